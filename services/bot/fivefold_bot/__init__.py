@@ -1,0 +1,1 @@
+"""The bot service: opponents that play through the public client like anyone else."""

@@ -1,0 +1,1 @@
+"""The game service: commands in, events out. It is the only writer of events."""

@@ -1,0 +1,1 @@
+"""The gateway: HTTP, WebSocket, SSE, accounts and the web pages."""

@@ -1,0 +1,1 @@
+"""The ranking service: events in, standings out. It is the only writer of projections."""

@@ -1,0 +1,1 @@
+"""The public contract as types: what clients send, and what they get back."""

@@ -1,0 +1,184 @@
+"""What clients send. Each command's body knows the command that it asks for."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from typing import Annotated, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from fivefold.api.problems import Refusal
+from fivefold.play import commands
+from fivefold.rules import RULES
+
+MAX_BODY_BYTES = 16 * 1024
+MAX_KEY_LENGTH = 255
+
+T = TypeVar("T")
+
+_BOXES = dict.fromkeys(box for rules in RULES.values() for box in rules.boxes)
+_BOM = b"\xef\xbb\xbf"
+
+Word = Annotated[str, Meta(max_length=64)]
+RulesId = Annotated[str, Meta(max_length=64, examples=list(RULES))]
+Positions = Annotated[list[Annotated[int, Meta(ge=0, le=4)]], Meta(max_length=5)]
+Version = Annotated[int, Meta(ge=0, le=2**31)]
+TurnSeconds = Annotated[int, Meta(ge=1, le=366 * 24 * 3600)]
+Entropy = Annotated[str, Meta(pattern="^[0-9a-fA-F]*$", max_length=64)]
+Line = Annotated[str, Meta(max_length=1024)]
+
+
+class Body(Struct, forbid_unknown_fields=True, kw_only=True, omit_defaults=True, gc=False):
+    """A misspelt field is refused: ignoring `practise` would start a ranked game."""
+
+
+class StartBody(Body, kw_only=True):
+    rules: RulesId
+    practice: bool = False
+
+    def command(self) -> commands.Start:
+        return commands.Start(rules_named(self.rules), practice=self.practice)
+
+
+class ChallengeBody(Body, kw_only=True):
+    rules: RulesId
+    opponents: Annotated[list[Word], Meta(min_length=1, max_length=3)]
+    turn_seconds: TurnSeconds | None = None
+    practice: bool = False
+
+    def command(self) -> commands.Start:
+        opponents = tuple(opponent.strip().lower() for opponent in self.opponents)
+        if len(set(opponents)) < len(opponents):
+            raise invalid("opponents", "names a player twice")
+        return commands.Start(rules_named(self.rules), opponents, self.practice, self.turn_seconds)
+
+
+class MoveBody(Body, kw_only=True):
+    expected_version: Version | None = None
+
+    def command(self) -> commands.Move:
+        raise NotImplementedError
+
+
+class AcceptBody(MoveBody, kw_only=True):
+    def command(self) -> commands.Move:
+        return commands.Accept(self.expected_version)
+
+
+class DeclineBody(MoveBody, kw_only=True):
+    def command(self) -> commands.Move:
+        return commands.Decline(self.expected_version)
+
+
+class ForfeitBody(MoveBody, kw_only=True):
+    def command(self) -> commands.Move:
+        return commands.Forfeit(self.expected_version)
+
+
+class ClaimBody(MoveBody, kw_only=True):
+    def command(self) -> commands.Move:
+        return commands.Claim(self.expected_version)
+
+
+class RollBody(MoveBody, kw_only=True):
+    entropy: Entropy = ""
+    hold: Positions | None = None
+
+    def command(self) -> commands.Move:
+        # Python's `$` lets a final newline through the pattern.
+        if self.entropy.endswith("\n"):
+            raise invalid("entropy", "takes hex digits only")
+        hold = None if self.hold is None else _held("hold", self.hold)
+        return commands.Roll(self.entropy, hold, self.expected_version)
+
+
+class HoldBody(MoveBody, kw_only=True):
+    positions: Positions
+
+    def command(self) -> commands.Move:
+        return commands.Hold(_held("positions", self.positions), self.expected_version)
+
+
+class ScoreBody(MoveBody, kw_only=True):
+    box: Annotated[str, Meta(max_length=64, examples=["chance"])]
+    cross_off: bool = False
+
+    def command(self) -> commands.Move:
+        box = _one_of("box", self.box, _BOXES)
+        return commands.Score(box, self.cross_off, self.expected_version)
+
+
+class InvitationBody(Body, kw_only=True):
+    rules: RulesId
+    turn_seconds: TurnSeconds | None = None
+    practice: bool = False
+
+
+class RegisterBody(Body, kw_only=True):
+    name: Line
+    email: Line
+    password: Line
+    captcha_id: Word | None = None
+    captcha_answer: Word | None = None
+
+
+class SignInBody(Body, kw_only=True):
+    login: Line
+    password: Line
+
+
+class PasswordBody(Body, kw_only=True):
+    current_password: Line
+    password: Line
+
+
+class ResetRequestBody(Body, kw_only=True):
+    login: Line
+    language: Word = "en"
+
+
+class ResetBody(Body, kw_only=True):
+    code: Line
+    password: Line
+
+
+class ReadBody(Body, kw_only=True):
+    """`up_to` is the id of the newest item seen; without it, all are marked."""
+
+    up_to: Annotated[str, Meta(max_length=200)] | None = None
+
+
+def parse(raw: bytes, decoder: msgspec.json.Decoder[T]) -> T:
+    try:
+        return decoder.decode(raw.removeprefix(_BOM))
+    except msgspec.ValidationError as error:
+        raise Refusal("invalid_request", f"{str(error)[:200]}. Correct that field.") from None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise Refusal("invalid_request", f"Send JSON in UTF-8: {error}.") from None
+
+
+def invalid(field: str, fault: str) -> Refusal:
+    return Refusal("invalid_request", f"`{field}` {fault}.")
+
+
+def as_id(text: str) -> str:
+    """`Full House` and `full-house` both mean `full_house`."""
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", text).strip().casefold())
+
+
+def rules_named(text: str) -> str:
+    return _one_of("rules", text, RULES)
+
+
+def _one_of(field: str, text: str, known: Collection[str]) -> str:
+    name = text if text in known else as_id(text)
+    if name not in known:
+        raise invalid(field, f"must be one of: {', '.join(known)}")
+    return name
+
+
+def _held(field: str, positions: list[int]) -> tuple[int, ...]:
+    if len(set(positions)) < len(positions):
+        raise invalid(field, "names a position twice; send positions from 0 to 4, not faces")
+    return tuple(sorted(positions))

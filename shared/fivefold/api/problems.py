@@ -1,0 +1,56 @@
+"""Refusals, and their form on the wire (RFC 9457)."""
+
+from http import HTTPStatus
+
+from msgspec import Struct
+
+_CODES = {
+    400: "invalid_request self_challenge captcha_failed",
+    401: "unauthenticated",
+    403: "not_a_player not_practice blocked",
+    404: "not_found",
+    405: "method_not_allowed",
+    409: "not_your_turn not_playing not_challenged not_finished roll_first no_throws_left"
+    " all_held too_many_holds card_full box_filled box_not_allowed cross_off_unconfirmed"
+    " too_many_challenges too_early version_conflict name_taken email_taken",
+    413: "too_large",
+    422: "idempotency_key_reused",
+    429: "rate_limited",
+    500: "internal",
+    503: "unavailable",
+    504: "outcome_unknown",
+}
+STATUS = {code: status for status, codes in _CODES.items() for code in codes.split()}
+
+
+class Problem(Struct, omit_defaults=True):
+    """Why a request was refused. Programs go by `code`; `detail` says what to do."""
+
+    type: str
+    title: str
+    status: int
+    code: str
+    detail: str
+    retry_after: int | None = None
+
+
+class Refusal(Exception):
+    """A request that was not carried out, or (`outcome_unknown`) may not have been."""
+
+    def __init__(self, code: str, detail: str, retry_after: int | None = None) -> None:
+        super().__init__(code, detail, retry_after)
+        self.code = code
+        self.detail = detail
+        self.retry_after = retry_after
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.detail}"
+
+    def problem(self) -> Problem:
+        status = HTTPStatus(STATUS[self.code])
+        wait = self.retry_after or (1 if status == HTTPStatus.SERVICE_UNAVAILABLE else None)
+        return Problem("about:blank", status.phrase, status.value, self.code, self.detail, wait)
+
+
+def no_such(thing: str) -> Refusal:
+    return Refusal("not_found", f"There is no such {thing}. Check the id.")

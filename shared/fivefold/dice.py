@@ -1,0 +1,31 @@
+"""Dice that follow from a game's seed and the player's entropy. See docs/fair-dice.md."""
+
+import hashlib
+import hmac
+from collections.abc import Collection, Sequence
+
+SEED_BYTES = 32
+
+# 252 is the largest multiple of 6 that fits in a byte; higher bytes would favour low faces.
+_SKIPPED = bytes(range(252, 256))
+_FACES = bytes(byte % 6 + 1 for byte in range(256))
+
+
+def commitment(seed: bytes) -> bytes:
+    return hashlib.sha256(seed).digest()
+
+
+def throw_dice(
+    seed: bytes, game: str, throw: int, entropy: str, dice: Sequence[int], held: Collection[int]
+) -> tuple[int, ...]:
+    """All five dice after a throw: the held ones stay, and the rest are filled left to right."""
+    faces = b""
+    block = 0
+    while len(faces) < 5:
+        message = f"{game}:{throw}:{block}:{entropy}".encode("ascii")
+        faces += hmac.digest(seed, message, "sha256").translate(_FACES, _SKIPPED)
+        block += 1
+    if not held:
+        return tuple(faces[:5])
+    thrown = iter(faces)
+    return tuple([dice[place] if place in held else next(thrown) for place in range(5)])

@@ -1,0 +1,67 @@
+"""Ids of players, games and commands. Their derivations are part of the stored format."""
+
+import re
+from base64 import b32hexencode
+from collections.abc import Sequence
+from hashlib import blake2b
+
+MAX_PARTITIONS = 256
+BOT_PREFIX = "bot-"
+KEY_HASH_BYTES = 8
+
+_GAME = re.compile(r"[0-9a-f]{2}[0-9a-v]{18}")
+_PLAYER = re.compile(r"[0-9a-v]{13}|bot-[a-z]{1,16}")
+
+
+def is_game_id(text: str) -> bool:
+    return _GAME.fullmatch(text) is not None
+
+
+def is_player_id(text: str) -> bool:
+    return _PLAYER.fullmatch(text) is not None
+
+
+def is_bot(player: str) -> bool:
+    return player.startswith(BOT_PREFIX)
+
+
+def player_id(randomness: bytes) -> str:
+    return _base32(randomness)[:13]
+
+
+def game_id(player: str, opponents: Sequence[str], key: str, partitions: int) -> str:
+    """The same player, opponents and key always name the same game, so a repeat finds it."""
+    name = f"{player} {','.join(sorted(opponents))} {key}"
+    # Games that count toward one limit share a partition, which makes the limit atomic.
+    home = challenge_scope([player, *opponents]) if opponents else name
+    partition = int.from_bytes(_hash(home, 4)) % partitions
+    return f"{partition:02x}{_base32(_hash(name, 12))[:18]}"
+
+
+def partition_of(game: str) -> int:
+    return int(game[:2], 16)
+
+
+def challenge_scope(players: Sequence[str]) -> str:
+    """Whose limit a challenge counts toward: the pair's for a duel, else the challenger's."""
+    return " ".join(sorted(players)) if len(players) == 2 else players[0]
+
+
+def mark(player: str, game: str, key: str, content: bytes) -> bytes:
+    """What a command leaves on its first event: short hashes of its key and of its content."""
+    return (
+        _hash(f"{player} {game} {key}", KEY_HASH_BYTES) + blake2b(content, digest_size=4).digest()
+    )
+
+
+def command_id(mark: bytes) -> str:
+    """How logs and replies name a command. A retry with the same key has the same id."""
+    return mark[:KEY_HASH_BYTES].hex()
+
+
+def _hash(text: str, size: int) -> bytes:
+    return blake2b(text.encode(), digest_size=size).digest()
+
+
+def _base32(raw: bytes) -> str:
+    return b32hexencode(raw).decode().lower()

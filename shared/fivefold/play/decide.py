@@ -1,0 +1,236 @@
+"""The rules of play: a command becomes events, or a refusal."""
+
+from msgspec import Struct
+
+from fivefold import dice, times
+from fivefold.api.events import Result
+from fivefold.api.problems import Refusal, no_such
+from fivefold.play.commands import (
+    Accept,
+    Claim,
+    Command,
+    Decline,
+    Forfeit,
+    Hold,
+    Reseed,
+    Roll,
+    Score,
+    Start,
+)
+from fivefold.play.events import (
+    BoxScored,
+    ChallengeAccepted,
+    ChallengeDeclined,
+    ChallengeSent,
+    DiceHeld,
+    DiceReseeded,
+    DiceRolled,
+    Event,
+    FinalSeat,
+    GameFinished,
+    GameStarted,
+    PlayerForfeited,
+    pack_entropy,
+)
+from fivefold.play.publish import digest
+from fivefold.play.state import Game, fold
+
+MAX_THROWS = 3
+MAX_HOLDS = 100
+MAX_CHALLENGES = 3
+
+
+class Context(Struct, gc=False):
+    """All that a decision needs from outside the game."""
+
+    player: str
+    now: int
+    seed: bytes
+    mark: bytes = b""
+    open_challenges: int = 0
+    """For `Start`: how many challenges already count toward the same limit."""
+    next_commitment: bytes = b""
+    """For `Reseed`."""
+
+
+def decide(game: Game, command: Command, context: Context) -> list[Event]:
+    """The events that follow from a command. Raises `Refusal`, and never changes `game`."""
+    if isinstance(command, Start):
+        return _start(command, context)
+    if not game.history:
+        raise no_such("game")
+    at = max(context.now, game.history[-1].at)
+    if isinstance(command, Reseed):
+        if game.ended:
+            raise Refusal("not_playing", f"The game is {game.status}; it needs no seed.")
+        return [DiceReseeded(at, context.mark, context.seed, context.next_commitment)]
+
+    if context.player not in game.players:
+        raise Refusal("not_a_player", "You have no seat in this game; you can only watch it.")
+    seat = game.players.index(context.player)
+    if command.expected_version is not None and command.expected_version != game.version:
+        raise Refusal(
+            "version_conflict",
+            f"Expected version {command.expected_version}, but the game is at {game.version}."
+            " Read it again.",
+        )
+    if isinstance(command, Accept | Decline):
+        return _answer(game, command, seat, at, context)
+    if game.status != "playing":
+        raise Refusal("not_playing", f"The game is {game.status}; moves need a game in play.")
+    if isinstance(command, Forfeit | Claim):
+        return _forfeit(game, command, seat, at, context)
+    if seat != game.turn:
+        raise Refusal("not_your_turn", f"It is the turn of {game.players[game.turn]}. Wait.")
+    if isinstance(command, Roll):
+        return _roll(game, command, at, context)
+    if isinstance(command, Hold):
+        _check_throws_left(game)
+        return _hold(game, command.positions, at, context.mark)
+    return _score(game, command, at, context)
+
+
+def counts_toward_limit(game: Game) -> bool:
+    """A duel counts until it ends; a table only while it waits for answers."""
+    if len(game.players) == 2:
+        return not game.ended
+    return len(game.players) > 2 and game.status == "challenged"
+
+
+def _start(command: Start, context: Context) -> list[Event]:
+    if context.player in command.opponents:
+        raise Refusal("self_challenge", "You cannot challenge yourself. Start a solo game instead.")
+    if command.opponents and context.open_challenges >= MAX_CHALLENGES:
+        duel = len(command.opponents) == 1
+        what = "active challenges with this player" if duel else "unanswered table invitations"
+        raise Refusal(
+            "too_many_challenges",
+            f"You already have {MAX_CHALLENGES} {what}. Finish or decline one first.",
+        )
+    opening = ChallengeSent if command.opponents else GameStarted
+    return [
+        opening(
+            context.now,
+            context.mark,
+            command.rules,
+            (context.player, *command.opponents),
+            command.practice,
+            command.turn_seconds,
+            dice.commitment(context.seed),
+        )
+    ]
+
+
+def _answer(
+    game: Game, command: Accept | Decline, seat: int, at: int, context: Context
+) -> list[Event]:
+    if game.status != "challenged":
+        raise Refusal("not_challenged", f"The game is {game.status}; it waits for no answer.")
+    if isinstance(command, Decline):
+        return [ChallengeDeclined(at, context.mark, seat, context.seed)]
+    if game.seats[seat].accepted:
+        raise Refusal("not_challenged", "You have already accepted. Wait for the others.")
+    events: list[Event] = [ChallengeAccepted(at, context.mark, seat)]
+    if sum(not other.accepted for other in game.seats) == 1:
+        terms = (game.rules.id, game.players, game.practice, game.turn_seconds)
+        events.append(GameStarted(at, b"", *terms, game.commitment))
+    return events
+
+
+def _roll(game: Game, command: Roll, at: int, context: Context) -> list[Event]:
+    _check_throws_left(game)
+    events: list[Event] = []
+    held = game.held
+    # Releasing everything before the first throw asks for nothing, so it is no fault.
+    if command.hold is not None and (command.hold or game.throws):
+        events = _hold(game, command.hold, at, context.mark)
+        held = command.hold
+    if len(held) == 5:
+        raise Refusal("all_held", "All five dice are held. Release one, or score.")
+    throw = game.game_throws + 1
+    faces = dice.throw_dice(context.seed, game.id, throw, command.entropy, game.dice, held)
+    mark = b"" if events else context.mark
+    events.append(DiceRolled(at, mark, game.turn, throw, pack_entropy(command.entropy), faces))
+    return events
+
+
+def _check_throws_left(game: Game) -> None:
+    if game.throws >= MAX_THROWS:
+        raise Refusal("no_throws_left", f"You have thrown {MAX_THROWS} times. Score a box.")
+
+
+def _hold(game: Game, positions: tuple[int, ...], at: int, mark: bytes) -> list[Event]:
+    if not game.throws:
+        raise Refusal("roll_first", "There are no dice to hold yet. Roll first.")
+    if positions == game.held:
+        return []
+    if game.holds >= MAX_HOLDS:
+        raise Refusal(
+            "too_many_holds", f"A turn takes at most {MAX_HOLDS} changes of hold. Roll or score."
+        )
+    return [DiceHeld(at, mark, game.turn, positions)]
+
+
+def _score(game: Game, command: Score, at: int, context: Context) -> list[Event]:
+    seat, rules, box = game.seats[game.turn], game.rules, command.box
+    if not game.throws:
+        raise Refusal("roll_first", "There are no dice to score yet. Roll first.")
+    if box in seat.card:
+        raise Refusal("box_filled", f"{box} already holds {seat.card[box]}. Pick an open box.")
+    options = rules.options(game.dice, seat.card)
+    if box not in options:
+        raise Refusal(
+            "box_not_allowed",
+            f"Under {rules.id} these dice cannot go in {box}. Pick one of: {', '.join(options)}.",
+        )
+    points = options[box]
+    if not points and not command.cross_off:
+        raise Refusal(
+            "cross_off_unconfirmed", f"{box} would give 0. Send cross_off: true to cross it off."
+        )
+    upper_bonus = rules.earned_upper_bonus(seat.upper_total, box, points)
+    extra_bonus = rules.earned_extra_bonus(game.dice, seat.card, points)
+    scored = BoxScored(at, context.mark, game.turn, box, points, upper_bonus, extra_bonus)
+    fills_card = len(seat.card) + 1 == len(rules.boxes)
+    return _and_finish(game, scored, context.seed) if fills_card else [scored]
+
+
+def _forfeit(
+    game: Game, command: Forfeit | Claim, seat: int, at: int, context: Context
+) -> list[Event]:
+    if game.seats[seat].forfeited:
+        raise Refusal("not_playing", "You have forfeited this game; the others play on.")
+    if isinstance(command, Forfeit):
+        if game.card_is_full(game.seats[seat]):
+            raise Refusal("card_full", "Your card is full, so it stands. Wait for the others.")
+        return _and_finish(game, PlayerForfeited(at, context.mark, seat, None), context.seed)
+    if seat == game.turn:
+        raise Refusal("not_your_turn", "The turn is yours; only a waiting player can claim.")
+    if game.deadline is None:
+        raise Refusal("too_early", "This game has no time limit, so no turn can be claimed.")
+    if at <= game.deadline:
+        raise Refusal("too_early", f"The turn runs until {times.to_text(game.deadline)}. Wait.")
+    return _and_finish(game, PlayerForfeited(at, context.mark, game.turn, seat), context.seed)
+
+
+def _and_finish(game: Game, event: Event, seed: bytes) -> list[Event]:
+    """The event, and `GameFinished` too if nobody plays on after it."""
+    after = fold(game.id, [*game.history, event])
+    staying = [seat for seat in after.seats if not seat.forfeited]
+    last_one_left = len(after.seats) > 1 and len(staying) == 1
+    if not last_one_left and any(after.has_turns_left(seat) for seat in staying):
+        return [event]
+    highest = max((seat.total for seat in staying), default=0)
+    leaders = [seat.player for seat in staying if seat.total == highest]
+
+    def result(player: str) -> Result | None:
+        if len(after.seats) == 1:
+            return None
+        if player not in leaders:
+            return "loss"
+        return "win" if len(leaders) == 1 else "tie"
+
+    seats = tuple(
+        FinalSeat(seat.total, after.card_is_full(seat), result(seat.player)) for seat in after.seats
+    )
+    return [event, GameFinished(event.at, b"", seed, digest(after), seats)]

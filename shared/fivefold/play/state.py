@@ -1,0 +1,149 @@
+"""A game's state, which is the fold of its events."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from fivefold.api.events import Result
+from fivefold.api.views import Status
+from fivefold.play.events import (
+    BoxScored,
+    ChallengeAccepted,
+    ChallengeDeclined,
+    DiceHeld,
+    DiceReseeded,
+    DiceRolled,
+    Event,
+    GameFinished,
+    GameStarted,
+    Opening,
+    PlayerForfeited,
+)
+from fivefold.rules import RULES, UPPER_BOXES, RuleSet
+
+_UPPER = frozenset(UPPER_BOXES)
+
+
+class Seat(Struct, gc=False):
+    player: str
+    accepted: bool
+    forfeited: bool = False
+    card: dict[str, int] = {}
+    upper_total: int = 0
+    upper_bonus: int = 0
+    extra_bonus: int = 0
+    total: int = 0
+    result: Result | None = None
+
+
+class Game(Struct, gc=False):
+    """With no history, a game that does not exist yet."""
+
+    id: str
+    history: list[Event] = []
+    status: Status = "challenged"
+    rules: RuleSet = RULES["general"]
+    players: tuple[str, ...] = ()
+    practice: bool = False
+    turn_seconds: int | None = None
+    commitment: bytes = b""
+    revealed_seed: bytes | None = None
+    seats: list[Seat] = []
+    game_throws: int = 0
+
+    turn: int = 0
+    turn_began: int = 0
+    throws: int = 0
+    holds: int = 0
+    dice: tuple[int, ...] = ()
+    held: tuple[int, ...] = ()
+
+    @property
+    def version(self) -> int:
+        return len(self.history)
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ("finished", "declined")
+
+    @property
+    def deadline(self) -> int | None:
+        return self.turn_began + self.turn_seconds * 1000 if self.turn_seconds else None
+
+    def card_is_full(self, seat: Seat) -> bool:
+        return len(seat.card) == len(self.rules.boxes)
+
+    def has_turns_left(self, seat: Seat) -> bool:
+        return not seat.forfeited and not self.card_is_full(seat)
+
+
+def fold(game_id: str, events: Iterable[Event]) -> Game:
+    game = Game(game_id)
+    for event in events:
+        evolve(game, event)
+    return game
+
+
+def evolve(game: Game, event: Event) -> Game:
+    """Applies an event, in place for speed. It never refuses: events have already happened."""
+    if isinstance(event, DiceRolled):
+        game.dice = event.dice
+        game.throws += 1
+        game.game_throws += 1
+    elif isinstance(event, DiceHeld):
+        game.held = event.positions
+        game.holds += 1
+    elif isinstance(event, BoxScored):
+        _fill_box(game.seats[event.seat], event)
+        _pass_turn(game, event.at)
+    elif isinstance(event, Opening):
+        _open(game, event)
+    elif isinstance(event, ChallengeAccepted):
+        game.seats[event.seat].accepted = True
+    elif isinstance(event, ChallengeDeclined):
+        game.status = "declined"
+    elif isinstance(event, PlayerForfeited):
+        game.seats[event.seat].forfeited = True
+        if event.seat == game.turn:
+            _pass_turn(game, event.at)
+    elif isinstance(event, DiceReseeded):
+        game.commitment = event.commitment
+    elif isinstance(event, GameFinished):
+        game.status = "finished"
+        game.revealed_seed = event.seed
+        for seat, final in zip(game.seats, event.seats, strict=False):
+            seat.result = final.result
+    game.history.append(event)
+    return game
+
+
+def _open(game: Game, event: Opening) -> None:
+    if not game.history:
+        game.rules = RULES[event.rules]
+        game.players = event.players
+        game.practice = event.practice
+        game.turn_seconds = event.turn_seconds
+        game.commitment = event.commitment
+        game.seats = [Seat(player, accepted=player == event.players[0]) for player in event.players]
+    if isinstance(event, GameStarted):
+        game.status = "playing"
+        game.turn_began = event.at
+
+
+def _fill_box(seat: Seat, event: BoxScored) -> None:
+    seat.card[event.box] = event.points
+    if event.box in _UPPER:
+        seat.upper_total += event.points
+    seat.upper_bonus += event.upper_bonus
+    seat.extra_bonus += event.extra_bonus
+    seat.total += event.points + event.upper_bonus + event.extra_bonus
+
+
+def _pass_turn(game: Game, at: int) -> None:
+    game.turn_began = at
+    game.throws = game.holds = 0
+    game.dice = game.held = ()
+    for _ in game.seats:
+        game.turn = (game.turn + 1) % len(game.seats)
+        if game.has_turns_left(game.seats[game.turn]):
+            break

@@ -1,0 +1,42 @@
+"""Times are whole milliseconds since 1970 inside, and RFC 3339 in UTC outside."""
+
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+ALL_TIME = "all-time"
+CURRENT = "current"
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+@lru_cache(maxsize=4096)
+def _second(seconds: int) -> str:
+    return (_EPOCH + timedelta(seconds=seconds)).replace(tzinfo=None).isoformat()
+
+
+def to_text(at: int) -> str:
+    """Always with three decimals: digests depend on this exact form."""
+    return f"{_second(at // 1000)}.{at % 1000:03}Z"
+
+
+def from_text(text: str) -> int:
+    """Reads an ISO 8601 date or time. One without an offset is in UTC."""
+    moment = datetime.fromisoformat(text.strip().upper())
+    return _milliseconds(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+
+
+def month_of(at: int, time_zone: str) -> str:
+    local = datetime.fromtimestamp(at // 1000, ZoneInfo(time_zone))
+    return f"{local.year:04}-{local.month:02}"
+
+
+def month_end(month: str, time_zone: str) -> int:
+    """The first moment that is no longer in the month."""
+    year, number = map(int, month.split("-"))
+    first = datetime(year + number // 12, number % 12 + 1, 1, tzinfo=ZoneInfo(time_zone))
+    return _milliseconds(first)
+
+
+def _milliseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // timedelta(milliseconds=1)
