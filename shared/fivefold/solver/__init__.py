@@ -1,0 +1,1 @@
+"""Exact solo play for every rule set. See docs/solver.md."""

@@ -1,0 +1,35 @@
+"""The process that builds one table for `Tables`: `python -m ... FOLDER RULES`."""
+
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+
+# Low enough to yield to commands, and high enough to finish on a busy machine.
+_NICENESS = 10
+
+
+def main(folder: str, rules: str) -> None:
+    os.nice(_NICENESS)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+    # Imported late, so that loading numpy runs at the low priority too.
+    from fivefold.rules import RULES
+    from fivefold.solver.table_file import TableError, load_or_build
+
+    try:
+        load_or_build(Path(folder), RULES[rules])
+    except TableError as error:
+        sys.exit(str(error))
+
+
+def _end_with_parent() -> None:
+    """The parent holds the other end of standard input, which closes however it dies."""
+    os.read(0, 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,116 @@
+"""How believable a player's luck and accuracy are. docs/solver.md explains both tests.
+
+The luck test bets on each throw being a good one, at odds that are exactly fair for
+that throw. Whatever the player does, and whenever they stop, honest dice multiply the stake by N
+with a chance of at most 1 in N (Ville's inequality). A z-score would not do: extra bonuses give
+luck a long upper tail, so it would accuse honest players.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+from msgspec import Struct
+
+from fivefold.play.events import BoxScored, DiceRolled, Event
+from fivefold.play.state import Game
+from fivefold.solver.holds import Values, chances, roll_of, row_of
+from fivefold.solver.review import Review
+from fivefold.solver.solve import Solver
+
+LUCK_ODDS_EXPONENT = 6
+ACCURACY_MIN_CARDS = 10
+ACCURACY_MAX_LOSS = 1.0
+
+# Bold bets catch a few wild games, and timid ones a small edge over thousands.
+_BETS_ON_POINTS = 0.5 ** np.arange(2, 11)
+_BETS_ON_RANK = 0.5 ** np.arange(-2, 7)
+_BETS = len(_BETS_ON_POINTS) + len(_BETS_ON_RANK)
+
+
+class Figures(Struct):
+    """A part of a card counts as a fraction. Honest dice give such luck 1 time in 10^exponent."""
+
+    player: str
+    reasons: list[str]
+    games: int
+    cards: float
+    luck_per_card: float
+    odds_exponent: float
+    mistakes_per_card: float
+    decisions: int
+    best_moves: int
+
+
+class _Record:
+    def __init__(self) -> None:
+        self.games = self.decisions = self.best_moves = 0
+        self.cards = self.luck = self.mistakes = 0.0
+        self.log_winnings = np.zeros(_BETS)
+
+
+class FairPlay:
+    """Adds up games, finished or not: leaving out abandoned ones would look like luck."""
+
+    def __init__(self) -> None:
+        self._records: defaultdict[str, _Record] = defaultdict(_Record)
+
+    def add(self, solver: Solver, game: str, history: Iterable[Event]) -> None:
+        review = Review(solver, game)
+        for event in history:
+            if isinstance(event, DiceRolled):
+                record = self._records[review.game.players[event.seat]]
+                record.log_winnings += _log_winnings(solver, review.game, event)
+            elif isinstance(event, BoxScored):
+                record = self._records[review.game.players[event.seat]]
+                record.cards += 1 / len(solver.rules.boxes)
+            review.add(event)
+        for seat in review.analysis.seats:
+            record = self._records[seat.player]
+            record.games += 1
+            record.luck += seat.luck
+            record.mistakes += seat.mistakes
+            record.decisions += len(seat.decisions)
+            record.best_moves += sum(not decision.cost for decision in seat.decisions)
+
+    def figures(self) -> list[Figures]:
+        """Everyone who has filled a box, the luckiest first."""
+        found = [_figures(*item) for item in self._records.items() if item[1].cards]
+        return sorted(found, key=lambda one: (-one.odds_exponent, one.player))
+
+
+def _log_winnings(solver: Solver, game: Game, event: DiceRolled) -> Values:
+    rolls = solver.turn(game.seats[event.seat]).rolls(game.throws + 1)
+    chance = chances()[row_of(game.dice[place] for place in game.held)]
+    # Points show a few huge throws. Ranks show a steady edge, which those would drown.
+    order = rolls.argsort()
+    below = chance[order].cumsum() - chance[order]
+    ranks = below[rolls[order].searchsorted(rolls)]
+    gains = np.vstack([np.outer(_BETS_ON_POINTS, rolls), np.outer(_BETS_ON_RANK, ranks)])
+    gains -= gains[:, [roll_of(event.dice)]]
+    price: Values = np.log((np.exp(gains) * chance).sum(axis=1))
+    return -price
+
+
+def _figures(player: str, record: _Record) -> Figures:
+    cards = round(record.cards, 2)
+    log_mean = float(np.logaddexp.reduce(record.log_winnings)) - math.log(_BETS)
+    exponent = max(0.0, log_mean / math.log(10))
+    loss = record.mistakes / record.cards
+    reasons = []
+    if exponent >= LUCK_ODDS_EXPONENT:
+        reasons.append("luck")
+    if cards >= ACCURACY_MIN_CARDS and loss < ACCURACY_MAX_LOSS:
+        reasons.append("accuracy")
+    return Figures(
+        player,
+        reasons,
+        record.games,
+        cards,
+        record.luck / record.cards,
+        exponent,
+        loss,
+        record.decisions,
+        record.best_moves,
+    )

@@ -1,0 +1,73 @@
+"""A table on disk: its SHA-256, then its cells as little-endian doubles, row by row."""
+
+import fcntl
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from fivefold.rules import RuleSet
+from fivefold.solver.solve import Solver, build_table, scoring_of
+
+# Raise it when the layout or the meaning of a cell changes. Rule sets themselves never change.
+_FORMAT = 1
+_CELL = np.dtype("<f8")
+_DIGEST_BYTES = 32
+
+
+class TableError(Exception):
+    """A table could not be built or kept. The message says what to do."""
+
+
+def table_path(folder: Path, rules: RuleSet) -> Path:
+    return folder / f"{rules.id}.v{_FORMAT}.table"
+
+
+def load(folder: Path, rules: RuleSet) -> Solver | None:
+    """None if the file is missing, unreadable, cut off or damaged."""
+    path = table_path(folder, rules)
+    try:
+        content = memoryview(path.read_bytes())
+    except OSError:
+        return None
+    cells = content[_DIGEST_BYTES:]
+    if content[:_DIGEST_BYTES] != _digest(path, cells):
+        return None
+    return Solver(rules, np.frombuffer(cells, _CELL).reshape(scoring_of(rules).shape))
+
+
+def load_or_build(folder: Path, rules: RuleSet) -> Solver:
+    """Blocks for as long as it takes. Of several processes, one builds and the others wait."""
+    if solver := load(folder, rules):
+        return solver
+    path = table_path(folder, rules)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with path.with_suffix(".lock").open("a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            return load(folder, rules) or _build(path, rules)
+    except OSError as error:
+        raise TableError(
+            f"Cannot keep the solver's tables in {folder}: {error.strerror}."
+            " Make that folder writable, or choose another."
+        ) from error
+
+
+def _build(path: Path, rules: RuleSet) -> Solver:
+    partial = path.with_suffix(".partial")
+    # Opened first, so that a folder that cannot be written costs no build.
+    with partial.open("wb") as file:
+        table = build_table(rules)
+        cells = table.astype(_CELL, copy=False).data
+        file.write(_digest(path, cells))
+        file.write(cells)
+    # No fsync: a file torn by a power cut fails its digest, and is built again.
+    partial.replace(path)
+    return Solver(rules, table)
+
+
+def _digest(path: Path, cells: memoryview) -> bytes:
+    """The name counts too, since two rule sets' tables can have the same shape."""
+    digest = hashlib.sha256(path.name.encode())
+    digest.update(cells)
+    return digest.digest()

@@ -1,0 +1,79 @@
+"""Solvers for a running service, which must never wait on its event loop for a table."""
+
+import asyncio
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import structlog
+
+from fivefold.rules import RuleSet
+from fivefold.solver import builder
+from fivefold.solver.solve import Solver
+from fivefold.solver.table_file import TableError, load
+
+log = structlog.get_logger()
+
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Or else every request would start another process that is bound to fail.
+_RETRY_SECONDS = 2
+
+
+class Tables:
+    """Loads each table on first need. A missing one is built by a process of its own."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._loads: dict[str, asyncio.Task[Solver]] = {}
+
+    async def solver(self, rules: RuleSet) -> Solver:
+        """Raises `TableError`, and tries again on a call a few seconds later.
+
+        A caller that gives up waiting leaves the build running.
+        """
+        task = self._loads.get(rules.id)
+        if task is None:
+            task = self._loads[rules.id] = asyncio.create_task(self._load(rules))
+            task.add_done_callback(lambda done: self._forget_failure(rules, done))
+        return task.result() if task.done() else await asyncio.shield(task)
+
+    async def close(self) -> None:
+        """Ends the builds that are under way."""
+        tasks = list(self._loads.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _forget_failure(self, rules: RuleSet, task: asyncio.Task[Solver]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            log.error("no solver table", rules=rules.id, reason=str(error))
+            task.get_loop().call_later(_RETRY_SECONDS, self._loads.pop, rules.id)
+
+    async def _load(self, rules: RuleSet) -> Solver:
+        solver = await asyncio.to_thread(load, self._folder, rules)
+        if solver is None:
+            await self._build(rules)
+            solver = await asyncio.to_thread(load, self._folder, rules)
+        if solver is None:
+            raise TableError(f"Cannot read the new table in {self._folder}. Check that folder.")
+        return solver
+
+    async def _build(self, rules: RuleSet) -> None:
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", builder.__name__, str(self._folder), rules.id),
+            stdin=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+            env=os.environ | ONE_THREAD,
+        )
+        assert process.stderr is not None
+        try:
+            complaint = (await process.stderr.read()).decode(errors="replace").strip()
+            status = await process.wait()
+        except asyncio.CancelledError:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()
+            raise
+        if status:
+            raise TableError(complaint or f"The build of {rules.id} ended with status {status}.")

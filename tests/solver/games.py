@@ -1,0 +1,77 @@
+"""Solvers for tests and benchmarks, and seeded games through the real `decide`."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import fivefold
+from fivefold.play.commands import Accept, Roll, Score, Start
+from fivefold.play.decide import Context, decide
+from fivefold.play.state import Game, evolve
+from fivefold.rules import RULES
+from fivefold.solver.table_file import load_or_build
+
+
+@cache
+def tables_folder():
+    """Kept between runs, under a name that changes with the solver's or the rules' source."""
+    package = Path(fivefold.__file__).parent
+    sources = sorted([*package.glob("solver/*.py"), *package.glob("rules/*.py")])
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    return Path(__file__).parents[2] / ".cache" / "tables" / digest[:16]
+
+
+@cache
+def solver_for(rules):
+    return load_or_build(tables_folder(), RULES[rules])
+
+
+class SeededGame:
+    """The same name always gives the same seed."""
+
+    def __init__(self, rules, name, players=("ann",)):
+        self.seed = hashlib.sha256(f"{rules} {name}".encode()).digest()
+        self.game = Game(str(name))
+        self.send(Start(rules, tuple(players[1:])), players[0])
+        for player in players[1:]:
+            self.send(Accept(), player)
+
+    def events_of(self, command, player=None):
+        player = player or self.game.players[self.game.turn]
+        return decide(self.game, command, Context(player, 0, self.seed))
+
+    def send(self, command, player=None):
+        for event in self.events_of(command, player):
+            evolve(self.game, event)
+
+    def move(self, strategy, entropy=lambda seeded, hold: ""):
+        game = self.game
+        move = strategy(game.seats[game.turn], game.dice, game.throws)
+        if move.box:
+            self.send(Score(move.box, cross_off=True))
+        else:
+            self.send(Roll(entropy(self, move.hold), move.hold))
+
+    def finish(self, strategy, **how):
+        while not self.game.ended:
+            self.move(strategy, **how)
+        return self.game
+
+
+def any_move(solver, random):
+    return lambda seat, dice, throws: random.choice(solver.hint(seat, dice, throws).moves)
+
+
+def best_of(tries, solver):
+    """The entropy that someone who knows the seed would send."""
+
+    def entropy(seeded, hold):
+        game = seeded.game
+
+        def worth(entropy):
+            dice = seeded.events_of(Roll(entropy, hold))[-1].dice
+            return solver.hint(game.seats[game.turn], dice, game.throws + 1).expected
+
+        return max(map(str, range(tries)), key=worth)
+
+    return entropy

@@ -1,0 +1,158 @@
+import asyncio
+import fcntl
+import shutil
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from fivefold.rules import RULES
+from fivefold.solver.table_file import TableError, load, table_path
+from fivefold.solver.tables import Tables
+from tests.solver.games import solver_for, tables_folder
+
+GENERAL = RULES["general"]
+
+WAITS_FOR_A_TABLE = """
+import asyncio, pathlib, sys
+from fivefold.rules import RULES
+from fivefold.solver.tables import Tables
+asyncio.run(Tables(pathlib.Path(sys.argv[1])).solver(RULES["general"]))
+"""
+
+
+def copy_table(rules, folder):
+    solver_for(rules.id)
+    return shutil.copy(table_path(tables_folder(), rules), table_path(folder, rules))
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited a minute in vain"
+        time.sleep(0.02)
+    return found
+
+
+def waiting_builders(folder):
+    """The processes below this one that have opened the table's lock."""
+    found = []
+    for child in psutil.Process().children(recursive=True):
+        try:
+            if any(file.path.startswith(str(folder)) for file in child.open_files()):
+                found.append(child)
+        except psutil.Error:
+            continue
+    return found
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.fixture
+def lock(tmp_path):
+    """Held as by another process in the middle of its build."""
+    with table_path(tmp_path, GENERAL).with_suffix(".lock").open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield file
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"",
+        lambda content: content[:-8],
+        lambda content: content + b"\0" * 8,
+        lambda content: content[:100] + bytes([content[100] ^ 1]) + content[101:],
+    ],
+    ids=["empty", "cut off", "too long", "one bit"],
+)
+def test_a_damaged_file_is_not_loaded(tmp_path, damage):
+    path = copy_table(GENERAL, tmp_path)
+    assert load(tmp_path, GENERAL).par == solver_for("general").par
+    path.write_bytes(damage(path.read_bytes()))
+    assert load(tmp_path, GENERAL) is None
+
+
+def test_the_table_of_other_rules_is_not_loaded(tmp_path):
+    official = RULES["yahtzee_official"]
+    copy_table(RULES["yahtzee"], tmp_path).rename(table_path(tmp_path, official))
+    assert load(tmp_path, official) is None
+
+
+def test_a_damaged_table_is_built_again_though_the_first_caller_gives_up(tmp_path):
+    path = copy_table(GENERAL, tmp_path)
+    whole = path.read_bytes()
+    path.write_bytes(whole[:1000])
+
+    async def ask_twice():
+        tables = Tables(tmp_path)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(tables.solver(GENERAL), 0.001)
+        return await tables.solver(GENERAL)
+
+    assert asyncio.run(ask_twice()).par == solver_for("general").par
+    assert path.read_bytes() == whole
+
+
+def test_a_table_that_another_process_is_building_is_not_built_twice(tmp_path, lock):
+    async def wait_behind_the_lock():
+        waiting = asyncio.create_task(Tables(tmp_path).solver(GENERAL))
+        await asyncio.to_thread(until, lambda: waiting_builders(tmp_path))
+        written = copy_table(GENERAL, tmp_path).stat()
+        lock.close()
+        await waiting
+        return written
+
+    written = asyncio.run(wait_behind_the_lock())
+    assert table_path(tmp_path, GENERAL).stat().st_ino == written.st_ino
+
+
+def test_a_builder_has_low_priority_and_dies_with_its_killed_parent(tmp_path, lock):
+    with subprocess.Popen([sys.executable, "-c", WAITS_FOR_A_TABLE, tmp_path]) as parent:
+        try:
+            (builder,) = until(lambda: waiting_builders(tmp_path))
+            assert builder.nice() == min(19, psutil.Process().nice() + 10)
+        finally:
+            parent.kill()
+    assert until(lambda: has_ended(builder))
+
+
+def test_closing_ends_a_build(tmp_path, lock):
+    async def close_while_building():
+        tables = Tables(tmp_path)
+        waiting = asyncio.create_task(tables.solver(GENERAL))
+        (builder,) = await asyncio.to_thread(until, lambda: waiting_builders(tmp_path))
+        await tables.close()
+        await asyncio.gather(waiting, return_exceptions=True)
+        return has_ended(builder)
+
+    assert asyncio.run(close_while_building())
+
+
+def test_a_folder_that_cannot_be_written_is_named_and_is_tried_again_later(tmp_path):
+    folder = tmp_path / "tables"
+    # A file in the way stops root too, which permissions would not.
+    folder.touch()
+
+    async def ask_until_mended():
+        tables = Tables(folder)
+        with pytest.raises(TableError, match=f"^Cannot keep the solver's tables in {folder}: "):
+            await tables.solver(GENERAL)
+        folder.unlink()
+        folder.mkdir()
+        copy_table(GENERAL, folder)
+        async with asyncio.timeout(60):
+            while True:
+                try:
+                    return await tables.solver(GENERAL)
+                except TableError:
+                    await asyncio.sleep(0.05)
+
+    assert asyncio.run(ask_until_mended()).rules is GENERAL
