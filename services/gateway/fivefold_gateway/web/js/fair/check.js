@@ -1,0 +1,78 @@
+/** Works a finished game's dice out again from its revealed seeds. See docs/fair-dice.md. */
+
+import { hmac, sha256 } from "./sha256.js";
+
+/** @typedef {{check: "seed" | "dice" | "digest" | "receipt", version: number}} Fault */
+
+const utf8 = (/** @type {string} */ text) => new TextEncoder().encode(text);
+const toHex = (/** @type {Uint8Array} */ bytes) =>
+  Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+const fromHex = (/** @type {string} */ hex) =>
+  Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
+
+/**
+ * Every fault in a finished game's commitments, throws and digest.
+ * @param {string} game @param {Api.Event[]} events
+ */
+export function checkGame(game, events) {
+  const seeds = events.flatMap((event) => ("seed" in event ? [fromHex(event.seed)] : []));
+  /** @type {Fault[]} */
+  const faults = [];
+  /** @type {number[]} */
+  let dice = [];
+  /** @type {number[]} */
+  let held = [];
+  let thrower = "";
+  let throws = 0;
+  for (const [index, event] of events.entries()) {
+    const { version } = event;
+    if (event.type === "DiceReseeded") seeds.shift();
+    const seed = seeds[0] ?? new Uint8Array();
+    if ("commitment" in event && toHex(sha256(seed)) !== event.commitment) {
+      faults.push({ check: "seed", version });
+    }
+    if (event.type === "DiceHeld") {
+      held = event.positions;
+    } else if (event.type === "DiceRolled") {
+      // Counted here: a server free to number the throws could pick among many outcomes.
+      const thrown = faces(seed, game, ++throws, event.entropy);
+      const due = [0, 1, 2, 3, 4].map((place) =>
+        held.includes(place) ? dice[place] : thrown.next().value,
+      );
+      if (event.throw !== throws || String(due) !== String(event.dice)) {
+        faults.push({ check: "dice", version });
+      }
+      dice = event.dice;
+      thrower = event.player;
+    } else if (event.type === "GameFinished") {
+      if (digest(events.slice(0, index)) !== event.digest)
+        faults.push({ check: "digest", version });
+    } else if ("player" in event && event.player === thrower) {
+      held = []; // The thrower scored or left.
+    }
+  }
+  return faults;
+}
+
+/**
+ * @param {Uint8Array} seed @param {string} game @param {number} number @param {string} entropy
+ * @returns {Generator<number, never>}
+ */
+function* faces(seed, game, number, entropy) {
+  for (let block = 0; ; block++) {
+    for (const byte of hmac(seed, utf8(`${game}:${number}:${block}:${entropy}`))) {
+      if (byte < 252) yield (byte % 6) + 1;
+    }
+  }
+}
+
+/** @param {Api.Event[]} events */
+const digest = (events) => toHex(sha256(utf8(events.map((e) => `${canonical(e)}\n`).join(""))));
+
+/** RFC 8785: `JSON.stringify` with sorted keys. @param {unknown} value @returns {string} */
+function canonical(value) {
+  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
+  if (value === null || typeof value !== "object") return JSON.stringify(value);
+  const members = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  return `{${members.map(([name, member]) => `${JSON.stringify(name)}:${canonical(member)}`)}}`;
+}

@@ -1,0 +1,36 @@
+/** Where the visitor is: the part of the address after `#`. */
+
+/**
+ * @typedef {object} Visit what a page is given
+ * @property {string} id the path's second part, such as a game's id
+ * @property {URLSearchParams} query
+ * @property {AbortSignal} signal aborted when the visitor leaves
+ */
+
+export function here() {
+  const [path = "", search] = location.hash.slice(1).split("?");
+  const [, name = "", id = ""] = path.split("/");
+  return { name, id, query: new URLSearchParams(search) };
+}
+
+/** @param {string} path @param {{replace?: boolean}} [options] */
+export function go(path, { replace } = {}) {
+  if (replace) location.replace(`#${path}`);
+  else location.hash = path;
+}
+
+/** Keeps a page's settings in the address without drawing it again.
+ * @param {Record<string, string>} settings */
+export function noteInAddress(settings) {
+  const [path] = location.hash.split("?");
+  history.replaceState(null, "", `${path}?${new URLSearchParams(settings)}`);
+}
+
+/** A link to sign in or register that leads back to this page.
+ * @param {"sign-in" | "register"} page */
+export function entrance(page) {
+  const { name, query } = here();
+  const atDoor = ["sign-in", "register", "reset"].includes(name);
+  const next = atDoor ? query.get("next") : location.hash.slice(1);
+  return next ? `#/${page}?${new URLSearchParams({ next })}` : `#/${page}`;
+}

@@ -1,0 +1,120 @@
+import { ruleSets } from "../api/catalogue.js";
+import { activeGames, onMine, waitsForMe } from "../api/mine.js";
+import { me } from "../api/session.js";
+import { startGame } from "../api/start.js";
+import { go } from "../navigation.js";
+import { liveBoard } from "../parts/board.js";
+import { diceRow } from "../parts/dice.js";
+import { fill, h } from "../parts/dom.js";
+import { gameRows } from "../parts/game-rows.js";
+import { actionButton, complain } from "../parts/notices.js";
+import { t } from "../text/language.js";
+import { rulesName } from "../text/wording.js";
+import { turnSteps } from "./rules.js";
+
+const ROWS = 5;
+const GAMES_SHOWN = 3;
+
+/** @param {import("../navigation.js").Visit} visit */
+export async function homePage({ signal }) {
+  const sets = await ruleSets(signal);
+
+  /** @param {"current" | "all-time"} period */
+  const boards = (period) =>
+    h(
+      "section",
+      {},
+      h(
+        "div",
+        { class: "section-title" },
+        h("h2", {}, t(`home.${period}`)),
+        period === "current" && h("span", { class: "live" }, t("link.live")),
+        h("a", { href: `#/boards?period=${period}` }, t("home.full_boards")),
+      ),
+      h(
+        "div",
+        { class: "columns" },
+        sets.map(({ id }) =>
+          h(
+            "div",
+            { class: "panel" },
+            h("h3", {}, rulesName(id)),
+            liveBoard(`${id}/${period}`, { limit: ROWS }, signal),
+          ),
+        ),
+      ),
+    );
+
+  return h(
+    "div",
+    { class: "stack" },
+    hero(signal),
+    waitingGames(signal),
+    boards("current"),
+    boards("all-time"),
+    h(
+      "section",
+      {},
+      h(
+        "div",
+        { class: "section-title" },
+        h("h2", {}, t("home.how")),
+        h("a", { href: "#/rules" }, t("home.full_rules")),
+      ),
+      turnSteps(),
+    ),
+  );
+}
+
+/** @param {AbortSignal} signal */
+function hero(signal) {
+  /** @param {string} rules @param {string} style */
+  const play = (rules, style) => {
+    const start = async () => {
+      const game = await startGame({ rules, practice: false, turn_seconds: null }, [], signal);
+      go(`/game/${game.id}`);
+    };
+    return actionButton(t("home.play", { rules: rulesName(rules) }), start, { class: style });
+  };
+  const registered = me()?.guest === false;
+  return h(
+    "section",
+    { class: "felt hero" },
+    h(
+      "div",
+      { class: "pitch" },
+      h("h1", {}, t("home.title")),
+      h("p", { class: "lead" }, t("home.lead")),
+      h(
+        "div",
+        { class: "actions" },
+        play("general", "button gold"),
+        play("yahtzee", "button"),
+        h("a", { class: "button", href: "#/play?against=bot" }, t("home.opponent")),
+      ),
+      !registered &&
+        h("p", {}, t("home.as_guest"), " ", h("a", { href: "#/register" }, t("home.register"))),
+    ),
+    h("div", { class: "emblem", "aria-hidden": true }, diceRow([5, 3, 5, 1, 5], [0, 2, 4])),
+  );
+}
+
+/** @param {AbortSignal} signal */
+function waitingGames(signal) {
+  const rows = h("ul", { class: "rows" });
+  const title = h(
+    "div",
+    { class: "section-title" },
+    h("h2", {}, t("home.waiting")),
+    h("a", { href: "#/games" }, t("nav.games")),
+  );
+  const section = h("section", { hidden: true }, title, rows);
+  const show = async () => {
+    const games = activeGames().filter(waitsForMe).slice(0, GAMES_SHOWN);
+    fill(rows, await gameRows(games, me()?.id ?? "", signal));
+    section.hidden = !games.length;
+  };
+  onMine(() => show().catch(complain), signal);
+  show().catch(complain);
+  return section;
+}

@@ -1,0 +1,178 @@
+/** Setting up a game: alone, against bots or players, or by a link. */
+
+import { ruleSets } from "../api/catalogue.js";
+import { read } from "../api/http.js";
+import { me } from "../api/session.js";
+import { invite, startGame } from "../api/start.js";
+import { go } from "../navigation.js";
+import { fill, h } from "../parts/dom.js";
+import { choices, dropdown, form } from "../parts/form.js";
+import { notify } from "../parts/notices.js";
+import { playerSearch } from "../parts/player-search.js";
+import { duration, t } from "../text/language.js";
+import { playerName, rulesName, textOr } from "../text/wording.js";
+
+const MOST_OPPONENTS = 3;
+const TURN_SECONDS = [60, 300, 3600, 86_400, 259_200];
+const KINDS = /** @type {const} */ (["solo", "bot", "players", "link"]);
+
+/** @param {import("../navigation.js").Visit} visit */
+export async function playPage({ query, signal }) {
+  const named = query.get("with");
+  /** @type {[Api.Rules[], {items: Api.Bot[]}, Api.Player[]]} */
+  const [sets, { items: bots }, opponents] = await Promise.all([
+    ruleSets(signal),
+    read("/v1/bots", signal),
+    named ? Promise.all([read(`/v1/players/${encodeURIComponent(named)}`, signal)]) : [],
+  ]);
+  /** @type {Api.Terms} */
+  const terms = { rules: sets[0]?.id ?? "", practice: false, turn_seconds: null };
+  /** @type {string} */
+  let kind = KINDS.find((each) => each === query.get("against")) ?? (named ? "players" : "solo");
+  let bot = bots[0]?.id ?? "";
+
+  const botChoice = choices(
+    "bot",
+    t("play.level"),
+    bots.map(({ id, name, level }) => ({
+      value: id,
+      label: textOr(`name.${id}`, name),
+      help: textOr(`level.${level}`, ""),
+    })),
+    bot,
+    (id) => {
+      bot = id;
+    },
+  );
+  const players = opponentPicker(opponents, bots, signal);
+  const pace = dropdown(
+    "pace",
+    t("play.pace"),
+    [["", t("play.no_limit")], ...TURN_SECONDS.map(timeOption)],
+    "",
+    (seconds) => {
+      terms.turn_seconds = Number(seconds) || null;
+    },
+  );
+  const practice = h("input", { type: "checkbox" });
+
+  async function begin() {
+    const timed = kind === "players" || kind === "link";
+    const agreed = {
+      ...terms,
+      practice: practice.checked,
+      turn_seconds: timed ? terms.turn_seconds : null,
+    };
+    if (kind === "link") return go(`/join/${(await invite(agreed)).id}`);
+    const ids = { bot: [bot], players: opponents.map(({ id }) => id) }[kind] ?? [];
+    if (kind === "players" && !ids.length) {
+      players.querySelector("input")?.focus();
+      return notify(t("play.pick_someone"), { fault: true });
+    }
+    go(`/game/${(await startGame(agreed, ids, signal)).id}`);
+  }
+
+  const setup = form("", begin, [
+    choices(
+      "rules",
+      t("play.rules"),
+      sets.map(({ id }) => ({
+        value: id,
+        label: rulesName(id),
+        help: textOr(`summary.${id}`, ""),
+      })),
+      terms.rules,
+      (id) => {
+        terms.rules = id;
+      },
+    ),
+    choices(
+      "against",
+      t("play.against"),
+      KINDS.map((value) => ({
+        value,
+        label: t(`against.${value}`),
+        help: t(`against.${value}_help`),
+      })),
+      kind,
+      choose,
+    ),
+    botChoice,
+    players,
+    pace,
+    h(
+      "label",
+      { class: "choice tick" },
+      practice,
+      h("strong", {}, t("terms.practice")),
+      h("small", {}, t("play.practice_help")),
+    ),
+  ]);
+
+  /** @param {string} chosen */
+  function choose(chosen) {
+    kind = chosen;
+    botChoice.hidden = kind !== "bot";
+    players.hidden = kind !== "players";
+    pace.hidden = kind !== "players" && kind !== "link";
+    const label =
+      { players: t("play.challenge"), link: t("play.make_link") }[kind] ?? t("play.start");
+    setup.lastElementChild?.replaceChildren(label);
+  }
+
+  choose(kind);
+  return h("div", { class: "stack medium" }, h("h1", {}, t("play.title")), setup);
+}
+
+/** @param {number} seconds @returns {[string, string]} */
+const timeOption = (seconds) => [String(seconds), duration(seconds)];
+
+/** @param {Api.Player[]} opponents changed in place @param {Api.Bot[]} bots @param {AbortSignal} signal */
+function opponentPicker(opponents, bots, signal) {
+  const seated = h("div", { class: "actions", role: "status" });
+  /** @param {Api.Player} player */
+  const chip = (player) => {
+    const name = playerName(player);
+    const onclick = () => {
+      opponents.splice(opponents.indexOf(player), 1);
+      show();
+      search.querySelector("input")?.focus();
+    };
+    const label = t("play.remove", { name });
+    return h(
+      "button",
+      { type: "button", class: "chip seated", "aria-label": label, onclick },
+      name,
+    );
+  };
+  const show = () => fill(seated, opponents.map(chip));
+  /** @param {Api.Player} player */
+  const offer = (player) => {
+    const name = playerName(player);
+    const onclick = () => {
+      if (opponents.some(({ id }) => id === player.id)) return;
+      if (opponents.length === MOST_OPPONENTS) return notify(t("play.table_full"), { fault: true });
+      opponents.push(player);
+      show();
+    };
+    return h(
+      "button",
+      { type: "button", class: "chip", "aria-label": t("play.add", { name }), onclick },
+      name,
+    );
+  };
+  const search = playerSearch((player) => (player.id === me()?.id ? null : offer(player)), signal);
+  show();
+  return h(
+    "fieldset",
+    { class: "opponents" },
+    h("legend", {}, t("play.opponents")),
+    seated,
+    search,
+    h(
+      "div",
+      { class: "actions" },
+      bots.map((bot) => offer({ ...bot, guest: false, bot: true })),
+    ),
+  );
+}

@@ -1,0 +1,280 @@
+/** The table: one game, played or watched. */
+
+import { serverNow } from "../api/http.js";
+import { me } from "../api/session.js";
+import { checkReceipt, keepCommitment, receiptFor } from "../fair/receipts.js";
+import { entrance } from "../navigation.js";
+import { confirmed } from "../parts/confirm.js";
+import { fill, h } from "../parts/dom.js";
+import { actionButton, complain } from "../parts/notices.js";
+import { cardIsFull, MAX_THROWS } from "../table/evolve.js";
+import { Hand } from "../table/hand.js";
+import { Hint } from "../table/hint.js";
+import { LiveGame, loadGame } from "../table/live-game.js";
+import { afterGame, answers, giveUpButton } from "../table/offers.js";
+import { scorecard } from "../table/scorecard.js";
+import { Tray } from "../table/tray.js";
+import { verdict } from "../table/verdict.js";
+import { duration, t } from "../text/language.js";
+import { boxName, narrate, rulesName, standing, termsOf } from "../text/wording.js";
+
+const MOVES_LISTED = 6;
+
+/** @param {import("../navigation.js").Visit} visit */
+export async function tablePage({ id, signal }) {
+  return new Table(new LiveGame(await loadGame(id, signal), signal), signal).page;
+}
+
+class Table {
+  #live;
+  #hand;
+  #tray;
+  #hint;
+  #signal;
+  #headline = h("h2", { class: "headline", tabindex: -1 });
+  #prompt = h("p", { class: "prompt" });
+  #clock = h("p", { class: "clock" });
+  #offers = h("div", { class: "actions" });
+  #outcome = h("div", { class: "actions" });
+  #card = h("div", { class: "panel card" });
+  #aside = h("div", { class: "aside" });
+  #alarm = h("p", { class: "fault", role: "alert" });
+  #voice = h("div", { class: "spoken", role: "log" });
+  #claim = actionButton(t("table.claim"), () => this.#hand.say("claim"));
+  /** What each part showed last. Drawing it again for nothing could swallow a click. */
+  #drawn = new Map();
+  #narrated;
+  #askedAt = 0;
+
+  /** @param {LiveGame} live @param {AbortSignal} signal */
+  constructor(live, signal) {
+    this.#live = live;
+    this.#signal = signal;
+    this.#hand = new Hand(live, signal, complain);
+    this.#tray = new Tray(this.#hand);
+    this.#hint = new Hint(live, signal);
+    this.#narrated = live.game.version;
+    this.#offers.append(this.#tray.rollButton, this.#hint.button, this.#claim);
+    this.page = h(
+      "div",
+      { class: "table-page", tabindex: -1 },
+      h(
+        "div",
+        { class: "heading" },
+        h("h1", {}, rulesName(live.game.rules)),
+        h("p", {}, termsOf(live.game)),
+        this.#alarm,
+      ),
+      h(
+        "section",
+        { class: "felt tray" },
+        h("div", { class: "status" }, this.#headline, this.#prompt, this.#clock),
+        this.#tray.dice,
+        this.#offers,
+        this.#outcome,
+        this.#hint.panel,
+      ),
+      this.#card,
+      this.#aside,
+      this.#voice,
+    );
+    this.page.addEventListener("keydown", (event) => this.#press(event));
+    const ticking = setInterval(() => this.#showClock(), 1000);
+    signal.addEventListener("abort", () => clearInterval(ticking));
+    live.onChange = () => this.#show();
+    if (this.#seat) this.#hand.resume();
+    this.#show();
+  }
+
+  get #seat() {
+    return this.#live.game.seats.find((seat) => seat.player === me()?.id);
+  }
+
+  get #myTurn() {
+    const { turn } = this.#live.game;
+    return turn !== null && turn.player === me()?.id;
+  }
+
+  #show() {
+    const { game, events } = this.#live;
+    const hadFocus = this.page.contains(document.activeElement);
+    const shown = events.slice(0, game.version);
+    this.page.dataset.status = game.status;
+    this.page.dataset.version = String(game.version);
+    this.page.toggleAttribute("data-busy", !this.#hand.idle);
+    this.#hint.forgetIfStale();
+    this.#showTray();
+    this.#showCard(shown);
+    this.#showAside(shown);
+    this.#narrate(shown);
+    this.#checkEchoes();
+    this.#fetchOptions();
+    if (hadFocus && document.activeElement?.matches("body, [hidden], [hidden] *")) {
+      (this.#myTurn ? this.#tray.rollButton : this.#headline).focus({ preventScroll: true });
+    }
+  }
+
+  #showTray() {
+    const { game } = this.#live;
+    const seat = this.#seat;
+    this.#headline.textContent = standing(game, me()?.id);
+    this.#prompt.textContent = this.#nextStep();
+    this.#tray.show(game.turn, this.#myTurn);
+    this.#tray.rollButton.hidden = !game.turn || !seat || seat.forfeited;
+    this.#hint.button.hidden = !game.practice || !this.#myTurn;
+    this.#showClock();
+    this.#redraw(this.#outcome, [game.status, seat?.accepted], () => {
+      if (game.status === "playing") return [];
+      if (game.status !== "challenged") return afterGame(game, seat, this.#signal);
+      return seat ? answers(seat, this.#hand) : [];
+    });
+  }
+
+  #nextStep() {
+    const { turn, status, seats } = this.#live.game;
+    if (this.#hand.delayed) return t("prompt.delayed");
+    if (status === "finished") return seats.map((seat) => seat.total).join(" : ");
+    if (!turn) return "";
+    if (!this.#myTurn) return turn.throws ? t("prompt.throw", { number: turn.throws }) : "";
+    if (!turn.throws) return t("prompt.roll");
+    if (turn.throws === MAX_THROWS) return t("prompt.score");
+    return t(this.#hand.held.length === 5 ? "prompt.all_held" : "prompt.hold");
+  }
+
+  #showClock() {
+    const deadline = this.#live.game.turn?.deadline;
+    const left = deadline ? Math.ceil((Date.parse(deadline) - serverNow()) / 1000) : null;
+    const late = left !== null && left <= 0;
+    if (left === null) this.#clock.textContent = "";
+    else
+      this.#clock.textContent = late ? t("clock.over") : t("clock.left", { time: duration(left) });
+    this.#claim.hidden = !late || this.#myTurn || this.#seat?.forfeited !== false;
+  }
+
+  /** @param {Api.Event[]} shown */
+  #showCard(shown) {
+    const { game, rules } = this.#live;
+    const latest = shown.findLast((event) => event.type === "BoxScored");
+    const advised = this.#hint.best?.box;
+    const state = [game.seats, game.turn?.player, game.turn?.options, latest?.version, advised];
+    this.#redraw(this.#card, state, () => {
+      const onScore = this.#myTurn ? this.#score.bind(this) : undefined;
+      return [scorecard(game, rules, { onScore, latest, advised })];
+    });
+  }
+
+  /** @param {Api.Event[]} shown */
+  #showAside(shown) {
+    const { game, rules } = this.#live;
+    const seat = this.#seat;
+    const canGiveUp = game.turn && seat && !seat.forfeited && !cardIsFull(seat, rules);
+    this.#redraw(this.#aside, [shown.length, game.status, !canGiveUp], () => {
+      const over = shown.at(-1)?.type === "GameFinished";
+      const moves = shown.filter((event) => event.type !== "DiceHeld").slice(-MOVES_LISTED);
+      return [
+        over &&
+          seat &&
+          me()?.guest &&
+          h(
+            "p",
+            { class: "panel" },
+            t("table.keep"),
+            " ",
+            h("a", { href: entrance("register") }, t("register.title")),
+          ),
+        over
+          ? verdict(game.id, shown)
+          : h(
+              "section",
+              { class: "moves" },
+              h("h2", {}, t("table.moves")),
+              h(
+                "ol",
+                {},
+                moves.reverse().map((event) => h("li", {}, narrate(event, shown))),
+              ),
+            ),
+        h(
+          "div",
+          { class: "actions" },
+          h(
+            "a",
+            { class: "button quiet", href: `#/replay/${game.id}`, "data-key": "replay" },
+            t("replay.title"),
+          ),
+          h(
+            "a",
+            { class: "button quiet", href: `#/rules/${game.rules}`, "data-key": "rules" },
+            t("nav.rules"),
+          ),
+          canGiveUp && giveUpButton(game, this.#hand, this.#signal),
+        ),
+        canGiveUp && h("p", { class: "help keys" }, t("table.keys")),
+      ];
+    });
+  }
+
+  /** @param {Element} part @param {unknown} state @param {() => import("../parts/dom.js").Child[]} draw */
+  #redraw(part, state, draw) {
+    const text = JSON.stringify(state);
+    if (this.#drawn.get(part) === text) return;
+    this.#drawn.set(part, text);
+    fill(part, draw());
+  }
+
+  /** Tells a screen reader what has just happened. @param {Api.Event[]} shown */
+  #narrate(shown) {
+    const { game } = this.#live;
+    const news = shown.slice(this.#narrated);
+    if (!news.length) return;
+    this.#narrated = shown.length;
+    // My own holds are already spoken by the buttons.
+    const told = news.filter((event) => event.type !== "DiceHeld" || event.player !== me()?.id);
+    const lines = told.map((event) => narrate(event, shown));
+    if (!game.turn?.throws && shown.length === game.version) lines.push(standing(game, me()?.id));
+    this.#voice.append(...lines.map((line) => h("p", {}, line)));
+    while (this.#voice.children.length > MOVES_LISTED) this.#voice.firstChild?.remove();
+  }
+
+  #checkEchoes() {
+    const { game, events } = this.#live;
+    if (!this.#seat) return;
+    if (game.status === "playing" || game.status === "challenged")
+      keepCommitment(game.id, game.commitment);
+    const receipt = receiptFor(game.id);
+    const [fault] = receipt ? checkReceipt(receipt, events) : [];
+    const text = fault ? t("check.fault.receipt", { version: fault.version }) : "";
+    if (this.#alarm.textContent !== text) this.#alarm.textContent = text;
+  }
+
+  /** Events carry no options, so a throw made in another tab needs a look at the game. */
+  #fetchOptions() {
+    const { turn, version } = this.#live.game;
+    const lacking = turn?.throws && !Object.keys(turn.options).length;
+    if (!lacking || !this.#myTurn || !this.#hand.idle || this.#askedAt === version) return;
+    this.#askedAt = version;
+    this.#live.refresh().catch(complain);
+  }
+
+  /** @param {string} box @param {number} points */
+  async #score(box, points) {
+    if (this.#hand.busy) return;
+    const words = {
+      question: t("cross_off.question", { box: boxName(box) }),
+      detail: t("cross_off.detail"),
+      yes: t("cross_off.yes"),
+    };
+    if (!points && !(await confirmed(words, this.#signal))) return;
+    this.#hand.score(box, !points);
+    this.#tray.rollButton.focus({ preventScroll: true });
+  }
+
+  /** By the key's place, so that it works on a Bulgarian layout too. @param {KeyboardEvent} event */
+  #press(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+    const digit = /^(?:Digit|Numpad)([1-5])$/.exec(event.code)?.[1];
+    if (digit) this.#tray.toggle(Number(digit) - 1);
+    else if (event.code === "KeyR") this.#tray.roll();
+    else if (event.code === "KeyS") this.#card.querySelector("button")?.focus();
+  }
+}

@@ -1,0 +1,51 @@
+/** Short messages that come and go, and buttons that report their own failure with one. */
+
+import { Refusal } from "../api/http.js";
+import { explain } from "../text/wording.js";
+import { h, slot } from "./dom.js";
+
+const SHOWN_MS = 7000;
+
+/** @param {string} text @param {{href?: string, fault?: boolean}} [options] */
+export function notify(text, { href, fault } = {}) {
+  const dismiss = () => notice.remove();
+  const notice = h(
+    "p",
+    { class: fault ? "notice fault" : "notice", onclick: dismiss },
+    href ? h("a", { href }, text) : text,
+  );
+  slot("notices").replaceChildren(notice);
+  setTimeout(dismiss, SHOWN_MS);
+}
+
+/** @param {unknown} error */
+export function complain(error) {
+  // Leaving a page cancels whatever it was waiting for.
+  if (error instanceof DOMException && error.name === "AbortError") return;
+  if (!(error instanceof Refusal)) reportError(error);
+  notify(explain(error), { fault: true });
+}
+
+/**
+ * A button that ignores clicks while its action runs.
+ * @param {string} label @param {() => unknown} action
+ * @param {import("./dom.js").Attributes} [attributes]
+ */
+export function actionButton(label, action, attributes = {}) {
+  const button = h(
+    "button",
+    { type: "button", class: "button", "data-key": label, ...attributes },
+    label,
+  );
+  button.addEventListener("click", async () => {
+    if (button.ariaDisabled === "true") return;
+    button.setAttribute("aria-disabled", "true");
+    try {
+      await action();
+    } catch (error) {
+      complain(error);
+    }
+    button.removeAttribute("aria-disabled");
+  });
+  return button;
+}

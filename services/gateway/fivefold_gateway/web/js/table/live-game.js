@@ -1,0 +1,101 @@
+/** A game followed as it happens: from the socket's events and from the replies to my moves. */
+
+import { meetPlayers, playerWith, ruleSet } from "../api/catalogue.js";
+import { read, request } from "../api/http.js";
+import { linkIsUp, watchGame } from "../api/link.js";
+import { evolve } from "./evolve.js";
+
+/** A bot answers in milliseconds; its moves are shown no faster than one can follow. */
+const BOT_PACE_MS = 650;
+const LONGEST_PACED_BACKLOG = 24;
+const POLL_MS = 3000;
+
+/** @param {string} id @param {AbortSignal} signal */
+export async function loadGame(id, signal) {
+  /** @type {Api.Game} */
+  const game = await read(`/v1/games/${id}`, signal);
+  /** @type {[{items: Api.Event[]}, Api.Rules, unknown]} */
+  const [{ items: events }, rules] = await Promise.all([
+    read(`/v1/games/${id}/events`, signal),
+    ruleSet(game.rules, signal),
+    meetPlayers([game], signal),
+  ]);
+  return { game, events, rules };
+}
+
+export class LiveGame {
+  onChange = () => {};
+  #signal;
+  #shownAt = 0;
+  #pause = 0;
+
+  /** @param {Awaited<ReturnType<typeof loadGame>>} loaded @param {AbortSignal} signal */
+  constructor({ game, events, rules }, signal) {
+    /** The game as shown, which may be ahead of `events` or behind them. */
+    this.game = game;
+    this.events = events;
+    this.rules = rules;
+    this.#signal = signal;
+    const known = () => this.events.length;
+    watchGame(game.id, known, (event) => this.#receive(event), signal);
+    // Some proxies carry no WebSockets; the game still has to go on behind them.
+    const poll = setInterval(() => linkIsUp() || this.#poll(), POLL_MS);
+    signal.addEventListener("abort", () => {
+      clearInterval(poll);
+      clearTimeout(this.#pause);
+    });
+    queueMicrotask(() => this.#advance());
+  }
+
+  /** A repeated key gets its first reply again, which may be old news. @param {Api.Game} game */
+  adopt(game) {
+    if (game.version < this.game.version) return;
+    this.game = game;
+    this.#shownAt = performance.now();
+    this.#advance();
+  }
+
+  async refresh() {
+    const known = this.game.version;
+    /** @type {Api.Game} */
+    const game = await read(`/v1/games/${this.game.id}`, this.#signal);
+    // A game only goes backwards when the store was restored from a backup.
+    if (game.version < known) location.reload();
+    else this.adopt(game);
+  }
+
+  async #poll() {
+    const path = `/v1/games/${this.game.id}/events?after=${this.events.length}`;
+    /** @type {Promise<{items: Api.Event[]}>} */
+    const news = request("GET", path);
+    // A poll that fails is followed by the next.
+    for (const event of (await news.catch(() => null))?.items ?? []) this.#receive(event);
+  }
+
+  /** @param {Api.Event} event */
+  #receive(event) {
+    if (event.version !== this.events.length + 1) return;
+    this.events.push(event);
+    this.#advance();
+  }
+
+  #advance() {
+    if (this.#signal.aborted) return;
+    clearTimeout(this.#pause);
+    for (const event of this.events.slice(this.game.version)) {
+      const paced =
+        "player" in event &&
+        playerWith(event.player).bot &&
+        this.game.status === "playing" &&
+        this.events.length - event.version < LONGEST_PACED_BACKLOG;
+      const wait = paced ? this.#shownAt + BOT_PACE_MS - performance.now() : 0;
+      if (wait > 0) {
+        this.#pause = setTimeout(() => this.#advance(), wait);
+        break;
+      }
+      this.game = evolve(this.game, event, this.rules);
+      this.#shownAt = performance.now();
+    }
+    this.onChange();
+  }
+}

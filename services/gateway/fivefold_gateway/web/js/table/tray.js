@@ -1,0 +1,77 @@
+/** The dice and the button that throws them. Updated in place, so focus and motion survive. */
+
+import { die } from "../parts/dice.js";
+import { fill, h } from "../parts/dom.js";
+import { t } from "../text/language.js";
+import { MAX_THROWS } from "./evolve.js";
+
+export class Tray {
+  #hand;
+  #dice;
+  #shownThrow = "";
+  #canHold = false;
+  #canRoll = false;
+
+  /** @param {import("./hand.js").Hand} hand */
+  constructor(hand) {
+    this.#hand = hand;
+    this.#dice = [0, 1, 2, 3, 4].map((position) =>
+      h("button", { "aria-keyshortcuts": position + 1, onclick: () => this.toggle(position) }),
+    );
+    this.dice = h(
+      "div",
+      { class: "dice", role: "group", "aria-label": t("dice.title") },
+      this.#dice,
+    );
+    this.rollButton = h("button", {
+      class: "button gold roll",
+      "aria-keyshortcuts": "R",
+      onclick: () => this.roll(),
+    });
+  }
+
+  /** @param {number} position */
+  toggle(position) {
+    if (this.#canHold) this.#hand.toggle(position);
+  }
+
+  roll() {
+    if (this.#canRoll) this.#hand.roll();
+  }
+
+  /** @param {Api.Turn | null} turn @param {boolean} mine */
+  show(turn, mine) {
+    this.dice.hidden = !turn;
+    if (!turn) return;
+    const { held, busy } = this.#hand;
+    const left = MAX_THROWS - turn.throws;
+    this.#canHold = mine && !busy && turn.throws > 0 && left > 0;
+    this.#canRoll = mine && !busy && left > 0 && held.length < 5;
+
+    const thisThrow = `${turn.player} ${turn.throws} ${turn.dice}`;
+    for (const [position, button] of this.#dice.entries()) {
+      const face = turn.dice[position] ?? 0;
+      if (thisThrow !== this.#shownThrow) {
+        fill(button, die(face));
+        const tumbles = this.#shownThrow !== "" && face > 0 && !turn.held.includes(position);
+        button.toggleAttribute("data-thrown", tumbles);
+      }
+      // After the last throw a hold means nothing.
+      const isHeld = left > 0 && held.includes(position);
+      button.firstElementChild?.classList.toggle("held", isHeld);
+      button.setAttribute("aria-pressed", String(isHeld));
+      button.setAttribute("aria-disabled", String(!this.#canHold));
+      const label = t(face ? "dice.die" : "dice.unthrown", { position: position + 1, face });
+      button.setAttribute("aria-label", label);
+    }
+    this.#shownThrow = thisThrow;
+
+    this.rollButton.setAttribute("aria-disabled", String(!this.#canRoll));
+    fill(
+      this.rollButton,
+      t("table.roll"),
+      " ",
+      h("small", {}, t("table.throws_left", { count: left })),
+    );
+  }
+}

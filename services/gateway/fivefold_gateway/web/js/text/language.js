@@ -1,0 +1,80 @@
+/** The chosen language: its texts, numbers and dates. */
+
+import { recall, remember } from "../storage.js";
+import { bg } from "./bg.js";
+import { en } from "./en.js";
+
+/** @typedef {keyof typeof en} Key */
+/** @typedef {"en" | "bg"} Language */
+
+const TEXTS = { en, bg };
+const LOCALES = { en: "en-GB", bg: "bg-BG" };
+
+const wishes = [
+  new URLSearchParams(location.search).get("lang"),
+  recall("language"),
+  ...navigator.languages.map((tag) => tag.split("-")[0]),
+];
+/** @type {Language} */
+let current = wishes.find((wish) => wish === "en" || wish === "bg") ?? "en";
+document.documentElement.lang = current;
+
+export const language = () => current;
+export const locale = () => LOCALES[current];
+
+/** @param {Language} chosen */
+export function setLanguage(chosen) {
+  current = document.documentElement.lang = chosen;
+  remember("language", chosen);
+}
+
+/**
+ * A text with its `{blanks}` filled. A text with plural forms goes by `count`.
+ * @param {Key} key @param {Record<string, string | number>} [blanks]
+ */
+export function t(key, blanks = {}) {
+  const entry = TEXTS[current][key];
+  const one = () => new Intl.PluralRules(locale()).select(Number(blanks.count)) === "one";
+  const text = typeof entry === "string" ? entry : entry[one() ? "one" : "other"];
+  return text.replace(/\{(\w+)\}/g, (_, name) => {
+    const value = blanks[name] ?? "";
+    return typeof value === "number" ? number(value) : value;
+  });
+}
+
+/** For keys made from the server's ids, which a newer server may add to.
+ * @param {string} key @returns {key is Key} */
+export const hasText = (key) => Object.hasOwn(en, key);
+
+/** @param {number} value */
+export const number = (value, decimals = 0) =>
+  value.toLocaleString(locale(), {
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+  });
+
+/** @param {number} value */
+export const signed = (value) => (value <= -0.05 ? "−" : "+") + number(Math.abs(value), 1);
+
+/** @param {string[]} items */
+export const list = (items) => new Intl.ListFormat(locale()).format(items);
+
+/** @param {string} time @param {string} [timeZone] */
+export const day = (time, timeZone) =>
+  new Date(time).toLocaleDateString(locale(), { dateStyle: "medium", timeZone });
+
+/** @param {string} time */
+export const moment = (time) =>
+  new Date(time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
+
+/** In the largest unit that fits twice, or exactly. @param {number} seconds */
+export function duration(seconds) {
+  const units = Object.entries({ day: 86_400, hour: 3600, minute: 60 });
+  const fits = units.find(([, size]) => seconds === size || seconds >= 2 * size);
+  const [unit, size] = fits ?? ["second", 1];
+  return Math.floor(seconds / size).toLocaleString(locale(), {
+    style: "unit",
+    unit,
+    unitDisplay: "long",
+  });
+}

@@ -1,0 +1,117 @@
+/** The server's ids, events and refusals in the reader's language. */
+
+import { playerWith } from "../api/catalogue.js";
+import { Refusal } from "../api/http.js";
+import { duration, hasText, list, locale, t } from "./language.js";
+
+/** @param {string} key @param {string} fallback */
+export const textOr = (key, fallback) => (hasText(key) ? t(key) : fallback);
+
+export const rulesName = (/** @type {string} */ id) => textOr(`rules.${id}`, id);
+export const boxName = (/** @type {string} */ id) => textOr(`box.${id}`, id);
+export const nameOf = (/** @type {string} */ id) => playerName(playerWith(id));
+
+/** Names that the server made up are translated; those that people chose are not.
+ * @param {Api.Player} player */
+export function playerName({ id, name, guest, bot }) {
+  if (bot) return textOr(`name.${id}`, name);
+  if (name === "Deleted player") return t("name.deleted");
+  return guest ? name.replace(/^Guest/, t("name.guest")) : name;
+}
+
+/** @param {string} rules @param {string} box */
+export function boxRule(rules, box) {
+  const family = rules.split("_")[0];
+  return textOr(`scores.${family}.${box}`, textOr(`scores.${box}`, ""));
+}
+
+/** @param {string} period */
+export function periodName(period) {
+  if (period === "all-time" || period === "current") return t(`period.${period}`);
+  const month = new Date(`${period}-15T00:00:00Z`).toLocaleDateString(locale(), {
+    month: "long",
+    timeZone: "UTC",
+  });
+  return `${month.charAt(0).toUpperCase()}${month.slice(1)} ${period.slice(0, 4)}`;
+}
+
+/** @param {Api.Terms} terms */
+export function termsOf({ practice, turn_seconds }) {
+  const pace = turn_seconds ? [t("terms.per_turn", { time: duration(turn_seconds) })] : [];
+  return [t(practice ? "terms.practice" : "terms.ranked"), ...pace].join(" · ");
+}
+
+/** @param {unknown} error */
+export function explain(error) {
+  if (!(error instanceof Refusal)) return t("error.page");
+  const key = `error.${error.code}`;
+  return hasText(key) ? t(key, { time: duration(error.retryAfter || 1) }) : error.message;
+}
+
+/** @param {Api.Move} move @param {number[]} dice */
+export function advice({ box, hold }, dice) {
+  if (box) return t("move.score", { box: boxName(box) });
+  if (!hold?.length) return t("move.roll_all");
+  return t("move.hold", { dice: hold.map((position) => dice[position]).join(", ") });
+}
+
+/** @param {Api.Event} event @param {Api.Event[]} events its game's history */
+export function narrate(event, events) {
+  const name = "player" in event ? nameOf(event.player) : "";
+  switch (event.type) {
+    case "ChallengeSent": {
+      const [challenger = "", ...others] = event.players.map(nameOf);
+      return t("event.challenged", { name: challenger, others: list(others) });
+    }
+    case "ChallengeAccepted":
+      return t("event.accepted", { name });
+    case "ChallengeDeclined":
+      return t("event.declined", { name });
+    case "GameStarted":
+      return t("event.started");
+    case "DiceRolled":
+      return t("event.rolled", { name, dice: event.dice.join(", ") });
+    case "DiceHeld": {
+      const roll = events.slice(0, event.version).findLast((earlier) => "dice" in earlier);
+      const dice = event.positions.map((position) => roll?.dice[position]).join(", ");
+      return dice ? t("event.held", { name, dice }) : t("event.released", { name });
+    }
+    case "BoxScored": {
+      const blanks = { name, box: boxName(event.box), count: event.points };
+      const move = t(event.points ? "event.scored" : "event.crossed_off", blanks);
+      const bonus = event.upper_bonus + event.extra_bonus;
+      return bonus ? `${move} ${t("event.bonus", { count: bonus })}` : move;
+    }
+    case "PlayerForfeited":
+      return t(event.claimed_by ? "event.timed_out" : "event.gave_up", { name });
+    case "DiceReseeded":
+      return t("event.reseeded");
+    case "GameFinished":
+      return t("event.finished");
+  }
+}
+
+/** How a game stands, for one player or for an onlooker.
+ * @param {Api.Game} game @param {string} [viewer] */
+export function standing(game, viewer) {
+  const mine = game.seats.find((seat) => seat.player === viewer);
+  const names = (/** @type {(seat: Api.Seat) => boolean} */ test) =>
+    list(game.seats.filter(test).map((seat) => nameOf(seat.player)));
+  if (game.status === "declined") return t("standing.declined");
+  if (game.status === "challenged") {
+    if (mine && !mine.accepted) return t("standing.challenged");
+    return t("standing.waiting", { names: names((seat) => !seat.accepted) });
+  }
+  if (game.turn) {
+    const { player } = game.turn;
+    return player === viewer
+      ? t("standing.your_turn")
+      : t("standing.turn", { name: nameOf(player) });
+  }
+  if (mine?.result === "win") return t("standing.you_won");
+  const winner = names((seat) => seat.result === "win");
+  if (winner) return t("standing.won", { name: winner });
+  const tied = names((seat) => seat.result === "tie");
+  if (tied) return t("standing.tie", { names: tied });
+  return t(game.seats.every((seat) => seat.forfeited) ? "standing.given_up" : "standing.finished");
+}
