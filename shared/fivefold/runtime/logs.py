@@ -1,0 +1,56 @@
+"""structlog's set-up: readable on a terminal, JSON otherwise."""
+
+import logging
+import sys
+from typing import Any
+
+import msgspec
+import structlog
+from structlog.typing import EventDict, Processor
+
+LEVELS = ("debug", "info", "warning", "error")
+FORMATS = ("auto", "console", "json")
+
+
+def configure(service: str, level: str = "info", form: str = "auto") -> None:
+    def name_service(_logger: Any, _method: str, line: EventDict) -> EventDict:
+        line["service"] = service
+        return line
+
+    steps: list[Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+        name_service,
+    ]
+    rendering: list[Processor] = [
+        structlog.processors.format_exc_info,
+        lambda _logger, _method, line: msgspec.json.encode(line, enc_hook=repr).decode(),
+    ]
+    if form == "console" or (form == "auto" and sys.stderr.isatty()):
+        # Rich tracebacks would print local variables, and with them seeds and tokens.
+        plain = structlog.dev.plain_traceback
+        console = structlog.dev.ConsoleRenderer(
+            colors=sys.stderr.isatty(), exception_formatter=plain, repr_native_str=True
+        )
+        rendering = [console]
+    structlog.configure(
+        processors=[*steps, *rendering],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        cache_logger_on_first_use=True,
+    )
+
+    libraries = logging.StreamHandler(sys.stderr)
+    libraries.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            foreign_pre_chain=steps,
+            processors=[structlog.stdlib.ProcessorFormatter.remove_processors_meta, *rendering],
+        )
+    )
+    logging.basicConfig(level=logging.WARNING, handlers=[libraries], force=True)
+    logging.captureWarnings(True)
+
+
+def debugging() -> bool:
+    """Lets a hot path skip building a line that nobody would see."""
+    return bool(structlog.get_logger().is_enabled_for(logging.DEBUG))

@@ -1,0 +1,42 @@
+"""Runs a service until it is told to stop."""
+
+import asyncio
+import gc
+import os
+import signal
+from collections.abc import Coroutine
+from typing import Any
+
+import uvloop
+
+LIFELINE = "FIVEFOLD_LIFELINE_FD"
+"""Names a pipe that `fivefold up` holds open. When it closes, `up` is gone."""
+
+
+def run_service(service: Coroutine[Any, Any, None]) -> None:
+    """SIGTERM, SIGINT, SIGHUP or the end of `fivefold up` cancels it, once."""
+    # Imported modules never become garbage, and batches make many short-lived objects.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
+    uvloop.run(_until_stopped(service))
+
+
+async def _until_stopped(service: Coroutine[Any, Any, None]) -> None:
+    loop, task = asyncio.get_running_loop(), asyncio.create_task(service)
+    stopping = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            loop.add_signal_handler(number, stopping.set)
+    if lifeline := int(os.environ.pop(LIFELINE, 0)):
+
+        def orphaned() -> None:
+            loop.remove_reader(lifeline)
+            stopping.set()
+
+        loop.add_reader(lifeline, orphaned)
+    task.add_done_callback(lambda _: stopping.set())
+    await stopping.wait()
+    task.cancel()
+    await asyncio.wait([task])
+    if not task.cancelled():
+        task.result()

@@ -1,0 +1,1 @@
+"""All that Fivefold keeps in Redis. docs/stored-format.md describes it."""

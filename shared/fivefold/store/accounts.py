@@ -1,0 +1,185 @@
+"""Players' accounts. Each is one record, replaced whole and only if nobody changed it meanwhile."""
+
+import hashlib
+import hmac
+import secrets
+from collections.abc import Callable, Iterable
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fivefold import ids, logins
+from fivefold.api.problems import Refusal, no_such
+from fivefold.api.views import Player
+from fivefold.store import keys
+from fivefold.store.link import Script
+from fivefold.store.opening import Store
+
+ERASED_NAME = "Deleted player"
+MAX_SESSIONS = 50
+
+_ACCOUNT = Script("account")
+_TAKEN = {
+    b"name_taken": "That name is taken. Pick another.",
+    b"email_taken": "That e-mail address has an account. Sign in to it, or use another.",
+}
+
+
+class Account(Struct, frozen=True, omit_defaults=True):
+    """This is a storage contract: add fields with defaults, and never rename one."""
+
+    id: str
+    name: str
+    created_at: int
+    guest: bool = False
+    email: str | None = None
+    password: str | None = None
+    """An Argon2id hash."""
+    sessions: tuple[bytes, ...] = ()
+    """The SHA-256 of each token, oldest first."""
+    reset: tuple[bytes, int] | None = None
+    """The SHA-256 of a password reset code, and when it expires."""
+    blocked: tuple[str, ...] = ()
+    inbox_read: str = ""
+    banned: bool = False
+    erased: bool = False
+
+    @property
+    def hidden(self) -> bool:
+        return self.banned or self.erased
+
+    @property
+    def player(self) -> Player:
+        return Player(self.id, self.name, self.guest, ids.is_bot(self.id))
+
+    def admits(self, session: bytes) -> bool:
+        return not self.hidden and any(hmac.compare_digest(session, s) for s in self.sessions)
+
+    def signed_in(self, token: str) -> "Account":
+        return replace(self, sessions=(*self.sessions, secret_hash(token))[-MAX_SESSIONS:])
+
+    def erasure(self) -> "Account":
+        """Only the id is left, which events refer to."""
+        return Account(self.id, ERASED_NAME, 0, erased=True)
+
+
+class AccountChange(Struct, array_like=True, frozen=True):
+    """An entry of the account log: this player looks different on the boards, or is off them."""
+
+    player: str
+    hidden: bool
+
+
+encode = msgspec.msgpack.Encoder().encode
+decode = msgspec.msgpack.Decoder(Account).decode
+decode_change = msgspec.msgpack.Decoder(AccountChange).decode
+
+
+def new_secret(player: str) -> str:
+    """A token or a reset code. It names its player, so one read finds and checks it."""
+    return f"{player}.{secrets.token_hex(24)}"
+
+
+def secret_hash(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode()).digest()
+
+
+async def get(store: Store, player: str) -> Account | None:
+    return (await get_many(store, [player])).get(player)
+
+
+async def get_many(store: Store, players: Iterable[str]) -> dict[str, Account]:
+    wanted = [player for player in dict.fromkeys(players) if ids.is_player_id(player)]
+    if not wanted:
+        return {}
+    records = await store.link.one(keys.ACCOUNTS, "HMGET", keys.ACCOUNTS, *wanted)
+    return {player: decode(raw) for player, raw in zip(wanted, records, strict=True) if raw}
+
+
+async def players(store: Store, wanted: Iterable[str]) -> dict[str, Player]:
+    """Everyone asked for, as the public sees them."""
+    unknown = {player: Player(player, ERASED_NAME, False, False) for player in wanted}
+    found = await get_many(store, unknown)
+    return unknown | {player: account.player for player, account in found.items()}
+
+
+async def by_secret(store: Store, secret: str) -> Account | None:
+    """The account that a token or code names. The caller checks the secret itself."""
+    return await get(store, secret.partition(".")[0])
+
+
+async def by_login(store: Store, login: str) -> Account | None:
+    """By name or e-mail address. A name has no @, so the two never collide."""
+    player = await store.link.one(keys.LOGINS, "HGET", keys.LOGINS, logins.fold(login))
+    return await get(store, player.decode()) if player else None
+
+
+async def search(store: Store, prefix: str, after: bytes, limit: int) -> list[tuple[bytes, str]]:
+    """Players by the start of their name, each with the value to pass as `after`."""
+    start = logins.fold(prefix).encode()
+    low = b"(" + after if after >= start else b"[" + start
+    request = ("ZRANGE", keys.NAMES, low, b"[" + start + b"\xff", "BYLEX", "LIMIT", 0, limit)
+    found = await store.link.one(keys.NAMES, *request)
+    return [(member, member.rpartition(b"\0")[2].decode()) for member in found]
+
+
+async def create(store: Store, account: Account) -> bool:
+    """False if its id is in use. Raises `Refusal` if its name or e-mail is."""
+    return await _write(store, b"", None, account)
+
+
+async def change(store: Store, player: str, edit: Callable[[Account], Account]) -> Account:
+    """Applies `edit`, again if it lost a race. It may raise `Refusal` to change nothing."""
+    while True:
+        record = await store.link.one(keys.ACCOUNTS, "HGET", keys.ACCOUNTS, player)
+        if not record:
+            raise no_such("player")
+        old = decode(record)
+        new = edit(old)
+        if new == old or await _write(store, record, old, new):
+            return new
+
+
+async def sign_in_bot(store: Store, player: str, name: str) -> str:
+    """A new token for a bot, whose account is made on first need."""
+    await create(store, Account(player, name, store.clock.now()))
+    token = new_secret(player)
+    await change(store, player, lambda account: account.signed_in(token))
+    return token
+
+
+async def leaving(store: Store, erased_before: int) -> list[str]:
+    """Erased players whose open games may not all have been ended yet."""
+    request = ("ZRANGE", keys.LEAVING, "-inf", erased_before, "BYSCORE", "LIMIT", 0, 100)
+    return [player.decode() for player in await store.link.one(keys.LEAVING, *request)]
+
+
+async def has_left(store: Store, player: str) -> None:
+    await store.link.one(keys.LEAVING, "ZREM", keys.LEAVING, player)
+
+
+def _logins(account: Account | None) -> tuple[str, str]:
+    if account is None or account.guest or account.erased:
+        return "", ""
+    return logins.fold(account.name), logins.fold(account.email or "")
+
+
+async def _write(store: Store, expected: bytes, old: Account | None, new: Account) -> bool:
+    (old_name, old_email), (name, email) = _logins(old), _logins(new)
+    shows = (old.name, old.hidden) != (new.name, new.hidden) if old else new.hidden
+    erased = new.erased and not (old and old.erased)
+    fault = await store.link.run(
+        _ACCOUNT,
+        [keys.ACCOUNTS, keys.LOGINS, keys.NAMES, keys.ACCOUNT_LOG, keys.LEAVING],
+        [
+            *(new.id, expected, encode(new), old_name, name, old_email, email),
+            encode(AccountChange(new.id, new.hidden)) if shows else b"",
+            store.clock.now() if erased else b"",
+            keys.ACCOUNTS_CHANNEL,
+        ],
+        confirmed=True,
+    )
+    if fault in _TAKEN:
+        raise Refusal(fault.decode(), _TAKEN[fault])
+    return not fault

@@ -1,0 +1,24 @@
+"""The store's clock, which deadlines and events go by, read without a round trip."""
+
+import time
+
+from fivefold.store import keys
+from fivefold.store.link import Link
+
+_TRUSTED_ROUND_TRIP = 0.25
+
+
+class Clock:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._offset = 0.0
+
+    def now(self) -> int:
+        return int((time.monotonic() + self._offset) * 1000)
+
+    async def set(self) -> None:
+        asked = time.monotonic()
+        seconds, microseconds = await self._link.one(keys.META, "TIME")
+        answered = time.monotonic()
+        if not self._offset or answered - asked < _TRUSTED_ROUND_TRIP:
+            self._offset = int(seconds) + int(microseconds) / 1e6 - (asked + answered) / 2

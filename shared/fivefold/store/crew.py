@@ -1,0 +1,42 @@
+"""The workers of a service, and which partition is whose.
+
+Leases only spare wasted work. Two workers on one partition are harmless: every write is fenced.
+"""
+
+import os
+import re
+import secrets
+import socket
+
+from fivefold.store import keys
+from fivefold.store.link import Script
+from fivefold.store.opening import Store
+
+HEARTBEAT_SECONDS = 0.5
+LEASE_MS = 2500
+
+_HEARTBEAT = Script("heartbeat")
+
+
+def new_name() -> str:
+    host = re.sub(r"[^\w.-]", "", socket.gethostname(), flags=re.ASCII)[:40]
+    return f"{host}-{os.getpid()}-{secrets.token_hex(3)}"
+
+
+def owner(partition: int, workers: list[str]) -> str | None:
+    return workers[partition % len(workers)] if workers else None
+
+
+async def renew(store: Store, service: str, worker: str) -> list[str]:
+    found = await store.link.run(_HEARTBEAT, [keys.crew(service)], [worker, LEASE_MS])
+    return sorted(name.decode() for name in found)
+
+
+async def leave(store: Store, service: str, worker: str) -> None:
+    await store.link.one(keys.crew(service), "ZREM", keys.crew(service), worker)
+
+
+async def workers(store: Store, service: str) -> list[str]:
+    key = keys.crew(service)
+    found = await store.link.one(key, "ZRANGE", key, store.clock.now(), "+inf", "BYSCORE")
+    return sorted(name.decode() for name in found)

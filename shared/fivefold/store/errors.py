@@ -1,0 +1,25 @@
+"""Why the store could not do something."""
+
+
+class StoreError(Exception):
+    """Its text says what to do. Trying again will not help, unless it is a `StoreDown`."""
+
+
+class StoreDown(StoreError):
+    """The store cannot be reached or takes no writes just now."""
+
+    def __init__(
+        self, reason: str, *, maybe_applied: bool = False, explained: bool = False
+    ) -> None:
+        super().__init__(reason)
+        self.maybe_applied = maybe_applied
+        self.explained = explained
+        """The reason is the store's own, and fit for clients to read."""
+
+    def harmless(self) -> "StoreDown":
+        """The same trouble, met by a call that changes nothing that matters."""
+        return StoreDown(str(self), explained=self.explained)
+
+
+class Damaged(StoreError):
+    """Something stored cannot be read."""

@@ -1,0 +1,81 @@
+"""What a store's URL says."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from redis.asyncio.connection import Connection, parse_url
+
+from fivefold.store.errors import StoreError
+
+Node = tuple[str, int]
+"""A host and port, or a socket's path and 0."""
+
+_SCHEME = re.compile(r"(rediss?|valkeys?|unix)(?:\+(cluster|sentinel))?")
+_FORMS = (
+    "redis://HOST:PORT/DB, unix:///PATH, redis+cluster://HOST:PORT,HOST:PORT"
+    " or redis+sentinel://HOST:PORT,HOST:PORT/NAME (rediss for TLS)"
+)
+
+
+@dataclass(frozen=True)
+class Address:
+    nodes: list[Node]
+    options: dict[str, Any]
+    primary_name: str | None = None
+    """Set when `nodes` are Sentinels."""
+    sentinel_options: dict[str, Any] | None = None
+
+    def connection(self, node: Node, *, sentinel: bool = False) -> Connection:
+        options = self.options | (self.sentinel_options or {}) if sentinel else dict(self.options)
+        place = {"host": node[0], "port": node[1]} if node[1] else {"path": node[0]}
+        make: type[Connection] = options.pop("connection_class", Connection)
+        # Replies are read raw, so their shape must not follow redis-py's default protocol.
+        fixed = {"protocol": 2, "socket_timeout": None, "decode_responses": False}
+        return make(**options | place | fixed)
+
+
+def parse(url: str) -> Address:
+    try:
+        address = _parse(url.strip())
+        address.connection(address.nodes[0])
+    except (ValueError, TypeError, KeyError) as error:
+        # The cause may quote the URL, and with it a password.
+        cause = f" ({error})" if isinstance(error, TypeError) else ""
+        raise StoreError(f"Cannot read the store's URL{cause}. Write {_FORMS}.") from None
+    return address
+
+
+def shown_url(url: str) -> str:
+    """The URL without its credentials."""
+    return re.sub(r"//.*@", "//", url.strip()).partition("?")[0]
+
+
+def _parse(url: str) -> Address:
+    written, _, rest = url.partition("://")
+    match = _SCHEME.fullmatch(written.lower())
+    if not match:
+        raise ValueError(written)
+    scheme, kind = match[1].replace("valkey", "redis"), match[2]
+    if scheme == "unix":
+        options: dict[str, Any] = dict(parse_url(f"unix://{rest}"))
+        return Address([(options.pop("path"), 0)], options)
+
+    place, _, query = rest.partition("?")
+    authority, _, path = place.partition("/")
+    credentials, at, hosts = authority.rpartition("@")
+    parts = [urlsplit(f"//{host.strip()}") for host in hosts.split(",")]
+    port = 26379 if kind == "sentinel" else 6379
+    nodes = [(part.hostname or "localhost", part.port or port) for part in parts]
+    name, database = path.partition("/")[::2] if kind == "sentinel" else (None, path)
+    if name == "" or (database and not database.isdecimal()):
+        raise ValueError(path)
+    options = dict(parse_url(f"{scheme}://{credentials}{at}host/{database}?{query}"))
+    del options["host"]
+    sentinel = {
+        "db": 0,
+        "username": options.pop("sentinel_username", None),
+        "password": options.pop("sentinel_password", None),
+    }
+    return Address(nodes, options, name, sentinel)

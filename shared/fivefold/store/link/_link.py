@@ -1,0 +1,188 @@
+"""Sends each call to the server that holds its key.
+
+A call is either reads or one script, so one that was turned away can safely be sent again.
+"""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import AsyncIterator, Sequence
+from importlib.resources import files
+from typing import Any
+
+from redis.asyncio.connection import Connection
+from redis.exceptions import NoScriptError, ResponseError
+
+from fivefold.store import keys
+from fivefold.store.errors import StoreDown, StoreError
+from fivefold.store.link import _address
+from fivefold.store.link._address import Node
+from fivefold.store.link._topology import Topology
+from fivefold.store.link._wire import Request, Wire, connect
+
+_ELSEWHERE = {"MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN", "READONLY", "MASTERDOWN", "UNBLOCKED"}
+_REFUSALS = {
+    "OOM": "The store's memory is full.",
+    "NOREPLICAS": "The store takes no writes: its disk is full, or replicas are missing.",
+    "MISCONF": "The store cannot write to its disk.",
+    "BUSY": "The store is busy with a script.",
+}
+_REDIRECT_SECONDS = 2.0
+_REFRESH_SECONDS = 1.0
+
+
+class Script:
+    """A file in `store/scripts`."""
+
+    def __init__(self, name: str) -> None:
+        self.text = files("fivefold.store").joinpath("scripts", f"{name}.lua").read_bytes()
+        self.sha = hashlib.sha1(self.text, usedforsecurity=False).hexdigest()
+        self.writes = b"no-writes" not in self.text.partition(b"\n")[0]
+
+
+_BARRIER = Script("barrier")
+
+
+class Link:
+    """`replicas` is how many must hold a write before a confirmed call returns."""
+
+    def __init__(self, url: str, replicas: int = 0, patience: float = 3.0) -> None:
+        self.replicas = replicas
+        self._patience = patience
+        self._address = _address.parse(url)
+        self.topology = Topology(self._address)
+        self._wires: dict[tuple[Node, str, bool], Wire] = {}
+        self._following: asyncio.Task[None] | None = None
+
+    async def open(self) -> None:
+        await self.topology.discover()
+        if self.topology.moves and not self._following:
+            self._following = asyncio.create_task(self._follow())
+
+    async def close(self) -> None:
+        if self._following:
+            self._following.cancel()
+        await self.topology.close()
+        while self._wires:
+            await self._wires.popitem()[1].close()
+
+    async def read(
+        self,
+        key: str,
+        requests: Sequence[Request],
+        *,
+        confirmed: bool = False,
+        lane: str = "",
+        keep_errors: bool = False,
+    ) -> list[Any]:
+        """Reads from the slot of `key`.
+
+        `confirmed` holds the replies back until the replicas have what they show. A blocking read
+        names a `lane`, which is a connection of its own.
+        """
+        if not requests:
+            return []
+        try:
+            if not (confirmed and self.replicas):
+                return await self._call(key, requests, False, lane, keep_errors)
+            barrier = ("EVAL", _BARRIER.text, 1, keys.barrier(key))
+            *replies, passed = await self._call(key, [*requests, barrier], True, lane, keep_errors)
+        except StoreDown as error:
+            raise error.harmless() from None
+        if isinstance(passed, ResponseError):
+            raise StoreDown(f"The store cannot confirm a read: {passed}")
+        return replies
+
+    async def one(self, key: str, *request: str | bytes | int, confirmed: bool = False) -> Any:
+        """A single read in the slot of `key`, or a write that does no harm if repeated."""
+        return (await self.read(key, [request], confirmed=confirmed))[0]
+
+    async def run(
+        self,
+        script: Script,
+        names: Sequence[str],
+        args: Sequence[str | bytes | int] = (),
+        *,
+        confirmed: bool = False,
+    ) -> Any:
+        """Runs a script. A writing one gets one more key than `names`; see `keys.absent`."""
+        key, confirmed = names[0], confirmed and self.replicas > 0
+        if script.writes:
+            names = [*names, keys.absent(key)]
+        tail = (len(names), *names, *args)
+        try:
+            return (await self._call(key, [("EVALSHA", script.sha, *tail)], confirmed))[0]
+        except NoScriptError:
+            return (await self._call(key, [("EVAL", script.text, *tail)], confirmed))[0]
+
+    async def ask_primaries(self, *request: str | int) -> dict[str, Any]:
+        """Each primary's reply, which may be one of Redis's errors, by its address."""
+        nodes = self.topology.primaries
+        replies = await asyncio.gather(*(self._wire(node).ask([request]) for node in nodes))
+        return {
+            f"{host}:{port}" if port else host: reply
+            for (host, port), [reply] in zip(nodes, replies, strict=True)
+        }
+
+    async def scan(self, prefix: str) -> AsyncIterator[list[str]]:
+        """Keys that start with a prefix, which includes their hash tag. Some may come twice."""
+        cursor = b"0"
+        while True:
+            request = ("SCAN", cursor, "MATCH", f"{prefix}*", "COUNT", 2000)
+            cursor, found = await self.one(prefix, *request)
+            if found:
+                yield [key.decode(errors="replace") for key in found]
+            if cursor == b"0":
+                return
+
+    async def connection(self, node: Node) -> Connection:
+        """A connection for the caller alone, who closes it."""
+        connection = self._address.connection(node)
+        await connect(connection)
+        return connection
+
+    def _wire(self, node: Node, lane: str = "", confirmed: bool = False) -> Wire:
+        wire = self._wires.get((node, lane, confirmed))
+        if wire is None:
+            replicas = self.replicas if confirmed else 0
+            wire = Wire(self._address.connection(node), self._patience, replicas)
+            self._wires[node, lane, confirmed] = wire
+        return wire
+
+    async def _call(
+        self,
+        key: str,
+        requests: Sequence[Request],
+        confirmed: bool,
+        lane: str = "",
+        keep_errors: bool = False,
+    ) -> list[Any]:
+        give_up = time.monotonic() + _REDIRECT_SECONDS
+        while True:
+            replies = await self._wire(self.topology.node_of(key), lane, confirmed).ask(requests)
+            errors = [reply for reply in replies if isinstance(reply, ResponseError)]
+            if not errors:
+                return replies
+            moved = next((error for error in errors if error.status_code in _ELSEWHERE), None)
+            if moved is None:
+                return _or_raise(replies, errors, keep_errors)
+            if not self.topology.moves or time.monotonic() > give_up:
+                raise StoreDown(f"The store is changing its primaries or slots: {moved}")
+            await self.topology.refresh()
+            await asyncio.sleep(0.02)
+
+    async def _follow(self) -> None:
+        while True:
+            await asyncio.sleep(_REFRESH_SECONDS)
+            await self.topology.refresh()
+
+
+def _or_raise(replies: list[Any], errors: list[ResponseError], keep_errors: bool) -> list[Any]:
+    for error in errors:
+        if isinstance(error, NoScriptError):
+            raise error
+        if reason := _REFUSALS.get(error.status_code or ""):
+            raise StoreDown(reason, explained=True)
+    if keep_errors:
+        return replies
+    raise StoreError(f"The store refused a command: {errors[0]}")

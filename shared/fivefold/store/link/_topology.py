@@ -1,0 +1,96 @@
+"""Which server holds which key."""
+
+import asyncio
+from typing import Any
+
+from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
+from redis.exceptions import ResponseError
+
+from fivefold.store.errors import StoreDown, StoreError
+from fivefold.store.link._address import Address, Node
+from fivefold.store.link._wire import Request, Wire
+
+_PATIENCE = 1.0
+
+
+class Topology:
+    def __init__(self, address: Address) -> None:
+        self.cluster = False
+        self._address = address
+        self._known = list(address.nodes)
+        """Whom to ask; whoever answered last comes first."""
+        self._owners: list[Node] = [address.nodes[0]]
+        self._wires: dict[Node, Wire] = {}
+        self._refreshing: asyncio.Task[None] | None = None
+
+    @property
+    def moves(self) -> bool:
+        return self.cluster or self._address.primary_name is not None
+
+    @property
+    def primaries(self) -> list[Node]:
+        return sorted(set(self._owners))
+
+    def node_of(self, key: str) -> Node:
+        return self._owners[key_slot(key.encode()) if self.cluster else 0]
+
+    async def discover(self) -> None:
+        if self._address.primary_name is None:
+            info = await self._ask_anyone(("INFO", "cluster"))
+            self.cluster = b"cluster_enabled:1" in info
+            self._owners = self._known[:1] * (REDIS_CLUSTER_HASH_SLOTS if self.cluster else 1)
+        if self.moves:
+            await self._refresh()
+        else:
+            await self.close()
+
+    async def refresh(self) -> None:
+        """Callers at the same moment share one look-up. A failed one keeps the old map."""
+        if self.moves:
+            if self._refreshing is None or self._refreshing.done():
+                self._refreshing = asyncio.create_task(self._try_refresh())
+            await asyncio.shield(self._refreshing)
+
+    async def close(self) -> None:
+        if self._refreshing:
+            self._refreshing.cancel()
+        while self._wires:
+            await self._wires.popitem()[1].close()
+
+    async def _try_refresh(self) -> None:
+        try:
+            await self._refresh()
+        except StoreError:
+            return
+
+    async def _refresh(self) -> None:
+        if name := self._address.primary_name:
+            found = await self._ask_anyone(("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name))
+            if not found:
+                raise StoreError(f"The Sentinels know no primary called {name!r}. Check the URL.")
+            self._owners = [(found[0].decode(), int(found[1]))]
+            return
+        for first, last, *members in await self._ask_anyone(("CLUSTER", "SLOTS")):
+            nodes = [((host or b"").decode() or self._known[0][0], at) for host, at, *_ in members]
+            self._owners[first : last + 1] = nodes[:1] * (last - first + 1)
+            self._known += [node for node in nodes if node not in self._known]
+
+    async def _ask_anyone(self, request: Request) -> Any:
+        failure: StoreError = StoreDown("The URL names no server.")
+        for node in list(self._known):
+            if node not in self._wires:
+                sentinel = self._address.primary_name is not None
+                connection = self._address.connection(node, sentinel=sentinel)
+                self._wires[node] = Wire(connection, _PATIENCE)
+            try:
+                [reply] = await self._wires[node].ask([request])
+            except StoreError as error:
+                failure = error
+                continue
+            if isinstance(reply, ResponseError):
+                failure = StoreError(f"The store refused {request[0]!s}: {reply}")
+                continue
+            self._known.remove(node)
+            self._known.insert(0, node)
+            return reply
+        raise failure

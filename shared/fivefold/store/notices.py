@@ -1,0 +1,102 @@
+"""Pub/sub messages. They are hints that something changed; the streams are the truth.
+
+On the boards channel a message is a board's name, or `*` for all projections. On the accounts
+channel it is a player's id.
+"""
+
+import asyncio
+from collections.abc import Callable, Mapping
+
+import msgspec
+import structlog
+from msgspec import Struct
+from redis.asyncio.connection import Connection
+from redis.exceptions import RedisError
+
+from fivefold.store import keys
+from fivefold.store.errors import StoreError
+from fivefold.store.link import Link
+
+EVERYTHING = b"*"
+
+_PING_SECONDS = 1.0
+_MISSED_PINGS = 3
+
+log = structlog.get_logger()
+
+
+class Moves(Struct, array_like=True, gc=False):
+    """What one commit touched."""
+
+    games: list[str] = []
+    turns: list[tuple[str, tuple[str, ...]]] = []
+    """Games that began, ended or passed the turn, with their players."""
+    finished: bool = False
+
+
+Lists = list[tuple[str, tuple[str, ...]]]
+"""Games whose entries in their players' lists and inboxes changed."""
+
+encode = msgspec.msgpack.Encoder().encode
+decode_moves = msgspec.msgpack.Decoder(Moves).decode
+decode_lists = msgspec.msgpack.Decoder(Lists).decode
+
+
+class Listener:
+    """Stays subscribed. `resumed` is called whenever messages may have been missed."""
+
+    def __init__(
+        self,
+        link: Link,
+        handlers: Mapping[str, Callable[[bytes], None]],
+        listening: asyncio.Event,
+        resumed: Callable[[], None],
+    ) -> None:
+        self.listening = listening
+        self._link = link
+        self._handlers = {channel.encode(): handler for channel, handler in handlers.items()}
+        self._resumed = resumed
+        self._unanswered = 0
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._listen()
+            except* (StoreError, RedisError, OSError) as errors:
+                if self.listening.is_set():
+                    log.warning("lost the store", reason=str(errors.exceptions[0]))
+            self.listening.clear()
+            await asyncio.sleep(0.1)
+
+    async def _listen(self) -> None:
+        node = self._link.topology.node_of(keys.META)
+        connection = await self._link.connection(node)
+        try:
+            await connection.send_packed_command(
+                connection.pack_command("SUBSCRIBE", *self._handlers), check_health=False
+            )
+            self._unanswered = 0
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._read(connection))
+                while self._unanswered < _MISSED_PINGS:
+                    await asyncio.sleep(_PING_SECONDS)
+                    if node != self._link.topology.node_of(keys.META):
+                        raise ConnectionError("another server is the primary now")
+                    self._unanswered += 1
+                    await connection.send_packed_command(b"PING\r\n", check_health=False)
+                raise TimeoutError("no answer to pings")
+        finally:
+            await connection.disconnect(nowait=True)
+
+    async def _read(self, connection: Connection) -> None:
+        while True:
+            kind, *message = await connection.read_response()
+            self._unanswered = 0
+            if kind == b"message":
+                try:
+                    self._handlers[message[0]](message[1])
+                except Exception:
+                    log.exception("could not act on a notice", channel=message[0].decode())
+            elif kind == b"subscribe" and message[1] == len(self._handlers):
+                self.listening.set()
+                self._resumed()

@@ -1,0 +1,10 @@
+#!lua flags=allow-oom
+-- Adds to rate counters. ARGV: the window in ms, then an amount for each key.
+-- Gives each counter's total and the ms left in its window.
+local counters = {}
+for key = 1, #ARGV - 1 do
+  local total = redis.call('INCRBY', KEYS[key], ARGV[key + 1])
+  redis.call('PEXPIRE', KEYS[key], ARGV[1], 'NX')
+  counters[key] = {total, redis.call('PTTL', KEYS[key])}
+end
+return counters

@@ -1,0 +1,7 @@
+#!lua flags=allow-oom
+-- Renews a worker's lease, and lists the workers whose lease holds. ARGV: worker, lease in ms.
+local time = redis.call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])
+redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now)
+return redis.call('ZRANGE', KEYS[1], 0, -1)

@@ -1,0 +1,65 @@
+"""How the store and its workers are doing, for `fivefold status` and for metrics."""
+
+import asyncio
+
+from msgspec import Struct
+
+from fivefold.store import crew, dead_letters, history, keys, projections, queue
+from fivefold.store.opening import FORMAT, Store
+from fivefold.store.server import Server, servers
+
+
+class PartitionStatus(Struct):
+    partition: int
+    game_worker: str | None
+    ranking_worker: str | None
+    queue_depth: int
+    log_length: int
+    lag: int
+    """Log entries that the projections have not taken in."""
+    dead_letters: int
+    open_games: int
+
+
+class Status(Struct):
+    format: int
+    time_zone: str
+    generation: str
+    game_workers: list[str]
+    ranking_workers: list[str]
+    partitions: list[PartitionStatus]
+    servers: list[Server]
+    warnings: list[str]
+
+
+async def read_status(store: Store) -> Status:
+    game, ranking = await crew.workers(store, "game"), await crew.workers(store, "ranking")
+    generation = await projections.live_generation(store)
+    checkpoints = await projections.checkpoints(store, generation)
+
+    async def partition(number: int) -> PartitionStatus:
+        home = keys.PARTITIONS[number]
+        last, open_games = await store.link.read(
+            home.log, [("XREVRANGE", home.log, "+", "-", "COUNT", 1), ("HLEN", home.seeds)]
+        )
+        length = history.number_of(last[0][0]) if last else 0
+        return PartitionStatus(
+            number,
+            crew.owner(number, game),
+            crew.owner(number, ranking),
+            await queue.depth(store, number),
+            length,
+            length - checkpoints[str(number)],
+            await dead_letters.count(store, number),
+            open_games,
+        )
+
+    partitions = await asyncio.gather(*map(partition, range(store.partitions)))
+    found = await servers(store.link)
+    warnings = [f"{one.address}: {fault}" for one in found for fault in one.weaknesses()]
+    warnings += [f"{one.address}: memory is nearly full" for one in found if one.nearly_full]
+    if any(one.lag < 0 for one in partitions):
+        warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
+    return Status(
+        FORMAT, store.time_zone, generation.name, game, ranking, partitions, found, warnings
+    )
