@@ -1,0 +1,14 @@
+"""Builds the game service."""
+
+from fivefold.store import crew
+from fivefold.store.consumer import consume
+from fivefold.store.opening import Store
+from fivefold_game.partition import Partition
+
+_PARCELS_PER_BATCH = 32
+
+
+async def serve(store: Store) -> None:
+    worker = crew.new_name()
+    partitions = [Partition(store, number, worker) for number in range(store.partitions)]
+    await consume(store, "game", worker, partitions, batch_size=_PARCELS_PER_BATCH)
