@@ -1,0 +1,63 @@
+"""Six digits, drawn or spoken. Each captcha takes one answer, and expires."""
+
+import base64
+import re
+import secrets
+import unicodedata
+
+from fivefold.api.problems import Refusal, no_such
+from fivefold.api.views import Captcha
+from fivefold.store import keys
+from fivefold.store.opening import Store
+from fivefold_gateway.offload import offload
+
+LIFE_SECONDS = 600
+
+# Drawn askew, 1 and 7 are too much alike.
+_DIGITS = "02345689"
+_ID = re.compile(r"[0-9a-f]{32}")
+
+
+async def new(store: Store) -> Captcha:
+    captcha, digits = secrets.token_hex(16), "".join(secrets.choice(_DIGITS) for _ in range(6))
+    key = keys.captcha(captcha)
+    await store.link.one(key, "SET", key, digits, "EX", LIFE_SECONDS)
+    image = base64.b64encode(await offload(_draw, digits)).decode()
+    return Captcha(captcha, f"data:image/png;base64,{image}", f"/v1/captcha/{captcha}/audio")
+
+
+async def spoken(store: Store, captcha: str) -> bytes:
+    if not (digits := await _digits(store, captcha, "GET")):
+        raise no_such("captcha")
+    return await offload(_speak, digits)
+
+
+async def check(store: Store, captcha: str | None, answer: str | None) -> None:
+    digits = await _digits(store, (captcha or "").strip(), "GETDEL")
+    typed = "".join(str(unicodedata.digit(c, c)) for c in answer or "" if not c.isspace())
+    if not digits or typed != digits:
+        raise Refusal(
+            "captcha_failed", "The captcha is wrong, used or expired. GET /v1/captcha for another."
+        )
+
+
+async def _digits(store: Store, captcha: str, command: str) -> str:
+    if not _ID.fullmatch(captcha):
+        return ""
+    key = keys.captcha(captcha)
+    return bytes(await store.link.one(key, command, key) or b"").decode()
+
+
+# Imported on first use, since many gateways never draw one.
+
+
+def _draw(digits: str) -> bytes:
+    from captcha.image import ImageCaptcha
+
+    return ImageCaptcha(width=240, height=80).generate(digits).getvalue()
+
+
+def _speak(digits: str) -> bytes:
+    from captcha.audio import AudioCaptcha
+
+    return bytes(AudioCaptcha().generate(digits))

@@ -1,0 +1,81 @@
+"""Checks tokens, and closes the sockets and streams of sessions that have ended."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from fivefold.api.problems import Refusal
+from fivefold.store import accounts
+from fivefold.store.accounts import Account
+from fivefold.store.errors import StoreError
+from fivefold.store.opening import Store
+
+_POLL_SECONDS = 10
+_PLAYERS_PER_READ = 500
+
+
+class Caller(NamedTuple):
+    account: Account
+    session: bytes
+
+
+def unauthenticated() -> Refusal:
+    return Refusal(
+        "unauthenticated", "Send a valid token. POST /v1/guests or /v1/sessions gives you one."
+    )
+
+
+class Sessions:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._open: dict[str, dict[Callable[[], None], bytes]] = {}
+        self._doubted: set[str] = set()
+        self._wanted = asyncio.Event()
+
+    async def authenticate(self, token: str) -> Caller:
+        token = token.strip()
+        account, session = await accounts.by_secret(self._store, token), accounts.secret_hash(token)
+        if account is None or not account.admits(session):
+            raise unauthenticated()
+        return Caller(account, session)
+
+    def guard(self, caller: Caller, close: Callable[[], None]) -> Callable[[], None]:
+        """Calls `close` when the session ends, unless what this returns is called first."""
+        player = caller.account.id
+        self._open.setdefault(player, {})[close] = caller.session
+        # The session may have ended since it was checked.
+        self.recheck([player])
+
+        def release() -> None:
+            closers = self._open.get(player, {})
+            closers.pop(close, None)
+            if not closers:
+                self._open.pop(player, None)
+
+        return release
+
+    def recheck(self, players: Iterable[str] | None = None) -> None:
+        self._doubted.update(self._open if players is None else self._open.keys() & players)
+        self._wanted.set()
+
+    def enforce(self, account: Account) -> None:
+        for close, session in list(self._open.get(account.id, {}).items()):
+            if not account.admits(session):
+                close()
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._check())
+            while True:
+                await asyncio.sleep(_POLL_SECONDS)
+                self.recheck()
+
+    async def _check(self) -> None:
+        while await self._wanted.wait():
+            self._wanted.clear()
+            while count := min(len(self._doubted), _PLAYERS_PER_READ):
+                players = [self._doubted.pop() for _ in range(count)]
+                with suppress(StoreError):
+                    for account in (await accounts.get_many(self._store, players)).values():
+                        self.enforce(account)

@@ -1,0 +1,61 @@
+"""The parts of a gateway, wired together."""
+
+import asyncio
+from collections.abc import Callable
+
+from fivefold.store import keys
+from fivefold.store.notices import Listener
+from fivefold.store.opening import Store
+from fivefold.store.standings import Standings
+from fivefold_gateway.accounts.leaving import Leaving
+from fivefold_gateway.accounts.mail import Mailer
+from fivefold_gateway.accounts.sessions import Sessions
+from fivefold_gateway.dispatch import Dispatcher
+from fivefold_gateway.limits import Limits
+from fivefold_gateway.live.hub import Hub
+from fivefold_gateway.play import Play
+from fivefold_gateway.settings import GatewaySettings
+from fivefold_gateway.vitals import Vitals
+
+
+class Gateway:
+    def __init__(self, store: Store, settings: GatewaySettings) -> None:
+        self.store = store
+        self.settings = settings
+        self.standings = Standings(store)
+        self.vitals = Vitals(store)
+        self.limits = Limits(store, settings)
+        self.dispatcher = Dispatcher(store, self.vitals, settings.max_in_flight)
+        self.play = Play(store, self.dispatcher, self.limits, self.vitals)
+        self.sessions = Sessions(store)
+        self.leaving = Leaving(store, self.standings, self.dispatcher)
+        self.mailer = Mailer(settings) if settings.smtp_url else None
+        self.hub = Hub(store, self.standings)
+        self.streams: set[Callable[[], None]] = set()
+        """Each ends an open event stream, which would otherwise hold up a shutdown."""
+        handlers = {
+            keys.replies_channel(self.dispatcher.name): self.dispatcher.take_answers,
+            keys.MOVES_CHANNEL: self.hub.moved,
+            keys.BOARDS_CHANNEL: self.hub.board_changed,
+            keys.LISTS_CHANNEL: self.hub.lists_changed,
+            keys.ACCOUNTS_CHANNEL: self._account_changed,
+        }
+        self._listener = Listener(store.link, handlers, self.dispatcher.listening, self._resumed)
+
+    async def run(self) -> None:
+        """The work that no request asks for."""
+        parts = (
+            *(self._listener, self.vitals, self.dispatcher),
+            *(self.limits, self.sessions, self.leaving),
+        )
+        async with asyncio.TaskGroup() as tasks:
+            for part in parts:
+                tasks.create_task(part.run())
+
+    def _account_changed(self, player: bytes) -> None:
+        self.sessions.recheck([player.decode()])
+        self.hub.account_changed(player.decode())
+
+    def _resumed(self) -> None:
+        self.sessions.recheck()
+        self.hub.catch_up()

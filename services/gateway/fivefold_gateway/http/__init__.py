@@ -1,0 +1,1 @@
+"""What all routes share: the request, errors, server-sent events and the API's descriptions."""

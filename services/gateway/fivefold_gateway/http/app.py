@@ -1,0 +1,58 @@
+"""The Litestar application."""
+
+from litestar import Litestar
+from litestar.config.cors import CORSConfig
+from litestar.datastructures import State
+
+from fivefold.api.bodies import MAX_BODY_BYTES
+from fivefold_gateway.gateway import Gateway
+from fivefold_gateway.http import openapi
+from fivefold_gateway.http.call import Call
+from fivefold_gateway.http.problems import problem_response
+from fivefold_gateway.routes import (
+    commands,
+    descriptions,
+    games,
+    health,
+    invitations,
+    me,
+    pages,
+    players,
+    rankings,
+    sign_in,
+)
+
+_ROUTES = (
+    sign_in.ROUTES,
+    commands.ROUTES,
+    games.ROUTES,
+    rankings.ROUTES,
+    me.ROUTES,
+    players.ROUTES,
+    invitations.ROUTES,
+    health.ROUTES,
+    descriptions.ROUTES,
+    pages.ROUTES,
+)
+
+
+def build_app(gateway: Gateway) -> Litestar:
+    cors = CORSConfig(
+        allow_origins=list(gateway.settings.cors_origins),
+        allow_headers=["Authorization", "Content-Type", "Idempotency-Key", "Last-Event-ID"],
+        expose_headers=["Retry-After", "Location", "Fivefold-Command"],
+    )
+    app = Litestar(
+        _ROUTES,
+        request_class=Call,
+        request_max_body_size=MAX_BODY_BYTES,
+        exception_handlers={Exception: problem_response},
+        state=State({"gateway": gateway}),
+        cors_config=cors if gateway.settings.cors_origins else None,
+        response_headers={"X-Content-Type-Options": "nosniff"},
+        openapi_config=None,
+        logging_config=None,
+    )
+    # Set afterwards, so that Litestar describes the routes but adds none of its own pages.
+    app.openapi_config = openapi.CONFIG
+    return app

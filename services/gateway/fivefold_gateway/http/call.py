@@ -1,0 +1,81 @@
+"""The request as routes see it, and the types of their common parameters."""
+
+from functools import cache
+from typing import Annotated, Any
+
+import msgspec
+from litestar import Request
+from litestar.connection import ASGIConnection
+from litestar.datastructures import State
+from litestar.handlers import BaseRouteHandler
+from litestar.params import HeaderParameter, QueryParameter
+
+from fivefold.api import bodies
+from fivefold_gateway.accounts.sessions import Caller, unauthenticated
+from fivefold_gateway.gateway import Gateway
+from fivefold_gateway.limits import network_of
+
+Limit = Annotated[int, QueryParameter(ge=1, le=100)]
+Cursor = Annotated[
+    str, QueryParameter(pattern="^[0-9A-Za-z:_-]*$", max_length=4096, description="A `next`.")
+]
+Key = Annotated[
+    str | None,
+    HeaderParameter(
+        name="Idempotency-Key",
+        max_length=bodies.MAX_KEY_LENGTH,
+        description="The same key has its effect once, and gets the first reply again.",
+    ),
+]
+LastEventId = Annotated[str | None, HeaderParameter(name="Last-Event-ID", max_length=4096)]
+
+
+class Call(Request[Caller, None, State]):
+    """Reads bodies strictly, which Litestar by itself does not: it takes "3" for 3."""
+
+    @property
+    def gateway(self) -> Gateway:
+        gateway: Gateway = self.app.state["gateway"]
+        return gateway
+
+    @property
+    def player(self) -> str:
+        return self.user.account.id
+
+    @property
+    def caller(self) -> Caller | None:
+        """On routes where signing in is optional."""
+        caller: Caller | None = self.scope.get("user")
+        return caller
+
+    @property
+    def network(self) -> str:
+        return network_of(self.client.host if self.client else "")
+
+    async def body(self) -> bytes:
+        return (await super().body()).strip() or b"{}"
+
+    async def json(self) -> Any:
+        field = self.route_handler.parsed_fn_signature.parameters["data"]
+        return bodies.parse(await self.body(), _decoder(field.annotation))
+
+
+async def signed_in(connection: ASGIConnection[Any, Any, Any, Any], _: BaseRouteHandler) -> None:
+    """A guard, so that who you are is settled before the request's form is looked at."""
+    scheme, _space, token = connection.headers.get("authorization", "").strip().partition(" ")
+    if scheme.lower() != "bearer":
+        raise unauthenticated()
+    gateway: Gateway = connection.app.state["gateway"]
+    connection.scope["user"] = await gateway.sessions.authenticate(token)
+
+
+async def maybe_signed_in(
+    connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler
+) -> None:
+    if connection.headers.get("authorization", "").strip().lower().startswith("bearer "):
+        await signed_in(connection, handler)
+
+
+@cache
+def _decoder(body: type) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(body)

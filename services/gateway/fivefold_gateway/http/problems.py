@@ -1,0 +1,42 @@
+"""Every failure as `application/problem+json`."""
+
+from typing import Any
+
+from litestar import Request, Response
+from litestar.exceptions import HTTPException, ValidationException
+
+from fivefold.api.bodies import MAX_BODY_BYTES
+from fivefold.api.problems import Problem, Refusal
+from fivefold_gateway.failures import as_refusal
+
+MEDIA_TYPE = "application/problem+json"
+
+
+def problem_response(request: Request[Any, Any, Any], error: Exception) -> Response[Problem]:
+    headers = {}
+    if isinstance(error, HTTPException) and (known := _framework_refusal(error)):
+        headers.update(error.headers or {})
+        error = known
+    problem = as_refusal(error).problem()
+    if problem.retry_after:
+        headers["Retry-After"] = str(problem.retry_after)
+    if problem.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    if command := request.scope.get("state", {}).get("command"):
+        headers["Fivefold-Command"] = command
+    return Response(problem, status_code=problem.status, media_type=MEDIA_TYPE, headers=headers)
+
+
+def _framework_refusal(error: HTTPException) -> Refusal | None:
+    if isinstance(error, ValidationException) and isinstance(error.extra, list):
+        faults = "; ".join(f"`{one.get('key')}`: {one.get('message')}" for one in error.extra)
+        return Refusal("invalid_request", f"{faults[:300]}. Correct that field.")
+    if error.status_code == 400:
+        return Refusal("invalid_request", error.detail[:300])
+    if error.status_code == 404:
+        return Refusal("not_found", "There is no such route. /docs lists them.")
+    if error.status_code == 405:
+        return Refusal("method_not_allowed", "This route takes another method. /docs lists them.")
+    if error.status_code == 413:
+        return Refusal("too_large", f"A body may have at most {MAX_BODY_BYTES} bytes.")
+    return None

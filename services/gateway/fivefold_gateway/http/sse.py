@@ -1,0 +1,60 @@
+"""Server-sent events, with heartbeats, that end when the session or the gateway does."""
+
+import asyncio
+from contextlib import aclosing
+
+from litestar.response.base import ASGIResponse
+from litestar.types import Receive, Send
+
+from fivefold.store.errors import StoreDown
+from fivefold_gateway.http.call import Call
+from fivefold_gateway.live.topic import Messages
+
+MEDIA_TYPE = "text/event-stream"
+HEARTBEAT_SECONDS = 15
+
+
+class EventStream(ASGIResponse):
+    _should_set_content_length = False
+
+    def __init__(self, call: Call, messages: Messages) -> None:
+        headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+        super().__init__(media_type=MEDIA_TYPE, headers=headers, status_code=200)
+        self._gateway = call.gateway
+        self._caller = call.caller
+        self._messages = messages
+
+    async def send_body(self, send: Send, receive: Receive) -> None:
+        async def write(chunk: bytes, more: bool = True) -> None:
+            await send({"type": "http.response.body", "body": chunk, "more_body": more})
+
+        async def pump() -> None:
+            async with aclosing(self._messages) as messages:
+                async for some in messages:
+                    await write(b"".join([message.sse for message in some]))
+
+        async def hang_up() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+
+        await write(b"retry: 1000\n\n")
+        pumping, leaving = asyncio.create_task(pump()), asyncio.create_task(hang_up())
+
+        def end() -> None:
+            pumping.cancel()
+
+        release = self._gateway.sessions.guard(self._caller, end) if self._caller else end
+        self._gateway.streams.add(end)
+        leaving.add_done_callback(lambda _: end())
+        try:
+            while not (await asyncio.wait([pumping], timeout=HEARTBEAT_SECONDS))[0]:
+                await write(b":\n\n")
+        finally:
+            self._gateway.streams.discard(end)
+            release()
+            pumping.cancel()
+            leaving.cancel()
+        await write(b"", more=False)
+        error = None if pumping.cancelled() else pumping.exception()
+        if error and not isinstance(error, StoreDown):
+            raise error

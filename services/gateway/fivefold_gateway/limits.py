@@ -1,0 +1,100 @@
+"""Rate limits, counted in the store so that all gateways share them."""
+
+import asyncio
+import hashlib
+import ipaddress
+import math
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from fivefold import ids
+from fivefold.api.problems import Refusal
+from fivefold.store import keys
+from fivefold.store.errors import StoreDown, StoreError
+from fivefold.store.link import Script
+from fivefold.store.opening import Store
+from fivefold_gateway.settings import DEFAULT_RATES, GatewaySettings
+
+_COUNT = Script("count")
+_REPORT_SECONDS = 0.25
+
+
+@dataclass(slots=True)
+class _Window:
+    ends: float
+    total: int = 0
+    unreported: int = 0
+
+
+class Limits:
+    def __init__(self, store: Store, settings: GatewaySettings) -> None:
+        self._store = store
+        self._on = settings.rate_limits
+        self._rates = {**DEFAULT_RATES, **settings.rates}
+        self._windows: dict[str, _Window] = {}
+
+    async def take(self, limit: str, who: str) -> None:
+        if not self._on:
+            return
+        try:
+            [(total, left_ms)] = await self._count(limit, {who: 1})
+        except StoreDown as error:
+            raise error.harmless() from None
+        if total > self._rates[limit].most:
+            raise self._refusal(limit, left_ms / 1000)
+
+    def take_command(self, player: str) -> None:
+        """Counts here and reports in batches: a round trip for each would double their cost."""
+        if not self._on or ids.is_bot(player):
+            return
+        rate, now = self._rates["commands"], time.monotonic()
+        window = self._windows.get(player)
+        if window is None or window.ends <= now:
+            window = self._windows[player] = _Window(now + rate.seconds)
+        if window.total + window.unreported >= rate.most:
+            raise self._refusal("commands", window.ends - now)
+        window.unreported += 1
+
+    async def run(self) -> None:
+        while self._on:
+            await asyncio.sleep(_REPORT_SECONDS)
+            now = time.monotonic()
+            self._windows = {who: one for who, one in self._windows.items() if one.ends > now}
+            with suppress(StoreError):
+                await self._report(
+                    {who: one for who, one in self._windows.items() if one.unreported}
+                )
+
+    async def _report(self, windows: dict[str, _Window]) -> None:
+        amounts = {who: window.unreported for who, window in windows.items()}
+        counters = await self._count("commands", amounts) if amounts else []
+        for (who, window), (total, left_ms) in zip(windows.items(), counters, strict=True):
+            window.unreported -= amounts[who]
+            window.total, window.ends = total, time.monotonic() + left_ms / 1000
+
+    async def _count(self, limit: str, amounts: dict[str, int]) -> list[tuple[int, int]]:
+        # Hashed, because `who` may be an address or whatever was typed as a login.
+        names = [keys.rate(limit, hashlib.sha256(who.encode()).hexdigest()[:24]) for who in amounts]
+        args = [self._rates[limit].seconds * 1000, *amounts.values()]
+        return list(await self._store.link.run(_COUNT, names, args))
+
+    def _refusal(self, limit: str, wait: float) -> Refusal:
+        (most, seconds), retry_after = self._rates[limit], max(1, math.ceil(wait))
+        return Refusal(
+            "rate_limited",
+            f"The limit is {most} {limit.replace('_', '-')} in {seconds} seconds."
+            f" Wait {retry_after} seconds.",
+            retry_after,
+        )
+
+
+def network_of(address: str) -> str:
+    """Whom an address stands for. One IPv6 subscriber has a whole /64."""
+    try:
+        parsed = ipaddress.ip_address(address)
+    except ValueError:
+        return address
+    if isinstance(parsed, ipaddress.IPv4Address):
+        return str(parsed)
+    return str(parsed.ipv4_mapped or ipaddress.ip_network((parsed.packed, 64), strict=False))

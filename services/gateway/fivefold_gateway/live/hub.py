@@ -1,0 +1,112 @@
+"""Keeps a topic for as long as anyone follows it, and passes notices on to it."""
+
+from collections.abc import Callable
+from contextlib import aclosing
+from typing import Any, TypeVar
+
+from fivefold.store import notices
+from fivefold.store.opening import Store
+from fivefold.store.standings import Standings
+from fivefold_gateway.live.board import BoardTopic
+from fivefold_gateway.live.game import GameTopic
+from fivefold_gateway.live.me import MeTopic
+from fivefold_gateway.live.results import ResultsTopic
+from fivefold_gateway.live.topic import Messages, Topic
+from fivefold_gateway.reads.results import Places
+
+Key = TypeVar("Key")
+T = TypeVar("T", bound=Topic)
+
+
+class Hub:
+    def __init__(self, store: Store, standings: Standings) -> None:
+        self._store = store
+        self._standings = standings
+        self._games: dict[str, GameTopic] = {}
+        self._boards: dict[tuple[str, str, int], BoardTopic] = {}
+        self._players: dict[str, MeTopic] = {}
+        self._results: dict[None, ResultsTopic] = {}
+
+    @property
+    def topics(self) -> list[Topic]:
+        kinds: tuple[dict[Any, Any], ...] = (
+            self._games,
+            self._boards,
+            self._players,
+            self._results,
+        )
+        return [topic for topics in kinds for topic in topics.values()]
+
+    def game(self, game: str, after: int) -> Messages:
+        return _follow(
+            self._games, game, lambda: GameTopic(self._store, game), lambda t: t.follow(after)
+        )
+
+    def board(self, rules: str, period: str, limit: int) -> Messages:
+        key = (rules, period, limit)
+        return _follow(
+            self._boards,
+            key,
+            lambda: BoardTopic(self._store, self._standings, *key),
+            BoardTopic.follow,
+        )
+
+    def me(self, player: str) -> Messages:
+        return _follow(
+            self._players,
+            player,
+            lambda: MeTopic(self._store, self._standings, player),
+            MeTopic.follow,
+        )
+
+    def results(self, places: Places) -> Messages:
+        return _follow(
+            self._results, None, lambda: ResultsTopic(self._store), lambda t: t.follow(places)
+        )
+
+    def moved(self, notice: bytes) -> None:
+        moves = notices.decode_moves(notice)
+        for game in self._games.keys() & moves.games:
+            self._games[game].poke()
+        self._touch(moves.turns, inbox=False)
+        if moves.finished and self._results:
+            self._results[None].poke()
+
+    def board_changed(self, notice: bytes) -> None:
+        if notice == notices.EVERYTHING:
+            self.catch_up()
+        for topic in self._boards.values():
+            if topic.shows(notice.decode()):
+                topic.poke()
+
+    def lists_changed(self, notice: bytes) -> None:
+        self._touch(notices.decode_lists(notice), inbox=True)
+
+    def account_changed(self, player: str) -> None:
+        if topic := self._players.get(player):
+            topic.touch(inbox=True)
+
+    def catch_up(self) -> None:
+        for topic in self.topics:
+            topic.catch_up()
+
+    def _touch(self, games: notices.Lists, inbox: bool) -> None:
+        for game, players in games:
+            for player in players:
+                if topic := self._players.get(player):
+                    topic.touch(game, inbox=inbox)
+
+
+async def _follow(
+    topics: dict[Key, T], key: Key, make: Callable[[], T], follow: Callable[[T], Messages]
+) -> Messages:
+    topic = topics[key] = topics.get(key) or make()
+    topic.followers += 1
+    try:
+        async with aclosing(follow(topic)) as messages:
+            async for some in messages:
+                yield some
+    finally:
+        topic.followers -= 1
+        if not topic.followers:
+            topics.pop(key).close()

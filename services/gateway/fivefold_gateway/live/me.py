@@ -1,0 +1,101 @@
+"""One player's games and inbox: a snapshot, then changes."""
+
+from collections import deque
+
+import msgspec
+
+from fivefold.api import views
+from fivefold.store import accounts, projections
+from fivefold.store.opening import Store
+from fivefold.store.standings import Standings
+from fivefold_gateway.live.topic import Message, Messages, Topic, message
+from fivefold_gateway.reads.games import read_games
+from fivefold_gateway.reads.players import read_inbox
+
+SNAPSHOT_GAMES = 50
+
+_INBOX_ITEMS = 20
+_CHANGES_KEPT = 256
+_GAMES_REMEMBERED = 500
+
+
+class MeTopic(Topic):
+    def __init__(self, store: Store, standings: Standings, player: str) -> None:
+        self._store = store
+        self._standings = standings
+        self._player = player
+        self._stages: dict[str, tuple[object, ...]] = {}
+        self._inbox: views.Inbox | None = None
+        self._stale_games: set[str] = set()
+        self._stale_inbox = self._stale_all = True
+        self._changes: deque[Message] = deque(maxlen=_CHANGES_KEPT)
+        self._count = 0
+        super().__init__()
+
+    def touch(self, game: str | None = None, *, inbox: bool = False) -> None:
+        if game:
+            self._stale_games.add(game)
+        self._stale_inbox |= inbox
+        self.poke()
+
+    def catch_up(self) -> None:
+        self._stale_all = True
+        self.touch(inbox=True)
+
+    async def refresh(self) -> bool:
+        games, inbox, everything = self._stale_games, self._stale_inbox, self._stale_all
+        self._stale_games, self._stale_inbox, self._stale_all = set(), False, False
+        before = self._count
+        if everything:
+            games |= set(await self._active())
+            games |= {game for game, stage in self._stages.items() if stage[0] in _OPEN}
+        for game in await read_games(self._store, sorted(games)):
+            stage = _stage(game)
+            if self._stages.pop(game.id, None) != stage:
+                self._add(views.MeGame(game))
+            self._stages[game.id] = stage
+        while len(self._stages) > _GAMES_REMEMBERED:
+            del self._stages[next(iter(self._stages))]
+        if inbox and (latest := await self._read_inbox()) != self._inbox:
+            self._inbox = latest
+            self._add(views.MeInbox(latest))
+        return self._count > before
+
+    async def follow(self) -> Messages:
+        await self.passed(0)
+        while True:
+            seen = self._count
+            games = await read_games(self._store, await self._active())
+            yield [_message(views.MeSnapshot(games, await self._read_inbox()))]
+            # Whoever falls further behind than the changes kept starts over with a snapshot.
+            while (behind := self._count - seen) <= len(self._changes):
+                if behind:
+                    seen = self._count
+                    yield list(self._changes)[-behind:]
+                else:
+                    await self.passed(self.revision)
+
+    def _add(self, change: views.MeChange) -> None:
+        self._changes.append(_message(change))
+        self._count += 1
+
+    async def _active(self) -> list[str]:
+        rows = await self._standings.games(self._player, "active", "", SNAPSHOT_GAMES)
+        return [projections.game_of(row) for row in rows]
+
+    async def _read_inbox(self) -> views.Inbox:
+        account = await accounts.get(self._store, self._player)
+        assert account, "accounts are never removed"
+        return await read_inbox(self._store, self._standings, account, "", _INBOX_ITEMS)
+
+
+_OPEN = ("challenged", "playing")
+
+
+def _stage(game: views.Game) -> tuple[object, ...]:
+    """What stays the same all through one turn."""
+    return game.status, *((len(seat.card), seat.accepted, seat.forfeited) for seat in game.seats)
+
+
+def _message(change: views.MeChange) -> Message:
+    return message(msgspec.json.encode(change), b'{"me":')

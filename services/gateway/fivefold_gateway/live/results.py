@@ -1,0 +1,48 @@
+"""The feed of results."""
+
+import asyncio
+
+import msgspec
+
+from fivefold.store.errors import StoreDown
+from fivefold.store.opening import Store
+from fivefold_gateway.live.topic import Message, Messages, Topic, message
+from fivefold_gateway.reads.results import Places, cursor_of, read_results
+
+_PAGE = 100
+_PAGES_KEPT = 32
+
+
+class ResultsTopic(Topic):
+    pause_per_follower = 0.0001
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._pages: dict[Places, asyncio.Task[tuple[list[Message], Places]]] = {}
+        super().__init__()
+
+    async def refresh(self) -> bool:
+        self._pages.clear()
+        return True
+
+    async def follow(self, places: Places) -> Messages:
+        while True:
+            seen = self.revision
+            # Followers at the same place share one read.
+            if places not in self._pages:
+                if len(self._pages) >= _PAGES_KEPT:
+                    del self._pages[next(iter(self._pages))]
+                self._pages[places] = asyncio.create_task(self._read(places))
+            messages, places = await asyncio.shield(self._pages[places])
+            if messages:
+                yield messages
+            if len(messages) < _PAGE:
+                await self.passed(seen)
+
+    async def _read(self, start: Places) -> tuple[list[Message], Places]:
+        try:
+            results, end = await read_results(self._store, start, _PAGE)
+        except StoreDown:
+            return [], start
+        encode = msgspec.json.encode
+        return [message(encode(event), b'{"event":', cursor_of(at)) for event, at in results], end

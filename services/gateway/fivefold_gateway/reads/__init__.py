@@ -1,0 +1,1 @@
+"""Builds the API's views from the store, for routes and live streams alike."""

@@ -1,0 +1,41 @@
+"""Games, folded from their events."""
+
+import asyncio
+from collections.abc import Sequence
+
+from fivefold.api import views
+from fivefold.api.problems import no_such
+from fivefold.play.events import Event
+from fivefold.play.publish import view
+from fivefold.play.state import fold
+from fivefold.store import history, projections
+from fivefold.store.opening import Store
+from fivefold.store.standings import GameFilter, Standings
+from fivefold_gateway.play import game_named
+
+
+async def read_history(store: Store, text: str) -> tuple[str, list[Event]]:
+    """The id that the text names, and that game's events. Raises `Refusal` if there are none."""
+    game = game_named(store, text)
+    events = await history.read_events(store, game)
+    if not events:
+        raise no_such("game")
+    return game, events
+
+
+async def read_games(store: Store, games: Sequence[str]) -> list[views.Game]:
+    entries = await history.read_entries(store, games)
+    found = []
+    for game in games:
+        if events := history.decode_events(game, entries[game]):
+            found.append(view(fold(game, events)))
+        await asyncio.sleep(0)  # A long list must not hold up commands.
+    return found
+
+
+async def games_of(
+    store: Store, standings: Standings, player: str, which: GameFilter, cursor: str, limit: int
+) -> views.Page[views.Game]:
+    rows = await standings.games(player, which, cursor, limit + 1)
+    games = await read_games(store, [projections.game_of(row) for row in rows[:limit]])
+    return views.Page(games, rows[limit - 1] if len(rows) > limit else None)

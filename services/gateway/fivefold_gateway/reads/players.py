@@ -1,0 +1,38 @@
+"""Profiles and inboxes."""
+
+from collections.abc import Sequence
+
+from fivefold import ids, times
+from fivefold.api import views
+from fivefold.store import accounts
+from fivefold.store.accounts import Account
+from fivefold.store.opening import Store
+from fivefold.store.standings import Standings
+
+
+async def profiles(standings: Standings, found: Sequence[Account]) -> list[views.Profile]:
+    stats = await standings.stats([account.id for account in found])
+    return [
+        views.Profile(one.id, one.name, one.guest, ids.is_bot(one.id), {} if one.erased else own)
+        for one, own in zip(found, stats, strict=True)
+    ]
+
+
+async def read_inbox(
+    store: Store, standings: Standings, account: Account, cursor: str, limit: int
+) -> views.Inbox:
+    rows, unread = await standings.inbox(account.id, cursor, limit + 1, account.inbox_read)
+    players = await accounts.players(store, (row.player for row in rows if row.player))
+    items = [
+        views.InboxItem(
+            str(row),
+            row.kind,
+            row.game,
+            row.rules,
+            players.get(row.player),
+            times.to_text(row.at),
+            str(row) <= account.inbox_read,
+        )
+        for row in rows[:limit]
+    ]
+    return views.Inbox(items, items[-1].id if len(rows) > limit else None, unread)

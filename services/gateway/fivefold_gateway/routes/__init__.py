@@ -1,0 +1,1 @@
+"""The HTTP routes. Each module's `ROUTES` is registered in `http/app.py`."""

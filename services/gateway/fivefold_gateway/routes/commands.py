@@ -1,0 +1,115 @@
+"""Commands over HTTP."""
+
+from typing import cast
+
+from litestar import Response, Router, post
+from litestar.params import FromPath
+from msgspec import Raw, json
+
+from fivefold import ids
+from fivefold.api import bodies
+from fivefold.api.views import Game
+from fivefold.play.commands import Move, Start
+from fivefold_gateway.http.call import Call, Key, signed_in
+from fivefold_gateway.play import Awaited
+
+
+@post("/games")
+async def start(request: Call, data: bodies.StartBody, key: Key = None) -> Response[Game]:
+    """Starts a solo game."""
+    return await _start(request, data.command(), key)
+
+
+@post("/challenges")
+async def challenge(request: Call, data: bodies.ChallengeBody, key: Key = None) -> Response[Game]:
+    """Invites one opponent to a duel, or two or three to a table."""
+    return await _start(request, data.command(), key)
+
+
+@post("/games/{id:str}/roll", status_code=200)
+async def roll(
+    request: Call, id: FromPath[str], data: bodies.RollBody, key: Key = None
+) -> Response[Game]:
+    """Throws the dice that are not held. With `hold` it is a hold and a roll, both or neither."""
+    return await _move(request, id, data.command(), key)
+
+
+@post("/games/{id:str}/hold", status_code=200)
+async def hold(
+    request: Call, id: FromPath[str], data: bodies.HoldBody, key: Key = None
+) -> Response[Game]:
+    """Sets the whole held set, by position from 0 to 4."""
+    return await _move(request, id, data.command(), key)
+
+
+@post("/games/{id:str}/score", status_code=200)
+async def score(
+    request: Call, id: FromPath[str], data: bodies.ScoreBody, key: Key = None
+) -> Response[Game]:
+    """Fills a box and ends the turn. A box that gives 0 needs `cross_off`."""
+    return await _move(request, id, data.command(), key)
+
+
+@post("/games/{id:str}/accept", status_code=200)
+async def accept(
+    request: Call, id: FromPath[str], data: bodies.AcceptBody, key: Key = None
+) -> Response[Game]:
+    """Accepts a challenge. Play starts when all have."""
+    return await _move(request, id, data.command(), key)
+
+
+@post("/games/{id:str}/decline", status_code=200)
+async def decline(
+    request: Call, id: FromPath[str], data: bodies.DeclineBody, key: Key = None
+) -> Response[Game]:
+    """Ends a challenge before play starts. The challenger may too."""
+    return await _move(request, id, data.command(), key)
+
+
+@post("/games/{id:str}/forfeit", status_code=200)
+async def forfeit(
+    request: Call, id: FromPath[str], data: bodies.ForfeitBody, key: Key = None
+) -> Response[Game]:
+    """Gives up, on or off turn."""
+    return await _move(request, id, data.command(), key)
+
+
+@post("/games/{id:str}/claim", status_code=200)
+async def claim(
+    request: Call, id: FromPath[str], data: bodies.ClaimBody, key: Key = None
+) -> Response[Game]:
+    """Forfeits the player whose turn has run past its deadline."""
+    return await _move(request, id, data.command(), key)
+
+
+async def _start(request: Call, command: Start, key: str | None) -> Response[Game]:
+    answer = Awaited()
+    mark = await request.gateway.play.start(request.player, command, key or None, answer)
+    response = await _reply(request, mark, answer)
+    game = json.decode(cast(Raw, response.content))["id"]
+    response.headers["Location"] = f"/v1/games/{game}"
+    return response
+
+
+async def _move(request: Call, game: str, command: Move, key: str | None) -> Response[Game]:
+    answer = Awaited()
+    mark = request.gateway.play.move(request.player, game, command, key or None, answer)
+    return await _reply(request, mark, answer)
+
+
+async def _reply(request: Call, mark: bytes, answer: Awaited) -> Response[Game]:
+    command = request.state["command"] = ids.command_id(mark)
+    return Response(encoded_game(await answer.game()), headers={"Fivefold-Command": command})
+
+
+def encoded_game(game: bytes) -> Game:
+    """The game service's JSON goes out as it is."""
+    return cast(Game, Raw(game))
+
+
+ROUTES = Router(
+    "/v1",
+    route_handlers=[start, challenge, roll, hold, score, accept, decline, forfeit, claim],
+    guards=[signed_in],
+    tags=["commands"],
+)

@@ -1,0 +1,69 @@
+"""Reading and watching games. All of it is public."""
+
+from typing import Annotated
+
+from litestar import Router, get
+from litestar.params import FromPath, QueryParameter
+from litestar.response.base import ASGIResponse
+
+from fivefold.api import bodies, events, views
+from fivefold.api.problems import Refusal
+from fivefold.play.publish import public_events, view
+from fivefold.play.state import fold
+from fivefold.rules import RULES
+from fivefold_gateway.http.call import Call, LastEventId, maybe_signed_in
+from fivefold_gateway.http.sse import EventStream
+from fivefold_gateway.reads.games import read_history
+
+After = Annotated[int, QueryParameter(ge=0, le=2**31, description="A version.")]
+
+
+@get("/rules")
+async def list_rules() -> views.Page[views.Rules]:
+    """The rule sets and their boxes."""
+    return views.Page(
+        [
+            views.Rules(one.id, one.name, list(one.boxes), one.upper_target, one.upper_bonus)
+            for one in RULES.values()
+        ]
+    )
+
+
+@get("/games/{id:str}")
+async def read_game(
+    request: Call,
+    id: FromPath[str],
+    at: Annotated[int | None, QueryParameter(ge=1, le=2**31, description="A version.")] = None,
+) -> views.Game:
+    """A game, now or at a version."""
+    game, history = await read_history(request.gateway.store, id)
+    if at and at > len(history):
+        raise Refusal("not_found", f"The game has versions 1 to {len(history)}, not {at}.")
+    return view(fold(game, history[:at]))
+
+
+@get("/games/{id:str}/events")
+async def read_events(request: Call, id: FromPath[str], after: After = 0) -> views.Events:
+    """A game's events."""
+    return views.Events(public_events(*await read_history(request.gateway.store, id), after))
+
+
+@get("/games/{id:str}/stream", guards=[maybe_signed_in], opt={"streams": events.Event})
+async def stream_game(
+    request: Call, id: FromPath[str], after: After = 0, last: LastEventId = None
+) -> ASGIResponse:
+    """Each event once, in order, with its version as id. It ends with the game."""
+    if last := (last or "").strip():
+        if not (last.isascii() and last.isdecimal() and len(last) < 10):
+            raise bodies.invalid("Last-Event-ID", "must be a version")
+        after = int(last)
+    game, history = await read_history(request.gateway.store, id)
+    if after >= len(history) and fold(game, history).ended:
+        # This is how a browser's EventSource is told not to come back.
+        return ASGIResponse(status_code=204)
+    return EventStream(request, request.gateway.hub.game(game, after))
+
+
+ROUTES = Router(
+    "/v1", route_handlers=[list_rules, read_game, read_events, stream_game], tags=["games"]
+)

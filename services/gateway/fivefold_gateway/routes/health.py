@@ -1,0 +1,98 @@
+"""Health, readiness, metrics, and what this site has switched on."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+
+from litestar import Router, get
+from prometheus_client import generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from fivefold import __version__
+from fivefold.api import views
+from fivefold.runtime.metrics import REGISTRY
+from fivefold.store.errors import StoreError
+from fivefold.store.status import Status, read_status
+from fivefold_gateway.gateway import Gateway
+from fivefold_gateway.http.call import Call
+
+_PARTITION_GAUGES = {
+    "queue_depth": ("fivefold_queue_depth", "Commands waiting."),
+    "lag": ("fivefold_projection_lag", "Log entries not yet projected."),
+    "dead_letters": ("fivefold_dead_letters", "Dead letters kept."),
+    "open_games": ("fivefold_open_games", "Games that have not ended."),
+}
+_SERVER_GAUGES = {
+    "used_memory": ("fivefold_store_memory_bytes", "The store's used_memory."),
+    "max_memory": ("fivefold_store_memory_limit_bytes", "The store's maxmemory, or 0."),
+    "replicas": ("fivefold_store_replicas", "Replicas connected to a primary."),
+}
+
+
+@get("/healthz")
+async def healthz() -> views.Health:
+    """200 while this process runs."""
+    return views.Health("ok")
+
+
+@get("/readyz")
+async def readyz(request: Call) -> views.Health:
+    """200 only when a command would be answered: it sends one through every partition."""
+    await request.gateway.dispatcher.probe()
+    return views.Health("ready")
+
+
+@get("/v1/site")
+async def site(request: Call) -> views.Site:
+    """What this installation has switched on."""
+    gateway = request.gateway
+    mails = gateway.mailer is not None
+    return views.Site(__version__, gateway.store.time_zone, gateway.settings.captcha, mails)
+
+
+@get("/metrics", media_type="text/plain")
+async def metrics(request: Call) -> str:
+    """Prometheus metrics of this gateway and the store; under `fivefold up`, of the workers too."""
+    gateway, status = request.gateway, None
+    with suppress(StoreError, TimeoutError):
+        async with asyncio.timeout(2):
+            status = await read_status(gateway.store)
+    texts = [generate_latest(REGISTRY), generate_latest(_Gauges(gateway, status))]
+    if folder := gateway.settings.worker_metrics:
+        texts += [path.read_bytes() for path in sorted(folder.glob("*.prom"))]
+    return b"".join(texts).decode()
+
+
+class _Gauges(Collector):
+    def __init__(self, gateway: Gateway, status: Status | None) -> None:
+        self._gateway = gateway
+        self._status = status
+
+    def collect(self) -> Iterator[Metric]:
+        status, followers = self._status, sum(one.followers for one in self._gateway.hub.topics)
+        yield GaugeMetricFamily("fivefold_gateway_subscribers", "Open subscriptions.", followers)
+        yield GaugeMetricFamily("fivefold_store_up", "1 if the store answers.", bool(status))
+        if status is None:
+            return
+        durable = not any(server.weaknesses() for server in status.servers)
+        yield GaugeMetricFamily("fivefold_store_durable", "1 if every move is fsynced.", durable)
+        workers = GaugeMetricFamily("fivefold_workers", "Live workers.", labels=["service"])
+        workers.add_metric(["game"], len(status.game_workers))
+        workers.add_metric(["ranking"], len(status.ranking_workers))
+        yield workers
+        for field, (name, text) in _PARTITION_GAUGES.items():
+            family = GaugeMetricFamily(name, text, labels=["partition"])
+            for partition in status.partitions:
+                family.add_metric([str(partition.partition)], getattr(partition, field))
+            yield family
+        for field, (name, text) in _SERVER_GAUGES.items():
+            family = GaugeMetricFamily(name, text, labels=["server"])
+            for server in status.servers:
+                # A socket's path says where the data folder is, and this route is public.
+                label = "local" if server.address.startswith("/") else server.address
+                family.add_metric([label], getattr(server, field))
+            yield family
+
+
+ROUTES = Router("/", route_handlers=[healthz, readyz, site, metrics], tags=["service"])

@@ -1,0 +1,89 @@
+"""Other players' profiles. All of it is public."""
+
+from typing import Annotated
+
+from litestar import Router, get
+from litestar.params import FromPath, QueryParameter
+
+from fivefold.api import bodies, views
+from fivefold.api.problems import no_such
+from fivefold.store import accounts
+from fivefold.store.accounts import Account
+from fivefold_gateway.http.call import Call, Cursor, Limit
+from fivefold_gateway.reads.games import games_of
+from fivefold_gateway.reads.players import profiles
+from fivefold_gateway.routes.sign_in import register
+
+MAX_IDS = 100
+
+
+@get("/players")
+async def find_players(
+    request: Call,
+    name: Annotated[str, QueryParameter(max_length=256, description="A name's start.")] = "",
+    ids: Annotated[str, QueryParameter(max_length=4096, description="Ids, with commas.")] = "",
+    limit: Limit = 20,
+    cursor: Cursor = "",
+) -> views.Page[views.Profile]:
+    """Registered players and bots by name, or any players by id. Unknown ids are left out."""
+    store, following = request.gateway.store, None
+    if ids:
+        wanted = [player.strip().lower() for player in ids.split(",")]
+        if len(wanted) > MAX_IDS:
+            raise bodies.invalid("ids", f"may name at most {MAX_IDS} players")
+        found = list((await accounts.get_many(store, wanted)).values())
+    else:
+        try:
+            after = bytes.fromhex(cursor)
+        except ValueError:
+            raise bodies.invalid("cursor", "is not one that a search gave") from None
+        rows = await accounts.search(store, name, after, limit + 1)
+        following = rows[limit - 1][0].hex() if len(rows) > limit else None
+        named = await accounts.get_many(store, (player for _, player in rows[:limit]))
+        found = [account for account in named.values() if not account.hidden]
+    return views.Page(await profiles(request.gateway.standings, found), following)
+
+
+@get("/players/{id:str}")
+async def read_profile(request: Call, id: FromPath[str]) -> views.Profile:
+    """A player, with statistics for each rule set."""
+    return (await profiles(request.gateway.standings, [await account_named(request, id)]))[0]
+
+
+@get("/players/{id:str}/games")
+async def recent_games(
+    request: Call, id: FromPath[str], limit: Limit = 20, cursor: Cursor = ""
+) -> views.Page[views.Game]:
+    """A player's ended games, the most recently begun first."""
+    gateway, account = request.gateway, await account_named(request, id)
+    if account.erased:
+        return views.Page([])
+    return await games_of(gateway.store, gateway.standings, account.id, "ended", cursor, limit)
+
+
+@get("/players/{id:str}/rivals")
+async def rivals(
+    request: Call, id: FromPath[str], limit: Limit = 100, cursor: Cursor = ""
+) -> views.Page[views.Rival]:
+    """A player's record against each opponent."""
+    gateway, account = request.gateway, await account_named(request, id)
+    if account.erased:
+        return views.Page([])
+    records = await gateway.standings.rivals(account.id, cursor, limit + 1)
+    players = await accounts.players(gateway.store, list(records)[:limit])
+    items = [views.Rival(player, *records[rival]) for rival, player in players.items()]
+    return views.Page(items, items[-1].opponent.id if len(records) > limit else None)
+
+
+async def account_named(request: Call, text: str) -> Account:
+    if account := await accounts.get(request.gateway.store, text.strip().lower()):
+        return account
+    raise no_such("player")
+
+
+# Litestar needs all of a path's methods in one router, so `register` is listed here.
+ROUTES = Router(
+    "/v1",
+    route_handlers=[register, find_players, read_profile, recent_games, rivals],
+    tags=["players"],
+)

@@ -1,0 +1,85 @@
+"""Boards, and the feed of results. All of it is public."""
+
+from typing import Annotated
+
+from litestar import Router, get
+from litestar.params import FromPath, PathParameter, QueryParameter
+from litestar.response.base import ASGIResponse
+
+from fivefold import times
+from fivefold.api import bodies, views
+from fivefold.api.events import GameFinished
+from fivefold.store.projections import BoardRow
+from fivefold_gateway.http.call import Call, Cursor, LastEventId, Limit, maybe_signed_in
+from fivefold_gateway.http.sse import EventStream
+from fivefold_gateway.reads import boards, results
+
+Period = Annotated[str, PathParameter(description="A month such as 2026-12, current or all-time.")]
+Around = Annotated[str, QueryParameter(max_length=64, description="A player to centre on.")]
+
+
+@get("/rankings/{rules:str}")
+async def list_periods(request: Call, rules: FromPath[str]) -> views.Periods:
+    """The periods that have a board."""
+    store, rules = request.gateway.store, boards.rules_in_path(rules)
+    names = (name.partition("/") for name in await request.gateway.standings.boards())
+    periods = sorted((period for own, _, period in names if own == rules), reverse=True)
+    return views.Periods(rules, store.time_zone, boards.resolve(store, times.CURRENT), periods)
+
+
+@get("/rankings/{rules:str}/{period:str}")
+async def read_board(
+    request: Call,
+    rules: FromPath[str],
+    period: Period,
+    limit: Limit = 20,
+    cursor: Cursor = "",
+    around: Around = "",
+) -> views.Board:
+    """Each player's best full card. With `around` a player who has no row, it is the top."""
+    try:
+        cursor = cursor and str(BoardRow.read(cursor.encode()))
+    except ValueError:
+        raise bodies.invalid("cursor", "is not one that a board gave") from None
+    name = boards.rules_in_path(rules), boards.period_named(period)
+    gateway, player = request.gateway, around.strip().lower()
+    return await boards.read_board(gateway.store, gateway.standings, *name, limit, cursor, player)
+
+
+@get(
+    "/rankings/{rules:str}/{period:str}/stream",
+    guards=[maybe_signed_in],
+    opt={"streams": views.Board},
+)
+async def stream_board(
+    request: Call, rules: FromPath[str], period: Period, limit: Limit = 20
+) -> ASGIResponse:
+    """The board, then the board again on each change."""
+    name = boards.rules_in_path(rules), boards.period_named(period)
+    return EventStream(request, request.gateway.hub.board(*name, limit))
+
+
+@get("/results")
+async def read_results(
+    request: Call, limit: Limit = 100, cursor: Cursor = ""
+) -> views.Page[GameFinished]:
+    """Every finished game. `next` is always set; an empty page means that you have them all."""
+    store = request.gateway.store
+    found, end = await results.read_results(store, await results.places_of(store, cursor), limit)
+    return views.Page([event for event, _ in found], results.cursor_of(end))
+
+
+@get("/results/stream", guards=[maybe_signed_in], opt={"streams": GameFinished})
+async def stream_results(
+    request: Call, cursor: Cursor = "", last: LastEventId = None
+) -> ASGIResponse:
+    """Every finished game, with a cursor as id. `cursor=latest` skips the past."""
+    places = await results.places_of(request.gateway.store, (last or "").strip() or cursor)
+    return EventStream(request, request.gateway.hub.results(places))
+
+
+ROUTES = Router(
+    "/v1",
+    route_handlers=[list_periods, read_board, stream_board, read_results, stream_results],
+    tags=["rankings"],
+)

@@ -1,0 +1,66 @@
+"""Builds the gateway service."""
+
+import asyncio
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import structlog
+import uvicorn
+
+from fivefold.store.opening import Store
+from fivefold_gateway.gateway import Gateway
+from fivefold_gateway.http.app import build_app
+from fivefold_gateway.settings import GatewaySettings
+from fivefold_gateway.ws.upgrade import upgrade_protocol
+
+BACKLOG = 4096
+
+_DRAIN_SECONDS = 3
+
+log = structlog.get_logger()
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The process has its own handlers, which cancel `serve`."""
+        yield
+
+
+async def serve(store: Store, settings: GatewaySettings, listener: socket.socket) -> None:
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        # Connections inherit it: the kernel drops a subscriber that takes nothing for this long.
+        listener.setsockopt(
+            socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, settings.send_timeout * 1000
+        )
+    gateway = Gateway(store, settings)
+    config = uvicorn.Config(
+        build_app(gateway),
+        http="httptools",
+        ws=upgrade_protocol(gateway),
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=bool(settings.trusted_proxies),
+        forwarded_allow_ips=list(settings.trusted_proxies),
+        backlog=BACKLOG,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+    )
+    server = _Server(config)
+    background = asyncio.create_task(gateway.run())
+    serving = asyncio.create_task(server.serve([listener]))
+    log.info("listening", url=settings.public_url)
+    try:
+        done, _ = await asyncio.wait([background, serving], return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        await gateway.dispatcher.drain(_DRAIN_SECONDS)
+        for end in gateway.streams:
+            end()
+        server.should_exit = True
+        await asyncio.wait([serving], timeout=_DRAIN_SECONDS + 1)
+        background.cancel()
+        await asyncio.wait([background])

@@ -1,0 +1,41 @@
+"""What an operator can set for a gateway. docs/configuration.md explains each."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+
+class Rate(NamedTuple):
+    most: int
+    seconds: int
+
+
+DEFAULT_RATES: Mapping[str, Rate] = {
+    "guests": Rate(120, 60),
+    "captchas": Rate(60, 60),
+    "registrations": Rate(30, 60),
+    "sign_ins": Rate(30, 60),
+    "resets": Rate(10, 3600),
+    "challenges": Rate(60, 60),
+    "commands": Rate(1000, 10),
+}
+
+
+class GatewaySettings(Struct, frozen=True):
+    public_url: str
+    tables: Path
+    """Where the solver keeps its tables."""
+    rate_limits: bool = True
+    rates: Mapping[str, Rate] = {}
+    """Those that differ from `DEFAULT_RATES`."""
+    captcha: bool = True
+    max_in_flight: int = 5000
+    send_timeout: int = 30
+    trusted_proxies: tuple[str, ...] = ()
+    cors_origins: tuple[str, ...] = ()
+    smtp_url: str | None = None
+    mail_from: str | None = None
+    worker_metrics: Path | None = None
+    """A folder in which workers leave their metrics."""

@@ -1,0 +1,183 @@
+"""What one WebSocket's frames mean."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from functools import partial
+from typing import Any, Protocol
+
+import msgspec
+from picows import WSCloseCode
+
+from fivefold.api import bodies, frames
+from fivefold.api.problems import Refusal, no_such
+from fivefold.store import history
+from fivefold.store.queue import Answer
+from fivefold_gateway.accounts.sessions import unauthenticated
+from fivefold_gateway.failures import as_refusal
+from fivefold_gateway.gateway import Gateway
+from fivefold_gateway.live.topic import Messages
+from fivefold_gateway.play import game_named
+from fivefold_gateway.reads import boards
+
+MAX_IN_FLIGHT = 256
+MAX_WATCHES = 256
+
+_FRAME: msgspec.json.Decoder[frames.ClientFrame] = msgspec.json.Decoder(frames.ClientFrame)
+_MOVES = frozenset(frames.MoveFrame.__args__)
+_COMMAND_TYPES = [frame.__struct_config__.tag for frame in frames.CommandFrame.__args__]
+_ME = "me"
+_encode = msgspec.json.Encoder().encode
+
+
+class Peer(Protocol):
+    writable: asyncio.Event
+
+    def send(self, frame: bytes) -> None: ...
+    def go_on(self) -> None: ...
+    def close(self, code: WSCloseCode, reason: str) -> None: ...
+
+
+class _Head(msgspec.Struct):
+    """As much as can be told of a frame that is not valid."""
+
+    id: Any = None
+    type: Any = None
+
+
+class Conversation:
+    def __init__(self, gateway: Gateway, peer: Peer) -> None:
+        self._gateway = gateway
+        self._peer = peer
+        self._player = ""
+        self._release: Callable[[], None] | None = None
+        self._in_flight = 0
+        self._errand: asyncio.Task[None] | None = None
+        self._watches: dict[str, asyncio.Task[None]] = {}
+
+    @property
+    def busy(self) -> bool:
+        """Later frames wait for one that has to ask the store, so that all run in order."""
+        return self._errand is not None or self._in_flight >= MAX_IN_FLIGHT
+
+    def take(self, text: bytes) -> None:
+        try:
+            frame: Any = bodies.parse(text, _FRAME)
+        except Refusal as refusal:
+            self._refuse_unreadable(text, refusal)
+            return
+        if type(frame) not in _MOVES:
+            self._errand = asyncio.create_task(self._run_errand(frame))
+            return
+        try:
+            done = partial(self._answered, frame.id)
+            self._gateway.play.move(self._signed_in(), frame.game, frame.command(), frame.key, done)
+            self._in_flight += 1
+        except Exception as error:
+            self._refuse(frame.id, error)
+
+    def end(self) -> None:
+        self._sign_out()
+        for task in (self._errand, *self._watches.values()):
+            if task:
+                task.cancel()
+
+    def _answered(self, request: str, answer: Answer) -> None:
+        self._in_flight -= 1
+        if answer.code:
+            self._refuse(request, Refusal(answer.code, answer.body.decode()))
+        else:
+            self._peer.send(b'{"id":%s,"ok":true,"game":%s}' % (_encode(request), answer.body))
+        self._peer.go_on()
+
+    async def _run_errand(self, frame: frames.ClientFrame) -> None:
+        try:
+            await self._do(frame)
+        except Exception as error:
+            self._refuse(frame.id, error)
+        self._errand = None
+        self._peer.go_on()
+
+    async def _do(self, frame: frames.ClientFrame) -> None:
+        if isinstance(frame, frames.StartFrame | frames.ChallengeFrame):
+            done = partial(self._answered, frame.id)
+            await self._gateway.play.start(self._signed_in(), frame.command(), frame.key, done)
+            self._in_flight += 1
+            return
+        if isinstance(frame, frames.AuthFrame):
+            self._sign_out()
+            caller = await self._gateway.sessions.authenticate(frame.token)
+            self._player = caller.account.id
+            ended = partial(self._peer.close, WSCloseCode.POLICY_VIOLATION, "Signed out.")
+            self._release = self._gateway.sessions.guard(caller, ended)
+        elif isinstance(frame, frames.WatchFrame):
+            await self._watch(frame)
+        elif isinstance(frame, frames.UnwatchFrame):
+            self._unwatch(self._subject(frame))
+        self._peer.send(_encode(frames.Reply(frame.id, ok=True)))
+
+    def _signed_in(self) -> str:
+        if not self._player:
+            raise Refusal("unauthenticated", "Send an auth frame with a valid token first.")
+        return self._player
+
+    def _sign_out(self) -> None:
+        if self._release:
+            self._release()
+        self._player, self._release = "", None
+        self._unwatch(_ME)
+
+    def _subject(self, frame: frames.UnwatchFrame) -> str:
+        if (frame.game is not None) + (frame.board is not None) + frame.me != 1:
+            raise Refusal("invalid_request", "Name exactly one of `game`, `board` and `me`.")
+        if frame.game is not None:
+            return game_named(self._gateway.store, frame.game)
+        if frame.board is not None:
+            rules, _, period = frame.board.partition("/")
+            return f"{boards.rules_in_path(rules)}/{boards.period_named(period)}"
+        return _ME
+
+    async def _watch(self, frame: frames.WatchFrame) -> None:
+        hub, subject = self._gateway.hub, self._subject(frame)
+        if subject not in self._watches and len(self._watches) >= MAX_WATCHES:
+            raise Refusal(
+                "rate_limited", f"A socket may watch {MAX_WATCHES} things. Unwatch one.", 1
+            )
+        if frame.game is not None:
+            if not await history.game_exists(self._gateway.store, subject):
+                raise no_such("game")
+            messages = hub.game(subject, frame.after)
+        elif frame.board is not None:
+            rules, period = subject.split("/")
+            messages = hub.board(rules, period, frame.limit)
+        else:
+            messages = hub.me(self._signed_in())
+        self._unwatch(subject)
+        self._watches[subject] = asyncio.create_task(self._push(subject, messages))
+
+    def _unwatch(self, subject: str) -> None:
+        if task := self._watches.pop(subject, None):
+            task.cancel()
+
+    async def _push(self, subject: str, messages: Messages) -> None:
+        try:
+            async with aclosing(messages):
+                async for some in messages:
+                    for message in some:
+                        await self._peer.writable.wait()
+                        self._peer.send(message.frame)
+        except Exception as error:
+            # Carrying on would leave the client waiting for pushes that never come.
+            self._peer.close(WSCloseCode.TRY_AGAIN_LATER, as_refusal(error).code)
+        del self._watches[subject]
+
+    def _refuse_unreadable(self, text: bytes, refusal: Refusal) -> None:
+        head = _Head()
+        with suppress(Refusal):
+            head = bodies.parse(text, msgspec.json.Decoder(_Head))
+        if head.type in _COMMAND_TYPES and not self._player:
+            refusal = unauthenticated()
+        self._refuse(head.id if isinstance(head.id, str) else None, refusal)
+
+    def _refuse(self, request: str | None, error: Exception) -> None:
+        self._peer.send(_encode(frames.Reply(request, False, error=as_refusal(error).problem())))
