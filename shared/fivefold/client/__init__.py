@@ -1,0 +1,63 @@
+"""An asyncio client for Fivefold. docs/python-client.md is its manual."""
+
+from fivefold.api.events import (
+    BoxScored,
+    ChallengeAccepted,
+    ChallengeDeclined,
+    ChallengeSent,
+    DiceHeld,
+    DiceReseeded,
+    DiceRolled,
+    Event,
+    GameFinished,
+    GameStarted,
+    PlayerForfeited,
+)
+from fivefold.api.problems import Refusal
+from fivefold.api.views import (
+    Board,
+    Game,
+    Me,
+    MeChange,
+    MeGame,
+    MeInbox,
+    MeSnapshot,
+    Player,
+    Profile,
+    Row,
+    Seat,
+    Turn,
+)
+from fivefold.client._client import Client
+from fivefold.client._witness import UnfairGame
+from fivefold.play.check import Finding
+
+__all__ = [
+    "Board",
+    "BoxScored",
+    "ChallengeAccepted",
+    "ChallengeDeclined",
+    "ChallengeSent",
+    "Client",
+    "DiceHeld",
+    "DiceReseeded",
+    "DiceRolled",
+    "Event",
+    "Finding",
+    "Game",
+    "GameFinished",
+    "GameStarted",
+    "Me",
+    "MeChange",
+    "MeGame",
+    "MeInbox",
+    "MeSnapshot",
+    "Player",
+    "PlayerForfeited",
+    "Profile",
+    "Refusal",
+    "Row",
+    "Seat",
+    "Turn",
+    "UnfairGame",
+]

@@ -1,0 +1,290 @@
+"""The client's public methods."""
+
+import secrets
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from contextlib import aclosing
+from typing import Any, Literal, Self, TypeVar
+from urllib.parse import parse_qsl, quote, urlsplit
+
+import msgspec
+
+from fivefold.api import views
+from fivefold.api.events import ChallengeDeclined, Event, GameFinished
+from fivefold.api.problems import Refusal
+from fivefold.api.views import Board, Game, MeChange
+from fivefold.client._http import Http
+from fivefold.client._retry import persist
+from fivefold.client._socket import Socket
+from fivefold.client._witness import UnfairGame, Witness
+from fivefold.play.check import check_finished
+
+T = TypeVar("T")
+
+_GAMES_WITNESSED = 10_000
+_EVENT: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+_ME_CHANGE: msgspec.json.Decoder[MeChange] = msgspec.json.Decoder(MeChange)
+
+
+class Client:
+    """One player's connection to a gateway, or with no token a spectator's.
+
+    Calls are retried for `patience` seconds, each command under one idempotency key. With
+    `check_dice`, a game that this client played in is checked when it is seen to finish, and
+    `UnfairGame` is raised if it fails.
+    """
+
+    def __init__(
+        self, url: str, token: str | None = None, *, patience: float = 60, check_dice: bool = True
+    ) -> None:
+        scheme, found, rest = url.strip().rstrip("/").rpartition("://")
+        self.url = f"{scheme.lower() if found else 'http'}://{rest}"
+        parts = urlsplit(self.url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError(f"Expected a URL such as http://127.0.0.1:8000, found {url!r}.")
+        self._patience = patience
+        self._check_dice = check_dice
+        self._http = Http(self.url, token.strip() if token else None)
+        self._socket = Socket(self.url)
+        self._witnesses: dict[str, Witness] = {}
+
+    @property
+    def token(self) -> str | None:
+        return self._http.token
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        await self._socket.close()
+        await self._http.close()
+
+    # Signing in
+
+    async def join_as_guest(self) -> views.Player:
+        return await self._sign_in("/v1/guests", None)
+
+    async def sign_in(self, login: str, password: str) -> views.Player:
+        return await self._sign_in("/v1/sessions", {"login": login, "password": password})
+
+    async def sign_out(self) -> None:
+        try:
+            await self.request("DELETE", "/v1/sessions/current")
+        except Refusal as refusal:
+            if refusal.code != "unauthenticated":
+                raise
+        self._http.token = None
+
+    # Commands. Each gives the game as it stood after the command.
+
+    async def start(self, rules: str, *, practice: bool = False, key: str | None = None) -> Game:
+        return await self._command("start", key, rules=rules, practice=practice)
+
+    async def challenge(
+        self,
+        rules: str,
+        opponents: Sequence[str],
+        *,
+        turn_seconds: int | None = None,
+        practice: bool = False,
+        key: str | None = None,
+    ) -> Game:
+        terms = {"rules": rules, "turn_seconds": turn_seconds, "practice": practice}
+        return await self._command("challenge", key, opponents=opponents, **terms)
+
+    async def accept(
+        self, game: str, *, expected_version: int | None = None, key: str | None = None
+    ) -> Game:
+        return await self._command("accept", key, game=game, expected_version=expected_version)
+
+    async def decline(
+        self, game: str, *, expected_version: int | None = None, key: str | None = None
+    ) -> Game:
+        return await self._command("decline", key, game=game, expected_version=expected_version)
+
+    async def roll(
+        self,
+        game: str,
+        hold: Iterable[int] | None = None,
+        *,
+        entropy: str | None = None,
+        expected_version: int | None = None,
+        key: str | None = None,
+    ) -> Game:
+        """To send your own `key` again, send the same `entropy` with it."""
+        entropy = secrets.token_hex(16) if entropy is None else entropy
+        held = None if hold is None else list(hold)
+        after = await self._command(
+            "roll", key, game=game, entropy=entropy, hold=held, expected_version=expected_version
+        )
+        if witness := self._witnesses.get(after.id):
+            witness.saw_roll(after, entropy, held)
+        return after
+
+    async def hold(
+        self,
+        game: str,
+        positions: Iterable[int],
+        *,
+        expected_version: int | None = None,
+        key: str | None = None,
+    ) -> Game:
+        return await self._command(
+            "hold", key, game=game, positions=list(positions), expected_version=expected_version
+        )
+
+    async def score(
+        self,
+        game: str,
+        box: str,
+        *,
+        cross_off: bool = False,
+        expected_version: int | None = None,
+        key: str | None = None,
+    ) -> Game:
+        return await self._command(
+            "score", key, game=game, box=box, cross_off=cross_off, expected_version=expected_version
+        )
+
+    async def forfeit(
+        self, game: str, *, expected_version: int | None = None, key: str | None = None
+    ) -> Game:
+        return await self._command("forfeit", key, game=game, expected_version=expected_version)
+
+    async def claim(
+        self, game: str, *, expected_version: int | None = None, key: str | None = None
+    ) -> Game:
+        return await self._command("claim", key, game=game, expected_version=expected_version)
+
+    # Reads
+
+    async def game(self, game: str, *, at: int | None = None) -> Game:
+        return await self._seen(await self._get(Game, _path("games", game), at=at))
+
+    async def events(self, game: str, *, after: int = 0) -> list[Event]:
+        return (await self._get(views.Events, _path("games", game, "events"), after=after)).items
+
+    async def check(self, game: str) -> None:
+        """Checks any finished game's moves, dice and digest. Raises `UnfairGame`."""
+        events = await self.events(game)
+        witness = self._witnesses.pop(game, None)
+        if findings := witness.check(events) if witness else check_finished(game, events):
+            raise UnfairGame(findings)
+
+    async def me(self) -> views.Me:
+        return await self._get(views.Me, _path("me"))
+
+    async def profile(self, player: str) -> views.Profile:
+        return await self._get(views.Profile, _path("players", player))
+
+    async def board(
+        self,
+        rules: str,
+        period: str = "current",
+        *,
+        limit: int = 20,
+        cursor: str | None = None,
+        around: str | None = None,
+    ) -> Board:
+        path = _path("rankings", rules, period)
+        return await self._get(Board, path, limit=limit, cursor=cursor, around=around)
+
+    async def my_games(
+        self, status: Literal["active", "ended", "all"] = "active"
+    ) -> AsyncGenerator[Game, None]:
+        cursor: str | None = ""
+        while cursor is not None:
+            page = await self._get(
+                views.Page[Game], _path("me", "games"), status=status, limit=100, cursor=cursor
+            )
+            for game in page.items:
+                yield game
+            cursor = page.next
+
+    async def request(self, method: str, path: str, body: Any = None) -> Any:
+        """Any other route, as plain JSON. Only GET, PUT and DELETE are retried."""
+        patience = 0 if method.upper() == "POST" else self._patience
+        path, _, query = path.partition("?")
+        params = dict(parse_qsl(query))
+        reply = await persist(lambda: self._http.request(method, path, params, body), patience)
+        return msgspec.json.decode(reply) if reply else None
+
+    # Subscriptions. They reconnect and resume by themselves, for as long as it takes.
+
+    async def watch_game(self, game: str, *, after: int = 0) -> AsyncGenerator[Event, None]:
+        """Each event once, in order, up to the game's last."""
+        path = _path("games", game, "stream")
+        async with aclosing(self._http.stream(path, {"after": after})) as stream:
+            async for _, data in stream:
+                event = _EVENT.decode(data)
+                if isinstance(event, GameFinished) and event.game in self._witnesses:
+                    await self.check(event.game)
+                yield event
+                if isinstance(event, GameFinished | ChallengeDeclined):
+                    return
+
+    async def watch_board(
+        self, rules: str, period: str = "current", *, limit: int = 20
+    ) -> AsyncGenerator[Board, None]:
+        path = _path("rankings", rules, period, "stream")
+        async with aclosing(self._http.stream(path, {"limit": limit})) as stream:
+            async for _, data in stream:
+                yield msgspec.json.decode(data, type=Board)
+
+    async def watch_me(self) -> AsyncGenerator[MeChange, None]:
+        """A snapshot, then changes; and a new snapshot after each reconnection."""
+        async with aclosing(self._http.stream(_path("me", "stream"), {})) as stream:
+            async for _, data in stream:
+                change = _ME_CHANGE.decode(data)
+                if isinstance(change, views.MeGame):
+                    await self._seen(change.game)
+                yield change
+
+    async def watch_results(
+        self, cursor: str | None = None
+    ) -> AsyncGenerator[tuple[GameFinished, str], None]:
+        """Every finished game, with the cursor to go on from. `latest` skips the past."""
+        if cursor == "latest":
+            # Fixed now, so that a reconnection before the first result misses nothing.
+            page = await self._get(views.Page[GameFinished], _path("results"), cursor=cursor)
+            cursor = page.next
+        path = _path("results", "stream")
+        async with aclosing(self._http.stream(path, {"cursor": cursor})) as stream:
+            async for place, data in stream:
+                yield msgspec.json.decode(data, type=GameFinished), place
+
+    async def _sign_in(self, path: str, body: Any) -> views.Player:
+        reply = await persist(lambda: self._http.request("POST", path, {}, body), self._patience)
+        session = msgspec.json.decode(reply, type=views.Session)
+        self._http.token = session.token
+        return session.player
+
+    async def _get(self, kind: type[T], path: str, **query: str | int | None) -> T:
+        reply = await persist(lambda: self._http.request("GET", path, query), self._patience)
+        return msgspec.json.decode(reply, type=kind)
+
+    async def _command(self, kind: str, key: str | None, **fields: object) -> Game:
+        if not (token := self.token):
+            raise Refusal("unauthenticated", "Call join_as_guest or sign_in first.")
+        frame = {name: value for name, value in fields.items() if value is not None}
+        frame |= {"type": kind, "key": key or secrets.token_hex(12)}
+        game = (await persist(lambda: self._socket.ask(token, frame), self._patience)).game
+        assert game, "a command's reply has its game"
+        if self._check_dice and game.id not in self._witnesses:
+            self._witnesses[game.id] = Witness(game)
+            if len(self._witnesses) > _GAMES_WITNESSED:
+                del self._witnesses[next(iter(self._witnesses))]
+        return await self._seen(game)
+
+    async def _seen(self, game: Game) -> Game:
+        if game.status == "finished" and game.id in self._witnesses:
+            await self.check(game.id)
+        elif game.status == "declined":
+            self._witnesses.pop(game.id, None)
+        return game
+
+
+def _path(*parts: str) -> str:
+    return "/v1/" + "/".join(quote(part, safe="") for part in parts)
