@@ -1,0 +1,3 @@
+from fivefold_ops.cli import main
+
+main()

@@ -1,0 +1,81 @@
+"""Child processes that are started again when they die, and never outlive their parent."""
+
+import asyncio
+import os
+import sys
+import time
+from asyncio.subprocess import DEVNULL, Process
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+
+import structlog
+
+from fivefold.runtime.process import LIFELINE
+
+_STOP_SECONDS = 10
+_HEALTHY_SECONDS = 5
+
+log = structlog.get_logger()
+
+
+async def stop(process: Process, seconds: float = _STOP_SECONDS) -> None:
+    with suppress(ProcessLookupError):
+        process.terminate()
+    try:
+        await asyncio.wait_for(process.wait(), seconds)
+    except TimeoutError:
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
+
+
+class Child:
+    def __init__(self, name: str, start: Callable[[], Awaitable[Process]]) -> None:
+        self.name = name
+        self.deaths = 0
+        self._start = start
+        self._process: Process | None = None
+
+    @asynccontextmanager
+    async def running(self, stop_seconds: float = _STOP_SECONDS) -> AsyncIterator["Child"]:
+        self._process = await self._start()
+        keeping = asyncio.create_task(self._keep())
+        try:
+            yield self
+        finally:
+            keeping.cancel()
+            await asyncio.wait([keeping])
+            await stop(self._process, stop_seconds)
+
+    async def _keep(self) -> None:
+        pause = 0.0
+        while self._process:
+            started = time.monotonic()
+            code = await self._process.wait()
+            self.deaths += 1
+            log.error("a service died; starting it again", name=self.name, code=code)
+            healthy = time.monotonic() - started > _HEALTHY_SECONDS
+            pause = 0.05 if healthy else min(2 * pause + 0.05, 2)
+            await asyncio.sleep(pause)
+            try:
+                self._process = await self._start()
+            except Exception as error:
+                log.error("could not start it", name=self.name, reason=str(error))
+
+
+def service(name: str, variables: Mapping[str, str], fds: Sequence[int] = ()) -> Child:
+    """`fivefold NAME`. Settings go in variables, since anyone can read a command line."""
+    lifeline, _held_open_until_exit = os.pipe()
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("FIVEFOLD_")}
+
+    async def start() -> Process:
+        return await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "fivefold_ops", name),
+            stdin=DEVNULL,
+            env={**inherited, **variables, LIFELINE: str(lifeline)},
+            pass_fds=[lifeline, *fds],
+            # Ctrl-C reaches only the parent, which stops its children in order.
+            start_new_session=True,
+        )
+
+    return Child(name, start)

@@ -1,0 +1,54 @@
+"""The `fivefold` command. Exit 0: fine. 1: a check found a fault. 2: it could not run."""
+
+import os
+import sys
+import traceback
+from typing import NoReturn
+
+import rich_click as click
+
+from fivefold import __version__
+from fivefold.api.problems import Refusal
+from fivefold.store.errors import StoreError
+from fivefold_ops import output
+from fivefold_ops.commands import serve, simulate
+from fivefold_ops.failure import CannotRun
+
+_COMMANDS = (
+    serve.up,
+    serve.gateway,
+    serve.game,
+    serve.ranking,
+    simulate.simulate,
+)
+
+
+@click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="fivefold")
+def fivefold() -> None:
+    """A server for General and Yahtzee. Every option is also a FIVEFOLD_* variable."""
+
+
+def main() -> NoReturn:
+    try:
+        sys.exit(fivefold.main(prog_name="fivefold", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        if not output.wants_json():
+            error.show()
+            sys.exit(2)
+        reason = error.format_message()
+    except click.Abort:
+        reason = "Interrupted."
+    except BrokenPipeError:
+        # The reader has gone; Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(2)
+    except (CannotRun, StoreError, OSError) as error:
+        reason = str(error)
+    except Refusal as refusal:
+        reason = refusal.detail
+    except Exception as error:
+        traceback.print_exc()
+        reason = f"Unexpected {type(error).__name__}: {error}"
+    output.error(reason)
+    sys.exit(2)

@@ -1,0 +1,1 @@
+"""Each command's options and output. Heavy imports wait until a command runs."""

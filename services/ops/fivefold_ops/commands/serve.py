@@ -1,0 +1,114 @@
+"""`fivefold up`, and the services one by one."""
+
+from typing import Any
+
+import rich_click as click
+
+from fivefold.runtime import logs
+from fivefold.runtime.process import run_service
+from fivefold_ops import options, output, services, values
+from fivefold_ops.options import Typed, option
+
+_SWITCH = {"type": click.BOOL, "default": True, "metavar": "on|off", "show_default": "on"}
+
+_gateway_options = options.together(
+    option("--host", "The address to listen on.", default="127.0.0.1", show_default=True),
+    option("--port", "0 picks a free one.", type=click.IntRange(0, 65535), default=8000),
+    option(
+        "--public-url", "The site's address, for e-mails.", type=Typed("url", values.web_address)
+    ),
+    option("--rate-limits", "Off for load tests and private installs.", **_SWITCH),
+    option("--rates", "Such as guests=120/60,commands=1000/10.", type=Typed("list", values.rates)),
+    option("--captcha", "Whether registering needs one.", **_SWITCH),
+    option(
+        "--trusted-proxies",
+        "Addresses or networks whose X-Forwarded-For counts.",
+        type=Typed("list", values.networks),
+    ),
+    option(
+        "--cors-origins", "Sites that may call the API, or *.", type=Typed("list", values.origins)
+    ),
+    option("--smtp-url", "Turns password reset by e-mail on."),
+    option("--mail-from", "The sender of e-mails."),
+    option(
+        "--max-in-flight",
+        "Unanswered commands, past which more are refused.",
+        type=click.IntRange(1),
+        default=5000,
+    ),
+    option(
+        "--send-timeout",
+        "Seconds after which a subscriber that takes nothing is dropped.",
+        type=click.IntRange(1, 3600),
+        default=30,
+    ),
+)
+_worker_options = options.together(
+    option("--metrics-port", "Serve /metrics on this port.", type=click.IntRange(1, 65535)),
+    option("--metrics-host", "The address for --metrics-port.", default="127.0.0.1"),
+)
+_service_options = options.together(options.store, options.new_store, options.logging)
+_from_up = option("--worker-metrics", "", type=options.PATH, hidden=True)
+
+
+@click.command()
+@_gateway_options
+@_service_options
+@option(
+    "--max-memory",
+    "The embedded store's limit.",
+    type=Typed("size", values.size),
+    show_default="half of this machine's",
+)
+@option(
+    "--min-free-disk",
+    "With less left, the embedded store takes no writes.",
+    type=Typed("size", values.size),
+    default="64MB",
+)
+def up(**given: Any) -> None:
+    """Runs all services, on the embedded store unless --redis-url is given."""
+    from fivefold_ops.up import run_all
+
+    _start_logging("up", given)
+    run_service(run_all(given))
+
+
+@click.command()
+@_gateway_options
+@_service_options
+@_from_up
+@option("--listen-fd", "", type=int, hidden=True)
+def gateway(**given: Any) -> None:
+    """Runs one gateway: HTTP, WebSocket and the web client."""
+    _start_logging("gateway", given)
+    run_service(services.gateway(given))
+
+
+@click.command()
+@_worker_options
+@_service_options
+@_from_up
+def game(**given: Any) -> None:
+    """Runs one game worker: commands in, events out."""
+    from fivefold_game.service import serve
+
+    _start_logging("game", given)
+    run_service(services.worker("game", serve, given))
+
+
+@click.command()
+@_worker_options
+@_service_options
+@_from_up
+def ranking(**given: Any) -> None:
+    """Runs one ranking worker: events in, standings out."""
+    from fivefold_ranking.service import serve
+
+    _start_logging("ranking", given)
+    run_service(services.worker("ranking", serve, given))
+
+
+def _start_logging(service: str, given: dict[str, Any]) -> None:
+    form = given["log_format"]
+    logs.configure(service, given["log_level"], "json" if output.wants_json() else form)

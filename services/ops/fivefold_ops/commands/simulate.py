@@ -1,0 +1,44 @@
+"""`fivefold simulate`."""
+
+import asyncio
+from typing import Any
+
+import rich_click as click
+
+from fivefold.api.bodies import as_id
+from fivefold.rules import RULES
+from fivefold_ops import options, output
+from fivefold_ops.options import Typed, option
+
+
+def _rules(text: str) -> str:
+    if as_id(text) not in RULES:
+        raise ValueError(f"{text!r} is not one of {', '.join(RULES)}")
+    return as_id(text)
+
+
+@click.command()
+@option("--url", "A gateway.", default="http://127.0.0.1:8000", show_default=True)
+@option("--games", "How many to play.", type=click.IntRange(1), default=100, show_default=True)
+@option("--ranked", "Play for the boards, not for practice.", is_flag=True)
+@option("--players", "Guests playing at once.", type=click.IntRange(1, 1000), default=20)
+@option("--rules", "One rule set, instead of all in turn.", type=Typed("rules", _rules))
+@options.as_json
+def simulate(**given: Any) -> int:
+    """Plays real solo games and duels through a gateway, and checks their dice."""
+    from fivefold.client import UnfairGame
+    from fivefold_ops.simulation import play_games
+
+    try:
+        with output.progress() as progress:
+            bar = progress.add_task("Playing", total=given["games"])
+            report = asyncio.run(play_games(**given, finished=lambda: progress.advance(bar)))
+    except UnfairGame as unfair:
+        output.result({"findings": unfair.findings}, *map(str, unfair.findings))
+        return 1
+    output.result(
+        report,
+        f"Played {report.games} {'ranked' if report.ranked else 'practice'} games:"
+        f" {report.commands} commands in {report.seconds:.1f} s. All dice check out.",
+    )
+    return 0

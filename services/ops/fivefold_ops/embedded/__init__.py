@@ -1,0 +1,1 @@
+"""The embedded store: a real Redis or Valkey server, run as a child on a private socket."""

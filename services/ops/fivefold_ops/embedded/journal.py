@@ -1,0 +1,48 @@
+"""Mends an append-only file whose last write was torn by a power cut.
+
+Redis drops a last command that is merely short, but not one that ends in zeros or rubbish.
+"""
+
+import mmap
+import re
+import time
+from pathlib import Path
+
+_COMMAND = re.compile(rb"\*(\d{1,7})\r\n")
+_ARGUMENT = re.compile(rb"\$(\d{1,10})\r\n")
+_LOOKS_LIKE_A_COMMAND = re.compile(rb"\*\d+\r\n\$\d+\r\n[A-Za-z]+\r\n")
+
+
+def mend(journal: Path) -> Path | None:
+    """Moves a torn end to a file of its own, and names it.
+
+    Damage with commands after it is left alone: those may have been acknowledged.
+    """
+    lines = [line.split() for file in journal.glob("*.manifest") for line in file.open()]
+    names = [words[1] for words in lines if words[4:6] == ["type", "i"]]
+    if not names or not (path := journal / names[-1]).stat().st_size:
+        return None
+    with path.open("r+b") as file:
+        with mmap.mmap(file.fileno(), 0) as content:
+            end = 0
+            while following := _skip_command(content, end):
+                end = following
+            if end == len(content) or _LOOKS_LIKE_A_COMMAND.search(content, end + 1):
+                return None
+            kept = journal.parent / f"torn-end-{int(time.time())}"
+            kept.write_bytes(content[end:])
+        file.truncate(end)
+    return kept
+
+
+def _skip_command(content: mmap.mmap, place: int) -> int | None:
+    if not (command := _COMMAND.match(content, place)):
+        return None
+    place = command.end()
+    for _ in range(int(command[1])):
+        if not (argument := _ARGUMENT.match(content, place)):
+            return None
+        place = argument.end() + int(argument[1]) + 2
+        if content[place - 2 : place] != b"\r\n":
+            return None
+    return place

@@ -1,0 +1,232 @@
+"""Runs the embedded store's server."""
+
+import asyncio
+import ctypes
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from asyncio.subprocess import DEVNULL, STDOUT, Process
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+
+import structlog
+from redis.asyncio import Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from redis.exceptions import RedisError
+
+from fivefold_ops import children
+from fivefold_ops.embedded import journal
+from fivefold_ops.embedded.folder import Folder, locked, note
+from fivefold_ops.embedded.program import find_program
+from fivefold_ops.failure import CannotRun
+
+SETTINGS = {
+    "port": "0",
+    "unixsocketperm": "700",
+    "appendonly": "yes",
+    "appendfsync": "always",
+    "aof-load-truncated": "yes",
+    "save": "",
+    "maxmemory-policy": "noeviction",
+    # A stream's last node is allocated whole, and there is a stream for every game.
+    "stream-node-max-bytes": "1024",
+    "loglevel": "warning",
+}
+
+_LONGEST_SOCKET_PATH = 100
+_LOCK_WAIT_SECONDS = 3
+_STOP_SECONDS = 60
+_PR_SET_PDEATHSIG = 1
+
+log = structlog.get_logger()
+
+
+class InUse(CannotRun):
+    pass
+
+
+class EmbeddedStore:
+    def __init__(
+        self,
+        data: Path,
+        program: Path | None = None,
+        max_memory: int | None = None,
+        min_free_disk: int = 0,
+    ) -> None:
+        self.disk_is_full = False
+        self._folder = Folder(data)
+        self._program = program
+        self._max_memory = _half_of_memory() if max_memory is None else max_memory
+        self._min_free_disk = min_free_disk
+
+    @asynccontextmanager
+    async def supervised(self, lock_wait: float = _LOCK_WAIT_SECONDS) -> AsyncIterator[str]:
+        """Owns the folder and keeps its server running. Gives the store's URL."""
+        folder = self._folder
+        async with AsyncExitStack() as stack:
+            try:
+                folder.create()
+            except OSError as error:
+                raise CannotRun(f"Cannot use {folder.root} as --data: {error.strerror}.") from None
+            await stack.enter_async_context(self._owning(lock_wait))
+            await self._end_orphan()
+            noted = folder.program_note
+            last_used = Path(noted.read_text()) if noted.exists() else None
+            self._program = await find_program(self._program, last_used)
+            socket = folder.store / "redis.sock"
+            if len(os.fsencode(socket)) > _LONGEST_SOCKET_PATH:
+                short = tempfile.TemporaryDirectory(prefix="fivefold-", dir="/tmp")
+                socket = Path(stack.enter_context(short)) / socket.name
+            note(folder.socket_note, str(socket))
+            await stack.enter_async_context(
+                children.Child("store", self._start).running(_STOP_SECONDS)
+            )
+            note(noted, str(self._program))
+            stack.callback(asyncio.create_task(self._guard_disk()).cancel)
+            yield folder.url()
+
+    @asynccontextmanager
+    async def _owning(self, wait: float) -> AsyncIterator[None]:
+        give_up = time.monotonic() + wait
+        while True:
+            with locked(self._folder.owner_lock) as mine:
+                if mine is not None:
+                    yield
+                    return
+            if time.monotonic() >= give_up:
+                raise InUse(
+                    f"Another Fivefold is using {self._folder.root}. Stop it, or use other --data."
+                )
+            await asyncio.sleep(0.1)
+
+    async def _end_orphan(self) -> None:
+        """A server may have outlived an owner that was killed."""
+        give_up = time.monotonic() + _STOP_SECONDS
+        while self._folder.running_url():
+            if time.monotonic() > give_up:
+                raise CannotRun(
+                    f"A server without an owner still uses {self._folder.store}. End it."
+                )
+            await self._tell("SHUTDOWN")
+            await asyncio.sleep(0.1)
+
+    async def _start(self) -> Process:
+        process = await self._launch()
+        if process is None and (kept := journal.mend(self._folder.journal)):
+            log.warning("cut a torn end off the append-only file", kept_in=str(kept))
+            process = await self._launch()
+        if process is None:
+            said = self._folder.log.read_text(errors="replace").strip().splitlines()[-4:]
+            raise CannotRun("\n".join([f"The store's server ({self._program}) stopped:", *said]))
+        return process
+
+    async def _launch(self) -> Process | None:
+        """The server once it answers, or None if it ended before that."""
+        folder = self._folder
+        self._check_disk()
+        settings = SETTINGS | self._disk_settings()
+        settings |= {
+            "unixsocket": folder.socket_note.read_text(),
+            "maxmemory": str(self._max_memory),
+        }
+        while True:
+            with locked(folder.server_lock) as lock, folder.log.open("ab") as said:
+                if lock is not None:
+                    process = await asyncio.create_subprocess_exec(
+                        str(self._program),
+                        *(
+                            word
+                            for name, value in settings.items()
+                            for word in (f"--{name}", value)
+                        ),
+                        cwd=folder.store,
+                        stdin=DEVNULL,
+                        stdout=said,
+                        stderr=STDOUT,
+                        pass_fds=[lock],
+                        start_new_session=True,
+                        preexec_fn=_end_with_parent,
+                    )
+                    break
+            # A dead server's background rewrite may still hold the lock.
+            await asyncio.sleep(0.1)
+        try:
+            while process.returncode is None:
+                if await self._tell("PING"):
+                    return process
+                await asyncio.sleep(0.02)
+        except asyncio.CancelledError:
+            await children.stop(process)
+            raise
+        return None
+
+    def _check_disk(self) -> None:
+        free = shutil.disk_usage(self._folder.store).free
+        if self.disk_is_full != (free < self._min_free_disk):
+            self.disk_is_full = not self.disk_is_full
+            if self.disk_is_full:
+                log.error("the disk is nearly full; the store takes no writes", free_bytes=free)
+            else:
+                log.info("the disk has room again; the store takes writes", free_bytes=free)
+
+    def _disk_settings(self) -> dict[str, str]:
+        # Redis exits when a write to its file fails. Asking for a replica that it does not have
+        # makes it refuse writes instead, and go on serving reads.
+        return {
+            "min-replicas-to-write": "1" if self.disk_is_full else "0",
+            "auto-aof-rewrite-percentage": "0" if self.disk_is_full else "100",
+        }
+
+    async def _guard_disk(self) -> None:
+        applied = self._disk_settings()
+        while True:
+            await asyncio.sleep(0.25)
+            with suppress(OSError):
+                self._check_disk()
+            wanted = self._disk_settings()
+            words = [word for setting in wanted.items() for word in setting]
+            if wanted != applied and await self._tell("CONFIG", "SET", *words):
+                applied = wanted
+
+    async def _tell(self, *command: str) -> bool:
+        url, once = self._folder.url(), Retry(NoBackoff(), 0)
+        with suppress(RedisError, OSError):
+            async with Redis.from_url(url, retry=once, socket_timeout=2) as redis:
+                await redis.execute_command(*command)  # type: ignore[no-untyped-call]
+            return True
+        return False
+
+
+@asynccontextmanager
+async def borrow(data: Path, program: Path | None, create: bool) -> AsyncIterator[str]:
+    """The folder's store: its owner's if it has one, or else one that runs while this lasts."""
+    folder = Folder(data)
+    if not create and not folder.journal.exists():
+        raise CannotRun(f"There is no store in {data}. Give the right --data, or --redis-url.")
+    async with AsyncExitStack() as stack:
+        while True:
+            try:
+                url = await stack.enter_async_context(EmbeddedStore(data, program).supervised(0))
+            except InUse:
+                if not (url := folder.running_url() or ""):
+                    await asyncio.sleep(0.1)
+                    continue
+            break
+        yield url
+
+
+def _half_of_memory() -> int:
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    with suppress(OSError, ValueError):
+        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return memory // 2
+
+
+def _end_with_parent() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)

@@ -1,0 +1,50 @@
+"""Finds the store that a command's options name."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+import rich_click as click
+from click.core import ParameterSource
+
+from fivefold.store.opening import Store, StoreSettings, open_store
+from fivefold_ops.embedded.server import borrow
+
+Options = Mapping[str, Any]
+
+_OPERATOR_PATIENCE = 60
+
+
+def redis_url(options: Options) -> str | None:
+    """None for the embedded store. `--data` on the command line beats a URL in a variable."""
+    context = click.get_current_context(silent=True)
+    source = context.get_parameter_source if context else lambda _: None
+    if source("data") == ParameterSource.COMMANDLINE != source("redis_url"):
+        return None
+    return (options["redis_url"] or "").strip() or None
+
+
+def store_settings(options: Options, url: str) -> StoreSettings:
+    return StoreSettings(
+        url, options.get("partitions"), options.get("time_zone"), options["wait_replicas"]
+    )
+
+
+@asynccontextmanager
+async def located(options: Options, *, create: bool = False) -> AsyncIterator[StoreSettings]:
+    """An embedded store that is not running is started for as long as this lasts."""
+    async with AsyncExitStack() as stack:
+        url = redis_url(options) or await stack.enter_async_context(
+            borrow(options["data"], options["redis_server"], create)
+        )
+        yield store_settings(options, url)
+
+
+@asynccontextmanager
+async def operator_store(options: Options) -> AsyncIterator[Store]:
+    """The existing store that `options.store` names."""
+    async with (
+        located(options) as settings,
+        open_store(settings, create=False, patience=_OPERATOR_PATIENCE) as store,
+    ):
+        yield store

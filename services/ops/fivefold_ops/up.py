@@ -1,0 +1,70 @@
+"""`fivefold up`: the store and every service, started in order and stopped in reverse."""
+
+import asyncio
+import tempfile
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+
+import httpx
+
+from fivefold.store.opening import open_store
+from fivefold_ops import children, output, services, values
+from fivefold_ops.embedded.server import EmbeddedStore
+from fivefold_ops.failure import CannotRun
+from fivefold_ops.finding import Options, redis_url, store_settings
+from fivefold_ops.options import variable
+
+_DEATHS_BEFORE_READY = 3
+
+
+async def run_all(given: Options) -> None:
+    async with AsyncExitStack() as stack:
+        listener = stack.enter_context(services.listen(given))
+        url = services.url_of(listener)
+        services.gateway_settings(given, url)
+
+        embedded = EmbeddedStore(
+            given["data"], given["redis_server"], given["max_memory"], given["min_free_disk"]
+        )
+        if not (store_url := redis_url(given)):
+            if given["wait_replicas"]:
+                raise CannotRun("The embedded store has no replicas. Leave --wait-replicas out.")
+            store_url = await stack.enter_async_context(embedded.supervised())
+        async with open_store(store_settings(given, store_url), wait=3) as store:
+            services.warn_of_weaknesses(store)
+
+        settings = {
+            **given,
+            "redis_url": store_url,
+            "log_format": "json" if output.wants_json() else given["log_format"],
+            "listen_fd": listener.fileno(),
+            "worker_metrics": stack.enter_context(
+                tempfile.TemporaryDirectory(prefix="fivefold-", ignore_cleanup_errors=True)
+            ),
+        }
+        variables = {
+            variable(name): values.as_text(value)
+            for name, value in settings.items()
+            if value is not None
+        }
+        started = [
+            await stack.enter_async_context(children.service(name, variables, fds).running())
+            for name, fds in (("game", []), ("ranking", []), ("gateway", [listener.fileno()]))
+        ]
+        await _until_ready(url, started, lambda: embedded.disk_is_full)
+        output.result({"url": url}, f"Fivefold is ready at {url}")
+        await asyncio.Event().wait()
+
+
+async def _until_ready(
+    url: str, started: list[children.Child], reads_only: Callable[[], bool]
+) -> None:
+    async with httpx.AsyncClient(base_url=url, trust_env=False, verify=False, timeout=3) as http:
+        while True:
+            for child in started:
+                if child.deaths >= _DEATHS_BEFORE_READY:
+                    raise CannotRun(f"The {child.name} service does not start. See its log above.")
+            with suppress(httpx.TransportError):
+                if (await http.get("/healthz" if reads_only() else "/readyz")).is_success:
+                    return
+            await asyncio.sleep(0.05)

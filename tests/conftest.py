@@ -1,0 +1,86 @@
+"""Real servers for every test that needs one. The helpers behind them are in `tests/support`."""
+
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import settings
+
+from tests.support import redis_server
+from tests.support.players import Player, Visitor
+from tests.support.processes import Service, is_ready
+from tests.support.waiting import until
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """One `fivefold up`, shared by all tests that only play on it. `site.data` is its folder."""
+    folder = tmp_path_factory.mktemp("site")
+    with Service(folder, "up", "--data", folder / "data") as service:
+        service.data = folder / "data"
+        yield service
+
+
+@pytest.fixture
+def visitor(site):
+    with Visitor(site.url) as nobody:
+        yield nobody
+
+
+@pytest.fixture
+def guest(site):
+    """Makes guests: on `site`, or at the URL given."""
+    with ExitStack() as stack:
+
+        def join(url=site.url):
+            player = Player(url)
+            stack.callback(player.close)
+            return player
+
+        yield join
+
+
+@pytest.fixture
+def redis_url(tmp_path):
+    """An empty, durable Redis: in a container where a Docker engine answers, else local."""
+    if redis_server.use_containers():
+        from testcontainers.community.redis import RedisContainer
+
+        container = RedisContainer("redis:8").with_command(["redis-server", *redis_server.DURABLE])
+        with container:
+            yield f"redis://{container.get_container_host_ip()}:{container.get_exposed_port(6379)}"
+    else:
+        with redis_server.RedisServer(tmp_path / "redis") as server:
+            yield server.url
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Starts a `Service`, and stops it after the test. `up` gets `tmp_path / "data"`."""
+    with ExitStack() as stack:
+
+        def start(name, *args, wait=True, **details):
+            service = Service(
+                tmp_path / "logs", name, "--data", tmp_path / "data", *args, **details
+            )
+            stack.push(service)
+            return service.start(wait)
+
+        yield start
+
+
+@pytest.fixture
+def run_services(run):
+    """Starts a gateway, a game worker and a ranking worker on a store, and gives them by name."""
+
+    def start(url, *args, names=("game", "ranking", "gateway"), **details):
+        started = {
+            name: run(name, "--redis-url", url, *args, wait=False, **details) for name in names
+        }
+        gateway = started["gateway"].started()
+        until(lambda: is_ready(gateway.url), what="the gateway to be ready")
+        return started
+
+    return start

@@ -1,0 +1,112 @@
+"""The `fivefold` command as real processes."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import httpx
+import psutil
+
+from tests.support import redis_server
+from tests.support.waiting import until
+
+COMMAND = (sys.executable, "-m", "fivefold_ops")
+OPEN_DOORS = {"FIVEFOLD_RATE_LIMITS": "off", "FIVEFOLD_CAPTCHA": "off"}
+
+
+def environment(variables=None):
+    own = {name: value for name, value in os.environ.items() if not name.startswith("FIVEFOLD_")}
+    return own | {"FIVEFOLD_REDIS_SERVER": str(redis_server.program())} | (variables or {})
+
+
+def fivefold(*args, env=None, **details):
+    """Runs a command to its end."""
+    details = {"capture_output": True, "text": True, "timeout": 180} | details
+    return subprocess.run([*COMMAND, *map(str, args)], env=environment(env), **details)
+
+
+def fivefold_json(*args, exits=0, **details):
+    done = fivefold(*args, "--json", **details)
+    assert done.returncode == exits, done.stdout + done.stderr
+    return json.loads(done.stdout)
+
+
+def is_ready(url):
+    try:
+        return httpx.get(f"{url}/readyz", verify=False, trust_env=False).status_code == 200
+    except httpx.TransportError:
+        return False
+
+
+class Service:
+    """`fivefold up`, `gateway`, `game` or `ranking`. Rate limits and the captcha start off."""
+
+    def __init__(self, folder, name, *args, env=None, command=COMMAND):
+        self.name = name
+        self.url = None
+        self.process = None
+        self._command = [*command, name, *map(str, args)]
+        self._env = environment(OPEN_DOORS | (env or {}))
+        self._port = ["--port", str(redis_server.free_port())] if name in ("up", "gateway") else []
+        folder.mkdir(parents=True, exist_ok=True)
+        stem = folder / f"{name}-{len(list(folder.glob('*.out')))}"
+        self._out, self._log = stem.with_suffix(".out"), stem.with_suffix(".log")
+        self._out.touch()
+
+    def start(self, wait=True):
+        """Again on the same port, after `stop` or `kill`."""
+        with self._out.open("w") as out, self._log.open("a") as log:
+            self.process = subprocess.Popen(
+                [*self._command, *self._port], stdout=out, stderr=log, env=self._env
+            )
+        return self.started() if wait else self
+
+    def started(self):
+        if self._port:
+            printed = until(self._printed, 90, f"`fivefold {self.name}` to print its address")
+            self.url = printed.split()[-1]
+        return self
+
+    def stop(self, how=signal.SIGTERM):
+        """Its exit code."""
+        self.process.send_signal(how)
+        self.process.send_signal(signal.SIGCONT)
+        try:
+            return self.process.wait(40)
+        finally:
+            self.process.kill()
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def children(self):
+        """What `fivefold up` runs, by name; its Redis is `store`."""
+        found = {}
+        for child in psutil.Process(self.process.pid).children():
+            try:
+                words = child.cmdline()
+            except psutil.Error:
+                continue
+            if words:
+                found[words[-1] if "fivefold_ops" in words else "store"] = child
+        return found
+
+    def log_text(self):
+        return self._log.read_text()
+
+    def log(self):
+        lines = self.log_text().splitlines(keepends=True)
+        return [json.loads(line) for line in lines if line.endswith("\n")]
+
+    def _printed(self):
+        assert self.process.poll() is None, self.log_text()
+        text = self._out.read_text()
+        return text if text.endswith("\n") else None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()

@@ -1,0 +1,83 @@
+"""Real Redis servers for tests."""
+
+import asyncio
+import os
+import socket
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import docker
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from fivefold_ops.embedded.program import find_program
+from tests.support.waiting import until
+
+DURABLE = ("--appendonly", "yes", "--appendfsync", "always", "--save", "")
+
+# Read at import: the tests' own environment is cleared of FIVEFOLD_* variables.
+_CHOSEN = os.environ.get("FIVEFOLD_REDIS_SERVER")
+
+
+@cache
+def program():
+    """FIVEFOLD_REDIS_SERVER, or what `fivefold up` would use."""
+    return asyncio.run(find_program(Path(_CHOSEN) if _CHOSEN else None))
+
+
+@cache
+def use_containers():
+    try:
+        return not _CHOSEN and docker.from_env(timeout=2).ping()
+    except Exception:
+        return False
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def connect(url, **options):
+    return redis.Redis.from_url(url, retry=Retry(NoBackoff(), 0), **options)
+
+
+class RedisServer:
+    """A local server, which a test may kill and start again on the same port and files."""
+
+    def __init__(self, folder, *settings):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.settings = settings
+        self.process = None
+
+    def start(self):
+        command = [program(), "--bind", "127.0.0.1", "--port", str(self.port), *DURABLE]
+        with (self.folder / "redis.log").open("a") as log:
+            self.process = subprocess.Popen([*command, *self.settings], cwd=self.folder, stdout=log)
+        until(self.answers, what="Redis to start")
+        return self
+
+    def answers(self):
+        assert self.process.poll() is None, (self.folder / "redis.log").read_text()
+        try:
+            with connect(self.url) as client:
+                return client.ping()
+        except redis.AuthenticationError:
+            return True
+        except redis.ConnectionError:
+            return False
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
