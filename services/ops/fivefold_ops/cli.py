@@ -15,10 +15,7 @@ from fivefold_ops.commands import serve, simulate
 from fivefold_ops.failure import CannotRun
 
 _COMMANDS = (
-    serve.up,
-    serve.gateway,
-    serve.game,
-    serve.ranking,
+    *serve.COMMANDS,
     simulate.simulate,
 )
 

@@ -18,7 +18,7 @@ MAX_KEY_LENGTH = 255
 T = TypeVar("T")
 
 _BOXES = dict.fromkeys(box for rules in RULES.values() for box in rules.boxes)
-_BOM = b"\xef\xbb\xbf"
+BOM = b"\xef\xbb\xbf"
 
 Word = Annotated[str, Meta(max_length=64)]
 RulesId = Annotated[str, Meta(max_length=64, examples=list(RULES))]
@@ -151,7 +151,7 @@ class ReadBody(Body, kw_only=True):
 
 def parse(raw: bytes, decoder: msgspec.json.Decoder[T]) -> T:
     try:
-        return decoder.decode(raw.removeprefix(_BOM))
+        return decoder.decode(raw.removeprefix(BOM))
     except msgspec.ValidationError as error:
         raise Refusal("invalid_request", f"{str(error)[:200]}. Correct that field.") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

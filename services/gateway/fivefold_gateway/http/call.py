@@ -19,6 +19,10 @@ Limit = Annotated[int, QueryParameter(ge=1, le=100)]
 Cursor = Annotated[
     str, QueryParameter(pattern="^[0-9A-Za-z:_-]*$", max_length=4096, description="A `next`.")
 ]
+ListCursor = Annotated[
+    str,
+    QueryParameter(pattern="^([0-9]{13}:[0-9a-z:_-]+)?$", max_length=200, description="A `next`."),
+]
 Key = Annotated[
     str | None,
     HeaderParameter(
@@ -53,7 +57,7 @@ class Call(Request[Caller, None, State]):
         return network_of(self.client.host if self.client else "")
 
     async def body(self) -> bytes:
-        return (await super().body()).strip() or b"{}"
+        return (await super().body()).removeprefix(bodies.BOM).strip() or b"{}"
 
     async def json(self) -> Any:
         field = self.route_handler.parsed_fn_signature.parameters["data"]

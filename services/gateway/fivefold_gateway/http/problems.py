@@ -11,6 +11,9 @@ from fivefold_gateway.failures import as_refusal
 
 MEDIA_TYPE = "application/problem+json"
 
+# Litestar reports a header under the name of the handler's argument.
+_HEADERS = {"key": "Idempotency-Key", "last": "Last-Event-ID"}
+
 
 def problem_response(request: Request[Any, Any, Any], error: Exception) -> Response[Problem]:
     headers = {}
@@ -27,9 +30,14 @@ def problem_response(request: Request[Any, Any, Any], error: Exception) -> Respo
     return Response(problem, status_code=problem.status, media_type=MEDIA_TYPE, headers=headers)
 
 
+def _field(fault: dict[str, Any]) -> str:
+    name = str(fault.get("key"))
+    return _HEADERS.get(name, name)
+
+
 def _framework_refusal(error: HTTPException) -> Refusal | None:
     if isinstance(error, ValidationException) and isinstance(error.extra, list):
-        faults = "; ".join(f"`{one.get('key')}`: {one.get('message')}" for one in error.extra)
+        faults = "; ".join(f"`{_field(one)}`: {one.get('message')}" for one in error.extra)
         return Refusal("invalid_request", f"{faults[:300]}. Correct that field.")
     if error.status_code == 400:
         return Refusal("invalid_request", error.detail[:300])

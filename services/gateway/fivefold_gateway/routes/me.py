@@ -15,7 +15,7 @@ from fivefold.store.projections import InboxRow
 from fivefold.store.standings import GameFilter
 from fivefold_gateway.accounts import passwords
 from fivefold_gateway.accounts.sessions import unauthenticated
-from fivefold_gateway.http.call import Call, Cursor, Limit, signed_in
+from fivefold_gateway.http.call import Call, Limit, ListCursor, signed_in
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads.games import games_of
 from fivefold_gateway.reads.players import profiles, read_inbox
@@ -62,7 +62,7 @@ async def change_password(request: Call, data: bodies.PasswordBody) -> None:
 
 @get("/me/games")
 async def my_games(
-    request: Call, status: FromQuery[GameFilter] = "all", limit: Limit = 20, cursor: Cursor = ""
+    request: Call, status: FromQuery[GameFilter] = "all", limit: Limit = 20, cursor: ListCursor = ""
 ) -> views.Page[views.Game]:
     """Your games, the most recently begun first."""
     gateway = request.gateway
@@ -70,7 +70,7 @@ async def my_games(
 
 
 @get("/me/inbox")
-async def my_inbox(request: Call, limit: Limit = 20, cursor: Cursor = "") -> views.Inbox:
+async def my_inbox(request: Call, limit: Limit = 20, cursor: ListCursor = "") -> views.Inbox:
     """Challenges to you, answers to yours, and finished challenges; the newest first."""
     gateway = request.gateway
     return await read_inbox(gateway.store, gateway.standings, request.user.account, cursor, limit)

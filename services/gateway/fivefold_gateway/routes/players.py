@@ -9,7 +9,7 @@ from fivefold.api import bodies, views
 from fivefold.api.problems import no_such
 from fivefold.store import accounts
 from fivefold.store.accounts import Account
-from fivefold_gateway.http.call import Call, Cursor, Limit
+from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor
 from fivefold_gateway.reads.games import games_of
 from fivefold_gateway.reads.players import profiles
 from fivefold_gateway.routes.sign_in import register
@@ -52,7 +52,7 @@ async def read_profile(request: Call, id: FromPath[str]) -> views.Profile:
 
 @get("/players/{id:str}/games")
 async def recent_games(
-    request: Call, id: FromPath[str], limit: Limit = 20, cursor: Cursor = ""
+    request: Call, id: FromPath[str], limit: Limit = 20, cursor: ListCursor = ""
 ) -> views.Page[views.Game]:
     """A player's ended games, the most recently begun first."""
     gateway, account = request.gateway, await account_named(request, id)

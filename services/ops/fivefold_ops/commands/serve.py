@@ -112,3 +112,6 @@ def ranking(**given: Any) -> None:
 def _start_logging(service: str, given: dict[str, Any]) -> None:
     form = given["log_format"]
     logs.configure(service, given["log_level"], "json" if output.wants_json() else form)
+
+
+COMMANDS = (up, gateway, game, ranking)
