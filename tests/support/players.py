@@ -48,7 +48,7 @@ class Visitor(httpx.Client):
         with self.stream("GET", path, headers=headers) as response:
             assert response.status_code == 200, response.read()
             assert response.headers["content-type"].startswith("text/event-stream")
-            yield _events(response)
+            yield events_of(response)
 
     def socket(self, **options):
         return Socket(connect(f"ws{self.url[4:]}/v1/ws", proxy=None, legacy=True, **options))
@@ -138,7 +138,7 @@ class Socket:
         self.connection.close()
 
 
-def _events(response):
+def events_of(response):
     fields = {}
     for line in response.iter_lines():
         if line:

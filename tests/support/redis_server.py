@@ -2,8 +2,10 @@
 
 import asyncio
 import os
+import secrets
 import socket
 import subprocess
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +21,7 @@ DURABLE = ("--appendonly", "yes", "--appendfsync", "always", "--save", "")
 
 # Read at import: the tests' own environment is cleared of FIVEFOLD_* variables.
 _CHOSEN = os.environ.get("FIVEFOLD_REDIS_SERVER")
+_PORTS_GIVEN = set()
 
 
 @cache
@@ -36,8 +39,13 @@ def use_containers():
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Below the ports of outgoing connections, which could take it while its server is down."""
+    while True:
+        port = 10_000 + secrets.randbelow(22_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            if port not in _PORTS_GIVEN:
+                _PORTS_GIVEN.add(port)
+                return port
 
 
 def connect(url, **options):
