@@ -1,0 +1,113 @@
+// The load generator. Usage: JOB_AS_JSON LONGEST_SECONDS. It prints "go" when the measured part
+// begins, then its samples as JSON, and ends when its standard input closes.
+import { once } from "node:events";
+import { Agent, get } from "node:http";
+import { connect } from "node:net";
+import { setTimeout as pause } from "node:timers/promises";
+import { Dashboards } from "./dashboards.js";
+import { BoardgameSeat, FivefoldSeat } from "./seats.js";
+import { COMMANDS } from "./turns.js";
+
+const WARM_UP_MS = 1000;
+const samples = { commands: [], dashboards: [], games: 0 };
+let phase = "warming";
+
+// Plays game after game. The first is cut short at `offset`, so that clients are out of step.
+function play(seat, offset) {
+  let next = 0;
+  let end = offset || COMMANDS.length;
+  let sent = 0;
+  const step = (finished) => {
+    const now = performance.now();
+    if (phase === "measuring") samples.commands.push(now - sent);
+    if (phase === "over") return;
+    if (finished !== (next === COMMANDS.length)) throw new Error("A game ended out of turn.");
+    if (next === end) [next, end] = [0, COMMANDS.length];
+    sent = now;
+    seat.send(COMMANDS[next++], step);
+  };
+  step(false);
+}
+
+async function measure(seconds, beside = async () => {}) {
+  await pause(Math.min(WARM_UP_MS, seconds * 500));
+  console.log("go");
+  phase = "measuring";
+  const began = performance.now();
+  const besides = beside();
+  await pause(seconds * 1000);
+  phase = "over";
+  samples.seconds = (performance.now() - began) / 1000;
+  await besides;
+}
+
+async function oneAtATime(seconds, ask) {
+  const asking = (async () => {
+    while (phase !== "over") {
+      const began = performance.now();
+      await ask();
+      if (phase === "measuring") samples.commands.push(performance.now() - began);
+    }
+  })();
+  await measure(seconds, () => asking);
+}
+
+const JOBS = {
+  async play({ server, url, clients, seconds, dashboards = 0, finishes = 0 }) {
+    const Seat = server === "fivefold" ? FivefoldSeat : BoardgameSeat;
+    const watching = dashboards ? await Dashboards.watch(url, dashboards, finishes) : null;
+    const seats = await Promise.all(Array.from({ length: clients }, () => Seat.join(url)));
+    for (const [number, seat] of seats.entries()) play(seat, number % COMMANDS.length);
+    await measure(seconds, async () => {
+      while (watching?.finishes.length && phase === "measuring") {
+        const spaced = pause((seconds * 1000) / finishes);
+        samples.dashboards.push(await watching.finishOne());
+        await spaced;
+      }
+    });
+  },
+
+  async finish({ url, players, games }) {
+    console.log("go");
+    const lanes = Math.min(players, 200);
+    const lane = async (_, first) => {
+      for (let player = first; player < players; player += lanes) {
+        const seat = await FivefoldSeat.join(url);
+        for (let game = player; game < games; game += players) {
+          for (const command of COMMANDS) await new Promise((done) => seat.send(command, done));
+          samples.games += 1;
+        }
+        seat.socket.removeAllListeners("close").close();
+      }
+    };
+    await Promise.all(Array.from({ length: lanes }, lane));
+  },
+
+  async read({ url, seconds }) {
+    const agent = new Agent({ keepAlive: true });
+    await oneAtATime(seconds, async () => {
+      const [response] = await once(get(url, { agent }), "response");
+      if (response.statusCode !== 200) throw new Error(`${url} gave ${response.statusCode}.`);
+      await once(response.resume(), "end");
+    });
+  },
+
+  async xadd({ path, seconds }) {
+    const socket = connect(path);
+    await oneAtATime(seconds, async () => {
+      socket.write(`XADD benchmark * e ${"x".repeat(50)}\r\n`);
+      const [reply] = await once(socket, "data");
+      if (reply[0] !== "$".charCodeAt(0)) throw new Error(`Redis said ${reply}`);
+    });
+    socket.write("DEL benchmark\r\n");
+    await once(socket, "data");
+  },
+};
+
+process.stdin.on("end", () => process.exit()).resume();
+setTimeout(() => {
+  throw new Error("The job took too long.");
+}, Number(process.argv[3]) * 1000);
+const job = JSON.parse(process.argv[2]);
+await JOBS[job.job](job);
+console.log(JSON.stringify(samples));

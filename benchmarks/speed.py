@@ -1,0 +1,82 @@
+"""Fivefold beside boardgame.io: `python -m benchmarks.speed`. See docs/performance.md."""
+
+import argparse
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from urllib.parse import unquote
+
+from benchmarks import rig
+from benchmarks.rig import Samples, percentile
+
+_FINISHES_PER_SECOND = 20
+
+_FIGURES: dict[str, Callable[[Samples], float]] = {
+    "commands per second": lambda one: one.rate,
+    "p50, ms": lambda one: percentile(one.commands, 50),
+    "p99, ms": lambda one: percentile(one.commands, 99),
+    "server CPU per command, µs": lambda one: one.cpu_seconds / len(one.commands) * 1e6,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--clients", type=int, default=200)
+    parser.add_argument("--seconds", type=float, default=10, help="of each round")
+    parser.add_argument("--rounds", type=int, default=5)
+    given = parser.parse_args()
+    rig.install()
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        rig.fivefold(Path(folder, "data")) as ours,
+    ):
+        crowd = {"clients": given.clients, "seconds": given.seconds}
+        finishes = max(1, int(given.seconds * _FINISHES_PER_SECOND))
+        alone = {"clients": 1, "seconds": given.seconds / 4}
+        store = unquote(ours.store_url.removeprefix("unix://"))
+        busy, peer_busy, idle, peer_idle, xadd = ([] for _ in range(5))
+        for number in range(1, given.rounds + 1):
+            busy.append(rig.load(ours, "play", **crowd, dashboards=1, finishes=finishes))
+            idle.append(rig.load(ours, "play", **alone))
+            xadd.append(rig.load(ours, "xadd", path=store, seconds=alone["seconds"]))
+            # A new one each round, so that the peer is not slowed by the games that it keeps.
+            with rig.boardgame(Path(folder)) as peer:
+                rig.load(peer, "play", clients=given.clients, seconds=given.seconds / 4)
+                peer_busy.append(rig.load(peer, "play", **crowd))
+                peer_idle.append(rig.load(peer, "play", **alone))
+            print(f"Round {number}: {busy[-1].rate:,.0f} against {peer_busy[-1].rate:,.0f}")
+
+    _compare(f"{given.clients} clients", busy, peer_busy)
+    _compare("1 client", idle, peer_idle)
+    commands = [time for one in busy for time in one.commands]
+    dashboards = [time for one in busy for time in one.dashboards]
+    one_client, fsync = (median(map(_FIGURES["p50, ms"], runs)) for runs in (idle, xadd))
+    to_board, to_reply = percentile(dashboards, 99), percentile(commands, 99)
+    rig.show(
+        f"Latency against its floor ({len(dashboards)} finished games)",
+        ["", "ms", "floor", "ms", "ratio"],
+        [
+            ["1 client, p50", one_client, "one fsynced XADD, p50", fsync, one_client / fsync],
+            [
+                "last move to dashboard, p99",
+                to_board,
+                "command, p99",
+                to_reply,
+                to_board / to_reply,
+            ],
+        ],
+    )
+
+
+def _compare(title: str, ours: list[Samples], theirs: list[Samples]) -> None:
+    rows = []
+    for name, figure in _FIGURES.items():
+        mine, peer = median(map(figure, ours)), median(map(figure, theirs))
+        rows.append([name, mine, peer, mine / peer if peer else "-"])
+    rig.show(f"{title}, medians of the rounds", ["", "Fivefold", "boardgame.io", "ratio"], rows)
+
+
+if __name__ == "__main__":
+    main()
