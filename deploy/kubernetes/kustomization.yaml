@@ -1,0 +1,32 @@
+# kubectl apply -k deploy/kubernetes   It needs the secret that docs/deployment.md creates.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: fivefold
+
+resources:
+  - namespace.yaml
+  - store.yaml
+  - gateway.yaml
+  - game.yaml
+  - ranking.yaml
+  - bot.yaml
+  - ingress.yaml
+  - network.yaml
+
+images:
+  - name: fivefold
+    newName: registry.example/fivefold
+    newTag: 1.0.0
+
+# Any setting of docs/configuration.md. A change here restarts the services, one pod at a time.
+configMapGenerator:
+  - name: settings
+    literals:
+      - FIVEFOLD_PUBLIC_URL=https://dice.example
+      # Where the ingress controller's pods get their addresses. Narrow it to your pod network.
+      - FIVEFOLD_TRUSTED_PROXIES=10.0.0.0/8
+
+patches:
+  - path: every-service.yaml
+    target:
+      kind: Deployment

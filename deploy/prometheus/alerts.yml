@@ -1,0 +1,122 @@
+# Every gateway reports the store's gauges, so rules take their max, never their sum.
+groups:
+  - name: fivefold-services
+    rules:
+      - alert: FivefoldNoGateway
+        expr: absent(up{job="fivefold-gateway"} == 1)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No gateway answers, so the site is down.
+      - alert: FivefoldNoGameWorker
+        expr: max(fivefold_workers{service="game"}) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No game worker runs, or the store takes no writes. Nobody can play.
+      - alert: FivefoldNoRankingWorker
+        expr: max(fivefold_workers{service="ranking"}) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No ranking worker runs. Boards and profiles wait for one.
+      - alert: FivefoldProcessDown
+        expr: up{job=~"fivefold-.+"} == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer. Read its log."
+      - alert: FivefoldProcessBusy
+        expr: rate(process_cpu_seconds_total{job=~"fivefold-.+"}[5m]) > 0.8
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} uses most of its one core. Start another."
+
+  - name: fivefold-commands
+    rules:
+      - alert: FivefoldCommandsFailing
+        expr: |
+          sum(rate(fivefold_gateway_commands_total{outcome=~"unavailable|outcome_unknown"}[5m]))
+            / sum(rate(fivefold_gateway_commands_total[5m])) > 0.02
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of commands get 503 or 504."
+      - alert: FivefoldCommandsSlow
+        expr: |
+          histogram_quantile(0.99, sum by (le) (rate(fivefold_gateway_command_seconds_bucket[5m])))
+            > 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: One command in a hundred takes over half a second. Check CPU and the store's disk.
+      - alert: FivefoldQueueLong
+        expr: max by (partition) (fivefold_queue_depth) > 1000
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} commands wait in partition {{ $labels.partition }}."
+      - alert: FivefoldDeadLetters
+        expr: max by (partition) (fivefold_dead_letters) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Partition {{ $labels.partition }} has commands that could not be handled.
+      - alert: FivefoldBoardsBehind
+        expr: max by (partition) (fivefold_projection_lag) > 1000
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The boards are {{ $value }} entries behind partition {{ $labels.partition }}.
+      - alert: FivefoldBoardsAhead
+        expr: min(fivefold_projection_lag) < 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The boards show games that a failover lost. Run `fivefold rebuild`.
+
+  - name: fivefold-store
+    rules:
+      - alert: FivefoldStoreDown
+        expr: max(fivefold_store_up) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No gateway reaches the store.
+      - alert: FivefoldGatewayCutOff
+        expr: fivefold_store_up == 0 and on () max(fivefold_store_up) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} takes requests but cannot reach the store. Replace it."
+      - alert: FivefoldStoreFilling
+        expr: |
+          max by (server) (fivefold_store_memory_bytes / (fivefold_store_memory_limit_bytes > 0))
+            > 0.75
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.server }} is {{ $value | humanizePercentage }} full. New games stop at 90%."
+      - alert: FivefoldStoreNearlyFull
+        expr: |
+          max by (server) (fivefold_store_memory_bytes / (fivefold_store_memory_limit_bytes > 0))
+            > 0.9
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.server }} is nearly full, so new games are refused. Raise maxmemory."
+      - alert: FivefoldStoreNotDurable
+        expr: min(fivefold_store_durable) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The store could lose acknowledged moves. `fivefold status` says why.
+      - alert: FivefoldReplicaLost
+        # Summed, because a failover changes which servers are primaries.
+        expr: |
+          sum(max by (server) (fivefold_store_replicas))
+            < max_over_time(sum(max by (server) (fivefold_store_replicas))[1d:5m])
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The store has fewer replicas than it had in the last day.
