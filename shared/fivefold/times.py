@@ -8,6 +8,7 @@ ALL_TIME = "all-time"
 CURRENT = "current"
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_FRACTIONS = [f".{milliseconds:03}Z" for milliseconds in range(1000)]
 
 
 @lru_cache(maxsize=4096)
@@ -17,7 +18,7 @@ def _second(seconds: int) -> str:
 
 def to_text(at: int) -> str:
     """Always with three decimals: digests depend on this exact form."""
-    return f"{_second(at // 1000)}.{at % 1000:03}Z"
+    return _second(at // 1000) + _FRACTIONS[at % 1000]
 
 
 def from_text(text: str) -> int:

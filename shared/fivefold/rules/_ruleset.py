@@ -42,7 +42,10 @@ class RuleSet(ABC):
 
     def options(self, dice: Dice, card: Card) -> dict[str, int]:
         """The boxes that these dice may go in, with what each would show."""
-        return {box: points for box, points in self.points(dice).items() if box not in card}
+        options = dict(self.points(dice))
+        for box in card:
+            options.pop(box, None)
+        return options
 
     def earned_upper_bonus(self, upper_total: int, box: str, points: int) -> int:
         """The upper bonus, if this move is the one that reaches the target."""

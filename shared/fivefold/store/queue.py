@@ -54,8 +54,9 @@ decode_answers = msgspec.msgpack.Decoder(list[Answer]).decode
 
 async def enqueue(store: Store, partition: int, parcel: Parcel) -> bool:
     """False if the queue is full."""
+    home = keys.PARTITIONS[partition]
     args = (MAX_QUEUED_PARCELS, len(parcel.orders), encode(parcel))
-    return bool(await store.link.run(_ENQUEUE, [keys.PARTITIONS[partition].commands], args))
+    return bool(await store.link.run(_ENQUEUE, [home.commands, home.cursor], args))
 
 
 async def depth(store: Store, partition: int) -> int:
