@@ -13,7 +13,8 @@ from fivefold.solver import builder
 from fivefold.solver.review import analyse
 from fivefold.solver.tables import ONE_THREAD
 from fivefold_bot.levels import casual, perfect, strong
-from tests.solver.games import SeededGame, solver_for
+from tests.solver.games import SeededGame
+from tests.support.tables import solver_for
 
 MAX_SECONDS = 60
 MAX_BYTES = 10**9

@@ -8,6 +8,7 @@ from hypothesis import settings
 from tests.support import redis_server
 from tests.support.players import Player, Visitor
 from tests.support.processes import Service, is_ready
+from tests.support.tables import share_tables
 from tests.support.waiting import until
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -18,7 +19,7 @@ settings.load_profile("seeded")
 def site(tmp_path_factory):
     """One `fivefold up`, shared by all tests that only play on it. `site.data` is its folder."""
     folder = tmp_path_factory.mktemp("site")
-    with Service(folder, "up", "--data", folder / "data") as service:
+    with Service(folder, "up", "--data", share_tables(folder / "data")) as service:
         service.data = folder / "data"
         yield service
 
@@ -62,6 +63,7 @@ def run(tmp_path):
     with ExitStack() as stack:
 
         def start(name, *args, wait=True, **details):
+            share_tables(tmp_path / "data")
             service = Service(
                 tmp_path / "logs", name, "--data", tmp_path / "data", *args, **details
             )

@@ -7,7 +7,8 @@ from fivefold.play.state import Seat
 from fivefold.rules import RULES
 from fivefold.solver.review import analyse
 from fivefold_bot.levels import casual, perfect, strong
-from tests.solver.games import SeededGame, solver_for
+from tests.solver.games import SeededGame
+from tests.support.tables import solver_for
 
 
 def seats_played(count, rules, strategy):

@@ -1,29 +1,10 @@
-"""Solvers for tests and benchmarks, and seeded games through the real `decide`."""
+"""Seeded games through the real `decide`, for tests and benchmarks."""
 
 import hashlib
-from functools import cache
-from pathlib import Path
 
-import fivefold
 from fivefold.play.commands import Accept, Roll, Score, Start
 from fivefold.play.decide import Context, decide
 from fivefold.play.state import Game, evolve
-from fivefold.rules import RULES
-from fivefold.solver.table_file import load_or_build
-
-
-@cache
-def tables_folder():
-    """Kept between runs, under a name that changes with the solver's or the rules' source."""
-    package = Path(fivefold.__file__).parent
-    sources = sorted([*package.glob("solver/*.py"), *package.glob("rules/*.py")])
-    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
-    return Path(__file__).parents[2] / ".cache" / "tables" / digest[:16]
-
-
-@cache
-def solver_for(rules):
-    return load_or_build(tables_folder(), RULES[rules])
 
 
 class SeededGame:

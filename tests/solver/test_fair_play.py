@@ -1,3 +1,4 @@
+import pickle
 from random import Random
 
 import pytest
@@ -6,7 +7,8 @@ from fivefold.play.commands import Forfeit
 from fivefold.solver.fair_play import FairPlay
 from fivefold.solver.review import analyse
 from fivefold_bot.levels import casual, perfect, strong
-from tests.solver.games import SeededGame, best_of, solver_for
+from tests.solver.games import SeededGame, best_of
+from tests.support.tables import solver_for
 
 RULES = "yahtzee_official"
 
@@ -37,6 +39,17 @@ def test_a_player_who_copies_the_solver_is_listed_for_accuracy(solver):
     (ann,) = figures_of(played(10, perfect(solver)))
     assert (ann.reasons, ann.games, ann.cards) == (["accuracy"], 10, 10)
     assert (ann.mistakes_per_card, ann.best_moves) == (0, ann.decisions)
+
+
+def test_games_added_in_other_processes_count_the_same(solver):
+    games, whole = played(3, casual(solver.rules), entropy=best_of(2, solver)), FairPlay()
+    for game in games:
+        part = FairPlay()
+        part.add(solver, game.id, game.history)
+        whole.merge(pickle.loads(pickle.dumps(part)))
+    [merged], [added] = whole.figures(), figures_of(games)
+    for figure in ("games", "cards", "luck_per_card", "odds_exponent", "best_moves"):
+        assert getattr(merged, figure) == pytest.approx(getattr(added, figure))
 
 
 def test_a_few_flawless_games_are_believed(solver):

@@ -7,7 +7,8 @@ from fivefold.play.events import BoxScored, DiceRolled
 from fivefold.rules import RULES
 from fivefold.solver.review import analyse
 from fivefold_bot.levels import perfect
-from tests.solver.games import SeededGame, any_move, solver_for
+from tests.solver.games import SeededGame, any_move
+from tests.support.tables import solver_for
 
 
 def analysis_of(game):

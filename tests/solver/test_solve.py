@@ -10,7 +10,7 @@ from fivefold.api.coach import Move
 from fivefold.play.state import Seat
 from fivefold.rules import RULES, UPPER_BOXES
 from fivefold.solver.holds import ROLLS
-from tests.solver.games import solver_for
+from tests.support.tables import solver_for
 
 
 def seat_with(rules, open_boxes, upper_total=0, five=0):

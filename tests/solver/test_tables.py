@@ -3,7 +3,6 @@ import fcntl
 import shutil
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
@@ -11,7 +10,8 @@ import pytest
 from fivefold.rules import RULES
 from fivefold.solver.table_file import TableError, load, table_path
 from fivefold.solver.tables import Tables
-from tests.solver.games import solver_for, tables_folder
+from tests.support.tables import solver_for, tables_folder
+from tests.support.waiting import until
 
 GENERAL = RULES["general"]
 
@@ -26,14 +26,6 @@ asyncio.run(Tables(pathlib.Path(sys.argv[1])).solver(RULES["general"]))
 def copy_table(rules, folder):
     solver_for(rules.id)
     return shutil.copy(table_path(tables_folder(), rules), table_path(folder, rules))
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "waited a minute in vain"
-        time.sleep(0.02)
-    return found
 
 
 def waiting_builders(folder):

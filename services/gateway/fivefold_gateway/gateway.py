@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
+from fivefold.solver.tables import Tables
 from fivefold.store import keys
 from fivefold.store.notices import Listener
 from fivefold.store.opening import Store
@@ -10,6 +11,7 @@ from fivefold.store.standings import Standings
 from fivefold_gateway.accounts.leaving import Leaving
 from fivefold_gateway.accounts.mail import Mailer
 from fivefold_gateway.accounts.sessions import Sessions
+from fivefold_gateway.coach import Coach
 from fivefold_gateway.dispatch import Dispatcher
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.live.hub import Hub
@@ -31,6 +33,7 @@ class Gateway:
         self.leaving = Leaving(store, self.standings, self.dispatcher)
         self.mailer = Mailer(settings) if settings.smtp_url else None
         self.hub = Hub(store, self.standings)
+        self.coach = Coach(Tables(settings.tables))
         self.streams: set[Callable[[], None]] = set()
         """Each ends an open event stream, which would otherwise hold up a shutdown."""
         handlers = {
@@ -46,7 +49,7 @@ class Gateway:
         """The work that no request asks for."""
         parts = (
             *(self._listener, self.vitals, self.dispatcher),
-            *(self.limits, self.sessions, self.leaving),
+            *(self.limits, self.sessions, self.leaving, self.coach),
         )
         async with asyncio.TaskGroup() as tasks:
             for part in parts:

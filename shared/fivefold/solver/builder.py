@@ -6,6 +6,9 @@ import sys
 import threading
 from pathlib import Path
 
+from fivefold.rules import RULES
+from fivefold.solver.table_file import TableError, load_or_build
+
 # Low enough to yield to commands, and high enough to finish on a busy machine.
 _NICENESS = 10
 
@@ -14,11 +17,6 @@ def main(folder: str, rules: str) -> None:
     os.nice(_NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-
-    # Imported late, so that loading numpy runs at the low priority too.
-    from fivefold.rules import RULES
-    from fivefold.solver.table_file import TableError, load_or_build
-
     try:
         load_or_build(Path(folder), RULES[rules])
     except TableError as error:

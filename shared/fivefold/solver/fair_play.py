@@ -74,6 +74,13 @@ class FairPlay:
             record.decisions += len(seat.decisions)
             record.best_moves += sum(not decision.cost for decision in seat.decisions)
 
+    def merge(self, other: "FairPlay") -> None:
+        """Takes in games that were added elsewhere, such as in another process."""
+        for player, theirs in other._records.items():
+            mine = self._records[player]
+            for name, value in vars(theirs).items():
+                setattr(mine, name, getattr(mine, name) + value)
+
     def figures(self) -> list[Figures]:
         """Everyone who has filled a box, the luckiest first."""
         found = [_figures(*item) for item in self._records.items() if item[1].cards]

@@ -1,17 +1,21 @@
-"""A table on disk: its SHA-256, then its cells as little-endian doubles, row by row."""
+"""A table on disk: its SHA-256, then its cells as little-endian doubles, row by row.
+
+numpy and the solver are imported late: a service pays for them only once it has a table to read.
+"""
 
 import fcntl
 import hashlib
 from pathlib import Path
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from fivefold.rules import RuleSet
-from fivefold.solver.solve import Solver, build_table, scoring_of
+
+if TYPE_CHECKING:
+    from fivefold.solver.solve import Solver
 
 # Raise it when the layout or the meaning of a cell changes. Rule sets themselves never change.
 _FORMAT = 1
-_CELL = np.dtype("<f8")
+_CELL = "<f8"
 _DIGEST_BYTES = 32
 
 
@@ -23,7 +27,7 @@ def table_path(folder: Path, rules: RuleSet) -> Path:
     return folder / f"{rules.id}.v{_FORMAT}.table"
 
 
-def load(folder: Path, rules: RuleSet) -> Solver | None:
+def load(folder: Path, rules: RuleSet) -> "Solver | None":
     """None if the file is missing, unreadable, cut off or damaged."""
     path = table_path(folder, rules)
     try:
@@ -33,10 +37,15 @@ def load(folder: Path, rules: RuleSet) -> Solver | None:
     cells = content[_DIGEST_BYTES:]
     if content[:_DIGEST_BYTES] != _digest(path, cells):
         return None
+
+    import numpy as np
+
+    from fivefold.solver.solve import Solver, scoring_of
+
     return Solver(rules, np.frombuffer(cells, _CELL).reshape(scoring_of(rules).shape))
 
 
-def load_or_build(folder: Path, rules: RuleSet) -> Solver:
+def load_or_build(folder: Path, rules: RuleSet) -> "Solver":
     """Blocks for as long as it takes. Of several processes, one builds and the others wait."""
     if solver := load(folder, rules):
         return solver
@@ -53,7 +62,9 @@ def load_or_build(folder: Path, rules: RuleSet) -> Solver:
         ) from error
 
 
-def _build(path: Path, rules: RuleSet) -> Solver:
+def _build(path: Path, rules: RuleSet) -> "Solver":
+    from fivefold.solver.solve import Solver, build_table
+
     partial = path.with_suffix(".partial")
     # Opened first, so that a folder that cannot be written costs no build.
     with partial.open("wb") as file:

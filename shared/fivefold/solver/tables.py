@@ -1,17 +1,22 @@
 """Solvers for a running service, which must never wait on its event loop for a table."""
 
+from __future__ import annotations
+
 import asyncio
 import os
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import structlog
 
 from fivefold.rules import RuleSet
 from fivefold.solver import builder
-from fivefold.solver.solve import Solver
 from fivefold.solver.table_file import TableError, load
+
+if TYPE_CHECKING:
+    from fivefold.solver.solve import Solver
 
 log = structlog.get_logger()
 
@@ -20,39 +25,59 @@ ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_
 _RETRY_SECONDS = 2
 
 
+class _Load(NamedTuple):
+    task: asyncio.Task[Solver]
+    building: asyncio.Future[None]
+
+
 class Tables:
     """Loads each table on first need. A missing one is built by a process of its own."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._loads: dict[str, asyncio.Task[Solver]] = {}
+        self._loads: dict[str, _Load] = {}
 
     async def solver(self, rules: RuleSet) -> Solver:
         """Raises `TableError`, and tries again on a call a few seconds later.
 
         A caller that gives up waiting leaves the build running.
         """
-        task = self._loads.get(rules.id)
-        if task is None:
-            task = self._loads[rules.id] = asyncio.create_task(self._load(rules))
-            task.add_done_callback(lambda done: self._forget_failure(rules, done))
+        task = self._begin(rules).task
         return task.result() if task.done() else await asyncio.shield(task)
+
+    async def if_built(self, rules: RuleSet) -> Solver | None:
+        """Waits for a file to be read, but not for a build. None too if the build failed."""
+        task, building = self._begin(rules)
+        if not (task.done() or building.done()):
+            either: list[asyncio.Future[Any]] = [task, building]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        return task.result() if task.done() and not (task.cancelled() or task.exception()) else None
 
     async def close(self) -> None:
         """Ends the builds that are under way."""
-        tasks = list(self._loads.values())
+        tasks = [task for task, _ in self._loads.values()]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _begin(self, rules: RuleSet) -> _Load:
+        if rules.id not in self._loads:
+            building = asyncio.get_running_loop().create_future()
+            task = asyncio.create_task(self._load(rules, building))
+            task.add_done_callback(lambda done: self._forget_failure(rules, done))
+            self._loads[rules.id] = _Load(task, building)
+        return self._loads[rules.id]
 
     def _forget_failure(self, rules: RuleSet, task: asyncio.Task[Solver]) -> None:
         if not task.cancelled() and (error := task.exception()):
             log.error("no solver table", rules=rules.id, reason=str(error))
             task.get_loop().call_later(_RETRY_SECONDS, self._loads.pop, rules.id)
 
-    async def _load(self, rules: RuleSet) -> Solver:
+    async def _load(self, rules: RuleSet, building: asyncio.Future[None]) -> Solver:
         solver = await asyncio.to_thread(load, self._folder, rules)
         if solver is None:
+            building.set_result(None)
+            log.info("building a solver table", rules=rules.id)
             await self._build(rules)
             solver = await asyncio.to_thread(load, self._folder, rules)
         if solver is None:

@@ -1,6 +1,8 @@
 """The Litestar application."""
 
 from litestar import Litestar
+from litestar._openapi.plugin import OpenAPIPlugin
+from litestar.config.app import AppConfig
 from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
 
@@ -10,6 +12,7 @@ from fivefold_gateway.http import openapi
 from fivefold_gateway.http.call import Call
 from fivefold_gateway.http.problems import problem_response
 from fivefold_gateway.routes import (
+    coach,
     commands,
     descriptions,
     games,
@@ -26,6 +29,7 @@ _ROUTES = (
     sign_in.ROUTES,
     commands.ROUTES,
     games.ROUTES,
+    coach.ROUTES,
     rankings.ROUTES,
     me.ROUTES,
     players.ROUTES,
@@ -55,4 +59,5 @@ def build_app(gateway: Gateway) -> Litestar:
     )
     # Set afterwards, so that Litestar describes the routes but adds none of its own pages.
     app.openapi_config = openapi.CONFIG
+    app.plugins.get(OpenAPIPlugin).on_app_init(AppConfig(openapi_config=openapi.CONFIG))
     return app

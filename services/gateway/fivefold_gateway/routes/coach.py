@@ -1,0 +1,35 @@
+"""Bots, hints and analyses. All of it is public."""
+
+from litestar import Router, get
+from litestar.params import FromPath
+
+from fivefold.api.coach import BOTS, Analysis, Bots, Hint
+from fivefold.play.state import fold
+from fivefold.store import accounts
+from fivefold_gateway.http.call import Call
+from fivefold_gateway.reads.games import read_history
+
+
+@get("/bots")
+async def list_bots(request: Call) -> Bots:
+    """The bots that play here, weakest first. Challenge one by its id, like any player."""
+    found = await accounts.get_many(request.gateway.store, (bot.id for bot in BOTS))
+    signed_in = {one.id for one in found.values() if one.sessions and not one.hidden}
+    return Bots([bot for bot in BOTS if bot.id in signed_in])
+
+
+@get("/games/{id:str}/hint")
+async def read_hint(request: Call, id: FromPath[str]) -> Hint:
+    """Every move in a practice game, best first. 503 until the solver's table is built."""
+    gateway = request.gateway
+    return await gateway.coach.hint(fold(*await read_history(gateway.store, id)))
+
+
+@get("/games/{id:str}/analysis")
+async def read_analysis(request: Call, id: FromPath[str]) -> Analysis:
+    """A finished game's luck and mistakes. 503 until the solver's table is built."""
+    gateway = request.gateway
+    return await gateway.coach.analysis(fold(*await read_history(gateway.store, id)))
+
+
+ROUTES = Router("/v1", route_handlers=[list_bots, read_hint, read_analysis], tags=["coach"])
