@@ -1,0 +1,116 @@
+"""Fills a store with finished, ranked solo games: `python -m benchmarks.filling URL GAMES`."""
+
+import argparse
+import asyncio
+import multiprocessing
+import os
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from random import Random
+
+from fivefold import ids
+from fivefold.play.commands import Command, Roll, Score, Start
+from fivefold.play.decide import Context, decide
+from fivefold.play.events import GameFinished, GameStarted
+from fivefold.play.state import Game, evolve
+from fivefold.rules import RULES
+from fivefold.store import accounts, history, keys
+from fivefold.store.accounts import Account
+from fivefold.store.commit import Writes
+from fivefold.store.history import LogEntry
+from fivefold.store.opening import Store, StoreSettings, open_store
+from fivefold_ranking.rebuild import rebuild
+from tests.support.games import commit_beside_workers
+
+_GAMES_PER_JOB = 250
+_GAMES_PER_PLAYER = 5
+
+
+def fill(
+    url: str, games: int, *, players: int = 0, throws: int = 1, rules: str | None = None
+) -> list[str]:
+    """Adds games that finish now, brings the boards up to date, and gives the players' ids.
+
+    Every game goes through `decide` and the commit script, so the store audits clean. Services may
+    be running. There is a new guest for every five games, unless `players` says how many. A turn
+    has `throws` throws: 1 gives about 29 events a game, and 3 about 80, like real play. The games
+    take turns among the rule sets, unless `rules` names one.
+    """
+    count = players or max(1, games // _GAMES_PER_PLAYER)
+    guests = [ids.player_id(secrets.token_bytes(10)) for _ in range(count)]
+    names = [rules] if rules else list(RULES)
+    seats = [(guests[number % count], names[number % len(names)]) for number in range(games)]
+    jobs = [seats[start : start + _GAMES_PER_JOB] for start in range(0, games, _GAMES_PER_JOB)]
+    asyncio.run(_fill(url, guests, jobs, throws))
+    return guests
+
+
+async def _fill(
+    url: str, guests: list[str], jobs: list[list[tuple[str, str]]], throws: int
+) -> None:
+    async with open_store(StoreSettings(url), patience=60) as store:
+        for start in range(0, len(guests), 1000):
+            await asyncio.gather(*(_join(store, guest) for guest in guests[start : start + 1000]))
+        workers, loop = os.cpu_count() or 1, asyncio.get_running_loop()
+        with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+
+            async def work() -> None:
+                while jobs:
+                    job = (jobs.pop(), throws, store.partitions, store.clock.now())
+                    made = await loop.run_in_executor(pool, _play_all, *job)
+                    for partition, writes in made.items():
+                        await commit_beside_workers(store, partition, writes)
+
+            await asyncio.gather(*(work() for _ in range(workers + 1)))
+        await rebuild(store)
+
+
+async def _join(store: Store, guest: str) -> None:
+    await accounts.create(store, Account(guest, f"Guest {guest[:5]}", store.clock.now(), True))
+
+
+def _play_all(
+    seats: list[tuple[str, str]], throws: int, partitions: int, now: int
+) -> dict[int, Writes]:
+    made: defaultdict[int, Writes] = defaultdict(Writes)
+    random = Random()
+    for player, rules in seats:
+        game = Game(ids.game_id(player, (), secrets.token_hex(8), partitions))
+        context = Context(player, now, secrets.token_bytes(32))
+        partition = ids.partition_of(game.id)
+        writes, stream = made[partition], keys.game(game.id)
+        for command in _commands(game, rules, throws, random):
+            context.mark = random.randbytes(12)
+            for event in decide(game, command, context):
+                evolve(game, event)
+                writes.streams.append(stream)
+                writes.entries.append(history.encode(event))
+                if isinstance(event, (GameStarted, GameFinished)):
+                    key = context.mark[: ids.KEY_HASH_BYTES]
+                    entry = LogEntry(
+                        game.id, game.version, key, now, rules, (player,), False, event
+                    )
+                    writes.streams.append(keys.PARTITIONS[partition].log)
+                    writes.entries.append(history.encode(entry))
+    return made
+
+
+def _commands(game: Game, rules: str, throws: int, random: Random) -> Iterator[Command]:
+    yield Start(rules)
+    while not game.ended:
+        for throw in range(throws):
+            yield Roll(random.randbytes(8).hex(), tuple(range(throw + 1)) if throw else None)
+        options = game.rules.options(game.dice, game.seats[0].card)
+        yield Score(max(options, key=options.__getitem__), cross_off=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("url")
+    parser.add_argument("games", type=int)
+    parser.add_argument("--players", type=int, default=0)
+    parser.add_argument("--throws", type=int, choices=(1, 2, 3), default=1)
+    asked = parser.parse_args()
+    fill(asked.url, asked.games, players=asked.players, throws=asked.throws)

@@ -1,0 +1,155 @@
+"""Puts real games in a store with no service running: the real `decide`, books and commit."""
+
+import asyncio
+import itertools
+import secrets
+from collections import defaultdict
+from contextlib import AsyncExitStack
+
+from fivefold import dice, ids, times
+from fivefold.api.problems import Refusal
+from fivefold.play.commands import Accept, Roll, Score, Start
+from fivefold.store import accounts, keys, queue
+from fivefold.store.accounts import Account
+from fivefold.store.commit import Fence, Refused, Writes, commit, read_fence
+from fivefold.store.opening import StoreSettings, open_store
+from fivefold.store.queue import Order, Parcel
+from fivefold.store.standings import Standings
+from fivefold_game.batch import Batch
+from fivefold_game.tables import Tables
+from fivefold_ranking.rebuild import rebuild
+
+
+async def commit_beside_workers(store, partition, writes):
+    """Keeps the cursor where it is. A running worker sees a new fence, and drops its cache."""
+    while True:
+        fence = await read_fence(store, partition)
+        new = Fence(fence.cursor + b" " + secrets.token_hex(4).encode())
+        try:
+            return await commit(store, partition, fence, new, writes)
+        except Refused:
+            continue
+
+
+class Dealer:
+    """Plays for anybody. Set `now` to an ISO time to choose when things happen."""
+
+    def __init__(self, url, partitions=None, time_zone=None):
+        self.url = url
+        self.now = None
+        self.tokens = {}
+        self._settings = StoreSettings(url, partitions, time_zone)
+        self._runner = asyncio.Runner()
+        self._stack = AsyncExitStack()
+
+    def __enter__(self):
+        opening = open_store(self._settings, patience=60)
+        self.store = self.run(self._stack.enter_async_context(opening))
+        self.standings = Standings(self.store)
+        return self
+
+    def __exit__(self, *_):
+        self.run(self._stack.aclose())
+        self._runner.close()
+
+    def run(self, coroutine):
+        return self._runner.run(coroutine)
+
+    def ask(self, command, key, *args):
+        """One Redis command, sent to whichever server holds the key."""
+        return self.run(self.store.link.one(key, command, key, *args))
+
+    def player(self, name=None, **fields):
+        """A new player's id: a guest's, unless a name is given. `tokens` has their token."""
+        player = fields.pop("id", None) or ids.player_id(secrets.token_bytes(10))
+        token = self.tokens[player] = accounts.new_secret(player)
+        created = self.store.clock.now()
+        account = Account(player, name or f"Guest {player[:5]}", created, not name, **fields)
+        assert self.run(accounts.create(self.store, account.signed_in(token)))
+        return player
+
+    def start(self, player, *opponents, rules="general", key=None, **terms):
+        """The id of a new solo game or challenge."""
+        key = key or secrets.token_hex(8)
+        game = ids.game_id(player, opponents, key, self.store.partitions)
+        self.send(game, player, Start(rules, opponents, **terms), key)
+        return game
+
+    def send(self, game, player, command, key=None):
+        """The game after the command. Raises `Refusal`."""
+        return self.run(self._play(game, lambda _table: [(player, command, key)]))
+
+    def finish(self, game, totals=None, turns=None):
+        """Accepts, and plays to the end or for some turns. `totals` are by seat, from 8 to 27."""
+        return self.run(self._play(game, lambda table: _moves(table, totals, turns)))
+
+    def play(self, *players, totals=None, at=None, **terms):
+        """A whole game, which finishes at `at`."""
+        before = self.now
+        try:
+            self.now = at or before
+            return self.finish(self.start(*players, **terms), totals)
+        finally:
+            self.now = before
+
+    def project(self):
+        """Brings boards and profiles up to date."""
+        self.run(rebuild(self.store))
+
+    def board(self, name):
+        """Every row, as (player, score)."""
+        return [(row.player, row.score) for row in self.run(self.standings.board(name, 10**6)).rows]
+
+    async def _play(self, game, script):
+        partition = ids.partition_of(game)
+        tables = Tables(self.store, partition, 1)
+        await tables.load([game])
+        key = keys.PARTITIONS[partition].challenges
+        pairs = await self.store.link.one(key, "HGETALL", key)
+        counts = zip(map(bytes.decode, pairs[::2]), map(int, pairs[1::2]), strict=True)
+        now = times.from_text(self.now) if self.now else self.store.clock.now()
+        batch = Batch(partition, now, tables.by_game, defaultdict(int, counts))
+        for player, command, key in script(tables.by_game[game]):
+            mark = ids.mark(player, game, key or secrets.token_hex(8), queue.encode(command))
+            order = Order(0, game, player, mark, command, keyed=key is not None)
+            batch.take(Parcel("dealer", now + queue.COMMAND_LIFE_MS, [order]))
+            if (answer := batch.outcomes[-1][1]).code:
+                raise Refusal(answer.code, answer.body.decode())
+        made = batch.writes()
+        await commit_beside_workers(
+            self.store, partition, Writes(made.streams, made.entries, made.fields)
+        )
+        return tables.by_game[game].game
+
+
+def _moves(table, totals, turns):
+    game = table.game
+    for seat in game.seats:
+        if not seat.accepted:
+            yield seat.player, Accept(), None
+    for _ in itertools.count() if turns is None else range(turns):
+        if game.ended:
+            return
+        seat = game.seats[game.turn]
+        if totals:
+            box = next(box for box in game.rules.boxes if box not in seat.card)
+            points = totals[game.turn] if box == "chance" else 0
+            yield seat.player, Roll(_entropy_for(table, box, points)), None
+        else:
+            if not game.throws:
+                yield seat.player, Roll(secrets.token_hex(8)), None
+            if game.throws < 3:
+                yield seat.player, Roll("", hold=(0, 1)), None
+            options = game.rules.options(game.dice, seat.card)
+            box = max(options, key=options.get)
+        yield seat.player, Score(box, cross_off=True), None
+
+
+def _entropy_for(table, box, points):
+    """Whoever reads the store's seeds can pick dice, by trying entropy until they fall right."""
+    game = table.game
+    for entropy in map(str, itertools.count()):
+        faces = dice.throw_dice(table.seed, game.id, game.game_throws + 1, entropy, (), ())
+        if len(set(faces)) > 1 and game.rules.points(faces)[box] == points:
+            return entropy
+    raise AssertionError
