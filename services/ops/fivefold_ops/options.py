@@ -1,10 +1,10 @@
 """Options that several commands share. Each is also a FIVEFOLD_* variable."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 import rich_click as click
+from click.core import ParameterSource
 from platformdirs import user_data_path
 
 from fivefold import ids
@@ -19,8 +19,20 @@ def variable(name: str) -> str:
     return "FIVEFOLD_" + name.lstrip("-").replace("-", "_").upper()
 
 
+class _Setting(click.RichOption):
+    def resolve_envvar_value(self, ctx: Any) -> str | None:
+        # A file of variables may have CRLF or stray spaces. A blank one is not set, and not "off".
+        return (super().resolve_envvar_value(ctx) or "").strip() or None
+
+    def get_error_hint(self, ctx: Any) -> str:
+        if ctx and ctx.get_parameter_source(self.name) == ParameterSource.ENVIRONMENT:
+            return str(self.envvar)
+        return super().get_error_hint(ctx)
+
+
 def option(name: str, help: str, *names: str, **details: Any) -> Callable[[F], F]:
-    return click.option(name, *names, help=help, envvar=variable(name), **details)
+    details.setdefault("show_default", True)
+    return click.option(name, *names, cls=_Setting, help=help, envvar=variable(name), **details)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -55,7 +67,8 @@ def word(*choices: str) -> Typed:
     return Typed("|".join(choices), read)
 
 
-PATH = Typed("path", lambda text: Path(text).expanduser().absolute())
+PATH = Typed("path", values.path)
+SWITCH = Typed("on|off", values.switch)
 
 as_json = option(
     "--json",
@@ -75,7 +88,11 @@ store = together(
         default=lambda: user_data_path("fivefold"),
         show_default="your user data folder",
     ),
-    option("--redis-server", "The program that the embedded store runs.", type=PATH),
+    option(
+        "--redis-server",
+        "The program that the embedded store runs.",
+        type=Typed("program", values.program),
+    ),
     option(
         "--wait-replicas",
         "Answer only once this many replicas hold a write.",
@@ -103,6 +120,9 @@ new_store = together(
 logging = together(
     option("--log-level", "debug logs every command.", type=word(*logs.LEVELS), default="info"),
     option(
-        "--log-format", "auto is JSON, but on a terminal.", type=word(*logs.FORMATS), default="auto"
+        "--log-format",
+        "auto is console on a terminal, else json.",
+        type=word(*logs.FORMATS),
+        default="auto",
     ),
 )
