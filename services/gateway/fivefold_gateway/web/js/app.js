@@ -2,7 +2,7 @@
 
 import { Refusal } from "./api/http.js";
 import { onLink } from "./api/link.js";
-import { followMine, onMine } from "./api/mine.js";
+import { activeGames, followMine, onMine, waitsForMe } from "./api/mine.js";
 import { me, onSession } from "./api/session.js";
 import { here } from "./navigation.js";
 import { accountPage } from "./pages/account.js";
@@ -54,6 +54,7 @@ const PAGES = new Map(
 );
 
 let visiting = new AbortController();
+let title = "Fivefold";
 
 /** @param {(visit: Visit, player: Api.Player) => Promise<HTMLElement>} page @returns {Page} */
 function forPlayers(page) {
@@ -83,7 +84,7 @@ async function draw({ arriving }) {
   try {
     const page = PAGES.get(name);
     // Ids go into API paths as they are.
-    if (!page || !/^[\w-]*$/.test(id)) throw new Refusal("not_found");
+    if (!page || !/^([\w-][\w.-]*)?$/.test(id)) throw new Refusal("not_found");
     content = await page({ id, query, signal });
   } catch (error) {
     if (!signal.aborted && !(error instanceof Refusal)) reportError(error);
@@ -94,11 +95,18 @@ async function draw({ arriving }) {
   main.inert = false;
   fill(main, content);
   const heading = main.querySelector("h1");
-  document.title = name ? `${heading?.textContent} · Fivefold` : "Fivefold";
+  title = name ? `${heading?.textContent} · Fivefold` : "Fivefold";
+  drawTitle();
   heading?.setAttribute("tabindex", "-1");
   if (!arriving) return;
   heading?.focus({ preventScroll: true });
   scrollTo(0, 0);
+}
+
+/** A tab in the background shows how many games wait for the player. */
+function drawTitle() {
+  const waiting = activeGames().filter(waitsForMe).length;
+  document.title = waiting ? `(${waiting}) ${title}` : title;
 }
 
 const redraw = () => draw({ arriving: false });
@@ -118,6 +126,7 @@ const faultPage = (error) =>
 let newestNotice;
 onMine((change) => {
   drawCounts();
+  drawTitle();
   if (change.type === "game") return;
   const [item] = change.inbox.items;
   const isNews = change.type === "inbox" && item && !item.read && item.id !== newestNotice;

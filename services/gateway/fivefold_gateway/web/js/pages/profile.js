@@ -9,7 +9,7 @@ import { actionButton } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
 import { cardIsFull } from "../table/evolve.js";
 import { day, number, t } from "../text/language.js";
-import { playerName, rulesName } from "../text/wording.js";
+import { isErased, playerName, rulesName } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function profilePage({ id, signal }) {
@@ -44,7 +44,7 @@ export async function profilePage({ id, signal }) {
       h("h1", {}, playerName(player)),
       h(
         "div",
-        { class: "actions" },
+        { class: "actions", hidden: isErased(player.name) },
         isMe
           ? h("a", { class: "button", href: "#/account" }, t("account.title"))
           : h(

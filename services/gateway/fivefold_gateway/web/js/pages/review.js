@@ -120,7 +120,7 @@ function curve(chosen, seats) {
 /** @param {string} game @param {Api.SeatAnalysis} seat @param {Api.Event[]} events */
 function decisions(game, seat, events) {
   const cards = costliest(seat).map(({ version, dice, throws, played, best, cost }, index) => {
-    const thrown = events.slice(0, version).findLast((event) => event.type === "DiceRolled");
+    const thrown = events.slice(0, version - 1).findLast((event) => event.type === "DiceRolled");
     const scored = events
       .slice(0, thrown?.version)
       .filter((event) => event.type === "BoxScored" && event.player === seat.player);

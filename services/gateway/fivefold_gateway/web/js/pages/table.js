@@ -3,10 +3,10 @@
 import { serverNow } from "../api/http.js";
 import { me } from "../api/session.js";
 import { checkReceipt, keepCommitment, receiptFor } from "../fair/receipts.js";
-import { entrance } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { fill, h } from "../parts/dom.js";
 import { actionButton, complain } from "../parts/notices.js";
+import { aside } from "../table/aside.js";
 import { cardIsFull, MAX_THROWS } from "../table/evolve.js";
 import { Hand } from "../table/hand.js";
 import { Hint } from "../table/hint.js";
@@ -14,11 +14,9 @@ import { LiveGame, loadGame } from "../table/live-game.js";
 import { afterGame, answers, giveUpButton } from "../table/offers.js";
 import { scorecard } from "../table/scorecard.js";
 import { Tray } from "../table/tray.js";
-import { verdict } from "../table/verdict.js";
+import { Voice } from "../table/voice.js";
 import { duration, t } from "../text/language.js";
-import { boxName, narrate, rulesName, standing, termsOf } from "../text/wording.js";
-
-const MOVES_LISTED = 6;
+import { boxName, rulesName, standing, termsOf } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function tablePage({ id, signal }) {
@@ -30,6 +28,7 @@ class Table {
   #hand;
   #tray;
   #hint;
+  #voice;
   #signal;
   #headline = h("h2", { class: "headline", tabindex: -1 });
   #prompt = h("p", { class: "prompt" });
@@ -39,11 +38,9 @@ class Table {
   #card = h("div", { class: "panel card" });
   #aside = h("div", { class: "aside" });
   #alarm = h("p", { class: "fault", role: "alert" });
-  #voice = h("div", { class: "spoken", role: "log" });
   #claim = actionButton(t("table.claim"), () => this.#hand.say("claim"));
   /** What each part showed last. Drawing it again for nothing could swallow a click. */
   #drawn = new Map();
-  #narrated;
   #askedAt = 0;
 
   /** @param {LiveGame} live @param {AbortSignal} signal */
@@ -53,7 +50,7 @@ class Table {
     this.#hand = new Hand(live, signal, complain);
     this.#tray = new Tray(this.#hand);
     this.#hint = new Hint(live, signal);
-    this.#narrated = live.game.version;
+    this.#voice = new Voice(live.game.version);
     this.#offers.append(this.#tray.rollButton, this.#hint.button, this.#claim);
     this.page = h(
       "div",
@@ -76,7 +73,7 @@ class Table {
       ),
       this.#card,
       this.#aside,
-      this.#voice,
+      this.#voice.log,
     );
     this.page.addEventListener("keydown", (event) => this.#press(event));
     const ticking = setInterval(() => this.#showClock(), 1000);
@@ -106,7 +103,7 @@ class Table {
     this.#showTray();
     this.#showCard(shown);
     this.#showAside(shown);
-    this.#narrate(shown);
+    this.#voice.tell(game, shown);
     this.#checkEchoes();
     this.#fetchOptions();
     if (hadFocus && document.activeElement?.matches("body, [hidden], [hidden] *")) {
@@ -168,50 +165,9 @@ class Table {
     const { game, rules } = this.#live;
     const seat = this.#seat;
     const canGiveUp = game.turn && seat && !seat.forfeited && !cardIsFull(seat, rules);
-    this.#redraw(this.#aside, [shown.length, game.status, !canGiveUp], () => {
-      const over = shown.at(-1)?.type === "GameFinished";
-      const moves = shown.filter((event) => event.type !== "DiceHeld").slice(-MOVES_LISTED);
-      return [
-        over &&
-          seat &&
-          me()?.guest &&
-          h(
-            "p",
-            { class: "panel" },
-            t("table.keep"),
-            " ",
-            h("a", { href: entrance("register") }, t("register.title")),
-          ),
-        over
-          ? verdict(game.id, shown)
-          : h(
-              "section",
-              { class: "moves" },
-              h("h2", {}, t("table.moves")),
-              h(
-                "ol",
-                {},
-                moves.reverse().map((event) => h("li", {}, narrate(event, shown))),
-              ),
-            ),
-        h(
-          "div",
-          { class: "actions" },
-          h(
-            "a",
-            { class: "button quiet", href: `#/replay/${game.id}`, "data-key": "replay" },
-            t("replay.title"),
-          ),
-          h(
-            "a",
-            { class: "button quiet", href: `#/rules/${game.rules}`, "data-key": "rules" },
-            t("nav.rules"),
-          ),
-          canGiveUp && giveUpButton(game, this.#hand, this.#signal),
-        ),
-        canGiveUp && h("p", { class: "help keys" }, t("table.keys")),
-      ];
-    });
+    this.#redraw(this.#aside, [shown.length, game.status, !canGiveUp], () =>
+      aside(game, shown, canGiveUp ? giveUpButton(game, this.#hand, this.#signal) : null),
+    );
   }
 
   /** @param {Element} part @param {unknown} state @param {() => import("../parts/dom.js").Child[]} draw */
@@ -220,20 +176,6 @@ class Table {
     if (this.#drawn.get(part) === text) return;
     this.#drawn.set(part, text);
     fill(part, draw());
-  }
-
-  /** Tells a screen reader what has just happened. @param {Api.Event[]} shown */
-  #narrate(shown) {
-    const { game } = this.#live;
-    const news = shown.slice(this.#narrated);
-    if (!news.length) return;
-    this.#narrated = shown.length;
-    // My own holds are already spoken by the buttons.
-    const told = news.filter((event) => event.type !== "DiceHeld" || event.player !== me()?.id);
-    const lines = told.map((event) => narrate(event, shown));
-    if (!game.turn?.throws && shown.length === game.version) lines.push(standing(game, me()?.id));
-    this.#voice.append(...lines.map((line) => h("p", {}, line)));
-    while (this.#voice.children.length > MOVES_LISTED) this.#voice.firstChild?.remove();
   }
 
   #checkEchoes() {

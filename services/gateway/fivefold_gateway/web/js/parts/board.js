@@ -30,7 +30,7 @@ export function boardTable(board, { dates, isNew } = {}) {
       h("td", { class: "rank" }, h("span", { "data-rank": row.rank }, row.rank)),
       h(
         "th",
-        { scope: "row", "data-guest": player.guest },
+        { scope: "row", title: playerName(player), "data-guest": player.guest },
         h("a", { href: `/#/player/${player.id}`, "data-key": player.id }, playerName(player)),
       ),
       dates && h("td", { class: "date" }, day(row.finished_at, board.time_zone)),

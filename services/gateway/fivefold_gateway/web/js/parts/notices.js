@@ -18,6 +18,9 @@ export function notify(text, { href, fault } = {}) {
   setTimeout(dismiss, SHOWN_MS);
 }
 
+// A complaint is about the page on which it was made.
+addEventListener("hashchange", () => slot("notices").querySelector(".fault")?.remove());
+
 /** @param {unknown} error */
 export function complain(error) {
   // Leaving a page cancels whatever it was waiting for.

@@ -78,7 +78,7 @@ export function scorecard(game, rules, { onScore, latest, advised } = {}) {
   const seatHeading = (seat) =>
     h(
       "th",
-      { scope: "col", "data-turn": onTurn(seat) },
+      { scope: "col", title: nameOf(seat.player), "data-turn": onTurn(seat) },
       h("a", { href: `#/player/${seat.player}`, "data-key": seat.player }, nameOf(seat.player)),
       seat.forfeited && h("small", {}, t("card.forfeited")),
       seat.result === "win" && h("small", { class: "earned" }, t("card.winner")),

@@ -11,11 +11,14 @@ export const rulesName = (/** @type {string} */ id) => textOr(`rules.${id}`, id)
 export const boxName = (/** @type {string} */ id) => textOr(`box.${id}`, id);
 export const nameOf = (/** @type {string} */ id) => playerName(playerWith(id));
 
+/** Nobody can register under this name. @param {string} name */
+export const isErased = (name) => name === "Deleted player";
+
 /** Names that the server made up are translated; those that people chose are not.
  * @param {Api.Player} player */
 export function playerName({ id, name, guest, bot }) {
   if (bot) return textOr(`name.${id}`, name);
-  if (name === "Deleted player") return t("name.deleted");
+  if (isErased(name)) return t("name.deleted");
   return guest ? name.replace(/^Guest/, t("name.guest")) : name;
 }
 

@@ -1,0 +1,45 @@
+/** What lies beside the dice: the latest moves or the dice check, and the ways out of the game. */
+
+import { me } from "../api/session.js";
+import { entrance } from "../navigation.js";
+import { h } from "../parts/dom.js";
+import { t } from "../text/language.js";
+import { narrate } from "../text/wording.js";
+import { verdict } from "./verdict.js";
+
+const MOVES_LISTED = 6;
+
+/**
+ * @param {Api.Game} game @param {Api.Event[]} shown its events so far
+ * @param {HTMLElement | null} giveUp the button, for a player who still can
+ */
+export function aside(game, shown, giveUp) {
+  const over = shown.at(-1)?.type === "GameFinished";
+  const playedAsGuest = me()?.guest && game.seats.some((seat) => seat.player === me()?.id);
+  /** @param {string} href @param {string} text */
+  const link = (href, text) => h("a", { class: "button quiet", href, "data-key": href }, text);
+  return [
+    over && playedAsGuest && offerToRegister(),
+    over ? verdict(game.id, shown) : latestMoves(shown),
+    h(
+      "div",
+      { class: "actions" },
+      link(`#/replay/${game.id}`, t("replay.title")),
+      link(`#/rules/${game.rules}`, t("nav.rules")),
+      giveUp,
+    ),
+    giveUp && h("p", { class: "help keys" }, t("table.keys")),
+  ];
+}
+
+function offerToRegister() {
+  const link = h("a", { href: entrance("register") }, t("register.title"));
+  return h("p", { class: "panel" }, t("table.keep"), " ", link);
+}
+
+/** @param {Api.Event[]} shown */
+function latestMoves(shown) {
+  const moves = shown.filter((event) => event.type !== "DiceHeld").slice(-MOVES_LISTED);
+  const lines = moves.reverse().map((event) => h("li", {}, narrate(event, shown)));
+  return h("section", { class: "moves" }, h("h2", {}, t("table.moves")), h("ol", {}, lines));
+}
