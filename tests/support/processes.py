@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import httpx
 import psutil
@@ -38,6 +39,18 @@ def is_ready(url):
         return httpx.get(f"{url}/readyz", verify=False, trust_env=False).status_code == 200
     except httpx.TransportError:
         return False
+
+
+@contextmanager
+def frozen(*processes):
+    """They keep their connections, but do nothing."""
+    for process in processes:
+        process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.send_signal(signal.SIGCONT)
 
 
 class Service:

@@ -1,5 +1,6 @@
 """What a store's URL says."""
 
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ Node = tuple[str, int]
 """A host and port, or a socket's path and 0."""
 
 _SCHEME = re.compile(r"(rediss?|valkeys?|unix)(?:\+(cluster|sentinel))?")
+_TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 _FORMS = (
     "redis://HOST:PORT/DB, unix:///PATH, redis+cluster://HOST:PORT,HOST:PORT"
     " or redis+sentinel://HOST:PORT,HOST:PORT/NAME (rediss for TLS)"
@@ -43,13 +45,18 @@ def parse(url: str) -> Address:
     except (ValueError, TypeError, KeyError) as error:
         # The cause may quote the URL, and with it a password.
         cause = f" ({error})" if isinstance(error, TypeError) else ""
-        raise StoreError(f"Cannot read the store's URL{cause}. Write {_FORMS}.") from None
+        raise StoreError(
+            f"Cannot read the store's URL{cause}. Write {_FORMS}, and percent-encode a password."
+        ) from None
+    for name in _TLS_FILES:
+        if name in address.options and not os.access(address.options[name], os.R_OK):
+            raise StoreError(f"Cannot read {address.options[name]}, the {name} of the store's URL.")
     return address
 
 
 def shown_url(url: str) -> str:
     """The URL without its credentials."""
-    return re.sub(r"//.*@", "//", url.strip()).partition("?")[0]
+    return re.sub(r"//.*@", "//", url.strip().partition("?")[0])
 
 
 def _parse(url: str) -> Address:
@@ -69,6 +76,9 @@ def _parse(url: str) -> Address:
     port = 26379 if kind == "sentinel" else 6379
     nodes = [(part.hostname or "localhost", part.port or port) for part in parts]
     name, database = path.partition("/")[::2] if kind == "sentinel" else (None, path)
+    # An @ in the path, or in the name of an option, ends a password with a bare / or ? in it.
+    if "@" in path or any("@" in option.partition("=")[0] for option in query.split("&")):
+        raise ValueError(path)
     if name == "" or (database and not database.isdecimal()):
         raise ValueError(path)
     options = dict(parse_url(f"{scheme}://{credentials}{at}host/{database}?{query}"))

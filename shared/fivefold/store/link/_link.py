@@ -5,6 +5,7 @@ A call is either reads or one script, so one that was turned away can safely be 
 
 import asyncio
 import hashlib
+import re
 import time
 from collections.abc import AsyncIterator, Sequence
 from importlib.resources import files
@@ -25,8 +26,10 @@ _REFUSALS = {
     "OOM": "The store's memory is full.",
     "NOREPLICAS": "The store takes no writes: its disk is full, or replicas are missing.",
     "MISCONF": "The store cannot write to its disk.",
+    "LOADING": "The store is loading its data.",
     "BUSY": "The store is busy with a script.",
 }
+_RUN_ID = re.compile(rb"run_id:\w+")
 _REDIRECT_SECONDS = 2.0
 _REFRESH_SECONDS = 1.0
 
@@ -126,10 +129,18 @@ class Link:
 
     async def scan(self, prefix: str) -> AsyncIterator[list[str]]:
         """Keys that start with a prefix, which includes their hash tag. Some may come twice."""
-        cursor = b"0"
+        cursor, server = b"0", None
         while True:
-            request = ("SCAN", cursor, "MATCH", f"{prefix}*", "COUNT", 2000)
-            cursor, found = await self.one(prefix, *request)
+            page = ("SCAN", cursor, "MATCH", f"{prefix}*", "COUNT", 2000)
+            # SCAN names no key, so by itself it would not notice that the slot is elsewhere.
+            checks = ("INFO", "server"), ("EXISTS", keys.absent(prefix))
+            (cursor, found), info, _ = await self.read(prefix, [page, *checks])
+            run_id = _RUN_ID.findall(info)
+            if server not in (None, run_id):
+                # A cursor means nothing to another server, or to this one after a restart.
+                cursor, server = b"0", None
+                continue
+            server = run_id
             if found:
                 yield [key.decode(errors="replace") for key in found]
             if cursor == b"0":
@@ -159,15 +170,23 @@ class Link:
     ) -> list[Any]:
         give_up = time.monotonic() + _REDIRECT_SECONDS
         while True:
-            replies = await self._wire(self.topology.node_of(key), lane, confirmed).ask(requests)
+            wire = self._wire(self.topology.node_of(key), lane, confirmed)
+            try:
+                replies = await wire.ask(requests)
+            except StoreDown:
+                self.topology.doubt()
+                raise
             errors = [reply for reply in replies if isinstance(reply, ResponseError)]
             if not errors:
                 return replies
             moved = next((error for error in errors if error.status_code in _ELSEWHERE), None)
             if moved is None:
                 return _or_raise(replies, errors, keep_errors)
-            if not self.topology.moves or time.monotonic() > give_up:
+            if not self.topology.moves:
+                raise StoreDown(f"The store's URL must name a primary: {moved}")
+            if time.monotonic() > give_up:
                 raise StoreDown(f"The store is changing its primaries or slots: {moved}")
+            self.topology.doubt()
             await self.topology.refresh()
             await asyncio.sleep(0.02)
 

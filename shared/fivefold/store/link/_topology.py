@@ -8,7 +8,7 @@ from redis.exceptions import ResponseError
 
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link._address import Address, Node
-from fivefold.store.link._wire import Request, Wire
+from fivefold.store.link._wire import WRONG_PASSWORD, Request, Wire
 
 _PATIENCE = 1.0
 
@@ -18,10 +18,11 @@ class Topology:
         self.cluster = False
         self._address = address
         self._known = list(address.nodes)
-        """Whom to ask; whoever answered last comes first."""
+        """Whom to ask. Whoever answered last comes first, and whoever failed last comes last."""
         self._owners: list[Node] = [address.nodes[0]]
         self._wires: dict[Node, Wire] = {}
         self._refreshing: asyncio.Task[None] | None = None
+        self._doubted = False
 
     @property
     def moves(self) -> bool:
@@ -36,13 +37,19 @@ class Topology:
 
     async def discover(self) -> None:
         if self._address.primary_name is None:
-            info = await self._ask_anyone(("INFO", "cluster"))
+            info = await self._ask_anyone(("INFO",))
+            if b"_mode:sentinel" in info:
+                raise StoreError("This is a Sentinel. Write redis+sentinel://HOST:PORT/NAME.")
             self.cluster = b"cluster_enabled:1" in info
             self._owners = self._known[:1] * (REDIS_CLUSTER_HASH_SLOTS if self.cluster else 1)
         if self.moves:
             await self._refresh()
         else:
             await self.close()
+
+    def doubt(self) -> None:
+        """The map led astray. Its source may be cut off from the rest, so another is asked next."""
+        self._doubted = True
 
     async def refresh(self) -> None:
         """Callers at the same moment share one look-up. A failed one keeps the old map."""
@@ -58,6 +65,9 @@ class Topology:
             await self._wires.popitem()[1].close()
 
     async def _try_refresh(self) -> None:
+        if self._doubted:
+            self._doubted = False
+            self._known.append(self._known.pop(0))
         try:
             await self._refresh()
         except StoreError:
@@ -78,6 +88,8 @@ class Topology:
     async def _ask_anyone(self, request: Request) -> Any:
         failure: StoreError = StoreDown("The URL names no server.")
         for node in list(self._known):
+            self._known.remove(node)
+            self._known.append(node)
             if node not in self._wires:
                 sentinel = self._address.primary_name is not None
                 connection = self._address.connection(node, sentinel=sentinel)
@@ -88,9 +100,17 @@ class Topology:
                 failure = error
                 continue
             if isinstance(reply, ResponseError):
-                failure = StoreError(f"The store refused {request[0]!s}: {reply}")
+                failure = _refusal(request, reply)
                 continue
             self._known.remove(node)
             self._known.insert(0, node)
             return reply
         raise failure
+
+
+def _refusal(request: Request, error: ResponseError) -> StoreError:
+    if error.status_code == "LOADING":
+        return StoreDown("The store is loading its data.")
+    if error.status_code == "NOAUTH":
+        return StoreError(f"{WRONG_PASSWORD}: {error}")
+    return StoreError(f"The store refused {request[0]!s}: {error}")

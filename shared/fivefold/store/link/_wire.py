@@ -12,12 +12,13 @@ from typing import Any, cast
 
 import hiredis
 from redis.asyncio.connection import Connection
-from redis.exceptions import AuthenticationError, RedisError, ResponseError
+from redis.exceptions import AuthenticationError, BusyLoadingError, RedisError, ResponseError
 
 from fivefold.store.errors import StoreDown, StoreError
 
 Request = tuple[str | bytes | int, ...]
 REPLICA_WAIT_MS = 2000
+WRONG_PASSWORD = "The store refused the URL's user or password"
 
 _CONNECT_SECONDS = 2.0
 _TICK = 0.5
@@ -46,7 +47,7 @@ async def connect(connection: Connection) -> None:
     except (RedisError, OSError) as error:
         await connection.disconnect(nowait=True)
         if isinstance(error, AuthenticationError):
-            raise StoreError(f"The store refused the URL's user or password: {error}") from None
+            raise StoreError(f"{WRONG_PASSWORD}: {error}") from None
         raise StoreDown(f"Cannot reach the store: {str(error) or 'no answer'}") from None
 
 
@@ -65,7 +66,8 @@ class Wire:
     def ask(self, requests: Sequence[Request]) -> asyncio.Future[list[Any]]:
         """A reply for each request, in order. Redis's own errors are among the replies."""
         future: asyncio.Future[list[Any]] = asyncio.get_running_loop().create_future()
-        self._boarding.packed += map(_pack, requests)
+        # All or none: a request without its caller would shift everyone's replies.
+        self._boarding.packed += list(map(_pack, requests))
         self._boarding.callers.append((future, len(requests)))
         self._wanted.set()
         return future
@@ -116,9 +118,12 @@ class Wire:
     async def _read(self) -> None:
         while True:
             try:
-                reply = await self._connection.read_response()
+                reply = await self._connection.read_response(disconnect_on_error=False)
             except ResponseError as error:
                 reply = error
+            except (BusyLoadingError, AuthenticationError) as error:
+                # redis-py calls these lost connections, but they are plain refusals.
+                reply = ResponseError(str(error), status_code=error.status_code)
             flight = self._flying[0]
             flight.replies.append(reply)
             if len(flight.replies) == len(flight.packed):
