@@ -111,6 +111,10 @@ services:
   bot: &bot
     <<: *service
     command: [bot, --url, "http://gateway:8000", --metrics-port, "9100"]
+    environment:
+      <<: *settings
+      # Docker may hand a container the host's HTTP_PROXY.
+      no_proxy: gateway
     depends_on:
       gateway: {condition: service_healthy}
 

@@ -1,0 +1,225 @@
+# promtool test rules tests/deploy/alert_tests.yml
+# Each check lists all the alerts that fire at that time. Samples are a minute apart.
+rule_files: [../../deploy/prometheus/alerts.yml]
+
+tests:
+  - name: a site at work, with a short restart, raises nothing
+    interval: 1m
+    input_series:
+      - &gateway {series: 'up{job="fivefold-gateway",instance="a"}', values: 1x40}
+      - {series: 'up{job="fivefold-gateway",instance="b"}', values: 1 0 0 1x37}
+      - {series: 'fivefold_workers{service="game"}', values: 2x40}
+      - {series: 'fivefold_workers{service="ranking"}', values: 1 0 0 1x37}
+      - {series: 'process_cpu_seconds_total{job="fivefold-gateway",instance="a"}', values: 0+30x40}
+      - {series: 'fivefold_gateway_commands_total{outcome="ok"}', values: 0+1000x40}
+      - {series: 'fivefold_gateway_commands_total{outcome="not_your_turn"}', values: 0+500x40}
+      - {series: 'fivefold_gateway_commands_total{outcome="unavailable"}', values: 0 0 20x38}
+      - {series: 'fivefold_gateway_command_seconds_bucket{le="0.5"}', values: 0+999x40}
+      - {series: 'fivefold_gateway_command_seconds_bucket{le="1.0"}', values: 0+1000x40}
+      - {series: 'fivefold_gateway_command_seconds_bucket{le="+Inf"}', values: 0+1000x40}
+      - {series: 'fivefold_queue_depth{job="fivefold-gateway",instance="a",partition="0"}', values: 600x40}
+      - {series: 'fivefold_queue_depth{job="fivefold-gateway",instance="b",partition="0"}', values: 600x40}
+      - {series: 'fivefold_projection_lag{partition="0"}', values: 3x40}
+      - {series: 'fivefold_dead_letters{partition="0"}', values: 0x40}
+      - {series: 'fivefold_store_up', values: 1x40}
+      - {series: 'fivefold_store_durable', values: 1x40}
+      - {series: 'fivefold_store_memory_bytes{server="limited"}', values: 70x40}
+      - {series: 'fivefold_store_memory_limit_bytes{server="limited"}', values: 100x40}
+      - {series: 'fivefold_store_memory_bytes{server="unlimited"}', values: 70x40}
+      - {series: 'fivefold_store_memory_limit_bytes{server="unlimited"}', values: 0x40}
+      - {series: 'fivefold_store_replicas{server="limited"}', values: 1x40}
+    promql_expr_test:
+      - expr: &firing 'count by (alertname) (ALERTS{alertstate="firing"})'
+        eval_time: 4m
+        exp_samples: []
+      - {expr: *firing, eval_time: 7m, exp_samples: []}
+      - {expr: *firing, eval_time: 40m, exp_samples: []}
+
+  - name: the gateways stop answering
+    interval: 1m
+    input_series:
+      - {series: 'up{job="fivefold-gateway",instance="a"}', values: 1 0x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 1m, exp_samples: []}
+      - expr: *firing
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{alertname="FivefoldNoGateway"}', value: 1}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="FivefoldNoGateway"}', value: 1}
+          - {labels: '{alertname="FivefoldProcessDown"}', value: 1}
+
+  - name: the gateways vanish from discovery
+    interval: 1m
+    input_series:
+      - {series: 'up{job="fivefold-gateway",instance="a"}', values: 1 stale}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 1m, exp_samples: []}
+      - expr: *firing
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{alertname="FivefoldNoGateway"}', value: 1}
+
+  - name: the workers are gone
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_workers{service="game"}', values: 1 0x10}
+      - {series: 'fivefold_workers{service="ranking"}', values: 1 0x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 1m, exp_samples: []}
+      - expr: *firing
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{alertname="FivefoldNoGameWorker"}', value: 1}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="FivefoldNoGameWorker"}', value: 1}
+          - {labels: '{alertname="FivefoldNoRankingWorker"}', value: 1}
+
+  - name: a process fills its core
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'process_cpu_seconds_total{job="fivefold-gateway",instance="a"}', values: 0+55x40}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 21m
+        exp_samples:
+          - {labels: '{alertname="FivefoldProcessBusy"}', value: 1}
+
+  - name: commands fail
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_gateway_commands_total{outcome="ok"}', values: 0+970x40}
+      - {series: 'fivefold_gateway_commands_total{outcome="unavailable"}', values: 0+15x40}
+      - {series: 'fivefold_gateway_commands_total{outcome="outcome_unknown"}', values: 0+15x40}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 5m, exp_samples: []}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="FivefoldCommandsFailing"}', value: 1}
+
+  - name: commands are slow
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_gateway_command_seconds_bucket{le="0.5"}', values: 0+98x40}
+      - {series: 'fivefold_gateway_command_seconds_bucket{le="1.0"}', values: 0+100x40}
+      - {series: 'fivefold_gateway_command_seconds_bucket{le="+Inf"}', values: 0+100x40}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 10m, exp_samples: []}
+      - expr: *firing
+        eval_time: 11m
+        exp_samples:
+          - {labels: '{alertname="FivefoldCommandsSlow"}', value: 1}
+
+  - name: a partition falls behind
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_queue_depth{partition="0"}', values: 0 1001x10}
+      - {series: 'fivefold_projection_lag{partition="0"}', values: 0 1001x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 2m, exp_samples: []}
+      - expr: *firing
+        eval_time: 3m
+        exp_samples:
+          - {labels: '{alertname="FivefoldQueueLong"}', value: 1}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="FivefoldQueueLong"}', value: 1}
+          - {labels: '{alertname="FivefoldBoardsBehind"}', value: 1}
+
+  - name: a command is buried
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_dead_letters{partition="0"}', values: 0 1 0}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 0m, exp_samples: []}
+      - expr: *firing
+        eval_time: 1m
+        exp_samples:
+          - {labels: '{alertname="FivefoldDeadLetters"}', value: 1}
+      - {expr: *firing, eval_time: 2m, exp_samples: []}
+
+  - name: a failover loses projected games
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_projection_lag{partition="0"}', values: 0 -2x10}
+      - {series: 'fivefold_projection_lag{partition="1"}', values: 5x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 5m, exp_samples: []}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="FivefoldBoardsAhead"}', value: 1}
+
+  - name: one gateway loses the store, and then all do
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_store_up{job="fivefold-gateway",instance="a"}', values: 1 0x10}
+      - {series: 'fivefold_store_up{job="fivefold-gateway",instance="b"}', values: 1x4 0x6}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 2m, exp_samples: []}
+      - expr: *firing
+        eval_time: 3m
+        exp_samples:
+          - {labels: '{alertname="FivefoldGatewayCutOff"}', value: 1}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="FivefoldStoreDown"}', value: 1}
+
+  - name: the store fills
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_store_memory_bytes{server="one"}', values: 76x20 91x10}
+      - {series: 'fivefold_store_memory_limit_bytes{server="one"}', values: 100x40}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 21m
+        exp_samples:
+          - {labels: '{alertname="FivefoldStoreFilling"}', value: 1}
+      - expr: *firing
+        eval_time: 22m
+        exp_samples:
+          - {labels: '{alertname="FivefoldStoreFilling"}', value: 1}
+          - {labels: '{alertname="FivefoldStoreNearlyFull"}', value: 1}
+
+  - name: the store is made less durable
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_store_durable', values: 1 0x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 5m, exp_samples: []}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="FivefoldStoreNotDurable"}', value: 1}
+
+  - name: a replica takes over, and is not replaced
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_store_replicas{server="old"}', values: 1x5 stale}
+      - {series: 'fivefold_store_replicas{server="new"}', values: _x6 0x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 10m, exp_samples: []}
+      - expr: *firing
+        eval_time: 11m
+        exp_samples:
+          - {labels: '{alertname="FivefoldReplicaLost"}', value: 1}

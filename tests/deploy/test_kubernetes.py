@@ -1,0 +1,120 @@
+"""deploy/kubernetes, as kustomize builds it."""
+
+import copy
+import re
+
+import kubernetes_validate
+import pytest
+from kubernetes_validate.utils import ValidationError, latest_version
+
+from tests.deploy.files import SERVICES, listening_port, manifests, manifests_of, variables_of
+
+OLDEST = "1.30"
+
+
+def pods():
+    workloads = manifests_of("Deployment") | manifests_of("StatefulSet")
+    return {name: one["spec"]["template"] for name, one in workloads.items()}
+
+
+def container(name):
+    [only] = pods()[name]["spec"]["containers"]
+    return only
+
+
+def selected(labels):
+    return [
+        name for name, pod in pods().items() if labels.items() <= pod["metadata"]["labels"].items()
+    ]
+
+
+@pytest.mark.parametrize("version", [OLDEST, latest_version()])
+def test_every_manifest_fits_its_schema(version):
+    assert set(pods()) == {"store", *SERVICES}
+    for manifest in manifests():
+        kubernetes_validate.validate(manifest, version, strict=True)
+
+
+@pytest.mark.parametrize("mistake", [{"livenesProbe": {}}, {"ports": [{"containerPort": "80"}]}])
+def test_the_schemas_catch_a_mistake(mistake):
+    game = copy.deepcopy(manifests_of("Deployment")["game"])
+    game["spec"]["template"]["spec"]["containers"][0] |= mistake
+    with pytest.raises(ValidationError):
+        kubernetes_validate.validate(game, OLDEST, strict=True)
+
+
+@pytest.mark.parametrize("name", SERVICES)
+def test_a_service_is_probed_on_the_port_that_its_command_opens(name):
+    one = container(name)
+    settings = manifests_of("ConfigMap")[one["envFrom"][0]["configMapRef"]["name"]]["data"]
+    assert set(settings) <= set().union(*map(variables_of, SERVICES))
+    assert one["args"][0] == name
+    assert one["ports"] == [
+        {"name": "http", "containerPort": listening_port(one["args"], settings)}
+    ]
+    for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
+        assert one[probe]["httpGet"] == {"path": "/healthz", "port": "http"}
+
+
+@pytest.mark.parametrize("name", ["store", *SERVICES])
+def test_a_pod_is_confined_and_sized(name):
+    pod, one = pods()[name]["spec"], container(name)
+    assert pod["securityContext"]["runAsNonRoot"]
+    assert pod["securityContext"]["runAsUser"] > 0
+    assert pod["securityContext"]["seccompProfile"] == {"type": "RuntimeDefault"}
+    assert pod["enableServiceLinks"] is False
+    assert one["securityContext"] == {
+        "allowPrivilegeEscalation": False,
+        "readOnlyRootFilesystem": True,
+        "capabilities": {"drop": ["ALL"]},
+    }
+    assert set(one["resources"]["requests"]) == {"cpu", "memory"}
+    assert "memory" in one["resources"]["limits"]
+    assert "/data" in [mount["mountPath"] for mount in one["volumeMounts"]]
+
+
+@pytest.mark.parametrize("name", SERVICES)
+def test_an_update_or_a_drain_leaves_a_service_running(name):
+    deployment = manifests_of("Deployment")[name]["spec"]
+    budget = manifests_of("PodDisruptionBudget")[name]["spec"]
+    assert selected(deployment["selector"]["matchLabels"]) == [name]
+    assert selected(budget["selector"]["matchLabels"]) == [name]
+    assert 0 < budget["maxUnavailable"] < deployment["replicas"]
+    assert deployment["strategy"]["rollingUpdate"]["maxUnavailable"] == 0
+
+
+def test_every_address_leads_to_its_pods():
+    addresses = set()
+    for name, service in manifests_of("Service").items():
+        [port], [opened] = service["spec"]["ports"], container(name)["ports"]
+        assert selected(service["spec"]["selector"]) == [name]
+        assert port["targetPort"] == opened["name"]
+        addresses.add(f"{name}:{port['port']}")
+    assert addresses == {"gateway:8000", "store:6379"}
+    assert re.search(r"http://(\S+)", " ".join(container("bot")["args"]))[1] in addresses
+
+
+def test_other_namespaces_reach_the_http_ports_and_never_the_store():
+    policy = manifests_of("NetworkPolicy")["fivefold"]["spec"]
+    [outside] = [rule for rule in policy["ingress"] if "namespaceSelector" in rule["from"][0]]
+    assert selected(policy["podSelector"]["matchLabels"]) == list(pods())
+    assert {one["port"] for one in outside["ports"]} == {
+        container(name)["ports"][0]["containerPort"] for name in SERVICES
+    }
+
+
+def test_the_ingress_has_every_route_but_those_for_the_cluster():
+    from fivefold_gateway.http.app import _ROUTES
+
+    [rule] = manifests_of("Ingress")["fivefold"]["spec"]["rules"]
+
+    def is_public(route):
+        return any(
+            route.startswith(f"{one['path'].rstrip('/')}/")
+            if one["pathType"] == "Prefix"
+            else route == one["path"]
+            for one in rule["http"]["paths"]
+        )
+
+    routes = {route.path for router in _ROUTES for route in router.routes}
+    assert {route for route in routes if not is_public(route)} == {"/metrics", "/healthz"}
