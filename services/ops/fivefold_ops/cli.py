@@ -11,12 +11,17 @@ from fivefold import __version__
 from fivefold.api.problems import Refusal
 from fivefold.store.errors import StoreError
 from fivefold_ops import output
-from fivefold_ops.commands import serve, simulate
+from fivefold_ops.commands import audit, history, player, recovery, serve, simulate, status
 from fivefold_ops.failure import CannotRun
 
 _COMMANDS = (
     *serve.COMMANDS,
     simulate.simulate,
+    history.history,
+    *audit.COMMANDS,
+    *recovery.COMMANDS,
+    player.player,
+    *status.COMMANDS,
 )
 
 

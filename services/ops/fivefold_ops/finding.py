@@ -12,7 +12,7 @@ from fivefold_ops.embedded.server import borrow
 
 Options = Mapping[str, Any]
 
-_OPERATOR_PATIENCE = 60
+OPERATOR_PATIENCE = 60
 
 
 def redis_url(options: Options) -> str | None:
@@ -45,6 +45,6 @@ async def operator_store(options: Options) -> AsyncIterator[Store]:
     """The existing store that `options.store` names."""
     async with (
         located(options) as settings,
-        open_store(settings, create=False, patience=_OPERATOR_PATIENCE) as store,
+        open_store(settings, create=False, patience=OPERATOR_PATIENCE) as store,
     ):
         yield store

@@ -20,19 +20,20 @@ _ENTROPY = re.compile(r"[0-9a-fA-F]{0,64}")
 _NO_SENSE = (ValueError, LookupError, OverflowError)
 
 
-class Finding(Struct, frozen=True):
-    """One thing that is not as it should be."""
+class Finding(Struct, frozen=True, omit_defaults=True):
+    """One thing that is not as it should be. `line` is set when it is in a file."""
 
     game: str | None
     version: int | None
     check: str
     expected: str
     found: str
+    line: int | None = None
 
     def __str__(self) -> str:
-        place = f"game {self.game}" if self.game else "store"
-        version = f", version {self.version}" if self.version else ""
-        return f"{place}{version}: {self.check}: expected {self.expected}, found {self.found}"
+        places = {"line": self.line, "game": self.game, "version": self.version}
+        place = ", ".join(f"{name} {value}" for name, value in places.items() if value) or "store"
+        return f"{place}: {self.check}: expected {self.expected}, found {self.found}"
 
 
 def check_history(game_id: str, history: Sequence[Event], live_seed: bytes = b"") -> list[Finding]:

@@ -3,7 +3,7 @@
 import hashlib
 import hmac
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 
 import msgspec
 from msgspec import Struct
@@ -13,7 +13,7 @@ from fivefold import ids, logins
 from fivefold.api.problems import Refusal, no_such
 from fivefold.api.views import Player
 from fivefold.store import keys
-from fivefold.store.link import Script
+from fivefold.store.link import Request, Script
 from fivefold.store.opening import Store
 
 ERASED_NAME = "Deleted player"
@@ -157,6 +157,30 @@ async def leaving(store: Store, erased_before: int) -> list[str]:
 
 async def has_left(store: Store, player: str) -> None:
     await store.link.one(keys.LEAVING, "ZREM", keys.LEAVING, player)
+
+
+async def walk_records(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
+    """Every stored record by its player, in pages. Some may come twice."""
+    cursor = b""
+    while cursor != b"0":
+        request = ("HSCAN", keys.ACCOUNTS, cursor or 0, "COUNT", 1000)
+        cursor, pairs = await store.link.one(keys.ACCOUNTS, *request)
+        if pairs:
+            yield dict(zip(pairs[::2], pairs[1::2], strict=True))
+
+
+async def index(store: Store, restored: Iterable[Account]) -> None:
+    """Lets restored records be found, and keeps hidden players off the boards."""
+    requests: list[Request] = []
+    for account in restored:
+        name, email = _logins(account)
+        requests += [("HSET", keys.LOGINS, login, account.id) for login in (name, email) if login]
+        if name:
+            requests.append(("ZADD", keys.NAMES, 0, f"{name}\0{account.id}"))
+        if account.hidden:
+            hiding = encode(AccountChange(account.id, True))
+            requests.append(("XADD", keys.ACCOUNT_LOG, "0-*", "e", hiding))
+    await store.link.read(keys.ACCOUNTS, requests)
 
 
 def _logins(account: Account | None) -> tuple[str, str]:

@@ -44,10 +44,16 @@ class Partition:
 
 
 PARTITIONS = tuple(Partition(number) for number in range(ids.MAX_PARTITIONS))
+ANY_GAME = "fivefold:{p*}:game:*"
+ANY_OF_A_PARTITION = "fivefold:{p*}:*"
 
 
 def game(game_id: str) -> str:
     return PARTITIONS[ids.partition_of(game_id)].game_prefix + game_id
+
+
+def game_in(key: str) -> str:
+    return key.partition(":game:")[2]
 
 
 def idle_marks(game_id: str) -> str:
@@ -61,6 +67,7 @@ LOGINS = "fivefold:{a}:logins"
 NAMES = "fivefold:{a}:names"
 ACCOUNT_LOG = "fivefold:{a}:log"
 LEAVING = "fivefold:{a}:leaving"
+ACCOUNT_KEYS = (ACCOUNTS, LOGINS, NAMES, ACCOUNT_LOG, LEAVING)
 
 
 # Keys that expire

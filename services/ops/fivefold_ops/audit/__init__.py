@@ -1,0 +1,1 @@
+"""Checks a store's whole history against itself, beside live traffic."""

@@ -1,0 +1,76 @@
+"""The projections that the logs give, worked out without the store's script."""
+
+from typing import Literal
+
+from fivefold.store import keys
+from fivefold.store.projections import BoardRow, Changes
+from fivefold_ops.audit.scratch import scratch_database
+
+Kind = Literal["zset", "hash", "set"]
+
+PRESENT = "0"
+"""The value of a set's member, and the score of every member of a sorted set."""
+
+
+class Expected(Changes):
+    """Takes the changes that the ranking service would write, and keeps their result."""
+
+    def __init__(self, generation: keys.Generation) -> None:
+        super().__init__(generation)
+        self._database = scratch_database(
+            "CREATE TABLE items (key, field, value, PRIMARY KEY (key, field)) WITHOUT ROWID;"
+        )
+        self._boards: set[str] = set()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def kind_of(self, key: str) -> Kind:
+        name = key.removeprefix(self.generation.prefix).partition(":")[0]
+        if name in ("best", "stats", "record"):
+            return "hash"
+        return "set" if name in ("hidden", "boards") else "zset"
+
+    def get(self, key: str, field: str) -> str | None:
+        query = "SELECT value FROM items WHERE key = ? AND field = ?"
+        row = self._database.execute(query, (key, field)).fetchone()
+        return row[0] if row else None
+
+    def after(self, key: str, field: str, count: int) -> list[tuple[str, str]]:
+        """The next keys and fields, in order."""
+        query = "SELECT key, field FROM items WHERE (key, field) > (?, ?) ORDER BY 1, 2 LIMIT ?"
+        return self._database.execute(query, (key, field, count)).fetchall()
+
+    def add(self, key: str, member: str) -> None:
+        self._set(key, member, PRESENT)
+
+    def remove(self, key: str, member: str) -> None:
+        self._database.execute("DELETE FROM items WHERE key = ? AND field = ?", (key, member))
+
+    def count(self, key: str, field: str, amount: int = 1) -> None:
+        self._set(key, field, str(int(self.get(key, field) or 0) + amount))
+
+    def raise_to(self, key: str, field: str, value: int) -> None:
+        if int(self.get(key, field) or -1) < value:
+            self._set(key, field, str(value))
+
+    def offer(self, board: str, row: BoardRow) -> None:
+        best, new = self.generation.best(board), str(row)
+        old = self.get(best, row.player)
+        if old is None or new < old:
+            self.remove(self.generation.board(board), old or "")
+            self._set(best, row.player, new)
+            if board not in self._boards:
+                self._boards.add(board)
+                self.add(self.generation.boards, board)
+            if not self.get(self.generation.hidden, row.player):
+                self.add(self.generation.board(board), new)
+
+    def set_hidden(self, player: str, hidden: bool) -> None:
+        (self.add if hidden else self.remove)(self.generation.hidden, player)
+        for board in self._boards:
+            if row := self.get(self.generation.best(board), player):
+                (self.remove if hidden else self.add)(self.generation.board(board), row)
+
+    def _set(self, key: str, field: str, value: str) -> None:
+        self._database.execute("REPLACE INTO items VALUES (?, ?, ?)", (key, field, value))

@@ -1,0 +1,153 @@
+"""Replays games, and holds each against what the log says of it."""
+
+from collections import Counter
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from fivefold import ids
+from fivefold.play.check import Finding, check_history, thrown_faces
+from fivefold.play.events import LIFECYCLE, Event, Lifecycle, Opening
+from fivefold.play.publish import public_event
+from fivefold.rules import RULES
+from fivefold.store import cut, history
+from fivefold.store.cut import Listing, StoredGame
+from fivefold.store.history import LogEntry
+from fivefold.store.opening import Store
+from fivefold_ops.audit.fingerprint import Extent, Print
+
+if TYPE_CHECKING:
+    from fivefold.solver.fair_play import FairPlay
+    from fivefold.solver.solve import Solver
+
+_GAMES_PER_READ = 100
+
+
+class Job(NamedTuple):
+    """Games of one partition."""
+
+    listings: list[Listing]
+    extents: list[Extent]
+    """Each game is printed once for each of these."""
+    tables: Path | None
+    """Set to weigh luck and accuracy too."""
+
+
+class Outcome(Struct):
+    games: int = 0
+    events: int = 0
+    findings: list[Finding] = []
+    faces: Counter[int] = msgspec.field(default_factory=Counter)
+    due_in_log: list[LogEntry] = []
+    """What has happened since the cut, and so must be in the log after it."""
+    prints: list[tuple[int, Print]] = []
+    """With the number of their extent."""
+    fair_play: "FairPlay | None" = None
+
+
+async def check_games(store: Store, job: Job) -> Outcome:
+    outcome = Outcome()
+    for start in range(0, len(job.listings), _GAMES_PER_READ):
+        listings = job.listings[start : start + _GAMES_PER_READ]
+        stored = await cut.read_games(store, listings)
+        for listing in listings:
+            _check(listing, stored[listing.game], job, outcome)
+    return outcome
+
+
+def _check(listing: Listing, stored: StoredGame, job: Job, outcome: Outcome) -> None:
+    events, findings = _decode(listing.game, stored)
+    findings = findings or check_history(listing.game, events, stored.seed)
+    if not findings:
+        outcome.faces.update(thrown_faces(events))
+        findings = _check_log(listing, events, outcome)
+    if job.tables and not findings:
+        _weigh(listing.game, events, job.tables, outcome)
+    outcome.games += 1
+    outcome.events += len(events)
+    outcome.findings += findings
+    for number, extent in enumerate(job.extents):
+        if made := extent.print_of(listing, events):
+            outcome.prints.append((number, made))
+
+
+def _decode(game: str, stored: StoredGame) -> tuple[list[Event], list[Finding]]:
+    """The events up to the first that is missing or unreadable, and a finding for that one."""
+    events: list[Event] = []
+
+    def stop(found: str) -> tuple[list[Event], list[Finding]]:
+        return events, [Finding(game, len(events) + 1, "event", "a stored event", found)]
+
+    if isinstance(stored.entries, Exception):
+        return stop("a key that is no stream")
+    for version, (entry_id, fields) in enumerate(stored.entries, 1):
+        if entry_id != b"0-%d" % version:
+            return stop(f"a gap up to the entry {entry_id.decode()}")
+        try:
+            events.append(history.decode_event(fields[1]))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            return stop(f"unreadable data ({error})")
+    if not events:
+        return stop("nothing: the whole game has been removed")
+    return stop("nothing: it has been removed") if stored.appended > len(events) else (events, [])
+
+
+def _check_log(listing: Listing, events: list[Event], outcome: Outcome) -> list[Finding]:
+    opening, key, due = events[0], b"", []
+    assert isinstance(opening, Opening)
+    terms = (opening.at, opening.rules, opening.players, opening.practice)
+    for version, event in enumerate(events, 1):
+        key = event.mark or key
+        if type(event) in LIFECYCLE:
+            assert isinstance(event, Lifecycle)
+            due.append(LogEntry(listing.game, version, key[: ids.KEY_HASH_BYTES], *terms, event))
+    listed = listing.entries
+    for expected, found in zip(due, listed, strict=False):
+        if expected != found:
+            return [log_finding(expected, found)]
+    if len(listed) > len(due):
+        lost = listed[len(due)]
+        expected_text = f"{type(lost.event).__name__}, as in the log"
+        found_text = f"a game that ends at version {len(events)}"
+        return [Finding(listing.game, lost.version, "event", expected_text, found_text)]
+    outcome.due_in_log += due[len(listed) :]
+    return []
+
+
+def log_finding(expected: LogEntry, found: LogEntry | None) -> Finding:
+    wanted, there = _describe(expected), _describe(found) if found else "nothing"
+    if wanted == there:
+        wanted, there = (msgspec.json.encode(one).decode() for one in (expected, found))
+    return Finding(expected.game, expected.version, "log", wanted, there)
+
+
+def _describe(entry: LogEntry) -> str:
+    try:
+        shown = public_event(entry.game, entry, entry.version, entry.event)
+    except (ValueError, LookupError, OverflowError):
+        return msgspec.json.encode(entry).decode()
+    return msgspec.json.encode(shown).decode()
+
+
+def _weigh(game: str, events: list[Event], tables: Path, outcome: Outcome) -> None:
+    from fivefold.solver.fair_play import FairPlay
+
+    opening = events[0]
+    # Practice games have hints, so flawless play in them means nothing.
+    if isinstance(opening, Opening) and not opening.practice:
+        outcome.fair_play = outcome.fair_play or FairPlay()
+        outcome.fair_play.add(_solver(tables, opening.rules), game, events)
+
+
+@cache
+def _solver(tables: Path, rules: str) -> "Solver":
+    from fivefold.solver.table_file import TableError, load_or_build
+    from fivefold_ops.failure import CannotRun
+
+    try:
+        return load_or_build(tables, RULES[rules])
+    except TableError as error:
+        raise CannotRun(str(error)) from None

@@ -1,0 +1,211 @@
+"""One audit from start to end: cut each partition, hand its games out, and add up."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from fivefold import ids
+from fivefold.play.check import Finding
+from fivefold.play.events import ChallengeSent, GameStarted
+from fivefold.store import cut, history, keys
+from fivefold.store.cut import Cut, Listing
+from fivefold.store.errors import Damaged
+from fivefold.store.history import LogEntry
+from fivefold.store.opening import Store, StoreSettings
+from fivefold_ops.audit import fingerprint
+from fivefold_ops.audit.fingerprint import Extent, Fingerprint
+from fivefold_ops.audit.games import Job, Outcome, check_games, log_finding
+from fivefold_ops.audit.report import Report, dice_report
+from fivefold_ops.audit.scratch import Scratch
+from fivefold_ops.audit.standings import check_standings
+from fivefold_ops.audit.workers import Workers, cores
+from fivefold_ops.faults import Faults
+from fivefold_ops.output import Advance
+from fivefold_ops.selection import Selection
+
+if TYPE_CHECKING:
+    from fivefold.solver.fair_play import FairPlay
+
+_GAMES_PER_JOB = 400
+_LOG_ENTRIES_PER_WORKER = 1500
+"""With fewer, starting a process costs more than it saves."""
+
+
+class Plan(NamedTuple):
+    selection: Selection = Selection()
+    save: bool = False
+    against: Fingerprint | None = None
+    tables: Path | None = None
+    """The solver's folder, to weigh luck and accuracy too."""
+    jobs: int | None = None
+
+
+class Audit:
+    def __init__(self, store: Store, settings: StoreSettings, plan: Plan) -> None:
+        self.fingerprint: Fingerprint | None = None
+        """Taken if the plan asks for one, unless the history differs from `plan.against`."""
+        self.fair_play: FairPlay | None = None
+        self._store, self._settings, self._plan = store, settings, plan
+        self._whole = plan.selection.everything
+        self._scratch = Scratch()
+        self._faults = Faults()
+        self._faces: Counter[int] = Counter()
+        self._games = self._events = 0
+        self._lag: int | None = None
+        self._due_in_log: dict[tuple[str, int], LogEntry] = {}
+
+    async def run(self, progress: Advance = lambda done, total: None) -> Report:
+        began = time.monotonic()
+        with closing(self._scratch):
+            try:
+                await self._check(progress)
+            except Damaged as damage:
+                self._faults.add([Finding(None, None, "keys", "a readable store", str(damage))])
+        faults = self._faults
+        faults.kept.sort(key=lambda one: (one.game is None, one.game or "", one.version is None))
+        return Report(
+            *(not faults.count, self._games, self._events, faults.count, faults.kept),
+            *(self._whole, self._lag, dice_report(self._faces)),
+            seconds=round(time.monotonic() - began, 3),
+        )
+
+    async def _check(self, progress: Advance) -> None:
+        store, plan = self._store, self._plan
+        # Before the cut, so that the log must list each of them by then.
+        self._scratch.note_streams(plan.selection.games)
+        if self._whole:
+            async for names in cut.walk_keys(store, keys.ANY_GAME):
+                self._scratch.note_streams(map(keys.game_in, names))
+        await store.clock.set()
+        now = store.clock.now()
+        cuts = [await cut.take_cut(store, one) for one in plan.selection.partitions(store)]
+        extents = [plan.against.extent] if plan.against else []
+        extents += [Extent(now, [one.end for one in cuts], None)] if plan.save else []
+
+        await self._check_all(cuts, extents, progress)
+        await self._check_since(cuts)
+        self._faults.add(self._check_listing())
+        self._use_prints(extents)
+
+    async def _check_all(self, cuts: list[Cut], extents: list[Extent], progress: Advance) -> None:
+        plan, total, done = self._plan, sum(one.end for one in cuts), 0
+        worth_it = 0 if plan.selection.games else total // _LOG_ENTRIES_PER_WORKER
+        count = plan.jobs or max(1, min(cores(), worth_it))
+        jobs, turn = self._jobs(cuts), asyncio.Lock()
+
+        async def next_job() -> tuple[list[Listing], int] | None:
+            async with turn:
+                return await anext(jobs, None)
+
+        async def replay(workers: Workers) -> None:
+            nonlocal done
+            while job := await next_job():
+                self._take(await workers.do(check_games, Job(job[0], extents, plan.tables)))
+                done += job[1]
+                progress(done, total)
+
+        async def compare(workers: Workers) -> None:
+            faults, self._lag = await workers.do(check_standings)
+            self._faults.merge(faults)
+
+        with closing(Workers(self._store, self._settings, count)) as workers:
+            steps = [compare] * self._whole + [replay] * (count + 1)
+            try:
+                async with asyncio.TaskGroup() as tasks:
+                    for step in steps:
+                        tasks.create_task(step(workers))
+            except ExceptionGroup as failures:
+                raise failures.exceptions[0] from None
+
+    async def _jobs(self, cuts: list[Cut]) -> AsyncIterator[tuple[list[Listing], int]]:
+        """Games to check, and how many log entries they account for."""
+        selection = self._plan.selection
+        for one in cuts:
+            listings: list[Listing] = []
+            open_games: list[Listing] = []
+            passed = 0
+            flaw = partial(self._flaw, one.partition)
+            async for listing in cut.walk_games(self._store, one, flaw, selection.concerns):
+                self._scratch.note_listed([listing.game])
+                if not listing.ended:
+                    open_games.append(listing)
+                if selection.is_in_time(listing.entries[-1]):
+                    listings.append(listing)
+                if len(listings) == _GAMES_PER_JOB:
+                    step = sum(len(listed.entries) for listed in listings)
+                    yield listings, step
+                    listings, passed = [], passed + step
+            if self._whole:
+                self._faults.add(_check_books(one, open_games))
+            yield listings, one.end - passed
+
+    def _take(self, outcome: Outcome) -> None:
+        self._games += outcome.games
+        self._events += outcome.events
+        self._faces += outcome.faces
+        self._faults.add(outcome.findings)
+        self._scratch.note_prints(outcome.prints)
+        self._due_in_log |= {(entry.game, entry.version): entry for entry in outcome.due_in_log}
+        if self.fair_play and outcome.fair_play:
+            self.fair_play.merge(outcome.fair_play)
+        self.fair_play = self.fair_play or outcome.fair_play
+
+    def _flaw(self, partition: int, first: int, last: int, found: str) -> None:
+        if self._whole:
+            entries = f"entry {first}" if first == last else f"entries {first} to {last}"
+            expected = f"{entries} in the log of partition {partition}"
+            self._faults.add([Finding(None, None, "log", expected, found)])
+
+    async def _check_since(self, cuts: list[Cut]) -> None:
+        """What open games did after the cut must be in the log by now."""
+        store, due = self._store, self._due_in_log
+        for partition, after, *_ in cuts if due else []:
+            end = await history.stream_end(store, keys.PARTITIONS[partition].log)
+            flaw = partial(self._flaw, partition)
+            async for _, found in cut.walk_entries(store, partition, after, end, flaw):
+                expected = due.pop((found.game, found.version), found)
+                if expected != found:
+                    self._faults.add([log_finding(expected, found)])
+        self._faults.add(log_finding(entry, None) for entry in due.values())
+
+    def _check_listing(self) -> Iterator[Finding]:
+        if not self._plan.selection.player:
+            for game in self._scratch.unlisted():
+                yield Finding(game, 1, "log", "the game in its partition's log", "nothing")
+        for game in self._scratch.listed_twice():
+            yield Finding(game, None, "log", "no entry after the game's end", "more")
+
+    def _use_prints(self, extents: list[Extent]) -> None:
+        taken = [
+            fingerprint.take(self._store.id, extent, self._scratch.prints(number))
+            for number, extent in enumerate(extents)
+        ]
+        changes = []
+        if saved := self._plan.against:
+            items = (one.item() for one in self._scratch.prints(0))
+            changes = list(fingerprint.compare(saved, taken[0], items))
+            self._faults.add(changes)
+        if self._plan.save and not changes:
+            self.fingerprint = taken[-1]
+
+
+def _check_books(moment: Cut, open_games: list[Listing]) -> Iterator[Finding]:
+    """The challenge counts and the live seeds must be those of the games open at the cut."""
+    counts: Counter[str] = Counter()
+    for listing in open_games:
+        first, last = listing.entries[0], listing.entries[-1]
+        is_waiting = not isinstance(last.event, GameStarted)
+        if isinstance(first.event, ChallengeSent) and (is_waiting or len(first.players) == 2):
+            counts[ids.challenge_scope(first.players or ("",))] += 1
+    for scope in sorted(counts.keys() | moment.challenges.keys()):
+        found = cut.text(moment.challenges.get(scope, b"0"))
+        if found != str(counts[scope]):
+            whose = scope.replace(" ", " and ")
+            yield Finding(None, None, "challenges", f"{counts[scope]} open for {whose}", found)
+    for game in sorted(moment.seeded - {listing.game for listing in open_games}):
+        yield Finding(game, None, "seed", "no live seed, as the log has no such open game", "one")

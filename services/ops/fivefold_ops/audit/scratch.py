@@ -1,0 +1,50 @@
+"""What an audit must remember of every game. It is kept on disk, so memory stays flat."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+
+from fivefold_ops.audit.fingerprint import Print
+
+
+def scratch_database(schema: str) -> sqlite3.Connection:
+    """A temporary file, which is deleted however this process ends."""
+    database = sqlite3.connect("")
+    database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -4000; {schema}")
+    return database
+
+
+class Scratch:
+    def __init__(self) -> None:
+        self._database = scratch_database(
+            """
+            CREATE TABLE streams (game PRIMARY KEY) WITHOUT ROWID;
+            CREATE TABLE listed (game);
+            CREATE TABLE prints (extent, game, version, digest, moving);
+            """
+        )
+
+    def close(self) -> None:
+        self._database.close()
+
+    def note_streams(self, games: Iterable[str]) -> None:
+        self._database.executemany("INSERT OR IGNORE INTO streams VALUES (?)", zip(games))
+
+    def note_listed(self, games: Iterable[str]) -> None:
+        self._database.executemany("INSERT INTO listed VALUES (?)", zip(games))
+
+    def note_prints(self, prints: Iterable[tuple[int, Print]]) -> None:
+        rows = ((extent, *one) for extent, one in prints)
+        self._database.executemany("INSERT INTO prints VALUES (?, ?, ?, ?, ?)", rows)
+
+    def unlisted(self) -> Iterator[str]:
+        query = "SELECT game FROM streams EXCEPT SELECT game FROM listed"
+        return (game for (game,) in self._database.execute(query))
+
+    def listed_twice(self) -> Iterator[str]:
+        query = "SELECT game FROM listed GROUP BY game HAVING count(*) > 1"
+        return (game for (game,) in self._database.execute(query))
+
+    def prints(self, extent: int) -> Iterator[Print]:
+        query = "SELECT game, version, digest, moving FROM prints WHERE extent = ? ORDER BY game"
+        for row in self._database.execute(query, (extent,)):
+            yield Print(*row)

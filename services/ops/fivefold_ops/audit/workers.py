@@ -1,0 +1,74 @@
+"""Runs an audit's checks on several cores. Each process reads from the store for itself."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+import uvloop
+
+from fivefold.store.opening import Store, StoreSettings, open_store
+from fivefold_ops.failure import CannotRun
+from fivefold_ops.finding import OPERATOR_PATIENCE
+from fivefold_ops.running import collect_rarely
+
+T = TypeVar("T")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers:
+    """With a count of 1, the work is done in this process."""
+
+    def __init__(self, store: Store, settings: StoreSettings, count: int) -> None:
+        self.count = count
+        self._store = store
+        self._settings = settings
+        # A forked child would inherit the embedded store's locks.
+        spawn = multiprocessing.get_context("spawn")
+        self._pool = ProcessPoolExecutor(count, spawn, _prepare) if count > 1 else None
+
+    async def do(self, work: Callable[..., Awaitable[T]], *args: object) -> T:
+        """Runs `work(store, *args)`."""
+        if self._pool is None:
+            return await work(self._store, *args)
+        try:
+            return await asyncio.wrap_future(self._pool.submit(_run, self._settings, work, args))
+        except BrokenProcessPool:
+            raise CannotRun("A worker process was killed. Run again with fewer --jobs.") from None
+
+    def close(self) -> None:
+        """Ends the processes at once; they only read."""
+        if self._pool:
+            for process in multiprocessing.active_children():
+                process.terminate()
+            self._pool.shutdown(cancel_futures=True)
+
+
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Each process has its own core already.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    collect_rarely()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(settings: StoreSettings, work: Callable[..., Awaitable[T]], args: tuple[Any, ...]) -> T:
+    async def opened() -> T:
+        async with open_store(settings, create=False, patience=OPERATOR_PATIENCE) as store:
+            return await work(store, *args)
+
+    return uvloop.run(opened())

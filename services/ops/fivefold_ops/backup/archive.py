@@ -1,0 +1,128 @@
+"""The backup file: in gzip, a first line, records behind their lengths, and a SHA-256.
+
+This is a storage contract. Never renumber a tag or move a field; add fields at the end.
+"""
+
+import gzip
+import hashlib
+import zlib
+from collections.abc import Iterator
+from typing import IO
+
+import msgspec
+from msgspec import Struct
+
+from fivefold_ops.failure import CannotRun
+
+FORMAT = 1
+
+_FIRST_WORD = b"fivefold-backup "
+_MAX_RECORD = 256 * 2**20
+
+
+class _Record(Struct, array_like=True, frozen=True, gc=False):
+    pass
+
+
+class Header(_Record, tag=1, frozen=True):
+    store_format: int
+    store: str
+    partitions: int
+    time_zone: str
+    at: int
+
+
+class LogPage(_Record, tag=2, frozen=True):
+    partition: int
+    entries: list[bytes]
+    """An id and its entry in turn, as stored."""
+
+
+class SavedGame(Struct, array_like=True, frozen=True, gc=False):
+    game: str
+    entries: list[bytes]
+    seed: bytes
+    """Empty once the game has ended."""
+    idle_marks: dict[bytes, bytes]
+
+
+class Games(_Record, tag=3, frozen=True):
+    partition: int
+    games: list[SavedGame]
+
+
+class Challenges(_Record, tag=4, frozen=True):
+    partition: int
+    counts: dict[str, bytes]
+
+
+class Accounts(_Record, tag=5, frozen=True):
+    """They come last. A later record of a player replaces an earlier one."""
+
+    records: dict[bytes, bytes]
+
+
+Record = Header | LogPage | Games | Challenges | Accounts
+
+_decode = msgspec.msgpack.Decoder(Record).decode
+
+
+class Writer:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._packed = gzip.GzipFile("", "wb", compresslevel=1, fileobj=file)
+        self._hash = hashlib.sha256()
+        self._put(_FIRST_WORD + b"%d\n" % FORMAT)
+
+    def write(self, record: Record) -> None:
+        content = msgspec.msgpack.encode(record)
+        self._put(len(content).to_bytes(4) + content)
+
+    def seal(self) -> None:
+        """Without this the file is refused as cut off."""
+        self._put(bytes(4))
+        self._packed.write(self._hash.digest())
+
+    def close(self) -> None:
+        self._packed.close()
+
+    def _put(self, content: bytes) -> None:
+        self._hash.update(content)
+        self._packed.write(content)
+
+
+def read(file: IO[bytes], name: str) -> Iterator[Record]:
+    """From the file's start. Only a file that is read to its end has been checked."""
+    file.seek(0)
+    is_packed = file.read(2) == b"\x1f\x8b"
+    file.seek(0)
+    try:
+        yield from _records(gzip.GzipFile(fileobj=file) if is_packed else file, name)
+    except EOFError:
+        raise CannotRun(f"{name} is cut off. Nothing was restored; use a whole copy.") from None
+    except (zlib.error, gzip.BadGzipFile, msgspec.DecodeError, ValueError) as error:
+        raise CannotRun(
+            f"{name} is damaged: {error}. Nothing was restored; use another copy."
+        ) from None
+
+
+def _records(file: IO[bytes] | gzip.GzipFile, name: str) -> Iterator[Record]:
+    first = file.readline(32)
+    if not first.startswith(_FIRST_WORD):
+        hint = " An export cannot be restored." if first.startswith(b"{") else ""
+        raise CannotRun(f"{name} is not a file that `fivefold backup` wrote.{hint}")
+    if (version := int(first.removeprefix(_FIRST_WORD))) > FORMAT:
+        raise CannotRun(f"{name} has format {version}, which needs a newer Fivefold. Upgrade.")
+    digest = hashlib.sha256(first)
+
+    def take(size: int) -> bytes:
+        if size > _MAX_RECORD:
+            raise ValueError(f"it claims a record of {size} bytes")
+        if len(content := file.read(size)) < size:
+            raise EOFError
+        digest.update(content)
+        return content
+
+    while size := int.from_bytes(take(4)):
+        yield _decode(take(size))
+    if digest.digest() != take(digest.digest_size) or file.read(1):
+        raise ValueError("its checksum does not match")

@@ -1,0 +1,136 @@
+"""Restores a backup: checks the whole file, writes it, reseeds open games and rebuilds."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, NamedTuple
+from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec import Struct
+
+from fivefold import ids, times
+from fivefold.play.events import Opening
+from fivefold.store import accounts, history, keys, restoring
+from fivefold.store.link import Link
+from fivefold.store.opening import FORMAT, Store, StoreSettings
+from fivefold_ops import files, output
+from fivefold_ops.backup import archive
+from fivefold_ops.failure import CannotRun
+from fivefold_ops.finding import OPERATOR_PATIENCE
+from fivefold_ops.reseeding import reseed
+from fivefold_ranking.rebuild import rebuild
+
+
+class Backup(NamedTuple):
+    """An open file that has been checked to its end."""
+
+    name: str
+    file: IO[bytes]
+    header: archive.Header
+    records: int
+
+
+class Restored(Struct):
+    file: str
+    at: str
+    """When the backup was taken."""
+    games: int = 0
+    events: int = 0
+    accounts: int = 0
+    reseeded: int = 0
+    not_reseeded: list[str] = []
+
+
+@contextmanager
+def checked(name: str) -> Iterator[Backup]:
+    with files.reading(name) as given, tempfile.TemporaryFile() as spool:
+        file: IO[bytes] = given
+        if not given.seekable():
+            shutil.copyfileobj(given, file := spool)
+        records = archive.read(file, name)
+        header, count = next(records, None), sum(1 for _ in records)
+        if not isinstance(header, archive.Header):
+            raise CannotRun(f"{name} is damaged: it has no header.")
+        if header.store_format > FORMAT:
+            raise CannotRun(f"{name} is of a store with format {header.store_format}. Upgrade.")
+        try:
+            ZoneInfo(header.time_zone)
+        except (LookupError, ValueError):
+            raise CannotRun(
+                f"{name} needs the time zone {header.time_zone}: update tzdata."
+            ) from None
+        yield Backup(name, file, header, count)
+
+
+async def restore(settings: StoreSettings, backup: Backup) -> Restored:
+    header, restored = backup.header, Restored(backup.name, times.to_text(backup.header.at))
+    shape = (header.store_format, header.store, header.partitions, header.time_zone)
+    link = Link(settings.url, settings.wait_replicas, OPERATOR_PATIENCE)
+    try:
+        async with restoring.claim(link, *shape) as store:
+            playing = await _put_games(store, backup, restored)
+            # Before any token works, so that nobody throws with a seed from the file.
+            with output.bar("Reseeding") as progress:
+                reseeded = await reseed(store, progress)
+            restored.reseeded, restored.not_reseeded = reseeded.reseeded, reseeded.failed
+            await _put_accounts(store, backup, playing)
+            restored.accounts = await link.one(keys.ACCOUNTS, "HLEN", keys.ACCOUNTS)
+            with output.bar("Rebuilding") as progress:
+                await rebuild(store, progress)
+    finally:
+        await link.close()
+    return restored
+
+
+async def _put_games(store: Store, backup: Backup, restored: Restored) -> set[str]:
+    """Gives the players of open games."""
+    playing: set[str] = set()
+    with output.bar("Restoring") as progress:
+        for number, record in enumerate(archive.read(backup.file, backup.name)):
+            progress(number, backup.records)
+            if isinstance(record, archive.Header | archive.Accounts):
+                continue
+            home = keys.PARTITIONS[record.partition]
+            if isinstance(record, archive.LogPage):
+                await restoring.put_streams(store, {home.log: record.entries})
+            elif isinstance(record, archive.Challenges):
+                await restoring.put_fields(store, {home.challenges: record.counts})
+            else:
+                streams = {keys.game(game.game): game.entries for game in record.games}
+                # A log that has been tampered with may list a game twice.
+                await restoring.delete(store, streams)
+                await restoring.put_streams(store, streams)
+                idle = {keys.idle_marks(game.game): game.idle_marks for game in record.games}
+                await restoring.put_fields(store, idle)
+                seeds = {game.game: game.seed for game in record.games if game.seed}
+                await restoring.put_fields(store, {home.seeds: seeds})
+                restored.games += len(streams)
+                restored.events += sum(map(len, streams.values())) // 2
+                playing.update(*(_players(game) for game in record.games if game.seed))
+    return playing
+
+
+def _players(game: archive.SavedGame) -> tuple[str, ...]:
+    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+        if isinstance(opening := history.decode_event(game.entries[1]), Opening):
+            return opening.players
+    return ()
+
+
+async def _put_accounts(store: Store, backup: Backup, playing: set[str]) -> None:
+    # Bots that are signed in here already keep their tokens.
+    bots = {player async for page in accounts.walk_records(store) for player in page}
+    bots = {player for player in bots if ids.is_bot(player.decode())}
+    for record in archive.read(backup.file, backup.name):
+        if isinstance(record, archive.Accounts):
+            people = {player: raw for player, raw in record.records.items() if player not in bots}
+            await restoring.put_fields(store, {keys.ACCOUNTS: people})
+    async for page in accounts.walk_records(store):
+        found = list(map(accounts.decode, page.values()))
+        await accounts.index(store, found)
+        for account in found:
+            # Erased after its games were saved; a gateway ends them.
+            if account.erased and account.id in playing:
+                await store.link.one(keys.LEAVING, "ZADD", keys.LEAVING, 0, account.id)

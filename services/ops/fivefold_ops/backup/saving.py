@@ -1,0 +1,121 @@
+"""Backs up a store while play goes on. Each game is saved as it stood after some whole command."""
+
+from collections.abc import AsyncIterator
+from contextlib import closing, suppress
+from functools import partial
+from typing import IO
+
+import msgspec
+from msgspec import Struct
+
+from fivefold import times
+from fivefold.play.events import LIFECYCLE, ChallengeDeclined, DiceReseeded, GameFinished
+from fivefold.store import accounts, cut, history, keys
+from fivefold.store.cut import Cut, Listing, StoredGame
+from fivefold.store.history import Entry
+from fivefold.store.opening import FORMAT, Store
+from fivefold_ops.backup import archive
+from fivefold_ops.backup.archive import SavedGame
+from fivefold_ops.output import Advance
+
+_GAMES_PER_RECORD = 100
+
+
+class Saved(Struct):
+    file: str
+    at: str
+    games: int = 0
+    events: int = 0
+    accounts: int = 0
+    warnings: list[str] = []
+    """Damage that was met on the way. The rest is in the file."""
+
+
+async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> Saved:
+    now = store.clock.now()
+    cuts = [await cut.take_cut(store, number) for number in range(store.partitions)]
+    saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in cuts)
+    with closing(archive.Writer(file)) as writer:
+        writer.write(archive.Header(FORMAT, store.id, store.partitions, store.time_zone, now))
+        for one in cuts:
+            async for listings in _batches(store, one, saved):
+                games = await _read(store, listings, saved)
+                writer.write(archive.Games(one.partition, games))
+                saved.games += len(games)
+                saved.events += sum(len(game.entries) // 2 for game in games)
+                done += sum(len(listing.entries) for listing in listings)
+                progress(done, total)
+            async for page in cut.walk_raw(store, keys.PARTITIONS[one.partition].log, 0, one.end):
+                writer.write(archive.LogPage(one.partition, _flat(page)))
+            writer.write(archive.Challenges(one.partition, one.challenges))
+        # After the games, so that everyone who has played is there.
+        async for records in _accounts(store):
+            writer.write(archive.Accounts(records))
+        saved.accounts = await store.link.one(keys.ACCOUNTS, "HLEN", keys.ACCOUNTS)
+        writer.seal()
+    return saved
+
+
+async def _batches(store: Store, moment: Cut, saved: Saved) -> AsyncIterator[list[Listing]]:
+    listings: list[Listing] = []
+    async for listing in cut.walk_games(store, moment, partial(_flaw, saved, moment.partition)):
+        listings.append(listing)
+        if len(listings) == _GAMES_PER_RECORD:
+            yield listings
+            listings = []
+    if listings:
+        yield listings
+
+
+def _flaw(saved: Saved, partition: int, first: int, _last: int, found: str) -> None:
+    saved.warnings.append(f"The log of partition {partition} has {found} at entry {first}.")
+
+
+async def _read(store: Store, listings: list[Listing], saved: Saved) -> list[SavedGame]:
+    stored = await cut.read_games(store, listings)
+    names = [keys.idle_marks(listing.game) for listing in listings]
+    marks = await store.link.read(names[0], [("HGETALL", name) for name in names])
+    games = []
+    for listing, pairs in zip(listings, marks, strict=True):
+        entries, seed = _as_at_the_cut(listing, stored[listing.game])
+        if not entries:
+            saved.warnings.append(f"Game {listing.game} is in the log, but has no events.")
+            continue
+        reached = zip(pairs[::2], pairs[1::2], strict=True)
+        idle = {mark: version for mark, version in reached if int(version) <= len(entries)}
+        games.append(SavedGame(listing.game, _flat(entries), seed, idle))
+    return games
+
+
+def _as_at_the_cut(listing: Listing, stored: StoredGame) -> tuple[list[Entry], bytes]:
+    """Leaves off the first command that wrote to the log after the cut, and all that followed."""
+    entries, seed, _ = stored
+    if isinstance(entries, Exception):
+        return [], b""
+    listed = listing.entries[-1].version
+    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+        later = [history.decode_event(fields[1]) for _, fields in entries[listed:]]
+        kept = next((n for n, event in enumerate(later) if type(event) in LIFECYCLE), None)
+        if kept is not None and not listing.ended:
+            while kept and not later[kept].mark:
+                kept -= 1
+            revealing = DiceReseeded | GameFinished | ChallengeDeclined
+            seeds = (event.seed for event in later[kept:] if isinstance(event, revealing))
+            return entries[: listed + kept], next(seeds, seed)
+    return entries, seed
+
+
+async def _accounts(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
+    """Whoever gives up a name meanwhile is saved again, so that no two end up with one name."""
+    place = await history.stream_end(store, keys.ACCOUNT_LOG)
+    async for records in accounts.walk_records(store):
+        yield records
+    while changes := await history.read_stream(store, keys.ACCOUNT_LOG, place, 1000):
+        place = history.number_of(changes[-1][0])
+        players = [accounts.decode_change(fields[1]).player.encode() for _, fields in changes]
+        found = await store.link.one(keys.ACCOUNTS, "HMGET", keys.ACCOUNTS, *players)
+        yield {player: record for player, record in zip(players, found, strict=True) if record}
+
+
+def _flat(entries: list[Entry]) -> list[bytes]:
+    return [part for entry_id, fields in entries for part in (entry_id, fields[1])]

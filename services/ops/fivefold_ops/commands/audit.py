@@ -1,0 +1,204 @@
+"""`fivefold audit`, `export` and `verify`."""
+
+import gzip
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from typing import TYPE_CHECKING, Any
+
+import rich_click as click
+
+from fivefold import ids
+from fivefold.store import accounts
+from fivefold.store.opening import Store, open_store
+from fivefold_ops import files, options, output, running, selection
+from fivefold_ops.embedded.folder import Folder
+from fivefold_ops.failure import CannotRun
+from fivefold_ops.faults import verdict
+from fivefold_ops.finding import OPERATOR_PATIENCE, Options, located
+from fivefold_ops.options import Typed, option
+from fivefold_ops.output import counted
+
+if TYPE_CHECKING:
+    from fivefold.solver.fair_play import FairPlay
+    from fivefold_ops.audit.fingerprint import Fingerprint
+    from fivefold_ops.audit.report import Pinned, Report
+
+_TIME = Typed("time", selection.moment)
+_filters = options.together(
+    option("--game", "Only this game; may be repeated.", multiple=True, metavar="ID"),
+    option("--player", "Only this player's games, by id, name or e-mail."),
+    option("--since", "Only games that ended then or later. UTC, or give an offset.", type=_TIME),
+    option("--until", "Only games that ended before then.", type=_TIME),
+)
+force = option("--force", "Replace the file if it exists.", is_flag=True)
+
+
+@click.command()
+@_filters
+@option("--save", "Write a fingerprint of the history so far.", metavar="FILE")
+@option("--against", "Check that the history of a fingerprint is unchanged.", metavar="FILE")
+@force
+@option("--fair-play", "List players whose luck or accuracy is beyond belief.", is_flag=True)
+@option("--jobs", "Processes to use.", type=click.IntRange(1, 256), show_default="all cores")
+@options.store
+def audit(**given: Any) -> int:
+    """Replays and checks the store, beside live traffic."""
+    from fivefold_ops.audit import fingerprint
+
+    save, against = given["save"], given["against"]
+    is_filtered = given["game"] or any(
+        given[one] is not None for one in ("player", "since", "until")
+    )
+    if is_filtered and (save is not None or against is not None):
+        raise CannotRun("A fingerprint covers the whole history. Leave the filters out.")
+    if save and files.is_standard_output(save):
+        raise CannotRun("The report goes to standard output. Give --save a file's name.")
+    saved = None if against is None else fingerprint.read(against)
+    if save is not None:
+        files.check_writable(save, force=given["force"])
+    report, taken = running.run(_audit(given, saved))
+    report.against = _pinned(against, saved) if saved else None
+    if taken:
+        with files.writing(save, force=given["force"]) as file:
+            file.write(taken.encode())
+        report.saved = _pinned(save, taken)
+    output.result(report, *_tell(report, save))
+    return 0 if report.ok else 1
+
+
+async def _audit(
+    given: Options, against: "Fingerprint | None"
+) -> tuple["Report", "Fingerprint | None"]:
+    from fivefold_ops.audit.run import Audit, Plan
+
+    async with (
+        located(given) as settings,
+        open_store(settings, create=False, patience=OPERATOR_PATIENCE) as store,
+    ):
+        chosen = await selection.select(store, given)
+        tables = Folder(given["data"]).tables if given["fair_play"] else None
+        plan = Plan(chosen, given["save"] is not None, against, tables, given["jobs"])
+        work = Audit(store, settings, plan)
+        with output.bar("Auditing") as progress:
+            report = await work.run(progress)
+        if tables:
+            report.fair_play = await _leads(store, work.fair_play, chosen.player)
+        return report, work.fingerprint
+
+
+async def _leads(store: Store, weighed: "FairPlay | None", asked_for: str) -> dict[str, Any]:
+    from msgspec.structs import asdict
+
+    everyone = [one for one in (weighed.figures() if weighed else []) if not ids.is_bot(one.player)]
+    shown = [one for one in everyone if (one.player == asked_for if asked_for else one.reasons)]
+    known = await accounts.players(store, (one.player for one in shown))
+    players = [asdict(one) | {"name": known[one.player].name} for one in shown]
+    return {"weighed": 1 if asked_for and shown else len(everyone), "players": players}
+
+
+def _pinned(file: str, one: "Fingerprint") -> "Pinned":
+    from fivefold_ops.audit.report import Pinned
+
+    return Pinned(file, one.at, one.games, one.events, one.digest)
+
+
+def _tell(report: "Report", save: str | None) -> Iterator[object]:
+    yield f"Replayed {counted(report.games, 'game')} with {counted(report.events, 'event')}."
+    if not report.whole_store:
+        yield "With a filter, boards, profiles and challenge counts are not checked."
+    elif report.projection_lag:
+        behind = counted(report.projection_lag, "log entry", "log entries")
+        yield f"Boards and profiles were {behind} behind, and were checked as far as they went."
+    dice = report.dice
+    faces = ", ".join(f"{face}: {count:,}" for face, count in enumerate(dice.faces, 1))
+    yield f"{counted(dice.thrown, 'die', 'dice')} thrown. {faces}."
+    if dice.p_value is not None:
+        yield f"Chi-square {dice.chi_square:.2f} with 5 degrees of freedom, p = {dice.p_value:.3g}."
+    if report.fair_play is not None:
+        yield from _tell_fair_play(report.fair_play)
+    if report.against and report.ok:
+        pinned = counted(report.against.events, "event")
+        yield f"The history up to {report.against.at} is unchanged: {pinned}."
+    if report.saved:
+        yield f"Saved a fingerprint in {save}. Keep it where this store's operators cannot write."
+    elif save:
+        yield f"Did not write {save}."
+    yield from verdict(report.findings, report.faults)
+
+
+def _tell_fair_play(fair_play: dict[str, Any]) -> Iterator[object]:
+    players = fair_play["players"]
+    listed = sum(bool(one["reasons"]) for one in players)
+    yield f"Fair play: {listed:,} of {counted(fair_play['weighed'], 'player')} beyond belief."
+    if players:
+        headings = ("player", "name", "beyond belief", "cards", "luck a card", "odds of that luck")
+        rows = (
+            (
+                *(one["player"], one["name"], ", ".join(one["reasons"]) or None, one["cards"]),
+                *(round(one["luck_per_card"], 1), f"1 in 10^{one['odds_exponent']:.1f}"),
+                *(round(one["mistakes_per_card"], 2), f"{one['best_moves']}/{one['decisions']}"),
+            )
+            for one in players
+        )
+        yield output.table((*headings, "mistakes a card", "best moves"), rows)
+    if listed:
+        yield "These are leads to follow, not verdicts."
+
+
+@click.command()
+@option(
+    "--output",
+    "A name ending in .gz packs it; - is standard output.",
+    "name",
+    required=True,
+    metavar="FILE",
+)
+@_filters
+@force
+@options.store
+def export(name: str, **given: Any) -> None:
+    """Writes finished games as JSON Lines, with no personal data."""
+    from fivefold_ops import exporting
+
+    async def write(store: Store) -> exporting.Exported:
+        chosen = await selection.select(store, given)
+        with files.writing(name, force=given["force"]) as file, ExitStack() as stack:
+            sink: Any = file
+            if name.lower().endswith(".gz"):
+                sink = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=6, fileobj=file))
+            progress = stack.enter_context(output.bar("Exporting"))
+            return await exporting.export(store, chosen, sink.write, name, progress)
+
+    done = running.on_store(given, write)
+    if not files.is_standard_output(name):
+        amount = f"{counted(done.games, 'game')} with {counted(done.events, 'event')}"
+        output.result(done, f"Wrote {amount} to {name}.")
+
+
+@click.command()
+@click.argument("file", default=files.STANDARD)
+@options.as_json
+def verify(file: str) -> int:
+    """Checks exported games with no store. FILE may be gzipped, or - for standard input."""
+    from fivefold_ops import verifying
+
+    running.collect_rarely()
+    with files.reading(file) as source, output.bar("Verifying") as progress:
+
+        def checked_one() -> None:
+            with suppress(OSError):
+                progress(source.tell(), os.fstat(source.fileno()).st_size)
+
+        report = verifying.verify(source, checked_one)
+    if report.ok and not report.events:
+        raise CannotRun(f"There are no events in {'the input' if file == '-' else file}.")
+    output.result(
+        report,
+        f"Checked {counted(report.games, 'game')} with {counted(report.events, 'event')}.",
+        *verdict(report.findings, report.faults),
+    )
+    return 0 if report.ok else 1
+
+
+COMMANDS = (audit, export, verify)

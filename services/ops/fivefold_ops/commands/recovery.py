@@ -1,0 +1,102 @@
+"""`fivefold rebuild`, `backup`, `restore` and `reseed`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import rich_click as click
+
+from fivefold.store.opening import Store
+from fivefold_ops import files, options, output, running
+from fivefold_ops.commands.audit import force
+from fivefold_ops.finding import located
+from fivefold_ops.output import counted
+
+
+@click.command()
+@options.store
+def rebuild(**given: Any) -> None:
+    """Builds boards, profiles and lists again from the log, and switches over."""
+    from fivefold_ranking import rebuild as rebuilding
+
+    async def build(store: Store) -> rebuilding.Rebuilt:
+        with output.bar("Rebuilding") as progress:
+            return await rebuilding.rebuild(store, progress)
+
+    done = running.on_store(given, build)
+    entries = counted(done.log_entries, "log entry", "log entries")
+    output.result(done, f"Rebuilt from {entries}. Generation {done.generation} is live.")
+
+
+@click.command()
+@click.argument("file")
+@force
+@options.store
+def backup(file: str, **given: Any) -> int:
+    """Writes all games and accounts to FILE, secrets too. The store may be in use."""
+    from fivefold_ops.backup import saving
+
+    async def save(store: Store) -> saving.Saved:
+        with (
+            files.writing(file, force=given["force"], secret=True) as sink,
+            output.bar("Saving") as progress,
+        ):
+            return await saving.save(store, sink, file, progress)
+
+    done = running.on_store(given, save)
+    for warning in done.warnings:
+        output.warning(f"{warning} Run `fivefold audit`.")
+    if not files.is_standard_output(file):
+        amount = _amount(done.games, done.events, done.accounts)
+        output.result(done, f"Saved {amount} in {file}. It holds secrets; keep it private.")
+    return 1 if done.warnings else 0
+
+
+@click.command()
+@click.argument("file")
+@options.store
+def restore(file: str, **given: Any) -> int:
+    """Puts a backup into an empty store, then reseeds open games and rebuilds."""
+    from fivefold_ops.backup import loading
+
+    async def load(checked: loading.Backup) -> loading.Restored:
+        async with located(given, create=True) as settings:
+            return await loading.restore(settings, checked)
+
+    with loading.checked(file) as checked:
+        done = running.run(load(checked))
+    output.result(
+        done,
+        f"Restored {_amount(done.games, done.events, done.accounts)}, as of {done.at}.",
+        *_reseeded(done.reseeded, done.not_reseeded),
+    )
+    return 1 if done.not_reseeded else 0
+
+
+@click.command()
+@options.store
+def reseed(**given: Any) -> int:
+    """Gives every unfinished game a new seed, after a leak."""
+    from fivefold_ops import reseeding
+
+    async def replace(store: Store) -> reseeding.Reseeded:
+        with output.bar("Reseeding") as progress:
+            return await reseeding.reseed(store, progress)
+
+    done = running.on_store(given, replace)
+    output.result(done, *_reseeded(done.reseeded, done.failed))
+    return 1 if done.failed else 0
+
+
+def _amount(games: int, events: int, accounts: int) -> str:
+    return (
+        f"{counted(games, 'game')}, {counted(events, 'event')} and {counted(accounts, 'account')}"
+    )
+
+
+def _reseeded(count: int, failed: list[str]) -> Iterator[str]:
+    yield f"Gave {counted(count, 'unfinished game')} a new seed."
+    for game in failed:
+        yield f"Game {game} still has its old seed. See `fivefold audit --game {game}`."
+
+
+COMMANDS = (rebuild, backup, restore, reseed)

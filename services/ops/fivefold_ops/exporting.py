@@ -1,0 +1,86 @@
+"""Writes finished games as JSON Lines, in the order in which they finished."""
+
+import heapq
+from collections.abc import AsyncIterator, Callable
+
+import msgspec
+from msgspec import Struct
+
+from fivefold.play.events import Event, GameFinished
+from fivefold.play.publish import public_events
+from fivefold.store import cut, history
+from fivefold.store.cut import Cut
+from fivefold.store.errors import Damaged
+from fivefold.store.history import LogEntry
+from fivefold.store.opening import Store
+from fivefold_ops.output import Advance
+from fivefold_ops.selection import Selection
+
+_GAMES_PER_READ = 100
+
+_as_lines = msgspec.json.Encoder().encode_lines
+
+
+class Exported(Struct):
+    file: str
+    games: int = 0
+    events: int = 0
+
+
+async def export(
+    store: Store,
+    selection: Selection,
+    write: Callable[[bytes], object],
+    name: str,
+    progress: Advance,
+) -> Exported:
+    cuts = [await cut.take_cut(store, number) for number in selection.partitions(store)]
+    report, total, done = Exported(name), sum(one.end for one in cuts), 0
+    games: list[LogEntry] = []
+
+    async def flush() -> None:
+        stored = await history.read_entries(store, (entry.game for entry in games))
+        for entry in games:
+            write(_lines(entry, history.decode_events(entry.game, stored[entry.game])))
+            report.games += 1
+            report.events += entry.version
+        games.clear()
+        progress(done, total)
+
+    async for entry in _by_time(store, cuts):
+        done += 1
+        is_wanted = selection.concerns(entry) and selection.is_in_time(entry)
+        if is_wanted and isinstance(entry.event, GameFinished):
+            games.append(entry)
+            if len(games) == _GAMES_PER_READ:
+                await flush()
+    await flush()
+    return report
+
+
+def _lines(entry: LogEntry, events: list[Event]) -> bytes:
+    try:
+        if len(events) != entry.version:
+            raise ValueError(f"it has {len(events)} of {entry.version} events")
+        return _as_lines(public_events(entry.game, events))
+    except (ValueError, LookupError, OverflowError) as error:
+        raise Damaged(f"Game {entry.game} is damaged: {error}. Run `fivefold audit`.") from None
+
+
+async def _by_time(store: Store, cuts: list[Cut]) -> AsyncIterator[LogEntry]:
+    def refuse(first: int, _last: int, found: str) -> None:
+        raise Damaged(f"A log has {found} at entry {first}. Run `fivefold audit`.")
+
+    logs = [cut.walk_entries(store, one.partition, 0, one.end, refuse) for one in cuts]
+    heads: list[tuple[int, int, LogEntry]] = []
+
+    async def advance(log: int) -> None:
+        if numbered := await anext(logs[log], None):
+            heapq.heappush(heads, (numbered[1].event.at, log, numbered[1]))
+
+    for log in range(len(logs)):
+        await advance(log)
+    while heads:
+        _, log, entry = heapq.heappop(heads)
+        yield entry
+        await advance(log)

@@ -1,0 +1,88 @@
+"""The files that commands read and write. `-` is standard input or output."""
+
+import os
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from fivefold_ops.failure import CannotRun
+
+STANDARD = "-"
+
+
+@contextmanager
+def reading(name: str) -> Iterator[BinaryIO]:
+    if name == STANDARD:
+        if sys.stdin.isatty():
+            raise CannotRun("Name a file, or pipe one in.")
+        yield sys.stdin.buffer
+        return
+    try:
+        file = Path(name).expanduser().open("rb")
+    except OSError as error:
+        raise CannotRun(f"Cannot read {name}: {error.strerror}.") from None
+    with file:
+        yield file
+
+
+@contextmanager
+def writing(name: str, *, force: bool, secret: bool = False) -> Iterator[BinaryIO]:
+    """The file appears whole and on disk, or not at all. Only `force` replaces another."""
+    try:
+        path = Path(name).expanduser()
+        if is_standard_output(name):
+            if secret and sys.stdout.isatty():
+                raise CannotRun("This is not for a terminal. Name a file, or pipe it somewhere.")
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        elif path.exists() and not path.is_file():
+            # A pipe or a device must be written to, never replaced.
+            with path.open("wb") as device:
+                yield device
+        else:
+            with _replacing(path.resolve(), force, 0o600 if secret else 0o666) as file:
+                yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CannotRun(f"Cannot write {name}: {error.strerror or error}.") from None
+
+
+def check_writable(name: str, *, force: bool) -> None:
+    """So that a long job fails at its start."""
+    path = Path(name).expanduser()
+    if path.is_dir():
+        raise CannotRun(f"{path} is a folder. Name a file.")
+    if path.is_file() and path.stat().st_size and not force:
+        raise CannotRun(f"{path} exists. Name another file, or add --force to replace it.")
+    if not path.exists() and not os.access(path.parent, os.W_OK):
+        raise CannotRun(f"Cannot write in {path.parent}. Check that folder.")
+
+
+def is_standard_output(name: str) -> bool:
+    return name in (STANDARD, "/dev/stdout")
+
+
+@contextmanager
+def _replacing(path: Path, force: bool, mode: int) -> Iterator[BinaryIO]:
+    check_writable(str(path), force=force)
+    partial = path.with_name(f".fivefold-{secrets.token_hex(4)}.partial")
+    try:
+        with os.fdopen(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        check_writable(str(path), force=force)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    # Some file systems cannot sync a folder.
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

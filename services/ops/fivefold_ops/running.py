@@ -1,0 +1,48 @@
+"""Runs an operator's command so that it cleans up after itself however it is stopped."""
+
+import asyncio
+import gc
+import signal
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, TypeVar
+
+import uvloop
+
+from fivefold.runtime import logs
+from fivefold.store.opening import Store
+from fivefold_ops import output
+from fivefold_ops.failure import CannotRun
+from fivefold_ops.finding import Options, operator_store
+
+T = TypeVar("T")
+
+
+def run(work: Coroutine[Any, Any, T]) -> T:
+    logs.configure("operator", "warning", "json" if output.wants_json() else "console")
+    collect_rarely()
+    try:
+        return uvloop.run(_stoppable(work))
+    except asyncio.CancelledError:
+        raise CannotRun("Interrupted.") from None
+
+
+def on_store(given: Options, work: Callable[[Store], Awaitable[T]]) -> T:
+    async def opened() -> T:
+        async with operator_store(given) as store:
+            return await work(store)
+
+    return run(opened())
+
+
+def collect_rarely() -> None:
+    """Reading games makes millions of small lists, and none of them is in a cycle."""
+    gc.freeze()
+    gc.set_threshold(200_000, 20, 20)
+
+
+async def _stoppable(work: Coroutine[Any, Any, T]) -> T:
+    loop, task = asyncio.get_running_loop(), asyncio.create_task(work)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            loop.add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+    return await task

@@ -1,0 +1,109 @@
+"""The writes of a restore. Until it has finished the store is marked, and no service opens it."""
+
+import asyncio
+import secrets
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import asynccontextmanager
+from typing import Any
+
+from fivefold import ids
+from fivefold.store import accounts, crew, cut, keys
+from fivefold.store.clock import Clock
+from fivefold.store.errors import StoreError
+from fivefold.store.link import Link, Request, Script
+from fivefold.store.opening import Store
+from fivefold.store.server import servers
+
+_REFILL = Script("refill")
+_MARK = "restoring"
+_STOP_SERVICES = "Stop the services, and run the restore again."
+
+
+@asynccontextmanager
+async def claim(
+    link: Link, store_format: int, store_id: str, partitions: int, time_zone: str
+) -> AsyncIterator[Store]:
+    """Takes a store in which nobody has played, or what an unfinished restore has left."""
+    await link.open()
+    found = await servers(link)
+    for server in found:
+        server.check_version()
+    store = Store(link, Clock(link), store_id, partitions, time_zone, found)
+    await store.clock.set()
+    unfinished, *shape = await link.one(
+        keys.META, "HMGET", keys.META, _MARK, "partitions", "time_zone"
+    )
+    is_served = any([await crew.workers(store, service) for service in ("game", "ranking")])
+    if not unfinished and await _is_used(store):
+        raise StoreError(
+            "The store has games or players, and a restore needs an empty one."
+            " Name a new --data folder or an empty Redis."
+        )
+    if is_served and unfinished:
+        raise StoreError(f"An earlier restore has not finished. {_STOP_SERVICES}")
+    if is_served and shape != [b"%d" % partitions, time_zone.encode()]:
+        raise StoreError(
+            f"The backup has {partitions} partitions and the time zone {time_zone},"
+            f" but services run here with others. {_STOP_SERVICES}"
+        )
+    ticket = secrets.token_hex(8)
+    await link.one(keys.META, "HSET", keys.META, _MARK, ticket)
+    if unfinished:
+        await _wipe(store)
+    settings = ("format", store_format, "id", store_id, "partitions", partitions)
+    await link.one(keys.META, "HSET", keys.META, *settings, "time_zone", time_zone)
+
+    yield store
+
+    if await link.one(keys.META, "HGET", keys.META, _MARK) != ticket.encode():
+        raise StoreError("Another restore has taken over from this one.")
+    for key in (keys.ACCOUNTS, *(home.log for home in keys.PARTITIONS[:partitions])):
+        await link.one(key, "EXISTS", key, confirmed=True)
+    await link.one(keys.META, "HDEL", keys.META, _MARK, confirmed=True)
+
+
+async def put_streams(store: Store, streams: Mapping[str, list[bytes]]) -> None:
+    """Appends to streams of one partition: an id and its entry in turn."""
+    if streams:
+        args: list[bytes | int] = []
+        for entries in streams.values():
+            args += (len(entries), *entries)
+        await store.link.run(_REFILL, list(streams), args)
+
+
+async def put_fields(store: Store, hashes: Mapping[str, Mapping[Any, bytes]]) -> None:
+    """Sets fields in hashes of one slot."""
+    requests: list[Request] = [
+        ("HSET", key, *(word for pair in fields.items() for word in pair))
+        for key, fields in hashes.items()
+        if fields
+    ]
+    await store.link.read(next(iter(hashes), ""), requests)
+
+
+async def delete(store: Store, names: Iterable[str]) -> None:
+    by_slot = defaultdict(list)
+    for name in names:
+        by_slot[keys.absent(name)].append(name)
+    await asyncio.gather(*(store.link.one(at, "UNLINK", *some) for at, some in by_slot.items()))
+
+
+async def _is_used(store: Store) -> bool:
+    """The bots' accounts appear by themselves, so they do not count."""
+    async for records in accounts.walk_records(store):
+        if not all(ids.is_bot(cut.text(player)) for player in records):
+            return True
+    logs = (store.link.one(home.log, "EXISTS", home.log) for home in keys.PARTITIONS)
+    if any(await asyncio.gather(*logs)):
+        return True
+    async for names in cut.walk_keys(store, keys.ANY_GAME):
+        if names:
+            return True
+    return False
+
+
+async def _wipe(store: Store) -> None:
+    async for names in cut.walk_keys(store, keys.ANY_OF_A_PARTITION):
+        await delete(store, names)
+    await delete(store, keys.ACCOUNT_KEYS)
