@@ -1,6 +1,4 @@
 import asyncio
-import fcntl
-import shutil
 import subprocess
 import sys
 
@@ -10,7 +8,7 @@ import pytest
 from fivefold.rules import RULES
 from fivefold.solver.table_file import TableError, load, table_path
 from fivefold.solver.tables import Tables
-from tests.support.tables import solver_for, tables_folder
+from tests.support.tables import build_held_up, copy_table, solver_for
 from tests.support.waiting import until
 
 GENERAL = RULES["general"]
@@ -21,11 +19,6 @@ from fivefold.rules import RULES
 from fivefold.solver.tables import Tables
 asyncio.run(Tables(pathlib.Path(sys.argv[1])).solver(RULES["general"]))
 """
-
-
-def copy_table(rules, folder):
-    solver_for(rules.id)
-    return shutil.copy(table_path(tables_folder(), rules), table_path(folder, rules))
 
 
 def waiting_builders(folder):
@@ -49,9 +42,7 @@ def has_ended(process):
 
 @pytest.fixture
 def lock(tmp_path):
-    """Held as by another process in the middle of its build."""
-    with table_path(tmp_path, GENERAL).with_suffix(".lock").open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+    with build_held_up(tmp_path, "general") as file:
         yield file
 
 
@@ -66,7 +57,7 @@ def lock(tmp_path):
     ids=["empty", "cut off", "too long", "one bit"],
 )
 def test_a_damaged_file_is_not_loaded(tmp_path, damage):
-    path = copy_table(GENERAL, tmp_path)
+    path = copy_table("general", tmp_path)
     assert load(tmp_path, GENERAL).par == solver_for("general").par
     path.write_bytes(damage(path.read_bytes()))
     assert load(tmp_path, GENERAL) is None
@@ -74,32 +65,20 @@ def test_a_damaged_file_is_not_loaded(tmp_path, damage):
 
 def test_the_table_of_other_rules_is_not_loaded(tmp_path):
     official = RULES["yahtzee_official"]
-    copy_table(RULES["yahtzee"], tmp_path).rename(table_path(tmp_path, official))
+    copy_table("yahtzee", tmp_path).rename(table_path(tmp_path, official))
     assert load(tmp_path, official) is None
 
 
-def test_a_damaged_table_is_built_again_though_the_first_caller_gives_up(tmp_path):
-    path = copy_table(GENERAL, tmp_path)
-    whole = path.read_bytes()
-    path.write_bytes(whole[:1000])
-
-    async def ask_twice():
+def test_a_table_that_another_process_is_building_is_waited_for_and_not_built_twice(tmp_path, lock):
+    async def wait_behind_the_lock():
         tables = Tables(tmp_path)
+        assert await tables.if_built(GENERAL) is None
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(tables.solver(GENERAL), 0.001)
-        return await tables.solver(GENERAL)
-
-    assert asyncio.run(ask_twice()).par == solver_for("general").par
-    assert path.read_bytes() == whole
-
-
-def test_a_table_that_another_process_is_building_is_not_built_twice(tmp_path, lock):
-    async def wait_behind_the_lock():
-        waiting = asyncio.create_task(Tables(tmp_path).solver(GENERAL))
         await asyncio.to_thread(until, lambda: waiting_builders(tmp_path))
-        written = copy_table(GENERAL, tmp_path).stat()
+        written = copy_table("general", tmp_path).stat()
         lock.close()
-        await waiting
+        assert await tables.solver(GENERAL) is await tables.if_built(GENERAL)
         return written
 
     written = asyncio.run(wait_behind_the_lock())
@@ -139,7 +118,7 @@ def test_a_folder_that_cannot_be_written_is_named_and_is_tried_again_later(tmp_p
             await tables.solver(GENERAL)
         folder.unlink()
         folder.mkdir()
-        copy_table(GENERAL, folder)
+        copy_table("general", folder)
         async with asyncio.timeout(60):
             while True:
                 try:

@@ -1,12 +1,15 @@
 """The solver's tables, built once for all tests and all their servers."""
 
+import fcntl
 import hashlib
+import shutil
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import fivefold
 from fivefold.rules import RULES
-from fivefold.solver.table_file import load_or_build
+from fivefold.solver.table_file import load_or_build, table_path
 
 
 @cache
@@ -36,3 +39,20 @@ def share_tables(data):
     if not (data / "tables").exists():
         (data / "tables").symlink_to(tables_folder())
     return data
+
+
+def copy_table(rules, folder):
+    solver_for(rules)
+    return shutil.copy(table_path(tables_folder(), RULES[rules]), table_path(folder, RULES[rules]))
+
+
+@contextmanager
+def build_held_up(folder, rules):
+    """Holds the table's lock, as another process does in the middle of its build."""
+    with table_path(folder, RULES[rules]).with_suffix(".lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield lock
+
+
+def has_numpy(process):
+    return any("numpy" in region.path for region in process.memory_maps())

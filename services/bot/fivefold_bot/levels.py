@@ -1,6 +1,6 @@
 """How each level picks its move, from what any player can see of the game."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import cache
 from random import Random
 
@@ -16,6 +16,7 @@ Strategy = Callable[[Seat, Faces, int], Move]
 
 # The standard deviation, in points, of the strong bot's error in judging a move.
 _MISJUDGEMENT = 0.7
+_RANDOM = Random()
 
 
 def casual(rules: RuleSet) -> Strategy:
@@ -36,14 +37,11 @@ def perfect(solver: Solver) -> Strategy:
     return lambda seat, dice, throws: solver.hint(seat, dice, throws).moves[0]
 
 
-async def strategy_for(
-    level: Level, rules: RuleSet, solver_for: Callable[[RuleSet], Awaitable[Solver]]
-) -> Strategy:
-    """The casual bot needs no table, so it never waits for one."""
-    if level == "casual":
+def strategy_for(level: Level, rules: RuleSet, solver: Solver | None) -> Strategy:
+    """With no table, every level plays as the casual one does."""
+    if level == "casual" or solver is None:
         return casual(rules)
-    solver = await solver_for(rules)
-    return strong(solver, Random()) if level == "strong" else perfect(solver)
+    return strong(solver, _RANDOM) if level == "strong" else perfect(solver)
 
 
 @cache

@@ -46,10 +46,8 @@ class Coach:
 
     async def run(self) -> None:
         """Ends the builds that are under way when the gateway stops."""
-        try:
+        async with self._tables:
             await asyncio.Event().wait()
-        finally:
-            await self._tables.close()
 
     async def _solver(self, rules: RuleSet) -> "Solver":
         if solver := await self._tables.if_built(rules):

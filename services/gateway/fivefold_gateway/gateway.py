@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Callable
 
+from fivefold.api.coach import BOTS
 from fivefold.solver.tables import Tables
 from fivefold.store import keys
+from fivefold.store.accounts import Account
 from fivefold.store.notices import Listener
 from fivefold.store.opening import Store
 from fivefold.store.standings import Standings
@@ -62,3 +64,6 @@ class Gateway:
     def _resumed(self) -> None:
         self.sessions.recheck()
         self.hub.catch_up()
+        # A bot has more open games than a stream catches up on. Cut off, it lists them all again.
+        for bot in BOTS:
+            self.sessions.enforce(Account(bot.id, bot.name, 0, sessions=()))

@@ -1,15 +1,16 @@
 """Starts one service from its options."""
 
 import asyncio
+import os
 import resource
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 
 import structlog
-from prometheus_client import start_http_server
 
 from fivefold.runtime import metrics
+from fivefold.solver.tables import ONE_THREAD
 from fivefold.store.opening import Store, open_store
 from fivefold_gateway.settings import GatewaySettings
 from fivefold_ops import output
@@ -31,6 +32,7 @@ async def gateway(given: Options) -> None:
         url = url_of(listener)
         settings = gateway_settings(given, url)
         _allow_many_sockets()
+        keep_numpy_to_one_thread()
         async with service_store(given) as store:
             if not inherited:
                 output.result({"url": url}, f"The gateway listens at {url}")
@@ -38,25 +40,37 @@ async def gateway(given: Options) -> None:
 
 
 async def worker(name: str, serve: Callable[[Store], Awaitable[None]], given: Options) -> None:
-    if port := given["metrics_port"]:
-        try:
-            start_http_server(port, given["metrics_host"], metrics.REGISTRY)
-        except OSError as error:
-            raise CannotRun(f"Cannot serve metrics on port {port}: {error.strerror}.") from None
-    async with service_store(given) as store, asyncio.TaskGroup() as tasks:
-        if folder := given["worker_metrics"]:
-            tasks.create_task(metrics.keep_file(folder / f"{name}.prom"))
-        await serve(store)
+    async with service_store(given) as store:
+        with probes(given):
+            async with asyncio.TaskGroup() as tasks:
+                if folder := given["worker_metrics"]:
+                    tasks.create_task(metrics.keep_file(folder / f"{name}.prom"))
+                await serve(store)
+
+
+@contextmanager
+def probes(given: Options) -> Iterator[None]:
+    """Enter it once the store is open, so that a service with a wrong URL never looks healthy."""
+    with ExitStack() as stack:
+        if port := given["metrics_port"]:
+            host = given["metrics_host"]
+            try:
+                stack.enter_context(metrics.serving(host, port))
+            except OSError as error:
+                raise CannotRun(
+                    f"Cannot serve metrics on {host}:{port}: {error.strerror}."
+                ) from None
+        yield
 
 
 @asynccontextmanager
-async def service_store(given: Options) -> AsyncIterator[Store]:
+async def service_store(given: Options, *, warn: bool = True) -> AsyncIterator[Store]:
     url = redis_url(given) or Folder(given["data"]).running_url()
     if url is None:
         raise CannotRun("Give --redis-url, or the --data folder of a running `fivefold up`.")
     async with open_store(store_settings(given, url), wait=_STORE_WAIT_SECONDS) as store:
         # Under `fivefold up`, it has warned already.
-        if not given.get("worker_metrics"):
+        if warn and not given.get("worker_metrics"):
             warn_of_weaknesses(store)
         yield store
 
@@ -108,6 +122,11 @@ def url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def keep_numpy_to_one_thread() -> None:
+    """On import it would start a thread for each core, for routines that the solver never calls."""
+    os.environ.update(ONE_THREAD)
 
 
 def _allow_many_sockets() -> None:

@@ -7,14 +7,16 @@ from contextlib import AsyncExitStack, suppress
 
 import httpx
 
+from fivefold.store.errors import StoreError
 from fivefold.store.opening import open_store
-from fivefold_ops import children, output, services, values
+from fivefold_ops import bots, children, output, services, values
 from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.failure import CannotRun
 from fivefold_ops.finding import Options, redis_url, store_settings
 from fivefold_ops.options import variable
 
 _DEATHS_BEFORE_READY = 3
+_BOT_STOP_SECONDS = 3
 
 
 async def run_all(given: Options) -> None:
@@ -32,6 +34,9 @@ async def run_all(given: Options) -> None:
             store_url = await stack.enter_async_context(embedded.supervised())
         async with open_store(store_settings(given, store_url), wait=3) as store:
             services.warn_of_weaknesses(store)
+            # A store that takes no writes must still start.
+            with suppress(StoreError):
+                await bots.show(store, given["bots"])
 
         settings = {
             **given,
@@ -52,6 +57,10 @@ async def run_all(given: Options) -> None:
             for name, fds in (("game", []), ("ranking", []), ("gateway", [listener.fileno()]))
         ]
         await _until_ready(url, started, lambda: embedded.disk_is_full)
+        if given["bots"]:
+            # Last, and not waited for. No proxy lies between it and its own gateway.
+            bot = children.service("bot", variables | {variable("url"): url, "no_proxy": "*"})
+            await stack.enter_async_context(bot.running(_BOT_STOP_SECONDS))
         output.result({"url": url}, f"Fivefold is ready at {url}")
         await asyncio.Event().wait()
 

@@ -7,7 +7,7 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import structlog
 
@@ -36,6 +36,16 @@ class Tables:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._loads: dict[str, _Load] = {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def prepare(self, rules: RuleSet) -> None:
+        """Starts on a table that will be needed soon."""
+        self._begin(rules)
 
     async def solver(self, rules: RuleSet) -> Solver:
         """Raises `TableError`, and tries again on a call a few seconds later.

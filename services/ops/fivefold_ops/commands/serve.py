@@ -44,7 +44,9 @@ _gateway_options = options.together(
     ),
 )
 _worker_options = options.together(
-    option("--metrics-port", "Serve /metrics on this port.", type=click.IntRange(1, 65535)),
+    option(
+        "--metrics-port", "Serve /metrics and /healthz on this port.", type=click.IntRange(1, 65535)
+    ),
     option("--metrics-host", "The address for --metrics-port.", default="127.0.0.1"),
 )
 _service_options = options.together(options.store, options.new_store, options.logging)
@@ -66,6 +68,7 @@ _from_up = option("--worker-metrics", "", type=options.PATH, hidden=True)
     type=Typed("size", values.size),
     default="64MB",
 )
+@option("--bots", "Whether to run the bot service.", **_SWITCH)
 def up(**given: Any) -> None:
     """Runs all services, on the embedded store unless --redis-url is given."""
     from fivefold_ops.up import run_all
@@ -109,9 +112,27 @@ def ranking(**given: Any) -> None:
     run_service(services.worker("ranking", serve, given))
 
 
+@click.command()
+@option(
+    "--url",
+    "The gateway to play through.",
+    type=Typed("url", values.web_address),
+    default="http://127.0.0.1:8000",
+    show_default=True,
+)
+@_worker_options
+@_service_options
+def bot(**given: Any) -> None:
+    """Runs the three bots. The store gives them their tokens, and nothing else."""
+    from fivefold_ops import bots
+
+    _start_logging("bot", given)
+    run_service(bots.run(given))
+
+
 def _start_logging(service: str, given: dict[str, Any]) -> None:
     form = given["log_format"]
     logs.configure(service, given["log_level"], "json" if output.wants_json() else form)
 
 
-COMMANDS = (up, gateway, game, ranking)
+COMMANDS = (up, gateway, game, ranking, bot)
