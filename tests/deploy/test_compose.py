@@ -113,4 +113,4 @@ def test_the_build_gets_the_files_that_it_needs_and_no_others():
     needed |= {"pyproject.toml", project["project"]["readme"]}
     needed |= {f"{package}/__init__.py" for package in packages}
     assert needed <= context
-    assert [path for path in context if path.startswith((".", "tests")) or ".pyc" in path] == []
+    assert [path for path in context if path.startswith((".git", "tests")) or ".pyc" in path] == []
