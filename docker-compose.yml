@@ -82,7 +82,7 @@ services:
       --save, "",
       --maxmemory, "${STORE_MEMORY:-1gb}",
       --maxmemory-policy, noeviction,
-      --stream-node-max-bytes, "1024",
+      --stream-node-max-bytes, "768",
       --protected-mode, "no",
       --requirepass, "${STORE_PASSWORD:-}",
     ]

@@ -37,7 +37,7 @@ spec:
             --save, "",
             --maxmemory, 2gb,
             --maxmemory-policy, noeviction,
-            --stream-node-max-bytes, "1024",
+            --stream-node-max-bytes, "768",
             --requirepass, $(REDISCLI_AUTH),
           ]
           env:

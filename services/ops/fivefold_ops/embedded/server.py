@@ -34,7 +34,7 @@ SETTINGS = {
     "save": "",
     "maxmemory-policy": "noeviction",
     # A stream's last node is allocated whole, and there is a stream for every game.
-    "stream-node-max-bytes": "1024",
+    "stream-node-max-bytes": "768",
     "loglevel": "warning",
 }
 
@@ -116,14 +116,20 @@ class EmbeddedStore:
             await asyncio.sleep(0.1)
 
     async def _start(self) -> Process:
+        if journal.ends_in_zeros(self._folder.journal):
+            self._mend()
         process = await self._launch()
-        if process is None and (kept := journal.mend(self._folder.journal)):
-            log.warning("cut a torn end off the append-only file", kept_in=str(kept))
+        if process is None and self._mend():
             process = await self._launch()
         if process is None:
             said = self._folder.log.read_text(errors="replace").strip().splitlines()[-4:]
             raise CannotRun("\n".join([f"The store's server ({self._program}) stopped:", *said]))
         return process
+
+    def _mend(self) -> bool:
+        if kept := journal.mend(self._folder.journal):
+            log.warning("cut a torn end off the append-only file", kept_in=str(kept))
+        return kept is not None
 
     async def _launch(self) -> Process | None:
         """The server once it answers, or None if it ended before that."""
