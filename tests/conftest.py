@@ -8,6 +8,7 @@ from hypothesis import settings
 from tests.support import redis_server
 from tests.support.players import Player, Visitor
 from tests.support.processes import Service, is_ready
+from tests.support.sites import CHOSEN_STORE, site_on
 from tests.support.tables import share_tables
 from tests.support.waiting import until
 
@@ -17,10 +18,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    """One `fivefold up`, shared by all tests that only play on it. `site.data` is its folder."""
-    folder = tmp_path_factory.mktemp("site")
-    with Service(folder, "up", "--data", share_tables(folder / "data")) as service:
-        service.data = folder / "data"
+    """One `fivefold up` on FIVEFOLD_TEST_STORE, shared by all tests that only play on it."""
+    with site_on(CHOSEN_STORE, tmp_path_factory.mktemp("site")) as service:
         yield service
 
 

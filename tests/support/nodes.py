@@ -57,8 +57,9 @@ class Node:
             lines += [f"tls-ca-cert-file {certificates.authority}", "tls-auth-clients optional"]
             lines += ["tls-replication yes", "tls-cluster yes", f'masterauth "{PASSWORD}"']
         self._config.write_text("\n".join([*lines, *settings, ""]))
+        # One more try, since a Sentinel cuts a server's clients when it changes its role.
         self._client = redis.Redis(
-            HOST, self.port, protocol=2, retry=Retry(NoBackoff(), 0), socket_timeout=30, **options
+            HOST, self.port, protocol=2, retry=Retry(NoBackoff(), 1), socket_timeout=30, **options
         )
         self._client.response_callbacks.clear()
 

@@ -14,7 +14,10 @@ CHOSEN_STORE = os.environ.get("FIVEFOLD_TEST_STORE", "embedded")
 
 @contextmanager
 def site_on(store, folder):
-    """`site.store` are the options that name its store. A `site.group` has TLS and passwords."""
+    """`site.data` is its folder, and `site.store` are the options that name its store.
+
+    On a Cluster or Sentinel, `site.group` has TLS and passwords, and commits wait for a replica.
+    """
     assert store in STORES, f"FIVEFOLD_TEST_STORE is {store!r}, which is none of {STORES}"
     with ExitStack() as stack:
         data, group = share_tables(folder / "data"), None
