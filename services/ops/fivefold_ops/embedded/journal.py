@@ -4,6 +4,7 @@ Redis drops a last command that is merely short, but not one that ends in zeros 
 """
 
 import mmap
+import os
 import re
 import time
 from pathlib import Path
@@ -13,14 +14,21 @@ _ARGUMENT = re.compile(rb"\$(\d{1,10})\r\n")
 _LOOKS_LIKE_A_COMMAND = re.compile(rb"\*\d+\r\n\$\d+\r\n[A-Za-z]+\r\n")
 
 
+def ends_in_zeros(journal: Path) -> bool:
+    """Redis may take zeros in a last command's last argument for its real content."""
+    if not (path := _newest(journal)):
+        return False
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read() == b"\0"
+
+
 def mend(journal: Path) -> Path | None:
     """Moves a torn end to a file of its own, and names it.
 
     Damage with commands after it is left alone: those may have been acknowledged.
     """
-    lines = [line.split() for file in journal.glob("*.manifest") for line in file.open()]
-    names = [words[1] for words in lines if words[4:6] == ["type", "i"]]
-    if not names or not (path := journal / names[-1]).stat().st_size:
+    if not (path := _newest(journal)):
         return None
     with path.open("r+b") as file:
         with mmap.mmap(file.fileno(), 0) as content:
@@ -29,10 +37,19 @@ def mend(journal: Path) -> Path | None:
                 end = following
             if end == len(content) or _LOOKS_LIKE_A_COMMAND.search(content, end + 1):
                 return None
-            kept = journal.parent / f"torn-end-{int(time.time())}"
+            kept = journal.parent / f"torn-end-{time.time_ns()}"
             kept.write_bytes(content[end:])
         file.truncate(end)
     return kept
+
+
+def _newest(journal: Path) -> Path | None:
+    """The file that was written last, unless it is missing or empty."""
+    lines = [line for file in journal.glob("*.manifest") for line in file.read_text().splitlines()]
+    names = [words[1] for words in map(str.split, lines) if words[4:6] == ["type", "i"]]
+    if names and (path := journal / names[-1]).exists() and path.stat().st_size:
+        return path
+    return None
 
 
 def _skip_command(content: mmap.mmap, place: int) -> int | None:
