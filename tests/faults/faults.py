@@ -1,0 +1,107 @@
+"""What can go wrong. Each fault strikes a stage, and makes its choices with a seeded `chance`."""
+
+import msgspec
+import psutil
+
+from fivefold.store import keys
+from tests.faults.stage import PARTITIONS
+from tests.support.processes import frozen
+from tests.support.waiting import until
+
+
+def kill_gateway(stage, chance):
+    _kill(stage, "gateway", chance)
+
+
+def kill_game_worker(stage, chance):
+    _kill(stage, "game", chance)
+
+
+def kill_ranking_worker(stage, chance):
+    _kill(stage, "ranking", chance)
+
+
+def kill_up(stage, _chance):
+    stage.up.kill()
+    stage.up.start()
+
+
+def kill_redis(stage, chance):
+    if stage.group:
+        stage.group.fail_over(_some_key(chance))
+    else:
+        _end(stage.process("store", under_up=True))
+
+
+def freeze_game_worker(stage, chance):
+    _freeze(stage, "game", chance)
+
+
+def freeze_ranking_worker(stage, chance):
+    _freeze(stage, "ranking", chance)
+
+
+def cut_clients(stage, _chance):
+    for relay in stage.relays:
+        relay.cut()
+
+
+def cut_store_connections(stage, chance):
+    key = _some_key(chance)
+    for kind in chance.choice([["normal"], ["pubsub"], ["normal", "pubsub"]]):
+        stage.ask(key, "CLIENT", "KILL", "TYPE", kind)
+
+
+def flush_scripts(stage, chance):
+    stage.ask(_some_key(chance), "SCRIPT", "FLUSH")
+
+
+def queue_garbage(stage, chance):
+    home = keys.PARTITIONS[chance.randrange(PARTITIONS)]
+    strange_order = [1, "no game", "nobody", b"", ["no such command"]]
+    garbage = [
+        chance.randbytes(chance.randrange(1, 200)),
+        b"\x91" * 5000,
+        msgspec.msgpack.encode(["nobody", 2**60, [strange_order]]),
+    ]
+    buried = stage.ask(home.commands, "XLEN", home.dead_letters)
+    stage.ask(home.commands, "XADD", home.commands, "*", "p", chance.choice(garbage))
+    until(lambda: stage.ask(home.commands, "XLEN", home.dead_letters) > buried, 60, "a dead letter")
+
+
+def move_slot(stage, chance):
+    stage.group.move_slot(_some_key(chance))
+
+
+FAULTS = (
+    *(kill_gateway, kill_game_worker, kill_ranking_worker, kill_up, kill_redis),
+    *(freeze_game_worker, freeze_ranking_worker),
+    *(cut_clients, cut_store_connections, flush_scripts, queue_garbage),
+)
+
+
+def _some_key(chance):
+    homes = [home.commands for home in keys.PARTITIONS[:PARTITIONS]]
+    return chance.choice([*homes, keys.META, keys.ACCOUNTS, keys.GENERATIONS])
+
+
+def _kill(stage, name, chance):
+    if chance.random() < 0.5:
+        _end(stage.process(name, under_up=True))
+    else:
+        stage.extras[name].kill()
+        stage.extras[name].start(wait=False)
+
+
+def _end(process):
+    process.kill()
+    _, alive = psutil.wait_procs([process], timeout=60)
+    assert not alive
+
+
+def _freeze(stage, name, chance):
+    """Until its lease has run out and the other worker has its partitions."""
+    worker = stage.process(name, under_up=chance.random() < 0.5)
+    with frozen(worker):
+        until(lambda: worker.pid not in stage.crew(name), 60, "the lease to run out")
+        stage.both_ready()

@@ -1,0 +1,52 @@
+"""One run: a crowd plays, faults strike, and then the store is held against what clients saw."""
+
+import random
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+from tests.faults import checks, mutants
+from tests.faults.crowd import Crowd
+from tests.faults.faults import FAULTS, kill_gateway, kill_game_worker, kill_redis, move_slot
+from tests.faults.stage import Stage
+
+_KILLS = (kill_gateway, kill_game_worker, kill_redis)
+
+
+@dataclass
+class Report:
+    faults: dict
+    games: int
+    acknowledged: int
+    refused: int
+    retries: dict
+    seconds: int
+    findings: list
+
+
+def run(folder, count, seed, store="embedded", without=None, kinds=FAULTS, say=print):
+    """The seed fixes the faults and their order, but not how they fall between commands."""
+    chance, began = random.Random(seed), time.monotonic()
+    kinds = [*kinds, move_slot] if store == "cluster" else list(kinds)
+    # Dealt like cards, so that even a short run has every kind.
+    plan = [one for _ in range(count) for one in chance.sample(kinds, len(kinds))][:count]
+    struck = Counter()
+    with Stage(folder, store, without and mutants.mutate(without, folder / "mutant")) as stage:
+        with Crowd(stage.urls, seed) as crowd:
+            crowd.plays_on()
+            for number, (fault, following) in enumerate(zip(plan, [*plan[1:], None], strict=True)):
+                if crowd.ledger.alarms:
+                    break
+                say(f"{number + 1:4}/{count} {fault.__name__}, after {crowd.ledger.moves} moves")
+                fault(stage, chance)
+                struck[fault.__name__] += 1
+                # Half of the kills come before the stage has recovered from the last fault.
+                if following not in _KILLS or chance.random() < 0.5:
+                    stage.heal()
+                    crowd.plays_on()
+        found = checks.findings(crowd, stage.up.url, *stage.store)
+    ledger = crowd.ledger
+    return Report(
+        *(dict(struck), len(ledger.acknowledged), ledger.moves, len(ledger.refused)),
+        *(dict(ledger.setbacks), round(time.monotonic() - began), found),
+    )

@@ -1,0 +1,89 @@
+"""The processes under test: `fivefold up`, and one more of each service beside it."""
+
+from contextlib import ExitStack, suppress
+from urllib.parse import urlsplit
+
+import psutil
+import redis
+
+from fivefold.store import keys
+from fivefold_ops.embedded.folder import Folder
+from tests.support import redis_server
+from tests.support.groups import GROUPS
+from tests.support.processes import Service, is_ready
+from tests.support.relay import Relay
+from tests.support.tables import share_tables
+from tests.support.waiting import until
+
+SERVICES = ("gateway", "game", "ranking")
+PARTITIONS = 4
+
+
+class Stage:
+    """`store` is `embedded`, or `cluster` or `sentinel` with commits that wait for a replica."""
+
+    def __init__(self, folder, store, env=None):
+        self.env = env
+        self.group = GROUPS[store](folder / store) if store in GROUPS else None
+        self._folder = folder
+
+    def __enter__(self):
+        with ExitStack() as stack:
+            data, logs = share_tables(self._folder / "data"), self._folder / "logs"
+            self.store = ["--data", data]
+            if self.group:
+                self.store += ["--redis-url", stack.enter_context(self.group).url]
+                self.store += ["--wait-replicas", 1]
+            self.up = Service(logs, "up", *self.store, "--partitions", PARTITIONS, env=self.env)
+            stack.push(self.up)
+            self.up.start()
+            # By URL, so that these wait for the store if they start while it is down.
+            beside = self.store if self.group else [*self.store, "--redis-url", Folder(data).url()]
+            self.extras = {name: Service(logs, name, *beside, env=self.env) for name in SERVICES}
+            for extra in self.extras.values():
+                stack.push(extra)
+                extra.start(wait=False)
+            self.gateways = [self.up.url, self.extras["gateway"].started().url]
+            self.relays = [stack.enter_context(Relay(urlsplit(url).port)) for url in self.gateways]
+            self.urls = [f"http://127.0.0.1:{relay.port}" for relay in self.relays]
+            self.heal()
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error):
+        self._stack.__exit__(*error)
+
+    def heal(self):
+        """Waits until both of each service are at work."""
+        until(self._is_whole, 120, "every service to be back")
+
+    def both_ready(self):
+        until(lambda: all(map(is_ready, self.gateways)), 120, "both gateways to be ready")
+
+    def process(self, name, under_up):
+        if under_up:
+            return until(lambda: self.up.children().get(name), 60, f"`up` to start {name}")
+        return psutil.Process(self.extras[name].process.pid)
+
+    def ask(self, key, *request):
+        """A command to the primary that holds the key."""
+        if self.group:
+            return self.group.primary_of(key).ask(*request)
+        with redis_server.connect(Folder(self._folder / "data").url(), protocol=2) as client:
+            client.response_callbacks.clear()
+            return client.execute_command(*request)
+
+    def crew(self, service):
+        """The process ids of the workers that hold a lease."""
+        key = keys.crew(service)
+        return {int(name.split(b"-")[-2]) for name in self.ask(key, "ZRANGE", key, 0, -1)}
+
+    def _is_whole(self):
+        for service in (self.up, *self.extras.values()):
+            assert service.process.poll() is None, f"ended by itself: {service.log_text()[-2000:]}"
+        with suppress(redis.RedisError):
+            return all(
+                self.crew(name) == {self.process(name, under_up).pid for under_up in (True, False)}
+                for name in ("game", "ranking")
+            ) and all(map(is_ready, self.gateways))
+        return False

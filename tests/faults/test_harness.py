@@ -1,0 +1,69 @@
+"""The harness finds nothing in the product, and does find what is broken on purpose."""
+
+from copy import deepcopy
+
+import pytest
+
+from tests.faults import checks, harness, mutants
+from tests.faults.crowd import Crowd
+from tests.faults.faults import FAULTS, cut_clients, freeze_game_worker
+from tests.support.players import Visitor
+
+pytestmark = pytest.mark.timeout(600)
+
+
+def test_one_fault_of_each_kind_loses_nothing_and_doubles_nothing(tmp_path):
+    report = harness.run(tmp_path, len(FAULTS), seed=1)
+    assert report.findings == []
+    assert report.faults == {fault.__name__: 1 for fault in FAULTS}
+    assert report.retries["connection_lost"] > 0
+
+
+@pytest.mark.parametrize(
+    ("safeguard", "fault"),
+    [("cursor-check", freeze_game_worker), ("idempotency-check", cut_clients)],
+)
+def test_without_a_safeguard_the_log_differs_from_what_clients_were_told(
+    tmp_path, safeguard, fault
+):
+    report = harness.run(tmp_path, 20, seed=1, without=safeguard, kinds=[fault])
+    assert any(finding.startswith("log: ") for finding in report.findings), report
+
+
+def test_a_safeguard_that_cannot_be_found_stops_the_run(tmp_path, monkeypatch):
+    monkeypatch.setitem(mutants.MUTANTS, "gone", ("fivefold_game/batch.py", "no such text", ""))
+    with pytest.raises(AssertionError, match="no longer has `no such text`"):
+        mutants.mutate("gone", tmp_path)
+
+
+def test_each_check_notices_a_ledger_that_differs_from_the_store(run):
+    url = run("up").url
+    with Crowd([url]) as crowd:
+        crowd.plays_on()
+    honest = crowd.ledger
+    game, commands = next(
+        (game, commands)
+        for game, commands in honest.acknowledged.items()
+        if commands[-1].reply["status"] == "finished" and not commands[-1].reply["practice"]
+    )
+    roll = [command.verb for command in commands].index("roll")
+
+    def change_dice(ledger):
+        dice = ledger.acknowledged[game][roll].reply["turn"]["dice"]
+        dice[0] = dice[0] % 6 + 1
+
+    with Visitor(url) as visitor:
+        assert checks.api_findings(visitor, crowd) == []
+        for expected, change in [
+            ("log: ", change_dice),
+            ("log: ", lambda ledger: ledger.acknowledged[game].pop()),
+            ("log: refused, but stored", lambda ledger: ledger.refused.append(commands[roll])),
+            ("subscriber: ", lambda ledger: ledger.watched[game].pop(1)),
+            ("subscriber: ", lambda ledger: ledger.watched[game].reverse()),
+            ("subscriber: ", lambda ledger: ledger.results.append(ledger.results[0])),
+            ("boards: ", lambda ledger: ledger.acknowledged.pop(game)),
+        ]:
+            crowd.ledger = deepcopy(honest)
+            change(crowd.ledger)
+            found = checks.api_findings(visitor, crowd, patience=0)
+            assert any(finding.startswith(expected) for finding in found), (expected, found)
