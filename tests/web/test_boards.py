@@ -1,0 +1,85 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from playwright.sync_api import expect
+
+from tests.support.games import Dealer
+from tests.support.players import Player, play_out
+from tests.support.waiting import until
+from tests.web.tab import WALL
+
+
+def deal_a_past_month(url):
+    """Thirty players, ranked in the order of their numbers. Gives the last one's session."""
+    with Dealer(url) as dealer:
+        for number in range(1, 31):
+            player = dealer.player(f"Veteran {number}")
+            dealer.play(player, totals=[20], at=f"2020-02-10T12:{number:02}:00Z")
+        who = {"id": player, "name": "Veteran 30", "guest": False, "bot": False}
+        return {"token": dealer.tokens[player], "player": who}
+
+
+def test_the_dashboard_and_the_home_page_change_when_a_game_ends(run, open_tab, guest):
+    server = run("up")
+    wall, home = open_tab("/dashboard", url=server.url), open_tab("/", url=server.url)
+    boards = [tab.page.locator("[data-board='yahtzee/current']") for tab in (wall, home)]
+    boards.append(home.page.locator("[data-board='yahtzee/all-time']"))
+    for board in boards:
+        expect(board).to_contain_text("No full card yet")
+
+    rows = []
+    for player in (guest(server.url).register(), guest(server.url).register()):
+        total = play_out(player.start("yahtzee"), player)["seats"][0]["total"]
+        rows = sorted([*rows, (player.name, total)], key=lambda row: -row[1])
+        for board in boards:
+            expect(board.locator("tbody th")).to_have_text([name for name, _ in rows])
+            expect(board.locator(".score")).to_have_text([str(total) for _, total in rows])
+
+    wall.field("Game").select_option("yahtzee")
+    expect(wall.page.locator(".live-board")).to_have_count(1)
+    wall.field("Period").select_option("all-time")
+    expect(wall.page).to_have_url(f"{server.url}/dashboard?rules=yahtzee&period=all-time")
+    expect(wall.page.locator("[data-board='yahtzee/all-time'] .score")).to_have_count(2)
+
+
+def test_a_past_month_fills_the_wall_and_can_be_paged_through(run, redis_url, open_tab):
+    # The dealer's event loop cannot share a thread with Playwright's.
+    with ThreadPoolExecutor() as thread:
+        session = thread.submit(deal_a_past_month, redis_url).result()
+    server = run("up", "--redis-url", redis_url)
+    last = Player(server.url, session)
+    until(lambda: last.read("/v1/rankings/general/2020-02")["total"] == 30, what="the board")
+    last.close()
+    veterans = [f"Veteran {number}" for number in range(1, 31)]
+
+    tab = open_tab("/dashboard", last, **WALL)
+    names = tab.page.locator(".board tbody th")
+    tab.field("Period").select_option(label="February 2020")
+    expect(names).to_have_text(veterans[:10])
+    assert tab.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+    tab.button("Full screen").click()
+    expect(tab.page.locator("html:fullscreen")).to_be_attached()
+
+    tab.visit("/#/boards").field("Period").select_option(label="February 2020")
+    expect(names).to_have_text(veterans[:25])
+    tab.button("Find me").click()
+    expect(tab.page.locator("main").get_by_role("link", name="Veteran 30")).to_be_focused()
+    tab.button("Back to the top").click()
+    expect(names).to_have_text(veterans[:25])
+    tab.button("Show more").click()
+    expect(names).to_have_text(veterans)
+
+
+def test_a_profile_charts_the_scores_in_the_order_played(open_tab, guest):
+    player = guest().register()
+    totals = [play_out(player.start(), player)["seats"][0]["total"] for _ in range(3)]
+    play_out(player.start(practice=True), player)
+    path = f"/v1/players/{player.id}/games"
+    until(lambda: len(player.read(path)["items"]) >= 3, what="the games")
+
+    tab = open_tab("/#/boards")
+    tab.field("Find a player by name").fill(player.name)
+    tab.page.locator(".found").get_by_text(player.name).click()
+
+    name = f"Scores from oldest to newest: {', '.join(map(str, totals))}"
+    expect(tab.page.get_by_role("img", name=name, exact=True).locator("circle")).to_have_count(3)
+    expect(tab.page.locator(".figures dd").first).to_have_text(str(max(totals)))
