@@ -1,0 +1,33 @@
+"""Each benchmark, for a moment. This keeps them working; it judges no figure."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import environment
+
+MOMENT = ("--seconds", "0.5", "--rounds", "1", "--clients", "4")
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "rows"),
+    [
+        ("speed", MOMENT, ["commands per second", "last move to dashboard, p99"]),
+        ("subscribers", ("--subscribers", "20", "--seconds", "2"), ["gateway memory, MB"]),
+        ("growth", (*MOMENT, "--games", "50", "--played", "20"), ["20", "game memory, MB"]),
+    ],
+)
+def test_a_benchmark_prints_its_figures(name, flags, rows):
+    done = subprocess.run(
+        [sys.executable, "-m", f"benchmarks.{name}", *flags],
+        cwd=Path(__file__).parents[2],
+        env=environment(),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    for row in rows:
+        assert re.search(rf"\| {row} +\| -?\d", done.stdout), done.stdout
