@@ -1,12 +1,14 @@
 """What the gateway knows of the store and the workers, so that it can refuse early."""
 
 import asyncio
-from contextlib import suppress
 
 from fivefold.store import crew
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.server import servers
+
+# After an outage every lease has run out, and live workers need a moment to renew theirs.
+_EMPTY_LOOKS = 4
 
 
 class Vitals:
@@ -16,9 +18,14 @@ class Vitals:
         self._store = store
 
     async def run(self) -> None:
+        empty_looks = 0
         while True:
-            with suppress(StoreError):
+            try:
                 await self._store.clock.set()
-                self.has_workers = bool(await crew.workers(self._store, "game"))
+                found = bool(await crew.workers(self._store, "game"))
+                empty_looks = 0 if found else empty_looks + 1
+                self.has_workers = found or (self.has_workers and empty_looks < _EMPTY_LOOKS)
                 self.nearly_full = any(one.nearly_full for one in await servers(self._store.link))
+            except StoreError:
+                empty_looks = 0
             await asyncio.sleep(crew.HEARTBEAT_SECONDS if self.has_workers else 0.1)

@@ -65,8 +65,8 @@ def probes(given: Options) -> Iterator[None]:
 
 @asynccontextmanager
 async def service_store(given: Options, *, warn: bool = True) -> AsyncIterator[Store]:
-    url = redis_url(given) or Folder(given["data"]).running_url()
-    if url is None:
+    url = redis_url(given) or Folder(given["data"]).running_url() or given["redis_url"]
+    if not url:
         raise CannotRun("Give --redis-url, or the --data folder of a running `fivefold up`.")
     async with open_store(store_settings(given, url), wait=_STORE_WAIT_SECONDS) as store:
         # Under `fivefold up`, it has warned already.
@@ -93,8 +93,12 @@ def gateway_settings(given: Options, url: str) -> GatewaySettings:
 
         try:
             smtp_address(smtp_url)
-        except ValueError as error:
-            raise CannotRun(f"Cannot read --smtp-url: {error}") from None
+        except ValueError:
+            # The cause is left out, since it may quote a part of the password.
+            raise CannotRun(
+                "Cannot read --smtp-url. Write smtp://HOST:PORT, smtp+starttls://USER:PASSWORD@HOST"
+                " or smtps://USER:PASSWORD@HOST, and percent-encode the password."
+            ) from None
     same = ("rate_limits", "captcha", "max_in_flight", "send_timeout", "smtp_url", "mail_from")
     return GatewaySettings(
         public_url=given["public_url"] or url,

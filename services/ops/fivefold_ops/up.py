@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 
 import httpx
+import structlog
 
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import open_store
@@ -17,6 +18,8 @@ from fivefold_ops.options import variable
 
 _DEATHS_BEFORE_READY = 3
 _BOT_STOP_SECONDS = 3
+
+log = structlog.get_logger()
 
 
 async def run_all(given: Options) -> None:
@@ -34,6 +37,10 @@ async def run_all(given: Options) -> None:
             store_url = await stack.enter_async_context(embedded.supervised())
         async with open_store(store_settings(given, store_url), wait=3) as store:
             services.warn_of_weaknesses(store)
+            if memory_is_full := any(server.full for server in store.servers):
+                log.warning(
+                    "the store's memory is full, so it serves only reads; raise --max-memory"
+                )
             # A store that takes no writes must still start.
             with suppress(StoreError):
                 await bots.show(store, given["bots"])
@@ -56,7 +63,7 @@ async def run_all(given: Options) -> None:
             await stack.enter_async_context(children.service(name, variables, fds).running())
             for name, fds in (("game", []), ("ranking", []), ("gateway", [listener.fileno()]))
         ]
-        await _until_ready(url, started, lambda: embedded.disk_is_full)
+        await _until_ready(url, started, lambda: memory_is_full or embedded.disk_is_full)
         if given["bots"]:
             # Last, and not waited for. No proxy lies between it and its own gateway.
             bot = children.service("bot", variables | {variable("url"): url, "no_proxy": "*"})

@@ -89,6 +89,10 @@ async def _open(link: Link, settings: StoreSettings, create: bool) -> Store:
     try:
         texts = [text.decode() for text in pairs]
         meta = dict(zip(texts[::2], texts[1::2], strict=True))
+        if "restoring" in meta:
+            raise StoreError(
+                "A restore into this store has not finished. Wait for it, or run it again."
+            )
         if int(meta["format"]) > FORMAT:
             raise StoreError(
                 f"The store has format {meta['format']}, but this Fivefold reads only up to format"

@@ -9,7 +9,7 @@ from fivefold.runtime.process import run_service
 from fivefold_ops import options, output, services, values
 from fivefold_ops.options import Typed, option
 
-_SWITCH = {"type": click.BOOL, "default": True, "metavar": "on|off", "show_default": "on"}
+_SWITCH = {"type": options.SWITCH, "default": "on", "metavar": "on|off"}
 
 _gateway_options = options.together(
     option("--host", "The address to listen on.", default="127.0.0.1", show_default=True),
@@ -29,7 +29,7 @@ _gateway_options = options.together(
         "--cors-origins", "Sites that may call the API, or *.", type=Typed("list", values.origins)
     ),
     option("--smtp-url", "Turns password reset by e-mail on."),
-    option("--mail-from", "The sender of e-mails."),
+    option("--mail-from", "The sender of e-mails.", type=Typed("sender", values.sender)),
     option(
         "--max-in-flight",
         "Unanswered commands, past which more are refused.",
@@ -59,7 +59,7 @@ _from_up = option("--worker-metrics", "", type=options.PATH, hidden=True)
 @option(
     "--max-memory",
     "The embedded store's limit.",
-    type=Typed("size", values.size),
+    type=Typed("size", values.memory),
     show_default="half of this machine's",
 )
 @option(
