@@ -5,7 +5,7 @@ from collections import Counter
 from types import SimpleNamespace
 
 from tests.support.players import refused
-from tests.support.processes import fivefold, is_ready
+from tests.support.processes import fivefold, frozen, is_ready
 from tests.support.redis_server import connect, free_port
 from tests.support.tables import build_held_up, copy_table, has_numpy, solver_for
 from tests.support.waiting import until
@@ -152,13 +152,10 @@ def test_on_its_own_it_misses_no_turn_in_more_games_than_a_stream_tells_of(run, 
     gateway, elsewhere = up.children()["gateway"], guest(other_gateway.started().url)
     elsewhere.adopt(ann.session)
     with connect(f"unix://{(tmp_path / 'data/store/socket').read_text()}") as store:
-        gateway.suspend()
-        try:
+        with frozen(gateway):
             store.client_kill_filter(_type="pubsub")
             until(lambda: is_ready(other_gateway.url))
             elsewhere.play_turn(oldest)
-        finally:
-            gateway.resume()
     assert len(my_turn(ann, oldest)["seats"][1]["card"]) == 1
 
     # After its sessions are ended, which `up --bots off` does.

@@ -1,5 +1,6 @@
 """An asyncio client for Fivefold. docs/python-client.md is its manual."""
 
+from fivefold.api.coach import Analysis, Bot, Hint, Move
 from fivefold.api.events import (
     BoxScored,
     ChallengeAccepted,
@@ -29,11 +30,13 @@ from fivefold.api.views import (
     Turn,
 )
 from fivefold.client._client import Client
-from fivefold.client._witness import UnfairGame
+from fivefold.client._witness import UnfairGame, UnprovenThrow
 from fivefold.play.check import Finding
 
 __all__ = [
+    "Analysis",
     "Board",
+    "Bot",
     "BoxScored",
     "ChallengeAccepted",
     "ChallengeDeclined",
@@ -47,11 +50,13 @@ __all__ = [
     "Game",
     "GameFinished",
     "GameStarted",
+    "Hint",
     "Me",
     "MeChange",
     "MeGame",
     "MeInbox",
     "MeSnapshot",
+    "Move",
     "Player",
     "PlayerForfeited",
     "Profile",
@@ -60,4 +65,5 @@ __all__ = [
     "Seat",
     "Turn",
     "UnfairGame",
+    "UnprovenThrow",
 ]

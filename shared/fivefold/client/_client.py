@@ -1,6 +1,7 @@
 """The client's public methods."""
 
 import secrets
+import warnings
 from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing
 from typing import Any, Literal, Self, TypeVar
@@ -8,14 +9,14 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 import msgspec
 
-from fivefold.api import views
+from fivefold.api import coach, views
 from fivefold.api.events import ChallengeDeclined, Event, GameFinished
 from fivefold.api.problems import Refusal
 from fivefold.api.views import Board, Game, MeChange
 from fivefold.client._http import Http
 from fivefold.client._retry import persist
 from fivefold.client._socket import Socket
-from fivefold.client._witness import UnfairGame, Witness
+from fivefold.client._witness import UnfairGame, UnprovenThrow, Witness
 from fivefold.play.check import check_finished
 
 T = TypeVar("T")
@@ -116,11 +117,16 @@ class Client:
         """To send your own `key` again, send the same `entropy` with it."""
         entropy = secrets.token_hex(16) if entropy is None else entropy
         held = None if hold is None else list(hold)
+        committed = await self._commitments(game)
         after = await self._command(
             "roll", key, game=game, entropy=entropy, hold=held, expected_version=expected_version
         )
         if witness := self._witnesses.get(after.id):
             witness.saw_roll(after, entropy, held)
+            # A repeated key may be answered from before this client first saw the game.
+            if after.commitment not in committed and after.version > witness.first_version:
+                text = f"Game {after.id} got a new seed just before version {after.version}."
+                warnings.warn(UnprovenThrow(text), stacklevel=2)
         return after
 
     async def hold(
@@ -190,6 +196,15 @@ class Client:
     ) -> Board:
         path = _path("rankings", rules, period)
         return await self._get(Board, path, limit=limit, cursor=cursor, around=around)
+
+    async def bots(self) -> list[coach.Bot]:
+        return (await self._get(coach.Bots, _path("bots"))).items
+
+    async def hint(self, game: str) -> coach.Hint:
+        return await self._get(coach.Hint, _path("games", game, "hint"))
+
+    async def analysis(self, game: str) -> coach.Analysis:
+        return await self._get(coach.Analysis, _path("games", game, "analysis"))
 
     async def my_games(
         self, status: Literal["active", "ended", "all"] = "active"
@@ -272,17 +287,32 @@ class Client:
         frame |= {"type": kind, "key": key or secrets.token_hex(12)}
         game = (await persist(lambda: self._socket.ask(token, frame), self._patience)).game
         assert game, "a command's reply has its game"
-        if self._check_dice and game.id not in self._witnesses:
+        if self._check_dice:
+            self._witness(game)
+        return await self._seen(game)
+
+    async def _commitments(self, game: str) -> set[str]:
+        """Those seen so far. Entropy proves nothing unless one was seen before it is sent."""
+        if not (self._check_dice and self.token):
+            return set()
+        if not (witness := self._witnesses.get(game)):
+            witness = self._witness(await self._get(Game, _path("games", game)))
+        return witness.commitments
+
+    def _witness(self, game: Game) -> Witness:
+        if game.id not in self._witnesses:
             self._witnesses[game.id] = Witness(game)
             if len(self._witnesses) > _GAMES_WITNESSED:
                 del self._witnesses[next(iter(self._witnesses))]
-        return await self._seen(game)
+        return self._witnesses[game.id]
 
     async def _seen(self, game: Game) -> Game:
         if game.status == "finished" and game.id in self._witnesses:
             await self.check(game.id)
         elif game.status == "declined":
             self._witnesses.pop(game.id, None)
+        elif witness := self._witnesses.get(game.id):
+            witness.saw(game)
         return game
 
 

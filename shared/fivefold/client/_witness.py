@@ -15,11 +15,27 @@ class UnfairGame(Exception):
         self.findings = findings
 
 
+class UnprovenThrow(UserWarning):
+    """A throw came from a seed that was committed to only after its entropy was sent.
+
+    An operator's reseeding does that, and so would a server that picks the dice.
+    """
+
+
 class Witness:
     def __init__(self, game: Game) -> None:
+        self.first_version = game.version
         self._game = game.id
         self._commitments = {game.version: game.commitment}
         self._rolls: dict[int, dict[str, object]] = {}
+
+    @property
+    def commitments(self) -> set[str]:
+        return set(self._commitments.values())
+
+    def saw(self, game: Game) -> None:
+        if game.commitment not in self._commitments.values():
+            self._commitments.setdefault(game.version, game.commitment)
 
     def saw_roll(self, game: Game, entropy: str, hold: Sequence[int] | None) -> None:
         """`game` is the reply to the roll."""
