@@ -83,6 +83,10 @@ class Dealer:
         """Accepts, and plays to the end or for some turns. `totals` are by seat, from 8 to 27."""
         return self.run(self._play(game, lambda table: _moves(table, totals, turns)))
 
+    def cheat(self, game):
+        """Finishes a solo game as someone would who knows its seed."""
+        return self.run(self._play(game, _best_throws))
+
     def play(self, *players, totals=None, at=None, **terms):
         """A whole game, which finishes at `at`."""
         before = self.now
@@ -145,11 +149,26 @@ def _moves(table, totals, turns):
         yield seat.player, Score(box, cross_off=True), None
 
 
+def _best_throws(table):
+    game = table.game
+    for box in game.rules.boxes:
+        tries = itertools.islice(_throws(table), 1000)
+        entropy, _ = max(tries, key=lambda throw, box=box: game.rules.points(throw[1])[box])
+        yield game.players[0], Roll(entropy), None
+        yield game.players[0], Score(box, cross_off=True), None
+
+
 def _entropy_for(table, box, points):
+    rules = table.game.rules
+    return next(
+        entropy
+        for entropy, faces in _throws(table)
+        if len(set(faces)) > 1 and rules.points(faces)[box] == points
+    )
+
+
+def _throws(table):
     """Whoever reads the store's seeds can pick dice, by trying entropy until they fall right."""
     game = table.game
     for entropy in map(str, itertools.count()):
-        faces = dice.throw_dice(table.seed, game.id, game.game_throws + 1, entropy, (), ())
-        if len(set(faces)) > 1 and game.rules.points(faces)[box] == points:
-            return entropy
-    raise AssertionError
+        yield entropy, dice.throw_dice(table.seed, game.id, game.game_throws + 1, entropy, (), ())

@@ -59,10 +59,13 @@ class Extent(NamedTuple):
         if listing.first > end or not events:
             return None
         version = settled = len(events)
-        if not (listing.ended and listing.last <= end):
+        # The time matters too: removing entries from a log moves later ones forward.
+        if not (listing.ended and listing.last <= end and events[-1].at <= self.at):
             settled = sum(event.at < self.at - _SETTLED_MS for event in events)
             if self.moving is not None:
                 version = min(version, self.moving.get(listing.game, settled))
+        if not version:
+            return None
         try:
             digest = digest_of(public_events(listing.game, events)[:version])
         except (ValueError, LookupError, OverflowError):
@@ -118,13 +121,14 @@ def read(name: str) -> Fingerprint:
         fields = msgspec.json.decode(content, type=dict[str, object])
         if fields.get("kind") != KIND:
             raise Unreadable("it was not written by `fivefold audit --save`")
-        if fields.get("format") != FORMAT:
-            raise Unreadable(f"it has format {fields.get('format')!r}; upgrade Fivefold")
-        saved = msgspec.convert(fields, Fingerprint)
+        if isinstance(version := fields.get("format"), int) and version > FORMAT:
+            raise Unreadable(f"it has format {version}; upgrade Fivefold")
+        # A program that has saved it again may spell its time and its numbers differently.
+        saved = msgspec.convert(fields, Fingerprint, strict=False)
+        saved = replace(saved, at=times.to_text(times.from_text(saved.at)))
         if saved != saved.sealed() or len(saved.sketch) != SKETCH_BYTES:
             raise Unreadable("it has been damaged or edited; use another copy")
-        times.from_text(saved.at)
-    except (Unreadable, msgspec.DecodeError, ValueError, RecursionError) as error:
+    except (Unreadable, msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
         raise CannotRun(f"Cannot use {name} as a fingerprint: {error}.") from None
     return saved
 

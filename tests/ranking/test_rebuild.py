@@ -1,0 +1,101 @@
+import asyncio
+
+import pytest
+from msgspec.structs import replace
+
+from fivefold.store import accounts, generations, keys, projections
+from fivefold.store.errors import StoreError
+from fivefold_ranking import rebuild as rebuilding
+from fivefold_ranking.rebuild import rebuild
+from tests.ops import snapshots
+from tests.support.games import Dealer
+from tests.support.redis_server import connect
+
+
+@pytest.fixture
+def before(dealer):
+    ann, bob, banned = dealer.player(), dealer.player(), dealer.player()
+    for month in range(1, 9):
+        dealer.play(ann, bob, banned, at=f"2026-0{month}-01")
+        dealer.play(ann, rules="yahtzee")
+    dealer.run(accounts.change(dealer.store, banned, lambda old: replace(old, banned=True)))
+    dealer.project()
+    assert {player for player, _ in dealer.board("general/all-time")} == {ann, bob}
+    return snapshots.stored(dealer)
+
+
+def generations_stored(dealer):
+    with connect(dealer.url) as client:
+        return {key.split(b":")[3] for key in client.keys(f"{keys.GENERATION_PREFIX}*")}
+
+
+def midway(monkeypatch, action):
+    """Runs `action` once, when a rebuild has taken in its first batch of games."""
+    apply, actions = rebuilding.apply, [action]
+
+    async def apply_and_act(*args):
+        if (taken := await apply(*args)) and actions:
+            await actions.pop()()
+        return taken
+
+    monkeypatch.setattr(rebuilding, "apply", apply_and_act)
+
+
+def test_with_every_projection_deleted_a_rebuild_gives_the_same(dealer, before):
+    with connect(dealer.url) as client:
+        client.delete(*client.keys("fivefold:{r}:*"))
+    assert snapshots.stored(dealer) == {}
+    dealer.project()
+    assert snapshots.stored(dealer) == before
+
+
+def test_readers_keep_the_old_boards_and_a_game_finished_meanwhile_counts_once(
+    dealer, before, monkeypatch
+):
+    cid = dealer.player()
+
+    def meanwhile():
+        with Dealer(dealer.url) as other:
+            assert snapshots.stored(other) == before
+            for _ in range(8):
+                other.play(cid)
+
+    midway(monkeypatch, lambda: asyncio.to_thread(meanwhile))
+    dealer.project()
+    assert dealer.run(dealer.standings.stats([cid]))[0]["general"].games == 8
+    assert len(generations_stored(dealer)) == 1
+
+
+def test_an_interrupted_rebuild_leaves_nothing_behind(dealer, before, monkeypatch):
+    live = generations_stored(dealer)
+
+    async def interrupt():
+        asyncio.current_task().cancel()
+
+    midway(monkeypatch, interrupt)
+    with pytest.raises(asyncio.CancelledError):
+        dealer.project()
+    assert (generations_stored(dealer), snapshots.stored(dealer)) == (live, before)
+
+
+def test_what_a_killed_rebuild_left_harms_nothing_and_is_cleared_by_the_next(dealer, before):
+    left = dealer.run(generations.begin(dealer.store))
+    dealer.ask("ZADD", left.board("general/all-time"), 0, "half built")
+    assert dealer.run(generations.pause_live(dealer.store, left))
+    assert 0 < dealer.ask("PTTL", keys.SWITCHING) <= generations.PAUSE_MS
+    assert snapshots.stored(dealer) == before
+    dealer.project()
+    assert (len(generations_stored(dealer)), snapshots.stored(dealer)) == (1, before)
+
+
+def test_of_two_rebuilds_at_once_the_later_wins(dealer, before, monkeypatch):
+    later = []
+
+    async def another():
+        later.append(await rebuild(dealer.store))
+
+    midway(monkeypatch, another)
+    with pytest.raises(StoreError, match="Another rebuild"):
+        dealer.project()
+    assert dealer.run(projections.live_generation(dealer.store)).name == later[0].generation
+    assert snapshots.stored(dealer) == before

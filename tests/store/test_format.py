@@ -1,0 +1,167 @@
+"""What has been stored or published must never change. No value here may be updated."""
+
+import msgspec
+import pytest
+
+from fivefold import ids
+from fivefold.api import events as api
+from fivefold.play import commands, events
+from fivefold.play.publish import public_event
+from fivefold.store import accounts, history, keys, queue
+from fivefold.store.history import LogEntry
+from tests.fixtures import stores
+from tests.ops import snapshots
+from tests.support.games import Dealer
+from tests.support.players import Player, play_out, refused
+from tests.support.processes import fivefold_json
+from tests.support.redis_server import RedisServer
+
+KEPT = sorted(folder.name for folder in stores.FOLDER.glob("format-*"))
+
+AT, MARK = 1767225600123, b"MARK"
+TERMS = ("general", ("ann", "bob"), False, 60, b"\xcc")
+OPENING = events.ChallengeSent(AT, MARK, *TERMS)
+# The array's length and the tag come first, then these: the time, and the mark.
+START = "cf0000019b76daa87b c404 4d41524b"
+STORED_TERMS = "a7 67656e6572616c 92 a3616e6e a3626f62 c2 3c c401cc"
+PUBLIC_TERMS = (
+    '"rules":"general","players":["ann","bob"],"practice":false,"turn_seconds":60,"commitment":"cc"'
+)
+GOLDEN = [
+    (events.GameStarted(AT, MARK, *TERMS), f"9801 {START} {STORED_TERMS}", PUBLIC_TERMS),
+    (OPENING, f"9802 {START} {STORED_TERMS}", PUBLIC_TERMS),
+    (events.ChallengeAccepted(AT, MARK, 1), f"9403 {START} 01", '"player":"bob"'),
+    (events.ChallengeDeclined(AT, MARK, 1, b"\x5e"), f"9504 {START} 01 c4015e", '"player":"bob"'),
+    (
+        events.DiceRolled(AT, MARK, 0, 7, events.pack_entropy("c0de"), (3, 3, 5, 1, 3)),
+        f"9705 {START} 00 07 c40300c0de 950303050103",
+        '"player":"ann","throw":7,"entropy":"c0de","dice":[3,3,5,1,3]',
+    ),
+    (
+        events.DiceRolled(AT, MARK, 0, 7, events.pack_entropy("ABC"), (3, 3, 5, 1, 3)),
+        f"9705 {START} 00 07 c403414243 950303050103",
+        '"player":"ann","throw":7,"entropy":"ABC","dice":[3,3,5,1,3]',
+    ),
+    (
+        events.DiceHeld(AT, MARK, 0, (0, 4)),
+        f"9506 {START} 00 920004",
+        '"player":"ann","positions":[0,4]',
+    ),
+    (
+        events.BoxScored(AT, MARK, 0, "ones", 5, 35, 100),
+        f"9807 {START} 00 a46f6e6573 05 23 64",
+        '"player":"ann","box":"ones","points":5,"upper_bonus":35,"extra_bonus":100',
+    ),
+    (
+        events.PlayerForfeited(AT, MARK, 0, 1),
+        f"9508 {START} 00 01",
+        '"player":"ann","claimed_by":"bob"',
+    ),
+    (
+        events.DiceReseeded(AT, MARK, b"\x5e", b"\xcc"),
+        f"9509 {START} c4015e c401cc",
+        '"seed":"5e","commitment":"cc"',
+    ),
+    (
+        events.GameFinished(
+            *(AT, MARK, b"\x5e", b"\xdd"),
+            (events.FinalSeat(200, True, "win"), events.FinalSeat(9, False, "loss")),
+        ),
+        f"960a {START} c4015e c401dd 92 93ccc8c3a377696e 9309c2a46c6f7373",
+        '"rules":"general","practice":false,"seed":"5e","digest":"dd","seats":['
+        '{"player":"ann","total":200,"full_card":true,"result":"win"},'
+        '{"player":"bob","total":9,"full_card":false,"result":"loss"}]',
+    ),
+]
+
+
+@pytest.mark.parametrize(("event", "stored", "public"), GOLDEN)
+def test_an_event_keeps_its_bytes_and_its_public_form(event, stored, public):
+    assert history.encode(event) == bytes.fromhex(stored)
+    assert history.decode_event(bytes.fromhex(stored)) == event
+    start = (
+        f'"type":"{type(event).__name__}","game":"g","version":2,"at":"2026-01-01T00:00:00.123Z"'
+    )
+    shown = msgspec.json.encode(public_event("g", OPENING, 2, event)).decode()
+    assert shown == f"{{{start},{public}}}"
+
+
+def test_every_type_of_event_is_pinned():
+    assert {type(event) for event, *_ in GOLDEN} == set(events.Event.__args__)
+    assert len(api.Event.__args__) == len(events.Event.__args__)
+
+
+def test_a_log_entry_and_an_account_keep_their_bytes():
+    entry = LogEntry("g", 2, b"K", 5, "r", ("a",), True, events.ChallengeAccepted(AT, MARK, 1))
+    assert history.encode(entry) == bytes.fromhex(
+        f"98 a167 02 c4014b 05 a172 91a161 c3 9403{START}01"
+    )
+    account = accounts.Account("p", "N", 5, sessions=(b"S",), banned=True)
+    assert msgspec.msgpack.decode(accounts.encode(account)) == {
+        "id": "p",
+        "name": "N",
+        "created_at": 5,
+        "sessions": [b"S"],
+        "banned": True,
+    }
+
+
+def test_a_key_still_names_the_same_game_and_leaves_the_same_mark():
+    cast = stores.cast("format-1")
+    ann, guest, game = cast["players"]["ann"], cast["players"]["guest"], cast["games"]["paused"]
+    assert ids.game_id(ann, [guest], "first", 2) == game
+    mark = ids.mark(ann, game, "idle", queue.encode(commands.Hold((1, 3))))
+    assert mark.hex() in (stores.FOLDER / "format-1" / "keys.jsonl").read_text()
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_a_kept_store_audits_clean_and_gives_the_same_export_and_boards(name, redis_url, tmp_path):
+    cast, folder, store = (
+        stores.load(name, redis_url),
+        stores.FOLDER / name,
+        ("--redis-url", redis_url),
+    )
+    report = fivefold_json("audit", "--against", folder / "fingerprint.json", *store)
+    assert (report["games"], report["projection_lag"]) == (len(cast["games"]), 0)
+    fivefold_json("export", "--output", tmp_path / "export", *store)
+    assert (tmp_path / "export").read_text() == (folder / "export.jsonl").read_text()
+    with Dealer(redis_url) as dealer:
+        games = (
+            dealer.run(history.read_events(dealer.store, game)) for game in cast["games"].values()
+        )
+        assert len({type(event) for stored in games for event in stored}) >= 10
+        before = snapshots.stored(dealer)
+        dealer.project()
+        assert snapshots.stored(dealer) == before
+
+    with RedisServer(tmp_path / "other") as other:
+        fivefold_json("restore", folder / "backup.gz", "--redis-url", other.url)
+        with Dealer(other.url) as dealer:
+            assert snapshots.stored(dealer) == before
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_play_goes_on_in_a_kept_store(name, redis_url, run_services):
+    cast = stores.load(name, redis_url)
+    url = run_services(redis_url)["gateway"].url
+
+    def player(name):
+        return Player(url, {"token": cast["tokens"][name], "player": {"id": cast["players"][name]}})
+
+    with player("ann") as ann, player("guest") as guest, player("erased") as erased:
+        assert refused(erased.get("/v1/me"))[0] == 401
+        game = ann.read(f"/v1/games/{cast['games']['paused']}")
+        assert (game["turn"]["throws"], game["turn"]["held"]) == (1, [0, 1, 3])
+        assert ann.do("hold", game, "idle", positions=[1, 3])["version"] == game["version"] - 1
+        kept = [game["turn"]["dice"][place] for place in (0, 1, 3)]
+        game = ann.do("roll", game)
+        assert [game["turn"]["dice"][place] for place in (0, 1, 3)] == kept
+        assert play_out(game, ann, guest)["status"] == "finished"
+        assert ann.rank(ann.id, "yahtzee_official", "2026-03")["player"]["name"] == "Антония"
+    assert fivefold_json("audit", "--redis-url", redis_url)["ok"]
+
+
+def test_a_store_of_a_newer_format_is_refused(redis_url):
+    with Dealer(redis_url) as dealer:
+        dealer.ask("HSET", keys.META, "format", 999)
+    assert "Upgrade" in fivefold_json("audit", "--redis-url", redis_url, exits=2)["error"]
