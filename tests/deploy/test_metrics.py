@@ -13,7 +13,7 @@ def test_a_worker_is_unhealthy_while_its_event_loop_is_stuck():
     port = free_port()
 
     async def statuses(probe, thread):
-        with metrics.serving("127.0.0.1", port, patience=1):
+        with metrics.serving(" 127.0.0.1 ", port, patience=1):
             stuck = thread.submit(probe.get, "/healthz").result()
             turning = await asyncio.to_thread(probe.get, "/healthz")
         return stuck.status_code, turning.status_code

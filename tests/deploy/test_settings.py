@@ -20,6 +20,7 @@ TYPED = [
     ("max_memory", "2Gi", 2**31),
     ("max_memory", "0", 0),
     ("public_url", " HTTPS://dice.example/#/home", "https://dice.example"),
+    ("public_url", "https://Зар.бг:8443/", "https://xn--80an2a.xn--90ae:8443"),
     ("mail_from", " Генерал <dice@example.org> ", "Генерал <dice@example.org>"),
     (
         "rates",

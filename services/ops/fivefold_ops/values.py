@@ -60,7 +60,7 @@ def memory(text: str) -> int:
 
 
 def web_address(text: str) -> str:
-    """Without a query or fragment, since paths are added to it."""
+    """With an ASCII host, for mail headers. Paths are added to it, so a query is dropped."""
     parts = urlsplit(text.strip())
     if (
         parts.scheme not in _WEB_PORTS
@@ -69,7 +69,10 @@ def web_address(text: str) -> str:
         or re.search(r"\s", text.strip())
     ):
         raise ValueError(f"{text!r} is no web address; write one such as https://dice.example")
-    return parts._replace(query="", fragment="").geturl().rstrip("/")
+    user, at, host = parts.netloc.rpartition("@")
+    name, colon, port = host.partition(":")
+    place = user + at + name.encode("idna").decode() + colon + port
+    return f"{parts.scheme}://{place}{parts.path}".rstrip("/")
 
 
 def sender(text: str) -> str:
@@ -105,9 +108,9 @@ def as_text(value: object) -> str:
 
 
 def _origin(text: str) -> str:
-    """As a browser sends it, or it would never match: ASCII, no path, no default port."""
+    """As a browser sends it, or it would never match: no path, and no default port."""
     parts = urlsplit(web_address(text))
-    host = (parts.hostname or "").encode("idna").decode()
+    host = parts.hostname or ""
     port = "" if parts.port in (None, _WEB_PORTS[parts.scheme]) else f":{parts.port}"
     return f"{parts.scheme}://[{host}]{port}" if ":" in host else f"{parts.scheme}://{host}{port}"
 

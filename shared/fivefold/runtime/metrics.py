@@ -75,7 +75,7 @@ def serving(host: str, port: int, patience: float = _STUCK_SECONDS) -> Iterator[
         start("200 OK" if healthy else "503 Stuck", [("Content-Type", "application/json")])
         return [b'{"status":"ok"}' if healthy else b'{"status":"stuck"}']
 
-    server, _thread = start_http_server(port, host, REGISTRY)
+    server, _thread = start_http_server(port, host.strip().strip("[]"), REGISTRY)
     server.set_app(answer)
     try:
         yield
