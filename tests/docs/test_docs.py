@@ -1,0 +1,72 @@
+"""The docs against the product."""
+
+import doctest
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import fivefold.rules
+from fivefold.api.problems import STATUS
+from tests.support.processes import environment
+
+ROOT = Path(__file__).parents[2]
+PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
+README, API = (ROOT / "README.md").read_text(), (ROOT / "docs/api.md").read_text()
+
+
+def test_the_readmes_turn_scores_chance(site):
+    [turn] = [block for block in re.findall(r"```sh\n(.*?)```", README, re.S) if "curl" in block]
+    printed = subprocess.check_output(
+        ["bash", "-ec", turn.replace("http://127.0.0.1:8000", site.url)],
+        env=environment({"no_proxy": "*"}),
+    )
+    first, held, second, scored = map(json.loads, printed.splitlines())
+    assert held["turn"]["held"] == [0, 3]
+    assert second["turn"]["dice"][::3] == first["turn"]["dice"][::3]
+    assert scored["seats"][0]["card"] == {"chance": sum(second["turn"]["dice"])}
+
+
+def test_the_readmes_first_command_starts_fivefold(tmp_path, guest):
+    command = [ROOT / "scripts/start", "--port", "0", "--data", tmp_path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment()) as up:
+        try:
+            assert guest(up.stdout.readline().split()[-1]).start()["status"] == "playing"
+        finally:
+            up.terminate()
+    assert up.returncode == 0
+
+
+def test_the_api_page_lists_every_route_and_marks_those_that_need_a_token(visitor):
+    served = {
+        ("●" if operation.get("security") == [{"token": []}] else "", method.upper(), path)
+        for path, methods in visitor.read("/openapi.json")["paths"].items()
+        for method, operation in methods.items()
+    }
+    assert set(re.findall(r"^\| (●?) ?`([A-Z]+) (/\S+)`", API, re.M)) == served
+
+
+def test_the_api_page_lists_every_error_under_its_status():
+    rows = re.findall(r"^\| ([45]\d\d(?:, \d+)?) \|([^|]+)\|", API, re.M)
+    listed = {code: status for status, codes in rows for code in re.findall(r"`(\w+)`", codes)}
+    assert listed.keys() == STATUS.keys()
+    assert [code for code, status in STATUS.items() if str(status) not in listed[code]] == []
+
+
+def test_the_rules_examples_are_right():
+    page = doctest.testfile(str(ROOT / "docs/rules.md"), module_relative=False)
+    for result in (page, doctest.testmod(fivefold.rules)):
+        assert (result.failed, result.attempted > 0) == (0, True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    assert page.name == "README.md" or f"(docs/{page.name})" in README
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            titles = re.findall(r"^#+ (.+)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
