@@ -55,7 +55,9 @@ def test_a_past_month_fills_the_wall_and_can_be_paged_through(run, redis_url, op
     names = tab.page.locator(".board tbody th")
     tab.field("Period").select_option(label="February 2020")
     expect(names).to_have_text(veterans[:10])
-    assert tab.page.evaluate("document.documentElement.scrollHeight <= innerHeight")
+    for screen in ({"width": 1280, "height": 720}, WALL["viewport"]):
+        tab.page.set_viewport_size(screen)
+        assert tab.page.evaluate("document.documentElement.scrollHeight") <= screen["height"]
     tab.button("Full screen").click()
     expect(tab.page.locator("html:fullscreen")).to_be_attached()
 

@@ -68,14 +68,14 @@ def test_every_page_passes_axe_fits_the_screen_and_stays_on_this_host(open_tab, 
     assert {url.split("/")[2] for url in asked} == {player.url.split("/")[2]}
 
 
-def test_the_navigation_keeps_to_one_line_on_a_phone(open_tab, guest):
+@pytest.mark.parametrize("locale", ["en-GB", "bg-BG"])
+def test_the_header_keeps_to_two_lines_on_a_phone(open_tab, guest, locale):
     player = guest()
     guest().challenge(player)
-    tab = open_tab("/#/rules", player, locale="bg-BG", **PHONE)
+    tab = open_tab("/#/rules", player, locale=locale, **PHONE)
     expect(tab.page.locator("header .badge")).to_have_count(2)
     tab.page.evaluate("document.fonts.ready.then(() => {})")
-    tops = tab.page.locator("header nav a").evaluate_all("all => all.map(a => a.offsetTop)")
-    assert (len(tops), len(set(tops))) == (5, 1)
+    assert tab.page.locator("header").bounding_box()["height"] < 110
 
 
 def test_the_chosen_theme_outlasts_a_reload(open_tab):

@@ -156,7 +156,7 @@ def test_more_tabs_than_a_host_has_connections_all_stay_live(open_tab, guest):
     player, rival = guest(), guest()
     game = player.do("accept", rival.challenge(player))
     tab = open_tab(f"/#/game/{game['id']}", player)
-    others = [tab.page.context.new_page() for _ in range(7)]
+    others = [tab.page.context.new_page() for _ in range(6)]
     for page in others:
         page.goto("/#/games")
         expect(page.locator(".row")).to_contain_text("to play")

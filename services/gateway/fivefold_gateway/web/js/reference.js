@@ -20,7 +20,6 @@ import { fill, h, slot } from "./parts/dom.js";
  * @typedef {{name: string, in: string, required?: boolean, description?: string, schema?: Schema}} Parameter
  *
  * @typedef {object} Operation
- * @property {string} [summary]
  * @property {string} [description]
  * @property {string[]} [tags]
  * @property {object[]} [security]
@@ -76,14 +75,8 @@ const part = (title, lines) => lines.length > 0 && [h("h3", {}, title), h("dl", 
 
 /** @param {string} method @param {string} path @param {Operation} operation */
 function route(method, path, operation) {
-  const {
-    summary,
-    description,
-    security = [],
-    parameters = [],
-    requestBody,
-    responses = {},
-  } = operation;
+  const { description = "", security = [], parameters = [], requestBody } = operation;
+  const [gist, ...rest] = description.split(/(?<=\.)\s+/);
   const signedIn = security.length > 0 && security.every((way) => Object.keys(way).length > 0);
   const inputs = parameters.map((each) =>
     line(
@@ -103,14 +96,14 @@ function route(method, path, operation) {
       " ",
       h("code", {}, path),
       " ",
-      h("span", {}, prose(summary)),
+      h("span", {}, prose(gist)),
     ),
-    description && h("p", {}, prose(description)),
+    rest.length > 0 && h("p", {}, prose(rest.join(" "))),
     signedIn && h("p", {}, "Needs a token."),
     part("Request", inputs),
     part(
       "Replies",
-      Object.entries(responses).map(([status, reply]) =>
+      Object.entries(operation.responses ?? {}).map(([status, reply]) =>
         line(status, bodyOf(reply), reply.description),
       ),
     ),

@@ -104,6 +104,12 @@ function curve(chosen, seats) {
     /** @type {import("../parts/chart.js").Point[]} */
     points: seat.curve.map(({ version, expected }) => ({ x: version, y: expected })),
   }));
+  // A card that is done early stays level until the game's end.
+  const end = Math.max(...lines.flatMap(({ points }) => points.map(({ x }) => x)));
+  for (const { points } of lines) {
+    const last = points.at(-1);
+    if (last && last.x < end) points.push({ x: end, y: last.y });
+  }
   for (const [index, { version, cost }] of costliest(chosen).entries()) {
     const point = lines[0]?.points.find(({ x }) => x >= version);
     if (point) Object.assign(point, { mark: String(index + 1), label: signed(-cost) });
