@@ -37,7 +37,7 @@ def test_a_safeguard_that_cannot_be_found_stops_the_run(tmp_path, monkeypatch):
 
 
 def test_each_check_notices_a_ledger_that_differs_from_the_store(run):
-    url = run("up").url
+    url = run("up", "--bots", "off").url
     with Crowd([url]) as crowd:
         crowd.plays_on()
     honest = crowd.ledger

@@ -44,7 +44,7 @@ def ask_embedded(data, *request):
 
 
 def test_after_sigkill_and_a_torn_end_up_starts_with_every_acknowledged_move(run, tmp_path):
-    up, data = run("up"), tmp_path / "data"
+    up, data = run("up", "--bots", "off"), tmp_path / "data"
     with Crowd([up.url]) as crowd:
         crowd.plays_on()
         up.kill()
@@ -66,7 +66,7 @@ def test_after_sigkill_and_a_torn_end_up_starts_with_every_acknowledged_move(run
 
 
 def test_up_takes_its_port_again_though_a_killed_ones_gateway_had_commands_under_way(run, guest):
-    up = run("up")
+    up = run("up", "--bots", "off")
     ann, family = guest(up.url), up.children()
     game = ann.start()
     with ann.socket() as socket, ann.watch(f"/v1/games/{game['id']}/stream"):
