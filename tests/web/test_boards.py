@@ -55,6 +55,7 @@ def test_a_past_month_fills_the_wall_and_can_be_paged_through(run, redis_url, op
     names = tab.page.locator(".board tbody th")
     tab.field("Period").select_option(label="February 2020")
     expect(names).to_have_text(veterans[:10])
+    tab.sees("Nobody filled a card that month.")
     for screen in ({"width": 1280, "height": 720}, WALL["viewport"]):
         tab.page.set_viewport_size(screen)
         assert tab.page.evaluate("document.documentElement.scrollHeight") <= screen["height"]

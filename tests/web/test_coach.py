@@ -35,7 +35,7 @@ def test_practice_gives_a_hint_that_lasts_until_the_next_throw(open_tab, guest):
 
     advice = tab.page.locator(".hint li").first
     expect(advice).to_contain_text(f"{best['expected']:.1f}")
-    faces = ", ".join(str(tab.faces()[position]) for position in best.get("hold", []))
+    faces = ", ".join(sorted(str(tab.faces()[position]) for position in best.get("hold", [])))
     words = "Score" if "box" in best else f"Hold {faces}" if faces else "Roll all five"
     expect(advice).to_contain_text(words)
     tab.roll()

@@ -11,10 +11,16 @@ def test_a_visitor_plays_a_solo_game_to_the_end_on_plain_http(open_tab, site, vi
     assert tab.page.evaluate("[typeof crypto.subtle, isSecureContext]") == ["undefined", False]
     tab.button("Play General").click()
     game = tab.game_id()
-    for _ in range(14):
+    for _ in range(13):
         tab.play_turn()
+    tab.roll()
+    tab.page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    tab.page.locator(".option").dispatch_event("click")
+    if tab.page.get_by_role("dialog").count():
+        tab.confirm("Cross off")
 
     expect(tab.headline).to_have_text("Card complete")
+    expect(tab.headline).to_be_in_viewport()
     [seat] = visitor.read(f"/v1/games/{game}")["seats"]
     expect(tab.totals()).to_have_text([str(seat["total"])])
     tab.sees("All 14 throws match the seed")

@@ -90,7 +90,13 @@ declare namespace Api {
     | { type: "inbox"; inbox: Inbox };
 
   type Row = { rank: number; player: Player; score: number; game: string; finished_at: string };
-  type Board = Page<Row> & { rules: string; period: string; time_zone: string; total: number };
+  type Board = Page<Row> & {
+    rules: string;
+    period: string;
+    time_zone: string;
+    ends_at: string | null;
+    total: number;
+  };
   type Periods = { current: string; items: string[] };
 
   type Captcha = { id: string; image: string; audio: string };

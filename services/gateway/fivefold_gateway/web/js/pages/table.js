@@ -96,6 +96,7 @@ class Table {
     const { game, events } = this.#live;
     const hadFocus = this.page.contains(document.activeElement);
     const shown = events.slice(0, game.version);
+    const justEnded = this.page.dataset.status === "playing" && game.status === "finished";
     this.page.dataset.status = game.status;
     this.page.dataset.version = String(game.version);
     this.page.toggleAttribute("data-busy", !this.#hand.idle);
@@ -106,6 +107,8 @@ class Table {
     this.#voice.tell(game, shown);
     this.#checkEchoes();
     this.#fetchOptions();
+    // On a phone the result goes above the card, which may be out of sight.
+    if (justEnded) scrollTo(0, 0);
     if (hadFocus && document.activeElement?.matches("body, [hidden], [hidden] *")) {
       (this.#myTurn ? this.#tray.rollButton : this.#headline).focus({ preventScroll: true });
     }

@@ -1,5 +1,6 @@
 /** A ranking as a table. */
 
+import { serverNow } from "../api/http.js";
 import { watchBoard } from "../api/link.js";
 import { me } from "../api/session.js";
 import { day, t } from "../text/language.js";
@@ -13,7 +14,9 @@ import { fill, h, spoken } from "./dom.js";
  */
 export function boardTable(board, { dates, isNew } = {}) {
   if (!board.items.length) {
-    return h("div", { class: "empty" }, diceRow([]), h("p", {}, t("board.empty")));
+    const over = board.ends_at !== null && Date.parse(board.ends_at) < serverNow();
+    const text = t(over ? "board.stayed_empty" : "board.empty");
+    return h("div", { class: "empty" }, diceRow([]), h("p", {}, text));
   }
   const headings = [t("board.rank"), t("board.player"), dates && t("board.date"), t("board.score")];
   /** @param {Api.Row} row */

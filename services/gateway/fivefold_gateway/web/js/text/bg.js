@@ -320,6 +320,7 @@ export const bg = {
   "board.date": "Дата",
   "board.score": "Точки",
   "board.empty": "Още няма пълна карта. Първото място е свободно.",
+  "board.stayed_empty": "През този месец няма пълна карта.",
   "board.players": { one: "{count} играч", other: "{count} играчи" },
   "board.find_me": "Къде съм аз?",
   "board.top": "Към върха",

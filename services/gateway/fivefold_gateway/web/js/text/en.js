@@ -316,6 +316,7 @@ export const en = {
   "board.date": "Date",
   "board.score": "Score",
   "board.empty": "No full card yet. First place is free.",
+  "board.stayed_empty": "Nobody filled a card that month.",
   "board.players": { one: "{count} player", other: "{count} players" },
   "board.find_me": "Find me",
   "board.top": "Back to the top",

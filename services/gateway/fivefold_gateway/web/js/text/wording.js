@@ -55,7 +55,8 @@ export function explain(error) {
 export function advice({ box, hold }, dice) {
   if (box) return t("move.score", { box: boxName(box) });
   if (!hold?.length) return t("move.roll_all");
-  return t("move.hold", { dice: hold.map((position) => dice[position]).join(", ") });
+  const faces = hold.map((position) => dice[position]).sort();
+  return t("move.hold", { dice: faces.join(", ") });
 }
 
 /** @param {Api.Event} event @param {Api.Event[]} events its game's history */
