@@ -85,7 +85,7 @@ class Crowd:
                     visitor.stream("GET", path, headers={"Last-Event-ID": place}) as stream,
                 ):
                     assert stream.status_code in (200, 502, 503), f"{path}: {stream.status_code}"
-                    for place, event in events_of(stream):  # noqa: B007, B020
+                    for place, event in events_of(stream):  # noqa: B007
                         seen.append(event)
                         if game and event["type"] in ("GameFinished", "ChallengeDeclined"):
                             return

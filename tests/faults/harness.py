@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tests.faults import checks, mutants
 from tests.faults.crowd import Crowd
-from tests.faults.faults import FAULTS, kill_gateway, kill_game_worker, kill_redis, move_slot
+from tests.faults.faults import FAULTS, kill_game_worker, kill_gateway, kill_redis, move_slot
 from tests.faults.stage import Stage
 
 _KILLS = (kill_gateway, kill_game_worker, kill_redis)

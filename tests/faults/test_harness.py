@@ -1,5 +1,6 @@
 """The harness finds nothing in the product, and does find what is broken on purpose."""
 
+import re
 from copy import deepcopy
 
 import pytest
@@ -20,14 +21,15 @@ def test_one_fault_of_each_kind_loses_nothing_and_doubles_nothing(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("safeguard", "fault"),
-    [("cursor-check", freeze_game_worker), ("idempotency-check", cut_clients)],
+    ("safeguard", "fault", "signs"),
+    [
+        ("cursor-check", freeze_game_worker, "^log: "),
+        ("idempotency-check", cut_clients, "^log: |a repeated key got another reply"),
+    ],
 )
-def test_without_a_safeguard_the_log_differs_from_what_clients_were_told(
-    tmp_path, safeguard, fault
-):
+def test_without_a_safeguard_the_harness_fails(tmp_path, safeguard, fault, signs):
     report = harness.run(tmp_path, 20, seed=1, without=safeguard, kinds=[fault])
-    assert any(finding.startswith("log: ") for finding in report.findings), report
+    assert any(re.search(signs, finding) for finding in report.findings), report
 
 
 def test_a_safeguard_that_cannot_be_found_stops_the_run(tmp_path, monkeypatch):

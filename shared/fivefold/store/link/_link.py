@@ -129,12 +129,18 @@ class Link:
 
     async def scan(self, prefix: str) -> AsyncIterator[list[str]]:
         """Keys that start with a prefix, which includes their hash tag. Some may come twice."""
+        async for found in self.pages(prefix, ("SCAN",), ("MATCH", f"{prefix}*", "COUNT", 2000)):
+            yield [key.decode(errors="replace") for key in found]
+
+    async def pages(
+        self, key: str, command: Request, options: Request
+    ) -> AsyncIterator[list[bytes]]:
+        """A whole SCAN, HSCAN or the like at the server of `key`. Some items may come twice."""
+        # SCAN names no key, so by itself it would not notice that the slot is elsewhere.
+        checks = ("INFO", "server"), ("EXISTS", keys.absent(key))
         cursor, server = b"0", None
         while True:
-            page = ("SCAN", cursor, "MATCH", f"{prefix}*", "COUNT", 2000)
-            # SCAN names no key, so by itself it would not notice that the slot is elsewhere.
-            checks = ("INFO", "server"), ("EXISTS", keys.absent(prefix))
-            (cursor, found), info, _ = await self.read(prefix, [page, *checks])
+            (cursor, found), info, _ = await self.read(key, [(*command, cursor, *options), *checks])
             run_id = _RUN_ID.findall(info)
             if server not in (None, run_id):
                 # A cursor means nothing to another server, or to this one after a restart.
@@ -142,7 +148,7 @@ class Link:
                 continue
             server = run_id
             if found:
-                yield [key.decode(errors="replace") for key in found]
+                yield found
             if cursor == b"0":
                 return
 
