@@ -1,0 +1,72 @@
+"""What the operator's pages show must be what the code does."""
+
+import hmac
+import io
+import json
+import re
+import subprocess
+import sys
+from itertools import groupby
+from pathlib import Path
+
+import rfc8785
+
+from fivefold.play import events
+from fivefold_ops.verifying import verify
+from tests.support.waiting import until
+
+ROOT = Path(__file__).parents[2]
+FAIR_DICE = (ROOT / "docs" / "fair-dice.md").read_text()
+
+
+def block(language):
+    return re.search(rf"```{language}\n(.*?)```", FAIR_DICE, re.DOTALL)[1]
+
+
+def passes_the_program(text):
+    done = subprocess.run(
+        [sys.executable, "-c", block("python")], input=text.encode(), capture_output=True
+    )
+    return done.returncode == 0
+
+
+def test_the_worked_example_is_a_sound_game_with_the_figures_shown():
+    report = verify(io.BytesIO(block("jsonl").encode()))
+    assert (report.ok, report.events) == (True, 6)
+    example = [json.loads(line) for line in block("jsonl").splitlines()]
+    assert block("json").strip().encode() == rfc8785.dumps(example[2])
+    rows = re.findall(
+        r"^\| `(\S+)` \| ([\d ]+) \| ([\d ]+) \| ([\d ]+) \|$", FAIR_DICE, re.MULTILINE
+    )
+    for (text, *cells), roll in zip(rows, (example[1], example[3]), strict=True):
+        first, faces, dice = (list(map(int, cell.split())) for cell in cells)
+        hashed = hmac.digest(bytes.fromhex(example[-1]["seed"]), text.encode(), "sha256")
+        assert hashed.startswith(bytes(first))
+        assert (faces, dice) == ([byte % 6 + 1 for byte in first if byte < 252], roll["dice"])
+
+
+def test_the_program_passes_real_games_and_fails_a_changed_one():
+    lines = (ROOT / "tests" / "fixtures" / "format-1" / "export.jsonl").read_text().splitlines(True)
+    games = ["".join(game) for _, game in groupby(lines, lambda line: json.loads(line)["game"])]
+    assert any("DiceReseeded" in game for game in games)
+    assert all(map(passes_the_program, [block("jsonl"), *games]))
+    assert not passes_the_program(block("jsonl").replace("[4,3,5,5,2]", "[4,3,5,5,6]"))
+    assert not passes_the_program(block("jsonl").replace("12:00:02", "12:00:03"))
+
+
+def test_the_table_of_stored_events_is_complete():
+    page = (ROOT / "docs" / "stored-format.md").read_text()
+    for kind in events.Event.__args__:
+        fields = ", ".join(kind.__struct_fields__[2:])
+        assert f"| {kind.__struct_config__.tag} | `{kind.__name__}` | `{fields}` |" in page
+
+
+def test_every_metric_in_the_manual_is_served(visitor):
+    page = (ROOT / "docs" / "operations.md").read_text()
+    listed = set(re.findall(r"^\| `(fivefold_\w+)`", page, re.MULTILINE))
+    assert listed
+
+    def served():
+        return set(re.findall(r"^# TYPE (\w+)", visitor.get("/metrics").text, re.MULTILINE))
+
+    until(lambda: listed <= served(), what="every listed metric")
