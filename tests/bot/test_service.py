@@ -151,11 +151,11 @@ def test_on_its_own_it_misses_no_turn_in_more_games_than_a_stream_tells_of(run, 
     # While its gateway hears nothing from the store.
     gateway, elsewhere = up.children()["gateway"], guest(other_gateway.started().url)
     elsewhere.adopt(ann.session)
-    with connect(f"unix://{(tmp_path / 'data/store/socket').read_text()}") as store:
-        with frozen(gateway):
-            store.client_kill_filter(_type="pubsub")
-            until(lambda: is_ready(other_gateway.url))
-            elsewhere.play_turn(oldest)
+    socket = (tmp_path / "data/store/socket").read_text()
+    with connect(f"unix://{socket}") as store, frozen(gateway):
+        store.client_kill_filter(_type="pubsub")
+        until(lambda: is_ready(other_gateway.url))
+        elsewhere.play_turn(oldest)
     assert len(my_turn(ann, oldest)["seats"][1]["card"]) == 1
 
     # After its sessions are ended, which `up --bots off` does.
@@ -182,7 +182,7 @@ def test_two_services_share_many_tables_past_the_rate_limit_and_one_may_die(run,
 
 
 def test_a_gateway_of_another_store_is_named_as_the_fault(site, run, redis_url):
-    bot = run("bot", "--url", site.url, "--redis-url", redis_url)
+    bot = run("bot", "--url", site.url, env={"FIVEFOLD_REDIS_URL": redis_url})
     until(lambda: "check that --url is a gateway of this store" in bot.log_text(), 90)
     assert bot.stop() == 0
 

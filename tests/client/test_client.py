@@ -89,7 +89,8 @@ def test_a_duel_is_followed_through_my_stream(site):
                         await bob.accept(change.game.id, key="once")
                         await ann.forfeit(sent.id, key="once")
                     elif isinstance(change, MeGame) and change.game.status == "finished":
-                        return change.game
+                        break
+            return change.game
 
     assert [seat.result for seat in asyncio.run(main()).seats] == ["loss", "win"]
 
@@ -128,17 +129,13 @@ def test_a_lost_reply_is_asked_for_again_and_the_move_happens_once(site, visitor
             await client.join_as_guest()
             game = await client.start("general")
             with frozen(site.children()["game"]):
-                rolling = asyncio.create_task(client.roll(game.id))
-                await asyncio.to_thread(until, lambda: queued(game) or rolling.done())
+                before, rolling = queued(game), asyncio.create_task(client.roll(game.id))
+                await asyncio.to_thread(until, lambda: queued(game) > before)
                 relay.cut()
             return await rolling, await client.roll(game.id)
 
     def queued(game):
-        return any(
-            game.id.encode() in value
-            for _, fields in store.xrange(keys.PARTITIONS[partition_of(game.id)].commands)
-            for value in fields.values()
-        )
+        return store.xinfo_stream(keys.PARTITIONS[partition_of(game.id)].commands)["entries-added"]
 
     with (
         connect(f"unix://{(site.data / 'store/socket').read_text()}") as store,
@@ -173,14 +170,14 @@ def test_a_client_carries_on_through_a_restart_of_the_whole_server(run):
 
 
 @pytest.mark.filterwarnings("error::fivefold.client.UnprovenThrow")
-def test_a_throw_from_a_seed_not_committed_to_beforehand_is_warned_of(run, tmp_path):
-    url = run("up", "--bots", "off").url
+def test_a_throw_from_a_seed_not_committed_to_beforehand_is_warned_of(site):
+    url = site.url
 
     async def main():
         async with Client(url) as client:
             await client.join_as_guest()
             surprised, reread, resumed = [await client.start("general") for _ in range(3)]
-            fivefold_json("reseed", "--data", tmp_path / "data")
+            fivefold_json("reseed", "--data", site.data)
             with pytest.warns(UnprovenThrow, match=surprised.id):
                 await client.roll(surprised.id)
             await client.game(reread.id)

@@ -15,7 +15,7 @@ from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.failure import CannotRun
 from fivefold_ops.finding import Options
 
-_RETRY_SECONDS = 2
+_LONGEST_PAUSE = 30
 
 log = structlog.get_logger()
 
@@ -26,13 +26,15 @@ async def run(given: Options) -> None:
     async def sign_in(bot: Bot) -> str:
         if token := first.pop(bot, None):
             return token
+        pause = 1
         while True:
             try:
                 async with services.service_store(given, warn=False) as store:
                     return await accounts.sign_in_bot(store, bot.id, bot.name)
             except (StoreError, CannotRun) as error:
                 log.warning("could not sign in", bot=bot.id, reason=str(error))
-                await asyncio.sleep(_RETRY_SECONDS)
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, _LONGEST_PAUSE)
 
     services.keep_numpy_to_one_thread()
     first: dict[Bot, str] = {}
