@@ -132,7 +132,8 @@ async def create(store: Store, account: Account) -> bool:
 async def change(store: Store, player: str, edit: Callable[[Account], Account]) -> Account:
     """Applies `edit`, again if it lost a race. It may raise `Refusal` to change nothing."""
     while True:
-        record = await store.link.one(keys.ACCOUNTS, "HGET", keys.ACCOUNTS, player)
+        # Confirmed, since this may be a retry that finds its own unreplicated change.
+        record = await store.link.one(keys.ACCOUNTS, "HGET", keys.ACCOUNTS, player, confirmed=True)
         if not record:
             raise no_such("player")
         old = decode(record)
@@ -161,12 +162,8 @@ async def has_left(store: Store, player: str) -> None:
 
 async def walk_records(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
     """Every stored record by its player, in pages. Some may come twice."""
-    cursor = b""
-    while cursor != b"0":
-        request = ("HSCAN", keys.ACCOUNTS, cursor or 0, "COUNT", 1000)
-        cursor, pairs = await store.link.one(keys.ACCOUNTS, *request)
-        if pairs:
-            yield dict(zip(pairs[::2], pairs[1::2], strict=True))
+    async for pairs in store.link.pages(keys.ACCOUNTS, ("HSCAN", keys.ACCOUNTS), ("COUNT", 1000)):
+        yield dict(zip(pairs[::2], pairs[1::2], strict=True))
 
 
 async def index(store: Store, restored: Iterable[Account]) -> None:

@@ -149,10 +149,7 @@ async def read_games(store: Store, listings: Sequence[Listing]) -> dict[str, Sto
 async def walk_keys(store: Store, pattern: str) -> AsyncIterator[list[str]]:
     """Matching keys, from every server that may hold a partition. Some may come twice."""
     for home in {store.link.topology.node_of(home.log): home for home in keys.PARTITIONS}.values():
-        cursor = b""
-        while cursor != b"0":
-            request = ("SCAN", cursor or 0, "MATCH", pattern, "COUNT", 5000)
-            cursor, names = await store.link.one(home.log, *request)
+        async for names in store.link.pages(home.log, ("SCAN",), ("MATCH", pattern, "COUNT", 5000)):
             yield list(map(text, names))
 
 
