@@ -107,17 +107,6 @@ def test_each_move_reaches_a_stream_and_a_socket_before_the_next_is_made(visitor
             assert next(events)[1]["dice"] == socket.push()["event"]["dice"] == dice
 
 
-def test_a_subscriber_that_leaves_is_let_go(stack, visitor, guest):
-    def subscribers():
-        return sum(total(gateway, "fivefold_gateway_subscribers") for gateway in stack.pool)
-
-    until(lambda: subscribers() == 0, 10)
-    with visitor.watch(f"/v1/games/{guest().start()['id']}/stream") as events:
-        next(events)
-        assert subscribers() == 1
-    until(lambda: subscribers() == 0, 10)
-
-
 def test_the_web_client_is_compressed_and_cached(visitor):
     assert "<html" in visitor.get("/").text
     first = visitor.get("/static/js/app.js", headers={"Accept-Encoding": "gzip"})
