@@ -36,9 +36,8 @@ def test_status_shows_what_waits_and_dead_letters_can_be_listed_and_discarded(
 
     run("game", "--redis-url", dealer.url)
     until(lambda: dealer.ask("XLEN", keys.PARTITIONS[1].dead_letters) == 3, 90)
-    text = operator.text("status")
-    assert "1 game worker," in text
-    assert "appendonly yes, appendfsync always" in text
+    until(lambda: "1 game worker," in operator.text("status"), 90)
+    assert "appendonly yes, appendfsync always" in operator.text("status")
     first, *others = operator("dead-letters", "list")["items"]
     assert (first["partition"], len(others)) == (1, 2)
     assert "Not a parcel" in first["reason"]
