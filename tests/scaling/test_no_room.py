@@ -6,7 +6,6 @@ import threading
 from contextlib import contextmanager
 
 import psutil
-import pytest
 
 from fivefold.store import keys, queue
 from fivefold_ops.embedded.folder import Folder
@@ -128,14 +127,16 @@ def test_a_nearly_full_disk_stops_commands_but_no_reads_until_there_is_room(
         assert checks.findings(crowd, url, "--redis-url", store_url) == []
 
 
-@pytest.mark.parametrize("limit", [("--min-free-disk", "9000TB"), ("--max-memory", "100KB")])
-def test_up_starts_on_a_store_that_is_full_and_serves_reads(run, guest, limit):
+def test_up_starts_on_a_store_that_is_full_and_serves_reads(run, guest, tmp_path):
     up = run("up", "--bots", "off")
     ann = guest(up.url)
     game = ann.do("roll", ann.start())
-    up.stop()
-    ann.url = ann.base_url = run("up", *limit).url
-    only_reads_work(ann, game)
+    connect(Folder(tmp_path / "data").url()).setrange("ballast", 40 * 2**20, "x")
+    for limit in (("--min-free-disk", "9000TB"), ("--max-memory", "32MB")):
+        up.stop()
+        up = run("up", *limit)
+        ann.url = ann.base_url = up.url
+        only_reads_work(ann, game)
 
 
 def test_a_write_that_the_disk_cuts_short_leaves_no_half_commit(run, tmp_path):

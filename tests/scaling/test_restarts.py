@@ -1,7 +1,9 @@
 """What the next start makes of a crash, and what services make of a store that comes back."""
 
 import asyncio
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from fivefold_ops.embedded.folder import Folder
@@ -47,8 +49,15 @@ def test_after_sigkill_and_a_torn_end_up_starts_with_every_acknowledged_move(run
     up, data = run("up", "--bots", "off"), tmp_path / "data"
     with Crowd([up.url]) as crowd:
         crowd.plays_on()
-        up.kill()
-        up.start()
+        # A gateway that takes its time to stop must not keep the port from the next `up`.
+        gateway = up.children()["gateway"]
+        gateway.suspend()
+        try:
+            up.kill()
+            up.start()
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                gateway.kill()
         crowd.plays_on()
 
         # As in a power cut, nothing gets to shut down.
@@ -63,24 +72,6 @@ def test_after_sigkill_and_a_torn_end_up_starts_with_every_acknowledged_move(run
         crowd.plays_on()
     assert checks.findings(crowd, up.url, "--data", data) == []
     assert "cut a torn end" in up.log_text()
-
-
-def test_up_takes_its_port_again_though_a_killed_ones_gateway_had_commands_under_way(run, guest):
-    up = run("up", "--bots", "off")
-    ann, family = guest(up.url), up.children()
-    game = ann.start()
-    with ann.socket() as socket, ann.watch(f"/v1/games/{game['id']}/stream"):
-        socket.ask("auth", token=ann.token)
-        family["game"].suspend()
-        try:
-            socket.send(id="stuck", type="roll", game=game["id"])
-            socket.ask("unwatch", game=game["id"])
-            up.kill()
-            up.start()
-        finally:
-            if family["game"].is_running():
-                family["game"].kill()
-    assert ann.start()["status"] == "playing"
 
 
 @pytest.mark.parametrize("end", TORN_ENDS.values(), ids=TORN_ENDS)

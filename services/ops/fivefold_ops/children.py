@@ -1,12 +1,15 @@
 """Child processes that are started again when they die, and never outlive their parent."""
 
 import asyncio
+import ctypes
 import os
+import signal
 import sys
 import time
 from asyncio.subprocess import DEVNULL, Process
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 import structlog
 
@@ -14,8 +17,16 @@ from fivefold.runtime.process import LIFELINE
 
 _STOP_SECONDS = 10
 _HEALTHY_SECONDS = 5
+_PR_SET_PDEATHSIG = 1
 
 log = structlog.get_logger()
+
+
+def when_orphaned(how: signal.Signals) -> Callable[[], object] | None:
+    """A `preexec_fn` that has Linux send the child this signal if its parent dies."""
+    if sys.platform != "linux":
+        return None
+    return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, how)
 
 
 async def stop(process: Process, seconds: float = _STOP_SECONDS) -> None:
@@ -76,6 +87,8 @@ def service(name: str, variables: Mapping[str, str], fds: Sequence[int] = ()) ->
             pass_fds=[lifeline, *fds],
             # Ctrl-C reaches only the parent, which stops its children in order.
             start_new_session=True,
+            # A gateway that stopped gently would keep the port from the next `up` for seconds.
+            preexec_fn=when_orphaned(signal.SIGKILL),
         )
 
     return Child(name, start)

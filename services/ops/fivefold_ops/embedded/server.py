@@ -1,11 +1,9 @@
 """Runs the embedded store's server."""
 
 import asyncio
-import ctypes
 import os
 import shutil
 import signal
-import sys
 import tempfile
 import time
 from asyncio.subprocess import DEVNULL, STDOUT, Process
@@ -41,7 +39,6 @@ SETTINGS = {
 _LONGEST_SOCKET_PATH = 100
 _LOCK_WAIT_SECONDS = 3
 _STOP_SECONDS = 60
-_PR_SET_PDEATHSIG = 1
 
 log = structlog.get_logger()
 
@@ -156,7 +153,7 @@ class EmbeddedStore:
                         stderr=STDOUT,
                         pass_fds=[lock],
                         start_new_session=True,
-                        preexec_fn=_end_with_parent,
+                        preexec_fn=children.when_orphaned(signal.SIGTERM),
                     )
                     break
             # A dead server's background rewrite may still hold the lock.
@@ -231,8 +228,3 @@ def _half_of_memory() -> int:
     with suppress(OSError, ValueError):
         memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return memory // 2
-
-
-def _end_with_parent() -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
