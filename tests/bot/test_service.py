@@ -5,7 +5,7 @@ from collections import Counter
 from types import SimpleNamespace
 
 from tests.support.players import refused
-from tests.support.processes import fivefold, frozen, is_ready
+from tests.support.processes import fivefold, fivefold_json, frozen, is_ready
 from tests.support.redis_server import connect, free_port
 from tests.support.tables import build_held_up, copy_table, has_numpy, solver_for
 from tests.support.waiting import until
@@ -164,6 +164,18 @@ def test_on_its_own_it_misses_no_turn_in_more_games_than_a_stream_tells_of(run, 
     up.start()
     until(lambda: listed(ann) == LEVELS, 60)
     assert len(play_round(ann, oldest)["seats"][1]["card"]) == 2
+
+
+def test_a_banned_bot_is_off_the_list_and_plays_again_once_unbanned(site, guest):
+    ann = guest()
+    fivefold_json("player", "ban", CASUAL.id, "--data", site.data)
+    try:
+        assert listed(ann) == ["strong", "perfect"]
+        assert play_round(ann, ann.challenge(STRONG))["seats"][1]["card"]
+    finally:
+        fivefold_json("player", "unban", CASUAL.id, "--data", site.data)
+    until(lambda: listed(ann) == LEVELS, 90)
+    assert play_round(ann, ann.challenge(CASUAL))["seats"][1]["card"]
 
 
 def test_two_services_share_many_tables_past_the_rate_limit_and_one_may_die(run, guest):
