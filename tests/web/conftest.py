@@ -10,6 +10,7 @@ from tests.web.tab import LAN_HOST, PATIENCE_MS, Tab
 FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu",
     "--disable-sync",
     "--disable-quic",
     "--no-first-run",

@@ -96,7 +96,7 @@ def test_deleting_the_account_erases_its_name(open_tab, guest, visitor):
 
 def test_the_captcha_is_shown_spoken_and_renewed_until_it_is_answered(run, redis_url, open_tab):
     defaults = {"FIVEFOLD_CAPTCHA": "on", "FIVEFOLD_RATE_LIMITS": "on"}
-    server = run("up", "--redis-url", redis_url, env=defaults)
+    server = run("up", "--bots", "off", "--redis-url", redis_url, env=defaults)
     tab = open_tab("/#/register", url=server.url)
     image, audio = tab.page.locator(".captcha img"), tab.page.locator(".captcha audio")
     assert image.evaluate("image => image.decode().then(() => image.naturalWidth)") > 100
@@ -139,7 +139,7 @@ def test_a_forgotten_password_is_reset_through_the_mailed_link(run, open_tab, gu
     smtp.start()
     request.addfinalizer(smtp.stop)
     mail = {"FIVEFOLD_SMTP_URL": f"smtp://127.0.0.1:{port}", "FIVEFOLD_MAIL_FROM": address()}
-    server = run("up", env=mail)
+    server = run("up", "--bots", "off", env=mail)
     player = guest(server.url).register()
 
     tab = open_tab("/#/sign-in", url=server.url)

@@ -19,7 +19,7 @@ def deal_a_past_month(url):
 
 
 def test_the_dashboard_and_the_home_page_change_when_a_game_ends(run, open_tab, guest):
-    server = run("up")
+    server = run("up", "--bots", "off")
     wall, home = open_tab("/dashboard", url=server.url), open_tab("/", url=server.url)
     boards = [tab.page.locator("[data-board='yahtzee/current']") for tab in (wall, home)]
     boards.append(home.page.locator("[data-board='yahtzee/all-time']"))
@@ -45,7 +45,7 @@ def test_a_past_month_fills_the_wall_and_can_be_paged_through(run, redis_url, op
     # The dealer's event loop cannot share a thread with Playwright's.
     with ThreadPoolExecutor() as thread:
         session = thread.submit(deal_a_past_month, redis_url).result()
-    server = run("up", "--redis-url", redis_url)
+    server = run("up", "--bots", "off", "--redis-url", redis_url)
     last = Player(server.url, session)
     until(lambda: last.read("/v1/rankings/general/2020-02")["total"] == 30, what="the board")
     last.close()

@@ -9,7 +9,7 @@ def held(tab):
 
 
 def test_a_turn_survives_a_reload_and_a_restart_and_the_dashboard_recovers(run, open_tab, guest):
-    server = run("up")
+    server = run("up", "--bots", "off")
     player = guest(server.url)
     game = player.start()["id"]
     tab, wall = open_tab(f"/#/game/{game}", player), open_tab("/dashboard", url=server.url)
