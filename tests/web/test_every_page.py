@@ -48,6 +48,7 @@ def test_every_page_passes_axe_fits_the_screen_and_stays_on_this_host(open_tab, 
         "/#/account": "#current_password",
         "/#/register": "#email",
         "/#/sign-in": "#login",
+        "/#/reset": ".narrow:not(:has(form))",
         f"/#/game/{playing['id']}": ".option",
     }
     tab = open_tab("/docs", player, **device)
