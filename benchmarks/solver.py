@@ -150,8 +150,10 @@ def commands_during_build(guest: Guest, rules: str, count: int) -> None:
         p99 = quantiles(seconds, n=100, method="inclusive")[-1]
         return f"p50 {median(seconds):.2f} ms, p99 {p99:.2f} ms"
 
-    hint = f"games/{guest.post('games', rules=rules, practice=True)['id']}/hint"
-    before = timed_until(lambda made: made >= count)
+    path = f"games/{guest.post('games', rules=rules, practice=True)['id']}"
+    hint = f"{path}/hint"
+    # The read stands in for the hint that is asked for between games later.
+    before = timed_until(lambda made: bool(guest.get(path)) and made >= count)
     assert guest.get(hint) is None, "the table was there already"
     give_up = time.monotonic() + 10 * MAX_SECONDS
     during = timed_until(lambda _: time.monotonic() > give_up or bool(guest.get(hint)))

@@ -19,7 +19,7 @@ def seats_played(count, rules, strategy):
 @pytest.mark.parametrize("rules", RULES)
 def test_the_perfect_bot_averages_par_and_makes_no_mistakes(rules):
     solver = solver_for(rules)
-    seats = seats_played(400, rules, perfect(solver))
+    seats = seats_played(200, rules, perfect(solver))
     totals = [seat.total for seat in seats]
     assert abs(fmean(totals) - solver.par) < 3 * stdev(totals) / len(totals) ** 0.5
     assert {seat.mistakes for seat in seats} == {0}

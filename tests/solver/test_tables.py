@@ -1,4 +1,5 @@
 import asyncio
+import os
 import subprocess
 import sys
 
@@ -90,6 +91,7 @@ def test_a_builder_has_low_priority_and_dies_with_its_killed_parent(tmp_path, lo
         try:
             (builder,) = until(lambda: waiting_builders(tmp_path))
             assert builder.nice() == min(19, psutil.Process().nice() + 10)
+            assert os.getsid(builder.pid) == builder.pid
         finally:
             parent.kill()
     assert until(lambda: has_ended(builder))
