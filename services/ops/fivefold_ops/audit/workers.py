@@ -1,6 +1,7 @@
 """Runs an audit's checks on several cores. Each process reads from the store for itself."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import signal
@@ -71,4 +72,8 @@ def _run(settings: StoreSettings, work: Callable[..., Awaitable[T]], args: tuple
         async with open_store(settings, create=False, patience=OPERATOR_PATIENCE) as store:
             return await work(store, *args)
 
-    return uvloop.run(opened())
+    try:
+        return uvloop.run(opened())
+    finally:
+        # A closed connection keeps its last replies in a cycle.
+        gc.collect()
