@@ -22,6 +22,7 @@ MULTI, EXEC = b"*1\r\n$5\r\nMULTI\r\n", b"*1\r\n$4\r\nEXEC\r\n"
 TORN_ENDS = {
     "a short command": SET[:-5],
     "half a commit": MULTI + SET,
+    "half a commit, then a short command": MULTI + SET + SET[:-9],
     "zeros": bytes(4096),
     "zeros in the last argument": SET[:-4] + bytes(4),
     "half a commit, then zeros": MULTI + SET + EXEC[:6] + bytes(4096),
@@ -37,8 +38,10 @@ def tear(data, end):
 
 
 def ask_embedded(data, *request):
+    embedded = EmbeddedStore(data, redis_server.program())
+
     async def ask():
-        async with EmbeddedStore(data, redis_server.program()).supervised() as url:
+        async with embedded.supervised() as url:
             with connect(url) as store:
                 return store.execute_command(*request)
 
@@ -76,10 +79,11 @@ def test_after_sigkill_and_a_torn_end_up_starts_with_every_acknowledged_move(run
 
 @pytest.mark.parametrize("end", TORN_ENDS.values(), ids=TORN_ENDS)
 def test_a_torn_end_is_dropped_whole_and_later_writes_last(tmp_path, end):
+    commit = "redis.call('APPEND', KEYS[1], 's'); return redis.call('APPEND', KEYS[1], 't')"
     ask_embedded(tmp_path, "SET", "kept", "safe")
     tear(tmp_path, end)
-    assert ask_embedded(tmp_path, "APPEND", "kept", "r") == 5
-    assert ask_embedded(tmp_path, "GET", "kept") == b"safer"
+    assert ask_embedded(tmp_path, "EVAL", commit, 1, "kept") == 6
+    assert ask_embedded(tmp_path, "GET", "kept") == b"safest"
 
 
 def test_damage_with_commands_after_it_is_left_for_the_operator(tmp_path):

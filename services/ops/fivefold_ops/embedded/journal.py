@@ -1,6 +1,7 @@
-"""Mends an append-only file whose last write was torn by a power cut.
+"""Mends an append-only file whose last write was torn by a power cut or a full disk.
 
-Redis drops a last command that is merely short, but not one that ends in zeros or rubbish.
+Redis's own repair will not do. It gives up on zeros or rubbish, and it drops only the last command
+of a torn commit, so that the start after next applies the first half along with the next commit.
 """
 
 import mmap
@@ -11,6 +12,7 @@ from pathlib import Path
 
 _COMMAND = re.compile(rb"\*(\d{1,7})\r\n")
 _ARGUMENT = re.compile(rb"\$(\d{1,10})\r\n")
+_BRACKET = re.compile(rb"\*1\r\n\$\d\r\n(?:(MULTI)|EXEC)\r\n", re.IGNORECASE)
 _LOOKS_LIKE_A_COMMAND = re.compile(rb"\*\d+\r\n\$\d+\r\n[A-Za-z]+\r\n")
 
 
@@ -32,10 +34,8 @@ def mend(journal: Path) -> Path | None:
         return None
     with path.open("r+b") as file:
         with mmap.mmap(file.fileno(), 0) as content:
-            end = 0
-            while following := _skip_command(content, end):
-                end = following
-            if end == len(content) or _LOOKS_LIKE_A_COMMAND.search(content, end + 1):
+            end, readable = _whole_part(content)
+            if end == len(content) or _LOOKS_LIKE_A_COMMAND.search(content, readable + 1):
                 return None
             kept = journal.parent / f"torn-end-{time.time_ns()}"
             kept.write_bytes(content[end:])
@@ -50,6 +50,19 @@ def _newest(journal: Path) -> Path | None:
     if names and (path := journal / names[-1]).exists() and path.stat().st_size:
         return path
     return None
+
+
+def _whole_part(content: mmap.mmap) -> tuple[int, int]:
+    """Where the last whole commit ends, and where the last whole command does."""
+    end = place = 0
+    in_commit = False
+    while following := _skip_command(content, place):
+        if bracket := _BRACKET.match(content, place):
+            in_commit = bool(bracket[1])
+        place = following
+        if not in_commit:
+            end = place
+    return end, place
 
 
 def _skip_command(content: mmap.mmap, place: int) -> int | None:

@@ -28,7 +28,8 @@ SETTINGS = {
     "unixsocketperm": "700",
     "appendonly": "yes",
     "appendfsync": "always",
-    "aof-load-truncated": "yes",
+    # `journal` says why the server must not mend its own file.
+    "aof-load-truncated": "no",
     "save": "",
     "maxmemory-policy": "noeviction",
     # A stream's last node is allocated whole, and there is a stream for every game.
