@@ -69,6 +69,16 @@ def queue_garbage(stage, chance):
     until(lambda: stage.ask(home.commands, "XLEN", home.dead_letters) > buried, 60, "a dead letter")
 
 
+def tear_a_write(stage, chance):
+    """The embedded store's file can grow no further, as on a full disk."""
+    journal = max(stage.embedded.journal.glob("*.incr.aof"), key=lambda path: path.stat().st_mtime)
+    store = stage.process("store", under_up=True)
+    most = journal.stat().st_size + chance.randrange(2000, 8000)
+    store.rlimit(psutil.RLIMIT_CORE, (0, 0))
+    store.rlimit(psutil.RLIMIT_FSIZE, (most, most))
+    until(lambda: not store.is_running(), 60, "the store to give up")
+
+
 def move_slot(stage, chance):
     stage.group.move_slot(_some_key(chance))
 
@@ -78,6 +88,7 @@ FAULTS = (
     *(freeze_game_worker, freeze_ranking_worker),
     *(cut_clients, cut_store_connections, flush_scripts, queue_garbage),
 )
+ONLY_ON = {"embedded": (tear_a_write,), "cluster": (move_slot,), "sentinel": ()}
 
 
 def _some_key(chance):

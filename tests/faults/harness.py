@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tests.faults import checks, mutants
 from tests.faults.crowd import Crowd
-from tests.faults.faults import FAULTS, kill_game_worker, kill_gateway, kill_redis, move_slot
+from tests.faults.faults import FAULTS, ONLY_ON, kill_game_worker, kill_gateway, kill_redis
 from tests.faults.stage import Stage
 
 _KILLS = (kill_gateway, kill_game_worker, kill_redis)
@@ -24,10 +24,10 @@ class Report:
     findings: list
 
 
-def run(folder, count, seed, store="embedded", without=None, kinds=FAULTS, say=print):
+def run(folder, count, seed, store="embedded", without=None, kinds=None, say=print):
     """The seed fixes the faults and their order, but not how they fall between commands."""
     chance, began = random.Random(seed), time.monotonic()
-    kinds = [*kinds, move_slot] if store == "cluster" else list(kinds)
+    kinds = kinds or [*FAULTS, *ONLY_ON[store]]
     # Dealt like cards, so that even a short run has every kind.
     plan = [one for _ in range(count) for one in chance.sample(kinds, len(kinds))][:count]
     struck = Counter()

@@ -25,11 +25,12 @@ class Stage:
     def __init__(self, folder, store, env=None):
         self.env = env
         self.group = GROUPS[store](folder / store) if store in GROUPS else None
+        self.embedded = Folder(folder / "data")
         self._folder = folder
 
     def __enter__(self):
         with ExitStack() as stack:
-            data, logs = share_tables(self._folder / "data"), self._folder / "logs"
+            data, logs = share_tables(self.embedded.root), self._folder / "logs"
             self.store = ["--data", data]
             if self.group:
                 self.store += ["--redis-url", stack.enter_context(self.group).url]
@@ -38,7 +39,7 @@ class Stage:
             stack.push(self.up)
             self.up.start()
             # By URL, so that these wait for the store if they start while it is down.
-            beside = self.store if self.group else [*self.store, "--redis-url", Folder(data).url()]
+            beside = self.store if self.group else [*self.store, "--redis-url", self.embedded.url()]
             self.extras = {name: Service(logs, name, *beside, env=self.env) for name in SERVICES}
             for extra in self.extras.values():
                 stack.push(extra)
@@ -69,7 +70,7 @@ class Stage:
         """A command to the primary that holds the key."""
         if self.group:
             return self.group.primary_of(key).ask(*request)
-        with redis_server.connect(Folder(self._folder / "data").url(), protocol=2) as client:
+        with redis_server.connect(self.embedded.url(), protocol=2) as client:
             client.response_callbacks.clear()
             return client.execute_command(*request)
 

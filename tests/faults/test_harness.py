@@ -7,16 +7,17 @@ import pytest
 
 from tests.faults import checks, harness, mutants
 from tests.faults.crowd import Crowd
-from tests.faults.faults import FAULTS, cut_clients, freeze_game_worker
+from tests.faults.faults import FAULTS, ONLY_ON, cut_clients, freeze_game_worker
 from tests.support.players import Visitor
 
 pytestmark = pytest.mark.timeout(600)
 
 
 def test_one_fault_of_each_kind_loses_nothing_and_doubles_nothing(tmp_path):
-    report = harness.run(tmp_path, len(FAULTS), seed=1)
+    kinds = [*FAULTS, *ONLY_ON["embedded"]]
+    report = harness.run(tmp_path, len(kinds), seed=1)
     assert report.findings == []
-    assert report.faults == {fault.__name__: 1 for fault in FAULTS}
+    assert report.faults == {fault.__name__: 1 for fault in kinds}
     assert report.retries["connection_lost"] > 0
 
 

@@ -5,8 +5,6 @@ import shutil
 import threading
 from contextlib import contextmanager
 
-import psutil
-
 from fivefold.store import keys, queue
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.server import EmbeddedStore
@@ -14,7 +12,6 @@ from tests.faults import checks
 from tests.faults.crowd import Crowd
 from tests.support import redis_server
 from tests.support.players import play_out, refused
-from tests.support.processes import is_ready
 from tests.support.redis_server import connect
 from tests.support.waiting import until
 
@@ -137,18 +134,3 @@ def test_up_starts_on_a_store_that_is_full_and_serves_reads(run, guest, tmp_path
         up = run("up", *limit)
         ann.url = ann.base_url = up.url
         only_reads_work(ann, game)
-
-
-def test_a_write_that_the_disk_cuts_short_leaves_no_half_commit(run, tmp_path):
-    up = run("up", "--bots", "off")
-    [journal] = Folder(tmp_path / "data").journal.glob("*.incr.aof")
-    with Crowd([up.url]) as crowd:
-        for _ in range(2):
-            crowd.plays_on()
-            store, most = up.children()["store"], journal.stat().st_size + 5000
-            store.rlimit(psutil.RLIMIT_CORE, (0, 0))
-            store.rlimit(psutil.RLIMIT_FSIZE, (most, most))
-            until(lambda store=store: not store.is_running(), what="the store to give up")
-            until(lambda: is_ready(up.url))
-        crowd.plays_on()
-    assert checks.findings(crowd, up.url, "--data", tmp_path / "data") == []
