@@ -78,7 +78,7 @@ services:
       --dir, /data,
       --appendonly, "yes",
       --appendfsync, always,
-      --aof-load-truncated, "yes",
+      --aof-load-truncated, "no",
       --save, "",
       --maxmemory, "${STORE_MEMORY:-1gb}",
       --maxmemory-policy, noeviction,

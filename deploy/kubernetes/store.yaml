@@ -33,7 +33,7 @@ spec:
             --dir, /data,
             --appendonly, "yes",
             --appendfsync, always,
-            --aof-load-truncated, "yes",
+            --aof-load-truncated, "no",
             --save, "",
             --maxmemory, 2gb,
             --maxmemory-policy, noeviction,

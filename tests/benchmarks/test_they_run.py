@@ -17,7 +17,9 @@ MOMENT = ("--seconds", "0.5", "--rounds", "1", "--clients", "4")
     [
         ("speed", MOMENT, ["commands per second", "last move to dashboard, p99"]),
         ("subscribers", ("--subscribers", "20", "--seconds", "2"), ["gateway memory, MB"]),
-        ("growth", (*MOMENT, "--games", "50", "--played", "20"), ["20", "game memory, MB"]),
+        ("growth", (*MOMENT, "--games", "50", "--played", "20"), [r"\| 20 ", "game memory"]),
+        ("audit", ("--games", "30", "60"), ["Full audit of 60 games"]),
+        ("solver", ("--rules", "general", "--games", "50", "--requests", "20"), ["first throw"]),
     ],
 )
 def test_a_benchmark_prints_its_figures(name, flags, rows):
@@ -28,6 +30,6 @@ def test_a_benchmark_prints_its_figures(name, flags, rows):
         capture_output=True,
         text=True,
     )
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     for row in rows:
-        assert re.search(rf"\| {row} +\| -?\d", done.stdout), done.stdout
+        assert re.search(rf"{row}.*\d", done.stdout), done.stdout

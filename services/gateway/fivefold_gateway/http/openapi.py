@@ -35,6 +35,7 @@ def document(app: Litestar) -> dict[str, Any]:
     }
     for path, method, handler in operations(app):
         operation = spec["paths"][path][method]
+        operation["summary"] = operation["description"].partition(". ")[0].rstrip(".")
         responses = operation["responses"]
         responses.pop("400", None)
         responses |= {"4XX": refusal, "5XX": refusal}
