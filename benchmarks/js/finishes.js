@@ -8,7 +8,8 @@ const GENERAL_BOXES = [...BOXES.slice(0, -1), "pair", "general"];
 export const BOARD = "general/all-time";
 
 export async function nearlyFinished(url, count) {
-  const commands = [["start"], ...GENERAL_BOXES.flatMap((box) => [["roll"], ["score", box]])];
+  const turns = GENERAL_BOXES.flatMap((box) => [["roll"], ["score", `"${box}"`]]);
+  const commands = [["start"], ...turns];
   const last = commands.pop();
   return Promise.all(
     Array.from({ length: count }, async () => {

@@ -77,7 +77,7 @@ const JOBS = {
           for (const command of COMMANDS) await new Promise((done) => seat.send(command, done));
           samples.games += 1;
         }
-        seat.socket.removeAllListeners("close").close();
+        seat.socket.close();
       }
     };
     await Promise.all(Array.from({ length: lanes }, lane));

@@ -4,14 +4,15 @@ export const BOXES = [
   ...["full_house", "small_straight", "large_straight", "chance", "yahtzee"],
 ];
 
+// Each is a type, and its argument as JSON.
 export const COMMANDS = [
   ["start"],
   ...BOXES.flatMap((box) => [
     ["roll"],
-    ["hold", [0]],
+    ["hold", "[0]"],
     ["roll"],
-    ["hold", [0, 1]],
+    ["hold", "[0,1]"],
     ["roll"],
-    ["score", box],
+    ["score", `"${box}"`],
   ]),
 ];

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { get } from "node:http";
 import { BOARD } from "./finishes.js";
-import { open } from "./seats.js";
+import { Socket } from "./socket.js";
 
 const TOTAL = /"total":(\d+)/;
 
@@ -19,9 +19,8 @@ export async function watchBySse(url, saw) {
 }
 
 export async function watchBySocket(url, saw) {
-  const socket = open(`${url}/v1/ws`);
-  await once(socket, "open");
-  socket.on("message", (data) => report(data.toString("latin1"), saw));
+  const socket = new Socket(`${url}/v1/ws`, (text) => report(text, saw));
+  await socket.opened;
   socket.send(JSON.stringify({ id: "w", type: "watch", board: BOARD }));
 }
 
