@@ -1,5 +1,5 @@
 // As little of a WebSocket client as the load needs. The generator shares its cores with the
-// server, and the `ws` package took as much CPU for each command as either of Fivefold's services.
+// server, and the `ws` package took as much CPU for each command as a Fivefold service.
 import { connect } from "node:net";
 
 const TEXT = 0x81;

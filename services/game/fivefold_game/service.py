@@ -11,4 +11,4 @@ _PARCELS_PER_BATCH = 32
 async def serve(store: Store) -> None:
     worker = crew.new_name()
     partitions = [Partition(store, number, worker) for number in range(store.partitions)]
-    await consume(store, "game", worker, partitions, batch_size=_PARCELS_PER_BATCH)
+    await consume(store, "game", worker, partitions, batch_size=_PARCELS_PER_BATCH, eager=True)

@@ -39,6 +39,9 @@ MAX_THROWS = 3
 MAX_HOLDS = 100
 MAX_CHALLENGES = 3
 
+_ANSWERS = (Accept, Decline)
+_FORFEITS = (Forfeit, Claim)
+
 
 class Context(Struct, gc=False):
     """All that a decision needs from outside the game."""
@@ -74,11 +77,11 @@ def decide(game: Game, command: Command, context: Context) -> list[Event]:
             f"Expected version {command.expected_version}, but the game is at {game.version}."
             " Read it again.",
         )
-    if isinstance(command, Accept | Decline):
+    if isinstance(command, _ANSWERS):
         return _answer(game, command, seat, at, context)
     if game.status != "playing":
         raise Refusal("not_playing", f"The game is {game.status}; moves need a game in play.")
-    if isinstance(command, Forfeit | Claim):
+    if isinstance(command, _FORFEITS):
         return _forfeit(game, command, seat, at, context)
     if seat != game.turn:
         raise Refusal("not_your_turn", f"It is the turn of {game.players[game.turn]}. Wait.")

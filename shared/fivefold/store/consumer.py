@@ -48,12 +48,13 @@ class Follower(Protocol):
 class _Lane:
     """Streams that one XREAD can cover: all of them, or in a Cluster just one."""
 
-    def __init__(self, store: Store, name: str, confirmed: bool) -> None:
+    def __init__(self, store: Store, name: str, confirmed: bool, eager: bool) -> None:
         self.name = name
         self.followers: list[Follower] = []
         self.owned: dict[str, Follower] = {}
         self._store = store
         self._confirmed = confirmed
+        self._eager = eager
         self._reading: dict[str, Follower] = {}
         self._handling: list[asyncio.Task[None]] = []
         self._recheck_at = 0.0
@@ -86,10 +87,12 @@ class _Lane:
         return batches or []
 
     async def take(self, batch: dict[str, Any]) -> None:
-        """Starts on a batch without waiting, so that a read's commits share one write."""
+        """Starts on a batch, without waiting for its commit."""
         entries = list(zip(batch["message_ids"], batch["data"], strict=True))
         follower = self._reading[batch["channel"]]
         self._handling.append(asyncio.create_task(self._handle(follower, entries)))
+        if self._eager:
+            await asyncio.sleep(0)
 
     async def settle(self) -> None:
         while self._handling:
@@ -172,12 +175,17 @@ async def consume(
     *,
     batch_size: int,
     confirmed: bool = False,
+    eager: bool = False,
 ) -> None:
-    """Works on this worker's share of the followers' streams until cancelled."""
+    """Works on this worker's share of the followers' streams until cancelled.
+
+    One read's commits share a write and an fsync. With `eager` each goes out at once instead, so
+    that Redis and the gateways work on it while the next is decided.
+    """
     lanes: dict[str, _Lane] = {}
     for follower in followers:
         name = follower.stream if store.link.topology.cluster else service
-        lanes.setdefault(name, _Lane(store, name, confirmed)).followers.append(follower)
+        lanes.setdefault(name, _Lane(store, name, confirmed, eager)).followers.append(follower)
     broker = _Broker(lanes)
     for lane in lanes.values():
         batches = StreamSub(
