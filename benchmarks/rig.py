@@ -54,6 +54,7 @@ class Samples:
 
     commands: list[float] = field(default_factory=list)
     dashboards: list[float] = field(default_factory=list)
+    from_events: list[float] = field(default_factory=list)
     games: int = 0
     seconds: float = 0.0
     cpu_seconds: float = 0.0
@@ -100,9 +101,11 @@ def loading(server: Server, job: str, **details: object) -> Iterator[Samples]:
         assert generator.stdout
         generator.stdout.readline()
         cpu_before = server.cpu_seconds()
+        generator.stdout.readline()
+        cpu_seconds = server.cpu_seconds() - cpu_before
         if not (printed := generator.stdout.readline()):
             raise RuntimeError(f"The load generator failed on {server.name}; see above.")
-        yield Samples(**json.loads(printed), cpu_seconds=server.cpu_seconds() - cpu_before)
+        yield Samples(**json.loads(printed), cpu_seconds=cpu_seconds)
 
 
 def load(server: Server, job: str, **details: object) -> Samples:

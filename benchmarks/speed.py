@@ -50,24 +50,16 @@ def main() -> None:
 
     _compare(f"{given.clients} clients", busy, peer_busy)
     _compare("1 client", idle, peer_idle)
-    commands = [time for one in busy for time in one.commands]
-    dashboards = [time for one in busy for time in one.dashboards]
     one_client, fsync = (median(map(_FIGURES["p50, ms"], runs)) for runs in (idle, xadd))
-    to_board, to_reply = percentile(dashboards, 99), percentile(commands, 99)
-    rig.show(
-        f"Latency against its floor ({len(dashboards)} finished games)",
-        ["", "ms", "floor", "ms", "ratio"],
-        [
-            ["1 client, p50", one_client, "one fsynced XADD, p50", fsync, one_client / fsync],
-            [
-                "last move to dashboard, p99",
-                to_board,
-                "command, p99",
-                to_reply,
-                to_board / to_reply,
-            ],
-        ],
-    )
+    to_reply = percentile([time for one in busy for time in one.commands], 99)
+    rows = [["1 client, p50", one_client, "one fsynced XADD, p50", fsync, one_client / fsync]]
+    for start, times in {
+        "GameFinished": [time for one in busy for time in one.from_events],
+        "last move": [time for one in busy for time in one.dashboards],
+    }.items():
+        p99 = percentile(times, 99)
+        rows.append([f"{start} to dashboard, p99", p99, "command, p99", to_reply, p99 / to_reply])
+    rig.show(f"Latency ({len(times)} finished games)", ["", "ms", "against", "ms", "ratio"], rows)
 
 
 def _compare(title: str, ours: list[Samples], theirs: list[Samples]) -> None:

@@ -4,6 +4,7 @@ import { watchBySocket, watchBySse } from "./watchers.js";
 
 export class Dashboards {
   totals = [];
+  seen = [];
   wanted = 0;
   behind = 0;
 
@@ -23,11 +24,20 @@ export class Dashboards {
     const began = performance.now();
     this.wanted = this.totals[0] + 1;
     this.behind = this.totals.length;
+    const game = this.finishes.pop();
     const allSaw = new Promise((resolve) => {
-      this.allSaw = () => resolve(performance.now() - began);
+      this.allSaw = () => {
+        this.seen.push([game, Date.now()]);
+        resolve(performance.now() - began);
+      };
     });
-    await this.finishes.pop()();
+    await game.finish();
     return allSaw;
+  }
+
+  // The same, but from the time on each game's GameFinished.
+  fromEvents() {
+    return Promise.all(this.seen.map(async ([game, at]) => at - (await game.finishedAt())));
   }
 
   #add(url, number) {

@@ -15,7 +15,12 @@ export async function nearlyFinished(url, count) {
     Array.from({ length: count }, async () => {
       const seat = await FivefoldSeat.join(url, "general");
       for (const command of commands) await new Promise((done) => seat.send(command, done));
-      return () => new Promise((done) => seat.send(last, done));
+      const finish = () => new Promise((done) => seat.send(last, done));
+      const finishedAt = async () => {
+        const { items } = await (await fetch(`${url}/v1/games/${seat.game}/events`)).json();
+        return Date.parse(items.at(-1).at);
+      };
+      return { finish, finishedAt };
     }),
   );
 }

@@ -1,5 +1,5 @@
-// The load generator. Usage: JOB_AS_JSON LONGEST_SECONDS. It prints "go" when the measured part
-// begins, then its samples as JSON, and ends when its standard input closes.
+// The load generator. Usage: JOB_AS_JSON LONGEST_SECONDS. It prints "go" and "stop" around the
+// measured part, then its samples as JSON, and ends when its standard input closes.
 import { once } from "node:events";
 import { Agent, get } from "node:http";
 import { connect } from "node:net";
@@ -9,7 +9,7 @@ import { BoardgameSeat, FivefoldSeat } from "./seats.js";
 import { COMMANDS } from "./turns.js";
 
 const WARM_UP_MS = 1000;
-const samples = { commands: [], dashboards: [], games: 0 };
+const samples = { commands: [], dashboards: [], from_events: [], games: 0 };
 let phase = "warming";
 
 // Plays game after game. The first is cut short at `offset`, so that clients are out of step.
@@ -38,6 +38,7 @@ async function measure(seconds, beside = async () => {}) {
   await pause(seconds * 1000);
   phase = "over";
   samples.seconds = (performance.now() - began) / 1000;
+  console.log("stop");
   await besides;
 }
 
@@ -65,6 +66,7 @@ const JOBS = {
         await spaced;
       }
     });
+    samples.from_events = (await watching?.fromEvents()) ?? [];
   },
 
   async finish({ url, players, games }) {
@@ -81,6 +83,7 @@ const JOBS = {
       }
     };
     await Promise.all(Array.from({ length: lanes }, lane));
+    console.log("stop");
   },
 
   async read({ url, seconds }) {

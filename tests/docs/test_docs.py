@@ -18,7 +18,9 @@ README, API = (ROOT / "README.md").read_text(), (ROOT / "docs/api.md").read_text
 
 
 def test_the_readmes_turn_scores_chance(site):
-    [turn] = [block for block in re.findall(r"```sh\n(.*?)```", README, re.S) if "curl" in block]
+    [turn] = [
+        block for block in re.findall(r"```sh\n(.*?)```", README, re.DOTALL) if "curl" in block
+    ]
     printed = subprocess.check_output(
         ["bash", "-ec", turn.replace("http://127.0.0.1:8000", site.url)],
         env=environment({"no_proxy": "*"}),
@@ -45,11 +47,11 @@ def test_the_api_page_lists_every_route_and_marks_those_that_need_a_token(visito
         for path, methods in visitor.read("/openapi.json")["paths"].items()
         for method, operation in methods.items()
     }
-    assert set(re.findall(r"^\| (●?) ?`([A-Z]+) (/\S+)`", API, re.M)) == served
+    assert set(re.findall(r"^\| (●?) ?`([A-Z]+) (/\S+)`", API, re.MULTILINE)) == served
 
 
 def test_the_api_page_lists_every_error_under_its_status():
-    rows = re.findall(r"^\| ([45]\d\d(?:, \d+)?) \|([^|]+)\|", API, re.M)
+    rows = re.findall(r"^\| ([45]\d\d(?:, \d+)?) \|([^|]+)\|", API, re.MULTILINE)
     listed = {code: status for status, codes in rows for code in re.findall(r"`(\w+)`", codes)}
     assert listed.keys() == STATUS.keys()
     assert [code for code, status in STATUS.items() if str(status) not in listed[code]] == []
@@ -68,5 +70,5 @@ def test_every_link_leads_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
-            titles = re.findall(r"^#+ (.+)", target.read_text().lower(), re.M)
+            titles = re.findall(r"^#+ (.+)", target.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]

@@ -1,7 +1,7 @@
 """Builds the game service."""
 
 from fivefold.store import crew
-from fivefold.store.consumer import consume
+from fivefold.store.consumer import Pace, consume
 from fivefold.store.opening import Store
 from fivefold_game.partition import Partition
 
@@ -11,4 +11,4 @@ _PARCELS_PER_BATCH = 32
 async def serve(store: Store) -> None:
     worker = crew.new_name()
     partitions = [Partition(store, number, worker) for number in range(store.partitions)]
-    await consume(store, "game", worker, partitions, batch_size=_PARCELS_PER_BATCH, eager=True)
+    await consume(store, "game", worker, partitions, Pace(_PARCELS_PER_BATCH, eager=True))

@@ -1,13 +1,14 @@
 """Builds the ranking service."""
 
 from fivefold.store import crew, projections
-from fivefold.store.consumer import consume
+from fivefold.store.consumer import Pace, consume
 from fivefold.store.opening import Store
 from fivefold_ranking.projector import ENTRIES_PER_BATCH, Projector
+
+# Each write costs an fsync, during which the store commits no move.
+_PACE = Pace(ENTRIES_PER_BATCH, rest=0.01)
 
 
 async def serve(store: Store) -> None:
     projectors = [Projector(store, *log) for log in projections.logs(store).items()]
-    await consume(
-        store, "ranking", crew.new_name(), projectors, batch_size=ENTRIES_PER_BATCH, confirmed=True
-    )
+    await consume(store, "ranking", crew.new_name(), projectors, _PACE, confirmed=True)

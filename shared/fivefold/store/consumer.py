@@ -9,7 +9,7 @@ import asyncio
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import structlog
 from faststream.message import StreamMessage
@@ -45,16 +45,26 @@ class Follower(Protocol):
         """Drops the cursor, and all that was cached with it."""
 
 
+class Pace(NamedTuple):
+    batch_size: int
+    eager: bool = False
+    """Sends each stream's commit at once, so that others work on it while the next is decided.
+    Otherwise one read's commits share a write and an fsync."""
+    rest: float = 0
+    """Seconds to pause after catching up, which under load makes fewer and larger batches."""
+
+
 class _Lane:
     """Streams that one XREAD can cover: all of them, or in a Cluster just one."""
 
-    def __init__(self, store: Store, name: str, confirmed: bool, eager: bool) -> None:
+    def __init__(self, store: Store, name: str, confirmed: bool, pace: Pace) -> None:
         self.name = name
         self.followers: list[Follower] = []
         self.owned: dict[str, Follower] = {}
         self._store = store
         self._confirmed = confirmed
-        self._eager = eager
+        self._pace = pace
+        self._may_rest = False
         self._reading: dict[str, Follower] = {}
         self._handling: list[asyncio.Task[None]] = []
         self._recheck_at = 0.0
@@ -63,6 +73,9 @@ class _Lane:
 
     async def read(self, block: int, count: int) -> list[tuple[bytes, list[Entry]]]:
         await self.settle()
+        if self._may_rest:
+            self._may_rest = False
+            await asyncio.sleep(self._pace.rest)
         for stream, follower in self._reading.items():
             if stream not in self.owned:
                 follower.forget()
@@ -84,6 +97,8 @@ class _Lane:
             return []
         if not batches:
             self._complaint = ""
+        elif self._pace.rest:
+            self._may_rest = all(len(entries) < count for _, entries in batches)
         return batches or []
 
     async def take(self, batch: dict[str, Any]) -> None:
@@ -91,7 +106,7 @@ class _Lane:
         entries = list(zip(batch["message_ids"], batch["data"], strict=True))
         follower = self._reading[batch["channel"]]
         self._handling.append(asyncio.create_task(self._handle(follower, entries)))
-        if self._eager:
+        if self._pace.eager:
             await asyncio.sleep(0)
 
     async def settle(self) -> None:
@@ -172,24 +187,19 @@ async def consume(
     service: str,
     worker: str,
     followers: Sequence[Follower],
+    pace: Pace,
     *,
-    batch_size: int,
     confirmed: bool = False,
-    eager: bool = False,
 ) -> None:
-    """Works on this worker's share of the followers' streams until cancelled.
-
-    One read's commits share a write and an fsync. With `eager` each goes out at once instead, so
-    that Redis and the gateways work on it while the next is decided.
-    """
+    """Works on this worker's share of the followers' streams until cancelled."""
     lanes: dict[str, _Lane] = {}
     for follower in followers:
         name = follower.stream if store.link.topology.cluster else service
-        lanes.setdefault(name, _Lane(store, name, confirmed, eager)).followers.append(follower)
+        lanes.setdefault(name, _Lane(store, name, confirmed, pace)).followers.append(follower)
     broker = _Broker(lanes)
     for lane in lanes.values():
         batches = StreamSub(
-            lane.name, batch=True, max_records=batch_size, polling_interval=_BLOCK_MS
+            lane.name, batch=True, max_records=pace.batch_size, polling_interval=_BLOCK_MS
         )
         broker.subscriber(stream=batches, no_reply=True)(lane.take)
 
