@@ -6,7 +6,7 @@ from fivefold.store.opening import Store
 from fivefold_ranking.projector import ENTRIES_PER_BATCH, Projector
 
 # Each write costs an fsync, during which the store commits no move.
-_PACE = Pace(ENTRIES_PER_BATCH, rest=0.01)
+_PACE = Pace(ENTRIES_PER_BATCH, rest=0.015)
 
 
 async def serve(store: Store) -> None:

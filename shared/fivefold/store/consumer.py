@@ -102,12 +102,12 @@ class _Lane:
         return batches or []
 
     async def take(self, batch: dict[str, Any]) -> None:
-        """Starts on a batch, without waiting for its commit."""
-        entries = list(zip(batch["message_ids"], batch["data"], strict=True))
-        follower = self._reading[batch["channel"]]
-        self._handling.append(asyncio.create_task(self._handle(follower, entries)))
-        if self._pace.eager:
-            await asyncio.sleep(0)
+        """Starts on each stream's entries, without waiting for their commits."""
+        for stream, entries in zip(batch["message_ids"], batch["data"], strict=True):
+            follower = self._reading[stream.decode()]
+            self._handling.append(asyncio.create_task(self._handle(follower, entries)))
+            if self._pace.eager:
+                await asyncio.sleep(0)
 
     async def settle(self) -> None:
         while self._handling:
@@ -158,7 +158,8 @@ class _Client(ConnectionState[Any]):
 
     async def xread(self, streams: dict[str, str], block: int, count: int) -> Any:
         [name] = streams
-        return await self.lanes[name].read(block, count)
+        # FastStream's cost is per batch, so a whole read is one, with an item for each stream.
+        return [(name.encode(), await self.lanes[name].read(block, count))]
 
 
 class _Broker(RedisBroker):
