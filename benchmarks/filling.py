@@ -21,6 +21,7 @@ from fivefold.store.accounts import Account
 from fivefold.store.commit import Writes
 from fivefold.store.history import LogEntry
 from fivefold.store.opening import Store, StoreSettings, open_store
+from fivefold_gateway.accounts.names import guest_name
 from fivefold_ranking.rebuild import rebuild
 from tests.support.games import commit_beside_workers
 
@@ -68,7 +69,7 @@ async def _fill(
 
 
 async def _join(store: Store, guest: str) -> None:
-    await accounts.create(store, Account(guest, f"Guest {guest[:5]}", store.clock.now(), True))
+    await accounts.create(store, Account(guest, guest_name(guest), store.clock.now(), True))
 
 
 def _play_all(

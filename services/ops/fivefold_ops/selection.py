@@ -6,7 +6,7 @@ import unicodedata
 from msgspec import Struct
 
 from fivefold import ids, times
-from fivefold.play.events import ChallengeDeclined, GameFinished
+from fivefold.play.events import Ending
 from fivefold.store import accounts, cut, history
 from fivefold.store.accounts import Account
 from fivefold.store.history import LogEntry
@@ -38,7 +38,7 @@ class Selection(Struct, frozen=True):
 
     def is_in_time(self, last: LogEntry) -> bool:
         """A game belongs to the moment when it ended; an open one to all since it began."""
-        if not isinstance(last.event, GameFinished | ChallengeDeclined):
+        if not isinstance(last.event, Ending):
             return self.until is None or last.opened_at < self.until
         at = last.event.at
         return (self.since is None or at >= self.since) and (self.until is None or at < self.until)

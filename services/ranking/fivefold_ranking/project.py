@@ -9,6 +9,7 @@ from fivefold.play.events import (
     ChallengeAccepted,
     ChallengeDeclined,
     ChallengeSent,
+    Ending,
     GameFinished,
 )
 from fivefold.store.history import LogEntry
@@ -24,7 +25,7 @@ def project(entry: LogEntry, time_zone: str, changes: Changes) -> None:
     for player in entry.players:
         if entry.version == 1:
             changes.add(keys.active(player), row)
-        elif isinstance(event, ChallengeDeclined | GameFinished):
+        elif isinstance(event, Ending):
             changes.remove(keys.active(player), row)
             changes.add(keys.ended(player), row)
 

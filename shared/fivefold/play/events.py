@@ -86,6 +86,7 @@ class GameFinished(_Event, tag=10, frozen=True):
 
 Lifecycle = GameStarted | ChallengeSent | ChallengeAccepted | ChallengeDeclined | GameFinished
 Event = Lifecycle | DiceRolled | DiceHeld | BoxScored | PlayerForfeited | DiceReseeded
+Ending = ChallengeDeclined | GameFinished
 
 LIFECYCLE = frozenset(Lifecycle.__args__)
 """The event types that are copied to the partition log."""

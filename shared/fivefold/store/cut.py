@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import ids
-from fivefold.play.events import ChallengeDeclined, GameFinished
+from fivefold.play.events import Ending
 from fivefold.store import history, keys
 from fivefold.store.errors import Damaged
 from fivefold.store.history import Entry, LogEntry
@@ -44,7 +44,7 @@ class Listing(Struct):
 
     @property
     def ended(self) -> bool:
-        return isinstance(self.entries[-1].event, GameFinished | ChallengeDeclined)
+        return isinstance(self.entries[-1].event, Ending)
 
 
 class StoredGame(NamedTuple):

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from fivefold.play.events import ChallengeDeclined, GameFinished, Opening
+from fivefold.play.events import Ending, Opening
 from fivefold.play.publish import public_event
 from fivefold.store import history
 from fivefold.store.opening import Store
@@ -29,7 +29,7 @@ class GameTopic(Topic):
             assert self._opening
             data = msgspec.json.encode(public_event(self._game, self._opening, version, event))
             self._messages.append(message(data, b'{"event":', str(version)))
-            self._ended = isinstance(event, GameFinished | ChallengeDeclined)
+            self._ended = isinstance(event, Ending)
         return bool(events)
 
     async def follow(self, after: int) -> Messages:
