@@ -144,8 +144,17 @@ def test_gateways_share_their_limits(gateway, guest, run, redis_url):
     statuses = [cat.try_to("claim", game).status_code for _ in range(12)]
     assert statuses == [409] * 11 + [429]
     cat.base_url = other.url
-    taken = []
-    until(lambda: taken.append(cat.try_to("claim", game).status_code) or taken[-1] == 429)
+    store = connect(redis_url)
+
+    def counted():
+        return sum(int(store.get(key)) for key in store.scan_iter(keys.rate("commands", "*")))
+
+    # Ann's 3 and Cat's 12. The other gateway learns of them when it reports its first.
+    until(lambda: counted() == 15)
+    assert cat.try_to("claim", game).status_code == 409
+    until(lambda: counted() == 16)
+    # By its own count it would take 11 more.
+    assert 429 in [cat.try_to("claim", game).status_code for _ in range(5)]
     assert bob.start()["status"] == "playing"
 
 
