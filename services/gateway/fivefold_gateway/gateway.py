@@ -37,7 +37,7 @@ class Gateway:
         self.hub = Hub(store, self.standings)
         self.coach = Coach(Tables(settings.tables))
         self.streams: set[Callable[[], None]] = set()
-        """Each ends an open event stream, which would otherwise hold up a shutdown."""
+        """Each ends an open event stream or WebSocket, which would otherwise hold up a shutdown."""
         handlers = {
             keys.replies_channel(self.dispatcher.name): self.dispatcher.take_answers,
             keys.MOVES_CHANNEL: self.hub.moved,

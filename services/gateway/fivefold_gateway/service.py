@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import structlog
 import uvicorn
@@ -11,8 +12,9 @@ import uvicorn
 from fivefold.store.opening import Store
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http.app import build_app
+from fivefold_gateway.http.protocol import IDLE_SECONDS, http_protocol
 from fivefold_gateway.settings import GatewaySettings
-from fivefold_gateway.ws.upgrade import upgrade_protocol
+from fivefold_gateway.ws.upgrade import take_over
 
 BACKLOG = 4096
 
@@ -37,8 +39,8 @@ async def serve(store: Store, settings: GatewaySettings, listener: socket.socket
     gateway = Gateway(store, settings)
     config = uvicorn.Config(
         build_app(gateway),
-        http="httptools",
-        ws=upgrade_protocol(gateway),
+        http=http_protocol(partial(take_over, gateway)),
+        ws="none",
         lifespan="off",
         log_config=None,
         access_log=False,
@@ -46,7 +48,7 @@ async def serve(store: Store, settings: GatewaySettings, listener: socket.socket
         proxy_headers=bool(settings.trusted_proxies),
         forwarded_allow_ips=list(settings.trusted_proxies),
         backlog=BACKLOG,
-        timeout_keep_alive=75,
+        timeout_keep_alive=IDLE_SECONDS,
         timeout_graceful_shutdown=_DRAIN_SECONDS,
     )
     server = _Server(config)
@@ -58,7 +60,7 @@ async def serve(store: Store, settings: GatewaySettings, listener: socket.socket
         done.pop().result()
     finally:
         await gateway.dispatcher.drain(_DRAIN_SECONDS)
-        for end in gateway.streams:
+        for end in list(gateway.streams):
             end()
         server.should_exit = True
         await asyncio.wait([serving], timeout=_DRAIN_SECONDS + 1)

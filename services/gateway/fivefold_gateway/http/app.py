@@ -1,15 +1,15 @@
 """The Litestar application."""
 
 from litestar import Litestar
-from litestar._openapi.plugin import OpenAPIPlugin
-from litestar.config.app import AppConfig
 from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
+from litestar.types import ASGIApp
 
 from fivefold.api.bodies import MAX_BODY_BYTES
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http import openapi
 from fivefold_gateway.http.call import Call
+from fivefold_gateway.http.head import answering_head
 from fivefold_gateway.http.problems import problem_response
 from fivefold_gateway.routes import (
     coach,
@@ -40,7 +40,7 @@ _ROUTES = (
 )
 
 
-def build_app(gateway: Gateway) -> Litestar:
+def build_app(gateway: Gateway) -> ASGIApp:
     cors = CORSConfig(
         allow_origins=list(gateway.settings.cors_origins),
         allow_headers=["Authorization", "Content-Type", "Idempotency-Key", "Last-Event-ID"],
@@ -54,10 +54,7 @@ def build_app(gateway: Gateway) -> Litestar:
         state=State({"gateway": gateway}),
         cors_config=cors if gateway.settings.cors_origins else None,
         response_headers={"X-Content-Type-Options": "nosniff"},
-        openapi_config=None,
+        openapi_config=openapi.CONFIG,
         logging_config=None,
     )
-    # Set afterwards, so that Litestar describes the routes but adds none of its own pages.
-    app.openapi_config = openapi.CONFIG
-    app.plugins.get(OpenAPIPlugin).on_app_init(AppConfig(openapi_config=openapi.CONFIG))
-    return app
+    return answering_head(app)

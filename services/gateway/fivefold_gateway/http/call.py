@@ -7,6 +7,7 @@ import msgspec
 from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.datastructures import State
+from litestar.exceptions import InternalServerException
 from litestar.handlers import BaseRouteHandler
 from litestar.params import HeaderParameter, QueryParameter
 
@@ -57,7 +58,11 @@ class Call(Request[Caller, None, State]):
         return network_of(self.client.host if self.client else "")
 
     async def body(self) -> bytes:
-        return (await super().body()).removeprefix(bodies.BOM).strip() or b"{}"
+        try:
+            return (await super().body()).removeprefix(bodies.BOM).strip() or b"{}"
+        except InternalServerException:
+            # Litestar's word for a connection that closed halfway, which is no fault of ours.
+            raise bodies.invalid("body", "did not arrive whole") from None
 
     async def json(self) -> Any:
         field = self.route_handler.parsed_fn_signature.parameters["data"]

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from litestar import Litestar
+from litestar import Litestar, Router
+from litestar.exceptions import NotFoundException
 from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.routes import HTTPRoute
 
 from fivefold import __version__
@@ -14,12 +16,20 @@ from fivefold.api.problems import STATUS, Problem
 from fivefold_gateway.http import problems, sse
 from fivefold_gateway.http.call import maybe_signed_in, signed_in
 
+
+async def _hidden(*_: object) -> None:
+    raise NotFoundException
+
+
 CONFIG = OpenAPIConfig(
     title="Fivefold",
     version=__version__,
     description="General and Yahtzee. /asyncapi.json describes the WebSocket and the streams.",
     use_handler_docstrings=True,
     operation_id_creator=lambda handler, _method, _path: handler.handler_name,
+    # Litestar describes routes only if it has pages of its own. They lack what `document` adds.
+    render_plugins=[JsonRenderPlugin()],
+    openapi_router=Router("/schema", route_handlers=[], guards=[_hidden], include_in_schema=False),
 )
 
 

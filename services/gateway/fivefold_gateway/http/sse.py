@@ -15,11 +15,10 @@ HEARTBEAT_SECONDS = 15
 
 
 class EventStream(ASGIResponse):
-    _should_set_content_length = False
-
     def __init__(self, call: Call, messages: Messages) -> None:
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
         super().__init__(media_type=MEDIA_TYPE, headers=headers, status_code=200)
+        del self.headers["content-length"]
         self._gateway = call.gateway
         self._caller = call.caller
         self._messages = messages

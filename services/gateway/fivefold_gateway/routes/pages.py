@@ -5,7 +5,7 @@ import mimetypes
 from functools import cache
 from pathlib import Path
 
-from litestar import HttpMethod, Router, route
+from litestar import Router, get
 from litestar.params import FromPath
 from litestar.response.base import ASGIResponse
 
@@ -14,7 +14,6 @@ from fivefold_gateway.http.call import Call
 
 _WEB = Path(__file__).parent.parent / "web"
 _PAGES = {"/": "index.html", "/dashboard": "dashboard.html", "/docs": "docs.html"}
-_READING = [HttpMethod.GET, HttpMethod.HEAD]
 # Python's own table differs from one system to the next.
 _TYPES = {".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 _HEADERS = {
@@ -29,12 +28,12 @@ _HEADERS = {
 }
 
 
-@route(list(_PAGES), http_method=_READING)
+@get(list(_PAGES))
 async def page(request: Call) -> ASGIResponse:
     return _serve(request, _PAGES[request.scope["path_template"]])
 
 
-@route("/static/{name:path}", http_method=_READING)
+@get("/static/{name:path}")
 async def static(request: Call, name: FromPath[str]) -> ASGIResponse:
     return _serve(request, name.lstrip("/"))
 
@@ -48,10 +47,7 @@ def _serve(request: Call, name: str) -> ASGIResponse:
         return ASGIResponse(status_code=304, headers=headers)
     kind = _TYPES.get(Path(name).suffix) or mimetypes.guess_type(name)[0]
     return ASGIResponse(
-        body=content,
-        media_type=kind or "application/octet-stream",
-        headers=headers,
-        is_head_response=request.method == "HEAD",
+        body=content, media_type=kind or "application/octet-stream", headers=headers
     )
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import deque
-from typing import Any
 
 from picows import WSCloseCode, WSFrame, WSListener, WSMsgType, WSTransport
 
@@ -17,10 +16,10 @@ _CLOSE_SECONDS = 1
 class Connection(WSListener):
     _transport: WSTransport
 
-    def __init__(self, gateway: Gateway, open_connections: set[Any]) -> None:
+    def __init__(self, gateway: Gateway) -> None:
         self.writable = asyncio.Event()
         self.writable.set()
-        self._open = open_connections
+        self._gateway = gateway
         self._conversation = Conversation(gateway, self)
         self._backlog: deque[bytes] = deque()
         self._fragments: bytearray | None = None
@@ -28,10 +27,12 @@ class Connection(WSListener):
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._transport = transport
-        self._open.add(self)
+        self._gateway.streams.add(self._go_away)
+        if self._gateway.dispatcher.closing:
+            self._go_away()
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
-        self._open.discard(self)
+        self._gateway.streams.discard(self._go_away)
         self._end()
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
@@ -74,8 +75,7 @@ class Connection(WSListener):
             abort = self._transport.underlying_transport.abort
             asyncio.get_running_loop().call_later(_CLOSE_SECONDS, abort)
 
-    def shutdown(self) -> None:
-        """uvicorn calls this when it stops."""
+    def _go_away(self) -> None:
         self.close(WSCloseCode.GOING_AWAY, "The gateway is stopping. Connect again.")
 
     def _end(self) -> None:
