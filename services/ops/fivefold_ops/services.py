@@ -89,16 +89,12 @@ def warn_of_weaknesses(store: Store) -> None:
 
 def gateway_settings(given: Options, url: str) -> GatewaySettings:
     if smtp_url := given["smtp_url"]:
-        from fivefold_gateway.accounts.mail import smtp_address
+        from fivefold_gateway.accounts import smtp
 
         try:
-            smtp_address(smtp_url)
-        except ValueError:
-            # The cause is left out, since it may quote a part of the password.
-            raise CannotRun(
-                "Cannot read --smtp-url. Write smtp://HOST:PORT, smtp+starttls://USER:PASSWORD@HOST"
-                " or smtps://USER:PASSWORD@HOST, and percent-encode the password."
-            ) from None
+            smtp.parse(smtp_url)
+        except ValueError as error:
+            raise CannotRun(f"Cannot read --smtp-url. {error}") from None
     same = ("rate_limits", "captcha", "max_in_flight", "send_timeout", "smtp_url", "mail_from")
     return GatewaySettings(
         public_url=given["public_url"] or url,

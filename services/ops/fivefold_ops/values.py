@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
+from fivefold import domains
 from fivefold_gateway.settings import DEFAULT_RATES, Rate
 
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
@@ -71,13 +72,14 @@ def web_address(text: str) -> str:
         raise ValueError(f"{text!r} is no web address; write one such as https://dice.example")
     user, at, host = parts.netloc.rpartition("@")
     name, colon, port = host.partition(":")
-    place = user + at + name.encode("idna").decode() + colon + port
+    place = user + at + domains.to_ascii(name) + colon + port
     return f"{parts.scheme}://{place}{parts.path}".rstrip("/")
 
 
 def sender(text: str) -> str:
     if not text.strip().isprintable() or not re.fullmatch(r"[^@\s]+@[^@\s]+", parseaddr(text)[1]):
         raise ValueError(f"{text!r} is no sender; write one such as Fivefold <dice@example.org>")
+    domains.to_ascii(parseaddr(text)[1].rpartition("@")[2])
     return text.strip()
 
 

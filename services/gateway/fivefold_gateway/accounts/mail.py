@@ -1,19 +1,23 @@
 """Sends password reset links."""
 
 import asyncio
+from email.errors import MessageError
+from email.headerregistry import Address
 from email.message import EmailMessage
-from email.utils import formatdate, make_msgid
-from urllib.parse import SplitResult, unquote, urlsplit
+from email.utils import formatdate, make_msgid, parseaddr
+from urllib.parse import urlsplit
 
 import aiosmtplib
 import structlog
 
+from fivefold import domains
 from fivefold.store.accounts import Account
+from fivefold_gateway.accounts import smtp
+from fivefold_gateway.accounts.smtp_failures import explain
 from fivefold_gateway.settings import GatewaySettings
 
 RESET_LIFE_MS = 3600 * 1000
 
-_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 _TEXTS = {
     "en": (
         "Your Fivefold password",
@@ -30,21 +34,17 @@ _TEXTS = {
 log = structlog.get_logger()
 
 
-def smtp_address(url: str) -> SplitResult:
-    """Raises `ValueError`."""
-    parts = urlsplit(url.strip())
-    if parts.scheme not in _PORTS or not parts.hostname or parts.port == 0:
-        raise ValueError("write smtp://HOST:PORT, smtp+starttls://… or smtps://…")
-    return parts
-
-
 class Mailer:
     def __init__(self, settings: GatewaySettings) -> None:
-        self._server = smtp_address(settings.smtp_url or "")
+        self._relay = smtp.parse(settings.smtp_url or "")
         self._site = settings.public_url.rstrip("/")
-        self._host = urlsplit(self._site).hostname
-        self._sender = settings.mail_from or f"fivefold@{self._host}"
+        host = urlsplit(self._site).hostname or "localhost"
+        self._domain = f"[IPv6:{host}]" if ":" in host else domains.to_ascii(host)
+        name, sender = parseaddr(settings.mail_from or "")
+        self._sender = _mailbox(sender or f"fivefold@{self._domain}", name)
         self._sending: set[asyncio.Task[None]] = set()
+        if self._relay.has_unknown_options:
+            log.warning("--smtp-url has an option that is ignored", known=", ".join(smtp.OPTIONS))
 
     def send_reset(self, account: Account, code: str, language: str) -> None:
         """In the background, so that the reply's time does not tell who has an account."""
@@ -54,21 +54,24 @@ class Mailer:
 
     async def _send(self, account: Account, code: str, language: str) -> None:
         subject, text = _TEXTS.get(language.strip().lower()[:2], _TEXTS["en"])
-        server, mail = self._server, EmailMessage()
+        mail = EmailMessage()
         try:
-            mail["From"], mail["To"], mail["Subject"] = self._sender, account.email, subject
-            mail["Date"], mail["Message-ID"] = formatdate(), make_msgid(domain=self._host)
+            recipient = _mailbox(account.email or "")
+            mail["From"], mail["To"], mail["Subject"] = self._sender, recipient, subject
+            mail["Date"], mail["Message-ID"] = formatdate(), make_msgid(domain=self._domain)
             mail.set_content(text.format(link=f"{self._site}/#/reset/{code}"))
-            await aiosmtplib.send(
-                mail,
-                hostname=server.hostname,
-                port=server.port or _PORTS[server.scheme],
-                username=unquote(server.username) if server.username else None,
-                password=unquote(server.password) if server.password else None,
-                use_tls=server.scheme == "smtps",
-                start_tls=True if server.scheme == "smtp+starttls" else None,
-                timeout=20,
+            await smtp.send(self._relay, mail, self._sender.addr_spec, recipient.addr_spec)
+        except (aiosmtplib.SMTPException, OSError, ValueError, MessageError) as error:
+            log.error(
+                "could not send a reset link",
+                player=account.id,
+                reason=type(error).__name__,
+                cause=explain(error),
+                server=f"{self._relay.host}:{self._relay.port}",
             )
-        except (aiosmtplib.SMTPException, OSError, ValueError) as error:
-            # The error's text may quote the address.
-            log.error("could not send a reset link", player=account.id, reason=type(error).__name__)
+
+
+def _mailbox(address: str, name: str = "") -> Address:
+    """With its domain in ASCII, which every server takes."""
+    local, _, domain = address.rpartition("@")
+    return Address(name, local.strip('"'), domains.to_ascii(domain))
