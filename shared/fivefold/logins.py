@@ -1,4 +1,7 @@
-"""When two names, or two e-mail addresses, are the same. Stored keys depend on this."""
+"""The keys of `{a}:logins` and `{a}:names`. Never change it: format 1 reads them too.
+
+`players.spelling` has the wider rule for when two names are the same.
+"""
 
 import unicodedata
 

@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from fivefold.api.problems import Refusal
-from fivefold_gateway.accounts.names import clean_email, clean_name
+from fivefold.players.names import clean_email, clean_name
 from tests.gateway.test_races import outcomes, race
 from tests.support.players import PASSWORD, ok, play_out, refused
 from tests.support.waiting import until
@@ -85,8 +85,27 @@ def test_names_and_emails_are_unique_and_sign_in_however_they_are_typed(visitor)
     assert refused(sign_in(visitor, "nobody at all")) == UNAUTHENTICATED
 
 
+def test_another_keyboard_signs_in_and_a_look_alike_cannot_register(visitor):
+    player = ok(register(visitor, "İlkay O’Dell ❤\ufe0f", "ilkay@зар.бг"))["player"]
+    name, email = "ilkay o'dell ❤", "ilkay@xn--80an2a.xn--90ae"
+    assert ok(sign_in(visitor, name))["player"] == ok(sign_in(visitor, email))["player"] == player
+    assert refused(register(visitor, name)) == (409, "name_taken")
+    assert refused(register(visitor, "İlkаy O’Dell ❤")) == (409, "name_taken")
+    assert refused(register(visitor, email=email)) == (409, "email_taken")
+    assert refused(sign_in(visitor, "İlkаy O’Dell ❤")) == UNAUTHENTICATED
+
+
+def test_a_search_goes_on_from_whole_names_to_words(guest, visitor):
+    made = [guest().register(name).id for name in ("Quirin", "Zoë Quirín", "Al Quirk Quirt")]
+    page, found = {"next": ""}, []
+    while page["next"] is not None:
+        page = visitor.read("/v1/players", name="quir", limit=1, cursor=page["next"])
+        found += [one["id"] for one in page["items"]]
+    assert found == made
+
+
 def test_one_of_a_race_for_a_name_gets_it(visitor):
-    spellings = ["Raced Name", "raced name", "RACED  NAME", " Raced name"]
+    spellings = ["Raced Name", "raced name", "RACED  NAME", " Rаced name"]
     replies = race(*(lambda name=name: register(visitor, name) for name in spellings))
     assert outcomes(replies) == {"ok": 1, "name_taken": 3}
 

@@ -7,15 +7,18 @@ from msgspec import Struct
 
 from fivefold import ids, times
 from fivefold.play.events import Ending
+from fivefold.players import search
 from fivefold.store import accounts, cut, history
 from fivefold.store.accounts import Account
 from fivefold.store.history import LogEntry
 from fivefold.store.opening import Store
+from fivefold_ops import output
 from fivefold_ops.failure import CannotRun
 from fivefold_ops.finding import Options
 
 # An address from the browser or the API will do for a game's id.
 _GAME_IN_ADDRESS = re.compile(r"/([0-9a-v]{20})\b")
+_SUGGESTIONS = 10
 
 
 class Selection(Struct, frozen=True):
@@ -62,14 +65,27 @@ async def find_game(store: Store, typed: str) -> str:
 
 
 async def find_player(store: Store, typed: str) -> Account:
-    login = typed.encode(errors="replace").decode()
-    account = await accounts.get(store, _cleaned(typed)) or await accounts.by_login(store, login)
-    if account is None:
-        raise CannotRun(
-            f"There is no player {typed.strip()!r}. Give an id, a name or an e-mail address;"
-            " a guest has only an id."
-        )
-    return account
+    """The one player who is meant. A name that fits several, or only in part, lists them."""
+    if account := await accounts.get(store, _cleaned(typed)):
+        return account
+    login, shown = typed.encode(errors="replace").decode(), repr(typed.strip())
+    namesakes = await accounts.spelled_like(store, login)
+    if account := await accounts.by_login(store, login):
+        if others := [other for other in namesakes if other.id != account.id]:
+            output.warning(
+                f"{shown} is {_listing([account])}. Spelled otherwise: {_listing(others)}."
+            )
+        return account
+    found = namesakes or await search.guests_named(store, _cleaned(login))
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise CannotRun(f"{shown} fits {len(found)} players: {_listing(found)}. Give an id.")
+    similar: list[Account] = []
+    if login.strip():
+        similar, _ = await search.search(store, login, b"", _SUGGESTIONS, with_hidden=True)
+    hint = f" Similar names: {_listing(similar)}." if similar else ""
+    raise CannotRun(f"There is no player {shown}. Give an id, a name or an e-mail address.{hint}")
 
 
 def moment(text: str) -> int:
@@ -88,6 +104,13 @@ async def _listed(store: Store, game: str) -> bool:
         if entry.game == game:
             return True
     return False
+
+
+def _listing(found: list[Account]) -> str:
+    return ", ".join(
+        f"{account.name} ({account.id}, joined {times.to_text(account.created_at)[:10]})"
+        for account in sorted(found, key=lambda account: account.created_at)
+    )
 
 
 def _cleaned(typed: str) -> str:

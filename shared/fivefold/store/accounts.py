@@ -3,7 +3,8 @@
 import hashlib
 import hmac
 import secrets
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from fivefold import ids, logins
 from fivefold.api.problems import Refusal, no_such
 from fivefold.api.views import Player
+from fivefold.players import index as player_index
 from fivefold.store import keys
 from fivefold.store.link import Request, Script
 from fivefold.store.opening import Store
@@ -20,9 +22,16 @@ ERASED_NAME = "Deleted player"
 MAX_SESSIONS = 50
 
 _ACCOUNT = Script("account")
+_NAME_TAKEN = ("name_taken", "That name is taken. Pick another.")
+_LOOKS_TAKEN = ("name_taken", "That name looks like one that is taken. Pick another.")
 _TAKEN = {
-    b"name_taken": "That name is taken. Pick another.",
-    b"email_taken": "That e-mail address has an account. Sign in to it, or use another.",
+    player_index.NAME: _NAME_TAKEN,
+    player_index.SHAPE: _LOOKS_TAKEN,
+    player_index.CASELESS_SHAPE: _LOOKS_TAKEN,
+    player_index.EMAIL: (
+        "email_taken",
+        "That e-mail address has an account. Sign in to it, or use another.",
+    ),
 }
 
 
@@ -110,18 +119,24 @@ async def by_secret(store: Store, secret: str) -> Account | None:
 
 
 async def by_login(store: Store, login: str) -> Account | None:
-    """By name or e-mail address. A name has no @, so the two never collide."""
+    """By name or e-mail address.
+
+    Accounts from format 1 may differ only in spelling. Each then answers to its own spelling, and
+    none to a third.
+    """
     player = await store.link.one(keys.LOGINS, "HGET", keys.LOGINS, logins.fold(login))
-    return await get(store, player.decode()) if player else None
+    if player:
+        return await get(store, player.decode())
+    found = await spelled_like(store, login)
+    return found[0] if len(found) == 1 else None
 
 
-async def search(store: Store, prefix: str, after: bytes, limit: int) -> list[tuple[bytes, str]]:
-    """Players by the start of their name, each with the value to pass as `after`."""
-    start = logins.fold(prefix).encode()
-    low = b"(" + after if after >= start else b"[" + start
-    request = ("ZRANGE", keys.NAMES, low, b"[" + start + b"\xff", "BYLEX", "LIMIT", 0, limit)
-    found = await store.link.one(keys.NAMES, *request)
-    return [(member, member.rpartition(b"\0")[2].decode()) for member in found]
+async def spelled_like(store: Store, login: str) -> list[Account]:
+    """The accounts with this name or e-mail address in any spelling."""
+    entry = player_index.login_entry(login)
+    found = await get_many(store, await player_index.holders(store, entry))
+    # A gateway of format 1 erases an account without touching the index.
+    return [account for account in found.values() if entry in _entries(account)]
 
 
 async def create(store: Store, account: Account) -> bool:
@@ -168,6 +183,8 @@ async def walk_records(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
 
 async def index(store: Store, restored: Iterable[Account]) -> None:
     """Lets restored records be found, and keeps hidden players off the boards."""
+    restored = list(restored)
+    await refresh_index(store, [account.id for account in restored if not account.guest])
     requests: list[Request] = []
     for account in restored:
         name, email = _logins(account)
@@ -180,27 +197,58 @@ async def index(store: Store, restored: Iterable[Account]) -> None:
     await store.link.read(keys.ACCOUNTS, requests)
 
 
+async def refresh_index(store: Store, players: Sequence[str]) -> None:
+    """Makes these players' entries in the index match their records, also if those are changing."""
+    while players:
+        records = await store.link.one(keys.ACCOUNTS, "HMGET", keys.ACCOUNTS, *players)
+        rows = []
+        for player, record in zip(players, records, strict=True):
+            # A damaged record is for the audit to report, and holds up no other.
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                rows.append((player, record or b"", _entries(decode(record) if record else None)))
+        players = await player_index.put(store, rows)
+
+
 def _logins(account: Account | None) -> tuple[str, str]:
     if account is None or account.guest or account.erased:
         return "", ""
     return logins.fold(account.name), logins.fold(account.email or "")
 
 
+def _entries(account: Account | None) -> list[str]:
+    if account is None or account.guest or account.erased:
+        return []
+    return player_index.entries(account.name, account.email)
+
+
+def _claims(old: Account | None, new: Account) -> list[str]:
+    """The entries that nobody else may hold. What an account has already, it may share."""
+    if ids.is_bot(new.id) or _logins(old) == _logins(new):
+        return []
+    kept = _entries(old)
+    return [one for one in _entries(new) if player_index.kind(one) in _TAKEN and one not in kept]
+
+
 async def _write(store: Store, expected: bytes, old: Account | None, new: Account) -> bool:
     (old_name, old_email), (name, email) = _logins(old), _logins(new)
     shows = (old.name, old.hidden) != (new.name, new.hidden) if old else new.hidden
     erased = new.erased and not (old and old.erased)
-    fault = await store.link.run(
-        _ACCOUNT,
-        [keys.ACCOUNTS, keys.LOGINS, keys.NAMES, keys.ACCOUNT_LOG, keys.LEAVING],
-        [
-            *(new.id, expected, encode(new), old_name, name, old_email, email),
-            encode(AccountChange(new.id, new.hidden)) if shows else b"",
-            store.clock.now() if erased else b"",
-            keys.ACCOUNTS_CHANNEL,
-        ],
-        confirmed=True,
-    )
-    if fault in _TAKEN:
-        raise Refusal(fault.decode(), _TAKEN[fault])
-    return not fault
+    names = [keys.ACCOUNTS, keys.LOGINS, keys.NAMES, keys.ACCOUNT_LOG, keys.LEAVING]
+    names += [keys.PLAYER_INDEX, keys.INDEXED_PLAYERS]
+    args: list[str | bytes | int] = [
+        *(new.id, expected, encode(new), old_name, name, old_email, email),
+        encode(AccountChange(new.id, new.hidden)) if shows else b"",
+        store.clock.now() if erased else b"",
+        keys.ACCOUNTS_CHANNEL,
+        *map(player_index.pack, (_entries(new), _claims(old, new))),
+    ]
+    while fault := await store.link.run(_ACCOUNT, names, args, confirmed=True):
+        if fault == b"stale":
+            return False
+        entry, _, holder = fault.decode().partition("\0")
+        # An entry that its holder has given up is mended here, and is then free.
+        if not holder or entry in _entries(await get(store, holder)):
+            raise Refusal(*_TAKEN[player_index.kind(entry)])
+        await refresh_index(store, [holder])
+        await player_index.drop_unlisted(store, [fault])
+    return True

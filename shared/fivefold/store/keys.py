@@ -67,7 +67,9 @@ LOGINS = "fivefold:{a}:logins"
 NAMES = "fivefold:{a}:names"
 ACCOUNT_LOG = "fivefold:{a}:log"
 LEAVING = "fivefold:{a}:leaving"
-ACCOUNT_KEYS = (ACCOUNTS, LOGINS, NAMES, ACCOUNT_LOG, LEAVING)
+PLAYER_INDEX = "fivefold:{a}:index"
+INDEXED_PLAYERS = "fivefold:{a}:indexed"
+ACCOUNT_KEYS = (ACCOUNTS, LOGINS, NAMES, ACCOUNT_LOG, LEAVING, PLAYER_INDEX, INDEXED_PLAYERS)
 
 
 # Keys that expire

@@ -7,6 +7,7 @@ from litestar.params import FromPath, QueryParameter
 
 from fivefold.api import bodies, views
 from fivefold.api.problems import no_such
+from fivefold.players.search import search
 from fivefold.store import accounts
 from fivefold.store.accounts import Account
 from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor
@@ -20,7 +21,7 @@ MAX_IDS = 100
 @get("/players")
 async def find_players(
     request: Call,
-    name: Annotated[str, QueryParameter(max_length=256, description="A name's start.")] = "",
+    name: Annotated[str, QueryParameter(max_length=256, description="A word's start.")] = "",
     ids: Annotated[str, QueryParameter(max_length=4096, description="Ids, with commas.")] = "",
     limit: Limit = 20,
     cursor: Cursor = "",
@@ -37,10 +38,8 @@ async def find_players(
             after = bytes.fromhex(cursor)
         except ValueError:
             raise bodies.invalid("cursor", "is not one that a search gave") from None
-        rows = await accounts.search(store, name, after, limit + 1)
-        following = rows[limit - 1][0].hex() if len(rows) > limit else None
-        named = await accounts.get_many(store, (player for _, player in rows[:limit]))
-        found = [account for account in named.values() if not account.hidden]
+        found, last = await search(store, name, after, limit)
+        following = last.hex() if last else None
     return views.Page(await profiles(request.gateway.standings, found), following)
 
 

@@ -8,12 +8,13 @@ from litestar import Response, Router, get, post
 from litestar.params import FromPath
 from msgspec.structs import replace
 
-from fivefold import ids, logins
+from fivefold import ids
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal
+from fivefold.players import names, spelling
 from fivefold.store import accounts
 from fivefold.store.accounts import Account
-from fivefold_gateway.accounts import captcha, names, passwords
+from fivefold_gateway.accounts import captcha, passwords
 from fivefold_gateway.accounts.mail import RESET_LIFE_MS
 from fivefold_gateway.accounts.sessions import unauthenticated
 from fivefold_gateway.http.call import Call, maybe_signed_in
@@ -73,7 +74,9 @@ async def sign_in(request: Call, data: bodies.SignInBody) -> views.Session:
     gateway = request.gateway
     await gateway.limits.take("sign_ins", request.network)
     account = await accounts.by_login(gateway.store, data.login)
-    await gateway.limits.take("sign_ins", account.id if account else logins.fold(data.login))
+    await gateway.limits.take(
+        "sign_ins", account.id if account else spelling.fold_login(data.login)
+    )
     wrong = Refusal("unauthenticated", "The login or the password is wrong. Check both.")
     stored = account.password if account else None
     if not await passwords.matches(stored, data.password) or not account:
@@ -95,7 +98,7 @@ async def ask_for_reset(request: Call, data: bodies.ResetRequestBody) -> views.H
         raise Refusal("not_found", "This site sends no e-mail. Ask its operator for a reset.")
     await gateway.limits.take("resets", request.network)
     account = await accounts.by_login(gateway.store, data.login)
-    await gateway.limits.take("resets", account.id if account else logins.fold(data.login))
+    await gateway.limits.take("resets", account.id if account else spelling.fold_login(data.login))
     if account and account.email and not account.hidden:
         code = accounts.new_secret(account.id)
         reset = (accounts.secret_hash(code), gateway.store.clock.now() + RESET_LIFE_MS)

@@ -57,7 +57,7 @@ class Shown(Struct):
 
 @click.group()
 def player() -> None:
-    """Looks after one player, named by id, name or e-mail address."""
+    """Looks after one player, named by id, e-mail address, or name as a board shows it."""
 
 
 @player.command()

@@ -1,16 +1,19 @@
 #!lua flags=allow-oom
 -- Replaces an account, if it is still as it was read and its name and e-mail are free.
 -- A full store takes no new account, but signing out and erasing must still work.
-local accounts, logins, names, log, leaving = unpack(KEYS)
-local player, expected, record, old_name, name, old_email, email, change, erased_at, channel =
-  unpack(ARGV)
+-- Gives nothing, 'stale', or what is taken: a kind of login, or a member of the index.
+local accounts, logins, names, log, leaving, index, indexed = unpack(KEYS)
+local player, expected, record, old_name, name, old_email, email, change, erased_at, channel,
+  entries, claims = unpack(ARGV)
 
 if (redis.call('HGET', accounts, player) or '') ~= expected then return 'stale' end
-if name ~= '' and (redis.call('HGET', logins, name) or player) ~= player then
-  return 'name_taken'
-end
-if email ~= '' and (redis.call('HGET', logins, email) or player) ~= player then
-  return 'email_taken'
+if name ~= '' and (redis.call('HGET', logins, name) or player) ~= player then return 'name' end
+if email ~= '' and (redis.call('HGET', logins, email) or player) ~= player then return 'email' end
+for entry in claims:gmatch('[^\n]+') do
+  local from, to = '[' .. entry .. '\0', '(' .. entry .. '\1'
+  for _, member in ipairs(redis.call('ZRANGE', index, from, to, 'BYLEX', 'LIMIT', 0, 2)) do
+    if member ~= entry .. '\0' .. player then return member end
+  end
 end
 
 redis.call('HSET', accounts, player, record)
@@ -25,6 +28,16 @@ end
 if old_email ~= email then
   redis.call('HDEL', logins, old_email)
   if email ~= '' then redis.call('HSET', logins, email, player) end
+end
+local listed = redis.call('HGET', indexed, player) or ''
+if listed ~= entries then
+  for entry in listed:gmatch('[^\n]+') do redis.call('ZREM', index, entry .. '\0' .. player) end
+  for entry in entries:gmatch('[^\n]+') do redis.call('ZADD', index, 0, entry .. '\0' .. player) end
+  if entries == '' then
+    redis.call('HDEL', indexed, player)
+  else
+    redis.call('HSET', indexed, player, entries)
+  end
 end
 if change ~= '' then redis.call('XADD', log, '0-*', 'e', change) end
 if erased_at ~= '' then redis.call('ZADD', leaving, erased_at, player) end

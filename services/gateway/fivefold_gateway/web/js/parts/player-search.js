@@ -6,12 +6,12 @@ import { complain } from "./notices.js";
 const TYPING_PAUSE_MS = 200;
 
 /**
- * A box that finds players by the start of their name.
+ * A box that finds players by the start of any word of their name.
  * @param {(player: Api.Profile) => HTMLElement | null} draw null leaves a player out
  * @param {AbortSignal} signal
  */
 export function playerSearch(draw, signal) {
-  const input = h("input", { id: "search", type: "search", autocomplete: "off", maxlength: 32 });
+  const input = h("input", { id: "search", type: "search", autocomplete: "off", maxlength: 256 });
   const count = h("p", { class: "help", role: "status" });
   const found = h("ul", { class: "found" });
   let typing = 0;

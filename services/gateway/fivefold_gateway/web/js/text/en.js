@@ -142,7 +142,7 @@ export const en = {
   "against.link_help": "Anyone can accept it.",
   "search.label": "Find a player by name",
   "search.found": { one: "{count} player found", other: "{count} players found" },
-  "search.none": "Nobody's name starts like that.",
+  "search.none": "Nobody's name has a word that starts like that.",
 
   "invitation.share": "Send this link to a friend",
   "invitation.link": "Invitation link",
@@ -425,7 +425,7 @@ export const en = {
     "You already have three such challenges open. Finish or decline one first.",
   "error.too_early": "The time for this turn has not run out.",
   "error.version_conflict": "The game moved on in the meantime. Have another look.",
-  "error.name_taken": "That name is taken. Pick another.",
+  "error.name_taken": "That name is taken, or looks like one that is. Pick another.",
   "error.email_taken": "There is already an account with that e-mail.",
   "error.too_large": "That is too long to send. Shorten it.",
   "error.idempotency_key_reused": "That move got mixed up with an earlier one. Make it again.",

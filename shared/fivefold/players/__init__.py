@@ -1,0 +1,1 @@
+"""Players: which names they may take, and how they are found."""
