@@ -15,13 +15,13 @@ from fivefold.play.commands import Command, Roll, Score, Start
 from fivefold.play.decide import Context, decide
 from fivefold.play.events import GameFinished, GameStarted
 from fivefold.play.state import Game, evolve
+from fivefold.players.names import guest_name
 from fivefold.rules import RULES
 from fivefold.store import accounts, history, keys
 from fivefold.store.accounts import Account
 from fivefold.store.commit import Writes
 from fivefold.store.history import LogEntry
 from fivefold.store.opening import Store, StoreSettings, open_store
-from fivefold_gateway.accounts.names import guest_name
 from fivefold_ranking.rebuild import rebuild
 from tests.support.games import commit_beside_workers
 
