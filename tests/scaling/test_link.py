@@ -1,6 +1,8 @@
 """Store URLs, and the connection that all callers share."""
 
 import asyncio
+import re
+import subprocess
 from urllib.parse import quote
 
 import pytest
@@ -126,6 +128,35 @@ def test_a_sentinel_with_stale_news_is_not_the_only_one_asked(tmp_path):
     ):
         on_link(f"redis+sentinel://{stale.address},{right.address}/main", write_until_it_works)
         assert primary.ask("GET", "key") == b"1"
+
+
+def test_a_sentinel_that_knows_nothing_is_not_the_last_one_asked(tmp_path):
+    with Node(tmp_path / "primary") as primary, Node(tmp_path / "blank", sentinel=True) as blank:
+        watch = [f"sentinel monitor main 127.0.0.1 {primary.port} 2"]
+        with Node(tmp_path / "right", watch, sentinel=True) as right:
+            store = opened(f"redis+sentinel://{blank.address},{right.address}/main")
+        assert [server.address for server in store.servers] == [primary.address]
+
+
+def test_an_authority_that_only_strict_checking_refuses_comes_with_advice(tmp_path):
+    """Python 3.13 turns that checking on."""
+    certificates = Certificates(tmp_path)
+    key, authority, request = (tmp_path / name for name in ("key", "ca.pem", "request"))
+    for words in (
+        f"req -x509 -newkey rsa:2048 -nodes -keyout {key} -out {authority} -subj /CN=authority",
+        f"req -new -key {key} -out {request} -subj /CN=store -addext subjectAltName=IP:127.0.0.1",
+        f"x509 -req -in {request} -CA {authority} -CAkey {key} -copy_extensions copy"
+        f" -out {certificates.own}",
+    ):
+        subprocess.run(["openssl", *words.split()], check=True, capture_output=True)
+    certificates.own.write_text(certificates.own.read_text() + key.read_text())
+    with Node(tmp_path / "node", (), certificates) as node:
+        url = f"rediss://:{quote(PASSWORD, safe='')}@{node.address}?{certificates.query()}"
+        strict = f"{url}&ssl_include_verify_flags=VERIFY_X509_STRICT"
+        with pytest.raises(StoreError, match="strictly") as refusal:
+            opened(strict)
+        [advised] = re.findall(r"ssl_exclude\S+", str(refusal.value))
+        assert opened(f"{strict}&{advised}").partitions == 4
 
 
 def test_a_request_that_cannot_be_encoded_shifts_nobodys_reply(redis_url):

@@ -11,11 +11,11 @@ import msgspec
 import structlog
 from msgspec import Struct
 from redis.asyncio.connection import Connection
-from redis.exceptions import RedisError
+from redis.exceptions import RedisError, ResponseError
 
 from fivefold.store import keys
 from fivefold.store.errors import StoreError
-from fivefold.store.link import Link
+from fivefold.store.link import Link, ask_run_id, refusal_of
 
 EVERYTHING = b"*"
 
@@ -57,21 +57,30 @@ class Listener:
         self._handlers = {channel.encode(): handler for channel, handler in handlers.items()}
         self._resumed = resumed
         self._unanswered = 0
+        self._complaint = ""
 
     async def run(self) -> None:
         while True:
             try:
                 await self._listen()
             except* (StoreError, RedisError, OSError) as errors:
-                if self.listening.is_set():
-                    log.warning("lost the store", reason=str(errors.exceptions[0]))
+                self._complain(errors.exceptions[0])
             self.listening.clear()
             await asyncio.sleep(0.1)
 
+    def _complain(self, error: Exception) -> None:
+        reason = str(refusal_of(error) if isinstance(error, ResponseError) else error)
+        if self.listening.is_set() or reason != self._complaint:
+            event = "lost the store" if self.listening.is_set() else "cannot subscribe"
+            log.warning(event, reason=reason)
+        self._complaint = reason
+
     async def _listen(self) -> None:
-        node = self._link.topology.node_of(keys.META)
+        topology = self._link.topology
+        node, last_scouted = topology.node_of(keys.META), topology.run_id
         connection = await self._link.connection(node)
         try:
+            run_ids = {last_scouted, await ask_run_id(connection)}
             await connection.send_packed_command(
                 connection.pack_command("SUBSCRIBE", *self._handlers), check_health=False
             )
@@ -80,7 +89,7 @@ class Listener:
                 tasks.create_task(self._read(connection))
                 while self._unanswered < _MISSED_PINGS:
                     await asyncio.sleep(_PING_SECONDS)
-                    if node != self._link.topology.node_of(keys.META):
+                    if node != topology.node_of(keys.META) or topology.run_id not in run_ids:
                         raise ConnectionError("another server is the primary now")
                     self._unanswered += 1
                     await connection.send_packed_command(b"PING\r\n", check_health=False)

@@ -19,7 +19,7 @@ from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link import _address
 from fivefold.store.link._address import Node
 from fivefold.store.link._topology import Topology
-from fivefold.store.link._wire import Request, Wire, connect
+from fivefold.store.link._wire import Request, Wire, connect, run_id_in
 
 _ELSEWHERE = {"MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN", "READONLY", "MASTERDOWN", "UNBLOCKED"}
 _REFUSALS = {
@@ -29,9 +29,15 @@ _REFUSALS = {
     "LOADING": "The store is loading its data.",
     "BUSY": "The store is busy with a script.",
 }
-_RUN_ID = re.compile(rb"run_id:\w+")
+_NO_RIGHT = re.compile(r"NOPERM|ACL failure|user executing the script")
 _REDIRECT_SECONDS = 2.0
 _REFRESH_SECONDS = 1.0
+_RETIRE_SECONDS = 10
+
+LEAST_RIGHTS = (
+    "~fivefold:* &fivefold:* +@read +@write +@scripting +@pubsub +@connection -@dangerous"
+    " +info +time +cluster|slots"
+)
 
 
 class Script:
@@ -51,20 +57,25 @@ class Link:
 
     def __init__(self, url: str, replicas: int = 0, patience: float = 3.0) -> None:
         self.replicas = replicas
+        self.barred = ""
+        """While this gives a reason, only `peek` reaches the store."""
         self._patience = patience
         self._address = _address.parse(url)
         self.topology = Topology(self._address)
         self._wires: dict[tuple[Node, str, bool], Wire] = {}
-        self._following: asyncio.Task[None] | None = None
+        self._run_id = b""
+        self._tasks: set[asyncio.Task[None]] = set()
 
     async def open(self) -> None:
         await self.topology.discover()
-        if self.topology.moves and not self._following:
-            self._following = asyncio.create_task(self._follow())
+        self._run_id = self.topology.run_id
+        if self.topology.moves and not self._tasks:
+            self._tasks.add(asyncio.create_task(self._follow()))
 
     async def close(self) -> None:
-        if self._following:
-            self._following.cancel()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.topology.close()
         while self._wires:
             await self._wires.popitem()[1].close()
@@ -99,6 +110,13 @@ class Link:
     async def one(self, key: str, *request: str | bytes | int, confirmed: bool = False) -> Any:
         """A single read in the slot of `key`, or a write that does no harm if repeated."""
         return (await self.read(key, [request], confirmed=confirmed))[0]
+
+    async def peek(self, key: str, *request: str | bytes | int) -> Any:
+        """Like `one`, but also while the link is barred."""
+        try:
+            return (await self._send(key, [request], False, "", False))[0]
+        except StoreDown as error:
+            raise error.harmless() from None
 
     async def run(
         self,
@@ -141,7 +159,7 @@ class Link:
         cursor, server = b"0", None
         while True:
             (cursor, found), info, _ = await self.read(key, [(*command, cursor, *options), *checks])
-            run_id = _RUN_ID.findall(info)
+            run_id = run_id_in(info)
             if server not in (None, run_id):
                 # A cursor means nothing to another server, or to this one after a restart.
                 cursor, server = b"0", None
@@ -174,6 +192,13 @@ class Link:
         lane: str = "",
         keep_errors: bool = False,
     ) -> list[Any]:
+        if self.barred:
+            raise StoreDown(self.barred, explained=True)
+        return await self._send(key, requests, confirmed, lane, keep_errors)
+
+    async def _send(
+        self, key: str, requests: Sequence[Request], confirmed: bool, lane: str, keep_errors: bool
+    ) -> list[Any]:
         give_up = time.monotonic() + _REDIRECT_SECONDS
         while True:
             wire = self._wire(self.topology.node_of(key), lane, confirmed)
@@ -188,18 +213,51 @@ class Link:
             moved = next((error for error in errors if error.status_code in _ELSEWHERE), None)
             if moved is None:
                 return _or_raise(replies, errors, keep_errors)
-            if not self.topology.moves:
+            if time.monotonic() > give_up or not self.topology.moves:
+                if self.topology.is_group:
+                    raise StoreDown(f"The store is changing its primaries or slots: {moved}")
                 raise StoreDown(f"The store's URL must name a primary: {moved}")
-            if time.monotonic() > give_up:
-                raise StoreDown(f"The store is changing its primaries or slots: {moved}")
             self.topology.doubt()
-            await self.topology.refresh()
-            await asyncio.sleep(0.02)
+            await self._refresh()
+            if self.topology.is_group:
+                await asyncio.sleep(0.02)
+            else:
+                self._retire([wire])
+                await asyncio.sleep(0.2)
 
     async def _follow(self) -> None:
         while True:
             await asyncio.sleep(_REFRESH_SECONDS)
-            await self.topology.refresh()
+            await self._refresh()
+
+    async def _refresh(self) -> None:
+        await self.topology.refresh()
+        if self._run_id != self.topology.run_id:
+            self._run_id = self.topology.run_id
+            self._retire(list(self._wires.values()))
+
+    def _retire(self, wires: list[Wire]) -> None:
+        """Later calls get new connections. Those under way still get their replies."""
+
+        async def close(wire: Wire) -> None:
+            try:
+                await asyncio.sleep(_RETIRE_SECONDS + self._patience)
+            finally:
+                await wire.close()
+
+        for name in [name for name, wire in self._wires.items() if wire in wires]:
+            task = asyncio.create_task(close(self._wires.pop(name)))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+
+
+def refusal_of(error: ResponseError) -> StoreError:
+    if _NO_RIGHT.search(f"{error.status_code} {error}"):
+        return StoreError(
+            f"The store's user lacks a right (NOPERM): {str(error).rstrip('.')}."
+            f" Give it at least: {LEAST_RIGHTS}"
+        )
+    return StoreError(f"The store refused a command: {error}")
 
 
 def _or_raise(replies: list[Any], errors: list[ResponseError], keep_errors: bool) -> list[Any]:
@@ -208,6 +266,8 @@ def _or_raise(replies: list[Any], errors: list[ResponseError], keep_errors: bool
             raise error
         if reason := _REFUSALS.get(error.status_code or ""):
             raise StoreDown(reason, explained=True)
+        if error.status_code == "NOPERM":
+            raise refusal_of(error)
     if keep_errors:
         return replies
-    raise StoreError(f"The store refused a command: {errors[0]}")
+    raise refusal_of(errors[0])

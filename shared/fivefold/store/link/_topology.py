@@ -8,7 +8,7 @@ from redis.exceptions import ResponseError
 
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link._address import Address, Node
-from fivefold.store.link._wire import WRONG_PASSWORD, Request, Wire
+from fivefold.store.link._wire import WRONG_PASSWORD, Request, Wire, ask_run_id, connect, run_id_in
 
 _PATIENCE = 1.0
 
@@ -16,17 +16,26 @@ _PATIENCE = 1.0
 class Topology:
     def __init__(self, address: Address) -> None:
         self.cluster = False
+        self.run_id = b""
+        """For a URL of one server: which server a new connection last reached."""
         self._address = address
         self._known = list(address.nodes)
         """Whom to ask. Whoever answered last comes first, and whoever failed last comes last."""
         self._owners: list[Node] = [address.nodes[0]]
         self._wires: dict[Node, Wire] = {}
+        self._scout = address.connection(address.nodes[0])
         self._refreshing: asyncio.Task[None] | None = None
         self._doubted = False
 
     @property
-    def moves(self) -> bool:
+    def is_group(self) -> bool:
+        """A Cluster or Sentinels, which say where the primaries are."""
         return self.cluster or self._address.primary_name is not None
+
+    @property
+    def moves(self) -> bool:
+        """A managed service's one address also follows its primary. Only a socket stays put."""
+        return self._known[0][1] != 0
 
     @property
     def primaries(self) -> list[Node]:
@@ -42,7 +51,8 @@ class Topology:
                 raise StoreError("This is a Sentinel. Write redis+sentinel://HOST:PORT/NAME.")
             self.cluster = b"cluster_enabled:1" in info
             self._owners = self._known[:1] * (REDIS_CLUSTER_HASH_SLOTS if self.cluster else 1)
-        if self.moves:
+            self.run_id = b"" if self.cluster else run_id_in(info)
+        if self.is_group:
             await self._refresh()
         else:
             await self.close()
@@ -61,6 +71,7 @@ class Topology:
     async def close(self) -> None:
         if self._refreshing:
             self._refreshing.cancel()
+            await asyncio.wait([self._refreshing])
         while self._wires:
             await self._wires.popitem()[1].close()
 
@@ -69,15 +80,21 @@ class Topology:
             self._doubted = False
             self._known.append(self._known.pop(0))
         try:
-            await self._refresh()
+            await (self._refresh() if self.is_group else self._scout_endpoint())
         except StoreError:
             return
+
+    async def _scout_endpoint(self) -> None:
+        """Open connections stay with the old primary, so only a new one shows a failover."""
+        try:
+            await connect(self._scout)
+            self.run_id = await ask_run_id(self._scout)
+        finally:
+            await self._scout.disconnect(nowait=True)
 
     async def _refresh(self) -> None:
         if name := self._address.primary_name:
             found = await self._ask_anyone(("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name))
-            if not found:
-                raise StoreError(f"The Sentinels know no primary called {name!r}. Check the URL.")
             self._owners = [(found[0].decode(), int(found[1]))]
             return
         for first, last, *members in await self._ask_anyone(("CLUSTER", "SLOTS")):
@@ -86,7 +103,7 @@ class Topology:
             self._known += [node for node in nodes if node not in self._known]
 
     async def _ask_anyone(self, request: Request) -> Any:
-        failure: StoreError = StoreDown("The URL names no server.")
+        failure: StoreError | None = None
         for node in list(self._known):
             self._known.remove(node)
             self._known.append(node)
@@ -102,10 +119,19 @@ class Topology:
             if isinstance(reply, ResponseError):
                 failure = _refusal(request, reply)
                 continue
+            if not reply:
+                # A Sentinel or node that has just been reset knows nothing; the next one may.
+                failure = failure or self._nobody_knows()
+                continue
             self._known.remove(node)
             self._known.insert(0, node)
             return reply
-        raise failure
+        raise failure or StoreDown("The URL names no server.")
+
+    def _nobody_knows(self) -> StoreError:
+        if name := self._address.primary_name:
+            return StoreError(f"The Sentinels know no primary called {name!r}. Check the URL.")
+        return StoreDown("The Cluster has no slots yet.")
 
 
 def _refusal(request: Request, error: ResponseError) -> StoreError:

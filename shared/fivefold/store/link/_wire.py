@@ -5,6 +5,7 @@ Nothing is ever sent twice, which redis-py's clients would do after a lost conne
 """
 
 import asyncio
+import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -21,6 +22,13 @@ REPLICA_WAIT_MS = 2000
 WRONG_PASSWORD = "The store refused the URL's user or password"
 
 _CONNECT_SECONDS = 2.0
+_RUN_ID = re.compile(rb"run_id:(\w+)")
+# OpenSSL's words for what only strict checking refuses.
+_STRICTNESS = re.compile(r"key usage|key identifier|not marked critical", re.IGNORECASE)
+_STRICTNESS_ADVICE = (
+    " Python 3.13 and later check certificates strictly. Issue them again with the extensions"
+    " that RFC 5280 asks for, or add ssl_exclude_verify_flags=VERIFY_X509_STRICT to the URL."
+)
 _TICK = 0.5
 _pack = cast(Callable[[Request], bytes], hiredis.pack_command)
 
@@ -48,6 +56,22 @@ async def connect(connection: Connection) -> None:
         await connection.disconnect(nowait=True)
         if isinstance(error, AuthenticationError):
             raise StoreError(f"{WRONG_PASSWORD}: {error}") from None
+        advice = _STRICTNESS_ADVICE if _STRICTNESS.search(str(error)) else ""
+        raise StoreDown(f"Cannot reach the store: {str(error) or 'no answer'}{advice}") from None
+
+
+def run_id_in(info: bytes) -> bytes:
+    """What tells one run of a server from any other. A proxy may give none."""
+    return match[1] if (match := _RUN_ID.search(info)) else b""
+
+
+async def ask_run_id(connection: Connection) -> bytes:
+    """On a connection that nobody else is using."""
+    try:
+        async with asyncio.timeout(_CONNECT_SECONDS):
+            await connection.send_packed_command(_pack(("INFO", "server")), check_health=False)
+            return run_id_in(await connection.read_response())
+    except (RedisError, OSError) as error:
         raise StoreDown(f"Cannot reach the store: {str(error) or 'no answer'}") from None
 
 
