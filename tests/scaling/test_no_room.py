@@ -3,7 +3,10 @@
 import asyncio
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+
+import pytest
 
 from fivefold.store import keys, queue
 from fivefold_ops.embedded.folder import Folder
@@ -37,9 +40,25 @@ def only_reads_work(player, game):
         assert next(stream)[0] == "1"
 
 
+@pytest.fixture
+def idle_worker(redis_url):
+    """It holds a lease, and never catches up."""
+    done = threading.Event()
+
+    def renew():
+        with connect(redis_url) as store:
+            while not done.wait(0.1):
+                store.zadd(keys.crew("game"), {"idle.f2": store.time()[0] * 1000 + 4000})
+
+    with ThreadPoolExecutor() as threads:
+        threads.submit(renew)
+        yield
+        done.set()
+
+
+@pytest.mark.usefixtures("idle_worker")
 def test_commands_past_either_bound_get_503_and_are_not_queued(run, guest, redis_url):
     store, commands = connect(redis_url), keys.PARTITIONS[0].commands
-    store.zadd(keys.crew("game"), {"a worker that never catches up": 2**50})
     bounds = ("--partitions", 1, "--max-in-flight", 3)
     ann = guest(run("gateway", "--redis-url", redis_url, *bounds).url)
     until(lambda: "does not answer" in ann.get("/readyz").text)

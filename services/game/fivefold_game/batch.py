@@ -45,7 +45,8 @@ class Batch:
 
     def take(self, parcel: Parcel) -> None:
         answers = self._answers[parcel.gateway]
-        late = parcel.deadline - self._now < COMMIT_MARGIN_MS
+        # With far too long left, it was queued before the clock was set back.
+        late = not COMMIT_MARGIN_MS <= parcel.deadline - self._now <= 2 * queue.COMMAND_LIFE_MS
         if not late:
             self._writes.deadline = min(self._writes.deadline or parcel.deadline, parcel.deadline)
         for order in parcel.orders:

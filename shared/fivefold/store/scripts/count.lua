@@ -4,7 +4,8 @@
 local counters = {}
 for key = 1, #ARGV - 1 do
   local total = redis.call('INCRBY', KEYS[key], ARGV[key + 1])
-  redis.call('PEXPIRE', KEYS[key], ARGV[1], 'NX')
+  -- LT also shortens a window that began before the clock was set back.
+  redis.call('PEXPIRE', KEYS[key], ARGV[1], 'LT')
   counters[key] = {total, redis.call('PTTL', KEYS[key])}
 end
 return counters

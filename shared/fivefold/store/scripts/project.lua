@@ -7,6 +7,8 @@ local board_count, boards_channel, lists_channel, lists = ARGV[6], ARGV[7], ARGV
 
 local live = (redis.call('HGET', generations, 'live') or '0') == generation
 if live and redis.call('EXISTS', switching) == 1 then
+  -- A pause that began before the clock was set back must not last that much longer.
+  redis.call('PEXPIRE', switching, 3000, 'LT')
   return 'a rebuild is about to switch generations'
 end
 if not live and redis.call('HGET', generations, 'building') ~= generation then
