@@ -69,7 +69,7 @@ x-gateway: &gateway
 services:
   store:
     <<: *confined
-    image: redis:8
+    image: redis:${REDIS_VERSION:-8.8.0}
     user: redis
     read_only: true
     # The image's own entry point loads modules, which Fivefold has no use for.
@@ -123,7 +123,7 @@ services:
   proxy:
     <<: *confined
     profiles: [scaled]
-    image: caddy:2.11
+    image: caddy:2.11.2
     user: "10001:10001"
     read_only: true
     # The image's binary carries this capability, and does not start without it.

@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t fivefold .
-FROM python:3.13-slim AS build
+FROM python:3.13.16-slim AS build
 WORKDIR /source
 COPY . .
 # Wheels only: this image has no compiler, and a missing wheel should say so.
@@ -8,7 +8,7 @@ RUN --mount=type=cache,target=/root/.cache/pip \
     && /opt/fivefold/bin/pip install --only-binary :all: --constraint constraints.txt . \
     && install -m 755 deploy/probe.py /opt/fivefold/bin/probe
 
-FROM python:3.13-slim
+FROM python:3.13.16-slim
 COPY --from=build /opt/fivefold /opt/fivefold
 RUN groupadd --gid 10001 fivefold \
     && useradd --uid 10001 --gid 10001 --home-dir /data --no-create-home fivefold \

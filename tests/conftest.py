@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import settings
 
+from fivefold_ops.embedded.program import TESTED_VERSION
 from tests.support import redis_server
 from tests.support.players import Player, Visitor
 from tests.support.processes import Service, is_ready
@@ -48,8 +49,8 @@ def redis_url(tmp_path):
     if redis_server.use_containers():
         from testcontainers.community.redis import RedisContainer
 
-        container = RedisContainer("redis:8").with_command(["redis-server", *redis_server.DURABLE])
-        with container:
+        container = RedisContainer(f"redis:{TESTED_VERSION}")
+        with container.with_command(["redis-server", *redis_server.DURABLE]):
             yield f"redis://{container.get_container_host_ip()}:{container.get_exposed_port(6379)}"
     else:
         with redis_server.RedisServer(tmp_path / "redis") as server:

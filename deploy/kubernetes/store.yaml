@@ -27,7 +27,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: redis
-          image: redis:8
+          image: redis:8.8.0
           command: [redis-server]
           args: [
             --dir, /data,

@@ -82,7 +82,7 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: No gateway reaches the store.
+          summary: No gateway reaches the store, or it has lost its data. See their logs.
       - alert: FivefoldGatewayCutOff
         expr: fivefold_store_up == 0 and on () max(fivefold_store_up) == 1
         for: 2m
@@ -111,6 +111,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The store could lose acknowledged moves. `fivefold status` says why.
+      - alert: FivefoldRewriteFailed
+        expr: max(fivefold_store_rewrite_failed) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The store cannot rewrite its append-only file, which keeps growing.
       - alert: FivefoldReplicaLost
         # Summed, because a failover changes which servers are primaries.
         expr: |

@@ -211,6 +211,18 @@ tests:
         exp_samples:
           - {labels: '{alertname="FivefoldStoreNotDurable"}', value: 1}
 
+  - name: a rewrite fails, and none succeeds after it
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_store_rewrite_failed{server="local"}', values: 0 1x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 15m, exp_samples: []}
+      - expr: *firing
+        eval_time: 16m
+        exp_samples:
+          - {labels: '{alertname="FivefoldRewriteFailed"}', value: 1}
+
   - name: a replica takes over, and is not replaced
     interval: 1m
     input_series:

@@ -1,11 +1,15 @@
 """The store of the compose file and that of the manifests, run with their own arguments."""
 
+import re
+
 import pytest
 
+from fivefold_ops.embedded.program import TESTED_VERSION
 from fivefold_ops.embedded.server import SETTINGS
 from tests.deploy.files import compose, manifests_of, store_settings
 from tests.deploy.rehearsal import Store
 from tests.support.redis_server import connect
+from tests.support.tools import ROOT
 from tests.support.waiting import until
 
 # How the embedded store is reached, and how much it says.
@@ -42,3 +46,13 @@ def test_it_is_healthy_only_while_it_takes_commands(source, password, tmp_path):
             assert redis.config_get("requirepass") == {"requirepass": password}
             redis.config_set("requirepass", "another")
         assert not store.is_healthy()
+
+
+def test_the_images_are_the_versions_that_the_tests_run():
+    services = compose()["services"]
+    [store] = manifests_of("StatefulSet")["store"]["spec"]["template"]["spec"]["containers"]
+    assert {services["store"]["image"], store["image"]} == {f"redis:{TESTED_VERSION}"}
+    tools = dict(re.findall(r"'([a-z-]+)==([\d.]+)'", (ROOT / ".ci" / "tools").read_text()))
+    assert services["proxy"]["image"] == f"caddy:{tools['caddy']}"
+    bases = re.findall(r"^FROM (\S+)", (ROOT / "deploy" / "Dockerfile").read_text(), re.MULTILINE)
+    assert set(bases) == {f"python:{tools['python']}-slim"}

@@ -9,6 +9,7 @@ import pytest
 
 from fivefold.rules import RULES
 from tests.support.players import play_out
+from tests.support.tools import tool
 
 ROOT = Path(__file__).parents[2]
 UV = shutil.which("uv") or ROOT / ".cache/uv/bin/uv"
@@ -29,10 +30,11 @@ def git_url(_):
     return f"fivefold @ git+file://{ROOT}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_install_plays_every_rule_set_onto_a_watched_board(source, run, guest, tmp_path):
+@pytest.mark.parametrize(("source", "python"), [(wheel, "python3.13"), (git_url, None)])
+def test_an_install_plays_every_rule_set_onto_a_watched_board(source, python, run, guest, tmp_path):
+    """The wheel runs on the Python of the container image."""
     venv = tmp_path / "venv"
-    call(UV, "venv", "--python", sys.executable, venv)
+    call(UV, "venv", "--python", tool(python) if python else sys.executable, venv)
     install = (UV, "pip", "install", "--python", venv, "--constraints", "constraints.txt")
     call(*install, source(tmp_path / "dist"))
     where = call(venv / "bin/python", "-c", "import fivefold; print(fivefold)", cwd=tmp_path)

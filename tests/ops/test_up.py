@@ -132,6 +132,7 @@ def test_all_three_services_have_metrics(site, guest):
 
 def test_a_worker_warns_of_a_weak_store_and_serves_its_own_metrics(run, visitor, tmp_path):
     weak = ("--appendfsync", "everysec", "--maxmemory-policy", "allkeys-lru")
+    weak += ("--aof-load-truncated", "yes", "--no-appendfsync-on-rewrite", "yes")
     with RedisServer(tmp_path / "redis", *weak) as redis:
         port = free_port()
         game = run(
@@ -140,6 +141,8 @@ def test_a_worker_warns_of_a_weak_store_and_serves_its_own_metrics(run, visitor,
         until(lambda: "took its share" in game.log_text())
         assert "set appendfsync always" in game.log_text()
         assert "set maxmemory-policy noeviction" in game.log_text()
+        assert "set aof-load-truncated no" in game.log_text()
+        assert "set no-appendfsync-on-rewrite no" in game.log_text()
         assert not game.log_text().startswith("{")
         assert (
             "fivefold_game_commands_total" in visitor.get(f"http://127.0.0.1:{port}/metrics").text
@@ -153,8 +156,8 @@ def test_a_stores_settings_are_fixed_and_a_newer_format_is_refused(run, guest, r
     for flag, value, fixed in (("--partitions", 3, "2"), ("--time-zone", "UTC", "Europe/Sofia")):
         error = fivefold_json("game", "--redis-url", redis_url, flag, value, exits=2)["error"]
         assert f"created with {flag} {fixed}" in error
-    connect(redis_url).hset(keys.META, "format", 2)
-    assert "format 2" in fivefold_json("ranking", "--redis-url", redis_url, exits=2)["error"]
+    connect(redis_url).hset(keys.META, "format", 3)
+    assert "format 3" in fivefold_json("ranking", "--redis-url", redis_url, exits=2)["error"]
 
 
 @pytest.mark.parametrize(

@@ -37,11 +37,13 @@ def tear(data, end):
     return journal
 
 
-def ask_embedded(data, *request):
-    embedded = EmbeddedStore(data, redis_server.program())
+def embedded_in(data):
+    return EmbeddedStore(data, redis_server.program())
 
+
+def ask_embedded(data, *request):
     async def ask():
-        async with embedded.supervised() as url:
+        async with embedded_in(data).supervised() as url:
             with connect(url) as store:
                 return store.execute_command(*request)
 

@@ -1,5 +1,9 @@
 """The oldest Redis and a Valkey work, and an older server is refused."""
 
+import socket
+import subprocess
+import sys
+
 import pytest
 
 from tests.faults import checks
@@ -32,3 +36,15 @@ def test_redis_6_is_refused_before_anything_is_written(tmp_path):
         assert "needs Redis 7.0 or Valkey" in error
         assert connect(redis.url).dbsize() == 0
     assert "is not Redis 7.0" in fivefold_json(*up, "--redis-server", old, exits=2)["error"]
+
+
+def test_a_download_that_stalls_is_given_up(tmp_path):
+    program = (
+        "import asyncio; from fivefold_ops.embedded import program;"
+        "program.FETCH_SECONDS = 1; asyncio.run(program.find_program())"
+    )
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        proxy = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        env = {"PATH": "", "HOME": str(tmp_path), "HTTPS_PROXY": proxy}
+        done = subprocess.run([sys.executable, "-c", program], env=env, capture_output=True)
+    assert b"it took over 1 seconds" in done.stderr

@@ -45,7 +45,7 @@ class Node:
         if sentinel:
             self._command.append("--sentinel")
         else:
-            lines += ["appendonly yes", "appendfsync always", 'save ""']
+            lines += ["appendonly yes", "appendfsync always", "aof-load-truncated no", 'save ""']
             lines += ["repl-diskless-sync-delay 0", f"replica-announce-ip {HOST}"]
         options = {}
         if certificates:

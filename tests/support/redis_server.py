@@ -18,6 +18,7 @@ from fivefold_ops.embedded.program import find_program
 from tests.support.waiting import until
 
 DURABLE = ("--appendonly", "yes", "--appendfsync", "always", "--save", "")
+DURABLE += ("--aof-load-truncated", "no")
 
 # Read at import: the tests' own environment is cleared of FIVEFOLD_* variables.
 _CHOSEN = os.environ.get("FIVEFOLD_REDIS_SERVER")

@@ -8,7 +8,7 @@ from fivefold import ids
 from fivefold.play.commands import Start
 from fivefold.runtime import logs
 from fivefold.runtime.metrics import Seconds, Tally
-from fivefold.store import keys
+from fivefold.store import identity, keys
 from fivefold.store.commit import Fence, Refused, commit, read_fence
 from fivefold.store.history import Entry
 from fivefold.store.opening import Store
@@ -41,6 +41,7 @@ class Partition:
     async def locate(self) -> None:
         fence = await read_fence(self._store, self._number)
         if fence != self._fence:
+            await identity.check(self._store)
             self.forget()
         self._fence, self.cursor = fence, fence.cursor
 

@@ -79,8 +79,7 @@ as_json = option(
     callback=lambda _context, _option, wanted: output.use_json(wanted),
 )
 
-store = together(
-    option("--redis-url", "A Redis or Valkey to use, instead of the embedded store."),
+embedded = together(
     option(
         "--data",
         "The folder of the embedded store and the solver's tables.",
@@ -93,6 +92,11 @@ store = together(
         "The program that the embedded store runs.",
         type=Typed("program", values.program),
     ),
+)
+
+store = together(
+    option("--redis-url", "A Redis or Valkey to use, instead of the embedded store."),
+    embedded,
     option(
         "--wait-replicas",
         "Answer only once this many replicas hold a write.",

@@ -4,21 +4,26 @@ import asyncio
 import os
 import resource
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from typing import Any
 
 import structlog
 
 from fivefold.runtime import metrics
 from fivefold.solver.tables import ONE_THREAD
+from fivefold.store import identity, keys, upgrade
+from fivefold.store.errors import StoreDown
 from fivefold.store.opening import Store, open_store
 from fivefold_gateway.settings import GatewaySettings
 from fivefold_ops import output
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.failure import CannotRun
 from fivefold_ops.finding import Options, redis_url, store_settings
+from fivefold_ops.migrations import MIGRATIONS
 
 _STORE_WAIT_SECONDS = 15
+_UPGRADE_WAIT_SECONDS = 2
 _BACKLOG = 4096
 
 log = structlog.get_logger()
@@ -29,23 +34,60 @@ async def gateway(given: Options) -> None:
 
     inherited = given["listen_fd"]
     with socket.socket(fileno=inherited) if inherited else listen(given) as listener:
-        url = url_of(listener)
+        url, announced = url_of(listener), bool(inherited)
         settings = gateway_settings(given, url)
         _allow_many_sockets()
         keep_numpy_to_one_thread()
-        async with service_store(given) as store:
-            if not inherited:
+
+        async def serve_on(store: Store) -> None:
+            nonlocal announced
+            if not announced:
                 output.result({"url": url}, f"The gateway listens at {url}")
-            await serve(store, settings, listener)
+                announced = True
+            with listener.dup() as own:
+                await serve(store, settings, own)
+
+        await _keep_serving(given, serve_on)
 
 
 async def worker(name: str, serve: Callable[[Store], Awaitable[None]], given: Options) -> None:
-    async with service_store(given) as store:
+    async def serve_on(store: Store) -> None:
         with probes(given):
-            async with asyncio.TaskGroup() as tasks:
-                if folder := given["worker_metrics"]:
-                    tasks.create_task(metrics.keep_file(folder / f"{name}.prom"))
-                await serve(store)
+            await serve(store)
+
+    folder = given["worker_metrics"]
+    reporting = asyncio.create_task(metrics.keep_file(folder / f"{name}.prom")) if folder else None
+    try:
+        await _keep_serving(given, serve_on)
+    finally:
+        if reporting:
+            reporting.cancel()
+
+
+async def _keep_serving(
+    given: Options, serve: Callable[[Store], Coroutine[Any, Any, None]]
+) -> None:
+    """After a restore it begins again, so that nothing cached of the old history is served."""
+    while True:
+        async with service_store(given) as store:
+            await check_rights(store)
+            tasks = [asyncio.create_task(identity.watch(store))]
+            upgrading = asyncio.create_task(upgrade.when_alone(store, MIGRATIONS))
+            try:
+                await asyncio.wait([upgrading], timeout=_UPGRADE_WAIT_SECONDS)
+                tasks.append(asyncio.create_task(serve(store)))
+                for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+                    ended.result()
+            finally:
+                for task in (upgrading, *tasks):
+                    task.cancel()
+                await asyncio.wait([upgrading, *tasks])
+
+
+async def check_rights(store: Store) -> None:
+    """A new ACL user has no channels, and then no command would ever be answered."""
+    with suppress(StoreDown):
+        await store.link.one(keys.META, "PUBLISH", keys.replies_channel("nobody"), "")
 
 
 @contextmanager
@@ -68,9 +110,11 @@ async def service_store(given: Options, *, warn: bool = True) -> AsyncIterator[S
     url = redis_url(given) or Folder(given["data"]).running_url() or given["redis_url"]
     if not url:
         raise CannotRun("Give --redis-url, or the --data folder of a running `fivefold up`.")
-    async with open_store(store_settings(given, url), wait=_STORE_WAIT_SECONDS) as store:
-        # Under `fivefold up`, it has warned already.
-        if warn and not given.get("worker_metrics"):
+    # `fivefold up` has created the store, and has warned.
+    alone = not given.get("worker_metrics")
+    settings = store_settings(given, url)
+    async with open_store(settings, create=alone, wait=_STORE_WAIT_SECONDS) as store:
+        if warn and alone:
             warn_of_weaknesses(store)
         yield store
 

@@ -2,22 +2,27 @@
 
 import asyncio
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 
 import httpx
 import structlog
 
+from fivefold.store import upgrade
 from fivefold.store.errors import StoreError
+from fivefold.store.meta import FORMAT
 from fivefold.store.opening import open_store
 from fivefold_ops import bots, children, output, services, values
 from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.failure import CannotRun
 from fivefold_ops.finding import Options, redis_url, store_settings
+from fivefold_ops.migrations import MIGRATIONS
 from fivefold_ops.options import variable
 
 _DEATHS_BEFORE_READY = 3
 _BOT_STOP_SECONDS = 3
+_COMPLAINT_SECONDS = 20
 
 log = structlog.get_logger()
 
@@ -36,6 +41,7 @@ async def run_all(given: Options) -> None:
                 raise CannotRun("The embedded store has no replicas. Leave --wait-replicas out.")
             store_url = await stack.enter_async_context(embedded.supervised())
         async with open_store(store_settings(given, store_url), wait=3) as store:
+            await services.check_rights(store)
             services.warn_of_weaknesses(store)
             if memory_is_full := any(server.full for server in store.servers):
                 log.warning(
@@ -43,6 +49,8 @@ async def run_all(given: Options) -> None:
                 )
             # A store that takes no writes must still start.
             with suppress(StoreError):
+                if store.format < FORMAT and not await upgrade.old_processes(store):
+                    await upgrade.upgrade(store, MIGRATIONS)
                 await bots.show(store, given["bots"])
 
         settings = {
@@ -76,11 +84,16 @@ async def _until_ready(
     url: str, started: list[children.Child], reads_only: Callable[[], bool]
 ) -> None:
     async with httpx.AsyncClient(base_url=url, trust_env=False, verify=False, timeout=3) as http:
+        complain_at = time.monotonic() + _COMPLAINT_SECONDS
         while True:
             for child in started:
                 if child.deaths >= _DEATHS_BEFORE_READY:
                     raise CannotRun(f"The {child.name} service does not start. See its log above.")
             with suppress(httpx.TransportError):
-                if (await http.get("/healthz" if reads_only() else "/readyz")).is_success:
+                reply = await http.get("/healthz" if reads_only() else "/readyz")
+                if reply.is_success:
                     return
+                if time.monotonic() > complain_at:
+                    complain_at += _COMPLAINT_SECONDS
+                    log.warning("not ready yet", reason=reply.json().get("detail"))
             await asyncio.sleep(0.05)

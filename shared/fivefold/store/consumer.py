@@ -206,9 +206,10 @@ async def consume(
 
     await broker.start()
     share: list[int] | None = None
+    complaint = ""
     try:
         while True:
-            with suppress(StoreError):
+            try:
                 await store.clock.set()
                 workers = await crew.renew(store, service, worker)
                 mine = [n for n in range(len(followers)) if crew.owner(n, workers) == worker]
@@ -218,6 +219,10 @@ async def consume(
                     streams = {followers[number].stream for number in share}
                     for lane in lanes.values():
                         lane.owned = {f.stream: f for f in lane.followers if f.stream in streams}
+                complaint = ""
+            except StoreError as error:
+                if complaint != (complaint := str(error)):
+                    log.warning("cannot renew its lease", reason=complaint)
             await asyncio.sleep(crew.HEARTBEAT_SECONDS)
     finally:
         with suppress(StoreError):

@@ -10,6 +10,7 @@ import socket
 
 from fivefold.store import keys
 from fivefold.store.link import Script
+from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 
 HEARTBEAT_SECONDS = 0.5
@@ -20,7 +21,12 @@ _HEARTBEAT = Script("heartbeat")
 
 def new_name() -> str:
     host = re.sub(r"[^\w.-]", "", socket.gethostname(), flags=re.ASCII)[:40]
-    return f"{host}-{os.getpid()}-{secrets.token_hex(3)}"
+    return f"{host}-{os.getpid()}-{secrets.token_hex(3)}.f{FORMAT}"
+
+
+def is_old(name: str) -> bool:
+    """Whether a process of format 1 made this name. Later ones end theirs with their format."""
+    return not re.search(r"\.f\d+$", name)
 
 
 def owner(partition: int, workers: list[str]) -> str | None:
@@ -37,6 +43,6 @@ async def leave(store: Store, service: str, worker: str) -> None:
 
 
 async def workers(store: Store, service: str) -> list[str]:
-    key = keys.crew(service)
-    found = await store.link.one(key, "ZRANGE", key, store.clock.now(), "+inf", "BYSCORE")
+    key, now = keys.crew(service), store.clock.now()
+    found = await store.link.one(key, "ZRANGE", key, now, now + 2 * LEASE_MS, "BYSCORE")
     return sorted(name.decode() for name in found)

@@ -6,6 +6,8 @@ Keys that one script touches share a hash tag, so they share a Cluster slot.
 from fivefold import ids
 
 META = "fivefold:{meta}:store"
+MISSED = "fivefold:{meta}:missed"
+UPGRADE_TURN = "fivefold:{meta}:upgrade"
 
 
 def crew(service: str) -> str:

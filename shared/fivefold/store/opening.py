@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from fivefold import ids
-from fivefold.store import keys
+from fivefold.store import anchors, keys, meta
 from fivefold.store.clock import Clock
-from fivefold.store.errors import Damaged, StoreDown, StoreError
+from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link import Link, Script, shown_url
+from fivefold.store.meta import FORMAT, Epoch, Meta
 from fivefold.store.server import Server, servers
 
-FORMAT = 1
 DEFAULT_PARTITIONS = 4
 DEFAULT_TIME_ZONE = "UTC"
 
@@ -31,8 +31,18 @@ class StoreSettings(Struct, frozen=True):
     time_zone: str | None = None
     wait_replicas: int = 0
 
+    def disagreement(self, partitions: int, time_zone: str) -> tuple[str, object, object] | None:
+        """The flag that asks for another shape, the fixed value, and the one asked for."""
+        for flag, fixed, asked in (
+            ("--partitions", partitions, self.partitions),
+            ("--time-zone", time_zone, self.time_zone),
+        ):
+            if asked not in (None, fixed):
+                return flag, fixed, asked
+        return None
 
-@dataclass(frozen=True)
+
+@dataclass
 class Store:
     link: Link
     clock: Clock
@@ -41,6 +51,11 @@ class Store:
     time_zone: str
     servers: list[Server]
     """As they were when the store was opened."""
+    epochs: tuple[Epoch, ...] = ()
+    format: int = FORMAT
+    """That of the data: it rises only when an upgrade has finished."""
+    restoring: bool = False
+    """This process is filling it from a backup."""
 
     def holds(self, game: str) -> bool:
         """Whether this could be the id of one of this store's games."""
@@ -69,45 +84,64 @@ async def open_store(
         await link.close()
 
 
-async def _open(link: Link, settings: StoreSettings, create: bool) -> Store:
+async def usable_servers(link: Link) -> list[Server]:
     await link.open()
     found = await servers(link)
     for server in found:
         server.check_version()
+    return found
+
+
+def finished_format(found: Meta) -> int:
+    return found.format - (meta.UPGRADING in found.flags)
+
+
+def newer_format(found: Meta) -> str:
+    return (
+        f"The store has format {found.format}, but this Fivefold reads only up to format"
+        f" {FORMAT}. Upgrade Fivefold."
+    )
+
+
+async def _open(link: Link, settings: StoreSettings, create: bool) -> Store:
+    primaries = await usable_servers(link)
     clock = Clock(link)
     await clock.set()
-    pairs = await link.one(keys.META, "HGETALL", keys.META)
-    if not pairs and not create:
+    found = await meta.read(link) or (await _create(link, settings) if create else None)
+    if not found:
         raise StoreError(f"There is no Fivefold store at {shown_url(settings.url)}.")
-    if not pairs:
-        fields = (
-            *("format", FORMAT, "id", secrets.token_hex(8)),
-            *("partitions", settings.partitions or DEFAULT_PARTITIONS),
-            *("time_zone", settings.time_zone or DEFAULT_TIME_ZONE),
+    if meta.RESTORING in found.flags:
+        raise StoreError(
+            "A restore into this store has not finished. Wait for it, or run it again."
         )
-        pairs = await link.run(_CREATE, [keys.META], fields, confirmed=True)
-    try:
-        texts = [text.decode() for text in pairs]
-        meta = dict(zip(texts[::2], texts[1::2], strict=True))
-        if "restoring" in meta:
-            raise StoreError(
-                "A restore into this store has not finished. Wait for it, or run it again."
-            )
-        if int(meta["format"]) > FORMAT:
-            raise StoreError(
-                f"The store has format {meta['format']}, but this Fivefold reads only up to format"
-                f" {FORMAT}. Upgrade Fivefold."
-            )
-        store = Store(link, clock, meta["id"], int(meta["partitions"]), meta["time_zone"], found)
-    except (KeyError, ValueError) as error:
-        raise Damaged(f"The store's settings in {keys.META} are damaged: {error}") from None
-    for flag, asked, fixed in (
-        ("--partitions", settings.partitions, store.partitions),
-        ("--time-zone", settings.time_zone, store.time_zone),
-    ):
-        if asked not in (None, fixed):
-            raise StoreError(
-                f"This store was created with {flag} {fixed}, which cannot change to {asked}."
-                f" Leave {flag} out, or start a new store."
-            )
-    return store
+    if found.format > FORMAT:
+        raise StoreError(newer_format(found))
+    if await anchors.any_missing(link, found):
+        raise StoreError(anchors.MISSING)
+    if disagreement := settings.disagreement(found.partitions, found.time_zone):
+        flag, fixed, asked = disagreement
+        raise StoreError(
+            f"This store was created with {flag} {fixed}, which cannot change to {asked}."
+            f" Leave {flag} out, or start a new store."
+        )
+    shape = (found.id, found.partitions, found.time_zone)
+    return Store(link, clock, *shape, primaries, found.epochs, finished_format(found))
+
+
+async def _create(link: Link, settings: StoreSettings) -> Meta | None:
+    if await link.one(keys.MISSED, "EXISTS", keys.MISSED):
+        raise StoreDown(
+            "Services are running whose store has vanished from this server. Restore a backup,"
+            " or stop them all to begin a new store."
+        )
+    if await anchors.any_left(link):
+        raise StoreError(
+            "This Cluster has a part of a Fivefold store, but has lost its settings. Empty every"
+            " primary, and restore a backup."
+        )
+    fields = (
+        *("format", FORMAT, "id", secrets.token_hex(8)),
+        *("partitions", settings.partitions or DEFAULT_PARTITIONS),
+        *("time_zone", settings.time_zone or DEFAULT_TIME_ZONE),
+    )
+    return meta.parse(await link.run(_CREATE, [keys.META], fields, confirmed=True))

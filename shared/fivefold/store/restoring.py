@@ -7,32 +7,35 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
+import msgspec
+
 from fivefold import ids
-from fivefold.store import accounts, crew, cut, keys
+from fivefold.store import accounts, crew, cut, history, keys, upgrade
 from fivefold.store.clock import Clock
 from fivefold.store.errors import StoreError
 from fivefold.store.link import Link, Request, Script
-from fivefold.store.opening import Store
-from fivefold.store.server import servers
+from fivefold.store.meta import ANCHORED, EPOCHS, FORMAT, RESTORING, UPGRADING, Epoch, epoch_of
+from fivefold.store.opening import Store, usable_servers
 
 _REFILL = Script("refill")
-_MARK = "restoring"
 _STOP_SERVICES = "Stop the services, and run the restore again."
 
 
 @asynccontextmanager
 async def claim(
-    link: Link, store_format: int, store_id: str, partitions: int, time_zone: str
+    link: Link, store_id: str, partitions: int, time_zone: str, epochs: tuple[Epoch, ...], at: int
 ) -> AsyncIterator[Store]:
-    """Takes a store in which nobody has played, or what an unfinished restore has left."""
-    await link.open()
-    found = await servers(link)
-    for server in found:
-        server.check_version()
-    store = Store(link, Clock(link), store_id, partitions, time_zone, found)
+    """Takes a store in which nobody has played, or what an unfinished restore has left.
+
+    `at` is when the backup was taken.
+    """
+    primaries = await usable_servers(link)
+    store = Store(
+        link, Clock(link), store_id, partitions, time_zone, primaries, epochs, restoring=True
+    )
     await store.clock.set()
     unfinished, *shape = await link.one(
-        keys.META, "HMGET", keys.META, _MARK, "partitions", "time_zone"
+        keys.META, "HMGET", keys.META, RESTORING, "partitions", "time_zone"
     )
     is_served = any([await crew.workers(store, service) for service in ("game", "ranking")])
     if not unfinished and await _is_used(store):
@@ -47,20 +50,34 @@ async def claim(
             f"The backup has {partitions} partitions and the time zone {time_zone},"
             f" but services run here with others. {_STOP_SERVICES}"
         )
+    if old := await upgrade.old_processes(store):
+        raise StoreError(f"An older Fivefold runs here ({', '.join(old)}). {_STOP_SERVICES}")
     ticket = secrets.token_hex(8)
-    await link.one(keys.META, "HSET", keys.META, _MARK, ticket)
+    await link.one(keys.META, "HSET", keys.META, RESTORING, ticket)
+    await link.one(keys.META, "HDEL", keys.META, ANCHORED, UPGRADING)
     if unfinished:
         await _wipe(store)
-    settings = ("format", store_format, "id", store_id, "partitions", partitions)
+    settings = ("format", FORMAT, "id", store_id, "partitions", partitions)
     await link.one(keys.META, "HSET", keys.META, *settings, "time_zone", time_zone)
 
     yield store
 
-    if await link.one(keys.META, "HGET", keys.META, _MARK) != ticket.encode():
+    if await link.one(keys.META, "HGET", keys.META, RESTORING) != ticket.encode():
         raise StoreError("Another restore has taken over from this one.")
     for key in (keys.ACCOUNTS, *(home.log for home in keys.PARTITIONS[:partitions])):
         await link.one(key, "EXISTS", key, confirmed=True)
-    await link.one(keys.META, "HDEL", keys.META, _MARK, confirmed=True)
+    await begin_epoch(store, at)
+    await link.one(keys.META, "HDEL", keys.META, RESTORING, confirmed=True)
+
+
+async def begin_epoch(store: Store, backup_at: int | None = None) -> None:
+    """Notes where the logs end now, since what follows is not what followed before."""
+    logs = [home.log for home in keys.PARTITIONS[: store.partitions]]
+    ends = await asyncio.gather(*(history.stream_end(store, log) for log in logs))
+    await store.clock.set()
+    began = max(store.clock.now(), epoch_of(store.epochs) + 1)
+    store.epochs += (Epoch(began, backup_at or began, tuple(ends)),)
+    await store.link.one(keys.META, "HSET", keys.META, EPOCHS, msgspec.json.encode(store.epochs))
 
 
 async def put_streams(store: Store, streams: Mapping[str, list[bytes]]) -> None:

@@ -4,8 +4,9 @@ import asyncio
 
 from msgspec import Struct
 
-from fivefold.store import crew, dead_letters, history, keys, projections, queue
-from fivefold.store.opening import FORMAT, Store
+from fivefold.store import crew, dead_letters, history, keys, projections, queue, upgrade
+from fivefold.store.meta import FORMAT
+from fivefold.store.opening import Store
 from fivefold.store.server import Server, servers
 
 
@@ -57,9 +58,13 @@ async def read_status(store: Store) -> Status:
     partitions = await asyncio.gather(*map(partition, range(store.partitions)))
     found = await servers(store.link)
     warnings = [f"{one.address}: {fault}" for one in found for fault in one.weaknesses()]
-    warnings += [f"{one.address}: memory is nearly full" for one in found if one.nearly_full]
+    warnings += [f"{one.address}: {trouble}" for one in found for trouble in one.troubles()]
     if any(one.lag < 0 for one in partitions):
         warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
+    if store.format < FORMAT:
+        old = ", ".join(await upgrade.old_processes(store))
+        when = f"once these older processes have stopped: {old}" if old else "when one runs"
+        warnings.append(f"the store has format {store.format}; a service upgrades it {when}")
     return Status(
-        FORMAT, store.time_zone, generation.name, game, ranking, partitions, found, warnings
+        store.format, store.time_zone, generation.name, game, ranking, partitions, found, warnings
     )

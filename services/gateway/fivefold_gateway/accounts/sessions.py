@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from fivefold.api.problems import Refusal
-from fivefold.store import accounts
+from fivefold.store import accounts, identity
 from fivefold.store.accounts import Account
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
@@ -36,6 +36,9 @@ class Sessions:
     async def authenticate(self, token: str) -> Caller:
         token = token.strip()
         account, session = await accounts.by_secret(self._store, token), accounts.secret_hash(token)
+        if account is None:
+            # A 401 from an emptied store would make a client throw a good token away.
+            await identity.check(self._store)
         if account is None or not account.admits(session):
             raise unauthenticated()
         return Caller(account, session)

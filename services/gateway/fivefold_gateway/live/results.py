@@ -44,5 +44,7 @@ class ResultsTopic(Topic):
             results, end = await read_results(self._store, start, _PAGE)
         except StoreDown:
             return [], start
-        encode = msgspec.json.encode
-        return [message(encode(event), b'{"event":', cursor_of(at)) for event, at in results], end
+        return [
+            message(msgspec.json.encode(event), b'{"event":', cursor_of(self._store, places))
+            for event, places in results
+        ], end

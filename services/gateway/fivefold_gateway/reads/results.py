@@ -3,8 +3,10 @@
 import asyncio
 import base64
 import heapq
+from contextlib import suppress
 
 import msgspec
+from msgspec import Struct
 
 from fivefold.api import bodies
 from fivefold.api import events as api
@@ -18,23 +20,61 @@ Places = tuple[int, ...]
 LATEST = "latest"
 
 
-def cursor_of(places: Places) -> str:
-    return base64.urlsafe_b64encode(msgspec.msgpack.encode(places)).decode().rstrip("=")
+class _Cursor(Struct, array_like=True):
+    """A cursor of a store that has been restored. Any other is its places alone."""
+
+    places: Places
+    epoch: int
+    source: int
+
+
+def cursor_of(store: Store, places: Places) -> str:
+    now = store.epochs[-1] if store.epochs else None
+    packed = msgspec.msgpack.encode(_Cursor(places, now.began, now.source) if now else places)
+    return base64.urlsafe_b64encode(packed).decode().rstrip("=")
 
 
 async def places_of(store: Store, cursor: str) -> Places:
+    """Where to go on from. A cursor from before a restore goes on where the histories part."""
     if not cursor:
         return (0,) * store.partitions
+    logs = [home.log for home in keys.PARTITIONS[: store.partitions]]
+    ends = tuple(await asyncio.gather(*(history.stream_end(store, log) for log in logs)))
     if cursor == LATEST:
-        logs = [home.log for home in keys.PARTITIONS[: store.partitions]]
-        return tuple(await asyncio.gather(*(history.stream_end(store, log) for log in logs)))
-    try:
-        places = msgspec.msgpack.decode(base64.urlsafe_b64decode(f"{cursor}=="), type=Places)
-    except ValueError:
-        places = ()
-    if len(places) != store.partitions or not all(0 <= place < 2**62 for place in places):
+        return ends
+    given = _decode(cursor)
+    if len(given.places) != store.partitions or min(given.places) < 0:
         raise bodies.invalid("cursor", "is not one that this feed gave")
+    places = _shared_part(store, given)
+    if places is None or any(place > end for place, end in zip(places, ends, strict=True)):
+        raise bodies.invalid(
+            "cursor",
+            "is from a history that this store has lost. Resume with no cursor, and skip the games"
+            " that you have already",
+        )
     return places
+
+
+def _decode(cursor: str) -> _Cursor:
+    with suppress(ValueError):
+        packed = base64.urlsafe_b64decode(f"{cursor}==")
+        with suppress(msgspec.ValidationError):
+            return _Cursor(msgspec.msgpack.decode(packed, type=Places), 0, 0)
+        return msgspec.msgpack.decode(packed, type=_Cursor)
+    return _Cursor((), 0, 0)
+
+
+def _shared_part(store: Store, given: _Cursor) -> Places | None:
+    names = [0, *(epoch.began for epoch in store.epochs)]
+    sources = [epoch.source for epoch in store.epochs]
+    if given.epoch in names:
+        since = store.epochs[names.index(given.epoch) :]
+    elif given.source in sources:
+        # The cursor's store was restored from the same backup as this one.
+        since = store.epochs[sources.index(given.source) :]
+    else:
+        return None
+    return tuple(map(min, zip(given.places, *(epoch.ends for epoch in since), strict=True)))
 
 
 async def read_results(

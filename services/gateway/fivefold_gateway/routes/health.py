@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 from fivefold import __version__
 from fivefold.api import views
 from fivefold.runtime.metrics import REGISTRY
+from fivefold.store import identity
 from fivefold.store.errors import StoreError
 from fivefold.store.status import Status, read_status
 from fivefold_gateway.gateway import Gateway
@@ -27,6 +28,7 @@ _SERVER_GAUGES = {
     "used_memory": ("fivefold_store_memory_bytes", "The store's used_memory."),
     "max_memory": ("fivefold_store_memory_limit_bytes", "The store's maxmemory, or 0."),
     "replicas": ("fivefold_store_replicas", "Replicas connected to a primary."),
+    "rewrite_failed": ("fivefold_store_rewrite_failed", "1 if its last rewrite failed."),
 }
 
 
@@ -39,6 +41,7 @@ async def healthz() -> views.Health:
 @get("/readyz")
 async def readyz(request: Call) -> views.Health:
     """200 only when a command would be answered: it sends one through every partition."""
+    await identity.check(request.gateway.store)
     await request.gateway.dispatcher.probe()
     return views.Health("ready")
 
@@ -72,7 +75,8 @@ class _Gauges(Collector):
     def collect(self) -> Iterator[Metric]:
         status, followers = self._status, sum(one.followers for one in self._gateway.hub.topics)
         yield GaugeMetricFamily("fivefold_gateway_subscribers", "Open subscriptions.", followers)
-        yield GaugeMetricFamily("fivefold_store_up", "1 if the store answers.", bool(status))
+        up = status is not None and not any(server.is_replica for server in status.servers)
+        yield GaugeMetricFamily("fivefold_store_up", "1 if the store's primaries answer.", up)
         if status is None:
             return
         durable = not any(server.weaknesses() for server in status.servers)

@@ -66,7 +66,7 @@ async def read_results(
     """Every finished game. `next` is always set; an empty page means that you have them all."""
     store = request.gateway.store
     found, end = await results.read_results(store, await results.places_of(store, cursor), limit)
-    return views.Page([event for event, _ in found], results.cursor_of(end))
+    return views.Page([event for event, _ in found], results.cursor_of(store, end))
 
 
 @get("/results/stream", guards=[maybe_signed_in], opt={"streams": GameFinished})

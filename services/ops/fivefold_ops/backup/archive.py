@@ -12,6 +12,7 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
+from fivefold.store.meta import Epoch
 from fivefold_ops.failure import CannotRun
 
 FORMAT = 1
@@ -30,6 +31,7 @@ class Header(_Record, tag=1, frozen=True):
     partitions: int
     time_zone: str
     at: int
+    epochs: tuple[Epoch, ...] = ()
 
 
 class LogPage(_Record, tag=2, frozen=True):

@@ -14,11 +14,13 @@ from fivefold import ids, times
 from fivefold.play.events import Opening
 from fivefold.store import accounts, history, keys, restoring
 from fivefold.store.link import Link
-from fivefold.store.opening import FORMAT, Store, StoreSettings
+from fivefold.store.meta import FORMAT
+from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops import files, output
 from fivefold_ops.backup import archive
 from fivefold_ops.failure import CannotRun
 from fivefold_ops.finding import OPERATOR_PATIENCE
+from fivefold_ops.options import variable
 from fivefold_ops.reseeding import reseed
 from fivefold_ranking.rebuild import rebuild
 
@@ -64,9 +66,18 @@ def checked(name: str) -> Iterator[Backup]:
         yield Backup(name, file, header, count)
 
 
+def check_shape(settings: StoreSettings, backup: Backup) -> None:
+    if disagreement := settings.disagreement(backup.header.partitions, backup.header.time_zone):
+        flag, fixed, asked = disagreement
+        raise CannotRun(
+            f"{backup.name} is of a store with {flag} {fixed}, which a restore cannot change to"
+            f" {asked}. Nothing was restored. Leave out {flag} and {variable(flag)}."
+        )
+
+
 async def restore(settings: StoreSettings, backup: Backup) -> Restored:
     header, restored = backup.header, Restored(backup.name, times.to_text(backup.header.at))
-    shape = (header.store_format, header.store, header.partitions, header.time_zone)
+    shape = (header.store, header.partitions, header.time_zone, header.epochs, header.at)
     link = Link(settings.url, settings.wait_replicas, OPERATOR_PATIENCE)
     try:
         async with restoring.claim(link, *shape) as store:

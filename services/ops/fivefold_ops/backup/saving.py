@@ -13,7 +13,8 @@ from fivefold.play.events import LIFECYCLE, ChallengeDeclined, DiceReseeded, Gam
 from fivefold.store import accounts, cut, history, keys
 from fivefold.store.cut import Cut, Listing, StoredGame
 from fivefold.store.history import Entry
-from fivefold.store.opening import FORMAT, Store
+from fivefold.store.meta import FORMAT
+from fivefold.store.opening import Store
 from fivefold_ops.backup import archive
 from fivefold_ops.backup.archive import SavedGame
 from fivefold_ops.output import Advance
@@ -36,7 +37,8 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
     cuts = [await cut.take_cut(store, number) for number in range(store.partitions)]
     saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in cuts)
     with closing(archive.Writer(file)) as writer:
-        writer.write(archive.Header(FORMAT, store.id, store.partitions, store.time_zone, now))
+        shape = (store.id, store.partitions, store.time_zone)
+        writer.write(archive.Header(FORMAT, *shape, now, store.epochs))
         for one in cuts:
             async for listings in _batches(store, one, saved):
                 games = await _read(store, listings, saved)

@@ -1,4 +1,4 @@
-"""`fivefold rebuild`, `backup`, `restore` and `reseed`."""
+"""`fivefold rebuild`, `backup`, `restore`, `repair` and `reseed`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,7 +8,8 @@ import rich_click as click
 from fivefold.store.opening import Store
 from fivefold_ops import files, options, output, running
 from fivefold_ops.commands.audit import force
-from fivefold_ops.finding import located
+from fivefold_ops.finding import located, store_settings
+from fivefold_ops.options import option
 from fivefold_ops.output import counted
 
 
@@ -54,6 +55,7 @@ def backup(file: str, **given: Any) -> int:
 @click.command()
 @click.argument("file")
 @options.store
+@options.new_store
 def restore(file: str, **given: Any) -> int:
     """Puts a backup into an empty store, then reseeds open games and rebuilds."""
     from fivefold_ops.backup import loading
@@ -63,6 +65,7 @@ def restore(file: str, **given: Any) -> int:
             return await loading.restore(settings, checked)
 
     with loading.checked(file) as checked:
+        loading.check_shape(store_settings(given, ""), checked)
         done = running.run(load(checked))
     output.result(
         done,
@@ -70,6 +73,19 @@ def restore(file: str, **given: Any) -> int:
         *_reseeded(done.reseeded, done.not_reseeded),
     )
     return 1 if done.not_reseeded else 0
+
+
+@click.command()
+@option("--accept-loss", "Go on with what is left, if moves have been lost.", is_flag=True)
+@options.embedded
+@options.as_json
+def repair(**given: Any) -> None:
+    """Gets an embedded store going again whose files are damaged. Copy its folder first."""
+    from fivefold_ops import repairing
+
+    done = running.run(repairing.repair(given["data"], given["redis_server"], given["accept_loss"]))
+    advice = "Run `fivefold audit` next." if done.steps else "The store needs no repair."
+    output.result(done, *done.steps, advice)
 
 
 @click.command()
@@ -99,4 +115,4 @@ def _reseeded(count: int, failed: list[str]) -> Iterator[str]:
         yield f"Game {game} still has its old seed. See `fivefold audit --game {game}`."
 
 
-COMMANDS = (rebuild, backup, restore, reseed)
+COMMANDS = (rebuild, backup, restore, repair, reseed)

@@ -122,6 +122,7 @@ def ranking(**given: Any) -> None:
 )
 @_worker_options
 @_service_options
+@_from_up
 def bot(**given: Any) -> None:
     """Runs the three bots. The store gives them their tokens, and nothing else."""
     from fivefold_ops import bots

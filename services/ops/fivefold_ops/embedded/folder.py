@@ -16,6 +16,7 @@ class Folder:
         self.log = self.store / "server.log"
         self.journal = self.store / "appendonlydir"
         self.program_note = self.store / "program"
+        self.last_seen = self.store / "last-seen"
         self.socket_note = self.store / "socket"
         self.owner_lock = self.store / "owner.lock"
         self.server_lock = self.store / "server.lock"
@@ -25,6 +26,9 @@ class Folder:
         self.root.mkdir(parents=True, exist_ok=True)
         self.store.mkdir(mode=0o700, exist_ok=True)
         self.store.chmod(0o700)
+
+    def has_run(self) -> bool:
+        return self.journal.exists() or self.program_note.exists()
 
     def url(self) -> str:
         return f"unix://{quote(self.socket_note.read_text())}"

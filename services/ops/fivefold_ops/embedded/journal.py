@@ -7,13 +7,27 @@ of a torn commit, so that the start after next applies the first half along with
 import mmap
 import os
 import re
+import shutil
 import time
 from pathlib import Path
+from typing import NamedTuple
+
+from fivefold_ops.embedded import manifest
 
 _COMMAND = re.compile(rb"\*(\d{1,7})\r\n")
 _ARGUMENT = re.compile(rb"\$(\d{1,10})\r\n")
 _BRACKET = re.compile(rb"\*1\r\n\$\d\r\n(?:(MULTI)|EXEC)\r\n", re.IGNORECASE)
 _LOOKS_LIKE_A_COMMAND = re.compile(rb"\*\d+\r\n\$\d+\r\n[A-Za-z]+\r\n")
+
+
+class TornEnd(NamedTuple):
+    path: Path
+    size: int
+    whole: int
+    """Where the last whole commit ends."""
+    readable: int
+    """Where the last whole command ends."""
+    commands_follow: bool
 
 
 def ends_in_zeros(journal: Path) -> bool:
@@ -25,28 +39,29 @@ def ends_in_zeros(journal: Path) -> bool:
         return file.read() == b"\0"
 
 
-def mend(journal: Path) -> Path | None:
-    """Moves a torn end to a file of its own, and names it.
-
-    Damage with commands after it is left alone: those may have been acknowledged.
-    """
+def damage(journal: Path) -> TornEnd | None:
     if not (path := _newest(journal)):
         return None
-    with path.open("r+b") as file:
-        with mmap.mmap(file.fileno(), 0) as content:
-            end, readable = _whole_part(content)
-            if end == len(content) or _LOOKS_LIKE_A_COMMAND.search(content, readable + 1):
-                return None
-            kept = journal.parent / f"torn-end-{time.time_ns()}"
-            kept.write_bytes(content[end:])
-        file.truncate(end)
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
+        whole, readable = _whole_part(content)
+        follow = _LOOKS_LIKE_A_COMMAND.search(content, readable + 1) is not None
+        torn = TornEnd(path, len(content), whole, readable, follow)
+    return torn if torn.whole < torn.size else None
+
+
+def cut(torn: TornEnd) -> Path:
+    """Moves the end to a file of its own, and names that."""
+    kept = torn.path.parent.parent / f"torn-end-{time.time_ns()}"
+    with torn.path.open("r+b") as file, kept.open("wb") as copy:
+        file.seek(torn.whole)
+        shutil.copyfileobj(file, copy)
+        file.truncate(torn.whole)
     return kept
 
 
 def _newest(journal: Path) -> Path | None:
     """The file that was written last, unless it is missing or empty."""
-    lines = [line for file in journal.glob("*.manifest") for line in file.read_text().splitlines()]
-    names = [words[1] for words in map(str.split, lines) if words[4:6] == ["type", "i"]]
+    names = [part.name for part in manifest.listed(journal) if part.is_increment]
     if names and (path := journal / names[-1]).exists() and path.stat().st_size:
         return path
     return None

@@ -13,7 +13,9 @@ from fivefold.store.server import OLDEST_VERSION
 from fivefold_ops.embedded.folder import locked
 from fivefold_ops.failure import CannotRun
 
-_PACKAGE = "redis-server >=8,<9"
+TESTED_VERSION = "8.8.0"
+"""The Redis that is fetched, and that the deployment files name."""
+FETCH_SECONDS = 120
 
 log = structlog.get_logger()
 
@@ -30,11 +32,14 @@ async def find_program(chosen: Path | None = None, last_used: Path | None = None
         if candidate and _works(Path(candidate)):
             return Path(candidate)
     try:
-        await _fetch(prefix, fetched)
+        async with asyncio.timeout(FETCH_SECONDS):
+            await _fetch(prefix, fetched)
     except Exception as error:
+        late = isinstance(error, TimeoutError)
+        reason = f"it took over {FETCH_SECONDS} seconds" if late else str(error).strip()
         raise CannotRun(
             f"Found no redis-server or valkey-server of version 7 or later, and could not fetch"
-            f" one from conda-forge ({str(error).strip()}). Install one (`apt install"
+            f" one from conda-forge ({reason}). Install one (`apt install"
             " redis-server`, `brew install redis`), or give --redis-url."
         ) from None
     return fetched
@@ -66,6 +71,8 @@ async def _install(prefix: Path) -> None:
 
     shutil.rmtree(prefix, ignore_errors=True)
     records = await rattler.solve(
-        ["conda-forge"], [_PACKAGE], virtual_packages=rattler.VirtualPackage.detect()
+        ["conda-forge"],
+        [f"redis-server =={TESTED_VERSION}"],
+        virtual_packages=rattler.VirtualPackage.detect(),
     )
     await rattler.install(records, prefix, show_progress=False)

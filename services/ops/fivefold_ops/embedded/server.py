@@ -10,6 +10,7 @@ from asyncio.subprocess import DEVNULL, STDOUT, Process
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import structlog
 from redis.asyncio import Redis
@@ -17,8 +18,9 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
+from fivefold.store import keys
 from fivefold_ops import children
-from fivefold_ops.embedded import journal
+from fivefold_ops.embedded import inspection, journal, last_seen
 from fivefold_ops.embedded.folder import Folder, locked, note
 from fivefold_ops.embedded.program import find_program
 from fivefold_ops.failure import CannotRun
@@ -55,7 +57,11 @@ class EmbeddedStore:
         program: Path | None = None,
         max_memory: int | None = None,
         min_free_disk: int = 0,
+        *,
+        may_be_empty: bool = False,
     ) -> None:
+        """`may_be_empty` lets a store start that has been emptied, for a restore."""
+        self._may_be_empty = may_be_empty
         self.disk_is_full = False
         self._folder = Folder(data)
         self._program = program
@@ -67,12 +73,8 @@ class EmbeddedStore:
         """Owns the folder and keeps its server running. Gives the store's URL."""
         folder = self._folder
         async with AsyncExitStack() as stack:
-            try:
-                folder.create()
-            except OSError as error:
-                raise CannotRun(f"Cannot use {folder.root} as --data: {error.strerror}.") from None
-            await stack.enter_async_context(self._owning(lock_wait))
-            await self._end_orphan()
+            await stack.enter_async_context(self.owned(lock_wait))
+            inspection.check_files(folder)
             noted = folder.program_note
             last_used = Path(noted.read_text()) if noted.exists() else None
             self._program = await find_program(self._program, last_used)
@@ -84,16 +86,27 @@ class EmbeddedStore:
             await stack.enter_async_context(
                 children.Child("store", self._start).running(_STOP_SECONDS)
             )
+            await self._check_not_emptied()
             note(noted, str(self._program))
+            stack.push_async_callback(self._note_what_is_held)
             stack.callback(asyncio.create_task(self._guard_disk()).cancel)
+            stack.callback(asyncio.create_task(self._keep_noting()).cancel)
             yield folder.url()
 
     @asynccontextmanager
-    async def _owning(self, wait: float) -> AsyncIterator[None]:
+    async def owned(self, wait: float = _LOCK_WAIT_SECONDS) -> AsyncIterator[None]:
+        """Has the folder to itself, with no server running in it."""
+        try:
+            self._folder.create()
+        except OSError as error:
+            raise CannotRun(
+                f"Cannot use {self._folder.root} as --data: {error.strerror}."
+            ) from None
         give_up = time.monotonic() + wait
         while True:
             with locked(self._folder.owner_lock) as mine:
                 if mine is not None:
+                    await self._end_orphan()
                     yield
                     return
             if time.monotonic() >= give_up:
@@ -114,6 +127,8 @@ class EmbeddedStore:
             await asyncio.sleep(0.1)
 
     async def _start(self) -> Process:
+        inspection.check_files(self._folder)
+        leftovers = [*self._folder.store.glob("temp-*"), *self._folder.journal.glob("temp-*")]
         if journal.ends_in_zeros(self._folder.journal):
             self._mend()
         process = await self._launch()
@@ -122,12 +137,43 @@ class EmbeddedStore:
         if process is None:
             said = self._folder.log.read_text(errors="replace").strip().splitlines()[-4:]
             raise CannotRun("\n".join([f"The store's server ({self._program}) stopped:", *said]))
+        await self._redo_rewrite(leftovers)
         return process
 
     def _mend(self) -> bool:
-        if kept := journal.mend(self._folder.journal):
-            log.warning("cut a torn end off the append-only file", kept_in=str(kept))
-        return kept is not None
+        if torn := inspection.torn_end(self._folder):
+            kept, size = journal.cut(torn), torn.size - torn.whole
+            log.warning("cut a torn end off the append-only file", bytes=size, kept_in=str(kept))
+        return torn is not None
+
+    async def _redo_rewrite(self, leftovers: list[Path]) -> None:
+        """A killed rewrite leaves its draft, with accounts that may have been erased since."""
+        for path in leftovers:
+            path.unlink(missing_ok=True)
+        if leftovers:
+            log.warning("removed the files of an unfinished rewrite", files=len(leftovers))
+            if not self.disk_is_full:
+                await self._tell("BGREWRITEAOF")
+
+    async def _check_not_emptied(self) -> None:
+        known = last_seen.read(self._folder).store
+        if known and not self._may_be_empty and not await self._ask("EXISTS", keys.META):
+            raise inspection.Lost(self._folder, f"it held the store {known}, and has been emptied")
+
+    async def _keep_noting(self) -> None:
+        while True:
+            await self._note_what_is_held()
+            await asyncio.sleep(1)
+
+    async def _note_what_is_held(self) -> None:
+        with suppress(RedisError, OSError):
+            sizes = last_seen.sizes(self._folder)
+            # The server answers only after it has synced all that it had written by now.
+            store = await self._ask("HGET", keys.META, "id")
+            before = last_seen.read(self._folder)
+            seen = last_seen.LastSeen(store.decode() if store else before.store, sizes)
+            if seen != before:
+                last_seen.write(self._folder, seen)
 
     async def _launch(self) -> Process | None:
         """The server once it answers, or None if it ended before that."""
@@ -198,24 +244,27 @@ class EmbeddedStore:
                 applied = wanted
 
     async def _tell(self, *command: str) -> bool:
-        url, once = self._folder.url(), Retry(NoBackoff(), 0)
         with suppress(RedisError, OSError):
-            async with Redis.from_url(url, retry=once, socket_timeout=2) as redis:
-                await redis.execute_command(*command)  # type: ignore[no-untyped-call]
+            await self._ask(*command)
             return True
         return False
+
+    async def _ask(self, *command: str) -> Any:
+        url, once = self._folder.url(), Retry(NoBackoff(), 0)
+        async with Redis.from_url(url, retry=once, socket_timeout=2) as redis:
+            return await redis.execute_command(*command)  # type: ignore[no-untyped-call]
 
 
 @asynccontextmanager
 async def borrow(data: Path, program: Path | None, create: bool) -> AsyncIterator[str]:
     """The folder's store: its owner's if it has one, or else one that runs while this lasts."""
-    folder = Folder(data)
-    if not create and not folder.journal.exists():
+    folder, embedded = Folder(data), EmbeddedStore(data, program, may_be_empty=create)
+    if not create and not folder.has_run():
         raise CannotRun(f"There is no store in {data}. Give the right --data, or --redis-url.")
     async with AsyncExitStack() as stack:
         while True:
             try:
-                url = await stack.enter_async_context(EmbeddedStore(data, program).supervised(0))
+                url = await stack.enter_async_context(embedded.supervised(0))
             except InUse:
                 if not (url := folder.running_url() or ""):
                     await asyncio.sleep(0.1)

@@ -1,0 +1,5 @@
+"""What the upgrade from format 1 to format 2 does, in order."""
+
+from fivefold.store.upgrade import Migration
+
+MIGRATIONS: tuple[Migration, ...] = ()

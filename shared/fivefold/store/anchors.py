@@ -1,0 +1,43 @@
+"""A key in each slot that holds truth, so that a Cluster's emptied primary is noticed."""
+
+import asyncio
+from collections.abc import Iterable
+
+from fivefold import ids
+from fivefold.store import keys, meta
+from fivefold.store.link import Link
+
+MISSING = (
+    "The store has lost a part of its data: a primary of its Cluster was emptied or replaced."
+    " Its operator must restore a backup."
+)
+
+
+def names(partitions: int) -> list[str]:
+    homes = [keys.ACCOUNTS, *(home.log for home in keys.PARTITIONS[:partitions])]
+    return [keys.beside(key, "anchor") for key in homes]
+
+
+async def drop(link: Link, partitions: int) -> None:
+    """Writes them all, and then notes that they must be there."""
+    wanted = names(partitions)
+    await asyncio.gather(*(link.one(key, "SET", key, 1, confirmed=True) for key in wanted))
+    await link.one(keys.META, "HSET", keys.META, meta.ANCHORED, 1, confirmed=True)
+
+
+async def any_missing(link: Link, found: meta.Meta) -> bool:
+    if meta.ANCHORED not in found.flags:
+        return False
+    one_each = {link.topology.node_of(key): key for key in names(found.partitions)}
+    return not all(await _exist(link, one_each.values()))
+
+
+async def any_left(link: Link) -> bool:
+    if not link.topology.cluster:
+        return False
+    # Settings first appear before anchors do, so a store being created is not taken for a wreck.
+    return any(await _exist(link, names(ids.MAX_PARTITIONS))) and not await meta.read(link)
+
+
+async def _exist(link: Link, wanted: Iterable[str]) -> list[int]:
+    return list(await asyncio.gather(*(link.peek(key, "EXISTS", key) for key in wanted)))

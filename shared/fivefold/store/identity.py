@@ -1,0 +1,73 @@
+"""Makes sure that the store behind the URL is still the one that was opened."""
+
+import asyncio
+from contextlib import suppress
+
+import structlog
+
+from fivefold.store import anchors, keys, meta
+from fivefold.store.errors import Damaged, StoreDown, StoreError
+from fivefold.store.meta import Meta, epoch_of
+from fivefold.store.opening import Store, finished_format, newer_format
+
+_WATCH_SECONDS = 0.25
+_MISSED_MS = 1500
+_EMPTIED = (
+    "The store has lost its data: its server was emptied or replaced."
+    " Its operator must restore a backup."
+)
+
+log = structlog.get_logger()
+
+
+async def check(store: Store) -> None:
+    """Raises `StoreDown` if it is not, and bars the link until a later check passes."""
+    if not store.restoring:
+        await _look(store)
+    if store.link.barred:
+        raise StoreDown(store.link.barred, explained=True)
+
+
+async def watch(store: Store) -> None:
+    """Checks until a backup has been restored in its place. The caller then opens it anew."""
+    opened_at = store.clock.now()
+    while True:
+        with suppress(StoreError):
+            found = await _look(store)
+            if found and epoch_of(found.epochs) > max(opened_at, epoch_of(store.epochs)):
+                log.info("the store has been restored; opening it again")
+                return
+            if not found:
+                # So that a service which restarts does not begin a new store here.
+                await store.link.peek(keys.MISSED, "SET", keys.MISSED, store.id, "PX", _MISSED_MS)
+            elif store.link.topology.cluster and meta.ANCHORED not in found.flags:
+                await anchors.drop(store.link, store.partitions)
+        await asyncio.sleep(_WATCH_SECONDS)
+
+
+async def _look(store: Store) -> Meta | None:
+    try:
+        found = await meta.read(store.link)
+        reason = await _difference(store, found)
+    except Damaged as damage:
+        found, reason = None, str(damage)
+    if reason and reason != store.link.barred:
+        log.error("this is not the store that was opened; refusing all requests", reason=reason)
+    elif store.link.barred and not reason:
+        log.info("the store is back")
+    store.link.barred = reason
+    if found and not reason:
+        store.format = max(store.format, finished_format(found))
+    return found
+
+
+async def _difference(store: Store, found: Meta | None) -> str:
+    if not found:
+        return _EMPTIED
+    if meta.RESTORING in found.flags:
+        return "A backup is being restored into the store."
+    if (found.id, found.epochs) != (store.id, store.epochs):
+        return "Another store, or another copy of this one, is now at the store's address."
+    if found.format > meta.FORMAT:
+        return newer_format(found)
+    return anchors.MISSING if await anchors.any_missing(store.link, found) else ""

@@ -1,0 +1,63 @@
+"""What a store says about itself, in the hash `keys.META`. This is a storage contract."""
+
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from fivefold.store import keys
+from fivefold.store.errors import Damaged
+from fivefold.store.link import Link
+
+FORMAT = 2
+
+RESTORING = "restoring"
+UPGRADING = "upgrading"
+EPOCHS = "epochs"
+ANCHORED = "anchored"
+
+
+class Epoch(Struct, array_like=True, frozen=True):
+    """A store's life since its history was set back, by a restore or a repair."""
+
+    began: int
+    """When, which also serves as its name. The store's first life is epoch 0."""
+    source: int
+    """The time of the backup that it began from, or for a repair `began`."""
+    ends: tuple[int, ...]
+    """How much of each partition's log it shares with the epoch before."""
+
+
+class Meta(NamedTuple):
+    format: int
+    id: str
+    partitions: int
+    time_zone: str
+    epochs: tuple[Epoch, ...]
+    flags: frozenset[str]
+    """Which of `RESTORING`, `UPGRADING` and `ANCHORED` are set."""
+
+
+def epoch_of(epochs: tuple[Epoch, ...]) -> int:
+    return epochs[-1].began if epochs else 0
+
+
+async def read(link: Link) -> Meta | None:
+    return parse(await link.peek(keys.META, "HGETALL", keys.META))
+
+
+def parse(pairs: list[bytes]) -> Meta | None:
+    if not pairs:
+        return None
+    try:
+        texts = [text.decode() for text in pairs]
+        fields = dict(zip(texts[::2], texts[1::2], strict=True))
+        flags = frozenset(fields.keys() & {RESTORING, UPGRADING, ANCHORED})
+        if RESTORING in flags:
+            # A restore sets its flag before the settings.
+            return Meta(FORMAT, "", 0, "", (), flags)
+        shape = (int(fields["format"]), fields["id"], int(fields["partitions"]))
+        epochs = msgspec.json.decode(fields.get(EPOCHS, "[]"), type=tuple[Epoch, ...])
+        return Meta(*shape, fields["time_zone"], epochs, flags)
+    except (KeyError, ValueError) as error:
+        raise Damaged(f"The store's settings in {keys.META} are damaged: {error}") from None

@@ -1,0 +1,71 @@
+"""Brings a store of format 1 to format 2, once no process of format 1 uses it.
+
+Such a process reads the format only at its start, so the number alone would not stop it.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+
+import structlog
+
+from fivefold.store import crew, keys, meta
+from fivefold.store.errors import StoreError
+from fivefold.store.meta import FORMAT
+from fivefold.store.opening import Store
+
+Migration = Callable[[Store], Awaitable[None]]
+"""It may be interrupted and run again, also beside itself and while people play."""
+
+_TURN_MS = 30_000
+_LOOK_SECONDS = 1.0
+# After an outage, old processes need a moment to show that they are still there.
+_LOOKS_ALONE = 5
+
+log = structlog.get_logger()
+
+
+async def old_processes(store: Store) -> list[str]:
+    """Each as its service and its name. A gateway shows by its channel for answers."""
+    prefix = keys.replies_channel("")
+    channels = await store.link.one(keys.META, "PUBSUB", "CHANNELS", f"{prefix}*")
+    running = {
+        "gateway": [channel.decode(errors="replace").removeprefix(prefix) for channel in channels],
+        "game": await crew.workers(store, "game"),
+        "ranking": await crew.workers(store, "ranking"),
+    }
+    return [f"{kind} {name}" for kind in running for name in running[kind] if crew.is_old(name)]
+
+
+async def upgrade(store: Store, migrations: Sequence[Migration]) -> None:
+    await store.link.one(
+        keys.META, "HSET", keys.META, "format", FORMAT, meta.UPGRADING, 1, confirmed=True
+    )
+    for migration in migrations:
+        await migration(store)
+    await store.link.one(keys.META, "HDEL", keys.META, meta.UPGRADING, confirmed=True)
+    store.format = FORMAT
+    log.info("upgraded the store", format=FORMAT)
+
+
+async def when_alone(store: Store, migrations: Sequence[Migration]) -> None:
+    """Returns when the store is upgraded, by this process or another. Needs `identity.watch`."""
+    looks_left, waited_for = 1, ""
+    while store.format < FORMAT:
+        try:
+            if reason := ", ".join(await old_processes(store)):
+                looks_left = _LOOKS_ALONE
+            elif (looks_left := looks_left - 1) <= 0 and await _take_turn(store):
+                await upgrade(store, migrations)
+                return
+        except StoreError as error:
+            looks_left, reason = _LOOKS_ALONE, str(error)
+        if reason and reason != waited_for:
+            log.info("the store's upgrade waits", reason=reason)
+        waited_for = reason
+        await asyncio.sleep(_LOOK_SECONDS if looks_left > 0 else 0.1)
+
+
+async def _take_turn(store: Store) -> bool:
+    """It only spares work: two upgrades at once do no harm."""
+    key = keys.UPGRADE_TURN
+    return bool(await store.link.one(key, "SET", key, 1, "NX", "PX", _TURN_MS))

@@ -1,0 +1,37 @@
+"""A store of the release, with the release's own services running on it."""
+
+from fivefold.store import keys
+from tests.support import release
+from tests.support.players import play_out
+from tests.support.processes import fivefold_json, is_ready
+from tests.support.redis_server import connect
+from tests.support.waiting import until
+
+
+def test_services_are_replaced_one_by_one_and_the_last_old_one_lets_the_upgrade_go(
+    run, run_services, guest, redis_url
+):
+    store = ("--redis-url", redis_url)
+    old = run_services(redis_url, env=release.variables())
+    ann = guest(old["gateway"].url)
+    games = []
+
+    def plays_on(url):
+        ann.url = ann.base_url = url
+        until(lambda: is_ready(url))
+        games.append(play_out(ann.start(), ann))
+        until(lambda: ann.read("/v1/me")["stats"]["general"]["games"] == len(games))
+
+    new = run_services(redis_url)
+    for name in ("game", "ranking", "gateway"):
+        plays_on(old["gateway"].url)
+        plays_on(new["gateway"].url)
+        status = fivefold_json("status", *store)
+        assert (status["format"], f"{name} " in status["warnings"][0]) == (1, True)
+        assert fivefold_json("audit", *store, env=release.variables())["games"] == len(games)
+        old[name].stop()
+
+    until(lambda: connect(redis_url).hmget(keys.META, "format", "upgrading") == [b"2", None])
+    plays_on(new["gateway"].url)
+    assert fivefold_json("audit", *store)["games"] == len(games)
+    assert "format 2" in fivefold_json("game", *store, env=release.variables(), exits=2)["error"]
