@@ -75,10 +75,11 @@ def install() -> None:
 
 
 @contextmanager
-def fivefold(data: Path) -> Iterator[Server]:
+def fivefold(data: Path, settings: dict[str, str] | None = None) -> Iterator[Server]:
     """`fivefold up` with its defaults, but for the rate limits."""
     command = [sys.executable, "-m", "fivefold_ops", "up", "--port", "0", "--data", str(data)]
-    with _running(command, {"FIVEFOLD_RATE_LIMITS": "off"}, data.with_suffix(".log")) as started:
+    variables = {"FIVEFOLD_RATE_LIMITS": "off"} | (settings or {})
+    with _running(command, variables, data.with_suffix(".log")) as started:
         process, line = started
         yield Server("fivefold", line.split()[-1], process, Folder(data).url())
 

@@ -15,14 +15,11 @@ if TYPE_CHECKING:
     from fivefold.solver.solve import Solver
 
 _RETRY_AFTER = 2
-_MAX_ANALYSES = 64
 
 
 class Coach:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
-        self._analyses = asyncio.Semaphore(_MAX_ANALYSES)
-        self._analysing = asyncio.Lock()
 
     async def hint(self, game: Game) -> Hint:
         if not game.practice:
@@ -38,11 +35,7 @@ class Coach:
                 "not_finished", f"The game is {game.status}; only a finished game has an analysis."
             )
         solver = await self._solver(game.rules)
-        if self._analyses.locked():
-            raise Refusal("unavailable", "The coach is busy. Ask again in a moment.")
-        # One at a time, so that a command waits behind one step however many are asked for.
-        async with self._analyses, self._analysing:
-            return await _step_by_step(solver, game.id, game.history)
+        return await _step_by_step(solver, game.id, game.history)
 
     async def run(self) -> None:
         """Ends the builds that are under way when the gateway stops."""

@@ -17,6 +17,7 @@ from fivefold.store import crew, queue
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.opening import Store
 from fivefold.store.queue import Answer, Order, Parcel
+from fivefold_gateway.pacing import give_way
 from fivefold_gateway.vitals import Vitals
 
 Done = Callable[[Answer], None]
@@ -120,6 +121,7 @@ class Dispatcher:
             if not outbox:
                 wanted.clear()
                 await wanted.wait()
+            give_way()
             orders = outbox[: queue.MAX_PARCEL_COMMANDS]
             del outbox[: queue.MAX_PARCEL_COMMANDS]
             tickets = [order.ticket for order in orders]

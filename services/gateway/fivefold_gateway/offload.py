@@ -1,25 +1,41 @@
-"""Runs slow work on a few threads, with a bounded queue."""
+"""Queues for slow jobs that run off the event loop, in which clients take turns."""
 
 import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from contextvars import ContextVar
 
 from fivefold.api.problems import Refusal
+from fivefold_gateway.limits import network_of
 
-A = TypeVar("A")
-T = TypeVar("T")
+client_address = ContextVar("client_address", default="")
 
-_MAX_WAITING = 64
-
-_threads = ThreadPoolExecutor(2, "offload")
-_waiting: set[object] = set()
+_MAX_WAITING = 256
+_MAX_WAITING_PER_CLIENT = 64
 
 
-async def offload(work: Callable[[A], T], argument: A) -> T:
-    if len(_waiting) >= _MAX_WAITING:
-        raise Refusal("unavailable", "The server is busy. Send it again in a moment.")
-    future = asyncio.get_running_loop().run_in_executor(_threads, work, argument)
-    _waiting.add(future)
-    future.add_done_callback(_waiting.discard)
-    return await future
+class JobQueue:
+    """A client has one job in line at a time, so its backlog delays only itself."""
+
+    def __init__(self, workers: int) -> None:
+        self._workers = asyncio.Semaphore(workers)
+        self._waiting: Counter[str] = Counter()
+        self._lines: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        client = network_of(client_address.get())
+        if (
+            self._waiting[client] >= _MAX_WAITING_PER_CLIENT
+            or self._waiting.total() >= _MAX_WAITING
+        ):
+            raise Refusal("unavailable", "The server is busy. Send it again in a moment.")
+        self._waiting[client] += 1
+        try:
+            async with self._lines[client], self._workers:
+                yield
+        finally:
+            self._waiting[client] -= 1
+            if not self._waiting[client]:
+                del self._waiting[client], self._lines[client]

@@ -9,7 +9,7 @@ from fivefold.api.problems import Refusal, no_such
 from fivefold.api.views import Captcha
 from fivefold.store import keys
 from fivefold.store.opening import Store
-from fivefold_gateway.offload import offload
+from fivefold_gateway.accounts.captcha_media import AUDIO, IMAGES
 
 LIFE_SECONDS = 600
 
@@ -22,14 +22,14 @@ async def new(store: Store) -> Captcha:
     captcha, digits = secrets.token_hex(16), "".join(secrets.choice(_DIGITS) for _ in range(6))
     key = keys.captcha(captcha)
     await store.link.one(key, "SET", key, digits, "EX", LIFE_SECONDS)
-    image = base64.b64encode(await offload(_draw, digits)).decode()
+    image = base64.b64encode(await IMAGES.render(digits)).decode()
     return Captcha(captcha, f"data:image/png;base64,{image}", f"/v1/captcha/{captcha}/audio")
 
 
 async def spoken(store: Store, captcha: str) -> bytes:
     if not (digits := await _digits(store, captcha, "GET")):
         raise no_such("captcha")
-    return await offload(_speak, digits)
+    return await AUDIO.render(digits)
 
 
 async def check(store: Store, captcha: str | None, answer: str | None) -> None:
@@ -46,18 +46,3 @@ async def _digits(store: Store, captcha: str, command: str) -> str:
         return ""
     key = keys.captcha(captcha)
     return bytes(await store.link.one(key, command, key) or b"").decode()
-
-
-# Imported on first use, since many gateways never draw one.
-
-
-def _draw(digits: str) -> bytes:
-    from captcha.image import ImageCaptcha
-
-    return ImageCaptcha(width=240, height=80).generate(digits).getvalue()
-
-
-def _speak(digits: str) -> bytes:
-    from captcha.audio import AudioCaptcha
-
-    return bytes(AudioCaptcha().generate(digits))

@@ -1,18 +1,30 @@
 """Argon2id, off the event loop."""
 
+import asyncio
 import secrets
 import unicodedata
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import TypeVar
 
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
 from fivefold.api.bodies import invalid
-from fivefold_gateway.offload import offload
+from fivefold_gateway.offload import JobQueue
+from fivefold_gateway.pacing import give_way
+
+T = TypeVar("T")
 
 MIN_PASSWORD, MAX_PASSWORD = 8, 256
 
 _HASHER = PasswordHasher()
+_HASH_SECONDS = 0.3
+_WORKERS = 2
+_QUEUE = JobQueue(_WORKERS)
+# Threads will do, because Argon2 lets go of the interpreter's lock.
+_THREADS = ThreadPoolExecutor(_WORKERS, "passwords")
 
 
 def check_new(password: str) -> None:
@@ -21,7 +33,7 @@ def check_new(password: str) -> None:
 
 
 async def hashed(password: str) -> str:
-    return await offload(_HASHER.hash, _normal(password))
+    return await _offload(_HASHER.hash, _normal(password))
 
 
 async def matches(stored: str | None, password: str) -> bool:
@@ -33,7 +45,13 @@ async def matches(stored: str | None, password: str) -> bool:
         except (VerificationError, InvalidHashError):
             return False
 
-    return await offload(verify, _normal(password))
+    return await _offload(verify, _normal(password))
+
+
+async def _offload(work: Callable[[str], T], password: str) -> T:
+    async with _QUEUE.turn():
+        give_way(_HASH_SECONDS)
+        return await asyncio.get_running_loop().run_in_executor(_THREADS, work, password)
 
 
 @cache

@@ -9,6 +9,7 @@ from fivefold.api.bodies import MAX_BODY_BYTES
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http import openapi
 from fivefold_gateway.http.call import Call
+from fivefold_gateway.http.fairness import sharing_fairly
 from fivefold_gateway.http.head import answering_head
 from fivefold_gateway.http.problems import problem_response
 from fivefold_gateway.routes import (
@@ -48,6 +49,7 @@ def build_app(gateway: Gateway) -> ASGIApp:
     )
     app = Litestar(
         _ROUTES,
+        middleware=[sharing_fairly],
         request_class=Call,
         request_max_body_size=MAX_BODY_BYTES,
         exception_handlers={Exception: problem_response},

@@ -1,14 +1,13 @@
 """Server-sent events, with heartbeats, that end when the session or the gateway does."""
 
 import asyncio
-from contextlib import aclosing
 
 from litestar.response.base import ASGIResponse
 from litestar.types import Receive, Send
 
 from fivefold.store.errors import StoreDown
 from fivefold_gateway.http.call import Call
-from fivefold_gateway.live.topic import Messages
+from fivefold_gateway.live.topic import Message, Messages, deliver
 
 MEDIA_TYPE = "text/event-stream"
 HEARTBEAT_SECONDS = 15
@@ -27,17 +26,16 @@ class EventStream(ASGIResponse):
         async def write(chunk: bytes, more: bool = True) -> None:
             await send({"type": "http.response.body", "body": chunk, "more_body": more})
 
-        async def pump() -> None:
-            async with aclosing(self._messages) as messages:
-                async for some in messages:
-                    await write(b"".join([message.sse for message in some]))
+        async def push(some: list[Message]) -> None:
+            await write(b"".join([message.sse for message in some]))
 
         async def hang_up() -> None:
             while (await receive())["type"] != "http.disconnect":
                 pass
 
         await write(b"retry: 1000\n\n")
-        pumping, leaving = asyncio.create_task(pump()), asyncio.create_task(hang_up())
+        pumping = asyncio.create_task(deliver(self._messages, push))
+        leaving = asyncio.create_task(hang_up())
 
         def end() -> None:
             pumping.cancel()

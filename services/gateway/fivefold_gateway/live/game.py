@@ -20,6 +20,9 @@ class GameTopic(Topic):
         self._ended = False
         super().__init__()
 
+    def follows_a_move(self) -> bool:
+        return bool(self._messages)
+
     async def refresh(self) -> bool:
         known = len(self._messages)
         events = await history.read_events(self._store, self._game, known)

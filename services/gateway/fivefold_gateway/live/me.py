@@ -42,6 +42,9 @@ class MeTopic(Topic):
         self._stale_all = True
         self.touch(inbox=True)
 
+    def follows_a_move(self) -> bool:
+        return not self._stale_all
+
     async def refresh(self) -> bool:
         games, inbox, everything = self._stale_games, self._stale_inbox, self._stale_all
         self._stale_games, self._stale_inbox, self._stale_all = set(), False, False

@@ -3,12 +3,14 @@
 import asyncio
 import random
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing
 from typing import NamedTuple
 
 import structlog
 
 from fivefold.store.errors import StoreDown
+from fivefold_gateway.pacing import paced
 
 _POLL_SECONDS = 10.0
 _RETRY_SECONDS = 0.25
@@ -30,6 +32,19 @@ def message(data: bytes, frame_start: bytes, event_id: str = "") -> Message:
     return Message(b"%sdata: %s\n\n" % (head, data), b"%s%s}" % (frame_start, data))
 
 
+async def deliver(messages: Messages, send: Callable[[list[Message]], Awaitable[None]]) -> None:
+    """What a new follower gets first is a read like any other. What comes after it is news."""
+
+    async def join() -> None:
+        if first := await anext(messages, None):
+            await send(first)
+
+    async with aclosing(messages):
+        await paced("new followers", join())
+        async for some in messages:
+            await send(some)
+
+
 class Topic(ABC):
     pause_per_follower = 0.0
     """Merges changes while many are being served, so that commands keep their share of time."""
@@ -45,6 +60,10 @@ class Topic(ABC):
     @abstractmethod
     async def refresh(self) -> bool:
         """Reads the store, and says whether there is anything new."""
+
+    def follows_a_move(self) -> bool:
+        """Whether the next refresh is part of play, and so must not wait among other reads."""
+        return False
 
     def poke(self) -> None:
         self._poked.set()
@@ -76,7 +95,10 @@ class Topic(ABC):
 
     async def _try_refresh(self) -> None:
         try:
-            changed = await self.refresh()
+            reading = self.refresh()
+            changed = await (
+                reading if self.follows_a_move() else paced(type(self).__name__, reading)
+            )
         except StoreDown:
             await asyncio.sleep(_RETRY_SECONDS)
             self.catch_up()

@@ -13,6 +13,9 @@ from fivefold.store.opening import Store
 from fivefold.store.standings import GameFilter, Standings
 from fivefold_gateway.play import game_named
 
+# Commands share the connection to the store, and would wait behind one long reply.
+_GAMES_PER_READ = 8
+
 
 async def read_history(store: Store, text: str) -> tuple[str, list[Event]]:
     """The id that the text names, and that game's events. Raises `Refusal` if there are none."""
@@ -24,12 +27,14 @@ async def read_history(store: Store, text: str) -> tuple[str, list[Event]]:
 
 
 async def read_games(store: Store, games: Sequence[str]) -> list[views.Game]:
-    entries = await history.read_entries(store, games)
     found = []
-    for game in games:
-        if events := history.decode_events(game, entries[game]):
-            found.append(view(fold(game, events)))
-        await asyncio.sleep(0)  # A long list must not hold up commands.
+    for start in range(0, len(games), _GAMES_PER_READ):
+        some = games[start : start + _GAMES_PER_READ]
+        entries = await history.read_entries(store, some)
+        for game in some:
+            if events := history.decode_events(game, entries[game]):
+                found.append(view(fold(game, events)))
+            await asyncio.sleep(0)  # Ends the step, so that commands get in between.
     return found
 
 

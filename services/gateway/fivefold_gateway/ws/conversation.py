@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
 
@@ -16,7 +16,7 @@ from fivefold.store.queue import Answer
 from fivefold_gateway.accounts.sessions import unauthenticated
 from fivefold_gateway.failures import as_refusal
 from fivefold_gateway.gateway import Gateway
-from fivefold_gateway.live.topic import Messages
+from fivefold_gateway.live.topic import Message, Messages, deliver
 from fivefold_gateway.play import game_named
 from fivefold_gateway.reads import boards
 
@@ -161,15 +161,16 @@ class Conversation:
 
     async def _push(self, subject: str, messages: Messages) -> None:
         try:
-            async with aclosing(messages):
-                async for some in messages:
-                    for message in some:
-                        await self._peer.writable.wait()
-                        self._peer.send(message.frame)
+            await deliver(messages, self._send_all)
         except Exception as error:
             # Carrying on would leave the client waiting for pushes that never come.
             self._peer.close(WSCloseCode.TRY_AGAIN_LATER, as_refusal(error).code)
         del self._watches[subject]
+
+    async def _send_all(self, some: list[Message]) -> None:
+        for message in some:
+            await self._peer.writable.wait()
+            self._peer.send(message.frame)
 
     def _refuse_unreadable(self, text: bytes, refusal: Refusal) -> None:
         head = _Head()

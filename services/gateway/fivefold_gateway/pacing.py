@@ -1,0 +1,114 @@
+"""Shares the event loop between commands and reads, so that no crowd of readers holds up a move.
+
+Commands never wait here. Reads run a step at a time, from one `await` to the next. Together they
+get at most three quarters of the loop, and a sixth while a command is under way. Kinds of read
+take turns, and within a kind the oldest goes first.
+"""
+
+import asyncio
+import heapq
+import itertools
+import time
+import types
+from collections import defaultdict
+from collections.abc import Awaitable, Generator
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+# The seconds that reads may run for each second that they do not.
+_RATE = 3.0
+_RATE_WHILE_GIVING_WAY = 0.2
+_COMMAND_SECONDS = 0.01
+_MOST_CREDIT = 0.001
+"""About the longest that reads run without a break."""
+_MOST_DEBT = 0.02
+"""One long step, such as a first import, must not stop every read for as long again."""
+
+
+class Pacer:
+    def __init__(self) -> None:
+        self._credit = _MOST_CREDIT
+        self._counted_to = time.perf_counter()
+        self._giving_way_until = 0.0
+        self._tickets = itertools.count()
+        self._queues: dict[str, list[tuple[int, asyncio.Future[None]]]] = {}
+        self._usual_step: defaultdict[str, float] = defaultdict(lambda: _MOST_CREDIT)
+        self._releasing: asyncio.Task[None] | None = None
+
+    def give_way(self, seconds: float = _COMMAND_SECONDS) -> None:
+        """Something that a player waits for has begun, and takes about this long."""
+        self._earn()
+        self._giving_way_until = max(self._giving_way_until, self._counted_to + seconds)
+
+    async def run(self, kind: str, work: Awaitable[T]) -> T:
+        """Like `await work`, but each step waits its turn. Tasks that it starts are not paced."""
+        return await self._step_through(kind, work)
+
+    @types.coroutine
+    def _step_through(self, kind: str, work: Awaitable[T]) -> Generator[Any, None, T]:
+        steps, ticket = work.__await__(), next(self._tickets)
+        error: BaseException | None = None
+        while True:
+            if error is None and (self._queues or self._earn() <= 0):
+                try:
+                    yield from self._turn(kind, ticket)
+                except BaseException as cancellation:
+                    error = cancellation
+            self._earn()
+            # CPU time, because a step is not to blame for a pause of the whole process.
+            began = time.thread_time()
+            try:
+                awaited = steps.send(None) if error is None else steps.throw(error)
+            except StopIteration as end:
+                result: T = end.value
+                return result
+            finally:
+                error = None
+                self._charge(kind, time.thread_time() - began)
+            try:
+                yield awaited
+            except BaseException as thrown:
+                error = thrown
+
+    def _earn(self) -> float:
+        now = time.perf_counter()
+        earned = (now - self._counted_to) * self._rate()
+        self._credit, self._counted_to = min(_MOST_CREDIT, self._credit + earned), now
+        return self._credit
+
+    def _charge(self, kind: str, cost: float) -> None:
+        self._credit = max(-_MOST_DEBT, self._credit - cost)
+        self._counted_to += cost
+        self._usual_step[kind] += (cost - self._usual_step[kind]) / 16
+
+    def _rate(self) -> float:
+        return _RATE_WHILE_GIVING_WAY if self._counted_to < self._giving_way_until else _RATE
+
+    def _turn(self, kind: str, ticket: int) -> asyncio.Future[None]:
+        turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._queues.setdefault(kind, []), (ticket, turn))
+        if self._releasing is None or self._releasing.done():
+            self._releasing = asyncio.create_task(self._release())
+        return turn
+
+    async def _release(self) -> None:
+        while self._queues:
+            credit = self._earn()
+            # uvloop's timers count whole milliseconds.
+            rest = 0 if credit > 0 else max(0.001, -credit / self._rate())
+            while credit > 0 and self._queues:
+                kind = next(iter(self._queues))
+                queue = self._queues.pop(kind)
+                _, turn = heapq.heappop(queue)
+                if queue:
+                    self._queues[kind] = queue
+                if not turn.cancelled():
+                    turn.set_result(None)
+                    credit -= self._usual_step[kind]
+            await asyncio.sleep(rest)
+
+
+# One for the process, like the event loop that it shares out.
+_PACER = Pacer()
+paced, give_way = _PACER.run, _PACER.give_way
