@@ -29,3 +29,10 @@ def test_up_serves_each_series_once(visitor):
 
     series = [line.rpartition(" ")[0] for line in until(page).splitlines() if line[0] != "#"]
     assert len(series) == len(set(series))
+    assert not [name for name in series if "_created" in name]
+    assert {
+        'fivefold_gateway_commands_total{outcome="outcome_unknown"}',
+        'fivefold_gateway_command_seconds_bucket{le="1.0"}',
+        'fivefold_game_batches_total{outcome="refused"}',
+        'fivefold_ranking_entries_total{type="GameFinished"}',
+    } <= set(series)

@@ -6,8 +6,7 @@ import structlog
 
 from fivefold import ids
 from fivefold.play.commands import Start
-from fivefold.runtime import logs
-from fivefold.runtime.metrics import Seconds, Tally
+from fivefold.runtime import logs, metrics
 from fivefold.store import identity, keys
 from fivefold.store.commit import Fence, Refused, commit, read_fence
 from fivefold.store.history import Entry
@@ -20,9 +19,15 @@ from fivefold_game.tables import Tables
 CACHED_GAMES = 20_000
 """For a whole store; each partition gets its share."""
 
-_COMMANDS = Tally("fivefold_game_commands", "Commands handled.", "outcome", ("ok", "internal"))
-_BATCHES = Tally("fivefold_game_batches", "Batches decided.", "outcome", ("committed", "refused"))
-_BATCH_SECONDS = Seconds("fivefold_game_batch_seconds", "From reading a batch to its commit.")
+_COMMANDS = metrics.counter(
+    "fivefold_game_commands", "Commands handled.", "outcome", ("ok", "internal")
+)
+_BATCHES = metrics.counter(
+    "fivefold_game_batches", "Batches decided.", "outcome", ("committed", "refused")
+)
+_BATCH_SECONDS = metrics.histogram(
+    "fivefold_game_batch_seconds", "From reading a batch to its commit."
+)
 
 log = structlog.get_logger()
 
@@ -69,7 +74,7 @@ class Partition:
             await commit(self._store, self._number, self._fence, fence, batch.writes())
         except Refused as refusal:
             log.info("batch refused; reading again", partition=self._number, reason=str(refusal))
-            _BATCHES.counts["refused"] += 1
+            _BATCHES.labels("refused").inc()
             self.forget()
             return
         self._fence, self.cursor = fence, fence.cursor
@@ -94,16 +99,15 @@ class Partition:
         return {scope: int(count or 0) for scope, count in zip(scopes, counts, strict=True)}
 
     def _report(self, batch: Batch, seconds: float) -> None:
-        _BATCHES.counts["committed"] += 1
+        _BATCHES.labels("committed").inc()
         _BATCH_SECONDS.observe(seconds)
+        metrics.count(_COMMANDS, [answer.code or "ok" for _, answer in batch.outcomes])
         for order, answer in batch.outcomes:
-            outcome = answer.code or "ok"
-            _COMMANDS.counts[outcome] += 1
             if answer.milestone or self._log_all:
                 (log.info if answer.milestone else log.debug)(
                     "command handled",
                     command=ids.command_id(order.mark),
                     type=type(order.command).__name__,
                     game=order.game,
-                    outcome=outcome,
+                    outcome=answer.code or "ok",
                 )

@@ -4,15 +4,14 @@ import asyncio
 import itertools
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import structlog
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
 from fivefold.play.commands import Command
-from fivefold.runtime import logs
-from fivefold.runtime.metrics import Seconds, Tally
+from fivefold.runtime import logs, metrics
 from fivefold.store import crew, queue
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.opening import Store
@@ -27,13 +26,15 @@ _PROBE_SECONDS = 2.0
 _OVERLOADED = "The server has more commands than it can take. Send it again in a moment."
 _UNKNOWN = "No answer came in time. Send it again with the same idempotency key."
 
-_COMMANDS = Tally(
+_COMMANDS = metrics.counter(
     "fivefold_gateway_commands",
     "Commands answered.",
     "outcome",
     ("ok", "unavailable", "outcome_unknown", "internal"),
 )
-_SECONDS = Seconds("fivefold_gateway_command_seconds", "From taking a command to its answer.")
+_SECONDS = metrics.histogram(
+    "fivefold_gateway_command_seconds", "From taking a command to its answer."
+)
 
 log = structlog.get_logger()
 
@@ -59,7 +60,8 @@ class Dispatcher:
     ) -> None:
         """Calls `done` exactly once, later; or raises `Refusal` and takes nothing."""
         if trouble := self._trouble():
-            _COMMANDS.counts["unavailable"] += command is not None
+            if command is not None:
+                _COMMANDS.labels("unavailable").inc()
             raise Refusal("unavailable", trouble)
         order = Order(next(self._tickets), game, player, mark, command, keyed)
         self._waiting[order.ticket] = (done, order, time.monotonic())
@@ -70,9 +72,7 @@ class Dispatcher:
         outbox.append(order)
 
     def take_answers(self, message: bytes) -> None:
-        now = time.monotonic()
-        for answer in queue.decode_answers(message):
-            self._answer(answer, now)
+        self._deliver(queue.decode_answers(message))
 
     async def probe(self) -> None:
         """Raises `Refusal` unless every partition answers."""
@@ -139,33 +139,34 @@ class Dispatcher:
                 outbox.clear()
 
     def _fail(self, tickets: list[int], code: str, detail: str) -> None:
-        now = time.monotonic()
-        for ticket in tickets:
-            if ticket in self._waiting:
-                self._answer(Answer(ticket, code, detail.encode()), now)
+        body = detail.encode()
+        self._deliver(Answer(ticket, code, body) for ticket in tickets if ticket in self._waiting)
 
-    def _answer(self, answer: Answer, now: float) -> None:
-        waiting = self._waiting.pop(answer.ticket, None)
-        if waiting is None:
-            return
-        done, order, began = waiting
-        try:
-            done(answer)
-        except Exception:
-            log.exception("could not deliver an answer", command=ids.command_id(order.mark))
-        if order.command is None:
-            return
-        _COMMANDS.counts[answer.code or "ok"] += 1
-        _SECONDS.observe(now - began)
-        if answer.milestone or self._log_all:
-            (log.info if answer.milestone else log.debug)(
-                "command answered",
-                command=ids.command_id(order.mark),
-                type=type(order.command).__name__,
-                game=order.game,
-                player=order.player,
-                outcome=answer.code or "ok",
-            )
+    def _deliver(self, answers: Iterable[Answer]) -> None:
+        now, outcomes = time.monotonic(), []
+        for answer in answers:
+            waiting = self._waiting.pop(answer.ticket, None)
+            if waiting is None:
+                continue
+            done, order, began = waiting
+            try:
+                done(answer)
+            except Exception:
+                log.exception("could not deliver an answer", command=ids.command_id(order.mark))
+            if order.command is None:
+                continue
+            outcomes.append(answer.code or "ok")
+            _SECONDS.observe(now - began)
+            if answer.milestone or self._log_all:
+                (log.info if answer.milestone else log.debug)(
+                    "command answered",
+                    command=ids.command_id(order.mark),
+                    type=type(order.command).__name__,
+                    game=order.game,
+                    player=order.player,
+                    outcome=outcomes[-1],
+                )
+        metrics.count(_COMMANDS, outcomes)
 
 
 def public_reason(error: StoreError) -> str:

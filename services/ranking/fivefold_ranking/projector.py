@@ -5,7 +5,7 @@ import asyncio
 import msgspec
 import structlog
 
-from fivefold.runtime.metrics import Seconds, Tally
+from fivefold.runtime import metrics
 from fivefold.store import accounts, history, keys, projections
 from fivefold.store.commit import Refused
 from fivefold.store.history import Entry, LogEntry
@@ -15,8 +15,10 @@ from fivefold_ranking.project import project
 
 ENTRIES_PER_BATCH = 200
 
-_ENTRIES = Tally("fivefold_ranking_entries", "Log entries taken in.", "type", ("GameFinished",))
-_DELAY = Seconds("fivefold_ranking_delay_seconds", "From an event to its projections.")
+_ENTRIES = metrics.counter(
+    "fivefold_ranking_entries", "Log entries taken in.", "type", ("GameFinished",)
+)
+_DELAY = metrics.histogram("fivefold_ranking_delay_seconds", "From an event to its projections.")
 
 log = structlog.get_logger()
 
@@ -77,6 +79,6 @@ class Projector:
         now = self._store.clock.now()
         for entry in taken:
             kind = type(entry.event).__name__
-            _ENTRIES.counts[kind] += 1
+            _ENTRIES.labels(kind).inc()
             _DELAY.observe(max(0, now - entry.event.at) / 1000)
             log.info("event projected", command=entry.command.hex(), type=kind, game=entry.game)

@@ -1,24 +1,24 @@
-"""Prometheus metrics that are cheap enough to update for every command."""
+"""A service's Prometheus metrics, and the ways in which they are served."""
 
 import asyncio
 import threading
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import accumulate
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from prometheus_client import (
     CollectorRegistry,
+    Counter,
+    Histogram,
     ProcessCollector,
+    disable_created_metrics,
     make_wsgi_app,
     start_http_server,
     write_to_textfile,
 )
-from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
-from prometheus_client.registry import Collector
+
+disable_created_metrics()  # type: ignore[no-untyped-call]
 
 REGISTRY = CollectorRegistry()
 
@@ -27,37 +27,23 @@ _STUCK_SECONDS = 2.0
 _BOUNDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0)
 
 
-class Tally(Collector):
-    """A counter with one label, and none of the locking that threads would need."""
-
-    def __init__(self, name: str, text: str, label: str, expected: tuple[str, ...] = ()) -> None:
-        self.counts = defaultdict(int, dict.fromkeys(expected, 0))
-        self._name, self._text, self._label = name, text, label
-        REGISTRY.register(self)
-
-    def collect(self) -> Iterator[Metric]:
-        family = CounterMetricFamily(self._name, self._text, labels=[self._label])
-        for value, count in list(self.counts.items()):
-            family.add_metric([value], count)
-        yield family
+def counter(name: str, text: str, label: str, expected: tuple[str, ...] = ()) -> Counter:
+    """The `expected` values show from the start, so that a rate can see their first rise."""
+    made = Counter(name, text, [label], registry=REGISTRY)
+    for value in expected:
+        made.labels(value)
+    return made
 
 
-class Seconds(Collector):
-    """A histogram of durations, likewise."""
+def histogram(name: str, text: str) -> Histogram:
+    """Of durations, in seconds."""
+    return Histogram(name, text, buckets=_BOUNDS, registry=REGISTRY)
 
-    def __init__(self, name: str, text: str) -> None:
-        self._name, self._text = name, text
-        self._counts = [0] * (len(_BOUNDS) + 1)
-        self._sum = 0.0
-        REGISTRY.register(self)
 
-    def observe(self, seconds: float) -> None:
-        self._counts[bisect_left(_BOUNDS, seconds)] += 1
-        self._sum += seconds
-
-    def collect(self) -> Iterator[Metric]:
-        buckets = list(zip([*map(str, _BOUNDS), "+Inf"], accumulate(self._counts), strict=True))
-        yield HistogramMetricFamily(self._name, self._text, buckets, self._sum)
+def count(counted: Counter, values: list[str]) -> None:
+    """One update for each distinct value in a batch, since each update takes two locks."""
+    for value in set(values):
+        counted.labels(value).inc(values.count(value))
 
 
 @contextmanager
