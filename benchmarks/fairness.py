@@ -26,7 +26,6 @@ COMMAND_TARGET, SIGN_IN_TARGET = 5, 3
 
 _RULES = "general"
 _PASSWORD = "five of a kind"
-_SIGN_INS = 5
 _SLOW_JOB_CLIENTS = 30
 # The gateway trusts the loopback as a proxy, so that the crowd and the player have two addresses.
 _SETTINGS = {"FIVEFOLD_TRUSTED_PROXIES": "127.0.0.1", "FIVEFOLD_CAPTCHA": "off"}
@@ -63,14 +62,14 @@ class Player:
         game = await self.call("/v1/games", {"rules": _RULES, "practice": True})
         return str((await self.call(f"/v1/games/{game['id']}/roll", {}))["id"])
 
-    async def figures(self, seconds: float) -> list[float]:
+    async def figures(self, seconds: float, sign_ins: int) -> list[float]:
         """A command over a WebSocket, one over HTTP, and a sign-in."""
         await self.register(name := f"player-{secrets.token_hex(4)}")
         login = {"login": name, "password": _PASSWORD}
         return [
             await self._over_websocket(seconds),
             await self._over_http(seconds),
-            median([await _timed(self.call("/v1/sessions", login)) for _ in range(_SIGN_INS)]),
+            median([await _timed(self.call("/v1/sessions", login)) for _ in range(sign_ins)]),
         ]
 
     async def _over_websocket(self, seconds: float) -> float:
@@ -127,6 +126,7 @@ def main() -> None:
     parser.add_argument("--clients", type=int, default=100)
     parser.add_argument("--seconds", type=float, default=2, help="of moves, for each figure")
     parser.add_argument("--pause", type=float, default=0, help="seconds between two moves")
+    parser.add_argument("--sign-ins", type=int, default=5, help="for each figure")
     parser.add_argument("--games", type=int, default=100, help="in the list, and on the board")
     parser.add_argument("--only", nargs="+", default=[""], help="loads with these in their names")
     given = parser.parse_args()
@@ -143,13 +143,13 @@ async def _compare(url: str, veteran: str, ranked: list[str], given: argparse.Na
     async with httpx.AsyncClient(base_url=url, timeout=120, trust_env=False) as client:
         player = Player(client, given.pause)
         loads = await _prepare(player, veteran, ranked, given.only)
-        quiet, loaded = [await player.figures(given.seconds)], {}
+        quiet, loaded = [await player.figures(given.seconds, given.sign_ins)], {}
         for name, load in loads.items():
             clients = min(given.clients, load.most_clients or given.clients)
             async with _crowd(url, load, clients) as replies:
-                figures = await player.figures(given.seconds)
+                figures = await player.figures(given.seconds, given.sign_ins)
             loaded[f"{name}, {clients} clients"] = figures, replies
-        quiet.append(await player.figures(given.seconds))
+        quiet.append(await player.figures(given.seconds, given.sign_ins))
 
     base = [min(pair) for pair in zip(*quiet, strict=True)]
     rows: list[list[object]] = [["quiet", *(cell for ms in base for cell in (ms, "")), "", "", ""]]

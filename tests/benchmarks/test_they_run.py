@@ -10,6 +10,7 @@ import pytest
 from tests.support.processes import environment
 
 MOMENT = ("--seconds", "0.5", "--rounds", "1", "--clients", "4")
+CROWD = ("--seconds", "0.1", "--clients", "2", "--games", "10", "--sign-ins", "1")
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,11 @@ MOMENT = ("--seconds", "0.5", "--rounds", "1", "--clients", "4")
         ("speed", MOMENT, ["commands per second", "last move to dashboard, p99"]),
         ("subscribers", ("--subscribers", "20", "--seconds", "2"), ["gateway memory, MB"]),
         ("growth", (*MOMENT, "--games", "50", "--played", "20"), [r"\| 20 ", "game memory"]),
+        (
+            "fairness",
+            (*CROWD, "--only", "games", "stream", "spoken"),
+            [rf"{load}, 2 clients(?=.*none)" for load in ("games", "stream", "captchas")],
+        ),
         ("audit", ("--games", "30", "60"), ["Full audit of 60 games"]),
         ("solver", ("--rules", "general", "--games", "50", "--requests", "20"), ["first throw"]),
     ],
