@@ -7,6 +7,7 @@ import msgspec
 from fivefold.store.errors import StoreDown
 from fivefold.store.opening import Store
 from fivefold_gateway.live.topic import Message, Messages, Topic, message
+from fivefold_gateway.pacing import paced
 from fivefold_gateway.reads.results import Places, cursor_of, read_results
 
 _PAGE = 100
@@ -32,7 +33,7 @@ class ResultsTopic(Topic):
             if places not in self._pages:
                 if len(self._pages) >= _PAGES_KEPT:
                     del self._pages[next(iter(self._pages))]
-                self._pages[places] = asyncio.create_task(self._read(places))
+                self._pages[places] = asyncio.create_task(paced("results", self._read(places)))
             messages, places = await asyncio.shield(self._pages[places])
             if messages:
                 yield messages

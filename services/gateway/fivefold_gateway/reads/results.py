@@ -14,6 +14,7 @@ from fivefold.play.events import GameFinished
 from fivefold.play.publish import public_event
 from fivefold.store import history, keys
 from fivefold.store.opening import Store
+from fivefold_gateway.pacing import paced
 
 Places = tuple[int, ...]
 
@@ -85,7 +86,10 @@ async def read_results(
     found: list[tuple[api.GameFinished, Places]] = []
     while len(found) < limit:
         pages = await asyncio.gather(
-            *(history.read_log(store, log, place, size) for log, place in enumerate(places))
+            *(
+                paced("logs", history.read_log(store, log, place, size))
+                for log, place in enumerate(places)
+            )
         )
         timed = (
             [(entry.event.at, log, number, entry) for number, entry in page]
