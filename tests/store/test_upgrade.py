@@ -2,7 +2,7 @@
 
 from fivefold.store import keys
 from tests.support import release
-from tests.support.players import play_out
+from tests.support.players import PASSWORD, ok, play_out
 from tests.support.processes import fivefold_json, is_ready
 from tests.support.redis_server import connect
 from tests.support.waiting import until
@@ -14,6 +14,7 @@ def test_services_are_replaced_one_by_one_and_the_last_old_one_lets_the_upgrade_
     store = ("--redis-url", redis_url)
     old = run_services(redis_url, env=release.variables())
     ann = guest(old["gateway"].url)
+    ann.register("İlkay Marín")
     games = []
 
     def plays_on(url):
@@ -34,4 +35,6 @@ def test_services_are_replaced_one_by_one_and_the_last_old_one_lets_the_upgrade_
     until(lambda: connect(redis_url).hmget(keys.META, "format", "upgrading") == [b"2", None])
     plays_on(new["gateway"].url)
     assert fivefold_json("audit", *store)["games"] == len(games)
+    ok(ann.post("/v1/sessions", json={"login": "ilkay marín", "password": PASSWORD}))
+    assert [found["id"] for found in ann.read("/v1/players", name="marin")["items"]] == [ann.id]
     assert "format 2" in fivefold_json("game", *store, env=release.variables(), exits=2)["error"]

@@ -14,7 +14,7 @@ from fivefold import ids, logins
 from fivefold.api.problems import Refusal, no_such
 from fivefold.api.views import Player
 from fivefold.players import index as player_index
-from fivefold.store import keys
+from fivefold.store import identity, keys
 from fivefold.store.link import Request, Script
 from fivefold.store.opening import Store
 
@@ -141,6 +141,8 @@ async def spelled_like(store: Store, login: str) -> list[Account]:
 
 async def create(store: Store, account: Account) -> bool:
     """False if its id is in use. Raises `Refusal` if its name or e-mail is."""
+    # An account in an emptied store would keep a backup from being restored there.
+    await identity.check(store)
     return await _write(store, b"", None, account)
 
 
