@@ -4,11 +4,11 @@ from functools import cache
 from typing import Annotated, Any
 
 import msgspec
-from litestar import Request
+from litestar import HttpMethod, Request
 from litestar.connection import ASGIConnection
 from litestar.datastructures import State
 from litestar.exceptions import InternalServerException
-from litestar.handlers import BaseRouteHandler
+from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
 from litestar.params import HeaderParameter, QueryParameter
 
 from fivefold.api import bodies
@@ -67,6 +67,17 @@ class Call(Request[Caller, None, State]):
     async def json(self) -> Any:
         field = self.route_handler.parsed_fn_signature.parameters["data"]
         return bodies.parse(await self.body(), _decoder(field.annotation))
+
+
+class CommandRoute(HTTPRouteHandler):
+    """A POST whose guards get the handler itself. Litestar would copy it for every request."""
+
+    def __init__(self, path: str, **options: Any) -> None:
+        super().__init__(path, http_method=HttpMethod.POST, **options)
+
+    async def authorize_connection(self, connection: ASGIConnection[Any, Any, Any, Any]) -> None:
+        for guard in self.resolve_guards():
+            await guard(connection, self)  # type: ignore[misc]
 
 
 async def signed_in(connection: ASGIConnection[Any, Any, Any, Any], _: BaseRouteHandler) -> None:

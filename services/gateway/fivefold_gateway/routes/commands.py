@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from litestar import Response, Router, post
+from litestar import Response, Router
 from litestar.params import FromPath
 from msgspec import Raw, json
 
@@ -10,23 +10,23 @@ from fivefold import ids
 from fivefold.api import bodies
 from fivefold.api.views import Game
 from fivefold.play.commands import Move, Start
-from fivefold_gateway.http.call import Call, Key, signed_in
+from fivefold_gateway.http.call import Call, CommandRoute, Key, signed_in
 from fivefold_gateway.play import Awaited
 
 
-@post("/games")
+@CommandRoute("/games")
 async def start(request: Call, data: bodies.StartBody, key: Key = None) -> Response[Game]:
     """Starts a solo game."""
     return await _start(request, data.command(), key)
 
 
-@post("/challenges")
+@CommandRoute("/challenges")
 async def challenge(request: Call, data: bodies.ChallengeBody, key: Key = None) -> Response[Game]:
     """Invites one opponent to a duel, or two or three to a table."""
     return await _start(request, data.command(), key)
 
 
-@post("/games/{id:str}/roll", status_code=200)
+@CommandRoute("/games/{id:str}/roll", status_code=200)
 async def roll(
     request: Call, id: FromPath[str], data: bodies.RollBody, key: Key = None
 ) -> Response[Game]:
@@ -34,7 +34,7 @@ async def roll(
     return await _move(request, id, data.command(), key)
 
 
-@post("/games/{id:str}/hold", status_code=200)
+@CommandRoute("/games/{id:str}/hold", status_code=200)
 async def hold(
     request: Call, id: FromPath[str], data: bodies.HoldBody, key: Key = None
 ) -> Response[Game]:
@@ -42,7 +42,7 @@ async def hold(
     return await _move(request, id, data.command(), key)
 
 
-@post("/games/{id:str}/score", status_code=200)
+@CommandRoute("/games/{id:str}/score", status_code=200)
 async def score(
     request: Call, id: FromPath[str], data: bodies.ScoreBody, key: Key = None
 ) -> Response[Game]:
@@ -50,7 +50,7 @@ async def score(
     return await _move(request, id, data.command(), key)
 
 
-@post("/games/{id:str}/accept", status_code=200)
+@CommandRoute("/games/{id:str}/accept", status_code=200)
 async def accept(
     request: Call, id: FromPath[str], data: bodies.AcceptBody, key: Key = None
 ) -> Response[Game]:
@@ -58,7 +58,7 @@ async def accept(
     return await _move(request, id, data.command(), key)
 
 
-@post("/games/{id:str}/decline", status_code=200)
+@CommandRoute("/games/{id:str}/decline", status_code=200)
 async def decline(
     request: Call, id: FromPath[str], data: bodies.DeclineBody, key: Key = None
 ) -> Response[Game]:
@@ -66,7 +66,7 @@ async def decline(
     return await _move(request, id, data.command(), key)
 
 
-@post("/games/{id:str}/forfeit", status_code=200)
+@CommandRoute("/games/{id:str}/forfeit", status_code=200)
 async def forfeit(
     request: Call, id: FromPath[str], data: bodies.ForfeitBody, key: Key = None
 ) -> Response[Game]:
@@ -74,7 +74,7 @@ async def forfeit(
     return await _move(request, id, data.command(), key)
 
 
-@post("/games/{id:str}/claim", status_code=200)
+@CommandRoute("/games/{id:str}/claim", status_code=200)
 async def claim(
     request: Call, id: FromPath[str], data: bodies.ClaimBody, key: Key = None
 ) -> Response[Game]:
@@ -98,7 +98,7 @@ async def _move(request: Call, game: str, command: Move, key: str | None) -> Res
 
 
 async def _reply(request: Call, mark: bytes, answer: Awaited) -> Response[Game]:
-    command = request.state["command"] = ids.command_id(mark)
+    command = request.scope["state"]["command"] = ids.command_id(mark)
     return Response(encoded_game(await answer.game()), headers={"Fivefold-Command": command})
 
 
