@@ -1,6 +1,7 @@
 """Who goes first when reads and slow jobs crowd a gateway. `benchmarks.fairness` has the times."""
 
 import asyncio
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,8 +11,15 @@ import pytest
 from fivefold.api.problems import Refusal
 from fivefold_gateway import offload
 from fivefold_gateway.pacing import Pacer
-from tests.support.players import ok
+from tests.support.players import Visitor, ok, refused
 from tests.support.waiting import until
+
+NO_PATIENCE = """
+from fivefold_gateway.http import fairness
+fairness.LONGEST_WAIT_SECONDS = -1
+from fivefold_ops.cli import main
+main()
+"""
 
 
 def work():
@@ -76,9 +84,17 @@ def test_a_backlog_of_slow_jobs_delays_and_refuses_only_its_own_client():
         crowd = [job(f"2001:db8::{number}") for number in range(65)]
         return await asyncio.gather(*crowd, job("198.51.100.1"), return_exceptions=True)
 
-    *taken, refused, other = asyncio.run(jobs())
-    assert (set(taken), type(refused), other) == ({None}, Refusal, None)
+    *taken, last, other = asyncio.run(jobs())
+    assert (set(taken), type(last), other) == ({None}, Refusal, None)
     assert order.index("198.51.100.1") == 1
+
+
+def test_a_read_that_has_waited_too_long_is_refused_but_a_write_is_not(run, site, guest):
+    gateway = run("gateway", *site.store, command=(sys.executable, "-c", NO_PATIENCE))
+    with Visitor(gateway.url) as visitor:
+        reply = visitor.get("/v1/rules")
+        assert (refused(reply), "Retry-After" in reply.headers) == ((503, "unavailable"), True)
+    assert guest(gateway.url).token
 
 
 def renderers(site, medium):
