@@ -79,7 +79,7 @@ class Pacer:
 
     def _charge(self, kind: str, cost: float) -> None:
         self._credit = max(-_MOST_DEBT, self._credit - cost)
-        self._counted_to += cost
+        self._counted_to = time.perf_counter()
         self._usual_step[kind] += (cost - self._usual_step[kind]) / 16
 
     def _rate(self) -> float:
