@@ -27,7 +27,7 @@ from fivefold.play import events
 from fivefold.play.state import fold
 from fivefold.store import cut, history
 from fivefold.store.opening import StoreSettings, open_store
-from fivefold_ops import running
+from fivefold_ops.cli import runner
 from tests.support.processes import COMMAND, environment
 from tests.support.redis_server import RedisServer
 
@@ -141,12 +141,12 @@ def _replay_ours(url: str) -> Replay:
             points += fold(game, stored).seats[0].total
         return count, points
 
-    return _timed(lambda: running.run(replay()))
+    return _timed(lambda: runner.run(replay()))
 
 
 def _replay_peer(database: Path, names: list[UUID]) -> Replay:
     peer = _peer(database)
-    running.collect_rarely()
+    runner.collect_rarely()
 
     def replay() -> tuple[int, int]:
         count = points = 0

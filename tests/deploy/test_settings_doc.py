@@ -6,8 +6,7 @@ import pytest
 
 from fivefold.store import opening
 from fivefold_gateway.settings import DEFAULT_RATES
-from fivefold_ops.cli import fivefold
-from fivefold_ops.commands import serve
+from fivefold_ops.cli import fivefold, serve
 from tests.deploy import monitoring
 from tests.deploy.files import settings_of
 from tests.support.tools import ROOT

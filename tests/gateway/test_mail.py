@@ -17,7 +17,7 @@ from fivefold.store.accounts import Account
 from fivefold_gateway.accounts import smtp
 from fivefold_gateway.accounts.mail import Mailer
 from fivefold_gateway.settings import GatewaySettings
-from fivefold_ops import values
+from fivefold_ops.settings import parsers
 from tests.support.players import PASSWORD, Visitor, ok
 from tests.support.redis_server import free_port
 from tests.support.waiting import until
@@ -166,7 +166,7 @@ def test_a_password_goes_in_clear_only_when_the_operator_asks(relay):
     [
         ({"mail_from": '"Зар, ООД" <dice@Зар.бг>'}, f"dice@{ZAR}"),
         ({"public_url": "https://зар.бг"}, f"fivefold@{ZAR}"),
-        ({"public_url": values.web_address("https://straße.de")}, "fivefold@xn--strae-oqa.de"),
+        ({"public_url": parsers.web_address("https://straße.de")}, "fivefold@xn--strae-oqa.de"),
         ({"public_url": "http://[::1]:8000"}, "fivefold@[IPv6:::1]"),
     ],
 )

@@ -11,8 +11,8 @@ from fivefold.play.commands import Accept, Decline, Forfeit, Hold, Reseed, Roll
 from fivefold.store import accounts, cut, keys
 from fivefold.store.opening import StoreSettings
 from fivefold_ops.audit.run import Audit, Plan
-from fivefold_ops.backup import archive, saving
-from fivefold_ops.failure import CannotRun
+from fivefold_ops.backup import file_format, saving
+from fivefold_ops.errors import CannotRun
 from tests.fixtures import stores
 from tests.ops import snapshots
 from tests.ops.tampering import events_of
@@ -131,13 +131,15 @@ def flipped(content, at):
 def test_every_cut_and_every_flipped_bit_is_refused():
     packed = KEPT.read_bytes()
     plain = gzip.decompress(packed)
-    assert list(archive.read(io.BytesIO(plain), "")) == list(archive.read(io.BytesIO(packed), ""))
+    assert list(file_format.read(io.BytesIO(plain), "")) == list(
+        file_format.read(io.BytesIO(packed), "")
+    )
     damaged = [content[:size] for content in (packed, plain) for size in range(0, len(content), 37)]
     damaged += [flipped(plain, at) for at in range(0, len(plain), 7)]
     damaged += [packed[:-1], plain[:-1], plain + b"\n", packed * 2, flipped(packed, 3000)]
     for content in damaged:
         with pytest.raises(CannotRun):
-            list(archive.read(io.BytesIO(content), "the file"))
+            list(file_format.read(io.BytesIO(content), "the file"))
 
 
 @pytest.mark.parametrize(

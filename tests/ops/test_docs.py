@@ -12,7 +12,7 @@ from pathlib import Path
 import rfc8785
 
 from fivefold.play import events
-from fivefold_ops.verifying import verify
+from fivefold_ops.export.verifier import verify
 from tests.support.waiting import until
 
 ROOT = Path(__file__).parents[2]

@@ -9,8 +9,8 @@ import rfc8785
 
 from fivefold.play.commands import Roll
 from fivefold.store import keys
-from fivefold_ops.saved_text import MAX_LINE
-from fivefold_ops.verifying import verify
+from fivefold_ops.export.verifier import verify
+from fivefold_ops.io.text_file import MAX_LINE
 from tests.support.processes import fivefold, fivefold_json
 
 TEXT = (Path(__file__).parents[1] / "fixtures" / "format-1" / "export.jsonl").read_text()

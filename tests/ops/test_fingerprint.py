@@ -8,7 +8,7 @@ from fivefold.play.commands import Hold, Roll
 from fivefold.store import keys
 from fivefold_ops.audit import fingerprint
 from fivefold_ops.audit.sketch import Sketch
-from fivefold_ops.failure import CannotRun
+from fivefold_ops.errors import CannotRun
 from tests.ops.tampering import edit, events_of, forge, remove_without_trace, rewrite
 
 KEPT = Path(__file__).parents[1] / "fixtures" / "format-1" / "fingerprint.json"

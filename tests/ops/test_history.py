@@ -1,7 +1,7 @@
 import pytest
 
 from fivefold.play.commands import Accept, Hold, Roll, Score
-from fivefold_ops.selection import moment
+from fivefold_ops.settings.selection import moment
 
 
 def test_a_game_is_shown_at_any_version_or_time(dealer, operator):

@@ -8,7 +8,7 @@ import pytest
 
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.server import EmbeddedStore
-from fivefold_ops.failure import CannotRun
+from fivefold_ops.errors import CannotRun
 from tests.faults import checks
 from tests.faults.crowd import Crowd
 from tests.support import redis_server

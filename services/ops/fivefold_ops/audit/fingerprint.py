@@ -13,10 +13,10 @@ from fivefold.play.check import Finding
 from fivefold.play.events import Event
 from fivefold.play.publish import digest_of, public_events
 from fivefold.store.cut import Listing, text
-from fivefold_ops import files
 from fivefold_ops.audit.sketch import ITEM_BYTES, SKETCH_BYTES, Sketch
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.saved_text import Unreadable, lines_of
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import files
+from fivefold_ops.io.text_file import Unreadable, lines_of
 
 KIND = "fivefold-fingerprint"
 FORMAT = 1

@@ -145,7 +145,7 @@ def _weigh(game: str, events: list[Event], tables: Path, outcome: Outcome) -> No
 @cache
 def _solver(tables: Path, rules: str) -> "Solver":
     from fivefold.solver.table_file import TableError, load_or_build
-    from fivefold_ops.failure import CannotRun
+    from fivefold_ops.errors import CannotRun
 
     try:
         return load_or_build(tables, RULES[rules])

@@ -18,15 +18,15 @@ from fivefold.store.errors import Damaged
 from fivefold.store.history import LogEntry
 from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops.audit import fingerprint
+from fivefold_ops.audit.findings import Faults
 from fivefold_ops.audit.fingerprint import Extent, Fingerprint
 from fivefold_ops.audit.games import Job, Outcome, check_games, log_finding
 from fivefold_ops.audit.report import Report, dice_report
 from fivefold_ops.audit.scratch import Scratch
 from fivefold_ops.audit.standings import check_standings
 from fivefold_ops.audit.workers import Workers, cores
-from fivefold_ops.faults import Faults
-from fivefold_ops.output import Advance
-from fivefold_ops.selection import Selection
+from fivefold_ops.io.output import Advance
+from fivefold_ops.settings.selection import Selection
 
 if TYPE_CHECKING:
     from fivefold.solver.fair_play import FairPlay

@@ -20,8 +20,8 @@ from fivefold.store.link import Request
 from fivefold.store.opening import Store
 from fivefold.store.projections import BoardRow
 from fivefold_ops.audit.expected import PRESENT, Expected
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.faults import Faults
+from fivefold_ops.audit.findings import Faults
+from fivefold_ops.errors import CannotRun
 from fivefold_ranking.project import project
 
 _SCAN = {"zset": "ZSCAN", "hash": "HSCAN", "set": "SSCAN"}

@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 import uvloop
 
 from fivefold.store.opening import Store, StoreSettings, open_store
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.finding import OPERATOR_PATIENCE
-from fivefold_ops.running import collect_rarely
+from fivefold_ops.cli.runner import collect_rarely
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.settings.store_options import OPERATOR_PATIENCE
 
 T = TypeVar("T")
 

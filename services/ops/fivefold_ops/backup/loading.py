@@ -16,12 +16,12 @@ from fivefold.store import accounts, history, keys, restoring
 from fivefold.store.link import Link
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store, StoreSettings
-from fivefold_ops import files, output
-from fivefold_ops.backup import archive
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.finding import OPERATOR_PATIENCE
-from fivefold_ops.options import variable
-from fivefold_ops.reseeding import reseed
+from fivefold_ops.backup import file_format
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import files, output
+from fivefold_ops.recovery.reseeding import reseed
+from fivefold_ops.settings.options import variable
+from fivefold_ops.settings.store_options import OPERATOR_PATIENCE
 from fivefold_ranking.rebuild import rebuild
 
 
@@ -30,7 +30,7 @@ class Backup(NamedTuple):
 
     name: str
     file: IO[bytes]
-    header: archive.Header
+    header: file_format.Header
     records: int
 
 
@@ -51,9 +51,9 @@ def checked(name: str) -> Iterator[Backup]:
         file: IO[bytes] = given
         if not given.seekable():
             shutil.copyfileobj(given, file := spool)
-        records = archive.read(file, name)
+        records = file_format.read(file, name)
         header, count = next(records, None), sum(1 for _ in records)
-        if not isinstance(header, archive.Header):
+        if not isinstance(header, file_format.Header):
             raise CannotRun(f"{name} is damaged: it has no header.")
         if header.store_format > FORMAT:
             raise CannotRun(f"{name} is of a store with format {header.store_format}. Upgrade.")
@@ -99,14 +99,14 @@ async def _put_games(store: Store, backup: Backup, restored: Restored) -> set[st
     """Gives the players of open games."""
     playing: set[str] = set()
     with output.bar("Restoring") as progress:
-        for number, record in enumerate(archive.read(backup.file, backup.name)):
+        for number, record in enumerate(file_format.read(backup.file, backup.name)):
             progress(number, backup.records)
-            if isinstance(record, archive.Header | archive.Accounts):
+            if isinstance(record, file_format.Header | file_format.Accounts):
                 continue
             home = keys.PARTITIONS[record.partition]
-            if isinstance(record, archive.LogPage):
+            if isinstance(record, file_format.LogPage):
                 await restoring.put_streams(store, {home.log: record.entries})
-            elif isinstance(record, archive.Challenges):
+            elif isinstance(record, file_format.Challenges):
                 await restoring.put_fields(store, {home.challenges: record.counts})
             else:
                 streams = {keys.game(game.game): game.entries for game in record.games}
@@ -123,7 +123,7 @@ async def _put_games(store: Store, backup: Backup, restored: Restored) -> set[st
     return playing
 
 
-def _players(game: archive.SavedGame) -> tuple[str, ...]:
+def _players(game: file_format.SavedGame) -> tuple[str, ...]:
     with suppress(msgspec.DecodeError, UnicodeDecodeError):
         if isinstance(opening := history.decode_event(game.entries[1]), Opening):
             return opening.players
@@ -134,8 +134,8 @@ async def _put_accounts(store: Store, backup: Backup, playing: set[str]) -> None
     # Bots that are signed in here already keep their tokens.
     bots = {player async for page in accounts.walk_records(store) for player in page}
     bots = {player for player in bots if ids.is_bot(player.decode())}
-    for record in archive.read(backup.file, backup.name):
-        if isinstance(record, archive.Accounts):
+    for record in file_format.read(backup.file, backup.name):
+        if isinstance(record, file_format.Accounts):
             people = {player: raw for player, raw in record.records.items() if player not in bots}
             await restoring.put_fields(store, {keys.ACCOUNTS: people})
     async for page in accounts.walk_records(store):

@@ -15,9 +15,9 @@ from fivefold.store.cut import Cut, Listing, StoredGame
 from fivefold.store.history import Entry
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
-from fivefold_ops.backup import archive
-from fivefold_ops.backup.archive import SavedGame
-from fivefold_ops.output import Advance
+from fivefold_ops.backup import file_format
+from fivefold_ops.backup.file_format import SavedGame
+from fivefold_ops.io.output import Advance
 
 _GAMES_PER_RECORD = 100
 
@@ -36,23 +36,23 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
     now = store.clock.now()
     cuts = [await cut.take_cut(store, number) for number in range(store.partitions)]
     saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in cuts)
-    with closing(archive.Writer(file)) as writer:
+    with closing(file_format.Writer(file)) as writer:
         shape = (store.id, store.partitions, store.time_zone)
-        writer.write(archive.Header(FORMAT, *shape, now, store.epochs))
+        writer.write(file_format.Header(FORMAT, *shape, now, store.epochs))
         for one in cuts:
             async for listings in _batches(store, one, saved):
                 games = await _read(store, listings, saved)
-                writer.write(archive.Games(one.partition, games))
+                writer.write(file_format.Games(one.partition, games))
                 saved.games += len(games)
                 saved.events += sum(len(game.entries) // 2 for game in games)
                 done += sum(len(listing.entries) for listing in listings)
                 progress(done, total)
             async for page in cut.walk_raw(store, keys.PARTITIONS[one.partition].log, 0, one.end):
-                writer.write(archive.LogPage(one.partition, _flat(page)))
-            writer.write(archive.Challenges(one.partition, one.challenges))
+                writer.write(file_format.LogPage(one.partition, _flat(page)))
+            writer.write(file_format.Challenges(one.partition, one.challenges))
         # After the games, so that everyone who has played is there.
         async for records in _accounts(store):
-            writer.write(archive.Accounts(records))
+            writer.write(file_format.Accounts(records))
         saved.accounts = await store.link.one(keys.ACCOUNTS, "HLEN", keys.ACCOUNTS)
         writer.seal()
     return saved

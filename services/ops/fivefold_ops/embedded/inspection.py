@@ -3,7 +3,7 @@
 from fivefold_ops.embedded import journal, last_seen, manifest
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.journal import TornEnd
-from fivefold_ops.failure import CannotRun
+from fivefold_ops.errors import CannotRun
 
 MOST_TORN = 64 * 1024
 """More unreadable bytes than this are not taken for one unfinished write."""

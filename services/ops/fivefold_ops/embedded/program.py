@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 from fivefold.store.server import OLDEST_VERSION
 from fivefold_ops.embedded.folder import locked
-from fivefold_ops.failure import CannotRun
+from fivefold_ops.errors import CannotRun
 
 TESTED_VERSION = "8.8.0"
 """The Redis that is fetched, and that the deployment files name."""

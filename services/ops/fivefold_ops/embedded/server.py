@@ -19,11 +19,11 @@ from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
 from fivefold.store import keys
-from fivefold_ops import children
 from fivefold_ops.embedded import inspection, journal, last_seen
 from fivefold_ops.embedded.folder import Folder, locked, note
 from fivefold_ops.embedded.program import find_program
-from fivefold_ops.failure import CannotRun
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import children
 
 SETTINGS = {
     "port": "0",

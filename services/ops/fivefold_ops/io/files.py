@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from fivefold_ops.failure import CannotRun
+from fivefold_ops.errors import CannotRun
 
 STANDARD = "-"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from fivefold.play.check import Finding
-from fivefold_ops.output import counted
+from fivefold_ops.io.output import counted
 
 KEPT = 1000
 

@@ -14,9 +14,11 @@ from fivefold.play.state import fold
 from fivefold.store import accounts
 from fivefold.store.history import read_events
 from fivefold.store.opening import Store
-from fivefold_ops import options, output, running, selection, timeline
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.options import Typed, option
+from fivefold_ops.cli import runner, timeline
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import output
+from fivefold_ops.settings import options, selection
+from fivefold_ops.settings.options import Typed, option
 
 Point = tuple[int | None, int | None]
 """A version, or else a time."""
@@ -46,7 +48,7 @@ def history(game: str, at: Point | None, **given: Any) -> None:
         seated = getattr(events[0], "players", ()) if events else ()
         return found, events, await accounts.players(store, seated)
 
-    game, events, players = running.on_store(given, read)
+    game, events, players = runner.on_store(given, read)
     names = {player: known.name for player, known in players.items()}
     if len(set(names.values())) < len(names):
         names = {player: f"{name} ({player})" for player, name in names.items()}

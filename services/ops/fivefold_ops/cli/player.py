@@ -14,11 +14,13 @@ from fivefold.store import accounts, projections
 from fivefold.store.accounts import Account
 from fivefold.store.opening import Store
 from fivefold.store.standings import Standings
-from fivefold_ops import options, output, running
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.finding import Options
-from fivefold_ops.output import counted
-from fivefold_ops.selection import find_player
+from fivefold_ops.cli import runner
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import output
+from fivefold_ops.io.output import counted
+from fivefold_ops.settings import options
+from fivefold_ops.settings.selection import find_player
+from fivefold_ops.settings.store_options import Options
 
 # Without the letters and digits that are mistaken for each other.
 _PASSWORD_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
@@ -74,7 +76,7 @@ def show(who: str, **given: Any) -> None:
         listed = {name: list(map(projections.game_of, rows)) for name, rows in games.items()}
         return Shown.of(account), stats, listed
 
-    shown, stats, games = running.on_store(given, read)
+    shown, stats, games = runner.on_store(given, read)
     output.result(asdict(shown) | {"stats": stats} | games, *_tell(shown, stats, games))
 
 
@@ -124,7 +126,7 @@ def reset_password(who: str, **given: Any) -> None:
 
     groups = ("".join(secrets.choice(_PASSWORD_LETTERS) for _ in range(4)) for _ in range(4))
     password = "-".join(groups)
-    hashed = running.run(passwords.hashed(password))
+    hashed = runner.run(passwords.hashed(password))
 
     def reset(old: Account) -> Account:
         if old.guest or ids.is_bot(old.id):
@@ -148,4 +150,4 @@ def _change(given: Options, who: str, edit: Callable[[Account], Account]) -> Sho
     async def change(store: Store) -> Account:
         return await accounts.change(store, (await find_player(store, who)).id, unless_erased)
 
-    return Shown.of(running.on_store(given, change))
+    return Shown.of(runner.on_store(given, change))

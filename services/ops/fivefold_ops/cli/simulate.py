@@ -7,8 +7,9 @@ import rich_click as click
 
 from fivefold.api.bodies import as_id
 from fivefold.rules import RULES
-from fivefold_ops import options, output
-from fivefold_ops.options import Typed, option
+from fivefold_ops.io import output
+from fivefold_ops.settings import options
+from fivefold_ops.settings.options import Typed, option
 
 
 def _rules(text: str) -> str:
@@ -27,7 +28,7 @@ def _rules(text: str) -> str:
 def simulate(**given: Any) -> int:
     """Plays real solo games and duels through a gateway, and checks their dice."""
     from fivefold.client import UnfairGame
-    from fivefold_ops.simulation import play_games
+    from fivefold_ops.cli.simulation import play_games
 
     try:
         with output.progress() as progress:

@@ -7,13 +7,13 @@ from msgspec import Struct
 from fivefold.store import meta, restoring
 from fivefold.store.link import Link
 from fivefold.store.opening import StoreSettings, open_store
-from fivefold_ops.embedded import repair as files
+from fivefold_ops.embedded import mending as files
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.inspection import Lost
 from fivefold_ops.embedded.server import EmbeddedStore
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.finding import OPERATOR_PATIENCE
-from fivefold_ops.reseeding import reseed
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.recovery.reseeding import reseed
+from fivefold_ops.settings.store_options import OPERATOR_PATIENCE
 
 
 class Repaired(Struct):

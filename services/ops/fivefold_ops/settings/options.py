@@ -9,7 +9,8 @@ from platformdirs import user_data_path
 
 from fivefold import ids
 from fivefold.runtime import logs
-from fivefold_ops import output, values
+from fivefold_ops.io import output
+from fivefold_ops.settings import parsers
 
 F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[F], F]
@@ -67,8 +68,8 @@ def word(*choices: str) -> Typed:
     return Typed("|".join(choices), read)
 
 
-PATH = Typed("path", values.path)
-SWITCH = Typed("on|off", values.switch)
+PATH = Typed("path", parsers.path)
+SWITCH = Typed("on|off", parsers.switch)
 
 as_json = option(
     "--json",
@@ -90,7 +91,7 @@ embedded = together(
     option(
         "--redis-server",
         "The program that the embedded store runs.",
-        type=Typed("program", values.program),
+        type=Typed("program", parsers.program),
     ),
 )
 
@@ -116,7 +117,7 @@ new_store = together(
     option(
         "--time-zone",
         "Where the boards' months begin. Fixed when a store is created.",
-        type=Typed("zone", values.time_zone),
+        type=Typed("zone", parsers.time_zone),
         show_default="UTC",
     ),
 )

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from fivefold.store.meta import Epoch
-from fivefold_ops.failure import CannotRun
+from fivefold_ops.errors import CannotRun
 
 FORMAT = 1
 

@@ -11,13 +11,15 @@ import rich_click as click
 from fivefold import ids
 from fivefold.store import accounts
 from fivefold.store.opening import Store, open_store
-from fivefold_ops import files, options, output, running, selection
+from fivefold_ops.audit.findings import verdict
+from fivefold_ops.cli import runner
 from fivefold_ops.embedded.folder import Folder
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.faults import verdict
-from fivefold_ops.finding import OPERATOR_PATIENCE, Options, located
-from fivefold_ops.options import Typed, option
-from fivefold_ops.output import counted
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import files, output
+from fivefold_ops.io.output import counted
+from fivefold_ops.settings import options, selection
+from fivefold_ops.settings.options import Typed, option
+from fivefold_ops.settings.store_options import OPERATOR_PATIENCE, Options, located
 
 if TYPE_CHECKING:
     from fivefold.solver.fair_play import FairPlay
@@ -57,7 +59,7 @@ def audit(**given: Any) -> int:
     saved = None if against is None else fingerprint.read(against)
     if save is not None:
         files.check_writable(save, force=given["force"])
-    report, taken = running.run(_audit(given, saved))
+    report, taken = runner.run(_audit(given, saved))
     report.against = _pinned(against, saved) if saved else None
     if taken:
         with files.writing(save, force=given["force"]) as file:
@@ -159,18 +161,18 @@ def _tell_fair_play(fair_play: dict[str, Any]) -> Iterator[object]:
 @options.store
 def export(name: str, **given: Any) -> None:
     """Writes finished games as JSON Lines, with no personal data."""
-    from fivefold_ops import exporting
+    from fivefold_ops.export import writer
 
-    async def write(store: Store) -> exporting.Exported:
+    async def write(store: Store) -> writer.Exported:
         chosen = await selection.select(store, given)
         with files.writing(name, force=given["force"]) as file, ExitStack() as stack:
             sink: Any = file
             if name.lower().endswith(".gz"):
                 sink = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=6, fileobj=file))
             progress = stack.enter_context(output.bar("Exporting"))
-            return await exporting.export(store, chosen, sink.write, name, progress)
+            return await writer.export(store, chosen, sink.write, name, progress)
 
-    done = running.on_store(given, write)
+    done = runner.on_store(given, write)
     if not files.is_standard_output(name):
         amount = f"{counted(done.games, 'game')} with {counted(done.events, 'event')}"
         output.result(done, f"Wrote {amount} to {name}.")
@@ -181,16 +183,16 @@ def export(name: str, **given: Any) -> None:
 @options.as_json
 def verify(file: str) -> int:
     """Checks exported games with no store. FILE may be gzipped, or - for standard input."""
-    from fivefold_ops import verifying
+    from fivefold_ops.export import verifier
 
-    running.collect_rarely()
+    runner.collect_rarely()
     with files.reading(file) as source, output.bar("Verifying") as progress:
 
         def checked_one() -> None:
             with suppress(OSError):
                 progress(source.tell(), os.fstat(source.fileno()).st_size)
 
-        report = verifying.verify(source, checked_one)
+        report = verifier.verify(source, checked_one)
     if report.ok and not report.events:
         raise CannotRun(f"There are no events in {'the input' if file == '-' else file}.")
     output.result(

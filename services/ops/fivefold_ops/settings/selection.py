@@ -12,9 +12,9 @@ from fivefold.store import accounts, cut, history
 from fivefold.store.accounts import Account
 from fivefold.store.history import LogEntry
 from fivefold.store.opening import Store
-from fivefold_ops import output
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.finding import Options
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import output
+from fivefold_ops.settings.store_options import Options
 
 # An address from the browser or the API will do for a game's id.
 _GAME_IN_ADDRESS = re.compile(r"/([0-9a-v]{20})\b")

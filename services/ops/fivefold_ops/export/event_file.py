@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 import msgspec
 
 from fivefold.api import events as api
-from fivefold_ops.saved_text import MAX_LINE, Unreadable, lines_of
+from fivefold_ops.io.text_file import MAX_LINE, Unreadable, lines_of
 
 _SPREAD_OUT = re.compile(r'[\[{](\s*"items"\s*:\s*\[)?')
 _TOKENS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]')

@@ -13,8 +13,8 @@ from fivefold.store.cut import Cut
 from fivefold.store.errors import Damaged
 from fivefold.store.history import LogEntry
 from fivefold.store.opening import Store
-from fivefold_ops.output import Advance
-from fivefold_ops.selection import Selection
+from fivefold_ops.io.output import Advance
+from fivefold_ops.settings.selection import Selection
 
 _GAMES_PER_READ = 100
 

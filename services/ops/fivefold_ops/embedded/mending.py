@@ -5,7 +5,7 @@ import time
 from fivefold_ops.embedded import inspection, journal, manifest
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.inspection import Lost
-from fivefold_ops.failure import CannotRun
+from fivefold_ops.errors import CannotRun
 
 
 def relist(folder: Folder) -> list[str]:

@@ -16,11 +16,11 @@ from fivefold.store import identity, keys, upgrade
 from fivefold.store.errors import StoreDown
 from fivefold.store.opening import Store, open_store
 from fivefold_gateway.settings import GatewaySettings
-from fivefold_ops import output
 from fivefold_ops.embedded.folder import Folder
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.finding import Options, redis_url, store_settings
-from fivefold_ops.migrations import MIGRATIONS
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import output
+from fivefold_ops.launcher.migrations import MIGRATIONS
+from fivefold_ops.settings.store_options import Options, redis_url, store_settings
 
 _STORE_WAIT_SECONDS = 15
 _UPGRADE_WAIT_SECONDS = 2

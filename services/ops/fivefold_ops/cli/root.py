@@ -10,9 +10,9 @@ import rich_click as click
 from fivefold import __version__
 from fivefold.api.problems import Refusal
 from fivefold.store.errors import StoreError
-from fivefold_ops import output
-from fivefold_ops.commands import audit, history, player, recovery, serve, simulate, status
-from fivefold_ops.failure import CannotRun
+from fivefold_ops.cli import audit, history, player, recovery, serve, simulate, status
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import output
 
 _COMMANDS = (
     *serve.COMMANDS,

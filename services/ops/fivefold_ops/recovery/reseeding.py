@@ -11,7 +11,7 @@ from fivefold.store import crew, cut, keys, queue
 from fivefold.store.opening import Store
 from fivefold.store.queue import Order, Parcel
 from fivefold_game.partition import Partition
-from fivefold_ops.output import Advance
+from fivefold_ops.io.output import Advance
 
 _ATTEMPTS = 3
 

@@ -6,11 +6,13 @@ from typing import Any
 import rich_click as click
 
 from fivefold.store.opening import Store
-from fivefold_ops import files, options, output, running
-from fivefold_ops.commands.audit import force
-from fivefold_ops.finding import located, store_settings
-from fivefold_ops.options import option
-from fivefold_ops.output import counted
+from fivefold_ops.cli import runner
+from fivefold_ops.cli.audit import force
+from fivefold_ops.io import files, output
+from fivefold_ops.io.output import counted
+from fivefold_ops.settings import options
+from fivefold_ops.settings.options import option
+from fivefold_ops.settings.store_options import located, store_settings
 
 
 @click.command()
@@ -23,7 +25,7 @@ def rebuild(**given: Any) -> None:
         with output.bar("Rebuilding") as progress:
             return await rebuilding.rebuild(store, progress)
 
-    done = running.on_store(given, build)
+    done = runner.on_store(given, build)
     entries = counted(done.log_entries, "log entry", "log entries")
     output.result(done, f"Rebuilt from {entries}. Generation {done.generation} is live.")
 
@@ -43,7 +45,7 @@ def backup(file: str, **given: Any) -> int:
         ):
             return await saving.save(store, sink, file, progress)
 
-    done = running.on_store(given, save)
+    done = runner.on_store(given, save)
     for warning in done.warnings:
         output.warning(f"{warning} Run `fivefold audit`.")
     if not files.is_standard_output(file):
@@ -66,7 +68,7 @@ def restore(file: str, **given: Any) -> int:
 
     with loading.checked(file) as checked:
         loading.check_shape(store_settings(given, ""), checked)
-        done = running.run(load(checked))
+        done = runner.run(load(checked))
     output.result(
         done,
         f"Restored {_amount(done.games, done.events, done.accounts)}, as of {done.at}.",
@@ -81,9 +83,9 @@ def restore(file: str, **given: Any) -> int:
 @options.as_json
 def repair(**given: Any) -> None:
     """Gets an embedded store going again whose files are damaged. Copy its folder first."""
-    from fivefold_ops import repairing
+    from fivefold_ops.recovery import repairing
 
-    done = running.run(repairing.repair(given["data"], given["redis_server"], given["accept_loss"]))
+    done = runner.run(repairing.repair(given["data"], given["redis_server"], given["accept_loss"]))
     advice = "Run `fivefold audit` next." if done.steps else "The store needs no repair."
     output.result(done, *done.steps, advice)
 
@@ -92,13 +94,13 @@ def repair(**given: Any) -> None:
 @options.store
 def reseed(**given: Any) -> int:
     """Gives every unfinished game a new seed, after a leak."""
-    from fivefold_ops import reseeding
+    from fivefold_ops.recovery import reseeding
 
     async def replace(store: Store) -> reseeding.Reseeded:
         with output.bar("Reseeding") as progress:
             return await reseeding.reseed(store, progress)
 
-    done = running.on_store(given, replace)
+    done = runner.on_store(given, replace)
     output.result(done, *_reseeded(done.reseeded, done.failed))
     return 1 if done.failed else 0
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from fivefold.client import Client, Game
 from fivefold.rules import RULES
-from fivefold_ops.failure import CannotRun
+from fivefold_ops.errors import CannotRun
 
 _DUEL_EVERY = 5
 _FIRST_CONTACT_SECONDS = 3

@@ -7,7 +7,7 @@ from rich.table import Table
 from fivefold.api import events as api
 from fivefold.play.publish import public_events
 from fivefold.play.state import Game, evolve
-from fivefold_ops.output import table
+from fivefold_ops.io.output import table
 
 Names = Mapping[str, str]
 

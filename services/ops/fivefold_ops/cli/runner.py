@@ -10,9 +10,9 @@ import uvloop
 
 from fivefold.runtime import logs
 from fivefold.store.opening import Store
-from fivefold_ops import output
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.finding import Options, operator_store
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import output
+from fivefold_ops.settings.store_options import Options, operator_store
 
 T = TypeVar("T")
 

@@ -6,8 +6,10 @@ import rich_click as click
 
 from fivefold.runtime import logs
 from fivefold.runtime.process import run_service
-from fivefold_ops import options, output, services, values
-from fivefold_ops.options import Typed, option
+from fivefold_ops.io import output
+from fivefold_ops.launcher import services
+from fivefold_ops.settings import options, parsers
+from fivefold_ops.settings.options import Typed, option
 
 _SWITCH = {"type": options.SWITCH, "default": "on", "metavar": "on|off"}
 
@@ -15,21 +17,21 @@ _gateway_options = options.together(
     option("--host", "The address to listen on.", default="127.0.0.1", show_default=True),
     option("--port", "0 picks a free one.", type=click.IntRange(0, 65535), default=8000),
     option(
-        "--public-url", "The site's address, for e-mails.", type=Typed("url", values.web_address)
+        "--public-url", "The site's address, for e-mails.", type=Typed("url", parsers.web_address)
     ),
     option("--rate-limits", "Off for load tests and private installs.", **_SWITCH),
-    option("--rates", "Such as guests=120/60,commands=1000/10.", type=Typed("list", values.rates)),
+    option("--rates", "Such as guests=120/60,commands=1000/10.", type=Typed("list", parsers.rates)),
     option("--captcha", "Whether registering needs one.", **_SWITCH),
     option(
         "--trusted-proxies",
         "Addresses or networks whose X-Forwarded-For counts.",
-        type=Typed("list", values.networks),
+        type=Typed("list", parsers.networks),
     ),
     option(
-        "--cors-origins", "Sites that may call the API, or *.", type=Typed("list", values.origins)
+        "--cors-origins", "Sites that may call the API, or *.", type=Typed("list", parsers.origins)
     ),
     option("--smtp-url", "Turns password reset by e-mail on."),
-    option("--mail-from", "The sender of e-mails.", type=Typed("sender", values.sender)),
+    option("--mail-from", "The sender of e-mails.", type=Typed("sender", parsers.sender)),
     option(
         "--max-in-flight",
         "Unanswered commands, past which more are refused.",
@@ -59,19 +61,19 @@ _from_up = option("--worker-metrics", "", type=options.PATH, hidden=True)
 @option(
     "--max-memory",
     "The embedded store's limit.",
-    type=Typed("size", values.memory),
+    type=Typed("size", parsers.memory),
     show_default="half of this machine's",
 )
 @option(
     "--min-free-disk",
     "With less left, the embedded store takes no writes.",
-    type=Typed("size", values.size),
+    type=Typed("size", parsers.size),
     default="64MB",
 )
 @option("--bots", "Whether to run the bot service.", **_SWITCH)
 def up(**given: Any) -> None:
     """Runs all services, on the embedded store unless --redis-url is given."""
-    from fivefold_ops.up import run_all
+    from fivefold_ops.launcher.up import run_all
 
     _start_logging("up", given)
     run_service(run_all(given))
@@ -116,7 +118,7 @@ def ranking(**given: Any) -> None:
 @option(
     "--url",
     "The gateway to play through.",
-    type=Typed("url", values.web_address),
+    type=Typed("url", parsers.web_address),
     default="http://127.0.0.1:8000",
     show_default=True,
 )
@@ -125,7 +127,7 @@ def ranking(**given: Any) -> None:
 @_from_up
 def bot(**given: Any) -> None:
     """Runs the three bots. The store gives them their tokens, and nothing else."""
-    from fivefold_ops import bots
+    from fivefold_ops.launcher import bots
 
     _start_logging("bot", given)
     run_service(bots.run(given))

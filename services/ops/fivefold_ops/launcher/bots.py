@@ -10,10 +10,10 @@ from fivefold.api.coach import BOTS, Bot
 from fivefold.store import accounts
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
-from fivefold_ops import services
 from fivefold_ops.embedded.folder import Folder
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.finding import Options
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.launcher import services
+from fivefold_ops.settings.store_options import Options
 
 _LONGEST_PAUSE = 30
 

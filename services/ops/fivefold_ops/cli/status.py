@@ -13,17 +13,19 @@ from fivefold import times
 from fivefold.store import dead_letters, queue
 from fivefold.store.opening import Store
 from fivefold.store.status import Status, read_status
-from fivefold_ops import options, output, running
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.options import option
-from fivefold_ops.output import counted
+from fivefold_ops.cli import runner
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import output
+from fivefold_ops.io.output import counted
+from fivefold_ops.settings import options
+from fivefold_ops.settings.options import option
 
 
 @click.command()
 @options.store
 def status(**given: Any) -> None:
     """Shows partitions, workers, queues, lag, dead letters, memory and durability."""
-    found = running.on_store(given, read_status)
+    found = runner.on_store(given, read_status)
     output.result(found, *_tell(found))
 
 
@@ -81,7 +83,7 @@ def letters() -> None:
 @options.store
 def list_letters(**given: Any) -> None:
     """Lists dead letters, oldest first."""
-    found = running.on_store(given, _read_letters)
+    found = runner.on_store(given, _read_letters)
     rows = [(one.id, one.at, one.game, one.player, one.command, one.reason) for one in found]
     table = output.table(("id", "time", "game", "player", "command", "reason"), rows)
     output.result({"items": found}, table if found else "There are no dead letters.")
@@ -107,7 +109,7 @@ def discard(named: tuple[str, ...], everything: bool, **given: Any) -> None:
             count += await dead_letters.discard(store, partition, entries)
         return count
 
-    count = running.on_store(given, drop)
+    count = runner.on_store(given, drop)
     output.result({"discarded": count}, f"Discarded {counted(count, 'dead letter')}.")
 
 

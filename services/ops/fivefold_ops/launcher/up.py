@@ -13,12 +13,14 @@ from fivefold.store import upgrade
 from fivefold.store.errors import StoreError
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import open_store
-from fivefold_ops import bots, children, output, services, values
 from fivefold_ops.embedded.server import EmbeddedStore
-from fivefold_ops.failure import CannotRun
-from fivefold_ops.finding import Options, redis_url, store_settings
-from fivefold_ops.migrations import MIGRATIONS
-from fivefold_ops.options import variable
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import children, output
+from fivefold_ops.launcher import bots, services
+from fivefold_ops.launcher.migrations import MIGRATIONS
+from fivefold_ops.settings import parsers
+from fivefold_ops.settings.options import variable
+from fivefold_ops.settings.store_options import Options, redis_url, store_settings
 
 _DEATHS_BEFORE_READY = 3
 _BOT_STOP_SECONDS = 3
@@ -63,7 +65,7 @@ async def run_all(given: Options) -> None:
             ),
         }
         variables = {
-            variable(name): values.as_text(value)
+            variable(name): parsers.as_text(value)
             for name, value in settings.items()
             if value is not None
         }

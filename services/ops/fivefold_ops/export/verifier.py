@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from fivefold.api import events as api
 from fivefold.play.check import Finding, check_finished
-from fivefold_ops.event_file import Broken, read_events
-from fivefold_ops.faults import KEPT, Faults
+from fivefold_ops.audit.findings import KEPT, Faults
+from fivefold_ops.export.event_file import Broken, read_events
 
 _Lines = list[tuple[int, api.Event]]
 

@@ -1,0 +1,1 @@
+"""Finished games as a file of public events: writing one, and checking it."""

@@ -1,0 +1,1 @@
+"""What commands print, the files that they read and write, and their child processes."""

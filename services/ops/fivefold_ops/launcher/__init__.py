@@ -1,0 +1,1 @@
+"""Starts services, one or all, and keeps them running."""

@@ -1,0 +1,1 @@
+"""Mends a store after damage or a leak."""

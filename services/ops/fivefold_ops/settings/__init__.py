@@ -1,0 +1,1 @@
+"""Options, how their values are read, and the store that they name."""
