@@ -23,9 +23,8 @@ from eventsourcing.application import Application
 from eventsourcing.domain import Aggregate, event
 
 from benchmarks.filling import fill
-from fivefold.play import events
-from fivefold.play.state import fold
-from fivefold.store import cut, history
+from fivefold.games import events, history, snapshot
+from fivefold.games.state import fold
 from fivefold.store.opening import StoreSettings, open_store
 from fivefold_ops.cli import runner
 from tests.support.processes import COMMAND, environment
@@ -94,10 +93,10 @@ async def _histories(url: str) -> AsyncIterator[tuple[str, list[events.Event]]]:
     """Every game, found in the log and read as the audit reads it."""
     async with open_store(StoreSettings(url), patience=60) as store:
         for partition in range(store.partitions):
-            moment = await cut.take_cut(store, partition)
-            listings = [one async for one in cut.walk_games(store, moment, print)]
+            moment = await snapshot.take_cut(store, partition)
+            listings = [one async for one in snapshot.walk_games(store, moment, print)]
             for start in range(0, len(listings), _GAMES_PER_READ):
-                stored = await cut.read_games(store, listings[start : start + _GAMES_PER_READ])
+                stored = await snapshot.read_games(store, listings[start : start + _GAMES_PER_READ])
                 for game, found in stored.items():
                     yield game, history.decode_events(game, found.entries)
 

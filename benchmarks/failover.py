@@ -19,7 +19,7 @@ from pathlib import Path
 
 from benchmarks import rig
 from fivefold.client import Client
-from fivefold.store import crew
+from fivefold.store import leases
 from fivefold.store.opening import Store, StoreSettings, open_store
 
 TARGET_SECONDS = 5
@@ -67,10 +67,10 @@ class Bench:
 
     async def _at_work(self, workers: int) -> None:
         async with asyncio.timeout(60):
-            while len(await crew.workers(self._store, "game")) != workers:
+            while len(await leases.workers(self._store, "game")) != workers:
                 await asyncio.sleep(0.05)
         # Each has taken its share by then, and the fault falls anywhere between two heartbeats.
-        await asyncio.sleep(crew.HEARTBEAT_SECONDS * (3 + random.random()))
+        await asyncio.sleep(leases.HEARTBEAT_SECONDS * (3 + random.random()))
         await self.all_answer()
 
 

@@ -11,16 +11,18 @@ from concurrent.futures import ProcessPoolExecutor
 from random import Random
 
 from fivefold import ids
-from fivefold.play.commands import Command, Roll, Score, Start
-from fivefold.play.decide import Context, decide
-from fivefold.play.events import GameFinished, GameStarted
-from fivefold.play.state import Game, evolve
+from fivefold.eventstore.commit import Writes
+from fivefold.games import history
+from fivefold.games.commands import Command, Roll, Score, Start
+from fivefold.games.decide import Context, decide
+from fivefold.games.events import GameFinished, GameStarted
+from fivefold.games.history import LogEntry
+from fivefold.games.state import Game, evolve
+from fivefold.players import accounts
+from fivefold.players.accounts import Account
 from fivefold.players.names import guest_name
 from fivefold.rules import RULES
-from fivefold.store import accounts, history, keys
-from fivefold.store.accounts import Account
-from fivefold.store.commit import Writes
-from fivefold.store.history import LogEntry
+from fivefold.store import keys
 from fivefold.store.opening import Store, StoreSettings, open_store
 from fivefold_ranking.rebuild import rebuild
 from tests.support.games import commit_beside_workers

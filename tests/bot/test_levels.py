@@ -3,7 +3,7 @@ from statistics import fmean, stdev
 
 import pytest
 
-from fivefold.play.state import Seat
+from fivefold.games.state import Seat
 from fivefold.rules import RULES
 from fivefold.solver.review import analyse
 from fivefold_bot.levels import casual, perfect, strong

@@ -14,11 +14,12 @@ from fivefold.client import (
     UnprovenThrow,
 )
 from fivefold.dice import commitment
+from fivefold.games import history
+from fivefold.games.commands import Forfeit, Roll, Start
+from fivefold.games.decide import Context, decide
+from fivefold.games.state import Game, evolve
 from fivefold.ids import partition_of
-from fivefold.play.commands import Forfeit, Roll, Start
-from fivefold.play.decide import Context, decide
-from fivefold.play.state import Game, evolve
-from fivefold.store import history, keys
+from fivefold.store import keys
 from tests.support.processes import fivefold_json, frozen
 from tests.support.redis_server import connect, free_port
 from tests.support.relay import Relay

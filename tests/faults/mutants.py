@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 MUTANTS = {
     "cursor-check": (
-        "fivefold/store/scripts/commit.lua",
+        "fivefold/eventstore/commit.lua",
         "if found ~= expected then",
         "if false then",
     ),

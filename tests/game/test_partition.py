@@ -6,12 +6,14 @@ import msgspec
 import pytest
 
 from fivefold import ids
-from fivefold.play.commands import Roll, Start
-from fivefold.store import dead_letters, history, keys, queue
-from fivefold.store.commit import Fence, Refused, Writes, commit, read_fence
+from fivefold.eventstore import dead_letters, queue
+from fivefold.eventstore.commit import Fence, Refused, Writes, commit, read_fence
+from fivefold.eventstore.queue import Order, Parcel
+from fivefold.games import history
+from fivefold.games.commands import Roll, Start
+from fivefold.store import keys
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import StoreSettings, open_store
-from fivefold.store.queue import Order, Parcel
 from fivefold_game.partition import Partition
 from tests.support.redis_server import connect
 

@@ -13,7 +13,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from structlog.testing import capture_logs
 
-from fivefold.store.accounts import Account
+from fivefold.players.accounts import Account
 from fivefold_gateway.accounts import smtp
 from fivefold_gateway.accounts.mail import Mailer
 from fivefold_gateway.settings import GatewaySettings

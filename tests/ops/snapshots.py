@@ -1,7 +1,7 @@
 """All that the public can see of boards and profiles, and all that is stored of them."""
 
+from fivefold.eventstore import projections
 from fivefold.rules import RULES
-from fivefold.store import projections
 from tests.support.processes import fivefold_json
 from tests.support.waiting import until
 

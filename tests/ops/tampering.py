@@ -3,10 +3,11 @@
 from msgspec.structs import replace
 
 from fivefold import ids
-from fivefold.play.commands import Roll, Score, Start
-from fivefold.play.decide import Context, decide
-from fivefold.play.state import Game, evolve
-from fivefold.store import history, keys
+from fivefold.games import history
+from fivefold.games.commands import Roll, Score, Start
+from fivefold.games.decide import Context, decide
+from fivefold.games.state import Game, evolve
+from fivefold.store import keys
 
 
 def events_of(dealer, game):

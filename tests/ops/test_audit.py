@@ -5,9 +5,10 @@ import pytest
 from msgspec.structs import replace
 
 from fivefold import ids
-from fivefold.play.commands import Decline, Roll
-from fivefold.store import keys, projections
-from fivefold.store.projections import BoardRow
+from fivefold.eventstore import projections
+from fivefold.eventstore.projections import BoardRow
+from fivefold.games.commands import Decline, Roll
+from fivefold.store import keys
 from fivefold_ops.audit.report import dice_report
 from tests.ops.tampering import edit, events_of, log_of, remove_without_trace, rewrite
 from tests.support.tables import share_tables, solver_for

@@ -7,8 +7,10 @@ import pytest
 
 from benchmarks.filling import fill
 from fivefold.api.problems import Refusal
-from fivefold.play.commands import Accept, Decline, Forfeit, Hold, Reseed, Roll
-from fivefold.store import accounts, cut, keys
+from fivefold.games import snapshot
+from fivefold.games.commands import Accept, Decline, Forfeit, Hold, Reseed, Roll
+from fivefold.players import accounts
+from fivefold.store import keys
 from fivefold.store.opening import StoreSettings
 from fivefold_ops.audit.run import Audit, Plan
 from fivefold_ops.backup import file_format, saving
@@ -77,7 +79,7 @@ def overtaken(dealer, redis_url, monkeypatch):
     ann, bob = dealer.player(), dealer.player()
     finishing, reseeded = dealer.start(ann), dealer.start(ann)
     accepted, declined = dealer.start(ann, bob), dealer.start(ann, bob)
-    take_cut = cut.take_cut
+    take_cut = snapshot.take_cut
 
     def play_on():
         with Dealer(redis_url) as others:
@@ -100,7 +102,7 @@ def overtaken(dealer, redis_url, monkeypatch):
             await asyncio.to_thread(play_on)
         return taken
 
-    monkeypatch.setattr(cut, "take_cut", cut_and_play_on)
+    monkeypatch.setattr(snapshot, "take_cut", cut_and_play_on)
     return finishing, reseeded, accepted, declined, bob
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import rfc8785
 
-from fivefold.play import events
+from fivefold.games import events
 from fivefold_ops.export.verifier import verify
 from tests.support.waiting import until
 

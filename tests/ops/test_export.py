@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import rfc8785
 
-from fivefold.play.commands import Roll
+from fivefold.games.commands import Roll
 from fivefold.store import keys
 from fivefold_ops.export.verifier import verify
 from fivefold_ops.io.text_file import MAX_LINE

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from fivefold.play.commands import Hold, Roll
+from fivefold.games.commands import Hold, Roll
 from fivefold.store import keys
 from fivefold_ops.audit import fingerprint
 from fivefold_ops.audit.sketch import Sketch

@@ -1,6 +1,6 @@
 import pytest
 
-from fivefold.play.commands import Accept, Hold, Roll, Score
+from fivefold.games.commands import Accept, Hold, Roll, Score
 from fivefold_ops.settings.selection import moment
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from fivefold.play.commands import Roll
+from fivefold.games.commands import Roll
 from fivefold.store import keys
 from tests.ops import snapshots
 from tests.support.games import Dealer

@@ -6,12 +6,12 @@ import secrets
 import pytest
 from msgspec.structs import replace
 
-from fivefold import ids, logins
+from fivefold import ids
 from fivefold.api.problems import Refusal
-from fivefold.players import index, search
+from fivefold.players import accounts, index, logins, search
+from fivefold.players.accounts import Account
 from fivefold.players.reindex import reindex
-from fivefold.store import accounts, keys
-from fivefold.store.accounts import Account
+from fivefold.store import keys
 from tests.support.games import Dealer
 from tests.support.processes import fivefold, fivefold_json
 from tests.support.redis_server import RedisServer, connect

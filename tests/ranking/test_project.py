@@ -1,7 +1,7 @@
 import pytest
 
 from fivefold.api.views import Stats
-from fivefold.play.commands import Decline, Forfeit
+from fivefold.games.commands import Decline, Forfeit
 from tests.support.games import Dealer
 
 BOARD = "general/all-time"

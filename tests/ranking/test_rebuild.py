@@ -3,8 +3,11 @@ import asyncio
 import pytest
 from msgspec.structs import replace
 
-from fivefold.store import accounts, generations, keys, projections
+from fivefold.eventstore import projections
+from fivefold.players import accounts
+from fivefold.store import keys
 from fivefold.store.errors import StoreError
+from fivefold_ranking import generations
 from fivefold_ranking import rebuild as rebuilding
 from fivefold_ranking.rebuild import rebuild
 from tests.ops import snapshots

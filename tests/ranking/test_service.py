@@ -1,8 +1,10 @@
 import pytest
 
-from fivefold.store import history, keys, projections
-from fivefold.store.commit import Refused
-from fivefold.store.status import read_status
+from fivefold.eventstore import projections
+from fivefold.eventstore.commit import Refused
+from fivefold.games import history
+from fivefold.status import read_status
+from fivefold.store import keys
 from fivefold_ranking.projector import apply
 from tests.ops import snapshots
 from tests.support.games import Dealer

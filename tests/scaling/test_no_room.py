@@ -8,7 +8,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from fivefold.store import keys, queue
+from fivefold.eventstore import queue
+from fivefold.store import keys
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.server import EmbeddedStore
 from tests.faults import checks

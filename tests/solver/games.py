@@ -2,9 +2,9 @@
 
 import hashlib
 
-from fivefold.play.commands import Accept, Roll, Score, Start
-from fivefold.play.decide import Context, decide
-from fivefold.play.state import Game, evolve
+from fivefold.games.commands import Accept, Roll, Score, Start
+from fivefold.games.decide import Context, decide
+from fivefold.games.state import Game, evolve
 
 
 class SeededGame:

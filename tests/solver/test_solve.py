@@ -7,7 +7,7 @@ from statistics import fmean
 import pytest
 
 from fivefold.api.coach import Move
-from fivefold.play.state import Seat
+from fivefold.games.state import Seat
 from fivefold.rules import RULES, UPPER_BOXES
 from fivefold.solver.holds import ROLLS
 from tests.support.tables import solver_for

@@ -5,10 +5,12 @@ import pytest
 
 from fivefold import ids
 from fivefold.api import events as api
-from fivefold.play import commands, events
-from fivefold.play.publish import public_event
-from fivefold.store import accounts, history, keys, queue
-from fivefold.store.history import LogEntry
+from fivefold.eventstore import queue
+from fivefold.games import commands, events, history
+from fivefold.games.history import LogEntry
+from fivefold.games.publish import public_event
+from fivefold.players import accounts
+from fivefold.store import keys
 from tests.fixtures import stores
 from tests.ops import snapshots
 from tests.support.games import Dealer

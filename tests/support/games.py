@@ -8,12 +8,14 @@ from contextlib import AsyncExitStack
 
 from fivefold import dice, ids, times
 from fivefold.api.problems import Refusal
-from fivefold.play.commands import Accept, Roll, Score, Start
-from fivefold.store import accounts, keys, queue
-from fivefold.store.accounts import Account
-from fivefold.store.commit import Fence, Refused, Writes, commit, read_fence
+from fivefold.eventstore import queue
+from fivefold.eventstore.commit import Fence, Refused, Writes, commit, read_fence
+from fivefold.eventstore.queue import Order, Parcel
+from fivefold.games.commands import Accept, Roll, Score, Start
+from fivefold.players import accounts
+from fivefold.players.accounts import Account
+from fivefold.store import keys
 from fivefold.store.opening import StoreSettings, open_store
-from fivefold.store.queue import Order, Parcel
 from fivefold.store.standings import Standings
 from fivefold_game.batch import Batch
 from fivefold_game.tables import Tables

@@ -8,15 +8,17 @@ import structlog
 
 from fivefold import dice, ids
 from fivefold.api.problems import Refusal
-from fivefold.play.commands import Command, Reseed, Start
-from fivefold.play.decide import Context, counts_toward_limit, decide
-from fivefold.play.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecycle
-from fivefold.play.publish import view
-from fivefold.play.state import Game, evolve, fold
-from fivefold.store import dead_letters, history, keys, notices, queue
-from fivefold.store.commit import Writes
-from fivefold.store.history import LogEntry
-from fivefold.store.queue import Answer, Order, Parcel
+from fivefold.eventstore import dead_letters, queue
+from fivefold.eventstore.commit import Writes
+from fivefold.eventstore.queue import Answer, Order, Parcel
+from fivefold.games import history
+from fivefold.games.commands import Command, Reseed, Start
+from fivefold.games.decide import Context, counts_toward_limit, decide
+from fivefold.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecycle
+from fivefold.games.history import LogEntry
+from fivefold.games.publish import view
+from fivefold.games.state import Game, evolve, fold
+from fivefold.store import keys, signals
 from fivefold_game.tables import Table
 
 MAX_IDLE_MARKS = 1000
@@ -40,7 +42,7 @@ class Batch:
         self._tables = tables
         self._challenges = challenges
         self._writes = Writes()
-        self._moves = notices.Moves()
+        self._moves = signals.Moves()
         self._answers: defaultdict[str, list[Answer]] = defaultdict(list)
 
     def take(self, parcel: Parcel) -> None:
@@ -72,7 +74,7 @@ class Batch:
         for gateway, answers in self._answers.items():
             messages.append((keys.replies_channel(gateway), queue.encode(answers)))
         if self._moves.games:
-            messages.append((keys.MOVES_CHANNEL, notices.encode(self._moves)))
+            messages.append((keys.MOVES_CHANNEL, signals.encode(self._moves)))
         return self._writes
 
     def _answer(self, order: Order, command: Command) -> Answer:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Raw
 
-from fivefold.store import queue
-from fivefold.store.history import Entry
-from fivefold.store.queue import Order, Parcel
+from fivefold.eventstore import queue
+from fivefold.eventstore.queue import Order, Parcel
+from fivefold.games.history import Entry
 
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 

@@ -5,13 +5,13 @@ import time
 import structlog
 
 from fivefold import ids
-from fivefold.play.commands import Start
+from fivefold.eventstore.commit import Fence, Refused, commit, read_fence
+from fivefold.eventstore.queue import Order
+from fivefold.games.commands import Start
+from fivefold.games.history import Entry
 from fivefold.runtime import logs, metrics
 from fivefold.store import identity, keys
-from fivefold.store.commit import Fence, Refused, commit, read_fence
-from fivefold.store.history import Entry
 from fivefold.store.opening import Store
-from fivefold.store.queue import Order
 from fivefold_game.batch import Batch
 from fivefold_game.parcels import unpack
 from fivefold_game.tables import Tables

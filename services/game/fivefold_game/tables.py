@@ -5,8 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from fivefold import ids
-from fivefold.play.state import Game, fold
-from fivefold.store import history, keys
+from fivefold.games import history
+from fivefold.games.state import Game, fold
+from fivefold.store import keys
 from fivefold.store.errors import Damaged
 from fivefold.store.link import Request
 from fivefold.store.opening import Store

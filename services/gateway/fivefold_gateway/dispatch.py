@@ -10,12 +10,13 @@ import structlog
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
-from fivefold.play.commands import Command
+from fivefold.eventstore import queue
+from fivefold.eventstore.queue import Answer, Order, Parcel
+from fivefold.games.commands import Command
 from fivefold.runtime import logs, metrics
-from fivefold.store import crew, queue
+from fivefold.store import leases
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.opening import Store
-from fivefold.store.queue import Answer, Order, Parcel
 from fivefold_gateway.pacing import give_way
 from fivefold_gateway.vitals import Vitals
 
@@ -41,7 +42,7 @@ log = structlog.get_logger()
 
 class Dispatcher:
     def __init__(self, store: Store, vitals: Vitals, capacity: int) -> None:
-        self.name = crew.new_name()
+        self.name = leases.new_name()
         self.closing = False
         self.listening = asyncio.Event()
         """Set while answers can reach this gateway."""

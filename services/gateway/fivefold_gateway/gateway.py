@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Callable
 
 from fivefold.api.coach import BOTS
+from fivefold.players.accounts import Account
 from fivefold.solver.tables import Tables
 from fivefold.store import keys
-from fivefold.store.accounts import Account
-from fivefold.store.notices import Listener
 from fivefold.store.opening import Store
+from fivefold.store.signals import Listener
 from fivefold.store.standings import Standings
 from fivefold_gateway.accounts.leaving import Leaving
 from fivefold_gateway.accounts.mail import Mailer

@@ -16,7 +16,7 @@ from fivefold.store.link import Script
 from fivefold.store.opening import Store
 from fivefold_gateway.settings import DEFAULT_RATES, GatewaySettings
 
-_COUNT = Script("count")
+_COUNT = Script(__file__, "count")
 _REPORT_SECONDS = 0.25
 
 

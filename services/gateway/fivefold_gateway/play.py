@@ -5,10 +5,12 @@ import secrets
 
 from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
-from fivefold.play.commands import Move, Start
-from fivefold.store import accounts, history, queue
+from fivefold.eventstore import queue
+from fivefold.eventstore.queue import Answer
+from fivefold.games import history
+from fivefold.games.commands import Move, Start
+from fivefold.players import accounts
 from fivefold.store.opening import Store
-from fivefold.store.queue import Answer
 from fivefold_gateway.dispatch import Dispatcher, Done
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.vitals import Vitals

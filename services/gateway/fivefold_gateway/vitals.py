@@ -2,7 +2,7 @@
 
 import asyncio
 
-from fivefold.store import crew
+from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.server import servers
@@ -22,10 +22,10 @@ class Vitals:
         while True:
             try:
                 await self._store.clock.set()
-                found = bool(await crew.workers(self._store, "game"))
+                found = bool(await leases.workers(self._store, "game"))
                 empty_looks = 0 if found else empty_looks + 1
                 self.has_workers = found or (self.has_workers and empty_looks < _EMPTY_LOOKS)
                 self.nearly_full = any(one.nearly_full for one in await servers(self._store.link))
             except StoreError:
                 empty_looks = 0
-            await asyncio.sleep(crew.HEARTBEAT_SECONDS if self.has_workers else 0.1)
+            await asyncio.sleep(leases.HEARTBEAT_SECONDS if self.has_workers else 0.1)

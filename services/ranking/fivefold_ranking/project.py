@@ -5,15 +5,15 @@ from itertools import permutations
 from fivefold import ids, times
 from fivefold.api.events import Result
 from fivefold.api.views import NoticeKind
-from fivefold.play.events import (
+from fivefold.eventstore.projections import BoardRow, Changes, InboxRow, game_row
+from fivefold.games.events import (
     ChallengeAccepted,
     ChallengeDeclined,
     ChallengeSent,
     Ending,
     GameFinished,
 )
-from fivefold.store.history import LogEntry
-from fivefold.store.projections import BoardRow, Changes, InboxRow, game_row
+from fivefold.games.history import LogEntry
 
 _STANDING: dict[Result | None, int] = {"win": 2, "tie": 1, "loss": 0}
 

@@ -5,12 +5,15 @@ import asyncio
 import msgspec
 import structlog
 
+from fivefold.eventstore import projections
+from fivefold.eventstore.commit import Refused
+from fivefold.eventstore.projections import Changes
+from fivefold.games import history
+from fivefold.games.history import Entry, LogEntry
+from fivefold.players import accounts
 from fivefold.runtime import metrics
-from fivefold.store import accounts, history, keys, projections
-from fivefold.store.commit import Refused
-from fivefold.store.history import Entry, LogEntry
+from fivefold.store import keys
 from fivefold.store.opening import Store
-from fivefold.store.projections import Changes
 from fivefold_ranking.project import project
 
 ENTRIES_PER_BATCH = 200

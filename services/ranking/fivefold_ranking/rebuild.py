@@ -6,10 +6,13 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from fivefold.store import generations, history, keys, projections
-from fivefold.store.commit import Refused
+from fivefold.eventstore import projections
+from fivefold.eventstore.commit import Refused
+from fivefold.games import history
+from fivefold.store import keys
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
+from fivefold_ranking import generations
 from fivefold_ranking.projector import ENTRIES_PER_BATCH, apply
 
 Progress = Callable[[int, int], None]

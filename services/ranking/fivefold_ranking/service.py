@@ -1,7 +1,8 @@
 """Builds the ranking service."""
 
-from fivefold.store import crew, projections
-from fivefold.store.consumer import Pace, consume
+from fivefold.eventstore import projections
+from fivefold.eventstore.consumer import Pace, consume
+from fivefold.store import leases
 from fivefold.store.opening import Store
 from fivefold_ranking.projector import ENTRIES_PER_BATCH, Projector
 
@@ -11,4 +12,4 @@ _PACE = Pace(ENTRIES_PER_BATCH, rest=0.015)
 
 async def serve(store: Store) -> None:
     projectors = [Projector(store, *log) for log in projections.logs(store).items()]
-    await consume(store, "ranking", crew.new_name(), projectors, _PACE, confirmed=True)
+    await consume(store, "ranking", leases.new_name(), projectors, _PACE, confirmed=True)

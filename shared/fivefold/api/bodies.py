@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from fivefold.api.problems import Refusal
-from fivefold.play import commands
+from fivefold.games import commands
 from fivefold.rules import RULES
 
 MAX_BODY_BYTES = 16 * 1024

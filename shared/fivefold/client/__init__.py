@@ -31,7 +31,7 @@ from fivefold.api.views import (
 )
 from fivefold.client._client import Client
 from fivefold.client._witness import UnfairGame, UnprovenThrow
-from fivefold.play.check import Finding
+from fivefold.games.check import Finding
 
 __all__ = [
     "Analysis",

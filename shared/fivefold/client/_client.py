@@ -17,7 +17,7 @@ from fivefold.client._http import Http
 from fivefold.client._retry import persist
 from fivefold.client._socket import Socket
 from fivefold.client._witness import UnfairGame, UnprovenThrow, Witness
-from fivefold.play.check import check_finished
+from fivefold.games.check import check_finished
 
 T = TypeVar("T")
 

@@ -14,8 +14,8 @@ from fivefold.store.opening import Store
 NAME, EMAIL, SHAPE, CASELESS_SHAPE, WORD = "name", "email", "shape", "caseless", "word"
 
 _MAX_HOLDERS = 100
-_PUT = Script("index_put")
-_SWEEP = Script("index_sweep")
+_PUT = Script(__file__, "index_put")
+_SWEEP = Script(__file__, "index_sweep")
 
 
 def entries(name: str, email: str | None) -> list[str]:

@@ -1,7 +1,7 @@
 """Makes the index of players match the accounts."""
 
-from fivefold.players import index
-from fivefold.store import accounts, keys
+from fivefold.players import accounts, index
+from fivefold.store import keys
 from fivefold.store.opening import Store
 
 # One script takes a page, and the store serves nobody else meanwhile.

@@ -2,10 +2,9 @@
 
 import re
 
-from fivefold import logins
-from fivefold.players import index, spelling
-from fivefold.store import accounts, keys
-from fivefold.store.accounts import Account
+from fivefold.players import accounts, index, logins, spelling
+from fivefold.players.accounts import Account
+from fivefold.store import keys
 from fivefold.store.opening import Store
 
 # No UTF-8 has this byte. It ends a range, and it begins a cursor that is among the words.

@@ -13,8 +13,8 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec import Struct
 
-from fivefold.play.events import BoxScored, DiceRolled, Event
-from fivefold.play.state import Game
+from fivefold.games.events import BoxScored, DiceRolled, Event
+from fivefold.games.state import Game
 from fivefold.solver.holds import Values, chances, roll_of, row_of
 from fivefold.solver.review import Review
 from fivefold.solver.solve import Solver

@@ -1,1 +1,1 @@
-"""All that Fivefold keeps in Redis. docs/stored-format.md describes it."""
+"""The way to Redis, and what holds for a whole store. It knows no feature."""

@@ -20,7 +20,7 @@ from fivefold.store.server import Server, servers
 DEFAULT_PARTITIONS = 4
 DEFAULT_TIME_ZONE = "UTC"
 
-_CREATE = Script("create")
+_CREATE = Script(__file__, "create")
 
 
 class StoreSettings(Struct, frozen=True):

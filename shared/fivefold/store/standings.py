@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from fivefold.api.views import Stats
+from fivefold.eventstore.projections import FIRST_GENERATION, BoardRow, InboxRow
 from fivefold.rules import RULES
 from fivefold.store import keys
 from fivefold.store.link import Request, Script
 from fivefold.store.opening import Store
-from fivefold.store.projections import FIRST_GENERATION, BoardRow, InboxRow
 
 GameFilter = Literal["active", "ended", "all"]
 
-_BOARD = Script("board")
+_BOARD = Script(__file__, "board")
 _RESULTS = ("win", "tie", "loss")
 
 

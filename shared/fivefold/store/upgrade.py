@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 import structlog
 
-from fivefold.store import crew, keys, meta
+from fivefold.store import keys, leases, meta
 from fivefold.store.errors import StoreError
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
@@ -30,10 +30,10 @@ async def old_processes(store: Store) -> list[str]:
     channels = await store.link.one(keys.META, "PUBSUB", "CHANNELS", f"{prefix}*")
     running = {
         "gateway": [channel.decode(errors="replace").removeprefix(prefix) for channel in channels],
-        "game": await crew.workers(store, "game"),
-        "ranking": await crew.workers(store, "ranking"),
+        "game": await leases.workers(store, "game"),
+        "ranking": await leases.workers(store, "ranking"),
     }
-    return [f"{kind} {name}" for kind in running for name in running[kind] if crew.is_old(name)]
+    return [f"{kind} {name}" for kind in running for name in running[kind] if leases.is_old(name)]
 
 
 async def upgrade(store: Store, migrations: Sequence[Migration]) -> None:

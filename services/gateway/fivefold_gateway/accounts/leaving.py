@@ -9,8 +9,10 @@ from contextlib import suppress
 
 from fivefold import ids
 from fivefold.api.problems import STATUS, Refusal
-from fivefold.play.commands import Decline, Forfeit
-from fivefold.store import accounts, history, projections, queue
+from fivefold.eventstore import projections, queue
+from fivefold.games import history
+from fivefold.games.commands import Decline, Forfeit
+from fivefold.players import accounts
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.standings import Standings

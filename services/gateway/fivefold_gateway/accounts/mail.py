@@ -11,7 +11,7 @@ import aiosmtplib
 import structlog
 
 from fivefold import domains
-from fivefold.store.accounts import Account
+from fivefold.players.accounts import Account
 from fivefold_gateway.accounts import smtp
 from fivefold_gateway.accounts.smtp_failures import explain
 from fivefold_gateway.settings import GatewaySettings

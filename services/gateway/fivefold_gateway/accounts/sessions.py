@@ -6,8 +6,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from fivefold.api.problems import Refusal
-from fivefold.store import accounts, identity
-from fivefold.store.accounts import Account
+from fivefold.players import accounts
+from fivefold.players.accounts import Account
+from fivefold.store import identity
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 

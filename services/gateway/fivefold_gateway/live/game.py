@@ -2,9 +2,9 @@
 
 import msgspec
 
-from fivefold.play.events import Ending, Opening
-from fivefold.play.publish import public_event
-from fivefold.store import history
+from fivefold.games import history
+from fivefold.games.events import Ending, Opening
+from fivefold.games.publish import public_event
 from fivefold.store.opening import Store
 from fivefold_gateway.live.topic import Message, Messages, Topic, message
 

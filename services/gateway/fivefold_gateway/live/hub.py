@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import aclosing
 from typing import Any, TypeVar
 
-from fivefold.store import notices
+from fivefold.store import signals
 from fivefold.store.opening import Store
 from fivefold.store.standings import Standings
 from fivefold_gateway.live.board import BoardTopic
@@ -65,7 +65,7 @@ class Hub:
         )
 
     def moved(self, notice: bytes) -> None:
-        moves = notices.decode_moves(notice)
+        moves = signals.decode_moves(notice)
         for game in self._games.keys() & moves.games:
             self._games[game].poke()
         self._touch(moves.turns, inbox=False)
@@ -73,14 +73,14 @@ class Hub:
             self._results[None].poke()
 
     def board_changed(self, notice: bytes) -> None:
-        if notice == notices.EVERYTHING:
+        if notice == signals.EVERYTHING:
             self.catch_up()
         for topic in self._boards.values():
             if topic.shows(notice.decode()):
                 topic.poke()
 
     def lists_changed(self, notice: bytes) -> None:
-        self._touch(notices.decode_lists(notice), inbox=True)
+        self._touch(signals.decode_lists(notice), inbox=True)
 
     def account_changed(self, player: str) -> None:
         if topic := self._players.get(player):
@@ -90,7 +90,7 @@ class Hub:
         for topic in self.topics:
             topic.catch_up()
 
-    def _touch(self, games: notices.Lists, inbox: bool) -> None:
+    def _touch(self, games: signals.Lists, inbox: bool) -> None:
         for game, players in games:
             for player in players:
                 if topic := self._players.get(player):

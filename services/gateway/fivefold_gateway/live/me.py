@@ -5,7 +5,8 @@ from collections import deque
 import msgspec
 
 from fivefold.api import views
-from fivefold.store import accounts, projections
+from fivefold.eventstore import projections
+from fivefold.players import accounts
 from fivefold.store.opening import Store
 from fivefold.store.standings import Standings
 from fivefold_gateway.live.topic import Message, Messages, Topic, message

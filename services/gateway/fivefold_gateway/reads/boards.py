@@ -5,8 +5,8 @@ import re
 from fivefold import times
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal
+from fivefold.players import accounts
 from fivefold.rules import RULES
-from fivefold.store import accounts
 from fivefold.store.opening import Store
 from fivefold.store.standings import Standings
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from fivefold.api import views
 from fivefold.api.problems import no_such
-from fivefold.play.events import Event
-from fivefold.play.publish import view
-from fivefold.play.state import fold
-from fivefold.store import history, projections
+from fivefold.eventstore import projections
+from fivefold.games import history
+from fivefold.games.events import Event
+from fivefold.games.publish import view
+from fivefold.games.state import fold
 from fivefold.store.opening import Store
 from fivefold.store.standings import GameFilter, Standings
 from fivefold_gateway.play import game_named

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from fivefold import ids, times
 from fivefold.api import views
-from fivefold.store import accounts
-from fivefold.store.accounts import Account
+from fivefold.players import accounts
+from fivefold.players.accounts import Account
 from fivefold.store.opening import Store
 from fivefold.store.standings import Standings
 

@@ -10,9 +10,10 @@ from msgspec import Struct
 
 from fivefold.api import bodies
 from fivefold.api import events as api
-from fivefold.play.events import GameFinished
-from fivefold.play.publish import public_event
-from fivefold.store import history, keys
+from fivefold.games import history
+from fivefold.games.events import GameFinished
+from fivefold.games.publish import public_event
+from fivefold.store import keys
 from fivefold.store.opening import Store
 from fivefold_gateway.pacing import paced
 

@@ -9,7 +9,7 @@ from msgspec import Raw, json
 from fivefold import ids
 from fivefold.api import bodies
 from fivefold.api.views import Game
-from fivefold.play.commands import Move, Start
+from fivefold.games.commands import Move, Start
 from fivefold_gateway.http.call import Call, CommandRoute, Key, signed_in
 from fivefold_gateway.play import Awaited
 

@@ -8,8 +8,8 @@ from litestar.response.base import ASGIResponse
 
 from fivefold.api import bodies, events, views
 from fivefold.api.problems import Refusal
-from fivefold.play.publish import public_events, view
-from fivefold.play.state import fold
+from fivefold.games.publish import public_events, view
+from fivefold.games.state import fold
 from fivefold.rules import RULES
 from fivefold_gateway.http.call import Call, LastEventId, maybe_signed_in
 from fivefold_gateway.http.sse import EventStream

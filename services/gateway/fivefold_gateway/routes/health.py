@@ -12,9 +12,9 @@ from prometheus_client.registry import Collector
 from fivefold import __version__
 from fivefold.api import views
 from fivefold.runtime.metrics import REGISTRY
+from fivefold.status import Status, read_status
 from fivefold.store import identity
 from fivefold.store.errors import StoreError
-from fivefold.store.status import Status, read_status
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http.call import Call
 

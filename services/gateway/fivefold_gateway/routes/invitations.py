@@ -11,8 +11,10 @@ from msgspec import Struct
 from fivefold import ids
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal, no_such
-from fivefold.play.commands import Accept, Start
-from fivefold.store import accounts, history, keys
+from fivefold.games import history
+from fivefold.games.commands import Accept, Start
+from fivefold.players import accounts
+from fivefold.store import keys
 from fivefold.store.link import Script
 from fivefold_gateway.http.call import Call, signed_in
 from fivefold_gateway.play import Awaited
@@ -21,7 +23,7 @@ from fivefold_gateway.routes.commands import encoded_game
 LIFE_SECONDS = 30 * 24 * 3600
 
 _ID = re.compile(r"[0-9a-f]{32}")
-_SWAP = Script("swap")
+_SWAP = Script(__file__, "swap")
 
 
 class _Offer(Struct, frozen=True):

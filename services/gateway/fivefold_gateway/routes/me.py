@@ -9,9 +9,9 @@ from msgspec.structs import asdict, replace
 
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal
-from fivefold.store import accounts
-from fivefold.store.accounts import Account
-from fivefold.store.projections import InboxRow
+from fivefold.eventstore.projections import InboxRow
+from fivefold.players import accounts
+from fivefold.players.accounts import Account
 from fivefold.store.standings import GameFilter
 from fivefold_gateway.accounts import passwords
 from fivefold_gateway.accounts.sessions import unauthenticated

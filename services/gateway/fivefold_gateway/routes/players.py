@@ -7,9 +7,9 @@ from litestar.params import FromPath, QueryParameter
 
 from fivefold.api import bodies, views
 from fivefold.api.problems import no_such
+from fivefold.players import accounts
+from fivefold.players.accounts import Account
 from fivefold.players.search import search
-from fivefold.store import accounts
-from fivefold.store.accounts import Account
 from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor
 from fivefold_gateway.reads.games import games_of
 from fivefold_gateway.reads.players import profiles

@@ -9,7 +9,7 @@ from litestar.response.base import ASGIResponse
 from fivefold import times
 from fivefold.api import bodies, views
 from fivefold.api.events import GameFinished
-from fivefold.store.projections import BoardRow
+from fivefold.eventstore.projections import BoardRow
 from fivefold_gateway.http.call import Call, Cursor, LastEventId, Limit, maybe_signed_in
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import boards, results

@@ -11,9 +11,8 @@ from msgspec.structs import replace
 from fivefold import ids
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal
-from fivefold.players import names, spelling
-from fivefold.store import accounts
-from fivefold.store.accounts import Account
+from fivefold.players import accounts, names, spelling
+from fivefold.players.accounts import Account
 from fivefold_gateway.accounts import captcha, passwords
 from fivefold_gateway.accounts.mail import RESET_LIFE_MS
 from fivefold_gateway.accounts.sessions import unauthenticated

@@ -11,8 +11,8 @@ from picows import WSCloseCode
 
 from fivefold.api import bodies, frames
 from fivefold.api.problems import Refusal, no_such
-from fivefold.store import history
-from fivefold.store.queue import Answer
+from fivefold.eventstore.queue import Answer
+from fivefold.games import history
 from fivefold_gateway.accounts.sessions import unauthenticated
 from fivefold_gateway.failures import as_refusal
 from fivefold_gateway.gateway import Gateway

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from fivefold.eventstore.projections import BoardRow, Changes
 from fivefold.store import keys
-from fivefold.store.projections import BoardRow, Changes
 from fivefold_ops.audit.scratch import scratch_database
 
 Kind = Literal["zset", "hash", "set"]

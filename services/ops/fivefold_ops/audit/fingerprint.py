@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fivefold import ids, times
-from fivefold.play.check import Finding
-from fivefold.play.events import Event
-from fivefold.play.publish import digest_of, public_events
-from fivefold.store.cut import Listing, text
+from fivefold.games.check import Finding
+from fivefold.games.events import Event
+from fivefold.games.publish import digest_of, public_events
+from fivefold.games.snapshot import Listing, text
 from fivefold_ops.audit.sketch import ITEM_BYTES, SKETCH_BYTES, Sketch
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files

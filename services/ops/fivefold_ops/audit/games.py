@@ -9,13 +9,13 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import ids
-from fivefold.play.check import Finding, check_history, thrown_faces
-from fivefold.play.events import LIFECYCLE, Event, Lifecycle, Opening
-from fivefold.play.publish import public_event
+from fivefold.games import history, snapshot
+from fivefold.games.check import Finding, check_history, thrown_faces
+from fivefold.games.events import LIFECYCLE, Event, Lifecycle, Opening
+from fivefold.games.history import LogEntry
+from fivefold.games.publish import public_event
+from fivefold.games.snapshot import Listing, StoredGame
 from fivefold.rules import RULES
-from fivefold.store import cut, history
-from fivefold.store.cut import Listing, StoredGame
-from fivefold.store.history import LogEntry
 from fivefold.store.opening import Store
 from fivefold_ops.audit.fingerprint import Extent, Print
 
@@ -52,7 +52,7 @@ async def check_games(store: Store, job: Job) -> Outcome:
     outcome = Outcome()
     for start in range(0, len(job.listings), _GAMES_PER_READ):
         listings = job.listings[start : start + _GAMES_PER_READ]
-        stored = await cut.read_games(store, listings)
+        stored = await snapshot.read_games(store, listings)
         for listing in listings:
             _check(listing, stored[listing.game], job, outcome)
     return outcome

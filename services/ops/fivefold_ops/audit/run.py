@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fivefold import ids
-from fivefold.play.check import Finding
-from fivefold.play.events import ChallengeSent, GameStarted
-from fivefold.store import cut, history, keys
-from fivefold.store.cut import Cut, Listing
+from fivefold.games import history, snapshot
+from fivefold.games.check import Finding
+from fivefold.games.events import ChallengeSent, GameStarted
+from fivefold.games.history import LogEntry
+from fivefold.games.snapshot import Cut, Listing
+from fivefold.store import keys
 from fivefold.store.errors import Damaged
-from fivefold.store.history import LogEntry
 from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops.audit import fingerprint
 from fivefold_ops.audit.findings import Faults
@@ -79,11 +80,11 @@ class Audit:
         # Before the cut, so that the log must list each of them by then.
         self._scratch.note_streams(plan.selection.games)
         if self._whole:
-            async for names in cut.walk_keys(store, keys.ANY_GAME):
+            async for names in snapshot.walk_keys(store, keys.ANY_GAME):
                 self._scratch.note_streams(map(keys.game_in, names))
         await store.clock.set()
         now = store.clock.now()
-        cuts = [await cut.take_cut(store, one) for one in plan.selection.partitions(store)]
+        cuts = [await snapshot.take_cut(store, one) for one in plan.selection.partitions(store)]
         extents = [plan.against.extent] if plan.against else []
         extents += [Extent(now, [one.end for one in cuts], None)] if plan.save else []
 
@@ -130,7 +131,7 @@ class Audit:
             open_games: list[Listing] = []
             passed = 0
             flaw = partial(self._flaw, one.partition)
-            async for listing in cut.walk_games(self._store, one, flaw, selection.concerns):
+            async for listing in snapshot.walk_games(self._store, one, flaw, selection.concerns):
                 self._scratch.note_listed([listing.game])
                 if not listing.ended:
                     open_games.append(listing)
@@ -167,7 +168,7 @@ class Audit:
         for partition, after, *_ in cuts if due else []:
             end = await history.stream_end(store, keys.PARTITIONS[partition].log)
             flaw = partial(self._flaw, partition)
-            async for _, found in cut.walk_entries(store, partition, after, end, flaw):
+            async for _, found in snapshot.walk_entries(store, partition, after, end, flaw):
                 expected = due.pop((found.game, found.version), found)
                 if expected != found:
                     self._faults.add([log_finding(expected, found)])
@@ -203,7 +204,7 @@ def _check_books(moment: Cut, open_games: list[Listing]) -> Iterator[Finding]:
         if isinstance(first.event, ChallengeSent) and (is_waiting or len(first.players) == 2):
             counts[ids.challenge_scope(first.players or ("",))] += 1
     for scope in sorted(counts.keys() | moment.challenges.keys()):
-        found = cut.text(moment.challenges.get(scope, b"0"))
+        found = snapshot.text(moment.challenges.get(scope, b"0"))
         if found != str(counts[scope]):
             whose = scope.replace(" ", " and ")
             yield Finding(None, None, "challenges", f"{counts[scope]} open for {whose}", found)

@@ -13,12 +13,15 @@ from typing import Any
 import msgspec
 
 from fivefold import times
-from fivefold.play.check import Finding
-from fivefold.store import accounts, cut, history, keys, projections
-from fivefold.store.cut import text
+from fivefold.eventstore import projections
+from fivefold.eventstore.projections import BoardRow
+from fivefold.games import history, snapshot
+from fivefold.games.check import Finding
+from fivefold.games.snapshot import text
+from fivefold.players import accounts
+from fivefold.store import keys
 from fivefold.store.link import Request
 from fivefold.store.opening import Store
-from fivefold.store.projections import BoardRow
 from fivefold_ops.audit.expected import PRESENT, Expected
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.errors import CannotRun
@@ -118,7 +121,7 @@ class _Comparison:
 
     async def _read(self, requests: Sequence[Request]) -> list[Any]:
         checkpoints = ("HMGET", self._generation.checkpoints, *self._logs)
-        live, places, *replies = await cut.glance(
+        live, places, *replies = await snapshot.glance(
             self._store, [("HGET", keys.GENERATIONS, "live"), checkpoints, *requests]
         )
         if (text(live) if live else projections.FIRST_GENERATION) != self._generation.name:
@@ -134,7 +137,9 @@ class _Comparison:
         return replies
 
     async def _take_in(self, name: str, place: int) -> None:
-        async for page in cut.walk_raw(self._store, self._logs[name], self._reached[name], place):
+        async for page in snapshot.walk_raw(
+            self._store, self._logs[name], self._reached[name], place
+        ):
             for _, fields in page:
                 # The ranking service skips these too, and the check of the log reports them.
                 with suppress(msgspec.DecodeError, ValueError, LookupError, OverflowError, OSError):

@@ -11,12 +11,14 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import ids, times
-from fivefold.play.events import Opening
-from fivefold.store import accounts, history, keys, restoring
+from fivefold.games import history
+from fivefold.games.events import Opening
+from fivefold.players import accounts
+from fivefold.store import keys
 from fivefold.store.link import Link
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store, StoreSettings
-from fivefold_ops.backup import file_format
+from fivefold_ops.backup import file_format, target
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.recovery.reseeding import reseed
@@ -80,7 +82,7 @@ async def restore(settings: StoreSettings, backup: Backup) -> Restored:
     shape = (header.store, header.partitions, header.time_zone, header.epochs, header.at)
     link = Link(settings.url, settings.wait_replicas, OPERATOR_PATIENCE)
     try:
-        async with restoring.claim(link, *shape) as store:
+        async with target.claim(link, *shape) as store:
             playing = await _put_games(store, backup, restored)
             # Before any token works, so that nobody throws with a seed from the file.
             with output.bar("Reseeding") as progress:
@@ -105,18 +107,18 @@ async def _put_games(store: Store, backup: Backup, restored: Restored) -> set[st
                 continue
             home = keys.PARTITIONS[record.partition]
             if isinstance(record, file_format.LogPage):
-                await restoring.put_streams(store, {home.log: record.entries})
+                await target.put_streams(store, {home.log: record.entries})
             elif isinstance(record, file_format.Challenges):
-                await restoring.put_fields(store, {home.challenges: record.counts})
+                await target.put_fields(store, {home.challenges: record.counts})
             else:
                 streams = {keys.game(game.game): game.entries for game in record.games}
                 # A log that has been tampered with may list a game twice.
-                await restoring.delete(store, streams)
-                await restoring.put_streams(store, streams)
+                await target.delete(store, streams)
+                await target.put_streams(store, streams)
                 idle = {keys.idle_marks(game.game): game.idle_marks for game in record.games}
-                await restoring.put_fields(store, idle)
+                await target.put_fields(store, idle)
                 seeds = {game.game: game.seed for game in record.games if game.seed}
-                await restoring.put_fields(store, {home.seeds: seeds})
+                await target.put_fields(store, {home.seeds: seeds})
                 restored.games += len(streams)
                 restored.events += sum(map(len, streams.values())) // 2
                 playing.update(*(_players(game) for game in record.games if game.seed))
@@ -137,7 +139,7 @@ async def _put_accounts(store: Store, backup: Backup, playing: set[str]) -> None
     for record in file_format.read(backup.file, backup.name):
         if isinstance(record, file_format.Accounts):
             people = {player: raw for player, raw in record.records.items() if player not in bots}
-            await restoring.put_fields(store, {keys.ACCOUNTS: people})
+            await target.put_fields(store, {keys.ACCOUNTS: people})
     async for page in accounts.walk_records(store):
         found = list(map(accounts.decode, page.values()))
         await accounts.index(store, found)

@@ -9,10 +9,12 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import times
-from fivefold.play.events import LIFECYCLE, ChallengeDeclined, DiceReseeded, GameFinished
-from fivefold.store import accounts, cut, history, keys
-from fivefold.store.cut import Cut, Listing, StoredGame
-from fivefold.store.history import Entry
+from fivefold.games import history, snapshot
+from fivefold.games.events import LIFECYCLE, ChallengeDeclined, DiceReseeded, GameFinished
+from fivefold.games.history import Entry
+from fivefold.games.snapshot import Cut, Listing, StoredGame
+from fivefold.players import accounts
+from fivefold.store import keys
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 from fivefold_ops.backup import file_format
@@ -34,7 +36,7 @@ class Saved(Struct):
 
 async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> Saved:
     now = store.clock.now()
-    cuts = [await cut.take_cut(store, number) for number in range(store.partitions)]
+    cuts = [await snapshot.take_cut(store, number) for number in range(store.partitions)]
     saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in cuts)
     with closing(file_format.Writer(file)) as writer:
         shape = (store.id, store.partitions, store.time_zone)
@@ -47,7 +49,9 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
                 saved.events += sum(len(game.entries) // 2 for game in games)
                 done += sum(len(listing.entries) for listing in listings)
                 progress(done, total)
-            async for page in cut.walk_raw(store, keys.PARTITIONS[one.partition].log, 0, one.end):
+            async for page in snapshot.walk_raw(
+                store, keys.PARTITIONS[one.partition].log, 0, one.end
+            ):
                 writer.write(file_format.LogPage(one.partition, _flat(page)))
             writer.write(file_format.Challenges(one.partition, one.challenges))
         # After the games, so that everyone who has played is there.
@@ -60,7 +64,9 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
 
 async def _batches(store: Store, moment: Cut, saved: Saved) -> AsyncIterator[list[Listing]]:
     listings: list[Listing] = []
-    async for listing in cut.walk_games(store, moment, partial(_flaw, saved, moment.partition)):
+    async for listing in snapshot.walk_games(
+        store, moment, partial(_flaw, saved, moment.partition)
+    ):
         listings.append(listing)
         if len(listings) == _GAMES_PER_RECORD:
             yield listings
@@ -74,7 +80,7 @@ def _flaw(saved: Saved, partition: int, first: int, _last: int, found: str) -> N
 
 
 async def _read(store: Store, listings: list[Listing], saved: Saved) -> list[SavedGame]:
-    stored = await cut.read_games(store, listings)
+    stored = await snapshot.read_games(store, listings)
     names = [keys.idle_marks(listing.game) for listing in listings]
     marks = await store.link.read(names[0], [("HGETALL", name) for name in names])
     games = []

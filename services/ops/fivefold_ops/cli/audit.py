@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import rich_click as click
 
 from fivefold import ids
-from fivefold.store import accounts
+from fivefold.players import accounts
 from fivefold.store.opening import Store, open_store
 from fivefold_ops.audit.findings import verdict
 from fivefold_ops.cli import runner

@@ -8,11 +8,11 @@ import rich_click as click
 
 from fivefold import times
 from fivefold.api.views import Player
-from fivefold.play.events import Event
-from fivefold.play.publish import public_events, view
-from fivefold.play.state import fold
-from fivefold.store import accounts
-from fivefold.store.history import read_events
+from fivefold.games.events import Event
+from fivefold.games.history import read_events
+from fivefold.games.publish import public_events, view
+from fivefold.games.state import fold
+from fivefold.players import accounts
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner, timeline
 from fivefold_ops.errors import CannotRun

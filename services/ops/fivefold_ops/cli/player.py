@@ -10,8 +10,9 @@ from msgspec.structs import asdict, astuple, replace
 
 from fivefold import ids, times
 from fivefold.api.views import Stats
-from fivefold.store import accounts, projections
-from fivefold.store.accounts import Account
+from fivefold.eventstore import projections
+from fivefold.players import accounts
+from fivefold.players.accounts import Account
 from fivefold.store.opening import Store
 from fivefold.store.standings import Standings
 from fivefold_ops.cli import runner

@@ -10,9 +10,9 @@ from msgspec import Struct
 from rich.filesize import decimal
 
 from fivefold import times
-from fivefold.store import dead_letters, queue
+from fivefold.eventstore import dead_letters, queue
+from fivefold.status import Status, read_status
 from fivefold.store.opening import Store
-from fivefold.store.status import Status, read_status
 from fivefold_ops.cli import runner
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output

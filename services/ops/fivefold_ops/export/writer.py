@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator, Callable
 import msgspec
 from msgspec import Struct
 
-from fivefold.play.events import Event, GameFinished
-from fivefold.play.publish import public_events
-from fivefold.store import cut, history
-from fivefold.store.cut import Cut
+from fivefold.games import history, snapshot
+from fivefold.games.events import Event, GameFinished
+from fivefold.games.history import LogEntry
+from fivefold.games.publish import public_events
+from fivefold.games.snapshot import Cut
 from fivefold.store.errors import Damaged
-from fivefold.store.history import LogEntry
 from fivefold.store.opening import Store
 from fivefold_ops.io.output import Advance
 from fivefold_ops.settings.selection import Selection
@@ -34,7 +34,7 @@ async def export(
     name: str,
     progress: Advance,
 ) -> Exported:
-    cuts = [await cut.take_cut(store, number) for number in selection.partitions(store)]
+    cuts = [await snapshot.take_cut(store, number) for number in selection.partitions(store)]
     report, total, done = Exported(name), sum(one.end for one in cuts), 0
     games: list[LogEntry] = []
 
@@ -71,7 +71,7 @@ async def _by_time(store: Store, cuts: list[Cut]) -> AsyncIterator[LogEntry]:
     def refuse(first: int, _last: int, found: str) -> None:
         raise Damaged(f"A log has {found} at entry {first}. Run `fivefold audit`.")
 
-    logs = [cut.walk_entries(store, one.partition, 0, one.end, refuse) for one in cuts]
+    logs = [snapshot.walk_entries(store, one.partition, 0, one.end, refuse) for one in cuts]
     heads: list[tuple[int, int, LogEntry]] = []
 
     async def advance(log: int) -> None:

@@ -6,10 +6,12 @@ import secrets
 from msgspec import Struct
 
 from fivefold import ids
-from fivefold.play.commands import Reseed
-from fivefold.store import crew, cut, keys, queue
+from fivefold.eventstore import queue
+from fivefold.eventstore.queue import Order, Parcel
+from fivefold.games import snapshot
+from fivefold.games.commands import Reseed
+from fivefold.store import keys, leases
 from fivefold.store.opening import Store
-from fivefold.store.queue import Order, Parcel
 from fivefold_game.partition import Partition
 from fivefold_ops.io.output import Advance
 
@@ -23,8 +25,8 @@ class Reseeded(Struct):
 
 
 async def reseed(store: Store, progress: Advance) -> Reseeded:
-    cuts = [await cut.take_cut(store, number) for number in range(store.partitions)]
-    report, name, done = Reseeded(), crew.new_name(), 0
+    cuts = [await snapshot.take_cut(store, number) for number in range(store.partitions)]
+    report, name, done = Reseeded(), leases.new_name(), 0
     total = sum(len(one.seeded) for one in cuts)
     for one in cuts:
         stand_in, games = Partition(store, one.partition, name), sorted(one.seeded)
@@ -65,7 +67,7 @@ async def _replace(
 
 async def _let_work(store: Store, stand_in: Partition) -> None:
     """With no game service, this process is one for a moment. Commits are fenced either way."""
-    if await crew.workers(store, "game"):
+    if await leases.workers(store, "game"):
         await asyncio.sleep(0.02)
         return
     await stand_in.locate()

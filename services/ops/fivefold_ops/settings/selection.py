@@ -6,11 +6,11 @@ import unicodedata
 from msgspec import Struct
 
 from fivefold import ids, times
-from fivefold.play.events import Ending
-from fivefold.players import search
-from fivefold.store import accounts, cut, history
-from fivefold.store.accounts import Account
-from fivefold.store.history import LogEntry
+from fivefold.games import history, snapshot
+from fivefold.games.events import Ending
+from fivefold.games.history import LogEntry
+from fivefold.players import accounts, search
+from fivefold.players.accounts import Account
 from fivefold.store.opening import Store
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
@@ -99,8 +99,8 @@ def moment(text: str) -> int:
 
 async def _listed(store: Store, game: str) -> bool:
     """A game that the log lists has been removed, which is not the same as a wrong id."""
-    now = await cut.take_cut(store, ids.partition_of(game))
-    async for _, entry in cut.walk_entries(store, now.partition, 0, now.end, lambda *_: None):
+    now = await snapshot.take_cut(store, ids.partition_of(game))
+    async for _, entry in snapshot.walk_entries(store, now.partition, 0, now.end, lambda *_: None):
         if entry.game == game:
             return True
     return False

@@ -8,7 +8,7 @@ import hashlib
 import re
 import time
 from collections.abc import AsyncIterator, Sequence
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from redis.asyncio.connection import Connection
@@ -18,8 +18,8 @@ from fivefold.store import keys
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link import _address
 from fivefold.store.link._address import Node
+from fivefold.store.link._connection import Request, Wire, connect, run_id_in
 from fivefold.store.link._topology import Topology
-from fivefold.store.link._wire import Request, Wire, connect, run_id_in
 
 _ELSEWHERE = {"MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN", "READONLY", "MASTERDOWN", "UNBLOCKED"}
 _REFUSALS = {
@@ -41,15 +41,15 @@ LEAST_RIGHTS = (
 
 
 class Script:
-    """A file in `store/scripts`."""
+    """The file `NAME.lua` beside a module."""
 
-    def __init__(self, name: str) -> None:
-        self.text = files("fivefold.store").joinpath("scripts", f"{name}.lua").read_bytes()
+    def __init__(self, module_file: str, name: str) -> None:
+        self.text = Path(module_file).with_name(f"{name}.lua").read_bytes()
         self.sha = hashlib.sha1(self.text, usedforsecurity=False).hexdigest()
         self.writes = b"no-writes" not in self.text.partition(b"\n")[0]
 
 
-_BARRIER = Script("barrier")
+_BARRIER = Script(__file__, "barrier")
 
 
 class Link:

@@ -8,7 +8,14 @@ from redis.exceptions import ResponseError
 
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link._address import Address, Node
-from fivefold.store.link._wire import WRONG_PASSWORD, Request, Wire, ask_run_id, connect, run_id_in
+from fivefold.store.link._connection import (
+    WRONG_PASSWORD,
+    Request,
+    Wire,
+    ask_run_id,
+    connect,
+    run_id_in,
+)
 
 _PATIENCE = 1.0
 

@@ -10,14 +10,16 @@ from typing import Any
 import msgspec
 
 from fivefold import ids
-from fivefold.store import accounts, crew, cut, history, keys, upgrade
+from fivefold.games import history, snapshot
+from fivefold.players import accounts
+from fivefold.store import keys, leases, upgrade
 from fivefold.store.clock import Clock
 from fivefold.store.errors import StoreError
 from fivefold.store.link import Link, Request, Script
 from fivefold.store.meta import ANCHORED, EPOCHS, FORMAT, RESTORING, UPGRADING, Epoch, epoch_of
 from fivefold.store.opening import Store, usable_servers
 
-_REFILL = Script("refill")
+_REFILL = Script(__file__, "refill")
 _STOP_SERVICES = "Stop the services, and run the restore again."
 
 
@@ -37,7 +39,7 @@ async def claim(
     unfinished, *shape = await link.one(
         keys.META, "HMGET", keys.META, RESTORING, "partitions", "time_zone"
     )
-    is_served = any([await crew.workers(store, service) for service in ("game", "ranking")])
+    is_served = any([await leases.workers(store, service) for service in ("game", "ranking")])
     if not unfinished and await _is_used(store):
         raise StoreError(
             "The store has games or players, and a restore needs an empty one."
@@ -109,18 +111,18 @@ async def delete(store: Store, names: Iterable[str]) -> None:
 async def _is_used(store: Store) -> bool:
     """The bots' accounts appear by themselves, so they do not count."""
     async for records in accounts.walk_records(store):
-        if not all(ids.is_bot(cut.text(player)) for player in records):
+        if not all(ids.is_bot(snapshot.text(player)) for player in records):
             return True
     logs = (store.link.one(home.log, "EXISTS", home.log) for home in keys.PARTITIONS)
     if any(await asyncio.gather(*logs)):
         return True
-    async for names in cut.walk_keys(store, keys.ANY_GAME):
+    async for names in snapshot.walk_keys(store, keys.ANY_GAME):
         if names:
             return True
     return False
 
 
 async def _wipe(store: Store) -> None:
-    async for names in cut.walk_keys(store, keys.ANY_OF_A_PARTITION):
+    async for names in snapshot.walk_keys(store, keys.ANY_OF_A_PARTITION):
         await delete(store, names)
     await delete(store, keys.ACCOUNT_KEYS)

@@ -2,14 +2,14 @@
 
 import secrets
 
-from fivefold.store import keys, notices
+from fivefold.store import keys, signals
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
 PAUSE_MS = 3000
 
-_SWITCH = Script("switch")
-_SWEEP = Script("sweep")
+_SWITCH = Script(__file__, "switch")
+_SWEEP = Script(__file__, "sweep")
 
 
 async def begin(store: Store) -> keys.Generation:
@@ -26,7 +26,7 @@ async def pause_live(store: Store, successor: keys.Generation) -> bool:
 
 async def switch_to(store: Store, generation: keys.Generation) -> bool:
     """False if the pause has run out."""
-    return await _step(store, "switch", generation, keys.BOARDS_CHANNEL, notices.EVERYTHING)
+    return await _step(store, "switch", generation, keys.BOARDS_CHANNEL, signals.EVERYTHING)
 
 
 async def abandon(store: Store, generation: keys.Generation) -> None:

@@ -9,8 +9,8 @@ import msgspec
 from fivefold import times
 from fivefold.api import events as api
 from fivefold.api import views
-from fivefold.play import events as stored
-from fivefold.play.state import Game
+from fivefold.games import events as stored
+from fivefold.games.state import Game
 
 # Events hold only ASCII text and small integers, for which this is RFC 8785.
 _CANONICAL = msgspec.json.Encoder(order="sorted")

@@ -9,11 +9,11 @@ from msgspec import Struct
 from fivefold import dice
 from fivefold.api import events as api
 from fivefold.api.problems import Refusal
-from fivefold.play import commands, events
-from fivefold.play.decide import Context, decide
-from fivefold.play.events import Event
-from fivefold.play.publish import public_event, public_events, stored_event
-from fivefold.play.state import Game, evolve
+from fivefold.games import commands, events
+from fivefold.games.decide import Context, decide
+from fivefold.games.events import Event
+from fivefold.games.publish import public_event, public_events, stored_event
+from fivefold.games.state import Game, evolve
 from fivefold.rules import RULES
 
 _ENTROPY = re.compile(r"[0-9a-fA-F]{0,64}")

@@ -16,7 +16,7 @@ from fivefold.store.opening import Store
 HEARTBEAT_SECONDS = 0.5
 LEASE_MS = 2500
 
-_HEARTBEAT = Script("heartbeat")
+_HEARTBEAT = Script(__file__, "heartbeat")
 
 
 def new_name() -> str:

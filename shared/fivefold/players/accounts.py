@@ -10,10 +10,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fivefold import ids, logins
+from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
 from fivefold.api.views import Player
 from fivefold.players import index as player_index
+from fivefold.players import logins
 from fivefold.store import identity, keys
 from fivefold.store.link import Request, Script
 from fivefold.store.opening import Store
@@ -21,7 +22,7 @@ from fivefold.store.opening import Store
 ERASED_NAME = "Deleted player"
 MAX_SESSIONS = 50
 
-_ACCOUNT = Script("account")
+_ACCOUNT = Script(__file__, "account")
 _NAME_TAKEN = ("name_taken", "That name is taken. Pick another.")
 _LOOKS_TAKEN = ("name_taken", "That name looks like one that is taken. Pick another.")
 _TAKEN = {

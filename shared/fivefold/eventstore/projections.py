@@ -9,15 +9,15 @@ from typing import NamedTuple, Self, cast
 import msgspec
 
 from fivefold.api.views import NoticeKind
-from fivefold.store import keys, notices
-from fivefold.store.commit import Refused
+from fivefold.eventstore.commit import Refused
+from fivefold.store import keys, signals
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
 FIRST_GENERATION = "0"
 ACCOUNT_LOG = "accounts"
 
-_PROJECT = Script("project")
+_PROJECT = Script(__file__, "project")
 _SCORE_CEILING = 9999
 
 
@@ -86,7 +86,7 @@ class Changes:
 
     def __init__(self, generation: keys.Generation) -> None:
         self.generation = generation
-        self.lists: notices.Lists = []
+        self.lists: signals.Lists = []
         self._board_count: int | str = ""
         self._changes: list[tuple[object, ...]] = []
         fixed = (
@@ -123,7 +123,7 @@ class Changes:
             *(self.generation.name, log, expected, checkpoint),
             *(msgspec.json.encode(self._changes), self._board_count),
             *(keys.BOARDS_CHANNEL, keys.LISTS_CHANNEL),
-            notices.encode(self.lists) if self.lists else b"",
+            signals.encode(self.lists) if self.lists else b"",
         )
         if refusal := await store.link.run(_PROJECT, list(self._keys), args):
             raise Refused(refusal.decode(errors="replace"))

@@ -6,7 +6,7 @@ A gateway sends all that it gathered for a partition as one parcel, which is one
 import msgspec
 from msgspec import Struct
 
-from fivefold.play.commands import Command
+from fivefold.games.commands import Command
 from fivefold.store import keys
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
@@ -15,8 +15,8 @@ COMMAND_LIFE_MS = 5000
 MAX_PARCEL_COMMANDS = 250
 MAX_QUEUED_PARCELS = 1000
 
-_ENQUEUE = Script("enqueue")
-_DEPTH = Script("depth")
+_ENQUEUE = Script(__file__, "enqueue")
+_DEPTH = Script(__file__, "depth")
 
 
 class Order(Struct, array_like=True, gc=False):

@@ -4,7 +4,9 @@ import asyncio
 
 from msgspec import Struct
 
-from fivefold.store import crew, dead_letters, history, keys, projections, queue, upgrade
+from fivefold.eventstore import dead_letters, projections, queue
+from fivefold.games import history
+from fivefold.store import keys, leases, upgrade
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 from fivefold.store.server import Server, servers
@@ -34,7 +36,7 @@ class Status(Struct):
 
 
 async def read_status(store: Store) -> Status:
-    game, ranking = await crew.workers(store, "game"), await crew.workers(store, "ranking")
+    game, ranking = await leases.workers(store, "game"), await leases.workers(store, "ranking")
     generation = await projections.live_generation(store)
     checkpoints = await projections.checkpoints(store, generation)
 
@@ -46,8 +48,8 @@ async def read_status(store: Store) -> Status:
         length = history.number_of(last[0][0]) if last else 0
         return PartitionStatus(
             number,
-            crew.owner(number, game),
-            crew.owner(number, ranking),
+            leases.owner(number, game),
+            leases.owner(number, ranking),
             await queue.depth(store, number),
             length,
             length - checkpoints[str(number)],

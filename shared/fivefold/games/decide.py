@@ -5,7 +5,7 @@ from msgspec import Struct
 from fivefold import dice, times
 from fivefold.api.events import Result
 from fivefold.api.problems import Refusal, no_such
-from fivefold.play.commands import (
+from fivefold.games.commands import (
     Accept,
     Claim,
     Command,
@@ -17,7 +17,7 @@ from fivefold.play.commands import (
     Score,
     Start,
 )
-from fivefold.play.events import (
+from fivefold.games.events import (
     BoxScored,
     ChallengeAccepted,
     ChallengeDeclined,
@@ -32,8 +32,8 @@ from fivefold.play.events import (
     PlayerForfeited,
     pack_entropy,
 )
-from fivefold.play.publish import digest
-from fivefold.play.state import Game, fold
+from fivefold.games.publish import digest
+from fivefold.games.state import Game, fold
 
 MAX_THROWS = 3
 MAX_HOLDS = 100

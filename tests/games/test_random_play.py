@@ -7,13 +7,13 @@ import msgspec
 import pytest
 
 from fivefold.api.problems import Refusal
-from fivefold.play.check import check_finished
-from fivefold.play.commands import Accept, Claim, Decline, Forfeit, Hold, Roll, Score, Start
-from fivefold.play.decide import Context, decide
-from fivefold.play.publish import public_events
-from fivefold.play.state import Game, evolve, fold
+from fivefold.games import history
+from fivefold.games.check import check_finished
+from fivefold.games.commands import Accept, Claim, Decline, Forfeit, Hold, Roll, Score, Start
+from fivefold.games.decide import Context, decide
+from fivefold.games.publish import public_events
+from fivefold.games.state import Game, evolve, fold
 from fivefold.rules import RULES
-from fivefold.store import history
 
 BOXES = sorted({box for rules in RULES.values() for box in rules.boxes})
 

@@ -11,14 +11,15 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import ids
-from fivefold.play.events import Ending
-from fivefold.store import history, keys
+from fivefold.games import history
+from fivefold.games.events import Ending
+from fivefold.games.history import Entry, LogEntry
+from fivefold.store import keys
 from fivefold.store.errors import Damaged
-from fivefold.store.history import Entry, LogEntry
 from fivefold.store.link import Request, Script
 from fivefold.store.opening import Store
 
-_GLANCE = Script("glance")
+_GLANCE = Script(__file__, "glance")
 _END = "LAST-ID"
 _PAGE = 1000
 _GAMES_PER_GLANCE = 25

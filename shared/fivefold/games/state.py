@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from fivefold.api.events import Result
 from fivefold.api.views import Status
-from fivefold.play.events import (
+from fivefold.games.events import (
     BoxScored,
     ChallengeAccepted,
     ChallengeDeclined,

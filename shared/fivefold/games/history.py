@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import ids
-from fivefold.play.events import Event, Lifecycle
+from fivefold.games.events import Event, Lifecycle
 from fivefold.store import keys
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store

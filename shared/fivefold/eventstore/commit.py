@@ -3,12 +3,12 @@
 import asyncio
 from dataclasses import dataclass, field
 
+from fivefold.eventstore.dead_letters import DEAD_LETTERS_KEPT
 from fivefold.store import keys
-from fivefold.store.dead_letters import DEAD_LETTERS_KEPT
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
-_COMMIT = Script("commit")
+_COMMIT = Script(__file__, "commit")
 
 
 @dataclass(frozen=True, slots=True)

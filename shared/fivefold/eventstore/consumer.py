@@ -16,9 +16,9 @@ from faststream.message import StreamMessage
 from faststream.redis import RedisBroker, StreamSub
 from faststream.redis.configs.state import ConnectionState
 
-from fivefold.store import crew
+from fivefold.games.history import Entry
+from fivefold.store import leases
 from fivefold.store.errors import StoreError
-from fivefold.store.history import Entry
 from fivefold.store.link import Request
 from fivefold.store.opening import Store
 
@@ -211,8 +211,8 @@ async def consume(
         while True:
             try:
                 await store.clock.set()
-                workers = await crew.renew(store, service, worker)
-                mine = [n for n in range(len(followers)) if crew.owner(n, workers) == worker]
+                workers = await leases.renew(store, service, worker)
+                mine = [n for n in range(len(followers)) if leases.owner(n, workers) == worker]
                 if mine != share:
                     share = mine
                     log.info("took its share", worker=worker, streams=share, workers=len(workers))
@@ -223,8 +223,8 @@ async def consume(
             except StoreError as error:
                 if complaint != (complaint := str(error)):
                     log.warning("cannot renew its lease", reason=complaint)
-            await asyncio.sleep(crew.HEARTBEAT_SECONDS)
+            await asyncio.sleep(leases.HEARTBEAT_SECONDS)
     finally:
         with suppress(StoreError):
-            await crew.leave(store, service, worker)
+            await leases.leave(store, service, worker)
         await broker.stop()

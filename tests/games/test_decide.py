@@ -4,9 +4,9 @@ import pytest
 
 from fivefold.api.problems import Refusal
 from fivefold.dice import commitment
-from fivefold.play.commands import Accept, Claim, Decline, Forfeit, Hold, Roll, Score, Start
-from fivefold.play.decide import Context, decide
-from fivefold.play.events import (
+from fivefold.games.commands import Accept, Claim, Decline, Forfeit, Hold, Roll, Score, Start
+from fivefold.games.decide import Context, decide
+from fivefold.games.events import (
     BoxScored,
     ChallengeAccepted,
     ChallengeSent,
@@ -15,7 +15,7 @@ from fivefold.play.events import (
     GameStarted,
     PlayerForfeited,
 )
-from fivefold.play.state import evolve, fold
+from fivefold.games.state import evolve, fold
 from fivefold.rules import RULES
 
 SEED = bytes(range(32))

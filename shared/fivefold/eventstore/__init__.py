@@ -1,0 +1,1 @@
+"""The event-sourcing engine. It knows no game, and imports no feature."""
