@@ -93,7 +93,7 @@ async def _histories(url: str) -> AsyncIterator[tuple[str, list[events.Event]]]:
     """Every game, found in the log and read as the audit reads it."""
     async with open_store(StoreSettings(url), patience=60) as store:
         for partition in range(store.partitions):
-            moment = await snapshot.take_cut(store, partition)
+            moment = await snapshot.take_snapshot(store, partition)
             listings = [one async for one in snapshot.walk_games(store, moment, print)]
             for start in range(0, len(listings), _GAMES_PER_READ):
                 stored = await snapshot.read_games(store, listings[start : start + _GAMES_PER_READ])

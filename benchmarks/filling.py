@@ -85,13 +85,13 @@ def _play_all(
         partition = ids.partition_of(game.id)
         writes, stream = made[partition], keys.game(game.id)
         for command in _commands(game, rules, throws, random):
-            context.mark = random.randbytes(12)
+            context.idempotency_hash = random.randbytes(12)
             for event in decide(game, command, context):
                 evolve(game, event)
                 writes.streams.append(stream)
                 writes.entries.append(history.encode(event))
                 if isinstance(event, (GameStarted, GameFinished)):
-                    key = context.mark[: ids.KEY_HASH_BYTES]
+                    key = context.idempotency_hash[: ids.KEY_HASH_BYTES]
                     entry = LogEntry(
                         game.id, game.version, key, now, rules, (player,), False, event
                     )

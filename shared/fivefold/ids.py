@@ -47,16 +47,16 @@ def challenge_scope(players: Sequence[str]) -> str:
     return " ".join(sorted(players)) if len(players) == 2 else players[0]
 
 
-def mark(player: str, game: str, key: str, content: bytes) -> bytes:
+def idempotency_hash(player: str, game: str, key: str, content: bytes) -> bytes:
     """What a command leaves on its first event: short hashes of its key and of its content."""
     return (
         _hash(f"{player} {game} {key}", KEY_HASH_BYTES) + blake2b(content, digest_size=4).digest()
     )
 
 
-def command_id(mark: bytes) -> str:
+def command_id(hashed: bytes) -> str:
     """How logs and replies name a command. A retry with the same key has the same id."""
-    return mark[:KEY_HASH_BYTES].hex()
+    return hashed[:KEY_HASH_BYTES].hex()
 
 
 def _hash(text: str, size: int) -> bytes:

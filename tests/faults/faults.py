@@ -114,5 +114,5 @@ def _freeze(stage, name, chance):
     """Until its lease has run out and the other worker has its partitions."""
     worker = stage.process(name, under_up=chance.random() < 0.5)
     with frozen(worker):
-        until(lambda: worker.pid not in stage.crew(name), 60, "the lease to run out")
+        until(lambda: worker.pid not in stage.leases(name), 60, "the lease to run out")
         stage.both_ready()

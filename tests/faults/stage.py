@@ -74,9 +74,9 @@ class Stage:
             client.response_callbacks.clear()
             return client.execute_command(*request)
 
-    def crew(self, service):
+    def leases(self, service):
         """The process ids of the workers that hold a lease."""
-        key = keys.crew(service)
+        key = keys.leases(service)
         return {int(name.split(b"-")[-2]) for name in self.ask(key, "ZRANGE", key, 0, -1)}
 
     def _is_whole(self):
@@ -84,7 +84,8 @@ class Stage:
             assert service.process.poll() is None, f"ended by itself: {service.log_text()[-2000:]}"
         with suppress(redis.RedisError):
             return all(
-                self.crew(name) == {self.process(name, under_up).pid for under_up in (True, False)}
+                self.leases(name)
+                == {self.process(name, under_up).pid for under_up in (True, False)}
                 for name in ("game", "ranking")
             ) and all(map(is_ready, self.gateways))
         return False

@@ -8,7 +8,7 @@ import pytest
 from fivefold import ids
 from fivefold.eventstore import dead_letters, queue
 from fivefold.eventstore.commit import Fence, Refused, Writes, commit, read_fence
-from fivefold.eventstore.queue import Order, Parcel
+from fivefold.eventstore.queue import CommandBatch, QueuedCommand
 from fivefold.games import history
 from fivefold.games.commands import Roll, Start
 from fivefold.store import keys
@@ -21,7 +21,9 @@ GAME, HOME = ids.game_id("ann", [], "k", 1), keys.PARTITIONS[0]
 
 
 def order(ticket, command, game=GAME):
-    return Order(ticket, game, "ann", ids.mark("ann", game, str(ticket), b""), command)
+    return QueuedCommand(
+        ticket, game, "ann", ids.idempotency_hash("ann", game, str(ticket), b""), command
+    )
 
 
 class Bench:
@@ -32,7 +34,9 @@ class Bench:
         self.replies.get_message(timeout=30)
 
     async def send(self, *orders, life=60_000):
-        await queue.enqueue(self.store, 0, Parcel("test", self.store.clock.now() + life, orders))
+        await queue.enqueue(
+            self.store, 0, CommandBatch("test", self.store.clock.now() + life, orders)
+        )
 
     async def worker(self, name):
         worker = Partition(self.store, 0, name)

@@ -79,7 +79,7 @@ def overtaken(dealer, redis_url, monkeypatch):
     ann, bob = dealer.player(), dealer.player()
     finishing, reseeded = dealer.start(ann), dealer.start(ann)
     accepted, declined = dealer.start(ann, bob), dealer.start(ann, bob)
-    take_cut = snapshot.take_cut
+    take_snapshot = snapshot.take_snapshot
 
     def play_on():
         with Dealer(redis_url) as others:
@@ -97,12 +97,12 @@ def overtaken(dealer, redis_url, monkeypatch):
             others.project()
 
     async def cut_and_play_on(store, partition):
-        taken = await take_cut(store, partition)
+        taken = await take_snapshot(store, partition)
         if partition == store.partitions - 1:
             await asyncio.to_thread(play_on)
         return taken
 
-    monkeypatch.setattr(snapshot, "take_cut", cut_and_play_on)
+    monkeypatch.setattr(snapshot, "take_snapshot", cut_and_play_on)
     return finishing, reseeded, accepted, declined, bob
 
 
@@ -117,7 +117,7 @@ def test_games_that_move_on_during_a_backup_are_saved_at_a_whole_command(
     with Dealer(other_url) as restored:
         assert [len(events_of(restored, game)) - 1 for game in games] == [1 + 14 * 4 - 1, 3, 1, 1]
         assert restored.finish(games[0]).ended
-        assert restored.ask("EXISTS", keys.idle_marks(games[2])) == 0
+        assert restored.ask("EXISTS", keys.no_op_keys(games[2])) == 0
         assert restored.ask("ZRANGE", keys.LEAVING, 0, -1) == [bob.encode()]
 
 

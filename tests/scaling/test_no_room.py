@@ -49,7 +49,7 @@ def idle_worker(redis_url):
     def renew():
         with connect(redis_url) as store:
             while not done.wait(0.1):
-                store.zadd(keys.crew("game"), {"idle.f2": store.time()[0] * 1000 + 4000})
+                store.zadd(keys.leases("game"), {"idle.f2": store.time()[0] * 1000 + 4000})
 
     with ThreadPoolExecutor() as threads:
         threads.submit(renew)
@@ -68,11 +68,11 @@ def test_commands_past_either_bound_get_503_and_are_not_queued(run, guest, redis
         return ann.send_command("/v1/games", rules="general")
 
     with store.pipeline() as backlog:
-        for _ in range(queue.MAX_QUEUED_PARCELS - store.xlen(commands)):
+        for _ in range(queue.MAX_QUEUED_BATCHES - store.xlen(commands)):
             backlog.xadd(commands, {"p": ""})
         backlog.execute()
     assert "more commands than it can take" in turned_away(start())
-    assert store.xlen(commands) == queue.MAX_QUEUED_PARCELS
+    assert store.xlen(commands) == queue.MAX_QUEUED_BATCHES
 
     store.xtrim(commands, 0, approximate=False)
     with ann.socket() as socket:

@@ -8,7 +8,7 @@ import pytest
 
 from fivefold.rules import RULES
 from fivefold.solver.table_file import TableError, load, table_path
-from fivefold.solver.tables import Tables
+from fivefold.solver.tables import ValueTables
 from tests.support.tables import build_held_up, copy_table, solver_for
 from tests.support.waiting import until
 
@@ -17,8 +17,8 @@ GENERAL = RULES["general"]
 WAITS_FOR_A_TABLE = """
 import asyncio, pathlib, sys
 from fivefold.rules import RULES
-from fivefold.solver.tables import Tables
-asyncio.run(Tables(pathlib.Path(sys.argv[1])).solver(RULES["general"]))
+from fivefold.solver.tables import ValueTables
+asyncio.run(ValueTables(pathlib.Path(sys.argv[1])).solver(RULES["general"]))
 """
 
 
@@ -72,7 +72,7 @@ def test_the_table_of_other_rules_is_not_loaded(tmp_path):
 
 def test_a_table_that_another_process_is_building_is_waited_for_and_not_built_twice(tmp_path, lock):
     async def wait_behind_the_lock():
-        tables = Tables(tmp_path)
+        tables = ValueTables(tmp_path)
         assert await tables.if_built(GENERAL) is None
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(tables.solver(GENERAL), 0.001)
@@ -99,7 +99,7 @@ def test_a_builder_has_low_priority_and_dies_with_its_killed_parent(tmp_path, lo
 
 def test_closing_ends_a_build(tmp_path, lock):
     async def close_while_building():
-        tables = Tables(tmp_path)
+        tables = ValueTables(tmp_path)
         waiting = asyncio.create_task(tables.solver(GENERAL))
         (builder,) = await asyncio.to_thread(until, lambda: waiting_builders(tmp_path))
         await tables.close()
@@ -115,7 +115,7 @@ def test_a_folder_that_cannot_be_written_is_named_and_is_tried_again_later(tmp_p
     folder.touch()
 
     async def ask_until_mended():
-        tables = Tables(folder)
+        tables = ValueTables(folder)
         with pytest.raises(TableError, match=f"^Cannot keep the solver's tables in {folder}: "):
             await tables.solver(GENERAL)
         folder.unlink()

@@ -112,7 +112,7 @@ def test_a_key_still_names_the_same_game_and_leaves_the_same_mark():
     cast = stores.cast("format-1")
     ann, guest, game = cast["players"]["ann"], cast["players"]["guest"], cast["games"]["paused"]
     assert ids.game_id(ann, [guest], "first", 2) == game
-    mark = ids.mark(ann, game, "idle", queue.encode(commands.Hold((1, 3))))
+    mark = ids.idempotency_hash(ann, game, "idle", queue.encode(commands.Hold((1, 3))))
     assert mark.hex() in (stores.FOLDER / "format-1" / "keys.jsonl").read_text()
 
 

@@ -10,7 +10,7 @@ from fivefold import dice, ids, times
 from fivefold.api.problems import Refusal
 from fivefold.eventstore import queue
 from fivefold.eventstore.commit import Fence, Refused, Writes, commit, read_fence
-from fivefold.eventstore.queue import Order, Parcel
+from fivefold.eventstore.queue import CommandBatch, QueuedCommand
 from fivefold.games.commands import Accept, Roll, Score, Start
 from fivefold.players import accounts
 from fivefold.players.accounts import Account
@@ -116,9 +116,11 @@ class Dealer:
         now = times.from_text(self.now) if self.now else self.store.clock.now()
         batch = Batch(partition, now, tables.by_game, defaultdict(int, counts))
         for player, command, key in script(tables.by_game[game]):
-            mark = ids.mark(player, game, key or secrets.token_hex(8), queue.encode(command))
-            order = Order(0, game, player, mark, command, keyed=key is not None)
-            batch.take(Parcel("dealer", now + queue.COMMAND_LIFE_MS, [order]))
+            mark = ids.idempotency_hash(
+                player, game, key or secrets.token_hex(8), queue.encode(command)
+            )
+            order = QueuedCommand(0, game, player, mark, command, keyed=key is not None)
+            batch.take(CommandBatch("dealer", now + queue.COMMAND_LIFE_MS, [order]))
             if (answer := batch.outcomes[-1][1]).code:
                 raise Refusal(answer.code, answer.body.decode())
         made = batch.writes()

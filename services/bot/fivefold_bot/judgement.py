@@ -11,7 +11,7 @@ from fivefold.client import Game, Turn
 from fivefold.games.decide import MAX_THROWS
 from fivefold.rules import RULES, RuleSet
 from fivefold.solver.table_file import TableError
-from fivefold.solver.tables import Tables
+from fivefold.solver.tables import ValueTables
 
 if TYPE_CHECKING:
     from fivefold.solver.solve import Solver
@@ -20,7 +20,7 @@ _RETRY_SECONDS = 5
 
 
 class Judgement:
-    def __init__(self, level: Level, tables: Tables) -> None:
+    def __init__(self, level: Level, tables: ValueTables) -> None:
         self._level = level
         self._tables = tables
 
@@ -43,7 +43,7 @@ class Judgement:
 
     async def _solver(self, rules: RuleSet) -> "Solver":
         while True:
-            with suppress(TableError):  # `Tables` has logged it.
+            with suppress(TableError):  # `ValueTables` has logged it.
                 return await self._tables.solver(rules)
             await asyncio.sleep(_RETRY_SECONDS)
 

@@ -8,7 +8,7 @@ import structlog
 
 from fivefold.api.coach import BOTS, Bot
 from fivefold.client import Client, Refusal
-from fivefold.solver.tables import Tables
+from fivefold.solver.tables import ValueTables
 from fivefold_bot.judgement import Judgement
 from fivefold_bot.player import Player
 
@@ -24,7 +24,7 @@ log = structlog.get_logger()
 
 async def serve(url: str, folder: Path, sign_in: SignIn) -> None:
     """`folder` is where the solver's tables are kept."""
-    async with Tables(folder) as tables, asyncio.TaskGroup() as tasks:
+    async with ValueTables(folder) as tables, asyncio.TaskGroup() as tasks:
         for bot in BOTS:
             tasks.create_task(_keep_playing(bot, url, Judgement(bot.level, tables), sign_in))
 

@@ -10,7 +10,7 @@ from fivefold import dice, ids
 from fivefold.api.problems import Refusal
 from fivefold.eventstore import dead_letters, queue
 from fivefold.eventstore.commit import Writes
-from fivefold.eventstore.queue import Answer, Order, Parcel
+from fivefold.eventstore.queue import Answer, CommandBatch, QueuedCommand
 from fivefold.games import history
 from fivefold.games.commands import Command, Reseed, Start
 from fivefold.games.decide import Context, counts_toward_limit, decide
@@ -36,7 +36,7 @@ class Batch:
         self, partition: int, now: int, tables: dict[str, Table], challenges: dict[str, int]
     ) -> None:
         """`challenges` holds the count of every scope that the orders could change."""
-        self.outcomes: list[tuple[Order, Answer]] = []
+        self.outcomes: list[tuple[QueuedCommand, Answer]] = []
         self._home = keys.PARTITIONS[partition]
         self._now = now
         self._tables = tables
@@ -45,7 +45,7 @@ class Batch:
         self._moves = signals.Moves()
         self._answers: defaultdict[str, list[Answer]] = defaultdict(list)
 
-    def take(self, parcel: Parcel) -> None:
+    def take(self, parcel: CommandBatch) -> None:
         answers = self._answers[parcel.gateway]
         # With far too long left, it was queued before the clock was set back.
         late = not COMMIT_MARGIN_MS <= parcel.deadline - self._now <= 2 * queue.COMMAND_LIFE_MS
@@ -77,7 +77,7 @@ class Batch:
             messages.append((keys.MOVES_CHANNEL, signals.encode(self._moves)))
         return self._writes
 
-    def _answer(self, order: Order, command: Command) -> Answer:
+    def _answer(self, order: QueuedCommand, command: Command) -> Answer:
         table = self._tables.get(order.game)
         if table is None or table.damage:
             reason = table.damage if table else "The game belongs to no such partition."
@@ -89,17 +89,17 @@ class Batch:
         except Refusal as refusal:
             return Answer(order.ticket, refusal.code, refusal.detail.encode())
         except Exception as error:
-            log.exception("command failed", command=ids.command_id(order.mark))
+            log.exception("command failed", command=ids.command_id(order.idempotency_hash))
             table.game = fold(order.game, table.game.history[:version])
             self.bury(f"{type(error).__name__}: {error}", queue.encode(order))
             return _internal(order.ticket)
 
-    def _carry_out(self, table: Table, order: Order, command: Command) -> Answer:
-        game, key = table.game, order.mark[: ids.KEY_HASH_BYTES]
+    def _carry_out(self, table: Table, order: QueuedCommand, command: Command) -> Answer:
+        game, key = table.game, order.idempotency_hash[: ids.KEY_HASH_BYTES]
         if key in table.handled:
             return _repeat(table, order, *table.handled[key])
 
-        context = Context(order.player, self._now, table.seed, order.mark)
+        context = Context(order.player, self._now, table.seed, order.idempotency_hash)
         seed = table.seed
         if isinstance(command, Start):
             if game.history:
@@ -126,13 +126,15 @@ class Batch:
             if type(events[-1]) not in _WITHIN_A_TURN:
                 answer.milestone = self._log_lifecycle(game, events, key)
                 self._keep_books(table, seed, counted)
-        elif order.keyed and table.idle_marks < MAX_IDLE_MARKS:
+        elif order.keyed and table.no_op_keys < MAX_IDLE_MARKS:
             # It changed nothing now; sent again later, it must still change nothing.
-            table.idle_marks += 1
-            self._writes.fields[keys.idle_marks(game.id), order.mark] = b"%d" % game.version
+            table.no_op_keys += 1
+            self._writes.fields[keys.no_op_keys(game.id), order.idempotency_hash] = (
+                b"%d" % game.version
+            )
         else:
             return answer
-        table.handled[key] = (order.mark, len(game.history))
+        table.handled[key] = (order.idempotency_hash, len(game.history))
         return answer
 
     def _log_lifecycle(self, game: Game, events: list[Event], command: bytes) -> bool:
@@ -157,8 +159,8 @@ class Batch:
             fields[self._home.challenges, scope] = b"%d" % count if count else b""
 
 
-def _repeat(table: Table, order: Order, mark: bytes, version: int) -> Answer:
-    if mark != order.mark:
+def _repeat(table: Table, order: QueuedCommand, mark: bytes, version: int) -> Answer:
+    if mark != order.idempotency_hash:
         raise Refusal(
             "idempotency_key_reused", "This key was used for another command. Use a new key."
         )

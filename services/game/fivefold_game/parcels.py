@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Raw
 
 from fivefold.eventstore import queue
-from fivefold.eventstore.queue import Order, Parcel
+from fivefold.eventstore.queue import CommandBatch, QueuedCommand
 from fivefold.games.history import Entry
 
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
@@ -23,8 +23,8 @@ class _Ticket(msgspec.Struct, array_like=True):
     ticket: int
 
 
-def unpack(entries: list[Entry]) -> tuple[list[Parcel], list[Broken]]:
-    parcels: list[Parcel] = []
+def unpack(entries: list[Entry]) -> tuple[list[CommandBatch], list[Broken]]:
+    parcels: list[CommandBatch] = []
     broken: list[Broken] = []
     for _, fields in entries:
         try:
@@ -34,7 +34,7 @@ def unpack(entries: list[Entry]) -> tuple[list[Parcel], list[Broken]]:
     return parcels, broken
 
 
-def _salvage(content: bytes, broken: list[Broken]) -> list[Parcel]:
+def _salvage(content: bytes, broken: list[Broken]) -> list[CommandBatch]:
     """A newer gateway may send a command that this worker does not know, among others it does."""
     try:
         gateway, deadline, raws = msgspec.msgpack.decode(content, type=tuple[str, int, list[Raw]])
@@ -45,7 +45,7 @@ def _salvage(content: bytes, broken: list[Broken]) -> list[Parcel]:
     orders = []
     for ticket, raw in zip(tickets, raws, strict=True):
         try:
-            orders.append(msgspec.msgpack.decode(raw, type=Order))
+            orders.append(msgspec.msgpack.decode(raw, type=QueuedCommand))
         except _UNREADABLE as error:
             broken.append(Broken(f"Not a command: {error}", bytes(raw), gateway, ticket))
-    return [Parcel(gateway, deadline, orders)]
+    return [CommandBatch(gateway, deadline, orders)]

@@ -6,7 +6,7 @@ import structlog
 
 from fivefold import ids
 from fivefold.eventstore.commit import Fence, Refused, commit, read_fence
-from fivefold.eventstore.queue import Order
+from fivefold.eventstore.queue import QueuedCommand
 from fivefold.games.commands import Start
 from fivefold.games.history import Entry
 from fivefold.runtime import logs, metrics
@@ -84,7 +84,7 @@ class Partition:
     def _is_mine(self, game: str) -> bool:
         return ids.is_game_id(game) and ids.partition_of(game) == self._number
 
-    async def _count_challenges(self, orders: list[Order]) -> dict[str, int]:
+    async def _count_challenges(self, orders: list[QueuedCommand]) -> dict[str, int]:
         scopes = set()
         for order in orders:
             if isinstance(order.command, Start):
@@ -106,7 +106,7 @@ class Partition:
             if answer.milestone or self._log_all:
                 (log.info if answer.milestone else log.debug)(
                     "command handled",
-                    command=ids.command_id(order.mark),
+                    command=ids.command_id(order.idempotency_hash),
                     type=type(order.command).__name__,
                     game=order.game,
                     outcome=answer.code or "ok",

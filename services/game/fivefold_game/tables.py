@@ -20,7 +20,7 @@ class Table:
     seed: bytes = b""
     handled: dict[bytes, tuple[bytes, int]] = field(default_factory=dict)
     """By key hash: the command's whole mark, and the version that it led to."""
-    idle_marks: int = 0
+    no_op_keys: int = 0
     """How many of `handled` wrote no event."""
     damage: str = ""
 
@@ -38,7 +38,7 @@ class Tables:
             requests += [
                 ("XRANGE", keys.game(game), "-", "+"),
                 ("HGET", self._home.seeds, game),
-                ("HGETALL", keys.idle_marks(game)),
+                ("HGETALL", keys.no_op_keys(game)),
             ]
         replies = iter(await self._store.link.read(self._home.seeds, requests, keep_errors=True))
         for game, entries, seed, idle in zip(games, replies, replies, replies, strict=True):
@@ -63,10 +63,10 @@ class Tables:
 def _table(game: Game, seed: bytes | None, idle: list[bytes]) -> Table:
     if game.history and not game.ended and not isinstance(seed, bytes):
         raise Damaged(f"Game {game.id} has lost its seed.")
-    table = Table(game, keys.game(game.id), seed or b"", idle_marks=len(idle) // 2)
+    table = Table(game, keys.game(game.id), seed or b"", no_op_keys=len(idle) // 2)
     mark = b""
     for version, event in enumerate(game.history, 1):
-        mark = event.mark or mark
+        mark = event.idempotency_hash or mark
         table.handled[mark[: ids.KEY_HASH_BYTES]] = (mark, version)
     for mark, reached in zip(idle[::2], idle[1::2], strict=True):
         table.handled[mark[: ids.KEY_HASH_BYTES]] = (mark, int(reached))

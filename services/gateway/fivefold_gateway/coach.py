@@ -9,7 +9,7 @@ from fivefold.api.problems import Refusal
 from fivefold.games.events import Event
 from fivefold.games.state import Game
 from fivefold.rules import RuleSet
-from fivefold.solver.tables import Tables
+from fivefold.solver.tables import ValueTables
 
 if TYPE_CHECKING:
     from fivefold.solver.solve import Solver
@@ -18,7 +18,7 @@ _RETRY_AFTER = 2
 
 
 class Coach:
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: ValueTables) -> None:
         self._tables = tables
 
     async def hint(self, game: Game) -> Hint:

@@ -11,7 +11,7 @@ import structlog
 from fivefold import ids
 from fivefold.api.problems import Refusal
 from fivefold.eventstore import queue
-from fivefold.eventstore.queue import Answer, Order, Parcel
+from fivefold.eventstore.queue import Answer, CommandBatch, QueuedCommand
 from fivefold.games.commands import Command
 from fivefold.runtime import logs, metrics
 from fivefold.store import leases
@@ -50,8 +50,8 @@ class Dispatcher:
         self._vitals = vitals
         self._capacity = capacity
         self._tickets = itertools.count(1)
-        self._waiting: dict[int, tuple[Done, Order, float]] = {}
-        self._outboxes: list[list[Order]] = [[] for _ in range(store.partitions)]
+        self._waiting: dict[int, tuple[Done, QueuedCommand, float]] = {}
+        self._outboxes: list[list[QueuedCommand]] = [[] for _ in range(store.partitions)]
         self._wanted = [asyncio.Event() for _ in range(store.partitions)]
         self._due: deque[tuple[float, list[int]]] = deque()
         self._log_all = logs.debugging()
@@ -64,7 +64,7 @@ class Dispatcher:
             if command is not None:
                 _COMMANDS.labels("unavailable").inc()
             raise Refusal("unavailable", trouble)
-        order = Order(next(self._tickets), game, player, mark, command, keyed)
+        order = QueuedCommand(next(self._tickets), game, player, mark, command, keyed)
         self._waiting[order.ticket] = (done, order, time.monotonic())
         partition = ids.partition_of(game)
         outbox = self._outboxes[partition]
@@ -123,12 +123,12 @@ class Dispatcher:
                 wanted.clear()
                 await wanted.wait()
             give_way()
-            orders = outbox[: queue.MAX_PARCEL_COMMANDS]
-            del outbox[: queue.MAX_PARCEL_COMMANDS]
+            orders = outbox[: queue.MAX_BATCH_COMMANDS]
+            del outbox[: queue.MAX_BATCH_COMMANDS]
             tickets = [order.ticket for order in orders]
             # By the time a sender is told that the outcome is unknown, it can no longer change.
             self._due.append((time.monotonic() + life / 1000 + _GRACE_SECONDS, tickets))
-            parcel = Parcel(self.name, self._store.clock.now() + life, orders)
+            parcel = CommandBatch(self.name, self._store.clock.now() + life, orders)
             try:
                 if not await queue.enqueue(self._store, partition, parcel):
                     self._fail(tickets, "unavailable", _OVERLOADED)
@@ -153,7 +153,9 @@ class Dispatcher:
             try:
                 done(answer)
             except Exception:
-                log.exception("could not deliver an answer", command=ids.command_id(order.mark))
+                log.exception(
+                    "could not deliver an answer", command=ids.command_id(order.idempotency_hash)
+                )
             if order.command is None:
                 continue
             outcomes.append(answer.code or "ok")
@@ -161,7 +163,7 @@ class Dispatcher:
             if answer.milestone or self._log_all:
                 (log.info if answer.milestone else log.debug)(
                     "command answered",
-                    command=ids.command_id(order.mark),
+                    command=ids.command_id(order.idempotency_hash),
                     type=type(order.command).__name__,
                     game=order.game,
                     player=order.player,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from fivefold.api.coach import BOTS
 from fivefold.players.accounts import Account
-from fivefold.solver.tables import Tables
+from fivefold.solver.tables import ValueTables
 from fivefold.store import keys
 from fivefold.store.opening import Store
 from fivefold.store.signals import Listener
@@ -35,7 +35,7 @@ class Gateway:
         self.leaving = Leaving(store, self.standings, self.dispatcher)
         self.mailer = Mailer(settings) if settings.smtp_url else None
         self.hub = Hub(store, self.standings)
-        self.coach = Coach(Tables(settings.tables))
+        self.coach = Coach(ValueTables(settings.tables))
         self.streams: set[Callable[[], None]] = set()
         """Each ends an open event stream or WebSocket, which would otherwise hold up a shutdown."""
         handlers = {

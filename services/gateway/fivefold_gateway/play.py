@@ -64,7 +64,7 @@ class Play:
     def _send(
         self, player: str, game: str, command: Start | Move, key: str, keyed: bool, done: Done
     ) -> bytes:
-        mark = ids.mark(player, game, key, queue.encode(command))
+        mark = ids.idempotency_hash(player, game, key, queue.encode(command))
         self._dispatcher.send(game, player, mark, command, keyed, done)
         return mark
 

@@ -4,7 +4,7 @@ from itertools import permutations
 
 from fivefold import ids, times
 from fivefold.api.events import Result
-from fivefold.api.views import NoticeKind
+from fivefold.api.views import InboxKind
 from fivefold.eventstore.projections import BoardRow, Changes, InboxRow, game_row
 from fivefold.games.events import (
     ChallengeAccepted,
@@ -43,7 +43,7 @@ def project(entry: LogEntry, time_zone: str, changes: Changes) -> None:
             _compare(entry, event, changes)
 
 
-def _tell(entry: LogEntry, kind: NoticeKind, actor: str, changes: Changes) -> None:
+def _tell(entry: LogEntry, kind: InboxKind, actor: str, changes: Changes) -> None:
     row = InboxRow(entry.event.at, entry.game, entry.version, kind, entry.rules, actor)
     for player in entry.players:
         if player != actor:

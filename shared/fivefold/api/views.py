@@ -8,7 +8,7 @@ from fivefold.api.events import Event, Result
 
 Item = TypeVar("Item")
 Status = Literal["challenged", "playing", "finished", "declined"]
-NoticeKind = Literal["challenged", "accepted", "declined", "finished"]
+InboxKind = Literal["challenged", "accepted", "declined", "finished"]
 
 
 class Page(Struct, Generic[Item]):
@@ -110,7 +110,7 @@ class InboxItem(Struct):
     """`player` is who challenged, accepted or declined; null for a finished game."""
 
     id: str
-    kind: NoticeKind
+    kind: InboxKind
     game: str
     rules: str
     player: Player | None

@@ -90,7 +90,7 @@ class _Lane:
             request: Request = ("XREAD", "COUNT", count, "BLOCK", block, "STREAMS", *self._reading)
             request += tuple(cursors)
             [batches] = await self._store.link.read(
-                self.followers[0].stream, [request], confirmed=self._confirmed, lane=self.name
+                self.followers[0].stream, [request], confirmed=self._confirmed, reader=self.name
             )
         except StoreError as error:
             self._complain(error)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self, cast
 
 import msgspec
 
-from fivefold.api.views import NoticeKind
+from fivefold.api.views import InboxKind
 from fivefold.eventstore.commit import Refused
 from fivefold.store import keys, signals
 from fivefold.store.link import Script
@@ -42,7 +42,7 @@ class InboxRow(NamedTuple):
     at: int
     game: str
     version: int
-    kind: NoticeKind
+    kind: InboxKind
     rules: str
     player: str
 
@@ -52,7 +52,7 @@ class InboxRow(NamedTuple):
     @classmethod
     def read(cls, member: bytes) -> Self:
         at, game, version, kind, rules, player = member.decode().split(":")
-        return cls(int(at), game, int(version), cast(NoticeKind, kind), rules, player)
+        return cls(int(at), game, int(version), cast(InboxKind, kind), rules, player)
 
 
 def game_row(opened_at: int, game: str) -> str:

@@ -12,29 +12,29 @@ from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
 COMMAND_LIFE_MS = 5000
-MAX_PARCEL_COMMANDS = 250
-MAX_QUEUED_PARCELS = 1000
+MAX_BATCH_COMMANDS = 250
+MAX_QUEUED_BATCHES = 1000
 
 _ENQUEUE = Script(__file__, "enqueue")
 _DEPTH = Script(__file__, "depth")
 
 
-class Order(Struct, array_like=True, gc=False):
+class QueuedCommand(Struct, array_like=True, gc=False):
     """A command with its sender. Without a command it only asks whether anyone is listening."""
 
     ticket: int
     game: str
     player: str
-    mark: bytes
+    idempotency_hash: bytes
     command: Command | None
     keyed: bool = False
     """The key is the client's own, so the command may come again."""
 
 
-class Parcel(Struct, array_like=True, gc=False):
+class CommandBatch(Struct, array_like=True, gc=False):
     gateway: str
     deadline: int
-    orders: list[Order]
+    orders: list[QueuedCommand]
 
 
 class Answer(Struct, array_like=True, gc=False):
@@ -48,17 +48,17 @@ class Answer(Struct, array_like=True, gc=False):
 
 
 encode = msgspec.msgpack.Encoder().encode
-decode_parcel = msgspec.msgpack.Decoder(Parcel).decode
+decode_parcel = msgspec.msgpack.Decoder(CommandBatch).decode
 decode_answers = msgspec.msgpack.Decoder(list[Answer]).decode
 
 
-async def enqueue(store: Store, partition: int, parcel: Parcel) -> bool:
+async def enqueue(store: Store, partition: int, parcel: CommandBatch) -> bool:
     """False if the queue is full."""
     home = keys.PARTITIONS[partition]
-    args = (MAX_QUEUED_PARCELS, len(parcel.orders), encode(parcel))
+    args = (MAX_QUEUED_BATCHES, len(parcel.orders), encode(parcel))
     return bool(await store.link.run(_ENQUEUE, [home.commands, home.cursor], args))
 
 
 async def depth(store: Store, partition: int) -> int:
     names = [keys.PARTITIONS[partition].commands]
-    return int(await store.link.run(_DEPTH, names, [MAX_QUEUED_PARCELS]))
+    return int(await store.link.run(_DEPTH, names, [MAX_QUEUED_BATCHES]))

@@ -51,7 +51,9 @@ def check_history(game_id: str, history: Sequence[Event], live_seed: bytes = b""
                 _check_seed(game, event, seed)
             expected = due.pop(0)
             if expected != event:
-                expected = msgspec.structs.replace(expected, mark=event.mark)
+                expected = msgspec.structs.replace(
+                    expected, idempotency_hash=event.idempotency_hash
+                )
                 if findings := _compare_stored(game, expected, event):
                     return findings
         except _Fault as fault:
@@ -118,7 +120,7 @@ def _check_seed(game: Game, event: Event, seed: bytes) -> None:
 
 def _replay(game: Game, event: Event, seed: bytes) -> list[Event]:
     """Asks for the command that this event claims to come from."""
-    context = Context("", event.at, seed, event.mark)
+    context = Context("", event.at, seed, event.idempotency_hash)
     command = _command_behind(game, event)
     if isinstance(event, events.Opening):
         context.player = event.players[0]

@@ -49,7 +49,7 @@ class Context(Struct, gc=False):
     player: str
     now: int
     seed: bytes
-    mark: bytes = b""
+    idempotency_hash: bytes = b""
     open_challenges: int = 0
     """For `Start`: how many challenges already count toward the same limit."""
     next_commitment: bytes = b""
@@ -66,7 +66,7 @@ def decide(game: Game, command: Command, context: Context) -> list[Event]:
     if isinstance(command, Reseed):
         if game.ended:
             raise Refusal("not_playing", f"The game is {game.status}; it needs no seed.")
-        return [DiceReseeded(at, context.mark, context.seed, context.next_commitment)]
+        return [DiceReseeded(at, context.idempotency_hash, context.seed, context.next_commitment)]
 
     if context.player not in game.players:
         raise Refusal("not_a_player", "You have no seat in this game; you can only watch it.")
@@ -89,7 +89,7 @@ def decide(game: Game, command: Command, context: Context) -> list[Event]:
         return _roll(game, command, at, context)
     if isinstance(command, Hold):
         _check_throws_left(game)
-        return _hold(game, command.positions, at, context.mark)
+        return _hold(game, command.positions, at, context.idempotency_hash)
     return _score(game, command, at, context)
 
 
@@ -114,7 +114,7 @@ def _start(command: Start, context: Context) -> list[Event]:
     return [
         opening(
             context.now,
-            context.mark,
+            context.idempotency_hash,
             command.rules,
             (context.player, *command.opponents),
             command.practice,
@@ -130,10 +130,10 @@ def _answer(
     if game.status != "challenged":
         raise Refusal("not_challenged", f"The game is {game.status}; it waits for no answer.")
     if isinstance(command, Decline):
-        return [ChallengeDeclined(at, context.mark, seat, context.seed)]
+        return [ChallengeDeclined(at, context.idempotency_hash, seat, context.seed)]
     if game.seats[seat].accepted:
         raise Refusal("not_challenged", "You have already accepted. Wait for the others.")
-    events: list[Event] = [ChallengeAccepted(at, context.mark, seat)]
+    events: list[Event] = [ChallengeAccepted(at, context.idempotency_hash, seat)]
     if sum(not other.accepted for other in game.seats) == 1:
         terms = (game.rules.id, game.players, game.practice, game.turn_seconds)
         events.append(GameStarted(at, b"", *terms, game.commitment))
@@ -146,14 +146,16 @@ def _roll(game: Game, command: Roll, at: int, context: Context) -> list[Event]:
     held = game.held
     # Releasing everything before the first throw asks for nothing, so it is no fault.
     if command.hold is not None and (command.hold or game.throws):
-        events = _hold(game, command.hold, at, context.mark)
+        events = _hold(game, command.hold, at, context.idempotency_hash)
         held = command.hold
     if len(held) == 5:
         raise Refusal("all_held", "All five dice are held. Release one, or score.")
     throw = game.game_throws + 1
     faces = dice.throw_dice(context.seed, game.id, throw, command.entropy, game.dice, held)
-    mark = b"" if events else context.mark
-    events.append(DiceRolled(at, mark, game.turn, throw, pack_entropy(command.entropy), faces))
+    idempotency_hash = b"" if events else context.idempotency_hash
+    events.append(
+        DiceRolled(at, idempotency_hash, game.turn, throw, pack_entropy(command.entropy), faces)
+    )
     return events
 
 
@@ -162,7 +164,7 @@ def _check_throws_left(game: Game) -> None:
         raise Refusal("no_throws_left", f"You have thrown {MAX_THROWS} times. Score a box.")
 
 
-def _hold(game: Game, positions: tuple[int, ...], at: int, mark: bytes) -> list[Event]:
+def _hold(game: Game, positions: tuple[int, ...], at: int, idempotency_hash: bytes) -> list[Event]:
     if not game.throws:
         raise Refusal("roll_first", "There are no dice to hold yet. Roll first.")
     if positions == game.held:
@@ -171,7 +173,7 @@ def _hold(game: Game, positions: tuple[int, ...], at: int, mark: bytes) -> list[
         raise Refusal(
             "too_many_holds", f"A turn takes at most {MAX_HOLDS} changes of hold. Roll or score."
         )
-    return [DiceHeld(at, mark, game.turn, positions)]
+    return [DiceHeld(at, idempotency_hash, game.turn, positions)]
 
 
 def _score(game: Game, command: Score, at: int, context: Context) -> list[Event]:
@@ -193,7 +195,9 @@ def _score(game: Game, command: Score, at: int, context: Context) -> list[Event]
         )
     upper_bonus = rules.earned_upper_bonus(seat.upper_total, box, points)
     extra_bonus = rules.earned_extra_bonus(game.dice, seat.card, points)
-    scored = BoxScored(at, context.mark, game.turn, box, points, upper_bonus, extra_bonus)
+    scored = BoxScored(
+        at, context.idempotency_hash, game.turn, box, points, upper_bonus, extra_bonus
+    )
     fills_card = len(seat.card) + 1 == len(rules.boxes)
     return _and_finish(game, scored, context.seed) if fills_card else [scored]
 
@@ -206,14 +210,18 @@ def _forfeit(
     if isinstance(command, Forfeit):
         if game.card_is_full(game.seats[seat]):
             raise Refusal("card_full", "Your card is full, so it stands. Wait for the others.")
-        return _and_finish(game, PlayerForfeited(at, context.mark, seat, None), context.seed)
+        return _and_finish(
+            game, PlayerForfeited(at, context.idempotency_hash, seat, None), context.seed
+        )
     if seat == game.turn:
         raise Refusal("not_your_turn", "The turn is yours; only a waiting player can claim.")
     if game.deadline is None:
         raise Refusal("too_early", "This game has no time limit, so no turn can be claimed.")
     if at <= game.deadline:
         raise Refusal("too_early", f"The turn runs until {times.to_text(game.deadline)}. Wait.")
-    return _and_finish(game, PlayerForfeited(at, context.mark, game.turn, seat), context.seed)
+    return _and_finish(
+        game, PlayerForfeited(at, context.idempotency_hash, game.turn, seat), context.seed
+    )
 
 
 def _and_finish(game: Game, event: Event, seed: bytes) -> list[Event]:

@@ -12,7 +12,7 @@ from fivefold.api.events import Result
 
 class _Event(Struct, array_like=True, frozen=True, gc=False):
     at: int
-    mark: bytes
+    idempotency_hash: bytes
     """Set on a command's first event, and empty on those that follow from it."""
 
 

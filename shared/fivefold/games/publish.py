@@ -16,7 +16,7 @@ from fivefold.games.state import Game
 _CANONICAL = msgspec.json.Encoder(order="sorted")
 
 
-class Table(Protocol):
+class GameHeader(Protocol):
     """What a stored event leaves out, because its game's first event has it."""
 
     @property
@@ -27,8 +27,8 @@ class Table(Protocol):
     def practice(self) -> bool: ...
 
 
-def public_event(game: str, table: Table, version: int, event: stored.Event) -> api.Event:
-    at, players = times.to_text(event.at), table.players
+def public_event(game: str, header: GameHeader, version: int, event: stored.Event) -> api.Event:
+    at, players = times.to_text(event.at), header.players
     if isinstance(event, stored.DiceRolled):
         entropy = stored.unpack_entropy(event.entropy)
         return api.DiceRolled(
@@ -57,17 +57,24 @@ def public_event(game: str, table: Table, version: int, event: stored.Event) -> 
         for player, seat in zip(players, event.seats, strict=True)
     )
     return api.GameFinished(
-        game, version, at, table.rules, table.practice, event.seed.hex(), event.digest.hex(), seats
+        game,
+        version,
+        at,
+        header.rules,
+        header.practice,
+        event.seed.hex(),
+        event.digest.hex(),
+        seats,
     )
 
 
 def public_events(game: str, history: Sequence[stored.Event], after: int = 0) -> list[api.Event]:
     """A history's events after a version. The history starts with the game's first event."""
-    table = history[0]
-    if not isinstance(table, stored.Opening):
-        raise ValueError(f"game {game} begins with {type(table).__name__}")
+    header = history[0]
+    if not isinstance(header, stored.Opening):
+        raise ValueError(f"game {game} begins with {type(header).__name__}")
     return [
-        public_event(game, table, version, event)
+        public_event(game, header, version, event)
         for version, event in enumerate(history[after:], after + 1)
     ]
 

@@ -19,13 +19,13 @@ from fivefold.store.errors import Damaged
 from fivefold.store.link import Request, Script
 from fivefold.store.opening import Store
 
-_GLANCE = Script(__file__, "glance")
+_READ_ATOMICALLY = Script(__file__, "read_atomically")
 _END = "LAST-ID"
 _PAGE = 1000
 _GAMES_PER_GLANCE = 25
 
 
-class Cut(NamedTuple):
+class Snapshot(NamedTuple):
     partition: int
     end: int
     """The number of the log's last entry, also if that has been deleted."""
@@ -35,7 +35,7 @@ class Cut(NamedTuple):
 
 
 class Listing(Struct):
-    """What the log says of one game, up to the cut."""
+    """What the log says of one game, up to the snapshot."""
 
     game: str
     entries: list[LogEntry]
@@ -52,31 +52,31 @@ class StoredGame(NamedTuple):
     entries: list[Entry] | Exception
     seed: bytes = b""
     appended: int = 0
-    """For a game that was open at the cut: how many events it has ever been given."""
+    """For a game that was open at the snapshot: how many events it has ever been given."""
 
 
 Flaw = Callable[[int, int, str], None]
 """Called with the first and the last number of some log entries, and what is there instead."""
 
 
-async def glance(store: Store, requests: Sequence[Request]) -> list[Any]:
+async def read_atomically(store: Store, requests: Sequence[Request]) -> list[Any]:
     """Reads at one moment. Each names its key second, and Redis's errors are among the replies."""
     names = [str(request[1]) for request in requests]
     args = [word for command, _, *rest in requests for word in (len(rest) + 1, command, *rest)]
-    replies: list[Any] = await store.link.run(_GLANCE, names, args)
+    replies: list[Any] = await store.link.run(_READ_ATOMICALLY, names, args)
     return replies
 
 
-async def take_cut(store: Store, partition: int) -> Cut:
+async def take_snapshot(store: Store, partition: int) -> Snapshot:
     home = keys.PARTITIONS[partition]
     requests = [(_END, home.log), ("HGETALL", home.challenges), ("HKEYS", home.seeds)]
-    end, counts, seeded = replies = await glance(store, requests)
+    end, counts, seeded = replies = await read_atomically(store, requests)
     if any(isinstance(reply, Exception) for reply in replies):
         raise Damaged(f"A key of partition {partition} has the wrong type. Restore a backup.")
     if not end.startswith(b"0-"):
         raise Damaged(f"The log of partition {partition} has been given the entry {text(end)}.")
     challenges = dict(zip(map(text, counts[::2]), counts[1::2], strict=True))
-    return Cut(partition, history.number_of(end), challenges, set(map(text, seeded)))
+    return Snapshot(partition, history.number_of(end), challenges, set(map(text, seeded)))
 
 
 async def walk_raw(store: Store, key: str, after: int, end: int) -> AsyncIterator[list[Entry]]:
@@ -113,7 +113,7 @@ async def walk_entries(
 
 
 async def walk_games(
-    store: Store, cut: Cut, flaw: Flaw, wanted: Callable[[LogEntry], bool] = lambda entry: True
+    store: Store, cut: Snapshot, flaw: Flaw, wanted: Callable[[LogEntry], bool] = lambda entry: True
 ) -> AsyncIterator[Listing]:
     """Games as they ended, then those still open. It keeps only open games in memory."""
     open_games: dict[str, Listing] = {}
@@ -140,7 +140,7 @@ async def read_games(store: Store, listings: Sequence[Listing]) -> dict[str, Sto
         requests: list[Request] = [("HMGET", seeds_key, *games)]
         for game in games:
             requests += [("XRANGE", keys.game(game), "-", "+"), (_END, keys.game(game))]
-        seeds, *replies = await glance(store, requests)
+        seeds, *replies = await read_atomically(store, requests)
         for game, seed, entries, end in zip(games, seeds, replies[::2], replies[1::2], strict=True):
             appended = history.number_of(end) if isinstance(end, bytes) else 0
             found[game] = StoredGame(entries, seed or b"", appended)

@@ -1,4 +1,4 @@
-"""The process that builds one table for `Tables`: `python -m ... FOLDER RULES`."""
+"""The process that builds one table for `ValueTables`: `python -m ... FOLDER RULES`."""
 
 import os
 import signal

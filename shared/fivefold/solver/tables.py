@@ -30,7 +30,7 @@ class _Load(NamedTuple):
     building: asyncio.Future[None]
 
 
-class Tables:
+class ValueTables:
     """Loads each table on first need. A missing one is built by a process of its own."""
 
     def __init__(self, folder: Path) -> None:

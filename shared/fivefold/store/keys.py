@@ -10,7 +10,7 @@ MISSED = "fivefold:{meta}:missed"
 UPGRADE_TURN = "fivefold:{meta}:upgrade"
 
 
-def crew(service: str) -> str:
+def leases(service: str) -> str:
     return f"fivefold:{{meta}}:crew:{service}"
 
 
@@ -58,7 +58,7 @@ def game_in(key: str) -> str:
     return key.partition(":game:")[2]
 
 
-def idle_marks(game_id: str) -> str:
+def no_op_keys(game_id: str) -> str:
     return PARTITIONS[ids.partition_of(game_id)].idle_marks_prefix + game_id
 
 

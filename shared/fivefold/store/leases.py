@@ -34,15 +34,15 @@ def owner(partition: int, workers: list[str]) -> str | None:
 
 
 async def renew(store: Store, service: str, worker: str) -> list[str]:
-    found = await store.link.run(_HEARTBEAT, [keys.crew(service)], [worker, LEASE_MS])
+    found = await store.link.run(_HEARTBEAT, [keys.leases(service)], [worker, LEASE_MS])
     return sorted(name.decode() for name in found)
 
 
 async def leave(store: Store, service: str, worker: str) -> None:
-    await store.link.one(keys.crew(service), "ZREM", keys.crew(service), worker)
+    await store.link.one(keys.leases(service), "ZREM", keys.leases(service), worker)
 
 
 async def workers(store: Store, service: str) -> list[str]:
-    key, now = keys.crew(service), store.clock.now()
+    key, now = keys.leases(service), store.clock.now()
     found = await store.link.one(key, "ZRANGE", key, now, now + 2 * LEASE_MS, "BYSCORE")
     return sorted(name.decode() for name in found)

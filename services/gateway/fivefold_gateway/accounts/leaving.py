@@ -69,7 +69,7 @@ class Leaving:
     async def _end(self, player: str, game: str) -> bool:
         for command in (Decline(), Forfeit()):
             content, answer = queue.encode(command), Awaited()
-            mark = ids.mark(player, game, new_key(), content)
+            mark = ids.idempotency_hash(player, game, new_key(), content)
             try:
                 self._dispatcher.send(game, player, mark, command, False, answer)
                 await answer.game()

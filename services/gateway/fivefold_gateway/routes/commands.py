@@ -84,8 +84,10 @@ async def claim(
 
 async def _start(request: Call, command: Start, key: str | None) -> Response[Game]:
     answer = Awaited()
-    mark = await request.gateway.play.start(request.player, command, key or None, answer)
-    response = await _reply(request, mark, answer)
+    idempotency_hash = await request.gateway.play.start(
+        request.player, command, key or None, answer
+    )
+    response = await _reply(request, idempotency_hash, answer)
     game = json.decode(cast(Raw, response.content))["id"]
     response.headers["Location"] = f"/v1/games/{game}"
     return response
@@ -93,12 +95,12 @@ async def _start(request: Call, command: Start, key: str | None) -> Response[Gam
 
 async def _move(request: Call, game: str, command: Move, key: str | None) -> Response[Game]:
     answer = Awaited()
-    mark = request.gateway.play.move(request.player, game, command, key or None, answer)
-    return await _reply(request, mark, answer)
+    idempotency_hash = request.gateway.play.move(request.player, game, command, key or None, answer)
+    return await _reply(request, idempotency_hash, answer)
 
 
-async def _reply(request: Call, mark: bytes, answer: Awaited) -> Response[Game]:
-    command = request.scope["state"]["command"] = ids.command_id(mark)
+async def _reply(request: Call, idempotency_hash: bytes, answer: Awaited) -> Response[Game]:
+    command = request.state["command"] = ids.command_id(idempotency_hash)
     return Response(encoded_game(await answer.game()), headers={"Fivefold-Command": command})
 
 

@@ -27,7 +27,7 @@ _MAX_BYTES = 16 * 2**20
 _GAME_BYTES, _VERSION_BYTES = 20, 4
 
 
-class Print(NamedTuple):
+class GameDigest(NamedTuple):
     """The digest of a game's first events."""
 
     game: str
@@ -53,7 +53,7 @@ class Extent(NamedTuple):
     moving: dict[str, int] | None
     """None while the fingerprint is being taken."""
 
-    def print_of(self, listing: Listing, events: list[Event]) -> Print | None:
+    def digest_of_game(self, listing: Listing, events: list[Event]) -> GameDigest | None:
         partition = ids.partition_of(listing.game)
         end = self.logs[partition] if partition < len(self.logs) else 0
         if listing.first > end or not events:
@@ -70,7 +70,7 @@ class Extent(NamedTuple):
             digest = digest_of(public_events(listing.game, events)[:version])
         except (ValueError, LookupError, OverflowError):
             return None
-        return Print(listing.game, version, digest, version != settled)
+        return GameDigest(listing.game, version, digest, version != settled)
 
 
 class Fingerprint(Struct, frozen=True):
@@ -99,11 +99,11 @@ class Fingerprint(Struct, frozen=True):
         return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
 
 
-def take(store: str, extent: Extent, prints: Iterable[Print]) -> Fingerprint:
-    """`prints` come in the order of their games' ids."""
+def take(store: str, extent: Extent, digests: Iterable[GameDigest]) -> Fingerprint:
+    """`digests` come in the order of their games' ids."""
     digest, sketch, moving = hashlib.sha256(), Sketch(), {}
     games = events = 0
-    for one in prints:
+    for one in digests:
         digest.update(one.item())
         sketch.toggle(one.item()[:ITEM_BYTES])
         games, events = games + 1, events + one.version

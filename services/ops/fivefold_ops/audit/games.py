@@ -17,7 +17,7 @@ from fivefold.games.publish import public_event
 from fivefold.games.snapshot import Listing, StoredGame
 from fivefold.rules import RULES
 from fivefold.store.opening import Store
-from fivefold_ops.audit.fingerprint import Extent, Print
+from fivefold_ops.audit.fingerprint import Extent, GameDigest
 
 if TYPE_CHECKING:
     from fivefold.solver.fair_play import FairPlay
@@ -42,8 +42,8 @@ class Outcome(Struct):
     findings: list[Finding] = []
     faces: Counter[int] = msgspec.field(default_factory=Counter)
     due_in_log: list[LogEntry] = []
-    """What has happened since the cut, and so must be in the log after it."""
-    prints: list[tuple[int, Print]] = []
+    """What has happened since the snapshot, and so must be in the log after it."""
+    digests: list[tuple[int, GameDigest]] = []
     """With the number of their extent."""
     fair_play: "FairPlay | None" = None
 
@@ -70,8 +70,8 @@ def _check(listing: Listing, stored: StoredGame, job: Job, outcome: Outcome) -> 
     outcome.events += len(events)
     outcome.findings += findings
     for number, extent in enumerate(job.extents):
-        if made := extent.print_of(listing, events):
-            outcome.prints.append((number, made))
+        if made := extent.digest_of_game(listing, events):
+            outcome.digests.append((number, made))
 
 
 def _decode(game: str, stored: StoredGame) -> tuple[list[Event], list[Finding]]:
@@ -100,7 +100,7 @@ def _check_log(listing: Listing, events: list[Event], outcome: Outcome) -> list[
     assert isinstance(opening, Opening)
     terms = (opening.at, opening.rules, opening.players, opening.practice)
     for version, event in enumerate(events, 1):
-        key = event.mark or key
+        key = event.idempotency_hash or key
         if type(event) in LIFECYCLE:
             assert isinstance(event, Lifecycle)
             due.append(LogEntry(listing.game, version, key[: ids.KEY_HASH_BYTES], *terms, event))

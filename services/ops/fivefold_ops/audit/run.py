@@ -14,7 +14,7 @@ from fivefold.games import history, snapshot
 from fivefold.games.check import Finding
 from fivefold.games.events import ChallengeSent, GameStarted
 from fivefold.games.history import LogEntry
-from fivefold.games.snapshot import Cut, Listing
+from fivefold.games.snapshot import Listing, Snapshot
 from fivefold.store import keys
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store, StoreSettings
@@ -77,27 +77,31 @@ class Audit:
 
     async def _check(self, progress: Advance) -> None:
         store, plan = self._store, self._plan
-        # Before the cut, so that the log must list each of them by then.
+        # Before the snapshot, so that the log must list each of them by then.
         self._scratch.note_streams(plan.selection.games)
         if self._whole:
             async for names in snapshot.walk_keys(store, keys.ANY_GAME):
                 self._scratch.note_streams(map(keys.game_in, names))
         await store.clock.set()
         now = store.clock.now()
-        cuts = [await snapshot.take_cut(store, one) for one in plan.selection.partitions(store)]
+        snapshots = [
+            await snapshot.take_snapshot(store, one) for one in plan.selection.partitions(store)
+        ]
         extents = [plan.against.extent] if plan.against else []
-        extents += [Extent(now, [one.end for one in cuts], None)] if plan.save else []
+        extents += [Extent(now, [one.end for one in snapshots], None)] if plan.save else []
 
-        await self._check_all(cuts, extents, progress)
-        await self._check_since(cuts)
+        await self._check_all(snapshots, extents, progress)
+        await self._check_since(snapshots)
         self._faults.add(self._check_listing())
-        self._use_prints(extents)
+        self._use_digests(extents)
 
-    async def _check_all(self, cuts: list[Cut], extents: list[Extent], progress: Advance) -> None:
-        plan, total, done = self._plan, sum(one.end for one in cuts), 0
+    async def _check_all(
+        self, snapshots: list[Snapshot], extents: list[Extent], progress: Advance
+    ) -> None:
+        plan, total, done = self._plan, sum(one.end for one in snapshots), 0
         worth_it = 0 if plan.selection.games else total // _LOG_ENTRIES_PER_WORKER
         count = plan.jobs or max(1, min(cores(), worth_it))
-        jobs, turn = self._jobs(cuts), asyncio.Lock()
+        jobs, turn = self._jobs(snapshots), asyncio.Lock()
 
         async def next_job() -> tuple[list[Listing], int] | None:
             async with turn:
@@ -123,10 +127,10 @@ class Audit:
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
 
-    async def _jobs(self, cuts: list[Cut]) -> AsyncIterator[tuple[list[Listing], int]]:
+    async def _jobs(self, snapshots: list[Snapshot]) -> AsyncIterator[tuple[list[Listing], int]]:
         """Games to check, and how many log entries they account for."""
         selection = self._plan.selection
-        for one in cuts:
+        for one in snapshots:
             listings: list[Listing] = []
             open_games: list[Listing] = []
             passed = 0
@@ -150,7 +154,7 @@ class Audit:
         self._events += outcome.events
         self._faces += outcome.faces
         self._faults.add(outcome.findings)
-        self._scratch.note_prints(outcome.prints)
+        self._scratch.note_digests(outcome.digests)
         self._due_in_log |= {(entry.game, entry.version): entry for entry in outcome.due_in_log}
         if self.fair_play and outcome.fair_play:
             self.fair_play.merge(outcome.fair_play)
@@ -162,10 +166,10 @@ class Audit:
             expected = f"{entries} in the log of partition {partition}"
             self._faults.add([Finding(None, None, "log", expected, found)])
 
-    async def _check_since(self, cuts: list[Cut]) -> None:
-        """What open games did after the cut must be in the log by now."""
+    async def _check_since(self, snapshots: list[Snapshot]) -> None:
+        """What open games did after the snapshot must be in the log by now."""
         store, due = self._store, self._due_in_log
-        for partition, after, *_ in cuts if due else []:
+        for partition, after, *_ in snapshots if due else []:
             end = await history.stream_end(store, keys.PARTITIONS[partition].log)
             flaw = partial(self._flaw, partition)
             async for _, found in snapshot.walk_entries(store, partition, after, end, flaw):
@@ -181,22 +185,22 @@ class Audit:
         for game in self._scratch.listed_twice():
             yield Finding(game, None, "log", "no entry after the game's end", "more")
 
-    def _use_prints(self, extents: list[Extent]) -> None:
+    def _use_digests(self, extents: list[Extent]) -> None:
         taken = [
-            fingerprint.take(self._store.id, extent, self._scratch.prints(number))
+            fingerprint.take(self._store.id, extent, self._scratch.digests(number))
             for number, extent in enumerate(extents)
         ]
         changes = []
         if saved := self._plan.against:
-            items = (one.item() for one in self._scratch.prints(0))
+            items = (one.item() for one in self._scratch.digests(0))
             changes = list(fingerprint.compare(saved, taken[0], items))
             self._faults.add(changes)
         if self._plan.save and not changes:
             self.fingerprint = taken[-1]
 
 
-def _check_books(moment: Cut, open_games: list[Listing]) -> Iterator[Finding]:
-    """The challenge counts and the live seeds must be those of the games open at the cut."""
+def _check_books(moment: Snapshot, open_games: list[Listing]) -> Iterator[Finding]:
+    """The challenge counts and the live seeds must be those of the games open at the snapshot."""
     counts: Counter[str] = Counter()
     for listing in open_games:
         first, last = listing.entries[0], listing.entries[-1]

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 
-from fivefold_ops.audit.fingerprint import Print
+from fivefold_ops.audit.fingerprint import GameDigest
 
 
 def scratch_database(schema: str) -> sqlite3.Connection:
@@ -19,7 +19,7 @@ class Scratch:
             """
             CREATE TABLE streams (game PRIMARY KEY) WITHOUT ROWID;
             CREATE TABLE listed (game);
-            CREATE TABLE prints (extent, game, version, digest, moving);
+            CREATE TABLE digests (extent, game, version, digest, moving);
             """
         )
 
@@ -32,9 +32,9 @@ class Scratch:
     def note_listed(self, games: Iterable[str]) -> None:
         self._database.executemany("INSERT INTO listed VALUES (?)", zip(games))
 
-    def note_prints(self, prints: Iterable[tuple[int, Print]]) -> None:
-        rows = ((extent, *one) for extent, one in prints)
-        self._database.executemany("INSERT INTO prints VALUES (?, ?, ?, ?, ?)", rows)
+    def note_digests(self, digests: Iterable[tuple[int, GameDigest]]) -> None:
+        rows = ((extent, *one) for extent, one in digests)
+        self._database.executemany("INSERT INTO digests VALUES (?, ?, ?, ?, ?)", rows)
 
     def unlisted(self) -> Iterator[str]:
         query = "SELECT game FROM streams EXCEPT SELECT game FROM listed"
@@ -44,7 +44,7 @@ class Scratch:
         query = "SELECT game FROM listed GROUP BY game HAVING count(*) > 1"
         return (game for (game,) in self._database.execute(query))
 
-    def prints(self, extent: int) -> Iterator[Print]:
-        query = "SELECT game, version, digest, moving FROM prints WHERE extent = ? ORDER BY game"
+    def digests(self, extent: int) -> Iterator[GameDigest]:
+        query = "SELECT game, version, digest, moving FROM digests WHERE extent = ? ORDER BY game"
         for row in self._database.execute(query, (extent,)):
-            yield Print(*row)
+            yield GameDigest(*row)

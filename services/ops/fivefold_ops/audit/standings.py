@@ -121,7 +121,7 @@ class _Comparison:
 
     async def _read(self, requests: Sequence[Request]) -> list[Any]:
         checkpoints = ("HMGET", self._generation.checkpoints, *self._logs)
-        live, places, *replies = await snapshot.glance(
+        live, places, *replies = await snapshot.read_atomically(
             self._store, [("HGET", keys.GENERATIONS, "live"), checkpoints, *requests]
         )
         if (text(live) if live else projections.FIRST_GENERATION) != self._generation.name:

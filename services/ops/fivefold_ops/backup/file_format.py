@@ -45,7 +45,7 @@ class SavedGame(Struct, array_like=True, frozen=True, gc=False):
     entries: list[bytes]
     seed: bytes
     """Empty once the game has ended."""
-    idle_marks: dict[bytes, bytes]
+    no_op_keys: dict[bytes, bytes]
 
 
 class Games(_Record, tag=3, frozen=True):

@@ -115,7 +115,7 @@ async def _put_games(store: Store, backup: Backup, restored: Restored) -> set[st
                 # A log that has been tampered with may list a game twice.
                 await target.delete(store, streams)
                 await target.put_streams(store, streams)
-                idle = {keys.idle_marks(game.game): game.idle_marks for game in record.games}
+                idle = {keys.no_op_keys(game.game): game.no_op_keys for game in record.games}
                 await target.put_fields(store, idle)
                 seeds = {game.game: game.seed for game in record.games if game.seed}
                 await target.put_fields(store, {home.seeds: seeds})

@@ -12,7 +12,7 @@ from fivefold import times
 from fivefold.games import history, snapshot
 from fivefold.games.events import LIFECYCLE, ChallengeDeclined, DiceReseeded, GameFinished
 from fivefold.games.history import Entry
-from fivefold.games.snapshot import Cut, Listing, StoredGame
+from fivefold.games.snapshot import Listing, Snapshot, StoredGame
 from fivefold.players import accounts
 from fivefold.store import keys
 from fivefold.store.meta import FORMAT
@@ -36,12 +36,12 @@ class Saved(Struct):
 
 async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> Saved:
     now = store.clock.now()
-    cuts = [await snapshot.take_cut(store, number) for number in range(store.partitions)]
-    saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in cuts)
+    snapshots = [await snapshot.take_snapshot(store, number) for number in range(store.partitions)]
+    saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in snapshots)
     with closing(file_format.Writer(file)) as writer:
         shape = (store.id, store.partitions, store.time_zone)
         writer.write(file_format.Header(FORMAT, *shape, now, store.epochs))
-        for one in cuts:
+        for one in snapshots:
             async for listings in _batches(store, one, saved):
                 games = await _read(store, listings, saved)
                 writer.write(file_format.Games(one.partition, games))
@@ -62,7 +62,7 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
     return saved
 
 
-async def _batches(store: Store, moment: Cut, saved: Saved) -> AsyncIterator[list[Listing]]:
+async def _batches(store: Store, moment: Snapshot, saved: Saved) -> AsyncIterator[list[Listing]]:
     listings: list[Listing] = []
     async for listing in snapshot.walk_games(
         store, moment, partial(_flaw, saved, moment.partition)
@@ -81,22 +81,26 @@ def _flaw(saved: Saved, partition: int, first: int, _last: int, found: str) -> N
 
 async def _read(store: Store, listings: list[Listing], saved: Saved) -> list[SavedGame]:
     stored = await snapshot.read_games(store, listings)
-    names = [keys.idle_marks(listing.game) for listing in listings]
+    names = [keys.no_op_keys(listing.game) for listing in listings]
     marks = await store.link.read(names[0], [("HGETALL", name) for name in names])
     games = []
     for listing, pairs in zip(listings, marks, strict=True):
-        entries, seed = _as_at_the_cut(listing, stored[listing.game])
+        entries, seed = _as_in_the_snapshot(listing, stored[listing.game])
         if not entries:
             saved.warnings.append(f"Game {listing.game} is in the log, but has no events.")
             continue
         reached = zip(pairs[::2], pairs[1::2], strict=True)
-        idle = {mark: version for mark, version in reached if int(version) <= len(entries)}
+        idle = {
+            idempotency_hash: version
+            for idempotency_hash, version in reached
+            if int(version) <= len(entries)
+        }
         games.append(SavedGame(listing.game, _flat(entries), seed, idle))
     return games
 
 
-def _as_at_the_cut(listing: Listing, stored: StoredGame) -> tuple[list[Entry], bytes]:
-    """Leaves off the first command that wrote to the log after the cut, and all that followed."""
+def _as_in_the_snapshot(listing: Listing, stored: StoredGame) -> tuple[list[Entry], bytes]:
+    """Leaves off the first command that wrote to the log after the snapshot, and all that followed."""
     entries, seed, _ = stored
     if isinstance(entries, Exception):
         return [], b""
@@ -105,7 +109,7 @@ def _as_at_the_cut(listing: Listing, stored: StoredGame) -> tuple[list[Entry], b
         later = [history.decode_event(fields[1]) for _, fields in entries[listed:]]
         kept = next((n for n, event in enumerate(later) if type(event) in LIFECYCLE), None)
         if kept is not None and not listing.ended:
-            while kept and not later[kept].mark:
+            while kept and not later[kept].idempotency_hash:
                 kept -= 1
             revealing = DiceReseeded | GameFinished | ChallengeDeclined
             seeds = (event.seed for event in later[kept:] if isinstance(event, revealing))

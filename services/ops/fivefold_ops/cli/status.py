@@ -119,7 +119,7 @@ async def _read_letters(store: Store) -> list[Letter]:
         for entry, letter in (await dead_letters.read(store, partition)).items():
             sender: tuple[str | None, str | None, str | None] = (None, None, None)
             with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-                order = msgspec.msgpack.decode(letter.content, type=queue.Order)
+                order = msgspec.msgpack.decode(letter.content, type=queue.QueuedCommand)
                 sender = (order.game, order.player or None, repr(order.command))
             place = (f"{partition}/{entry}", partition, times.to_text(letter.at))
             found.append(Letter(*place, letter.reason, *sender, letter.content))

@@ -10,7 +10,7 @@ from fivefold.games import history, snapshot
 from fivefold.games.events import Event, GameFinished
 from fivefold.games.history import LogEntry
 from fivefold.games.publish import public_events
-from fivefold.games.snapshot import Cut
+from fivefold.games.snapshot import Snapshot
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_ops.io.output import Advance
@@ -34,8 +34,10 @@ async def export(
     name: str,
     progress: Advance,
 ) -> Exported:
-    cuts = [await snapshot.take_cut(store, number) for number in selection.partitions(store)]
-    report, total, done = Exported(name), sum(one.end for one in cuts), 0
+    snapshots = [
+        await snapshot.take_snapshot(store, number) for number in selection.partitions(store)
+    ]
+    report, total, done = Exported(name), sum(one.end for one in snapshots), 0
     games: list[LogEntry] = []
 
     async def flush() -> None:
@@ -47,7 +49,7 @@ async def export(
         games.clear()
         progress(done, total)
 
-    async for entry in _by_time(store, cuts):
+    async for entry in _by_time(store, snapshots):
         done += 1
         is_wanted = selection.concerns(entry) and selection.is_in_time(entry)
         if is_wanted and isinstance(entry.event, GameFinished):
@@ -67,11 +69,11 @@ def _lines(entry: LogEntry, events: list[Event]) -> bytes:
         raise Damaged(f"Game {entry.game} is damaged: {error}. Run `fivefold audit`.") from None
 
 
-async def _by_time(store: Store, cuts: list[Cut]) -> AsyncIterator[LogEntry]:
+async def _by_time(store: Store, snapshots: list[Snapshot]) -> AsyncIterator[LogEntry]:
     def refuse(first: int, _last: int, found: str) -> None:
         raise Damaged(f"A log has {found} at entry {first}. Run `fivefold audit`.")
 
-    logs = [snapshot.walk_entries(store, one.partition, 0, one.end, refuse) for one in cuts]
+    logs = [snapshot.walk_entries(store, one.partition, 0, one.end, refuse) for one in snapshots]
     heads: list[tuple[int, int, LogEntry]] = []
 
     async def advance(log: int) -> None:

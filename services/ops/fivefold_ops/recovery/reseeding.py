@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from fivefold import ids
 from fivefold.eventstore import queue
-from fivefold.eventstore.queue import Order, Parcel
+from fivefold.eventstore.queue import CommandBatch, QueuedCommand
 from fivefold.games import snapshot
 from fivefold.games.commands import Reseed
 from fivefold.store import keys, leases
@@ -25,13 +25,13 @@ class Reseeded(Struct):
 
 
 async def reseed(store: Store, progress: Advance) -> Reseeded:
-    cuts = [await snapshot.take_cut(store, number) for number in range(store.partitions)]
+    snapshots = [await snapshot.take_snapshot(store, number) for number in range(store.partitions)]
     report, name, done = Reseeded(), leases.new_name(), 0
-    total = sum(len(one.seeded) for one in cuts)
-    for one in cuts:
+    total = sum(len(one.seeded) for one in snapshots)
+    for one in snapshots:
         stand_in, games = Partition(store, one.partition, name), sorted(one.seeded)
-        for start in range(0, len(games), queue.MAX_PARCEL_COMMANDS):
-            some = games[start : start + queue.MAX_PARCEL_COMMANDS]
+        for start in range(0, len(games), queue.MAX_BATCH_COMMANDS):
+            some = games[start : start + queue.MAX_BATCH_COMMANDS]
             before = await _seeds(store, one.partition, some)
             after = await _replace(store, one.partition, stand_in, name, before)
             report.reseeded += sum(after[game] != before.get(game) for game in after)
@@ -55,8 +55,11 @@ async def _replace(
             break
         await store.clock.set()
         deadline = store.clock.now() + queue.COMMAND_LIFE_MS
-        orders = [Order(0, game, "", ids.mark("", game, key, content), Reseed()) for game in left()]
-        await queue.enqueue(store, partition, Parcel(name, deadline, orders))
+        orders = [
+            QueuedCommand(0, game, "", ids.idempotency_hash("", game, key, content), Reseed())
+            for game in left()
+        ]
+        await queue.enqueue(store, partition, CommandBatch(name, deadline, orders))
         is_drained = False
         while left() and not is_drained and store.clock.now() < deadline:
             await _let_work(store, stand_in)

@@ -99,7 +99,7 @@ def moment(text: str) -> int:
 
 async def _listed(store: Store, game: str) -> bool:
     """A game that the log lists has been removed, which is not the same as a wrong id."""
-    now = await snapshot.take_cut(store, ids.partition_of(game))
+    now = await snapshot.take_snapshot(store, ids.partition_of(game))
     async for _, entry in snapshot.walk_entries(store, now.partition, 0, now.end, lambda *_: None):
         if entry.game == game:
             return True

@@ -1,7 +1,7 @@
 """The way to Redis, be it one server, a Sentinel group or a Cluster."""
 
 from fivefold.store.link._address import shown_url
-from fivefold.store.link._connection import Request, Wire, ask_run_id
+from fivefold.store.link._connection import Request, SharedConnection, ask_run_id
 from fivefold.store.link._link import LEAST_RIGHTS, Link, Script, refusal_of
 
 __all__ = [
@@ -9,7 +9,7 @@ __all__ = [
     "Link",
     "Request",
     "Script",
-    "Wire",
+    "SharedConnection",
     "ask_run_id",
     "refusal_of",
     "shown_url",

@@ -75,7 +75,7 @@ async def ask_run_id(connection: Connection) -> bytes:
         raise StoreDown(f"Cannot reach the store: {str(error) or 'no answer'}") from None
 
 
-class Wire:
+class SharedConnection:
     """With `replicas`, a caller gets replies only once that many hold all writes so far."""
 
     def __init__(self, connection: Connection, patience: float, replicas: int = 0) -> None:

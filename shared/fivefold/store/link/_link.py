@@ -18,7 +18,7 @@ from fivefold.store import keys
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link import _address
 from fivefold.store.link._address import Node
-from fivefold.store.link._connection import Request, Wire, connect, run_id_in
+from fivefold.store.link._connection import Request, SharedConnection, connect, run_id_in
 from fivefold.store.link._topology import Topology
 
 _ELSEWHERE = {"MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN", "READONLY", "MASTERDOWN", "UNBLOCKED"}
@@ -62,7 +62,7 @@ class Link:
         self._patience = patience
         self._address = _address.parse(url)
         self.topology = Topology(self._address)
-        self._wires: dict[tuple[Node, str, bool], Wire] = {}
+        self._connections: dict[tuple[Node, str, bool], SharedConnection] = {}
         self._run_id = b""
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -77,8 +77,8 @@ class Link:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.topology.close()
-        while self._wires:
-            await self._wires.popitem()[1].close()
+        while self._connections:
+            await self._connections.popitem()[1].close()
 
     async def read(
         self,
@@ -86,21 +86,23 @@ class Link:
         requests: Sequence[Request],
         *,
         confirmed: bool = False,
-        lane: str = "",
+        reader: str = "",
         keep_errors: bool = False,
     ) -> list[Any]:
         """Reads from the slot of `key`.
 
         `confirmed` holds the replies back until the replicas have what they show. A blocking read
-        names a `lane`, which is a connection of its own.
+        names a `reader`, which is a connection of its own.
         """
         if not requests:
             return []
         try:
             if not (confirmed and self.replicas):
-                return await self._call(key, requests, False, lane, keep_errors)
+                return await self._call(key, requests, False, reader, keep_errors)
             barrier = ("EVAL", _BARRIER.text, 1, keys.barrier(key))
-            *replies, passed = await self._call(key, [*requests, barrier], True, lane, keep_errors)
+            *replies, passed = await self._call(
+                key, [*requests, barrier], True, reader, keep_errors
+            )
         except StoreDown as error:
             raise error.harmless() from None
         if isinstance(passed, ResponseError):
@@ -139,7 +141,9 @@ class Link:
     async def ask_primaries(self, *request: str | int) -> dict[str, Any]:
         """Each primary's reply, which may be one of Redis's errors, by its address."""
         nodes = self.topology.primaries
-        replies = await asyncio.gather(*(self._wire(node).ask([request]) for node in nodes))
+        replies = await asyncio.gather(
+            *(self._connection_to(node).ask([request]) for node in nodes)
+        )
         return {
             f"{host}:{port}" if port else host: reply
             for (host, port), [reply] in zip(nodes, replies, strict=True)
@@ -176,34 +180,36 @@ class Link:
         await connect(connection)
         return connection
 
-    def _wire(self, node: Node, lane: str = "", confirmed: bool = False) -> Wire:
-        wire = self._wires.get((node, lane, confirmed))
-        if wire is None:
+    def _connection_to(
+        self, node: Node, reader: str = "", confirmed: bool = False
+    ) -> SharedConnection:
+        connection = self._connections.get((node, reader, confirmed))
+        if connection is None:
             replicas = self.replicas if confirmed else 0
-            wire = Wire(self._address.connection(node), self._patience, replicas)
-            self._wires[node, lane, confirmed] = wire
-        return wire
+            connection = SharedConnection(self._address.connection(node), self._patience, replicas)
+            self._connections[node, reader, confirmed] = connection
+        return connection
 
     async def _call(
         self,
         key: str,
         requests: Sequence[Request],
         confirmed: bool,
-        lane: str = "",
+        reader: str = "",
         keep_errors: bool = False,
     ) -> list[Any]:
         if self.barred:
             raise StoreDown(self.barred, explained=True)
-        return await self._send(key, requests, confirmed, lane, keep_errors)
+        return await self._send(key, requests, confirmed, reader, keep_errors)
 
     async def _send(
-        self, key: str, requests: Sequence[Request], confirmed: bool, lane: str, keep_errors: bool
+        self, key: str, requests: Sequence[Request], confirmed: bool, reader: str, keep_errors: bool
     ) -> list[Any]:
         give_up = time.monotonic() + _REDIRECT_SECONDS
         while True:
-            wire = self._wire(self.topology.node_of(key), lane, confirmed)
+            connection = self._connection_to(self.topology.node_of(key), reader, confirmed)
             try:
-                replies = await wire.ask(requests)
+                replies = await connection.ask(requests)
             except StoreDown:
                 self.topology.doubt()
                 raise
@@ -222,7 +228,7 @@ class Link:
             if self.topology.is_group:
                 await asyncio.sleep(0.02)
             else:
-                self._retire([wire])
+                self._retire([connection])
                 await asyncio.sleep(0.2)
 
     async def _follow(self) -> None:
@@ -234,19 +240,21 @@ class Link:
         await self.topology.refresh()
         if self._run_id != self.topology.run_id:
             self._run_id = self.topology.run_id
-            self._retire(list(self._wires.values()))
+            self._retire(list(self._connections.values()))
 
-    def _retire(self, wires: list[Wire]) -> None:
+    def _retire(self, connections: list[SharedConnection]) -> None:
         """Later calls get new connections. Those under way still get their replies."""
 
-        async def close(wire: Wire) -> None:
+        async def close(connection: SharedConnection) -> None:
             try:
                 await asyncio.sleep(_RETIRE_SECONDS + self._patience)
             finally:
-                await wire.close()
+                await connection.close()
 
-        for name in [name for name, wire in self._wires.items() if wire in wires]:
-            task = asyncio.create_task(close(self._wires.pop(name)))
+        for name in [
+            name for name, connection in self._connections.items() if connection in connections
+        ]:
+            task = asyncio.create_task(close(self._connections.pop(name)))
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 

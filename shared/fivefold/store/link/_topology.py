@@ -11,7 +11,7 @@ from fivefold.store.link._address import Address, Node
 from fivefold.store.link._connection import (
     WRONG_PASSWORD,
     Request,
-    Wire,
+    SharedConnection,
     ask_run_id,
     connect,
     run_id_in,
@@ -29,7 +29,7 @@ class Topology:
         self._known = list(address.nodes)
         """Whom to ask. Whoever answered last comes first, and whoever failed last comes last."""
         self._owners: list[Node] = [address.nodes[0]]
-        self._wires: dict[Node, Wire] = {}
+        self._connections: dict[Node, SharedConnection] = {}
         self._scout = address.connection(address.nodes[0])
         self._refreshing: asyncio.Task[None] | None = None
         self._doubted = False
@@ -79,8 +79,8 @@ class Topology:
         if self._refreshing:
             self._refreshing.cancel()
             await asyncio.wait([self._refreshing])
-        while self._wires:
-            await self._wires.popitem()[1].close()
+        while self._connections:
+            await self._connections.popitem()[1].close()
 
     async def _try_refresh(self) -> None:
         if self._doubted:
@@ -114,12 +114,12 @@ class Topology:
         for node in list(self._known):
             self._known.remove(node)
             self._known.append(node)
-            if node not in self._wires:
+            if node not in self._connections:
                 sentinel = self._address.primary_name is not None
                 connection = self._address.connection(node, sentinel=sentinel)
-                self._wires[node] = Wire(connection, _PATIENCE)
+                self._connections[node] = SharedConnection(connection, _PATIENCE)
             try:
-                [reply] = await self._wires[node].ask([request])
+                [reply] = await self._connections[node].ask([request])
             except StoreError as error:
                 failure = error
                 continue
