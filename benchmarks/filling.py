@@ -11,8 +11,9 @@ from concurrent.futures import ProcessPoolExecutor
 from random import Random
 
 from fivefold import ids
+from fivefold.eventstore import idempotency, streams
 from fivefold.eventstore.commit import Writes
-from fivefold.games import history
+from fivefold.games import keys as game_keys
 from fivefold.games.commands import Command, Roll, Score, Start
 from fivefold.games.decide import Context, decide
 from fivefold.games.events import GameFinished, GameStarted
@@ -22,7 +23,6 @@ from fivefold.players import accounts
 from fivefold.players.accounts import Account
 from fivefold.players.names import guest_name
 from fivefold.rules import RULES
-from fivefold.store import keys
 from fivefold.store.opening import Store, StoreSettings, open_store
 from fivefold_ranking.rebuild import rebuild
 from tests.support.games import commit_beside_workers
@@ -64,7 +64,7 @@ async def _fill(
                     job = (jobs.pop(), throws, store.partitions, store.clock.now())
                     made = await loop.run_in_executor(pool, _play_all, *job)
                     for partition, writes in made.items():
-                        await commit_beside_workers(store, partition, writes)
+                        await commit_beside_workers(store, game_keys.PARTITIONS[partition], writes)
 
             await asyncio.gather(*(work() for _ in range(workers + 1)))
         await rebuild(store)
@@ -83,20 +83,20 @@ def _play_all(
         game = Game(ids.game_id(player, (), secrets.token_hex(8), partitions))
         context = Context(player, now, secrets.token_bytes(32))
         partition = ids.partition_of(game.id)
-        writes, stream = made[partition], keys.game(game.id)
+        writes, stream = made[partition], game_keys.stream(game.id)
         for command in _commands(game, rules, throws, random):
             context.idempotency_hash = random.randbytes(12)
             for event in decide(game, command, context):
                 evolve(game, event)
                 writes.streams.append(stream)
-                writes.entries.append(history.encode(event))
+                writes.entries.append(streams.encode(event))
                 if isinstance(event, (GameStarted, GameFinished)):
-                    key = context.idempotency_hash[: ids.KEY_HASH_BYTES]
+                    key = context.idempotency_hash[: idempotency.KEY_HASH_BYTES]
                     entry = LogEntry(
                         game.id, game.version, key, now, rules, (player,), False, event
                     )
-                    writes.streams.append(keys.PARTITIONS[partition].log)
-                    writes.entries.append(history.encode(entry))
+                    writes.streams.append(game_keys.PARTITIONS[partition].log)
+                    writes.entries.append(streams.encode(entry))
     return made
 
 

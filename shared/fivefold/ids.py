@@ -1,4 +1,4 @@
-"""Ids of players, games and commands. Their derivations are part of the stored format."""
+"""Ids of players and games. Their derivations are part of the stored format."""
 
 import re
 from base64 import b32hexencode
@@ -7,7 +7,6 @@ from hashlib import blake2b
 
 MAX_PARTITIONS = 256
 BOT_PREFIX = "bot-"
-KEY_HASH_BYTES = 8
 
 _GAME = re.compile(r"[0-9a-f]{2}[0-9a-v]{18}")
 _PLAYER = re.compile(r"[0-9a-v]{13}|bot-[a-z]{1,16}")
@@ -29,13 +28,15 @@ def player_id(randomness: bytes) -> str:
     return _base32(randomness)[:13]
 
 
-def game_id(player: str, opponents: Sequence[str], key: str, partitions: int) -> str:
+def game_id(
+    player: str, opponents: Sequence[str], key: str, partitions: int, namespace: bytes = b""
+) -> str:
     """The same player, opponents and key always name the same game, so a repeat finds it."""
     name = f"{player} {','.join(sorted(opponents))} {key}"
     # Games that count toward one limit share a partition, which makes the limit atomic.
     home = challenge_scope([player, *opponents]) if opponents else name
     partition = int.from_bytes(_hash(home, 4)) % partitions
-    return f"{partition:02x}{_base32(_hash(name, 12))[:18]}"
+    return f"{partition:02x}{_base32(_hash(name, 12, namespace))[:18]}"
 
 
 def partition_of(game: str) -> int:
@@ -47,20 +48,13 @@ def challenge_scope(players: Sequence[str]) -> str:
     return " ".join(sorted(players)) if len(players) == 2 else players[0]
 
 
-def idempotency_hash(player: str, game: str, key: str, content: bytes) -> bytes:
-    """What a command leaves on its first event: short hashes of its key and of its content."""
-    return (
-        _hash(f"{player} {game} {key}", KEY_HASH_BYTES) + blake2b(content, digest_size=4).digest()
-    )
+def for_log(aggregate_id: str) -> dict[str, str]:
+    """An invitation's whole id would let whoever reads the log take it."""
+    return {"game": aggregate_id} if is_game_id(aggregate_id) else {"invitation": aggregate_id[:8]}
 
 
-def command_id(hashed: bytes) -> str:
-    """How logs and replies name a command. A retry with the same key has the same id."""
-    return hashed[:KEY_HASH_BYTES].hex()
-
-
-def _hash(text: str, size: int) -> bytes:
-    return blake2b(text.encode(), digest_size=size).digest()
+def _hash(text: str, size: int, namespace: bytes = b"") -> bytes:
+    return blake2b(text.encode(), digest_size=size, person=namespace).digest()
 
 
 def _base32(raw: bytes) -> str:

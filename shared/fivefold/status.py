@@ -4,9 +4,9 @@ import asyncio
 
 from msgspec import Struct
 
-from fivefold.eventstore import dead_letters, projections, queue
-from fivefold.games import history
-from fivefold.store import keys, leases, upgrade
+from fivefold.eventstore import dead_letters, projections, queue, streams
+from fivefold.games import keys as game_keys
+from fivefold.store import leases, upgrade
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 from fivefold.store.server import Server, servers
@@ -41,19 +41,19 @@ async def read_status(store: Store) -> Status:
     checkpoints = await projections.checkpoints(store, generation)
 
     async def partition(number: int) -> PartitionStatus:
-        home = keys.PARTITIONS[number]
+        home = game_keys.PARTITIONS[number]
         last, open_games = await store.link.read(
             home.log, [("XREVRANGE", home.log, "+", "-", "COUNT", 1), ("HLEN", home.seeds)]
         )
-        length = history.number_of(last[0][0]) if last else 0
+        length = streams.number_of(last[0][0]) if last else 0
         return PartitionStatus(
             number,
-            leases.owner(number, game),
-            leases.owner(number, ranking),
-            await queue.depth(store, number),
+            leases.owner(store, number, game),
+            leases.owner(store, number, ranking),
+            await queue.depth(store, home),
             length,
             length - checkpoints[str(number)],
-            await dead_letters.count(store, number),
+            await dead_letters.count(store, home),
             open_games,
         )
 

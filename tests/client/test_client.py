@@ -14,12 +14,13 @@ from fivefold.client import (
     UnprovenThrow,
 )
 from fivefold.dice import commitment
+from fivefold.eventstore import streams
 from fivefold.games import history
+from fivefold.games import keys as game_keys
 from fivefold.games.commands import Forfeit, Roll, Start
 from fivefold.games.decide import Context, decide
 from fivefold.games.state import Game, evolve
 from fivefold.ids import partition_of
-from fivefold.store import keys
 from tests.support.processes import fivefold_json, frozen
 from tests.support.redis_server import connect, free_port
 from tests.support.relay import Relay
@@ -136,7 +137,9 @@ def test_a_lost_reply_is_asked_for_again_and_the_move_happens_once(site, visitor
             return await rolling, await client.roll(game.id)
 
     def queued(game):
-        return store.xinfo_stream(keys.PARTITIONS[partition_of(game.id)].commands)["entries-added"]
+        return store.xinfo_stream(game_keys.PARTITIONS[partition_of(game.id)].commands)[
+            "entries-added"
+        ]
 
     with (
         connect(f"unix://{(site.data / 'store/socket').read_text()}") as store,
@@ -220,15 +223,15 @@ def test_a_server_that_rewrites_a_game_consistently_is_caught(run_services, redi
     url, store = run_services(redis_url)["gateway"].url, connect(redis_url)
 
     def forge(game, player, seed, entropy):
-        seed = seed or store.hget(keys.PARTITIONS[int(game[:2], 16)].seeds, game)
+        seed = seed or store.hget(game_keys.PARTITIONS[int(game[:2], 16)].seeds, game)
         forged = Game(game)
         for command in (Start("general"), Roll(entropy), Forfeit()):
             for event in decide(forged, command, Context(player, 10**12, seed)):
                 evolve(forged, event)
         assert forged.commitment == commitment(seed)
-        store.delete(keys.game(game))
+        store.delete(game_keys.stream(game))
         for event in forged.history:
-            store.xadd(keys.game(game), {"e": history.encode(event)}, "0-*")
+            store.xadd(game_keys.stream(game), {"e": streams.encode(event)}, "0-*")
 
     async def main():
         async with Client(url) as client, Client(url) as spectator:
@@ -241,14 +244,14 @@ def test_a_server_that_rewrites_a_game_consistently_is_caught(run_services, redi
                     await client.game(game.id)
                 assert unfair.value.findings[0].check == check
 
-            [(_, fields)] = store.xrevrange(keys.game(game.id), count=1)
+            [(_, fields)] = store.xrevrange(game_keys.stream(game.id), count=1)
             last = history.decode_event(fields[b"e"])
-            store.xdel(keys.game(game.id), "0-4")
-            kept = store.xrange(keys.game(game.id))
-            store.delete(keys.game(game.id))
-            wrong = {"e": history.encode(msgspec.structs.replace(last, digest=bytes(32)))}
+            store.xdel(game_keys.stream(game.id), "0-4")
+            kept = store.xrange(game_keys.stream(game.id))
+            store.delete(game_keys.stream(game.id))
+            wrong = {"e": streams.encode(msgspec.structs.replace(last, digest=bytes(32)))}
             for entry in (*(fields for _, fields in kept), wrong):
-                store.xadd(keys.game(game.id), entry, "0-*")
+                store.xadd(game_keys.stream(game.id), entry, "0-*")
             with pytest.raises(UnfairGame, match="digest"):
                 await spectator.check(game.id)
 

@@ -3,6 +3,8 @@
 import msgspec
 import psutil
 
+from fivefold.games import keys as game_keys
+from fivefold.players import keys as player_keys
 from fivefold.store import keys
 from tests.faults.stage import PARTITIONS
 from tests.support.processes import frozen
@@ -57,7 +59,7 @@ def flush_scripts(stage, chance):
 
 
 def queue_garbage(stage, chance):
-    home = keys.PARTITIONS[chance.randrange(PARTITIONS)]
+    home = game_keys.PARTITIONS[chance.randrange(PARTITIONS)]
     strange_order = [1, "no game", "nobody", b"", ["no such command"]]
     garbage = [
         chance.randbytes(chance.randrange(1, 200)),
@@ -92,8 +94,8 @@ ONLY_ON = {"embedded": (tear_a_write,), "cluster": (move_slot,), "sentinel": ()}
 
 
 def _some_key(chance):
-    homes = [home.commands for home in keys.PARTITIONS[:PARTITIONS]]
-    return chance.choice([*homes, keys.META, keys.ACCOUNTS, keys.GENERATIONS])
+    homes = [home.commands for home in game_keys.PARTITIONS[:PARTITIONS]]
+    return chance.choice([*homes, keys.META, player_keys.ACCOUNTS, keys.GENERATIONS])
 
 
 def _kill(stage, name, chance):

@@ -9,7 +9,7 @@ MUTANTS = {
         "if found ~= expected then",
         "if false then",
     ),
-    "idempotency-check": ("fivefold_game/batch.py", "if key in table.handled:", "if False:"),
+    "idempotency-check": ("fivefold/eventstore/batch.py", "if key in handled.by_key:", "if False:"),
 }
 
 

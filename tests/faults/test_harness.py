@@ -34,7 +34,9 @@ def test_without_a_safeguard_the_harness_fails(tmp_path, safeguard, fault, signs
 
 
 def test_a_safeguard_that_cannot_be_found_stops_the_run(tmp_path, monkeypatch):
-    monkeypatch.setitem(mutants.MUTANTS, "gone", ("fivefold_game/batch.py", "no such text", ""))
+    monkeypatch.setitem(
+        mutants.MUTANTS, "gone", ("fivefold/eventstore/batch.py", "no such text", "")
+    )
     with pytest.raises(AssertionError, match="no longer has `no such text`"):
         mutants.mutate("gone", tmp_path)
 

@@ -11,6 +11,7 @@ import wave
 import pytest
 from aiosmtpd.controller import Controller
 
+from fivefold.players import keys as player_keys
 from fivefold.store import keys
 from tests.support.players import PASSWORD, Visitor, ok, refused
 from tests.support.processes import is_ready
@@ -108,8 +109,8 @@ def test_the_store_holds_no_token_or_password_and_forgets_the_erased(gateway, gu
     ann, store = guest(gateway().url).register("forgettable"), connect(redis_url)
 
     def stored():
-        return str([store.hgetall(keys.ACCOUNTS), store.hgetall(keys.LOGINS)]) + str(
-            [store.zrange(keys.NAMES, 0, -1), store.xrange(keys.ACCOUNT_LOG)]
+        return str([store.hgetall(player_keys.ACCOUNTS), store.hgetall(player_keys.LOGINS)]) + str(
+            [store.zrange(player_keys.NAMES, 0, -1), store.xrange(player_keys.ACCOUNT_LOG)]
         )
 
     assert "$argon2id$" in stored()

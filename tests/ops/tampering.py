@@ -3,11 +3,12 @@
 from msgspec.structs import replace
 
 from fivefold import ids
+from fivefold.eventstore import idempotency, streams
 from fivefold.games import history
+from fivefold.games import keys as game_keys
 from fivefold.games.commands import Roll, Score, Start
 from fivefold.games.decide import Context, decide
 from fivefold.games.state import Game, evolve
-from fivefold.store import keys
 
 
 def events_of(dealer, game):
@@ -18,27 +19,27 @@ def log_of(dealer, game):
     """The whole log of the game's partition, and its key."""
     partition = ids.partition_of(game)
     numbered = dealer.run(history.read_log(dealer.store, partition, 0, 10**6))
-    return keys.PARTITIONS[partition].log, [entry for _, entry in numbered]
+    return game_keys.PARTITIONS[partition].log, [entry for _, entry in numbered]
 
 
 def rewrite(dealer, key, entries):
     """Numbers the entries from 1, so that no gap gives the change away."""
     dealer.ask("DEL", key)
     for entry in entries:
-        raw = entry if isinstance(entry, bytes) else history.encode(entry)
+        raw = entry if isinstance(entry, bytes) else streams.encode(entry)
         dealer.ask("XADD", key, "0-*", "e", raw)
 
 
 def edit(dealer, game, version, **fields):
     events = events_of(dealer, game)
     events[version - 1] = replace(events[version - 1], **fields)
-    rewrite(dealer, keys.game(game), events)
+    rewrite(dealer, game_keys.stream(game), events)
 
 
 def remove_without_trace(dealer, game):
     key, entries = log_of(dealer, game)
     rewrite(dealer, key, [entry for entry in entries if entry.game != game])
-    dealer.ask("DEL", keys.game(game))
+    dealer.ask("DEL", game_keys.stream(game))
     dealer.project()
 
 
@@ -55,11 +56,11 @@ def forge(dealer, game_id):
     for box in game.rules.boxes:
         send(Roll())
         send(Score(box, cross_off=True))
-    rewrite(dealer, keys.game(game_id), game.history)
+    rewrite(dealer, game_keys.stream(game_id), game.history)
 
     def mended(entry):
         version = 1 if entry.version == 1 else game.version
-        command = opening.mark[: ids.KEY_HASH_BYTES]
+        command = opening.mark[: idempotency.KEY_HASH_BYTES]
         return replace(entry, version=version, command=command, event=game.history[version - 1])
 
     key, entries = log_of(dealer, game_id)

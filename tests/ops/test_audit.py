@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from fivefold import ids
 from fivefold.eventstore import projections
 from fivefold.eventstore.projections import BoardRow
+from fivefold.games import keys as game_keys
 from fivefold.games.commands import Decline, Roll
-from fivefold.store import keys
 from fivefold_ops.audit.report import dice_report
 from tests.ops.tampering import edit, events_of, log_of, remove_without_trace, rewrite
 from tests.support.tables import share_tables, solver_for
@@ -30,7 +30,7 @@ def club(dealer):
 
 
 def home(game):
-    return keys.PARTITIONS[ids.partition_of(game)]
+    return game_keys.PARTITIONS[ids.partition_of(game)]
 
 
 def a_die(dealer, club):
@@ -47,7 +47,7 @@ def a_score(dealer, club):
 def a_time(dealer, club):
     """Every move stays legal, so only the digest shows it."""
     events = events_of(dealer, club.solo)
-    rewrite(dealer, keys.game(club.solo), [replace(one, at=one.at - 1) for one in events])
+    rewrite(dealer, game_keys.stream(club.solo), [replace(one, at=one.at - 1) for one in events])
     return club.solo, len(events), "digest"
 
 
@@ -59,53 +59,53 @@ def a_winner(dealer, club):
 
 
 def an_event_deleted(dealer, club):
-    dealer.ask("XDEL", keys.game(club.solo), "0-3")
+    dealer.ask("XDEL", game_keys.stream(club.solo), "0-3")
     return club.solo, 3, "event"
 
 
 def an_event_removed_and_the_gap_closed(dealer, club):
     events = events_of(dealer, club.solo)
-    rewrite(dealer, keys.game(club.solo), events[:1] + events[2:])
+    rewrite(dealer, game_keys.stream(club.solo), events[:1] + events[2:])
     return club.solo, 2, "move"
 
 
 def the_last_throw_of_an_open_game_deleted(dealer, club):
     last = len(events_of(dealer, club.paused))
-    dealer.ask("XDEL", keys.game(club.paused), f"0-{last}")
+    dealer.ask("XDEL", game_keys.stream(club.paused), f"0-{last}")
     return club.paused, last, "event"
 
 
 def an_event_added(dealer, club):
     events = events_of(dealer, club.solo)
-    rewrite(dealer, keys.game(club.solo), [*events, events[4]])
+    rewrite(dealer, game_keys.stream(club.solo), [*events, events[4]])
     return club.solo, len(events) + 1, "move"
 
 
 def events_reordered(dealer, club):
     first, throw, hold, *rest = events_of(dealer, club.solo)
-    rewrite(dealer, keys.game(club.solo), [first, hold, throw, *rest])
+    rewrite(dealer, game_keys.stream(club.solo), [first, hold, throw, *rest])
     return club.solo, 2, "move"
 
 
 def an_event_garbled(dealer, club):
     events = events_of(dealer, club.solo)
-    rewrite(dealer, keys.game(club.solo), [*events[:6], b"\xc1", *events[7:]])
+    rewrite(dealer, game_keys.stream(club.solo), [*events[:6], b"\xc1", *events[7:]])
     return club.solo, 7, "event"
 
 
 def a_game_cut_short(dealer, club):
     events = events_of(dealer, club.solo)
-    rewrite(dealer, keys.game(club.solo), events[:9])
+    rewrite(dealer, game_keys.stream(club.solo), events[:9])
     return club.solo, 1, "seed"
 
 
 def a_game_removed(dealer, club):
-    dealer.ask("DEL", keys.game(club.solo))
+    dealer.ask("DEL", game_keys.stream(club.solo))
     return club.solo, 1, "event"
 
 
 def a_game_replaced_by_a_string(dealer, club):
-    dealer.ask("SET", keys.game(club.paused), "gone")
+    dealer.ask("SET", game_keys.stream(club.paused), "gone")
     return club.paused, 1, "event"
 
 
@@ -141,7 +141,7 @@ def a_total_in_the_log(dealer, club):
 
 def a_game_and_its_log_entries_deleted(dealer, club):
     dealer.ask("XDEL", home(club.solo).log, "0-1", "0-2")
-    dealer.ask("DEL", keys.game(club.solo))
+    dealer.ask("DEL", game_keys.stream(club.solo))
     return club.solo, None, "board"
 
 

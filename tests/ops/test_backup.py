@@ -7,10 +7,11 @@ import pytest
 
 from benchmarks.filling import fill
 from fivefold.api.problems import Refusal
+from fivefold.games import keys as game_keys
 from fivefold.games import snapshot
 from fivefold.games.commands import Accept, Decline, Forfeit, Hold, Reseed, Roll
 from fivefold.players import accounts
-from fivefold.store import keys
+from fivefold.players import keys as player_keys
 from fivefold.store.opening import StoreSettings
 from fivefold_ops.audit.run import Audit, Plan
 from fivefold_ops.backup import file_format, saving
@@ -117,8 +118,8 @@ def test_games_that_move_on_during_a_backup_are_saved_at_a_whole_command(
     with Dealer(other_url) as restored:
         assert [len(events_of(restored, game)) - 1 for game in games] == [1 + 14 * 4 - 1, 3, 1, 1]
         assert restored.finish(games[0]).ended
-        assert restored.ask("EXISTS", keys.no_op_keys(games[2])) == 0
-        assert restored.ask("ZRANGE", keys.LEAVING, 0, -1) == [bob.encode()]
+        assert restored.ask("EXISTS", game_keys.no_op_keys(games[2])) == 0
+        assert restored.ask("ZRANGE", player_keys.LEAVING, 0, -1) == [bob.encode()]
 
 
 def test_games_that_move_on_during_an_audit_raise_no_alarm(dealer, overtaken, redis_url):
@@ -179,7 +180,7 @@ def test_a_full_store_can_be_backed_up_and_a_restore_that_ran_out_of_room_run_ag
 
 def test_one_lost_game_does_not_stop_a_backup(dealer, operator, tmp_path):
     lost, _ = (dealer.play(dealer.player()).id for _ in range(2))
-    dealer.ask("DEL", keys.game(lost))
+    dealer.ask("DEL", game_keys.stream(lost))
     saved = operator("backup", tmp_path / "backup", exits=1)
     assert saved["games"] == 1
     assert lost in saved["warnings"][0]
@@ -189,7 +190,7 @@ def test_reseeding_changes_the_seeds_of_open_games_and_names_one_that_cannot_be(
     ann = dealer.player()
     ended, paused, damaged = dealer.play(ann), dealer.start(ann), dealer.start(ann)
     before = dealer.send(paused, ann, Roll())
-    dealer.ask("XADD", keys.game(damaged), "0-*", "e", "nonsense")
+    dealer.ask("XADD", game_keys.stream(damaged), "0-*", "e", "nonsense")
     assert operator("reseed", exits=1) == {"reseeded": 1, "failed": [damaged]}
     after = dealer.send(paused, ann, Hold((0,)))
     assert after.dice == before.dice

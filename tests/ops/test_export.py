@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import rfc8785
 
+from fivefold.games import keys as game_keys
 from fivefold.games.commands import Roll
-from fivefold.store import keys
 from fivefold_ops.export.verifier import verify
 from fivefold_ops.io.text_file import MAX_LINE
 from tests.support.processes import fivefold, fivefold_json
@@ -55,7 +55,7 @@ def test_an_export_has_finished_games_in_order_and_nothing_private(dealer, opera
 
 
 def test_a_failed_export_leaves_the_old_file_and_no_other(dealer, operator, tmp_path):
-    dealer.ask("XDEL", keys.game(game := dealer.play(dealer.player()).id), "0-2")
+    dealer.ask("XDEL", game_keys.stream(game := dealer.play(dealer.player()).id), "0-2")
     (folder := tmp_path / "out").mkdir()
     (file := folder / "games.jsonl").write_text("old")
     assert "--force" in operator("export", "--output", file, exits=2)["error"]

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from fivefold.games import keys as game_keys
 from fivefold.games.commands import Hold, Roll
-from fivefold.store import keys
 from fivefold_ops.audit import fingerprint
 from fivefold_ops.audit.sketch import Sketch
 from fivefold_ops.errors import CannotRun
@@ -39,7 +39,7 @@ def test_only_the_fingerprint_shows_a_consistent_rewrite(dealer, operator, tmp_p
 
     forge(dealer, forged)
     remove_without_trace(dealer, removed)
-    rewrite(dealer, keys.game(trimmed), events_of(dealer, trimmed)[:2])
+    rewrite(dealer, game_keys.stream(trimmed), events_of(dealer, trimmed)[:2])
     edit(dealer, moving, 3, positions=(4,))
     assert operator("audit")["ok"]
     before = saved.read_bytes()

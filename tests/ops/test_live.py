@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import pytest
 
+from fivefold.games import keys as game_keys
 from fivefold.games.commands import Roll
-from fivefold.store import keys
 from tests.ops import snapshots
 from tests.support.games import Dealer
 from tests.support.groups import GROUPS
@@ -112,7 +112,7 @@ def test_the_commands_work_on_a_cluster_and_behind_sentinels(kind, tmp_path):
             assert snapshots.stored(dealer) == before
             strays = {f"{partition:02x}{'0' * 18}" for partition in range(8)}
             for stray in strays:
-                dealer.ask("XADD", keys.game(stray), "0-*", "e", "stray")
+                dealer.ask("XADD", game_keys.stream(stray), "0-*", "e", "stray")
         report = fivefold_json("audit", "--against", tmp_path / "fingerprint", *store, exits=1)
         assert (report["games"], {one["game"] for one in report["findings"]}) == (32, strays)
         servers = fivefold_json("status", *store)["servers"]

@@ -1,7 +1,7 @@
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from fivefold.store import keys
+from fivefold.games import keys as game_keys
 from tests.support.players import play_out
 from tests.support.processes import fivefold_json
 from tests.support.redis_server import free_port
@@ -28,19 +28,19 @@ def test_status_shows_what_waits_and_dead_letters_can_be_listed_and_discarded(
     dealer.play(ann)
     dealer.start(ann)
     for junk in ("first", "second", "third"):
-        dealer.ask("XADD", keys.PARTITIONS[1].commands, "*", "p", junk)
+        dealer.ask("XADD", game_keys.PARTITIONS[1].commands, "*", "p", junk)
     status = operator("status")
     sums = [sum(one[name] for one in status["partitions"]) for name in ("lag", "open_games")]
     assert (sums, status["partitions"][1]["queue_depth"]) == ([3, 1], 3)
     assert (status["game_workers"], status["warnings"]) == ([], [])
 
     run("game", "--redis-url", dealer.url)
-    until(lambda: dealer.ask("XLEN", keys.PARTITIONS[1].dead_letters) == 3, 90)
+    until(lambda: dealer.ask("XLEN", game_keys.PARTITIONS[1].dead_letters) == 3, 90)
     until(lambda: "1 game worker," in operator.text("status"), 90)
     assert "appendonly yes, appendfsync always" in operator.text("status")
     first, *others = operator("dead-letters", "list")["items"]
     assert (first["partition"], len(others)) == (1, 2)
-    assert "Not a parcel" in first["reason"]
+    assert "Not a batch" in first["reason"]
     assert "1/0-9" in operator("dead-letters", "discard", first["id"], "1/0-9", exits=2)["error"]
     assert operator("dead-letters", "discard", first["id"]) == {"discarded": 1}
     assert others[0]["id"] in operator.text("dead-letters", "list")

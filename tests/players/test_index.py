@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from fivefold import ids
 from fivefold.api.problems import Refusal
 from fivefold.players import accounts, index, logins, search
+from fivefold.players import keys as player_keys
 from fivefold.players.accounts import Account
 from fivefold.players.reindex import reindex
-from fivefold.store import keys
 from tests.support.games import Dealer
 from tests.support.processes import fivefold, fivefold_json
 from tests.support.redis_server import RedisServer, connect
@@ -33,19 +33,21 @@ def register_in_format_1(dealer, *names, email=None):
     made = [new_account(name, email) for name in names]
     with connect(dealer.url).pipeline() as store:
         for account in made:
-            store.hset(keys.ACCOUNTS, account.id, accounts.encode(account))
-            store.zadd(keys.NAMES, {f"{logins.fold(account.name)}\0{account.id}": 0})
+            store.hset(player_keys.ACCOUNTS, account.id, accounts.encode(account))
+            store.zadd(player_keys.NAMES, {f"{logins.fold(account.name)}\0{account.id}": 0})
             for login in filter(None, (account.name, email)):
-                store.hset(keys.LOGINS, logins.fold(login), account.id)
+                store.hset(player_keys.LOGINS, logins.fold(login), account.id)
         store.execute()
     return [account.id for account in made]
 
 
 def erase_in_format_1(dealer, player):
     account = dealer.run(accounts.get(dealer.store, player))
-    dealer.ask("HSET", keys.ACCOUNTS, player, accounts.encode(account.erasure()))
-    dealer.ask("HDEL", keys.LOGINS, logins.fold(account.name), logins.fold(account.email or ""))
-    dealer.ask("ZREM", keys.NAMES, f"{logins.fold(account.name)}\0{player}")
+    dealer.ask("HSET", player_keys.ACCOUNTS, player, accounts.encode(account.erasure()))
+    dealer.ask(
+        "HDEL", player_keys.LOGINS, logins.fold(account.name), logins.fold(account.email or "")
+    )
+    dealer.ask("ZREM", player_keys.NAMES, f"{logins.fold(account.name)}\0{player}")
 
 
 def signs_in(dealer, login):
@@ -63,12 +65,12 @@ def pages(dealer, typed, limit=20):
 
 def assert_exact(dealer):
     store = connect(dealer.url)
-    people = map(accounts.decode, store.hvals(keys.ACCOUNTS))
+    people = map(accounts.decode, store.hvals(player_keys.ACCOUNTS))
     due = {a.id: index.entries(a.name, a.email) for a in people if not (a.guest or a.erased)}
     members = {f"{entry}\0{player}".encode() for player in due for entry in due[player]}
-    assert set(store.zrange(keys.PLAYER_INDEX, 0, -1)) == members
+    assert set(store.zrange(player_keys.PLAYER_INDEX, 0, -1)) == members
     lists = {player.encode(): index.pack(due[player]).encode() for player in due}
-    assert store.hgetall(keys.INDEXED_PLAYERS) == lists
+    assert store.hgetall(player_keys.INDEXED_PLAYERS) == lists
 
 
 def test_accounts_that_collide_each_keep_their_spelling(dealer):
@@ -94,8 +96,10 @@ def test_accounts_that_collide_each_keep_their_spelling(dealer):
 def test_the_keys_of_format_1_are_written_as_it_writes_them(dealer):
     ann = dealer.player("İlkay O’Dell", email="Ann@Зар.бг")
     store, name = connect(dealer.url), "i\u0307lkay o’dell".encode()
-    assert store.hgetall(keys.LOGINS) == dict.fromkeys((name, "ann@зар.бг".encode()), ann.encode())
-    assert store.zrange(keys.NAMES, 0, -1) == [name + b"\0" + ann.encode()]
+    assert store.hgetall(player_keys.LOGINS) == dict.fromkeys(
+        (name, "ann@зар.бг".encode()), ann.encode()
+    )
+    assert store.zrange(player_keys.NAMES, 0, -1) == [name + b"\0" + ann.encode()]
 
 
 def test_a_change_of_name_and_an_erasure_leave_nothing_behind(dealer):
@@ -124,9 +128,9 @@ def test_reindex_mends_everything_while_people_come_and_go(dealer):
     erased, lost, bare = (dealer.player(name) for name in ("Gone", "Lost", "Bare"))
     old = register_in_format_1(dealer, *(f"Old Hand {number}" for number in range(900)))
     erase_in_format_1(dealer, erased)
-    dealer.ask("HDEL", keys.ACCOUNTS, lost)
-    dealer.ask("ZREM", keys.PLAYER_INDEX, f"name:bare\0{bare}")
-    dealer.ask("ZADD", keys.PLAYER_INDEX, 0, f"name:stray\0{bare}", 0, "no member")
+    dealer.ask("HDEL", player_keys.ACCOUNTS, lost)
+    dealer.ask("ZREM", player_keys.PLAYER_INDEX, f"name:bare\0{bare}")
+    dealer.ask("ZADD", player_keys.PLAYER_INDEX, 0, f"name:stray\0{bare}", 0, "no member")
 
     async def beside_traffic():
         work = asyncio.create_task(reindex(dealer.store))
@@ -146,7 +150,7 @@ def test_reindex_mends_everything_while_people_come_and_go(dealer):
 
 def test_a_record_that_changed_since_it_was_read_is_not_indexed(dealer):
     ann = dealer.player("Ann")
-    row = (ann, dealer.ask("HGET", keys.ACCOUNTS, ann), index.entries("Ann", None))
+    row = (ann, dealer.ask("HGET", player_keys.ACCOUNTS, ann), index.entries("Ann", None))
     dealer.run(accounts.change(dealer.store, ann, Account.erasure))
     assert dealer.run(index.put(dealer.store, [row])) == [ann]
     assert_exact(dealer)
@@ -196,7 +200,7 @@ def test_an_operator_is_shown_the_candidates_and_no_guess_is_banned(dealer, tmp_
         assert [player for player in listed if player not in error] == []
     export = ("export", "--output", tmp_path / "games", "--player", "guest afcnc")
     assert twins[1] in fivefold_json(*export, *store, exits=2)["error"]
-    assert dealer.ask("XLEN", keys.ACCOUNT_LOG) == 0
+    assert dealer.ask("XLEN", player_keys.ACCOUNT_LOG) == 0
 
     assert fivefold_json("player", "show", "Гост B1CNC", *store)["id"] == only
     done = fivefold("player", "show", "O’Dell", *store)

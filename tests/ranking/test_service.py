@@ -1,10 +1,9 @@
 import pytest
 
-from fivefold.eventstore import projections
-from fivefold.eventstore.commit import Refused
-from fivefold.games import history
+from fivefold.eventstore import projections, streams
+from fivefold.eventstore.commit import Conflict
+from fivefold.games import keys as game_keys
 from fivefold.status import read_status
-from fivefold.store import keys
 from fivefold_ranking.projector import apply
 from tests.ops import snapshots
 from tests.support.games import Dealer
@@ -53,9 +52,9 @@ def test_a_batch_that_is_sent_again_is_refused(dealer):
     ann = dealer.player()
     partition = int(dealer.play(ann).id[:2], 16)
     live = dealer.run(projections.live_generation(dealer.store))
-    entries = dealer.run(history.read_stream(dealer.store, keys.PARTITIONS[partition].log, 0, 10))
+    entries = dealer.run(streams.read(dealer.store, game_keys.PARTITIONS[partition].log, 0, 10))
     dealer.run(apply(dealer.store, live, str(partition), 0, entries))
-    with pytest.raises(Refused, match="expected the checkpoint 0, found 2"):
+    with pytest.raises(Conflict, match="expected the checkpoint 0, found 2"):
         dealer.run(apply(dealer.store, live, str(partition), 0, entries))
     assert cards(dealer, ann) == 1
 

@@ -4,6 +4,8 @@ import asyncio
 
 import pytest
 
+from fivefold.games import keys as game_keys
+from fivefold.players import keys as player_keys
 from fivefold.store import keys
 from fivefold.store.link import Link
 from tests.faults import checks
@@ -44,7 +46,7 @@ test_an_invitation = test_accounts.test_the_first_to_accept_a_link_gets_the_duel
 def test_nobody_is_answered_or_notified_before_a_replica_has_the_move(site, guest):
     ann = guest()
     game = ann.start()
-    path, key = f"/v1/games/{game['id']}", keys.game(game["id"])
+    path, key = f"/v1/games/{game['id']}", game_keys.stream(game["id"])
     with ann.socket() as mover, ann.socket() as watcher:
         mover.ask("auth", token=ann.token)
         watcher.ask("watch", game=game["id"], after=0)
@@ -66,7 +68,7 @@ def test_nobody_is_answered_or_notified_before_a_replica_has_the_move(site, gues
 
 
 def test_killing_a_primary_and_moving_slots_in_mid_load_lose_no_acknowledged_move(site):
-    group, partition = site.group, keys.PARTITIONS[0].commands
+    group, partition = site.group, game_keys.PARTITIONS[0].commands
     with Crowd([site.url]) as crowd:
         crowd.plays_on(30)
         old = group.primary_of(partition)
@@ -74,7 +76,7 @@ def test_killing_a_primary_and_moving_slots_in_mid_load_lose_no_acknowledged_mov
         assert group.primary_of(partition) is not old
         crowd.plays_on()
         if isinstance(group, GROUPS["cluster"]):
-            for key in (partition, keys.META, keys.ACCOUNTS, keys.GENERATIONS):
+            for key in (partition, keys.META, player_keys.ACCOUNTS, keys.GENERATIONS):
                 group.move_slot(key)
                 crowd.plays_on()
     assert crowd.ledger.setbacks

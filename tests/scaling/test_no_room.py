@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 from fivefold.eventstore import queue
+from fivefold.games import keys as game_keys
 from fivefold.store import keys
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.server import EmbeddedStore
@@ -59,7 +60,7 @@ def idle_worker(redis_url):
 
 @pytest.mark.usefixtures("idle_worker")
 def test_commands_past_either_bound_get_503_and_are_not_queued(run, guest, redis_url):
-    store, commands = connect(redis_url), keys.PARTITIONS[0].commands
+    store, commands = connect(redis_url), game_keys.PARTITIONS[0].commands
     bounds = ("--partitions", 1, "--max-in-flight", 3)
     ann = guest(run("gateway", "--redis-url", redis_url, *bounds).url)
     until(lambda: "does not answer" in ann.get("/readyz").text)

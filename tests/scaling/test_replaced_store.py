@@ -2,6 +2,7 @@
 
 import pytest
 
+from fivefold.games import keys as game_keys
 from fivefold.store import keys
 from fivefold.store.link import LEAST_RIGHTS
 from tests.support.games import Dealer
@@ -52,7 +53,7 @@ def test_one_emptied_primary_of_a_cluster_is_noticed_also_at_the_next_start(run,
         store, settings = ("--redis-url", cluster.url), cluster.primary_of(keys.META)
         gateway = run("gateway", *store)
         until(lambda: settings.ask("HEXISTS", keys.META, "anchored"))
-        others = {cluster.primary_of(home.log) for home in keys.PARTITIONS[:4]} - {settings}
+        others = {cluster.primary_of(home.log) for home in game_keys.PARTITIONS[:4]} - {settings}
         others.pop().ask("FLUSHALL")
         with Visitor(gateway.url) as visitor:
             assert "a part of its data" in visitor.get("/readyz").json()["detail"]
@@ -122,7 +123,7 @@ def test_play_follows_an_endpoint_to_its_new_primary(run_services, guest, tmp_pa
     ):
         ann = guest(run_services(f"redis://127.0.0.1:{endpoint.port}")["gateway"].url)
         game = ann.start()
-        until(lambda: new.ask("EXISTS", keys.game(game["id"])))
+        until(lambda: new.ask("EXISTS", game_keys.stream(game["id"])))
         new.ask("REPLICAOF", "NO", "ONE")
         if demoted:
             old.ask("REPLICAOF", "127.0.0.1", new.port)
@@ -130,7 +131,7 @@ def test_play_follows_an_endpoint_to_its_new_primary(run_services, guest, tmp_pa
         endpoint.target = new.port
         until(lambda: new.ask("PUBSUB", "CHANNELS") and not old.ask("PUBSUB", "CHANNELS"))
         until(lambda: ann.try_to("roll", game, "first").is_success)
-        assert new.ask("XLEN", keys.game(game["id"])) == 2
+        assert new.ask("XLEN", game_keys.stream(game["id"])) == 2
         play_out(ann.read(f"/v1/games/{game['id']}"), ann)
         assert until(lambda: ann.rank(ann.id, "general"))
 

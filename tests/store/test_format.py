@@ -5,7 +5,8 @@ import pytest
 
 from fivefold import ids
 from fivefold.api import events as api
-from fivefold.eventstore import queue
+from fivefold.eventstore import streams
+from fivefold.eventstore.idempotency import idempotency_hash
 from fivefold.games import commands, events, history
 from fivefold.games.history import LogEntry
 from fivefold.games.publish import public_event
@@ -79,7 +80,7 @@ GOLDEN = [
 
 @pytest.mark.parametrize(("event", "stored", "public"), GOLDEN)
 def test_an_event_keeps_its_bytes_and_its_public_form(event, stored, public):
-    assert history.encode(event) == bytes.fromhex(stored)
+    assert streams.encode(event) == bytes.fromhex(stored)
     assert history.decode_event(bytes.fromhex(stored)) == event
     start = (
         f'"type":"{type(event).__name__}","game":"g","version":2,"at":"2026-01-01T00:00:00.123Z"'
@@ -95,7 +96,7 @@ def test_every_type_of_event_is_pinned():
 
 def test_a_log_entry_and_an_account_keep_their_bytes():
     entry = LogEntry("g", 2, b"K", 5, "r", ("a",), True, events.ChallengeAccepted(AT, MARK, 1))
-    assert history.encode(entry) == bytes.fromhex(
+    assert streams.encode(entry) == bytes.fromhex(
         f"98 a167 02 c4014b 05 a172 91a161 c3 9403{START}01"
     )
     account = accounts.Account("p", "N", 5, sessions=(b"S",), banned=True)
@@ -112,7 +113,7 @@ def test_a_key_still_names_the_same_game_and_leaves_the_same_mark():
     cast = stores.cast("format-1")
     ann, guest, game = cast["players"]["ann"], cast["players"]["guest"], cast["games"]["paused"]
     assert ids.game_id(ann, [guest], "first", 2) == game
-    mark = ids.idempotency_hash(ann, game, "idle", queue.encode(commands.Hold((1, 3))))
+    mark = idempotency_hash(ann, game, "idle", commands.Hold((1, 3)))
     assert mark.hex() in (stores.FOLDER / "format-1" / "keys.jsonl").read_text()
 
 

@@ -1,24 +1,25 @@
 """Puts real games in a store with no service running: the real `decide`, books and commit."""
 
 import asyncio
+import dataclasses
 import itertools
 import secrets
-from collections import defaultdict
 from contextlib import AsyncExitStack
 
 from fivefold import dice, ids, times
 from fivefold.api.problems import Refusal
 from fivefold.eventstore import queue
-from fivefold.eventstore.commit import Fence, Refused, Writes, commit, read_fence
+from fivefold.eventstore.batch import Batch
+from fivefold.eventstore.cache import Cache
+from fivefold.eventstore.commit import Conflict, Fence, commit, read_fence
+from fivefold.eventstore.idempotency import idempotency_hash, new_key
 from fivefold.eventstore.queue import CommandBatch, QueuedCommand
 from fivefold.games.commands import Accept, Roll, Score, Start
 from fivefold.players import accounts
 from fivefold.players.accounts import Account
-from fivefold.store import keys
 from fivefold.store.opening import StoreSettings, open_store
 from fivefold.store.standings import Standings
-from fivefold_game.batch import Batch
-from fivefold_game.tables import Tables
+from fivefold_game.games import Games
 from fivefold_ranking.rebuild import rebuild
 
 
@@ -29,7 +30,7 @@ async def commit_beside_workers(store, partition, writes):
         new = Fence(fence.cursor + b" " + secrets.token_hex(4).encode())
         try:
             return await commit(store, partition, fence, new, writes)
-        except Refused:
+        except Conflict:
             continue
 
 
@@ -79,11 +80,11 @@ class Dealer:
 
     def send(self, game, player, command, key=None):
         """The game after the command. Raises `Refusal`."""
-        return self.run(self._play(game, lambda _table: [(player, command, key)]))
+        return self.run(self._play(game, lambda _game: [(player, command, key)]))
 
     def finish(self, game, totals=None, turns=None):
         """Accepts, and plays to the end or for some turns. `totals` are by seat, from 8 to 27."""
-        return self.run(self._play(game, lambda table: _moves(table, totals, turns)))
+        return self.run(self._play(game, lambda game: _moves(game, totals, turns)))
 
     def cheat(self, game):
         """Finishes a solo game as someone would who knows its seed."""
@@ -107,31 +108,27 @@ class Dealer:
         return [(row.player, row.score) for row in self.run(self.standings.board(name, 10**6)).rows]
 
     async def _play(self, game, script):
-        partition = ids.partition_of(game)
-        tables = Tables(self.store, partition, 1)
-        await tables.load([game])
-        key = keys.PARTITIONS[partition].challenges
-        pairs = await self.store.link.one(key, "HGETALL", key)
-        counts = zip(map(bytes.decode, pairs[::2]), map(int, pairs[1::2]), strict=True)
+        games = Games(self.store, ids.partition_of(game))
+        cache = Cache(self.store, games, 1)
+        await cache.load([game])
+        if game in cache.damage:
+            raise Refusal("internal", cache.damage[game])
         now = times.from_text(self.now) if self.now else self.store.clock.now()
-        batch = Batch(partition, now, tables.by_game, defaultdict(int, counts))
-        for player, command, key in script(tables.by_game[game]):
-            mark = ids.idempotency_hash(
-                player, game, key or secrets.token_hex(8), queue.encode(command)
-            )
-            order = QueuedCommand(0, game, player, mark, command, keyed=key is not None)
-            batch.take(CommandBatch("dealer", now + queue.COMMAND_LIFE_MS, [order]))
+        batch, state = Batch(games, cache, now), cache.states[game]
+        for number, (player, command, key) in enumerate(script(state)):
+            hashed = idempotency_hash(player, game, key or new_key(), command)
+            queued = [QueuedCommand(0, game, player, hashed, command, keyed=key is not None)]
+            if not number:
+                await games.prepare(queued, cache.states)
+            batch.take(CommandBatch("dealer", now + queue.COMMAND_LIFE_MS, queued))
             if (answer := batch.outcomes[-1][1]).code:
                 raise Refusal(answer.code, answer.body.decode())
-        made = batch.writes()
-        await commit_beside_workers(
-            self.store, partition, Writes(made.streams, made.entries, made.fields)
-        )
-        return tables.by_game[game].game
+        writes = dataclasses.replace(batch.writes(), messages=[], deadline=0)
+        await commit_beside_workers(self.store, games.partition, writes)
+        return state
 
 
-def _moves(table, totals, turns):
-    game = table.game
+def _moves(game, totals, turns):
     for seat in game.seats:
         if not seat.accepted:
             yield seat.player, Accept(), None
@@ -142,7 +139,7 @@ def _moves(table, totals, turns):
         if totals:
             box = next(box for box in game.rules.boxes if box not in seat.card)
             points = totals[game.turn] if box == "chance" else 0
-            yield seat.player, Roll(_entropy_for(table, box, points)), None
+            yield seat.player, Roll(_entropy_for(game, box, points)), None
         else:
             if not game.throws:
                 yield seat.player, Roll(secrets.token_hex(8)), None
@@ -153,26 +150,24 @@ def _moves(table, totals, turns):
         yield seat.player, Score(box, cross_off=True), None
 
 
-def _best_throws(table):
-    game = table.game
+def _best_throws(game):
     for box in game.rules.boxes:
-        tries = itertools.islice(_throws(table), 1000)
+        tries = itertools.islice(_throws(game), 1000)
         entropy, _ = max(tries, key=lambda throw, box=box: game.rules.points(throw[1])[box])
         yield game.players[0], Roll(entropy), None
         yield game.players[0], Score(box, cross_off=True), None
 
 
-def _entropy_for(table, box, points):
-    rules = table.game.rules
+def _entropy_for(game, box, points):
+    rules = game.rules
     return next(
         entropy
-        for entropy, faces in _throws(table)
+        for entropy, faces in _throws(game)
         if len(set(faces)) > 1 and rules.points(faces)[box] == points
     )
 
 
-def _throws(table):
+def _throws(game):
     """Whoever reads the store's seeds can pick dice, by trying entropy until they fall right."""
-    game = table.game
     for entropy in map(str, itertools.count()):
-        yield entropy, dice.throw_dice(table.seed, game.id, game.game_throws + 1, entropy, (), ())
+        yield entropy, dice.throw_dice(game.seed, game.id, game.game_throws + 1, entropy, (), ())

@@ -1,14 +1,66 @@
 """Builds the game service."""
 
-from fivefold.eventstore.consumer import Pace, consume
-from fivefold.store import leases
-from fivefold.store.opening import Store
-from fivefold_game.partition import Partition
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
+from functools import partial
+from typing import Any
 
-_PARCELS_PER_BATCH = 32
+from fivefold.eventstore import schedule
+from fivefold.eventstore.consumer import Consumer
+from fivefold.eventstore.sender import Sender, sending
+from fivefold.eventstore.worker import Worker
+from fivefold.runtime import logs
+from fivefold.runtime.process import stop
+from fivefold.store import leases
+from fivefold.store.errors import StoreError
+from fivefold.store.opening import Store
+from fivefold_game.games import Games
+from fivefold_game.report import report
+
+CACHED_GAMES = 20_000
+"""For a whole store; each partition gets its share."""
 
 
 async def serve(store: Store) -> None:
-    worker = leases.new_name()
-    partitions = [Partition(store, number, worker) for number in range(store.partitions)]
-    await consume(store, "game", worker, partitions, Pace(_PARCELS_PER_BATCH, eager=True))
+    name = leases.new_name()
+    workers = _workers(store, name)
+    consumer = Consumer(store, workers)
+
+    async def work_on(worker: Worker[Any, Any]) -> None:
+        with consumer.feeding(worker):
+            await schedule.fire(store, sender, worker.partition, worker.aggregate.when_due)
+
+    async with sending(store) as sender, asyncio.TaskGroup() as tasks:
+        tasks.create_task(consumer.run())
+        jobs = [partial(work_on, worker) for worker in workers]
+        await leases.work(store, "game", name, jobs, store.partitions)
+
+
+@asynccontextmanager
+async def sending_with_stand_in(store: Store) -> AsyncIterator[Sender]:
+    """For an operator's command: while no game service runs, this process handles the queues."""
+    workers = _workers(store, leases.new_name())
+    consumer = Consumer(store, workers)
+
+    async def stand_in() -> None:
+        while True:
+            with ExitStack() as feeding:
+                with suppress(StoreError):
+                    await store.clock.set()
+                    for worker in [] if await leases.workers(store, "game") else workers:
+                        feeding.enter_context(consumer.feeding(worker))
+                await asyncio.sleep(leases.HEARTBEAT_SECONDS)
+
+    tasks = [asyncio.create_task(stand_in()), asyncio.create_task(consumer.run())]
+    try:
+        async with sending(store) as sender:
+            yield sender
+    finally:
+        await stop(*tasks)
+
+
+def _workers(store: Store, name: str) -> list[Worker[Any, Any]]:
+    cached, reporter = CACHED_GAMES // store.partitions, partial(report, logs.debugging())
+    games = [Games(store, number) for number in range(store.partitions)]
+    return [Worker(store, aggregate, name, cached, reporter) for aggregate in games]

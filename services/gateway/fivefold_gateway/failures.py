@@ -3,8 +3,7 @@
 import structlog
 
 from fivefold.api.problems import Refusal
-from fivefold.store.errors import StoreDown
-from fivefold_gateway.dispatch import public_reason
+from fivefold.store.errors import StoreDown, public_reason
 
 log = structlog.get_logger()
 

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Callable
 
 from fivefold.api.coach import BOTS
+from fivefold.games import keys as game_keys
+from fivefold.players import keys as player_keys
 from fivefold.players.accounts import Account
 from fivefold.solver.tables import ValueTables
 from fivefold.store import keys
@@ -39,11 +41,11 @@ class Gateway:
         self.streams: set[Callable[[], None]] = set()
         """Each ends an open event stream or WebSocket, which would otherwise hold up a shutdown."""
         handlers = {
-            keys.replies_channel(self.dispatcher.name): self.dispatcher.take_answers,
-            keys.MOVES_CHANNEL: self.hub.moved,
+            self.dispatcher.channel: self.dispatcher.take_answers,
+            game_keys.MOVES_CHANNEL: self.hub.moved,
             keys.BOARDS_CHANNEL: self.hub.board_changed,
             keys.LISTS_CHANNEL: self.hub.lists_changed,
-            keys.ACCOUNTS_CHANNEL: self._account_changed,
+            player_keys.ACCOUNTS_CHANNEL: self._account_changed,
         }
         self._listener = Listener(store.link, handlers, self.dispatcher.listening, self._resumed)
 

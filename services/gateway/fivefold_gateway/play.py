@@ -1,23 +1,21 @@
 """The one path of a command, from HTTP and from a WebSocket alike."""
 
-import asyncio
-import secrets
-
 from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
-from fivefold.eventstore import queue
-from fivefold.eventstore.queue import Answer
+from fivefold.eventstore.idempotency import idempotency_hash, new_key
+from fivefold.eventstore.sender import Done
 from fivefold.games import history
-from fivefold.games.commands import Move, Start
+from fivefold.games import keys as game_keys
+from fivefold.games.commands import Challenge, Move, Start
 from fivefold.players import accounts
 from fivefold.store.opening import Store
-from fivefold_gateway.dispatch import Dispatcher, Done
+from fivefold_gateway.dispatch import Dispatcher
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.vitals import Vitals
 
 
 class Play:
-    """`move` and `start` give the command's mark, and call `done` when the answer comes."""
+    """`move` and `start` give the command's idempotency hash, and call `done` with its answer."""
 
     def __init__(
         self, store: Store, dispatcher: Dispatcher, limits: Limits, vitals: Vitals
@@ -56,35 +54,16 @@ class Play:
                     raise no_such("player among `opponents`")
                 if player in found[opponent].blocked:
                     raise Refusal("blocked", f"{opponent} takes no challenges from you.")
-        if self._vitals.nearly_full:
-            raise Refusal(
-                "unavailable", "The store is nearly full, so only running games go on.", 60
-            )
+        if isinstance(command, Challenge):
+            self._vitals.need_new_workers()
+        self._vitals.need_room()
 
     def _send(
         self, player: str, game: str, command: Start | Move, key: str, keyed: bool, done: Done
     ) -> bytes:
-        mark = ids.idempotency_hash(player, game, key, queue.encode(command))
-        self._dispatcher.send(game, player, mark, command, keyed, done)
-        return mark
-
-
-class Awaited:
-    """A `Done` for a caller who would rather await."""
-
-    def __init__(self) -> None:
-        self._future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
-
-    def __call__(self, answer: Answer) -> None:
-        if not self._future.done():
-            self._future.set_result(answer)
-
-    async def game(self) -> bytes:
-        """The game as JSON. Raises `Refusal`."""
-        answer = await self._future
-        if answer.code:
-            raise Refusal(answer.code, answer.body.decode())
-        return answer.body
+        hashed = idempotency_hash(player, game, key, command)
+        self._dispatcher.send(game_keys.home_of(game), game, player, hashed, command, keyed, done)
+        return hashed
 
 
 def game_named(store: Store, text: str) -> str:
@@ -92,7 +71,3 @@ def game_named(store: Store, text: str) -> str:
     if not store.holds(game):
         raise no_such("game")
     return game
-
-
-def new_key() -> str:
-    return secrets.token_hex(16)

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from fivefold.api.problems import Refusal
 from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
@@ -15,14 +16,28 @@ class Vitals:
     def __init__(self, store: Store) -> None:
         self.has_workers = False
         self.nearly_full = any(server.nearly_full for server in store.servers)
+        self._has_old_workers = store.format == 1
         self._store = store
+
+    def need_room(self) -> None:
+        if self.nearly_full:
+            raise Refusal(
+                "unavailable", "The store is nearly full, so only running games go on.", 60
+            )
+
+    def need_new_workers(self) -> None:
+        """For a command that a worker of format 1 would make a dead letter of."""
+        if self._has_old_workers:
+            raise Refusal("unavailable", "The site is being upgraded. Send it again in a moment.")
 
     async def run(self) -> None:
         empty_looks = 0
         while True:
             try:
                 await self._store.clock.set()
-                found = bool(await leases.workers(self._store, "game"))
+                workers = await leases.workers(self._store, "game")
+                self._has_old_workers = any(map(leases.is_old, workers))
+                found = bool(workers)
                 empty_looks = 0 if found else empty_looks + 1
                 self.has_workers = found or (self.has_workers and empty_looks < _EMPTY_LOOKS)
                 self.nearly_full = any(one.nearly_full for one in await servers(self._store.link))

@@ -2,7 +2,7 @@
 
 import secrets
 
-from fivefold.store import keys, signals
+from fivefold.store import keys
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
@@ -26,7 +26,7 @@ async def pause_live(store: Store, successor: keys.Generation) -> bool:
 
 async def switch_to(store: Store, generation: keys.Generation) -> bool:
     """False if the pause has run out."""
-    return await _step(store, "switch", generation, keys.BOARDS_CHANNEL, signals.EVERYTHING)
+    return await _step(store, "switch", generation, keys.BOARDS_CHANNEL, keys.EVERYTHING)
 
 
 async def abandon(store: Store, generation: keys.Generation) -> None:

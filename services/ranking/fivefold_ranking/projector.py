@@ -5,11 +5,12 @@ import asyncio
 import msgspec
 import structlog
 
-from fivefold.eventstore import projections
-from fivefold.eventstore.commit import Refused
+from fivefold.eventstore import projections, streams
+from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.projections import Changes
+from fivefold.eventstore.streams import Entry
 from fivefold.games import history
-from fivefold.games.history import Entry, LogEntry
+from fivefold.games.history import LogEntry
 from fivefold.players import accounts
 from fivefold.runtime import metrics
 from fivefold.store import keys
@@ -29,7 +30,7 @@ log = structlog.get_logger()
 async def apply(
     store: Store, generation: keys.Generation, name: str, checkpoint: int, entries: list[Entry]
 ) -> list[LogEntry]:
-    """Writes the changes and the new checkpoint as one step, or raises `Refused`."""
+    """Writes the changes and the new checkpoint as one step, or raises `Conflict`."""
     changes, taken = Changes(generation), []
     boards = []
     if name == projections.ACCOUNT_LOG:
@@ -47,7 +48,7 @@ async def apply(
         except (msgspec.DecodeError, ValueError, LookupError, OverflowError, OSError) as error:
             # One damaged entry must not stop every board. `fivefold audit` reports it.
             log.error("skipped a log entry", log=name, entry=entry_id.decode(), reason=str(error))
-    await changes.write(store, name, checkpoint, history.number_of(entries[-1][0]))
+    await changes.write(store, name, checkpoint, streams.number_of(entries[-1][0]))
     return taken
 
 
@@ -70,10 +71,10 @@ class Projector:
         self.cursor = None
 
     async def handle(self, entries: list[Entry]) -> None:
-        checkpoint = history.number_of(self.cursor or b"0-0")
+        checkpoint = streams.number_of(self.cursor or b"0-0")
         try:
             taken = await apply(self._store, self._generation, self._name, checkpoint, entries)
-        except Refused as refusal:
+        except Conflict as refusal:
             log.debug("batch refused; reading again", log=self._name, reason=str(refusal))
             self.forget()
             await asyncio.sleep(0.02)

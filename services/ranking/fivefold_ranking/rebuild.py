@@ -6,9 +6,8 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from fivefold.eventstore import projections
-from fivefold.eventstore.commit import Refused
-from fivefold.games import history
+from fivefold.eventstore import projections, streams
+from fivefold.eventstore.commit import Conflict
 from fivefold.store import keys
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
@@ -41,7 +40,7 @@ async def rebuild(store: Store, progress: Progress = lambda done, total: None) -
             await _catch_up(store, generation, reached, progress)
             if await generations.switch_to(store, generation):
                 return Rebuilt(generation.name, sum(reached.values()))
-    except Refused:
+    except Conflict:
         raise StoreError(_REPLACED) from None
     finally:
         # What cannot be cleared now is cleared by the next rebuild.
@@ -55,16 +54,16 @@ async def _catch_up(
 ) -> int:
     """Takes in all that the logs hold now, and says how many entries that was."""
     logs = projections.logs(store)
-    ends = await asyncio.gather(*(history.stream_end(store, log) for log in logs.values()))
+    ends = await asyncio.gather(*(streams.end(store, log) for log in logs.values()))
     before = sum(reached.values())
     # Accounts first: hiding a player costs least while there are no boards.
     for (name, log), end in reversed(list(zip(logs.items(), ends, strict=True))):
         while reached[name] < end:
-            entries = await history.read_stream(store, log, reached[name], ENTRIES_PER_BATCH)
+            entries = await streams.read(store, log, reached[name], ENTRIES_PER_BATCH)
             if not entries:
                 break
             await apply(store, generation, name, reached[name], entries)
-            reached[name] = history.number_of(entries[-1][0])
+            reached[name] = streams.number_of(entries[-1][0])
             done = sum(reached.values())
             progress(done, max(done, sum(ends)))
     return sum(reached.values()) - before

@@ -1,9 +1,9 @@
 """Builds the ranking service."""
 
 from fivefold.eventstore import projections
-from fivefold.eventstore.consumer import Pace, consume
 from fivefold.store import leases
 from fivefold.store.opening import Store
+from fivefold_ranking.consumer import Pace, consume
 from fivefold_ranking.projector import ENTRIES_PER_BATCH, Projector
 
 # Each write costs an fsync, during which the store commits no move.

@@ -25,6 +25,9 @@ RulesId = Annotated[str, Meta(max_length=64, examples=list(RULES))]
 Positions = Annotated[list[Annotated[int, Meta(ge=0, le=4)]], Meta(max_length=5)]
 Version = Annotated[int, Meta(ge=0, le=2**31)]
 TurnSeconds = Annotated[int, Meta(ge=1, le=366 * 24 * 3600)]
+ExpiresIn = Annotated[
+    int, Meta(ge=1, le=366 * 24 * 3600, description="Seconds until it is withdrawn, if unanswered.")
+]
 Entropy = Annotated[str, Meta(pattern="^[0-9a-fA-F]*$", max_length=64)]
 Line = Annotated[str, Meta(max_length=1024)]
 
@@ -46,12 +49,16 @@ class ChallengeBody(Body, kw_only=True):
     opponents: Annotated[list[Word], Meta(min_length=1, max_length=3)]
     turn_seconds: TurnSeconds | None = None
     practice: bool = False
+    expires_in: ExpiresIn | None = None
 
     def command(self) -> commands.Start:
         opponents = tuple(opponent.strip().lower() for opponent in self.opponents)
         if len(set(opponents)) < len(opponents):
             raise invalid("opponents", "names a player twice")
-        return commands.Start(rules_named(self.rules), opponents, self.practice, self.turn_seconds)
+        terms = (rules_named(self.rules), opponents, self.practice, self.turn_seconds)
+        if self.expires_in:
+            return commands.Challenge(*terms, self.expires_in)
+        return commands.Start(*terms)
 
 
 class MoveBody(Body, kw_only=True):

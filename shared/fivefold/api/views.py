@@ -39,7 +39,9 @@ class Seat(Struct, gc=False):
     result: Result | None
 
 
-class Game(Struct, gc=False):
+class Game(Struct, omit_defaults=True, gc=False):
+    """`expires_at` is there only if its challenge was sent with `expires_in`."""
+
     id: str
     rules: str
     practice: bool
@@ -51,6 +53,7 @@ class Game(Struct, gc=False):
     seed: str | None
     turn: Turn | None
     seats: list[Seat]
+    expires_at: str | None = None
 
 
 class Events(Struct):

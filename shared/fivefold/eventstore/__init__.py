@@ -1,1 +1,4 @@
-"""The event-sourcing engine. It knows no game, and imports no feature."""
+"""The event-sourcing engine. It knows no game, and imports no feature.
+
+Its five parts are `streams`, `worker`, `sender`, `subscription` and `schedule`.
+"""

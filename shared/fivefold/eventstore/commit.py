@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, field
 
 from fivefold.eventstore.dead_letters import DEAD_LETTERS_KEPT
-from fivefold.store import keys
+from fivefold.eventstore.partition import Partition
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
@@ -32,39 +32,49 @@ class Writes:
     """One for each of `streams`."""
     fields: dict[tuple[str, str | bytes], bytes] = field(default_factory=dict)
     """By hash and field name. An empty value deletes the field."""
+    members: dict[tuple[str, str], int | None] = field(default_factory=dict)
+    """Scores, by sorted set and member. None removes the member."""
     dead_letters: list[bytes] = field(default_factory=list)
     messages: list[tuple[str, bytes]] = field(default_factory=list)
     deadline: int = 0
     """The earliest deadline among the commands that were carried out."""
 
+    def append(self, stream: str, entry: bytes) -> None:
+        self.streams.append(stream)
+        self.entries.append(entry)
 
-class Refused(Exception):
+
+class Conflict(Exception):
     """Nothing was written. The text says what was expected and what was found."""
 
 
-async def read_fence(store: Store, partition: int) -> Fence:
-    key = keys.PARTITIONS[partition].cursor
-    return Fence(await store.link.one(key, "GET", key) or b"")
+async def read_fence(store: Store, partition: Partition) -> Fence:
+    return Fence(await store.link.one(partition.cursor, "GET", partition.cursor) or b"")
 
 
-async def commit(store: Store, partition: int, expected: Fence, new: Fence, writes: Writes) -> None:
-    link, home = store.link, keys.PARTITIONS[partition]
-    names = [home.cursor, home.commands, home.dead_letters, *writes.streams]
+async def commit(
+    store: Store, partition: Partition, expected: Fence, new: Fence, writes: Writes
+) -> None:
+    link = store.link
+    names = [partition.cursor, partition.commands, partition.dead_letters, *writes.streams]
     args: list[str | bytes | int] = [
-        *(expected.text, new.text, new.cursor, writes.deadline),
-        *(len(writes.entries), len(writes.fields), len(writes.dead_letters), DEAD_LETTERS_KEPT),
+        *(expected.text, new.text, new.cursor, writes.deadline, DEAD_LETTERS_KEPT),
+        *map(len, (writes.entries, writes.fields, writes.members, writes.dead_letters)),
         *writes.entries,
     ]
     for (key, name), value in writes.fields.items():
         names.append(key)
         args += (name, value)
+    for (key, member), score in writes.members.items():
+        names.append(key)
+        args += (member, b"" if score is None else score)
     args += writes.dead_letters
     if not link.replicas:
         for message in writes.messages:
             args += message
-    if refusal := await link.run(_COMMIT, names, args, confirmed=True):
-        raise Refused(refusal.decode(errors="replace"))
+    if conflict := await link.run(_COMMIT, names, args, confirmed=True):
+        raise Conflict(conflict.decode(errors="replace"))
     if link.replicas:
         await asyncio.gather(
-            *(link.one(home.cursor, "PUBLISH", *message) for message in writes.messages)
+            *(link.one(partition.cursor, "PUBLISH", *message) for message in writes.messages)
         )

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from fivefold.store import keys
+from fivefold.eventstore.partition import Partition
 from fivefold.store.opening import Store
 
 DEAD_LETTERS_KEPT = 1000
@@ -21,20 +21,20 @@ def encode(at: int, reason: str, content: bytes) -> bytes:
     return msgspec.msgpack.encode(DeadLetter(at, reason[:500], content[:MAX_CONTENT_BYTES]))
 
 
-async def read(store: Store, partition: int) -> dict[str, DeadLetter]:
+async def read(store: Store, partition: Partition) -> dict[str, DeadLetter]:
     """By their entry ids, oldest first."""
-    key = keys.PARTITIONS[partition].dead_letters
+    key = partition.dead_letters
     return {
         entry.decode(): msgspec.msgpack.decode(fields[1], type=DeadLetter)
         for entry, fields in await store.link.one(key, "XRANGE", key, "-", "+")
     }
 
 
-async def count(store: Store, partition: int) -> int:
-    key = keys.PARTITIONS[partition].dead_letters
+async def count(store: Store, partition: Partition) -> int:
+    key = partition.dead_letters
     return int(await store.link.one(key, "XLEN", key))
 
 
-async def discard(store: Store, partition: int, entries: list[str]) -> int:
-    key = keys.PARTITIONS[partition].dead_letters
+async def discard(store: Store, partition: Partition, entries: list[str]) -> int:
+    key = partition.dead_letters
     return int(await store.link.one(key, "XDEL", key, *entries)) if entries else 0

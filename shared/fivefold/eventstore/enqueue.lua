@@ -1,6 +1,6 @@
 #!lua
--- Queues a parcel of commands, unless the queue is too long.
--- KEYS: commands, cursor. ARGV: limit, count, parcel.
+-- Queues a batch of commands, unless the queue is too long.
+-- KEYS: commands, cursor. ARGV: limit, count, batch.
 if redis.call('XLEN', KEYS[1]) >= tonumber(ARGV[1]) then
   return 0
 end

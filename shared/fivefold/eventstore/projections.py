@@ -9,8 +9,11 @@ from typing import NamedTuple, Self, cast
 import msgspec
 
 from fivefold.api.views import InboxKind
-from fivefold.eventstore.commit import Refused
-from fivefold.store import keys, signals
+from fivefold.eventstore.commit import Conflict
+from fivefold.games import keys as game_keys
+from fivefold.games import signals
+from fivefold.players import keys as player_keys
+from fivefold.store import keys
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
@@ -65,8 +68,10 @@ def game_of(row: str) -> str:
 
 def logs(store: Store) -> dict[str, str]:
     """The streams that projections are made from, by the name of their checkpoint."""
-    partitions = {str(number): keys.PARTITIONS[number].log for number in range(store.partitions)}
-    return partitions | {ACCOUNT_LOG: keys.ACCOUNT_LOG}
+    partitions = {
+        str(number): game_keys.PARTITIONS[number].log for number in range(store.partitions)
+    }
+    return partitions | {ACCOUNT_LOG: player_keys.ACCOUNT_LOG}
 
 
 async def live_generation(store: Store) -> keys.Generation:
@@ -86,7 +91,7 @@ class Changes:
 
     def __init__(self, generation: keys.Generation) -> None:
         self.generation = generation
-        self.lists: signals.Lists = []
+        self.lists: signals.Seated = []
         self._board_count: int | str = ""
         self._changes: list[tuple[object, ...]] = []
         fixed = (
@@ -118,7 +123,7 @@ class Changes:
         self._changes += [("show", *self._board(board), player) for board in boards]
 
     async def write(self, store: Store, log: str, expected: int, checkpoint: int) -> None:
-        """Raises `Refused`, and writes nothing, if the checkpoint is not the expected one."""
+        """Raises `Conflict`, and writes nothing, if the checkpoint is not the expected one."""
         args = (
             *(self.generation.name, log, expected, checkpoint),
             *(msgspec.json.encode(self._changes), self._board_count),
@@ -126,7 +131,7 @@ class Changes:
             signals.encode(self.lists) if self.lists else b"",
         )
         if refusal := await store.link.run(_PROJECT, list(self._keys), args):
-            raise Refused(refusal.decode(errors="replace"))
+            raise Conflict(refusal.decode(errors="replace"))
 
     def _key(self, key: str) -> int:
         return self._keys.setdefault(key, len(self._keys) + 1)

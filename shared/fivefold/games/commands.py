@@ -53,5 +53,19 @@ class Reseed(_Command, tag=9, frozen=True):
     """An operator's command, from no player."""
 
 
+class Challenge(Start, tag=10, frozen=True):
+    """One that expires. It has a tag of its own because format 1 would ignore the new field."""
+
+    expires_in: int = 0
+
+
+class StartDuel(Start, tag=11, frozen=True):
+    """The server's own: a challenge that is sent and accepted at once, whatever the limit."""
+
+
+class Expire(_Command, tag=12, frozen=True):
+    """The schedule's command, from no player."""
+
+
 Move = Accept | Decline | Roll | Hold | Score | Forfeit | Claim
-Command = Start | Move | Reseed
+Command = Start | Challenge | StartDuel | Move | Reseed | Expire

@@ -7,15 +7,18 @@ from fivefold.api.events import Result
 from fivefold.api.problems import Refusal, no_such
 from fivefold.games.commands import (
     Accept,
+    Challenge,
     Claim,
     Command,
     Decline,
+    Expire,
     Forfeit,
     Hold,
     Reseed,
     Roll,
     Score,
     Start,
+    StartDuel,
 )
 from fivefold.games.events import (
     BoxScored,
@@ -67,6 +70,8 @@ def decide(game: Game, command: Command, context: Context) -> list[Event]:
         if game.ended:
             raise Refusal("not_playing", f"The game is {game.status}; it needs no seed.")
         return [DiceReseeded(at, context.idempotency_hash, context.seed, context.next_commitment)]
+    if isinstance(command, Expire):
+        return _expire(game, at, context)
 
     if context.player not in game.players:
         raise Refusal("not_a_player", "You have no seat in this game; you can only watch it.")
@@ -100,28 +105,44 @@ def counts_toward_limit(game: Game) -> bool:
     return len(game.players) > 2 and game.status == "challenged"
 
 
-def _start(command: Start, context: Context) -> list[Event]:
-    if context.player in command.opponents:
-        raise Refusal("self_challenge", "You cannot challenge yourself. Start a solo game instead.")
-    if command.opponents and context.open_challenges >= MAX_CHALLENGES:
-        duel = len(command.opponents) == 1
+def check_limit(open_challenges: int, opponents: int) -> None:
+    if open_challenges >= MAX_CHALLENGES:
+        duel = opponents == 1
         what = "active challenges with this player" if duel else "unanswered table invitations"
         raise Refusal(
             "too_many_challenges",
             f"You already have {MAX_CHALLENGES} {what}. Finish or decline one first.",
         )
-    opening = ChallengeSent if command.opponents else GameStarted
-    return [
-        opening(
-            context.now,
-            context.idempotency_hash,
-            command.rules,
-            (context.player, *command.opponents),
-            command.practice,
-            command.turn_seconds,
-            dice.commitment(context.seed),
-        )
-    ]
+
+
+def _start(command: Start, context: Context) -> list[Event]:
+    if context.player in command.opponents:
+        raise Refusal("self_challenge", "You cannot challenge yourself. Start a solo game instead.")
+    if command.opponents and not isinstance(command, StartDuel):
+        check_limit(context.open_challenges, len(command.opponents))
+    players, at, hashed = (
+        (context.player, *command.opponents),
+        context.now,
+        context.idempotency_hash,
+    )
+    commitment = dice.commitment(context.seed)
+    terms = (command.rules, players, command.practice, command.turn_seconds, commitment)
+    if not command.opponents:
+        return [GameStarted(at, hashed, *terms)]
+    if isinstance(command, StartDuel):
+        accepted = ChallengeAccepted(at, b"", 1)
+        return [ChallengeSent(at, hashed, *terms), accepted, GameStarted(at, b"", *terms)]
+    expires_at = at + command.expires_in * 1000 if isinstance(command, Challenge) else None
+    return [ChallengeSent(at, hashed, *terms, expires_at)]
+
+
+def _expire(game: Game, at: int, context: Context) -> list[Event]:
+    """It is the challenger's decline, since released clients know no other ending."""
+    if game.due_at is None:
+        raise Refusal("not_challenged", f"The game is {game.status}, and does not expire.")
+    if at < game.due_at:
+        raise Refusal("too_early", f"The challenge stands until {times.to_text(game.due_at)}.")
+    return [ChallengeDeclined(at, context.idempotency_hash, 0, context.seed)]
 
 
 def _answer(
@@ -131,6 +152,8 @@ def _answer(
         raise Refusal("not_challenged", f"The game is {game.status}; it waits for no answer.")
     if isinstance(command, Decline):
         return [ChallengeDeclined(at, context.idempotency_hash, seat, context.seed)]
+    if game.due_at is not None and at >= game.due_at:
+        raise Refusal("not_challenged", "The challenge has expired. Ask for a new one.")
     if game.seats[seat].accepted:
         raise Refusal("not_challenged", "You have already accepted. Wait for the others.")
     events: list[Event] = [ChallengeAccepted(at, context.idempotency_hash, seat)]

@@ -154,4 +154,5 @@ def view(game: Game) -> views.Game:
             )
             for seat in game.seats
         ],
+        times.to_text(game.expires_at) if game.expires_at else None,
     )

@@ -10,6 +10,7 @@ from fivefold.games.events import (
     BoxScored,
     ChallengeAccepted,
     ChallengeDeclined,
+    ChallengeSent,
     DiceHeld,
     DiceReseeded,
     DiceRolled,
@@ -46,6 +47,7 @@ class Game(Struct, gc=False):
     players: tuple[str, ...] = ()
     practice: bool = False
     turn_seconds: int | None = None
+    expires_at: int | None = None
     commitment: bytes = b""
     revealed_seed: bytes | None = None
     seats: list[Seat] = []
@@ -69,6 +71,11 @@ class Game(Struct, gc=False):
     @property
     def deadline(self) -> int | None:
         return self.turn_began + self.turn_seconds * 1000 if self.turn_seconds else None
+
+    @property
+    def due_at(self) -> int | None:
+        """When the server has to act by itself."""
+        return self.expires_at if self.status == "challenged" else None
 
     def card_is_full(self, seat: Seat) -> bool:
         return len(seat.card) == len(self.rules.boxes)
@@ -128,6 +135,8 @@ def _open(game: Game, event: Opening) -> None:
     if isinstance(event, GameStarted):
         game.status = "playing"
         game.turn_began = event.at
+    elif isinstance(event, ChallengeSent):
+        game.expires_at = event.expires_at
 
 
 def _fill_box(seat: Seat, event: BoxScored) -> None:

@@ -14,8 +14,9 @@ from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
 from fivefold.api.views import Player
 from fivefold.players import index as player_index
+from fivefold.players import keys as player_keys
 from fivefold.players import logins
-from fivefold.store import identity, keys
+from fivefold.store import identity
 from fivefold.store.link import Request, Script
 from fivefold.store.opening import Store
 
@@ -103,7 +104,7 @@ async def get_many(store: Store, players: Iterable[str]) -> dict[str, Account]:
     wanted = [player for player in dict.fromkeys(players) if ids.is_player_id(player)]
     if not wanted:
         return {}
-    records = await store.link.one(keys.ACCOUNTS, "HMGET", keys.ACCOUNTS, *wanted)
+    records = await store.link.one(player_keys.ACCOUNTS, "HMGET", player_keys.ACCOUNTS, *wanted)
     return {player: decode(raw) for player, raw in zip(wanted, records, strict=True) if raw}
 
 
@@ -125,7 +126,9 @@ async def by_login(store: Store, login: str) -> Account | None:
     Accounts from format 1 may differ only in spelling. Each then answers to its own spelling, and
     none to a third.
     """
-    player = await store.link.one(keys.LOGINS, "HGET", keys.LOGINS, logins.fold(login))
+    player = await store.link.one(
+        player_keys.LOGINS, "HGET", player_keys.LOGINS, logins.fold(login)
+    )
     if player:
         return await get(store, player.decode())
     found = await spelled_like(store, login)
@@ -151,7 +154,9 @@ async def change(store: Store, player: str, edit: Callable[[Account], Account]) 
     """Applies `edit`, again if it lost a race. It may raise `Refusal` to change nothing."""
     while True:
         # Confirmed, since this may be a retry that finds its own unreplicated change.
-        record = await store.link.one(keys.ACCOUNTS, "HGET", keys.ACCOUNTS, player, confirmed=True)
+        record = await store.link.one(
+            player_keys.ACCOUNTS, "HGET", player_keys.ACCOUNTS, player, confirmed=True
+        )
         if not record:
             raise no_such("player")
         old = decode(record)
@@ -170,17 +175,19 @@ async def sign_in_bot(store: Store, player: str, name: str) -> str:
 
 async def leaving(store: Store, erased_before: int) -> list[str]:
     """Erased players whose open games may not all have been ended yet."""
-    request = ("ZRANGE", keys.LEAVING, "-inf", erased_before, "BYSCORE", "LIMIT", 0, 100)
-    return [player.decode() for player in await store.link.one(keys.LEAVING, *request)]
+    request = ("ZRANGE", player_keys.LEAVING, "-inf", erased_before, "BYSCORE", "LIMIT", 0, 100)
+    return [player.decode() for player in await store.link.one(player_keys.LEAVING, *request)]
 
 
 async def has_left(store: Store, player: str) -> None:
-    await store.link.one(keys.LEAVING, "ZREM", keys.LEAVING, player)
+    await store.link.one(player_keys.LEAVING, "ZREM", player_keys.LEAVING, player)
 
 
 async def walk_records(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
     """Every stored record by its player, in pages. Some may come twice."""
-    async for pairs in store.link.pages(keys.ACCOUNTS, ("HSCAN", keys.ACCOUNTS), ("COUNT", 1000)):
+    async for pairs in store.link.pages(
+        player_keys.ACCOUNTS, ("HSCAN", player_keys.ACCOUNTS), ("COUNT", 1000)
+    ):
         yield dict(zip(pairs[::2], pairs[1::2], strict=True))
 
 
@@ -191,19 +198,23 @@ async def index(store: Store, restored: Iterable[Account]) -> None:
     requests: list[Request] = []
     for account in restored:
         name, email = _logins(account)
-        requests += [("HSET", keys.LOGINS, login, account.id) for login in (name, email) if login]
+        requests += [
+            ("HSET", player_keys.LOGINS, login, account.id) for login in (name, email) if login
+        ]
         if name:
-            requests.append(("ZADD", keys.NAMES, 0, f"{name}\0{account.id}"))
+            requests.append(("ZADD", player_keys.NAMES, 0, f"{name}\0{account.id}"))
         if account.hidden:
             hiding = encode(AccountChange(account.id, True))
-            requests.append(("XADD", keys.ACCOUNT_LOG, "0-*", "e", hiding))
-    await store.link.read(keys.ACCOUNTS, requests)
+            requests.append(("XADD", player_keys.ACCOUNT_LOG, "0-*", "e", hiding))
+    await store.link.read(player_keys.ACCOUNTS, requests)
 
 
 async def refresh_index(store: Store, players: Sequence[str]) -> None:
     """Makes these players' entries in the index match their records, also if those are changing."""
     while players:
-        records = await store.link.one(keys.ACCOUNTS, "HMGET", keys.ACCOUNTS, *players)
+        records = await store.link.one(
+            player_keys.ACCOUNTS, "HMGET", player_keys.ACCOUNTS, *players
+        )
         rows = []
         for player, record in zip(players, records, strict=True):
             # A damaged record is for the audit to report, and holds up no other.
@@ -236,13 +247,19 @@ async def _write(store: Store, expected: bytes, old: Account | None, new: Accoun
     (old_name, old_email), (name, email) = _logins(old), _logins(new)
     shows = (old.name, old.hidden) != (new.name, new.hidden) if old else new.hidden
     erased = new.erased and not (old and old.erased)
-    names = [keys.ACCOUNTS, keys.LOGINS, keys.NAMES, keys.ACCOUNT_LOG, keys.LEAVING]
-    names += [keys.PLAYER_INDEX, keys.INDEXED_PLAYERS]
+    names = [
+        player_keys.ACCOUNTS,
+        player_keys.LOGINS,
+        player_keys.NAMES,
+        player_keys.ACCOUNT_LOG,
+        player_keys.LEAVING,
+    ]
+    names += [player_keys.PLAYER_INDEX, player_keys.INDEXED_PLAYERS]
     args: list[str | bytes | int] = [
         *(new.id, expected, encode(new), old_name, name, old_email, email),
         encode(AccountChange(new.id, new.hidden)) if shows else b"",
         store.clock.now() if erased else b"",
-        keys.ACCOUNTS_CHANNEL,
+        player_keys.ACCOUNTS_CHANNEL,
         *map(player_index.pack, (_entries(new), _claims(old, new))),
     ]
     while fault := await store.link.run(_ACCOUNT, names, args, confirmed=True):

@@ -6,8 +6,8 @@ players can share one. A hash lists each player's entries, so removing them need
 
 from collections.abc import Iterable, Sequence
 
+from fivefold.players import keys as player_keys
 from fivefold.players import lookalikes, spelling
-from fivefold.store import keys
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
@@ -48,7 +48,9 @@ def player_of(member: bytes) -> str:
 
 async def holders(store: Store, entry: str) -> list[str]:
     span = (f"[{entry}\0", f"({entry}\1", "BYLEX", "LIMIT", 0, _MAX_HOLDERS)
-    members = await store.link.one(keys.PLAYER_INDEX, "ZRANGE", keys.PLAYER_INDEX, *span)
+    members = await store.link.one(
+        player_keys.PLAYER_INDEX, "ZRANGE", player_keys.PLAYER_INDEX, *span
+    )
     return list(map(player_of, members))
 
 
@@ -57,10 +59,12 @@ async def put(store: Store, rows: Iterable[tuple[str, bytes, list[str]]]) -> lis
     args: list[str | bytes] = []
     for player, record, listed in rows:
         args += (player, record, pack(listed))
-    names = [keys.ACCOUNTS, keys.PLAYER_INDEX, keys.INDEXED_PLAYERS]
+    names = [player_keys.ACCOUNTS, player_keys.PLAYER_INDEX, player_keys.INDEXED_PLAYERS]
     return [player.decode() for player in await store.link.run(_PUT, names, args, confirmed=True)]
 
 
 async def drop_unlisted(store: Store, members: Sequence[bytes]) -> None:
     """Removes those of the members that their player's list does not have."""
-    await store.link.run(_SWEEP, [keys.PLAYER_INDEX, keys.INDEXED_PLAYERS], members, confirmed=True)
+    await store.link.run(
+        _SWEEP, [player_keys.PLAYER_INDEX, player_keys.INDEXED_PLAYERS], members, confirmed=True
+    )

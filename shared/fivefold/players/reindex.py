@@ -1,7 +1,7 @@
 """Makes the index of players match the accounts."""
 
 from fivefold.players import accounts, index
-from fivefold.store import keys
+from fivefold.players import keys as player_keys
 from fivefold.store.opening import Store
 
 # One script takes a page, and the store serves nobody else meanwhile.
@@ -11,17 +11,19 @@ _PAGE = 200
 async def reindex(store: Store) -> None:
     """It may be repeated or interrupted, and people may register and leave while it runs."""
     link = store.link
-    async for pairs in link.pages(keys.ACCOUNTS, ("HSCAN", keys.ACCOUNTS), ("COUNT", _PAGE)):
+    async for pairs in link.pages(
+        player_keys.ACCOUNTS, ("HSCAN", player_keys.ACCOUNTS), ("COUNT", _PAGE)
+    ):
         await accounts.refresh_index(store, _players(pairs))
 
-    listed = keys.INDEXED_PLAYERS
+    listed = player_keys.INDEXED_PLAYERS
     async for pairs in link.pages(listed, ("HSCAN", listed), ("COUNT", _PAGE)):
         players = _players(pairs)
-        exist = await link.read(listed, [("HEXISTS", keys.ACCOUNTS, one) for one in players])
+        exist = await link.read(listed, [("HEXISTS", player_keys.ACCOUNTS, one) for one in players])
         gone = [player for player, exists in zip(players, exist, strict=True) if not exists]
         await accounts.refresh_index(store, gone)
 
-    members = keys.PLAYER_INDEX
+    members = player_keys.PLAYER_INDEX
     async for pairs in link.pages(members, ("ZSCAN", members), ("COUNT", 5 * _PAGE)):
         await index.drop_unlisted(store, pairs[::2])
 

@@ -3,8 +3,8 @@
 import re
 
 from fivefold.players import accounts, index, logins, spelling
+from fivefold.players import keys as player_keys
 from fivefold.players.accounts import Account
-from fivefold.store import keys
 from fivefold.store.opening import Store
 
 # No UTF-8 has this byte. It ends a range, and it begins a cursor that is among the words.
@@ -26,14 +26,14 @@ async def search(
     rows: list[tuple[bytes, Account]] = []
     unread: bytes | None = None
     if not after.startswith(_PAST):
-        members = await _members(store, keys.NAMES, start, after, limit + 1)
+        members = await _members(store, player_keys.NAMES, start, after, limit + 1)
         rows, after = await _with_accounts(store, members), _PAST
         unread = members[-1] if len(members) > limit else None
     if word and not unread:
         for _ in range(_MOST_READS):
             count = 2 * limit + 10
             prefix = f"{index.WORD}:{word}"
-            members = await _members(store, keys.PLAYER_INDEX, prefix, after[1:], count)
+            members = await _members(store, player_keys.PLAYER_INDEX, prefix, after[1:], count)
             for member, account in await _with_accounts(store, members):
                 if member == _place_among_words(account, start, word):
                     rows.append((_PAST + member, account))
@@ -51,7 +51,9 @@ async def guests_named(store: Store, typed: str) -> list[Account]:
         return []
     found: dict[str, Account] = {}
     options = ("MATCH", f"{match[1]}*", "COUNT", 2000)
-    async for pairs in store.link.pages(keys.ACCOUNTS, ("HSCAN", keys.ACCOUNTS), options):
+    async for pairs in store.link.pages(
+        player_keys.ACCOUNTS, ("HSCAN", player_keys.ACCOUNTS), options
+    ):
         found |= {account.id: account for account in map(accounts.decode, pairs[1::2])}
     return [account for account in found.values() if account.guest]
 

@@ -54,3 +54,22 @@ def configure(service: str, level: str = "info", form: str = "auto") -> None:
 def debugging() -> bool:
     """Lets a hot path skip building a line that nobody would see."""
     return bool(structlog.get_logger().is_enabled_for(logging.DEBUG))
+
+
+class Complaint:
+    """A warning from a loop that keeps trying. It is logged again only when its reason changes."""
+
+    def __init__(self, event: str, **fields: object) -> None:
+        self._event, self._fields = event, fields
+        self._reason: str | None = None
+
+    def make(self, error: Exception, expected: type | tuple[type, ...] = Exception) -> None:
+        """An error that is not `expected` comes with its traceback."""
+        if str(error) != self._reason:
+            self._reason = str(error)
+            trace = None if isinstance(error, expected) else error
+            logger = structlog.get_logger()
+            logger.warning(self._event, **self._fields, reason=self._reason, exc_info=trace)
+
+    def withdraw(self) -> None:
+        self._reason = None

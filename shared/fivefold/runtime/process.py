@@ -21,6 +21,13 @@ def run_service(service: Coroutine[Any, Any, None]) -> None:
     uvloop.run(_until_stopped(service))
 
 
+async def stop(*tasks: asyncio.Task[Any]) -> None:
+    """Cancels them, and waits until they have cleaned up."""
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks)
+
+
 async def _until_stopped(service: Coroutine[Any, Any, None]) -> None:
     loop, task = asyncio.get_running_loop(), asyncio.create_task(service)
     stopping = asyncio.Event()
@@ -36,7 +43,6 @@ async def _until_stopped(service: Coroutine[Any, Any, None]) -> None:
         loop.add_reader(lifeline, orphaned)
     task.add_done_callback(lambda _: stopping.set())
     await stopping.wait()
-    task.cancel()
-    await asyncio.wait([task])
+    await stop(task)
     if not task.cancelled():
         task.result()

@@ -14,8 +14,8 @@ MISSING = (
 
 
 def names(partitions: int) -> list[str]:
-    homes = [keys.ACCOUNTS, *(home.log for home in keys.PARTITIONS[:partitions])]
-    return [keys.beside(key, "anchor") for key in homes]
+    tags = ["a", "i", *(f"p{number}" for number in range(partitions))]
+    return [f"fivefold:{{{tag}}}:anchor" for tag in tags]
 
 
 async def drop(link: Link, partitions: int) -> None:

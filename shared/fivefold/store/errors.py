@@ -23,3 +23,9 @@ class StoreDown(StoreError):
 
 class Damaged(StoreError):
     """Something stored cannot be read."""
+
+
+def public_reason(error: StoreError) -> str:
+    """What a client may know of a store's trouble: never its address."""
+    known = isinstance(error, StoreDown) and error.explained
+    return f"{error if known else 'The store cannot be reached.'} Send it again in a moment."

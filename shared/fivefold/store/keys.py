@@ -1,9 +1,7 @@
-"""The name of every Redis key and channel.
+"""The keys and channels that belong to no feature. Each feature names its own.
 
 Keys that one script touches share a hash tag, so they share a Cluster slot.
 """
-
-from fivefold import ids
 
 META = "fivefold:{meta}:store"
 MISSED = "fivefold:{meta}:missed"
@@ -27,51 +25,6 @@ def barrier(key: str) -> str:
 def absent(key: str) -> str:
     """Never written. Naming it makes a Cluster refuse a whole script while its slot is moving."""
     return beside(key, "absent")
-
-
-# A partition
-
-
-class Partition:
-    def __init__(self, number: int) -> None:
-        prefix = f"fivefold:{{p{number}}}"
-        self.cursor = f"{prefix}:cursor"
-        self.commands = f"{prefix}:commands"
-        self.log = f"{prefix}:log"
-        self.seeds = f"{prefix}:seeds"
-        self.challenges = f"{prefix}:challenges"
-        self.dead_letters = f"{prefix}:dead"
-        self.game_prefix = f"{prefix}:game:"
-        self.idle_marks_prefix = f"{prefix}:idle:"
-
-
-PARTITIONS = tuple(Partition(number) for number in range(ids.MAX_PARTITIONS))
-ANY_GAME = "fivefold:{p*}:game:*"
-ANY_OF_A_PARTITION = "fivefold:{p*}:*"
-
-
-def game(game_id: str) -> str:
-    return PARTITIONS[ids.partition_of(game_id)].game_prefix + game_id
-
-
-def game_in(key: str) -> str:
-    return key.partition(":game:")[2]
-
-
-def no_op_keys(game_id: str) -> str:
-    return PARTITIONS[ids.partition_of(game_id)].idle_marks_prefix + game_id
-
-
-# Accounts
-
-ACCOUNTS = "fivefold:{a}:accounts"
-LOGINS = "fivefold:{a}:logins"
-NAMES = "fivefold:{a}:names"
-ACCOUNT_LOG = "fivefold:{a}:log"
-LEAVING = "fivefold:{a}:leaving"
-PLAYER_INDEX = "fivefold:{a}:index"
-INDEXED_PLAYERS = "fivefold:{a}:indexed"
-ACCOUNT_KEYS = (ACCOUNTS, LOGINS, NAMES, ACCOUNT_LOG, LEAVING, PLAYER_INDEX, INDEXED_PLAYERS)
 
 
 # Keys that expire
@@ -133,11 +86,10 @@ class Generation:
 
 # Channels
 
-MOVES_CHANNEL = "fivefold:moves"
 BOARDS_CHANNEL = "fivefold:boards"
+EVERYTHING = b"*"
 LISTS_CHANNEL = "fivefold:lists"
-ACCOUNTS_CHANNEL = "fivefold:accounts"
 
 
-def replies_channel(gateway: str) -> str:
-    return f"fivefold:replies:{gateway}"
+def replies_channel(sender: str) -> str:
+    return f"fivefold:replies:{sender}"

@@ -3,20 +3,34 @@
 Leases only spare wasted work. Two workers on one partition are harmless: every write is fenced.
 """
 
+import asyncio
 import os
 import re
 import secrets
 import socket
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
+from typing import Any
 
+import structlog
+
+from fivefold.runtime.logs import Complaint
+from fivefold.runtime.process import stop
 from fivefold.store import keys
+from fivefold.store.errors import StoreError
 from fivefold.store.link import Script
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
+
+Job = Callable[[], Coroutine[Any, Any, None]]
+"""The work on one partition or log. It runs until it is cancelled."""
 
 HEARTBEAT_SECONDS = 0.5
 LEASE_MS = 2500
 
 _HEARTBEAT = Script(__file__, "heartbeat")
+
+log = structlog.get_logger()
 
 
 def new_name() -> str:
@@ -29,8 +43,38 @@ def is_old(name: str) -> bool:
     return not re.search(r"\.f\d+$", name)
 
 
-def owner(partition: int, workers: list[str]) -> str | None:
-    return workers[partition % len(workers)] if workers else None
+def owner(store: Store, job: int, workers: list[str], *, new: bool = False) -> str | None:
+    """Jobs are dealt in turn. A worker of format 1 gets no `new` job, nor any once upgraded."""
+    if new or store.format > 1:
+        workers = [name for name in workers if not is_old(name)]
+    return workers[job % len(workers)] if workers else None
+
+
+async def work(store: Store, service: str, worker: str, jobs: Sequence[Job], old_jobs: int) -> None:
+    """Runs this worker's share of the jobs until cancelled. Format 1 has the first `old_jobs`."""
+    running: dict[int, asyncio.Task[None]] = {}
+    share: list[int] | None = None
+    complaint = Complaint("cannot renew its lease")
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                try:
+                    await store.clock.set()
+                    live = await renew(store, service, worker)
+                    complaint.withdraw()
+                except StoreError as error:
+                    complaint.make(error)
+                else:
+                    owners = [owner(store, n, live, new=n >= old_jobs) for n in range(len(jobs))]
+                    if share != (share := [n for n, one in enumerate(owners) if one == worker]):
+                        log.info("took its share", worker=worker, streams=share, workers=len(live))
+                        if lost := [running.pop(n) for n in running.keys() - share]:
+                            await stop(*lost)
+                        running |= {n: tasks.create_task(jobs[n]()) for n in share - running.keys()}
+                await asyncio.sleep(HEARTBEAT_SECONDS)
+    finally:
+        with suppress(StoreError):
+            await leave(store, service, worker)
 
 
 async def renew(store: Store, service: str, worker: str) -> list[str]:

@@ -1,15 +1,9 @@
-"""Pub/sub messages. They are hints that something changed; the streams are the truth.
-
-On the boards channel a message is a board's name, or `*` for all projections. On the accounts
-channel it is a player's id.
-"""
+"""Listens for change signals. They are only hints; the streams are the truth."""
 
 import asyncio
 from collections.abc import Callable, Mapping
 
-import msgspec
 import structlog
-from msgspec import Struct
 from redis.asyncio.connection import Connection
 from redis.exceptions import RedisError, ResponseError
 
@@ -17,29 +11,10 @@ from fivefold.store import keys
 from fivefold.store.errors import StoreError
 from fivefold.store.link import Link, ask_run_id, refusal_of
 
-EVERYTHING = b"*"
-
 _PING_SECONDS = 1.0
 _MISSED_PINGS = 3
 
 log = structlog.get_logger()
-
-
-class Moves(Struct, array_like=True, gc=False):
-    """What one commit touched."""
-
-    games: list[str] = []
-    turns: list[tuple[str, tuple[str, ...]]] = []
-    """Games that began, ended or passed the turn, with their players."""
-    finished: bool = False
-
-
-Lists = list[tuple[str, tuple[str, ...]]]
-"""Games whose entries in their players' lists and inboxes changed."""
-
-encode = msgspec.msgpack.Encoder().encode
-decode_moves = msgspec.msgpack.Decoder(Moves).decode
-decode_lists = msgspec.msgpack.Decoder(Lists).decode
 
 
 class Listener:
@@ -50,7 +25,7 @@ class Listener:
         link: Link,
         handlers: Mapping[str, Callable[[bytes], None]],
         listening: asyncio.Event,
-        resumed: Callable[[], None],
+        resumed: Callable[[], None] = lambda: None,
     ) -> None:
         self.listening = listening
         self._link = link
@@ -105,7 +80,7 @@ class Listener:
                 try:
                     self._handlers[message[0]](message[1])
                 except Exception:
-                    log.exception("could not act on a notice", channel=message[0].decode())
+                    log.exception("could not act on a signal", channel=message[0].decode())
             elif kind == b"subscribe" and message[1] == len(self._handlers):
                 self.listening.set()
                 self._resumed()

@@ -7,17 +7,17 @@ job after a crash, and does it once more when the player's last commands can no 
 import asyncio
 from contextlib import suppress
 
-from fivefold import ids
-from fivefold.api.problems import STATUS, Refusal
+from fivefold.api.problems import Refusal
 from fivefold.eventstore import projections, queue
-from fivefold.games import history
+from fivefold.eventstore.idempotency import new_key
+from fivefold.eventstore.sender import may_pass
+from fivefold.games import history, keys
 from fivefold.games.commands import Decline, Forfeit
 from fivefold.players import accounts
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.standings import Standings
 from fivefold_gateway.dispatch import Dispatcher
-from fivefold_gateway.play import Awaited, new_key
 
 _PAGE = 100
 
@@ -68,12 +68,9 @@ class Leaving:
 
     async def _end(self, player: str, game: str) -> bool:
         for command in (Decline(), Forfeit()):
-            content, answer = queue.encode(command), Awaited()
-            mark = ids.idempotency_hash(player, game, new_key(), content)
             try:
-                self._dispatcher.send(game, player, mark, command, False, answer)
-                await answer.game()
+                await self._dispatcher.ask(keys.home_of(game), game, player, command, new_key())
             except Refusal as refusal:
-                if STATUS[refusal.code] > 500:
+                if may_pass(refusal):
                     return False
         return True

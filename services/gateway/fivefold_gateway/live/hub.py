@@ -4,7 +4,8 @@ from collections.abc import Callable
 from contextlib import aclosing
 from typing import Any, TypeVar
 
-from fivefold.store import signals
+from fivefold.games import signals
+from fivefold.store import keys
 from fivefold.store.opening import Store
 from fivefold.store.standings import Standings
 from fivefold_gateway.live.board import BoardTopic
@@ -73,14 +74,14 @@ class Hub:
             self._results[None].poke()
 
     def board_changed(self, notice: bytes) -> None:
-        if notice == signals.EVERYTHING:
+        if notice == keys.EVERYTHING:
             self.catch_up()
         for topic in self._boards.values():
             if topic.shows(notice.decode()):
                 topic.poke()
 
     def lists_changed(self, notice: bytes) -> None:
-        self._touch(signals.decode_lists(notice), inbox=True)
+        self._touch(signals.decode_seated(notice), inbox=True)
 
     def account_changed(self, player: str) -> None:
         if topic := self._players.get(player):
@@ -90,7 +91,7 @@ class Hub:
         for topic in self.topics:
             topic.catch_up()
 
-    def _touch(self, games: signals.Lists, inbox: bool) -> None:
+    def _touch(self, games: signals.Seated, inbox: bool) -> None:
         for game, players in games:
             for player in players:
                 if topic := self._players.get(player):

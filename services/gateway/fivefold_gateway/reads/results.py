@@ -13,7 +13,6 @@ from fivefold.api import events as api
 from fivefold.games import history
 from fivefold.games.events import GameFinished
 from fivefold.games.publish import public_event
-from fivefold.store import keys
 from fivefold.store.opening import Store
 from fivefold_gateway.pacing import paced
 
@@ -40,8 +39,7 @@ async def places_of(store: Store, cursor: str) -> Places:
     """Where to go on from. A cursor from before a restore goes on where the histories part."""
     if not cursor:
         return (0,) * store.partitions
-    logs = [home.log for home in keys.PARTITIONS[: store.partitions]]
-    ends = tuple(await asyncio.gather(*(history.stream_end(store, log) for log in logs)))
+    ends = await history.log_ends(store)
     if cursor == LATEST:
         return ends
     given = _decode(cursor)

@@ -6,12 +6,12 @@ from litestar import Response, Router
 from litestar.params import FromPath
 from msgspec import Raw, json
 
-from fivefold import ids
 from fivefold.api import bodies
 from fivefold.api.views import Game
+from fivefold.eventstore import idempotency
+from fivefold.eventstore.sender import Awaited
 from fivefold.games.commands import Move, Start
 from fivefold_gateway.http.call import Call, CommandRoute, Key, signed_in
-from fivefold_gateway.play import Awaited
 
 
 @CommandRoute("/games")
@@ -84,10 +84,8 @@ async def claim(
 
 async def _start(request: Call, command: Start, key: str | None) -> Response[Game]:
     answer = Awaited()
-    idempotency_hash = await request.gateway.play.start(
-        request.player, command, key or None, answer
-    )
-    response = await _reply(request, idempotency_hash, answer)
+    hashed = await request.gateway.play.start(request.player, command, key or None, answer)
+    response = await _reply(request, hashed, answer)
     game = json.decode(cast(Raw, response.content))["id"]
     response.headers["Location"] = f"/v1/games/{game}"
     return response
@@ -95,13 +93,13 @@ async def _start(request: Call, command: Start, key: str | None) -> Response[Gam
 
 async def _move(request: Call, game: str, command: Move, key: str | None) -> Response[Game]:
     answer = Awaited()
-    idempotency_hash = request.gateway.play.move(request.player, game, command, key or None, answer)
-    return await _reply(request, idempotency_hash, answer)
+    hashed = request.gateway.play.move(request.player, game, command, key or None, answer)
+    return await _reply(request, hashed, answer)
 
 
-async def _reply(request: Call, idempotency_hash: bytes, answer: Awaited) -> Response[Game]:
-    command = request.state["command"] = ids.command_id(idempotency_hash)
-    return Response(encoded_game(await answer.game()), headers={"Fivefold-Command": command})
+async def _reply(request: Call, hashed: bytes, answer: Awaited) -> Response[Game]:
+    command = request.state["command"] = idempotency.command_id(hashed)
+    return Response(encoded_game(await answer.reply()), headers={"Fivefold-Command": command})
 
 
 def encoded_game(game: bytes) -> Game:

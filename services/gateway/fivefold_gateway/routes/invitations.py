@@ -11,13 +11,13 @@ from msgspec import Struct
 from fivefold import ids
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal, no_such
+from fivefold.eventstore.sender import Awaited
 from fivefold.games import history
 from fivefold.games.commands import Accept, Start
 from fivefold.players import accounts
 from fivefold.store import keys
 from fivefold.store.link import Script
 from fivefold_gateway.http.call import Call, signed_in
-from fivefold_gateway.play import Awaited
 from fivefold_gateway.routes.commands import encoded_game
 
 LIFE_SECONDS = 30 * 24 * 3600
@@ -72,14 +72,14 @@ async def accept_invitation(request: Call, id: FromPath[str]) -> views.Game:
     try:
         command = Start(offer.rules, (me,), offer.practice, offer.turn_seconds)
         await play.start(maker.id, command, offer.key, challenged)
-        await challenged.game()
+        await challenged.reply()
     except Refusal as refusal:
         started = await history.game_exists(request.gateway.store, _game(request, mine))
         if refusal.code != "outcome_unknown" and not started:
             await _swap(request, invitation, mine, free)
         raise
     play.move(me, _game(request, mine), Accept(), offer.key, accepted)
-    return encoded_game(await accepted.game())
+    return encoded_game(await accepted.reply())
 
 
 async def _read(request: Call, text: str) -> tuple[str, _Offer]:

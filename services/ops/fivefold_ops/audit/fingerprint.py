@@ -12,7 +12,8 @@ from fivefold import ids, times
 from fivefold.games.check import Finding
 from fivefold.games.events import Event
 from fivefold.games.publish import digest_of, public_events
-from fivefold.games.snapshot import Listing, text
+from fivefold.games.snapshot import Listing
+from fivefold.store.reads import text
 from fivefold_ops.audit.sketch import ITEM_BYTES, SKETCH_BYTES, Sketch
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files

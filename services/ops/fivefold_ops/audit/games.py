@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from fivefold import ids
+from fivefold.eventstore import idempotency
 from fivefold.games import history, snapshot
 from fivefold.games.check import Finding, check_history, thrown_faces
 from fivefold.games.events import LIFECYCLE, Event, Lifecycle, Opening
@@ -103,7 +103,9 @@ def _check_log(listing: Listing, events: list[Event], outcome: Outcome) -> list[
         key = event.idempotency_hash or key
         if type(event) in LIFECYCLE:
             assert isinstance(event, Lifecycle)
-            due.append(LogEntry(listing.game, version, key[: ids.KEY_HASH_BYTES], *terms, event))
+            due.append(
+                LogEntry(listing.game, version, key[: idempotency.KEY_HASH_BYTES], *terms, event)
+            )
     listed = listing.entries
     for expected, found in zip(due, listed, strict=False):
         if expected != found:

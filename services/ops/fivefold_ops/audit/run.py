@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fivefold import ids
-from fivefold.games import history, snapshot
+from fivefold.eventstore import streams
+from fivefold.games import keys as game_keys
+from fivefold.games import snapshot
 from fivefold.games.check import Finding
 from fivefold.games.events import ChallengeSent, GameStarted
 from fivefold.games.history import LogEntry
 from fivefold.games.snapshot import Listing, Snapshot
-from fivefold.store import keys
+from fivefold.store import reads
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops.audit import fingerprint
@@ -80,8 +82,8 @@ class Audit:
         # Before the snapshot, so that the log must list each of them by then.
         self._scratch.note_streams(plan.selection.games)
         if self._whole:
-            async for names in snapshot.walk_keys(store, keys.ANY_GAME):
-                self._scratch.note_streams(map(keys.game_in, names))
+            async for names in reads.walk_keys(store, game_keys.ANY_GAME):
+                self._scratch.note_streams(map(game_keys.game_in, names))
         await store.clock.set()
         now = store.clock.now()
         snapshots = [
@@ -170,7 +172,7 @@ class Audit:
         """What open games did after the snapshot must be in the log by now."""
         store, due = self._store, self._due_in_log
         for partition, after, *_ in snapshots if due else []:
-            end = await history.stream_end(store, keys.PARTITIONS[partition].log)
+            end = await streams.end(store, game_keys.PARTITIONS[partition].log)
             flaw = partial(self._flaw, partition)
             async for _, found in snapshot.walk_entries(store, partition, after, end, flaw):
                 expected = due.pop((found.game, found.version), found)
@@ -208,7 +210,7 @@ def _check_books(moment: Snapshot, open_games: list[Listing]) -> Iterator[Findin
         if isinstance(first.event, ChallengeSent) and (is_waiting or len(first.players) == 2):
             counts[ids.challenge_scope(first.players or ("",))] += 1
     for scope in sorted(counts.keys() | moment.challenges.keys()):
-        found = snapshot.text(moment.challenges.get(scope, b"0"))
+        found = reads.text(moment.challenges.get(scope, b"0"))
         if found != str(counts[scope]):
             whose = scope.replace(" ", " and ")
             yield Finding(None, None, "challenges", f"{counts[scope]} open for {whose}", found)

@@ -13,15 +13,15 @@ from typing import Any
 import msgspec
 
 from fivefold import times
-from fivefold.eventstore import projections
+from fivefold.eventstore import projections, streams
 from fivefold.eventstore.projections import BoardRow
-from fivefold.games import history, snapshot
+from fivefold.games import history
 from fivefold.games.check import Finding
-from fivefold.games.snapshot import text
 from fivefold.players import accounts
-from fivefold.store import keys
+from fivefold.store import keys, reads
 from fivefold.store.link import Request
 from fivefold.store.opening import Store
+from fivefold.store.reads import text
 from fivefold_ops.audit.expected import PRESENT, Expected
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.errors import CannotRun
@@ -66,7 +66,7 @@ class _Comparison:
         await self._read([])
         lag = 0
         for name, log in self._logs.items():
-            end, reached = await history.stream_end(self._store, log), self._reached[name]
+            end, reached = await streams.end(self._store, log), self._reached[name]
             lag += max(0, end - reached)
             if reached > end:
                 expected = f"at most the {end} entries of log {name} taken in"
@@ -121,7 +121,7 @@ class _Comparison:
 
     async def _read(self, requests: Sequence[Request]) -> list[Any]:
         checkpoints = ("HMGET", self._generation.checkpoints, *self._logs)
-        live, places, *replies = await snapshot.read_atomically(
+        live, places, *replies = await reads.read_atomically(
             self._store, [("HGET", keys.GENERATIONS, "live"), checkpoints, *requests]
         )
         if (text(live) if live else projections.FIRST_GENERATION) != self._generation.name:
@@ -137,9 +137,7 @@ class _Comparison:
         return replies
 
     async def _take_in(self, name: str, place: int) -> None:
-        async for page in snapshot.walk_raw(
-            self._store, self._logs[name], self._reached[name], place
-        ):
+        async for page in streams.walk(self._store, self._logs[name], self._reached[name], place):
             for _, fields in page:
                 # The ranking service skips these too, and the check of the log reports them.
                 with suppress(msgspec.DecodeError, ValueError, LookupError, OverflowError, OSError):

@@ -12,9 +12,10 @@ from msgspec import Struct
 
 from fivefold import ids, times
 from fivefold.games import history
+from fivefold.games import keys as game_keys
 from fivefold.games.events import Opening
 from fivefold.players import accounts
-from fivefold.store import keys
+from fivefold.players import keys as player_keys
 from fivefold.store.link import Link
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store, StoreSettings
@@ -89,7 +90,7 @@ async def restore(settings: StoreSettings, backup: Backup) -> Restored:
                 reseeded = await reseed(store, progress)
             restored.reseeded, restored.not_reseeded = reseeded.reseeded, reseeded.failed
             await _put_accounts(store, backup, playing)
-            restored.accounts = await link.one(keys.ACCOUNTS, "HLEN", keys.ACCOUNTS)
+            restored.accounts = await link.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS)
             with output.bar("Rebuilding") as progress:
                 await rebuild(store, progress)
     finally:
@@ -105,17 +106,17 @@ async def _put_games(store: Store, backup: Backup, restored: Restored) -> set[st
             progress(number, backup.records)
             if isinstance(record, file_format.Header | file_format.Accounts):
                 continue
-            home = keys.PARTITIONS[record.partition]
+            home = game_keys.PARTITIONS[record.partition]
             if isinstance(record, file_format.LogPage):
                 await target.put_streams(store, {home.log: record.entries})
             elif isinstance(record, file_format.Challenges):
                 await target.put_fields(store, {home.challenges: record.counts})
             else:
-                streams = {keys.game(game.game): game.entries for game in record.games}
+                streams = {game_keys.stream(game.game): game.entries for game in record.games}
                 # A log that has been tampered with may list a game twice.
                 await target.delete(store, streams)
                 await target.put_streams(store, streams)
-                idle = {keys.no_op_keys(game.game): game.no_op_keys for game in record.games}
+                idle = {game_keys.no_op_keys(game.game): game.no_op_keys for game in record.games}
                 await target.put_fields(store, idle)
                 seeds = {game.game: game.seed for game in record.games if game.seed}
                 await target.put_fields(store, {home.seeds: seeds})
@@ -139,11 +140,13 @@ async def _put_accounts(store: Store, backup: Backup, playing: set[str]) -> None
     for record in file_format.read(backup.file, backup.name):
         if isinstance(record, file_format.Accounts):
             people = {player: raw for player, raw in record.records.items() if player not in bots}
-            await target.put_fields(store, {keys.ACCOUNTS: people})
+            await target.put_fields(store, {player_keys.ACCOUNTS: people})
     async for page in accounts.walk_records(store):
         found = list(map(accounts.decode, page.values()))
         await accounts.index(store, found)
         for account in found:
             # Erased after its games were saved; a gateway ends them.
             if account.erased and account.id in playing:
-                await store.link.one(keys.LEAVING, "ZADD", keys.LEAVING, 0, account.id)
+                await store.link.one(
+                    player_keys.LEAVING, "ZADD", player_keys.LEAVING, 0, account.id
+                )

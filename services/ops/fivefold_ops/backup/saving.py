@@ -9,12 +9,14 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import times
+from fivefold.eventstore import streams
+from fivefold.eventstore.streams import Entry
 from fivefold.games import history, snapshot
+from fivefold.games import keys as game_keys
 from fivefold.games.events import LIFECYCLE, ChallengeDeclined, DiceReseeded, GameFinished
-from fivefold.games.history import Entry
 from fivefold.games.snapshot import Listing, Snapshot, StoredGame
 from fivefold.players import accounts
-from fivefold.store import keys
+from fivefold.players import keys as player_keys
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 from fivefold_ops.backup import file_format
@@ -49,15 +51,15 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
                 saved.events += sum(len(game.entries) // 2 for game in games)
                 done += sum(len(listing.entries) for listing in listings)
                 progress(done, total)
-            async for page in snapshot.walk_raw(
-                store, keys.PARTITIONS[one.partition].log, 0, one.end
+            async for page in streams.walk(
+                store, game_keys.PARTITIONS[one.partition].log, 0, one.end
             ):
                 writer.write(file_format.LogPage(one.partition, _flat(page)))
             writer.write(file_format.Challenges(one.partition, one.challenges))
         # After the games, so that everyone who has played is there.
         async for records in _accounts(store):
             writer.write(file_format.Accounts(records))
-        saved.accounts = await store.link.one(keys.ACCOUNTS, "HLEN", keys.ACCOUNTS)
+        saved.accounts = await store.link.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS)
         writer.seal()
     return saved
 
@@ -81,26 +83,22 @@ def _flaw(saved: Saved, partition: int, first: int, _last: int, found: str) -> N
 
 async def _read(store: Store, listings: list[Listing], saved: Saved) -> list[SavedGame]:
     stored = await snapshot.read_games(store, listings)
-    names = [keys.no_op_keys(listing.game) for listing in listings]
-    marks = await store.link.read(names[0], [("HGETALL", name) for name in names])
+    names = [game_keys.no_op_keys(listing.game) for listing in listings]
+    no_ops = await store.link.read(names[0], [("HGETALL", name) for name in names])
     games = []
-    for listing, pairs in zip(listings, marks, strict=True):
+    for listing, pairs in zip(listings, no_ops, strict=True):
         entries, seed = _as_in_the_snapshot(listing, stored[listing.game])
         if not entries:
             saved.warnings.append(f"Game {listing.game} is in the log, but has no events.")
             continue
         reached = zip(pairs[::2], pairs[1::2], strict=True)
-        idle = {
-            idempotency_hash: version
-            for idempotency_hash, version in reached
-            if int(version) <= len(entries)
-        }
-        games.append(SavedGame(listing.game, _flat(entries), seed, idle))
+        kept = {key: version for key, version in reached if int(version) <= len(entries)}
+        games.append(SavedGame(listing.game, _flat(entries), seed, kept))
     return games
 
 
 def _as_in_the_snapshot(listing: Listing, stored: StoredGame) -> tuple[list[Entry], bytes]:
-    """Leaves off the first command that wrote to the log after the snapshot, and all that followed."""
+    """Leaves off the first command that the log has after the snapshot, and all that followed."""
     entries, seed, _ = stored
     if isinstance(entries, Exception):
         return [], b""
@@ -119,13 +117,13 @@ def _as_in_the_snapshot(listing: Listing, stored: StoredGame) -> tuple[list[Entr
 
 async def _accounts(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
     """Whoever gives up a name meanwhile is saved again, so that no two end up with one name."""
-    place = await history.stream_end(store, keys.ACCOUNT_LOG)
+    place = await streams.end(store, player_keys.ACCOUNT_LOG)
     async for records in accounts.walk_records(store):
         yield records
-    while changes := await history.read_stream(store, keys.ACCOUNT_LOG, place, 1000):
-        place = history.number_of(changes[-1][0])
+    while changes := await streams.read(store, player_keys.ACCOUNT_LOG, place, 1000):
+        place = streams.number_of(changes[-1][0])
         players = [accounts.decode_change(fields[1]).player.encode() for _, fields in changes]
-        found = await store.link.one(keys.ACCOUNTS, "HMGET", keys.ACCOUNTS, *players)
+        found = await store.link.one(player_keys.ACCOUNTS, "HMGET", player_keys.ACCOUNTS, *players)
         yield {player: record for player, record in zip(players, found, strict=True) if record}
 
 

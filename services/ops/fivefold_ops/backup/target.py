@@ -10,9 +10,11 @@ from typing import Any
 import msgspec
 
 from fivefold import ids
-from fivefold.games import history, snapshot
+from fivefold.games import history
+from fivefold.games import keys as game_keys
 from fivefold.players import accounts
-from fivefold.store import keys, leases, upgrade
+from fivefold.players import keys as player_keys
+from fivefold.store import keys, leases, reads, upgrade
 from fivefold.store.clock import Clock
 from fivefold.store.errors import StoreError
 from fivefold.store.link import Link, Request, Script
@@ -66,7 +68,7 @@ async def claim(
 
     if await link.one(keys.META, "HGET", keys.META, RESTORING) != ticket.encode():
         raise StoreError("Another restore has taken over from this one.")
-    for key in (keys.ACCOUNTS, *(home.log for home in keys.PARTITIONS[:partitions])):
+    for key in (player_keys.ACCOUNTS, *(home.log for home in game_keys.PARTITIONS[:partitions])):
         await link.one(key, "EXISTS", key, confirmed=True)
     await begin_epoch(store, at)
     await link.one(keys.META, "HDEL", keys.META, RESTORING, confirmed=True)
@@ -74,11 +76,10 @@ async def claim(
 
 async def begin_epoch(store: Store, backup_at: int | None = None) -> None:
     """Notes where the logs end now, since what follows is not what followed before."""
-    logs = [home.log for home in keys.PARTITIONS[: store.partitions]]
-    ends = await asyncio.gather(*(history.stream_end(store, log) for log in logs))
+    ends = await history.log_ends(store)
     await store.clock.set()
     began = max(store.clock.now(), epoch_of(store.epochs) + 1)
-    store.epochs += (Epoch(began, backup_at or began, tuple(ends)),)
+    store.epochs += (Epoch(began, backup_at or began, ends),)
     await store.link.one(keys.META, "HSET", keys.META, EPOCHS, msgspec.json.encode(store.epochs))
 
 
@@ -111,18 +112,18 @@ async def delete(store: Store, names: Iterable[str]) -> None:
 async def _is_used(store: Store) -> bool:
     """The bots' accounts appear by themselves, so they do not count."""
     async for records in accounts.walk_records(store):
-        if not all(ids.is_bot(snapshot.text(player)) for player in records):
+        if not all(ids.is_bot(reads.text(player)) for player in records):
             return True
-    logs = (store.link.one(home.log, "EXISTS", home.log) for home in keys.PARTITIONS)
+    logs = (store.link.one(home.log, "EXISTS", home.log) for home in game_keys.PARTITIONS)
     if any(await asyncio.gather(*logs)):
         return True
-    async for names in snapshot.walk_keys(store, keys.ANY_GAME):
+    async for names in reads.walk_keys(store, game_keys.ANY_GAME):
         if names:
             return True
     return False
 
 
 async def _wipe(store: Store) -> None:
-    async for names in snapshot.walk_keys(store, keys.ANY_OF_A_PARTITION):
+    async for names in reads.walk_keys(store, "fivefold:{[pi]*}:*"):
         await delete(store, names)
-    await delete(store, keys.ACCOUNT_KEYS)
+    await delete(store, player_keys.ACCOUNT_KEYS)

@@ -11,6 +11,8 @@ from rich.filesize import decimal
 
 from fivefold import times
 from fivefold.eventstore import dead_letters, queue
+from fivefold.games import keys as game_keys
+from fivefold.games.commands import Command
 from fivefold.status import Status, read_status
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
@@ -106,7 +108,7 @@ def discard(named: tuple[str, ...], everything: bool, **given: Any) -> None:
         count = 0
         for partition in {known[name] for name in wanted}:
             entries = [name.partition("/")[2] for name in wanted if known[name] == partition]
-            count += await dead_letters.discard(store, partition, entries)
+            count += await dead_letters.discard(store, game_keys.PARTITIONS[partition], entries)
         return count
 
     count = runner.on_store(given, drop)
@@ -116,11 +118,13 @@ def discard(named: tuple[str, ...], everything: bool, **given: Any) -> None:
 async def _read_letters(store: Store) -> list[Letter]:
     found = []
     for partition in range(store.partitions):
-        for entry, letter in (await dead_letters.read(store, partition)).items():
+        for entry, letter in (
+            await dead_letters.read(store, game_keys.PARTITIONS[partition])
+        ).items():
             sender: tuple[str | None, str | None, str | None] = (None, None, None)
             with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-                order = msgspec.msgpack.decode(letter.content, type=queue.QueuedCommand)
-                sender = (order.game, order.player or None, repr(order.command))
+                order = msgspec.msgpack.decode(letter.content, type=queue.QueuedCommand[Command])
+                sender = (order.id, order.player or None, repr(order.command))
             place = (f"{partition}/{entry}", partition, times.to_text(letter.at))
             found.append(Letter(*place, letter.reason, *sender, letter.content))
     return sorted(found, key=lambda one: one.at)

@@ -11,6 +11,7 @@ from typing import Any
 import structlog
 
 from fivefold.runtime import metrics
+from fivefold.runtime.process import stop
 from fivefold.solver.tables import ONE_THREAD
 from fivefold.store import identity, keys, upgrade
 from fivefold.store.errors import StoreDown
@@ -79,9 +80,7 @@ async def _keep_serving(
                 for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                     ended.result()
             finally:
-                for task in (upgrading, *tasks):
-                    task.cancel()
-                await asyncio.wait([upgrading, *tasks])
+                await stop(upgrading, *tasks)
 
 
 async def check_rights(store: Store) -> None:

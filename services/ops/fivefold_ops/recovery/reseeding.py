@@ -1,18 +1,17 @@
 """Gives every open game a new seed, by commands through the queue like any other."""
 
 import asyncio
-import secrets
 
 from msgspec import Struct
 
-from fivefold import ids
+from fivefold.api.problems import Refusal
 from fivefold.eventstore import queue
-from fivefold.eventstore.queue import CommandBatch, QueuedCommand
-from fivefold.games import snapshot
+from fivefold.eventstore.idempotency import new_key
+from fivefold.eventstore.sender import Sender, may_pass
+from fivefold.games import keys, snapshot
 from fivefold.games.commands import Reseed
-from fivefold.store import keys, leases
 from fivefold.store.opening import Store
-from fivefold_game.partition import Partition
+from fivefold_game.service import sending_with_stand_in
 from fivefold_ops.io.output import Advance
 
 _ATTEMPTS = 3
@@ -26,61 +25,30 @@ class Reseeded(Struct):
 
 async def reseed(store: Store, progress: Advance) -> Reseeded:
     snapshots = [await snapshot.take_snapshot(store, number) for number in range(store.partitions)]
-    report, name, done = Reseeded(), leases.new_name(), 0
-    total = sum(len(one.seeded) for one in snapshots)
-    for one in snapshots:
-        stand_in, games = Partition(store, one.partition, name), sorted(one.seeded)
+    games, report = sorted(game for one in snapshots for game in one.seeded), Reseeded()
+    if not games:
+        return report
+    async with sending_with_stand_in(store) as sender:
         for start in range(0, len(games), queue.MAX_BATCH_COMMANDS):
             some = games[start : start + queue.MAX_BATCH_COMMANDS]
-            before = await _seeds(store, one.partition, some)
-            after = await _replace(store, one.partition, stand_in, name, before)
-            report.reseeded += sum(after[game] != before.get(game) for game in after)
-            report.failed += [game for game in after if after[game] == before.get(game)]
-            done += len(some)
-            progress(done, total)
+            await asyncio.gather(*(_reseed(store, sender, game, report) for game in some))
+            progress(start + len(some), len(games))
+    report.failed.sort()
     return report
 
 
-async def _replace(
-    store: Store, partition: int, stand_in: Partition, name: str, before: dict[str, bytes]
-) -> dict[str, bytes]:
-    """The seeds afterwards. One key for all attempts makes a second one harmless."""
-    key, content, seeds = secrets.token_hex(16), queue.encode(Reseed()), before
-
-    def left() -> list[str]:
-        return [game for game, seed in seeds.items() if seed == before[game]]
-
-    for _ in range(_ATTEMPTS):
-        if not left():
-            break
-        await store.clock.set()
-        deadline = store.clock.now() + queue.COMMAND_LIFE_MS
-        orders = [
-            QueuedCommand(0, game, "", ids.idempotency_hash("", game, key, content), Reseed())
-            for game in left()
-        ]
-        await queue.enqueue(store, partition, CommandBatch(name, deadline, orders))
-        is_drained = False
-        while left() and not is_drained and store.clock.now() < deadline:
-            await _let_work(store, stand_in)
-            is_drained = not await store.link.one(stand_in.stream, "XLEN", stand_in.stream)
-            seeds = await _seeds(store, partition, list(before))
-    return seeds
-
-
-async def _let_work(store: Store, stand_in: Partition) -> None:
-    """With no game service, this process is one for a moment. Commits are fenced either way."""
-    if await leases.workers(store, "game"):
-        await asyncio.sleep(0.02)
-        return
-    await stand_in.locate()
-    request = ("XRANGE", stand_in.stream, b"(" + (stand_in.cursor or b"0-0"), "+", "COUNT", 32)
-    if entries := await store.link.one(stand_in.stream, *request):
-        await stand_in.handle(entries)
-    stand_in.forget()
-
-
-async def _seeds(store: Store, partition: int, games: list[str]) -> dict[str, bytes]:
-    key = keys.PARTITIONS[partition].seeds
-    seeds = await store.link.one(key, "HMGET", key, *games, confirmed=True)
-    return {game: seed for game, seed in zip(games, seeds, strict=True) if seed}
+async def _reseed(store: Store, sender: Sender, game: str, report: Reseeded) -> None:
+    key = new_key()
+    for _ in range(_ATTEMPTS if store.holds(game) else 0):
+        try:
+            await sender.ask(keys.home_of(game), game, "", Reseed(), key)
+        except Refusal as refusal:
+            if refusal.code == "not_playing":
+                return
+            if not may_pass(refusal):
+                break
+            await asyncio.sleep(0.5)
+        else:
+            report.reseeded += 1
+            return
+    report.failed.append(game)

@@ -7,22 +7,25 @@ import pytest
 
 from fivefold import ids
 from fivefold.eventstore import dead_letters, queue
-from fivefold.eventstore.commit import Fence, Refused, Writes, commit, read_fence
+from fivefold.eventstore.commit import Conflict, Fence, Writes, commit, read_fence
+from fivefold.eventstore.idempotency import idempotency_hash
 from fivefold.eventstore.queue import CommandBatch, QueuedCommand
+from fivefold.eventstore.worker import Worker
 from fivefold.games import history
+from fivefold.games import keys as game_keys
 from fivefold.games.commands import Roll, Start
 from fivefold.store import keys
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import StoreSettings, open_store
-from fivefold_game.partition import Partition
+from fivefold_game.games import Games
 from tests.support.redis_server import connect
 
-GAME, HOME = ids.game_id("ann", [], "k", 1), keys.PARTITIONS[0]
+GAME, HOME = ids.game_id("ann", [], "k", 1), game_keys.PARTITIONS[0]
 
 
 def order(ticket, command, game=GAME):
     return QueuedCommand(
-        ticket, game, "ann", ids.idempotency_hash("ann", game, str(ticket), b""), command
+        ticket, game, "ann", idempotency_hash("ann", game, str(ticket), b""), command
     )
 
 
@@ -33,13 +36,13 @@ class Bench:
         self.replies.subscribe(keys.replies_channel("test"))
         self.replies.get_message(timeout=30)
 
-    async def send(self, *orders, life=60_000):
+    async def send(self, *orders, life=9000):
         await queue.enqueue(
-            self.store, 0, CommandBatch("test", self.store.clock.now() + life, orders)
+            self.store, HOME, CommandBatch("test", self.store.clock.now() + life, orders)
         )
 
     async def worker(self, name):
-        worker = Partition(self.store, 0, name)
+        worker = Worker(self.store, Games(self.store, 0), name, 10)
         await worker.locate()
         return worker
 
@@ -111,14 +114,14 @@ def test_commands_are_seen_after_the_stores_clock_went_back(on_bench):
 def test_a_commit_that_cannot_be_whole_writes_nothing(on_bench):
     async def scenario(bench):
         first, second = Fence(), Fence(b"1-0 one")
-        late = Writes([keys.game(GAME)], [b"event"], deadline=bench.store.clock.now() - 1000)
-        with pytest.raises(Refused, match="expected to commit by"):
-            await commit(bench.store, 0, first, second, late)
+        late = Writes([game_keys.stream(GAME)], [b"event"], deadline=bench.store.clock.now() - 1000)
+        with pytest.raises(Conflict, match="expected to commit by"):
+            await commit(bench.store, HOME, first, second, late)
         bench.redis.set(HOME.log, "not a stream")
         with pytest.raises(StoreError, match="WRONGTYPE"):
-            both = Writes([keys.game(GAME), HOME.log], [b"event", b"entry"])
-            await commit(bench.store, 0, first, second, both)
-        assert (await bench.versions(), await read_fence(bench.store, 0)) == (0, first)
+            both = Writes([game_keys.stream(GAME), HOME.log], [b"event", b"entry"])
+            await commit(bench.store, HOME, first, second, both)
+        assert (await bench.versions(), await read_fence(bench.store, HOME)) == (0, first)
 
     on_bench(scenario)
 
@@ -128,7 +131,7 @@ def test_what_cannot_be_handled_becomes_a_dead_letter_and_blocks_nothing(on_benc
 
     async def scenario(bench):
         bench.redis.xadd(HOME.commands, {"what": b"\xc1\xff"})
-        bench.redis.xadd(keys.game(damaged), {"e": b"rubbish"}, "0-1")
+        bench.redis.xadd(game_keys.stream(damaged), {"e": b"rubbish"}, "0-1")
         await bench.send(
             order(1, Start("poker")),
             order(2, msgspec.Raw(msgspec.msgpack.encode([99, "a command from the future"]))),
@@ -138,8 +141,10 @@ def test_what_cannot_be_handled_becomes_a_dead_letter_and_blocks_nothing(on_benc
         )
         await (await bench.worker("one")).handle(await bench.queued())
         assert bench.answers() == dict.fromkeys([1, 2, 3, 4], "internal") | {5: ""}
-        reasons = [letter.reason for letter in (await dead_letters.read(bench.store, 0)).values()]
-        causes = ("Not a parcel", "Not a command", "poker", "unreadable event", "partition")
+        reasons = [
+            letter.reason for letter in (await dead_letters.read(bench.store, HOME)).values()
+        ]
+        causes = ("Not a batch", "Not a command", "poker", "unreadable event", "partition")
         assert all(cause in reason for cause, reason in zip(causes, reasons, strict=True))
         assert (await bench.versions(), await bench.queued()) == (1, [])
 

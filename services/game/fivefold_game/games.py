@@ -1,0 +1,141 @@
+"""Games as an aggregate: their seeds, their counts toward the limit, and their log entries."""
+
+import asyncio
+import secrets
+from collections.abc import Collection, Mapping, Sequence
+
+import msgspec
+
+from fivefold import dice, ids
+from fivefold.eventstore import schedule, streams
+from fivefold.eventstore.commit import Writes
+from fivefold.eventstore.queue import QueuedCommand
+from fivefold.games import history, keys, signals
+from fivefold.games.commands import Command, Expire, Reseed, Start
+from fivefold.games.decide import Context, counts_toward_limit, decide
+from fivefold.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecycle
+from fivefold.games.history import LogEntry
+from fivefold.games.publish import view
+from fivefold.games.state import Game, evolve
+from fivefold.store.errors import Damaged
+from fivefold.store.opening import Store
+
+_WITHIN_A_TURN = (DiceRolled, DiceHeld)
+_to_json = msgspec.json.Encoder().encode
+
+
+class SeededGame(Game):
+    """A game with what is stored beside its events."""
+
+    seed: bytes = b""
+    next_seed: bytes = b""
+    """The one that the command being decided commits to."""
+    counted: bool = False
+    """Toward the limit of challenges."""
+
+
+class Games:
+    commands = Command
+    when_due = Expire()
+    evolve = staticmethod(evolve)
+
+    def __init__(self, store: Store, number: int) -> None:
+        self.partition = keys.PARTITIONS[number]
+        self._store = store
+        self._challenges: dict[str, int] = {}
+        self._moves = signals.Moves()
+
+    def owns(self, game: str) -> bool:
+        return ids.is_game_id(game) and keys.home_of(game) is self.partition
+
+    async def load(self, games: Collection[str]) -> dict[str, SeededGame | Exception]:
+        key, loaded = self.partition.seeds, dict[str, SeededGame | Exception]()
+        entries, [seeds] = await asyncio.gather(
+            history.read_entries(self._store, games, confirmed=False),
+            self._store.link.read(key, [("HMGET", key, *games)], keep_errors=True),
+        )
+        for place, game in enumerate(games):
+            seed = b"" if isinstance(seeds, Exception) else seeds[place] or b""
+            try:
+                loaded[game] = state = _fold(game, history.decode_events(game, entries[game]), seed)
+                if state.history and not state.ended and not seed:
+                    raise Damaged(f"Game {game} has lost its seed.")
+            except (Damaged, LookupError, TypeError, ValueError) as error:
+                loaded[game] = error
+        return loaded
+
+    async def prepare(
+        self, commands: list[QueuedCommand[Command]], games: Mapping[str, SeededGame]
+    ) -> None:
+        """Reads the count of every scope that the commands could change."""
+        self._moves, scopes = signals.Moves(), set()
+        for queued in commands:
+            if isinstance(queued.command, Start):
+                if queued.command.opponents:
+                    scopes.add(ids.challenge_scope([queued.player, *queued.command.opponents]))
+            elif (game := games.get(queued.id)) and len(game.players) > 1:
+                scopes.add(ids.challenge_scope(game.players))
+        key = self.partition.challenges
+        counts = await self._store.link.one(key, "HMGET", key, *scopes) if scopes else []
+        self._challenges = {scope: int(n or 0) for scope, n in zip(scopes, counts, strict=True)}
+
+    def decide(self, game: SeededGame, queued: QueuedCommand[Command], now: int) -> list[Event]:
+        command, context = queued.command, Context(queued.player, now, game.seed)
+        assert command
+        context.idempotency_hash, game.next_seed = queued.idempotency_hash, game.seed
+        if isinstance(command, Start):
+            if game.history:
+                raise ValueError("The game has already begun.")
+            context.seed = game.next_seed = secrets.token_bytes(dice.SEED_BYTES)
+            if command.opponents:
+                scope = ids.challenge_scope([queued.player, *command.opponents])
+                context.open_challenges = self._challenges[scope]
+        elif isinstance(command, Reseed):
+            game.next_seed = secrets.token_bytes(dice.SEED_BYTES)
+            context.next_commitment = dice.commitment(game.next_seed)
+        return decide(game, command, context)
+
+    def rewind(self, game: SeededGame, version: int) -> SeededGame:
+        return _fold(game.id, game.history[:version], game.seed)
+
+    def reply(self, game: SeededGame) -> bytes:
+        return _to_json(view(game))
+
+    def record(
+        self, game: SeededGame, events: Sequence[Event], command: bytes, writes: Writes
+    ) -> bool:
+        self._moves.games.append(game.id)
+        if type(events[-1]) in _WITHIN_A_TURN:
+            return False
+        self._moves.turns.append((game.id, game.players))
+        self._moves.finished |= game.status == "finished"
+        self._update_seeds_and_counts(game, writes)
+        if type(events[-1]) not in LIFECYCLE:
+            return False
+        terms = (game.history[0].at, game.rules.id, game.players, game.practice)
+        for version, event in enumerate(events, game.version - len(events) + 1):
+            if isinstance(event, Lifecycle):
+                entry = LogEntry(game.id, version, command, *terms, event)
+                writes.append(self.partition.log, streams.encode(entry))
+        if game.expires_at and game.status != "finished":
+            schedule.set_due(writes, self.partition, game.id, game.due_at)
+        return True
+
+    def signals(self) -> list[tuple[str, bytes]]:
+        return [(keys.MOVES_CHANNEL, signals.encode(self._moves))] if self._moves.games else []
+
+    def _update_seeds_and_counts(self, game: SeededGame, writes: Writes) -> None:
+        if (seed := b"" if game.ended else game.next_seed) != game.seed:
+            writes.fields[self.partition.seeds, game.id] = game.seed = seed
+        if change := counts_toward_limit(game) - game.counted:
+            game.counted, scope = not game.counted, ids.challenge_scope(game.players)
+            count = self._challenges[scope] = max(0, self._challenges[scope] + change)
+            writes.fields[self.partition.challenges, scope] = b"%d" % count if count else b""
+
+
+def _fold(game_id: str, events: list[Event], seed: bytes) -> SeededGame:
+    game = SeededGame(game_id, seed=seed)
+    for event in events:
+        evolve(game, event)
+    game.counted = counts_toward_limit(game)
+    return game

@@ -1,0 +1,76 @@
+"""The aggregates that a worker has in memory. It is only a cache of the fold."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any, Generic
+
+from fivefold.eventstore.aggregate import Aggregate, S
+from fivefold.eventstore.idempotency import KEY_HASH_BYTES
+from fivefold.store.opening import Store
+
+
+@dataclass(slots=True)
+class Handled:
+    """The commands that an aggregate has carried out."""
+
+    by_key: dict[bytes, tuple[bytes, int]] = field(default_factory=dict)
+    """By key hash: the whole idempotency hash, and the version that the command led to."""
+    no_ops: int = 0
+    """How many of them wrote no event."""
+
+
+class Cache(Generic[S]):
+    def __init__(self, store: Store, aggregate: Aggregate[S, Any], capacity: int) -> None:
+        self.states: OrderedDict[str, S] = OrderedDict()
+        self.handled: dict[str, Handled] = {}
+        self.damage: dict[str, str] = {}
+        self._store = store
+        self._aggregate = aggregate
+        self._capacity = capacity
+
+    def clear(self) -> None:
+        self.states.clear()
+        self.handled.clear()
+        self.damage.clear()
+
+    async def load(self, wanted: Collection[str]) -> None:
+        partition = self._aggregate.partition
+        requests = [("HGETALL", partition.no_op_keys(one)) for one in wanted]
+        states, no_ops = await asyncio.gather(
+            self._aggregate.load(wanted),
+            self._store.link.read(partition.log, requests, keep_errors=True),
+        )
+        for one, pairs in zip(wanted, no_ops, strict=True):
+            if isinstance(state := states[one], Exception):
+                self.damage[one] = str(state)
+                continue
+            try:
+                self.handled[one] = _handled(state, pairs)
+                self.states[one] = state
+            except (TypeError, ValueError) as error:
+                self.damage[one] = f"Its keys of commands with no event are damaged: {error}"
+
+    def tidy(self, touched: Collection[str]) -> None:
+        """Keeps those that have not ended and were touched most recently."""
+        self.damage.clear()
+        for one in touched:
+            if (state := self.states.get(one)) is None:
+                continue
+            if state.ended or not state.history:
+                del self.states[one], self.handled[one]
+            else:
+                self.states.move_to_end(one)
+        while len(self.states) > self._capacity:
+            del self.handled[self.states.popitem(last=False)[0]]
+
+
+def _handled(state: S, no_ops: list[bytes]) -> Handled:
+    handled, hashed = Handled(no_ops=len(no_ops) // 2), b""
+    for version, event in enumerate(state.history, 1):
+        hashed = event.idempotency_hash or hashed
+        handled.by_key[hashed[:KEY_HASH_BYTES]] = (hashed, version)
+    for hashed, reached in zip(no_ops[::2], no_ops[1::2], strict=True):
+        handled.by_key[hashed[:KEY_HASH_BYTES]] = (hashed, int(reached))
+    return handled

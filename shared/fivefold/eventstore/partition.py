@@ -1,0 +1,23 @@
+"""A partition: aggregates of one kind that share a queue, a log, a Cluster slot and a writer."""
+
+
+class Partition:
+    def __init__(self, name: str, tag: str, aggregate: str) -> None:
+        self.name = name
+        self.prefix = f"fivefold:{{{tag}}}:"
+        self.commands = self.key("commands")
+        self.cursor = self.key("cursor")
+        self.log = self.key("log")
+        self.schedule = self.key("schedule")
+        self.checkpoints = self.key("checkpoints")
+        self.dead_letters = self.key("dead")
+        self._stream_prefix = self.key(f"{aggregate}:")
+
+    def key(self, name: str) -> str:
+        return self.prefix + name
+
+    def stream(self, aggregate_id: str) -> str:
+        return self._stream_prefix + aggregate_id
+
+    def no_op_keys(self, aggregate_id: str) -> str:
+        return self.key(f"idle:{aggregate_id}")

@@ -1,0 +1,33 @@
+"""The keys of games. A game's id names its partition."""
+
+from fivefold import ids
+from fivefold.eventstore.partition import Partition
+
+MOVES_CHANNEL = "fivefold:moves"
+ANY_GAME = "fivefold:{p*}:game:*"
+
+
+class GamePartition(Partition):
+    def __init__(self, number: int) -> None:
+        super().__init__(str(number), f"p{number}", "game")
+        self.seeds = self.key("seeds")
+        self.challenges = self.key("challenges")
+
+
+PARTITIONS = tuple(GamePartition(number) for number in range(ids.MAX_PARTITIONS))
+
+
+def home_of(game: str) -> GamePartition:
+    return PARTITIONS[ids.partition_of(game)]
+
+
+def stream(game: str) -> str:
+    return home_of(game).stream(game)
+
+
+def no_op_keys(game: str) -> str:
+    return home_of(game).no_op_keys(game)
+
+
+def game_in(key: str) -> str:
+    return key.partition(":game:")[2]

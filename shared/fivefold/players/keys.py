@@ -1,0 +1,13 @@
+"""The keys of accounts, which share one slot."""
+
+ACCOUNTS = "fivefold:{a}:accounts"
+LOGINS = "fivefold:{a}:logins"
+NAMES = "fivefold:{a}:names"
+ACCOUNT_LOG = "fivefold:{a}:log"
+LEAVING = "fivefold:{a}:leaving"
+PLAYER_INDEX = "fivefold:{a}:index"
+INDEXED_PLAYERS = "fivefold:{a}:indexed"
+ACCOUNT_KEYS = (ACCOUNTS, LOGINS, NAMES, ACCOUNT_LOG, LEAVING, PLAYER_INDEX, INDEXED_PLAYERS)
+
+ACCOUNTS_CHANNEL = "fivefold:accounts"
+"""A signal on it is the id of a player whose account has changed."""

@@ -1,0 +1,35 @@
+"""Reads that one Redis command cannot do."""
+
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
+
+from fivefold.store.link import Request, Script
+from fivefold.store.opening import Store
+
+LAST_ID = "LAST-ID"
+"""A command for `read_atomically`: the last id that a stream gave, also if that entry is gone."""
+
+_READ_ATOMICALLY = Script(__file__, "read_atomically")
+_PROBES = [f"{{{number}}}" for number in range(1000)]
+"""Enough slots to meet every primary of a Cluster."""
+
+
+async def read_atomically(store: Store, requests: Sequence[Request]) -> list[Any]:
+    """Reads at one moment. Each names its key second, and Redis's errors are among the replies."""
+    names = [str(request[1]) for request in requests]
+    args = [word for command, _, *rest in requests for word in (len(rest) + 1, command, *rest)]
+    replies: list[Any] = await store.link.run(_READ_ATOMICALLY, names, args)
+    return replies
+
+
+async def walk_keys(store: Store, pattern: str) -> AsyncIterator[list[str]]:
+    """Matching keys, from every primary. Some may come twice."""
+    for key in {store.link.topology.node_of(key): key for key in _PROBES}.values():
+        pages = store.link.pages(f"fivefold:{key}", ("SCAN",), ("MATCH", pattern, "COUNT", 5000))
+        async for names in pages:
+            yield list(map(text, names))
+
+
+def text(raw: bytes) -> str:
+    """A stored name, which someone may have replaced with any bytes."""
+    return raw.decode(errors="backslashreplace")
