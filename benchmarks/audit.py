@@ -25,6 +25,7 @@ from eventsourcing.domain import Aggregate, event
 from benchmarks.filling import fill
 from fivefold.games import events, history, snapshot
 from fivefold.games.state import fold
+from fivefold.runtime import process
 from fivefold.store.opening import StoreSettings, open_store
 from fivefold_ops.cli import runner
 from tests.support.processes import COMMAND, environment
@@ -145,7 +146,7 @@ def _replay_ours(url: str) -> Replay:
 
 def _replay_peer(database: Path, names: list[UUID]) -> Replay:
     peer = _peer(database)
-    runner.collect_rarely()
+    process.collect_rarely()
 
     def replay() -> tuple[int, int]:
         count = points = 0

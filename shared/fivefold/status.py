@@ -4,12 +4,20 @@ import asyncio
 
 from msgspec import Struct
 
-from fivefold.eventstore import dead_letters, projections, queue, streams
+from fivefold import catalogue
+from fivefold.boards.rows import BOARDS
+from fivefold.eventstore import dead_letters, projections, queue, reaction, schedule, streams
+from fivefold.eventstore.partition import Partition
+from fivefold.eventstore.projections import JOINT
+from fivefold.eventstore.subscription import Log, stop_reasons
 from fivefold.games import keys as game_keys
+from fivefold.invitations import history as invitations
 from fivefold.store import leases, upgrade
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 from fivefold.store.server import Server, servers
+
+_OVERDUE_SECONDS = 5
 
 
 class PartitionStatus(Struct):
@@ -19,54 +27,147 @@ class PartitionStatus(Struct):
     queue_depth: int
     log_length: int
     lag: int
-    """Log entries that the projections have not taken in."""
+    """Log entries that some projection has not taken in."""
     dead_letters: int
     open_games: int
+
+
+class InvitationStatus(Struct):
+    game_worker: str | None
+    queue_depth: int
+    dead_letters: int
+    open: int
+
+
+class SubscriptionStatus(Struct):
+    name: str
+    generation: str | None
+    """None for a reaction."""
+    lag: int
+    stopped: str | None
+    """Why it cannot go on."""
 
 
 class Status(Struct):
     format: int
     time_zone: str
     generation: str
+    """That of the boards."""
     game_workers: list[str]
     ranking_workers: list[str]
     partitions: list[PartitionStatus]
+    invitations: InvitationStatus
+    subscriptions: list[SubscriptionStatus]
+    overdue_seconds: float
+    """How long ago the oldest command in the schedule fell due."""
     servers: list[Server]
     warnings: list[str]
 
 
+def all_partitions(store: Store) -> list[Partition]:
+    return [*game_keys.PARTITIONS[: store.partitions], invitations.HOME]
+
+
 async def read_status(store: Store) -> Status:
     game, ranking = await leases.workers(store, "game"), await leases.workers(store, "ranking")
-    generation = await projections.live_generation(store)
-    checkpoints = await projections.checkpoints(store, generation)
+    places = await _checkpoints(store)
+    logs = list({log for _, reached in places.values() for log in reached})
+    found_ends = await asyncio.gather(
+        *(streams.end(store, log.stream, confirmed=False) for log in logs)
+    )
+    ends = dict(zip(logs, found_ends, strict=True))
 
     async def partition(number: int) -> PartitionStatus:
         home = game_keys.PARTITIONS[number]
-        last, open_games = await store.link.read(
-            home.log, [("XREVRANGE", home.log, "+", "-", "COUNT", 1), ("HLEN", home.seeds)]
-        )
-        length = streams.number_of(last[0][0]) if last else 0
+        log = Log(home.name, home.log)
+        lags = [ends[log] - reached[log] for _, reached in places.values() if log in reached]
         return PartitionStatus(
             number,
             leases.owner(store, number, game),
             leases.owner(store, number, ranking),
             await queue.depth(store, home),
-            length,
-            length - checkpoints[str(number)],
+            ends[log],
+            min(lags) if min(lags) < 0 else max(lags),
             await dead_letters.count(store, home),
-            open_games,
+            await store.link.one(home.seeds, "HLEN", home.seeds),
         )
 
-    partitions = await asyncio.gather(*map(partition, range(store.partitions)))
-    found = await servers(store.link)
-    warnings = [f"{one.address}: {fault}" for one in found for fault in one.weaknesses()]
-    warnings += [f"{one.address}: {trouble}" for one in found for trouble in one.troubles()]
-    if any(one.lag < 0 for one in partitions):
-        warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
-    if store.format < FORMAT:
-        old = ", ".join(await upgrade.old_processes(store))
-        when = f"once these older processes have stopped: {old}" if old else "when one runs"
-        warnings.append(f"the store has format {store.format}; a service upgrades it {when}")
-    return Status(
-        store.format, store.time_zone, generation.name, game, ranking, partitions, found, warnings
+    home = invitations.HOME
+    status = Status(
+        *(store.format, store.time_zone, places[BOARDS.name][0] or "", game, ranking),
+        partitions=await asyncio.gather(*map(partition, range(store.partitions))),
+        invitations=InvitationStatus(
+            leases.owner(store, store.partitions, game, new=True),
+            await queue.depth(store, home),
+            await dead_letters.count(store, home),
+            await store.link.one(home.schedule, "ZCARD", home.schedule),
+        ),
+        subscriptions=await _subscriptions(store, places, ends),
+        overdue_seconds=await _overdue(store),
+        servers=await servers(store.link),
+        warnings=[],
     )
+    status.warnings = _warnings(status) + await _upgrade_warning(store)
+    return status
+
+
+_Places = dict[str, tuple[str | None, dict[Log, int]]]
+"""By subscription: its generation, and its checkpoint in each log."""
+
+
+async def _checkpoints(store: Store) -> _Places:
+    places: _Places = {}
+    for name, projection in catalogue.PROJECTIONS.items():
+        logs = catalogue.logs_of(store, projection)
+        live, reached = await projections.locate(store, projection, [log.name for log in logs])
+        places[name] = live.name, {log: reached[log.name] for log in logs}
+    home, name = invitations.HOME, invitations.DUELS
+    places[name] = None, {Log(home.name, home.log): await reaction.checkpoint_of(store, home, name)}
+    return places
+
+
+async def _subscriptions(
+    store: Store, places: _Places, ends: dict[Log, int]
+) -> list[SubscriptionStatus]:
+    reasons, found = await stop_reasons(store), []
+    for name, (generation, reached) in places.items():
+        writer = JOINT.name if generation and store.format == 1 else name
+        stops = (
+            reasons.get((writer, log.name, at)) for log, at in reached.items() if at < ends[log]
+        )
+        lag = sum(max(0, ends[log] - at) for log, at in reached.items())
+        found.append(SubscriptionStatus(name, generation, lag, next(filter(None, stops), None)))
+    return found
+
+
+async def _overdue(store: Store) -> float:
+    firsts = await asyncio.gather(
+        *(schedule.earliest(store, one, 1) for one in all_partitions(store))
+    )
+    now = store.clock.now()
+    return max([0, *((now - at) / 1000 for first in firsts for _, at in first)])
+
+
+def _warnings(status: Status) -> list[str]:
+    warnings = [
+        f"{server.address}: {fault}"
+        for server in status.servers
+        for fault in (*server.weaknesses(), *server.troubles())
+    ]
+    if any(one.lag < 0 for one in status.partitions):
+        warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
+    for one in status.subscriptions:
+        if one.stopped:
+            warnings.append(f"{one.name} has stopped: {one.stopped.removesuffix('.')}")
+    if status.overdue_seconds > _OVERDUE_SECONDS:
+        late = f"{status.overdue_seconds:,.0f} seconds"
+        warnings.append(f"an offer should have expired {late} ago, which a game worker sees to")
+    return warnings
+
+
+async def _upgrade_warning(store: Store) -> list[str]:
+    if store.format == FORMAT:
+        return []
+    old = ", ".join(await upgrade.old_processes(store))
+    when = f"once these older processes have stopped: {old}" if old else "when one runs"
+    return [f"the store has format {store.format}; a service upgrades it {when}"]

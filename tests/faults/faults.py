@@ -3,6 +3,7 @@
 import msgspec
 import psutil
 
+from fivefold.eventstore.projections import GENERATIONS
 from fivefold.games import keys as game_keys
 from fivefold.players import keys as player_keys
 from fivefold.store import keys
@@ -95,7 +96,7 @@ ONLY_ON = {"embedded": (tear_a_write,), "cluster": (move_slot,), "sentinel": ()}
 
 def _some_key(chance):
     homes = [home.commands for home in game_keys.PARTITIONS[:PARTITIONS]]
-    return chance.choice([*homes, keys.META, player_keys.ACCOUNTS, keys.GENERATIONS])
+    return chance.choice([*homes, keys.META, player_keys.ACCOUNTS, GENERATIONS])
 
 
 def _kill(stage, name, chance):

@@ -121,7 +121,7 @@ def test_the_challenger_may_decline_and_nobody_wins():
 def test_a_roll_with_a_hold_is_both_and_keeps_the_held_dice():
     held, thrown = Given(SOLO, *ONCE).when(Roll("ab", hold=(0, 3)))
     assert held == DiceHeld(2000, b"mark", 0, (0, 3))
-    assert (thrown.dice[0], thrown.dice[3], thrown.throw, thrown.mark) == (3, 5, 2, b"")
+    assert (thrown.dice[0], thrown.dice[3], thrown.throw, thrown.idempotency_hash) == (3, 5, 2, b"")
 
 
 def test_holds_stay_until_released_or_the_turn_ends():

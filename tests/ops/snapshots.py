@@ -1,29 +1,28 @@
 """All that the public can see of boards and profiles, and all that is stored of them."""
 
-from fivefold.eventstore import projections
+from fivefold.catalogue import PROJECTIONS
 from fivefold.rules import RULES
 from tests.support.processes import fivefold_json
 from tests.support.waiting import until
 
-_READS = {b"zset": ("ZRANGE", 0, -1), b"hash": ("HGETALL",), b"set": ("SMEMBERS",)}
+_READS = {"zset": ("ZRANGE", 0, -1), "hash": ("HGETALL",), "set": ("SMEMBERS",)}
 
 
 def stored(dealer):
-    """The live generation's keys, without its name and its checkpoints."""
+    """The live generations' keys, without their names and their checkpoints."""
 
-    async def names():
-        generation = await projections.live_generation(dealer.store)
-        pages = [page async for page in dealer.store.link.scan(generation.prefix)]
-        return generation, {key for page in pages for key in page} - {generation.checkpoints}
+    async def names(prefix):
+        return {key async for page in dealer.store.link.scan(prefix) for key in page}
 
-    generation, found = dealer.run(names())
     contents = {}
-    for key in found:
-        kind = dealer.ask("TYPE", key)
-        command, *args = _READS[kind]
-        words = dealer.ask(command, key, *args)
-        items = zip(words[::2], words[1::2], strict=True) if kind == b"hash" else words
-        contents[key.removeprefix(generation.prefix)] = sorted(items)
+    for projection in PROJECTIONS.values():
+        prefix = dealer.live(projection).prefix
+        for key in dealer.run(names(prefix)):
+            if kind := projection.families.get(key.removeprefix(prefix).partition(":")[0]):
+                command, *args = _READS[kind]
+                words = dealer.ask(command, key, *args)
+                items = zip(words[::2], words[1::2], strict=True) if kind == "hash" else words
+                contents[key.removeprefix(prefix)] = sorted(items)
     return contents
 
 

@@ -46,7 +46,10 @@ def remove_without_trace(dealer, game):
 def forge(dealer, game_id):
     """Plays a finished solo game again with another seed, and mends the log and the boards."""
     opening = events_of(dealer, game_id)[0]
-    game, context = Game(game_id), Context(opening.players[0], opening.at, bytes(32), opening.mark)
+    game, context = (
+        Game(game_id),
+        Context(opening.players[0], opening.at, bytes(32), opening.idempotency_hash),
+    )
 
     def send(command):
         for event in decide(game, command, context):
@@ -60,7 +63,7 @@ def forge(dealer, game_id):
 
     def mended(entry):
         version = 1 if entry.version == 1 else game.version
-        command = opening.mark[: idempotency.KEY_HASH_BYTES]
+        command = opening.idempotency_hash[: idempotency.KEY_HASH_BYTES]
         return replace(entry, version=version, command=command, event=game.history[version - 1])
 
     key, entries = log_of(dealer, game_id)

@@ -5,8 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from fivefold import ids
-from fivefold.eventstore import projections
-from fivefold.eventstore.projections import BoardRow
+from fivefold.boards.rows import BOARDS, BoardRow
 from fivefold.games import keys as game_keys
 from fivefold.games.commands import Decline, Roll
 from fivefold_ops.audit.report import dice_report
@@ -25,7 +24,7 @@ def club(dealer):
     dealer.send(paused, ann, Roll())
     dealer.send(dealer.start(ann, bob), bob, Decline())
     dealer.project()
-    live = dealer.run(projections.live_generation(dealer.store))
+    live = dealer.live(BOARDS)
     return SimpleNamespace(ann=ann, bob=bob, solo=solo, duel=duel, paused=paused, live=live)
 
 
@@ -162,23 +161,23 @@ def a_challenge_count(dealer, club):
 
 def a_board_row_added(dealer, club):
     row = BoardRow(999, 0, club.duel, club.bob)
-    dealer.ask("ZADD", club.live.board("general/all-time"), 0, str(row))
+    dealer.ask("ZADD", club.live.key("board", "general/all-time"), 0, str(row))
     return club.duel, None, "board"
 
 
 def a_board_removed(dealer, club):
-    dealer.ask("DEL", club.live.board("general/2026-01"))
+    dealer.ask("DEL", club.live.key("board", "general/2026-01"))
     return club.solo, None, "board"
 
 
 def a_board_row_moved_up(dealer, club):
-    key = club.live.board("general/2026-02")
+    key = club.live.key("board", "general/2026-02")
     dealer.ask("ZADD", key, -1, dealer.ask("ZRANGE", key, -1, -1)[0])
     return club.duel, None, "board"
 
 
 def a_profile(dealer, club):
-    dealer.ask("HINCRBY", club.live.stats(club.bob), "yahtzee:win", 3)
+    dealer.ask("HINCRBY", club.live.key("stats", club.bob), "yahtzee:win", 3)
     return None, None, "profile"
 
 

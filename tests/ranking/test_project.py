@@ -1,18 +1,16 @@
 import pytest
 
 from fivefold.api.views import Stats
+from fivefold.boards.rows import read_page
 from fivefold.games.commands import Decline, Forfeit
+from fivefold.players.profiles import read_rivals
 from tests.support.games import Dealer
 
 BOARD = "general/all-time"
 
 
-def stats(dealer, player, rules="general"):
-    return dealer.run(dealer.standings.stats([player]))[0][rules]
-
-
 def rivals(dealer, player):
-    return dealer.run(dealer.standings.rivals(player, "", 10))
+    return dealer.run(read_rivals(dealer.store, player, "", 10))
 
 
 def test_a_row_is_the_best_card_and_equal_scores_go_by_time_then_game(dealer):
@@ -26,8 +24,8 @@ def test_a_row_is_the_best_card_and_equal_scores_go_by_time_then_game(dealer):
     dealer.project()
     by_game = [(together[game], 9) for game in sorted(together)]
     assert dealer.board(BOARD) == [(ann, 25), (early, 20), (late, 20), *by_game]
-    assert dealer.run(dealer.standings.board(BOARD, 1)).rows[0].game == best.id
-    assert stats(dealer, ann) == Stats(3, 25, 20.67, 0, 0, 0)
+    assert dealer.run(read_page(dealer.store, BOARD, 1)).rows[0].game == best.id
+    assert dealer.stats(ann) == Stats(3, 25, 20.67, 0, 0, 0)
     assert dealer.board("yahtzee/all-time") == []
 
 
@@ -65,8 +63,8 @@ def test_wins_ties_and_losses_are_counted_for_each_player_and_each_pair(dealer):
     dealer.send(given_up, bob, Forfeit())
     dealer.send(dealer.start(bob, ann), ann, Decline())
     dealer.project()
-    assert stats(dealer, ann) == Stats(3, 20, 15.0, 2, 1, 1)
-    assert stats(dealer, bob) == Stats(3, 15, 12.33, 0, 1, 3)
+    assert dealer.stats(ann) == Stats(3, 20, 15.0, 2, 1, 1)
+    assert dealer.stats(bob) == Stats(3, 15, 12.33, 0, 1, 3)
     assert rivals(dealer, ann) == {bob: [2, 1, 0], cid: [0, 0, 1]}
     assert rivals(dealer, cid) == {ann: [1, 0, 0], bob: [1, 0, 0]}
 
@@ -80,8 +78,8 @@ def test_practice_games_bots_and_unfinished_cards_are_on_no_board(dealer):
     dealer.send(given_up, bob, Forfeit())
     dealer.project()
     assert dealer.board(BOARD) == [(ann, 10)]
-    assert stats(dealer, ann) == Stats(1, 10, 10.0, 0, 0, 1)
-    assert stats(dealer, bob) == Stats(0, None, None, 0, 0, 0)
+    assert dealer.stats(ann) == Stats(1, 10, 10.0, 0, 0, 1)
+    assert dealer.stats(bob) == Stats(0, None, None, 0, 0, 0)
 
 
 def test_a_full_card_counts_though_the_opponent_then_gives_up(dealer):
@@ -91,4 +89,4 @@ def test_a_full_card_counts_though_the_opponent_then_gives_up(dealer):
     dealer.send(game, bob, Forfeit())
     dealer.project()
     assert dealer.board(BOARD) == [(ann, 18)]
-    assert stats(dealer, ann).wins == 1
+    assert dealer.stats(ann).wins == 1

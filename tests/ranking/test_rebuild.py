@@ -3,9 +3,10 @@ import asyncio
 import pytest
 from msgspec.structs import replace
 
+from fivefold.boards.rows import BOARDS
+from fivefold.catalogue import ACCOUNT_LOG, PROJECTIONS
 from fivefold.eventstore import projections
 from fivefold.players import accounts
-from fivefold.store import keys
 from fivefold.store.errors import StoreError
 from fivefold_ranking import generations
 from fivefold_ranking import rebuild as rebuilding
@@ -29,17 +30,17 @@ def before(dealer):
 
 def generations_stored(dealer):
     with connect(dealer.url) as client:
-        return {key.split(b":")[3] for key in client.keys(f"{keys.GENERATION_PREFIX}*")}
+        return {key.split(b":")[3] for key in client.keys(f"{projections.PREFIX}*")}
 
 
 def midway(monkeypatch, action):
     """Runs `action` once, when a rebuild has taken in its first batch of games."""
     apply, actions = rebuilding.apply, [action]
 
-    async def apply_and_act(*args):
-        if (taken := await apply(*args)) and actions:
+    async def apply_and_act(store, generation, log, *batch):
+        await apply(store, generation, log, *batch)
+        if log != ACCOUNT_LOG and actions:
             await actions.pop()()
-        return taken
 
     monkeypatch.setattr(rebuilding, "apply", apply_and_act)
 
@@ -65,7 +66,7 @@ def test_readers_keep_the_old_boards_and_a_game_finished_meanwhile_counts_once(
 
     midway(monkeypatch, lambda: asyncio.to_thread(meanwhile))
     dealer.project()
-    assert dealer.run(dealer.standings.stats([cid]))[0]["general"].games == 8
+    assert dealer.stats(cid).games == 8
     assert len(generations_stored(dealer)) == 1
 
 
@@ -82,10 +83,10 @@ def test_an_interrupted_rebuild_leaves_nothing_behind(dealer, before, monkeypatc
 
 
 def test_what_a_killed_rebuild_left_harms_nothing_and_is_cleared_by_the_next(dealer, before):
-    left = dealer.run(generations.begin(dealer.store))
-    dealer.ask("ZADD", left.board("general/all-time"), 0, "half built")
-    assert dealer.run(generations.pause_live(dealer.store, left))
-    assert 0 < dealer.ask("PTTL", keys.SWITCHING) <= generations.PAUSE_MS
+    [left] = dealer.run(generations.begin(dealer.store, [BOARDS]))
+    dealer.ask("ZADD", left.key("board", "general/all-time"), 0, "half built")
+    assert dealer.run(generations.pause_live(dealer.store, [left]))
+    assert 0 < dealer.ask("PTTL", BOARDS.pause) <= generations.PAUSE_MS
     assert snapshots.stored(dealer) == before
     dealer.project()
     assert (len(generations_stored(dealer)), snapshots.stored(dealer)) == (1, before)
@@ -100,5 +101,18 @@ def test_of_two_rebuilds_at_once_the_later_wins(dealer, before, monkeypatch):
     midway(monkeypatch, another)
     with pytest.raises(StoreError, match="Another rebuild"):
         dealer.project()
-    assert dealer.run(projections.live_generation(dealer.store)).name == later[0].generation
+    assert dealer.live(BOARDS).name == later[0].generation
     assert snapshots.stored(dealer) == before
+
+
+@pytest.mark.parametrize("name", PROJECTIONS)
+def test_one_projection_is_rebuilt_and_the_others_are_left_alone(dealer, before, name):
+    generations_before = {other: dealer.live(one).name for other, one in PROJECTIONS.items()}
+    with connect(dealer.url) as client:
+        for family in PROJECTIONS[name].families:
+            client.delete("nothing", *client.keys(f"{projections.PREFIX}*:{family}*"))
+    assert snapshots.stored(dealer) != before
+    rebuilt = dealer.project(name)
+    assert (rebuilt.projections, snapshots.stored(dealer)) == ([name], before)
+    after = {other: dealer.live(one).name for other, one in PROJECTIONS.items()}
+    assert after == generations_before | {name: rebuilt.generation} != generations_before

@@ -1,13 +1,17 @@
+import msgspec
 import pytest
 
-from fivefold.eventstore import projections, streams
+from fivefold.catalogue import PROJECTIONS, logs_of
+from fivefold.eventstore import streams
 from fivefold.eventstore.commit import Conflict
 from fivefold.games import keys as game_keys
+from fivefold.players.profiles import PROFILES
 from fivefold.status import read_status
-from fivefold_ranking.projector import apply
+from fivefold_ranking.projector import Projector
 from tests.ops import snapshots
 from tests.support.games import Dealer
 from tests.support.players import Visitor
+from tests.support.processes import fivefold_json
 from tests.support.waiting import until
 
 
@@ -19,7 +23,7 @@ def catch_up(dealer):
 
 
 def cards(dealer, player):
-    return dealer.run(dealer.standings.stats([player]))[0]["general"].games
+    return dealer.stats(player).games
 
 
 def test_games_finished_while_it_was_down_count_once_and_in_their_own_month(redis_url, run):
@@ -51,11 +55,12 @@ def test_games_finished_while_it_was_down_count_once_and_in_their_own_month(redi
 def test_a_batch_that_is_sent_again_is_refused(dealer):
     ann = dealer.player()
     partition = int(dealer.play(ann).id[:2], 16)
-    live = dealer.run(projections.live_generation(dealer.store))
-    entries = dealer.run(streams.read(dealer.store, game_keys.PARTITIONS[partition].log, 0, 10))
-    dealer.run(apply(dealer.store, live, str(partition), 0, entries))
+    log = logs_of(dealer.store, PROFILES)[partition]
+    projector = Projector(dealer.store, PROFILES, log)
+    entries = dealer.run(streams.read(dealer.store, log.stream, 0, 10))
+    dealer.run(projector.handle(0, entries))
     with pytest.raises(Conflict, match="expected the checkpoint 0, found 2"):
-        dealer.run(apply(dealer.store, live, str(partition), 0, entries))
+        dealer.run(projector.handle(0, entries))
     assert cards(dealer, ann) == 1
 
 
@@ -82,3 +87,45 @@ def test_a_board_is_paged_and_centred_on_a_player(dealer, run):
         for around, first in ((players[6], 5), (players[1], 1), (players[11], 8), ("nobody", 1)):
             ranks = [row["rank"] for row in read(around=around)["items"]]
             assert ranks == list(range(first, first + 5))
+
+
+def test_an_unknown_entry_stops_the_projections_before_it_and_they_say_so(redis_url, run):
+    store, log = ("--redis-url", redis_url), game_keys.PARTITIONS[0].log
+    with Dealer(redis_url, partitions=1) as dealer:
+        ann = dealer.player()
+        dealer.ask("XADD", log, "0-*", "e", b"\xc1 mere rubbish")
+        game = dealer.play(ann).id
+        newer = [game, 99, b"", 0, "general", [ann], False, [77, 0, b""]]
+        dealer.ask("XADD", log, "0-*", "e", msgspec.msgpack.encode(newer))
+        dealer.play(ann)
+        ranking = run("ranking", *store)
+
+        def stopped():
+            found = dealer.run(read_status(dealer.store)).subscriptions
+            return {one.name: one.lag for one in found if one.stopped}
+
+        until(lambda: stopped() == dict.fromkeys(PROJECTIONS, 3))
+        assert cards(dealer, ann) == 1
+        assert "Entry 0-4 " in fivefold_json("status", *store)["warnings"][0]
+        assert "Entry 0-4 " in fivefold_json("rebuild", "boards", *store, exits=2)["error"]
+        errors = [line for line in ranking.log() if line["event"] == "subscription stopped"]
+        assert sorted(line["subscription"] for line in errors) == sorted(PROJECTIONS)
+
+        dealer.ask("XDEL", log, "0-4")
+        catch_up(dealer)
+        assert (cards(dealer, ann), stopped()) == (2, {})
+
+
+def test_a_projection_that_is_held_up_holds_up_no_other(dealer, run):
+    ann = dealer.player()
+    run("ranking", "--redis-url", dealer.url)
+    dealer.ask("SET", PROFILES.pause, "held")
+    dealer.play(ann, totals=(20,))
+    until(lambda: dealer.board("general/all-time") == [(ann, 20)])
+
+    def lags():
+        return {one.name: one.lag for one in dealer.run(read_status(dealer.store)).subscriptions}
+
+    until(lambda: lags() == {"boards": 0, "profiles": 2, "lists": 0, "inbox": 0, "duels": 0})
+    dealer.ask("DEL", PROFILES.pause)
+    until(lambda: cards(dealer, ann) == 1)

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from fivefold.eventstore.projections import GENERATIONS
 from fivefold.games import keys as game_keys
 from fivefold.players import keys as player_keys
 from fivefold.store import keys
@@ -11,6 +12,7 @@ from fivefold.store.link import Link
 from tests.faults import checks
 from tests.faults.crowd import Crowd
 from tests.gateway import test_accounts, test_playing, test_races, test_streams
+from tests.support.feeds import delivers
 from tests.support.groups import GROUPS
 from tests.support.nodes import PASSWORD
 from tests.support.players import play_out, refused
@@ -76,7 +78,7 @@ def test_killing_a_primary_and_moving_slots_in_mid_load_lose_no_acknowledged_mov
         assert group.primary_of(partition) is not old
         crowd.plays_on()
         if isinstance(group, GROUPS["cluster"]):
-            for key in (partition, keys.META, player_keys.ACCOUNTS, keys.GENERATIONS):
+            for key in (partition, keys.META, player_keys.ACCOUNTS, GENERATIONS):
                 group.move_slot(key)
                 crowd.plays_on()
     assert crowd.ledger.setbacks
@@ -131,3 +133,7 @@ def test_a_plain_url_finds_the_cluster_and_a_scan_follows_a_moving_slot(site):
         return found
 
     assert asyncio.run(scan()) == wanted
+
+
+def test_faststream_delivers_also_after_a_failover(site):
+    assert delivers(site.group.url, site.group.fail_over)

@@ -8,7 +8,8 @@ from contextlib import AsyncExitStack
 
 from fivefold import dice, ids, times
 from fivefold.api.problems import Refusal
-from fivefold.eventstore import queue
+from fivefold.boards.rows import read_page
+from fivefold.eventstore import projections, queue
 from fivefold.eventstore.batch import Batch
 from fivefold.eventstore.cache import Cache
 from fivefold.eventstore.commit import Conflict, Fence, commit, read_fence
@@ -17,9 +18,10 @@ from fivefold.eventstore.queue import CommandBatch, QueuedCommand
 from fivefold.games.commands import Accept, Roll, Score, Start
 from fivefold.players import accounts
 from fivefold.players.accounts import Account
+from fivefold.players.profiles import read_stats
 from fivefold.store.opening import StoreSettings, open_store
-from fivefold.store.standings import Standings
 from fivefold_game.games import Games
+from fivefold_game.invitations import Invitations
 from fivefold_ranking.rebuild import rebuild
 
 
@@ -48,7 +50,6 @@ class Dealer:
     def __enter__(self):
         opening = open_store(self._settings, patience=60)
         self.store = self.run(self._stack.enter_async_context(opening))
-        self.standings = Standings(self.store)
         return self
 
     def __exit__(self, *_):
@@ -82,6 +83,12 @@ class Dealer:
         """The game after the command. Raises `Refusal`."""
         return self.run(self._play(game, lambda _game: [(player, command, key)]))
 
+    def send_to_invitation(self, invitation, player, command):
+        def script(_invitation):
+            return [(player, command, None)]
+
+        return self.run(self._decide(Invitations(self.store), invitation, script))
+
     def finish(self, game, totals=None, turns=None):
         """Accepts, and plays to the end or for some turns. `totals` are by seat, from 8 to 27."""
         return self.run(self._play(game, lambda game: _moves(game, totals, turns)))
@@ -99,32 +106,43 @@ class Dealer:
         finally:
             self.now = before
 
-    def project(self):
-        """Brings boards and profiles up to date."""
-        self.run(rebuild(self.store))
+    def project(self, *names):
+        """Brings projections up to date."""
+        return self.run(rebuild(self.store, names=names))
 
     def board(self, name):
         """Every row, as (player, score)."""
-        return [(row.player, row.score) for row in self.run(self.standings.board(name, 10**6)).rows]
+        return [
+            (row.player, row.score) for row in self.run(read_page(self.store, name, 10**6)).rows
+        ]
+
+    def stats(self, player, rules="general"):
+        return self.run(read_stats(self.store, [player]))[0][rules]
+
+    def live(self, projection):
+        """Its live generation."""
+        return self.run(projections.locate(self.store, projection, ["0"]))[0]
 
     async def _play(self, game, script):
-        games = Games(self.store, ids.partition_of(game))
-        cache = Cache(self.store, games, 1)
-        await cache.load([game])
-        if game in cache.damage:
-            raise Refusal("internal", cache.damage[game])
+        return await self._decide(Games(self.store, ids.partition_of(game)), game, script)
+
+    async def _decide(self, aggregate, name, script):
+        cache = Cache(self.store, aggregate, 1)
+        await cache.load([name])
+        if name in cache.damage:
+            raise Refusal("internal", cache.damage[name])
         now = times.from_text(self.now) if self.now else self.store.clock.now()
-        batch, state = Batch(games, cache, now), cache.states[game]
+        batch, state = Batch(aggregate, cache, now), cache.states[name]
         for number, (player, command, key) in enumerate(script(state)):
-            hashed = idempotency_hash(player, game, key or new_key(), command)
-            queued = [QueuedCommand(0, game, player, hashed, command, keyed=key is not None)]
+            hashed = idempotency_hash(player, name, key or new_key(), command)
+            queued = [QueuedCommand(0, name, player, hashed, command, keyed=key is not None)]
             if not number:
-                await games.prepare(queued, cache.states)
+                await aggregate.prepare(queued, cache.states)
             batch.take(CommandBatch("dealer", now + queue.COMMAND_LIFE_MS, queued))
             if (answer := batch.outcomes[-1][1]).code:
                 raise Refusal(answer.code, answer.body.decode())
         writes = dataclasses.replace(batch.writes(), messages=[], deadline=0)
-        await commit_beside_workers(self.store, games.partition, writes)
+        await commit_beside_workers(self.store, aggregate.partition, writes)
         return state
 
 

@@ -9,17 +9,21 @@ from typing import Any
 from fivefold.eventstore import schedule
 from fivefold.eventstore.consumer import Consumer
 from fivefold.eventstore.sender import Sender, sending
+from fivefold.eventstore.subscription import blocking_feed, follow
 from fivefold.eventstore.worker import Worker
 from fivefold.runtime import logs
 from fivefold.runtime.process import stop
 from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
+from fivefold_game.duels import duels
 from fivefold_game.games import Games
+from fivefold_game.invitations import Invitations
 from fivefold_game.report import report
 
 CACHED_GAMES = 20_000
 """For a whole store; each partition gets its share."""
+CACHED_INVITATIONS = 1000
 
 
 async def serve(store: Store) -> None:
@@ -33,7 +37,9 @@ async def serve(store: Store) -> None:
 
     async with sending(store) as sender, asyncio.TaskGroup() as tasks:
         tasks.create_task(consumer.run())
+        reaction, feed = duels(store, sender), partial(blocking_feed, store)
         jobs = [partial(work_on, worker) for worker in workers]
+        jobs.append(partial(follow, store, reaction.log, [reaction], feed))
         await leases.work(store, "game", name, jobs, store.partitions)
 
 
@@ -63,4 +69,7 @@ async def sending_with_stand_in(store: Store) -> AsyncIterator[Sender]:
 def _workers(store: Store, name: str) -> list[Worker[Any, Any]]:
     cached, reporter = CACHED_GAMES // store.partitions, partial(report, logs.debugging())
     games = [Games(store, number) for number in range(store.partitions)]
-    return [Worker(store, aggregate, name, cached, reporter) for aggregate in games]
+    return [
+        *(Worker(store, aggregate, name, cached, reporter) for aggregate in games),
+        Worker(store, Invitations(store), name, CACHED_INVITATIONS, reporter),
+    ]

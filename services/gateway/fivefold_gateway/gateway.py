@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Callable
 
 from fivefold.api.coach import BOTS
+from fivefold.boards.rows import BOARDS_CHANNEL
 from fivefold.games import keys as game_keys
+from fivefold.games.lists import LISTS_CHANNEL
 from fivefold.players import keys as player_keys
 from fivefold.players.accounts import Account
 from fivefold.solver.tables import ValueTables
-from fivefold.store import keys
 from fivefold.store.opening import Store
 from fivefold.store.signals import Listener
-from fivefold.store.standings import Standings
 from fivefold_gateway.accounts.leaving import Leaving
 from fivefold_gateway.accounts.mail import Mailer
 from fivefold_gateway.accounts.sessions import Sessions
@@ -28,23 +28,22 @@ class Gateway:
     def __init__(self, store: Store, settings: GatewaySettings) -> None:
         self.store = store
         self.settings = settings
-        self.standings = Standings(store)
         self.vitals = Vitals(store)
         self.limits = Limits(store, settings)
         self.dispatcher = Dispatcher(store, self.vitals, settings.max_in_flight)
         self.play = Play(store, self.dispatcher, self.limits, self.vitals)
         self.sessions = Sessions(store)
-        self.leaving = Leaving(store, self.standings, self.dispatcher)
+        self.leaving = Leaving(store, self.dispatcher)
         self.mailer = Mailer(settings) if settings.smtp_url else None
-        self.hub = Hub(store, self.standings)
+        self.hub = Hub(store)
         self.coach = Coach(ValueTables(settings.tables))
         self.streams: set[Callable[[], None]] = set()
         """Each ends an open event stream or WebSocket, which would otherwise hold up a shutdown."""
         handlers = {
             self.dispatcher.channel: self.dispatcher.take_answers,
             game_keys.MOVES_CHANNEL: self.hub.moved,
-            keys.BOARDS_CHANNEL: self.hub.board_changed,
-            keys.LISTS_CHANNEL: self.hub.lists_changed,
+            BOARDS_CHANNEL: self.hub.board_changed,
+            LISTS_CHANNEL: self.hub.lists_changed,
             player_keys.ACCOUNTS_CHANNEL: self._account_changed,
         }
         self._listener = Listener(store.link, handlers, self.dispatcher.listening, self._resumed)

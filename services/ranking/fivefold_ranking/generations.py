@@ -1,8 +1,11 @@
-"""Begins a generation of projections, makes it the live one, and deletes the others."""
+"""Begins a generation of some projections, makes it the live one, and deletes the others."""
 
 import secrets
+from collections.abc import Sequence
 
-from fivefold.store import keys
+from fivefold.boards.rows import BOARDS_CHANNEL
+from fivefold.catalogue import PROJECTIONS
+from fivefold.eventstore.projections import EVERYTHING, GENERATIONS, PREFIX, Generation, Projection
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
@@ -10,38 +13,50 @@ PAUSE_MS = 3000
 
 _SWITCH = Script(__file__, "switch")
 _SWEEP = Script(__file__, "sweep")
+_OWNERS = {family: one.name for one in PROJECTIONS.values() for family in one.families}
 
 
-async def begin(store: Store) -> keys.Generation:
-    """It takes the place of any other that is being built, whose writes are then refused."""
-    generation = keys.Generation(secrets.token_hex(4))
-    await _step(store, "begin", generation)
-    return generation
+async def begin(store: Store, projections: Sequence[Projection]) -> list[Generation]:
+    """They take the place of any others that are being built, whose writes are then refused."""
+    name = secrets.token_hex(4)
+    generations = [Generation(projection, name) for projection in projections]
+    await _step(store, "begin", generations)
+    return generations
 
 
-async def pause_live(store: Store, successor: keys.Generation) -> bool:
-    """Holds the live generation still for a moment. False if `successor` has been replaced."""
-    return await _step(store, "pause", successor, PAUSE_MS)
+async def pause_live(store: Store, successors: Sequence[Generation]) -> bool:
+    """Stops writes to the live ones for a moment. False if a successor has been replaced."""
+    return await _step(store, "pause", successors)
 
 
-async def switch_to(store: Store, generation: keys.Generation) -> bool:
-    """False if the pause has run out."""
-    return await _step(store, "switch", generation, keys.BOARDS_CHANNEL, keys.EVERYTHING)
+async def switch_to(store: Store, generations: Sequence[Generation]) -> bool:
+    """All at once. False if the pause has run out."""
+    return await _step(store, "switch", generations)
 
 
-async def abandon(store: Store, generation: keys.Generation) -> None:
+async def abandon(store: Store, generations: Sequence[Generation]) -> None:
     """Does nothing to one that has become live."""
-    await _step(store, "abandon", generation)
+    for generation in generations:
+        await _step(store, "abandon", [generation])
 
 
 async def sweep(store: Store) -> None:
-    async for names in store.link.scan(keys.GENERATION_PREFIX):
-        owners = [name.removeprefix(keys.GENERATION_PREFIX).partition(":")[0] for name in names]
-        await store.link.run(_SWEEP, [keys.GENERATIONS, *names], owners)
+    async for names in store.link.scan(PREFIX):
+        args = [word for name in names for word in _generation_and_owners(name)]
+        await store.link.run(_SWEEP, [GENERATIONS, *names], args)
 
 
-async def _step(
-    store: Store, step: str, generation: keys.Generation, *args: str | bytes | int
-) -> bool:
-    names = [keys.GENERATIONS, keys.SWITCHING]
-    return bool(await store.link.run(_SWITCH, names, [step, generation.name, *args]))
+def _generation_and_owners(key: str) -> tuple[str, str]:
+    generation, _, name = key.removeprefix(PREFIX).partition(":")
+    family, _, rest = name.partition(":")
+    owner = rest if family == "checkpoints" else _OWNERS.get(family)
+    return generation, owner or " ".join(PROJECTIONS)
+
+
+async def _step(store: Store, step: str, generations: Sequence[Generation]) -> bool:
+    projections = [generation.projection for generation in generations]
+    fields = [one.own(field) for one in projections for field in ("live", "building")]
+    args: list[str | bytes | int] = [step, generations[0].name, PAUSE_MS]
+    args += (BOARDS_CHANNEL, EVERYTHING, *fields)
+    names = [GENERATIONS, *(one.pause for one in projections)]
+    return bool(await store.link.run(_SWITCH, names, args))

@@ -1,18 +1,21 @@
-"""Builds all projections again beside the live ones, and switches over."""
+"""Builds projections again beside the live ones, and switches over."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
 
-from fivefold.eventstore import projections, streams
+from fivefold import catalogue
+from fivefold.eventstore import streams
 from fivefold.eventstore.commit import Conflict
-from fivefold.store import keys
+from fivefold.eventstore.projections import JOINT, Generation
+from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Log, decode_batch
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_ranking import generations
-from fivefold_ranking.projector import ENTRIES_PER_BATCH, apply
+from fivefold_ranking.projections import decoder_for
+from fivefold_ranking.projector import apply
 
 Progress = Callable[[int, int], None]
 """Called with how much is done, and how much there is."""
@@ -23,47 +26,60 @@ _REPLACED = "Another rebuild has taken over from this one. Let that one finish."
 class Rebuilt(Struct):
     generation: str
     log_entries: int
+    projections: list[str]
 
 
-async def rebuild(store: Store, progress: Progress = lambda done, total: None) -> Rebuilt:
-    generation = await generations.begin(store)
-    reached = dict.fromkeys(projections.logs(store), 0)
+async def rebuild(
+    store: Store, progress: Progress = lambda done, total: None, names: Sequence[str] = ()
+) -> Rebuilt:
+    """With no names, all of them."""
+    if names and store.format == 1:
+        raise StoreError(
+            "This store has format 1, which keeps its projections as one. Rebuild them all, or"
+            " wait for the upgrade; `fivefold status` says what it waits for."
+        )
+    wanted = [one for one in catalogue.kept_in(store) if not names or one.name in names]
+    building = await generations.begin(store, wanted)
+    reached = {log: 0 for one in wanted for log in catalogue.logs_of(store, one)}
     try:
         await generations.sweep(store)
         while True:
-            if await _catch_up(store, generation, reached, progress) > ENTRIES_PER_BATCH * 5:
+            if await _catch_up(store, building, reached, progress) > ENTRIES_PER_BATCH * 5:
                 continue
-            # With the live generation held still, the new one ends up no older than it,
+            # With the live generation paused, the new one ends up no older than it,
             # so no reader sees a board go back.
-            if not await generations.pause_live(store, generation):
+            if not await generations.pause_live(store, building):
                 raise StoreError(_REPLACED)
-            await _catch_up(store, generation, reached, progress)
-            if await generations.switch_to(store, generation):
-                return Rebuilt(generation.name, sum(reached.values()))
+            await _catch_up(store, building, reached, progress)
+            if await generations.switch_to(store, building):
+                rebuilt = catalogue.PROJECTIONS if JOINT in wanted else [one.name for one in wanted]
+                return Rebuilt(building[0].name, sum(reached.values()), list(rebuilt))
     except Conflict:
         raise StoreError(_REPLACED) from None
     finally:
         # What cannot be cleared now is cleared by the next rebuild.
         with suppress(StoreError):
-            await generations.abandon(store, generation)
+            await generations.abandon(store, building)
             await generations.sweep(store)
 
 
 async def _catch_up(
-    store: Store, generation: keys.Generation, reached: dict[str, int], progress: Progress
+    store: Store, building: list[Generation], reached: dict[Log, int], progress: Progress
 ) -> int:
     """Takes in all that the logs hold now, and says how many entries that was."""
-    logs = projections.logs(store)
-    ends = await asyncio.gather(*(streams.end(store, log) for log in logs.values()))
+    ends = await asyncio.gather(*(streams.end(store, log.stream) for log in reached))
     before = sum(reached.values())
     # Accounts first: hiding a player costs least while there are no boards.
-    for (name, log), end in reversed(list(zip(logs.items(), ends, strict=True))):
-        while reached[name] < end:
-            entries = await streams.read(store, log, reached[name], ENTRIES_PER_BATCH)
-            if not entries:
+    for log, end in sorted(zip(reached, ends, strict=True), reverse=True):
+        takers = [one for one in building if log in catalogue.logs_of(store, one.projection)]
+        while (after := reached[log]) < end:
+            if not (entries := await streams.read(store, log.stream, after, ENTRIES_PER_BATCH)):
                 break
-            await apply(store, generation, name, reached[name], entries)
-            reached[name] = streams.number_of(entries[-1][0])
+            batch = decode_batch(log, after, entries, decoder_for(log))
+            if batch.unknown:
+                raise batch.unknown
+            await asyncio.gather(*(apply(store, one, log, after, batch) for one in takers))
+            reached[log] = batch.checkpoint
             done = sum(reached.values())
             progress(done, max(done, sum(ends)))
     return sum(reached.values()) - before

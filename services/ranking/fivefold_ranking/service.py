@@ -1,15 +1,34 @@
 """Builds the ranking service."""
 
-from fivefold.eventstore import projections
+import asyncio
+from functools import partial
+
+from fivefold import catalogue
+from fivefold.eventstore.projections import JOINT
+from fivefold.eventstore.subscription import Log, follow
+from fivefold.runtime.process import stop
 from fivefold.store import leases
 from fivefold.store.opening import Store
-from fivefold_ranking.consumer import Pace, consume
-from fivefold_ranking.projector import ENTRIES_PER_BATCH, Projector
-
-# Each write costs an fsync, during which the store commits no move.
-_PACE = Pace(ENTRIES_PER_BATCH, rest=0.015)
+from fivefold_ranking.feeds import Feeds
+from fivefold_ranking.projector import Projector
 
 
 async def serve(store: Store) -> None:
-    projectors = [Projector(store, *log) for log in projections.logs(store).items()]
-    await consume(store, "ranking", leases.new_name(), projectors, _PACE, confirmed=True)
+    feeds = Feeds(store)
+
+    async def work_on(log: Log) -> None:
+        while True:
+            kept = catalogue.kept_in(store)
+            takers = [one for one in kept if log in catalogue.logs_of(store, one)]
+            projectors = [Projector(store, projection, log) for projection in takers]
+            async with asyncio.TaskGroup() as tasks:
+                following = tasks.create_task(follow(store, log, projectors, feeds.feed))
+                # The upgrade splits the joint projection.
+                while kept == catalogue.kept_in(store):
+                    await asyncio.sleep(0.25)
+                await stop(following)
+
+    jobs = [partial(work_on, log) for log in catalogue.logs_of(store, JOINT)]
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(feeds.run())
+        await leases.work(store, "ranking", leases.new_name(), jobs, len(jobs))

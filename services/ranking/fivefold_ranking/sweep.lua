@@ -1,9 +1,17 @@
 #!lua flags=allow-oom
 -- Deletes keys of generations that are neither live nor being built.
--- KEYS: the generations, then the keys. ARGV: the generation of each of those.
-local live = redis.call('HGET', KEYS[1], 'live') or '0'
-local building = redis.call('HGET', KEYS[1], 'building')
-for number, generation in ipairs(ARGV) do
-  if generation ~= live and generation ~= building then redis.call('UNLINK', KEYS[number + 1]) end
+-- KEYS: the generations, then the keys. ARGV, for each: its generation, and who may own it.
+local function pointer(field) return redis.call('HGET', KEYS[1], field) end
+
+local function is_wanted(generation, owners)
+  for name in string.gmatch(owners, '%S+') do
+    local live = pointer('live:' .. name) or pointer('live') or '0'
+    if generation == live or generation == pointer('building:' .. name) then return true end
+  end
+  return generation == pointer('building')
+end
+
+for n = 1, #ARGV / 2 do
+  if not is_wanted(ARGV[2 * n - 1], ARGV[2 * n]) then redis.call('UNLINK', KEYS[n + 1]) end
 end
 return false

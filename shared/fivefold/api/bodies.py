@@ -8,7 +8,7 @@ from typing import Annotated, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from fivefold.api.problems import Refusal
+from fivefold.api.problems import Refusal, invalid
 from fivefold.games import commands
 from fivefold.rules import RULES
 
@@ -120,6 +120,7 @@ class InvitationBody(Body, kw_only=True):
     rules: RulesId
     turn_seconds: TurnSeconds | None = None
     practice: bool = False
+    expires_in: ExpiresIn | None = None
 
 
 class RegisterBody(Body, kw_only=True):
@@ -163,10 +164,6 @@ def parse(raw: bytes, decoder: msgspec.json.Decoder[T]) -> T:
         raise Refusal("invalid_request", f"{str(error)[:200]}. Correct that field.") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Refusal("invalid_request", f"Send JSON in UTF-8: {error}.") from None
-
-
-def invalid(field: str, fault: str) -> Refusal:
-    return Refusal("invalid_request", f"`{field}` {fault}.")
 
 
 def as_id(text: str) -> str:

@@ -54,3 +54,7 @@ class Refusal(Exception):
 
 def no_such(thing: str) -> Refusal:
     return Refusal("not_found", f"There is no such {thing}. Check the id.")
+
+
+def invalid(field: str, fault: str) -> Refusal:
+    return Refusal("invalid_request", f"`{field}` {fault}.")

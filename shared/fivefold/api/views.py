@@ -191,6 +191,8 @@ class Invitation(Struct):
     practice: bool
     turn_seconds: int | None
     game: str | None
+    created_at: str
+    expires_at: str
 
 
 class Site(Struct):

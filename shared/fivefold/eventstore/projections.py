@@ -1,140 +1,105 @@
-"""The stored form of projections, and the changes that can be made to them.
+"""Where projections are kept, and how they are read.
 
-Lists are sorted sets whose members sort as text. Each change gives the same result in any order
-between logs, so live and rebuilt projections are identical.
+Each has a live generation of keys, with a checkpoint for each log. A rebuild fills another
+generation beside it, and then switches over.
 """
 
-from typing import NamedTuple, Self, cast
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
-import msgspec
-
-from fivefold.api.views import InboxKind
-from fivefold.eventstore.commit import Conflict
-from fivefold.games import keys as game_keys
-from fivefold.games import signals
-from fivefold.players import keys as player_keys
-from fivefold.store import keys
-from fivefold.store.link import Script
+from fivefold.store.link import Request
 from fivefold.store.opening import Store
 
+Kind = Literal["zset", "hash", "set"]
+
+GENERATIONS = "fivefold:{r}:generations"
+PREFIX = "fivefold:{r}:g:"
 FIRST_GENERATION = "0"
-ACCOUNT_LOG = "accounts"
 
-_PROJECT = Script(__file__, "project")
-_SCORE_CEILING = 9999
-
-
-class BoardRow(NamedTuple):
-    """Sorts by the higher score, then the earlier finish, then the smaller game id."""
-
-    score: int
-    at: int
-    game: str
-    player: str
-
-    def __str__(self) -> str:
-        return f"{_SCORE_CEILING - self.score:04}:{self.at:013}:{self.game}:{self.player}"
-
-    @classmethod
-    def read(cls, member: bytes) -> Self:
-        score, at, game, player = member.decode().split(":")
-        return cls(_SCORE_CEILING - int(score), int(at), game, player)
+EVERYTHING = b"*"
+"""The signal that a rebuild has switched generations."""
 
 
-class InboxRow(NamedTuple):
-    at: int
-    game: str
-    version: int
-    kind: InboxKind
-    rules: str
-    player: str
+class Projection(NamedTuple):
+    name: str
+    families: Mapping[str, Kind]
+    """The first words of its keys, and their types."""
+    in_format_1: bool = False
+    """It began in `JOINT`, and goes on from there until it has a checkpoint of its own."""
 
-    def __str__(self) -> str:
-        return f"{self.at:013}:{self.game}:{self.version:05}:{self.kind}:{self.rules}:{self.player}"
+    def own(self, name: str) -> str:
+        return f"{name}:{self.name}" if self.name else name
 
-    @classmethod
-    def read(cls, member: bytes) -> Self:
-        at, game, version, kind, rules, player = member.decode().split(":")
-        return cls(int(at), game, int(version), cast(InboxKind, kind), rules, player)
-
-
-def game_row(opened_at: int, game: str) -> str:
-    return f"{opened_at:013}:{game}"
+    @property
+    def pause(self) -> str:
+        """While this key exists, the live generation takes no writes."""
+        return self.own("fivefold:{r}:switching")
 
 
-def game_of(row: str) -> str:
-    return row.partition(":")[2]
+JOINT = Projection("", {})
+"""Format 1 keeps all its projections as one, with one generation and one checkpoint."""
 
 
-def logs(store: Store) -> dict[str, str]:
-    """The streams that projections are made from, by the name of their checkpoint."""
-    partitions = {
-        str(number): game_keys.PARTITIONS[number].log for number in range(store.partitions)
-    }
-    return partitions | {ACCOUNT_LOG: player_keys.ACCOUNT_LOG}
+class Generation:
+    def __init__(self, projection: Projection, name: str) -> None:
+        self.projection = projection
+        self.name = name
+        self.prefix = f"{PREFIX}{name}:"
+        self.checkpoints = self.prefix + projection.own("checkpoints")
+        inherits = projection.in_format_1
+        self.inherited = f"{self.prefix}checkpoints" if inherits else self.checkpoints
+
+    def key(self, family: str, owner: str = "") -> str:
+        return f"{self.prefix}{family}:{owner}" if owner else self.prefix + family
+
+    def checkpoint_reads(self, logs: Sequence[str]) -> list[Request]:
+        """For `checkpoints_in`."""
+        return [("HMGET", key, *logs) for key in (self.checkpoints, self.inherited)]
 
 
-async def live_generation(store: Store) -> keys.Generation:
-    name = await store.link.one(keys.GENERATIONS, "HGET", keys.GENERATIONS, "live")
-    return keys.Generation(name.decode() if name else FIRST_GENERATION)
+def live_read(projection: Projection) -> Request:
+    """For `live_in`."""
+    return ("HMGET", GENERATIONS, projection.own("live"), "live")
 
 
-async def checkpoints(store: Store, generation: keys.Generation) -> dict[str, int]:
-    """How many entries of each log the generation has taken in."""
-    names = list(logs(store))
-    found = await store.link.one(generation.checkpoints, "HMGET", generation.checkpoints, *names)
-    return {name: int(number or 0) for name, number in zip(names, found, strict=True)}
+def live_in(reply: Sequence[bytes | None]) -> str:
+    return next((name.decode(errors="replace") for name in reply if name), FIRST_GENERATION)
 
 
-class Changes:
-    """A batch for `scripts/project.lua`, which gives each method its meaning."""
+def checkpoints_in(own: Sequence[bytes | None], inherited: Sequence[bytes | None]) -> list[int]:
+    return [int(one or other or 0) for one, other in zip(own, inherited, strict=True)]
 
-    def __init__(self, generation: keys.Generation) -> None:
-        self.generation = generation
-        self.lists: signals.Seated = []
-        self._board_count: int | str = ""
-        self._changes: list[tuple[object, ...]] = []
-        fixed = (
-            *(keys.GENERATIONS, keys.SWITCHING),
-            *(generation.checkpoints, generation.hidden, generation.boards),
+
+async def read(
+    store: Store, projection: Projection, requests: Callable[[Generation], Sequence[Request]]
+) -> list[Any]:
+    """Reads the live generation. It ends by checking that it is still live, and repeats if not."""
+    while True:
+        asked = last_live(store, projection)
+        *replies, live = await store.link.read(
+            GENERATIONS, [*requests(asked), live_read(projection)]
         )
-        self._keys = {key: number for number, key in enumerate(fixed, 1)}
+        if is_live(store, asked, live):
+            return replies
 
-    def add(self, key: str, member: str) -> None:
-        self._changes.append(("add", self._key(key), member))
 
-    def remove(self, key: str, member: str) -> None:
-        self._changes.append(("remove", self._key(key), member))
+def last_live(store: Store, projection: Projection) -> Generation:
+    return Generation(projection, store.generations.get(projection.name, FIRST_GENERATION))
 
-    def count(self, key: str, field: str, amount: int = 1) -> None:
-        self._changes.append(("count", self._key(key), field, amount))
 
-    def raise_to(self, key: str, field: str, value: int) -> None:
-        self._changes.append(("raise", self._key(key), field, value))
+def is_live(store: Store, asked: Generation, reply: Sequence[bytes | None]) -> bool:
+    store.generations[asked.projection.name] = live_in(reply)
+    return asked.name == live_in(reply)
 
-    def offer(self, board: str, row: BoardRow) -> None:
-        """Makes this the player's row on the board, unless they have a better one."""
-        self._changes.append(("offer", *self._board(board), row.player, str(row)))
 
-    def hide(self, player: str, hidden: bool, boards: list[str]) -> None:
-        """Takes a player off all boards, or puts them back. `boards` are all that there are."""
-        self._board_count = len(boards)
-        self._changes.append(("hide", self._key(self.generation.hidden), player, hidden))
-        self._changes += [("show", *self._board(board), player) for board in boards]
+async def locate(
+    store: Store, projection: Projection, logs: Sequence[str]
+) -> tuple[Generation, dict[str, int]]:
+    """The live generation, and how many entries of each log it has taken in."""
+    replies = await read(store, projection, lambda live: live.checkpoint_reads(logs))
+    return last_live(store, projection), dict(zip(logs, checkpoints_in(*replies), strict=True))
 
-    async def write(self, store: Store, log: str, expected: int, checkpoint: int) -> None:
-        """Raises `Conflict`, and writes nothing, if the checkpoint is not the expected one."""
-        args = (
-            *(self.generation.name, log, expected, checkpoint),
-            *(msgspec.json.encode(self._changes), self._board_count),
-            *(keys.BOARDS_CHANNEL, keys.LISTS_CHANNEL),
-            signals.encode(self.lists) if self.lists else b"",
-        )
-        if refusal := await store.link.run(_PROJECT, list(self._keys), args):
-            raise Conflict(refusal.decode(errors="replace"))
 
-    def _key(self, key: str) -> int:
-        return self._keys.setdefault(key, len(self._keys) + 1)
-
-    def _board(self, name: str) -> tuple[int, int, str]:
-        return self._key(self.generation.board(name)), self._key(self.generation.best(name)), name
+def newest(key: str, before: str, limit: int) -> Request:
+    """A page of a sorted set whose members sort as text."""
+    return ("ZRANGE", key, f"({before}" if before else "+", "-", "BYLEX", "REV", "LIMIT", 0, limit)

@@ -18,6 +18,7 @@ from fivefold.games import keys as game_keys
 from fivefold.games.events import Ending
 from fivefold.games.history import LogEntry
 from fivefold.store.errors import Damaged
+from fivefold.store.link import Request
 from fivefold.store.opening import Store
 from fivefold.store.reads import LAST_ID, read_atomically, text
 
@@ -29,6 +30,7 @@ class Snapshot(NamedTuple):
     challenges: dict[str, bytes]
     seeded: set[str]
     """The games that have a live seed."""
+    schedule: dict[str, int]
 
 
 class Listing(Struct):
@@ -58,14 +60,20 @@ Flaw = Callable[[int, int, str], None]
 
 async def take_snapshot(store: Store, partition: int) -> Snapshot:
     home = game_keys.PARTITIONS[partition]
-    requests = [(LAST_ID, home.log), ("HGETALL", home.challenges), ("HKEYS", home.seeds)]
-    end, counts, seeded = replies = await read_atomically(store, requests)
+    requests: list[Request] = [
+        (LAST_ID, home.log),
+        ("HGETALL", home.challenges),
+        ("HKEYS", home.seeds),
+    ]
+    requests.append(("ZRANGE", home.schedule, "0", "-1", "WITHSCORES"))
+    end, counts, seeded, due = replies = await read_atomically(store, requests)
     if any(isinstance(reply, Exception) for reply in replies):
         raise Damaged(f"A key of partition {partition} has the wrong type. Restore a backup.")
     if not end.startswith(b"0-"):
         raise Damaged(f"The log of partition {partition} has been given the entry {text(end)}.")
     challenges = dict(zip(map(text, counts[::2]), counts[1::2], strict=True))
-    return Snapshot(partition, streams.number_of(end), challenges, set(map(text, seeded)))
+    schedule = {text(game): int(float(at)) for game, at in zip(due[::2], due[1::2], strict=True)}
+    return Snapshot(partition, streams.number_of(end), challenges, set(map(text, seeded)), schedule)
 
 
 async def walk_entries(

@@ -2,7 +2,7 @@
 
 import regex
 
-from fivefold.api.bodies import invalid
+from fivefold.api.problems import invalid
 from fivefold.players import lookalikes
 from fivefold.players.spelling import category, fold, normalize
 

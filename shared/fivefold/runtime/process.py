@@ -21,6 +21,12 @@ def run_service(service: Coroutine[Any, Any, None]) -> None:
     uvloop.run(_until_stopped(service))
 
 
+def collect_rarely() -> None:
+    """Reading games makes millions of small lists, and none of them is in a cycle."""
+    gc.freeze()
+    gc.set_threshold(200_000, 20, 20)
+
+
 async def stop(*tasks: asyncio.Task[Any]) -> None:
     """Cancels them, and waits until they have cleaned up."""
     for task in tasks:

@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec import Struct
 
@@ -56,6 +56,8 @@ class Store:
     """That of the data: it rises only when an upgrade has finished."""
     restoring: bool = False
     """This process is filling it from a backup."""
+    generations: dict[str, str] = field(default_factory=dict)
+    """Each projection's live generation, as last seen."""
 
     def holds(self, game: str) -> bool:
         """Whether this could be the id of one of this store's games."""

@@ -11,21 +11,19 @@ from fivefold.api.problems import Refusal
 from fivefold.eventstore import projections, queue
 from fivefold.eventstore.idempotency import new_key
 from fivefold.eventstore.sender import may_pass
-from fivefold.games import history, keys
+from fivefold.games import history, keys, lists
 from fivefold.games.commands import Decline, Forfeit
 from fivefold.players import accounts
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
-from fivefold.store.standings import Standings
 from fivefold_gateway.dispatch import Dispatcher
 
 _PAGE = 100
 
 
 class Leaving:
-    def __init__(self, store: Store, standings: Standings, dispatcher: Dispatcher) -> None:
+    def __init__(self, store: Store, dispatcher: Dispatcher) -> None:
         self._store = store
-        self._standings = standings
         self._dispatcher = dispatcher
 
     async def run(self) -> None:
@@ -50,12 +48,12 @@ class Leaving:
         return all(ended)
 
     async def _open_games(self, player: str) -> set[str]:
-        generation = await projections.live_generation(self._store)
-        checkpoints = await projections.checkpoints(self._store, generation)
+        logs = [str(partition) for partition in range(self._store.partitions)]
+        _, checkpoints = await projections.locate(self._store, lists.LISTS, logs)
         games: set[str] = set()
         before = ""
-        while rows := await self._standings.games(player, "active", before, _PAGE):
-            games.update(map(projections.game_of, rows))
+        while rows := await lists.read_rows(self._store, player, "active", before, _PAGE):
+            games.update(map(lists.game_of, rows))
             before = rows[-1]
         # The projections may be behind; the logs have the rest.
         for partition in range(self._store.partitions):

@@ -11,7 +11,7 @@ from typing import TypeVar
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
-from fivefold.api.bodies import invalid
+from fivefold.api.problems import invalid
 from fivefold_gateway.offload import JobQueue
 from fivefold_gateway.pacing import give_way
 

@@ -12,6 +12,7 @@ from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
 from litestar.params import HeaderParameter, QueryParameter
 
 from fivefold.api import bodies
+from fivefold.api.problems import invalid
 from fivefold_gateway.accounts.sessions import Caller, unauthenticated
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.limits import network_of
@@ -62,7 +63,7 @@ class Call(Request[Caller, None, State]):
             return (await super().body()).removeprefix(bodies.BOM).strip() or b"{}"
         except InternalServerException:
             # Litestar's word for a connection that closed halfway, which is no fault of ours.
-            raise bodies.invalid("body", "did not arrive whole") from None
+            raise invalid("body", "did not arrive whole") from None
 
     async def json(self) -> Any:
         field = self.route_handler.parsed_fn_signature.parameters["data"]

@@ -4,7 +4,6 @@ import msgspec
 
 from fivefold import times
 from fivefold.store.opening import Store
-from fivefold.store.standings import Standings
 from fivefold_gateway.live.topic import Message, Messages, Topic, message
 from fivefold_gateway.reads import boards
 
@@ -12,11 +11,8 @@ from fivefold_gateway.reads import boards
 class BoardTopic(Topic):
     pause_per_follower = 0.0001
 
-    def __init__(
-        self, store: Store, standings: Standings, rules: str, period: str, limit: int
-    ) -> None:
+    def __init__(self, store: Store, rules: str, period: str, limit: int) -> None:
         self._store = store
-        self._standings = standings
         self._rules, self._period, self._limit = rules, period, limit
         self._frame_start = f'{{"watch":"{rules}/{period}","board":'.encode()
         self._latest = Message(b"", b"")
@@ -32,9 +28,7 @@ class BoardTopic(Topic):
         return min(super().patience(), (ends - self._store.clock.now() + 5) / 1000)
 
     async def refresh(self) -> bool:
-        board = await boards.read_board(
-            self._store, self._standings, self._rules, self._period, self._limit
-        )
+        board = await boards.read_board(self._store, self._rules, self._period, self._limit)
         before, self._latest = self._latest, message(msgspec.json.encode(board), self._frame_start)
         return self._latest != before
 

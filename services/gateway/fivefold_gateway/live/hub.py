@@ -1,13 +1,12 @@
-"""Keeps a topic for as long as anyone follows it, and passes notices on to it."""
+"""Keeps a topic for as long as anyone follows it, and passes signals on to it."""
 
 from collections.abc import Callable
 from contextlib import aclosing
 from typing import Any, TypeVar
 
+from fivefold.eventstore.projections import EVERYTHING
 from fivefold.games import signals
-from fivefold.store import keys
 from fivefold.store.opening import Store
-from fivefold.store.standings import Standings
 from fivefold_gateway.live.board import BoardTopic
 from fivefold_gateway.live.game import GameTopic
 from fivefold_gateway.live.me import MeTopic
@@ -20,9 +19,8 @@ T = TypeVar("T", bound=Topic)
 
 
 class Hub:
-    def __init__(self, store: Store, standings: Standings) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._standings = standings
         self._games: dict[str, GameTopic] = {}
         self._boards: dict[tuple[str, str, int], BoardTopic] = {}
         self._players: dict[str, MeTopic] = {}
@@ -48,7 +46,7 @@ class Hub:
         return _follow(
             self._boards,
             key,
-            lambda: BoardTopic(self._store, self._standings, *key),
+            lambda: BoardTopic(self._store, *key),
             BoardTopic.follow,
         )
 
@@ -56,7 +54,7 @@ class Hub:
         return _follow(
             self._players,
             player,
-            lambda: MeTopic(self._store, self._standings, player),
+            lambda: MeTopic(self._store, player),
             MeTopic.follow,
         )
 
@@ -65,23 +63,23 @@ class Hub:
             self._results, None, lambda: ResultsTopic(self._store), lambda t: t.follow(places)
         )
 
-    def moved(self, notice: bytes) -> None:
-        moves = signals.decode_moves(notice)
+    def moved(self, signal: bytes) -> None:
+        moves = signals.decode_moves(signal)
         for game in self._games.keys() & moves.games:
             self._games[game].poke()
         self._touch(moves.turns, inbox=False)
         if moves.finished and self._results:
             self._results[None].poke()
 
-    def board_changed(self, notice: bytes) -> None:
-        if notice == keys.EVERYTHING:
+    def board_changed(self, signal: bytes) -> None:
+        if signal == EVERYTHING:
             self.catch_up()
         for topic in self._boards.values():
-            if topic.shows(notice.decode()):
+            if topic.shows(signal.decode()):
                 topic.poke()
 
-    def lists_changed(self, notice: bytes) -> None:
-        self._touch(signals.decode_seated(notice), inbox=True)
+    def lists_changed(self, signal: bytes) -> None:
+        self._touch(signals.decode_seated(signal), inbox=True)
 
     def account_changed(self, player: str) -> None:
         if topic := self._players.get(player):

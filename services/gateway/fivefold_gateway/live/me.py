@@ -5,10 +5,9 @@ from collections import deque
 import msgspec
 
 from fivefold.api import views
-from fivefold.eventstore import projections
+from fivefold.games import lists
 from fivefold.players import accounts
 from fivefold.store.opening import Store
-from fivefold.store.standings import Standings
 from fivefold_gateway.live.topic import Message, Messages, Topic, message
 from fivefold_gateway.reads.games import read_games
 from fivefold_gateway.reads.players import read_inbox
@@ -21,9 +20,8 @@ _GAMES_REMEMBERED = 500
 
 
 class MeTopic(Topic):
-    def __init__(self, store: Store, standings: Standings, player: str) -> None:
+    def __init__(self, store: Store, player: str) -> None:
         self._store = store
-        self._standings = standings
         self._player = player
         self._stages: dict[str, tuple[object, ...]] = {}
         self._inbox: views.Inbox | None = None
@@ -84,13 +82,13 @@ class MeTopic(Topic):
         self._count += 1
 
     async def _active(self) -> list[str]:
-        rows = await self._standings.games(self._player, "active", "", SNAPSHOT_GAMES)
-        return [projections.game_of(row) for row in rows]
+        rows = await lists.read_rows(self._store, self._player, "active", "", SNAPSHOT_GAMES)
+        return [lists.game_of(row) for row in rows]
 
     async def _read_inbox(self) -> views.Inbox:
         account = await accounts.get(self._store, self._player)
         assert account, "accounts are never removed"
-        return await read_inbox(self._store, self._standings, account, "", _INBOX_ITEMS)
+        return await read_inbox(self._store, account, "", _INBOX_ITEMS)
 
 
 _OPEN = ("challenged", "playing")

@@ -1,4 +1,4 @@
-"""Something that is read again when a notice says so, and now and then in case one was lost."""
+"""Something that is read again when a signal says so, and now and then in case one was lost."""
 
 import asyncio
 import random
@@ -69,7 +69,7 @@ class Topic(ABC):
         self._poked.set()
 
     def catch_up(self) -> None:
-        """Notices may have been missed."""
+        """Signals may have been missed."""
         self.poke()
 
     def close(self) -> None:

@@ -4,11 +4,11 @@ import re
 
 from fivefold import times
 from fivefold.api import bodies, views
-from fivefold.api.problems import Refusal
+from fivefold.api.problems import Refusal, invalid
+from fivefold.boards.rows import read_page
 from fivefold.players import accounts
 from fivefold.rules import RULES
 from fivefold.store.opening import Store
-from fivefold.store.standings import Standings
 
 _MONTH = re.compile(r"(19|[2-8][0-9])[0-9]{2}-(0[1-9]|1[0-2])")
 
@@ -23,7 +23,7 @@ def rules_in_path(text: str) -> str:
 def period_named(text: str) -> str:
     period = bodies.as_id(text).replace("_", "-")
     if period not in (times.CURRENT, times.ALL_TIME) and not _MONTH.fullmatch(period):
-        raise bodies.invalid("period", "must be a month such as 2026-12, current or all-time")
+        raise invalid("period", "must be a month such as 2026-12, current or all-time")
     return period
 
 
@@ -33,7 +33,6 @@ def resolve(store: Store, period: str) -> str:
 
 async def read_board(
     store: Store,
-    standings: Standings,
     rules: str,
     period: str,
     limit: int,
@@ -41,7 +40,7 @@ async def read_board(
     around: str = "",
 ) -> views.Board:
     period = resolve(store, period)
-    total, skipped, rows = await standings.board(f"{rules}/{period}", limit, cursor, around)
+    total, skipped, rows = await read_page(store, f"{rules}/{period}", limit, cursor, around)
     players = await accounts.players(store, (row.player for row in rows))
     items = [
         views.Row(rank, players[row.player], row.score, row.game, times.to_text(row.at))

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from fivefold.api import views
 from fivefold.api.problems import no_such
-from fivefold.eventstore import projections
-from fivefold.games import history
+from fivefold.games import history, lists
 from fivefold.games.events import Event
+from fivefold.games.lists import GameFilter
 from fivefold.games.publish import view
 from fivefold.games.state import fold
 from fivefold.store.opening import Store
-from fivefold.store.standings import GameFilter, Standings
 from fivefold_gateway.play import game_named
 
 # Commands share the connection to the store, and would wait behind one long reply.
@@ -40,8 +39,8 @@ async def read_games(store: Store, games: Sequence[str]) -> list[views.Game]:
 
 
 async def games_of(
-    store: Store, standings: Standings, player: str, which: GameFilter, cursor: str, limit: int
+    store: Store, player: str, which: GameFilter, cursor: str, limit: int
 ) -> views.Page[views.Game]:
-    rows = await standings.games(player, which, cursor, limit + 1)
-    games = await read_games(store, [projections.game_of(row) for row in rows[:limit]])
+    rows = await lists.read_rows(store, player, which, cursor, limit + 1)
+    games = await read_games(store, [lists.game_of(row) for row in rows[:limit]])
     return views.Page(games, rows[limit - 1] if len(rows) > limit else None)

@@ -4,24 +4,22 @@ from collections.abc import Sequence
 
 from fivefold import ids, times
 from fivefold.api import views
-from fivefold.players import accounts
+from fivefold.players import accounts, inbox
 from fivefold.players.accounts import Account
+from fivefold.players.profiles import read_stats
 from fivefold.store.opening import Store
-from fivefold.store.standings import Standings
 
 
-async def profiles(standings: Standings, found: Sequence[Account]) -> list[views.Profile]:
-    stats = await standings.stats([account.id for account in found])
+async def profiles(store: Store, found: Sequence[Account]) -> list[views.Profile]:
+    stats = await read_stats(store, [account.id for account in found])
     return [
         views.Profile(one.id, one.name, one.guest, ids.is_bot(one.id), {} if one.erased else own)
         for one, own in zip(found, stats, strict=True)
     ]
 
 
-async def read_inbox(
-    store: Store, standings: Standings, account: Account, cursor: str, limit: int
-) -> views.Inbox:
-    rows, unread = await standings.inbox(account.id, cursor, limit + 1, account.inbox_read)
+async def read_inbox(store: Store, account: Account, cursor: str, limit: int) -> views.Inbox:
+    rows, unread = await inbox.read_rows(store, account.id, cursor, limit + 1, account.inbox_read)
     players = await accounts.players(store, (row.player for row in rows if row.player))
     items = [
         views.InboxItem(

@@ -8,8 +8,8 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from fivefold.api import bodies
 from fivefold.api import events as api
+from fivefold.api.problems import invalid
 from fivefold.games import history
 from fivefold.games.events import GameFinished
 from fivefold.games.publish import public_event
@@ -44,10 +44,10 @@ async def places_of(store: Store, cursor: str) -> Places:
         return ends
     given = _decode(cursor)
     if len(given.places) != store.partitions or min(given.places) < 0:
-        raise bodies.invalid("cursor", "is not one that this feed gave")
+        raise invalid("cursor", "is not one that this feed gave")
     places = _shared_part(store, given)
     if places is None or any(place > end for place, end in zip(places, ends, strict=True)):
-        raise bodies.invalid(
+        raise invalid(
             "cursor",
             "is from a history that this store has lost. Resume with no cursor, and skip the games"
             " that you have already",

@@ -6,8 +6,8 @@ from litestar import Router, get
 from litestar.params import FromPath, QueryParameter
 from litestar.response.base import ASGIResponse
 
-from fivefold.api import bodies, events, views
-from fivefold.api.problems import Refusal
+from fivefold.api import events, views
+from fivefold.api.problems import Refusal, invalid
 from fivefold.games.publish import public_events, view
 from fivefold.games.state import fold
 from fivefold.rules import RULES
@@ -55,7 +55,7 @@ async def stream_game(
     """Each event once, in order, with its version as id. It ends with the game."""
     if last := (last or "").strip():
         if not (last.isascii() and last.isdecimal() and len(last) < 10):
-            raise bodies.invalid("Last-Event-ID", "must be a version")
+            raise invalid("Last-Event-ID", "must be a version")
         after = int(last)
     game, history = await read_history(request.gateway.store, id)
     if after >= len(history) and fold(game, history).ended:

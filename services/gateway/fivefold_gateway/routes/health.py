@@ -89,7 +89,20 @@ class _Gauges(Collector):
             family = GaugeMetricFamily(name, text, labels=["partition"])
             for partition in status.partitions:
                 family.add_metric([str(partition.partition)], getattr(partition, field))
+            if hasattr(status.invitations, field):
+                family.add_metric(["invitations"], getattr(status.invitations, field))
             yield family
+        opened, overdue = status.invitations.open, status.overdue_seconds
+        yield GaugeMetricFamily("fivefold_open_invitations", "Links that can be taken.", opened)
+        yield GaugeMetricFamily("fivefold_schedule_overdue_seconds", "Its oldest delay.", overdue)
+        lag = GaugeMetricFamily("fivefold_subscription_lag", "Entries to take in.", labels=["name"])
+        stopped = GaugeMetricFamily(
+            "fivefold_subscription_stopped", "1 if it met an unknown entry.", labels=["name"]
+        )
+        for subscription in status.subscriptions:
+            lag.add_metric([subscription.name], subscription.lag)
+            stopped.add_metric([subscription.name], subscription.stopped is not None)
+        yield from (lag, stopped)
         for field, (name, text) in _SERVER_GAUGES.items():
             family = GaugeMetricFamily(name, text, labels=["server"])
             for server in status.servers:

@@ -8,11 +8,11 @@ from litestar.response.base import ASGIResponse
 from msgspec.structs import asdict, replace
 
 from fivefold.api import bodies, views
-from fivefold.api.problems import Refusal
-from fivefold.eventstore.projections import InboxRow
-from fivefold.players import accounts
+from fivefold.api.problems import Refusal, invalid
+from fivefold.games.lists import GameFilter
+from fivefold.players import accounts, inbox
 from fivefold.players.accounts import Account
-from fivefold.store.standings import GameFilter
+from fivefold.players.inbox import InboxRow
 from fivefold_gateway.accounts import passwords
 from fivefold_gateway.accounts.sessions import unauthenticated
 from fivefold_gateway.http.call import Call, Limit, ListCursor, signed_in
@@ -27,9 +27,9 @@ MAX_BLOCKED = 500
 @get("/me")
 async def read_me(request: Call) -> views.Me:
     """Your profile, e-mail address and unread count."""
-    standings, account = request.gateway.standings, request.user.account
-    [profile] = await profiles(standings, [account])
-    _, unread = await standings.inbox(account.id, "", 1, account.inbox_read)
+    store, account = request.gateway.store, request.user.account
+    [profile] = await profiles(store, [account])
+    _, unread = await inbox.read_rows(store, account.id, "", 1, account.inbox_read)
     return views.Me(**asdict(profile), email=account.email, unread=unread)
 
 
@@ -55,7 +55,7 @@ async def change_password(request: Call, data: bodies.PasswordBody) -> None:
     passwords.check_new(data.password)
     await request.gateway.limits.take("sign_ins", request.player)
     if not await passwords.matches(request.user.account.password, data.current_password):
-        raise bodies.invalid("current_password", "is not this account's password")
+        raise invalid("current_password", "is not this account's password")
     hashed, sessions = await passwords.hashed(data.password), (request.user.session,)
     await _change(request, lambda old: replace(old, password=hashed, sessions=sessions, reset=None))
 
@@ -66,26 +66,26 @@ async def my_games(
 ) -> views.Page[views.Game]:
     """Your games, the most recently begun first."""
     gateway = request.gateway
-    return await games_of(gateway.store, gateway.standings, request.player, status, cursor, limit)
+    return await games_of(gateway.store, request.player, status, cursor, limit)
 
 
 @get("/me/inbox")
 async def my_inbox(request: Call, limit: Limit = 20, cursor: ListCursor = "") -> views.Inbox:
     """Challenges to you, answers to yours, and finished challenges; the newest first."""
     gateway = request.gateway
-    return await read_inbox(gateway.store, gateway.standings, request.user.account, cursor, limit)
+    return await read_inbox(gateway.store, request.user.account, cursor, limit)
 
 
 @post("/me/inbox/read", status_code=204)
 async def mark_read(request: Call, data: bodies.ReadBody) -> None:
     """Marks your inbox as read."""
-    rows, _ = await request.gateway.standings.inbox(request.player, "", 1, "")
+    rows, _ = await inbox.read_rows(request.gateway.store, request.player, "", 1, "")
     up_to = str(rows[0]) if rows else ""
     if data.up_to is not None:
         try:
             up_to = min(up_to, str(InboxRow.read(data.up_to.strip().encode())))
         except ValueError:
-            raise bodies.invalid("up_to", "must be the id of an inbox item") from None
+            raise invalid("up_to", "must be the id of an inbox item") from None
     await _change(request, lambda old: replace(old, inbox_read=max(old.inbox_read, up_to)))
 
 
@@ -107,7 +107,7 @@ async def block(request: Call, id: FromPath[str]) -> None:
     """Stops a player from challenging you."""
     player = (await account_named(request, id)).id
     if player == request.player:
-        raise bodies.invalid("id", "is your own; you cannot block yourself")
+        raise invalid("id", "is your own; you cannot block yourself")
 
     def add(old: Account) -> Account:
         blocked = tuple(dict.fromkeys([*old.blocked, player]))

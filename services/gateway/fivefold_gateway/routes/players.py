@@ -5,10 +5,11 @@ from typing import Annotated
 from litestar import Router, get
 from litestar.params import FromPath, QueryParameter
 
-from fivefold.api import bodies, views
-from fivefold.api.problems import no_such
+from fivefold.api import views
+from fivefold.api.problems import invalid, no_such
 from fivefold.players import accounts
 from fivefold.players.accounts import Account
+from fivefold.players.profiles import read_rivals
 from fivefold.players.search import search
 from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor
 from fivefold_gateway.reads.games import games_of
@@ -31,22 +32,22 @@ async def find_players(
     if ids:
         wanted = [player.strip().lower() for player in ids.split(",")]
         if len(wanted) > MAX_IDS:
-            raise bodies.invalid("ids", f"may name at most {MAX_IDS} players")
+            raise invalid("ids", f"may name at most {MAX_IDS} players")
         found = list((await accounts.get_many(store, wanted)).values())
     else:
         try:
             after = bytes.fromhex(cursor)
         except ValueError:
-            raise bodies.invalid("cursor", "is not one that a search gave") from None
+            raise invalid("cursor", "is not one that a search gave") from None
         found, last = await search(store, name, after, limit)
         following = last.hex() if last else None
-    return views.Page(await profiles(request.gateway.standings, found), following)
+    return views.Page(await profiles(request.gateway.store, found), following)
 
 
 @get("/players/{id:str}")
 async def read_profile(request: Call, id: FromPath[str]) -> views.Profile:
     """A player, with statistics for each rule set."""
-    return (await profiles(request.gateway.standings, [await account_named(request, id)]))[0]
+    return (await profiles(request.gateway.store, [await account_named(request, id)]))[0]
 
 
 @get("/players/{id:str}/games")
@@ -57,7 +58,7 @@ async def recent_games(
     gateway, account = request.gateway, await account_named(request, id)
     if account.erased:
         return views.Page([])
-    return await games_of(gateway.store, gateway.standings, account.id, "ended", cursor, limit)
+    return await games_of(gateway.store, account.id, "ended", cursor, limit)
 
 
 @get("/players/{id:str}/rivals")
@@ -68,7 +69,7 @@ async def rivals(
     gateway, account = request.gateway, await account_named(request, id)
     if account.erased:
         return views.Page([])
-    records = await gateway.standings.rivals(account.id, cursor, limit + 1)
+    records = await read_rivals(gateway.store, account.id, cursor, limit + 1)
     players = await accounts.players(gateway.store, list(records)[:limit])
     items = [views.Rival(player, *records[rival]) for rival, player in players.items()]
     return views.Page(items, items[-1].opponent.id if len(records) > limit else None)

@@ -7,9 +7,10 @@ from litestar.params import FromPath, PathParameter, QueryParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold import times
-from fivefold.api import bodies, views
+from fivefold.api import views
 from fivefold.api.events import GameFinished
-from fivefold.eventstore.projections import BoardRow
+from fivefold.api.problems import invalid
+from fivefold.boards.rows import BoardRow, board_names
 from fivefold_gateway.http.call import Call, Cursor, LastEventId, Limit, maybe_signed_in
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import boards, results
@@ -22,7 +23,7 @@ Around = Annotated[str, QueryParameter(max_length=64, description="A player to c
 async def list_periods(request: Call, rules: FromPath[str]) -> views.Periods:
     """The periods that have a board."""
     store, rules = request.gateway.store, boards.rules_in_path(rules)
-    names = (name.partition("/") for name in await request.gateway.standings.boards())
+    names = (name.partition("/") for name in await board_names(store))
     periods = sorted((period for own, _, period in names if own == rules), reverse=True)
     return views.Periods(rules, store.time_zone, boards.resolve(store, times.CURRENT), periods)
 
@@ -40,10 +41,10 @@ async def read_board(
     try:
         cursor = cursor and str(BoardRow.read(cursor.encode()))
     except ValueError:
-        raise bodies.invalid("cursor", "is not one that a board gave") from None
+        raise invalid("cursor", "is not one that a board gave") from None
     name = boards.rules_in_path(rules), boards.period_named(period)
     gateway, player = request.gateway, around.strip().lower()
-    return await boards.read_board(gateway.store, gateway.standings, *name, limit, cursor, player)
+    return await boards.read_board(gateway.store, *name, limit, cursor, player)
 
 
 @get(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from fivefold import ids
 from fivefold.api import bodies, views
-from fivefold.api.problems import Refusal
+from fivefold.api.problems import Refusal, invalid
 from fivefold.players import accounts, names, spelling
 from fivefold.players.accounts import Account
 from fivefold_gateway.accounts import captcha, passwords
@@ -119,7 +119,7 @@ async def reset_password(request: Call, data: bodies.ResetBody) -> views.Session
         digest, expires = (account and account.reset) or (b"", 0)
         fits = hmac.compare_digest(digest, accounts.secret_hash(code))
         if not (account and fits and store.clock.now() < expires):
-            raise bodies.invalid("code", "is wrong, used or expired; ask for a new link")
+            raise invalid("code", "is wrong, used or expired; ask for a new link")
         return account
 
     player = holder(await accounts.by_secret(store, code)).id

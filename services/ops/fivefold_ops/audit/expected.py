@@ -1,12 +1,9 @@
 """The projections that the logs give, worked out without the store's script."""
 
-from typing import Literal
-
-from fivefold.eventstore.projections import BoardRow, Changes
-from fivefold.store import keys
+from fivefold.boards.rows import BoardRow
+from fivefold.eventstore.projections import Generation, Kind
 from fivefold_ops.audit.scratch import scratch_database
-
-Kind = Literal["zset", "hash", "set"]
+from fivefold_ranking.changes import Changes
 
 PRESENT = "0"
 """The value of a set's member, and the score of every member of a sorted set."""
@@ -15,21 +12,21 @@ PRESENT = "0"
 class Expected(Changes):
     """Takes the changes that the ranking service would write, and keeps their result."""
 
-    def __init__(self, generation: keys.Generation) -> None:
-        super().__init__(generation)
+    def __init__(self, generation: Generation, time_zone: str) -> None:
+        super().__init__(generation, time_zone)
         self._database = scratch_database(
             "CREATE TABLE items (key, field, value, PRIMARY KEY (key, field)) WITHOUT ROWID;"
         )
-        self._boards: set[str] = set()
+        self._offered: set[str] = set()
 
     def close(self) -> None:
         self._database.close()
 
     def kind_of(self, key: str) -> Kind:
-        name = key.removeprefix(self.generation.prefix).partition(":")[0]
-        if name in ("best", "stats", "record"):
-            return "hash"
-        return "set" if name in ("hidden", "boards") else "zset"
+        return self.generation.projection.families[self.family_of(key)]
+
+    def family_of(self, key: str) -> str:
+        return key.removeprefix(self.generation.prefix).partition(":")[0]
 
     def get(self, key: str, field: str) -> str | None:
         query = "SELECT value FROM items WHERE key = ? AND field = ?"
@@ -55,22 +52,22 @@ class Expected(Changes):
             self._set(key, field, str(value))
 
     def offer(self, board: str, row: BoardRow) -> None:
-        best, new = self.generation.best(board), str(row)
+        best, new = self.key("best", board), str(row)
         old = self.get(best, row.player)
         if old is None or new < old:
-            self.remove(self.generation.board(board), old or "")
+            self.remove(self.key("board", board), old or "")
             self._set(best, row.player, new)
-            if board not in self._boards:
-                self._boards.add(board)
-                self.add(self.generation.boards, board)
-            if not self.get(self.generation.hidden, row.player):
-                self.add(self.generation.board(board), new)
+            if board not in self._offered:
+                self._offered.add(board)
+                self.add(self.key("boards"), board)
+            if not self.get(self.key("hidden"), row.player):
+                self.add(self.key("board", board), new)
 
-    def set_hidden(self, player: str, hidden: bool) -> None:
-        (self.add if hidden else self.remove)(self.generation.hidden, player)
-        for board in self._boards:
-            if row := self.get(self.generation.best(board), player):
-                (self.remove if hidden else self.add)(self.generation.board(board), row)
+    def hide(self, player: str, hidden: bool) -> None:
+        (self.add if hidden else self.remove)(self.key("hidden"), player)
+        for board in self._offered:
+            if row := self.get(self.key("best", board), player):
+                (self.remove if hidden else self.add)(self.key("board", board), row)
 
     def _set(self, key: str, field: str, value: str) -> None:
         self._database.execute("REPLACE INTO items VALUES (?, ?, ?)", (key, field, value))

@@ -38,6 +38,8 @@ class Report(Struct):
     projection_lag: int | None
     dice: Dice
     seconds: float
+    invitations: int | None = None
+    """None with a filter."""
     saved: Pinned | None = None
     against: Pinned | None = None
     fair_play: dict[str, Any] | None = None

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from fivefold import ids
+from fivefold.catalogue import PROJECTIONS
 from fivefold.eventstore import streams
 from fivefold.games import keys as game_keys
 from fivefold.games import snapshot
@@ -24,9 +25,10 @@ from fivefold_ops.audit import fingerprint
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.audit.fingerprint import Extent, Fingerprint
 from fivefold_ops.audit.games import Job, Outcome, check_games, log_finding
+from fivefold_ops.audit.invitations import check_invitations
+from fivefold_ops.audit.projections import check_projection
 from fivefold_ops.audit.report import Report, dice_report
 from fivefold_ops.audit.scratch import Scratch
-from fivefold_ops.audit.standings import check_standings
 from fivefold_ops.audit.workers import Workers, cores
 from fivefold_ops.io.output import Advance
 from fivefold_ops.settings.selection import Selection
@@ -59,6 +61,7 @@ class Audit:
         self._faults = Faults()
         self._faces: Counter[int] = Counter()
         self._games = self._events = 0
+        self._invitations: int | None = None
         self._lag: int | None = None
         self._due_in_log: dict[tuple[str, int], LogEntry] = {}
 
@@ -74,6 +77,7 @@ class Audit:
         return Report(
             *(not faults.count, self._games, self._events, faults.count, faults.kept),
             *(self._whole, self._lag, dice_report(self._faces)),
+            invitations=self._invitations,
             seconds=round(time.monotonic() - began, 3),
         )
 
@@ -117,7 +121,11 @@ class Audit:
                 progress(done, total)
 
         async def compare(workers: Workers) -> None:
-            faults, self._lag = await workers.do(check_standings)
+            for projection in PROJECTIONS.values():
+                faults, lag = await workers.do(check_projection, projection)
+                self._faults.merge(faults)
+                self._lag = max(self._lag or 0, lag)
+            faults, self._invitations = await workers.do(check_invitations)
             self._faults.merge(faults)
 
         with closing(Workers(self._store, self._settings, count)) as workers:
@@ -148,7 +156,8 @@ class Audit:
                     yield listings, step
                     listings, passed = [], passed + step
             if self._whole:
-                self._faults.add(_check_books(one, open_games))
+                self._faults.add(_check_seeds_and_counts(one, open_games))
+                self._faults.add(_check_schedule(one, open_games))
             yield listings, one.end - passed
 
     def _take(self, outcome: Outcome) -> None:
@@ -201,7 +210,7 @@ class Audit:
             self.fingerprint = taken[-1]
 
 
-def _check_books(moment: Snapshot, open_games: list[Listing]) -> Iterator[Finding]:
+def _check_seeds_and_counts(moment: Snapshot, open_games: list[Listing]) -> Iterator[Finding]:
     """The challenge counts and the live seeds must be those of the games open at the snapshot."""
     counts: Counter[str] = Counter()
     for listing in open_games:
@@ -216,3 +225,17 @@ def _check_books(moment: Snapshot, open_games: list[Listing]) -> Iterator[Findin
             yield Finding(None, None, "challenges", f"{counts[scope]} open for {whose}", found)
     for game in sorted(moment.seeded - {listing.game for listing in open_games}):
         yield Finding(game, None, "seed", "no live seed, as the log has no such open game", "one")
+
+
+def _check_schedule(moment: Snapshot, open_games: list[Listing]) -> Iterator[Finding]:
+    """It must hold the unanswered challenges that expire, at their times, and nothing else."""
+    due = {
+        listing.game: first.expires_at
+        for listing in open_games
+        if isinstance(first := listing.entries[0].event, ChallengeSent)
+        and not isinstance(listing.entries[-1].event, GameStarted)
+    }
+    for game in sorted(due.keys() | moment.schedule.keys()):
+        if (at := due.get(game)) != (found := moment.schedule.get(game)):
+            expected, there = (f"due at {one}" if one else "no entry" for one in (at, found))
+            yield Finding(game, None, "schedule", expected, there)

@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 import uvloop
 
+from fivefold.runtime.process import collect_rarely
 from fivefold.store.opening import Store, StoreSettings, open_store
-from fivefold_ops.cli.runner import collect_rarely
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.settings.store_options import OPERATOR_PATIENCE
 

@@ -12,10 +12,11 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
+from fivefold.eventstore.streams import Entry
 from fivefold.store.meta import Epoch
 from fivefold_ops.errors import CannotRun
 
-FORMAT = 1
+FORMAT = 2
 
 _FIRST_WORD = b"fivefold-backup "
 _MAX_RECORD = 256 * 2**20
@@ -64,16 +65,33 @@ class Accounts(_Record, tag=5, frozen=True):
     records: dict[bytes, bytes]
 
 
-Record = Header | LogPage | Games | Challenges | Accounts
+class InvitationLog(_Record, tag=6, frozen=True):
+    """A page. The log has every event, so all else about invitations is made from it again."""
+
+    entries: list[bytes]
+
+
+class InvitationState(_Record, tag=7, frozen=True):
+    secret: bytes
+    checkpoints: dict[bytes, bytes]
+    """Those of the reactions that follow their log."""
+
+
+Record = Header | LogPage | Games | Challenges | Accounts | InvitationLog | InvitationState
 
 _decode = msgspec.msgpack.Decoder(Record).decode
 
 
+def flat(entries: list[Entry]) -> list[bytes]:
+    """An id and its entry in turn."""
+    return [part for entry_id, fields in entries for part in (entry_id, fields[1])]
+
+
 class Writer:
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], version: int = FORMAT) -> None:
         self._packed = gzip.GzipFile("", "wb", compresslevel=1, fileobj=file)
         self._hash = hashlib.sha256()
-        self._put(_FIRST_WORD + b"%d\n" % FORMAT)
+        self._put(_FIRST_WORD + b"%d\n" % version)
 
     def write(self, record: Record) -> None:
         content = msgspec.msgpack.encode(record)

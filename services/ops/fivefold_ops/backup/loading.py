@@ -7,19 +7,19 @@ from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 from zoneinfo import ZoneInfo
 
-import msgspec
 from msgspec import Struct
 
 from fivefold import ids, times
+from fivefold.eventstore.subscription import UnknownEntry
 from fivefold.games import history
 from fivefold.games import keys as game_keys
-from fivefold.games.events import Opening
+from fivefold.games.state import Game, fold
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
 from fivefold.store.link import Link
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store, StoreSettings
-from fivefold_ops.backup import file_format, target
+from fivefold_ops.backup import file_format, invitations, target
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.recovery.reseeding import reseed
@@ -44,6 +44,7 @@ class Restored(Struct):
     games: int = 0
     events: int = 0
     accounts: int = 0
+    invitations: int = 0
     reseeded: int = 0
     not_reseeded: list[str] = []
 
@@ -92,7 +93,10 @@ async def restore(settings: StoreSettings, backup: Backup) -> Restored:
             await _put_accounts(store, backup, playing)
             restored.accounts = await link.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS)
             with output.bar("Rebuilding") as progress:
-                await rebuild(store, progress)
+                try:
+                    await rebuild(store, progress)
+                except UnknownEntry as unknown:
+                    output.warning(f"Boards and profiles were not rebuilt. {unknown}")
     finally:
         await link.close()
     return restored
@@ -105,6 +109,9 @@ async def _put_games(store: Store, backup: Backup, restored: Restored) -> set[st
         for number, record in enumerate(file_format.read(backup.file, backup.name)):
             progress(number, backup.records)
             if isinstance(record, file_format.Header | file_format.Accounts):
+                continue
+            if isinstance(record, file_format.InvitationLog | file_format.InvitationState):
+                restored.invitations += await invitations.restore(store, record)
                 continue
             home = game_keys.PARTITIONS[record.partition]
             if isinstance(record, file_format.LogPage):
@@ -122,15 +129,17 @@ async def _put_games(store: Store, backup: Backup, restored: Restored) -> set[st
                 await target.put_fields(store, {home.seeds: seeds})
                 restored.games += len(streams)
                 restored.events += sum(map(len, streams.values())) // 2
-                playing.update(*(_players(game) for game in record.games if game.seed))
+                open_games = [_folded(game) for game in record.games if game.seed]
+                playing.update(*(game.players for game in open_games))
+                due = {(home.schedule, game.id): game.due_at for game in open_games if game.due_at}
+                await target.put_members(store, due)
     return playing
 
 
-def _players(game: file_format.SavedGame) -> tuple[str, ...]:
-    with suppress(msgspec.DecodeError, UnicodeDecodeError):
-        if isinstance(opening := history.decode_event(game.entries[1]), Opening):
-            return opening.players
-    return ()
+def _folded(saved: file_format.SavedGame) -> Game:
+    with suppress(ValueError, LookupError):
+        return fold(saved.game, map(history.decode_event, saved.entries[1::2]))
+    return Game(saved.game)
 
 
 async def _put_accounts(store: Store, backup: Backup, playing: set[str]) -> None:

@@ -15,12 +15,13 @@ from fivefold.games import history, snapshot
 from fivefold.games import keys as game_keys
 from fivefold.games.events import LIFECYCLE, ChallengeDeclined, DiceReseeded, GameFinished
 from fivefold.games.snapshot import Listing, Snapshot, StoredGame
+from fivefold.invitations.history import HOME as INVITATIONS
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
-from fivefold_ops.backup import file_format
-from fivefold_ops.backup.file_format import SavedGame
+from fivefold_ops.backup import file_format, invitations
+from fivefold_ops.backup.file_format import SavedGame, flat
 from fivefold_ops.io.output import Advance
 
 _GAMES_PER_RECORD = 100
@@ -32,17 +33,21 @@ class Saved(Struct):
     games: int = 0
     events: int = 0
     accounts: int = 0
+    invitations: int = 0
     warnings: list[str] = []
     """Damage that was met on the way. The rest is in the file."""
 
 
 async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> Saved:
-    now = store.clock.now()
+    now, reactions = store.clock.now(), await invitations.read_checkpoints(store)
     snapshots = [await snapshot.take_snapshot(store, number) for number in range(store.partitions)]
     saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in snapshots)
-    with closing(file_format.Writer(file)) as writer:
+    invited = await streams.end(store, INVITATIONS.log)
+    # Until it is upgraded, a store's backup is also one that the older Fivefold can restore.
+    version = FORMAT if invited else store.format
+    with closing(file_format.Writer(file, version)) as writer:
         shape = (store.id, store.partitions, store.time_zone)
-        writer.write(file_format.Header(FORMAT, *shape, now, store.epochs))
+        writer.write(file_format.Header(version, *shape, now, store.epochs))
         for one in snapshots:
             async for listings in _batches(store, one, saved):
                 games = await _read(store, listings, saved)
@@ -54,8 +59,9 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
             async for page in streams.walk(
                 store, game_keys.PARTITIONS[one.partition].log, 0, one.end
             ):
-                writer.write(file_format.LogPage(one.partition, _flat(page)))
+                writer.write(file_format.LogPage(one.partition, flat(page)))
             writer.write(file_format.Challenges(one.partition, one.challenges))
+        saved.invitations = await invitations.save(store, writer, invited, reactions)
         # After the games, so that everyone who has played is there.
         async for records in _accounts(store):
             writer.write(file_format.Accounts(records))
@@ -93,7 +99,7 @@ async def _read(store: Store, listings: list[Listing], saved: Saved) -> list[Sav
             continue
         reached = zip(pairs[::2], pairs[1::2], strict=True)
         kept = {key: version for key, version in reached if int(version) <= len(entries)}
-        games.append(SavedGame(listing.game, _flat(entries), seed, kept))
+        games.append(SavedGame(listing.game, flat(entries), seed, kept))
     return games
 
 
@@ -125,7 +131,3 @@ async def _accounts(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
         players = [accounts.decode_change(fields[1]).player.encode() for _, fields in changes]
         found = await store.link.one(player_keys.ACCOUNTS, "HMGET", player_keys.ACCOUNTS, *players)
         yield {player: record for player, record in zip(players, found, strict=True) if record}
-
-
-def _flat(entries: list[Entry]) -> list[bytes]:
-    return [part for entry_id, fields in entries for part in (entry_id, fields[1])]

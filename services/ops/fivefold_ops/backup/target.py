@@ -7,19 +7,18 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
-import msgspec
-
 from fivefold import ids
-from fivefold.games import history
 from fivefold.games import keys as game_keys
+from fivefold.invitations import history as invitations
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
 from fivefold.store import keys, leases, reads, upgrade
 from fivefold.store.clock import Clock
 from fivefold.store.errors import StoreError
 from fivefold.store.link import Link, Request, Script
-from fivefold.store.meta import ANCHORED, EPOCHS, FORMAT, RESTORING, UPGRADING, Epoch, epoch_of
+from fivefold.store.meta import ANCHORED, FORMAT, RESTORING, UPGRADING, Epoch
 from fivefold.store.opening import Store, usable_servers
+from fivefold_ops.recovery.epochs import begin_epoch
 
 _REFILL = Script(__file__, "refill")
 _STOP_SERVICES = "Stop the services, and run the restore again."
@@ -68,19 +67,14 @@ async def claim(
 
     if await link.one(keys.META, "HGET", keys.META, RESTORING) != ticket.encode():
         raise StoreError("Another restore has taken over from this one.")
-    for key in (player_keys.ACCOUNTS, *(home.log for home in game_keys.PARTITIONS[:partitions])):
+    for key in (
+        player_keys.ACCOUNTS,
+        invitations.HOME.log,
+        *(home.log for home in game_keys.PARTITIONS[:partitions]),
+    ):
         await link.one(key, "EXISTS", key, confirmed=True)
     await begin_epoch(store, at)
     await link.one(keys.META, "HDEL", keys.META, RESTORING, confirmed=True)
-
-
-async def begin_epoch(store: Store, backup_at: int | None = None) -> None:
-    """Notes where the logs end now, since what follows is not what followed before."""
-    ends = await history.log_ends(store)
-    await store.clock.set()
-    began = max(store.clock.now(), epoch_of(store.epochs) + 1)
-    store.epochs += (Epoch(began, backup_at or began, ends),)
-    await store.link.one(keys.META, "HSET", keys.META, EPOCHS, msgspec.json.encode(store.epochs))
 
 
 async def put_streams(store: Store, streams: Mapping[str, list[bytes]]) -> None:
@@ -100,6 +94,15 @@ async def put_fields(store: Store, hashes: Mapping[str, Mapping[Any, bytes]]) ->
         if fields
     ]
     await store.link.read(next(iter(hashes), ""), requests)
+
+
+async def put_members(store: Store, members: Mapping[tuple[str, str], int | None]) -> None:
+    """As `Writes.members`, in one slot."""
+    requests: list[Request] = [
+        ("ZREM", key, member) if score is None else ("ZADD", key, score, member)
+        for (key, member), score in members.items()
+    ]
+    await store.link.read(next(iter(members), ("", ""))[0], requests)
 
 
 async def delete(store: Store, names: Iterable[str]) -> None:

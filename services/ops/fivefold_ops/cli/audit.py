@@ -10,6 +10,7 @@ import rich_click as click
 
 from fivefold import ids
 from fivefold.players import accounts
+from fivefold.runtime import process
 from fivefold.store.opening import Store, open_store
 from fivefold_ops.audit.findings import verdict
 from fivefold_ops.cli import runner
@@ -107,8 +108,10 @@ def _pinned(file: str, one: "Fingerprint") -> "Pinned":
 
 def _tell(report: "Report", save: str | None) -> Iterator[object]:
     yield f"Replayed {counted(report.games, 'game')} with {counted(report.events, 'event')}."
+    if report.invitations:
+        yield f"Replayed {counted(report.invitations, 'invitation')}."
     if not report.whole_store:
-        yield "With a filter, boards, profiles and challenge counts are not checked."
+        yield "With a filter, projections, invitations and challenge counts are not checked."
     elif report.projection_lag:
         behind = counted(report.projection_lag, "log entry", "log entries")
         yield f"Boards and profiles were {behind} behind, and were checked as far as they went."
@@ -185,7 +188,7 @@ def verify(file: str) -> int:
     """Checks exported games with no store. FILE may be gzipped, or - for standard input."""
     from fivefold_ops.export import verifier
 
-    runner.collect_rarely()
+    process.collect_rarely()
     with files.reading(file) as source, output.bar("Verifying") as progress:
 
         def checked_one() -> None:

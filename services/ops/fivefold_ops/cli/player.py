@@ -10,11 +10,11 @@ from msgspec.structs import asdict, astuple, replace
 
 from fivefold import ids, times
 from fivefold.api.views import Stats
-from fivefold.eventstore import projections
+from fivefold.games import lists
 from fivefold.players import accounts
 from fivefold.players.accounts import Account
+from fivefold.players.profiles import read_stats
 from fivefold.store.opening import Store
-from fivefold.store.standings import Standings
 from fivefold_ops.cli import runner
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
@@ -69,12 +69,12 @@ def show(who: str, **given: Any) -> None:
     """Shows the account, its statistics and its latest games."""
 
     async def read(store: Store) -> tuple[Shown, dict[str, Stats], dict[str, list[str]]]:
-        account, standings = await find_player(store, who), Standings(store)
-        [stats] = await standings.stats([account.id])
-        active = await standings.games(account.id, "active", "", _GAMES_SHOWN)
-        ended = await standings.games(account.id, "ended", "", _GAMES_SHOWN)
+        account = await find_player(store, who)
+        [stats] = await read_stats(store, [account.id])
+        active = await lists.read_rows(store, account.id, "active", "", _GAMES_SHOWN)
+        ended = await lists.read_rows(store, account.id, "ended", "", _GAMES_SHOWN)
         games = {"open_games": active, "ended_games": ended}
-        listed = {name: list(map(projections.game_of, rows)) for name, rows in games.items()}
+        listed = {name: list(map(lists.game_of, rows)) for name, rows in games.items()}
         return Shown.of(account), stats, listed
 
     shown, stats, games = runner.on_store(given, read)

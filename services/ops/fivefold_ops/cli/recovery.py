@@ -1,33 +1,48 @@
 """`fivefold rebuild`, `backup`, `restore`, `repair` and `reseed`."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import rich_click as click
 
+from fivefold.catalogue import PROJECTIONS
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.cli.audit import force
 from fivefold_ops.io import files, output
 from fivefold_ops.io.output import counted
+
+if TYPE_CHECKING:
+    from fivefold_ops.backup.loading import Restored
+    from fivefold_ops.backup.saving import Saved
 from fivefold_ops.settings import options
 from fivefold_ops.settings.options import option
 from fivefold_ops.settings.store_options import located, store_settings
 
 
 @click.command()
+@click.argument("names", nargs=-1, type=options.word(*PROJECTIONS), metavar="[NAME]...")
 @options.store
-def rebuild(**given: Any) -> None:
-    """Builds boards, profiles and lists again from the log, and switches over."""
+def rebuild(names: tuple[str, ...], **given: Any) -> None:
+    """Builds projections again from the logs, and switches over.
+
+    A NAME is boards, profiles, lists or inbox. With none, all are rebuilt.
+    """
+    from fivefold_ops.launcher.migrations import upgrade_if_alone
     from fivefold_ranking import rebuild as rebuilding
 
     async def build(store: Store) -> rebuilding.Rebuilt:
+        if names:
+            await upgrade_if_alone(store)
         with output.bar("Rebuilding") as progress:
-            return await rebuilding.rebuild(store, progress)
+            return await rebuilding.rebuild(store, progress, names)
 
     done = runner.on_store(given, build)
-    entries = counted(done.log_entries, "log entry", "log entries")
-    output.result(done, f"Rebuilt from {entries}. Generation {done.generation} is live.")
+    what, entries = (
+        ", ".join(done.projections),
+        counted(done.log_entries, "log entry", "log entries"),
+    )
+    output.result(done, f"Rebuilt {what} from {entries}. Generation {done.generation} is live.")
 
 
 @click.command()
@@ -35,7 +50,7 @@ def rebuild(**given: Any) -> None:
 @force
 @options.store
 def backup(file: str, **given: Any) -> int:
-    """Writes all games and accounts to FILE, secrets too. The store may be in use."""
+    """Writes all games, invitations and accounts to FILE, secrets too. The store may be in use."""
     from fivefold_ops.backup import saving
 
     async def save(store: Store) -> saving.Saved:
@@ -49,7 +64,7 @@ def backup(file: str, **given: Any) -> int:
     for warning in done.warnings:
         output.warning(f"{warning} Run `fivefold audit`.")
     if not files.is_standard_output(file):
-        amount = _amount(done.games, done.events, done.accounts)
+        amount = _amount(done)
         output.result(done, f"Saved {amount} in {file}. It holds secrets; keep it private.")
     return 1 if done.warnings else 0
 
@@ -71,7 +86,7 @@ def restore(file: str, **given: Any) -> int:
         done = runner.run(load(checked))
     output.result(
         done,
-        f"Restored {_amount(done.games, done.events, done.accounts)}, as of {done.at}.",
+        f"Restored {_amount(done)}, as of {done.at}.",
         *_reseeded(done.reseeded, done.not_reseeded),
     )
     return 1 if done.not_reseeded else 0
@@ -105,9 +120,10 @@ def reseed(**given: Any) -> int:
     return 1 if done.failed else 0
 
 
-def _amount(games: int, events: int, accounts: int) -> str:
+def _amount(done: "Saved | Restored") -> str:
     return (
-        f"{counted(games, 'game')}, {counted(events, 'event')} and {counted(accounts, 'account')}"
+        f"{counted(done.games, 'game')}, {counted(done.events, 'event')},"
+        f" {counted(done.invitations, 'invitation')} and {counted(done.accounts, 'account')}"
     )
 
 

@@ -1,7 +1,6 @@
 """Runs an operator's command so that it cleans up after itself however it is stopped."""
 
 import asyncio
-import gc
 import signal
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 import uvloop
 
 from fivefold.runtime import logs
+from fivefold.runtime.process import collect_rarely
 from fivefold.store.opening import Store
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
@@ -32,12 +32,6 @@ def on_store(given: Options, work: Callable[[Store], Awaitable[T]]) -> T:
             return await work(store)
 
     return run(opened())
-
-
-def collect_rarely() -> None:
-    """Reading games makes millions of small lists, and none of them is in a cycle."""
-    gc.freeze()
-    gc.set_threshold(200_000, 20, 20)
 
 
 async def _stoppable(work: Coroutine[Any, Any, T]) -> T:

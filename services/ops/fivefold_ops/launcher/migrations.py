@@ -1,6 +1,35 @@
 """What the upgrade from format 1 to format 2 does, in order."""
 
-from fivefold.players.reindex import reindex
-from fivefold.store.upgrade import Migration
+import asyncio
 
-MIGRATIONS: tuple[Migration, ...] = (reindex,)
+from fivefold.api.problems import Refusal
+from fivefold.invitations import format_1
+from fivefold.players.reindex import reindex
+from fivefold.store import upgrade
+from fivefold.store.errors import StoreDown
+from fivefold.store.meta import FORMAT
+from fivefold.store.opening import Store
+
+_LINKS_AT_ONCE = 200
+
+
+async def _adopt_links(store: Store) -> None:
+    if not (links := sorted(await format_1.ids_left(store))):
+        return
+    from fivefold_game.service import sending_with_stand_in
+
+    async with sending_with_stand_in(store) as sender:
+        for start in range(0, len(links), _LINKS_AT_ONCE):
+            some = links[start : start + _LINKS_AT_ONCE]
+            try:
+                await asyncio.gather(*(format_1.adopt(store, sender, link) for link in some))
+            except Refusal as refusal:
+                raise StoreDown(f"Cannot take over an invitation link: {refusal}") from None
+
+
+MIGRATIONS: tuple[upgrade.Migration, ...] = (reindex, _adopt_links)
+
+
+async def upgrade_if_alone(store: Store) -> None:
+    if store.format < FORMAT and not await upgrade.old_processes(store):
+        await upgrade.upgrade(store, MIGRATIONS)

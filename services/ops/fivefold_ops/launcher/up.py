@@ -9,15 +9,13 @@ from contextlib import AsyncExitStack, suppress
 import httpx
 import structlog
 
-from fivefold.store import upgrade
 from fivefold.store.errors import StoreError
-from fivefold.store.meta import FORMAT
 from fivefold.store.opening import open_store
 from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import children, output
 from fivefold_ops.launcher import bots, services
-from fivefold_ops.launcher.migrations import MIGRATIONS
+from fivefold_ops.launcher.migrations import upgrade_if_alone
 from fivefold_ops.settings import parsers
 from fivefold_ops.settings.options import variable
 from fivefold_ops.settings.store_options import Options, redis_url, store_settings
@@ -51,8 +49,7 @@ async def run_all(given: Options) -> None:
                 )
             # A store that takes no writes must still start.
             with suppress(StoreError):
-                if store.format < FORMAT and not await upgrade.old_processes(store):
-                    await upgrade.upgrade(store, MIGRATIONS)
+                await upgrade_if_alone(store)
                 await bots.show(store, given["bots"])
 
         settings = {

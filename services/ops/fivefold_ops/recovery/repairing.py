@@ -7,12 +7,12 @@ from msgspec import Struct
 from fivefold.store import meta
 from fivefold.store.link import Link
 from fivefold.store.opening import StoreSettings, open_store
-from fivefold_ops.backup import target
 from fivefold_ops.embedded import mending as files
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.inspection import Lost
 from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.errors import CannotRun
+from fivefold_ops.recovery.epochs import begin_epoch
 from fivefold_ops.recovery.reseeding import reseed
 from fivefold_ops.settings.store_options import OPERATOR_PATIENCE
 
@@ -49,7 +49,7 @@ async def _go_on_from_here(url: str) -> str:
     finally:
         await link.close()
     async with open_store(StoreSettings(url), create=False, patience=OPERATOR_PATIENCE) as store:
-        await target.begin_epoch(store)
+        await begin_epoch(store)
         # Players may have seen throws, or the seed, of a game that is now open again.
         reseeded = await reseed(store, lambda _done, _total: None)
     return f"Went on from what was left. Unfinished games with a new seed: {reseeded.reseeded:,}."

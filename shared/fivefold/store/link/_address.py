@@ -25,9 +25,20 @@ _FORMS = (
 class Address:
     nodes: list[Node]
     options: dict[str, Any]
+    template: str
+    """A plain redis-py URL with the same options, and NUL in place of the host and port."""
     primary_name: str | None = None
     """Set when `nodes` are Sentinels."""
     sentinel_options: dict[str, Any] | None = None
+
+    @property
+    def uses_tls(self) -> bool:
+        return self.template.startswith("rediss:")
+
+    def url_of(self, node: Node) -> str:
+        """For a library that makes its own connections."""
+        host = f"[{node[0]}]" if ":" in node[0] else node[0]
+        return self.template.replace("\0", f"{host}:{node[1]}")
 
     def connection(self, node: Node, *, sentinel: bool = False) -> Connection:
         options = self.options | (self.sentinel_options or {}) if sentinel else dict(self.options)
@@ -67,7 +78,7 @@ def _parse(url: str) -> Address:
     scheme, kind = match[1].replace("valkey", "redis"), match[2]
     if scheme == "unix":
         options: dict[str, Any] = dict(parse_url(f"unix://{rest}"))
-        return Address([(options.pop("path"), 0)], options)
+        return Address([(options.pop("path"), 0)], options, _plain(f"unix://{rest}"))
 
     place, _, query = rest.partition("?")
     authority, _, path = place.partition("/")
@@ -88,4 +99,13 @@ def _parse(url: str) -> Address:
         "username": options.pop("sentinel_username", None),
         "password": options.pop("sentinel_password", None),
     }
-    return Address(nodes, options, name, sentinel)
+    template = _plain(f"{scheme}://{credentials}{at}\0/{database}?{query}")
+    return Address(nodes, options, template, name, sentinel)
+
+
+def _plain(url: str) -> str:
+    place, _, query = url.partition("?")
+    kept = [
+        one for one in query.split("&") if one and not one.startswith(("sentinel_", "protocol"))
+    ]
+    return f"{place}?{'&'.join([*kept, 'protocol=2'])}"

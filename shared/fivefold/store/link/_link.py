@@ -60,8 +60,8 @@ class Link:
         self.barred = ""
         """While this gives a reason, only `peek` reaches the store."""
         self._patience = patience
-        self._address = _address.parse(url)
-        self.topology = Topology(self._address)
+        self.address = _address.parse(url)
+        self.topology = Topology(self.address)
         self._connections: dict[tuple[Node, str, bool], SharedConnection] = {}
         self._run_id = b""
         self._tasks: set[asyncio.Task[None]] = set()
@@ -176,7 +176,7 @@ class Link:
 
     async def connection(self, node: Node) -> Connection:
         """A connection for the caller alone, who closes it."""
-        connection = self._address.connection(node)
+        connection = self.address.connection(node)
         await connect(connection)
         return connection
 
@@ -186,7 +186,7 @@ class Link:
         connection = self._connections.get((node, reader, confirmed))
         if connection is None:
             replicas = self.replicas if confirmed else 0
-            connection = SharedConnection(self._address.connection(node), self._patience, replicas)
+            connection = SharedConnection(self.address.connection(node), self._patience, replicas)
             self._connections[node, reader, confirmed] = connection
         return connection
 

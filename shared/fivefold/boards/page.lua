@@ -1,7 +1,7 @@
 #!lua flags=no-writes
--- One page of a board, as of one moment: {live generation, total, rows before the page, rows}.
+-- One page of a board, as of one moment: {which is live, total, rows before the page, rows}.
 local generations, board, best = unpack(KEYS)
-local limit, after, around = tonumber(ARGV[1]), ARGV[2], ARGV[3]
+local limit, after, around, pointer = tonumber(ARGV[1]), ARGV[2], ARGV[3], ARGV[4]
 
 local total, start = redis.call('ZCARD', board), 0
 if after ~= '' then
@@ -11,4 +11,4 @@ elseif around ~= '' then
   start = math.max(0, math.min(rank - math.floor(limit / 2), total - limit))
 end
 local rows = redis.call('ZRANGE', board, start, start + limit - 1)
-return {redis.call('HGET', generations, 'live') or '0', total, start, rows}
+return {redis.call('HMGET', generations, pointer, 'live'), total, start, rows}

@@ -1,20 +1,23 @@
 #!lua
 -- Applies changes to one generation of projections, and moves a log's checkpoint with them.
--- ARGV[5] is a JSON list of [operation, key number, ...]; it checks all before it writes.
-local generations, switching, checkpoints, hidden, boards = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
-local generation, log, expected, checkpoint = ARGV[1], ARGV[2], ARGV[3], ARGV[4]
-local board_count, boards_channel, lists_channel, lists = ARGV[6], ARGV[7], ARGV[8], ARGV[9]
+-- The changes are a JSON list of [operation, key number, ...]. It checks all before it writes.
+local generations, pause, joint_pause, checkpoints, inherited, hidden, boards = unpack(KEYS, 1, 7)
+local generation, live_field, building_field, log, expected, checkpoint, changes, board_count,
+  boards_channel, lists_channel, lists = unpack(ARGV)
+local longest_pause = 3000
 
-local live = (redis.call('HGET', generations, 'live') or '0') == generation
-if live and redis.call('EXISTS', switching) == 1 then
+local pointers = redis.call('HMGET', generations, live_field, 'live', building_field)
+local live = (pointers[1] or pointers[2] or '0') == generation
+if live and redis.call('EXISTS', pause) == 1 then
   -- A pause that began before the clock was set back must not last that much longer.
-  redis.call('PEXPIRE', switching, 3000, 'LT')
+  if redis.call('PTTL', pause) > longest_pause then redis.call('PEXPIRE', pause, longest_pause) end
   return 'a rebuild is about to switch generations'
 end
-if not live and redis.call('HGET', generations, 'building') ~= generation then
+if not live and pointers[3] ~= generation then
   return 'generation ' .. generation .. ' is neither live nor being built'
 end
-local found = redis.call('HGET', checkpoints, log) or '0'
+local own = redis.call('HGET', checkpoints, log)
+local found = own or redis.call('HGET', inherited, log) or '0'
 if found ~= expected then
   return 'expected the checkpoint ' .. expected .. ', found ' .. found
 end
@@ -61,10 +64,12 @@ function apply.offer(board, best, name, player, row)
   apply.show(board, best, name, player)
 end
 
-for _, change in ipairs(cjson.decode(ARGV[5])) do
+for _, change in ipairs(cjson.decode(changes)) do
   apply[change[1]](KEYS[change[2]], unpack(change, 3))
 end
 redis.call('HSET', checkpoints, log, checkpoint)
+-- From now on a worker of format 1 would count games twice, so its pause never ends.
+if not own and pause ~= joint_pause then redis.call('SET', joint_pause, 'format 2') end
 if live then
   for name in pairs(changed) do redis.call('PUBLISH', boards_channel, name) end
   if lists ~= '' then redis.call('PUBLISH', lists_channel, lists) end

@@ -1,4 +1,4 @@
-"""Holds the live boards, profiles and lists against what the logs give.
+"""Holds a live projection against what the logs give.
 
 They change while they are read. So each read takes the checkpoints with it, at one moment, and
 the expected projections are brought to exactly those checkpoints before the two are compared.
@@ -12,24 +12,23 @@ from typing import Any
 
 import msgspec
 
-from fivefold import times
+from fivefold import catalogue, times
+from fivefold.boards.rows import BOARDS, BoardRow
 from fivefold.eventstore import projections, streams
-from fivefold.eventstore.projections import BoardRow
-from fivefold.games import history
+from fivefold.eventstore.projections import Generation, Projection
+from fivefold.eventstore.subscription import Log
 from fivefold.games.check import Finding
-from fivefold.players import accounts
-from fivefold.store import keys, reads
+from fivefold.store import reads
 from fivefold.store.link import Request
 from fivefold.store.opening import Store
 from fivefold.store.reads import text
 from fivefold_ops.audit.expected import PRESENT, Expected
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.errors import CannotRun
-from fivefold_ranking.project import project
+from fivefold_ranking.projections import decoder_for, project
 
 _SCAN = {"zset": "ZSCAN", "hash": "HSCAN", "set": "SSCAN"}
 _LOOK_UP = {"zset": "ZMSCORE", "hash": "HMGET", "set": "SMISMEMBER"}
-_CHECKS = {"board": "board", "best": "board", "boards": "board", "hidden": "board"}
 _GAME_IN_ROW = re.compile(r"\d{13}:([0-9a-v]{20})\b")
 _KEYS_PER_READ = 100
 _ITEMS_PER_READ = 500
@@ -40,11 +39,12 @@ class _Replaced(Exception):
     """The projections were rebuilt or deleted while they were being read."""
 
 
-async def check_standings(store: Store) -> tuple[Faults, int]:
-    """The faults, and how many log entries the projections had not yet taken in."""
+async def check_projection(store: Store, projection: Projection) -> tuple[Faults, int]:
+    """The faults, and how many log entries the projection had not yet taken in."""
     for _ in range(_ATTEMPTS):
-        generation = await projections.live_generation(store)
-        with closing(Expected(generation)) as expected, suppress(_Replaced):
+        live = await store.link.one(projections.GENERATIONS, *projections.live_read(projection))
+        generation = Generation(projection, projections.live_in(live))
+        with closing(Expected(generation, store.time_zone)) as expected, suppress(_Replaced):
             comparison = _Comparison(store, expected)
             lag = await comparison.check_checkpoints()
             await comparison.check_stored()
@@ -59,24 +59,25 @@ class _Comparison:
         self._store = store
         self._expected = expected
         self._generation = expected.generation
-        self._logs = projections.logs(store)
-        self._reached = dict.fromkeys(self._logs, 0)
+        self._projection = expected.generation.projection
+        self._reached = dict.fromkeys(catalogue.logs_of(store, self._projection), 0)
 
     async def check_checkpoints(self) -> int:
         await self._read([])
         lag = 0
-        for name, log in self._logs.items():
-            end, reached = await streams.end(self._store, log), self._reached[name]
+        for log, reached in self._reached.items():
+            end = await streams.end(self._store, log.stream)
             lag += max(0, end - reached)
             if reached > end:
-                expected = f"at most the {end} entries of log {name} taken in"
+                expected = f"at most the {end} entries of log {log.name} in {self._projection.name}"
                 self.faults.add([Finding(None, None, "checkpoint", expected, str(reached))])
         return lag
 
     async def check_stored(self) -> None:
         """All that is stored must be expected, with the same value."""
+        families = self._projection.families
         async for names in self._store.link.scan(self._generation.prefix):
-            cursors = {key: b"0" for key in names if key != self._generation.checkpoints}
+            cursors = {key: b"0" for key in names if self._expected.family_of(key) in families}
             while cursors:
                 some = [cursors.popitem() for _ in range(min(len(cursors), _KEYS_PER_READ))]
                 kinds = [self._expected.kind_of(key) for key, _ in some]
@@ -120,41 +121,37 @@ class _Comparison:
                         self._report(key, field, expected, None)
 
     async def _read(self, requests: Sequence[Request]) -> list[Any]:
-        checkpoints = ("HMGET", self._generation.checkpoints, *self._logs)
-        live, places, *replies = await reads.read_atomically(
-            self._store, [("HGET", keys.GENERATIONS, "live"), checkpoints, *requests]
+        checkpoints = self._generation.checkpoint_reads([log.name for log in self._reached])
+        live, own, inherited, *replies = await reads.read_atomically(
+            self._store, [projections.live_read(self._projection), *checkpoints, *requests]
         )
-        if (text(live) if live else projections.FIRST_GENERATION) != self._generation.name:
+        if projections.live_in(live) != self._generation.name:
             raise _Replaced
         try:
-            numbers = [int(place or 0) for place in places]
+            places = projections.checkpoints_in(own, inherited)
         except (TypeError, ValueError):
             raise CannotRun("The checkpoints are unreadable. Run `fivefold rebuild`.") from None
-        for name, place in zip(self._logs, numbers, strict=True):
-            if place < self._reached[name]:
+        for log, place in zip(list(self._reached), places, strict=True):
+            if place < self._reached[log]:
                 raise _Replaced
-            await self._take_in(name, place)
+            await self._take_in(log, place)
         return replies
 
-    async def _take_in(self, name: str, place: int) -> None:
-        async for page in streams.walk(self._store, self._logs[name], self._reached[name], place):
+    async def _take_in(self, log: Log, place: int) -> None:
+        decode = decoder_for(log)
+        async for page in streams.walk(self._store, log.stream, self._reached[log], place):
             for _, fields in page:
-                # The ranking service skips these too, and the check of the log reports them.
-                with suppress(msgspec.DecodeError, ValueError, LookupError, OverflowError, OSError):
-                    if name == projections.ACCOUNT_LOG:
-                        change = accounts.decode_change(fields[1])
-                        self._expected.set_hidden(change.player, change.hidden)
-                    else:
-                        entry = history.decode_log_entry(fields[1])
-                        project(entry, self._store.time_zone, self._expected)
-            self._expected.lists.clear()
-        self._reached[name] = place
+                # The check of the log reports an entry that cannot be read.
+                with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                    project(decode(fields[1]), self._expected)
+            self._expected.games.clear()
+        self._reached[log] = place
 
     def _report(self, key: str, field: str, expected: str | None, found: str | None) -> None:
         name = key.removeprefix(self._generation.prefix)
         row = _GAME_IN_ROW.search(f"{field} {expected} {found}")
         wanted, there = (_describe(field, value) for value in (expected, found))
-        check = _CHECKS.get(name.partition(":")[0], "profile")
+        check = "board" if self._projection == BOARDS else "profile"
         finding = Finding(row[1] if row else None, None, check, f"in {name} {wanted}", there)
         self.faults.add([finding])
 

@@ -1,0 +1,51 @@
+"""Invitations as an aggregate."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from fivefold.eventstore import streams
+from fivefold.eventstore.commit import Writes
+from fivefold.eventstore.queue import QueuedCommand
+from fivefold.invitations import history
+from fivefold.invitations.commands import Command, Expire
+from fivefold.invitations.decide import decide
+from fivefold.invitations.events import Event
+from fivefold.invitations.state import Invitation, evolve, fold
+from fivefold.store.opening import Store
+
+
+class Invitations:
+    partition = history.HOME
+    commands = Command
+    when_due = Expire()
+    owns = staticmethod(history.is_id)
+    evolve = staticmethod(evolve)
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def load(self, wanted: Collection[str]) -> Mapping[str, Invitation | Exception]:
+        return await history.read_many(self._store, wanted, confirmed=False)
+
+    async def prepare(
+        self, commands: list[QueuedCommand[Command]], states: Mapping[str, Invitation]
+    ) -> None:
+        """Its decisions need nothing from outside."""
+
+    def decide(self, state: Invitation, queued: QueuedCommand[Command], now: int) -> list[Event]:
+        assert queued.command
+        return decide(state, queued.command, queued.player, now, queued.idempotency_hash)
+
+    def rewind(self, state: Invitation, version: int) -> Invitation:
+        return fold(state.id, state.history[:version])
+
+    def reply(self, state: Invitation) -> bytes:
+        return streams.encode(state.history)
+
+    def record(
+        self, state: Invitation, events: Sequence[Event], command: bytes, writes: Writes
+    ) -> bool:
+        history.record(state, writes)
+        return True
+
+    def signals(self) -> list[tuple[str, bytes]]:
+        return []

@@ -1,0 +1,102 @@
+"""Replays invitations, and holds each against the log, its list, the schedule and its duel."""
+
+from collections.abc import AsyncIterator
+
+import msgspec
+
+from fivefold.api.problems import Refusal
+from fivefold.eventstore import reaction, streams
+from fivefold.games.check import Finding
+from fivefold.games.events import Opening
+from fivefold.games.history import read_events
+from fivefold.invitations import commands, events, history
+from fivefold.invitations.decide import decide
+from fivefold.invitations.history import HOME, LogEntry
+from fivefold.invitations.state import Invitation, fold
+from fivefold.store import reads
+from fivefold.store.errors import Damaged
+from fivefold.store.opening import Store
+from fivefold_ops.audit.findings import Faults
+
+
+async def check_invitations(store: Store) -> tuple[Faults, int]:
+    """The faults, and how many invitations there are."""
+    started = await reaction.checkpoint_of(store, HOME, history.DUELS)
+    faults, count, passed = Faults(), 0, 0
+    async for page in streams.walk(store, HOME.log, 0, await streams.end(store, HOME.log)):
+        entries: dict[int, LogEntry] = {}
+        for entry_id, fields in page:
+            if (number := streams.number_of(entry_id)) != passed + 1:
+                faults.add([_finding("the log", f"entry {passed + 1}", "nothing")])
+            passed = number
+            try:
+                entries[number] = history.decode_log_entry(fields[1])
+            except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                faults.add([_finding("the log", f"entry {number}", f"unreadable data ({error})")])
+        stored = await history.read_many(store, {entry.invitation for entry in entries.values()})
+        for number, entry in entries.items():
+            count += not entry.ending
+            state = stored[entry.invitation]
+            async for expected, found in _check(store, entry, state, number <= started):
+                faults.add([_finding(entry.invitation, expected, found)])
+    return faults, count
+
+
+async def _check(
+    store: Store, entry: LogEntry, stored: Invitation | Damaged, reacted: bool
+) -> AsyncIterator[tuple[str, str]]:
+    logged = entry.state.history
+    if isinstance(stored, Damaged):
+        yield "its events", str(stored)
+    elif (stored.history if entry.ending else stored.history[:1]) != logged:
+        yield f"{logged}, as in the log", str(stored.history)
+    elif entry.ending:
+        if not _follows(entry.invitation, entry.made, entry.ending):
+            yield "an ending that the rules allow", str(entry.ending)
+        if any(place is not None for place in await _places(store, stored)):
+            yield "no place in its maker's list or the schedule", "one"
+        if stored.taken and reacted and not await _duel_fits(store, stored):
+            yield f"the duel {stored.taken.game} on its terms", "none"
+    elif not stored.ended:
+        listed, due = await _places(store, stored)
+        is_kept = listed is not None and due is not None and float(due) == entry.made.expires_at
+        # It may have ended since it was read.
+        if not is_kept and not (await history.read(store, stored.id)).ended:
+            yield "a place in its maker's list and in the schedule", "none, or another"
+
+
+def _follows(invitation: str, made: events.InvitationMade, ending: events.Event) -> bool:
+    command: commands.Command = commands.Withdraw()
+    player = made.maker
+    if isinstance(ending, events.InvitationTaken):
+        command, player = commands.Take(ending.game), ending.taker
+    elif isinstance(ending, events.InvitationExpired):
+        command = commands.Expire()
+    try:
+        due = decide(fold(invitation, [made]), command, player, ending.at, ending.idempotency_hash)
+    except Refusal:
+        return False
+    return due == [ending]
+
+
+async def _places(store: Store, invitation: Invitation) -> list[bytes | None]:
+    listed = ("ZSCORE", history.open_key(invitation.made.maker), history.open_row(invitation))
+    return await reads.read_atomically(store, [listed, ("ZSCORE", HOME.schedule, invitation.id)])
+
+
+async def _duel_fits(store: Store, invitation: Invitation) -> bool:
+    made, taken = invitation.made, invitation.taken
+    assert taken
+    try:
+        [first, *_] = await read_events(store, taken.game)
+    except (Damaged, ValueError):
+        return False
+    return (
+        isinstance(first, Opening)
+        and first.players == (made.maker, taken.taker)
+        and events.Terms(first.rules, first.practice, first.turn_seconds) == made.terms
+    )
+
+
+def _finding(where: str, expected: str, found: str) -> Finding:
+    return Finding(None, None, "invitation", f"for {where} {expected}", found)

@@ -1,0 +1,59 @@
+"""Invitations in a backup, and back."""
+
+from contextlib import suppress
+
+import msgspec
+
+from fivefold.eventstore import streams
+from fivefold.eventstore.commit import Writes
+from fivefold.invitations import history
+from fivefold.invitations.history import HOME, SECRET
+from fivefold.store.opening import Store
+from fivefold_ops.backup import target
+from fivefold_ops.backup.file_format import InvitationLog, InvitationState, Writer, flat
+
+
+async def read_checkpoints(store: Store) -> dict[bytes, bytes]:
+    """Before the games' snapshots, so that a duel which they lack is started after a restore."""
+    pairs = await store.link.one(HOME.checkpoints, "HGETALL", HOME.checkpoints)
+    return dict(zip(pairs[::2], pairs[1::2], strict=True))
+
+
+async def save(store: Store, writer: Writer, end: int, checkpoints: dict[bytes, bytes]) -> int:
+    """Says how many there are."""
+    count = 0
+    async for page in streams.walk(store, HOME.log, 0, end):
+        writer.write(InvitationLog(flat(page)))
+        count += sum(not entry.ending for entry in _readable(flat(page)))
+    if end:
+        secret = await store.link.one(SECRET, "GET", SECRET)
+        writer.write(InvitationState(secret or b"", checkpoints))
+    return count
+
+
+async def restore(store: Store, record: InvitationLog | InvitationState) -> int:
+    """Says how many the record began."""
+    if isinstance(record, InvitationState):
+        if record.secret:
+            await store.link.one(SECRET, "SET", SECRET, record.secret)
+        await target.put_fields(store, {HOME.checkpoints: record.checkpoints})
+        return 0
+    entries, writes = _readable(record.entries), Writes()
+    events = {HOME.log: record.entries}
+    for entry in entries:
+        state = entry.state
+        event = (b"0-%d" % len(state.history), streams.encode(state.history[-1]))
+        events.setdefault(HOME.stream(state.id), []).extend(event)
+        history.record(state, writes)
+    await target.put_streams(store, events)
+    await target.put_members(store, writes.members)
+    return sum(not entry.ending for entry in entries)
+
+
+def _readable(flat_entries: list[bytes]) -> list[history.LogEntry]:
+    entries = []
+    for content in flat_entries[1::2]:
+        # Damage is copied as it is, for `fivefold audit` to report.
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            entries.append(history.decode_log_entry(content))
+    return entries

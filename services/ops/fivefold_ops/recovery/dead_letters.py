@@ -1,0 +1,61 @@
+"""The dead letters of every partition, as an operator sees them."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from fivefold import times
+from fivefold.eventstore import dead_letters
+from fivefold.eventstore.queue import QueuedCommand
+from fivefold.games import commands as games
+from fivefold.invitations import commands as invitations
+from fivefold.status import all_partitions
+from fivefold.store.opening import Store
+from fivefold_ops.errors import CannotRun
+
+
+class Letter(Struct):
+    id: str
+    partition: int | None
+    """None for invitations, and then `game` is an invitation's id."""
+    at: str
+    reason: str
+    game: str | None
+    player: str | None
+    command: str | None
+    content: bytes
+
+
+async def read(store: Store) -> list[Letter]:
+    """Oldest first."""
+    found = []
+    for partition in all_partitions(store):
+        number = int(partition.name) if partition.name.isdecimal() else None
+        for entry, letter in (await dead_letters.read(store, partition)).items():
+            place = (f"{partition.name}/{entry}", number, times.to_text(letter.at))
+            sender = _sender(letter.content, number is not None)
+            found.append(Letter(*place, letter.reason, *sender, letter.content))
+    return sorted(found, key=lambda one: one.at)
+
+
+async def discard(store: Store, named: Iterable[str]) -> int:
+    """With none named, all of them."""
+    known = {letter.id for letter in await read(store)}
+    wanted = {name.strip() for name in named} or known
+    if unknown := sorted(wanted - known):
+        raise CannotRun(f"There is no dead letter {unknown[0]!r}. Nothing was discarded.")
+    count, places = 0, [name.partition("/") for name in wanted]
+    for partition in all_partitions(store):
+        entries = [entry for name, _, entry in places if name == partition.name]
+        count += await dead_letters.discard(store, partition, entries)
+    return count
+
+
+def _sender(content: bytes, of_a_game: bool) -> tuple[str | None, str | None, str | None]:
+    kind = QueuedCommand[games.Command] if of_a_game else QueuedCommand[invitations.Command]
+    with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        queued: QueuedCommand[object] = msgspec.msgpack.decode(content, type=kind)
+        return queued.id, queued.player or None, repr(queued.command)
+    return None, None, None

@@ -1,0 +1,81 @@
+"""The changes that can be made to a projection.
+
+Each gives the same result in any order between logs, so live and rebuilt projections are identical.
+"""
+
+import msgspec
+
+from fivefold.boards.rows import BOARDS_CHANNEL, BoardRow
+from fivefold.eventstore.commit import Conflict
+from fivefold.eventstore.projections import GENERATIONS, JOINT, Generation
+from fivefold.games import signals
+from fivefold.games.lists import LISTS_CHANNEL
+from fivefold.store.link import Script
+from fivefold.store.opening import Store
+
+_PROJECT = Script(__file__, "project")
+
+
+class Changes:
+    """A batch for `project.lua`, which gives each method its meaning."""
+
+    def __init__(self, generation: Generation, time_zone: str) -> None:
+        self.generation = generation
+        self.key = generation.key
+        self.time_zone = time_zone
+        self.games: signals.Seated = []
+        """Those whose players' gateways should look again."""
+        self._boards: list[str] | None = None
+        self._changes: list[tuple[object, ...]] = []
+        self._keys = [
+            *(GENERATIONS, generation.projection.pause, JOINT.pause),
+            *(generation.checkpoints, generation.inherited, self.key("hidden"), self.key("boards")),
+        ]
+
+    def __bool__(self) -> bool:
+        return bool(self._changes or self.games)
+
+    def add(self, key: str, member: str) -> None:
+        self._changes.append(("add", self._number(key), member))
+
+    def remove(self, key: str, member: str) -> None:
+        self._changes.append(("remove", self._number(key), member))
+
+    def count(self, key: str, field: str, amount: int = 1) -> None:
+        self._changes.append(("count", self._number(key), field, amount))
+
+    def raise_to(self, key: str, field: str, value: int) -> None:
+        self._changes.append(("raise", self._number(key), field, value))
+
+    def offer(self, board: str, row: BoardRow) -> None:
+        """Makes this the player's row on the board, unless they have a better one."""
+        self._changes.append(("offer", *self._board(board), row.player, str(row)))
+
+    def hide(self, player: str, hidden: bool) -> None:
+        """Takes a player off all boards, or puts them back. It needs `read_boards` first."""
+        assert self._boards is not None
+        self._changes.append(("hide", self._number(self.key("hidden")), player, hidden))
+        self._changes += [("show", *self._board(board), player) for board in self._boards]
+
+    async def read_boards(self, store: Store) -> None:
+        key = self.key("boards")
+        self._boards = [board.decode() for board in await store.link.one(key, "SMEMBERS", key)]
+
+    async def write(self, store: Store, log: str, expected: int, checkpoint: int) -> None:
+        """Raises `Conflict`, and writes nothing, if the checkpoint is not the expected one."""
+        projection = self.generation.projection
+        args = (
+            *(self.generation.name, projection.own("live"), projection.own("building")),
+            *(log, expected, checkpoint, msgspec.json.encode(self._changes)),
+            "" if self._boards is None else len(self._boards),
+            *(BOARDS_CHANNEL, LISTS_CHANNEL, signals.encode(self.games) if self.games else b""),
+        )
+        if conflict := await store.link.run(_PROJECT, self._keys, args):
+            raise Conflict(conflict.decode(errors="replace"))
+
+    def _number(self, key: str) -> int:
+        self._keys.append(key)
+        return len(self._keys)
+
+    def _board(self, name: str) -> tuple[int, int, str]:
+        return self._number(self.key("board", name)), self._number(self.key("best", name)), name

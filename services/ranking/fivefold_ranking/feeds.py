@@ -1,0 +1,97 @@
+"""Feeds the ranking service's subscriptions from FastStream: a subscriber for each log."""
+
+import asyncio
+from contextlib import suppress
+
+from faststream.redis import RedisBroker, StreamSub
+
+from fivefold.eventstore import streams
+from fivefold.eventstore.streams import Entry
+from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Push
+from fivefold.runtime.logs import Complaint
+from fivefold.store.opening import Store
+from fivefold_ranking.brokers import broker_for
+
+_BLOCK_MS = 1000
+_LOOK_SECONDS = 1.0
+# Each write costs an fsync, during which the store commits no move. A rest makes fewer.
+_REST_SECONDS = 0.015
+
+
+class Feeds:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._wanted: dict[str, Push] = {}
+        self._changed = asyncio.Event()
+        self._reached: dict[str, int] = {}
+
+    async def feed(self, stream: str, push: Push) -> None:
+        """A `subscription.Feed`, while `run` is running."""
+        self._wanted[stream] = push
+        self._changed.set()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            del self._wanted[stream]
+            self._changed.set()
+
+    async def run(self) -> None:
+        complaint = Complaint("cannot subscribe; boards follow a second late")
+        while True:
+            self._changed.clear()
+            try:
+                await self._subscribe(dict(self._wanted))
+                complaint.withdraw()
+            except Exception as error:
+                complaint.make(error)
+                await asyncio.sleep(_LOOK_SECONDS)
+
+    async def _subscribe(self, wanted: dict[str, Push]) -> None:
+        """Returns when other logs are wanted, or a subscriber has lost its log.
+
+        A subscriber keeps its own position and connection, and waits five seconds after an error.
+        So after a failover or an outage, a new broker is quicker and surer.
+        """
+        self._reached = await self._ends(wanted)
+        broker = broker_for(self._store.link)
+        for stream, push in wanted.items():
+            self._add_subscriber(broker, stream, push)
+        try:
+            await broker.start()
+            for push in wanted.values():
+                push([])
+            behind: set[tuple[str, int]] = set()
+            while not await self._is_changed():
+                ends, reached = await self._ends(wanted), self._reached.items()
+                was_behind, behind = behind, {(log, at) for log, at in reached if at != ends[log]}
+                if was_behind & behind:
+                    return
+        finally:
+            await broker.stop()
+
+    def _add_subscriber(self, broker: RedisBroker, stream: str, push: Push) -> None:
+        batches = StreamSub(
+            stream,
+            batch=True,
+            max_records=ENTRIES_PER_BATCH,
+            polling_interval=_BLOCK_MS,
+            last_id=f"0-{self._reached[stream]}",
+        )
+
+        @broker.subscriber(stream=batches, no_reply=True)
+        async def take(batch: dict[str, list[Entry]]) -> None:
+            entries = batch["entries"]
+            self._reached[stream] = streams.number_of(entries[-1][0])
+            push(entries)
+            if len(entries) < ENTRIES_PER_BATCH:
+                await asyncio.sleep(_REST_SECONDS)
+
+    async def _ends(self, wanted: dict[str, Push]) -> dict[str, int]:
+        reads = (streams.end(self._store, stream, confirmed=False) for stream in wanted)
+        return dict(zip(wanted, await asyncio.gather(*reads), strict=True))
+
+    async def _is_changed(self) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LOOK_SECONDS):
+                await self._changed.wait()
+        return self._changed.is_set()

@@ -1,0 +1,34 @@
+"""What each log entry means for each projection: a file for each, with a function `project`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from fivefold.catalogue import ACCOUNT_LOG, PROJECTIONS
+from fivefold.eventstore.projections import JOINT
+from fivefold.eventstore.subscription import Log
+from fivefold.games.history import LogEntry, decode_log_entry
+from fivefold.players.accounts import AccountChange, decode_change
+from fivefold_ranking.changes import Changes
+from fivefold_ranking.projections import boards, inbox, lists, profiles
+
+_PROJECT = {
+    "boards": [boards.project],
+    "profiles": [profiles.project],
+    "lists": [lists.project],
+    "inbox": [inbox.project],
+}
+_PROJECT[JOINT.name] = [_PROJECT[name][0] for name, one in PROJECTIONS.items() if one.in_format_1]
+
+
+def decoder_for(log: Log) -> Callable[[bytes], LogEntry | AccountChange]:
+    return decode_change if log == ACCOUNT_LOG else decode_log_entry
+
+
+def project(entry: LogEntry | AccountChange, changes: Changes) -> None:
+    if isinstance(entry, AccountChange):
+        changes.hide(entry.player, entry.hidden)
+        return
+    # Values that make no sense are damage, which `fivefold audit` reports. Boards go on.
+    with suppress(ValueError, LookupError, OverflowError, OSError):
+        for project_one in _PROJECT[changes.generation.projection.name]:
+            project_one(entry, changes)

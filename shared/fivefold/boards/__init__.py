@@ -1,0 +1,1 @@
+"""Boards: each player's best card, by rule set and period."""

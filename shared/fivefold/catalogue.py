@@ -1,0 +1,24 @@
+"""The projections that there are, and the logs that they follow."""
+
+from fivefold.boards.rows import BOARDS
+from fivefold.eventstore.projections import JOINT, Projection
+from fivefold.eventstore.subscription import Log
+from fivefold.games import keys as game_keys
+from fivefold.games.lists import LISTS
+from fivefold.players import keys as player_keys
+from fivefold.players.inbox import INBOX
+from fivefold.players.profiles import PROFILES
+from fivefold.store.opening import Store
+
+PROJECTIONS = {one.name: one for one in (BOARDS, PROFILES, LISTS, INBOX)}
+ACCOUNT_LOG = Log("accounts", player_keys.ACCOUNT_LOG)
+
+
+def logs_of(store: Store, projection: Projection) -> list[Log]:
+    logs = [Log(home.name, home.log) for home in game_keys.PARTITIONS[: store.partitions]]
+    return [*logs, ACCOUNT_LOG] if projection in (BOARDS, JOINT) else logs
+
+
+def kept_in(store: Store) -> list[Projection]:
+    """Those that are written, and rebuilt, one by one."""
+    return [JOINT] if store.format == 1 else list(PROJECTIONS.values())

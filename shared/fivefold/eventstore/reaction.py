@@ -1,0 +1,50 @@
+"""A subscription that sends commands, with keys that it derives from the entries that it reads.
+
+So it may crash and repeat anywhere. It is never rebuilt: nothing sends history's commands again.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Generic
+
+from fivefold.eventstore.partition import Partition
+from fivefold.eventstore.streams import Entry
+from fivefold.eventstore.subscription import E, Log, decode_batch
+from fivefold.store.opening import Store
+
+
+async def checkpoint_of(store: Store, partition: Partition, name: str) -> int:
+    key = partition.checkpoints
+    return int(await store.link.one(key, "HGET", key, name) or 0)
+
+
+class Reaction(Generic[E]):
+    def __init__(
+        self,
+        store: Store,
+        name: str,
+        partition: Partition,
+        decode: Callable[[bytes], E],
+        react: Callable[[E], Awaitable[object]],
+    ) -> None:
+        self.name = name
+        self.log = Log(partition.name, partition.log)
+        self._store = store
+        self._partition = partition
+        self._decode = decode
+        self._react = react
+
+    async def locate(self) -> int:
+        return await checkpoint_of(self._store, self._partition, self.name)
+
+    async def handle(self, checkpoint: int, entries: list[Entry]) -> None:
+        batch = decode_batch(self.log, checkpoint, entries, self._decode)
+        for outcome in await asyncio.gather(
+            *map(self._react, batch.entries), return_exceptions=True
+        ):
+            if isinstance(outcome, BaseException):
+                raise outcome
+        checkpoints = self._partition.checkpoints
+        await self._store.link.one(checkpoints, "HSET", checkpoints, self.name, batch.checkpoint)
+        if batch.unknown:
+            raise batch.unknown

@@ -1,0 +1,36 @@
+"""What can be asked of an invitation. Tags and field order feed hashes: never change them."""
+
+from msgspec import Struct
+
+from fivefold.invitations.events import Terms
+
+
+class _Command(Struct, array_like=True, frozen=True, gc=False):
+    pass
+
+
+class Make(_Command, tag=1, frozen=True):
+    terms: Terms
+    expires_in: int
+
+
+class Adopt(_Command, tag=2, frozen=True):
+    """Takes over a link that format 1 made."""
+
+    terms: Terms
+    expires_at: int
+
+
+class Take(_Command, tag=3, frozen=True):
+    game: str
+
+
+class Withdraw(_Command, tag=4, frozen=True):
+    pass
+
+
+class Expire(_Command, tag=5, frozen=True):
+    """The schedule's command, from no player."""
+
+
+Command = Make | Adopt | Take | Withdraw | Expire

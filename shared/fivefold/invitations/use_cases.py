@@ -1,0 +1,96 @@
+"""Making, finding, taking and withdrawing an invitation."""
+
+from fivefold import ids
+from fivefold.api.problems import Refusal, no_such
+from fivefold.eventstore.idempotency import SERVER, new_key
+from fivefold.eventstore.sender import Sender
+from fivefold.games import keys as game_keys
+from fivefold.games.commands import StartDuel
+from fivefold.games.decide import check_limit
+from fivefold.games.history import game_exists
+from fivefold.invitations import format_1, history
+from fivefold.invitations.commands import Command, Make, Take, Withdraw
+from fivefold.invitations.decide import check_stands, check_taker, decide
+from fivefold.invitations.events import Terms
+from fivefold.invitations.state import Invitation, fold
+from fivefold.players import accounts
+from fivefold.players.accounts import Account
+from fivefold.store.opening import Store
+
+DEFAULT_LIFE_SECONDS = format_1.LIFE_SECONDS
+
+
+async def make(
+    store: Store, sender: Sender, maker: str, terms: Terms, expires_in: int | None, key: str
+) -> Invitation:
+    command = Make(terms, expires_in or DEFAULT_LIFE_SECONDS)
+    return await _ask(sender, await history.id_for(store, maker, key), maker, command, key)
+
+
+async def find(store: Store, typed: str) -> tuple[Invitation, Account]:
+    """One that is open or taken, and its maker. Raises `Refusal` for any other."""
+    invitation = await _read(store, typed)
+    maker = await accounts.get(store, invitation.made.maker)
+    if maker is None or maker.hidden:
+        raise no_such("invitation")
+    check_stands(invitation, store.clock.now())
+    return invitation, maker
+
+
+async def take(
+    store: Store, sender: Sender, invitation: Invitation, maker: Account, taker: str
+) -> bytes:
+    """The duel as JSON, as it stood when it began. It is safe to repeat."""
+    check_taker(invitation, taker, store.clock.now())
+    if not invitation.taken:
+        game = ids.game_id(maker.id, [taker], invitation.id, store.partitions, SERVER)
+        await _check_pair(store, maker, taker, game)
+    if link := await format_1.adopt(store, sender, invitation.id):
+        check_taker(link.invitation, taker, store.clock.now())
+        return await format_1.start_duel(sender, link)
+    if not invitation.taken:
+        invitation = await _ask(sender, invitation.id, taker, Take(game), new_key())
+    return await start_duel(sender, invitation)
+
+
+async def start_duel(sender: Sender, invitation: Invitation) -> bytes:
+    """The taker's request does this to get its reply, and a reaction in case that was cut short."""
+    made, taken, terms = invitation.made, invitation.taken, invitation.made.terms
+    assert taken
+    command = StartDuel(terms.rules, (taken.taker,), terms.practice, terms.turn_seconds)
+    return await sender.ask(game_keys.home_of(taken.game), taken.game, made.maker, command, "start")
+
+
+async def withdraw(store: Store, sender: Sender, typed: str, player: str) -> None:
+    invitation = await _read(store, typed)
+    if link := await format_1.adopt(store, sender, invitation.id):
+        decide(link.invitation, Withdraw(), player, store.clock.now())
+    await _ask(sender, invitation.id, player, Withdraw(), new_key())
+
+
+async def _read(store: Store, typed: str) -> Invitation:
+    if history.is_id(invitation_id := typed.strip().lower()):
+        # The link first: it is deleted only after it has become an invitation.
+        link = await format_1.read(store, invitation_id)
+        if (invitation := await history.read(store, invitation_id)).history:
+            return invitation
+        if link:
+            return link.invitation
+    raise no_such("invitation")
+
+
+async def _check_pair(store: Store, maker: Account, taker: str, game: str) -> None:
+    if taker in maker.blocked:
+        raise Refusal("blocked", f"{maker.id} takes no challenges from you.")
+    key, scope = game_keys.home_of(game).challenges, ids.challenge_scope([maker.id, taker])
+    count = int(await store.link.one(key, "HGET", key, scope) or 0)
+    # A second click may find its own duel counted already.
+    if not await game_exists(store, game):
+        check_limit(count, 1)
+
+
+async def _ask(
+    sender: Sender, invitation_id: str, player: str, command: Command, key: str
+) -> Invitation:
+    reply = await sender.ask(history.HOME, invitation_id, player, command, key, namespace=b"")
+    return fold(invitation_id, history.decode_history(reply))

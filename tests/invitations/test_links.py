@@ -1,0 +1,150 @@
+"""Invitations and expiry through the API, with real services."""
+
+from fivefold import times
+from fivefold.games import keys as game_keys
+from fivefold.invitations import history
+from fivefold.invitations.commands import Take
+from tests.gateway.test_races import outcomes, race
+from tests.support import release
+from tests.support.games import Dealer
+from tests.support.players import ok, play_out, refused
+from tests.support.processes import fivefold_json, is_ready
+from tests.support.redis_server import RedisServer, connect
+from tests.support.waiting import until
+
+
+def invite(player, key=None, **terms):
+    return ok(player.send_command("/v1/invitations", key, rules="general", **terms))
+
+
+def path(link, verb=""):
+    return f"/v1/invitations/{link['id']}{verb}"
+
+
+def listed(player):
+    return [link["id"] for link in player.read("/v1/me/invitations")["items"]]
+
+
+def test_one_key_makes_one_link_whose_id_differs_for_each_player(guest):
+    ann, bob = guest(), guest()
+    first, *others = race(*[lambda: invite(ann, "1")] * 5)
+    assert (others, listed(ann)) == ([first] * 4, [first["id"]])
+    assert invite(bob, "1")["id"] != first["id"]
+    again = ann.send_command("/v1/invitations", "1", rules="yahtzee")
+    assert refused(again) == (422, "idempotency_key_reused")
+    life = times.from_text(first["expires_at"]) - times.from_text(first["created_at"])
+    assert life == 30 * 24 * 3600 * 1000
+
+
+def test_open_links_are_listed_in_pages_and_only_their_maker_withdraws_them(guest, site):
+    ann, bob = guest(), guest()
+    kept, withdrawn, taken, other = (invite(ann) for _ in range(4))
+    ok(bob.post(path(taken, "/accept")))
+    assert refused(bob.delete(path(withdrawn))) == (403, "not_a_player")
+    assert [ann.delete(path(withdrawn)).status_code for _ in range(2)] == [204, 204]
+    assert refused(ann.delete(path(taken))) == (409, "not_challenged")
+    for reply in (bob.get(path(withdrawn)), bob.post(path(withdrawn, "/accept"))):
+        assert refused(reply) == (404, "not_found")
+    first = ann.read("/v1/me/invitations", limit=1)
+    second = ann.read("/v1/me/invitations", limit=1, cursor=first["next"])
+    assert {page["items"][0]["id"] for page in (first, second)} == {kept["id"], other["id"]}
+    assert (second["next"], listed(bob)) == (None, [])
+    assert kept["id"] not in site.log_text()
+
+
+def test_taking_and_withdrawing_have_one_outcome(guest):
+    for _ in range(5):
+        ann, bob = guest(), guest()
+        link = invite(ann)
+        replies = race(
+            lambda bob=bob, link=link: bob.post(path(link, "/accept")),
+            lambda ann=ann, link=link: ann.delete(path(link)),
+        )
+        assert outcomes(replies) in ({"ok": 1, "not_found": 1}, {"ok": 1, "not_challenged": 1})
+
+
+def test_offers_expire_with_no_loss_unless_they_are_answered(guest):
+    ann, bob = guest(), guest()
+    answered = bob.do("accept", ann.challenge(bob, expires_in=3))
+    link, unanswered = invite(ann, expires_in=1), ann.challenge(bob, expires_in=3)
+    with ann.watch(f"/v1/games/{unanswered['id']}/stream") as stream:
+        _, (_, declined) = stream
+    assert (declined["type"], declined["player"]) == ("ChallengeDeclined", ann.id)
+    assert declined["at"] >= unanswered["expires_at"]
+    assert ann.read(f"/v1/games/{answered['id']}") == answered
+    assert (refused(bob.post(path(link, "/accept"))), listed(ann)) == ((404, "not_found"), [])
+    assert ann.read("/v1/me")["stats"]["general"]["losses"] == 0
+    assert "expires_at" not in ann.challenge(bob)
+
+
+def test_what_a_crash_cut_short_is_done_after_it_and_after_a_restore(
+    run_services, run, guest, redis_url, tmp_path
+):
+    store, file = ("--redis-url", redis_url), tmp_path / "backup"
+    services = run_services(redis_url, names=("game", "gateway"))
+    ann, bob = (guest(services["gateway"].url) for _ in range(2))
+    kept, taken, withdrawn = invite(ann, "kept"), invite(ann), invite(ann)
+    ok(ann.delete(path(withdrawn)))
+    later = ann.challenge(bob, expires_in=3600)
+    expiring = invite(ann, expires_in=2), ann.challenge(bob, expires_in=2)
+    services["game"].kill()
+
+    game = "00" + "g" * 18
+    with Dealer(redis_url) as dealer:
+        # As when a gateway dies between taking a link and starting its duel.
+        dealer.send_to_invitation(taken["id"], bob.id, Take(game))
+    assert fivefold_json("backup", file, *store)["invitations"] == 4
+
+    def all_is_done(store):
+        until(lambda: ann.read(path(taken))["game"] == game)
+        until(lambda: ann.read(f"/v1/games/{expiring[1]['id']}")["status"] == "declined")
+        until(lambda: fivefold_json("status", *store)["invitations"]["open"] == 1)
+        assert ann.read(f"/v1/games/{later['id']}")["status"] == "challenged"
+        assert (listed(ann), invite(ann, "kept")) == ([kept["id"]], kept)
+        assert ok(bob.post(path(taken, "/accept")))["id"] == game
+        assert fivefold_json("audit", *store)["invitations"] == 4
+
+    services["game"].start()
+    until(lambda: is_ready(ann.url))
+    all_is_done(store)
+    with RedisServer(tmp_path / "other") as other:
+        assert fivefold_json("restore", file, "--redis-url", other.url)["invitations"] == 4
+        url = run_services(other.url, names=("game", "gateway"))["gateway"].url
+        ann.base_url = bob.base_url = url
+        all_is_done(("--redis-url", other.url))
+
+    with connect(redis_url) as client:
+        client.zrem(history.HOME.schedule, kept["id"])
+        client.zrem(game_keys.home_of(later["id"]).schedule, later["id"])
+        client.delete(history.HOME.stream(withdrawn["id"]))
+    findings = fivefold_json("audit", *store, exits=1)["findings"]
+    for named in (kept, later, withdrawn):
+        assert any(named["id"] in str(finding) for finding in findings)
+
+
+def test_the_releases_links_work_beside_it_and_after_the_upgrade(
+    run, run_services, guest, redis_url
+):
+    store = ("--redis-url", redis_url)
+    old = run_services(redis_url, names=("game", "gateway"), env=release.variables())
+    ann, bob, cid = (guest(old["gateway"].url) for _ in range(3))
+    before, beside, after, withdrawn = (invite(ann, turn_seconds=60) for _ in range(4))
+    first_duel = ok(bob.post(path(before, "/accept")))
+
+    new = guest(run("gateway", *store).url)
+    new.adopt(bob.session)
+    assert "being upgraded" in new.post(path(beside, "/accept")).json()["detail"]
+    run("game", *store)
+    old["game"].stop()
+    until(lambda: new.post(path(beside, "/accept")).is_success)
+    assert not cid.post(path(beside, "/accept")).is_success
+
+    old["gateway"].stop()
+    ann.base_url = cid.base_url = new.url
+    until(lambda: sorted(listed(ann)) == sorted([after["id"], withdrawn["id"]]))
+    assert ok(new.post(path(before, "/accept"))) == first_duel
+    assert ann.read(path(before))["game"] == first_duel["id"]
+    assert refused(cid.post(path(before, "/accept"))) == (409, "not_challenged")
+    ok(ann.delete(path(withdrawn)))
+    assert play_out(ok(cid.post(path(after, "/accept"))), ann, cid)["turn_seconds"] == 60
+    assert fivefold_json("audit", *store)["invitations"] == 3

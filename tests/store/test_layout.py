@@ -1,0 +1,27 @@
+"""What import-linter cannot see."""
+
+import re
+
+from tests.support.tools import ROOT
+
+SOURCES = {
+    path.relative_to(ROOT).as_posix(): path.read_text()
+    for folder in ("shared", "services")
+    for path in (ROOT / folder).rglob("*.py")
+}
+
+
+def files_with(pattern):
+    return {name for name, text in SOURCES.items() if re.search(pattern, text)}
+
+
+def test_only_the_engine_reads_streams_and_one_function_asks_it_for_games():
+    assert files_with(r'"XRANGE"') == {
+        "shared/fivefold/eventstore/streams.py",
+        "shared/fivefold/eventstore/dead_letters.py",
+    }
+    assert files_with(r"streams\.read_many\(") == {
+        "shared/fivefold/games/history.py",
+        "shared/fivefold/invitations/history.py",
+    }
+    assert SOURCES["shared/fivefold/games/history.py"].count("streams.read_many(") == 1
