@@ -11,8 +11,9 @@ from concurrent.futures import ProcessPoolExecutor
 from random import Random
 
 from fivefold import ids
-from fivefold.eventstore import idempotency, streams
+from fivefold.eventstore import idempotency
 from fivefold.eventstore.commit import Writes
+from fivefold.games import history
 from fivefold.games import keys as game_keys
 from fivefold.games.commands import Command, Roll, Score, Start
 from fivefold.games.decide import Context, decide
@@ -89,14 +90,14 @@ def _play_all(
             for event in decide(game, command, context):
                 evolve(game, event)
                 writes.streams.append(stream)
-                writes.entries.append(streams.encode(event))
+                writes.entries.append(history.encode(event))
                 if isinstance(event, (GameStarted, GameFinished)):
                     key = context.idempotency_hash[: idempotency.KEY_HASH_BYTES]
                     entry = LogEntry(
                         game.id, game.version, key, now, rules, (player,), False, event
                     )
                     writes.streams.append(game_keys.PARTITIONS[partition].log)
-                    writes.entries.append(streams.encode(entry))
+                    writes.entries.append(history.encode(entry))
     return made
 
 

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from benchmarks import rig
 from benchmarks.rig import Samples, percentile
+from tests.support import release
 
 _FINISHES_PER_SECOND = 20
 
@@ -25,8 +26,12 @@ def main() -> None:
     parser.add_argument("--clients", type=int, default=200)
     parser.add_argument("--seconds", type=float, default=10, help="of each round")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--release", action="store_true", help="beside the last release instead")
     given = parser.parse_args()
     rig.install()
+    if given.release:
+        _beside_the_release(given.clients, given.seconds, given.rounds)
+        return
 
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -62,12 +67,37 @@ def main() -> None:
     rig.show(f"Latency ({len(times)} finished games)", ["", "ms", "against", "ms", "ratio"], rows)
 
 
-def _compare(title: str, ours: list[Samples], theirs: list[Samples]) -> None:
+def _beside_the_release(clients: int, seconds: float, rounds: int) -> None:
+    """Both have new processes and a new store each round, and they take turns to go first."""
+    sides = {"now": {}, "release": release.variables()}
+    busy: dict[str, list[Samples]] = {name: [] for name in sides}
+    idle: dict[str, list[Samples]] = {name: [] for name in sides}
+    finishes = max(1, int(seconds * _FINISHES_PER_SECOND))
+    for number in range(1, rounds + 1):
+        for name in sorted(sides, reverse=number % 2 == 0):
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                rig.fivefold(Path(folder, "data"), sides[name]) as server,
+            ):
+                rig.load(server, "play", clients=clients, seconds=seconds / 4)
+                crowd = {"clients": clients, "seconds": seconds, "dashboards": 1}
+                busy[name].append(rig.load(server, "play", **crowd, finishes=finishes))
+                idle[name].append(rig.load(server, "play", clients=1, seconds=seconds / 4))
+        print(
+            f"Round {number}: {busy['now'][-1].rate:,.0f} against {busy['release'][-1].rate:,.0f}"
+        )
+    _compare(f"{clients} clients", busy["now"], busy["release"], "the release")
+    _compare("1 client", idle["now"], idle["release"], "the release")
+
+
+def _compare(
+    title: str, ours: list[Samples], theirs: list[Samples], peer_name: str = "boardgame.io"
+) -> None:
     rows = []
     for name, figure in _FIGURES.items():
         mine, peer = median(map(figure, ours)), median(map(figure, theirs))
         rows.append([name, mine, peer, mine / peer if peer else "-"])
-    rig.show(f"{title}, medians of the rounds", ["", "Fivefold", "boardgame.io", "ratio"], rows)
+    rig.show(f"{title}, medians of the rounds", ["", "Fivefold", peer_name, "ratio"], rows)
 
 
 if __name__ == "__main__":

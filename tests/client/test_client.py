@@ -14,7 +14,6 @@ from fivefold.client import (
     UnprovenThrow,
 )
 from fivefold.dice import commitment
-from fivefold.eventstore import streams
 from fivefold.games import history
 from fivefold.games import keys as game_keys
 from fivefold.games.commands import Forfeit, Roll, Start
@@ -231,7 +230,7 @@ def test_a_server_that_rewrites_a_game_consistently_is_caught(run_services, redi
         assert forged.commitment == commitment(seed)
         store.delete(game_keys.stream(game))
         for event in forged.history:
-            store.xadd(game_keys.stream(game), {"e": streams.encode(event)}, "0-*")
+            store.xadd(game_keys.stream(game), {"e": history.encode(event)}, "0-*")
 
     async def main():
         async with Client(url) as client, Client(url) as spectator:
@@ -249,7 +248,7 @@ def test_a_server_that_rewrites_a_game_consistently_is_caught(run_services, redi
             store.xdel(game_keys.stream(game.id), "0-4")
             kept = store.xrange(game_keys.stream(game.id))
             store.delete(game_keys.stream(game.id))
-            wrong = {"e": streams.encode(msgspec.structs.replace(last, digest=bytes(32)))}
+            wrong = {"e": history.encode(msgspec.structs.replace(last, digest=bytes(32)))}
             for entry in (*(fields for _, fields in kept), wrong):
                 store.xadd(game_keys.stream(game.id), entry, "0-*")
             with pytest.raises(UnfairGame, match="digest"):

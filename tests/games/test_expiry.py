@@ -4,8 +4,8 @@ import pytest
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
-from fivefold.eventstore import streams
 from fivefold.eventstore.idempotency import SERVER, idempotency_hash
+from fivefold.games import history
 from fivefold.games.check import check_history
 from fivefold.games.commands import Accept, Challenge, Expire, Start, StartDuel
 from fivefold.games.decide import Context, decide
@@ -49,7 +49,7 @@ def test_an_answer_and_an_expiry_have_one_outcome(steps, code):
 def test_the_servers_duel_is_a_challenge_that_was_accepted_and_no_limit_refuses_it():
     by_hand = after(("ann", 1000, Start("general", ("bob",))), ("bob", 1000, Accept()))
     at_once = after(("ann", 1000, StartDuel("general", ("bob",))), open_challenges=3)
-    assert list(map(streams.encode, at_once.history)) == list(map(streams.encode, by_hand.history))
+    assert list(map(history.encode, at_once.history)) == list(map(history.encode, by_hand.history))
 
 
 def test_no_key_of_a_client_gives_the_servers_game_or_hash():

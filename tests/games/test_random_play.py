@@ -7,7 +7,6 @@ import msgspec
 import pytest
 
 from fivefold.api.problems import Refusal
-from fivefold.eventstore import streams
 from fivefold.games import history
 from fivefold.games.check import check_finished
 from fivefold.games.commands import Accept, Claim, Decline, Forfeit, Hold, Roll, Score, Start
@@ -66,7 +65,7 @@ def test_refusals_change_nothing_and_replay_equals_live_state(rules):
     for seed in range(40):
         game = play_at_random(random.Random(f"{rules} {seed}"), rules, outcomes)
         outcomes[game.status] += 1
-        stored = [history.decode_event(streams.encode(event)) for event in game.history]
+        stored = [history.decode_event(history.encode(event)) for event in game.history]
         assert state(fold(game.id, stored)) == state(game)
         assert [event.at for event in stored] == sorted(event.at for event in stored)
         for seat in game.seats:

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from fivefold import ids
-from fivefold.eventstore import idempotency, streams
+from fivefold.eventstore import idempotency
 from fivefold.games import history
 from fivefold.games import keys as game_keys
 from fivefold.games.commands import Roll, Score, Start
@@ -26,7 +26,7 @@ def rewrite(dealer, key, entries):
     """Numbers the entries from 1, so that no gap gives the change away."""
     dealer.ask("DEL", key)
     for entry in entries:
-        raw = entry if isinstance(entry, bytes) else streams.encode(entry)
+        raw = entry if isinstance(entry, bytes) else history.encode(entry)
         dealer.ask("XADD", key, "0-*", "e", raw)
 
 

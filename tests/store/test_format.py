@@ -5,13 +5,15 @@ import pytest
 
 from fivefold import ids
 from fivefold.api import events as api
-from fivefold.eventstore import streams
 from fivefold.eventstore.idempotency import idempotency_hash
 from fivefold.games import commands, events, history
 from fivefold.games.history import LogEntry
 from fivefold.games.publish import public_event
+from fivefold.invitations import events as invitations
+from fivefold.invitations import history as invitation_history
 from fivefold.players import accounts
 from fivefold.store import keys
+from fivefold_game.invitations import Invitations
 from tests.fixtures import stores
 from tests.ops import snapshots
 from tests.support.games import Dealer
@@ -33,6 +35,7 @@ PUBLIC_TERMS = (
 GOLDEN = [
     (events.GameStarted(AT, MARK, *TERMS), f"9801 {START} {STORED_TERMS}", PUBLIC_TERMS),
     (OPENING, f"9802 {START} {STORED_TERMS}", PUBLIC_TERMS),
+    (events.ChallengeSent(AT, MARK, *TERMS, 5), f"9902 {START} {STORED_TERMS} 05", PUBLIC_TERMS),
     (events.ChallengeAccepted(AT, MARK, 1), f"9403 {START} 01", '"player":"bob"'),
     (events.ChallengeDeclined(AT, MARK, 1, b"\x5e"), f"9504 {START} 01 c4015e", '"player":"bob"'),
     (
@@ -80,7 +83,7 @@ GOLDEN = [
 
 @pytest.mark.parametrize(("event", "stored", "public"), GOLDEN)
 def test_an_event_keeps_its_bytes_and_its_public_form(event, stored, public):
-    assert streams.encode(event) == bytes.fromhex(stored)
+    assert history.encode(event) == bytes.fromhex(stored)
     assert history.decode_event(bytes.fromhex(stored)) == event
     start = (
         f'"type":"{type(event).__name__}","game":"g","version":2,"at":"2026-01-01T00:00:00.123Z"'
@@ -96,9 +99,11 @@ def test_every_type_of_event_is_pinned():
 
 def test_a_log_entry_and_an_account_keep_their_bytes():
     entry = LogEntry("g", 2, b"K", 5, "r", ("a",), True, events.ChallengeAccepted(AT, MARK, 1))
-    assert streams.encode(entry) == bytes.fromhex(
+    assert history.encode(entry) == bytes.fromhex(
         f"98 a167 02 c4014b 05 a172 91a161 c3 9403{START}01"
     )
+    challenge = history.encode(msgspec.structs.replace(entry, event=OPENING))
+    assert challenge.endswith(bytes.fromhex(f"c3 9802 {START} {STORED_TERMS}"))
     account = accounts.Account("p", "N", 5, sessions=(b"S",), banned=True)
     assert msgspec.msgpack.decode(accounts.encode(account)) == {
         "id": "p",
@@ -107,6 +112,21 @@ def test_a_log_entry_and_an_account_keep_their_bytes():
         "sessions": [b"S"],
         "banned": True,
     }
+
+
+def test_an_invitations_events_keep_their_bytes():
+    made = invitations.InvitationMade(AT, MARK, "ann", invitations.Terms("r", False, 60), 5)
+    kept = {
+        made: f"9601 {START} a3616e6e 93a172c23c 05",
+        invitations.InvitationTaken(AT, MARK, "bob", "g"): f"9502 {START} a3626f62 a167",
+        invitations.InvitationWithdrawn(AT, MARK): f"9303 {START}",
+        invitations.InvitationExpired(AT, MARK): f"9304 {START}",
+    }
+    assert set(map(type, kept)) == set(invitations.Event.__args__)
+    for event, stored in kept.items():
+        assert Invitations.encode(event) == bytes.fromhex(stored)
+        entry = invitation_history.decode_log_entry(bytes.fromhex(f"93a169 {kept[made]} {stored}"))
+        assert entry.state.history == [made, event]
 
 
 def test_a_key_still_names_the_same_game_and_leaves_the_same_mark():

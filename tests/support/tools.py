@@ -17,8 +17,8 @@ _SERVERS = {"redis-6.2": "redis-server", "redis-7.0": "redis-server", "valkey": 
 @cache
 def tool(name):
     program = _SERVERS.get(name, name)
-    # Whichever redis-server is on PATH is unlikely to be the version asked for.
-    on_path = None if program == "redis-server" else shutil.which(program)
+    # Whichever of these is on PATH is unlikely to be the version asked for.
+    on_path = None if program in ("redis-server", "python3.13") else shutil.which(program)
     if on_path and not (_TOOLS / name / ".installed").exists():
         return Path(on_path)
     _TOOLS.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 import msgspec
 
 from fivefold import dice, ids
-from fivefold.eventstore import schedule, streams
+from fivefold.eventstore import schedule
 from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.queue import QueuedCommand
 from fivefold.games import history, keys, signals
@@ -38,6 +38,7 @@ class Games:
     commands = Command
     when_due = Expire()
     evolve = staticmethod(evolve)
+    encode = staticmethod(history.encode)
 
     def __init__(self, store: Store, number: int) -> None:
         self.partition = keys.PARTITIONS[number]
@@ -116,7 +117,7 @@ class Games:
         for version, event in enumerate(events, game.version - len(events) + 1):
             if isinstance(event, Lifecycle):
                 entry = LogEntry(game.id, version, command, *terms, event)
-                writes.append(self.partition.log, streams.encode(entry))
+                writes.append(self.partition.log, history.encode(entry))
         if game.expires_at and game.status != "finished":
             schedule.set_due(writes, self.partition, game.id, game.due_at)
         return True

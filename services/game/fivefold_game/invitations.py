@@ -19,6 +19,7 @@ class Invitations:
     when_due = Expire()
     owns = staticmethod(history.is_id)
     evolve = staticmethod(evolve)
+    encode = staticmethod(streams.encode)
 
     def __init__(self, store: Store) -> None:
         self._store = store

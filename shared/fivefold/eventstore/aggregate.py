@@ -50,6 +50,8 @@ class Aggregate(Protocol[S, C]):
     def evolve(self, state: S, event: Any, /) -> object:
         """Applies an event in place, and adds it to the history."""
 
+    def encode(self, event: Any, /) -> bytes: ...
+
     def rewind(self, state: S, version: int) -> S:
         """A new state, as it was then."""
 

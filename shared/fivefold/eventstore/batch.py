@@ -6,7 +6,7 @@ from typing import Generic
 import structlog
 
 from fivefold.api.problems import Refusal
-from fivefold.eventstore import dead_letters, queue, streams
+from fivefold.eventstore import dead_letters, queue
 from fivefold.eventstore.aggregate import Aggregate, C, S
 from fivefold.eventstore.cache import Cache
 from fivefold.eventstore.commit import Writes
@@ -93,7 +93,7 @@ class Batch(Generic[S, C]):
         if events:
             stream = self._partition.stream(queued.id)
             for event in events:
-                writes.append(stream, streams.encode(event))
+                writes.append(stream, aggregate.encode(event))
             answer.milestone = aggregate.record(state, events, key, writes)
         elif queued.keyed and handled.no_ops < MAX_NO_OP_KEYS:
             # It changed nothing now; sent again later, it must still change nothing.

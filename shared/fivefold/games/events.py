@@ -28,9 +28,9 @@ class GameStarted(Opening, tag=1, frozen=True):
     pass
 
 
-class ChallengeSent(Opening, tag=2, frozen=True, omit_defaults=True):
+class ChallengeSent(Opening, tag=2, frozen=True):
     expires_at: int | None = None
-    """Not in the public form, which is frozen."""
+    """Not in the public form, which is frozen. `history.encode` leaves None off."""
 
 
 class ChallengeAccepted(_Event, tag=3, frozen=True):

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
+from msgspec.structs import astuple
 
 from fivefold.eventstore import streams
 from fivefold.eventstore.streams import Entries
 from fivefold.games import keys
-from fivefold.games.events import Event, Lifecycle
+from fivefold.games.events import ChallengeSent, Event, Lifecycle
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 
@@ -33,6 +34,15 @@ class LogEntry(Struct, array_like=True, frozen=True, gc=False):
 
 decode_event = msgspec.msgpack.Decoder(Event).decode
 decode_log_entry = msgspec.msgpack.Decoder(LogEntry).decode
+
+
+def encode(stored: Event | LogEntry) -> bytes:
+    if type(stored) is ChallengeSent and stored.expires_at is None:
+        # So that a challenge which does not expire has the same bytes as in format 1.
+        return streams.encode((stored.__struct_config__.tag, *astuple(stored)[:-1]))
+    if type(stored) is LogEntry:
+        return streams.encode((*astuple(stored)[:-1], Raw(encode(stored.event))))
+    return streams.encode(stored)
 
 
 async def read_entries(

@@ -90,3 +90,10 @@ async def workers(store: Store, service: str) -> list[str]:
     key, now = keys.leases(service), store.clock.now()
     found = await store.link.one(key, "ZRANGE", key, now, now + 2 * LEASE_MS, "BYSCORE")
     return sorted(name.decode() for name in found)
+
+
+async def senders(store: Store) -> list[str]:
+    """The processes that wait for answers: every gateway, and from format 2 every game worker."""
+    prefix = keys.replies_channel("")
+    channels = await store.link.one(keys.META, "PUBSUB", "CHANNELS", f"{prefix}*")
+    return [channel.decode(errors="replace").removeprefix(prefix) for channel in channels]

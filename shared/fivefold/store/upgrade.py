@@ -26,10 +26,8 @@ log = structlog.get_logger()
 
 async def old_processes(store: Store) -> list[str]:
     """Each as its service and its name. A gateway shows by its channel for answers."""
-    prefix = keys.replies_channel("")
-    channels = await store.link.one(keys.META, "PUBSUB", "CHANNELS", f"{prefix}*")
     running = {
-        "gateway": [channel.decode(errors="replace").removeprefix(prefix) for channel in channels],
+        "gateway": await leases.senders(store),
         "game": await leases.workers(store, "game"),
         "ranking": await leases.workers(store, "ranking"),
     }

@@ -98,7 +98,7 @@ async def _move(request: Call, game: str, command: Move, key: str | None) -> Res
 
 
 async def _reply(request: Call, hashed: bytes, answer: Awaited) -> Response[Game]:
-    command = request.state["command"] = idempotency.command_id(hashed)
+    command = request.scope["state"]["command"] = idempotency.command_id(hashed)
     return Response(encoded_game(await answer.reply()), headers={"Fivefold-Command": command})
 
 

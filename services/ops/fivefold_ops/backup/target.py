@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from fivefold import ids
@@ -21,6 +21,7 @@ from fivefold.store.opening import Store, usable_servers
 from fivefold_ops.recovery.epochs import begin_epoch
 
 _REFILL = Script(__file__, "refill")
+_RESTART_SECONDS = 10
 _STOP_SERVICES = "Stop the services, and run the restore again."
 
 
@@ -74,7 +75,20 @@ async def claim(
     ):
         await link.one(key, "EXISTS", key, confirmed=True)
     await begin_epoch(store, at)
+    waiting = set(await leases.senders(store))
     await link.one(keys.META, "HDEL", keys.META, RESTORING, confirmed=True)
+    await _until_services_are_back(store, waiting)
+
+
+async def _until_services_are_back(store: Store, before: set[str]) -> None:
+    """Each begins again under a new name. Then the site works when the restore has returned."""
+    with suppress(TimeoutError, StoreError):
+        async with asyncio.timeout(_RESTART_SECONDS):
+            while len(set(await leases.senders(store)) - before) < len(before):
+                await asyncio.sleep(0.05)
+            if before:
+                # A gateway takes this long to see the game workers' new leases.
+                await asyncio.sleep(leases.HEARTBEAT_SECONDS)
 
 
 async def put_streams(store: Store, streams: Mapping[str, list[bytes]]) -> None:
