@@ -2,9 +2,10 @@
 
 import argparse
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median, stdev
 from urllib.parse import unquote
 
 from benchmarks import rig
@@ -12,6 +13,7 @@ from benchmarks.rig import Samples, percentile
 from tests.support import release
 
 _FINISHES_PER_SECOND = 20
+_TURN_SECONDS = 2
 
 _FIGURES: dict[str, Callable[[Samples], float]] = {
     "commands per second": lambda one: one.rate,
@@ -30,7 +32,7 @@ def main() -> None:
     given = parser.parse_args()
     rig.install()
     if given.release:
-        _beside_the_release(given.clients, given.seconds, given.rounds)
+        _beside("the release", [{}, release.variables()], given.clients, given.rounds)
         return
 
     with (
@@ -67,27 +69,25 @@ def main() -> None:
     rig.show(f"Latency ({len(times)} finished games)", ["", "ms", "against", "ms", "ratio"], rows)
 
 
-def _beside_the_release(clients: int, seconds: float, rounds: int) -> None:
-    """Both have new processes and a new store each round, and they take turns to go first."""
-    sides = {"now": {}, "release": release.variables()}
-    busy: dict[str, list[Samples]] = {name: [] for name in sides}
-    idle: dict[str, list[Samples]] = {name: [] for name in sides}
-    finishes = max(1, int(seconds * _FINISHES_PER_SECOND))
-    for number in range(1, rounds + 1):
-        for name in sorted(sides, reverse=number % 2 == 0):
-            with (
-                tempfile.TemporaryDirectory() as folder,
-                rig.fivefold(Path(folder, "data"), sides[name]) as server,
-            ):
-                rig.load(server, "play", clients=clients, seconds=seconds / 4)
-                crowd = {"clients": clients, "seconds": seconds, "dashboards": 1}
-                busy[name].append(rig.load(server, "play", **crowd, finishes=finishes))
-                idle[name].append(rig.load(server, "play", clients=1, seconds=seconds / 4))
-        print(
-            f"Round {number}: {busy['now'][-1].rate:,.0f} against {busy['release'][-1].rate:,.0f}"
-        )
-    _compare(f"{clients} clients", busy["now"], busy["release"], "the release")
-    _compare("1 client", idle["now"], idle["release"], "the release")
+def _beside(name: str, sides: Sequence[dict[str, str]], clients: int, rounds: int) -> None:
+    """Two Fivefolds take many short turns, since a machine drifts by more than they differ."""
+    busy: tuple[list[Samples], ...] = ([], [])
+    idle: tuple[list[Samples], ...] = ([], [])
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        servers = [
+            stack.enter_context(rig.fivefold(Path(folder, str(side)), variables))
+            for side, variables in enumerate(sides)
+        ]
+        for number in range(rounds):
+            for side in (number % 2, 1 - number % 2):
+                crowd = {"clients": clients, "seconds": _TURN_SECONDS}
+                busy[side].append(rig.load(servers[side], "play", **crowd))
+                idle[side].append(rig.load(servers[side], "play", clients=1, seconds=0.2))
+    _compare(f"{clients} clients", *busy, name)
+    _compare("1 client", *idle, name)
+    ratios = [ours.rate / theirs.rate for ours, theirs in zip(*busy, strict=True)]
+    error = stdev(ratios) / rounds**0.5 if rounds > 1 else 0
+    print(f"Commands per second, round by round: {fmean(ratios):.3f} ± {error:.3f} times {name}")
 
 
 def _compare(
