@@ -2,7 +2,7 @@
 # docker compose --profile scaled up -d --wait       more of each, behind a proxy on ports 80 and 443
 # docker compose --profile monitoring up -d --wait   with Prometheus and Grafana
 #
-# Settings come from the shell or from .env. docs/deployment.md lists them.
+# Settings come from the shell or from .env. docs/operators/deployment.md lists them.
 name: fivefold
 
 x-confined: &confined

@@ -1,4 +1,4 @@
-"""What stored games cost: `python -m benchmarks.growth`. See docs/performance.md."""
+"""What stored games cost: `python -m benchmarks.growth`. See docs/operators/performance.md."""
 
 import argparse
 import tempfile

@@ -1,4 +1,4 @@
-"""Fivefold beside boardgame.io: `python -m benchmarks.speed`. See docs/performance.md."""
+"""Fivefold beside boardgame.io: `python -m benchmarks.speed`. See docs/operators/performance.md."""
 
 import argparse
 import tempfile

@@ -1,4 +1,4 @@
-"""Many dashboards on one gateway: `python -m benchmarks.subscribers`. See docs/performance.md."""
+"""Many dashboards on one gateway: `python -m benchmarks.subscribers`."""
 
 import argparse
 import resource

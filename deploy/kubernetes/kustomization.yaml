@@ -1,4 +1,4 @@
-# kubectl apply -k deploy/kubernetes   It needs the secret that docs/deployment.md creates.
+# kubectl apply -k deploy/kubernetes   It needs the secret from docs/operators/deployment.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: fivefold
@@ -18,7 +18,7 @@ images:
     newName: registry.example/fivefold
     newTag: 1.0.0
 
-# Any setting of docs/configuration.md. A change here restarts the services, one pod at a time.
+# Any setting of docs/operators/configuration.md. A change restarts the services, one pod at a time.
 configMapGenerator:
   - name: settings
     literals:

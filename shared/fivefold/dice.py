@@ -1,4 +1,4 @@
-"""Dice that follow from a game's seed and the player's entropy. See docs/fair-dice.md."""
+"""Dice that follow from a game's seed and the player's entropy. See docs/clients/fair-dice.md."""
 
 import hashlib
 import hmac

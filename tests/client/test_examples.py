@@ -25,7 +25,7 @@ def test_the_bot_fills_a_card(site, visitor):
 
 def test_the_manuals_first_example_scores_five_dice(site):
     code = re.search(
-        r"```python\n(.*?)```", (ROOT / "docs/python-client.md").read_text(), re.DOTALL
+        r"```python\n(.*?)```", (ROOT / "docs/clients/python-client.md").read_text(), re.DOTALL
     )[1]
     assert 5 <= int(python("-c", code.replace("http://127.0.0.1:8000", site.url))) <= 30
 

@@ -1,4 +1,4 @@
-"""docs/configuration.md and docs/deployment.md say what the code and the files do."""
+"""The pages on settings, deployment and alerts say what the code and the files do."""
 
 import re
 
@@ -11,8 +11,8 @@ from tests.deploy import monitoring
 from tests.deploy.files import settings_of
 from tests.support.tools import ROOT
 
-CONFIGURATION = (ROOT / "docs" / "configuration.md").read_text()
-DEPLOYMENT = (ROOT / "docs" / "deployment.md").read_text()
+CONFIGURATION = (ROOT / "docs/operators/configuration.md").read_text()
+DEPLOYMENT = (ROOT / "docs/operators/deployment.md").read_text()
 # These have no default of their own: a new store supplies one.
 STORE_DEFAULTS = {"partitions": opening.DEFAULT_PARTITIONS, "time_zone": opening.DEFAULT_TIME_ZONE}
 

@@ -13,8 +13,8 @@ from fivefold.api.problems import STATUS
 from tests.support.processes import environment
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
-README, API = (ROOT / "README.md").read_text(), (ROOT / "docs/api.md").read_text()
+PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
+README, API = (ROOT / "README.md").read_text(), (ROOT / "docs/clients/api.md").read_text()
 
 
 def test_the_readmes_turn_scores_chance(site):
@@ -58,14 +58,14 @@ def test_the_api_page_lists_every_error_under_its_status():
 
 
 def test_the_rules_examples_are_right():
-    page = doctest.testfile(str(ROOT / "docs/rules.md"), module_relative=False)
+    page = doctest.testfile(str(ROOT / "docs/clients/rules.md"), module_relative=False)
     for result in (page, doctest.testmod(fivefold.rules)):
         assert (result.failed, result.attempted > 0) == (0, True)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_link_leads_somewhere(page):
-    assert page.name == "README.md" or f"(docs/{page.name})" in README
+    assert page.parent == ROOT or f"({page.relative_to(ROOT)})" in README
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
         assert target.exists(), path

@@ -1,1 +1,1 @@
-"""The fault harness: `python -m tests.faults --help`. docs/guarantees.md says what it checks."""
+"""The fault harness: `python -m tests.faults --help`. See docs/contributors/testing.md."""

@@ -16,7 +16,7 @@ from fivefold_ops.export.verifier import verify
 from tests.support.waiting import until
 
 ROOT = Path(__file__).parents[2]
-FAIR_DICE = (ROOT / "docs" / "fair-dice.md").read_text()
+FAIR_DICE = (ROOT / "docs/clients/fair-dice.md").read_text()
 
 
 def block(language):
@@ -55,14 +55,14 @@ def test_the_program_passes_real_games_and_fails_a_changed_one():
 
 
 def test_the_table_of_stored_events_is_complete():
-    page = (ROOT / "docs" / "stored-format.md").read_text()
+    page = (ROOT / "docs/contributors/stored-format.md").read_text()
     for kind in events.Event.__args__:
         fields = ", ".join(kind.__struct_fields__[2:])
         assert f"| {kind.__struct_config__.tag} | `{kind.__name__}` | `{fields}` |" in page
 
 
 def test_every_metric_in_the_manual_is_served(visitor):
-    page = (ROOT / "docs" / "operations.md").read_text()
+    page = (ROOT / "docs/operators/operations.md").read_text()
     listed = set(re.findall(r"^\| `(fivefold_\w+)`", page, re.MULTILINE))
     assert listed
 

@@ -1,4 +1,4 @@
-"""Every roll in every box, against the table in docs/rules.md written out a second way."""
+"""Every roll in every box, against the table in docs/clients/rules.md written out a second way."""
 
 import doctest
 import re

@@ -1,4 +1,4 @@
-"""An asyncio client for Fivefold. docs/python-client.md is its manual."""
+"""An asyncio client for Fivefold. docs/clients/python-client.md is its manual."""
 
 from fivefold.api.coach import Analysis, Bot, Hint, Move
 from fivefold.api.events import (

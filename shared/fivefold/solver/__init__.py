@@ -1,1 +1,1 @@
-"""Exact solo play for every rule set. See docs/solver.md."""
+"""Exact solo play for every rule set. See docs/clients/solver.md."""

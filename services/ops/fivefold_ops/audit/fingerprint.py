@@ -1,4 +1,4 @@
-"""A small file that pins the history up to one moment. docs/stored-format.md gives its form."""
+"""A small file that pins the history up to one moment. See docs/contributors/file-formats.md."""
 
 import hashlib
 from collections.abc import Iterable, Iterator

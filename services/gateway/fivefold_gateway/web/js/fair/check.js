@@ -1,4 +1,4 @@
-/** Works a finished game's dice out again from its revealed seeds. See docs/fair-dice.md. */
+/** Works out a finished game's dice from its revealed seeds. See docs/clients/fair-dice.md. */
 
 import { hmac, sha256 } from "./sha256.js";
 
