@@ -74,6 +74,18 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The boards show games that a failover lost. Run `fivefold rebuild`.
+      - alert: FivefoldSubscriptionStopped
+        expr: max by (name) (fivefold_subscription_stopped) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.name }} has stopped at an unknown log entry. See `fivefold status`."
+      - alert: FivefoldScheduleOverdue
+        expr: max(fivefold_schedule_overdue_seconds) > 30
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: An offer should have expired {{ $value | humanizeDuration }} ago. Check the game workers.
 
   - name: fivefold-store
     rules:

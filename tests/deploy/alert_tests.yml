@@ -21,6 +21,8 @@ tests:
       - {series: 'fivefold_queue_depth{job="fivefold-gateway",instance="b",partition="0"}', values: 600x40}
       - {series: 'fivefold_projection_lag{partition="0"}', values: 3x40}
       - {series: 'fivefold_dead_letters{partition="0"}', values: 0x40}
+      - {series: 'fivefold_subscription_stopped{name="boards"}', values: 0 0 0 1 1 0x35}
+      - {series: 'fivefold_schedule_overdue_seconds', values: 0 20 80 140 0.4x36}
       - {series: 'fivefold_store_up', values: 1x40}
       - {series: 'fivefold_store_durable', values: 1x40}
       - {series: 'fivefold_store_memory_bytes{server="limited"}', values: 70x40}
@@ -180,6 +182,33 @@ tests:
         eval_time: 6m
         exp_samples:
           - {labels: '{alertname="FivefoldStoreDown"}', value: 1}
+
+  - name: a projection meets an unknown entry, until its worker is upgraded
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_subscription_stopped{name="inbox",instance="a"}', values: 0 1x5 0x5}
+      - {series: 'fivefold_subscription_stopped{name="inbox",instance="b"}', values: 0 1x5 0x5}
+      - {series: 'fivefold_subscription_stopped{name="duels",instance="a"}', values: 0x12}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 2m, exp_samples: []}
+      - expr: *firing
+        eval_time: 3m
+        exp_samples:
+          - {labels: '{alertname="FivefoldSubscriptionStopped"}', value: 1}
+      - {expr: *firing, eval_time: 7m, exp_samples: []}
+
+  - name: offers no longer expire
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_schedule_overdue_seconds', values: 0+60x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 2m, exp_samples: []}
+      - expr: *firing
+        eval_time: 3m
+        exp_samples:
+          - {labels: '{alertname="FivefoldScheduleOverdue"}', value: 1}
 
   - name: the store fills
     interval: 1m
