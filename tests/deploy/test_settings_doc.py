@@ -13,6 +13,7 @@ from tests.support.tools import ROOT
 
 CONFIGURATION = (ROOT / "docs/operators/configuration.md").read_text()
 DEPLOYMENT = (ROOT / "docs/operators/deployment.md").read_text()
+MONITORING = (ROOT / "docs/operators/monitoring.md").read_text()
 # These have no default of their own: a new store supplies one.
 STORE_DEFAULTS = {"partitions": opening.DEFAULT_PARTITIONS, "time_zone": opening.DEFAULT_TIME_ZONE}
 
@@ -57,7 +58,7 @@ def test_every_compose_variable_is_listed_with_its_default():
 
 def test_every_alert_is_listed():
     listed = {
-        name: (cells[0], cells[2]) for name, cells in rows(DEPLOYMENT, r"Fivefold\w+").items()
+        name: (cells[0], cells[2]) for name, cells in rows(MONITORING, r"Fivefold\w+").items()
     }
     assert listed == {
         rule["alert"]: (rule["labels"]["severity"], rule.get("for", "at once"))

@@ -41,13 +41,14 @@ def test_the_readmes_first_command_starts_fivefold(tmp_path, guest):
     assert up.returncode == 0
 
 
-def test_the_api_page_lists_every_route_and_marks_those_that_need_a_token(visitor):
+def test_the_client_pages_list_every_route_and_mark_those_that_need_a_token(visitor):
     served = {
         ("●" if operation.get("security") == [{"token": []}] else "", method.upper(), path)
         for path, methods in visitor.read("/openapi.json")["paths"].items()
         for method, operation in methods.items()
     }
-    assert set(re.findall(r"^\| (●?) ?`([A-Z]+) (/\S+)`", API, re.MULTILINE)) == served
+    pages = "".join(page.read_text() for page in ROOT.glob("docs/clients/*.md"))
+    assert set(re.findall(r"^\| (●?) ?`([A-Z]+) (/\S+)`", pages, re.MULTILINE)) == served
 
 
 def test_the_api_page_lists_every_error_under_its_status():

@@ -11,7 +11,9 @@ from pathlib import Path
 
 import rfc8785
 
-from fivefold.games import events
+from fivefold.games import commands, events
+from fivefold.invitations import commands as invitation_commands
+from fivefold.invitations import events as invitation_events
 from fivefold_ops.export.verifier import verify
 from tests.support.waiting import until
 
@@ -54,15 +56,18 @@ def test_the_program_passes_real_games_and_fails_a_changed_one():
     assert not passes_the_program(block("jsonl").replace("12:00:02", "12:00:03"))
 
 
-def test_the_table_of_stored_events_is_complete():
+def test_the_tables_of_stored_events_and_commands_are_complete():
     page = (ROOT / "docs/contributors/stored-format.md").read_text()
-    for kind in events.Event.__args__:
+    for kind in (*events.Event.__args__, *invitation_events.Event.__args__):
         fields = ", ".join(kind.__struct_fields__[2:])
-        assert f"| {kind.__struct_config__.tag} | `{kind.__name__}` | `{fields}` |" in page
+        cell = f"`{fields}`" if fields else "none"
+        assert f"| {kind.__struct_config__.tag} | `{kind.__name__}` | {cell} |" in page
+    for kind in (*commands.Command.__args__, *invitation_commands.Command.__args__):
+        assert f" {kind.__struct_config__.tag} `{kind.__name__}`" in page
 
 
 def test_every_metric_in_the_manual_is_served(visitor):
-    page = (ROOT / "docs/operators/operations.md").read_text()
+    page = (ROOT / "docs/operators/monitoring.md").read_text()
     listed = set(re.findall(r"^\| `(fivefold_\w+)`", page, re.MULTILINE))
     assert listed
 

@@ -1,4 +1,4 @@
-"""How believable a player's luck and accuracy are. docs/clients/solver.md explains both tests.
+"""How believable a player's luck and accuracy are. See docs/operators/fair-play.md.
 
 The luck test bets on each throw being a good one, at odds that are exactly fair for
 that throw. Whatever the player does, and whenever they stop, honest dice multiply the stake by N
