@@ -13,6 +13,8 @@ from tests.support.relay import Relay
 from tests.support.waiting import until
 
 PARTITIONS = 6
+# Game workers also share the invitations' queue, and the log from which their duels start.
+INVITATION_JOBS = 2
 
 
 def share_of(worker):
@@ -20,7 +22,7 @@ def share_of(worker):
     return shares[-1] if shares else []
 
 
-def spread_evenly(workers, streams=PARTITIONS):
+def spread_evenly(workers, streams=PARTITIONS + INVITATION_JOBS):
     shares = [share_of(worker) for worker in workers]
     sizes = [len(share) for share in shares]
     once_each = Counter(stream for share in shares for stream in share) == Counter(range(streams))
@@ -71,9 +73,10 @@ def test_commands_sent_without_waiting_keep_their_order_while_workers_change(
             return True
 
         second = run("game", "--redis-url", redis_url)
-        until(lambda: play_a_burst() and spread_evenly([first["game"], second], 4), 60)
+        jobs = 4 + INVITATION_JOBS
+        until(lambda: play_a_burst() and spread_evenly([first["game"], second], jobs), 60)
         first["game"].process.terminate()
-        until(lambda: play_a_burst() and spread_evenly([second], 4), 60)
+        until(lambda: play_a_burst() and spread_evenly([second], jobs), 60)
         play_a_burst()
 
 
