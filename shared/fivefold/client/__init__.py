@@ -18,6 +18,7 @@ from fivefold.api.problems import Refusal
 from fivefold.api.views import (
     Board,
     Game,
+    Invitation,
     Me,
     MeChange,
     MeGame,
@@ -51,6 +52,7 @@ __all__ = [
     "GameFinished",
     "GameStarted",
     "Hint",
+    "Invitation",
     "Me",
     "MeChange",
     "MeGame",

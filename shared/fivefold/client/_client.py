@@ -12,7 +12,7 @@ import msgspec
 from fivefold.api import coach, views
 from fivefold.api.events import ChallengeDeclined, Event, GameFinished
 from fivefold.api.problems import Refusal
-from fivefold.api.views import Board, Game, MeChange
+from fivefold.api.views import Board, Game, Invitation, MeChange
 from fivefold.client._http import Http
 from fivefold.client._retry import persist
 from fivefold.client._socket import Socket
@@ -90,10 +90,14 @@ class Client:
         *,
         turn_seconds: int | None = None,
         practice: bool = False,
+        expires_in: int | None = None,
         key: str | None = None,
     ) -> Game:
+        """With `expires_in`, it is withdrawn if play has not begun within that many seconds."""
         terms = {"rules": rules, "turn_seconds": turn_seconds, "practice": practice}
-        return await self._command("challenge", key, opponents=opponents, **terms)
+        return await self._command(
+            "challenge", key, opponents=opponents, expires_in=expires_in, **terms
+        )
 
     async def accept(
         self, game: str, *, expected_version: int | None = None, key: str | None = None
@@ -163,6 +167,46 @@ class Client:
         self, game: str, *, expected_version: int | None = None, key: str | None = None
     ) -> Game:
         return await self._command("claim", key, game=game, expected_version=expected_version)
+
+    # Invitations: a duel for whoever has the id.
+
+    async def invite(
+        self,
+        rules: str,
+        *,
+        turn_seconds: int | None = None,
+        practice: bool = False,
+        expires_in: int | None = None,
+        key: str | None = None,
+    ) -> Invitation:
+        """It stands for `expires_in` seconds, or else 30 days."""
+        terms = {"rules": rules, "turn_seconds": turn_seconds, "practice": practice}
+        body = terms | {"expires_in": expires_in}
+        return await self._post(Invitation, _path("invitations"), body, key or _new_key())
+
+    async def invitation(self, invitation: str) -> Invitation:
+        """Its `game` is set once it is accepted. If withdrawn or expired, it is `not_found`."""
+        return await self._get(Invitation, _path("invitations", invitation))
+
+    async def my_invitations(self) -> AsyncGenerator[Invitation, None]:
+        """The open ones, newest first."""
+        cursor: str | None = ""
+        while cursor is not None:
+            page = await self._get(
+                views.Page[Invitation], _path("me", "invitations"), limit=100, cursor=cursor
+            )
+            for invitation in page.items:
+                yield invitation
+            cursor = page.next
+
+    async def accept_invitation(self, invitation: str) -> Game:
+        """The duel as it stood when it began. It is safe to repeat."""
+        path = _path("invitations", invitation, "accept")
+        return await self._played(await self._post(Game, path))
+
+    async def withdraw_invitation(self, invitation: str) -> None:
+        """It is safe to repeat. Once the invitation is accepted, it is `not_challenged`."""
+        await self.request("DELETE", _path("invitations", invitation))
 
     # Reads
 
@@ -271,8 +315,7 @@ class Client:
                 yield msgspec.json.decode(data, type=GameFinished), place
 
     async def _sign_in(self, path: str, body: Any) -> views.Player:
-        reply = await persist(lambda: self._http.request("POST", path, {}, body), self._patience)
-        session = msgspec.json.decode(reply, type=views.Session)
+        session = await self._post(views.Session, path, body)
         self._http.token = session.token
         return session.player
 
@@ -280,13 +323,23 @@ class Client:
         reply = await persist(lambda: self._http.request("GET", path, query), self._patience)
         return msgspec.json.decode(reply, type=kind)
 
+    async def _post(self, kind: type[T], path: str, body: Any = None, key: str | None = None) -> T:
+        """Only for what is safe to repeat."""
+        reply = await persist(
+            lambda: self._http.request("POST", path, {}, body, key), self._patience
+        )
+        return msgspec.json.decode(reply, type=kind)
+
     async def _command(self, kind: str, key: str | None, **fields: object) -> Game:
         if not (token := self.token):
             raise Refusal("unauthenticated", "Call join_as_guest or sign_in first.")
         frame = {name: value for name, value in fields.items() if value is not None}
-        frame |= {"type": kind, "key": key or secrets.token_hex(12)}
+        frame |= {"type": kind, "key": key or _new_key()}
         game = (await persist(lambda: self._socket.ask(token, frame), self._patience)).game
         assert game, "a command's reply has its game"
+        return await self._played(game)
+
+    async def _played(self, game: Game) -> Game:
         if self._check_dice:
             self._witness(game)
         return await self._seen(game)
@@ -314,6 +367,10 @@ class Client:
         elif witness := self._witnesses.get(game.id):
             witness.saw(game)
         return game
+
+
+def _new_key() -> str:
+    return secrets.token_hex(12)
 
 
 def _path(*parts: str) -> str:

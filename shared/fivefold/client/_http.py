@@ -1,9 +1,10 @@
 """Requests and event streams."""
 
 import asyncio
+import string
 from collections.abc import AsyncGenerator, Mapping
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import httpx
 import msgspec
@@ -42,9 +43,15 @@ class Http:
     async def close(self) -> None:
         await self._client.aclose()
 
-    async def request(self, method: str, path: str, query: Query, body: Any = None) -> bytes:
+    async def request(
+        self, method: str, path: str, query: Query, body: Any = None, key: str | None = None
+    ) -> bytes:
+        request = self._build(method, path, query, body)
+        if key:
+            # A key may be any text, but a header may not.
+            request.headers["Idempotency-Key"] = quote(key, safe=string.punctuation)
         try:
-            response = await self._client.send(self._build(method, path, query, body))
+            response = await self._client.send(request)
         except httpx.TransportError as error:
             raise ConnectionError(f"Cannot reach {self._url}: {error!r}") from error
         _check(response)

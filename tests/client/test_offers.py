@@ -1,0 +1,110 @@
+"""Invitations, and challenges that expire."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+
+from fivefold import times
+from fivefold.client import ChallengeDeclined, Client, Invitation, Refusal, UnfairGame
+from fivefold.games import history
+from fivefold.games import keys as game_keys
+from fivefold.games.commands import Forfeit, StartDuel
+from fivefold.games.decide import Context, decide
+from fivefold.games.state import Game, evolve
+from fivefold.invitations.history import HOME
+from tests.support.processes import frozen
+from tests.support.redis_server import connect
+from tests.support.relay import Relay
+from tests.support.waiting import until
+
+
+@asynccontextmanager
+async def joined(url):
+    async with Client(url) as client:
+        await client.join_as_guest()
+        yield client
+
+
+async def listed(client):
+    return [invitation async for invitation in client.my_invitations()]
+
+
+def test_an_invitation_is_made_listed_and_accepted_or_withdrawn(site):
+    async def main():
+        async with joined(site.url) as maker, joined(site.url) as taker:
+            taken = await maker.invite("yahtzee", turn_seconds=60, expires_in=90, key="мой ключ")
+            assert isinstance(taken, Invitation)
+            assert times.from_text(taken.expires_at) - times.from_text(taken.created_at) == 90_000
+            again = await maker.invite("yahtzee", turn_seconds=60, expires_in=90, key="мой ключ")
+            assert again == taken
+            withdrawn = await maker.invite("general")
+            assert await listed(maker) == [withdrawn, taken]
+
+            duel = await taker.accept_invitation(taken.id)
+            assert (duel.status, duel.rules, duel.turn_seconds) == ("playing", "yahtzee", 60)
+            assert (await maker.invitation(taken.id)).game == duel.id
+            with pytest.raises(Refusal, match="not_challenged"):
+                await maker.withdraw_invitation(taken.id)
+
+            await maker.withdraw_invitation(withdrawn.id)
+            with pytest.raises(Refusal, match="not_found"):
+                await taker.accept_invitation(withdrawn.id)
+            assert await listed(maker) == []
+
+    asyncio.run(main())
+
+
+def test_a_lost_reply_makes_one_invitation(site):
+    def queued():
+        return store.xinfo_stream(HOME.commands)["entries-added"]
+
+    async def main():
+        async with joined(f"http://127.0.0.1:{relay.port}") as client:
+            first = await client.invite("yahtzee")
+            with frozen(site.children()["game"]):
+                before, inviting = queued(), asyncio.create_task(client.invite("general"))
+                await asyncio.to_thread(until, lambda: queued() > before)
+                relay.cut()
+            assert [await inviting, first] == await listed(client)
+
+    with (
+        connect(f"unix://{(site.data / 'store/socket').read_text()}") as store,
+        Relay(int(site.url.rpartition(":")[2])) as relay,
+    ):
+        asyncio.run(main())
+
+
+def test_an_unanswered_challenge_expires(site, guest):
+    async def main():
+        async with joined(site.url) as client, asyncio.timeout(30):
+            game = await client.challenge("general", [guest().id], expires_in=1)
+            *_, last = [event async for event in client.watch_game(game.id)]
+            assert isinstance(last, ChallengeDeclined)
+            assert last.at >= game.expires_at
+
+    asyncio.run(main())
+
+
+def test_the_taker_catches_a_duel_that_was_given_another_seed(run_services, redis_url):
+    url = run_services(redis_url)["gateway"].url
+
+    def forge(duel):
+        maker, taker = (seat.player for seat in duel.seats)
+        forged = Game(duel.id)
+        for command in (StartDuel("general", (taker,), False, None), Forfeit()):
+            for event in decide(forged, command, Context(maker, 10**12, bytes(32))):
+                evolve(forged, event)
+        with connect(redis_url) as store:
+            store.delete(game_keys.stream(duel.id))
+            for event in forged.history:
+                store.xadd(game_keys.stream(duel.id), {"e": history.encode(event)}, "0-*")
+
+    async def main():
+        async with joined(url) as maker, joined(url) as taker:
+            duel = await taker.accept_invitation((await maker.invite("general")).id)
+            forge(duel)
+            with pytest.raises(UnfairGame, match="commitment"):
+                await taker.game(duel.id)
+
+    asyncio.run(main())
