@@ -6,11 +6,11 @@ from litestar import Router, get
 from litestar.params import FromPath, QueryParameter
 
 from fivefold.api import views
-from fivefold.api.problems import invalid, no_such
+from fivefold.api.problems import invalid
 from fivefold.players import accounts
-from fivefold.players.accounts import Account
 from fivefold.players.profiles import read_rivals
 from fivefold.players.search import search
+from fivefold_gateway.accounts.lookup import account_named
 from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor
 from fivefold_gateway.reads.games import games_of
 from fivefold_gateway.reads.players import profiles
@@ -47,7 +47,8 @@ async def find_players(
 @get("/players/{id:str}")
 async def read_profile(request: Call, id: FromPath[str]) -> views.Profile:
     """A player, with statistics for each rule set."""
-    return (await profiles(request.gateway.store, [await account_named(request, id)]))[0]
+    store = request.gateway.store
+    return (await profiles(store, [await account_named(store, id)]))[0]
 
 
 @get("/players/{id:str}/games")
@@ -55,7 +56,7 @@ async def recent_games(
     request: Call, id: FromPath[str], limit: Limit = 20, cursor: ListCursor = ""
 ) -> views.Page[views.Game]:
     """A player's ended games, the most recently begun first."""
-    gateway, account = request.gateway, await account_named(request, id)
+    gateway, account = request.gateway, await account_named(request.gateway.store, id)
     if account.erased:
         return views.Page([])
     return await games_of(gateway.store, account.id, "ended", cursor, limit)
@@ -66,19 +67,13 @@ async def rivals(
     request: Call, id: FromPath[str], limit: Limit = 100, cursor: Cursor = ""
 ) -> views.Page[views.Rival]:
     """A player's record against each opponent."""
-    gateway, account = request.gateway, await account_named(request, id)
+    gateway, account = request.gateway, await account_named(request.gateway.store, id)
     if account.erased:
         return views.Page([])
     records = await read_rivals(gateway.store, account.id, cursor, limit + 1)
     players = await accounts.players(gateway.store, list(records)[:limit])
     items = [views.Rival(player, *records[rival]) for rival, player in players.items()]
     return views.Page(items, items[-1].opponent.id if len(records) > limit else None)
-
-
-async def account_named(request: Call, text: str) -> Account:
-    if account := await accounts.get(request.gateway.store, text.strip().lower()):
-        return account
-    raise no_such("player")
 
 
 # Litestar needs all of a path's methods in one router, so `register` is listed here.

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import rich_click as click
 
-from fivefold import ids
-from fivefold.players import accounts
 from fivefold.runtime import process
 from fivefold.store.opening import Store, open_store
 from fivefold_ops.audit.findings import verdict
+from fivefold_ops.audit.leads import fair_play_leads
 from fivefold_ops.cli import runner
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.errors import CannotRun
@@ -23,7 +22,6 @@ from fivefold_ops.settings.options import Typed, option
 from fivefold_ops.settings.store_options import OPERATOR_PATIENCE, Options, located
 
 if TYPE_CHECKING:
-    from fivefold.solver.fair_play import FairPlay
     from fivefold_ops.audit.fingerprint import Fingerprint
     from fivefold_ops.audit.report import Pinned, Report
 
@@ -86,18 +84,8 @@ async def _audit(
         with output.bar("Auditing") as progress:
             report = await work.run(progress)
         if tables:
-            report.fair_play = await _leads(store, work.fair_play, chosen.player)
+            report.fair_play = await fair_play_leads(store, work.fair_play, chosen.player)
         return report, work.fingerprint
-
-
-async def _leads(store: Store, weighed: "FairPlay | None", asked_for: str) -> dict[str, Any]:
-    from msgspec.structs import asdict
-
-    everyone = [one for one in (weighed.figures() if weighed else []) if not ids.is_bot(one.player)]
-    shown = [one for one in everyone if (one.player == asked_for if asked_for else one.reasons)]
-    known = await accounts.players(store, (one.player for one in shown))
-    players = [asdict(one) | {"name": known[one.player].name} for one in shown]
-    return {"weighed": 1 if asked_for and shown else len(everyone), "players": players}
 
 
 def _pinned(file: str, one: "Fingerprint") -> "Pinned":

@@ -1,61 +1,26 @@
 """`fivefold player`."""
 
-import secrets
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+from typing import Any, Literal, TypeVar
 
 import rich_click as click
-from msgspec import Struct
-from msgspec.structs import asdict, astuple, replace
+from msgspec.structs import asdict, astuple
 
-from fivefold import ids, times
-from fivefold.api.views import Stats
 from fivefold.games import lists
-from fivefold.players import accounts
-from fivefold.players.accounts import Account
-from fivefold.players.profiles import read_stats
+from fivefold.players import moderation
+from fivefold.players.overview import Overview, Summary, read_overview
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
-from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
 from fivefold_ops.io.output import counted
 from fivefold_ops.settings import options
 from fivefold_ops.settings.selection import find_player
 from fivefold_ops.settings.store_options import Options
 
-# Without the letters and digits that are mistaken for each other.
-_PASSWORD_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
-_GAMES_SHOWN = 10
+T = TypeVar("T")
 
 _about_a_player = options.together(click.argument("who", metavar="PLAYER"), options.store)
-
-
-class Shown(Struct):
-    """An account without its secrets."""
-
-    id: str
-    name: str
-    guest: bool
-    bot: bool
-    email: str | None
-    created_at: str | None
-    banned: bool
-    erased: bool
-    sessions: int
-
-    @classmethod
-    def of(cls, account: Account) -> "Shown":
-        created = None if account.erased else times.to_text(account.created_at)
-        state = (account.banned, account.erased, len(account.sessions))
-        return cls(
-            account.id,
-            account.name,
-            account.guest,
-            ids.is_bot(account.id),
-            account.email,
-            created,
-            *state,
-        )
 
 
 @click.group()
@@ -68,38 +33,38 @@ def player() -> None:
 def show(who: str, **given: Any) -> None:
     """Shows the account, its statistics and its latest games."""
 
-    async def read(store: Store) -> tuple[Shown, dict[str, Stats], dict[str, list[str]]]:
-        account = await find_player(store, who)
-        [stats] = await read_stats(store, [account.id])
-        active = await lists.read_rows(store, account.id, "active", "", _GAMES_SHOWN)
-        ended = await lists.read_rows(store, account.id, "ended", "", _GAMES_SHOWN)
-        games = {"open_games": active, "ended_games": ended}
-        listed = {name: list(map(lists.game_of, rows)) for name, rows in games.items()}
-        return Shown.of(account), stats, listed
+    async def read(store: Store) -> Overview:
+        return await read_overview(store, await find_player(store, who), _latest_games)
 
-    shown, stats, games = runner.on_store(given, read)
-    output.result(asdict(shown) | {"stats": stats} | games, *_tell(shown, stats, games))
+    shown = runner.on_store(given, read)
+    output.result(shown, *_tell(shown))
 
 
-def _tell(shown: Shown, stats: dict[str, Stats], games: dict[str, list[str]]) -> Iterator[object]:
+async def _latest_games(
+    store: Store, player: str, status: Literal["active", "ended"], count: int
+) -> list[str]:
+    return list(map(lists.game_of, await lists.read_rows(store, player, status, "", count)))
+
+
+def _tell(shown: Overview) -> Iterator[object]:
     marks = [mark for mark in ("guest", "bot", "banned", "erased") if getattr(shown, mark)]
     yield f"{shown.name} ({', '.join([shown.id, *marks])})"
     if not shown.erased:
         sessions = counted(shown.sessions, "session")
         yield f"{shown.email or 'No e-mail address'}, joined {shown.created_at}, {sessions}"
     yield ""
-    rows = ((rules, *astuple(numbers)) for rules, numbers in stats.items())
+    rows = ((rules, *astuple(numbers)) for rules, numbers in shown.stats.items())
     yield output.table(("rules", "cards", "best", "average", "wins", "ties", "losses"), rows)
     yield ""
-    for name, listed in games.items():
-        yield f"Latest {name.replace('_', ' ')}: {' '.join(listed) or 'none'}"
+    yield f"Latest open games: {' '.join(shown.open_games) or 'none'}"
+    yield f"Latest ended games: {' '.join(shown.ended_games) or 'none'}"
 
 
 @player.command()
 @_about_a_player
 def ban(who: str, **given: Any) -> None:
     """Ends the player's sessions, refuses their sign-in and takes them off the boards."""
-    shown = _change(given, who, lambda old: replace(old, banned=True, sessions=(), reset=None))
+    shown = Summary.of(_on_player(given, who, moderation.ban))
     output.result(shown, f"{shown.name} ({shown.id}) is banned.")
 
 
@@ -107,7 +72,7 @@ def ban(who: str, **given: Any) -> None:
 @_about_a_player
 def unban(who: str, **given: Any) -> None:
     """Lets the player sign in again, and puts them back on the boards."""
-    shown = _change(given, who, lambda old: replace(old, banned=False))
+    shown = Summary.of(_on_player(given, who, moderation.unban))
     output.result(shown, f"{shown.name} ({shown.id}) is not banned.")
 
 
@@ -115,7 +80,7 @@ def unban(who: str, **given: Any) -> None:
 @_about_a_player
 def sign_out(who: str, **given: Any) -> None:
     """Ends all of the player's sessions. A guest has no way back in."""
-    shown = _change(given, who, lambda old: replace(old, sessions=()))
+    shown = Summary.of(_on_player(given, who, moderation.sign_out))
     output.result(shown, f"{shown.name} ({shown.id}) is signed out everywhere.")
 
 
@@ -125,16 +90,9 @@ def reset_password(who: str, **given: Any) -> None:
     """Sets a random password, prints it once, and ends all sessions."""
     from fivefold_gateway.accounts import passwords
 
-    groups = ("".join(secrets.choice(_PASSWORD_LETTERS) for _ in range(4)) for _ in range(4))
-    password = "-".join(groups)
-    hashed = runner.run(passwords.hashed(password))
-
-    def reset(old: Account) -> Account:
-        if old.guest or ids.is_bot(old.id):
-            raise CannotRun(f"{old.name} is a {'guest' if old.guest else 'bot'}, with no password.")
-        return replace(old, password=hashed, sessions=(), reset=None)
-
-    shown = _change(given, who, reset)
+    reset = partial(moderation.reset_password, hash_password=passwords.hashed)
+    account, password = _on_player(given, who, reset)
+    shown = Summary.of(account)
     output.result(
         asdict(shown) | {"password": password},
         f"{shown.name} ({shown.id}) is signed out everywhere, and has this new password:",
@@ -142,13 +100,8 @@ def reset_password(who: str, **given: Any) -> None:
     )
 
 
-def _change(given: Options, who: str, edit: Callable[[Account], Account]) -> Shown:
-    def unless_erased(old: Account) -> Account:
-        if old.erased:
-            raise CannotRun(f"Player {old.id} has erased their account; nothing is left to change.")
-        return edit(old)
+def _on_player(given: Options, who: str, use_case: Callable[[Store, str], Awaitable[T]]) -> T:
+    async def act(store: Store) -> T:
+        return await use_case(store, (await find_player(store, who)).id)
 
-    async def change(store: Store) -> Account:
-        return await accounts.change(store, (await find_player(store, who)).id, unless_erased)
-
-    return Shown.of(runner.on_store(given, change))
+    return runner.on_store(given, act)

@@ -1,0 +1,85 @@
+"""What a signed-in player can do to their own account."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from fivefold.api.problems import Refusal, invalid
+from fivefold.players import accounts, inbox
+from fivefold.players.accounts import Account
+from fivefold.players.inbox import InboxRow
+from fivefold_gateway.accounts import passwords
+from fivefold_gateway.accounts.lookup import account_named
+from fivefold_gateway.accounts.sessions import Caller, unauthenticated
+from fivefold_gateway.gateway import Gateway
+
+MAX_BLOCKED = 500
+
+
+async def erase(gateway: Gateway, caller: Caller) -> None:
+    await _change(gateway, caller, Account.erasure)
+    await gateway.leaving.end_games(caller.account.id)
+
+
+async def sign_out(gateway: Gateway, caller: Caller) -> None:
+    def end_session(old: Account) -> Account:
+        return replace(old, sessions=tuple(s for s in old.sessions if s != caller.session))
+
+    await _change(gateway, caller, end_session)
+
+
+async def change_password(gateway: Gateway, caller: Caller, current: str, new: str) -> None:
+    passwords.check_new(new)
+    await gateway.limits.take("sign_ins", caller.account.id)
+    if not await passwords.matches(caller.account.password, current):
+        raise invalid("current_password", "is not this account's password")
+    hashed, sessions = await passwords.hashed(new), (caller.session,)
+    await _change(
+        gateway, caller, lambda old: replace(old, password=hashed, sessions=sessions, reset=None)
+    )
+
+
+async def mark_inbox_read(gateway: Gateway, caller: Caller, up_to: str | None) -> None:
+    """Up to that item, or else the newest."""
+    rows, _ = await inbox.read_rows(gateway.store, caller.account.id, "", 1, "")
+    last = str(rows[0]) if rows else ""
+    if up_to is not None:
+        try:
+            last = min(last, str(InboxRow.read(up_to.strip().encode())))
+        except ValueError:
+            raise invalid("up_to", "must be the id of an inbox item") from None
+    await _change(gateway, caller, lambda old: replace(old, inbox_read=max(old.inbox_read, last)))
+
+
+async def block(gateway: Gateway, caller: Caller, typed: str) -> None:
+    player = (await account_named(gateway.store, typed)).id
+    if player == caller.account.id:
+        raise invalid("id", "is your own; you cannot block yourself")
+
+    def add(old: Account) -> Account:
+        blocked = tuple(dict.fromkeys([*old.blocked, player]))
+        if len(blocked) > MAX_BLOCKED:
+            raise Refusal("invalid_request", f"You can block {MAX_BLOCKED} players. Unblock one.")
+        return replace(old, blocked=blocked)
+
+    await _change(gateway, caller, add)
+
+
+async def unblock(gateway: Gateway, caller: Caller, typed: str) -> None:
+    player = (await account_named(gateway.store, typed)).id
+
+    def remove(old: Account) -> Account:
+        return replace(old, blocked=tuple(p for p in old.blocked if p != player))
+
+    await _change(gateway, caller, remove)
+
+
+async def _change(gateway: Gateway, caller: Caller, edit: Callable[[Account], Account]) -> None:
+    def while_signed_in(old: Account) -> Account:
+        if not old.admits(caller.session):
+            raise unauthenticated()
+        return edit(old)
+
+    player = caller.account.id
+    gateway.limits.take_command(player)
+    gateway.sessions.enforce(await accounts.change(gateway.store, player, while_signed_in))

@@ -1,0 +1,131 @@
+"""The ways to get a token: as a guest, by registering, by signing in, by a password reset.
+
+`network` is where the request came from, as the rate limits count it.
+"""
+
+import hmac
+import secrets
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from fivefold import ids
+from fivefold.api import bodies, views
+from fivefold.api.problems import Refusal, invalid
+from fivefold.players import accounts, names, spelling
+from fivefold.players.accounts import Account
+from fivefold_gateway.accounts import captcha, passwords
+from fivefold_gateway.accounts.mail import RESET_LIFE_MS
+from fivefold_gateway.accounts.sessions import Caller, unauthenticated
+from fivefold_gateway.gateway import Gateway
+
+
+async def join_as_guest(gateway: Gateway, network: str) -> views.Session:
+    await gateway.limits.take("guests", network)
+    return await _create(gateway, lambda guest: guest)
+
+
+async def register(
+    gateway: Gateway, network: str, caller: Caller | None, form: bodies.RegisterBody
+) -> views.Session:
+    """A caller who is a guest becomes the account."""
+    name, email = names.clean_name(form.name), names.clean_email(form.email)
+    passwords.check_new(form.password)
+    await gateway.limits.take("registrations", network)
+    if gateway.settings.captcha:
+        await captcha.check(gateway.store, form.captcha_id, form.captcha_answer)
+    hashed = await passwords.hashed(form.password)
+
+    def registered(guest: Account) -> Account:
+        return replace(guest, name=name, email=email, password=hashed, guest=False)
+
+    if caller is None or not caller.account.guest:
+        return await _create(gateway, registered)
+
+    def promoted(guest: Account) -> Account:
+        if not (guest.guest and guest.admits(caller.session)):
+            raise unauthenticated()
+        return registered(guest)
+
+    return await _open_session(gateway, caller.account.id, promoted)
+
+
+async def sign_in(gateway: Gateway, network: str, login: str, password: str) -> views.Session:
+    await gateway.limits.take("sign_ins", network)
+    account = await accounts.by_login(gateway.store, login)
+    await gateway.limits.take("sign_ins", account.id if account else spelling.fold_login(login))
+    wrong = Refusal("unauthenticated", "The login or the password is wrong. Check both.")
+    stored = account.password if account else None
+    if not await passwords.matches(stored, password) or not account:
+        raise wrong
+
+    def unchanged(latest: Account) -> Account:
+        if latest.password != account.password:
+            raise wrong
+        return latest
+
+    return await _open_session(gateway, account.id, unchanged)
+
+
+async def ask_for_reset(gateway: Gateway, network: str, form: bodies.ResetRequestBody) -> None:
+    """It does not tell whether there is such an account."""
+    if gateway.mailer is None:
+        raise Refusal("not_found", "This site sends no e-mail. Ask its operator for a reset.")
+    await gateway.limits.take("resets", network)
+    account = await accounts.by_login(gateway.store, form.login)
+    await gateway.limits.take("resets", account.id if account else spelling.fold_login(form.login))
+    if account and account.email and not account.hidden:
+        code = accounts.new_secret(account.id)
+        reset = (accounts.secret_hash(code), gateway.store.clock.now() + RESET_LIFE_MS)
+        await accounts.change(
+            gateway.store, account.id, lambda old: old if old.hidden else replace(old, reset=reset)
+        )
+        gateway.mailer.send_reset(account, code, form.language)
+
+
+async def reset_password(gateway: Gateway, network: str, code: str, password: str) -> views.Session:
+    store, code = gateway.store, code.strip()
+    passwords.check_new(password)
+    await gateway.limits.take("sign_ins", network)
+
+    def holder(account: Account | None) -> Account:
+        digest, expires = (account and account.reset) or (b"", 0)
+        fits = hmac.compare_digest(digest, accounts.secret_hash(code))
+        if not (account and fits and store.clock.now() < expires):
+            raise invalid("code", "is wrong, used or expired; ask for a new link")
+        return account
+
+    player = holder(await accounts.by_secret(store, code)).id
+    hashed = await passwords.hashed(password)
+    return await _open_session(
+        gateway, player, lambda old: replace(holder(old), password=hashed, sessions=(), reset=None)
+    )
+
+
+async def _create(gateway: Gateway, edit: Callable[[Account], Account]) -> views.Session:
+    store = gateway.store
+    if gateway.vitals.nearly_full:
+        raise Refusal("unavailable", "The store is nearly full, so it takes no new players.", 60)
+    while True:
+        player = ids.player_id(secrets.token_bytes(10))
+        token = accounts.new_secret(player)
+        guest = Account(player, names.guest_name(player), store.clock.now(), guest=True)
+        account = edit(guest).signed_in(token)
+        if await accounts.create(store, account):
+            return views.Session(token, account.player)
+
+
+async def _open_session(
+    gateway: Gateway, player: str, edit: Callable[[Account], Account]
+) -> views.Session:
+    token = accounts.new_secret(player)
+
+    def admit(old: Account) -> Account:
+        new = edit(old)
+        if new.banned:
+            raise Refusal("blocked", "This account is banned. Ask the site's operator.")
+        return new.signed_in(token)
+
+    account = await accounts.change(gateway.store, player, admit)
+    gateway.sessions.enforce(account)
+    return views.Session(token, account.player)
