@@ -1,5 +1,6 @@
 /** The site at `/`: picks the page for the address, and keeps the frame around it up to date. */
 
+import { meetDeclines } from "./api/endings.js";
 import { Refusal } from "./api/http.js";
 import { onLink } from "./api/link.js";
 import { activeGames, followMine, onMine, waitsForMe } from "./api/mine.js";
@@ -23,7 +24,7 @@ import { tablePage } from "./pages/table.js";
 import { diceRow } from "./parts/dice.js";
 import { fill, h, slot } from "./parts/dom.js";
 import { drawCounts, drawMasthead } from "./parts/masthead.js";
-import { notify } from "./parts/notices.js";
+import { complain, notify } from "./parts/notices.js";
 import { t } from "./text/language.js";
 import { explain } from "./text/wording.js";
 
@@ -85,7 +86,7 @@ async function draw({ arriving }) {
     const page = PAGES.get(name);
     // Ids go into API paths as they are.
     if (!page || !/^([\w-][\w.-]*)?$/.test(id)) throw new Refusal("not_found");
-    content = await page({ id, query, signal });
+    content = await page({ id, query, signal, retitle });
   } catch (error) {
     if (!signal.aborted && !(error instanceof Refusal)) reportError(error);
     content = faultPage(error);
@@ -95,12 +96,17 @@ async function draw({ arriving }) {
   main.inert = false;
   fill(main, content);
   const heading = main.querySelector("h1");
-  title = name ? `${heading?.textContent} · Fivefold` : "Fivefold";
-  drawTitle();
+  retitle();
   heading?.setAttribute("tabindex", "-1");
   if (!arriving) return;
   heading?.focus({ preventScroll: true });
   scrollTo(0, 0);
+}
+
+function retitle() {
+  const heading = slot("page").querySelector("h1");
+  title = here().name ? `${heading?.textContent} · Fivefold` : "Fivefold";
+  drawTitle();
 }
 
 /** A tab in the background shows how many games wait for the player. */
@@ -133,7 +139,8 @@ onMine((change) => {
   newestNotice = item?.id;
   const { name, id } = here();
   if (isNews && item.kind !== "accepted" && name !== "inbox" && id !== item.game) {
-    notify(inboxText(item), { href: `#/game/${item.game}` });
+    const tell = () => notify(inboxText(item), { href: `#/game/${item.game}` });
+    meetDeclines([item], visiting.signal).then(tell, complain);
   }
 });
 

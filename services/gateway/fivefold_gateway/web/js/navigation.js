@@ -5,6 +5,7 @@
  * @property {string} id the path's second part, such as a game's id
  * @property {URLSearchParams} query
  * @property {AbortSignal} signal aborted when the visitor leaves
+ * @property {() => void} retitle for a page that has changed its own heading
  */
 
 export function here() {

@@ -100,6 +100,23 @@ export async function insist(attempt, signal, onDelay) {
  */
 export const read = (path, signal, onDelay) => insist(() => request("GET", path), signal, onDelay);
 
+/**
+ * Every page of a list.
+ * @template Item
+ * @param {string} path with a query @param {AbortSignal} signal
+ */
+export async function readAll(path, signal) {
+  /** @type {Item[]} */
+  const items = [];
+  for (let cursor = ""; ; ) {
+    /** @type {Api.Page<Item>} */
+    const page = await read(path + cursor, signal);
+    items.push(...page.items);
+    if (!page.next) return items;
+    cursor = `&cursor=${encodeURIComponent(page.next)}`;
+  }
+}
+
 /** 32 hex digits. Unlike `randomUUID`, this works on plain HTTP too. */
 export function randomHex() {
   const bytes = crypto.getRandomValues(new Uint8Array(16));

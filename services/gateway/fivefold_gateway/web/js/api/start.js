@@ -4,11 +4,22 @@ import { keepCommitment } from "../fair/receipts.js";
 import { insist, randomHex, request } from "./http.js";
 import { me, setSession } from "./session.js";
 
-/** @param {Api.Terms} terms @param {string[]} opponents @param {AbortSignal} signal */
+const SHORTEST_USUAL_LIFE = 300;
+
+/**
+ * For how many seconds an offer stands unless its maker chooses. The maker throws first, so a timed
+ * offer that outlasts their attention hands its taker a win.
+ * @param {Api.Terms} terms
+ */
+export const usualLife = ({ turn_seconds }) =>
+  turn_seconds && Math.max(turn_seconds, SHORTEST_USUAL_LIFE);
+
+/** @param {Api.Terms | Api.Offer} terms @param {string[]} opponents @param {AbortSignal} signal */
 export function startGame(terms, opponents, signal) {
   const { rules, practice, turn_seconds } = terms;
+  const expires_in = "expires_in" in terms ? terms.expires_in : usualLife(terms);
   return opponents.length
-    ? sitDown("/v1/challenges", { rules, practice, turn_seconds, opponents }, signal)
+    ? sitDown("/v1/challenges", { rules, practice, turn_seconds, expires_in, opponents }, signal)
     : sitDown("/v1/games", { rules, practice }, signal);
 }
 
@@ -18,10 +29,13 @@ export const acceptChallenge = (game, signal) => sitDown(`/v1/games/${game}/acce
 /** @param {string} id @param {AbortSignal} signal */
 export const acceptInvitation = (id, signal) => sitDown(`/v1/invitations/${id}/accept`, {}, signal);
 
-/** @param {Api.Terms} terms @returns {Promise<Api.Invitation>} */
-export async function invite(terms) {
+/**
+ * @param {Api.Offer} body @param {string} key @param {AbortSignal} signal @param {() => void} onDelay
+ * @returns {Promise<Api.Invitation>}
+ */
+export async function invite(body, key, signal, onDelay) {
   await bePlayer();
-  return request("POST", "/v1/invitations", { body: terms });
+  return insist(() => request("POST", "/v1/invitations", { body, key }), signal, onDelay);
 }
 
 /** @param {string} path @param {object} body @param {AbortSignal} signal */

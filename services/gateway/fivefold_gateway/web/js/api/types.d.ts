@@ -24,6 +24,7 @@ declare namespace Api {
     result: Result | null;
   };
   type Terms = { rules: string; practice: boolean; turn_seconds: number | null };
+  type Offer = Terms & { expires_in: number | null };
   type Game = Terms & {
     id: string;
     status: "challenged" | "playing" | "finished" | "declined";
@@ -33,6 +34,7 @@ declare namespace Api {
     seed: string | null;
     turn: Turn | null;
     seats: Seat[];
+    expires_at?: string;
   };
   type Rules = {
     id: string;
@@ -100,7 +102,13 @@ declare namespace Api {
   type Periods = { current: string; items: string[] };
 
   type Captcha = { id: string; image: string; audio: string };
-  type Invitation = Terms & { id: string; player: Player; game: string | null };
+  type Invitation = Terms & {
+    id: string;
+    player: Player;
+    game: string | null;
+    created_at: string;
+    expires_at: string;
+  };
   type Site = { version: string; time_zone: string; captcha: boolean; password_reset: boolean };
 
   type Move = { hold?: number[] | null; box?: string | null; expected: number };

@@ -1,10 +1,11 @@
 /** My games: those that wait for me first. */
 
-import { read } from "../api/http.js";
+import { readAll } from "../api/http.js";
 import { onMine, waitsForMe } from "../api/mine.js";
 import { fill, h } from "../parts/dom.js";
 import { gameRows } from "../parts/game-rows.js";
 import { complain } from "../parts/notices.js";
+import { openLinks } from "../parts/open-links.js";
 import { pagedList } from "../parts/paged.js";
 import { t } from "../text/language.js";
 
@@ -15,7 +16,8 @@ export async function gamesPage({ signal }, player) {
   const rows = (/** @type {Api.Game[]} */ games) => gameRows(games, player.id, signal);
 
   async function showActive() {
-    const games = await allActive(signal);
+    /** @type {Api.Game[]} */
+    const games = await readAll("/v1/me/games?status=active&limit=100", signal);
     const ordered = [...games.filter(waitsForMe), ...games.filter((game) => !waitsForMe(game))];
     const list = h("ul", { class: "rows" }, await rows(ordered));
     fill(active, games.length ? list : h("p", { class: "empty" }, t("games.none_active")));
@@ -34,7 +36,7 @@ export async function gamesPage({ signal }, player) {
       .then(() => Promise.all([showActive(), goesOn || showEnded()]))
       .catch(complain);
   }, signal);
-  await drawing;
+  const [links] = await Promise.all([openLinks(signal), drawing]);
 
   return h(
     "div",
@@ -46,18 +48,7 @@ export async function gamesPage({ signal }, player) {
       h("a", { class: "button primary", href: "#/play" }, t("play.title")),
     ),
     h("section", {}, h("h2", {}, t("games.active")), active),
+    links,
     h("section", {}, h("h2", {}, t("games.ended")), ended),
   );
-}
-
-/** @param {AbortSignal} signal */
-async function allActive(signal) {
-  const games = [];
-  for (let cursor = ""; ; ) {
-    /** @type {Api.Page<Api.Game>} */
-    const page = await read(`/v1/me/games?status=active&limit=100${cursor}`, signal);
-    games.push(...page.items);
-    if (!page.next) return games;
-    cursor = `&cursor=${encodeURIComponent(page.next)}`;
-  }
 }

@@ -1,3 +1,4 @@
+import { knownEnding, meetDeclines } from "../api/endings.js";
 import { request } from "../api/http.js";
 import { onMine } from "../api/mine.js";
 import { fill, h } from "../parts/dom.js";
@@ -7,8 +8,10 @@ import { moment, t } from "../text/language.js";
 import { playerName, rulesName } from "../text/wording.js";
 
 /** @param {Api.InboxItem} item */
-export const inboxText = ({ kind, player, rules }) =>
-  t(`inbox.${kind}`, { name: player ? playerName(player) : "", rules: rulesName(rules) });
+export function inboxText({ kind, game, player, rules }) {
+  const what = (kind === "declined" && knownEnding(game)) || kind;
+  return t(`inbox.${what}`, { name: player ? playerName(player) : "", rules: rulesName(rules) });
+}
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function inboxPage({ signal }) {
@@ -17,7 +20,8 @@ export async function inboxPage({ signal }) {
   const fresh = new Set();
 
   /** @param {Api.InboxItem[]} items */
-  function rows(items) {
+  async function rows(items) {
+    await meetDeclines(items, signal);
     const unread = items.filter((item) => !item.read);
     for (const { id } of unread) fresh.add(id);
     if (unread[0])

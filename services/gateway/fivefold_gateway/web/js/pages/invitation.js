@@ -1,56 +1,113 @@
 /** A link that anyone can accept: its maker shares it and waits, and a visitor takes it up. */
 
-import { read } from "../api/http.js";
+import { insist, refusedWith, serverNow } from "../api/http.js";
+import { findInvitation, withdrawInvitation } from "../api/invitations.js";
 import { onMine } from "../api/mine.js";
 import { me } from "../api/session.js";
 import { acceptInvitation } from "../api/start.js";
 import { entrance, go } from "../navigation.js";
 import { diceRow } from "../parts/dice.js";
-import { h } from "../parts/dom.js";
-import { actionButton, complain, notify } from "../parts/notices.js";
-import { t } from "../text/language.js";
+import { fill, h } from "../parts/dom.js";
+import { actionButton, notify, onFirstClick, reportDelay } from "../parts/notices.js";
+import { duration, moment, t } from "../text/language.js";
 import { playerName, rulesName, termsOf } from "../text/wording.js";
 
+/** @typedef {import("../parts/dom.js").Child} Child */
+
 const POLL_MS = 5000;
+/** The server's clock is known here only this well. */
+const CLOCK_DOUBT_MS = 2000;
 
 /** @param {import("../navigation.js").Visit} visit */
-export async function invitationPage({ id, signal }) {
-  /** @returns {Promise<Api.Invitation>} */
-  const load = () => read(`/v1/invitations/${id}`, signal);
-  const invitation = await load();
-  /** @param {string} title @param {import("../parts/dom.js").Child[]} children */
-  const card = (title, ...children) =>
-    h(
-      "section",
-      { class: "felt invitation" },
+export async function invitationPage({ id, signal, retitle }) {
+  const invitation = await insist(() => findInvitation(id), signal);
+  const page = h("section", { class: "felt invitation" });
+  const terms = invitation && `${rulesName(invitation.rules)} · ${termsOf(invitation)}`;
+  /** @param {string} title @param {Child[]} children */
+  function show(title, ...children) {
+    const heading = h("h1", { tabindex: -1 }, title);
+    fill(
+      page,
       diceRow([1, 2, 3, 4, 5]),
-      h("h1", {}, title),
-      h("p", { class: "lead" }, `${rulesName(invitation.rules)} · ${termsOf(invitation)}`),
+      heading,
+      terms && h("p", { class: "lead" }, terms),
       children,
     );
+    if (!page.isConnected) return page;
+    heading.focus({ preventScroll: true });
+    retitle();
+    return page;
+  }
+  /** @param {string} game */
+  const showTaken = (game) =>
+    show(t("invitation.taken"), onward(`#/game/${game}`, t("invitation.open")));
+  const newGame = () => onward("#/play?against=link", t("play.title"));
 
-  if (invitation.game) {
-    const link = h(
-      "a",
-      { class: "button gold", href: `#/game/${invitation.game}` },
-      t("invitation.open"),
-    );
-    return card(t("invitation.taken"), link);
+  if (!invitation)
+    return show(t("invitation.closed"), h("p", {}, t("invitation.closed_help")), newGame());
+  if (invitation.game) return showTaken(invitation.game);
+
+  const mine = invitation.player.id === me()?.id;
+  const expiresAt = Date.parse(invitation.expires_at);
+  let open = true;
+  let accepting = false;
+
+  /** @param {"withdrawn" | "expired"} how */
+  function close(how) {
+    if (!open) return;
+    open = false;
+    const help = t(mine ? "invitation.nobody_can" : "invitation.ask_again");
+    show(t(`invitation.${how}`), h("p", {}, help), newGame());
   }
-  if (invitation.player.id === me()?.id) {
-    const follow = () =>
-      load().then(({ game }) => game && go(`/game/${game}`, { replace: true }), complain);
-    onMine(follow, signal);
-    // The game can appear a moment before the invitation names it.
-    const poll = setInterval(follow, POLL_MS);
-    signal.addEventListener("abort", () => clearInterval(poll));
-    return card(t("invitation.share"), shareBox(), h("p", {}, t("invitation.waiting")));
+
+  async function look() {
+    if (!open || accepting) return;
+    // A look that fails is followed by the next.
+    const latest = await findInvitation(id).catch(() => invitation);
+    if (!open || accepting || signal.aborted) return;
+    if (!latest) close(serverNow() + CLOCK_DOUBT_MS < expiresAt ? "withdrawn" : "expired");
+    else if (latest.game) {
+      open = false;
+      if (mine) go(`/game/${latest.game}`, { replace: true });
+      else showTaken(latest.game);
+    }
   }
-  const accept = async () =>
-    go(`/game/${(await acceptInvitation(id, signal)).id}`, { replace: true });
-  return card(
+
+  async function withdraw() {
+    if (await withdrawInvitation(id, signal, reportDelay)) close("withdrawn");
+    else await look();
+  }
+
+  async function accept() {
+    accepting = true;
+    try {
+      go(`/game/${(await acceptInvitation(id, signal)).id}`, { replace: true });
+    } catch (error) {
+      accepting = false;
+      if (refusedWith(error, "not_found") || refusedWith(error, "not_challenged")) await look();
+      if (open) throw error;
+    }
+  }
+
+  onMine(look, signal);
+  addEventListener("focus", look, { signal });
+  // Nothing is pushed about a link, and its game can appear a moment before the link names it.
+  const poll = setInterval(look, POLL_MS);
+  signal.addEventListener("abort", () => clearInterval(poll));
+
+  const until = h("p", {}, t("offer.until", { time: moment(invitation.expires_at) }));
+  if (mine) {
+    const { turn_seconds } = invitation;
+    const advice = turn_seconds
+      ? t("invitation.waiting_timed", { time: duration(turn_seconds) })
+      : t("invitation.waiting");
+    const button = actionButton(t("invitation.withdraw"), onFirstClick(withdraw));
+    return show(t("invitation.share"), shareBox(), h("p", {}, advice), until, button);
+  }
+  return show(
     t("invitation.from", { name: playerName(invitation.player) }),
     actionButton(t("table.accept"), accept, { class: "button gold" }),
+    until,
     !me() &&
       h(
         "p",
@@ -61,6 +118,9 @@ export async function invitationPage({ id, signal }) {
       ),
   );
 }
+
+/** @param {string} href @param {string} text */
+const onward = (href, text) => h("a", { class: "button gold", href }, text);
 
 function shareBox() {
   const address = h("input", {

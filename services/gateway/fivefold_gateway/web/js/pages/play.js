@@ -1,19 +1,21 @@
 /** Setting up a game: alone, against bots or players, or by a link. */
 
 import { ruleSets } from "../api/catalogue.js";
-import { read } from "../api/http.js";
+import { randomHex, read } from "../api/http.js";
 import { me } from "../api/session.js";
-import { invite, startGame } from "../api/start.js";
+import { invite, startGame, usualLife } from "../api/start.js";
 import { go } from "../navigation.js";
 import { fill, h } from "../parts/dom.js";
 import { choices, dropdown, form } from "../parts/form.js";
-import { notify } from "../parts/notices.js";
+import { notify, reportDelay } from "../parts/notices.js";
 import { playerSearch } from "../parts/player-search.js";
 import { duration, t } from "../text/language.js";
 import { playerName, rulesName, textOr } from "../text/wording.js";
 
 const MOST_OPPONENTS = 3;
 const TURN_SECONDS = [60, 300, 3600, 86_400, 259_200];
+const LIFE_SECONDS = [300, 900, 3600, 86_400, 259_200, 604_800];
+const LONGEST_LINK_LIFE = 30 * 86_400;
 const KINDS = /** @type {const} */ (["solo", "bot", "players", "link"]);
 
 /** @param {import("../navigation.js").Visit} visit */
@@ -52,9 +54,39 @@ export async function playPage({ query, signal }) {
     "",
     (seconds) => {
       terms.turn_seconds = Number(seconds) || null;
+      showLife();
     },
   );
   const practice = h("input", { type: "checkbox" });
+  const life = h("div");
+  /** Undefined until the player chooses, and null for as long as can be.
+   * @type {number | null | undefined} */
+  let chosenLife;
+  const lifeSeconds = () => (chosenLife === undefined ? usualLife(terms) : chosenLife);
+  /** The same offer from this form is the same link, however often it is sent. */
+  const keys = new Map();
+
+  function showLife() {
+    const longest = kind === "link" ? duration(LONGEST_LINK_LIFE) : t("play.no_limit");
+    const field = dropdown(
+      "life",
+      t("play.life"),
+      [...LIFE_SECONDS.map(timeOption), ["", longest]],
+      String(lifeSeconds() ?? ""),
+      (seconds) => {
+        chosenLife = Number(seconds) || null;
+      },
+    );
+    if (terms.turn_seconds) field.append(h("p", { class: "help" }, t("play.life_help")));
+    fill(life, field);
+  }
+
+  /** @param {Api.Offer} offer */
+  async function makeLink(offer) {
+    const text = JSON.stringify(offer);
+    if (!keys.has(text)) keys.set(text, randomHex());
+    go(`/join/${(await invite(offer, keys.get(text), signal, reportDelay)).id}`);
+  }
 
   async function begin() {
     const timed = kind === "players" || kind === "link";
@@ -62,8 +94,9 @@ export async function playPage({ query, signal }) {
       ...terms,
       practice: practice.checked,
       turn_seconds: timed ? terms.turn_seconds : null,
+      expires_in: timed ? lifeSeconds() : null,
     };
-    if (kind === "link") return go(`/join/${(await invite(agreed)).id}`);
+    if (kind === "link") return makeLink(agreed);
     const ids = { bot: [bot], players: opponents.map(({ id }) => id) }[kind] ?? [];
     if (kind === "players" && !ids.length) {
       players.querySelector("input")?.focus();
@@ -100,6 +133,7 @@ export async function playPage({ query, signal }) {
     botChoice,
     players,
     pace,
+    life,
     h(
       "label",
       { class: "choice tick" },
@@ -115,6 +149,8 @@ export async function playPage({ query, signal }) {
     botChoice.hidden = kind !== "bot";
     players.hidden = kind !== "players";
     pace.hidden = kind !== "players" && kind !== "link";
+    life.hidden = pace.hidden;
+    showLife();
     const label =
       { players: t("play.challenge"), link: t("play.make_link") }[kind] ?? t("play.start");
     setup.lastElementChild?.replaceChildren(label);

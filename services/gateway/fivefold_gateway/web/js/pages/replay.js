@@ -36,7 +36,7 @@ export async function replayPage({ id, query, signal }) {
     // A scored box is shown with the dice that earned it.
     const turn = (event.type === "BoxScored" ? states[version - 2] : state)?.turn;
     slider.value = String(version);
-    caption.textContent = narrate(event, events);
+    caption.textContent = narrate(event, events, game);
     counter.textContent = t("replay.position", { version, last: events.length });
     slider.setAttribute("aria-valuetext", `${counter.textContent}. ${caption.textContent}`);
     fill(dice, diceRow(turn?.dice ?? [], turn?.held));

@@ -16,7 +16,7 @@ import { scorecard } from "../table/scorecard.js";
 import { Tray } from "../table/tray.js";
 import { Voice } from "../table/voice.js";
 import { duration, t } from "../text/language.js";
-import { boxName, rulesName, standing, termsOf } from "../text/wording.js";
+import { boxName, openUntil, rulesName, standing, termsOf } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function tablePage({ id, signal }) {
@@ -117,7 +117,7 @@ class Table {
   #showTray() {
     const { game } = this.#live;
     const seat = this.#seat;
-    this.#headline.textContent = standing(game, me()?.id);
+    this.#headline.textContent = standing(game, me()?.id, this.#live.events);
     this.#prompt.textContent = this.#nextStep();
     this.#tray.show(game.turn, this.#myTurn);
     this.#tray.rollButton.hidden = !game.turn || !seat || seat.forfeited;
@@ -134,7 +134,7 @@ class Table {
     const { turn, status, seats } = this.#live.game;
     if (this.#hand.delayed) return t("prompt.delayed");
     if (status === "finished") return seats.map((seat) => seat.total).join(" : ");
-    if (!turn) return "";
+    if (!turn) return openUntil(this.#live.game);
     if (!this.#myTurn) return turn.throws ? t("prompt.throw", { number: turn.throws }) : "";
     if (!turn.throws) return t("prompt.roll");
     if (turn.throws === MAX_THROWS) return t("prompt.score");

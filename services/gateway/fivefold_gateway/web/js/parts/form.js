@@ -65,6 +65,8 @@ export function form(label, submit, fields) {
     try {
       await submit(value);
     } catch (error) {
+      // Leaving the page cancels whatever it was waiting for.
+      if (error instanceof DOMException && error.name === "AbortError") return;
       if (!(error instanceof Refusal)) throw error;
       const name = FIELD_AT_FAULT[error.code] ?? error.field ?? "";
       const key = `fault.${name}`;

@@ -1,8 +1,9 @@
 import { meetPlayers } from "../api/catalogue.js";
+import { meetEndings } from "../api/endings.js";
 import { waitsForMe } from "../api/mine.js";
 import { me } from "../api/session.js";
 import { list, moment, t } from "../text/language.js";
-import { nameOf, rulesName, standing } from "../text/wording.js";
+import { nameOf, openUntil, rulesName, standing } from "../text/wording.js";
 import { h } from "./dom.js";
 
 /**
@@ -10,7 +11,7 @@ import { h } from "./dom.js";
  * @param {Api.Game[]} games @param {string} player @param {AbortSignal} signal
  */
 export async function gameRows(games, player, signal) {
-  await meetPlayers(games, signal);
+  await Promise.all([meetPlayers(games, signal), meetEndings(games, signal)]);
   return games.map((game) => {
     const others = game.seats.filter((seat) => seat.player !== player);
     const seats = [...game.seats.filter((seat) => seat.player === player), ...others];
@@ -18,7 +19,7 @@ export async function gameRows(games, player, signal) {
     const details = [
       rulesName(game.rules),
       game.practice && t("terms.practice"),
-      moment(game.created_at),
+      openUntil(game) || moment(game.created_at),
     ];
     const begun = game.status === "playing" || game.status === "finished";
     return h(

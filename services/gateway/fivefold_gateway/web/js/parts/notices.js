@@ -1,6 +1,7 @@
 /** Short messages that come and go, and buttons that report their own failure with one. */
 
 import { Refusal } from "../api/http.js";
+import { t } from "../text/language.js";
 import { explain } from "../text/wording.js";
 import { h, slot } from "./dom.js";
 
@@ -21,6 +22,8 @@ export function notify(text, { href, fault } = {}) {
 // A complaint is about the page on which it was made.
 addEventListener("hashchange", () => slot("notices").querySelector(".fault")?.remove());
 
+export const reportDelay = () => notify(t("prompt.delayed"), { fault: true });
+
 /** @param {unknown} error */
 export function complain(error) {
   // Leaving a page cancels whatever it was waiting for.
@@ -30,8 +33,14 @@ export function complain(error) {
 }
 
 /**
+ * The second half of a double click may land on a button that the first half brought there.
+ * @param {() => unknown} action @returns {(click: MouseEvent) => unknown}
+ */
+export const onFirstClick = (action) => (click) => click.detail < 2 && action();
+
+/**
  * A button that ignores clicks while its action runs.
- * @param {string} label @param {() => unknown} action
+ * @param {string} label @param {(click: MouseEvent) => unknown} action
  * @param {import("./dom.js").Attributes} [attributes]
  */
 export function actionButton(label, action, attributes = {}) {
@@ -40,11 +49,11 @@ export function actionButton(label, action, attributes = {}) {
     { type: "button", class: "button", "data-key": label, ...attributes },
     label,
   );
-  button.addEventListener("click", async () => {
+  button.addEventListener("click", async (click) => {
     if (button.ariaDisabled === "true") return;
     button.setAttribute("aria-disabled", "true");
     try {
-      await action();
+      await action(click);
     } catch (error) {
       complain(error);
     }

@@ -20,7 +20,7 @@ export function aside(game, shown, giveUp) {
   const link = (href, text) => h("a", { class: "button quiet", href, "data-key": href }, text);
   return [
     over && playedAsGuest && offerToRegister(),
-    over ? verdict(game.id, shown) : latestMoves(shown),
+    over ? verdict(game.id, shown) : latestMoves(game, shown),
     h(
       "div",
       { class: "actions" },
@@ -37,9 +37,9 @@ function offerToRegister() {
   return h("p", { class: "panel" }, t("table.keep"), " ", link);
 }
 
-/** @param {Api.Event[]} shown */
-function latestMoves(shown) {
+/** @param {Api.Game} game @param {Api.Event[]} shown */
+function latestMoves(game, shown) {
   const moves = shown.filter((event) => event.type !== "DiceHeld").slice(-MOVES_LISTED);
-  const lines = moves.reverse().map((event) => h("li", {}, narrate(event, shown)));
+  const lines = moves.reverse().map((event) => h("li", {}, narrate(event, shown, game)));
   return h("section", { class: "moves" }, h("h2", {}, t("table.moves")), h("ol", {}, lines));
 }

@@ -23,8 +23,9 @@ export class Voice {
     // My own holds are already spoken by the buttons.
     const lines = news
       .filter((event) => event.type !== "DiceHeld" || event.player !== me()?.id)
-      .map((event) => narrate(event, shown));
-    if (!game.turn?.throws && shown.length === game.version) lines.push(standing(game, me()?.id));
+      .map((event) => narrate(event, shown, game));
+    if (!game.turn?.throws && shown.length === game.version)
+      lines.push(standing(game, me()?.id, shown));
     this.log.append(...lines.map((line) => h("p", {}, line)));
     while (this.log.children.length > LINES_KEPT) this.log.firstChild?.remove();
   }

@@ -104,7 +104,7 @@ export const en = {
     "Thirteen boxes, each filled once. When the Yahtzee box is filled, with 50 or 0, five alike must go in the upper box of their face. If that is taken they are a joker: any open lower box, with the full 25, 30 or 40 for a full house or a straight, or failing that a 0 in an upper box. If the Yahtzee box holds 50 they also earn 100 extra, which does not count toward the 63.",
   "about.duels": "Challenges",
   "about.duels_text":
-    "Challenge one, two or three players. Play starts when all have accepted, and the challenger throws first. Until then anyone may decline; afterwards giving up is a loss. Two players can share three duels at a time. A game waits as long as you like, unless it has a time limit: then a player who runs over can be counted out by an opponent.",
+    "Challenge one, two or three players. Play starts when all have accepted, and the challenger throws first. Until then anyone may decline, and a challenge with a time to accept can expire; afterwards giving up is a loss. Two players can share three duels at a time. A game waits as long as you like, unless it has a time limit: then a player who runs over can be counted out by an opponent.",
   "about.boards": "Boards",
   "about.boards_text":
     "Each rule set has a board for every month and one for all time. Your place comes from your best full card, solo or not. With equal scores the earlier finish ranks higher. Practice games and bots are on no board.",
@@ -128,6 +128,9 @@ export const en = {
   "play.table_full": "A table seats you and three others.",
   "play.pace": "Time for a turn",
   "play.no_limit": "No limit",
+  "play.life": "Time to accept",
+  "play.life_help":
+    "You throw first, and your clock starts when the game does. Choose only as long as you will be around.",
   "play.practice_help": "Hints are on, and the game counts on no board.",
   "play.start": "Start the game",
   "play.challenge": "Challenge",
@@ -144,6 +147,7 @@ export const en = {
   "search.found": { one: "{count} player found", other: "{count} players found" },
   "search.none": "Nobody's name has a word that starts like that.",
 
+  "offer.until": "Open until {time}",
   "invitation.share": "Send this link to a friend",
   "invitation.link": "Invitation link",
   "invitation.copy": "Copy",
@@ -151,6 +155,16 @@ export const en = {
   "invitation.copy_yourself": "The link is selected. Copy it from there.",
   "invitation.waiting":
     "The first to accept plays you. You need not wait here: the game will be in My games.",
+  "invitation.waiting_timed":
+    "The first to accept plays you, and your first turn starts at once. You have {time} for it, or you can be counted out. If you will be away for longer, withdraw the link.",
+  "invitation.withdraw": "Withdraw",
+  "invitation.withdrawn": "This invitation has been withdrawn",
+  "invitation.expired": "This invitation has expired",
+  "invitation.nobody_can": "Nobody accepted it, and nobody can now.",
+  "invitation.ask_again": "Ask for a new link, or make your own.",
+  "invitation.closed": "This invitation is not open",
+  "invitation.closed_help":
+    "It has been withdrawn or has expired, or the link was not copied whole.",
   "invitation.from": "{name} challenges you",
   "invitation.as_guest": "You will play as a guest. Have an account?",
   "invitation.taken": "This invitation has been accepted",
@@ -194,6 +208,9 @@ export const en = {
   "standing.challenged": "You are challenged",
   "standing.waiting": "Waiting for {names}",
   "standing.declined": "Declined",
+  "standing.withdrawn": "Called off",
+  "standing.expired": "Expired",
+  "standing.unplayed": "Not played",
   "standing.you_won": "You won!",
   "standing.won": "{name} won",
   "standing.tie": "{names} tie",
@@ -215,6 +232,8 @@ export const en = {
   "event.challenged": "{name} challenged {others}.",
   "event.accepted": "{name} accepted.",
   "event.declined": "{name} declined.",
+  "event.withdrawn": "{name} called it off.",
+  "event.expired": "The challenge expired.",
   "event.started": "The game began.",
   "event.rolled": "{name} rolled {dice}.",
   "event.held": "{name} held {dice}.",
@@ -280,7 +299,7 @@ export const en = {
   "check.not_own":
     "This browser has no throws of its own on record here, so the check shows only that the history is consistent.",
   "check.not_yet": "The seed stays secret until the game ends. The dice can be checked then.",
-  "check.no_dice": "The game was declined, so no dice were thrown.",
+  "check.no_dice": "The game never began, so no dice were thrown.",
   "check.reseeded":
     "The operator changed the seed during this game, as is done after restoring a backup.",
   "check.failed": "This game does not pass the check.",
@@ -295,6 +314,7 @@ export const en = {
   "check.digest": "Digest of the history",
 
   "games.active": "In play",
+  "games.links": "Open links",
   "games.ended": "Ended",
   "games.against": "Against {names}",
   "games.solo": "Solo game",
@@ -306,6 +326,8 @@ export const en = {
   "inbox.challenged": "{name} challenged you to {rules}",
   "inbox.accepted": "{name} accepted a game of {rules}",
   "inbox.declined": "{name} declined a game of {rules}",
+  "inbox.withdrawn": "{name} called off a game of {rules}",
+  "inbox.expired": "The challenge from {name} to {rules} has expired",
   "inbox.finished": "Your game of {rules} has ended",
 
   "period.current": "This month",
@@ -411,7 +433,7 @@ export const en = {
   "error.method_not_allowed": "The server does not support that. Reload the page.",
   "error.not_your_turn": "It is not your turn.",
   "error.not_playing": "This game is not in play.",
-  "error.not_challenged": "This challenge has already been answered.",
+  "error.not_challenged": "This challenge has already been answered, or has expired.",
   "error.not_finished": "The review is ready once the game has ended.",
   "error.roll_first": "Roll the dice first.",
   "error.no_throws_left": "No throws are left. Pick a box.",

@@ -1,8 +1,9 @@
 /** The server's ids, events and refusals in the reader's language. */
 
 import { playerWith } from "../api/catalogue.js";
+import { endingOf, knownEnding } from "../api/endings.js";
 import { Refusal } from "../api/http.js";
-import { duration, hasText, list, locale, t } from "./language.js";
+import { duration, hasText, list, locale, moment, t } from "./language.js";
 
 /** @param {string} key @param {string} fallback */
 export const textOr = (key, fallback) => (hasText(key) ? t(key) : fallback);
@@ -44,6 +45,10 @@ export function termsOf({ practice, turn_seconds }) {
   return [t(practice ? "terms.practice" : "terms.ranked"), ...pace].join(" · ");
 }
 
+/** Empty unless it is a challenge that will expire. @param {Api.Game} game */
+export const openUntil = ({ status, expires_at }) =>
+  status === "challenged" && expires_at ? t("offer.until", { time: moment(expires_at) }) : "";
+
 /** @param {unknown} error */
 export function explain(error) {
   if (!(error instanceof Refusal)) return t("error.page");
@@ -59,8 +64,8 @@ export function advice({ box, hold }, dice) {
   return t("move.hold", { dice: faces.join(", ") });
 }
 
-/** @param {Api.Event} event @param {Api.Event[]} events its game's history */
-export function narrate(event, events) {
+/** @param {Api.Event} event @param {Api.Event[]} events its game's history @param {Api.Game} game */
+export function narrate(event, events, game) {
   const name = "player" in event ? nameOf(event.player) : "";
   switch (event.type) {
     case "ChallengeSent": {
@@ -70,7 +75,7 @@ export function narrate(event, events) {
     case "ChallengeAccepted":
       return t("event.accepted", { name });
     case "ChallengeDeclined":
-      return t("event.declined", { name });
+      return t(`event.${endingOf(game, event)}`, { name });
     case "GameStarted":
       return t("event.started");
     case "DiceRolled":
@@ -96,12 +101,16 @@ export function narrate(event, events) {
 }
 
 /** How a game stands, for one player or for an onlooker.
- * @param {Api.Game} game @param {string} [viewer] */
-export function standing(game, viewer) {
+ * @param {Api.Game} game @param {string} [viewer] @param {Api.Event[]} [events] its history */
+export function standing(game, viewer, events = []) {
   const mine = game.seats.find((seat) => seat.player === viewer);
   const names = (/** @type {(seat: Api.Seat) => boolean} */ test) =>
     list(game.seats.filter(test).map((seat) => nameOf(seat.player)));
-  if (game.status === "declined") return t("standing.declined");
+  if (game.status === "declined") {
+    const last = events.at(-1);
+    const ending = last?.type === "ChallengeDeclined" ? endingOf(game, last) : knownEnding(game.id);
+    return t(`standing.${ending ?? "unplayed"}`);
+  }
   if (game.status === "challenged") {
     if (mine && !mine.accepted) return t("standing.challenged");
     return t("standing.waiting", { names: names((seat) => !seat.accepted) });

@@ -1,0 +1,60 @@
+"""Links and challenges that are withdrawn or expire."""
+
+from playwright.sync_api import expect
+
+from tests.support.players import ok
+
+
+def test_a_timed_link_is_made_once_stands_briefly_and_is_withdrawn(open_tab, guest):
+    player = guest()
+    maker = open_tab("/#/play?against=link", player)
+    maker.field("Time for a turn").select_option(label="1 minute")
+    expect(maker.field("Time to accept")).to_have_value("300")
+
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    maker.page.route("**/v1/invitations", lose_the_reply, times=1)
+    maker.button("Make the link").dblclick()
+    maker.sees("your first turn starts at once")
+    [link] = player.read("/v1/me/invitations")["items"]
+    visitor = open_tab(f"/#/join/{link['id']}")
+    visitor.sees("Open until")
+
+    ok(player.send_command("/v1/invitations", rules="yahtzee"))
+    maker.link("My games").click()
+    maker.sees("Open links")
+    assert maker.violations() == []
+    maker.button("Withdraw").first.click()
+    expect(maker.button("Withdraw")).to_have_count(1)
+    # The second half of a slow double click, on the row that has moved up.
+    maker.button("Withdraw").dispatch_event("click", {"detail": 2})
+    maker.page.locator(f"[href='#/join/{link['id']}']").click()
+    expect(maker.field("Invitation link")).to_be_visible()
+    maker.button("Withdraw").click()
+    maker.sees("Nobody accepted it")
+
+    visitor.sees("This invitation has been withdrawn")
+    visitor.page.reload()
+    visitor.sees("It has been withdrawn or has expired")
+
+
+def test_an_offer_that_expires_or_is_called_off_does_not_read_as_declined(open_tab, guest):
+    challenger, invited = guest(), guest()
+    challenger.do("decline", challenger.challenge(invited, expires_in=3600))
+    invited.do("decline", challenger.challenge(invited, expires_in=3600))
+    expiring = challenger.challenge(invited, expires_in=1)
+
+    tab = open_tab(f"/#/game/{expiring['id']}", invited)
+    expect(tab.headline).to_have_text("Expired")
+    tab.sees("The challenge expired.")
+    tab.visit("/#/games")
+    expect(tab.page.locator(".row .tag")).to_have_text(["Expired", "Declined", "Called off"])
+    tab.visit("/#/inbox").sees("called off a game of General")
+    tab.sees("to General has expired")
+
+    link = ok(invited.send_command("/v1/invitations", rules="general", expires_in=4))
+    tab.visit(f"/#/join/{link['id']}")
+    expect(tab.page.locator(".invitation")).to_contain_text("has expired")
+    expect(tab.page.locator(".notice.fault")).to_have_count(0)
