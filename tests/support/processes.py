@@ -6,11 +6,13 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from tempfile import NamedTemporaryFile
 
 import httpx
 import psutil
 
 from tests.support import redis_server
+from tests.support.forking import Fork, can_fork_with
 from tests.support.waiting import until
 
 COMMAND = (sys.executable, "-m", "fivefold_ops")
@@ -23,9 +25,18 @@ def environment(variables=None):
 
 
 def fivefold(*args, env=None, **details):
-    """Runs a command to its end."""
-    details = {"capture_output": True, "text": True, "timeout": 180} | details
-    return subprocess.run([*COMMAND, *map(str, args)], env=environment(env), **details)
+    """Runs a command to its end. `details` are those of `subprocess.run`."""
+    words, timeout = list(map(str, args)), details.pop("timeout", 180)
+    if details or not can_fork_with(env):
+        details = {"capture_output": True, "text": True, "timeout": timeout} | details
+        return subprocess.run([*COMMAND, *words], env=environment(env), **details)
+    with NamedTemporaryFile("r") as out, NamedTemporaryFile("r") as errors:
+        process = Fork(words, environment(env), out.name, errors.name)
+        try:
+            process.wait(timeout)
+        finally:
+            process.kill()
+        return subprocess.CompletedProcess(words, process.returncode, out.read(), errors.read())
 
 
 def fivefold_json(*args, exits=0, **details):
@@ -60,7 +71,8 @@ class Service:
         self.name = name
         self.url = None
         self.process = None
-        self._command = [*command, name, *map(str, args)]
+        self._command, self._args = command, [name, *map(str, args)]
+        self._forks = command == COMMAND and can_fork_with(env)
         self._env = environment(OPEN_DOORS | (env or {}))
         self._port = ["--port", str(redis_server.free_port())] if name in ("up", "gateway") else []
         folder.mkdir(parents=True, exist_ok=True)
@@ -70,10 +82,13 @@ class Service:
 
     def start(self, wait=True):
         """Again on the same port, after `stop` or `kill`."""
+        args = [*self._args, *self._port]
         with self._out.open("w") as out, self._log.open("a") as log:
-            self.process = subprocess.Popen(
-                [*self._command, *self._port], stdout=out, stderr=log, env=self._env
-            )
+            if self._forks:
+                self.process = Fork(args, self._env, self._out, self._log)
+            else:
+                command = [*self._command, *args]
+                self.process = subprocess.Popen(command, stdout=out, stderr=log, env=self._env)
         return self.started() if wait else self
 
     def started(self):
