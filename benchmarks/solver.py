@@ -25,13 +25,13 @@ from fivefold.solver.tables import ONE_THREAD
 from fivefold_bot.levels import casual, perfect, strong
 from tests.solver.games import SeededGame
 from tests.support.processes import Service
-from tests.support.tables import solver_for
+from tests.support.tables import share_tables, solver_for
 
 MAX_SECONDS = 60
 MAX_BYTES = 10**9
 MAX_HINT_RATIO = 3
 
-PARTS = ("build", "games", "gateway")
+PARTS = ("build", "games", "gateway", "hints")
 
 
 def report(rules: str, figures: str, met: bool = True) -> None:
@@ -127,14 +127,16 @@ class Guest:
 
 
 @contextmanager
-def new_site() -> Iterator[Guest]:
-    """A `fivefold up` that has no tables yet."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Service(Path(folder), "up", "--data", f"{folder}/data", "--bots", "off") as up,
-        closing(HTTPConnection(up.url.removeprefix("http://"), timeout=30)) as connection,
-    ):
-        yield Guest(connection)
+def new_site(*, with_tables: bool) -> Iterator[Guest]:
+    with tempfile.TemporaryDirectory() as folder:
+        data = Path(folder, "data")
+        if with_tables:
+            share_tables(data)
+        with (
+            Service(Path(folder), "up", "--data", data, "--bots", "off") as up,
+            closing(HTTPConnection(up.url.removeprefix("http://"), timeout=30)) as connection,
+        ):
+            yield Guest(connection)
 
 
 def commands_during_build(guest: Guest, rules: str, count: int) -> None:
@@ -209,10 +211,16 @@ def main() -> int:
         for rules in asked.rules:
             exact &= games(rules, asked.level, asked.games)
     if "gateway" in asked.parts:
-        print(f"Over HTTP, one at a time (target: a median hint within {MAX_HINT_RATIO} × a read)")
-        with new_site() as guest:
+        print("Over HTTP, one at a time, while the gateway builds a table")
+        with new_site(with_tables=False) as guest:
             for rules in dict.fromkeys(asked.rules):
                 commands_during_build(guest, rules, asked.requests)
+    if "hints" in asked.parts:
+        print(f"Over HTTP, one at a time (target: a median hint within {MAX_HINT_RATIO} × a read)")
+        for rules in asked.rules:
+            solver_for(rules)
+        with new_site(with_tables=True) as guest:
+            for rules in asked.rules:
                 hints(guest, rules, asked.requests)
     return 0 if exact else 1
 

@@ -16,6 +16,36 @@ from tests.support.waiting import until
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# They need no server, and no table of the solver's.
+PURE = (
+    *("rules/*", "games/*", "*/test_decide.py", "*/test_rules.py"),
+    *("players/test_names.py", "store/test_layout.py"),
+)
+# Each file goes to one process. With the long ones first, none is left to run alone at the end.
+FIRST = ("faults", "scaling", "benchmarks", "web", "ops", "deploy", "gateway")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--pure", action="store_true", help="only the tests that need no server")
+    parser.addoption("--long", action="store_true", help="full samples in tests that take samples")
+
+
+def pytest_ignore_collect(collection_path, config):
+    if config.getoption("pure") and collection_path.match("test_*.py"):
+        return None if any(collection_path.match(f"tests/{one}") for one in PURE) else True
+    return None
+
+
+def pytest_collection_modifyitems(items):
+    places = {folder: place for place, folder in enumerate(FIRST)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(FIRST)))
+
+
+@pytest.fixture(scope="session")
+def long(pytestconfig):
+    """Whether to take the full sample, as `scripts/long samples` asks."""
+    return pytestconfig.getoption("long")
+
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):

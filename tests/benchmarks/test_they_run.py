@@ -9,30 +9,32 @@ import pytest
 
 from tests.support.processes import environment
 
-MOMENT = ("--seconds", "0.5", "--rounds", "1", "--clients", "4")
+MOMENT = ("--seconds", "0.2", "--rounds", "1", "--clients", "4")
 CROWD = ("--seconds", "0.1", "--clients", "2", "--games", "10", "--sign-ins", "1")
+# Its other two parts each build a table, and are left to `scripts/long solver`.
+SOLVER = ("--parts", "games", "hints", "--rules", "general")
 
 
 @pytest.mark.parametrize(
     ("name", "flags", "rows"),
     [
         ("speed", MOMENT, ["commands per second", "last move to dashboard, p99"]),
-        ("subscribers", ("--subscribers", "20", "--seconds", "2"), ["gateway memory, MB"]),
-        ("growth", (*MOMENT, "--games", "50", "--played", "20"), [r"\| 20 ", "game memory"]),
+        ("subscribers", ("--subscribers", "20", "--seconds", "1"), ["gateway memory, MB"]),
+        ("growth", (*MOMENT, "--games", "10", "--played", "2"), [r"\| 20 ", "game memory"]),
         (
             "fairness",
             (*CROWD, "--only", "games", "stream", "spoken"),
             [rf"{load}, 2 clients(?=.*none)" for load in ("games", "stream", "captchas")],
         ),
         ("audit", ("--games", "30", "60"), ["Full audit of 60 games"]),
-        ("solver", ("--rules", "general", "--games", "50", "--requests", "20"), ["first throw"]),
+        ("solver", (*SOLVER, "--games", "20", "--requests", "20"), ["par", "first throw"]),
     ],
 )
 def test_a_benchmark_prints_its_figures(name, flags, rows):
     done = subprocess.run(
         [sys.executable, "-m", f"benchmarks.{name}", *flags],
         cwd=Path(__file__).parents[2],
-        env=environment(),
+        env=environment({"FIVEFOLD_BOTS": "off"}),
         capture_output=True,
         text=True,
     )

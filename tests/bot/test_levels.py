@@ -17,18 +17,18 @@ def seats_played(count, rules, strategy):
 
 
 @pytest.mark.parametrize("rules", RULES)
-def test_the_perfect_bot_averages_par_and_makes_no_mistakes(rules):
+def test_the_perfect_bot_averages_par_and_makes_no_mistakes(rules, long):
     solver = solver_for(rules)
-    seats = seats_played(200, rules, perfect(solver))
+    seats = seats_played(200 if long else 30, rules, perfect(solver))
     totals = [seat.total for seat in seats]
     assert abs(fmean(totals) - solver.par) < 3 * stdev(totals) / len(totals) ** 0.5
     assert {seat.mistakes for seat in seats} == {0}
 
 
 @pytest.mark.parametrize("rules", RULES)
-def test_the_strong_bot_errs_a_little_and_the_casual_bot_more(rules):
+def test_the_strong_bot_errs_a_little_and_the_casual_bot_more(rules, long):
     strong_loss, casual_loss = (
-        fmean(seat.mistakes for seat in seats_played(40, rules, strategy))
+        fmean(seat.mistakes for seat in seats_played(40 if long else 15, rules, strategy))
         for strategy in (strong(solver_for(rules), Random(1)), casual(RULES[rules]))
     )
     assert 2 < strong_loss < 12

@@ -16,7 +16,7 @@ CHECKS = (
 LEFT_OUT = "^(stream_.*|erase_me|sign_out)$"
 
 
-def test_no_request_gets_a_500_or_a_reply_outside_the_document(guest, run, tmp_path):
+def test_no_request_gets_a_500_or_a_reply_outside_the_document(guest, run, tmp_path, long):
     url = run("up").url
     ann, bob = guest(url).register(), guest(url)
     finished = play_out(ann.challenge(bob, practice=False), ann, bob)
@@ -47,7 +47,8 @@ def test_no_request_gets_a_500_or_a_reply_outside_the_document(guest, run, tmp_p
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{url}/openapi.json"),
             *("--checks", CHECKS, "--exclude-operation-id-regex", LEFT_OUT),
             *("--header", f"Authorization: Bearer {ann.token}", "--no-color"),
-            *("--phases", "examples,coverage,fuzzing", "--max-examples", "15", "--seed", "5"),
+            *("--phases", "examples,coverage,fuzzing" if long else "examples,fuzzing"),
+            *("--max-examples", "15" if long else "4", "--seed", "5"),
         ],
         cwd=tmp_path,
         capture_output=True,

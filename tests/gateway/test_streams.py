@@ -33,7 +33,7 @@ def test_a_games_stream_gives_each_event_once_and_resumes(guest, visitor):
 
 
 def test_a_dashboard_sees_the_board_change(guest, run):
-    own = run("up")
+    own = run("up", "--bots", "off")
     ann = guest(own.url)
     with ann.watch("/v1/rankings/yahtzee/current/stream") as stream:
         assert next(stream)[1]["items"] == []

@@ -37,7 +37,7 @@ def test_up_stops_cleanly_with_streams_open_and_leaves_no_process(run, guest, ho
 def test_a_restart_keeps_dice_holds_keys_and_tokens_with_every_projection_deleted(
     run, guest, tmp_path
 ):
-    up = run("up")
+    up = run("up", "--bots", "off")
     ann = guest(up.url)
     finished = play_out(ann.start(), ann)
     row = until(lambda: ann.rank(ann.id, "general"))
@@ -61,7 +61,7 @@ def test_a_restart_keeps_dice_holds_keys_and_tokens_with_every_projection_delete
 
 
 def test_each_service_that_dies_is_started_again(run, guest):
-    up = run("up")
+    up = run("up", "--bots", "off")
     ann = guest(up.url)
     game = ann.start()
     for name in ("gateway", "game", "ranking", "store"):
