@@ -18,10 +18,13 @@ def source(release=1):
     folder = ROOT / ".cache" / "releases" / RELEASES[release]
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
-        packed = subprocess.check_output(["git", "archive", RELEASES[release]], cwd=ROOT)
+        packed = subprocess.run(
+            ["git", "archive", RELEASES[release]], cwd=ROOT, capture_output=True
+        )
+        assert packed.returncode == 0, f"This needs a clone with its history: {packed.stderr}"
         with (
             tempfile.TemporaryDirectory(dir=folder.parent) as draft,
-            tarfile.open(fileobj=io.BytesIO(packed)) as files,
+            tarfile.open(fileobj=io.BytesIO(packed.stdout)) as files,
         ):
             files.extractall(f"{draft}/source", filter="data")
             try:

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import shutil
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -56,3 +57,12 @@ def build_held_up(folder, rules):
 
 def has_numpy(process):
     return any("numpy" in region.path for region in process.memory_maps())
+
+
+def _build(rules):
+    solver_for(rules)
+
+
+if __name__ == "__main__":
+    with ProcessPoolExecutor(len(RULES)) as pool:
+        list(pool.map(_build, RULES))
