@@ -1,7 +1,7 @@
 """The projections that there are, and the logs that they follow."""
 
 from fivefold.boards.rows import BOARDS
-from fivefold.eventstore.projections import JOINT, Projection
+from fivefold.eventstore.projections import JOINT, Projection, eviction_checkpoint
 from fivefold.eventstore.subscription import Log
 from fivefold.games import keys as game_keys
 from fivefold.games.lists import LISTS
@@ -17,6 +17,12 @@ ACCOUNT_LOG = Log("accounts", player_keys.ACCOUNT_LOG)
 def logs_of(store: Store, projection: Projection) -> list[Log]:
     logs = [Log(home.name, home.log) for home in game_keys.PARTITIONS[: store.partitions]]
     return [*logs, ACCOUNT_LOG] if projection in (BOARDS, JOINT) else logs
+
+
+def evictions_of(store: Store, projection: Projection) -> dict[Log, Log]:
+    """For each of its logs, the same log under the checkpoint of what has left Redis again."""
+    logs = logs_of(store, projection) if projection.evicts else []
+    return {log: Log(eviction_checkpoint(log.name), log.stream) for log in logs}
 
 
 def kept_in(store: Store) -> list[Projection]:

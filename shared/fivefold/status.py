@@ -6,13 +6,22 @@ from msgspec import Struct
 
 from fivefold import catalogue
 from fivefold.boards.rows import BOARDS
-from fivefold.eventstore import dead_letters, projections, queue, reaction, schedule, streams
+from fivefold.eventstore import (
+    archiver,
+    dead_letters,
+    projections,
+    queue,
+    reaction,
+    schedule,
+    streams,
+)
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.projections import JOINT
 from fivefold.eventstore.subscription import Log, stop_reasons
 from fivefold.games import keys as game_keys
 from fivefold.invitations import history as invitations
 from fivefold.store import leases, upgrade
+from fivefold.store.archive import ArchiveDown, shown_archive
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 from fivefold.store.server import Server, servers
@@ -48,6 +57,19 @@ class SubscriptionStatus(Struct):
     """Why it cannot go on."""
 
 
+class ArchiveStatus(Struct):
+    url: str
+    """Without its password. It may be `off`."""
+    trouble: str | None
+    """Why it cannot be read."""
+    stopped: str | None
+    """Why the archiver cannot go on."""
+    archivers: list[str]
+    games: int
+    log_entries: int
+    """How many of each have left Redis."""
+
+
 class Status(Struct):
     format: int
     time_zone: str
@@ -60,6 +82,7 @@ class Status(Struct):
     subscriptions: list[SubscriptionStatus]
     overdue_seconds: float
     """How long ago the oldest command in the schedule fell due."""
+    archive: ArchiveStatus
     servers: list[Server]
     warnings: list[str]
 
@@ -104,6 +127,7 @@ async def read_status(store: Store) -> Status:
         ),
         subscriptions=await _subscriptions(store, places, ends),
         overdue_seconds=await _overdue(store),
+        archive=await _archive(store),
         servers=await servers(store.link),
         warnings=[],
     )
@@ -140,6 +164,23 @@ async def _subscriptions(
     return found
 
 
+async def _archive(store: Store) -> ArchiveStatus:
+    partitions, reasons, trouble = all_partitions(store), await stop_reasons(store), None
+    progress = await asyncio.gather(*(archiver.read_progress(store, one) for one in partitions))
+    places = zip(partitions, progress, strict=True)
+    stops = (reasons.get((archiver.NAME, partition.name, moved.log)) for partition, moved in places)
+    try:
+        await store.archive.check()
+    except ArchiveDown as down:
+        trouble = str(down)
+    return ArchiveStatus(
+        *(shown_archive(store.archive.url), trouble, next(filter(None, stops), None)),
+        archivers=await leases.workers(store, archiver.NAME),
+        games=sum(moved.streams for moved in progress[: store.partitions]),
+        log_entries=sum(moved.log for moved in progress),
+    )
+
+
 async def _overdue(store: Store) -> float:
     firsts = await asyncio.gather(
         *(schedule.earliest(store, one, 1) for one in all_partitions(store))
@@ -159,6 +200,8 @@ def _warnings(status: Status) -> list[str]:
     for one in status.subscriptions:
         if one.stopped:
             warnings.append(f"{one.name} has stopped: {one.stopped.removesuffix('.')}")
+    if trouble := status.archive.trouble or status.archive.stopped:
+        warnings.append(f"nothing is being archived: {trouble.removesuffix('.')}")
     if status.overdue_seconds > _OVERDUE_SECONDS:
         late = f"{status.overdue_seconds:,.0f} seconds"
         warnings.append(f"an offer should have expired {late} ago, which a game worker sees to")

@@ -129,8 +129,8 @@ class Dealer:
     async def _decide(self, aggregate, name, script):
         cache = Cache(self.store, aggregate, 1)
         await cache.load([name])
-        if name in cache.damage:
-            raise Refusal("internal", cache.damage[name])
+        if name in cache.failures:
+            raise Refusal("internal", str(cache.failures[name]))
         now = times.from_text(self.now) if self.now else self.store.clock.now()
         batch, state = Batch(aggregate, cache, now), cache.states[name]
         for number, (player, command, key) in enumerate(script(state)):

@@ -17,7 +17,7 @@ from fivefold.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecy
 from fivefold.games.history import LogEntry
 from fivefold.games.publish import view
 from fivefold.games.state import Game, evolve
-from fivefold.store.errors import Damaged
+from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
 
 _WITHIN_A_TURN = (DiceRolled, DiceHeld)
@@ -61,7 +61,7 @@ class Games:
                 loaded[game] = state = _fold(game, history.decode_events(game, entries[game]), seed)
                 if state.history and not state.ended and not seed:
                     raise Damaged(f"Game {game} has lost its seed.")
-            except (Damaged, LookupError, TypeError, ValueError) as error:
+            except (StoreError, LookupError, TypeError, ValueError) as error:
                 loaded[game] = error
         return loaded
 

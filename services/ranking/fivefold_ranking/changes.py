@@ -32,9 +32,6 @@ class Changes:
             *(generation.checkpoints, generation.inherited, self.key("hidden"), self.key("boards")),
         ]
 
-    def __bool__(self) -> bool:
-        return bool(self._changes or self.games)
-
     def add(self, key: str, member: str) -> None:
         self._changes.append(("add", self._number(key), member))
 
@@ -46,6 +43,12 @@ class Changes:
 
     def raise_to(self, key: str, field: str, value: int) -> None:
         self._changes.append(("raise", self._number(key), field, value))
+
+    def evict(self, player: str, row: str) -> None:
+        """Takes a row that the archive has out of a player's list."""
+        family = self.generation.projection.evicts
+        self.remove(self.key(family, player), row)
+        self.count(self.key(f"{family}_evicted"), player)
 
     def offer(self, board: str, row: BoardRow) -> None:
         """Makes this the player's row on the board, unless they have a better one."""

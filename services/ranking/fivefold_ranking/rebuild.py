@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from msgspec import Struct
 
@@ -14,6 +15,7 @@ from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Log, decode_batc
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_ranking import generations
+from fivefold_ranking.eviction import evict_up_to
 from fivefold_ranking.projections import decoder_for
 from fivefold_ranking.projector import apply
 
@@ -43,14 +45,16 @@ async def rebuild(
     reached = {log: 0 for one in wanted for log in catalogue.logs_of(store, one)}
     try:
         await generations.sweep(store)
+        archived = {log: await streams.archived_end(store, log.stream) for log in reached}
+        catch_up = partial(_catch_up, store, building, reached, archived, progress)
         while True:
-            if await _catch_up(store, building, reached, progress) > ENTRIES_PER_BATCH * 5:
+            if await catch_up() > ENTRIES_PER_BATCH * 5:
                 continue
             # With the live generation paused, the new one ends up no older than it,
             # so no reader sees a board go back.
             if not await generations.pause_live(store, building):
                 raise StoreError(_REPLACED)
-            await _catch_up(store, building, reached, progress)
+            await catch_up()
             if await generations.switch_to(store, building):
                 rebuilt = catalogue.PROJECTIONS if JOINT in wanted else [one.name for one in wanted]
                 return Rebuilt(building[0].name, sum(reached.values()), list(rebuilt))
@@ -64,7 +68,11 @@ async def rebuild(
 
 
 async def _catch_up(
-    store: Store, building: list[Generation], reached: dict[Log, int], progress: Progress
+    store: Store,
+    building: list[Generation],
+    reached: dict[Log, int],
+    archived: dict[Log, int],
+    progress: Progress,
 ) -> int:
     """Takes in all that the logs hold now, and says how many entries that was."""
     ends = await asyncio.gather(*(streams.end(store, log.stream) for log in reached))
@@ -80,6 +88,14 @@ async def _catch_up(
                 raise batch.unknown
             await asyncio.gather(*(apply(store, one, log, after, batch) for one in takers))
             reached[log] = batch.checkpoint
+            if after < (last := min(archived[log], batch.checkpoint)):
+                # At once, so that a rebuild needs no room for rows that the archive has.
+                await asyncio.gather(*(_evict(store, one, log, after, last) for one in takers))
             done = sum(reached.values())
             progress(done, max(done, sum(ends)))
     return sum(reached.values()) - before
+
+
+async def _evict(store: Store, generation: Generation, log: Log, after: int, end: int) -> None:
+    if eviction := catalogue.evictions_of(store, generation.projection).get(log):
+        await evict_up_to(store, generation, eviction, after, end)

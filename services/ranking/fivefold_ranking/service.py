@@ -4,16 +4,19 @@ import asyncio
 from functools import partial
 
 from fivefold import catalogue
+from fivefold.archiving import partitions_of
+from fivefold.eventstore import archiver
 from fivefold.eventstore.projections import JOINT
 from fivefold.eventstore.subscription import Log, follow
 from fivefold.runtime.process import stop
 from fivefold.store import leases
 from fivefold.store.opening import Store
+from fivefold_ranking.archiving import Archiving
 from fivefold_ranking.feeds import Feeds
 from fivefold_ranking.projector import Projector
 
 
-async def serve(store: Store) -> None:
+async def serve(store: Store, archive_after: int) -> None:
     feeds = Feeds(store)
 
     async def work_on(log: Log) -> None:
@@ -31,4 +34,15 @@ async def serve(store: Store) -> None:
     jobs = [partial(work_on, log) for log in catalogue.logs_of(store, JOINT)]
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(feeds.run())
+        if store.archive.is_on:
+            tasks.create_task(_archive(store, archive_after))
         await leases.work(store, "ranking", leases.new_name(), jobs, len(jobs))
+
+
+async def _archive(store: Store, after_seconds: int) -> None:
+    """Under leases of its own, since some ranking workers may have been given no archive yet."""
+    archiving = Archiving(store, after_seconds)
+    jobs = [partial(archiving.run, *partition) for partition in partitions_of(store).items()]
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(archiving.watch_memory())
+        await leases.work(store, archiver.NAME, leases.new_name(), jobs, 0)

@@ -13,6 +13,7 @@ from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.idempotency import KEY_HASH_BYTES, command_id
 from fivefold.eventstore.queue import Answer, CommandBatch, QueuedCommand
 from fivefold.store import keys
+from fivefold.store.errors import StoreDown, public_reason
 
 MAX_NO_OP_KEYS = 1000
 COMMIT_MARGIN_MS = 1000
@@ -64,7 +65,9 @@ class Batch(Generic[S, C]):
     def _answer(self, queued: QueuedCommand[C]) -> Answer:
         state = self._cache.states.get(queued.id)
         if state is None:
-            reason = self._cache.damage.get(queued.id, "Its id belongs to no such partition.")
+            if isinstance(failure := self._cache.failures.get(queued.id), StoreDown):
+                return Answer(queued.ticket, "unavailable", public_reason(failure).encode())
+            reason = str(failure or "Its id belongs to no such partition.")
         else:
             version = len(state.history)
             try:

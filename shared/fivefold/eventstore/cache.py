@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
+from fivefold.eventstore import archived
 from fivefold.eventstore.aggregate import Aggregate, S
 from fivefold.eventstore.idempotency import KEY_HASH_BYTES
 from fivefold.store.opening import Store
@@ -25,7 +26,7 @@ class Cache(Generic[S]):
     def __init__(self, store: Store, aggregate: Aggregate[S, Any], capacity: int) -> None:
         self.states: OrderedDict[str, S] = OrderedDict()
         self.handled: dict[str, Handled] = {}
-        self.damage: dict[str, str] = {}
+        self.failures: dict[str, Exception] = {}
         self._store = store
         self._aggregate = aggregate
         self._capacity = capacity
@@ -33,7 +34,7 @@ class Cache(Generic[S]):
     def clear(self) -> None:
         self.states.clear()
         self.handled.clear()
-        self.damage.clear()
+        self.failures.clear()
 
     async def load(self, wanted: Collection[str]) -> None:
         partition = self._aggregate.partition
@@ -42,19 +43,27 @@ class Cache(Generic[S]):
             self._aggregate.load(wanted),
             self._store.link.read(partition.log, requests, keep_errors=True),
         )
+        # No-op keys leave Redis with their stream, which may have happened even since it was read.
+        ended = [one for one, state in states.items() if getattr(state, "ended", False)]
+        moved = await archived.find(self._store, partition, ended) if ended else {}
         for one, pairs in zip(wanted, no_ops, strict=True):
-            if isinstance(state := states[one], Exception):
-                self.damage[one] = str(state)
-                continue
+            state, stream = states[one], moved.get(one)
             try:
-                self.handled[one] = _handled(state, pairs)
+                if isinstance(state, Exception):
+                    raise state
+                if isinstance(stream, Exception):
+                    raise stream
+                keys = (
+                    stream.no_op_keys if stream else dict(zip(pairs[::2], pairs[1::2], strict=True))
+                )
+                self.handled[one] = _handled(state, keys)
                 self.states[one] = state
-            except (TypeError, ValueError) as error:
-                self.damage[one] = f"Its keys of commands with no event are damaged: {error}"
+            except Exception as error:
+                self.failures[one] = error
 
     def tidy(self, touched: Collection[str]) -> None:
         """Keeps those that have not ended and were touched most recently."""
-        self.damage.clear()
+        self.failures.clear()
         for one in touched:
             if (state := self.states.get(one)) is None:
                 continue
@@ -66,11 +75,11 @@ class Cache(Generic[S]):
             del self.handled[self.states.popitem(last=False)[0]]
 
 
-def _handled(state: S, no_ops: list[bytes]) -> Handled:
-    handled, hashed = Handled(no_ops=len(no_ops) // 2), b""
+def _handled(state: S, no_ops: dict[bytes, bytes]) -> Handled:
+    handled, hashed = Handled(no_ops=len(no_ops)), b""
     for version, event in enumerate(state.history, 1):
         hashed = event.idempotency_hash or hashed
         handled.by_key[hashed[:KEY_HASH_BYTES]] = (hashed, version)
-    for hashed, reached in zip(no_ops[::2], no_ops[1::2], strict=True):
+    for hashed, reached in no_ops.items():
         handled.by_key[hashed[:KEY_HASH_BYTES]] = (hashed, int(reached))
     return handled

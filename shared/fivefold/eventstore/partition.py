@@ -4,6 +4,7 @@
 class Partition:
     def __init__(self, name: str, tag: str, aggregate: str) -> None:
         self.name = name
+        self.tag = tag
         self.prefix = f"fivefold:{{{tag}}}:"
         self.commands = self.key("commands")
         self.cursor = self.key("cursor")
@@ -11,6 +12,8 @@ class Partition:
         self.schedule = self.key("schedule")
         self.checkpoints = self.key("checkpoints")
         self.dead_letters = self.key("dead")
+        self.archived = self.key("archived")
+        self.archived_ids = self.key("archived-ids")
         self._stream_prefix = self.key(f"{aggregate}:")
 
     def key(self, name: str) -> str:

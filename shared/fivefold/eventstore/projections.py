@@ -26,6 +26,11 @@ class Projection(NamedTuple):
     """The first words of its keys, and their types."""
     in_format_1: bool = False
     """It began in `JOINT`, and goes on from there until it has a checkpoint of its own."""
+    evicts: str = ""
+    """A family of players' lists whose rows leave Redis once their log entries are archived.
+
+    The hash `FAMILY_evicted` counts them for each player.
+    """
 
     def own(self, name: str) -> str:
         return f"{name}:{self.name}" if self.name else name
@@ -98,6 +103,38 @@ async def locate(
     """The live generation, and how many entries of each log it has taken in."""
     replies = await read(store, projection, lambda live: live.checkpoint_reads(logs))
     return last_live(store, projection), dict(zip(logs, checkpoints_in(*replies), strict=True))
+
+
+class Evicted(NamedTuple):
+    """What has left a player's list, as of the read that this came with."""
+
+    rows: int
+    condition: str
+    values: list[int]
+    """With `condition`, it picks the archive's rows that are not in Redis too."""
+
+
+def eviction_checkpoint(log: str) -> str:
+    return f"evicted:{log}"
+
+
+async def read_with_evicted(
+    store: Store,
+    projection: Projection,
+    player: str,
+    requests: Callable[[Generation], Sequence[Request]],
+) -> tuple[list[Any], Evicted]:
+    logs = range(store.partitions)
+    names = [eviction_checkpoint(str(log)) for log in logs]
+
+    def with_evicted(live: Generation) -> list[Request]:
+        count = ("HGET", live.key(f"{projection.evicts}_evicted"), player)
+        return [*requests(live), count, ("HMGET", live.checkpoints, *names)]
+
+    *replies, rows, places = await read(store, projection, with_evicted)
+    cases = " ".join(f"WHEN 'p{log}' THEN CAST(? AS BIGINT)" for log in logs)
+    values = [int(place or 0) for place in places]
+    return replies, Evicted(int(rows or 0), f"number <= CASE log {cases} END", values)
 
 
 def newest(key: str, before: str, limit: int) -> Request:

@@ -76,6 +76,7 @@ class Decoded(NamedTuple, Generic[E]):
     """A batch up to its first unknown entry."""
 
     entries: list[E]
+    numbers: list[int]
     checkpoint: int
     unknown: UnknownEntry | None
 
@@ -85,16 +86,19 @@ def decode_batch(
 ) -> Decoded[E]:
     """Mere rubbish is skipped, since no version could read it. `fivefold audit` reports it."""
     decoded: list[E] = []
+    numbers: list[int] = []
     for entry_id, fields in entries:
         try:
             decoded.append(decode(fields[1]))
+            numbers.append(number_of(entry_id))
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             if _is_a_record(fields[1]):
-                return Decoded(decoded, checkpoint, UnknownEntry(log, number_of(entry_id), error))
+                unknown = UnknownEntry(log, number_of(entry_id), error)
+                return Decoded(decoded, numbers, checkpoint, unknown)
             entry = entry_id.decode()
             logger.error("skipped a log entry", log=log.name, entry=entry, reason=str(error))
         checkpoint = number_of(entry_id)
-    return Decoded(decoded, checkpoint, None)
+    return Decoded(decoded, numbers, checkpoint, None)
 
 
 def _is_a_record(content: bytes) -> bool:
@@ -132,6 +136,12 @@ async def blocking_feed(store: Store, stream: str, push: Push) -> None:
         except StoreError:
             last = None
             await asyncio.sleep(_IDLE_SECONDS)
+
+
+async def note_stop(store: Store, name: str, log: Log, checkpoint: int, reason: object) -> None:
+    """For `fivefold status`, which shows it until the checkpoint moves."""
+    note = (f"{name} {log.name}", f"{checkpoint} {reason}")
+    await store.link.one(keys.STOPPED, "HSET", keys.STOPPED, *note)
 
 
 async def stop_reasons(store: Store) -> dict[tuple[str, str, int], str]:
@@ -223,5 +233,4 @@ class _Follower:
             logger.error("subscription stopped", subscription=name, reason=str(error))
         self._stopped_at = error.number
         with suppress(StoreError):
-            note = (f"{name} {self._log.name}", f"{await self._subscription.locate()} {error}")
-            await self._store.link.one(keys.STOPPED, "HSET", keys.STOPPED, *note)
+            await note_stop(self._store, name, self._log, await self._subscription.locate(), error)

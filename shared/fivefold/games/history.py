@@ -12,7 +12,7 @@ from fivefold.eventstore import streams
 from fivefold.eventstore.streams import Entries
 from fivefold.games import keys
 from fivefold.games.events import ChallengeSent, Event, Lifecycle
-from fivefold.store.errors import Damaged
+from fivefold.store.errors import Damaged, StoreDown
 from fivefold.store.opening import Store
 
 
@@ -58,14 +58,13 @@ async def read_entries(
     for game in games:
         by_home[keys.home_of(game)].append(game)
 
-    async def read(group: list[str]) -> dict[str, Entries]:
-        names = list(map(keys.stream, group))
-        found = await streams.read_many(store, names, after, count=count, confirmed=confirmed)
-        return dict(zip(group, found, strict=True))
-
-    if len(by_home) == 1:
-        return await read(*by_home.values())
-    groups = await asyncio.gather(*map(read, by_home.values()))
+    reads = [
+        streams.read_aggregates(store, home, group, after, count=count, confirmed=confirmed)
+        for home, group in by_home.items()
+    ]
+    if len(reads) == 1:
+        return await reads[0]
+    groups = await asyncio.gather(*reads)
     return {game: entries for group in groups for game, entries in group.items()}
 
 
@@ -81,7 +80,10 @@ async def read_events(store: Store, game: str, after: int = 0) -> list[Event]:
 
 
 async def game_exists(store: Store, game: str) -> bool:
-    return bool((await read_entries(store, [game], count=1, confirmed=False))[game])
+    entries = (await read_entries(store, [game], count=1, confirmed=False))[game]
+    if isinstance(entries, StoreDown):
+        raise entries
+    return bool(entries)
 
 
 async def read_log(

@@ -8,7 +8,12 @@ from fivefold.store.opening import Store
 
 GameFilter = Literal["active", "ended", "all"]
 
-LISTS = Projection("lists", {"active": "zset", "ended": "zset"}, in_format_1=True)
+LISTS = Projection(
+    "lists",
+    {"active": "zset", "ended": "zset", "ended_evicted": "hash"},
+    in_format_1=True,
+    evicts="ended",
+)
 LISTS_CHANNEL = "fivefold:lists"
 """A signal on it is `signals.Seated`: games whose places in lists or inboxes have changed."""
 
@@ -25,10 +30,20 @@ async def read_rows(
     store: Store, player: str, which: GameFilter, before: str, limit: int
 ) -> list[str]:
     """Rows for `game_of`, newest first."""
-    wanted = [family for family in LISTS.families if which in (family, "all")]
-    pages = await projections.read(
+    wanted = [family for family in ("active", "ended") if which in (family, "all")]
+    pages, evicted = await projections.read_with_evicted(
         store,
         LISTS,
+        player,
         lambda live: [projections.newest(live.key(one, player), before, limit) for one in wanted],
     )
-    return sorted({row.decode() for page in pages for row in page}, reverse=True)[:limit]
+    rows = {row.decode() for page in pages for row in page}
+    if evicted.rows and "ended" in wanted:
+        opened_at, _, game = (before or f"{10**13}:").partition(":")
+        older = await store.archive.fetch(
+            "SELECT opened_at, game FROM seats WHERE player = ? AND (opened_at, game) < (?, ?)"
+            f" AND {evicted.condition} ORDER BY opened_at DESC, game DESC LIMIT ?",
+            *(player, int(opened_at), game, *evicted.values, limit),
+        )
+        rows.update(game_row(*row) for row in older)
+    return sorted(rows, reverse=True)[:limit]

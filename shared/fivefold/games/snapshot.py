@@ -17,7 +17,7 @@ from fivefold.games import history
 from fivefold.games import keys as game_keys
 from fivefold.games.events import Ending
 from fivefold.games.history import LogEntry
-from fivefold.store.errors import Damaged
+from fivefold.store.errors import Damaged, StoreDown
 from fivefold.store.link import Request
 from fivefold.store.opening import Store
 from fivefold.store.reads import LAST_ID, read_atomically, text
@@ -133,4 +133,7 @@ async def read_games(store: Store, listings: Sequence[Listing]) -> dict[str, Sto
                 appended = streams.number_of(end) if isinstance(end, bytes) else 0
                 found[game] = StoredGame(entries[game], seed or b"", appended)
         playing = [game for game in playing if game not in found]
+    for stored in found.values():
+        if isinstance(stored.entries, StoreDown):
+            raise stored.entries
     return found

@@ -18,7 +18,7 @@ from fivefold.invitations import history
 from fivefold.invitations.commands import Adopt
 from fivefold.invitations.events import Event, InvitationMade, InvitationTaken, Terms
 from fivefold.invitations.state import Invitation, fold
-from fivefold.store import reads
+from fivefold.store import keys, reads
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
@@ -83,7 +83,7 @@ async def start_duel(sender: Sender, link: Link) -> bytes:
 
 async def ids_left(store: Store) -> set[str]:
     pages = [page async for page in reads.walk_keys(store, _key("*"))]
-    names = (name.partition("{")[2].partition("}")[0] for page in pages for name in page)
+    names = (keys.tag_of(name) for page in pages for name in page)
     return set(filter(history.is_id, names))
 
 

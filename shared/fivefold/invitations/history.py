@@ -13,7 +13,7 @@ from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.partition import Partition
 from fivefold.invitations.events import Event, InvitationMade
 from fivefold.invitations.state import Invitation, fold
-from fivefold.store.errors import Damaged
+from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
 
 HOME = Partition("invitations", "i", "invitation")
@@ -72,23 +72,22 @@ def record(invitation: Invitation, writes: Writes) -> None:
 
 async def read_many(
     store: Store, wanted: Collection[str], *, confirmed: bool = True
-) -> dict[str, Invitation | Damaged]:
-    names = list(map(HOME.stream, wanted))
-    found = await streams.read_many(store, names, confirmed=confirmed) if names else []
-    states: dict[str, Invitation | Damaged] = {}
-    for one, entries in zip(wanted, found, strict=True):
+) -> dict[str, Invitation | StoreError]:
+    states: dict[str, Invitation | StoreError] = {}
+    found = await streams.read_aggregates(store, HOME, list(wanted), confirmed=confirmed)
+    for one, entries in found.items():
         try:
             events = streams.decoded(f"Invitation {one[:8]}", entries, decode_event)
             if events and not isinstance(events[0], InvitationMade):
                 raise Damaged(f"Invitation {one[:8]} has lost its first event.")
             states[one] = fold(one, events)
-        except Damaged as damage:
-            states[one] = damage
+        except StoreError as error:
+            states[one] = error
     return states
 
 
 async def read(store: Store, invitation_id: str) -> Invitation:
-    if isinstance(found := (await read_many(store, [invitation_id]))[invitation_id], Damaged):
+    if isinstance(found := (await read_many(store, [invitation_id]))[invitation_id], StoreError):
         raise found
     return found
 

@@ -5,9 +5,14 @@ from typing import NamedTuple, Self, cast
 from fivefold.api.views import InboxKind
 from fivefold.eventstore import projections
 from fivefold.eventstore.projections import Projection
+from fivefold.games.events import ChallengeAccepted, ChallengeDeclined, ChallengeSent, GameFinished
+from fivefold.games.history import LogEntry
+from fivefold.store.archive import ArchiveDown
 from fivefold.store.opening import Store
 
-INBOX = Projection("inbox", {"inbox": "zset"}, in_format_1=True)
+INBOX = Projection(
+    "inbox", {"inbox": "zset", "inbox_evicted": "hash"}, in_format_1=True, evicts="inbox"
+)
 
 
 class InboxRow(NamedTuple):
@@ -27,16 +32,53 @@ class InboxRow(NamedTuple):
         return cls(int(at), game, int(version), cast(InboxKind, kind), rules, player)
 
 
+def rows_of(entry: LogEntry) -> list[tuple[str, str]]:
+    """Who is told of a log entry, each with the row."""
+    event, told = entry.event, None
+    if isinstance(event, ChallengeSent):
+        told = "challenged", entry.players[0]
+    elif isinstance(event, ChallengeAccepted):
+        told = "accepted", entry.players[event.seat]
+    elif isinstance(event, ChallengeDeclined):
+        told = "declined", entry.players[event.seat]
+    elif isinstance(event, GameFinished) and len(entry.players) > 1:
+        told = "finished", ""
+    if not told:
+        return []
+    kind, actor = cast(InboxKind, told[0]), told[1]
+    row = str(InboxRow(event.at, entry.game, entry.version, kind, entry.rules, actor))
+    return [(player, row) for player in entry.players if player != actor]
+
+
 async def read_rows(
-    store: Store, player: str, before: str, limit: int, read_up_to: str
+    store: Store, player: str, before: str, limit: int, read_up_to: str, *, or_recent: bool = False
 ) -> tuple[list[InboxRow], int]:
-    """Rows, newest first, and how many in the whole inbox are unread."""
-    rows, unread = await projections.read(
+    """Rows, newest first, and how many in the whole inbox are unread.
+
+    With `or_recent`, an archive that cannot be reached is left out. That is for what play needs.
+    """
+    (rows, unread), evicted = await projections.read_with_evicted(
         store,
         INBOX,
+        player,
         lambda live: [
             projections.newest(live.key("inbox", player), before, limit),
             ("ZLEXCOUNT", live.key("inbox", player), f"({read_up_to}", "+"),
         ],
     )
+    unread += 0 if read_up_to else evicted.rows
+    try:
+        mine = f"FROM inbox WHERE player = ? AND {evicted.condition}"
+        if evicted.rows and read_up_to:
+            counted = f"SELECT count(*) {mine} AND item > ?"
+            unread += (await store.archive.fetch(counted, player, *evicted.values, read_up_to))[0][
+                0
+            ]
+        if evicted.rows and limit:
+            page = f"SELECT item {mine} AND item < ? ORDER BY item DESC LIMIT ?"
+            older = await store.archive.fetch(page, player, *evicted.values, before or "~", limit)
+            rows = sorted({*rows, *(item.encode() for (item,) in older)}, reverse=True)[:limit]
+    except ArchiveDown:
+        if not or_recent:
+            raise
     return [InboxRow.read(row) for row in rows], unread

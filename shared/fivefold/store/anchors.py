@@ -14,8 +14,7 @@ MISSING = (
 
 
 def names(partitions: int) -> list[str]:
-    tags = ["a", "i", *(f"p{number}" for number in range(partitions))]
-    return [f"fivefold:{{{tag}}}:anchor" for tag in tags]
+    return [keys.tagged(tag, "anchor") for tag in ("a", *keys.partition_tags(partitions))]
 
 
 async def drop(link: Link, partitions: int) -> None:

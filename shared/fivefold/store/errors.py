@@ -8,6 +8,9 @@ class StoreError(Exception):
 class StoreDown(StoreError):
     """The store cannot be reached or takes no writes just now."""
 
+    public = "The store cannot be reached."
+    """What a client is told, unless the reason is `explained`."""
+
     def __init__(
         self, reason: str, *, maybe_applied: bool = False, explained: bool = False
     ) -> None:
@@ -27,5 +30,5 @@ class Damaged(StoreError):
 
 def public_reason(error: StoreError) -> str:
     """What a client may know of a store's trouble: never its address."""
-    known = isinstance(error, StoreDown) and error.explained
-    return f"{error if known else 'The store cannot be reached.'} Send it again in a moment."
+    down = error if isinstance(error, StoreDown) else StoreDown("")
+    return f"{down if down.explained else down.public} Send it again in a moment."

@@ -13,6 +13,24 @@ def leases(service: str) -> str:
     return f"fivefold:{{meta}}:crew:{service}"
 
 
+def partition_tags(partitions: int) -> list[str]:
+    """The hash tags of every partition: that of invitations, and those of games."""
+    return ["i", *(f"p{number}" for number in range(partitions))]
+
+
+def tagged(tag: str, name: str) -> str:
+    return f"fivefold:{{{tag}}}:{name}"
+
+
+def tag_of(key: str) -> str:
+    return key.partition("{")[2].partition("}")[0]
+
+
+def archived(key: str) -> str:
+    """For the key's partition: how much of its `log`, and how many `streams`, have left Redis."""
+    return beside(key, "archived")
+
+
 def beside(key: str, name: str) -> str:
     """Another key in the same slot."""
     return f"{key.partition('}')[0]}}}:{name}"

@@ -67,7 +67,8 @@ async def work(store: Store, service: str, worker: str, jobs: Sequence[Job], old
                 else:
                     owners = [owner(store, n, live, new=n >= old_jobs) for n in range(len(jobs))]
                     if share != (share := [n for n, one in enumerate(owners) if one == worker]):
-                        log.info("took its share", worker=worker, streams=share, workers=len(live))
+                        taken = {"worker": worker, "streams": share, "workers": len(live)}
+                        log.info("took its share", of=service, **taken)
                         if lost := [running.pop(n) for n in running.keys() - share]:
                             await stop(*lost)
                         running |= {n: tasks.create_task(jobs[n]()) for n in share - running.keys()}

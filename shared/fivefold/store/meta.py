@@ -15,6 +15,10 @@ RESTORING = "restoring"
 UPGRADING = "upgrading"
 EPOCHS = "epochs"
 ANCHORED = "anchored"
+ARCHIVE = "archive"
+"""The id of its archive, from just before anything first leaves Redis."""
+EMBEDDED_ARCHIVE = "embedded_archive"
+"""The URL of an embedded store's own archive, for processes that name only its socket."""
 
 
 class Epoch(Struct, array_like=True, frozen=True):
@@ -36,10 +40,15 @@ class Meta(NamedTuple):
     epochs: tuple[Epoch, ...]
     flags: frozenset[str]
     """Which of `RESTORING`, `UPGRADING` and `ANCHORED` are set."""
+    embedded_archive: str | None = None
 
 
 def epoch_of(epochs: tuple[Epoch, ...]) -> int:
     return epochs[-1].began if epochs else 0
+
+
+def last_restore(epochs: tuple[Epoch, ...]) -> int:
+    return epoch_of(tuple(epoch for epoch in epochs if epoch.source != epoch.began))
 
 
 async def read(link: Link) -> Meta | None:
@@ -58,6 +67,6 @@ def parse(pairs: list[bytes]) -> Meta | None:
             return Meta(FORMAT, "", 0, "", (), flags)
         shape = (int(fields["format"]), fields["id"], int(fields["partitions"]))
         epochs = msgspec.json.decode(fields.get(EPOCHS, "[]"), type=tuple[Epoch, ...])
-        return Meta(*shape, fields["time_zone"], epochs, flags)
+        return Meta(*shape, fields["time_zone"], epochs, flags, fields.get(EMBEDDED_ARCHIVE))
     except (KeyError, ValueError) as error:
         raise Damaged(f"The store's settings in {keys.META} are damaged: {error}") from None

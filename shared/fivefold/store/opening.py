@@ -4,13 +4,14 @@ import asyncio
 import secrets
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 from msgspec import Struct
 
 from fivefold import ids
 from fivefold.store import anchors, keys, meta
+from fivefold.store.archive import OFF, Archive, Owner, WrongArchive
 from fivefold.store.clock import Clock
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link import Link, Script, shown_url
@@ -30,6 +31,14 @@ class StoreSettings(Struct, frozen=True):
     partitions: int | None = None
     time_zone: str | None = None
     wait_replicas: int = 0
+    archive_url: str | None = None
+    """With None, an embedded store has its own archive, and any other none."""
+    embedded_archive: str | None = None
+    """Where that is, if this process knows the store's folder."""
+
+    def archive_of(self, found: Meta | None) -> str:
+        noted = found.embedded_archive if found else None
+        return self.archive_url or self.embedded_archive or noted or OFF
 
     def disagreement(self, partitions: int, time_zone: str) -> tuple[str, object, object] | None:
         """The flag that asks for another shape, the fixed value, and the one asked for."""
@@ -46,6 +55,7 @@ class StoreSettings(Struct, frozen=True):
 class Store:
     link: Link
     clock: Clock
+    archive: Archive
     id: str
     partitions: int
     time_zone: str
@@ -66,7 +76,12 @@ class Store:
 
 @asynccontextmanager
 async def open_store(
-    settings: StoreSettings, *, create: bool = True, wait: float = 0, patience: float = 3.0
+    settings: StoreSettings,
+    *,
+    create: bool = True,
+    wait: float = 0,
+    patience: float = 3.0,
+    check_archive: bool = True,
 ) -> AsyncIterator[Store]:
     """Waits up to `wait` seconds for the server to come up, and `patience` for any one reply."""
     link = Link(settings.url, settings.wait_replicas, patience)
@@ -74,14 +89,22 @@ async def open_store(
     try:
         while True:
             try:
-                store = await _open(link, settings, create)
+                store = await _open(link, settings, create, patience)
                 break
             except StoreDown as error:
                 if time.monotonic() >= give_up:
                     where = shown_url(settings.url)
                     raise StoreDown(f"{error} Check that it runs at {where}") from None
                 await asyncio.sleep(0.2)
-        yield store
+        async with aclosing(store.archive):
+            try:
+                if check_archive:
+                    await store.archive.check()
+            except WrongArchive as wrong:
+                raise StoreError(str(wrong)) from None
+            except StoreDown:
+                pass  # Play goes on without it, and whatever needs it says so.
+            yield store
     finally:
         await link.close()
 
@@ -105,7 +128,7 @@ def newer_format(found: Meta) -> str:
     )
 
 
-async def _open(link: Link, settings: StoreSettings, create: bool) -> Store:
+async def _open(link: Link, settings: StoreSettings, create: bool, patience: float) -> Store:
     primaries = await usable_servers(link)
     clock = Clock(link)
     await clock.set()
@@ -127,7 +150,19 @@ async def _open(link: Link, settings: StoreSettings, create: bool) -> Store:
             f" Leave {flag} out, or start a new store."
         )
     shape = (found.id, found.partitions, found.time_zone)
-    return Store(link, clock, *shape, primaries, found.epochs, finished_format(found))
+    if settings.embedded_archive not in (None, found.embedded_archive):
+        # A store that takes no writes must still open.
+        with suppress(StoreDown):
+            await note_embedded_archive(link, settings)
+    owner = Owner(found.id, meta.last_restore(found.epochs), found.partitions)
+    archive = Archive(settings.archive_of(found), link, owner, patience / 2)
+    return Store(link, clock, archive, *shape, primaries, found.epochs, finished_format(found))
+
+
+async def note_embedded_archive(link: Link, settings: StoreSettings) -> None:
+    if settings.embedded_archive:
+        note = (meta.EMBEDDED_ARCHIVE, settings.embedded_archive)
+        await link.one(keys.META, "HSET", keys.META, *note)
 
 
 async def _create(link: Link, settings: StoreSettings) -> Meta | None:

@@ -30,11 +30,14 @@ class Server(Struct):
 
     @property
     def nearly_full(self) -> bool:
-        return 0 < self.max_memory * NEARLY_FULL < self.used_memory
+        return self.uses_over(NEARLY_FULL)
 
     @property
     def full(self) -> bool:
-        return 0 < self.max_memory < self.used_memory
+        return self.uses_over(1)
+
+    def uses_over(self, share: float) -> bool:
+        return 0 < self.max_memory * share < self.used_memory
 
     def weaknesses(self) -> list[str]:
         """The ways in which this server could lose an acknowledged move."""

@@ -88,7 +88,7 @@ class MeTopic(Topic):
     async def _read_inbox(self) -> views.Inbox:
         account = await accounts.get(self._store, self._player)
         assert account, "accounts are never removed"
-        return await read_inbox(self._store, account, "", _INBOX_ITEMS)
+        return await read_inbox(self._store, account, "", _INBOX_ITEMS, or_recent=True)
 
 
 _OPEN = ("challenged", "playing")

@@ -18,8 +18,12 @@ async def profiles(store: Store, found: Sequence[Account]) -> list[views.Profile
     ]
 
 
-async def read_inbox(store: Store, account: Account, cursor: str, limit: int) -> views.Inbox:
-    rows, unread = await inbox.read_rows(store, account.id, cursor, limit + 1, account.inbox_read)
+async def read_inbox(
+    store: Store, account: Account, cursor: str, limit: int, *, or_recent: bool = False
+) -> views.Inbox:
+    rows, unread = await inbox.read_rows(
+        store, account.id, cursor, limit + 1, account.inbox_read, or_recent=or_recent
+    )
     players = await accounts.players(store, (row.player for row in rows if row.player))
     items = [
         views.InboxItem(

@@ -84,6 +84,7 @@ class _Gauges(Collector):
         workers = GaugeMetricFamily("fivefold_workers", "Live workers.", labels=["service"])
         workers.add_metric(["game"], len(status.game_workers))
         workers.add_metric(["ranking"], len(status.ranking_workers))
+        workers.add_metric(["archiver"], len(status.archive.archivers))
         yield workers
         for field, (name, text) in _PARTITION_GAUGES.items():
             family = GaugeMetricFamily(name, text, labels=["partition"])
@@ -97,12 +98,18 @@ class _Gauges(Collector):
         yield GaugeMetricFamily("fivefold_schedule_overdue_seconds", "Its oldest delay.", overdue)
         lag = GaugeMetricFamily("fivefold_subscription_lag", "Entries to take in.", labels=["name"])
         stopped = GaugeMetricFamily(
-            "fivefold_subscription_stopped", "1 if it met an unknown entry.", labels=["name"]
+            "fivefold_subscription_stopped", "1 if it cannot go on.", labels=["name"]
         )
         for subscription in status.subscriptions:
             lag.add_metric([subscription.name], subscription.lag)
             stopped.add_metric([subscription.name], subscription.stopped is not None)
+        archive = status.archive
+        stopped.add_metric(["archiver"], archive.stopped is not None)
         yield from (lag, stopped)
+        yield GaugeMetricFamily("fivefold_archived_games", "Games out of Redis.", archive.games)
+        yield GaugeMetricFamily(
+            "fivefold_archive_up", "0 if it is unreadable.", not archive.trouble
+        )
         for field, (name, text) in _SERVER_GAUGES.items():
             family = GaugeMetricFamily(name, text, labels=["server"])
             for server in status.servers:

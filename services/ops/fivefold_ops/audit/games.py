@@ -16,6 +16,7 @@ from fivefold.games.history import LogEntry
 from fivefold.games.publish import public_event
 from fivefold.games.snapshot import Listing, StoredGame
 from fivefold.rules import RULES
+from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_ops.audit.fingerprint import Extent, GameDigest
 
@@ -82,7 +83,8 @@ def _decode(game: str, stored: StoredGame) -> tuple[list[Event], list[Finding]]:
         return events, [Finding(game, len(events) + 1, "event", "a stored event", found)]
 
     if isinstance(stored.entries, Exception):
-        return stop("a key that is no stream")
+        damage = stored.entries
+        return stop(str(damage) if isinstance(damage, Damaged) else "a key that is no stream")
     for version, (entry_id, fields) in enumerate(stored.entries, 1):
         if entry_id != b"0-%d" % version:
             return stop(f"a gap up to the entry {entry_id.decode()}")

@@ -14,7 +14,7 @@ from fivefold.invitations.decide import decide
 from fivefold.invitations.history import HOME, LogEntry
 from fivefold.invitations.state import Invitation, fold
 from fivefold.store import reads
-from fivefold.store.errors import Damaged
+from fivefold.store.errors import Damaged, StoreDown, StoreError
 from fivefold.store.opening import Store
 from fivefold_ops.audit.findings import Faults
 
@@ -43,10 +43,12 @@ async def check_invitations(store: Store) -> tuple[Faults, int]:
 
 
 async def _check(
-    store: Store, entry: LogEntry, stored: Invitation | Damaged, reacted: bool
+    store: Store, entry: LogEntry, stored: Invitation | StoreError, reacted: bool
 ) -> AsyncIterator[tuple[str, str]]:
     logged = entry.state.history
-    if isinstance(stored, Damaged):
+    if isinstance(stored, StoreDown):
+        raise stored
+    if isinstance(stored, StoreError):
         yield "its events", str(stored)
     elif (stored.history if entry.ending else stored.history[:1]) != logged:
         yield f"{logged}, as in the log", str(stored.history)

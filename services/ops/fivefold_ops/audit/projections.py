@@ -25,7 +25,7 @@ from fivefold.store.reads import text
 from fivefold_ops.audit.expected import PRESENT, Expected
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.errors import CannotRun
-from fivefold_ranking.projections import decoder_for, project
+from fivefold_ranking.projections import decoder_for, evict, project
 
 _SCAN = {"zset": "ZSCAN", "hash": "HSCAN", "set": "SSCAN"}
 _LOOK_UP = {"zset": "ZMSCORE", "hash": "HMGET", "set": "SMISMEMBER"}
@@ -60,14 +60,16 @@ class _Comparison:
         self._expected = expected
         self._generation = expected.generation
         self._projection = expected.generation.projection
-        self._reached = dict.fromkeys(catalogue.logs_of(store, self._projection), 0)
+        self._evictions = list(catalogue.evictions_of(store, self._projection).values())
+        logs = [*catalogue.logs_of(store, self._projection), *self._evictions]
+        self._reached = dict.fromkeys(logs, 0)
 
     async def check_checkpoints(self) -> int:
         await self._read([])
         lag = 0
         for log, reached in self._reached.items():
             end = await streams.end(self._store, log.stream)
-            lag += max(0, end - reached)
+            lag += 0 if log in self._evictions else max(0, end - reached)
             if reached > end:
                 expected = f"at most the {end} entries of log {log.name} in {self._projection.name}"
                 self.faults.add([Finding(None, None, "checkpoint", expected, str(reached))])
@@ -138,12 +140,12 @@ class _Comparison:
         return replies
 
     async def _take_in(self, log: Log, place: int) -> None:
-        decode = decoder_for(log)
+        decode, take = decoder_for(log), evict if log in self._evictions else project
         async for page in streams.walk(self._store, log.stream, self._reached[log], place):
             for _, fields in page:
                 # The check of the log reports an entry that cannot be read.
                 with suppress(msgspec.DecodeError, UnicodeDecodeError):
-                    project(decode(fields[1]), self._expected)
+                    take(decode(fields[1]), self._expected)
             self._expected.games.clear()
         self._reached[log] = place
 

@@ -22,6 +22,7 @@ from fivefold.store import reads
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops.audit import fingerprint
+from fivefold_ops.audit.archive import check_archive
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.audit.fingerprint import Extent, Fingerprint
 from fivefold_ops.audit.games import Job, Outcome, check_games, log_finding
@@ -127,6 +128,7 @@ class Audit:
                 self._lag = max(self._lag or 0, lag)
             faults, self._invitations = await workers.do(check_invitations)
             self._faults.merge(faults)
+            self._faults.merge(await workers.do(check_archive))
 
         with closing(Workers(self._store, self._settings, count)) as workers:
             steps = [compare] * self._whole + [replay] * (count + 1)

@@ -69,7 +69,9 @@ def _end_with_parent() -> None:
 
 def _run(settings: StoreSettings, work: Callable[..., Awaitable[T]], args: tuple[Any, ...]) -> T:
     async def opened() -> T:
-        async with open_store(settings, create=False, patience=OPERATOR_PATIENCE) as store:
+        async with open_store(
+            settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False
+        ) as store:
             return await work(store, *args)
 
     try:

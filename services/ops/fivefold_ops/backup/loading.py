@@ -9,14 +9,18 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from fivefold import ids, times
+from fivefold import archiving, ids, times
+from fivefold.eventstore import archiver
+from fivefold.eventstore.archived import Stream
+from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.subscription import UnknownEntry
 from fivefold.games import history
 from fivefold.games import keys as game_keys
+from fivefold.games.events import Ending
 from fivefold.games.state import Game, fold
+from fivefold.invitations.history import HOME as INVITATIONS
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
-from fivefold.store.link import Link
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops.backup import file_format, invitations, target
@@ -24,7 +28,6 @@ from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.recovery.reseeding import reseed
 from fivefold_ops.settings.options import variable
-from fivefold_ops.settings.store_options import OPERATOR_PATIENCE
 from fivefold_ranking.rebuild import rebuild
 
 
@@ -80,60 +83,80 @@ def check_shape(settings: StoreSettings, backup: Backup) -> None:
 
 
 async def restore(settings: StoreSettings, backup: Backup) -> Restored:
-    header, restored = backup.header, Restored(backup.name, times.to_text(backup.header.at))
-    shape = (header.store, header.partitions, header.time_zone, header.epochs, header.at)
-    link = Link(settings.url, settings.wait_replicas, OPERATOR_PATIENCE)
-    try:
-        async with target.claim(link, *shape) as store:
-            playing = await _put_games(store, backup, restored)
-            # Before any token works, so that nobody throws with a seed from the file.
-            with output.bar("Reseeding") as progress:
-                reseeded = await reseed(store, progress)
-            restored.reseeded, restored.not_reseeded = reseeded.reseeded, reseeded.failed
-            await _put_accounts(store, backup, playing)
-            restored.accounts = await link.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS)
-            with output.bar("Rebuilding") as progress:
-                try:
-                    await rebuild(store, progress)
-                except UnknownEntry as unknown:
-                    output.warning(f"Boards and profiles were not rebuilt. {unknown}")
-    finally:
-        await link.close()
+    restored = Restored(backup.name, times.to_text(backup.header.at))
+    async with target.claim(settings, backup.header) as store:
+        playing = await _put_history(store, backup, restored)
+        # Before any token works, so that nobody throws with a seed from the file.
+        with output.bar("Reseeding") as progress:
+            reseeded = await reseed(store, progress)
+        restored.reseeded, restored.not_reseeded = reseeded.reseeded, reseeded.failed
+        await _put_accounts(store, backup, playing)
+        restored.accounts = await store.link.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS)
+        with output.bar("Rebuilding") as progress:
+            try:
+                await rebuild(store, progress)
+            except UnknownEntry as unknown:
+                output.warning(f"Boards and profiles were not rebuilt. {unknown}")
     return restored
 
 
-async def _put_games(store: Store, backup: Backup, restored: Restored) -> set[str]:
+async def _put_history(store: Store, backup: Backup, restored: Restored) -> set[str]:
     """Gives the players of open games."""
     playing: set[str] = set()
     with output.bar("Restoring") as progress:
         for number, record in enumerate(file_format.read(backup.file, backup.name)):
             progress(number, backup.records)
-            if isinstance(record, file_format.Header | file_format.Accounts):
-                continue
             if isinstance(record, file_format.InvitationLog | file_format.InvitationState):
                 restored.invitations += await invitations.restore(store, record)
-                continue
-            home = game_keys.PARTITIONS[record.partition]
-            if isinstance(record, file_format.LogPage):
+                await _archive_log(store, INVITATIONS)
+            elif isinstance(record, file_format.LogPage):
+                home = game_keys.PARTITIONS[record.partition]
                 await target.put_streams(store, {home.log: record.entries})
+                await _archive_log(store, home)
             elif isinstance(record, file_format.Challenges):
+                home = game_keys.PARTITIONS[record.partition]
                 await target.put_fields(store, {home.challenges: record.counts})
-            else:
-                streams = {game_keys.stream(game.game): game.entries for game in record.games}
-                # A log that has been tampered with may list a game twice.
-                await target.delete(store, streams)
-                await target.put_streams(store, streams)
-                idle = {game_keys.no_op_keys(game.game): game.no_op_keys for game in record.games}
-                await target.put_fields(store, idle)
-                seeds = {game.game: game.seed for game in record.games if game.seed}
-                await target.put_fields(store, {home.seeds: seeds})
-                restored.games += len(streams)
-                restored.events += sum(map(len, streams.values())) // 2
-                open_games = [_folded(game) for game in record.games if game.seed]
-                playing.update(*(game.players for game in open_games))
-                due = {(home.schedule, game.id): game.due_at for game in open_games if game.due_at}
-                await target.put_members(store, due)
+            elif isinstance(record, file_format.Games):
+                playing |= await _put_games(store, record)
+                restored.games += len({game.game for game in record.games})
+                restored.events += sum(len(game.entries) for game in record.games) // 2
     return playing
+
+
+async def _put_games(store: Store, record: file_format.Games) -> set[str]:
+    """Ended ones go straight to the archive if there is one, so Redis needs no room for them."""
+    home, ended = game_keys.PARTITIONS[record.partition], {}
+    if store.archive.is_on:
+        ended = {game.game: stream for game in record.games if (stream := _if_ended(game))}
+        await archiver.take_in(store, home, ended)
+    games = [game for game in record.games if game.game not in ended]
+    streams = {game_keys.stream(game.game): game.entries for game in games}
+    # A log that has been tampered with may list a game twice.
+    await target.delete(store, streams)
+    await target.put_streams(store, streams)
+    await target.put_fields(store, {home.no_op_keys(game.game): game.no_op_keys for game in games})
+    await target.put_fields(store, {home.seeds: {one.game: one.seed for one in games if one.seed}})
+    open_games = [_folded(game) for game in games if game.seed]
+    due = {(home.schedule, game.id): game.due_at for game in open_games if game.due_at}
+    await target.put_members(store, due)
+    return {player for game in open_games for player in game.players}
+
+
+def _if_ended(saved: file_format.SavedGame) -> Stream | None:
+    events = saved.entries[1::2]
+    with suppress(ValueError, LookupError):
+        is_whole = saved.entries[-2] == b"0-%d" % len(events)
+        if is_whole and not saved.seed and isinstance(history.decode_event(events[-1]), Ending):
+            return Stream(events, dict(sorted(saved.no_op_keys.items())))
+    return None
+
+
+async def _archive_log(store: Store, partition: Partition) -> None:
+    kind = archiving.partitions_of(store)[partition]
+    # What follows an unknown entry stays in Redis, and the rebuild warns of it.
+    with suppress(UnknownEntry):
+        while store.archive.is_on and await archiver.step(store, partition, kind, None, None):
+            pass
 
 
 def _folded(saved: file_format.SavedGame) -> Game:

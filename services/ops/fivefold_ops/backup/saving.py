@@ -88,17 +88,20 @@ def _flaw(saved: Saved, partition: int, first: int, _last: int, found: str) -> N
 
 
 async def _read(store: Store, listings: list[Listing], saved: Saved) -> list[SavedGame]:
-    stored = await snapshot.read_games(store, listings)
+    # Before the games, since they leave Redis together.
     names = [game_keys.no_op_keys(listing.game) for listing in listings]
     no_ops = await store.link.read(names[0], [("HGETALL", name) for name in names])
+    stored = await snapshot.read_games(store, listings)
     games = []
     for listing, pairs in zip(listings, no_ops, strict=True):
         entries, seed = _as_in_the_snapshot(listing, stored[listing.game])
         if not entries:
             saved.warnings.append(f"Game {listing.game} is in the log, but has no events.")
             continue
-        reached = zip(pairs[::2], pairs[1::2], strict=True)
-        kept = {key: version for key, version in reached if int(version) <= len(entries)}
+        reached = dict(zip(pairs[::2], pairs[1::2], strict=True))
+        if isinstance(whole := stored[listing.game].entries, streams.Archived):
+            reached = whole.no_op_keys
+        kept = {key: version for key, version in reached.items() if int(version) <= len(entries)}
         games.append(SavedGame(listing.game, flat(entries), seed, kept))
     return games
 

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
 
 from fivefold import ids
@@ -12,13 +12,16 @@ from fivefold.games import keys as game_keys
 from fivefold.invitations import history as invitations
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
-from fivefold.store import keys, leases, reads, upgrade
+from fivefold.store import keys, leases, meta, reads, upgrade
+from fivefold.store.archive import Archive, Owner
 from fivefold.store.clock import Clock
 from fivefold.store.errors import StoreError
 from fivefold.store.link import Link, Request, Script
-from fivefold.store.meta import ANCHORED, FORMAT, RESTORING, UPGRADING, Epoch
-from fivefold.store.opening import Store, usable_servers
+from fivefold.store.meta import ANCHORED, FORMAT, RESTORING, UPGRADING
+from fivefold.store.opening import Store, StoreSettings, note_embedded_archive, usable_servers
+from fivefold_ops.backup.file_format import Header
 from fivefold_ops.recovery.epochs import begin_epoch
+from fivefold_ops.settings.store_options import OPERATOR_PATIENCE
 
 _REFILL = Script(__file__, "refill")
 _RESTART_SECONDS = 10
@@ -26,17 +29,27 @@ _STOP_SERVICES = "Stop the services, and run the restore again."
 
 
 @asynccontextmanager
-async def claim(
-    link: Link, store_id: str, partitions: int, time_zone: str, epochs: tuple[Epoch, ...], at: int
-) -> AsyncIterator[Store]:
-    """Takes a store in which nobody has played, or what an unfinished restore has left.
+async def claim(settings: StoreSettings, header: Header) -> AsyncIterator[Store]:
+    """Takes a store in which nobody has played, or what an unfinished restore has left."""
+    link = Link(settings.url, settings.wait_replicas, OPERATOR_PATIENCE)
+    try:
+        primaries = await usable_servers(link)
+        owner = Owner(header.store, 0, header.partitions)
+        archive = Archive(
+            settings.archive_of(await meta.read(link)), link, owner, OPERATOR_PATIENCE
+        )
+        shape = (header.store, header.partitions, header.time_zone)
+        store = Store(link, Clock(link), archive, *shape, primaries, header.epochs, restoring=True)
+        async with aclosing(archive):
+            ticket = await _begin(store, settings)
+            yield store
+            await _finish(store, ticket, header.at)
+    finally:
+        await link.close()
 
-    `at` is when the backup was taken.
-    """
-    primaries = await usable_servers(link)
-    store = Store(
-        link, Clock(link), store_id, partitions, time_zone, primaries, epochs, restoring=True
-    )
+
+async def _begin(store: Store, settings: StoreSettings) -> str:
+    link, partitions, time_zone = store.link, store.partitions, store.time_zone
     await store.clock.set()
     unfinished, *shape = await link.one(
         keys.META, "HMGET", keys.META, RESTORING, "partitions", "time_zone"
@@ -56,16 +69,22 @@ async def claim(
         )
     if old := await upgrade.old_processes(store):
         raise StoreError(f"An older Fivefold runs here ({', '.join(old)}). {_STOP_SERVICES}")
+    if store.archive.is_on:
+        await store.archive.begin_restore(unfinished=bool(unfinished))
     ticket = secrets.token_hex(8)
     await link.one(keys.META, "HSET", keys.META, RESTORING, ticket)
-    await link.one(keys.META, "HDEL", keys.META, ANCHORED, UPGRADING)
+    await link.one(keys.META, "HDEL", keys.META, ANCHORED, UPGRADING, meta.ARCHIVE)
+    await note_embedded_archive(link, settings)
     if unfinished:
         await _wipe(store)
-    settings = ("format", FORMAT, "id", store_id, "partitions", partitions)
-    await link.one(keys.META, "HSET", keys.META, *settings, "time_zone", time_zone)
+    fields = ("format", FORMAT, "id", store.id, "partitions", partitions, "time_zone", time_zone)
+    await link.one(keys.META, "HSET", keys.META, *fields)
+    return ticket
 
-    yield store
 
+async def _finish(store: Store, ticket: str, at: int) -> None:
+    """`at` is when the backup was taken."""
+    link, partitions = store.link, store.partitions
     if await link.one(keys.META, "HGET", keys.META, RESTORING) != ticket.encode():
         raise StoreError("Another restore has taken over from this one.")
     for key in (
@@ -75,6 +94,8 @@ async def claim(
     ):
         await link.one(key, "EXISTS", key, confirmed=True)
     await begin_epoch(store, at)
+    if store.archive.is_on:
+        await store.archive.end_restore(meta.last_restore(store.epochs))
     waiting = set(await leases.senders(store))
     await link.one(keys.META, "HDEL", keys.META, RESTORING, confirmed=True)
     await _until_services_are_back(store, waiting)

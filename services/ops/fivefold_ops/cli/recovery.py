@@ -94,13 +94,12 @@ def restore(file: str, **given: Any) -> int:
 
 @click.command()
 @option("--accept-loss", "Go on with what is left, if moves have been lost.", is_flag=True)
-@options.embedded
-@options.as_json
+@options.store
 def repair(**given: Any) -> None:
-    """Gets an embedded store going again whose files are damaged. Copy its folder first."""
+    """Gets a store going again that has lost files or history. Copy it and its archive first."""
     from fivefold_ops.recovery import repairing
 
-    done = runner.run(repairing.repair(given["data"], given["redis_server"], given["accept_loss"]))
+    done = runner.run(repairing.repair(given, given["accept_loss"]))
     advice = "Run `fivefold audit` next." if done.steps else "The store needs no repair."
     output.result(done, *done.steps, advice)
 

@@ -1,5 +1,6 @@
 """`fivefold up`, and the services one by one."""
 
+from functools import partial
 from typing import Any
 
 import rich_click as click
@@ -51,7 +52,15 @@ _worker_options = options.together(
     ),
     option("--metrics-host", "The address for --metrics-port.", default="127.0.0.1"),
 )
-_service_options = options.together(options.store, options.new_store, options.logging)
+_archive_after = option(
+    "--archive-after",
+    "Seconds that an ended game stays in Redis, unless memory runs short.",
+    type=click.IntRange(0, 10**9),
+    default=3600,
+)
+_service_options = options.together(
+    options.store, _archive_after, options.new_store, options.logging
+)
 _from_up = option("--worker-metrics", "", type=options.PATH, hidden=True)
 
 
@@ -111,7 +120,9 @@ def ranking(**given: Any) -> None:
     from fivefold_ranking.service import serve
 
     _start_logging("ranking", given)
-    run_service(services.worker("ranking", serve, given))
+    run_service(
+        services.worker("ranking", partial(serve, archive_after=given["archive_after"]), given)
+    )
 
 
 @click.command()

@@ -55,6 +55,13 @@ def _tell(found: Status) -> Iterator[object]:
     yield ""
     rows = ((one.name, one.generation, one.lag) for one in found.subscriptions)
     yield output.table(("subscription", "generation", "lag"), rows)
+    archive = found.archive
+    yield ""
+    yield (
+        f"Archive {archive.url}: {counted(archive.games, 'game')} and"
+        f" {counted(archive.log_entries, 'log entry', 'log entries')} have left Redis,"
+        f" {counted(len(archive.archivers), 'archiver')}."
+    )
     for server in found.servers:
         limit = f"of {decimal(server.max_memory)}" if server.max_memory else "with no limit"
         yield ""

@@ -16,6 +16,7 @@ class Folder:
         self.log = self.store / "server.log"
         self.journal = self.store / "appendonlydir"
         self.program_note = self.store / "program"
+        self.archive_url = f"sqlite:{self.store / 'archive.sqlite3'}"
         self.last_seen = self.store / "last-seen"
         self.socket_note = self.store / "socket"
         self.owner_lock = self.store / "owner.lock"

@@ -29,7 +29,7 @@ async def run(given: Options) -> None:
         pause = 1
         while True:
             try:
-                async with services.service_store(given, warn=False) as store:
+                async with services.service_store(given, for_bots=True) as store:
                     return await accounts.sign_in_bot(store, bot.id, bot.name)
             except (StoreError, CannotRun) as error:
                 log.warning("could not sign in", bot=bot.id, reason=str(error))
@@ -38,7 +38,7 @@ async def run(given: Options) -> None:
 
     services.keep_numpy_to_one_thread()
     first: dict[Bot, str] = {}
-    async with services.service_store(given, warn=False) as store:
+    async with services.service_store(given, for_bots=True) as store:
         # A store that takes no writes for now is no reason to end.
         with suppress(StoreError):
             for bot in BOTS:

@@ -105,15 +105,18 @@ def probes(given: Options) -> Iterator[None]:
 
 
 @asynccontextmanager
-async def service_store(given: Options, *, warn: bool = True) -> AsyncIterator[Store]:
+async def service_store(given: Options, *, for_bots: bool = False) -> AsyncIterator[Store]:
     url = redis_url(given) or Folder(given["data"]).running_url() or given["redis_url"]
     if not url:
         raise CannotRun("Give --redis-url, or the --data folder of a running `fivefold up`.")
     # `fivefold up` has created the store, and has warned.
     alone = not given.get("worker_metrics")
     settings = store_settings(given, url)
-    async with open_store(settings, create=alone, wait=_STORE_WAIT_SECONDS) as store:
-        if warn and alone:
+    opening = open_store(
+        settings, create=alone, wait=_STORE_WAIT_SECONDS, check_archive=not for_bots
+    )
+    async with opening as store:
+        if alone and not for_bots:
             warn_of_weaknesses(store)
         yield store
 

@@ -1,55 +1,87 @@
-"""Gets a damaged embedded store going again."""
-
-from pathlib import Path
+"""Gets a store going again that has lost files, or history that its archive has."""
 
 from msgspec import Struct
 
+from fivefold import archiving
+from fivefold.eventstore import archiver
 from fivefold.store import meta
+from fivefold.store.archive import Ahead
 from fivefold.store.link import Link
 from fivefold.store.opening import StoreSettings, open_store
-from fivefold_ops.embedded import mending as files
+from fivefold_ops.embedded import mending
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.inspection import Lost
 from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.recovery.epochs import begin_epoch
 from fivefold_ops.recovery.reseeding import reseed
-from fivefold_ops.settings.store_options import OPERATOR_PATIENCE
+from fivefold_ops.settings.store_options import (
+    OPERATOR_PATIENCE,
+    Options,
+    redis_url,
+    store_settings,
+)
 
 
 class Repaired(Struct):
-    steps: list[str]
+    steps: list[str] = []
     lost: bool = False
 
 
-async def repair(data: Path, program: Path | None, accept_loss: bool) -> Repaired:
-    folder, embedded = Folder(data), EmbeddedStore(data, program)
+async def repair(given: Options, accept_loss: bool) -> Repaired:
+    done = Repaired()
+    if url := redis_url(given):
+        await _go_on(store_settings(given, url), accept_loss, done)
+        return done
+    folder, embedded = Folder(given["data"]), EmbeddedStore(given["data"], given["redis_server"])
     if not folder.has_run():
-        raise CannotRun(f"There is no store in {data}. Give the right --data.")
+        raise CannotRun(f"There is no store in {folder.root}. Give the right --data.")
     async with embedded.owned():
-        done = Repaired(files.relist(folder))
+        done.steps += mending.relist(folder)
     try:
-        async with embedded.supervised():
+        async with embedded.supervised() as url:
+            await _go_on(store_settings(given, url), accept_loss, done)
             return done
     except Lost:
         if not accept_loss:
             raise
     async with embedded.owned():
-        done.steps += files.accept_loss(folder)
+        done.steps += mending.accept_loss(folder)
+        done.lost = True
     async with embedded.supervised() as url:
-        done.steps.append(await _go_on_from_here(url))
-    return Repaired(done.steps, lost=True)
+        await _go_on(store_settings(given, url), accept_loss, done)
+    return done
 
 
-async def _go_on_from_here(url: str) -> str:
+async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired) -> None:
+    if done.lost and not await _exists(settings.url):
+        done.steps.append("Nothing is left of the store. The next start begins a new one.")
+        return
+    opening = open_store(settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False)
+    async with opening as store:
+        try:
+            await store.archive.check()
+        except Ahead:
+            if not accept_loss:
+                raise
+            partitions = archiving.partitions_of(store)
+            places = {one.tag: (await archiver.read_progress(store, one)).log for one in partitions}
+            await store.archive.drop_past(places)
+            done.steps.append("Dropped from the archive what the store has lost.")
+            done.lost = True
+    if done.lost:
+        async with open_store(settings, create=False, patience=OPERATOR_PATIENCE) as store:
+            await begin_epoch(store)
+            # Players may have seen throws, or the seed, of a game that is now open again.
+            games = (await reseed(store, lambda _done, _total: None)).reseeded
+        done.steps.append(
+            f"Went on from what was left. Unfinished games with a new seed: {games:,}."
+        )
+
+
+async def _exists(url: str) -> bool:
     link = Link(url)
     try:
-        if not await meta.read(link):
-            return "Nothing is left of the store. The next start begins a new one."
+        return await meta.read(link) is not None
     finally:
         await link.close()
-    async with open_store(StoreSettings(url), create=False, patience=OPERATOR_PATIENCE) as store:
-        await begin_epoch(store)
-        # Players may have seen throws, or the seed, of a game that is now open again.
-        reseeded = await reseed(store, lambda _done, _total: None)
-    return f"Went on from what was left. Unfinished games with a new seed: {reseeded.reseeded:,}."

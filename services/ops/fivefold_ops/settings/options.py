@@ -9,6 +9,7 @@ from platformdirs import user_data_path
 
 from fivefold import ids
 from fivefold.runtime import logs
+from fivefold.store.archive import archive_url
 from fivefold_ops.io import output
 from fivefold_ops.settings import parsers
 
@@ -98,6 +99,12 @@ embedded = together(
 store = together(
     option("--redis-url", "A Redis or Valkey to use, instead of the embedded store."),
     embedded,
+    option(
+        "--archive-url",
+        "Where ended games go: sqlite:PATH, postgresql://… or off.",
+        type=Typed("url", archive_url),
+        show_default="SQLite for the embedded store, else off",
+    ),
     option(
         "--wait-replicas",
         "Answer only once this many replicas hold a write.",

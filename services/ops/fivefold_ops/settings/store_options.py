@@ -8,6 +8,7 @@ import rich_click as click
 from click.core import ParameterSource
 
 from fivefold.store.opening import Store, StoreSettings, open_store
+from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.server import borrow
 
 Options = Mapping[str, Any]
@@ -25,8 +26,12 @@ def redis_url(options: Options) -> str | None:
 
 
 def store_settings(options: Options, url: str) -> StoreSettings:
+    folder = Folder(options["data"])
+    is_embedded = folder.socket_note.exists() and url == folder.url()
     return StoreSettings(
-        url, options.get("partitions"), options.get("time_zone"), options["wait_replicas"]
+        *(url, options.get("partitions"), options.get("time_zone"), options["wait_replicas"]),
+        archive_url=options["archive_url"],
+        embedded_archive=folder.archive_url if is_embedded else None,
     )
 
 

@@ -18,6 +18,9 @@ _PROJECT = {
     "inbox": [inbox.project],
 }
 _PROJECT[JOINT.name] = [_PROJECT[name][0] for name, one in PROJECTIONS.items() if one.in_format_1]
+_EVICT = {"lists": lists.evict, "inbox": inbox.evict}
+# Such values are damage, which `fivefold audit` reports. Boards go on.
+_NO_SENSE = (ValueError, LookupError, OverflowError, OSError)
 
 
 def decoder_for(log: Log) -> Callable[[bytes], LogEntry | AccountChange]:
@@ -28,7 +31,12 @@ def project(entry: LogEntry | AccountChange, changes: Changes) -> None:
     if isinstance(entry, AccountChange):
         changes.hide(entry.player, entry.hidden)
         return
-    # Values that make no sense are damage, which `fivefold audit` reports. Boards go on.
-    with suppress(ValueError, LookupError, OverflowError, OSError):
+    with suppress(*_NO_SENSE):
         for project_one in _PROJECT[changes.generation.projection.name]:
             project_one(entry, changes)
+
+
+def evict(entry: LogEntry | AccountChange, changes: Changes) -> None:
+    assert isinstance(entry, LogEntry)
+    with suppress(*_NO_SENSE):
+        _EVICT[changes.generation.projection.name](entry, changes)

@@ -15,3 +15,9 @@ def project(entry: LogEntry, changes: Changes) -> None:
         elif isinstance(entry.event, Ending):
             changes.remove(changes.key("active", player), row)
             changes.add(changes.key("ended", player), row)
+
+
+def evict(entry: LogEntry, changes: Changes) -> None:
+    if isinstance(entry.event, Ending):
+        for player in entry.players:
+            changes.evict(player, game_row(entry.opened_at, entry.game))

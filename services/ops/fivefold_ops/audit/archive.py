@@ -1,0 +1,93 @@
+"""Holds the archive's plain columns against the log entries that they follow from."""
+
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import closing, suppress
+from sqlite3 import Connection
+
+import msgspec
+
+from fivefold import archiving, ids
+from fivefold.eventstore import archiver, streams
+from fivefold.games.check import Finding
+from fivefold.store.archive import Row
+from fivefold.store.opening import Store
+from fivefold_ops.audit.findings import Faults
+from fivefold_ops.audit.scratch import scratch_database
+
+_PAGE = 2000
+_SCHEMA = "CREATE TABLE rows (name, content, sign);"
+
+
+async def check_archive(store: Store) -> Faults:
+    """Events and log entries are checked wherever they are, so only the rest is left for this."""
+    faults, partitions = Faults(), archiving.partitions_of(store)
+    if not any([any(await archiver.read_progress(store, one)) for one in partitions]):
+        return faults
+    await store.archive.check()
+    progress = await _progress(store)
+    with closing(scratch_database(_SCHEMA)) as scratch:
+        for partition, kind in partitions.items():
+            async for page in streams.walk(store, partition.log, 0, progress.get(partition.tag, 0)):
+                for entry_id, fields in page:
+                    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                        number, entry = streams.number_of(entry_id), kind.decode(fields[1])
+                        _note(scratch, archiver.plain_rows(kind, partition, number, entry), 1)
+        for table, key in archiving.PRIMARY_KEYS.items():
+            async for rows in _walk(store, f"{table}.*", table, key):
+                # The archiver goes on meanwhile, and its newer rows are no fault.
+                latest = await _progress(store)
+                older = (row for row in rows if not _is_between(row, progress, latest))
+                _note(scratch, ((table, row) for row in older), -1)
+        faults.add(_differences(scratch))
+
+    listed = (
+        "streams LEFT JOIN games g ON g.id = streams.id"
+        " LEFT JOIN invitations i ON i.id = streams.id"
+    )
+    async for rows in _walk(store, "streams.id, coalesce(g.id, i.id)", listed, ("streams.id",)):
+        for unlisted in (stream for stream, listing in rows if listing is None):
+            faults.add([_finding([unlisted], f"no stream {unlisted}, as no row lists it", "one")])
+    return faults
+
+
+async def _progress(store: Store) -> dict[str, int]:
+    return dict(await store.archive.fetch("SELECT log, number FROM progress"))
+
+
+def _is_between(row: Row, before: dict[str, int], after: dict[str, int]) -> bool:
+    log, number = row[:2]
+    return isinstance(number, int) and before.get(log, 0) < number <= after.get(log, 0)
+
+
+async def _walk(
+    store: Store, columns: str, table: str, key: tuple[str, ...]
+) -> AsyncIterator[list[Row]]:
+    order, where, last = ", ".join(key), "", Row()
+    while rows := await store.archive.fetch(
+        f"SELECT {order}, {columns} FROM {table} {where} ORDER BY {order} LIMIT {_PAGE}", *last
+    ):
+        yield [row[len(key) :] for row in rows]
+        where, last = f"WHERE ({order}) > ({', '.join('?' * len(key))})", rows[-1][: len(key)]
+
+
+def _note(scratch: Connection, rows: Iterable[tuple[str, Row]], sign: int) -> None:
+    """SQLite has no booleans, so all are compared as numbers."""
+    scratch.executemany(
+        "INSERT INTO rows VALUES (?, ?, ?)",
+        (
+            (table, msgspec.json.encode([+v if isinstance(v, bool) else v for v in row]), sign)
+            for table, row in rows
+        ),
+    )
+
+
+def _differences(scratch: Connection) -> Iterator[Finding]:
+    query = "SELECT name, content, sum(sign) FROM rows GROUP BY 1, 2 HAVING sum(sign) != 0"
+    for table, content, balance in scratch.execute(query):
+        row, values = f"the row {content.decode()} in {table}", msgspec.json.decode(content)
+        yield _finding(values, *((row, "nothing") if balance > 0 else ("nothing", row)))
+
+
+def _finding(values: list[object], expected: str, found: str) -> Finding:
+    words = (word for value in values for word in str(value).split(":"))
+    return Finding(next(filter(ids.is_game_id, words), None), None, "archive", expected, found)

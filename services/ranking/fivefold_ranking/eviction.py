@@ -1,0 +1,23 @@
+"""Takes rows out of lists and inboxes once the archive has them."""
+
+from fivefold.eventstore import streams
+from fivefold.eventstore.projections import Generation
+from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Log, decode_batch
+from fivefold.store.opening import Store
+from fivefold_ranking.changes import Changes
+from fivefold_ranking.projections import decoder_for, evict
+
+
+async def evict_up_to(store: Store, generation: Generation, log: Log, after: int, end: int) -> None:
+    """`log` is one of `catalogue.evictions_of`, and `after` its checkpoint."""
+    while after < end and (
+        page := await streams.read(store, log.stream, after, ENTRIES_PER_BATCH, end)
+    ):
+        batch = decode_batch(log, after, page, decoder_for(log))
+        if batch.unknown:
+            raise batch.unknown
+        changes = Changes(generation, store.time_zone)
+        for entry in batch.entries:
+            evict(entry, changes)
+        await changes.write(store, log.name, after, batch.checkpoint)
+        after = batch.checkpoint

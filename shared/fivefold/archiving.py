@@ -1,0 +1,63 @@
+"""What games and invitations put in the archive's plain columns. `migrations` has the tables."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fivefold.eventstore.archiver import Archivable
+from fivefold.eventstore.partition import Partition
+from fivefold.games import history as games
+from fivefold.games import keys as game_keys
+from fivefold.games.events import Ending, GameFinished
+from fivefold.invitations import history as invitations
+from fivefold.invitations.events import InvitationExpired
+from fivefold.players import inbox
+from fivefold.store.archive import Row
+from fivefold.store.opening import Store
+
+PRIMARY_KEYS = {
+    "games": ("id",),
+    "seats": ("player", "opened_at", "game"),
+    "inbox": ("player", "item"),
+    "invitations": ("id",),
+}
+
+
+def _game_rows(entry: games.LogEntry) -> Iterator[tuple[str, Row]]:
+    yield from (("inbox", row) for row in inbox.rows_of(entry))
+    if not isinstance(event := entry.event, Ending):
+        return
+    seats = event.seats if isinstance(event, GameFinished) else [None] * len(entry.players)
+    status = "finished" if isinstance(event, GameFinished) else "declined"
+    times = (entry.opened_at, event.at)
+    yield "games", (entry.game, entry.rules, entry.practice, status, *times, entry.version)
+    for number, (player, seat) in enumerate(zip(entry.players, seats, strict=True)):
+        outcome = (seat.total, seat.full_card, seat.result) if seat else (None, None, None)
+        yield "seats", (player, entry.opened_at, entry.game, number, *outcome)
+
+
+def _invitation_rows(entry: invitations.LogEntry) -> Iterator[tuple[str, Row]]:
+    if ending := entry.ending:
+        taken, made = entry.state.taken, entry.made
+        status = "expired" if isinstance(ending, InvitationExpired) else "withdrawn"
+        outcome = ("taken", taken.taker, taken.game) if taken else (status, None, None)
+        yield "invitations", (entry.invitation, made.maker, *outcome, made.at, ending.at)
+
+
+GAMES: Archivable[games.LogEntry] = Archivable(
+    games.decode_log_entry,
+    time_of=lambda entry: entry.event.at,
+    ends=lambda entry: (entry.game, entry.version) if isinstance(entry.event, Ending) else None,
+    plain_rows=_game_rows,
+)
+INVITATIONS: Archivable[invitations.LogEntry] = Archivable(
+    invitations.decode_log_entry,
+    time_of=lambda entry: (entry.ending or entry.made).at,
+    ends=lambda entry: (entry.invitation, 2) if entry.ending else None,
+    plain_rows=_invitation_rows,
+)
+
+
+def partitions_of(store: Store) -> dict[Partition, Archivable[Any]]:
+    found: dict[Partition, Archivable[Any]] = {}
+    found |= dict.fromkeys(game_keys.PARTITIONS[: store.partitions], GAMES)
+    return found | {invitations.HOME: INVITATIONS}

@@ -1,0 +1,270 @@
+"""Reads and writes the archive. Every connection first checks that it is the right one."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import structlog
+
+from fivefold.runtime.logs import Complaint
+from fivefold.runtime.process import stop
+from fivefold.store import keys
+from fivefold.store.archive import _pairing, _schema
+from fivefold.store.archive._connection import Connection, Row, Step
+from fivefold.store.archive._errors import ArchiveDown, WrongArchive
+from fivefold.store.archive._pairing import RESTORING, Owner
+from fivefold.store.errors import StoreError
+from fivefold.store.link import Link, shown_url
+from fivefold.store.meta import ARCHIVE
+
+T = TypeVar("T")
+
+OFF = "off"
+
+_SQLITE = "sqlite:"
+_WRITE_SECONDS = 30
+_PROBE_SECONDS = 0.25
+_DATA_TABLES = ("progress", "logs", "streams", "games", "seats", "inbox", "invitations")
+
+log = structlog.get_logger()
+
+
+def archive_url(text: str) -> str:
+    """As people write it, to the one spelling. Raises `ValueError`, which never quotes it."""
+    scheme, _, rest = text.strip().partition(":")
+    if text.strip().lower() == OFF:
+        return OFF
+    if scheme.lower() in ("postgresql", "postgres") and rest.startswith("//"):
+        return f"postgresql:{rest}"
+    if scheme.lower() == "sqlite" and (path := rest.strip().removeprefix("//")):
+        if path == ":memory:":
+            raise ValueError("an archive in memory would be lost; write sqlite:PATH")
+        return f"{_SQLITE}/{str(Path(path).expanduser().absolute()).lstrip('/')}"
+    raise ValueError("write sqlite:PATH, postgresql://USER:PASSWORD@HOST/DATABASE or off")
+
+
+def shown_archive(url: str) -> str:
+    return url if url.startswith(_SQLITE) else shown_url(url)
+
+
+class _Line:
+    """One connection, and the calls that wait for it."""
+
+    def __init__(self, writes: bool, seconds: float) -> None:
+        self.writes = writes
+        self.seconds = seconds
+        self.turn = asyncio.Lock()
+        self.connection: Connection | None = None
+
+    def close(self) -> None:
+        if self.connection:
+            self.connection.close()
+        self.connection = None
+
+
+class Archive:
+    """Once a read has failed, others fail at once until it is back, so that nothing waits on it."""
+
+    def __init__(self, url: str, link: Link, owner: Owner, patience: float) -> None:
+        self.url = url
+        self.id: str | None = None
+        self._link = link
+        self._owner = owner
+        self._where = shown_archive(url)
+        self._reader, self._writer = _Line(False, patience), _Line(True, _WRITE_SECONDS)
+        self._trouble: ArchiveDown | None = None
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    @property
+    def is_on(self) -> bool:
+        return self.url != OFF
+
+    async def fetch(self, statement: str, *values: object) -> list[Row]:
+        """For what Redis says has been archived. Raises `ArchiveDown`."""
+
+        async def read(connection: Connection | None) -> list[Row]:
+            if connection is None:
+                raise ArchiveDown(f"The archive {self._where} is empty.")
+            return await connection.fetch(statement, values)
+
+        return await self._read(read)
+
+    async def check(self) -> None:
+        """Raises `WrongArchive` unless it is this store's, and as far on as the store says."""
+        await self._read(self._check_again)
+
+    async def write(self, steps: Sequence[Step]) -> None:
+        """All or nothing, and durably."""
+
+        async def write(connection: Connection | None) -> None:
+            assert connection
+            await connection.transact([step for step in steps if step[1]])
+
+        await self._use(self._writer, write)
+
+    async def pair(self) -> None:
+        """Before anything leaves Redis: from now on the store is not whole without this archive."""
+        await self._use(self._writer, self._check_again)
+        link, key = self._link, keys.META
+        assert self.id
+        if not await link.one(key, "HEXISTS", key, ARCHIVE):
+            await link.one(key, "HSETNX", key, ARCHIVE, self.id, confirmed=True)
+            # Another process may have paired the store with another archive first.
+            await self._use(self._writer, self._check_again)
+
+    async def begin_restore(self, unfinished: bool) -> None:
+        """Takes an archive with no history, or empties what an unfinished restore has left."""
+        self._owner = self._owner._replace(epoch=RESTORING)
+        try:
+            async with asyncio.timeout(_WRITE_SECONDS):
+                connection = await self._open(create=True)
+                assert connection
+                try:
+                    await self._empty(connection, unfinished)
+                finally:
+                    connection.close()
+        except OSError as error:
+            raise self._down(error) from None
+
+    async def end_restore(self, epoch: int) -> None:
+        await self.write([("UPDATE identity SET epoch = ?", [(epoch,)])])
+        self._owner = self._owner._replace(epoch=epoch)
+
+    async def drop_past(self, progress: dict[str, int]) -> None:
+        """For a repair: deletes what came after these places in the logs, with no check first."""
+        places = list(progress.items())
+        past = "log = ? AND number > ?"
+        steps: list[Step] = [
+            (f"DELETE FROM streams WHERE id IN (SELECT id FROM {table} WHERE {past})", places)
+            for table in ("games", "invitations")
+        ]
+        steps += [(f"DELETE FROM {t} WHERE {past}", places) for t in _DATA_TABLES if t != "streams"]
+        steps.append(("INSERT INTO progress VALUES (?, ?) ON CONFLICT DO NOTHING", places))
+        try:
+            if connection := await self._open(create=False):
+                try:
+                    await connection.transact(steps)
+                finally:
+                    connection.close()
+        except OSError as error:
+            raise self._down(error) from None
+
+    async def aclose(self) -> None:
+        if self._tasks:
+            await stop(*self._tasks)
+        self._reader.close()
+        self._writer.close()
+
+    async def _empty(self, connection: Connection, unfinished: bool) -> None:
+        await _schema.migrate(connection, await _schema.version_of(connection))
+        is_used = await connection.fetch("SELECT 1 FROM progress WHERE number > 0")
+        found = await connection.fetch("SELECT store, epoch FROM identity")
+        if is_used and not (unfinished and found == [(self._owner.store, RESTORING)]):
+            raise WrongArchive(
+                f"The archive {self._where} holds history, and a restore needs an empty one."
+                " Name a new --data folder, or another --archive-url."
+            )
+        tables = ("identity", *_DATA_TABLES)
+        await connection.transact([(f"DELETE FROM {table}", [()]) for table in tables])
+
+    async def _read(self, work: Callable[[Connection | None], Awaitable[T]]) -> T:
+        # In a task of its own, so that a caller who is slow or gone does not keep the connection.
+        return await asyncio.shield(self._start(self._read_unless_down(work)))
+
+    async def _read_unless_down(self, work: Callable[[Connection | None], Awaitable[T]]) -> T:
+        async with self._reader.turn:
+            if self._trouble:
+                raise type(self._trouble)(str(self._trouble))
+            try:
+                return await self._attempt(self._reader, work)
+            except ArchiveDown as trouble:
+                self._trouble = trouble
+                self._start(self._until_back())
+                raise
+
+    async def _until_back(self) -> None:
+        complaint = Complaint("cannot read the archive")
+        while self._trouble:
+            await asyncio.sleep(_PROBE_SECONDS)
+            complaint.make(self._trouble)
+            try:
+                await self._attempt(self._reader, self._check_again)
+                self._trouble = None
+            except ArchiveDown as again:
+                self._trouble = again
+            except StoreError:
+                continue
+        log.info("the archive is back")
+
+    def _start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    def _ended(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        with suppress(asyncio.CancelledError):
+            task.exception()  # Seen, also if its caller has gone.
+
+    async def _use(self, line: _Line, work: Callable[[Connection | None], Awaitable[T]]) -> T:
+        async with line.turn:
+            return await self._attempt(line, work)
+
+    async def _attempt(self, line: _Line, work: Callable[[Connection | None], Awaitable[T]]) -> T:
+        try:
+            if line.connection and line.connection.is_stale():
+                line.close()
+            if not line.connection:
+                # Logging in takes a few round trips, and the check some more.
+                async with asyncio.timeout(line.seconds):
+                    await self._connect(line)
+            async with asyncio.timeout(line.seconds):
+                return await work(line.connection)
+        except BaseException as error:
+            line.close()
+            if isinstance(error, OSError):
+                raise self._down(error) from None
+            raise
+
+    async def _connect(self, line: _Line) -> None:
+        """Leaves no connection if there is no archive yet, and the store needs none."""
+        expected = await _pairing.read_expected(self._link, self._owner)
+        connection = line.connection = await self._open(create=line.writes and not expected.archive)
+        version = await _schema.version_of(connection) if connection else 0
+        if not connection or not version:
+            state = "is empty" if connection else "does not exist"
+            what = f"{self._where} {state}" if self.is_on else "this process has none"
+            _pairing.check_none_is_needed(expected, what)
+            if not (connection and line.writes):
+                line.close()
+                return
+        await _schema.migrate(connection, version)
+        await self._check_again(connection)
+        if line.writes and not self.id:
+            await _pairing.claim(connection, self._owner)
+            await self._check_again(connection)
+
+    async def _check_again(self, connection: Connection | None) -> None:
+        if connection:
+            expected = await _pairing.read_expected(self._link, self._owner)
+            self.id = await _pairing.check(
+                connection, self._link, self._owner, expected, self._where
+            )
+
+    async def _open(self, create: bool) -> Connection | None:
+        # Imported on first need, since most processes use only one of them.
+        if self.url.startswith(_SQLITE):
+            from fivefold.store.archive._sqlite import SQLite
+
+            return await SQLite.open(Path(self.url.removeprefix(_SQLITE)), create)
+        if self.is_on:
+            from fivefold.store.archive._postgres import PostgreSQL
+
+            return await PostgreSQL.open(self.url)
+        return None
+
+    def _down(self, error: OSError) -> ArchiveDown:
+        return ArchiveDown(f"Cannot use the archive {self._where}: {str(error) or 'no answer'}")

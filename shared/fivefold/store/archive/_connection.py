@@ -1,0 +1,28 @@
+"""What the archive needs of a database. Statements are written once, with `?` for each value."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+Row = tuple[Any, ...]
+Step = tuple[str, Sequence[Row]]
+"""A statement, and the values for each time that it is run."""
+
+
+class Connection(Protocol):
+    """One call at a time. Any failure of the database is an `OSError`."""
+
+    @property
+    def words(self) -> Mapping[str, str]:
+        """This dialect's words for the placeholders in a migration."""
+
+    def is_stale(self) -> bool: ...
+
+    async def fetch(self, statement: str, values: Sequence[object] = ()) -> list[Row]: ...
+
+    async def transact(self, steps: Sequence[Step]) -> None:
+        """All or nothing, and on disk when it returns."""
+
+    async def has_table(self, name: str) -> bool: ...
+
+    def close(self) -> None:
+        """At once, whatever it is doing."""

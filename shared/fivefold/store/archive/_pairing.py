@@ -1,0 +1,100 @@
+"""A store and its archive name each other, and each knows how far the archive has come."""
+
+import asyncio
+import secrets
+from typing import NamedTuple
+
+from fivefold.store import keys
+from fivefold.store.archive._connection import Connection
+from fivefold.store.archive._errors import Ahead, WrongArchive
+from fivefold.store.link import Link
+from fivefold.store.meta import ARCHIVE
+
+RESTORING = -1
+"""The epoch of an archive that a restore is filling."""
+
+_RESTORE = "or restore a backup into a new store and an empty archive"
+
+
+class Owner(NamedTuple):
+    store: str
+    epoch: int
+    """That of its latest restore, so that a copy cannot pass for the original."""
+    partitions: int
+
+
+class Expected(NamedTuple):
+    """What Redis says of its archive."""
+
+    archive: str | None
+    progress: dict[str, int]
+
+
+async def read_expected(link: Link, owner: Owner) -> Expected:
+    if not (archive := await link.one(keys.META, "HGET", keys.META, ARCHIVE)):
+        return Expected(None, {})
+    tags = keys.partition_tags(owner.partitions)
+    numbers = await asyncio.gather(*(_archived(link, tag) for tag in tags))
+    return Expected(archive.decode(), dict(zip(tags, numbers, strict=True)))
+
+
+def check_none_is_needed(expected: Expected, what: str) -> None:
+    if expected.archive:
+        raise WrongArchive(
+            f"A part of this store's history is in its archive, but {what}. Give that archive with"
+            f" --archive-url, {_RESTORE}."
+        )
+
+
+async def check(
+    connection: Connection, link: Link, owner: Owner, expected: Expected, where: str
+) -> str | None:
+    """The archive's id, if it has one yet. `expected` must have been read before this."""
+    found = await connection.fetch("SELECT archive, store, epoch FROM identity")
+    if not found:
+        check_none_is_needed(expected, f"{where} is empty")
+        return None
+    [(archive, store, epoch)] = found
+    if (store, epoch) != owner[:2] or expected.archive not in (None, archive):
+        whose = "another store" if store != owner.store else "another copy of this store"
+        raise WrongArchive(
+            f"The archive {where} belongs to {whose}. Give this store's own with --archive-url,"
+            f" {_RESTORE}."
+        )
+    progress: dict[str, int] = dict(await connection.fetch("SELECT log, number FROM progress"))
+    for log, number in expected.progress.items():
+        if progress.get(log, 0) < number:
+            raise WrongArchive(
+                f"The archive {where} is behind its store: it has {progress.get(log, 0):,} entries"
+                f" of the log {log}, but {number:,} were moved to it. Put its latest copy back,"
+                f" {_RESTORE}."
+            )
+    for log, number in progress.items():
+        is_new = number > expected.progress.get(log, 0)
+        if is_new and not await _store_has(connection, link, log, number):
+            raise Ahead(
+                f"The archive {where} is ahead of its store, which has lost or replaced entry"
+                f" {number:,} of the log {log}. Put the store's latest copy back, {_RESTORE}."
+                " Otherwise `fivefold repair --accept-loss` drops what the store has lost."
+            )
+    return str(archive)
+
+
+async def claim(connection: Connection, owner: Owner) -> None:
+    identity = (secrets.token_hex(8), owner.store, owner.epoch)
+    statement = "INSERT INTO identity VALUES (1, ?, ?, ?) ON CONFLICT DO NOTHING"
+    await connection.transact([(statement, [identity])])
+
+
+async def _store_has(connection: Connection, link: Link, log: str, number: int) -> bool:
+    """Entries are copied before they are trimmed, so the archive may rightly be a step ahead."""
+    statement = "SELECT entry FROM logs WHERE log = ? AND number = ?"
+    copied = [entry for (entry,) in await connection.fetch(statement, (log, number))]
+    key, entry_id = keys.tagged(log, "log"), f"0-{number}"
+    stored = [fields[1] for _, fields in await link.one(key, "XRANGE", key, entry_id, entry_id)]
+    return (stored == copied != []) or await _archived(link, log) >= number
+
+
+async def _archived(link: Link, tag: str) -> int:
+    key = keys.archived(keys.tagged(tag, "log"))
+    return int(await link.one(key, "HGET", key, "log") or 0)

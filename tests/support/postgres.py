@@ -1,0 +1,106 @@
+"""A real PostgreSQL on loopback, which a test may stop, freeze and kill."""
+
+import asyncio
+import os
+import secrets
+import shutil
+import signal
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import asyncpg
+import psutil
+
+from tests.support.redis_server import free_port
+from tests.support.tools import tool
+from tests.support.waiting import until
+
+_NOBODY = 65534
+
+
+def run_sql(url, statement, *values):
+    async def run():
+        connection = await asyncpg.connect(url, timeout=10)
+        try:
+            return [tuple(row) for row in await connection.fetch(statement, *values)]
+        finally:
+            await connection.close()
+
+    return asyncio.run(run())
+
+
+class Postgres:
+    """It refuses to run as root, so root runs it as nobody, from a folder that nobody can reach."""
+
+    def __init__(self):
+        self.port = free_port()
+        self.process = None
+        self._folder = Path(tempfile.mkdtemp(prefix="postgres-"))
+        self._programs = tool("postgresql").parent
+        self._user = {}
+        if os.geteuid() == 0:
+            os.chown(self._folder, _NOBODY, _NOBODY)
+            self._user = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []}
+
+    def url(self, database="postgres"):
+        return f"postgresql://fivefold@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self, copy_of="template0"):
+        """Its URL."""
+        name = f"archive_{secrets.token_hex(4)}"
+        run_sql(self.url(), f"CREATE DATABASE {name} TEMPLATE {copy_of}")
+        return self.url(name)
+
+    def start(self):
+        settings = ("-h", "127.0.0.1", "-p", str(self.port), "-k", "")
+        with (self._folder / "log").open("a") as log:
+            command = self._command("postgres", *settings)
+            self.process = subprocess.Popen(command, stderr=log, cwd="/", **self._user)
+        until(self._answers, 90, "PostgreSQL to start")
+        return self
+
+    def family(self):
+        server = psutil.Process(self.process.pid)
+        return [server, *server.children()]
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait(60)
+
+    def kill(self):
+        self.process.send_signal(signal.SIGSTOP)
+        family = self.family()
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.process.wait()
+        until(lambda: not any(map(_lives, family)), what="PostgreSQL's processes to end")
+
+    def _command(self, program, *args):
+        return [self._programs / program, "-D", self._folder / "data", *args]
+
+    def _answers(self):
+        assert self.process.poll() is None, (self._folder / "log").read_text()
+        with suppress(OSError, asyncpg.PostgresError):
+            return run_sql(self.url(), "SELECT 1")
+        return False
+
+    def __enter__(self):
+        options = ("-U", "fivefold", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        command = self._command("initdb", *options)
+        done = subprocess.run(command, capture_output=True, text=True, cwd="/", **self._user)
+        assert done.returncode == 0, done.stderr
+        return self.start()
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            self.stop()
+        shutil.rmtree(self._folder)
+
+
+def _lives(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
