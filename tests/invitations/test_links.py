@@ -63,6 +63,13 @@ def test_taking_and_withdrawing_have_one_outcome(guest):
         assert outcomes(replies) in ({"ok": 1, "not_found": 1}, {"ok": 1, "not_challenged": 1})
 
 
+def test_links_taken_at_once_keep_to_the_limit_of_a_pair(guest):
+    ann, bob = guest(), guest()
+    links = [invite(ann) for _ in range(6)]
+    replies = race(*(lambda link=link: bob.post(path(link, "/accept")) for link in links))
+    assert (outcomes(replies)["ok"], len(listed(ann))) == (3, 3)
+
+
 def test_offers_expire_with_no_loss_unless_they_are_answered(guest):
     ann, bob = guest(), guest()
     answered = bob.do("accept", ann.challenge(bob, expires_in=3))
@@ -123,7 +130,7 @@ def test_what_a_crash_cut_short_is_done_after_it_and_after_a_restore(
 
 
 def test_the_releases_links_work_beside_it_and_after_the_upgrade(
-    run, run_services, guest, redis_url
+    run, run_services, guest, redis_url, tmp_path
 ):
     store = ("--redis-url", redis_url)
     old = run_services(redis_url, names=("game", "gateway"), env=release.variables())
@@ -133,11 +140,18 @@ def test_the_releases_links_work_beside_it_and_after_the_upgrade(
 
     new = guest(run("gateway", *store).url)
     new.adopt(bob.session)
-    assert "being upgraded" in new.post(path(beside, "/accept")).json()["detail"]
-    run("game", *store)
-    old["game"].stop()
     until(lambda: new.post(path(beside, "/accept")).is_success)
     assert not cid.post(path(beside, "/accept")).is_success
+    from_new = invite(new, "key")
+    assert invite(new, "key") == from_new
+    ok(cid.post(path(from_new, "/accept")))
+    timed = new.send_command("/v1/invitations", None, rules="general", expires_in=60)
+    assert "being upgraded" in timed.json()["detail"]
+    fivefold_json("backup", tmp_path / "backup", *store)
+    with connect(redis_url) as client:
+        client.set("fivefold:{%s}:invitation" % ("0" * 32), b"\xc1", ex=600)
+    run("game", *store)
+    old["game"].stop()
 
     old["gateway"].stop()
     ann.base_url = cid.base_url = new.url
@@ -147,4 +161,10 @@ def test_the_releases_links_work_beside_it_and_after_the_upgrade(
     assert refused(cid.post(path(before, "/accept"))) == (409, "not_challenged")
     ok(ann.delete(path(withdrawn)))
     assert play_out(ok(cid.post(path(after, "/accept"))), ann, cid)["turn_seconds"] == 60
-    assert fivefold_json("audit", *store)["invitations"] == 3
+    assert fivefold_json("audit", *store)["invitations"] == 2
+
+    with RedisServer(tmp_path / "other") as other:
+        fivefold_json("restore", tmp_path / "backup", "--redis-url", other.url)
+        ann.base_url = run_services(other.url, names=("game", "gateway"))["gateway"].url
+        assert sorted(listed(ann)) == sorted([after["id"], withdrawn["id"]])
+        assert ann.read(path(before))["game"] == first_duel["id"]

@@ -1,5 +1,9 @@
 """Making, finding, taking and withdrawing an invitation."""
 
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
 from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
 from fivefold.eventstore.idempotency import SERVER, new_key
@@ -15,16 +19,26 @@ from fivefold.invitations.events import Terms
 from fivefold.invitations.state import Invitation, fold
 from fivefold.players import accounts
 from fivefold.players.accounts import Account
+from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
 DEFAULT_LIFE_SECONDS = format_1.LIFE_SECONDS
+
+_TURN_MS = 3000
 
 
 async def make(
     store: Store, sender: Sender, maker: str, terms: Terms, expires_in: int | None, key: str
 ) -> Invitation:
+    invitation_id = await history.id_for(store, maker, key)
+    if await format_1.is_in_use(store):
+        _refuse_beside_format_1(expires_in is not None)
+        if not (await history.read(store, invitation_id)).history:
+            return await format_1.make(store, invitation_id, maker, terms)
+    if link := await format_1.read(store, invitation_id):
+        return link.invitation
     command = Make(terms, expires_in or DEFAULT_LIFE_SECONDS)
-    return await _ask(sender, await history.id_for(store, maker, key), maker, command, key)
+    return await _ask(sender, invitation_id, maker, command, key)
 
 
 async def find(store: Store, typed: str) -> tuple[Invitation, Account]:
@@ -42,15 +56,21 @@ async def take(
 ) -> bytes:
     """The duel as JSON, as it stood when it began. It is safe to repeat."""
     check_taker(invitation, taker, store.clock.now())
-    if not invitation.taken:
-        game = ids.game_id(maker.id, [taker], invitation.id, store.partitions, SERVER)
-        await _check_pair(store, maker, taker, game)
-    if link := await format_1.adopt(store, sender, invitation.id):
-        check_taker(link.invitation, taker, store.clock.now())
-        return await format_1.start_duel(sender, link)
-    if not invitation.taken:
-        invitation = await _ask(sender, invitation.id, taker, Take(game), new_key())
-    return await start_duel(sender, invitation)
+    game = ids.game_id(maker.id, [taker], invitation.id, store.partitions, SERVER)
+    async with _turn_of(store, ids.challenge_scope([maker.id, taker])):
+        if not invitation.taken:
+            await _check_pair(store, maker, taker, game)
+        if is_shared := await format_1.is_in_use(store):
+            link = await format_1.claim(store, invitation.id, taker)
+        else:
+            link = await format_1.adopt(store, sender, invitation.id)
+        if link:
+            check_taker(link.invitation, taker, store.clock.now())
+            return await format_1.start_duel(store, sender, link)
+        _refuse_beside_format_1(is_shared)
+        if not invitation.taken:
+            invitation = await _ask(sender, invitation.id, taker, Take(game), new_key())
+        return await start_duel(sender, invitation)
 
 
 async def start_duel(sender: Sender, invitation: Invitation) -> bytes:
@@ -63,6 +83,8 @@ async def start_duel(sender: Sender, invitation: Invitation) -> bytes:
 
 async def withdraw(store: Store, sender: Sender, typed: str, player: str) -> None:
     invitation = await _read(store, typed)
+    decide(invitation, Withdraw(), player, store.clock.now())
+    _refuse_beside_format_1(await format_1.is_in_use(store))
     if link := await format_1.adopt(store, sender, invitation.id):
         decide(link.invitation, Withdraw(), player, store.clock.now())
     await _ask(sender, invitation.id, player, Withdraw(), new_key())
@@ -77,6 +99,24 @@ async def _read(store: Store, typed: str) -> Invitation:
         if link:
             return link.invitation
     raise no_such("invitation")
+
+
+def _refuse_beside_format_1(is_beside: bool) -> None:
+    if is_beside:
+        raise Refusal("unavailable", "The site is being upgraded. Send it again in a moment.")
+
+
+@asynccontextmanager
+async def _turn_of(store: Store, pair: str) -> AsyncIterator[None]:
+    """A pair's limit is checked before a link is taken, so they take one link at a time."""
+    key = history.HOME.key(f"taking:{pair}")
+    while not await store.link.one(key, "SET", key, 1, "NX", "PX", _TURN_MS):
+        await asyncio.sleep(0.02)
+    try:
+        yield
+    finally:
+        with suppress(StoreError):
+            await store.link.one(key, "DEL", key)
 
 
 async def _check_pair(store: Store, maker: Account, taker: str, game: str) -> None:

@@ -7,6 +7,7 @@ META = "fivefold:{meta}:store"
 MISSED = "fivefold:{meta}:missed"
 STOPPED = "fivefold:{meta}:stopped"
 UPGRADE_TURN = "fivefold:{meta}:upgrade"
+REINDEX_TURN = "fivefold:{meta}:reindex"
 
 
 def leases(service: str) -> str:

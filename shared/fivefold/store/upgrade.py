@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 import structlog
 
+from fivefold.runtime.logs import Complaint
 from fivefold.store import keys, leases, meta
 from fivefold.store.errors import StoreError
 from fivefold.store.meta import FORMAT
@@ -45,25 +46,31 @@ async def upgrade(store: Store, migrations: Sequence[Migration]) -> None:
     log.info("upgraded the store", format=FORMAT)
 
 
+async def is_alone(store: Store) -> bool:
+    """Takes a few seconds to say yes."""
+    for look in range(_LOOKS_ALONE):
+        await asyncio.sleep(_LOOK_SECONDS if look else 0)
+        if await old_processes(store):
+            return False
+    return True
+
+
 async def when_alone(store: Store, migrations: Sequence[Migration]) -> None:
     """Returns when the store is upgraded, by this process or another. Needs `identity.watch`."""
-    looks_left, waited_for = 1, ""
+    complaint, waited_for = Complaint("cannot upgrade the store; trying again"), ""
     while store.format < FORMAT:
         try:
-            if reason := ", ".join(await old_processes(store)):
-                looks_left = _LOOKS_ALONE
-            elif (looks_left := looks_left - 1) <= 0 and await _take_turn(store):
-                await upgrade(store, migrations)
-                return
-        except StoreError as error:
-            looks_left, reason = _LOOKS_ALONE, str(error)
-        if reason and reason != waited_for:
-            log.info("the store's upgrade waits", reason=reason)
-        waited_for = reason
-        await asyncio.sleep(_LOOK_SECONDS if looks_left > 0 else 0.1)
+            if await is_alone(store):
+                if store.format < FORMAT and await take_turn(store, keys.UPGRADE_TURN):
+                    await upgrade(store, migrations)
+                    return
+            elif (old := ", ".join(await old_processes(store))) not in ("", waited_for):
+                log.info("the store's upgrade waits", reason=(waited_for := old))
+        except Exception as error:
+            complaint.make(error, expected=StoreError)
+        await asyncio.sleep(_LOOK_SECONDS)
 
 
-async def _take_turn(store: Store) -> bool:
+async def take_turn(store: Store, key: str) -> bool:
     """It only spares work: two upgrades at once do no harm."""
-    key = keys.UPGRADE_TURN
     return bool(await store.link.one(key, "SET", key, 1, "NX", "PX", _TURN_MS))

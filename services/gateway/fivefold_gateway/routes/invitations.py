@@ -22,7 +22,6 @@ async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) ->
     gateway, store, maker = request.gateway, request.gateway.store, request.user.account
     terms = Terms(bodies.rules_named(data.rules), data.practice, data.turn_seconds)
     key = key or new_key()
-    gateway.vitals.need_new_workers()
     try:
         await gateway.limits.take("challenges", maker.id)
         gateway.vitals.need_room()
@@ -49,7 +48,6 @@ async def accept_invitation(request: Call, id: FromPath[str]) -> views.Game:
     gateway, taker = request.gateway, request.player
     gateway.limits.take_command(taker)
     invitation, maker = await use_cases.find(gateway.store, id)
-    gateway.vitals.need_new_workers()
     if not invitation.taken:
         gateway.vitals.need_room()
     duel = await use_cases.take(gateway.store, gateway.dispatcher, invitation, maker, taker)
@@ -61,7 +59,6 @@ async def withdraw_invitation(request: Call, id: FromPath[str]) -> None:
     """Withdraws an invitation of yours that nobody has accepted. Sending it again is harmless."""
     gateway = request.gateway
     gateway.limits.take_command(request.player)
-    gateway.vitals.need_new_workers()
     await use_cases.withdraw(gateway.store, gateway.dispatcher, id, request.player)
 
 

@@ -33,6 +33,8 @@ class Header(_Record, tag=1, frozen=True):
     time_zone: str
     at: int
     epochs: tuple[Epoch, ...] = ()
+    links: dict[str, tuple[bytes, int]] = {}
+    """Invitations of format 1. They are here since its reader refuses an unknown record."""
 
 
 class LogPage(_Record, tag=2, frozen=True):

@@ -18,6 +18,7 @@ from fivefold.games import history
 from fivefold.games import keys as game_keys
 from fivefold.games.events import Ending
 from fivefold.games.state import Game, fold
+from fivefold.invitations import format_1
 from fivefold.invitations.history import HOME as INVITATIONS
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
@@ -26,6 +27,7 @@ from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops.backup import file_format, invitations, target
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
+from fivefold_ops.launcher.migrations import adopt_links
 from fivefold_ops.recovery.reseeding import reseed
 from fivefold_ops.settings.options import variable
 from fivefold_ranking.rebuild import rebuild
@@ -90,6 +92,9 @@ async def restore(settings: StoreSettings, backup: Backup) -> Restored:
         with output.bar("Reseeding") as progress:
             reseeded = await reseed(store, progress)
         restored.reseeded, restored.not_reseeded = reseeded.reseeded, reseeded.failed
+        await format_1.put_back(store, backup.header.links)
+        await adopt_links(store)
+        restored.invitations += len(backup.header.links)
         await _put_accounts(store, backup, playing)
         restored.accounts = await store.link.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS)
         with output.bar("Rebuilding") as progress:

@@ -15,6 +15,7 @@ from fivefold.games import history, snapshot
 from fivefold.games import keys as game_keys
 from fivefold.games.events import LIFECYCLE, ChallengeDeclined, DiceReseeded, GameFinished
 from fivefold.games.snapshot import Listing, Snapshot, StoredGame
+from fivefold.invitations import format_1
 from fivefold.invitations.history import HOME as INVITATIONS
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
@@ -42,12 +43,14 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
     now, reactions = store.clock.now(), await invitations.read_checkpoints(store)
     snapshots = [await snapshot.take_snapshot(store, number) for number in range(store.partitions)]
     saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in snapshots)
+    # Before the log, since a link is deleted after it has become an invitation.
+    links = await format_1.stored(store)
     invited = await streams.end(store, INVITATIONS.log)
     # Until it is upgraded, a store's backup is also one that the older Fivefold can restore.
     version = FORMAT if invited else store.format
     with closing(file_format.Writer(file, version)) as writer:
         shape = (store.id, store.partitions, store.time_zone)
-        writer.write(file_format.Header(version, *shape, now, store.epochs))
+        writer.write(file_format.Header(version, *shape, now, store.epochs, links))
         for one in snapshots:
             async for listings in _batches(store, one, saved):
                 games = await _read(store, listings, saved)
@@ -61,7 +64,7 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
             ):
                 writer.write(file_format.LogPage(one.partition, flat(page)))
             writer.write(file_format.Challenges(one.partition, one.challenges))
-        saved.invitations = await invitations.save(store, writer, invited, reactions)
+        saved.invitations = len(links) + await invitations.save(store, writer, invited, reactions)
         # After the games, so that everyone who has played is there.
         async for records in _accounts(store):
             writer.write(file_format.Accounts(records))

@@ -18,6 +18,7 @@ class Folder:
         self.program_note = self.store / "program"
         self.archive_url = f"sqlite:{self.store / 'archive.sqlite3'}"
         self.last_seen = self.store / "last-seen"
+        self.repair_note = self.store / "repairing"
         self.socket_note = self.store / "socket"
         self.owner_lock = self.store / "owner.lock"
         self.server_lock = self.store / "server.lock"

@@ -18,7 +18,8 @@ def relist(folder: Folder) -> list[str]:
 
 
 def accept_loss(folder: Folder) -> list[str]:
-    """Says what it did."""
+    """Says what it did. Nothing starts in the folder until the caller removes `repair_note`."""
+    folder.repair_note.touch()
     done = []
     if not set(manifest.listed(folder.journal)) <= set(manifest.present(folder.journal)):
         done.append(_list_what_is_there(folder))

@@ -59,9 +59,11 @@ class EmbeddedStore:
         min_free_disk: int = 0,
         *,
         may_be_empty: bool = False,
+        repairs: bool = False,
     ) -> None:
         """`may_be_empty` lets a store start that has been emptied, for a restore."""
         self._may_be_empty = may_be_empty
+        self._repairs = repairs
         self.disk_is_full = False
         self._folder = Folder(data)
         self._program = program
@@ -74,6 +76,10 @@ class EmbeddedStore:
         folder = self._folder
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(self.owned(lock_wait))
+            if folder.repair_note.exists() and not self._repairs:
+                raise CannotRun(
+                    f"A repair of {folder.root} has not finished. Run `fivefold repair` again."
+                )
             inspection.check_files(folder)
             noted = folder.program_note
             last_used = Path(noted.read_text()) if noted.exists() else None

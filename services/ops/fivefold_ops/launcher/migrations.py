@@ -1,19 +1,20 @@
 """What the upgrade from format 1 to format 2 does, in order."""
 
 import asyncio
+from contextlib import suppress
 
 from fivefold.api.problems import Refusal
 from fivefold.invitations import format_1
 from fivefold.players.reindex import reindex
-from fivefold.store import upgrade
-from fivefold.store.errors import StoreDown
+from fivefold.store import keys, upgrade
+from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 
 _LINKS_AT_ONCE = 200
 
 
-async def _adopt_links(store: Store) -> None:
+async def adopt_links(store: Store) -> None:
     if not (links := sorted(await format_1.ids_left(store))):
         return
     from fivefold_game.service import sending_with_stand_in
@@ -27,9 +28,18 @@ async def _adopt_links(store: Store) -> None:
                 raise StoreDown(f"Cannot take over an invitation link: {refusal}") from None
 
 
-MIGRATIONS: tuple[upgrade.Migration, ...] = (reindex, _adopt_links)
+MIGRATIONS: tuple[upgrade.Migration, ...] = (reindex, adopt_links)
 
 
-async def upgrade_if_alone(store: Store) -> None:
-    if store.format < FORMAT and not await upgrade.old_processes(store):
+async def upgrade_if_alone(store: Store, *, is_owned: bool = False) -> None:
+    """`is_owned` says that this process has just started the store, so nothing else is on it."""
+    if store.format < FORMAT and (is_owned or await upgrade.is_alone(store)):
         await upgrade.upgrade(store, MIGRATIONS)
+
+
+async def upgrade_when_alone(store: Store) -> None:
+    with suppress(StoreError):
+        # Older processes ignore the index, and new ones need it for search and look-alike names.
+        if store.format < FORMAT and await upgrade.take_turn(store, keys.REINDEX_TURN):
+            await reindex(store)
+    await upgrade.when_alone(store, MIGRATIONS)

@@ -13,18 +13,17 @@ import structlog
 from fivefold.runtime import metrics
 from fivefold.runtime.process import stop
 from fivefold.solver.tables import ONE_THREAD
-from fivefold.store import identity, keys, upgrade
+from fivefold.store import identity, keys
 from fivefold.store.errors import StoreDown
 from fivefold.store.opening import Store, open_store
 from fivefold_gateway.settings import GatewaySettings
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
-from fivefold_ops.launcher.migrations import MIGRATIONS
+from fivefold_ops.launcher.migrations import upgrade_when_alone
 from fivefold_ops.settings.store_options import Options, redis_url, store_settings
 
 _STORE_WAIT_SECONDS = 15
-_UPGRADE_WAIT_SECONDS = 2
 _BACKLOG = 4096
 
 log = structlog.get_logger()
@@ -73,9 +72,8 @@ async def _keep_serving(
         async with service_store(given) as store:
             await check_rights(store)
             tasks = [asyncio.create_task(identity.watch(store))]
-            upgrading = asyncio.create_task(upgrade.when_alone(store, MIGRATIONS))
+            upgrading = asyncio.create_task(upgrade_when_alone(store))
             try:
-                await asyncio.wait([upgrading], timeout=_UPGRADE_WAIT_SECONDS)
                 tasks.append(asyncio.create_task(serve(store)))
                 for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                     ended.result()

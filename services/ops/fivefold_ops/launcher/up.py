@@ -49,7 +49,8 @@ async def run_all(given: Options) -> None:
                 )
             # A store that takes no writes must still start.
             with suppress(StoreError):
-                await upgrade_if_alone(store)
+                if not redis_url(given):
+                    await upgrade_if_alone(store, is_owned=True)
                 await bots.show(store, given["bots"])
 
         settings = {

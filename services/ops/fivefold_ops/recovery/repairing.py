@@ -33,23 +33,26 @@ async def repair(given: Options, accept_loss: bool) -> Repaired:
     if url := redis_url(given):
         await _go_on(store_settings(given, url), accept_loss, done)
         return done
-    folder, embedded = Folder(given["data"]), EmbeddedStore(given["data"], given["redis_server"])
-    if not folder.has_run():
+    folder = Folder(given["data"])
+    embedded = EmbeddedStore(given["data"], given["redis_server"], repairs=True)
+    if not (folder.has_run() or folder.repair_note.exists()):
         raise CannotRun(f"There is no store in {folder.root}. Give the right --data.")
     async with embedded.owned():
         done.steps += mending.relist(folder)
-    try:
-        async with embedded.supervised() as url:
-            await _go_on(store_settings(given, url), accept_loss, done)
-            return done
-    except Lost:
-        if not accept_loss:
-            raise
+    if not folder.repair_note.exists():
+        try:
+            async with embedded.supervised() as url:
+                await _go_on(store_settings(given, url), accept_loss, done)
+                return done
+        except Lost:
+            if not accept_loss:
+                raise
     async with embedded.owned():
         done.steps += mending.accept_loss(folder)
         done.lost = True
     async with embedded.supervised() as url:
-        await _go_on(store_settings(given, url), accept_loss, done)
+        await _go_on(store_settings(given, url), True, done)
+        folder.repair_note.unlink()
     return done
 
 
@@ -59,24 +62,26 @@ async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired) -> 
         return
     opening = open_store(settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False)
     async with opening as store:
+        is_ahead = False
         try:
             await store.archive.check()
         except Ahead:
             if not accept_loss:
                 raise
+            is_ahead = done.lost = True
+        if done.lost:
+            await begin_epoch(store)
+            # Players may have seen throws, or the seed, of a game that is now open again.
+            games = (await reseed(store, lambda _done, _total: None)).reseeded
+            done.steps.append(
+                f"Went on from what was left. Unfinished games with a new seed: {games:,}."
+            )
+        # Last, so that no service starts after a repair that was cut short.
+        if is_ahead:
             partitions = archiving.partitions_of(store)
             places = {one.tag: (await archiver.read_progress(store, one)).log for one in partitions}
             await store.archive.drop_past(places)
             done.steps.append("Dropped from the archive what the store has lost.")
-            done.lost = True
-    if done.lost:
-        async with open_store(settings, create=False, patience=OPERATOR_PATIENCE) as store:
-            await begin_epoch(store)
-            # Players may have seen throws, or the seed, of a game that is now open again.
-            games = (await reseed(store, lambda _done, _total: None)).reseeded
-        done.steps.append(
-            f"Went on from what was left. Unfinished games with a new seed: {games:,}."
-        )
 
 
 async def _exists(url: str) -> bool:
