@@ -68,6 +68,8 @@ class ArchiveStatus(Struct):
     games: int
     log_entries: int
     """How many of each have left Redis."""
+    waiting: int
+    """Log entries that are still in Redis."""
 
 
 class Status(Struct):
@@ -178,6 +180,7 @@ async def _archive(store: Store) -> ArchiveStatus:
         archivers=await leases.workers(store, archiver.NAME),
         games=sum(moved.streams for moved in progress[: store.partitions]),
         log_entries=sum(moved.log for moved in progress),
+        waiting=sum([await store.link.one(one.log, "XLEN", one.log) for one in partitions]),
     )
 
 

@@ -6,10 +6,10 @@ import itertools
 import secrets
 from contextlib import AsyncExitStack
 
-from fivefold import dice, ids, times
+from fivefold import archiving, dice, ids, times
 from fivefold.api.problems import Refusal
 from fivefold.boards.rows import read_page
-from fivefold.eventstore import projections, queue
+from fivefold.eventstore import archiver, projections, queue
 from fivefold.eventstore.batch import Batch
 from fivefold.eventstore.cache import Cache
 from fivefold.eventstore.commit import Conflict, Fence, commit, read_fence
@@ -39,11 +39,11 @@ async def commit_beside_workers(store, partition, writes):
 class Dealer:
     """Plays for anybody. Set `now` to an ISO time to choose when things happen."""
 
-    def __init__(self, url, partitions=None, time_zone=None):
+    def __init__(self, url, partitions=None, time_zone=None, archive_url=None):
         self.url = url
         self.now = None
         self.tokens = {}
-        self._settings = StoreSettings(url, partitions, time_zone)
+        self._settings = StoreSettings(url, partitions, time_zone, archive_url=archive_url)
         self._runner = asyncio.Runner()
         self._stack = AsyncExitStack()
 
@@ -109,6 +109,14 @@ class Dealer:
     def project(self, *names):
         """Brings projections up to date."""
         return self.run(rebuild(self.store, names=names))
+
+    def archive(self):
+        """Moves all that has ended, and says how many log entries that was."""
+        moved = 0
+        for partition, kind in archiving.partitions_of(self.store).items():
+            while count := self.run(archiver.step(self.store, partition, kind, None, None)):
+                moved += count
+        return moved
 
     def board(self, name):
         """Every row, as (player, score)."""

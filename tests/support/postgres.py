@@ -32,7 +32,7 @@ def run_sql(url, statement, *values):
 
 
 class Postgres:
-    """It refuses to run as root, so root runs it as nobody, from a folder that nobody can reach."""
+    """It refuses to run as root, so root runs it as nobody, from a copy if need be."""
 
     def __init__(self):
         self.port = free_port()
@@ -43,6 +43,9 @@ class Postgres:
         if os.geteuid() == 0:
             os.chown(self._folder, _NOBODY, _NOBODY)
             self._user = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []}
+            if not all(folder.stat().st_mode & 1 for folder in self._programs.resolve().parents):
+                copy = shutil.copytree(self._programs.parent, self._folder / "copy", symlinks=True)
+                self._programs = copy / "bin"
 
     def url(self, database="postgres"):
         return f"postgresql://fivefold@127.0.0.1:{self.port}/{database}"

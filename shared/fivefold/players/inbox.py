@@ -71,9 +71,8 @@ async def read_rows(
         mine = f"FROM inbox WHERE player = ? AND {evicted.condition}"
         if evicted.rows and read_up_to:
             counted = f"SELECT count(*) {mine} AND item > ?"
-            unread += (await store.archive.fetch(counted, player, *evicted.values, read_up_to))[0][
-                0
-            ]
+            [(count,)] = await store.archive.fetch(counted, player, *evicted.values, read_up_to)
+            unread += count
         if evicted.rows and limit:
             page = f"SELECT item {mine} AND item < ? ORDER BY item DESC LIMIT ?"
             older = await store.archive.fetch(page, player, *evicted.values, before or "~", limit)

@@ -108,6 +108,9 @@ class _Gauges(Collector):
         yield from (lag, stopped)
         yield GaugeMetricFamily("fivefold_archived_games", "Games out of Redis.", archive.games)
         yield GaugeMetricFamily(
+            "fivefold_archive_waiting", "Log entries in Redis.", archive.waiting
+        )
+        yield GaugeMetricFamily(
             "fivefold_archive_up", "0 if it is unreadable.", not archive.trouble
         )
         for field, (name, text) in _SERVER_GAUGES.items():

@@ -20,7 +20,7 @@ async def read_me(request: Call) -> views.Me:
     """Your profile, e-mail address and unread count."""
     store, account = request.gateway.store, request.user.account
     [profile] = await profiles(store, [account])
-    _, unread = await inbox.read_rows(store, account.id, "", 1, account.inbox_read)
+    _, unread = await inbox.read_rows(store, account.id, "", 0, account.inbox_read, or_recent=True)
     return views.Me(**asdict(profile), email=account.email, unread=unread)
 
 

@@ -60,7 +60,7 @@ def _tell(found: Status) -> Iterator[object]:
     yield (
         f"Archive {archive.url}: {counted(archive.games, 'game')} and"
         f" {counted(archive.log_entries, 'log entry', 'log entries')} have left Redis,"
-        f" {counted(len(archive.archivers), 'archiver')}."
+        f" {archive.waiting:,} wait, with {counted(len(archive.archivers), 'archiver')}."
     )
     for server in found.servers:
         limit = f"of {decimal(server.max_memory)}" if server.max_memory else "with no limit"

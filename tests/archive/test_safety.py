@@ -1,0 +1,135 @@
+"""What is refused or found when an archive is not what its store takes it for."""
+
+import shutil
+
+import msgspec
+import pytest
+
+from fivefold.eventstore import archived, archiver
+from fivefold.games import history
+from fivefold.games import keys as game_keys
+from fivefold.games.events import DiceRolled
+from fivefold.store.errors import Damaged
+from tests.archive.databases import all_archived
+from tests.support import release
+from tests.support.games import Dealer
+from tests.support.players import play_out
+from tests.support.processes import fivefold, fivefold_json
+from tests.support.redis_server import RedisServer
+
+
+@pytest.fixture
+def dealer(redis_url, database):
+    with Dealer(redis_url, partitions=1, archive_url=database.url) as dealer:
+        dealer.ann, dealer.bob = dealer.player(), dealer.player()
+        yield dealer
+
+
+def options(dealer, database):
+    return "--redis-url", dealer.url, "--archive-url", database.url
+
+
+def test_audit_finds_each_kind_of_tampering(dealer, database):
+    die, gone, unlogged, column, seat, honest = (
+        dealer.play(dealer.ann, dealer.bob).id for _ in range(6)
+    )
+    dealer.project()
+    dealer.archive()
+    assert fivefold_json("audit", *options(dealer, database))["games"] == 6
+
+    [(packed,)] = database.sql("SELECT events FROM streams WHERE id = ?", die)
+    stream = archived.unpack(packed)
+    events = list(map(history.decode_event, stream.events))
+    place, throw = next(one for one in enumerate(events) if isinstance(one[1], DiceRolled))
+    faces = (throw.dice[0] % 6 + 1, *throw.dice[1:])
+    stream.events[place] = history.encode(msgspec.structs.replace(throw, dice=faces))
+    database.sql("UPDATE streams SET events = ? WHERE id = ?", archived.pack(stream), die)
+    database.sql("DELETE FROM streams WHERE id = ?", gone)
+    database.sql(
+        "DELETE FROM logs WHERE number = (SELECT number FROM games WHERE id = ?)", unlogged
+    )
+    database.sql("UPDATE games SET rules = 'yahtzee' WHERE id = ?", column)
+    database.sql("UPDATE seats SET total = total + 1 WHERE game = ?", seat)
+    findings = fivefold_json("audit", *options(dealer, database), exits=1)["findings"]
+    named = {finding["game"] for finding in findings}
+    assert named >= {die, gone, unlogged, column, seat}
+    assert honest not in named
+
+
+@pytest.mark.parametrize("table", ["streams", "logs"])
+def test_nothing_is_deleted_if_the_archive_holds_other_bytes(dealer, database, table):
+    dealer.play(dealer.ann)
+    dealer.archive()
+    game = dealer.play(dealer.ann).id
+    row = {"streams": (game,), "logs": ("p0", 3)}[table]
+    database.sql(f"INSERT INTO {table} VALUES ({'?, ' * len(row)}?)", *row, b"other bytes")
+    with pytest.raises(Damaged, match="holds other bytes"):
+        dealer.archive()
+    assert dealer.ask("EXISTS", game_keys.stream(game)) == 1
+    assert dealer.run(archiver.read_progress(dealer.store, game_keys.PARTITIONS[0])) == (2, 1)
+
+
+def test_a_wrong_archive_is_refused(dealer, database, tmp_path):
+    dealer.play(dealer.ann)
+    dealer.archive()
+    behind, foreign = database.copy(), database.empty_one()
+    dealer.play(dealer.ann)
+    dealer.archive()
+    with (
+        RedisServer(tmp_path / "other") as server,
+        Dealer(server.url, archive_url=foreign.url) as other,
+    ):
+        other.play(other.player())
+        other.archive()
+    for url, reason in {
+        "off": "this process has none",
+        database.empty_one().url: "history is in its archive",
+        foreign.url: "belongs to another store",
+        behind.url: "is behind its store",
+    }.items():
+        for command in ("status", "ranking"):
+            refusal = fivefold(command, "--redis-url", dealer.url, "--archive-url", url)
+            assert (refusal.returncode, reason in refusal.stderr) == (2, True), refusal.stderr
+
+
+def test_an_archive_that_is_ahead_is_refused_until_the_loss_is_accepted(database, tmp_path):
+    with (
+        RedisServer(tmp_path / "redis") as server,
+        Dealer(server.url, archive_url=database.url) as dealer,
+    ):
+        ann = dealer.player()
+        dealer.play(ann)
+        paused = dealer.start(ann)
+        dealer.project()
+        dealer.archive()
+        shutil.copytree(tmp_path / "redis", tmp_path / "older")
+        dealer.finish(paused)
+        dealer.archive()
+    with RedisServer(tmp_path / "older") as server:
+        store = ("--redis-url", server.url, "--archive-url", database.url)
+        for command in ("status", "repair"):
+            assert "is ahead of its store" in fivefold_json(command, *store, exits=2)["error"]
+        assert fivefold_json("repair", "--accept-loss", *store)["lost"]
+        with Dealer(server.url, archive_url=database.url) as dealer:
+            dealer.finish(paused)
+            dealer.project()
+            assert dealer.archive()
+        assert fivefold_json("audit", *store)["games"] == 2
+
+
+def test_the_releases_store_is_taken_in_and_then_closed_to_it(run, guest, tmp_path):
+    data = ("--data", tmp_path / "data")
+    old = run("up", "--bots", "off", env=release.variables())
+    ann = guest(old.url)
+    finished, paused = play_out(ann.start(), ann), ann.start()
+    old.stop()
+
+    new = run("up", "--bots", "off", "--archive-after", 0)
+    ann.base_url = new.url
+    play_out(paused, ann)
+    assert all_archived(*data)["games"] == 2
+    assert ann.read(f"/v1/games/{finished['id']}") == finished
+    new.stop()
+    assert fivefold_json("audit", *data)["games"] == 2
+    refusal = fivefold("up", "--port", 0, *data, env=release.variables())
+    assert (refusal.returncode, "Upgrade Fivefold" in refusal.stderr) == (2, True)
