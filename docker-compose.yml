@@ -14,7 +14,9 @@ x-confined: &confined
 
 x-settings: &settings
   FIVEFOLD_REDIS_URL: ${FIVEFOLD_REDIS_URL:-redis://:${STORE_PASSWORD:-}@store:6379}
+  FIVEFOLD_ARCHIVE_URL: ${FIVEFOLD_ARCHIVE_URL:-postgresql://fivefold:${ARCHIVE_PASSWORD:-}@archive:5432/fivefold}
   # A name without a value is passed on only if it is set.
+  FIVEFOLD_ARCHIVE_AFTER:
   FIVEFOLD_WAIT_REPLICAS:
   FIVEFOLD_PARTITIONS:
   FIVEFOLD_TIME_ZONE:
@@ -51,6 +53,7 @@ x-service: &service
   volumes: ["tables:/data"]
   stop_grace_period: 15s
   environment: *settings
+  # Not the archive: play goes on without it.
   depends_on:
     store: {condition: service_healthy}
   healthcheck:
@@ -94,6 +97,42 @@ services:
       <<: *checking
       # redis-cli exits 0 on an error too, such as LOADING.
       test: [CMD-SHELL, "redis-cli -p 6379 ping | grep -q PONG"]
+      start_period: 10m
+
+  archive:
+    <<: *confined
+    image: postgres:18.6
+    user: postgres
+    read_only: true
+    tmpfs: [/tmp]
+    # The image's own entry point needs a password, takes it only once, and makes a superuser.
+    entrypoint: [sh, -ec]
+    command:
+      - |
+        if [ ! -d "$$PGDATA" ]; then
+          rm -rf "$$PGDATA.new"
+          initdb -D "$$PGDATA.new" -U postgres -A reject -E UTF8 --no-locale --no-instructions
+          printf '%s\n' 'CREATE ROLE fivefold LOGIN' 'CREATE DATABASE fivefold OWNER fivefold' |
+            postgres --single -D "$$PGDATA.new" -c exit_on_error=on postgres >/dev/null
+          mv "$$PGDATA.new" "$$PGDATA"
+          sync "$$PGDATA/.."
+        fi
+        chmod 700 "$$PGDATA"
+        echo "ALTER ROLE fivefold PASSWORD '$$PGPASSWORD'" | postgres --single postgres >/dev/null
+        if [ "$$PGPASSWORD" ]; then method=scram-sha-256; else method=trust; fi
+        printf '%s\n' 'local all postgres peer' "host fivefold fivefold all $$method" >/tmp/hba.conf
+        exec postgres -h '*' -k /tmp -c hba_file=/tmp/hba.conf
+    environment:
+      PGDATA: /var/lib/postgresql/archive
+      PGHOST: 127.0.0.1
+      PGUSER: fivefold
+      PGPASSWORD: ${ARCHIVE_PASSWORD:-}
+    volumes: ["archive:/var/lib/postgresql"]
+    stop_grace_period: 1m
+    healthcheck:
+      <<: *checking
+      # pg_isready would pass without logging in.
+      test: [CMD, psql, --no-password, --command, SELECT 1]
       start_period: 10m
 
   gateway:
@@ -210,6 +249,7 @@ networks:
 
 volumes:
   store:
+  archive:
   tables:
   certificates:
   prometheus:

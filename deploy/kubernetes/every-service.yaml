@@ -26,6 +26,7 @@ spec:
           image: fivefold
           envFrom:
             - configMapRef: {name: settings}
+            # FIVEFOLD_REDIS_URL and FIVEFOLD_ARCHIVE_URL, which hold passwords.
             - secretRef: {name: secrets}
           securityContext:
             allowPrivilegeEscalation: false

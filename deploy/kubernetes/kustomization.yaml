@@ -6,6 +6,7 @@ namespace: fivefold
 resources:
   - namespace.yaml
   - store.yaml
+  - archive.yaml
   - gateway.yaml
   - game.yaml
   - ranking.yaml

@@ -79,7 +79,7 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.name }} has stopped at an unknown log entry. See `fivefold status`."
+          summary: "{{ $labels.name }} has stopped. `fivefold status` says why."
       - alert: FivefoldScheduleOverdue
         expr: max(fivefold_schedule_overdue_seconds) > 30
         for: 2m
@@ -138,3 +138,20 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The store has fewer replicas than it had in the last day.
+
+  - name: fivefold-archive
+    rules:
+      - alert: FivefoldArchiveDown
+        # The min, since one gateway alone may be cut off, or have been given no archive.
+        expr: min(fivefold_archive_up) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: A gateway cannot read the archive, so archived games get 503. Its log says why.
+      - alert: FivefoldNoArchiver
+        # A site whose archive is off has no archiver either, but it has archived nothing.
+        expr: max(fivefold_workers{service="archiver"}) == 0 and max(fivefold_archived_games) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: No archiver runs, so ended games stay in Redis. Start a ranking worker.

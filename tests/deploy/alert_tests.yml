@@ -10,6 +10,9 @@ tests:
       - {series: 'up{job="fivefold-gateway",instance="b"}', values: 1 0 0 1x37}
       - {series: 'fivefold_workers{service="game"}', values: 2x40}
       - {series: 'fivefold_workers{service="ranking"}', values: 1 0 0 1x37}
+      - {series: 'fivefold_workers{service="archiver"}', values: 1 0 0 1x37}
+      - {series: 'fivefold_archived_games', values: 0+100x40}
+      - {series: 'fivefold_archive_up', values: 1 0 0 0 1x36}
       - {series: 'process_cpu_seconds_total{job="fivefold-gateway",instance="a"}', values: 0+30x40}
       - {series: 'fivefold_gateway_commands_total{outcome="ok"}', values: 0+1000x40}
       - {series: 'fivefold_gateway_commands_total{outcome="not_your_turn"}', values: 0+500x40}
@@ -264,3 +267,59 @@ tests:
         eval_time: 11m
         exp_samples:
           - {labels: '{alertname="FivefoldReplicaLost"}', value: 1}
+
+  - name: a site whose archive is off raises nothing
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_workers{service="game"}', values: 1x40}
+      - {series: 'fivefold_workers{service="ranking"}', values: 1x40}
+      - {series: 'fivefold_workers{service="archiver"}', values: 0x40}
+      - {series: 'fivefold_subscription_stopped{name="archiver"}', values: 0x40}
+      - {series: 'fivefold_archived_games', values: 0x40}
+      - {series: 'fivefold_archive_waiting', values: 0+1000x40}
+      - {series: 'fivefold_archive_up', values: 1x40}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 40m, exp_samples: []}
+
+  - name: one gateway cannot read the archive, for a while
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_archive_up{instance="a"}', values: 1 0x7 1x5}
+      - {series: 'fivefold_archive_up{instance="b"}', values: 1x15}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 5m, exp_samples: []}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="FivefoldArchiveDown"}', value: 1}
+      - {expr: *firing, eval_time: 9m, exp_samples: []}
+
+  - name: the archive can be read, but takes no writes
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_archive_up', values: 1x10}
+      - {series: 'fivefold_subscription_stopped{name="archiver"}', values: 0 1x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 2m, exp_samples: []}
+    alert_rule_test:
+      - alertname: FivefoldSubscriptionStopped
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {name: archiver, severity: critical}
+            exp_annotations: {summary: "archiver has stopped. `fivefold status` says why."}
+
+  - name: the archive has games, but no archiver
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_workers{service="archiver"}', values: 1 0x20}
+      - {series: 'fivefold_archived_games', values: 7x21}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 15m, exp_samples: []}
+      - expr: *firing
+        eval_time: 16m
+        exp_samples:
+          - {labels: '{alertname="FivefoldNoArchiver"}', value: 1}

@@ -16,6 +16,7 @@ from contextlib import ExitStack
 
 from tests.deploy.files import DEPLOY, SERVICES, compose, in_image, listening_port, output_of
 from tests.support import redis_server
+from tests.support.postgres import Postgres
 from tests.support.processes import COMMAND
 from tests.support.redis_server import free_port
 from tests.support.tools import tool
@@ -66,6 +67,51 @@ class Store(Container):
             folder, command, variables, [word.replace("6379", str(self.port)) for word in check]
         )
         (folder / "redis-cli").symlink_to(server.with_name(server.name.replace("server", "cli")))
+
+
+class Archive(Postgres):
+    """Runs the file's own script, as a user that PostgreSQL accepts."""
+
+    def __init__(self, command, variables, check):
+        super().__init__()
+        self.variables = variables | {
+            "PATH": f"{self._programs}:{os.defpath}",
+            "PGDATA": variables["PGDATA"].replace("/var/lib/postgresql", str(self._folder)),
+            "PGPORT": str(self.port),
+        }
+        *shell, script = command
+        assert "-h '*'" in script
+        script = script.replace("/tmp", str(self._folder)).replace("-h '*'", "-h 127.0.0.1")
+        self._script, self._check = [*shell, script], check
+
+    @classmethod
+    def of_compose(cls, described):
+        # `docker-compose config` leaves each dollar doubled.
+        command = [word.replace("$$", "$") for word in described["command"]]
+        check = described["healthcheck"]["test"][1:]
+        return cls([*described["entrypoint"], *command], described["environment"], check)
+
+    def start(self):
+        with (self._folder / "log").open("a") as log:
+            self.process = subprocess.Popen(
+                self._script, env=self.variables, stdout=log, stderr=log, cwd="/", **self._user
+            )
+        return self
+
+    def stop(self):
+        super().stop()
+        return self.process.returncode
+
+    def passes_check(self, **variables):
+        env = self.variables | variables
+        return subprocess.run(self._check, env=env, capture_output=True).returncode == 0
+
+    def is_healthy(self):
+        assert self.process.poll() is None, (self._folder / "log").read_text()
+        return self.passes_check()
+
+    def __enter__(self):
+        return self.start()
 
 
 class Service(Container):
@@ -144,9 +190,11 @@ class Rehearsal(ExitStack):
         store = described["store"]
         check = ["sh", "-c", store["healthcheck"]["test"][1]]
         self.store = Store(folder / "store", store["command"], store["environment"], check)
+        self.archive = Archive.of_compose(described["archive"])
         ports = {name: free_port() for name in (*SERVICES, "gateway-pool")}
         elsewhere = {
             "store:6379": f"127.0.0.1:{self.store.port}",
+            "archive:5432": f"127.0.0.1:{self.archive.port}",
             "gateway:8000": f"127.0.0.1:{ports['gateway']}",
         }
 
@@ -161,8 +209,9 @@ class Rehearsal(ExitStack):
         self.proxy = Proxy(folder / "proxy", described["proxy"], ports["gateway-pool"], names)
 
     def up(self):
+        """The archive comes last, since no service may wait for it."""
         *others, bot = self.services.values()
-        for stage in ([self.store], [*others, *self.pool], [bot, self.proxy]):
+        for stage in ([self.store], [*others, *self.pool], [bot, self.proxy, self.archive]):
             for container in stage:
                 self.enter_context(container)
             for container in stage:

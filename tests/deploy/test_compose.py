@@ -25,8 +25,8 @@ def service(name):
     return compose()["services"][name]
 
 
-def test_without_a_profile_it_is_one_of_each_and_the_store():
-    assert set(compose("")["services"]) == {"store", *SERVICES}
+def test_without_a_profile_it_is_one_of_each_with_the_store_and_the_archive():
+    assert set(compose("")["services"]) == {"store", "archive", *SERVICES}
     assert {name for name, one in compose()["services"].items() if "build" in one} == set(OURS)
 
 
@@ -54,6 +54,16 @@ def test_settings_from_the_shell_reach_the_services():
     assert settings["redis_url"] == url
 
 
+@pytest.mark.parametrize("name", OURS)
+def test_a_service_is_given_the_archive_and_does_not_wait_for_it(name):
+    one = compose(ARCHIVE_PASSWORD="6b")["services"][name]
+    settings = settings_of(one["command"], in_image(one["environment"]))
+    assert settings["archive_url"] == "postgresql://fivefold:6b@archive:5432/fivefold"
+    assert "archive" not in one["depends_on"]
+    off = compose(FIVEFOLD_ARCHIVE_URL="off")["services"][name]
+    assert off["environment"]["FIVEFOLD_ARCHIVE_URL"] == "off"
+
+
 def test_only_the_proxy_is_open_to_other_machines():
     published = {
         name: {port.get("host_ip") for port in one["ports"]}
@@ -62,7 +72,8 @@ def test_only_the_proxy_is_open_to_other_machines():
     }
     local = {name: {"127.0.0.1"} for name in ("gateway", "prometheus", "grafana")}
     assert published == {"proxy": {None}, **local}
-    assert not set(service("proxy")["networks"]) & set(service("store")["networks"])
+    for name in ("store", "archive"):
+        assert not set(service("proxy")["networks"]) & set(service(name)["networks"])
 
 
 def test_no_other_container_can_get_the_address_that_gateways_trust():
@@ -77,6 +88,7 @@ def test_nothing_runs_as_root():
     assert instructions("USER") == ["10001:10001"]
     assert [service(name).get("user") for name in OURS] == [None] * len(OURS)
     assert (service("store")["user"], service("proxy")["user"]) == ("redis", "10001:10001")
+    assert service("archive")["user"] == "postgres"
 
 
 @pytest.mark.parametrize("name", ["store", *OURS])

@@ -30,7 +30,7 @@ def selected(labels):
 
 @pytest.mark.parametrize("version", [OLDEST, latest_version()])
 def test_every_manifest_fits_its_schema(version):
-    assert set(pods()) == {"store", *SERVICES}
+    assert set(pods()) == {"store", "archive", *SERVICES}
     for manifest in manifests():
         kubernetes_validate.validate(manifest, version, strict=True)
 
@@ -48,6 +48,7 @@ def test_a_service_is_probed_on_the_port_that_its_command_opens(name):
     one = container(name)
     settings = manifests_of("ConfigMap")[one["envFrom"][0]["configMapRef"]["name"]]["data"]
     assert set(settings) <= set().union(*map(variables_of, SERVICES))
+    assert one["envFrom"][1] == {"secretRef": {"name": "secrets"}}
     assert one["args"][0] == name
     assert one["ports"] == [
         {"name": "http", "containerPort": listening_port(one["args"], settings)}
@@ -56,7 +57,7 @@ def test_a_service_is_probed_on_the_port_that_its_command_opens(name):
         assert one[probe]["httpGet"] == {"path": "/healthz", "port": "http"}
 
 
-@pytest.mark.parametrize("name", ["store", *SERVICES])
+@pytest.mark.parametrize("name", ["store", "archive", *SERVICES])
 def test_a_pod_is_confined_and_sized(name):
     pod, one = pods()[name]["spec"], container(name)
     assert pod["securityContext"]["runAsNonRoot"]
@@ -70,7 +71,8 @@ def test_a_pod_is_confined_and_sized(name):
     }
     assert set(one["resources"]["requests"]) == {"cpu", "memory"}
     assert "memory" in one["resources"]["limits"]
-    assert "/data" in [mount["mountPath"] for mount in one["volumeMounts"]]
+    data = "/var/lib/postgresql" if name == "archive" else "/data"
+    assert data in [mount["mountPath"] for mount in one["volumeMounts"]]
 
 
 @pytest.mark.parametrize("name", SERVICES)
@@ -90,7 +92,7 @@ def test_every_address_leads_to_its_pods():
         assert selected(service["spec"]["selector"]) == [name]
         assert port["targetPort"] == opened["name"]
         addresses.add(f"{name}:{port['port']}")
-    assert addresses == {"gateway:8000", "store:6379"}
+    assert addresses == {"gateway:8000", "store:6379", "archive:5432"}
     assert re.search(r"http://(\S+)", " ".join(container("bot")["args"]))[1] in addresses
 
 

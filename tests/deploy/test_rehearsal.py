@@ -14,7 +14,9 @@ from tests.deploy import monitoring
 from tests.deploy.files import SERVICES
 from tests.deploy.rehearsal import Rehearsal
 from tests.support.players import Visitor, ok, play_out, refused
+from tests.support.postgres import run_sql
 from tests.support.tables import share_tables
+from tests.support.tools import ROOT
 from tests.support.waiting import until
 
 GUESTS_PER_ADDRESS = 20
@@ -24,7 +26,12 @@ GUESTS_PER_ADDRESS = 20
 def stack(tmp_path_factory):
     folder = tmp_path_factory.mktemp("compose")
     share_tables(folder / "data")
-    variables = {"STORE_PASSWORD": "5a", "FIVEFOLD_RATES": f"guests={GUESTS_PER_ADDRESS}/3600"}
+    variables = {
+        "STORE_PASSWORD": "5a",
+        "ARCHIVE_PASSWORD": "6b",
+        "FIVEFOLD_ARCHIVE_AFTER": "0",
+        "FIVEFOLD_RATES": f"guests={GUESTS_PER_ADDRESS}/3600",
+    }
     with Rehearsal(folder, **variables) as rehearsal:
         yield rehearsal.up()
 
@@ -92,6 +99,31 @@ def test_a_game_goes_through_both_gateways_and_onto_the_board(stack, guest):
     game = play_out(ann.start(), ann)
     assert until(lambda: ann.rank(ann.id, "general"))["game"] == game["id"]
     assert all(now > then for now, then in zip(commands_taken(stack), before, strict=True))
+
+
+def test_ended_games_move_to_the_archive_and_play_goes_on_without_it(stack, guest):
+    gateway = stack.services["gateway"]
+    ann = guest(gateway.url)
+
+    def is_all_archived():
+        return total(gateway, "fivefold_archive_up") > total(gateway, "fivefold_archive_waiting")
+
+    first = play_out(ann.start(), ann)
+    until(is_all_archived)
+    with stopped(stack.archive):
+        assert refused(ann.get(f"/v1/games/{first['id']}")) == (503, "unavailable")
+        second = play_out(ann.start(), ann)
+        assert total(gateway, "fivefold_archive_up") == 0
+        assert all(service.is_healthy() for service in stack.services.values())
+    until(is_all_archived)
+    assert total(gateway, "fivefold_archived_games") >= 2
+    assert [ann.read(f"/v1/games/{game['id']}") for game in (first, second)] == [first, second]
+
+    page = (ROOT / "docs/operators/archive.md").read_text()
+    url = f"postgresql://fivefold:6b@127.0.0.1:{stack.archive.port}/fivefold"
+    counts, averages = (run_sql(url, one) for one in re.findall(r"(?s)```sql\n(.*?)```", page))
+    assert dict(counts)["general"] >= 2
+    assert (ann.id, "general", 2) in [row[:3] for row in averages]
 
 
 def test_each_move_reaches_a_stream_and_a_socket_before_the_next_is_made(visitor, guest):
