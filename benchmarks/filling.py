@@ -10,9 +10,11 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from random import Random
 
-from fivefold import ids
-from fivefold.eventstore import idempotency
+from fivefold import archiving, ids
+from fivefold.eventstore import archiver, idempotency
+from fivefold.eventstore.archived import Stream
 from fivefold.eventstore.commit import Writes
+from fivefold.eventstore.partition import Partition
 from fivefold.games import history
 from fivefold.games import keys as game_keys
 from fivefold.games.commands import Command, Roll, Score, Start
@@ -28,12 +30,18 @@ from fivefold.store.opening import Store, StoreSettings, open_store
 from fivefold_ranking.rebuild import rebuild
 from tests.support.games import commit_beside_workers
 
-_GAMES_PER_JOB = 250
+_GAMES_PER_JOB = 1000
 _GAMES_PER_PLAYER = 5
 
 
 def fill(
-    url: str, games: int, *, players: int = 0, throws: int = 1, rules: str | None = None
+    url: str,
+    games: int,
+    *,
+    players: int = 0,
+    throws: int = 1,
+    rules: str | None = None,
+    archive_url: str | None = None,
 ) -> list[str]:
     """Adds games that finish now, brings the boards up to date, and gives the players' ids.
 
@@ -41,20 +49,23 @@ def fill(
     be running. There is a new guest for every five games, unless `players` says how many. A turn
     has `throws` throws: 1 gives about 29 events a game, and 3 about 80, like real play. The games
     take turns among the rule sets, unless `rules` names one.
+
+    With `archive_url` they go straight to the archive, as in a restore, and no service may run.
     """
     count = players or max(1, games // _GAMES_PER_PLAYER)
     guests = [ids.player_id(secrets.token_bytes(10)) for _ in range(count)]
     names = [rules] if rules else list(RULES)
     seats = [(guests[number % count], names[number % len(names)]) for number in range(games)]
     jobs = [seats[start : start + _GAMES_PER_JOB] for start in range(0, games, _GAMES_PER_JOB)]
-    asyncio.run(_fill(url, guests, jobs, throws))
+    asyncio.run(_fill(StoreSettings(url, archive_url=archive_url), guests, jobs, throws))
     return guests
 
 
 async def _fill(
-    url: str, guests: list[str], jobs: list[list[tuple[str, str]]], throws: int
+    settings: StoreSettings, guests: list[str], jobs: list[list[tuple[str, str]]], throws: int
 ) -> None:
-    async with open_store(StoreSettings(url), patience=60) as store:
+    async with open_store(settings, patience=60) as store:
+        store.restoring, turn = settings.archive_url is not None, asyncio.Lock()
         for start in range(0, len(guests), 1000):
             await asyncio.gather(*(_join(store, guest) for guest in guests[start : start + 1000]))
         workers, loop = os.cpu_count() or 1, asyncio.get_running_loop()
@@ -65,10 +76,29 @@ async def _fill(
                     job = (jobs.pop(), throws, store.partitions, store.clock.now())
                     made = await loop.run_in_executor(pool, _play_all, *job)
                     for partition, writes in made.items():
-                        await commit_beside_workers(store, game_keys.PARTITIONS[partition], writes)
+                        home = game_keys.PARTITIONS[partition]
+                        if store.restoring:
+                            async with turn:
+                                await _archive(store, home, writes)
+                        else:
+                            await commit_beside_workers(store, home, writes)
 
             await asyncio.gather(*(work() for _ in range(workers + 1)))
         await rebuild(store)
+
+
+async def _archive(store: Store, home: Partition, writes: Writes) -> None:
+    events: defaultdict[str, list[bytes]] = defaultdict(list)
+    for stream, entry in zip(writes.streams, writes.entries, strict=True):
+        events[stream].append(entry)
+    logged = Writes()
+    for entry in events.pop(home.log):
+        logged.append(home.log, entry)
+    games = {stream.rpartition(":")[2]: Stream(some, {}) for stream, some in events.items()}
+    await archiver.take_in(store, home, games)
+    await commit_beside_workers(store, home, logged)
+    while await archiver.step(store, home, archiving.GAMES, None, None):
+        pass
 
 
 async def _join(store: Store, guest: str) -> None:

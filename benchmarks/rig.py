@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import httpx
 import psutil
 import redis
 from rich import box
@@ -46,6 +47,19 @@ class Server:
     def store_info(self, section: str) -> dict[str, Any]:
         with redis.Redis.from_url(self.store_url) as store:
             return dict(store.info(section))
+
+    def stored_bytes(self) -> int:
+        """The store's memory, less the buffers of its clients and its journal."""
+        memory = self.store_info("memory")
+        return int(memory["used_memory"] - memory["mem_clients_normal"] - memory["mem_aof_buffer"])
+
+    def guest(self) -> str:
+        """A new guest's token."""
+        return str(httpx.post(f"{self.url}/v1/guests", trust_env=False).json()["token"])
+
+    def metric(self, name: str) -> float:
+        lines = httpx.get(f"{self.url}/metrics", trust_env=False, timeout=30).text.splitlines()
+        return sum(float(line.split()[-1]) for line in lines if line.startswith(name))
 
 
 @dataclass

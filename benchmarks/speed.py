@@ -29,10 +29,15 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=10, help="of each round")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--release", action="store_true", help="beside the last release instead")
+    parser.add_argument("--archiver", action="store_true", help="with and without it instead")
     given = parser.parse_args()
     rig.install()
     if given.release:
         _beside("the release", [{}, release.variables()], given.clients, given.rounds)
+        return
+    if given.archiver:
+        sides = [{"FIVEFOLD_ARCHIVE_AFTER": "0"}, {"FIVEFOLD_ARCHIVE_URL": "off"}]
+        _beside("no archive", sides, given.clients, given.rounds)
         return
 
     with (
@@ -83,6 +88,9 @@ def _beside(name: str, sides: Sequence[dict[str, str]], clients: int, rounds: in
                 crowd = {"clients": clients, "seconds": _TURN_SECONDS}
                 busy[side].append(rig.load(servers[side], "play", **crowd))
                 idle[side].append(rig.load(servers[side], "play", clients=1, seconds=0.2))
+        if archived := servers[0].metric("fivefold_archived_games"):
+            waiting = servers[0].metric("fivefold_archive_waiting")
+            print(f"Games archived: {archived:,.0f}. Log entries left in Redis: {waiting:,.0f}.")
     _compare(f"{clients} clients", *busy, name)
     _compare("1 client", *idle, name)
     ratios = [ours.rate / theirs.rate for ours, theirs in zip(*busy, strict=True)]

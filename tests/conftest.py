@@ -19,10 +19,10 @@ settings.load_profile("seeded")
 # They need no server, and no table of the solver's.
 PURE = (
     *("rules/*", "games/*", "*/test_decide.py", "*/test_rules.py"),
-    *("players/test_names.py", "store/test_layout.py"),
+    *("players/test_names.py", "store/test_layout.py", "archive/test_id_filter.py"),
 )
 # Each file goes to one process. With the long ones first, none is left to run alone at the end.
-FIRST = ("faults", "scaling", "benchmarks", "web", "ops", "deploy", "gateway")
+FIRST = ("faults", "archive", "scaling", "benchmarks", "web", "ops", "deploy", "gateway")
 
 
 def pytest_addoption(parser):

@@ -69,27 +69,26 @@ const JOBS = {
     samples.from_events = (await watching?.fromEvents()) ?? [];
   },
 
-  async finish({ url, players, games }) {
+  async finish({ url, tokens, games }) {
     console.log("go");
-    const lanes = Math.min(players, 200);
-    const lane = async (_, first) => {
-      for (let player = first; player < players; player += lanes) {
-        const seat = await FivefoldSeat.join(url);
-        for (let game = player; game < games; game += players) {
-          for (const command of COMMANDS) await new Promise((done) => seat.send(command, done));
-          samples.games += 1;
-        }
-        seat.socket.close();
+    const lane = async (token, first) => {
+      const seat = await FivefoldSeat.join(url, "yahtzee", token);
+      for (let game = first; game < games; game += tokens.length) {
+        for (const command of COMMANDS) await new Promise((done) => seat.send(command, done));
+        samples.games += 1;
       }
+      seat.socket.close();
     };
-    await Promise.all(Array.from({ length: lanes }, lane));
+    await Promise.all(tokens.map(lane));
     console.log("stop");
   },
 
-  async read({ url, seconds }) {
+  async read({ url, seconds, paths = [""] }) {
     const agent = new Agent({ keepAlive: true });
+    let asked = 0;
     await oneAtATime(seconds, async () => {
-      const [response] = await once(get(url, { agent }), "response");
+      const path = paths[asked++ % paths.length];
+      const [response] = await once(get(url + path, { agent }), "response");
       if (response.statusCode !== 200) throw new Error(`${url} gave ${response.statusCode}.`);
       await once(response.resume(), "end");
     });

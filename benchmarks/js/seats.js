@@ -18,8 +18,8 @@ function numberAfter(label, text) {
 }
 
 export class FivefoldSeat {
-  static async join(url, rules = "yahtzee") {
-    const { token } = await (await fetch(`${url}/v1/guests`, { method: "POST" })).json();
+  static async join(url, rules = "yahtzee", token = null) {
+    token ??= (await (await fetch(`${url}/v1/guests`, { method: "POST" })).json()).token;
     const socket = new Socket(`${url}/v1/ws`);
     await socket.opened;
     socket.send(JSON.stringify({ id: "a", type: "auth", token }));

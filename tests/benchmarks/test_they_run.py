@@ -20,7 +20,7 @@ SOLVER = ("--parts", "games", "hints", "--rules", "general")
     [
         ("speed", MOMENT, ["commands per second", "last move to dashboard, p99"]),
         ("subscribers", ("--subscribers", "20", "--seconds", "1"), ["gateway memory, MB"]),
-        ("growth", (*MOMENT, "--games", "10", "--played", "2"), [r"\| 20 ", "game memory"]),
+        ("growth", (*MOMENT, "--games", "10", "--played", "2"), ["kept in Redis", "archived game"]),
         (
             "fairness",
             (*CROWD, "--only", "games", "stream", "spoken"),

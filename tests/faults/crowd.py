@@ -3,6 +3,7 @@
 import random
 import threading
 import time
+from contextlib import ExitStack, closing, suppress
 
 from fivefold.rules import RULES
 from tests.faults.caller import LOST, PATIENCE, Caller
@@ -11,6 +12,7 @@ from tests.support.players import Visitor, events_of, ok
 from tests.support.waiting import until
 
 _THINKING_SECONDS = 0.02
+_LOOK_BACK_SECONDS = 0.1
 
 
 class Crowd:
@@ -47,6 +49,7 @@ class Crowd:
             ]
             self._players.append(_Table(pair, chance, self.ledger, self._closing, self._watch))
         self._threads = [self._begin(table.play) for table in self._players]
+        self._threads.append(self._begin(self._look_back))
         self._begin(self._follow, "/v1/results/stream", start, self.ledger.results)
         return self
 
@@ -71,6 +74,33 @@ class Crowd:
             and (game["status"] != "finished" or game["id"] in fed)
             for game in last
         )
+
+    def _look_back(self):
+        """Reads ended games, and repeats the commands that began them."""
+        chance, ledger = random.Random(self._seed), self.ledger
+        with ExitStack() as stack:
+            visitor, callers = stack.enter_context(Visitor(self._urls[0])), {}
+            for session in self.sessions:
+                caller = Caller(self._urls, session, False, ledger, chance, self._halted)
+                callers[caller.id] = stack.enter_context(closing(caller))
+            while not self._closing.wait(_LOOK_BACK_SECONDS):
+                games = [
+                    one
+                    for one in list(ledger.acknowledged.values())
+                    if one and one[-1].reply.get("seed")
+                ]
+                if not games:
+                    continue
+                first, *_, last = chance.choice(games[-20:] if chance.random() < 0.7 else games)
+                with suppress(*LOST):
+                    reply = visitor.get(f"/v1/games/{last.reply['id']}")
+                    is_right = reply.status_code in (502, 503) or reply.json() == last.reply
+                    assert is_right, f"an ended game reads otherwise, {reply.text}: {last}"
+                again = callers[first.player].send(first)
+                assert again in ("unavailable", first.reply), (
+                    f"a game began again, {again}: {first}"
+                )
+                ledger.looks_back += 1
 
     def _watch(self, game):
         self._begin(self._follow, f"/v1/games/{game}/stream", "0", self.ledger.watched[game], game)

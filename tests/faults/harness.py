@@ -5,7 +5,8 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 
-from tests.faults import checks, mutants
+from tests.faults import checks
+from tests.faults.archive_faults import ARCHIVE_FAULTS
 from tests.faults.crowd import Crowd
 from tests.faults.faults import FAULTS, ONLY_ON, kill_game_worker, kill_gateway, kill_redis
 from tests.faults.stage import Stage
@@ -17,6 +18,8 @@ _KILLS = (kill_gateway, kill_game_worker, kill_redis)
 class Report:
     faults: dict
     games: int
+    archived_log_entries: int
+    looks_back: int
     acknowledged: int
     refused: int
     retries: dict
@@ -24,14 +27,14 @@ class Report:
     findings: list
 
 
-def run(folder, count, seed, store="embedded", without=None, kinds=None, say=print):
+def run(folder, count, seed, store="embedded", without=None, kinds=None, say=print, archive=None):
     """The seed fixes the faults and their order, but not how they fall between commands."""
     chance, began = random.Random(seed), time.monotonic()
-    kinds = kinds or [*FAULTS, *ONLY_ON[store]]
+    kinds = kinds or [*FAULTS, *ONLY_ON[store], *ARCHIVE_FAULTS[archive]]
     # Dealt like cards, so that even a short run has every kind.
     plan = [one for _ in range(count) for one in chance.sample(kinds, len(kinds))][:count]
     struck = Counter()
-    with Stage(folder, store, without and mutants.mutate(without, folder / "mutant")) as stage:
+    with Stage(folder, store, archive, without) as stage:
         with Crowd(stage.urls, seed) as crowd:
             crowd.plays_on()
             for number, (fault, following) in enumerate(zip(plan, [*plan[1:], None], strict=True)):
@@ -45,8 +48,10 @@ def run(folder, count, seed, store="embedded", without=None, kinds=None, say=pri
                     stage.heal()
                     crowd.plays_on()
         found = checks.findings(crowd, stage.up.url, *stage.store)
+        archived = sum(stage.archived())
     ledger = crowd.ledger
     return Report(
-        *(dict(struck), len(ledger.acknowledged), ledger.moves, len(ledger.refused)),
+        *(dict(struck), len(ledger.acknowledged), archived, ledger.looks_back),
+        *(ledger.moves, len(ledger.refused)),
         *(dict(ledger.setbacks), round(time.monotonic() - began), found),
     )

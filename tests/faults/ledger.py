@@ -27,6 +27,8 @@ class Ledger:
     """What the subscriber of the results feed got."""
     setbacks: Counter = field(default_factory=Counter)
     """Tries that had to be repeated, by cause."""
+    looks_back: int = 0
+    """How often an ended game was read, and its first command repeated."""
     alarms: list = field(default_factory=list)
     """Broken promises that a client noticed by itself."""
 

@@ -10,16 +10,31 @@ MUTANTS = {
         "if false then",
     ),
     "idempotency-check": ("fivefold/eventstore/batch.py", "if key in handled.by_key:", "if False:"),
+    "read-back": (
+        "fivefold/eventstore/archiver.py",
+        "await _read_back(store, partition, packed, numbered)",
+        "pass",
+    ),
+    # Only workers read what is not confirmed.
+    "archived-id-check": (
+        "fivefold/eventstore/streams.py",
+        "if moved and (absent",
+        "if moved and confirmed and (absent",
+    ),
 }
 
 
 def mutate(name, folder):
     """The variables that make a process run the copy."""
-    path, safeguard, nothing = MUTANTS[name]
+    return change_copy(folder, *MUTANTS[name])
+
+
+def change_copy(folder, path, old, new):
     package = path.partition("/")[0]
     [source] = find_spec(package).submodule_search_locations
-    shutil.copytree(source, folder / package, ignore=shutil.ignore_patterns("__pycache__"))
+    if not (folder / package).exists():
+        shutil.copytree(source, folder / package, ignore=shutil.ignore_patterns("__pycache__"))
     text = (folder / path).read_text()
-    assert text.count(safeguard) == 1, f"{path} no longer has `{safeguard}`: update MUTANTS"
-    (folder / path).write_text(text.replace(safeguard, nothing))
+    assert text.count(old) == 1, f"{path} no longer has `{old}`: update the harness"
+    (folder / path).write_text(text.replace(old, new))
     return {"PYTHONPATH": str(folder)}

@@ -6,10 +6,13 @@ from urllib.parse import urlsplit
 import psutil
 import redis
 
+from fivefold.games import keys as game_keys
 from fivefold.store import keys
 from fivefold_ops.embedded.folder import Folder
+from tests.faults import mutants, traps
 from tests.support import redis_server
 from tests.support.groups import GROUPS
+from tests.support.postgres import Postgres
 from tests.support.processes import Service, is_ready
 from tests.support.relay import Relay
 from tests.support.tables import share_tables
@@ -18,12 +21,18 @@ from tests.support.waiting import until
 SERVICES = ("gateway", "game", "ranking")
 PARTITIONS = 4
 
+_HOMES = game_keys.PARTITIONS[:PARTITIONS]
+
 
 class Stage:
-    """`store` is `embedded`, or `cluster` or `sentinel` with commits that wait for a replica."""
+    """`store` is `embedded`, or `cluster` or `sentinel` with commits that wait for a replica.
 
-    def __init__(self, folder, store, env=None):
-        self.env = env
+    With an `archive`, `sqlite` or `postgresql`, games move to it at once. `without` is a mutant.
+    """
+
+    def __init__(self, folder, store, archive=None, without=None):
+        self.copy, self.archive = folder / "copy", archive
+        self.env = without and mutants.mutate(without, self.copy)
         self.group = GROUPS[store](folder / store) if store in GROUPS else None
         self.embedded = Folder(folder / "data")
         self._folder = folder
@@ -35,6 +44,13 @@ class Stage:
             if self.group:
                 self.store += ["--redis-url", stack.enter_context(self.group).url]
                 self.store += ["--wait-replicas", 1]
+            if self.archive == "postgresql":
+                self.postgres = stack.enter_context(Postgres())
+                self.store += ["--archive-url", self.postgres.url()]
+            elif self.archive:
+                self.store += ["--archive-url", self.embedded.archive_url]
+            if self.archive:
+                self.env = traps.lay(self.copy) | {"FIVEFOLD_ARCHIVE_AFTER": "0"}
             self.up = Service(logs, "up", *self.store, "--partitions", PARTITIONS, env=self.env)
             stack.push(self.up)
             self.up.start()
@@ -78,6 +94,13 @@ class Stage:
         """The process ids of the workers that hold a lease."""
         key = keys.leases(service)
         return {int(name.split(b"-")[-2]) for name in self.ask(key, "ZRANGE", key, 0, -1)}
+
+    def archived(self):
+        """How many entries have left each partition's log."""
+        return [int(self.ask(one.log, "HGET", one.archived, "log") or 0) for one in _HOMES]
+
+    def logged(self):
+        return sum(self.archived()) + sum(self.ask(one.log, "XLEN", one.log) for one in _HOMES)
 
     def _is_whole(self):
         for service in (self.up, *self.extras.values()):

@@ -1,14 +1,19 @@
 """The harness finds nothing in the product, and does find what is broken on purpose."""
 
+import os
 import re
+import subprocess
+import sys
 from copy import deepcopy
 
 import pytest
 
 from tests.faults import checks, harness, mutants
+from tests.faults.archive_faults import ARCHIVE_FAULTS
 from tests.faults.crowd import Crowd
-from tests.faults.faults import FAULTS, ONLY_ON, cut_clients, freeze_game_worker
+from tests.faults.faults import FAULTS, ONLY_ON, cut_clients, freeze_game_worker, kill_game_worker
 from tests.support.players import Visitor
+from tests.support.tools import ROOT
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -31,6 +36,28 @@ def test_one_fault_of_each_kind_loses_nothing_and_doubles_nothing(tmp_path):
 def test_without_a_safeguard_the_harness_fails(tmp_path, safeguard, fault, signs):
     report = harness.run(tmp_path, 20, seed=1, without=safeguard, kinds=[fault])
     assert any(re.search(signs, finding) for finding in report.findings), report
+
+
+def test_one_fault_of_each_kind_in_the_archive_loses_nothing(tmp_path):
+    kinds = ARCHIVE_FAULTS["postgresql"]
+    report = harness.run(tmp_path, len(kinds), seed=1, kinds=kinds, archive="postgresql")
+    assert (report.findings, len(report.faults)) == ([], len(kinds))
+    assert min(report.archived_log_entries, report.looks_back) > 0
+
+
+def test_without_the_archived_id_check_the_harness_fails(tmp_path):
+    report = harness.run(
+        tmp_path, 20, 1, without="archived-id-check", kinds=[kill_game_worker], archive="sqlite"
+    )
+    assert any("a game began again" in finding for finding in report.findings), report
+
+
+def test_without_the_read_back_its_test_fails(tmp_path):
+    test = ("tests/archive/test_safety.py", "-k", "holds_other_bytes and sqlite")
+    command = [sys.executable, "-m", "pytest", *test, "--basetemp", tmp_path / "run"]
+    variables = os.environ | mutants.mutate("read-back", tmp_path / "copy")
+    done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
+    assert (done.returncode, "DID NOT RAISE" in done.stdout) == (1, True), done.stdout
 
 
 def test_a_safeguard_that_cannot_be_found_stops_the_run(tmp_path, monkeypatch):
