@@ -53,6 +53,13 @@ def _rows(played: Game, names: Names) -> Iterator[tuple[object, ...]]:
         player = game.players[0] if event.version == 1 else getattr(event, "player", "")
         when = event.at.replace("T", " ").removesuffix("Z")
         move = _tell(event, _dice(game.dice, game.held), names)
+        if isinstance(event, api.ChallengeDeclined) and player == game.players[0]:
+            expires_at = getattr(played.history[0], "expires_at", None)
+            move = (
+                "the challenge expired"
+                if expires_at and stored.at >= expires_at
+                else "called it off"
+            )
         yield event.version, when, names.get(player, ""), move
 
 
