@@ -139,16 +139,14 @@ def test_a_key_still_names_the_same_game_and_leaves_the_same_mark():
 
 @pytest.mark.parametrize("name", KEPT)
 def test_a_kept_store_audits_clean_and_gives_the_same_export_and_boards(name, redis_url, tmp_path):
-    cast, folder, store = (
-        stores.load(name, redis_url),
-        stores.FOLDER / name,
-        ("--redis-url", redis_url),
-    )
+    cast, folder = stores.load(name, redis_url), stores.FOLDER / name
+    archive = stores.archive_of(name, tmp_path)
+    store = ("--redis-url", redis_url, "--archive-url", archive)
     report = fivefold_json("audit", "--against", folder / "fingerprint.json", *store)
     assert (report["games"], report["projection_lag"]) == (len(cast["games"]), 0)
     fivefold_json("export", "--output", tmp_path / "export", *store)
     assert (tmp_path / "export").read_text() == (folder / "export.jsonl").read_text()
-    with Dealer(redis_url) as dealer:
+    with Dealer(redis_url, archive_url=archive) as dealer:
         games = (
             dealer.run(history.read_events(dealer.store, game)) for game in cast["games"].values()
         )
@@ -156,17 +154,26 @@ def test_a_kept_store_audits_clean_and_gives_the_same_export_and_boards(name, re
         before = snapshots.stored(dealer)
         dealer.project()
         assert snapshots.stored(dealer) == before
+        if archive != "off":
+            # A restore archives all that has ended.
+            dealer.archive()
+            dealer.project()
+            before, archive = snapshots.stored(dealer), f"sqlite:{tmp_path / 'new.sqlite3'}"
 
     with RedisServer(tmp_path / "other") as other:
-        fivefold_json("restore", folder / "backup.gz", "--redis-url", other.url)
-        with Dealer(other.url) as dealer:
+        store = ("--redis-url", other.url, "--archive-url", archive)
+        fivefold_json("restore", folder / "backup.gz", *store)
+        with Dealer(other.url, archive_url=archive) as dealer:
             assert snapshots.stored(dealer) == before
 
 
 @pytest.mark.parametrize("name", KEPT)
-def test_play_goes_on_in_a_kept_store(name, redis_url, run_services):
-    cast = stores.load(name, redis_url)
-    url = run_services(redis_url)["gateway"].url
+def test_play_goes_on_in_a_kept_store(name, redis_url, run_services, tmp_path):
+    cast, archive = (
+        stores.load(name, redis_url),
+        ("--archive-url", stores.archive_of(name, tmp_path)),
+    )
+    url = run_services(redis_url, *archive)["gateway"].url
 
     def player(name):
         return Player(url, {"token": cast["tokens"][name], "player": {"id": cast["players"][name]}})
@@ -181,7 +188,7 @@ def test_play_goes_on_in_a_kept_store(name, redis_url, run_services):
         assert [game["turn"]["dice"][place] for place in (0, 1, 3)] == kept
         assert play_out(game, ann, guest)["status"] == "finished"
         assert ann.rank(ann.id, "yahtzee_official", "2026-03")["player"]["name"] == "Антония"
-    assert fivefold_json("audit", "--redis-url", redis_url)["ok"]
+    assert fivefold_json("audit", "--redis-url", redis_url, *archive)["ok"]
 
 
 def test_a_store_of_a_newer_format_is_refused(redis_url):
