@@ -155,12 +155,12 @@ def _figures(
 
 
 def _ask(folder: Folder, query: str) -> list[tuple[str]]:
-    with closing(sqlite3.connect(folder.archive_url.removeprefix("sqlite:"))) as archive:
+    with closing(sqlite3.connect(folder.archive)) as archive:
         return archive.execute(query).fetchall()
 
 
 def _archive_bytes(data: Path) -> int:
-    if not (data / "store" / "archive.sqlite3").exists():
+    if not Folder(data).archive.exists():
         return 0
     query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
     return int(_ask(Folder(data), query)[0][0])

@@ -19,7 +19,12 @@ settings.load_profile("seeded")
 # They need no server, and no table of the solver's.
 PURE = (
     *("rules/*", "games/*", "*/test_decide.py", "*/test_rules.py"),
-    *("players/test_names.py", "store/test_layout.py", "archive/test_id_filter.py"),
+    *(
+        "players/test_names.py",
+        "store/test_layout.py",
+        "archive/test_id_filter.py",
+        "archive/test_urls.py",
+    ),
 )
 # Each file goes to one process. With the long ones first, none is left to run alone at the end.
 FIRST = ("faults", "archive", "scaling", "benchmarks", "web", "ops", "deploy", "gateway")

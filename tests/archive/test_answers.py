@@ -25,7 +25,9 @@ def club(run_services, guest, redis_url, database):
     for key in ("hold", "idle"):
         solo = ann.do("hold", solo, key, positions=[0])
     games = [paused, play_out(solo, ann), play_out(ann.challenge(bob), ann, bob)]
-    ok(bob.post("/v1/me/inbox/read", json={}))
+    items = until(lambda: (found := bob.read("/v1/me/inbox")["items"])[1:] and found)
+    # PostgreSQL refuses a NUL, which must not look like an outage.
+    ok(bob.post("/v1/me/inbox/read", json={"up_to": items[-1]["id"] + "\0x"}))
     games.append(bob.do("decline", ann.challenge(bob)))
     link = ok(ann.send_command("/v1/invitations", "link", rules="general"))
     games.append(bob.do("forfeit", ok(bob.post(f"/v1/invitations/{link['id']}/accept"))))
@@ -138,6 +140,7 @@ def test_play_goes_on_while_the_archive_is_down(club):
         assert refused(ann.get("/v1/games/00" + "g" * 18))[0] == 404
         assert is_ready(ann.url)
         assert ann.read("/v1/me")["id"] == ann.id
+        ok(ann.post("/v1/me/inbox/read", json={}))
         won = play_out(bob.start("yahtzee"), bob)
         assert until(lambda: bob.rank(bob.id, "yahtzee"))["game"] == won["id"]
         assert "fivefold_archive_up 0" in ann.get("/metrics").text

@@ -10,12 +10,15 @@ from fivefold.games import history
 from fivefold.games import keys as game_keys
 from fivefold.games.events import DiceRolled
 from fivefold.store.errors import Damaged
+from fivefold_ops.embedded.folder import Folder
 from tests.archive.databases import all_archived
+from tests.fixtures import stores
 from tests.support import release
 from tests.support.games import Dealer
 from tests.support.players import play_out
 from tests.support.processes import fivefold, fivefold_json
-from tests.support.redis_server import RedisServer
+from tests.support.redis_server import RedisServer, connect
+from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -133,3 +136,35 @@ def test_the_releases_store_is_taken_in_and_then_closed_to_it(run, guest, tmp_pa
     assert fivefold_json("audit", *data)["games"] == 2
     refusal = fivefold("up", "--port", 0, *data, env=release.variables())
     assert (refusal.returncode, "Upgrade Fivefold" in refusal.stderr) == (2, True)
+
+
+def test_a_full_store_of_the_release_makes_room_for_its_own_upgrade(run, redis_url, tmp_path):
+    stores.load("format-1", redis_url)
+    with Dealer(redis_url) as dealer, connect(redis_url) as client:
+        ann = dealer.player()
+        for _ in range(600):
+            dealer.play(ann)
+        client.config_set("maxmemory", client.info("memory")["used_memory"] - 200_000)
+    store = ("--redis-url", redis_url, "--archive-url", f"sqlite:{tmp_path / 'archive'}")
+    run("ranking", *store)
+    until(lambda: fivefold_json("status", *store)["archive"]["games"] > 600, 60)
+    until(
+        lambda: (
+            (found := fivefold_json("status", *store))["format"] == 2
+            and not found["archive"]["stopped"]
+        )
+    )
+
+
+def test_a_repair_that_finds_nothing_left_sets_the_archive_aside(run, guest, tmp_path):
+    folder = Folder(tmp_path / "data")
+    site = run("up", "--bots", "off", "--archive-after", 0)
+    ann = guest(site.url)
+    ann.do("forfeit", ann.start())
+    all_archived("--data", folder.root)
+    site.stop()
+    shutil.rmtree(folder.journal)
+    folder.repair_note.touch()
+    assert "has not finished" in fivefold_json("status", "--data", folder.root, exits=2)["error"]
+    assert "Moved the archive" in str(fivefold_json("repair", "--data", folder.root)["steps"])
+    assert guest(site.start().url).start()

@@ -10,8 +10,9 @@ from fivefold.eventstore.archiver import Archivable
 from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.projections import Projection
-from fivefold.eventstore.subscription import Log, note_stop
+from fivefold.eventstore.subscription import Log, note_stop, withdraw_stop
 from fivefold.runtime.logs import Complaint
+from fivefold.store import upgrade
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.server import servers
@@ -39,17 +40,22 @@ class Archiving:
     async def run(self, partition: Partition, kind: Archivable[Any]) -> None:
         store, log = self._store, Log(partition.name, partition.log)
         complaint = Complaint("cannot archive; trying again", log=log.name)
+        may_be_noted = True
         while True:
             moved = 0
             try:
                 # A process of format 1 would take an archived game for a missing one.
-                if store.format > 1:
+                if await upgrade.has_begun(store):
                     moved = await self._step(partition, kind, log)
+                if may_be_noted:
+                    await withdraw_stop(store, archiver.NAME, log)
+                    may_be_noted = False
                 complaint.withdraw()
             except Conflict:
                 pass
             except Exception as error:
                 complaint.make(error, expected=StoreError)
+                may_be_noted = True
                 with suppress(StoreError):
                     reached = await streams.archived_end(store, log.stream)
                     await note_stop(store, archiver.NAME, log, reached, error)
@@ -71,7 +77,8 @@ class Archiving:
         moved = await archiver.step(
             store, partition, kind, *((None, None) if self._is_short else limits)
         )
-        await asyncio.gather(*(self._evict(one, log) for one in followers if one.evicts))
+        if store.format > 1:
+            await asyncio.gather(*(self._evict(one, log) for one in followers if one.evicts))
         return moved
 
     async def _evict(self, projection: Projection, log: Log) -> None:

@@ -18,7 +18,7 @@ from fivefold.eventstore import streams
 from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.streams import Entry, number_of
 from fivefold.runtime.logs import Complaint
-from fivefold.store import keys
+from fivefold.store import keys, meta
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
@@ -141,7 +141,11 @@ async def blocking_feed(store: Store, stream: str, push: Push) -> None:
 async def note_stop(store: Store, name: str, log: Log, checkpoint: int, reason: object) -> None:
     """For `fivefold status`, which shows it until the checkpoint moves."""
     note = (f"{name} {log.name}", f"{checkpoint} {reason}")
-    await store.link.one(keys.STOPPED, "HSET", keys.STOPPED, *note)
+    await meta.write_even_if_full(store.link, "HSET", keys.STOPPED, *note)
+
+
+async def withdraw_stop(store: Store, name: str, log: Log) -> None:
+    await store.link.one(keys.STOPPED, "HDEL", keys.STOPPED, f"{name} {log.name}")
 
 
 async def stop_reasons(store: Store) -> dict[tuple[str, str, int], str]:

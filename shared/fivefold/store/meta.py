@@ -1,13 +1,13 @@
 """What a store says about itself, in the hash `keys.META`. This is a storage contract."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from fivefold.store import keys
 from fivefold.store.errors import Damaged
-from fivefold.store.link import Link
+from fivefold.store.link import Link, Script
 
 FORMAT = 2
 
@@ -19,6 +19,8 @@ ARCHIVE = "archive"
 """The id of its archive, from just before anything first leaves Redis."""
 EMBEDDED_ARCHIVE = "embedded_archive"
 """The URL of an embedded store's own archive, for processes that name only its socket."""
+
+_SMALL_WRITE = Script(__file__, "small_write")
 
 
 class Epoch(Struct, array_like=True, frozen=True):
@@ -53,6 +55,13 @@ def last_restore(epochs: tuple[Epoch, ...]) -> int:
 
 async def read(link: Link) -> Meta | None:
     return parse(await link.peek(keys.META, "HGETALL", keys.META))
+
+
+async def write_even_if_full(
+    link: Link, command: str, key: str, *args: str | int, confirmed: bool = False
+) -> Any:
+    """For the few bytes that must be written before the archiver can make room."""
+    return await link.run(_SMALL_WRITE, [key], [command, *args], confirmed=confirmed)
 
 
 def parse(pairs: list[bytes]) -> Meta | None:

@@ -162,7 +162,7 @@ async def _open(link: Link, settings: StoreSettings, create: bool, patience: flo
 async def note_embedded_archive(link: Link, settings: StoreSettings) -> None:
     if settings.embedded_archive:
         note = (meta.EMBEDDED_ARCHIVE, settings.embedded_archive)
-        await link.one(keys.META, "HSET", keys.META, *note)
+        await meta.write_even_if_full(link, "HSET", keys.META, *note)
 
 
 async def _create(link: Link, settings: StoreSettings) -> Meta | None:

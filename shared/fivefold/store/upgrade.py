@@ -36,14 +36,18 @@ async def old_processes(store: Store) -> list[str]:
 
 
 async def upgrade(store: Store, migrations: Sequence[Migration]) -> None:
-    await store.link.one(
-        keys.META, "HSET", keys.META, "format", FORMAT, meta.UPGRADING, 1, confirmed=True
-    )
+    fields = ("format", FORMAT, meta.UPGRADING, 1)
+    await meta.write_even_if_full(store.link, "HSET", keys.META, *fields, confirmed=True)
     for migration in migrations:
         await migration(store)
     await store.link.one(keys.META, "HDEL", keys.META, meta.UPGRADING, confirmed=True)
     store.format = FORMAT
     log.info("upgraded the store", format=FORMAT)
+
+
+async def has_begun(store: Store) -> bool:
+    """From then on no process of format 1 can start."""
+    return store.format > 1 or int(await store.link.one(keys.META, "HGET", keys.META, "format")) > 1
 
 
 async def is_alone(store: Store) -> bool:
@@ -62,8 +66,11 @@ async def when_alone(store: Store, migrations: Sequence[Migration]) -> None:
         try:
             if await is_alone(store):
                 if store.format < FORMAT and await take_turn(store, keys.UPGRADE_TURN):
-                    await upgrade(store, migrations)
-                    return
+                    try:
+                        await upgrade(store, migrations)
+                    except StoreError:
+                        await store.link.one(keys.UPGRADE_TURN, "DEL", keys.UPGRADE_TURN)
+                        raise
             elif (old := ", ".join(await old_processes(store))) not in ("", waited_for):
                 log.info("the store's upgrade waits", reason=(waited_for := old))
         except Exception as error:
@@ -73,4 +80,4 @@ async def when_alone(store: Store, migrations: Sequence[Migration]) -> None:
 
 async def take_turn(store: Store, key: str) -> bool:
     """It only spares work: two upgrades at once do no harm."""
-    return bool(await store.link.one(key, "SET", key, 1, "NX", "PX", _TURN_MS))
+    return bool(await meta.write_even_if_full(store.link, "SET", key, 1, "NX", "PX", _TURN_MS))

@@ -41,7 +41,7 @@ async def change_password(gateway: Gateway, caller: Caller, current: str, new: s
 
 async def mark_inbox_read(gateway: Gateway, caller: Caller, up_to: str | None) -> None:
     """Up to that item, or else the newest."""
-    rows, _ = await inbox.read_rows(gateway.store, caller.account.id, "", 1, "")
+    rows, _ = await inbox.read_rows(gateway.store, caller.account.id, "", 1, "", or_recent=True)
     last = str(rows[0]) if rows else ""
     if up_to is not None:
         try:

@@ -7,11 +7,14 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
 
+import msgspec
+
 from fivefold import ids
 from fivefold.games import keys as game_keys
 from fivefold.invitations import history as invitations
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
+from fivefold.store import archive as archives
 from fivefold.store import keys, leases, meta, reads, upgrade
 from fivefold.store.archive import Archive, Owner
 from fivefold.store.clock import Clock
@@ -70,7 +73,11 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
     if old := await upgrade.old_processes(store):
         raise StoreError(f"An older Fivefold runs here ({', '.join(old)}). {_STOP_SERVICES}")
     if store.archive.is_on:
-        await store.archive.begin_restore(unfinished=bool(unfinished))
+        # It may have been killed just after it gave the archive its epoch.
+        given = await link.one(keys.META, "HGET", keys.META, meta.EPOCHS) or b"[]"
+        epochs = msgspec.json.decode(given, type=tuple[meta.Epoch, ...])
+        new = [epoch.began for epoch in epochs if epoch not in store.epochs]
+        await store.archive.begin_restore([archives.RESTORING, *new] if unfinished else [])
     ticket = secrets.token_hex(8)
     await link.one(keys.META, "HSET", keys.META, RESTORING, ticket)
     await link.one(keys.META, "HDEL", keys.META, ANCHORED, UPGRADING, meta.ARCHIVE)

@@ -31,6 +31,15 @@ def accept_loss(folder: Folder) -> list[str]:
     return done
 
 
+def set_archive_aside(folder: Folder) -> list[str]:
+    if not (files := list(folder.store.glob(f"{folder.archive.name}*"))):
+        return []
+    (aside := folder.store / f"archive-{time.time_ns()}").mkdir()
+    for path in files:
+        path.rename(aside / path.name)
+    return [f"Moved the archive to {aside}."]
+
+
 def _list_what_is_there(folder: Folder) -> str:
     parts = manifest.present(folder.journal)
     bases = [part for part in parts if not part.is_increment]

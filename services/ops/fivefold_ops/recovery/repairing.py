@@ -51,15 +51,19 @@ async def repair(given: Options, accept_loss: bool) -> Repaired:
         done.steps += mending.accept_loss(folder)
         done.lost = True
     async with embedded.supervised() as url:
-        await _go_on(store_settings(given, url), True, done)
+        if await _exists(url):
+            await _go_on(store_settings(given, url), True, done)
+        else:
+            done.steps += mending.set_archive_aside(folder)
+            done.steps.append(
+                "Nothing is left of the store. The next start begins a new one, and needs an empty"
+                " archive."
+            )
         folder.repair_note.unlink()
     return done
 
 
 async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired) -> None:
-    if done.lost and not await _exists(settings.url):
-        done.steps.append("Nothing is left of the store. The next start begins a new one.")
-        return
     opening = open_store(settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False)
     async with opening as store:
         is_ahead = False

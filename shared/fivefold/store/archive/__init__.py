@@ -1,12 +1,14 @@
 """The archive: history that has left Redis, in SQLite or PostgreSQL."""
 
-from fivefold.store.archive._archive import OFF, Archive, archive_url, shown_archive
+from fivefold.store.archive._archive import Archive
 from fivefold.store.archive._connection import Row, Step
 from fivefold.store.archive._errors import Ahead, ArchiveDown, WrongArchive
-from fivefold.store.archive._pairing import Owner
+from fivefold.store.archive._pairing import RESTORING, Owner
+from fivefold.store.archive._urls import OFF, archive_url, shown_archive
 
 __all__ = [
     "OFF",
+    "RESTORING",
     "Ahead",
     "Archive",
     "ArchiveDown",

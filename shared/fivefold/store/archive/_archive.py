@@ -15,38 +15,18 @@ from fivefold.store.archive import _pairing, _schema
 from fivefold.store.archive._connection import Connection, Row, Step
 from fivefold.store.archive._errors import ArchiveDown, WrongArchive
 from fivefold.store.archive._pairing import RESTORING, Owner
+from fivefold.store.archive._urls import OFF, SQLITE, shown_archive
 from fivefold.store.errors import StoreError
-from fivefold.store.link import Link, shown_url
-from fivefold.store.meta import ARCHIVE
+from fivefold.store.link import Link
+from fivefold.store.meta import ARCHIVE, write_even_if_full
 
 T = TypeVar("T")
 
-OFF = "off"
-
-_SQLITE = "sqlite:"
 _WRITE_SECONDS = 30
 _PROBE_SECONDS = 0.25
 _DATA_TABLES = ("progress", "logs", "streams", "games", "seats", "inbox", "invitations")
 
 log = structlog.get_logger()
-
-
-def archive_url(text: str) -> str:
-    """As people write it, to the one spelling. Raises `ValueError`, which never quotes it."""
-    scheme, _, rest = text.strip().partition(":")
-    if text.strip().lower() == OFF:
-        return OFF
-    if scheme.lower() in ("postgresql", "postgres") and rest.startswith("//"):
-        return f"postgresql:{rest}"
-    if scheme.lower() == "sqlite" and (path := rest.strip().removeprefix("//")):
-        if path == ":memory:":
-            raise ValueError("an archive in memory would be lost; write sqlite:PATH")
-        return f"{_SQLITE}/{str(Path(path).expanduser().absolute()).lstrip('/')}"
-    raise ValueError("write sqlite:PATH, postgresql://USER:PASSWORD@HOST/DATABASE or off")
-
-
-def shown_archive(url: str) -> str:
-    return url if url.startswith(_SQLITE) else shown_url(url)
 
 
 class _Line:
@@ -87,7 +67,7 @@ class Archive:
         async def read(connection: Connection | None) -> list[Row]:
             if connection is None:
                 raise ArchiveDown(f"The archive {self._where} is empty.")
-            return await connection.fetch(statement, values)
+            return await connection.fetch(statement, list(map(_storable, values)))
 
         return await self._read(read)
 
@@ -110,19 +90,19 @@ class Archive:
         link, key = self._link, keys.META
         assert self.id
         if not await link.one(key, "HEXISTS", key, ARCHIVE):
-            await link.one(key, "HSETNX", key, ARCHIVE, self.id, confirmed=True)
+            await write_even_if_full(link, "HSETNX", key, ARCHIVE, self.id, confirmed=True)
             # Another process may have paired the store with another archive first.
             await self._use(self._writer, self._check_again)
 
-    async def begin_restore(self, unfinished: bool) -> None:
-        """Takes an archive with no history, or empties what an unfinished restore has left."""
+    async def begin_restore(self, own: Sequence[int]) -> None:
+        """Takes one with no history, or empties one whose epoch is an unfinished restore's `own`."""
         self._owner = self._owner._replace(epoch=RESTORING)
         try:
             async with asyncio.timeout(_WRITE_SECONDS):
                 connection = await self._open(create=True)
                 assert connection
                 try:
-                    await self._empty(connection, unfinished)
+                    await self._empty(connection, own)
                 finally:
                     connection.close()
         except OSError as error:
@@ -157,11 +137,11 @@ class Archive:
         self._reader.close()
         self._writer.close()
 
-    async def _empty(self, connection: Connection, unfinished: bool) -> None:
+    async def _empty(self, connection: Connection, own: Sequence[int]) -> None:
         await _schema.migrate(connection, await _schema.version_of(connection))
         is_used = await connection.fetch("SELECT 1 FROM progress WHERE number > 0")
         found = await connection.fetch("SELECT store, epoch FROM identity")
-        if is_used and not (unfinished and found == [(self._owner.store, RESTORING)]):
+        if is_used and not any(found == [(self._owner.store, epoch)] for epoch in own):
             raise WrongArchive(
                 f"The archive {self._where} holds history, and a restore needs an empty one."
                 " Name a new --data folder, or another --archive-url."
@@ -256,10 +236,10 @@ class Archive:
 
     async def _open(self, create: bool) -> Connection | None:
         # Imported on first need, since most processes use only one of them.
-        if self.url.startswith(_SQLITE):
+        if self.url.startswith(SQLITE):
             from fivefold.store.archive._sqlite import SQLite
 
-            return await SQLite.open(Path(self.url.removeprefix(_SQLITE)), create)
+            return await SQLite.open(Path(self.url.removeprefix(SQLITE)), create)
         if self.is_on:
             from fivefold.store.archive._postgres import PostgreSQL
 
@@ -268,3 +248,8 @@ class Archive:
 
     def _down(self, error: OSError) -> ArchiveDown:
         return ArchiveDown(f"Cannot use the archive {self._where}: {str(error) or 'no answer'}")
+
+
+def _storable(value: object) -> object:
+    """PostgreSQL refuses a NUL. No stored text has one, so it compares as the next character."""
+    return value.replace("\0", "\1") if isinstance(value, str) else value

@@ -31,7 +31,11 @@ class PostgreSQL:
     @classmethod
     async def open(cls, url: str) -> Self:
         with _as_os_error():
-            opened = cls(await asyncpg.connect(url))
+            try:
+                opened = cls(await asyncpg.connect(url))
+            except ValueError:
+                # Its message may quote the password.
+                raise OSError("its URL, or a PG… variable, has a malformed part") from None
             try:
                 await opened._connection.execute(f"{_DURABLE}; {_IMPATIENT}")
             except BaseException:

@@ -1,0 +1,44 @@
+"""How an archive is named."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from fivefold.store.link import shown_url
+
+OFF = "off"
+SQLITE = "sqlite:"
+
+
+def archive_url(text: str) -> str:
+    """As people write it, to the one spelling. Raises `ValueError`, which never quotes it."""
+    scheme, _, rest = text.strip().partition(":")
+    if text.strip().lower() == OFF:
+        return OFF
+    if scheme.lower() in ("postgresql", "postgres") and rest.startswith("//"):
+        if not _is_well_formed(f"postgresql:{rest}"):
+            raise ValueError("check its port, and percent-encode / ? # @ [ ] in the password")
+        return f"postgresql:{rest}"
+    if scheme.lower() == "sqlite" and (path := rest.strip().removeprefix("//")):
+        if path == ":memory:":
+            raise ValueError("an archive in memory would be lost; write sqlite:PATH")
+        try:
+            return f"{SQLITE}/{str(Path(path).expanduser().absolute()).lstrip('/')}"
+        except RuntimeError:
+            raise ValueError("its path begins with a home folder that does not exist") from None
+    raise ValueError("write sqlite:PATH, postgresql://USER:PASSWORD@HOST/DATABASE or off")
+
+
+def shown_archive(url: str) -> str:
+    return url if url.startswith(SQLITE) else shown_url(url)
+
+
+def _is_well_formed(url: str) -> bool:
+    """Otherwise a part of the password would be taken for a host or a port, and be printed."""
+    try:
+        parts = urlsplit(url)
+        hosts = parts.netloc.rpartition("@")[2].split(",")
+        ports = [urlsplit(f"//{host}").port for host in hosts]
+    except ValueError:
+        return False
+    ends_early = "@" in parts.path + parts.query or "#" in url
+    return not ends_early and parts.netloc.count("@") < 2 and 0 not in ports
