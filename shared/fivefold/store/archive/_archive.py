@@ -95,7 +95,7 @@ class Archive:
             await self._use(self._writer, self._check_again)
 
     async def begin_restore(self, own: Sequence[int]) -> None:
-        """Takes one with no history, or empties one whose epoch is an unfinished restore's `own`."""
+        """Takes one with no history, or empties one with an unfinished restore's `own` epoch."""
         self._owner = self._owner._replace(epoch=RESTORING)
         try:
             async with asyncio.timeout(_WRITE_SECONDS):
