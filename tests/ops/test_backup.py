@@ -40,6 +40,8 @@ def test_after_a_restore_everything_works_and_open_games_have_new_seeds(
     file, data = tmp_path / "backup", ("--data", tmp_path / "data")
     with Dealer(redis_url) as dealer:
         before, events = snapshots.stored(dealer), events_of(dealer, cast["games"]["paused"])
+    # The rows of the past go to the embedded store's archive.
+    before = {key: rows for key, rows in before.items() if not key.startswith(("ended", "inbox"))}
     saved = operator("backup", file)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert "--force" in operator("backup", file, exits=2)["error"]
@@ -51,7 +53,9 @@ def test_after_a_restore_everything_works_and_open_games_have_new_seeds(
     status = fivefold_json("status", *data)
     assert (status["time_zone"], len(status["partitions"])) == ("Europe/Sofia", 2)
     with Dealer(f"unix://{status['servers'][0]['address']}") as dealer:
-        assert snapshots.stored(dealer) == before
+        after = snapshots.stored(dealer)
+    assert after.pop("ended_evicted")
+    assert {key: after[key] for key in before} == before
 
     def player(name):
         session = {"token": cast["tokens"][name], "player": {"id": cast["players"][name]}}
