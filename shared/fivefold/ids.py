@@ -3,9 +3,11 @@
 import re
 from base64 import b32hexencode
 from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import blake2b
 
 MAX_PARTITIONS = 256
+GAME_ID_LENGTH = 20
 BOT_PREFIX = "bot-"
 
 _GAME = re.compile(r"[0-9a-f]{2}[0-9a-v]{18}")
@@ -41,6 +43,12 @@ def game_id(
 
 def partition_of(game: str) -> int:
     return int(game[:2], 16)
+
+
+@lru_cache(8192)
+def partition_named(text: str) -> int:
+    """`MAX_PARTITIONS` if it is no game's id. It is cached, since every move asks."""
+    return partition_of(text) if is_game_id(text) else MAX_PARTITIONS
 
 
 def challenge_scope(players: Sequence[str]) -> str:

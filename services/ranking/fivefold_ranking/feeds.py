@@ -16,7 +16,7 @@ from fivefold_ranking.brokers import broker_for
 _BLOCK_MS = 1000
 _LOOK_SECONDS = 1.0
 # Each write costs an fsync, during which the store commits no move. A rest makes fewer.
-_REST_SECONDS = 0.015
+_REST_SECONDS = 0.02
 _LONGEST_REST = 0.1
 
 

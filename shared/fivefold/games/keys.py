@@ -1,5 +1,7 @@
 """The keys of games. A game's id names its partition."""
 
+from functools import lru_cache
+
 from fivefold import ids
 from fivefold.eventstore.partition import Partition
 
@@ -17,6 +19,7 @@ class GamePartition(Partition):
 PARTITIONS = tuple(GamePartition(number) for number in range(ids.MAX_PARTITIONS))
 
 
+@lru_cache(8192)
 def home_of(game: str) -> GamePartition:
     return PARTITIONS[ids.partition_of(game)]
 

@@ -71,7 +71,7 @@ class Store:
 
     def holds(self, game: str) -> bool:
         """Whether this could be the id of one of this store's games."""
-        return ids.is_game_id(game) and ids.partition_of(game) < self.partitions
+        return len(game) == ids.GAME_ID_LENGTH and ids.partition_named(game) < self.partitions
 
 
 @asynccontextmanager
