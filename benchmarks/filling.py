@@ -17,7 +17,7 @@ from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.partition import Partition
 from fivefold.games import history
 from fivefold.games import keys as game_keys
-from fivefold.games.commands import Command, Roll, Score, Start
+from fivefold.games.commands import Command, Forfeit, Roll, Score, Start
 from fivefold.games.decide import Context, decide
 from fivefold.games.events import GameFinished, GameStarted
 from fivefold.games.history import LogEntry
@@ -30,8 +30,11 @@ from fivefold.store.opening import Store, StoreSettings, open_store
 from fivefold_ranking.rebuild import rebuild
 from tests.support.games import commit_beside_workers
 
-_GAMES_PER_JOB = 1000
+_WHOLE_GAMES_PER_JOB = 500
 _GAMES_PER_PLAYER = 5
+
+_Seat = tuple[str, str, int]
+"""A player, a rule set, and the throws in each turn."""
 
 
 def fill(
@@ -42,6 +45,7 @@ def fill(
     throws: int = 1,
     rules: str | None = None,
     archive_url: str | None = None,
+    whole_one_in: int = 1,
 ) -> list[str]:
     """Adds games that finish now, brings the boards up to date, and gives the players' ids.
 
@@ -51,19 +55,26 @@ def fill(
     take turns among the rule sets, unless `rules` names one.
 
     With `archive_url` they go straight to the archive, as in a restore, and no service may run.
+    Of every `whole_one_in` games, all but one are given up before their first throw.
     """
     count = players or max(1, games // _GAMES_PER_PLAYER)
     guests = [ids.player_id(secrets.token_bytes(10)) for _ in range(count)]
     names = [rules] if rules else list(RULES)
-    seats = [(guests[number % count], names[number % len(names)]) for number in range(games)]
-    jobs = [seats[start : start + _GAMES_PER_JOB] for start in range(0, games, _GAMES_PER_JOB)]
-    asyncio.run(_fill(StoreSettings(url, archive_url=archive_url), guests, jobs, throws))
+    random, size = Random(1), _WHOLE_GAMES_PER_JOB * whole_one_in
+    seats = [
+        (
+            guests[n % count],
+            names[n % len(names)],
+            0 if n and random.randrange(whole_one_in) else throws,
+        )
+        for n in range(games)
+    ]
+    jobs = [seats[start : start + size] for start in range(0, games, size)]
+    asyncio.run(_fill(StoreSettings(url, archive_url=archive_url), guests, jobs))
     return guests
 
 
-async def _fill(
-    settings: StoreSettings, guests: list[str], jobs: list[list[tuple[str, str]]], throws: int
-) -> None:
+async def _fill(settings: StoreSettings, guests: list[str], jobs: list[list[_Seat]]) -> None:
     async with open_store(settings, patience=60) as store:
         store.restoring, turn = settings.archive_url is not None, asyncio.Lock()
         for start in range(0, len(guests), 1000):
@@ -73,7 +84,7 @@ async def _fill(
 
             async def work() -> None:
                 while jobs:
-                    job = (jobs.pop(), throws, store.partitions, store.clock.now())
+                    job = (jobs.pop(), store.partitions, store.clock.now())
                     made = await loop.run_in_executor(pool, _play_all, *job)
                     for partition, writes in made.items():
                         home = game_keys.PARTITIONS[partition]
@@ -97,7 +108,7 @@ async def _archive(store: Store, home: Partition, writes: Writes) -> None:
     games = {stream.rpartition(":")[2]: Stream(some, {}) for stream, some in events.items()}
     await archiver.take_in(store, home, games)
     await commit_beside_workers(store, home, logged)
-    while await archiver.step(store, home, archiving.GAMES, None, None):
+    while await archiver.step(store, home, archiving.GAMES, None, None, len(writes.entries)):
         pass
 
 
@@ -105,12 +116,10 @@ async def _join(store: Store, guest: str) -> None:
     await accounts.create(store, Account(guest, guest_name(guest), store.clock.now(), True))
 
 
-def _play_all(
-    seats: list[tuple[str, str]], throws: int, partitions: int, now: int
-) -> dict[int, Writes]:
+def _play_all(seats: list[_Seat], partitions: int, now: int) -> dict[int, Writes]:
     made: defaultdict[int, Writes] = defaultdict(Writes)
     random = Random()
-    for player, rules in seats:
+    for player, rules, throws in seats:
         game = Game(ids.game_id(player, (), secrets.token_hex(8), partitions))
         context = Context(player, now, secrets.token_bytes(32))
         partition = ids.partition_of(game.id)
@@ -133,6 +142,8 @@ def _play_all(
 
 def _commands(game: Game, rules: str, throws: int, random: Random) -> Iterator[Command]:
     yield Start(rules)
+    if not throws:
+        yield Forfeit()
     while not game.ended:
         for throw in range(throws):
             yield Roll(random.randbytes(8).hex(), tuple(range(throw + 1)) if throw else None)

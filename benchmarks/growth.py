@@ -10,7 +10,6 @@ import tempfile
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
-from random import Random
 from statistics import median
 
 import redis
@@ -106,7 +105,13 @@ def _compare_histories(scratch: Path, given: argparse.Namespace) -> None:
 async def _fill_archive(data: Path, games: int, players: int) -> None:
     async with borrow(data, None, create=True) as url:
         await asyncio.to_thread(
-            fill, url, games, players=players, rules="yahtzee", archive_url=Folder(data).archive_url
+            fill,
+            url,
+            games,
+            players=players,
+            rules="yahtzee",
+            archive_url=Folder(data).archive_url,
+            whole_one_in=20,
         )
         # A restart reads the journal, so both begin with none. Redis rewrites it at 64 MB.
         with redis.Redis.from_url(url) as store:
@@ -131,9 +136,7 @@ def _figures(
     server: Server, folder: Folder, live: list[str], given: argparse.Namespace
 ) -> dict[str, float]:
     # Other games each round, so that none is warm from the last.
-    [(last,)] = _ask(folder, "SELECT max(rowid) FROM streams")
-    places = ", ".join(str(Random().randint(1, int(last))) for _ in range(_PATHS))
-    games = _ask(folder, f"SELECT id FROM streams WHERE rowid IN ({places})")
+    games = _ask(folder, f"SELECT id FROM games WHERE version > 3 ORDER BY random() LIMIT {_PATHS}")
     players = _ask(folder, f"SELECT DISTINCT player FROM seats LIMIT {_PATHS}")
     jobs: dict[str, tuple[str, dict[str, object]]] = {
         "command, 1 client": ("play", {"clients": 1}),

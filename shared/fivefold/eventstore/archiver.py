@@ -73,11 +73,12 @@ async def step(
     kind: Archivable[E],
     until: int | None,
     older_than: int | None,
+    most: int = ENTRIES_PER_STEP,
 ) -> int:
     """Moves entries up to a number and a time, and says how many. It may raise `Conflict`."""
     before = await read_progress(store, partition)
     log = Log(partition.name, partition.log)
-    for count in (1, ENTRIES_PER_STEP):
+    for count in (1, most):
         entries = await streams.read(store, log.stream, before.log, count, until)
         batch = decode_batch(log, before.log, entries, kind.decode)
         numbered = list(zip(batch.numbers, batch.entries, strict=True))
