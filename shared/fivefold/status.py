@@ -203,8 +203,10 @@ def _warnings(status: Status) -> list[str]:
     for one in status.subscriptions:
         if one.stopped:
             warnings.append(f"{one.name} has stopped: {one.stopped.removesuffix('.')}")
-    if trouble := status.archive.trouble or status.archive.stopped:
-        warnings.append(f"nothing is being archived: {trouble.removesuffix('.')}")
+    if stopped := status.archive.stopped:
+        warnings.append(f"nothing is being archived: {stopped.removesuffix('.')}")
+    elif trouble := status.archive.trouble:
+        warnings.append(f"the archive cannot be read from here: {trouble.removesuffix('.')}")
     if status.overdue_seconds > _OVERDUE_SECONDS:
         late = f"{status.overdue_seconds:,.0f} seconds"
         warnings.append(f"an offer should have expired {late} ago, which a game worker sees to")

@@ -16,6 +16,7 @@ from tests.fixtures import stores
 from tests.support import release
 from tests.support.games import Dealer
 from tests.support.players import play_out
+from tests.support.postgres import run_sql
 from tests.support.processes import fivefold, fivefold_json
 from tests.support.redis_server import RedisServer, connect
 from tests.support.waiting import until
@@ -112,12 +113,27 @@ def test_an_archive_that_is_ahead_is_refused_until_the_loss_is_accepted(database
         store = ("--redis-url", server.url, "--archive-url", database.url)
         for command in ("status", "repair"):
             assert "is ahead of its store" in fivefold_json(command, *store, exits=2)["error"]
-        assert fivefold_json("repair", "--accept-loss", *store)["lost"]
+        assert "Games: 1." in str(fivefold_json("repair", "--accept-loss", *store)["steps"])
         with Dealer(server.url, archive_url=database.url) as dealer:
             dealer.finish(paused)
             dealer.project()
             assert dealer.archive()
         assert fivefold_json("audit", *store)["games"] == 2
+
+
+def test_a_repair_of_a_stale_copy_leaves_a_live_sites_archive_alone(postgres, tmp_path):
+    url = postgres.new_database()
+    with RedisServer(tmp_path / "live") as live, Dealer(live.url, archive_url=url) as dealer:
+        dealer.play(ann := dealer.player())
+        dealer.archive()
+        shutil.copytree(tmp_path / "live", tmp_path / "stale")
+        dealer.play(ann)
+        dealer.archive()
+        with RedisServer(tmp_path / "stale") as stale:
+            store = ("--redis-url", stale.url, "--archive-url", url)
+            refusal = fivefold_json("repair", "--accept-loss", *store, exits=2)["error"]
+    assert "Other Fivefold processes" in refusal
+    assert run_sql(url, "SELECT count(*) FROM games") == [(2,)]
 
 
 def test_the_releases_store_is_taken_in_and_then_closed_to_it(run, guest, tmp_path):

@@ -24,8 +24,8 @@ WITHDRAWN, EXPIRED = InvitationWithdrawn(2000, b""), InvitationExpired(6000, b""
     ("given", "player", "now", "command", "then"),
     [
         ([], "ann", 1000, Make(TERMS, 5), [MADE]),
-        ([], "ann", 1000, Adopt(TERMS, 6000), [MADE]),
-        ([MADE, TAKEN], "ann", 3000, Adopt(TERMS, 6000), []),
+        ([], "ann", 2000, Adopt(TERMS, 1000, 6000), [MADE]),
+        ([MADE, TAKEN], "ann", 3000, Adopt(TERMS, 1000, 6000), []),
         ([], "bob", 2000, Take("game"), "not_found"),
         ([MADE], "bob", 2000, Take("game"), [TAKEN]),
         ([MADE], "bob", 5999, Take("game"), [InvitationTaken(5999, b"", "bob", "game")]),

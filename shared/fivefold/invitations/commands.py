@@ -18,6 +18,7 @@ class Adopt(_Command, tag=2, frozen=True):
     """Takes over a link that format 1 made."""
 
     terms: Terms
+    made_at: int
     expires_at: int
 
 

@@ -17,8 +17,11 @@ def decide(
 ) -> list[Event]:
     """None where it has happened already, so that taking and withdrawing are safe to repeat."""
     if isinstance(command, Make | Adopt):
-        ends = command.expires_at if isinstance(command, Adopt) else now + command.expires_in * 1000
-        made = InvitationMade(now, hashed, player, command.terms, ends)
+        if isinstance(command, Adopt):
+            at, ends = command.made_at, command.expires_at
+        else:
+            at, ends = now, now + command.expires_in * 1000
+        made = InvitationMade(at, hashed, player, command.terms, ends)
         return [] if invitation.history else [made]
     if not invitation.history:
         raise no_such("invitation")

@@ -91,7 +91,7 @@ async def adopt(store: Store, sender: Sender, link_id: str) -> Link | None:
     link = await _take_if_open(store, link_id, _ADOPTED)
     if link and link.offer.taker == _ADOPTED:
         made = link.invitation.made
-        command = Adopt(made.terms, made.expires_at)
+        command = Adopt(made.terms, made.at, made.expires_at)
         await sender.ask(history.HOME, link_id, made.maker, command, f"adopt {made.expires_at}")
         await store.link.one(_key(link_id), "DEL", _key(link_id))
         return None

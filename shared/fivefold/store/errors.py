@@ -31,4 +31,8 @@ class Damaged(StoreError):
 def public_reason(error: StoreError) -> str:
     """What a client may know of a store's trouble: never its address."""
     down = error if isinstance(error, StoreDown) else StoreDown("")
-    return f"{down if down.explained else down.public} Send it again in a moment."
+    return (
+        f"{down} Send it again later."
+        if down.explained
+        else f"{down.public} Send it again in a moment."
+    )

@@ -28,12 +28,9 @@ def rebuild(names: tuple[str, ...], **given: Any) -> None:
 
     A NAME is boards, profiles, lists or inbox. With none, all are rebuilt.
     """
-    from fivefold_ops.launcher.migrations import upgrade_if_alone
     from fivefold_ranking import rebuild as rebuilding
 
     async def build(store: Store) -> rebuilding.Rebuilt:
-        if names:
-            await upgrade_if_alone(store)
         with output.bar("Rebuilding") as progress:
             return await rebuilding.rebuild(store, progress, names)
 

@@ -13,11 +13,13 @@ _BLOCK = 4096
 
 class Lost(CannotRun):
     def __init__(self, folder: Folder, what: str, *, lossless: bool = False) -> None:
-        way = "writes the list again" if lossless else "--accept-loss goes on with what is left"
+        way = "`fivefold repair --accept-loss` goes on with what is left"
+        if lossless:
+            way = "`fivefold repair` writes the list again"
         super().__init__(
             f"The store in {folder.root} is not as it was left: {what}. Nothing was changed."
             f" Copy {folder.store} again from its source, or restore a backup into a new --data"
-            f" folder. Otherwise `fivefold repair` {way}."
+            f" folder. Otherwise {way}."
         )
 
 

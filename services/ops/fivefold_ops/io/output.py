@@ -87,7 +87,7 @@ def counted(number: int, thing: str, things: str = "") -> str:
 
 def progress() -> Progress:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=_aside, disable=wants_json())
+    return Progress(*columns, console=_aside, disable=wants_json() or not _aside.is_terminal)
 
 
 @contextmanager

@@ -31,9 +31,9 @@ async def adopt_links(store: Store) -> None:
 MIGRATIONS: tuple[upgrade.Migration, ...] = (reindex, adopt_links)
 
 
-async def upgrade_if_alone(store: Store, *, is_owned: bool = False) -> None:
-    """`is_owned` says that this process has just started the store, so nothing else is on it."""
-    if store.format < FORMAT and (is_owned or await upgrade.is_alone(store)):
+async def upgrade_owned(store: Store) -> None:
+    """For a store that this process has just started, so that nothing else is on it."""
+    if store.format < FORMAT:
         await upgrade.upgrade(store, MIGRATIONS)
 
 

@@ -15,7 +15,7 @@ from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import children, output
 from fivefold_ops.launcher import bots, services
-from fivefold_ops.launcher.migrations import upgrade_if_alone
+from fivefold_ops.launcher.migrations import upgrade_owned
 from fivefold_ops.settings import parsers
 from fivefold_ops.settings.options import variable
 from fivefold_ops.settings.store_options import Options, redis_url, store_settings
@@ -50,7 +50,7 @@ async def run_all(given: Options) -> None:
             # A store that takes no writes must still start.
             with suppress(StoreError):
                 if not redis_url(given):
-                    await upgrade_if_alone(store, is_owned=True)
+                    await upgrade_owned(store)
                 await bots.show(store, given["bots"])
 
         settings = {

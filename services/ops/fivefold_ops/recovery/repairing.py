@@ -72,6 +72,11 @@ async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired) -> 
         except Ahead:
             if not accept_loss:
                 raise
+            if await store.archive.has_other_users():
+                raise CannotRun(
+                    "Other Fivefold processes are using the archive. If they serve a later copy of"
+                    " this store, keep that one. Otherwise stop them. The archive is unchanged."
+                ) from None
             is_ahead = done.lost = True
         if done.lost:
             await begin_epoch(store)
@@ -84,8 +89,10 @@ async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired) -> 
         if is_ahead:
             partitions = archiving.partitions_of(store)
             places = {one.tag: (await archiver.read_progress(store, one)).log for one in partitions}
-            await store.archive.drop_past(places)
-            done.steps.append("Dropped from the archive what the store has lost.")
+            games = await store.archive.drop_past(places)
+            done.steps.append(
+                f"Dropped from the archive what the store has lost. Games: {games:,}."
+            )
 
 
 async def _exists(url: str) -> bool:

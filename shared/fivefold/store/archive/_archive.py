@@ -1,8 +1,8 @@
 """Reads and writes the archive. Every connection first checks that it is the right one."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
+from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -97,23 +97,19 @@ class Archive:
     async def begin_restore(self, own: Sequence[int]) -> None:
         """Takes one with no history, or empties one with an unfinished restore's `own` epoch."""
         self._owner = self._owner._replace(epoch=RESTORING)
-        try:
-            async with asyncio.timeout(_WRITE_SECONDS):
-                connection = await self._open(create=True)
-                assert connection
-                try:
-                    await self._empty(connection, own)
-                finally:
-                    connection.close()
-        except OSError as error:
-            raise self._down(error) from None
+        async with self._unchecked() as connection, asyncio.timeout(_WRITE_SECONDS):
+            await self._empty(connection, own)
 
     async def end_restore(self, epoch: int) -> None:
         await self.write([("UPDATE identity SET epoch = ?", [(epoch,)])])
         self._owner = self._owner._replace(epoch=epoch)
 
-    async def drop_past(self, progress: dict[str, int]) -> None:
-        """For a repair: deletes what came after these places in the logs, with no check first."""
+    async def has_other_users(self) -> bool:
+        async with self._unchecked() as connection:
+            return await connection.has_other_users()
+
+    async def drop_past(self, progress: dict[str, int]) -> int:
+        """For a repair: deletes what came after these places in the logs, and counts its games."""
         places = list(progress.items())
         past = "log = ? AND number > ?"
         steps: list[Step] = [
@@ -122,20 +118,26 @@ class Archive:
         ]
         steps += [(f"DELETE FROM {t} WHERE {past}", places) for t in _DATA_TABLES if t != "streams"]
         steps.append(("INSERT INTO progress VALUES (?, ?) ON CONFLICT DO NOTHING", places))
-        try:
-            if connection := await self._open(create=False):
-                try:
-                    await connection.transact(steps)
-                finally:
-                    connection.close()
-        except OSError as error:
-            raise self._down(error) from None
+        async with self._unchecked() as connection:
+            [(before,)] = await connection.fetch("SELECT count(*) FROM games")
+            await connection.transact(steps)
+            return int(before - (await connection.fetch("SELECT count(*) FROM games"))[0][0])
 
     async def aclose(self) -> None:
         if self._tasks:
             await stop(*self._tasks)
         self._reader.close()
         self._writer.close()
+
+    @asynccontextmanager
+    async def _unchecked(self) -> AsyncIterator[Connection]:
+        try:
+            connection = await self._open(create=True)
+            assert connection
+            with closing(connection):
+                yield connection
+        except OSError as error:
+            raise self._down(error) from None
 
     async def _empty(self, connection: Connection, own: Sequence[int]) -> None:
         await _schema.migrate(connection, await _schema.version_of(connection))
@@ -144,7 +146,7 @@ class Archive:
         if is_used and not any(found == [(self._owner.store, epoch)] for epoch in own):
             raise WrongArchive(
                 f"The archive {self._where} holds history, and a restore needs an empty one."
-                " Name a new --data folder, or another --archive-url."
+                " Name a new file or database with --archive-url."
             )
         tables = ("identity", *_DATA_TABLES)
         await connection.transact([(f"DELETE FROM {table}", [()]) for table in tables])

@@ -24,5 +24,8 @@ class Connection(Protocol):
 
     async def has_table(self, name: str) -> bool: ...
 
+    async def has_other_users(self) -> bool:
+        """Whether another process of Fivefold is connected, as far as the database can tell."""
+
     def close(self) -> None:
         """At once, whatever it is doing."""

@@ -41,8 +41,8 @@ async def read_expected(link: Link, owner: Owner) -> Expected:
 def check_none_is_needed(expected: Expected, what: str) -> None:
     if expected.archive:
         raise WrongArchive(
-            f"A part of this store's history is in its archive, but {what}. Give that archive with"
-            f" --archive-url, {_RESTORE}."
+            f"A part of this store's history is in its archive, but {what}. Name the file or"
+            f" the PostgreSQL database that it was archived to with --archive-url, {_RESTORE}."
         )
 
 
@@ -75,7 +75,8 @@ async def check(
             raise Ahead(
                 f"The archive {where} is ahead of its store, which has lost or replaced entry"
                 f" {number:,} of the log {log}. Put the store's latest copy back, {_RESTORE}."
-                " Otherwise `fivefold repair --accept-loss` drops what the store has lost."
+                " If no such copy exists or runs anywhere, copy the archive, and then"
+                " `fivefold repair --accept-loss` deletes from it what the store has lost."
             )
     return str(archive)
 

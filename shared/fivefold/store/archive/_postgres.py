@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -11,6 +12,7 @@ import asyncpg
 
 from fivefold.store.archive._connection import Row, Step
 
+_NAME = f"fivefold {secrets.token_hex(4)}"
 _FAILURES = (asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
 # A stronger setting, which waits for standbys, is left as it is.
 _DURABLE = (
@@ -32,7 +34,11 @@ class PostgreSQL:
     async def open(cls, url: str) -> Self:
         with _as_os_error():
             try:
-                opened = cls(await asyncpg.connect(url))
+                opened = cls(
+                    await asyncpg.connect(url, server_settings={"application_name": _NAME})
+                )
+            except asyncpg.ClientConfigurationError as error:
+                raise OSError(f"its URL is wrong: {str(error).splitlines()[0]}") from None
             except ValueError:
                 # Its message may quote the password.
                 raise OSError("its URL, or a PG… variable, has a malformed part") from None
@@ -60,6 +66,13 @@ class PostgreSQL:
 
     async def has_table(self, name: str) -> bool:
         return (await self.fetch("SELECT to_regclass(?) IS NOT NULL", [name])) == [(True,)]
+
+    async def has_other_users(self) -> bool:
+        query = (
+            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()"
+            " AND application_name LIKE 'fivefold %' AND application_name != ?"
+        )
+        return bool(await self.fetch(query, [_NAME]))
 
     def close(self) -> None:
         self._connection.terminate()

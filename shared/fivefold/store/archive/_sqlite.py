@@ -62,6 +62,9 @@ class SQLite:
     async def has_table(self, name: str) -> bool:
         return bool(await self.fetch("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
 
+    async def has_other_users(self) -> bool:
+        return False
+
     def close(self) -> None:
         if self._database:
             self._thread.submit(self._database.close)
