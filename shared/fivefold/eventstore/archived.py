@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 
 import msgspec
@@ -58,6 +59,16 @@ async def find(
     except ArchiveDown as down:
         return dict.fromkeys(wanted, down)
     return {one: unpack(packed) for one, packed in found.items()}
+
+
+async def find_likely(
+    store: Store, partition: Partition, ids: Sequence[str], archived: int
+) -> dict[str, Stream | Damaged | ArchiveDown]:
+    """As `find`, with one round trip less for ids that are expected to be there."""
+    with suppress(ArchiveDown):
+        if len(found := await fetch(store, ids)) == len(ids):
+            return {one: unpack(packed) for one, packed in found.items()}
+    return await find(store, partition, ids, archived)
 
 
 async def fetch(store: Store, ids: Sequence[str]) -> dict[str, bytes]:

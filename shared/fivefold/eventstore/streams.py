@@ -58,7 +58,9 @@ async def read_aggregates(
     )
     found: dict[str, Entries] = dict(zip(ids, replies, strict=True))
     if moved and (absent := [one for one, entries in found.items() if entries == []]):
-        for one, stream in (await archived.find(store, partition, absent, int(moved))).items():
+        # A worker mostly asks for new ids, and must not wait for the archive to say so.
+        find = archived.find_likely if confirmed else archived.find
+        for one, stream in (await find(store, partition, absent, int(moved))).items():
             found[one] = stream if isinstance(stream, Exception) else Archived(stream, after, count)
     return found
 

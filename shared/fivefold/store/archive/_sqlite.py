@@ -13,7 +13,10 @@ from fivefold.store.archive._connection import Row, Step
 T = TypeVar("T")
 
 # On the default 4 KB pages, a game's events would leave a third of each page empty.
-_SETTINGS = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+_SETTINGS = (
+    "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+    " PRAGMA cache_size = -16000;"
+)
 _BUSY_SECONDS = 20
 
 
