@@ -27,7 +27,7 @@ from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops.backup import file_format, invitations, target
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
-from fivefold_ops.launcher.migrations import adopt_links
+from fivefold_ops.recovery.migrations import adopt_links
 from fivefold_ops.recovery.reseeding import reseed
 from fivefold_ops.settings.options import variable
 from fivefold_ranking.rebuild import rebuild

@@ -20,7 +20,7 @@ from fivefold_gateway.settings import GatewaySettings
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
-from fivefold_ops.launcher.migrations import upgrade_when_alone
+from fivefold_ops.recovery.migrations import upgrade_when_alone
 from fivefold_ops.settings.store_options import Options, redis_url, store_settings
 
 _STORE_WAIT_SECONDS = 15

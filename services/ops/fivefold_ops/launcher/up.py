@@ -15,7 +15,7 @@ from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import children, output
 from fivefold_ops.launcher import bots, services
-from fivefold_ops.launcher.migrations import upgrade_owned
+from fivefold_ops.recovery.migrations import upgrade_owned
 from fivefold_ops.settings import parsers
 from fivefold_ops.settings.options import variable
 from fivefold_ops.settings.store_options import Options, redis_url, store_settings
