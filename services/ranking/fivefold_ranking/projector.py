@@ -1,5 +1,9 @@
 """Carries one log into one projection."""
 
+import asyncio
+import math
+import time
+
 import structlog
 
 from fivefold.boards.rows import BOARDS
@@ -7,7 +11,7 @@ from fivefold.catalogue import ACCOUNT_LOG
 from fivefold.eventstore import projections
 from fivefold.eventstore.projections import JOINT, Generation, Projection
 from fivefold.eventstore.streams import Entry
-from fivefold.eventstore.subscription import Decoded, Log, decode_batch
+from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Decoded, Log, decode_batch
 from fivefold.games.history import LogEntry
 from fivefold.players.accounts import AccountChange
 from fivefold.runtime import metrics
@@ -16,6 +20,9 @@ from fivefold_ranking.changes import Changes
 from fivefold_ranking.projections import decoder_for, project
 
 Batch = Decoded[LogEntry | AccountChange]
+
+_CALM_WRITES_PER_SECOND = 4
+_REST_SECONDS = 0.2
 
 _ENTRIES = metrics.counter(
     "fivefold_ranking_entries", "Log entries taken in.", "type", ("GameFinished",)
@@ -44,6 +51,7 @@ class Projector:
         self._store = store
         self._log = log
         self._generation = Generation(projection, projections.FIRST_GENERATION)
+        self._written_at = self._pace = 0.0
 
     async def locate(self) -> int:
         projection, name = self._generation.projection, self._log.name
@@ -58,6 +66,16 @@ class Projector:
             self._report([entry for entry in batch.entries if isinstance(entry, LogEntry)])
         if batch.unknown:
             raise batch.unknown
+        await self._rest(len(entries))
+
+    async def _rest(self, taken: int) -> None:
+        """Each write costs an fsync. Under load, all but the boards write seldom and in bulk."""
+        now = time.monotonic()
+        self._pace = self._pace * math.exp(self._written_at - now) + 1
+        self._written_at = now
+        is_busy = self._pace > _CALM_WRITES_PER_SECOND and taken < ENTRIES_PER_BATCH
+        if is_busy and self._generation.projection not in (BOARDS, JOINT):
+            await asyncio.sleep(_REST_SECONDS)
 
     def _report(self, entries: list[LogEntry]) -> None:
         now = self._store.clock.now()

@@ -197,8 +197,10 @@ class _Follower:
         self._pause = 0
         self._complaint.withdraw()
         while await self._is_pushed():
-            entries = self._pushed.popleft()
-            follows = entries and number_of(entries[0][0]) == self._checkpoint + 1
+            entries = [entry for batch in self._pushed for entry in batch]
+            self._pushed.clear()
+            numbers = enumerate((number_of(entry[0]) for entry in entries), self._checkpoint + 1)
+            follows = 0 < len(entries) <= ENTRIES_PER_BATCH and all(a == b for a, b in numbers)
             # What a feed has read, replicas may not have yet.
             if follows and not self._store.link.replicas:
                 await self._take(entries)
