@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from fivefold_ops.embedded.program import TESTED_VERSION
 from tests.support import redis_server
+from tests.support.mailbox import Mailbox
 from tests.support.players import Player, Visitor
 from tests.support.processes import Service, is_ready
 from tests.support.sites import CHOSEN_STORE, site_on
@@ -76,6 +77,12 @@ def guest(site):
             return player
 
         yield join
+
+
+@pytest.fixture
+def mailbox():
+    with Mailbox() as box:
+        yield box
 
 
 @pytest.fixture

@@ -20,6 +20,20 @@ spec:
           - {path: /dashboard, pathType: Exact, backend: *gateway}
           - {path: /docs, pathType: Exact, backend: *gateway}
           - {path: /readyz, pathType: Exact, backend: *gateway}
+          # The site's own addresses, typed without their #.
+          - {path: /play, pathType: Prefix, backend: *gateway}
+          - {path: /join, pathType: Prefix, backend: *gateway}
+          - {path: /game, pathType: Prefix, backend: *gateway}
+          - {path: /replay, pathType: Prefix, backend: *gateway}
+          - {path: /review, pathType: Prefix, backend: *gateway}
+          - {path: /games, pathType: Prefix, backend: *gateway}
+          - {path: /inbox, pathType: Prefix, backend: *gateway}
+          - {path: /account, pathType: Prefix, backend: *gateway}
+          - {path: /boards, pathType: Prefix, backend: *gateway}
+          - {path: /player, pathType: Prefix, backend: *gateway}
+          - {path: /rules, pathType: Prefix, backend: *gateway}
+          - {path: /register, pathType: Prefix, backend: *gateway}
+          - {path: /sign-in, pathType: Prefix, backend: *gateway}
           # Some controllers refuse a dot in a path of the other two types.
           - {path: /openapi.json, pathType: ImplementationSpecific, backend: *gateway}
           - {path: /asyncapi.json, pathType: ImplementationSpecific, backend: *gateway}

@@ -1,7 +1,8 @@
 """Invitations, and challenges that expire."""
 
 import asyncio
-from contextlib import asynccontextmanager
+import itertools
+from contextlib import aclosing, asynccontextmanager
 
 import pytest
 
@@ -13,6 +14,7 @@ from fivefold.games.commands import Forfeit, StartDuel
 from fivefold.games.decide import Context, decide
 from fivefold.games.state import Game, evolve
 from fivefold.invitations.history import HOME
+from tests.support.players import PASSWORD
 from tests.support.processes import frozen
 from tests.support.redis_server import connect
 from tests.support.relay import Relay
@@ -108,3 +110,23 @@ def test_the_taker_catches_a_duel_that_was_given_another_seed(run_services, redi
                 await taker.game(duel.id)
 
     asyncio.run(main())
+
+
+def test_a_player_is_renamed_moves_and_gets_a_rematch(site, guest):
+    ann, bob = guest().register(), guest()
+    game = bob.do("decline", ann.challenge(bob))
+
+    async def act():
+        async with Client(site.url, ann.token) as client, aclosing(client.watch_names()) as names:
+            heard = asyncio.ensure_future(anext(one async for one in names if one.id == ann.id))
+            # The stream begins some time after it is asked for.
+            for number in itertools.count():
+                await client.change_name(f"{ann.name} {number}")
+                if (await asyncio.wait([heard], timeout=0.2))[0]:
+                    break
+            assert heard.result().name.startswith(f"{ann.name} ")
+            await client.change_email(f"new-{ann.email}", PASSWORD)
+            assert (await client.me()).email == f"new-{ann.email}"
+            assert await client.rematch(game["id"]) == await client.rematch(game["id"])
+
+    asyncio.run(act())

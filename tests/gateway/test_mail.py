@@ -225,8 +225,8 @@ def test_a_gateway_mails_through_its_own_authority(run, redis_url, relay, certif
             body = {"name": name, "email": address, "password": PASSWORD}
             ok(visitor.post("/v1/players", json=body))
             ok(visitor.post("/v1/password-resets", json={"login": name}))
-    [(*envelope, mail)] = until(lambda: inbox.mails)
-    assert envelope == [f"fivefold@{ZAR}", f"ann@{ZAR}"]
-    assert f"https://{ZAR}/#/reset/" in mail.get_content()
+    until(lambda: len(inbox.mails) == 2)
+    assert {(sender, to) for sender, to, _ in inbox.mails} == {(f"fivefold@{ZAR}", f"ann@{ZAR}")}
+    assert any(f"https://{ZAR}/#/reset/" in mail.get_content() for *_, mail in inbox.mails)
     until(lambda: "550 5.1.1" in gateway.log_text())
     assert not any(secret in gateway.log_text() for secret in ("unknown@", "s3cr"))

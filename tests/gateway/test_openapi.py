@@ -63,5 +63,19 @@ def test_the_document_says_what_needs_a_token_and_a_body(visitor):
     roll, score = (paths[f"/v1/games/{{id}}/{verb}"]["post"] for verb in ("roll", "score"))
     assert (roll["requestBody"]["required"], score["requestBody"]["required"]) == (False, True)
     assert roll["security"] == [{"token": []}]
-    assert "security" not in paths["/v1/games/{id}"]["get"]
+    assert paths["/v1/games/{id}"]["get"]["security"] == []
     assert "text/event-stream" in paths["/v1/me/stream"]["get"]["responses"]["200"]["content"]
+
+
+def test_every_field_and_parameter_says_what_it_means(visitor):
+    http, socket = visitor.read("/openapi.json"), visitor.read("/asyncapi.json")
+    texts = {
+        f"{name}.{field}": shape.get("description", "")
+        for document in (http, socket)
+        for name, schema in document["components"]["schemas"].items()
+        for field, shape in schema.get("properties", {}).items()
+    }
+    for path, operations in http["paths"].items():
+        for one in (one for each in operations.values() for one in each.get("parameters", ())):
+            texts[f"{path} {one['name']}"] = one.get("description", "")
+    assert [name for name, text in texts.items() if not text[:1].strip()] == []

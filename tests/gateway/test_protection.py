@@ -1,21 +1,17 @@
 """The captcha, password resets, rate limits, proxies and CORS."""
 
 import base64
-import email
-import email.policy
 import io
-import queue
 import re
 import wave
 
 import pytest
-from aiosmtpd.controller import Controller
 
 from fivefold.players import keys as player_keys
 from fivefold.store import keys
 from tests.support.players import PASSWORD, Visitor, ok, refused
 from tests.support.processes import is_ready
-from tests.support.redis_server import connect, free_port
+from tests.support.redis_server import connect
 from tests.support.waiting import until
 
 LIMITED = (429, "rate_limited")
@@ -33,21 +29,6 @@ def gateway(run, redis_url):
     yield start
     for visitor in visitors:
         visitor.close()
-
-
-@pytest.fixture
-def mailbox():
-    class Mailbox(queue.Queue):
-        async def handle_DATA(self, server, session, envelope):
-            self.put(email.message_from_bytes(envelope.content, policy=email.policy.default))
-            return "250 OK"
-
-    box = Mailbox()
-    server = Controller(box, hostname="127.0.0.1", port=free_port(), ready_timeout=30)
-    box.url = f"smtp://127.0.0.1:{server.port}"
-    server.start()
-    yield box
-    server.stop()
 
 
 def test_a_captcha_takes_one_answer_and_expires(gateway, redis_url):
@@ -84,7 +65,7 @@ def test_a_reset_link_comes_by_email_and_works_once(gateway, guest, mailbox):
     unknown = visitor.post("/v1/password-resets", json={"login": "nobody"})
     known = visitor.post("/v1/password-resets", json={"login": ann.name, "language": "bg"})
     assert (unknown.status_code, unknown.content) == (known.status_code, known.content)
-    mail = mailbox.get(timeout=30)
+    mail = mailbox.take(ann.email, "reset")
     assert (mail["To"], mail["Subject"]) == (ann.email, "Вашата парола за Fivefold")
     code = re.search(r"https://dice\.example/#/reset/(\S+)", mail.get_content())[1]
 

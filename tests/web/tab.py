@@ -85,7 +85,12 @@ class Tab:
         """Waits until every move made has been answered."""
         expect(self.table).not_to_have_attribute("data-busy", "")
 
+    def rest(self):
+        """Waits out the moment after a press, sooner than a click's own retries would."""
+        self.page.wait_for_function("() => !('resting' in document.documentElement.dataset)")
+
     def press_roll(self):
+        self.rest()
         self.page.locator(".roll[aria-disabled=false]").click()
 
     def roll(self):
@@ -98,6 +103,7 @@ class Tab:
         options = self.page.locator(".table-page:not([data-busy]) .option")
         options.first.wait_for()
         points = [int(text) for text in options.all_text_contents()]
+        self.rest()
         options.nth(points.index(max(points))).click()
         if not max(points):
             self.confirm("Cross off")

@@ -1,13 +1,11 @@
 import re
 import secrets
-from email import message_from_bytes, policy
 
-from aiosmtpd.controller import Controller
 from playwright.sync_api import expect
 
 from fivefold.store import keys
-from tests.support.players import PASSWORD, play_out
-from tests.support.redis_server import connect, free_port
+from tests.support.players import PASSWORD, Visitor, ok, play_out
+from tests.support.redis_server import connect
 from tests.support.waiting import until
 
 
@@ -97,6 +95,14 @@ def test_deleting_the_account_erases_its_name(open_tab, guest, visitor):
 def test_the_captcha_is_shown_spoken_and_renewed_until_it_is_answered(run, redis_url, open_tab):
     defaults = {"FIVEFOLD_CAPTCHA": "on", "FIVEFOLD_RATE_LIMITS": "on"}
     server = run("up", "--bots", "off", "--redis-url", redis_url, env=defaults)
+    with Visitor(server.url) as other, connect(redis_url) as store:
+        captcha = other.read("/v1/captcha")["id"]
+        answer = {
+            "captcha_id": captcha,
+            "captcha_answer": store.get(keys.captcha(captcha)).decode(),
+        }
+        form = {"name": "Taken", "email": address(), "password": PASSWORD}
+        ok(other.post("/v1/players", json=form | answer))
     tab = open_tab("/#/register", url=server.url)
     image, audio = tab.page.locator(".captcha img"), tab.page.locator(".captcha audio")
     assert image.evaluate("image => image.decode().then(() => image.naturalWidth)") > 100
@@ -122,36 +128,11 @@ def test_the_captcha_is_shown_spoken_and_renewed_until_it_is_answered(run, redis
     with connect(redis_url) as store:
         digits = store.get(keys.captcha(audio.get_attribute("src").split("/")[-2])).decode()
     tab.field("The six digits").fill(f"{digits[:3]} {digits[3:]}")
-    tab.button("Create my account").click()
+    tab.button("Български").click()
+    tab.button("English").click()
+    tab.register("Casual Bоt", address())
+    tab.sees("cannot pass for")
+    tab.register("Taken", address())
+    tab.sees("That name is taken")
+    tab.register("Newcomer", address())
     tab.sees("Welcome, Newcomer!")
-
-
-def test_a_forgotten_password_is_reset_through_the_mailed_link(run, open_tab, guest, request):
-    letters = []
-
-    class Mailbox:
-        async def handle_DATA(self, server, session, envelope):
-            letters.append(message_from_bytes(envelope.content, policy=policy.default))
-            return "250 OK"
-
-    port = free_port()
-    smtp = Controller(Mailbox(), hostname="127.0.0.1", port=port)
-    smtp.start()
-    request.addfinalizer(smtp.stop)
-    mail = {"FIVEFOLD_SMTP_URL": f"smtp://127.0.0.1:{port}", "FIVEFOLD_MAIL_FROM": address()}
-    server = run("up", "--bots", "off", env=mail)
-    player = guest(server.url).register()
-
-    tab = open_tab("/#/sign-in", url=server.url)
-    tab.link("Forgotten password").click()
-    expect(tab.button("Send me a link")).to_be_visible()
-    tab.field("Name or e-mail").fill(player.email)
-    tab.button("Send me a link").click()
-    tab.sees("an e-mail with a link is on its way")
-    [letter] = until(lambda: letters, what="the e-mail")
-    tab.visit(re.search(r"http\S+/#/reset/\S+", letter.get_content())[0])
-    tab.field("New password").fill("a full house")
-    tab.field("Password again").fill("a full house")
-    tab.button("Save the password").click()
-
-    expect(tab.page.locator(".who")).to_have_text(player.name)

@@ -1,21 +1,25 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 
 from playwright.sync_api import expect
 
 from tests.support.games import Dealer
-from tests.support.players import Player, play_out
+from tests.support.players import Player, ok, play_out
 from tests.support.waiting import until
 from tests.web.tab import WALL
 
 
 def deal_a_past_month(url):
-    """Thirty players, ranked in the order of their numbers. Gives the last one's session."""
+    """Thirty players, ranked in the order of their numbers. Gives their sessions."""
+    sessions = []
     with Dealer(url) as dealer:
         for number in range(1, 31):
             player = dealer.player(f"Veteran {number}")
             dealer.play(player, totals=[20], at=f"2020-02-10T12:{number:02}:00Z")
-        who = {"id": player, "name": "Veteran 30", "guest": False, "bot": False}
-        return {"token": dealer.tokens[player], "player": who}
+            who = {"id": player, "name": f"Veteran {number}", "guest": False, "bot": False}
+            sessions.append({"token": dealer.tokens[player], "player": who})
+    return sessions
 
 
 def test_the_dashboard_and_the_home_page_change_when_a_game_ends(run, open_tab, guest):
@@ -44,10 +48,17 @@ def test_the_dashboard_and_the_home_page_change_when_a_game_ends(run, open_tab, 
 def test_a_past_month_fills_the_wall_and_can_be_paged_through(run, redis_url, open_tab):
     # The dealer's event loop cannot share a thread with Playwright's.
     with ThreadPoolExecutor() as thread:
-        session = thread.submit(deal_a_past_month, redis_url).result()
+        sessions = thread.submit(deal_a_past_month, redis_url).result()
     server = run("up", "--bots", "off", "--redis-url", redis_url)
-    last = Player(server.url, session)
+    last = Player(server.url, sessions[-1])
     until(lambda: last.read("/v1/rankings/general/2020-02")["total"] == 30, what="the board")
+    board = partial(last.read, "/v1/rankings/general/2020-02", limit=10)
+    pages = [board(from_rank=15)]
+    while pages[-1]["previous"]:
+        pages.append(board(cursor=pages[-1]["previous"]))
+    ranks = [[row["rank"] for row in page["items"]] for page in pages]
+    assert ranks == [[*range(15, 25)], [*range(5, 15)], [1, 2, 3, 4]]
+    assert board(cursor=pages[1]["next"]) == pages[0]
     last.close()
     veterans = [f"Veteran {number}" for number in range(1, 31)]
 
@@ -66,10 +77,34 @@ def test_a_past_month_fills_the_wall_and_can_be_paged_through(run, redis_url, op
     expect(names).to_have_text(veterans[:25])
     tab.button("Find me").click()
     expect(tab.page.locator("main").get_by_role("link", name="Veteran 30")).to_be_focused()
+    for again in (tab.page.reload, lambda: tab.link("Veteran 9").click() or tab.page.go_back()):
+        again()
+        expect(names).to_have_text(veterans[5:])
+    # Away from its top, too, the board is live, and its ranks have no gaps.
+    with closing(Player(server.url, sessions[0])) as first:
+        ok(first.delete("/v1/me"))
+    expect(names).to_have_text(veterans[6:])
+    tab.button("Show higher ranks").click()
+    expect(tab.page.locator(".rank")).to_have_text([str(rank) for rank in range(1, 30)])
+    veterans = veterans[1:]
+    tab.visit("/#/boards?rules=general&period=2020-02&from=3")
     tab.button("Back to the top").click()
     expect(names).to_have_text(veterans[:25])
     tab.button("Show more").click()
     expect(names).to_have_text(veterans)
+
+    held = []
+    tab.page.route("**/general/2020-02?*", lambda route: held.append(route))
+    tab.visit("/#/boards?period=all-time&rules=yahtzee")
+    expect(tab.field("Period")).to_have_value("all-time")
+    tab.field("Game").select_option("general")
+    with tab.page.expect_request("**/general/2020-02?*"):
+        tab.field("Period").select_option("2020-02")
+    tab.field("Game").select_option("yahtzee")
+    tab.sees("Nobody filled a card that month.")
+    with tab.page.expect_response("**/general/2020-02?*"):
+        held[0].continue_()
+    expect(names).to_have_count(0)
 
 
 def test_a_profile_charts_the_scores_in_the_order_played(open_tab, guest):

@@ -30,7 +30,7 @@ def test_the_browser_hashes_as_python_does(open_tab):
     lengths = [*range(130), 1000]
     found = open_tab("/docs").page.evaluate(
         """async lengths => {
-            const { sha256, hmac } = await import("/static/js/fair/sha256.js");
+            const { sha256, hmac } = await import("/static/client/sha256.js");
             return lengths.map(length => {
                 const bytes = Uint8Array.from({ length }, (_, place) => place * 7);
                 return [[...sha256(bytes)], [...hmac(bytes, bytes)]];

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.players import ok
+from tests.support.waiting import until
 
 
 def test_a_timed_link_is_made_once_stands_briefly_and_is_withdrawn(open_tab, guest):
@@ -58,3 +59,28 @@ def test_an_offer_that_expires_or_is_called_off_does_not_read_as_declined(open_t
     tab.visit(f"/#/join/{link['id']}")
     expect(tab.page.locator(".invitation")).to_contain_text("has expired")
     expect(tab.page.locator(".notice.fault")).to_have_count(0)
+
+
+def test_a_start_is_announced_on_any_page_and_after_a_reload(open_tab, guest):
+    maker, taker = guest(), guest().register()
+    link = ok(maker.send_command("/v1/invitations", rules="general", turn_seconds=3600))
+    tab = open_tab("/#/rules", maker)
+    ok(taker.post(f"/v1/invitations/{link['id']}/accept"))
+    tab.sees(f"Your game against {taker.name} has begun, and it has a clock.")
+    assert tab.violations() == []
+    tab.page.reload()
+    tab.link("Go to the table").click()
+    expect(tab.headline).to_have_text("Your turn")
+    expect(tab.page.locator("#alerts")).to_be_empty()
+
+
+def test_a_short_clock_link_outlasts_a_reload_but_not_its_makers_leaving(open_tab, guest):
+    stayer, leaver = guest(), guest()
+    tabs = [open_tab("/#/play?against=link&pace=60", player) for player in (stayer, leaver)]
+    for tab in tabs:
+        tab.button("Make the link").click()
+        tab.sees("If you close the site, the link is withdrawn")
+    tabs[0].page.reload()
+    tabs[1].page.close(run_before_unload=True)
+    until(lambda: not leaver.read("/v1/me/invitations")["items"], what="the withdrawal")
+    assert len(stayer.read("/v1/me/invitations")["items"]) == 1

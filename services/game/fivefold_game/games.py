@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 import msgspec
 
 from fivefold import dice, ids
+from fivefold.api.problems import Refusal
 from fivefold.eventstore import schedule
 from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.queue import QueuedCommand
@@ -86,7 +87,7 @@ class Games:
         context.idempotency_hash, game.next_seed = queued.idempotency_hash, game.seed
         if isinstance(command, Start):
             if game.history:
-                raise ValueError("The game has already begun.")
+                raise Refusal("version_conflict", "The game has already begun.")
             context.seed = game.next_seed = secrets.token_bytes(dice.SEED_BYTES)
             if command.opponents:
                 scope = ids.challenge_scope([queued.player, *command.opponents])

@@ -12,6 +12,7 @@ from fivefold.players.accounts import Account
 from fivefold.solver.tables import ValueTables
 from fivefold.store.opening import Store
 from fivefold.store.signals import Listener
+from fivefold_gateway.accounts.absences import Absences
 from fivefold_gateway.accounts.leaving import Leaving
 from fivefold_gateway.accounts.mail import Mailer
 from fivefold_gateway.accounts.sessions import Sessions
@@ -34,6 +35,7 @@ class Gateway:
         self.play = Play(store, self.dispatcher, self.limits, self.vitals)
         self.sessions = Sessions(store)
         self.leaving = Leaving(store, self.dispatcher)
+        self.absences = Absences(store, self.sessions, self.dispatcher)
         self.mailer = Mailer(settings) if settings.smtp_url else None
         self.hub = Hub(store)
         self.coach = Coach(ValueTables(settings.tables))
@@ -45,6 +47,7 @@ class Gateway:
             BOARDS_CHANNEL: self.hub.board_changed,
             LISTS_CHANNEL: self.hub.lists_changed,
             player_keys.ACCOUNTS_CHANNEL: self._account_changed,
+            player_keys.PRESENCE_CHANNEL: self.absences.take_signal,
         }
         self._listener = Listener(store.link, handlers, self.dispatcher.listening, self._resumed)
 
@@ -52,7 +55,7 @@ class Gateway:
         """The work that no request asks for."""
         parts = (
             *(self._listener, self.vitals, self.dispatcher),
-            *(self.limits, self.sessions, self.leaving, self.coach),
+            *(self.limits, self.sessions, self.leaving, self.absences, self.coach),
         )
         async with asyncio.TaskGroup() as tasks:
             for part in parts:

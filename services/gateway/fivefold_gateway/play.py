@@ -38,14 +38,14 @@ class Play:
         key = key or new_key()
         game = ids.game_id(player, command.opponents, key, self._store.partitions)
         try:
-            await self._check_start(player, command)
+            await self.check_start(player, command)
         except Refusal:
             # A repeat gets its first reply, whatever has changed since.
             if not await history.game_exists(self._store, game):
                 raise
         return self._send(player, game, command, key, True, done)
 
-    async def _check_start(self, player: str, command: Start) -> None:
+    async def check_start(self, player: str, command: Start) -> None:
         if command.opponents:
             await self._limits.take("challenges", player)
             found = await accounts.get_many(self._store, command.opponents)

@@ -18,6 +18,7 @@ DEFAULT_RATES: Mapping[str, Rate] = {
     "registrations": Rate(30, 60),
     "sign_ins": Rate(30, 60),
     "resets": Rate(10, 3600),
+    "renames": Rate(10, 3600),
     "challenges": Rate(60, 60),
     "commands": Rate(1000, 10),
 }

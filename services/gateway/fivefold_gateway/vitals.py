@@ -1,6 +1,7 @@
 """What the gateway knows of the store and the workers, so that it can refuse early."""
 
 import asyncio
+import time
 
 from fivefold.api.problems import Refusal
 from fivefold.store import leases
@@ -10,6 +11,7 @@ from fivefold.store.server import servers
 
 # After an outage every lease has run out, and live workers need a moment to renew theirs.
 _EMPTY_LOOKS = 4
+_STALE_SECONDS = 3
 
 
 class Vitals:
@@ -18,6 +20,7 @@ class Vitals:
         self.nearly_full = any(server.nearly_full for server in store.servers)
         self._has_old_workers = store.format == 1
         self._store = store
+        self._all_worked_at = time.monotonic()
 
     def need_room(self) -> None:
         if self.nearly_full:
@@ -30,6 +33,11 @@ class Vitals:
         if self._has_old_workers:
             raise Refusal("unavailable", "The site is being upgraded. Send it again in a moment.")
 
+    def need_all_working(self) -> None:
+        """Otherwise what a client watches may be out of date."""
+        if time.monotonic() - self._all_worked_at > _STALE_SECONDS:
+            raise Refusal("unavailable", "The store, or a game or ranking service, is not working.")
+
     async def run(self) -> None:
         empty_looks = 0
         while True:
@@ -41,6 +49,8 @@ class Vitals:
                 empty_looks = 0 if found else empty_looks + 1
                 self.has_workers = found or (self.has_workers and empty_looks < _EMPTY_LOOKS)
                 self.nearly_full = any(one.nearly_full for one in await servers(self._store.link))
+                if found and await leases.workers(self._store, "ranking"):
+                    self._all_worked_at = time.monotonic()
             except StoreError:
                 empty_looks = 0
             await asyncio.sleep(leases.HEARTBEAT_SECONDS if self.has_workers else 0.1)

@@ -25,9 +25,7 @@ RulesId = Annotated[str, Meta(max_length=64, examples=list(RULES))]
 Positions = Annotated[list[Annotated[int, Meta(ge=0, le=4)]], Meta(max_length=5)]
 Version = Annotated[int, Meta(ge=0, le=2**31)]
 TurnSeconds = Annotated[int, Meta(ge=1, le=366 * 24 * 3600)]
-ExpiresIn = Annotated[
-    int, Meta(ge=1, le=366 * 24 * 3600, description="Seconds until it is withdrawn, if unanswered.")
-]
+ExpiresIn = Annotated[int, Meta(ge=1, le=366 * 24 * 3600)]
 Entropy = Annotated[str, Meta(pattern="^[0-9a-fA-F]*$", max_length=64)]
 Line = Annotated[str, Meta(max_length=1024)]
 
@@ -123,12 +121,17 @@ class InvitationBody(Body, kw_only=True):
     expires_in: ExpiresIn | None = None
 
 
+class RematchBody(Body, kw_only=True):
+    expires_in: ExpiresIn | None = None
+
+
 class RegisterBody(Body, kw_only=True):
     name: Line
     email: Line
     password: Line
     captcha_id: Word | None = None
     captcha_answer: Word | None = None
+    language: Word = "en"
 
 
 class SignInBody(Body, kw_only=True):
@@ -139,6 +142,24 @@ class SignInBody(Body, kw_only=True):
 class PasswordBody(Body, kw_only=True):
     current_password: Line
     password: Line
+
+
+class NameBody(Body, kw_only=True):
+    name: Line
+
+
+class EmailBody(Body, kw_only=True):
+    email: Line
+    current_password: Line
+    language: Word = "en"
+
+
+class ConfirmationRequestBody(Body, kw_only=True):
+    language: Word = "en"
+
+
+class CodeBody(Body, kw_only=True):
+    code: Line
 
 
 class ResetRequestBody(Body, kw_only=True):

@@ -8,7 +8,7 @@ from fivefold.api import bodies
 from fivefold.api.bodies import MAX_KEY_LENGTH, Body, Version, Word
 from fivefold.api.events import Event
 from fivefold.api.problems import Problem
-from fivefold.api.views import Board, Game, MeChange
+from fivefold.api.views import Board, Game, MeChange, Player
 
 Id = Annotated[str, Meta(max_length=128)]
 Key = Annotated[str, Meta(min_length=1, max_length=MAX_KEY_LENGTH)]
@@ -23,6 +23,7 @@ class PingFrame(Body, tag="ping", kw_only=True):
     """For browsers, which cannot see the protocol's own pings."""
 
     id: Id
+    ready: bool = False
 
 
 class StartFrame(bodies.StartBody, tag="start", kw_only=True):
@@ -78,16 +79,17 @@ class ClaimFrame(bodies.ClaimBody, tag="claim", kw_only=True):
 
 
 class UnwatchFrame(Body, tag="unwatch", kw_only=True):
-    """Name exactly one of `game`, `board` (such as `general/current`) and `me`."""
+    """Name exactly one of `game`, `board` (such as `general/current`), `me` and `names`."""
 
     id: Id
     game: Word | None = None
     board: Word | None = None
     me: bool = False
+    names: bool = False
 
 
 class WatchFrame(UnwatchFrame, tag="watch", kw_only=True):
-    """Name exactly one of `game` (from `after` on), `board` (its top `limit`) and `me`."""
+    """Name exactly one of `game` (from `after` on), `board` (its top `limit`), `me`, `names`."""
 
     after: Version = 0
     limit: Annotated[int, Meta(ge=1, le=100)] = 20
@@ -122,3 +124,10 @@ class BoardPush(Struct):
 
 class MePush(Struct):
     me: MeChange
+
+
+class NamePush(Struct):
+    renamed: Player
+
+
+ServerFrame = Reply | EventPush | BoardPush | MePush | NamePush

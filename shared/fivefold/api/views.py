@@ -98,6 +98,8 @@ class Profile(Player):
 class Me(Profile):
     email: str | None
     unread: int
+    email_confirmed: bool = False
+    pending_email: str | None = None
 
 
 class Rival(Struct):
@@ -163,6 +165,7 @@ class Board(Struct):
     total: int
     items: list[Row]
     next: str | None
+    previous: str | None = None
 
 
 class Periods(Struct):

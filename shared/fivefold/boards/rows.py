@@ -1,6 +1,6 @@
 """The stored rows of boards. A board's name is `RULES/PERIOD`."""
 
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from fivefold.eventstore import projections
 from fivefold.eventstore.projections import Projection
@@ -40,13 +40,16 @@ class BoardPage(NamedTuple):
     rows: list[BoardRow]
 
 
-async def read_page(
-    store: Store, board: str, limit: int, after: str = "", around: str = ""
-) -> BoardPage:
+Place = tuple[Literal["after", "before", "around", "rank"], str | int]
+"""Where a page lies: after or before a row, around a player, or from a rank on."""
+TOP: Place = ("rank", 1)
+
+
+async def read_page(store: Store, board: str, limit: int, place: Place = TOP) -> BoardPage:
     while True:
         asked = projections.last_live(store, BOARDS)
         names = [projections.GENERATIONS, asked.key("board", board), asked.key("best", board)]
-        args = (limit, after, around, BOARDS.own("live"))
+        args = (limit, *place, BOARDS.own("live"))
         live, total, skipped, rows = await store.link.run(_PAGE, names, args)
         if projections.is_live(store, asked, live):
             return BoardPage(total, skipped, [BoardRow.read(row) for row in rows])

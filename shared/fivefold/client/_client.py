@@ -14,16 +14,18 @@ from fivefold.api.events import ChallengeDeclined, Event, GameFinished
 from fivefold.api.problems import Refusal
 from fivefold.api.views import Board, Game, Invitation, MeChange
 from fivefold.client._http import Http
+from fivefold.client._known import Known, RawItems
 from fivefold.client._retry import persist
 from fivefold.client._socket import Socket
 from fivefold.client._witness import UnfairGame, UnprovenThrow, Witness
-from fivefold.games.check import check_finished
+from fivefold.games.check import Finding, check_finished
 
 T = TypeVar("T")
 
 _GAMES_WITNESSED = 10_000
-_EVENT: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
-_ME_CHANGE: msgspec.json.Decoder[MeChange] = msgspec.json.Decoder(MeChange)
+_EVENT: Known[Event] = Known(Event)
+_ME_CHANGE: Known[MeChange] = Known(MeChange)
+_RESULT: Known[GameFinished] = Known(GameFinished)
 
 
 class Client:
@@ -77,6 +79,20 @@ class Client:
             if refusal.code != "unauthenticated":
                 raise
         self._http.token = None
+
+    # Your account
+
+    async def change_name(self, name: str) -> None:
+        await self.request("PUT", _path("me", "name"), {"name": name})
+
+    async def change_email(self, email: str, password: str, *, language: str = "en") -> None:
+        """Where the site has mail, the address changes when its link is opened."""
+        body = {"email": email, "current_password": password, "language": language}
+        await self.request("PUT", _path("me", "email"), body)
+
+    async def confirm_email(self, code: str) -> views.Player:
+        path = _path("email-confirmations", "confirm")
+        return await self._post(views.Player, path, {"code": code})
 
     # Commands. Each gives the game as it stood after the command.
 
@@ -168,6 +184,11 @@ class Client:
     ) -> Game:
         return await self._command("claim", key, game=game, expected_version=expected_version)
 
+    async def rematch(self, game: str, *, expires_in: int | None = None) -> Game:
+        """Offers an ended game's players another, or accepts their offer. It is safe to repeat."""
+        path = _path("games", game, "rematch")
+        return await self._played(await self._post(Game, path, {"expires_in": expires_in}))
+
     # Invitations: a duel for whoever has the id.
 
     async def invite(
@@ -214,12 +235,16 @@ class Client:
         return await self._seen(await self._get(Game, _path("games", game), at=at))
 
     async def events(self, game: str, *, after: int = 0) -> list[Event]:
-        return (await self._get(views.Events, _path("games", game, "events"), after=after)).items
+        return [event for event in await self._events(game, after) if event]
 
     async def check(self, game: str) -> None:
         """Checks any finished game's moves, dice and digest. Raises `UnfairGame`."""
-        events = await self.events(game)
-        witness = self._witnesses.pop(game, None)
+        found = await self._events(game, 0)
+        events, witness = [event for event in found if event], self._witnesses.pop(game, None)
+        # Skipping the check instead would let a server switch it off by inventing an event.
+        if None in found:
+            expected, version = "one that this client knows; upgrade it", found.index(None) + 1
+            raise UnfairGame([Finding(game, version, "type", expected, "another")])
         if findings := witness.check(events) if witness else check_finished(game, events):
             raise UnfairGame(findings)
 
@@ -237,9 +262,11 @@ class Client:
         limit: int = 20,
         cursor: str | None = None,
         around: str | None = None,
+        from_rank: int | None = None,
     ) -> Board:
         path = _path("rankings", rules, period)
-        return await self._get(Board, path, limit=limit, cursor=cursor, around=around)
+        place = {"cursor": cursor, "around": around, "from_rank": from_rank}
+        return await self._get(Board, path, limit=limit, **place)
 
     async def bots(self) -> list[coach.Bot]:
         return (await self._get(coach.Bots, _path("bots"))).items
@@ -277,7 +304,8 @@ class Client:
         path = _path("games", game, "stream")
         async with aclosing(self._http.stream(path, {"after": after})) as stream:
             async for _, data in stream:
-                event = _EVENT.decode(data)
+                if not (event := _EVENT.decode(data)):
+                    continue
                 if isinstance(event, GameFinished) and event.game in self._witnesses:
                     await self.check(event.game)
                 yield event
@@ -296,10 +324,17 @@ class Client:
         """A snapshot, then changes; and a new snapshot after each reconnection."""
         async with aclosing(self._http.stream(_path("me", "stream"), {})) as stream:
             async for _, data in stream:
-                change = _ME_CHANGE.decode(data)
+                if not (change := _ME_CHANGE.decode(data)):
+                    continue
                 if isinstance(change, views.MeGame):
                     await self._seen(change.game)
                 yield change
+
+    async def watch_names(self) -> AsyncGenerator[views.Player, None]:
+        """Each player whose name changes. Changes during a reconnection are missed."""
+        async with aclosing(self._http.stream(_path("names", "stream"), {})) as stream:
+            async for _, data in stream:
+                yield msgspec.json.decode(data, type=views.Player)
 
     async def watch_results(
         self, cursor: str | None = None
@@ -312,7 +347,12 @@ class Client:
         path = _path("results", "stream")
         async with aclosing(self._http.stream(path, {"cursor": cursor})) as stream:
             async for place, data in stream:
-                yield msgspec.json.decode(data, type=GameFinished), place
+                if result := _RESULT.decode(data):
+                    yield result, place
+
+    async def _events(self, game: str, after: int) -> list[Event | None]:
+        page = await self._get(RawItems, _path("games", game, "events"), after=after)
+        return list(map(_EVENT.decode, page.items))
 
     async def _sign_in(self, path: str, body: Any) -> views.Player:
         session = await self._post(views.Session, path, body)

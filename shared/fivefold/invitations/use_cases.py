@@ -122,6 +122,8 @@ async def _turn_of(store: Store, pair: str) -> AsyncIterator[None]:
 async def _check_pair(store: Store, maker: Account, taker: str, game: str) -> None:
     if taker in maker.blocked:
         raise Refusal("blocked", f"{maker.id} takes no challenges from you.")
+    if (account := await accounts.get(store, taker)) and maker.id in account.blocked:
+        raise Refusal("blocked", f"You have blocked {maker.id}. Unblock them to play.")
     key, scope = game_keys.home_of(game).challenges, ids.challenge_scope([maker.id, taker])
     count = int(await store.link.one(key, "HGET", key, scope) or 0)
     # A second click may find its own duel counted already.

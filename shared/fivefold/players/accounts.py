@@ -37,6 +37,15 @@ _TAKEN = {
 }
 
 
+class Confirmation(Struct, array_like=True, frozen=True):
+    """A link that was mailed to an address."""
+
+    code: bytes
+    """Its SHA-256."""
+    expires_at: int
+    email: str
+
+
 class Account(Struct, frozen=True, omit_defaults=True):
     """This is a storage contract: add fields with defaults, and never rename one."""
 
@@ -55,6 +64,8 @@ class Account(Struct, frozen=True, omit_defaults=True):
     inbox_read: str = ""
     banned: bool = False
     erased: bool = False
+    email_confirmed: bool = False
+    confirmation: Confirmation | None = None
 
     @property
     def hidden(self) -> bool:
@@ -69,6 +80,10 @@ class Account(Struct, frozen=True, omit_defaults=True):
 
     def signed_in(self, token: str) -> "Account":
         return replace(self, sessions=(*self.sessions, secret_hash(token))[-MAX_SESSIONS:])
+
+    def with_password(self, hashed: str, *sessions: bytes) -> "Account":
+        """It ends the other sessions and all mailed links, which may be an intruder's."""
+        return replace(self, password=hashed, sessions=sessions, reset=None, confirmation=None)
 
     def erasure(self) -> "Account":
         """Only the id is left, which events refer to."""
@@ -141,6 +156,11 @@ async def spelled_like(store: Store, login: str) -> list[Account]:
     found = await get_many(store, await player_index.holders(store, entry))
     # A gateway of format 1 erases an account without touching the index.
     return [account for account in found.values() if entry in _entries(account)]
+
+
+async def check_email_is_free(store: Store, player: str, email: str) -> None:
+    if any(holder.id != player for holder in await spelled_like(store, email)):
+        raise Refusal(*_TAKEN[player_index.EMAIL])
 
 
 async def create(store: Store, account: Account) -> bool:

@@ -11,3 +11,5 @@ ACCOUNT_KEYS = (ACCOUNTS, LOGINS, NAMES, ACCOUNT_LOG, LEAVING, PLAYER_INDEX, IND
 
 ACCOUNTS_CHANNEL = "fivefold:accounts"
 """A signal on it is the id of a player whose account has changed."""
+PRESENCE_CHANNEL = "fivefold:presence"
+"""A signal on it is `?` and a player's id, or `!` and the id from a gateway that serves them."""

@@ -41,7 +41,7 @@ async def reset_password(
         if old.guest or ids.is_bot(old.id):
             kind = "guest" if old.guest else "bot"
             raise Refusal("invalid_request", f"{old.name} is a {kind}, with no password.")
-        return replace(old, password=hashed, sessions=(), reset=None)
+        return old.with_password(hashed)
 
     return await _change(store, player, reset), password
 

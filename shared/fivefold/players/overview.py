@@ -30,6 +30,7 @@ class Summary(Struct):
     banned: bool
     erased: bool
     sessions: int
+    email_confirmed: bool
 
     @classmethod
     def of(cls, account: Account) -> Self:
@@ -43,6 +44,7 @@ class Summary(Struct):
             banned=account.banned,
             erased=account.erased,
             sessions=len(account.sessions),
+            email_confirmed=account.email_confirmed,
         )
 
 

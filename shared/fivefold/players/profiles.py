@@ -13,6 +13,7 @@ PROFILES = Projection(
 )
 
 _RESULTS = ("win", "tie", "loss")
+_RIVALS_SORTED = 1000
 
 
 async def read_stats(store: Store, players: Sequence[str]) -> list[dict[str, Stats]]:
@@ -30,18 +31,28 @@ async def read_rivals(store: Store, player: str, after: str, limit: int) -> dict
         store, PROFILES, lambda live: [("ZRANGE", live.key("rivals", player), *span)]
     )
     rivals = [rival.decode() for rival in found]
-    records = await projections.read(
-        store,
-        PROFILES,
-        lambda live: [
-            ("HMGET", live.key("record", player), *(f"{rival}:{result}" for result in _RESULTS))
-            for rival in rivals
-        ],
+    if not rivals:
+        return {}
+    fields = [f"{rival}:{result}" for rival in rivals for result in _RESULTS]
+    [counts] = await projections.read(
+        store, PROFILES, lambda live: [("HMGET", live.key("record", player), *fields)]
     )
-    return {
-        rival: [int(count or 0) for count in record]
-        for rival, record in zip(rivals, records, strict=True)
-    }
+    numbers = iter(int(count or 0) for count in counts)
+    return {rival: [next(numbers) for _ in _RESULTS] for rival in rivals}
+
+
+async def most_played(
+    store: Store, player: str, cursor: str, limit: int
+) -> tuple[dict[str, list[int]], str | None]:
+    """A page, and the cursor of the next. A bot has very many rivals, so runs are sorted."""
+    after, _, skipped = cursor.partition(":")
+    start = int(skipped[:4]) if skipped.isdecimal() else 0
+    run = await read_rivals(store, player, after, _RIVALS_SORTED)
+    ranked = sorted(run, key=lambda rival: -sum(run[rival]))
+    page = {rival: run[rival] for rival in ranked[start : start + limit]}
+    if start + limit < len(run):
+        return page, f"{after}:{start + limit}"
+    return page, f"{max(run)}:0" if len(run) == _RIVALS_SORTED else None
 
 
 def _stats(rules: str, numbers: dict[bytes, int]) -> Stats:

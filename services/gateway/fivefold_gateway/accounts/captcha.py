@@ -4,6 +4,8 @@ import base64
 import re
 import secrets
 import unicodedata
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from fivefold.api.problems import Refusal, no_such
 from fivefold.api.views import Captcha
@@ -20,8 +22,7 @@ _ID = re.compile(r"[0-9a-f]{32}")
 
 async def new(store: Store) -> Captcha:
     captcha, digits = secrets.token_hex(16), "".join(secrets.choice(_DIGITS) for _ in range(6))
-    key = keys.captcha(captcha)
-    await store.link.one(key, "SET", key, digits, "EX", LIFE_SECONDS)
+    await _keep(store, captcha, digits)
     image = base64.b64encode(await IMAGES.render(digits)).decode()
     return Captcha(captcha, f"data:image/png;base64,{image}", f"/v1/captcha/{captcha}/audio")
 
@@ -32,13 +33,27 @@ async def spoken(store: Store, captcha: str) -> bytes:
     return await AUDIO.render(digits)
 
 
-async def check(store: Store, captcha: str | None, answer: str | None) -> None:
-    digits = await _digits(store, (captcha or "").strip(), "GETDEL")
+@asynccontextmanager
+async def answered(store: Store, captcha: str | None, answer: str | None) -> AsyncIterator[None]:
+    """Names are public, so one that is taken costs no captcha. An address that is taken does."""
+    captcha = (captcha or "").strip()
+    digits = await _digits(store, captcha, "GETDEL")
     typed = "".join(str(unicodedata.digit(c, c)) for c in answer or "" if not c.isspace())
     if not digits or typed != digits:
         raise Refusal(
             "captcha_failed", "The captcha is wrong, used or expired. GET /v1/captcha for another."
         )
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.code == "name_taken":
+            await _keep(store, captcha, digits)
+        raise
+
+
+async def _keep(store: Store, captcha: str, digits: str) -> None:
+    key = keys.captcha(captcha)
+    await store.link.one(key, "SET", key, digits, "EX", LIFE_SECONDS)
 
 
 async def _digits(store: Store, captcha: str, command: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from fivefold.api.problems import Refusal, invalid
-from fivefold.players import accounts, inbox
+from fivefold.players import accounts, inbox, names
 from fivefold.players.accounts import Account
 from fivefold.players.inbox import InboxRow
 from fivefold_gateway.accounts import passwords
@@ -17,7 +17,7 @@ MAX_BLOCKED = 500
 
 
 async def erase(gateway: Gateway, caller: Caller) -> None:
-    await _change(gateway, caller, Account.erasure)
+    await change(gateway, caller, Account.erasure)
     await gateway.leaving.end_games(caller.account.id)
 
 
@@ -25,18 +25,21 @@ async def sign_out(gateway: Gateway, caller: Caller) -> None:
     def end_session(old: Account) -> Account:
         return replace(old, sessions=tuple(s for s in old.sessions if s != caller.session))
 
-    await _change(gateway, caller, end_session)
+    await change(gateway, caller, end_session)
 
 
 async def change_password(gateway: Gateway, caller: Caller, current: str, new: str) -> None:
     passwords.check_new(new)
-    await gateway.limits.take("sign_ins", caller.account.id)
-    if not await passwords.matches(caller.account.password, current):
-        raise invalid("current_password", "is not this account's password")
-    hashed, sessions = await passwords.hashed(new), (caller.session,)
-    await _change(
-        gateway, caller, lambda old: replace(old, password=hashed, sessions=sessions, reset=None)
-    )
+    await check_password(gateway, caller, current)
+    hashed = await passwords.hashed(new)
+    await change(gateway, caller, lambda old: old.with_password(hashed, caller.session))
+
+
+async def rename(gateway: Gateway, caller: Caller, typed: str) -> None:
+    need_registered(caller)
+    if (name := names.clean_name(typed)) != caller.account.name:
+        await gateway.limits.take("renames", caller.account.id)
+        await change(gateway, caller, lambda old: replace(old, name=name))
 
 
 async def mark_inbox_read(gateway: Gateway, caller: Caller, up_to: str | None) -> None:
@@ -48,7 +51,7 @@ async def mark_inbox_read(gateway: Gateway, caller: Caller, up_to: str | None) -
             last = min(last, str(InboxRow.read(up_to.strip().encode())))
         except ValueError:
             raise invalid("up_to", "must be the id of an inbox item") from None
-    await _change(gateway, caller, lambda old: replace(old, inbox_read=max(old.inbox_read, last)))
+    await change(gateway, caller, lambda old: replace(old, inbox_read=max(old.inbox_read, last)))
 
 
 async def block(gateway: Gateway, caller: Caller, typed: str) -> None:
@@ -62,7 +65,7 @@ async def block(gateway: Gateway, caller: Caller, typed: str) -> None:
             raise Refusal("invalid_request", f"You can block {MAX_BLOCKED} players. Unblock one.")
         return replace(old, blocked=blocked)
 
-    await _change(gateway, caller, add)
+    await change(gateway, caller, add)
 
 
 async def unblock(gateway: Gateway, caller: Caller, typed: str) -> None:
@@ -71,10 +74,23 @@ async def unblock(gateway: Gateway, caller: Caller, typed: str) -> None:
     def remove(old: Account) -> Account:
         return replace(old, blocked=tuple(p for p in old.blocked if p != player))
 
-    await _change(gateway, caller, remove)
+    await change(gateway, caller, remove)
 
 
-async def _change(gateway: Gateway, caller: Caller, edit: Callable[[Account], Account]) -> None:
+def need_registered(caller: Caller) -> None:
+    if caller.account.password is None:
+        raise Refusal(
+            "invalid_request", "A guest has no name or address to change. Register first."
+        )
+
+
+async def check_password(gateway: Gateway, caller: Caller, current: str) -> None:
+    await gateway.limits.take("sign_ins", caller.account.id)
+    if not await passwords.matches(caller.account.password, current):
+        raise invalid("current_password", "is not this account's password")
+
+
+async def change(gateway: Gateway, caller: Caller, edit: Callable[[Account], Account]) -> None:
     def while_signed_in(old: Account) -> Account:
         if not old.admits(caller.session):
             raise unauthenticated()

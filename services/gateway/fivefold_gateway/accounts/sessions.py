@@ -59,6 +59,9 @@ class Sessions:
 
         return release
 
+    def is_connected(self, player: str) -> bool:
+        return player in self._open
+
     def recheck(self, players: Iterable[str] | None = None) -> None:
         self._doubted.update(self._open if players is None else self._open.keys() & players)
         self._wanted.set()

@@ -6,6 +6,7 @@
 import hmac
 import secrets
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal, invalid
 from fivefold.players import accounts, names, spelling
 from fivefold.players.accounts import Account
-from fivefold_gateway.accounts import captcha, passwords
+from fivefold_gateway.accounts import addresses, captcha, passwords
 from fivefold_gateway.accounts.mail import RESET_LIFE_MS
 from fivefold_gateway.accounts.sessions import Caller, unauthenticated
 from fivefold_gateway.gateway import Gateway
@@ -32,22 +33,22 @@ async def register(
     name, email = names.clean_name(form.name), names.clean_email(form.email)
     passwords.check_new(form.password)
     await gateway.limits.take("registrations", network)
-    if gateway.settings.captcha:
-        await captcha.check(gateway.store, form.captcha_id, form.captcha_answer)
-    hashed = await passwords.hashed(form.password)
+    async with AsyncExitStack() as checks:
+        if gateway.settings.captcha:
+            answer = captcha.answered(gateway.store, form.captcha_id, form.captcha_answer)
+            await checks.enter_async_context(answer)
+        hashed, code = await passwords.hashed(form.password), ""
 
-    def registered(guest: Account) -> Account:
-        return replace(guest, name=name, email=email, password=hashed, guest=False)
+        def registered(guest: Account) -> Account:
+            nonlocal code
+            account = replace(guest, name=name, email=email, password=hashed, guest=False)
+            code, with_link = addresses.new_link(gateway, guest.id, email)
+            return with_link(account) if gateway.mailer else account
 
-    if caller is None or not caller.account.guest:
-        return await _create(gateway, registered)
-
-    def promoted(guest: Account) -> Account:
-        if not (guest.guest and guest.admits(caller.session)):
-            raise unauthenticated()
-        return registered(guest)
-
-    return await _open_session(gateway, caller.account.id, promoted)
+        session = await _create_or_promote(gateway, caller, registered)
+    if gateway.mailer:
+        gateway.mailer.send_confirmation(session.player.id, email, code, form.language)
+    return session
 
 
 async def sign_in(gateway: Gateway, network: str, login: str, password: str) -> views.Session:
@@ -77,29 +78,54 @@ async def ask_for_reset(gateway: Gateway, network: str, form: bodies.ResetReques
     if account and account.email and not account.hidden:
         code = accounts.new_secret(account.id)
         reset = (accounts.secret_hash(code), gateway.store.clock.now() + RESET_LIFE_MS)
-        await accounts.change(
-            gateway.store, account.id, lambda old: old if old.hidden else replace(old, reset=reset)
-        )
+
+        def with_code(old: Account) -> Account:
+            return old if old.hidden or old.email != account.email else replace(old, reset=reset)
+
+        await accounts.change(gateway.store, account.id, with_code)
         gateway.mailer.send_reset(account, code, form.language)
 
 
-async def reset_password(gateway: Gateway, network: str, code: str, password: str) -> views.Session:
-    store, code = gateway.store, code.strip()
-    passwords.check_new(password)
+async def check_reset(gateway: Gateway, network: str, code: str) -> views.Player:
+    """Whose password the code would set."""
     await gateway.limits.take("sign_ins", network)
+    account = await accounts.by_secret(gateway.store, code.strip())
+    return _holder_of_reset(gateway, account, code).player
 
-    def holder(account: Account | None) -> Account:
-        digest, expires = (account and account.reset) or (b"", 0)
-        fits = hmac.compare_digest(digest, accounts.secret_hash(code))
-        if not (account and fits and store.clock.now() < expires):
-            raise invalid("code", "is wrong, used or expired; ask for a new link")
-        return account
 
-    player = holder(await accounts.by_secret(store, code)).id
+async def reset_password(gateway: Gateway, network: str, code: str, password: str) -> views.Session:
+    passwords.check_new(password)
+    player = await check_reset(gateway, network, code)
     hashed = await passwords.hashed(password)
-    return await _open_session(
-        gateway, player, lambda old: replace(holder(old), password=hashed, sessions=(), reset=None)
-    )
+
+    def reset(old: Account) -> Account:
+        # The code came by mail, which proves the address too.
+        account = _holder_of_reset(gateway, old, code)
+        return replace(account.with_password(hashed), email_confirmed=True)
+
+    return await _open_session(gateway, player.id, reset)
+
+
+def _holder_of_reset(gateway: Gateway, account: Account | None, code: str) -> Account:
+    digest, expires = (account and account.reset) or (b"", 0)
+    fits = hmac.compare_digest(digest, accounts.secret_hash(code.strip()))
+    if not (account and fits and gateway.store.clock.now() < expires):
+        raise invalid("code", "is wrong, used or expired; ask for a new link")
+    return account
+
+
+async def _create_or_promote(
+    gateway: Gateway, caller: Caller | None, edit: Callable[[Account], Account]
+) -> views.Session:
+    if caller is None or not caller.account.guest:
+        return await _create(gateway, edit)
+
+    def promoted(guest: Account) -> Account:
+        if not (guest.guest and guest.admits(caller.session)):
+            raise unauthenticated()
+        return edit(guest)
+
+    return await _open_session(gateway, caller.account.id, promoted)
 
 
 async def _create(gateway: Gateway, edit: Callable[[Account], Account]) -> views.Session:

@@ -1,8 +1,11 @@
 """The Litestar application."""
 
-from litestar import Litestar
+from typing import Any
+
+from litestar import Litestar, Request, Response
 from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
+from litestar.exceptions import NotFoundException
 from litestar.types import ASGIApp
 
 from fivefold.api.bodies import MAX_BODY_BYTES
@@ -52,7 +55,7 @@ def build_app(gateway: Gateway) -> ASGIApp:
         middleware=[sharing_fairly],
         request_class=Call,
         request_max_body_size=MAX_BODY_BYTES,
-        exception_handlers={Exception: problem_response},
+        exception_handlers={Exception: problem_response, NotFoundException: _not_found},
         state=State({"gateway": gateway}),
         cors_config=cors if gateway.settings.cors_origins else None,
         response_headers={"X-Content-Type-Options": "nosniff"},
@@ -60,3 +63,10 @@ def build_app(gateway: Gateway) -> ASGIApp:
         logging_config=None,
     )
     return answering_head(app)
+
+
+def _not_found(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
+    wants_page = "application/xhtml+xml" in request.headers.get("accept", "")
+    if wants_page and not request.scope["path"].startswith("/v1"):
+        return pages.missing_page()
+    return problem_response(request, error)

@@ -10,9 +10,10 @@ from litestar import Litestar
 from fivefold import __version__
 from fivefold.api import frames
 from fivefold_gateway.http.openapi import operations
+from fivefold_gateway.http.wording import describe_types
 from fivefold_gateway.ws.upgrade import PATH
 
-_PUSHES = (frames.Reply, frames.EventPush, frames.BoardPush, frames.MePush)
+_PUSHES = get_args(frames.ServerFrame)
 
 
 def document(app: Litestar) -> dict[str, Any]:
@@ -45,6 +46,7 @@ def document(app: Litestar) -> dict[str, Any]:
     payloads, schemas = msgspec.json.schema_components(
         types, ref_template="#/components/schemas/{name}"
     )
+    describe_types(schemas)
     messages = {
         kind.__name__: {"name": kind.__name__, "payload": payload}
         for kind, payload in zip(types, payloads, strict=True)

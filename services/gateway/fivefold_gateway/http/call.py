@@ -18,12 +18,10 @@ from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.limits import network_of
 
 Limit = Annotated[int, QueryParameter(ge=1, le=100)]
-Cursor = Annotated[
-    str, QueryParameter(pattern="^[0-9A-Za-z:_-]*$", max_length=4096, description="A `next`.")
-]
+Cursor = Annotated[str, QueryParameter(pattern="^[0-9A-Za-z:_-]*$", max_length=4096)]
 ListCursor = Annotated[
     str,
-    QueryParameter(pattern="^([0-9]{13}:[0-9a-z:_-]+)?$", max_length=200, description="A `next`."),
+    QueryParameter(pattern="^([0-9]{13}:[0-9a-z:_-]+)?$", max_length=200),
 ]
 Key = Annotated[
     str | None,

@@ -1,7 +1,8 @@
 """The OpenAPI document: Litestar's, with what it cannot know of errors, tokens and streams."""
 
+import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 from litestar import Litestar, Router
@@ -12,9 +13,19 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.routes import HTTPRoute
 
 from fivefold import __version__
-from fivefold.api.problems import STATUS, Problem
-from fivefold_gateway.http import problems, sse
+from fivefold.api import events, frames, views
+from fivefold.api.problems import STATUS
+from fivefold_gateway.http import problems, sse, wording
 from fivefold_gateway.http.call import maybe_signed_in, signed_in
+
+_UNIONS = {
+    "Event": events.Event,
+    "MeChange": views.MeChange,
+    "ClientFrame": frames.ClientFrame,
+    "ServerFrame": frames.ServerFrame,
+}
+_REFERENCE = "#/components/schemas/{name}"
+_GENERIC_NAME = re.compile(r'Page_fivefold\.[\w.]+\.(\w+)_(?=")|Page\[(\w+)]')
 
 
 async def _hidden(*_: object) -> None:
@@ -36,8 +47,9 @@ CONFIG = OpenAPIConfig(
 def document(app: Litestar) -> dict[str, Any]:
     spec: dict[str, Any] = app.openapi_schema.to_schema()
     components = spec["components"]
-    components["schemas"] |= msgspec.json.schema_components([Problem])[1]
-    components["schemas"]["Problem"]["properties"]["code"]["enum"] = list(STATUS)
+    schemas = components["schemas"]
+    schemas |= {name: one for name, one in _socket_schemas().items() if name not in schemas}
+    schemas["Problem"]["properties"]["code"]["enum"] = list(STATUS)
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     refusal = {
         "description": "A refusal.",
@@ -45,23 +57,52 @@ def document(app: Litestar) -> dict[str, Any]:
     }
     for path, method, handler in operations(app):
         operation = spec["paths"][path][method]
-        operation["summary"] = operation["description"].partition(". ")[0].rstrip(".")
+        operation["summary"] = re.split(r"\.\s", operation["description"])[0].rstrip(".")
         responses = operation["responses"]
         responses.pop("400", None)
+        wording.describe_operation(operation)
         responses |= {"4XX": refusal, "5XX": refusal}
         if signed_in in handler.resolve_guards():
             operation["security"] = [{"token": []}]
         elif maybe_signed_in in handler.resolve_guards():
             operation["security"] = [{}, {"token": []}]
+        else:
+            operation["security"] = []
         if "streams" in handler.opt:
-            content = {sse.MEDIA_TYPE: {"schema": {"type": "string"}}}
-            responses["200"] = {"description": "Server-sent events.", "content": content}
+            data = _reference(handler.opt["streams"])
+            content = {sse.MEDIA_TYPE: {"schema": {"type": "string"}, "x-data": data}}
+            text = "Server-sent events. The `data` of each is JSON, as `x-data` describes."
+            responses["200"] = {"description": text, "content": content}
             responses["204"] = {"description": "Nothing more will come."}
         if body := operation.get("requestBody"):
             name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
             components["schemas"][name]["additionalProperties"] = False
             body["required"] = bool(components["schemas"][name].get("required"))
-    return spec
+    sides = {"client": frames.ClientFrame, "server": frames.ServerFrame}
+    spec["x-websocket"] = {side: _reference(union) for side, union in sides.items()}
+    wording.describe_types(schemas)
+    for name, schema in schemas.items():
+        if name.startswith("Page_"):
+            schema["required"] = ["items", "next"]
+    text = msgspec.json.encode(spec).decode()
+    text = _GENERIC_NAME.sub(lambda found: f"{found[1] or found[2]}Page", text)
+    return msgspec.json.decode(text, type=dict[str, Any])
+
+
+def _socket_schemas() -> dict[str, Any]:
+    """The WebSocket's messages and the streams' data, for tools that read only OpenAPI."""
+    kinds = [kind for union in _UNIONS.values() for kind in get_args(union)]
+    _, schemas = msgspec.json.schema_components(kinds, ref_template=_REFERENCE)
+    return schemas | {name: _one_of(union) for name, union in _UNIONS.items()}
+
+
+def _one_of(union: Any) -> dict[str, Any]:
+    return {"oneOf": list(map(_reference, get_args(union)))}
+
+
+def _reference(kind: Any) -> dict[str, str]:
+    names = (name for name, union in _UNIONS.items() if union == kind)
+    return {"$ref": _REFERENCE.format(name=next(names, None) or kind.__name__)}
 
 
 def operations(app: Litestar) -> Iterator[tuple[str, str, HTTPRouteHandler]]:

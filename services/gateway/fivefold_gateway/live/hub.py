@@ -10,6 +10,7 @@ from fivefold.store.opening import Store
 from fivefold_gateway.live.board import BoardTopic
 from fivefold_gateway.live.game import GameTopic
 from fivefold_gateway.live.me import MeTopic
+from fivefold_gateway.live.names import NamesTopic
 from fivefold_gateway.live.results import ResultsTopic
 from fivefold_gateway.live.topic import Messages, Topic
 from fivefold_gateway.reads.results import Places
@@ -25,6 +26,7 @@ class Hub:
         self._boards: dict[tuple[str, str, int], BoardTopic] = {}
         self._players: dict[str, MeTopic] = {}
         self._results: dict[None, ResultsTopic] = {}
+        self._names: dict[None, NamesTopic] = {}
 
     @property
     def topics(self) -> list[Topic]:
@@ -33,6 +35,7 @@ class Hub:
             self._boards,
             self._players,
             self._results,
+            self._names,
         )
         return [topic for topics in kinds for topic in topics.values()]
 
@@ -63,6 +66,9 @@ class Hub:
             self._results, None, lambda: ResultsTopic(self._store), lambda t: t.follow(places)
         )
 
+    def names(self) -> Messages:
+        return _follow(self._names, None, lambda: NamesTopic(self._store), NamesTopic.follow)
+
     def moved(self, signal: bytes) -> None:
         moves = signals.decode_moves(signal)
         for game in self._games.keys() & moves.games:
@@ -84,6 +90,8 @@ class Hub:
     def account_changed(self, player: str) -> None:
         if topic := self._players.get(player):
             topic.touch(inbox=True)
+        if self._names:
+            self._names[None].poke()
 
     def catch_up(self) -> None:
         for topic in self.topics:

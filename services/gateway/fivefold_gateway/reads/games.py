@@ -26,6 +26,10 @@ async def read_history(store: Store, text: str) -> tuple[str, list[Event]]:
     return game, events
 
 
+async def read_game(store: Store, text: str) -> views.Game:
+    return view(fold(*await read_history(store, text)))
+
+
 async def read_games(store: Store, games: Sequence[str]) -> list[views.Game]:
     found = []
     for start in range(0, len(games), _GAMES_PER_READ):

@@ -11,6 +11,7 @@ from fivefold.api.views import Game
 from fivefold.eventstore import idempotency
 from fivefold.eventstore.sender import Awaited
 from fivefold.games.commands import Move, Start
+from fivefold_gateway import rematches
 from fivefold_gateway.http.call import Call, CommandRoute, Key, signed_in
 
 
@@ -82,6 +83,15 @@ async def claim(
     return await _move(request, id, data.command(), key)
 
 
+@CommandRoute("/games/{id:str}/rematch", status_code=200)
+async def rematch(request: Call, id: FromPath[str], data: bodies.RematchBody) -> Game:
+    """Offers an ended game's players another on the same terms, or accepts their offer.
+
+    While that game is open, everyone who asks gets the same one, so it needs no idempotency key.
+    """
+    return await rematches.rematch(request.gateway, request.player, id, data.expires_in)
+
+
 async def _start(request: Call, command: Start, key: str | None) -> Response[Game]:
     answer = Awaited()
     hashed = await request.gateway.play.start(request.player, command, key or None, answer)
@@ -109,7 +119,7 @@ def encoded_game(game: bytes) -> Game:
 
 ROUTES = Router(
     "/v1",
-    route_handlers=[start, challenge, roll, hold, score, accept, decline, forfeit, claim],
+    route_handlers=[start, challenge, roll, hold, score, accept, decline, forfeit, claim, rematch],
     guards=[signed_in],
     tags=["commands"],
 )

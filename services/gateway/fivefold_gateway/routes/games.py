@@ -15,7 +15,7 @@ from fivefold_gateway.http.call import Call, LastEventId, maybe_signed_in
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads.games import read_history
 
-After = Annotated[int, QueryParameter(ge=0, le=2**31, description="A version.")]
+After = Annotated[int, QueryParameter(ge=0, le=2**31)]
 
 
 @get("/rules")
@@ -33,7 +33,7 @@ async def list_rules() -> views.Page[views.Rules]:
 async def read_game(
     request: Call,
     id: FromPath[str],
-    at: Annotated[int | None, QueryParameter(ge=1, le=2**31, description="A version.")] = None,
+    at: Annotated[int | None, QueryParameter(ge=1, le=2**31)] = None,
 ) -> views.Game:
     """A game, now or at a version."""
     game, history = await read_history(request.gateway.store, id)

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from fivefold.api import bodies, views
 from fivefold.games.lists import GameFilter
 from fivefold.players import accounts, inbox
-from fivefold_gateway.accounts import own_account
+from fivefold_gateway.accounts import addresses, own_account
 from fivefold_gateway.http.call import Call, Limit, ListCursor, signed_in
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads.games import games_of
@@ -21,7 +21,13 @@ async def read_me(request: Call) -> views.Me:
     store, account = request.gateway.store, request.user.account
     [profile] = await profiles(store, [account])
     _, unread = await inbox.read_rows(store, account.id, "", 0, account.inbox_read, or_recent=True)
-    return views.Me(**asdict(profile), email=account.email, unread=unread)
+    return views.Me(
+        **asdict(profile),
+        email=account.email,
+        unread=unread,
+        email_confirmed=account.email_confirmed,
+        pending_email=addresses.pending(request.gateway, account),
+    )
 
 
 @delete("/me")
@@ -42,6 +48,30 @@ async def change_password(request: Call, data: bodies.PasswordBody) -> None:
     await own_account.change_password(
         request.gateway, request.user, data.current_password, data.password
     )
+
+
+@put("/me/name", status_code=204)
+async def change_name(request: Call, data: bodies.NameBody) -> None:
+    """Changes your name everywhere, past games included. The old one is free at once."""
+    await own_account.rename(request.gateway, request.user, data.name)
+
+
+@put("/me/email", status_code=204)
+async def change_email(request: Call, data: bodies.EmailBody) -> None:
+    """Changes your e-mail address. Where the site has mail, it changes when its link is opened."""
+    await addresses.change(request.gateway, request.user, data)
+
+
+@post("/me/away", status_code=202)
+async def go_away(request: Call) -> views.Health:
+    """Withdraws your offers that have a short clock, unless you stay connected.
+
+    It covers your links, and the challenges that you sent or accepted, with `turn_seconds` of
+    300 or less. They stay if a socket or stream of yours is open in 5 seconds.
+    """
+    request.gateway.limits.take_command(request.player)
+    request.gateway.absences.note(request.player)
+    return views.Health("accepted")
 
 
 @get("/me/games")
@@ -95,7 +125,7 @@ ROUTES = Router(
     "/v1",
     route_handlers=[
         *(read_me, erase_me, sign_out, change_password, my_games, my_inbox, mark_read),
-        *(stream_me, my_blocks, block, unblock),
+        *(change_name, change_email, go_away, stream_me, my_blocks, block, unblock),
     ],
     guards=[signed_in],
     tags=["me"],

@@ -2,10 +2,12 @@
 
 import hashlib
 import mimetypes
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
-from litestar import Router, get
+from litestar import Response, Router, get
 from litestar.params import FromPath
 from litestar.response.base import ASGIResponse
 
@@ -16,16 +18,20 @@ _WEB = Path(__file__).parent.parent / "web"
 _PAGES = {"/": "index.html", "/dashboard": "dashboard.html", "/docs": "docs.html"}
 # Python's own table differs from one system to the next.
 _TYPES = {".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:;"
+    " media-src 'self'; font-src 'self'; connect-src 'self'; manifest-src 'self';"
+    " base-uri 'none'; form-action 'self'; frame-ancestors"
+)
 _HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:;"
-        " media-src 'self'; font-src 'self'; connect-src 'self'; manifest-src 'self';"
-        " base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-    ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
+# The site's own addresses come after `#`, which people leave out when they type one.
+_AFTER_HASH = (
+    "play join game replay review games inbox account boards player rules register sign-in"
+)
 
 
 @get(list(_PAGES))
@@ -33,16 +39,31 @@ async def page(request: Call) -> ASGIResponse:
     return _serve(request, _PAGES[request.scope["path_template"]])
 
 
+@get([f"/{name}{rest}" for name in _AFTER_HASH.split() for rest in ("", "/{id:str}")])
+async def without_hash(request: Call) -> ASGIResponse:
+    query = request.scope["query_string"].decode("latin-1")
+    address = quote(request.scope["path"]) + (f"?{quote(query, safe='=&%+,')}" if query else "")
+    return ASGIResponse(status_code=302, headers={"Location": f"/#{address}"})
+
+
 @get("/static/{name:path}")
 async def static(request: Call, name: FromPath[str]) -> ASGIResponse:
     return _serve(request, name.lstrip("/"))
+
+
+def missing_page() -> Response[bytes]:
+    """The site, which then says in the reader's language that there is nothing at the address."""
+    content, _ = _files()["index.html"]
+    return Response(content, status_code=404, media_type="text/html", headers=_headers())
 
 
 def _serve(request: Call, name: str) -> ASGIResponse:
     if name not in _files():
         raise Refusal("not_found", "There is no such file.")
     content, tag = _files()[name]
-    headers = _HEADERS | {"ETag": tag}
+    # The wall can change nothing, so it is the one page that is safe in another's frame.
+    framers = request.gateway.settings.cors_origins if name == "dashboard.html" else ()
+    headers = _headers(framers) | {"ETag": tag}
     if tag in request.headers.get("if-none-match", ""):
         return ASGIResponse(status_code=304, headers=headers)
     kind = _TYPES.get(Path(name).suffix) or mimetypes.guess_type(name)[0]
@@ -51,10 +72,17 @@ def _serve(request: Call, name: str) -> ASGIResponse:
     )
 
 
+def _headers(framers: Sequence[str] = ()) -> dict[str, str]:
+    ancestors = " ".join(framers) or "'none'"
+    return _HEADERS | {"Content-Security-Policy": f"{_POLICY} {ancestors}"}
+
+
 @cache
 def _files() -> dict[str, tuple[bytes, str]]:
     """Only what is listed here is served, so no path can lead elsewhere."""
-    contents = {path: path.read_bytes() for path in _WEB.rglob("*") if path.is_file()}
+    # In a checkout `client` is a link to the JavaScript client, which `rglob` does not follow.
+    paths = [*_WEB.rglob("*"), *(_WEB / "client").glob("*.js")]
+    contents = {path: path.read_bytes() for path in paths if path.is_file()}
     return {
         path.relative_to(_WEB).as_posix(): (
             content,
@@ -64,4 +92,4 @@ def _files() -> dict[str, tuple[bytes, str]]:
     }
 
 
-ROUTES = Router("/", route_handlers=[page, static], include_in_schema=False)
+ROUTES = Router("/", route_handlers=[page, without_hash, static], include_in_schema=False)

@@ -1,17 +1,19 @@
 """Other players' profiles. All of it is public."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from litestar import Router, get
-from litestar.params import FromPath, QueryParameter
+from litestar.params import FromPath, FromQuery, QueryParameter
+from litestar.response.base import ASGIResponse
 
 from fivefold.api import views
 from fivefold.api.problems import invalid
 from fivefold.players import accounts
-from fivefold.players.profiles import read_rivals
+from fivefold.players.profiles import most_played, read_rivals
 from fivefold.players.search import search
 from fivefold_gateway.accounts.lookup import account_named
-from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor
+from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor, maybe_signed_in
+from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads.games import games_of
 from fivefold_gateway.reads.players import profiles
 from fivefold_gateway.routes.sign_in import register
@@ -22,8 +24,8 @@ MAX_IDS = 100
 @get("/players")
 async def find_players(
     request: Call,
-    name: Annotated[str, QueryParameter(max_length=256, description="A word's start.")] = "",
-    ids: Annotated[str, QueryParameter(max_length=4096, description="Ids, with commas.")] = "",
+    name: Annotated[str, QueryParameter(max_length=256)] = "",
+    ids: Annotated[str, QueryParameter(max_length=4096)] = "",
     limit: Limit = 20,
     cursor: Cursor = "",
 ) -> views.Page[views.Profile]:
@@ -42,6 +44,12 @@ async def find_players(
         found, last = await search(store, name, after, limit)
         following = last.hex() if last else None
     return views.Page(await profiles(request.gateway.store, found), following)
+
+
+@get("/names/stream", guards=[maybe_signed_in], opt={"streams": views.Player})
+async def stream_names(request: Call) -> ASGIResponse:
+    """Each player whose name changes from now on, by a renaming or an erasure."""
+    return EventStream(request, request.gateway.hub.names())
 
 
 @get("/players/{id:str}")
@@ -64,21 +72,32 @@ async def recent_games(
 
 @get("/players/{id:str}/rivals")
 async def rivals(
-    request: Call, id: FromPath[str], limit: Limit = 100, cursor: Cursor = ""
+    request: Call,
+    id: FromPath[str],
+    limit: Limit = 100,
+    cursor: Cursor = "",
+    order: FromQuery[Literal["id", "games"]] = "id",
 ) -> views.Page[views.Rival]:
-    """A player's record against each opponent."""
+    """A player's record against each opponent.
+
+    `order=games` puts the most played first, within each 1,000 opponents in the order of ids.
+    """
     gateway, account = request.gateway, await account_named(request.gateway.store, id)
     if account.erased:
         return views.Page([])
-    records = await read_rivals(gateway.store, account.id, cursor, limit + 1)
+    if order == "games":
+        records, following = await most_played(gateway.store, account.id, cursor, limit)
+    else:
+        records = await read_rivals(gateway.store, account.id, cursor, limit + 1)
+        following = list(records)[limit - 1] if len(records) > limit else None
     players = await accounts.players(gateway.store, list(records)[:limit])
     items = [views.Rival(player, *records[rival]) for rival, player in players.items()]
-    return views.Page(items, items[-1].opponent.id if len(records) > limit else None)
+    return views.Page(items, following)
 
 
 # Litestar needs all of a path's methods in one router, so `register` is listed here.
 ROUTES = Router(
     "/v1",
-    route_handlers=[register, find_players, read_profile, recent_games, rivals],
+    route_handlers=[register, find_players, stream_names, read_profile, recent_games, rivals],
     tags=["players"],
 )

@@ -9,14 +9,13 @@ from litestar.response.base import ASGIResponse
 from fivefold import times
 from fivefold.api import views
 from fivefold.api.events import GameFinished
-from fivefold.api.problems import invalid
-from fivefold.boards.rows import BoardRow, board_names
+from fivefold.boards.rows import board_names
 from fivefold_gateway.http.call import Call, Cursor, LastEventId, Limit, maybe_signed_in
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import boards, results
 
 Period = Annotated[str, PathParameter(description="A month such as 2026-12, current or all-time.")]
-Around = Annotated[str, QueryParameter(max_length=64, description="A player to centre on.")]
+Around = Annotated[str, QueryParameter(max_length=64)]
 
 
 @get("/rankings/{rules:str}")
@@ -36,15 +35,12 @@ async def read_board(
     limit: Limit = 20,
     cursor: Cursor = "",
     around: Around = "",
+    from_rank: Annotated[int, QueryParameter(ge=1, le=2**31)] = 1,
 ) -> views.Board:
     """Each player's best full card. With `around` a player who has no row, it is the top."""
-    try:
-        cursor = cursor and str(BoardRow.read(cursor.encode()))
-    except ValueError:
-        raise invalid("cursor", "is not one that a board gave") from None
+    place = boards.place_of(cursor, around, from_rank)
     name = boards.rules_in_path(rules), boards.period_named(period)
-    gateway, player = request.gateway, around.strip().lower()
-    return await boards.read_board(gateway.store, *name, limit, cursor, player)
+    return await boards.read_board(request.gateway.store, *name, limit, place)
 
 
 @get(

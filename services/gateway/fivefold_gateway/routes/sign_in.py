@@ -4,8 +4,8 @@ from litestar import Response, Router, get, post
 from litestar.params import FromPath
 
 from fivefold.api import bodies, views
-from fivefold_gateway.accounts import captcha, signing_in
-from fivefold_gateway.http.call import Call, maybe_signed_in
+from fivefold_gateway.accounts import addresses, captcha, signing_in
+from fivefold_gateway.http.call import Call, maybe_signed_in, signed_in
 
 _NOT_STORED = {"Cache-Control": "no-store"}
 
@@ -49,6 +49,12 @@ async def ask_for_reset(request: Call, data: bodies.ResetRequestBody) -> views.H
     return views.Health("accepted")
 
 
+@post("/password-resets/check", status_code=200)
+async def check_reset(request: Call, data: bodies.CodeBody) -> views.Player:
+    """Whose password a reset link would set. It does not use the link up."""
+    return await signing_in.check_reset(request.gateway, request.network, data.code)
+
+
 @post("/password-resets/confirm")
 async def reset_password(request: Call, data: bodies.ResetBody) -> views.Session:
     """Sets a new password with the code from the link, and ends all other sessions."""
@@ -57,11 +63,24 @@ async def reset_password(request: Call, data: bodies.ResetBody) -> views.Session
     )
 
 
+@post("/email-confirmations", status_code=202, guards=[signed_in])
+async def ask_for_confirmation(request: Call, data: bodies.ConfirmationRequestBody) -> views.Health:
+    """E-mails a new link to your unconfirmed address, if you have one. The old link dies."""
+    await addresses.ask_for_link(request.gateway, request.user, data.language)
+    return views.Health("accepted")
+
+
+@post("/email-confirmations/confirm", status_code=200)
+async def confirm_email(request: Call, data: bodies.CodeBody) -> views.Player:
+    """Confirms an address with the code from its link. Sending it again is harmless."""
+    return await addresses.confirm(request.gateway, request.network, data.code)
+
+
 ROUTES = Router(
     "/v1",
     route_handlers=[
         *(join_as_guest, new_captcha, captcha_audio, sign_in),
-        *(ask_for_reset, reset_password),
+        *(ask_for_reset, check_reset, reset_password, ask_for_confirmation, confirm_email),
     ],
     response_headers=_NOT_STORED,
     tags=["accounts"],

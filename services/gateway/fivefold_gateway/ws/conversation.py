@@ -26,7 +26,7 @@ MAX_WATCHES = 256
 _FRAME: msgspec.json.Decoder[frames.ClientFrame] = msgspec.json.Decoder(frames.ClientFrame)
 _MOVES = frozenset(frames.MoveFrame.__args__)
 _COMMAND_TYPES = [frame.__struct_config__.tag for frame in frames.CommandFrame.__args__]
-_ME = "me"
+_ME, _NAMES = "me", "names"
 _encode = msgspec.json.Encoder().encode
 
 
@@ -114,6 +114,8 @@ class Conversation:
             await self._watch(frame)
         elif isinstance(frame, frames.UnwatchFrame):
             self._unwatch(self._subject(frame))
+        elif isinstance(frame, frames.PingFrame) and frame.ready:
+            self._gateway.vitals.need_all_working()
         self._peer.send(_encode(frames.Reply(frame.id, ok=True)))
 
     def _signed_in(self) -> str:
@@ -128,14 +130,16 @@ class Conversation:
         self._unwatch(_ME)
 
     def _subject(self, frame: frames.UnwatchFrame) -> str:
-        if (frame.game is not None) + (frame.board is not None) + frame.me != 1:
-            raise Refusal("invalid_request", "Name exactly one of `game`, `board` and `me`.")
+        if (frame.game is not None) + (frame.board is not None) + frame.me + frame.names != 1:
+            raise Refusal(
+                "invalid_request", "Name exactly one of `game`, `board`, `me` and `names`."
+            )
         if frame.game is not None:
             return game_named(self._gateway.store, frame.game)
         if frame.board is not None:
             rules, _, period = frame.board.partition("/")
             return f"{boards.rules_in_path(rules)}/{boards.period_named(period)}"
-        return _ME
+        return _ME if frame.me else _NAMES
 
     async def _watch(self, frame: frames.WatchFrame) -> None:
         hub, subject = self._gateway.hub, self._subject(frame)
@@ -150,6 +154,8 @@ class Conversation:
         elif frame.board is not None:
             rules, period = subject.split("/")
             messages = hub.board(rules, period, frame.limit)
+        elif frame.names:
+            messages = hub.names()
         else:
             messages = hub.me(self._signed_in())
         self._unwatch(subject)

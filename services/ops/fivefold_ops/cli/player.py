@@ -51,7 +51,8 @@ def _tell(shown: Overview) -> Iterator[object]:
     yield f"{shown.name} ({', '.join([shown.id, *marks])})"
     if not shown.erased:
         sessions = counted(shown.sessions, "session")
-        yield f"{shown.email or 'No e-mail address'}, joined {shown.created_at}, {sessions}"
+        email = (shown.email or "No e-mail address") + " (confirmed)" * shown.email_confirmed
+        yield f"{email}, joined {shown.created_at}, {sessions}"
     yield ""
     rows = ((rules, *astuple(numbers)) for rules, numbers in shown.stats.items())
     yield output.table(("rules", "cards", "best", "average", "wins", "ties", "losses"), rows)

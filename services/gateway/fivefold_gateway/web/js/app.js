@@ -1,16 +1,14 @@
 /** The site at `/`: picks the page for the address, and keeps the frame around it up to date. */
 
-import { meetDeclines } from "./api/endings.js";
-import { Refusal } from "./api/http.js";
-import { onLink } from "./api/link.js";
-import { activeGames, followMine, onMine, waitsForMe } from "./api/mine.js";
-import { me, onSession } from "./api/session.js";
-import { here } from "./navigation.js";
+import { isAbort, Refusal } from "./api/client.js";
+import { withdrawIfLeaving } from "./api/start.js";
+import { here, keepPlace, keptPlace } from "./navigation.js";
 import { accountPage } from "./pages/account.js";
 import { boardsPage } from "./pages/boards.js";
+import { confirmPage } from "./pages/confirm.js";
 import { gamesPage } from "./pages/games.js";
 import { homePage } from "./pages/home.js";
-import { inboxPage, inboxText } from "./pages/inbox.js";
+import { announce, inboxPage } from "./pages/inbox.js";
 import { invitationPage } from "./pages/invitation.js";
 import { playPage } from "./pages/play.js";
 import { profilePage } from "./pages/profile.js";
@@ -21,10 +19,16 @@ import { reviewPage } from "./pages/review.js";
 import { rulesPage } from "./pages/rules.js";
 import { signInPage } from "./pages/sign-in.js";
 import { tablePage } from "./pages/table.js";
+import { drawAlerts, followAlerts } from "./parts/alerts.js";
 import { diceRow } from "./parts/dice.js";
 import { fill, h, slot } from "./parts/dom.js";
+import { keepTyping } from "./parts/form.js";
 import { drawCounts, drawMasthead } from "./parts/masthead.js";
-import { complain, notify } from "./parts/notices.js";
+import { complain, isExpected } from "./parts/notices.js";
+import { guardPresses } from "./parts/presses.js";
+import { activeGames, followMine, onMine, waitsForMe } from "./state/mine.js";
+import { followNames, forgetPlayers, onRenamed } from "./state/players.js";
+import { me, onSession } from "./state/session.js";
 import { t } from "./text/language.js";
 import { explain } from "./text/wording.js";
 
@@ -51,11 +55,14 @@ const PAGES = new Map(
     register: registerPage,
     "sign-in": signInPage,
     reset: resetPage,
+    confirm: confirmPage,
   }),
 );
 
 let visiting = new AbortController();
 let title = "Fivefold";
+/** @type {(() => void) | undefined} */
+let putBack;
 
 /** @param {(visit: Visit, player: Api.Player) => Promise<HTMLElement>} page @returns {Page} */
 function forPlayers(page) {
@@ -74,7 +81,12 @@ async function draw({ arriving }) {
   const { signal } = visiting;
   const { name, id, query } = here();
   const main = slot("page");
+  // Until the new page stands, the main part may hold only the word "Loading".
+  if (arriving) putBack = undefined;
+  else putBack ??= keepTyping(main);
+  forgetPlayers();
   drawMasthead(redraw);
+  drawAlerts();
   // The page that was left no longer works, so it takes no more clicks.
   main.inert = true;
   const slow = setTimeout(
@@ -85,10 +97,12 @@ async function draw({ arriving }) {
   try {
     const page = PAGES.get(name);
     // Ids go into API paths as they are.
-    if (!page || !/^([\w-][\w.-]*)?$/.test(id)) throw new Refusal("not_found");
-    content = await page({ id, query, signal, retitle });
+    const isId = /^([\w-][\w.-]*)?$/.test(id);
+    if (!page || !isId || (location.pathname !== "/" && !name))
+      throw new Refusal("not_found", name);
+    content = await page({ id, query, signal, retitle, redraw });
   } catch (error) {
-    if (!signal.aborted && !(error instanceof Refusal)) reportError(error);
+    if (!isAbort(error) && !isExpected(error)) reportError(error);
     content = faultPage(error);
   }
   clearTimeout(slow);
@@ -98,9 +112,10 @@ async function draw({ arriving }) {
   const heading = main.querySelector("h1");
   retitle();
   heading?.setAttribute("tabindex", "-1");
-  if (!arriving) return;
-  heading?.focus({ preventScroll: true });
-  scrollTo(0, 0);
+  putBack?.();
+  putBack = undefined;
+  if (arriving) heading?.focus({ preventScroll: true });
+  scrollTo(0, keptPlace("scroll"));
 }
 
 function retitle() {
@@ -115,7 +130,12 @@ function drawTitle() {
   document.title = waiting ? `(${waiting}) ${title}` : title;
 }
 
-const redraw = () => draw({ arriving: false });
+const keepScroll = () => slot("page").inert || keepPlace("scroll", Math.round(scrollY));
+
+function redraw() {
+  keepScroll();
+  draw({ arriving: false });
+}
 
 /** @param {unknown} error */
 const faultPage = (error) =>
@@ -125,7 +145,7 @@ const faultPage = (error) =>
     diceRow([1, 2, 4, 5, 6]),
     h("h1", {}, t("fault.title")),
     h("p", {}, explain(error)),
-    h("a", { class: "button", href: "#/" }, t("fault.home")),
+    h("a", { class: "button", href: "/#/" }, t("fault.home")),
   );
 
 /** @type {string | undefined} */
@@ -138,10 +158,8 @@ onMine((change) => {
   const isNews = change.type === "inbox" && item && !item.read && item.id !== newestNotice;
   newestNotice = item?.id;
   const { name, id } = here();
-  if (isNews && item.kind !== "accepted" && name !== "inbox" && id !== item.game) {
-    const tell = () => notify(inboxText(item), { href: `#/game/${item.game}` });
-    meetDeclines([item], visiting.signal).then(tell, complain);
-  }
+  if (isNews && item.kind !== "accepted" && name !== "inbox" && id !== item.game)
+    announce(item).catch(complain);
 });
 
 onSession((before) => {
@@ -150,8 +168,20 @@ onSession((before) => {
   if (changed && (before || !me()?.guest)) redraw();
   else drawMasthead(redraw);
 });
-onLink((up) => fill(slot("link"), !up && h("p", {}, t("link.lost"))));
-addEventListener("hashchange", () => draw({ arriving: true }));
+// These pages take in new names by themselves, or show none but the player's own.
+onRenamed(() => ["", "game", "boards", "register", "account"].includes(here().name) || redraw());
+addEventListener("hashchange", () => {
+  // An address that the gateway does not have shows this site too.
+  if (location.pathname !== "/") location.replace(`/${location.hash}`);
+  else draw({ arriving: true });
+});
+addEventListener("click", keepScroll, true);
+addEventListener("scrollend", keepScroll);
+addEventListener("pagehide", withdrawIfLeaving);
+history.scrollRestoration = "manual";
 
+guardPresses();
 followMine();
+followNames();
+followAlerts();
 draw({ arriving: here().name === "game" });

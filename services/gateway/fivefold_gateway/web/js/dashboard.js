@@ -1,19 +1,19 @@
 /** The wall display at `/dashboard`. Its address holds its settings, so a kiosk can open it as is. */
 
 import { ruleSets } from "./api/catalogue.js";
-import { read } from "./api/http.js";
-import { linkIsUp, onLink } from "./api/link.js";
+import { read } from "./api/client.js";
 import { liveBoard } from "./parts/board.js";
 import { fill, h, slot } from "./parts/dom.js";
 import { dropdown } from "./parts/form.js";
+import { liveMark } from "./parts/live-mark.js";
 import { languageSwitch, themeSwitch } from "./parts/switches.js";
 import { language, t } from "./text/language.js";
 import { explain, periodName, rulesName } from "./text/wording.js";
+import { periodNamed, rulesNamed } from "./typed.js";
 
 const ROWS = 10;
 
-const settings = new URLSearchParams(location.search);
-const status = h("span", { role: "status" });
+const settings = new URLSearchParams(location.search.toLowerCase());
 let showing = new AbortController();
 
 /** @param {string} name @param {string} value */
@@ -24,19 +24,12 @@ function change(name, value) {
   start();
 }
 
-/** @param {boolean} up */
-function showLink(up) {
-  status.className = up ? "live" : "live lost";
-  status.textContent = t(up ? "link.live" : "link.lost");
-}
-
 /** @param {AbortSignal} signal */
 async function draw(signal) {
   const all = (await ruleSets(signal)).map(({ id }) => id);
-  const asked = all.filter((id) => settings.get("rules")?.split(",").includes(id));
+  const asked = rulesNamed(settings.getAll("rules").join(), all);
   const shown = asked.length ? asked : all;
-  const wish = settings.get("period") ?? "";
-  const period = /^(all-time|\d{4}-(0[1-9]|1[0-2]))$/.test(wish) ? wish : "current";
+  const period = periodNamed(settings.get("period"));
   /** @type {Api.Periods[]} */
   const known = await Promise.all(shown.map((id) => read(`/v1/rankings/${id}`, signal)));
   const current = known[0]?.current ?? "";
@@ -74,7 +67,7 @@ async function draw(signal) {
       h("img", { src: "/static/images/icon.svg", alt: "Fivefold" }),
     ),
     h("h1", {}, periodName(period === "current" ? current : period)),
-    status,
+    liveMark(signal, { role: "status" }),
     h(
       "div",
       { class: "switches" },
@@ -93,7 +86,6 @@ async function draw(signal) {
     ),
   );
   fill(slot("page"), shown.map(column));
-  if (status.textContent) showLink(linkIsUp());
 }
 
 function toggleFullScreen() {
@@ -113,5 +105,6 @@ function start() {
   });
 }
 
-onLink(showLink);
+// The site's other pages refuse to stand in a frame.
+if (top !== self) document.head.append(h("base", { target: "_blank" }));
 start();

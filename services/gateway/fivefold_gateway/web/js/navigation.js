@@ -6,6 +6,7 @@
  * @property {URLSearchParams} query
  * @property {AbortSignal} signal aborted when the visitor leaves
  * @property {() => void} retitle for a page that has changed its own heading
+ * @property {() => void} redraw
  */
 
 export function here() {
@@ -24,14 +25,33 @@ export function go(path, { replace } = {}) {
  * @param {Record<string, string>} settings */
 export function noteInAddress(settings) {
   const [path] = location.hash.split("?");
-  history.replaceState(null, "", `${path}?${new URLSearchParams(settings)}`);
+  const query = new URLSearchParams(Object.entries(settings).filter(([, value]) => value));
+  replace(history.state, query.size ? `${path}?${query}` : path);
+}
+
+/** What `keepPlace` noted on this page, before the visitor went on or reloaded.
+ * @param {string} name @returns {number} */
+export const keptPlace = (name) => history.state?.[name] ?? 0;
+
+/** @param {string} name @param {number} value */
+export function keepPlace(name, value) {
+  if (keptPlace(name) !== value) replace({ ...history.state, [name]: value });
+}
+
+/** @param {unknown} state @param {string} [address] */
+function replace(state, address) {
+  try {
+    history.replaceState(state, "", address);
+  } catch {
+    // Browsers allow only so many of these in a few seconds.
+  }
 }
 
 /** A link to sign in or register that leads back to this page.
  * @param {"sign-in" | "register"} page */
 export function entrance(page) {
   const { name, query } = here();
-  const atDoor = ["sign-in", "register", "reset"].includes(name);
+  const atDoor = ["sign-in", "register", "reset", "confirm"].includes(name);
   const next = atDoor ? query.get("next") : location.hash.slice(1);
   return next ? `#/${page}?${new URLSearchParams({ next })}` : `#/${page}`;
 }

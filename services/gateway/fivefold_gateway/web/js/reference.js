@@ -15,8 +15,11 @@ import { fill, h, slot } from "./parts/dom.js";
  * @property {Record<string, Schema>} [properties]
  * @property {Schema | boolean} [additionalProperties]
  * @property {string[]} [required]
+ * @property {unknown[]} [examples]
+ * @property {unknown} [default]
+ * @property {string} [pattern]
  *
- * @typedef {{description?: string, content?: Record<string, {schema?: Schema}>}} Message
+ * @typedef {{description?: string, content?: Record<string, {schema?: Schema, "x-data"?: Schema}>}} Message
  * @typedef {{name: string, in: string, required?: boolean, description?: string, schema?: Schema}} Parameter
  *
  * @typedef {object} Operation
@@ -55,6 +58,48 @@ function typeOf(schema) {
   return [[schema.type ?? "any"].flat().join(" | ")];
 }
 
+const LIMITS = {
+  minimum: "at least",
+  maximum: "at most",
+  minLength: "shortest",
+  maxLength: "longest",
+  minItems: "fewest items",
+  maxItems: "most items",
+  pattern: "matches",
+  default: "default",
+};
+
+/** @param {Schema | undefined} schema @returns {string[]} */
+function limitsOf(schema) {
+  if (!schema) return [];
+  const values = new Map(Object.entries(schema));
+  const own = Object.entries(LIMITS)
+    .filter(([key]) => values.has(key) && ![null, ""].some((none) => none === values.get(key)))
+    .map(([key, word]) => `${word} \`${values.get(key)}\``);
+  const inner = limitsOf(schema.items).map((limit) => `each ${limit}`);
+  return [...own, ...inner, ...(schema.oneOf ?? schema.anyOf ?? []).flatMap(limitsOf)];
+}
+
+/** @param {string | undefined} text @param {Schema | undefined} schema */
+function withLimits(text, schema) {
+  const limits = limitsOf(schema).join(", ");
+  return limits ? `${text} (${limits})` : text;
+}
+
+/** @param {Schema | undefined} schema */
+const example = (schema) =>
+  schema?.examples?.map((value) => h("pre", {}, `Example: ${JSON.stringify(value)}`)) ?? [];
+
+/** @param {Schema} schema */
+const fieldsOf = (schema) =>
+  Object.entries(schema.properties ?? {}).map(([field, type]) =>
+    line(
+      schema.required?.includes(field) ? field : `${field}?`,
+      typeOf(type),
+      withLimits(type.description, type),
+    ),
+  );
+
 /** @param {string} name @param {Child[]} type @param {string} [note] */
 const line = (name, type, note) =>
   h(
@@ -66,15 +111,16 @@ const line = (name, type, note) =>
 
 /** @param {Message} message */
 const bodyOf = ({ content = {} }) =>
-  Object.entries(content).flatMap(([media, { schema }]) =>
-    media.endsWith("json") ? typeOf(schema) : [media],
+  Object.entries(content).flatMap(([media, { schema, "x-data": data }]) =>
+    media.endsWith("json") ? typeOf(schema) : [media, data && " of ", ...typeOf(data)],
   );
 
 /** @param {string} title @param {HTMLElement[]} lines */
 const part = (title, lines) => lines.length > 0 && [h("h3", {}, title), h("dl", {}, lines)];
 
-/** @param {string} method @param {string} path @param {Operation} operation */
-function route(method, path, operation) {
+/** @param {string} method @param {string} path @param {Operation} operation
+ * @param {Record<string, Schema>} schemas */
+function route(method, path, operation, schemas) {
   const { description = "", security = [], parameters = [], requestBody } = operation;
   const [gist, ...rest] = description.split(/(?<=\.)\s+/);
   const signedIn = security.length > 0 && security.every((way) => Object.keys(way).length > 0);
@@ -82,10 +128,11 @@ function route(method, path, operation) {
     line(
       each.required ? each.name : `${each.name}?`,
       typeOf(each.schema),
-      `(${each.in}) ${each.description ?? ""}`,
+      withLimits(`In the ${each.in}. ${each.description}`, each.schema),
     ),
   );
-  if (requestBody) inputs.push(line("body", bodyOf(requestBody)));
+  const body =
+    schemas[requestBody?.content?.["application/json"]?.schema?.$ref?.split("/").at(-1) ?? ""];
   return h(
     "details",
     {},
@@ -100,7 +147,9 @@ function route(method, path, operation) {
     ),
     rest.length > 0 && h("p", {}, prose(rest.join(" "))),
     signedIn && h("p", {}, "Needs a token."),
-    part("Request", inputs),
+    part("Parameters", inputs),
+    part("Body", body ? fieldsOf(body) : []),
+    example(body),
     part(
       "Replies",
       Object.entries(operation.responses ?? {}).map(([status, reply]) =>
@@ -112,15 +161,14 @@ function route(method, path, operation) {
 
 /** @param {string} name @param {Schema} schema */
 function shape(name, schema) {
-  const fields = Object.entries(schema.properties ?? {}).map(([field, type]) =>
-    line(schema.required?.includes(field) ? field : `${field}?`, typeOf(type), type.description),
-  );
+  const fields = fieldsOf(schema);
   return h(
     "section",
     { class: "panel", id: name },
     h("h3", {}, name),
     schema.description && h("p", {}, prose(schema.description)),
     fields.length ? h("dl", {}, fields) : h("code", {}, typeOf(schema)),
+    example(schema),
   );
 }
 
@@ -132,7 +180,10 @@ function show({ paths, components }) {
     for (const [method, operation] of Object.entries(operations)) {
       if (!METHODS.includes(method)) continue;
       const tag = operation.tags?.[0] ?? "Routes";
-      groups.set(tag, [...(groups.get(tag) ?? []), route(method, path, operation)]);
+      groups.set(tag, [
+        ...(groups.get(tag) ?? []),
+        route(method, path, operation, components?.schemas ?? {}),
+      ]);
     }
   }
   const shapes = Object.entries(components?.schemas ?? {}).sort(([a], [b]) => a.localeCompare(b));
@@ -145,6 +196,7 @@ function show({ paths, components }) {
   document.getElementById(location.hash.slice(1))?.scrollIntoView();
 }
 
+slot("origin").textContent = location.origin;
 fetch("/openapi.json")
   .then((response) => response.json())
   .then(show)

@@ -1,16 +1,11 @@
-/** What seldom changes, asked for once: the site's settings, its rule sets and players' names. */
+/** What seldom changes, asked for once: the site's settings and its rule sets. */
 
-import { Refusal, read } from "./http.js";
-import { onSession } from "./session.js";
-
-const IDS_PER_REQUEST = 50;
+import { Refusal, read } from "./client.js";
 
 /** @type {Api.Site | undefined} */
 let settings;
 /** @type {Api.Page<Api.Rules> | undefined} */
 let rules;
-/** @type {Map<string, Api.Player>} */
-const players = new Map();
 
 /** @param {AbortSignal} signal */
 export async function site(signal) {
@@ -27,24 +22,6 @@ export async function ruleSets(signal) {
 /** @param {string} id @param {AbortSignal} signal */
 export async function ruleSet(id, signal) {
   const found = (await ruleSets(signal)).find((rules) => rules.id === id);
-  if (!found) throw new Refusal("not_found");
+  if (!found) throw new Refusal("not_found", id);
   return found;
 }
-
-/** Learns who sits at these games. @param {Api.Game[]} games @param {AbortSignal} signal */
-export async function meetPlayers(games, signal) {
-  const seated = new Set(games.flatMap((game) => game.seats.map((seat) => seat.player)));
-  const unknown = [...seated].filter((id) => !players.has(id));
-  while (unknown.length) {
-    const ids = unknown.splice(0, IDS_PER_REQUEST).join(",");
-    /** @type {Api.Page<Api.Player>} */
-    const page = await read(`/v1/players?ids=${ids}&limit=${IDS_PER_REQUEST}`, signal);
-    for (const player of page.items) players.set(player.id, player);
-  }
-}
-
-/** @param {string} id @returns {Api.Player} */
-export const playerWith = (id) => players.get(id) ?? { id, name: id, guest: false, bot: false };
-
-// A guest who registers keeps the id and changes the name.
-onSession((before) => before && players.delete(before.player.id));

@@ -1,10 +1,13 @@
 /** Ways into a game. A visitor becomes a guest on the way. */
 
 import { keepCommitment } from "../fair/receipts.js";
-import { insist, randomHex, request } from "./http.js";
-import { me, setSession } from "./session.js";
+import { activeGames } from "../state/mine.js";
+import { me, setSession } from "../state/session.js";
+import { recall, remember } from "../storage.js";
+import { api, once, refusedWith, serverNow } from "./client.js";
 
 const SHORTEST_USUAL_LIFE = 300;
+const SHORT_CLOCK_SECONDS = 300;
 
 /**
  * For how many seconds an offer stands unless its maker chooses. The maker throws first, so a timed
@@ -14,40 +17,77 @@ const SHORTEST_USUAL_LIFE = 300;
 export const usualLife = ({ turn_seconds }) =>
   turn_seconds && Math.max(turn_seconds, SHORTEST_USUAL_LIFE);
 
-/** @param {Api.Terms | Api.Offer} terms @param {string[]} opponents @param {AbortSignal} signal */
-export function startGame(terms, opponents, signal) {
-  const { rules, practice, turn_seconds } = terms;
-  const expires_in = "expires_in" in terms ? terms.expires_in : usualLife(terms);
-  return opponents.length
-    ? sitDown("/v1/challenges", { rules, practice, turn_seconds, expires_in, opponents }, signal)
-    : sitDown("/v1/games", { rules, practice }, signal);
-}
+/** Such an offer is withdrawn when its maker leaves the site. @param {Api.Terms} terms */
+export const hasShortClock = ({ turn_seconds }) =>
+  turn_seconds !== null && turn_seconds <= SHORT_CLOCK_SECONDS;
 
-/** @param {string} game @param {AbortSignal} signal */
-export const acceptChallenge = (game, signal) => sitDown(`/v1/games/${game}/accept`, {}, signal);
+/** @param {Api.Offer} offer @param {string[]} opponents @param {AbortSignal} signal */
+export const startGame = (offer, opponents, signal) =>
+  sitDown(() =>
+    opponents.length
+      ? api(signal).challenge(offer.rules, opponents, termsOf(offer))
+      : api(signal).start(offer.rules, offer),
+  );
+
+/** @param {Api.Game} game @param {AbortSignal} signal */
+export const rematch = (game, signal) =>
+  sitDown(() => api(signal).rematch(game.id, { expiresIn: usualLife(game) }));
 
 /** @param {string} id @param {AbortSignal} signal */
-export const acceptInvitation = (id, signal) => sitDown(`/v1/invitations/${id}/accept`, {}, signal);
+export const acceptInvitation = (id, signal) => sitDown(() => api(signal).acceptInvitation(id));
 
-/**
- * @param {Api.Offer} body @param {string} key @param {AbortSignal} signal @param {() => void} onDelay
- * @returns {Promise<Api.Invitation>}
- */
-export async function invite(body, key, signal, onDelay) {
+/** @param {Api.Offer} offer @param {string} key @param {AbortSignal} signal @param {() => void} onDelay */
+export async function invite(offer, key, signal, onDelay) {
   await bePlayer();
-  return insist(() => request("POST", "/v1/invitations", { body, key }), signal, onDelay);
+  const link = await api(signal, onDelay).invite(offer.rules, { ...termsOf(offer), key });
+  noteOffer(link);
+  return link;
 }
 
-/** @param {string} path @param {object} body @param {AbortSignal} signal */
-async function sitDown(path, body, signal) {
+/**
+ * False if someone accepted it first.
+ * @param {string} id @param {AbortSignal} signal @param {() => void} onDelay
+ */
+export async function withdrawInvitation(id, signal, onDelay) {
+  try {
+    await api(signal, onDelay).withdrawInvitation(id);
+  } catch (error) {
+    if (refusedWith(error, "not_challenged")) return false;
+    if (!refusedWith(error, "not_found")) throw error;
+  }
+  return true;
+}
+
+/** For `pagehide`. The server waits a moment, so a reload or another tab keeps the offers. */
+export function withdrawIfLeaving() {
+  const waits = activeGames().some((game) => game.status === "challenged" && hasShortClock(game));
+  if (me() && (waits || Number(recall("short-offers-until")) > serverNow()))
+    once.goAway().catch(() => {});
+}
+
+/** @param {Api.Terms & {expires_at?: string | null}} offer */
+function noteOffer(offer) {
+  if (!hasShortClock(offer) || !offer.expires_at) return;
+  const until = Math.max(Date.parse(offer.expires_at), Number(recall("short-offers-until")));
+  remember("short-offers-until", until);
+}
+
+/** @param {Api.Offer} offer */
+const termsOf = ({ practice, turn_seconds, expires_in }) => ({
+  practice,
+  turnSeconds: turn_seconds,
+  expiresIn: expires_in,
+});
+
+/** @param {() => Promise<Api.Game>} join */
+async function sitDown(join) {
   await bePlayer();
-  const key = randomHex();
-  /** @type {Api.Game} */
-  const game = await insist(() => request("POST", path, { body, key }), signal);
+  const game = await join();
   keepCommitment(game.id, game.commitment);
+  noteOffer(game);
   return game;
 }
 
 async function bePlayer() {
-  if (!me()) setSession(await request("POST", "/v1/guests"));
+  if (!me()) setSession(await once.request("POST", "/v1/guests"));
 }

@@ -1,6 +1,7 @@
-/** This browser's own record of a game, to hold the server's history against. */
+/** This browser's receipts, stored so that a reload or another tab has them too. */
 
-import { randomHex } from "../api/http.js";
+import { randomHex } from "../../client/client.js";
+import { noteRoll } from "../../client/receipt.js";
 import { recall, remember } from "../storage.js";
 
 const GAMES_KEPT = 100;
@@ -8,9 +9,8 @@ const GAMES_KEPT = 100;
 /**
  * @typedef {{entropy: string, hold: number[], expected_version: number}} RollBody
  * @typedef {{key: string, body: RollBody}} Roll
- * @typedef {object} Receipt
- * @property {string[]} commitments every one that was seen while the game ran
- * @property {{version: number, entropy: string, hold: number[], dice: number[]}[]} throws
+ * @typedef {import("../../client/receipt.js").Receipt & Pending} Receipt
+ * @typedef {object} Pending
  * @property {Roll} [unanswered] a roll that was sent and may or may not have happened
  * @property {string} [entropy] sent with a roll that was refused
  */
@@ -42,37 +42,8 @@ export function settleRoll(game, { body: { entropy, hold } }, reply) {
     delete receipt.unanswered;
     if (!reply) return;
     delete receipt.entropy;
-    if (receipt.throws.some((earlier) => earlier.entropy === entropy)) return;
-    receipt.throws.push({ version: reply.version, entropy, hold, dice: reply.turn?.dice ?? [] });
+    noteRoll(receipt, reply, entropy, hold);
   });
-}
-
-/**
- * Where the history so far differs from what this browser sent and saw.
- * @param {Receipt} receipt @param {Api.Event[]} events
- * @returns {import("./check.js").Fault[]}
- */
-export function checkReceipt(receipt, events) {
-  const ended = events.at(-1)?.type === "GameFinished";
-  const committed = events.flatMap((event) => ("commitment" in event ? [event.commitment] : []));
-  // Until the end, a missing commitment may belong to a reseeding that is still on its way.
-  const swapped = ended && receipt.commitments.some((kept) => !committed.includes(kept));
-  const altered = receipt.throws.filter(({ version, entropy, hold, dice }) => {
-    const event = events[version - 1];
-    if (!event) return ended;
-    if (event.type !== "DiceRolled" || event.entropy !== entropy) return true;
-    return String(event.dice) !== String(dice) || String(heldFor(event, events)) !== String(hold);
-  });
-  const versions = [...(swapped ? [1] : []), ...altered.map(({ version }) => version)];
-  return versions.map((version) => ({ check: "receipt", version }));
-}
-
-/** @param {Api.Event & {player: string}} roll @param {Api.Event[]} events */
-function heldFor(roll, events) {
-  const last = events
-    .slice(0, roll.version - 1)
-    .findLast(({ type }) => type === "DiceHeld" || type === "BoxScored");
-  return last?.type === "DiceHeld" && last.player === roll.player ? last.positions : [];
 }
 
 /** @param {string} game @param {(receipt: Receipt) => unknown} change */

@@ -1,19 +1,21 @@
-import { read, request } from "../api/http.js";
-import { setSession } from "../api/session.js";
+import { site } from "../api/catalogue.js";
+import { api, once } from "../api/client.js";
 import { go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
 import { field, form, newPasswordFields } from "../parts/form.js";
 import { actionButton, notify } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
-import { t } from "../text/language.js";
-import { playerName } from "../text/wording.js";
+import { onRenamed, rename } from "../state/players.js";
+import { setSession } from "../state/session.js";
+import { language, t } from "../text/language.js";
+import { isErased, playerName } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
-export async function accountPage({ signal }) {
-  /** @type {[Api.Me, HTMLElement]} */
-  const [account, blocked] = await Promise.all([
-    read("/v1/me", signal),
+export async function accountPage({ signal, redraw }) {
+  const [account, { password_reset: hasMail }, blocked] = await Promise.all([
+    api(signal).me(),
+    site(signal),
     pagedList(
       "/v1/me/blocks?limit=20",
       (players) => players.map(blockedRow),
@@ -22,9 +24,11 @@ export async function accountPage({ signal }) {
     ),
   ]);
 
+  onRenamed(({ name }) => isErased(name) || redraw(), signal);
+
   /** @param {string} path */
   async function leave(path) {
-    await request("DELETE", path);
+    await once.request("DELETE", path);
     go("/");
     setSession(null);
   }
@@ -52,6 +56,7 @@ export async function accountPage({ signal }) {
       { class: "panel flow" },
       h("h2", {}, playerName(account)),
       h("p", {}, account.email ?? t("table.keep")),
+      hasMail && !account.guest && confirmationState(account),
       h(
         "div",
         { class: "actions" },
@@ -61,8 +66,11 @@ export async function accountPage({ signal }) {
         actionButton(t("sign_out.title"), signOut),
       ),
     ),
-    !account.guest &&
+    !account.guest && [
+      h("section", { class: "panel" }, h("h2", {}, t("rename.title")), nameForm(account)),
+      h("section", { class: "panel" }, h("h2", {}, t("email.title")), emailForm(hasMail, redraw)),
       h("section", { class: "panel" }, h("h2", {}, t("password.title")), passwordForm()),
+    ],
     h("section", {}, h("h2", {}, t("account.blocked")), blocked),
     h(
       "section",
@@ -74,11 +82,70 @@ export async function accountPage({ signal }) {
   );
 }
 
+/** @param {Api.Me} account */
+function confirmationState({ email_confirmed, pending_email }) {
+  if (email_confirmed && !pending_email) return h("p", { class: "passed" }, t("email.confirmed"));
+  async function resend() {
+    await once.request("POST", "/v1/email-confirmations", { language: language() });
+    notify(t("email.sent"));
+  }
+  return h(
+    "div",
+    { class: "actions" },
+    h(
+      "p",
+      {},
+      pending_email ? t("email.pending", { email: pending_email }) : t("email.unconfirmed"),
+    ),
+    actionButton(t("email.resend"), resend, { class: "button quiet" }),
+  );
+}
+
+/** @param {Api.Me} account */
+function nameForm(account) {
+  /** @param {(name: string) => string} value */
+  async function change(value) {
+    await once.changeName(value("name"));
+    element.reset();
+    rename(await once.me());
+    notify(t("rename.done"));
+  }
+  const attributes = { autocomplete: "nickname", value: account.name };
+  const element = form(t("rename.submit"), change, [
+    field("name", t("field.name"), attributes, t("rename.help")),
+  ]);
+  return element;
+}
+
+/** @param {boolean} hasMail @param {() => void} redraw */
+function emailForm(hasMail, redraw) {
+  /** @param {(name: string) => string} value */
+  async function change(value) {
+    await once.changeEmail(value("email"), value("current_password"), { language: language() });
+    element.reset();
+    redraw();
+    notify(t(hasMail ? "email.sent" : "email.changed"));
+  }
+  const element = form(t("email.submit"), change, [
+    field("email", t("field.new_email"), {
+      inputmode: "email",
+      autocomplete: "email",
+      autocapitalize: "none",
+    }),
+    field("current_password", t("field.password"), {
+      id: "email-password",
+      type: "password",
+      autocomplete: "current-password",
+    }),
+  ]);
+  return element;
+}
+
 function passwordForm() {
   /** @param {(name: string) => string} value */
   async function change(value) {
     const body = { current_password: value("current_password"), password: value("password") };
-    await request("PUT", "/v1/me/password", { body });
+    await once.request("PUT", "/v1/me/password", body);
     element.reset();
     notify(t("password.changed"));
   }
@@ -95,7 +162,7 @@ function passwordForm() {
 /** @param {Api.Player} player */
 function blockedRow(player) {
   const unblock = actionButton(t("profile.unblock"), async () => {
-    await request("DELETE", `/v1/me/blocks/${player.id}`);
+    await once.request("DELETE", `/v1/me/blocks/${player.id}`);
     row.parentElement?.focus();
     row.remove();
   });

@@ -1,115 +1,163 @@
-/** Any board in full, and the way to any player. */
+/** Any board in full, and the way to any player. The address keeps the reader's place. */
 
 import { ruleSets } from "../api/catalogue.js";
-import { read, refusedWith } from "../api/http.js";
-import { me } from "../api/session.js";
+import { api, follow, read } from "../api/client.js";
 import { noteInAddress } from "../navigation.js";
-import { boardTable, liveBoard } from "../parts/board.js";
+import { boardTable } from "../parts/board.js";
 import { fill, h } from "../parts/dom.js";
 import { dropdown } from "../parts/form.js";
+import { liveMark } from "../parts/live-mark.js";
 import { actionButton, complain, notify } from "../parts/notices.js";
 import { playerSearch } from "../parts/player-search.js";
+import { connection } from "../state/connection.js";
+import { me } from "../state/session.js";
 import { t } from "../text/language.js";
 import { periodName, playerName, rulesName } from "../text/wording.js";
+import { periodNamed, rulesNamed } from "../typed.js";
 
 const ROWS = 25;
+/** What one request gives. Rows from two could repeat or skip a rank. */
+const MOST_ROWS = 100;
+/** Only a board's top is pushed. */
+const POLL_MS = 3000;
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function boardsPage({ query, signal }) {
   const sets = (await ruleSets(signal)).map(({ id }) => id);
-  const chosen = {
-    rules: sets.find((id) => id === query.get("rules")) ?? sets[0] ?? "",
-    period: query.get("period") ?? "current",
+  const whole = (/** @type {string} */ name) =>
+    Math.min(Math.trunc(Number(query.get(name))) || 0, 1e9);
+  let place = {
+    rules: rulesNamed(query.get("rules"), sets)[0] ?? sets[0] ?? "",
+    period: periodNamed(query.get("period")),
+    from: Math.max(whole("from"), 1),
+    rows: Math.min(Math.max(whole("rows"), ROWS), MOST_ROWS),
   };
+  let searched = query.get("name") ?? "";
   const filters = h("div", { class: "filters" });
+  const above = h("div", { class: "actions" });
   const holder = h("div", { class: "panel" });
-  const footer = h("div", { class: "actions" });
+  const below = h("div", { class: "actions" });
+  const mark = liveMark(signal);
   let showing = new AbortController();
+  let drawn = "";
   signal.addEventListener("abort", () => showing.abort());
 
-  function restart() {
-    showing.abort();
-    showing = new AbortController();
-    return showing.signal;
+  function noteWhere() {
+    const { rules, period, from, rows } = place;
+    const extent = { from: from > 1 ? String(from) : "", rows: rows > ROWS ? String(rows) : "" };
+    noteInAddress({ rules, period, ...extent, name: searched });
   }
 
-  /** @param {Partial<typeof chosen>} change */
-  async function choose(change) {
-    Object.assign(chosen, change);
-    const until = restart();
-    /** @type {Api.Periods} */
-    const { current, items } = await read(`/v1/rankings/${chosen.rules}`, until);
-    const periods = ["current", ...items.filter((period) => period !== current)];
-    if (!periods.includes(chosen.period)) chosen.period = "current";
-    noteInAddress(chosen);
+  /** Whatever was loading for the place before is dropped.
+   * @param {Partial<typeof place>} change @returns {Promise<void>} */
+  async function show(change) {
+    signal.throwIfAborted();
+    showing.abort();
+    showing = new AbortController();
+    const until = showing.signal;
+    place = { ...place, ...change };
+    const { rules, period, from, rows } = place;
+    noteWhere();
+    // The rows of another board must not stand under this one's name.
+    if (change.rules || change.period) {
+      drawn = "";
+      fill(holder, h("p", { class: "empty" }, t("loading")));
+      fill(above);
+      fill(below);
+    }
+    const load = () => api(until).board(rules, period, { limit: rows, fromRank: from });
+    const [board, periods] = await Promise.all([load(), read(`/v1/rankings/${rules}`, until)]);
+    if (!board.items.length && from > 1) return show({ from: 1 });
+    drawFilters(periods);
+    draw(board);
+    if (from === 1) follow(api(until).watchBoard(rules, period, { limit: rows }), draw);
+    else poll(load, until).catch(complain);
+  }
+
+  /** @param {() => Promise<Api.Board>} load @param {AbortSignal} until */
+  async function poll(load, until) {
+    while (!until.aborted) {
+      await new Promise((resume) => setTimeout(resume, POLL_MS));
+      if (!document.hidden && connection() !== "lost") draw(await load());
+    }
+  }
+
+  /** @param {Api.Periods} periods */
+  function drawFilters({ current, items }) {
+    const past = items.filter((period) => period !== current);
+    const periods = [...new Set(["current", "all-time", ...past, place.period])];
+    /** @param {Partial<typeof place>} change */
+    const choose = (change) => show({ ...change, from: 1, rows: ROWS }).catch(complain);
     fill(
       filters,
       dropdown(
         "rules",
         t("play.rules"),
         sets.map((id) => [id, rulesName(id)]),
-        chosen.rules,
-        (rules) => choose({ rules }).catch(complain),
+        place.rules,
+        (rules) => choose({ rules }),
       ),
       dropdown(
         "period",
         t("board.period"),
         periods.map((id) => [id, periodName(id)]),
-        chosen.period,
-        (period) => choose({ period }).catch(complain),
+        place.period,
+        (period) => choose({ period }),
       ),
     );
-    fill(
-      holder,
-      liveBoard(
-        `${chosen.rules}/${chosen.period}`,
-        { limit: ROWS, dates: true, onBoard: offerMore },
-        until,
-      ),
-    );
-  }
-
-  /** Away from its top a board stands still, so that rows do not shift under the reader.
-   * @param {string} place @param {Api.Row[]} above */
-  async function browse(place, above) {
-    /** @type {Api.Board} */
-    const page = await read(
-      `/v1/rankings/${chosen.rules}/${chosen.period}?limit=${ROWS}&${place}`,
-      signal,
-    );
-    restart();
-    const board = { ...page, items: [...above, ...page.items] };
-    fill(holder, boardTable(board, { dates: true }));
-    offerMore(board);
-  }
-
-  async function findMe() {
-    try {
-      await browse(`around=${me()?.id}`, []);
-    } catch (error) {
-      if (!refusedWith(error, "not_found")) throw error;
-    }
-    const row = holder.querySelector("[data-mine] a");
-    if (row instanceof HTMLElement) row.focus();
-    else notify(t("board.not_on_it"));
   }
 
   /** @param {Api.Board} board */
-  function offerMore({ next, items, total }) {
+  function draw(board) {
+    // Drawing it again for nothing could swallow a click.
+    const text = JSON.stringify(board);
+    if (text === drawn) return;
+    drawn = text;
+    const { previous, next, items, total } = board;
     const hidesMe =
       me() && total > items.length && !items.some((row) => row.player.id === me()?.id);
+    fill(holder, boardTable(board, { dates: true }));
     fill(
-      footer,
-      next && actionButton(t("more"), () => browse(`cursor=${encodeURIComponent(next)}`, items)),
+      above,
+      previous && actionButton(t("board.higher"), showHigher),
+      previous && actionButton(t("board.top"), () => show({ from: 1, rows: ROWS })),
+    );
+    fill(
+      below,
+      next && actionButton(t("more"), showLower),
       hidesMe && actionButton(t("board.find_me"), findMe),
-      (items[0]?.rank ?? 1) > 1 && actionButton(t("board.top"), () => choose({})),
       h("span", { class: "help" }, t("board.players", { count: total })),
+      mark,
     );
   }
 
-  await choose({});
+  function showHigher() {
+    const from = Math.max(place.from - ROWS, 1);
+    return show({ from, rows: Math.min(place.rows + place.from - from, MOST_ROWS) });
+  }
+
+  function showLower() {
+    const rows = Math.min(place.rows + ROWS, MOST_ROWS);
+    return show({ from: place.from + place.rows + ROWS - rows, rows });
+  }
+
+  async function findMe() {
+    const around = { limit: ROWS, around: me()?.id };
+    const { items } = await api(showing.signal).board(place.rules, place.period, around);
+    if (!items.some((row) => row.player.id === me()?.id)) return notify(t("board.not_on_it"));
+    await show({ from: items[0]?.rank ?? 1, rows: ROWS });
+    const row = holder.querySelector("[data-mine] a");
+    if (row instanceof HTMLElement) row.focus();
+  }
+
+  await show({});
   const profileLink = (/** @type {Api.Player} */ player) =>
     h("a", { class: "chip", href: `#/player/${player.id}` }, playerName(player));
+  /** @param {string} typed */
+  const onSearch = (typed) => {
+    searched = typed;
+    noteWhere();
+  };
   return h(
     "div",
     { class: "stack medium" },
@@ -119,7 +167,7 @@ export async function boardsPage({ query, signal }) {
       h("h1", {}, t("nav.boards")),
       h("a", { href: "/dashboard" }, t("dashboard.title")),
     ),
-    h("section", { class: "flow" }, filters, holder, footer),
-    playerSearch(profileLink, signal),
+    h("section", { class: "flow" }, filters, above, holder, below),
+    playerSearch(profileLink, signal, { typed: searched, onSearch }),
   );
 }

@@ -1,12 +1,13 @@
 /** My games: those that wait for me first. */
 
-import { readAll } from "../api/http.js";
-import { onMine, waitsForMe } from "../api/mine.js";
+import { all, api } from "../api/client.js";
 import { fill, h } from "../parts/dom.js";
 import { gameRows } from "../parts/game-rows.js";
+import { inTurn } from "../parts/in-turn.js";
 import { complain } from "../parts/notices.js";
 import { openLinks } from "../parts/open-links.js";
 import { pagedList } from "../parts/paged.js";
+import { onMine, waitsForMe } from "../state/mine.js";
 import { t } from "../text/language.js";
 
 /** @param {import("../navigation.js").Visit} visit @param {Api.Player} player */
@@ -15,28 +16,22 @@ export async function gamesPage({ signal }, player) {
   const ended = h("div");
   const rows = (/** @type {Api.Game[]} */ games) => gameRows(games, player.id, signal);
 
-  async function showActive() {
-    /** @type {Api.Game[]} */
-    const games = await readAll("/v1/me/games?status=active&limit=100", signal);
+  const showActive = inTurn(async () => {
+    const games = await all(api(signal).myGames());
     const ordered = [...games.filter(waitsForMe), ...games.filter((game) => !waitsForMe(game))];
     const list = h("ul", { class: "rows" }, await rows(ordered));
     fill(active, games.length ? list : h("p", { class: "empty" }, t("games.none_active")));
-  }
-  async function showEnded() {
+  });
+  const showEnded = inTurn(async () => {
     fill(ended, await pagedList("/v1/me/games?status=ended", rows, t("games.none_ended"), signal));
-  }
+  });
 
-  // One after another, so that an older answer never replaces a newer one.
-  /** @type {Promise<unknown>} */
-  let drawing = Promise.all([showActive(), showEnded()]);
   onMine((change) => {
     if (change.type === "inbox") return;
     const goesOn = change.type === "game" && ["playing", "challenged"].includes(change.game.status);
-    drawing = drawing
-      .then(() => Promise.all([showActive(), goesOn || showEnded()]))
-      .catch(complain);
+    Promise.all([showActive(), goesOn || showEnded()]).catch(complain);
   }, signal);
-  const [links] = await Promise.all([openLinks(signal), drawing]);
+  const [links] = await Promise.all([openLinks(signal), showActive(), showEnded()]);
 
   return h(
     "div",

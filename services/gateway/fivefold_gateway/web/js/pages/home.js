@@ -1,13 +1,16 @@
 import { ruleSets } from "../api/catalogue.js";
-import { activeGames, onMine, waitsForMe } from "../api/mine.js";
-import { me } from "../api/session.js";
 import { startGame } from "../api/start.js";
 import { go } from "../navigation.js";
 import { liveBoard } from "../parts/board.js";
 import { diceRow } from "../parts/dice.js";
 import { fill, h } from "../parts/dom.js";
 import { gameRows } from "../parts/game-rows.js";
+import { inTurn } from "../parts/in-turn.js";
+import { liveMark } from "../parts/live-mark.js";
 import { actionButton, complain } from "../parts/notices.js";
+import { activeGames, onMine, waitsForMe } from "../state/mine.js";
+import { onRenamed } from "../state/players.js";
+import { me } from "../state/session.js";
 import { t } from "../text/language.js";
 import { rulesName } from "../text/wording.js";
 import { turnSteps } from "./rules.js";
@@ -28,7 +31,7 @@ export async function homePage({ signal }) {
         "div",
         { class: "section-title" },
         h("h2", {}, t(`home.${period}`)),
-        period === "current" && h("span", { class: "live" }, t("link.live")),
+        period === "current" && liveMark(signal),
         h("a", { href: `#/boards?period=${period}` }, t("home.full_boards")),
       ),
       h(
@@ -71,7 +74,11 @@ function hero(signal) {
   /** @param {string} rules @param {string} style */
   const play = (rules, style) => {
     const start = async () => {
-      const game = await startGame({ rules, practice: false, turn_seconds: null }, [], signal);
+      const game = await startGame(
+        { rules, practice: false, turn_seconds: null, expires_in: null },
+        [],
+        signal,
+      );
       go(`/game/${game.id}`);
     };
     return actionButton(t("home.play", { rules: rulesName(rules) }), start, { class: style });
@@ -109,11 +116,12 @@ function waitingGames(signal) {
     h("a", { href: "#/games" }, t("nav.games")),
   );
   const section = h("section", { hidden: true }, title, rows);
-  const show = async () => {
+  const show = inTurn(async () => {
     const games = activeGames().filter(waitsForMe).slice(0, GAMES_SHOWN);
     fill(rows, await gameRows(games, me()?.id ?? "", signal));
     section.hidden = !games.length;
-  };
+  });
+  onRenamed(() => show().catch(complain), signal);
   onMine(() => show().catch(complain), signal);
   show().catch(complain);
   return section;

@@ -1,16 +1,28 @@
-import { knownEnding, meetDeclines } from "../api/endings.js";
-import { request } from "../api/http.js";
-import { onMine } from "../api/mine.js";
+import { api, once } from "../api/client.js";
+import { endingOf } from "../api/endings.js";
 import { fill, h } from "../parts/dom.js";
-import { complain } from "../parts/notices.js";
+import { meetGames, scoreLine, standingTag } from "../parts/game-rows.js";
+import { inTurn } from "../parts/in-turn.js";
+import { complain, notify } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
-import { moment, t } from "../text/language.js";
-import { playerName, rulesName } from "../text/wording.js";
+import { onMine } from "../state/mine.js";
+import { me } from "../state/session.js";
+import { list, moment, t } from "../text/language.js";
+import { nameOf, playerName, rulesName } from "../text/wording.js";
 
-/** @param {Api.InboxItem} item */
-export function inboxText({ kind, game, player, rules }) {
-  const what = (kind === "declined" && knownEnding(game)) || kind;
-  return t(`inbox.${what}`, { name: player ? playerName(player) : "", rules: rulesName(rules) });
+/** @param {Api.InboxItem} item @param {Api.Game} game */
+function inboxText({ kind, player, at }, game) {
+  const what = kind === "declined" ? endingOf(game, { player: player?.id ?? "", at }) : kind;
+  const others = game.seats.map((seat) => seat.player).filter((id) => id !== me()?.id);
+  const name = player ? playerName(player) : list(others.map(nameOf));
+  return t(`inbox.${what}`, { name, rules: rulesName(game.rules) });
+}
+
+/** For an item that arrives on another page. @param {Api.InboxItem} item */
+export async function announce(item) {
+  const game = await api().game(item.game);
+  await meetGames([game]);
+  notify(inboxText(item, game), { href: `#/game/${item.game}` });
 }
 
 /** @param {import("../navigation.js").Visit} visit */
@@ -18,39 +30,57 @@ export async function inboxPage({ signal }) {
   const holder = h("div");
   /** What was unread on arrival stays marked for the whole visit. */
   const fresh = new Set();
+  /** @type {Map<string, Api.Game>} */
+  const games = new Map();
 
   /** @param {Api.InboxItem[]} items */
   async function rows(items) {
-    await meetDeclines(items, signal);
+    const unknown = [...new Set(items.map(({ game }) => game))].filter((id) => !games.has(id));
+    for (const game of await Promise.all(unknown.map((id) => api(signal).game(id))))
+      if (!games.has(game.id)) games.set(game.id, game);
+    await meetGames([...games.values()], signal);
     const unread = items.filter((item) => !item.read);
     for (const { id } of unread) fresh.add(id);
     if (unread[0])
-      request("POST", "/v1/me/inbox/read", { body: { up_to: unread[0].id } }).catch(complain);
-    return items.map((item) =>
-      h(
-        "li",
-        {},
-        h(
-          "a",
-          { class: "row", href: `#/game/${item.game}`, "data-key": item.id },
-          h(
-            "span",
-            { class: "what" },
-            h("strong", {}, inboxText(item)),
-            h("small", {}, moment(item.at)),
-          ),
-          fresh.has(item.id) && h("span", { class: "tag urgent" }, t("inbox.new")),
-        ),
-      ),
-    );
+      once.request("POST", "/v1/me/inbox/read", { up_to: unread[0].id }).catch(complain);
+    return items.flatMap((item) => {
+      const game = games.get(item.game);
+      return game ? [row(item, game, fresh.has(item.id))] : [];
+    });
   }
-  const show = async () =>
-    fill(holder, await pagedList("/v1/me/inbox?limit=20", rows, t("inbox.empty"), signal));
-
-  onMine(
-    (change) => change.type !== "game" && change.inbox.unread > 0 && show().catch(complain),
-    signal,
+  const show = inTurn(async () =>
+    fill(holder, await pagedList("/v1/me/inbox?limit=20", rows, t("inbox.empty"), signal)),
   );
+
+  onMine((change) => {
+    if (change.type === "game") games.set(change.game.id, change.game);
+    // After a lost connection, any game that was open may have moved on.
+    else if (change.type === "snapshot") {
+      for (const [id, { status }] of games)
+        if (["challenged", "playing"].includes(status)) games.delete(id);
+    } else if (!change.inbox.unread) return;
+    show().catch(complain);
+  }, signal);
   await show();
   return h("div", { class: "stack medium" }, h("h1", {}, t("nav.inbox")), holder);
 }
+
+/** @param {Api.InboxItem} item @param {Api.Game} game @param {boolean} isNew */
+const row = (item, game, isNew) =>
+  h(
+    "li",
+    {},
+    h(
+      "a",
+      { class: "row", href: `#/game/${item.game}`, "data-key": item.id },
+      h(
+        "span",
+        { class: "what" },
+        h("strong", {}, inboxText(item, game)),
+        h("small", {}, moment(item.at)),
+        item.kind === "finished" && scoreLine(game),
+      ),
+      isNew && h("span", { class: "tag urgent" }, t("inbox.new")),
+      standingTag(game),
+    ),
+  );

@@ -1,14 +1,13 @@
 /** A link that anyone can accept: its maker shares it and waits, and a visitor takes it up. */
 
-import { insist, refusedWith, serverNow } from "../api/http.js";
-import { findInvitation, withdrawInvitation } from "../api/invitations.js";
-import { onMine } from "../api/mine.js";
-import { me } from "../api/session.js";
-import { acceptInvitation } from "../api/start.js";
+import { api, once, Refusal, read, refusedWith, serverNow } from "../api/client.js";
+import { acceptInvitation, hasShortClock, withdrawInvitation } from "../api/start.js";
 import { entrance, go } from "../navigation.js";
 import { diceRow } from "../parts/dice.js";
 import { fill, h } from "../parts/dom.js";
-import { actionButton, notify, onFirstClick, reportDelay } from "../parts/notices.js";
+import { actionButton, notify, reportDelay } from "../parts/notices.js";
+import { onMine } from "../state/mine.js";
+import { me } from "../state/session.js";
 import { duration, moment, t } from "../text/language.js";
 import { playerName, rulesName, termsOf } from "../text/wording.js";
 
@@ -20,7 +19,7 @@ const CLOCK_DOUBT_MS = 2000;
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function invitationPage({ id, signal, retitle }) {
-  const invitation = await insist(() => findInvitation(id), signal);
+  const invitation = await api(signal).invitation(id).catch(nullIfGone);
   const page = h("section", { class: "felt invitation" });
   const terms = invitation && `${rulesName(invitation.rules)} · ${termsOf(invitation)}`;
   /** @param {string} title @param {Child[]} children */
@@ -47,7 +46,8 @@ export async function invitationPage({ id, signal, retitle }) {
     return show(t("invitation.closed"), h("p", {}, t("invitation.closed_help")), newGame());
   if (invitation.game) return showTaken(invitation.game);
 
-  const mine = invitation.player.id === me()?.id;
+  const maker = invitation.player.id;
+  const mine = maker === me()?.id;
   const expiresAt = Date.parse(invitation.expires_at);
   let open = true;
   let accepting = false;
@@ -63,7 +63,10 @@ export async function invitationPage({ id, signal, retitle }) {
   async function look() {
     if (!open || accepting) return;
     // A look that fails is followed by the next.
-    const latest = await findInvitation(id).catch(() => invitation);
+    const latest = await once
+      .invitation(id)
+      .catch(nullIfGone)
+      .catch(() => invitation);
     if (!open || accepting || signal.aborted) return;
     if (!latest) close(serverNow() + CLOCK_DOUBT_MS < expiresAt ? "withdrawn" : "expired");
     else if (latest.game) {
@@ -84,7 +87,9 @@ export async function invitationPage({ id, signal, retitle }) {
       go(`/game/${(await acceptInvitation(id, signal)).id}`, { replace: true });
     } catch (error) {
       accepting = false;
-      if (refusedWith(error, "not_found") || refusedWith(error, "not_challenged")) await look();
+      if (refusedWith(error, "not_found", "not_challenged")) await look();
+      if (refusedWith(error, "blocked") && (await hasBlocked(maker, signal)))
+        throw new Refusal("blocked_by_me", maker);
       if (open) throw error;
     }
   }
@@ -98,10 +103,13 @@ export async function invitationPage({ id, signal, retitle }) {
   const until = h("p", {}, t("offer.until", { time: moment(invitation.expires_at) }));
   if (mine) {
     const { turn_seconds } = invitation;
+    const timed = hasShortClock(invitation)
+      ? "invitation.waiting_short"
+      : "invitation.waiting_timed";
     const advice = turn_seconds
-      ? t("invitation.waiting_timed", { time: duration(turn_seconds) })
+      ? t(timed, { time: duration(turn_seconds) })
       : t("invitation.waiting");
-    const button = actionButton(t("invitation.withdraw"), onFirstClick(withdraw));
+    const button = actionButton(t("invitation.withdraw"), withdraw);
     return show(t("invitation.share"), shareBox(), h("p", {}, advice), until, button);
   }
   return show(
@@ -117,6 +125,19 @@ export async function invitationPage({ id, signal, retitle }) {
         h("a", { href: entrance("sign-in") }, t("sign_in.title")),
       ),
   );
+}
+
+/** Withdrawn, or expired. @param {unknown} error */
+function nullIfGone(error) {
+  if (refusedWith(error, "not_found", "method_not_allowed")) return null;
+  throw error;
+}
+
+/** @param {string} player @param {AbortSignal} signal */
+async function hasBlocked(player, signal) {
+  /** @type {Api.Page<Api.Player>} */
+  const { items } = await read("/v1/me/blocks", signal);
+  return items.some(({ id }) => id === player);
 }
 
 /** @param {string} href @param {string} text */

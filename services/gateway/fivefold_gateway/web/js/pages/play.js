@@ -1,14 +1,15 @@
-/** Setting up a game: alone, against bots or players, or by a link. */
+/** Setting up a game: alone, against bots or players, or by a link. The address keeps the choices. */
 
+import { randomHex } from "../../client/client.js";
 import { ruleSets } from "../api/catalogue.js";
-import { randomHex, read } from "../api/http.js";
-import { me } from "../api/session.js";
+import { api, read } from "../api/client.js";
 import { invite, startGame, usualLife } from "../api/start.js";
-import { go } from "../navigation.js";
+import { go, noteInAddress } from "../navigation.js";
 import { fill, h } from "../parts/dom.js";
 import { choices, dropdown, form } from "../parts/form.js";
 import { notify, reportDelay } from "../parts/notices.js";
 import { playerSearch } from "../parts/player-search.js";
+import { me } from "../state/session.js";
 import { duration, t } from "../text/language.js";
 import { playerName, rulesName, textOr } from "../text/wording.js";
 
@@ -21,17 +22,38 @@ const KINDS = /** @type {const} */ (["solo", "bot", "players", "link"]);
 /** @param {import("../navigation.js").Visit} visit */
 export async function playPage({ query, signal }) {
   const named = query.get("with");
-  /** @type {[Api.Rules[], {items: Api.Bot[]}, Api.Player[]]} */
-  const [sets, { items: bots }, opponents] = await Promise.all([
+  /** @type {[Api.Rules[], Api.Bot[], Api.Page<Api.Player>]} */
+  const [sets, bots, found] = await Promise.all([
     ruleSets(signal),
-    read("/v1/bots", signal),
-    named ? Promise.all([read(`/v1/players/${encodeURIComponent(named)}`, signal)]) : [],
+    api(signal).bots(),
+    named ? read(`/v1/players?ids=${encodeURIComponent(named)}`, signal) : { items: [] },
   ]);
+  const opponents = found.items.slice(0, MOST_OPPONENTS);
+  /** @template {{id: string}} T @param {T[]} known @param {string} name */
+  const chosenId = (known, name) =>
+    (known.find(({ id }) => id === query.get(name)) ?? known[0])?.id ?? "";
+  /** @param {number[]} known @param {string} name */
+  const chosenTime = (known, name) => known.find((each) => String(each) === query.get(name));
   /** @type {Api.Terms} */
-  const terms = { rules: sets[0]?.id ?? "", practice: false, turn_seconds: null };
+  const terms = {
+    rules: chosenId(sets, "rules"),
+    practice: query.has("practice"),
+    turn_seconds: chosenTime(TURN_SECONDS, "pace") ?? null,
+  };
   /** @type {string} */
   let kind = KINDS.find((each) => each === query.get("against")) ?? (named ? "players" : "solo");
-  let bot = bots[0]?.id ?? "";
+  let bot = chosenId(bots, "bot");
+
+  const noteChoices = () =>
+    noteInAddress({
+      rules: terms.rules,
+      against: kind,
+      bot: kind === "bot" ? bot : "",
+      with: String(opponents.map(({ id }) => id)),
+      pace: String(terms.turn_seconds ?? ""),
+      life: chosenLife === null ? "longest" : String(chosenLife ?? ""),
+      practice: practice.checked ? "yes" : "",
+    });
 
   const botChoice = choices(
     "bot",
@@ -46,22 +68,22 @@ export async function playPage({ query, signal }) {
       bot = id;
     },
   );
-  const players = opponentPicker(opponents, bots, signal);
+  const players = opponentPicker(opponents, bots, noteChoices, signal);
   const pace = dropdown(
     "pace",
     t("play.pace"),
     [["", t("play.no_limit")], ...TURN_SECONDS.map(timeOption)],
-    "",
+    String(terms.turn_seconds ?? ""),
     (seconds) => {
       terms.turn_seconds = Number(seconds) || null;
       showLife();
     },
   );
-  const practice = h("input", { type: "checkbox" });
+  const practice = h("input", { type: "checkbox", checked: terms.practice });
   const life = h("div");
   /** Undefined until the player chooses, and null for as long as can be.
    * @type {number | null | undefined} */
-  let chosenLife;
+  let chosenLife = query.get("life") === "longest" ? null : chosenTime(LIFE_SECONDS, "life");
   const lifeSeconds = () => (chosenLife === undefined ? usualLife(terms) : chosenLife);
   /** The same offer from this form is the same link, however often it is sent. */
   const keys = new Map();
@@ -157,14 +179,16 @@ export async function playPage({ query, signal }) {
   }
 
   choose(kind);
+  setup.addEventListener("change", noteChoices);
   return h("div", { class: "stack medium" }, h("h1", {}, t("play.title")), setup);
 }
 
 /** @param {number} seconds @returns {[string, string]} */
 const timeOption = (seconds) => [String(seconds), duration(seconds)];
 
-/** @param {Api.Player[]} opponents changed in place @param {Api.Bot[]} bots @param {AbortSignal} signal */
-function opponentPicker(opponents, bots, signal) {
+/** @param {Api.Player[]} opponents changed in place @param {Api.Bot[]} bots
+ * @param {() => void} onChange @param {AbortSignal} signal */
+function opponentPicker(opponents, bots, onChange, signal) {
   const seated = h("div", { class: "actions", role: "status" });
   /** @param {Api.Player} player */
   const chip = (player) => {
@@ -172,6 +196,7 @@ function opponentPicker(opponents, bots, signal) {
     const onclick = () => {
       opponents.splice(opponents.indexOf(player), 1);
       show();
+      onChange();
       search.querySelector("input")?.focus();
     };
     const label = t("play.remove", { name });
@@ -190,6 +215,7 @@ function opponentPicker(opponents, bots, signal) {
       if (opponents.length === MOST_OPPONENTS) return notify(t("play.table_full"), { fault: true });
       opponents.push(player);
       show();
+      onChange();
     };
     return h(
       "button",

@@ -1,12 +1,12 @@
 import { ruleSets } from "../api/catalogue.js";
-import { read, request } from "../api/http.js";
-import { me } from "../api/session.js";
+import { once, read } from "../api/client.js";
 import { lineChart } from "../parts/chart.js";
 import { fill, h } from "../parts/dom.js";
 import { dropdown } from "../parts/form.js";
 import { gameRows } from "../parts/game-rows.js";
 import { actionButton } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
+import { me } from "../state/session.js";
 import { cardIsFull } from "../table/evolve.js";
 import { day, number, t } from "../text/language.js";
 import { isErased, playerName, rulesName } from "../text/wording.js";
@@ -28,7 +28,7 @@ export async function profilePage({ id, signal }) {
       signal,
     ),
     pagedList(
-      `${path}/rivals?limit=10`,
+      `${path}/rivals?limit=10&order=games`,
       (items) => items.map(rivalRow),
       t("profile.no_rivals"),
       signal,
@@ -182,7 +182,7 @@ async function blockSwitch(player, signal) {
   let blocked = items.some(({ id }) => id === player.id);
   const label = () => t(blocked ? "profile.unblock" : "profile.block");
   const button = actionButton(label(), async () => {
-    await request(blocked ? "DELETE" : "PUT", `/v1/me/blocks/${player.id}`);
+    await once.request(blocked ? "DELETE" : "PUT", `/v1/me/blocks/${player.id}`);
     blocked = !blocked;
     button.textContent = label();
   });

@@ -1,16 +1,17 @@
 import { site } from "../api/catalogue.js";
-import { read, request } from "../api/http.js";
-import { me, setSession } from "../api/session.js";
+import { ConnectionError, once, read, refusedWith } from "../api/client.js";
 import { entrance, go } from "../navigation.js";
 import { h } from "../parts/dom.js";
 import { field, form, newPasswordFields } from "../parts/form.js";
 import { actionButton, complain, notify } from "../parts/notices.js";
-import { t } from "../text/language.js";
+import { me, setSession } from "../state/session.js";
+import { recall, remember } from "../storage.js";
+import { language, t } from "../text/language.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function registerPage({ query, signal }) {
   const captcha = (await site(signal)).captcha ? new Captcha(signal) : null;
-  await captcha?.renew();
+  await captcha?.show();
 
   /** @param {(name: string) => string} value */
   async function register(value) {
@@ -18,21 +19,27 @@ export async function registerPage({ query, signal }) {
       name: value("name"),
       email: value("email"),
       password: value("password"),
+      language: language(),
       captcha_id: captcha?.id,
       captcha_answer: captcha ? value("captcha").replace(/\s/g, "") : undefined,
     };
     /** @type {Api.Session} */
     let session;
     try {
-      session = await request("POST", "/v1/players", { body, anonymous: !me()?.guest });
+      session = await once.request("POST", "/v1/players", body);
     } catch (error) {
-      // A captcha is good for one try, and this one may have been it.
-      captcha?.renew().catch(complain);
-      throw error;
+      const own = await ownAccount(error, body);
+      if (!own && !refusedWith(error, "name_taken", "invalid_request", "rate_limited"))
+        captcha?.renew().catch(complain);
+      if (!own) throw error;
+      session = own;
     }
-    setSession(session);
-    notify(t("register.done", { name: session.player.name }));
+    latest = undefined;
+    remember("registering", null);
     go(query.get("next") ?? "/");
+    setSession(session);
+    const done = (await site(signal)).password_reset ? "register.done_mailed" : "register.done";
+    notify(t(done, { name: session.player.name }));
   }
 
   return h(
@@ -60,6 +67,23 @@ export async function registerPage({ query, signal }) {
     ),
   );
 }
+
+/**
+ * A try whose reply was lost may have made the account. Then its name is taken by its own player.
+ * @param {unknown} error @param {{email: string, password: string}} form
+ * @returns {Promise<Api.Session | null>}
+ */
+async function ownAccount(error, { email, password }) {
+  if (error instanceof ConnectionError) remember("registering", true);
+  if (!recall("registering") || refusedWith(error, "invalid_request", "rate_limited")) return null;
+  return once.request("POST", "/v1/sessions", { login: email, password }).catch(() => null);
+}
+
+const CAPTCHA_LIFE_MS = 9 * 60_000;
+
+/** It outlasts the page, which a change of language draws anew.
+ * @type {(Api.Captcha & {at: number}) | undefined} */
+let latest;
 
 class Captcha {
   id = "";
@@ -89,11 +113,17 @@ class Captcha {
   }
 
   async renew() {
-    /** @type {Api.Captcha} */
-    const { id, image, audio } = await read("/v1/captcha", this.#signal);
-    this.id = id;
-    this.#image.src = image;
-    this.#audio.src = audio;
+    latest = undefined;
+    await this.show();
     for (const input of this.#answer.querySelectorAll("input")) input.value = "";
+  }
+
+  async show() {
+    const isFresh = latest && Date.now() - latest.at < CAPTCHA_LIFE_MS;
+    const shown = isFresh
+      ? latest
+      : { ...(await read("/v1/captcha", this.#signal)), at: Date.now() };
+    latest = shown;
+    [this.id, this.#image.src, this.#audio.src] = [shown.id, shown.image, shown.audio];
   }
 }

@@ -1,5 +1,6 @@
 /** Any game, move by move, and the check of its dice. */
 
+import { noteInAddress } from "../navigation.js";
 import { diceRow } from "../parts/dice.js";
 import { fill, h } from "../parts/dom.js";
 import { history } from "../table/evolve.js";
@@ -27,6 +28,7 @@ export async function replayPage({ id, query, signal }) {
   });
   const play = h("button", { class: "button gold", onclick: () => (playing ? pause() : resume()) });
   let playing = 0;
+  let isDragged = false;
 
   /** @param {number} wanted */
   function show(wanted) {
@@ -42,6 +44,7 @@ export async function replayPage({ id, query, signal }) {
     fill(dice, diceRow(turn?.dice ?? [], turn?.held));
     fill(card, scorecard(state, rules, { latest: event }));
     if (version === events.length) pause();
+    if (!isDragged) noteInAddress({ at: String(version) });
   }
   function pause() {
     clearInterval(playing);
@@ -60,6 +63,14 @@ export async function replayPage({ id, query, signal }) {
   };
 
   slider.addEventListener("input", step(0));
+  // The address takes only so many changes a second.
+  slider.addEventListener("pointerdown", () => {
+    isDragged = true;
+  });
+  slider.addEventListener("change", () => {
+    isDragged = false;
+    step(0)();
+  });
   signal.addEventListener("abort", pause);
   pause();
   show(Math.trunc(Number(query.get("at"))) || 1);
@@ -81,9 +92,13 @@ export async function replayPage({ id, query, signal }) {
       h(
         "div",
         { class: "actions" },
-        h("button", { class: "button", onclick: step(-1) }, t("replay.back")),
+        h("button", { class: "button", "data-repeats": true, onclick: step(-1) }, t("replay.back")),
         play,
-        h("button", { class: "button", onclick: step(1) }, t("replay.forward")),
+        h(
+          "button",
+          { class: "button", "data-repeats": true, onclick: step(1) },
+          t("replay.forward"),
+        ),
       ),
     ),
     card,

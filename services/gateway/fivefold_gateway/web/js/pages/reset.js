@@ -1,22 +1,24 @@
 /** A forgotten password: asking for the e-mail, and the page that its link opens. */
 
 import { site } from "../api/catalogue.js";
-import { request } from "../api/http.js";
-import { setSession } from "../api/session.js";
+import { once, refusedWith } from "../api/client.js";
 import { go } from "../navigation.js";
+import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
 import { field, form, newPasswordFields } from "../parts/form.js";
 import { notify } from "../parts/notices.js";
+import { me, setSession } from "../state/session.js";
 import { language, t } from "../text/language.js";
+import { playerName } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function resetPage({ id: code, signal }) {
-  if (code) return newPassword(code);
+  if (code) return newPassword(code, signal);
   const outcome = h("p", { class: "passed", role: "status" });
   /** @param {(name: string) => string} value */
   async function ask(value) {
     const body = { login: value("login"), language: language() };
-    await request("POST", "/v1/password-resets", { body, anonymous: true });
+    await once.request("POST", "/v1/password-resets", body);
     outcome.textContent = t("reset.sent");
   }
   const login = field("login", t("field.login"), {
@@ -33,19 +35,40 @@ export async function resetPage({ id: code, signal }) {
   );
 }
 
-/** @param {string} code */
-function newPassword(code) {
+/** @param {string} code @param {AbortSignal} signal */
+async function newPassword(code, signal) {
+  const heading = h("h1", {}, t("field.new_password"));
+  /** @type {Api.Player} */
+  let player;
+  try {
+    player = await once.request("POST", "/v1/password-resets/check", { code });
+  } catch (error) {
+    if (!refusedWith(error, "invalid_request")) throw error;
+    const again = h("a", { class: "button primary", href: "#/reset" }, t("reset.again"));
+    return h("div", { class: "panel narrow" }, heading, h("p", {}, t("fault.code")), again);
+  }
+  const name = playerName(player);
+  const words = {
+    question: t("reset.guest_question"),
+    detail: t("reset.guest", { name }),
+    yes: t("reset.guest_yes"),
+  };
+
   /** @param {(name: string) => string} value */
   async function save(value) {
+    if (me()?.guest && !(await confirmed(words, signal))) return;
     const body = { code, password: value("password") };
-    setSession(await request("POST", "/v1/password-resets/confirm", { body, anonymous: true }));
-    notify(t("password.changed"));
+    const session = await once.request("POST", "/v1/password-resets/confirm", body);
     go("/", { replace: true });
+    setSession(session);
+    notify(t("password.changed"));
   }
   return h(
     "div",
     { class: "panel narrow" },
-    h("h1", {}, t("field.new_password")),
+    heading,
+    h("p", {}, t("reset.for", { name })),
+    me()?.guest && h("p", { class: "fault" }, words.detail),
     form(t("password.submit"), save, newPasswordFields(t("field.new_password"))),
   );
 }

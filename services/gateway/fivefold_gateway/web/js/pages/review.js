@@ -1,11 +1,12 @@
 /** After the game: how much was luck, how much was skill, and where the points went. */
 
-import { read } from "../api/http.js";
-import { me } from "../api/session.js";
+import { api } from "../api/client.js";
+import { noteInAddress } from "../navigation.js";
 import { lineChart } from "../parts/chart.js";
 import { diceRow } from "../parts/dice.js";
 import { fill, h } from "../parts/dom.js";
 import { dropdown } from "../parts/form.js";
+import { me } from "../state/session.js";
 import { loadGame } from "../table/live-game.js";
 import { moment, number, signed, t } from "../text/language.js";
 import { advice, explain, nameOf, rulesName } from "../text/wording.js";
@@ -15,36 +16,47 @@ const DECISIONS_SHOWN = 3;
 const LEAST_COST = 0.05;
 
 /** @param {import("../navigation.js").Visit} visit */
-export async function reviewPage({ id, signal }) {
+export async function reviewPage({ id, query, signal }) {
   const { game, events } = await loadGame(id, signal);
   const waiting = h("p", { class: "empty", role: "status" }, t("loading"));
   const body = h("div", { class: "stack" }, waiting);
 
   /** @param {Api.Analysis} analysis */
-  function show({ seats }) {
+  async function show({ seats }) {
+    // Only the game as it stood says whether a box would have been crossed off.
+    const asked = seats
+      .flatMap(costliest)
+      .map(({ version }) => api(signal).game(id, { at: version - 1 }));
+    const turns = new Map(
+      (await Promise.all(asked)).map(({ version, turn }) => [version + 1, turn]),
+    );
     const detail = h("div", { class: "stack" });
     /** @param {string} player */
     const choose = (player) => {
       const seat = seats.find((each) => each.player === player);
-      if (seat) fill(detail, sum(seat), curve(seat, seats), decisions(id, seat, events));
+      if (seat) fill(detail, sum(seat), curve(seat, seats), decisions(id, seat, events, turns));
     };
-    const first = (seats.find((seat) => seat.player === me()?.id) ?? seats[0])?.player ?? "";
+    const wanted = query.get("seat") ?? me()?.id;
+    const first = (seats.find((seat) => seat.player === wanted) ?? seats[0])?.player ?? "";
     choose(first);
     const picker = dropdown(
       "seat",
       t("board.player"),
       seats.map(({ player }) => [player, nameOf(player)]),
       first,
-      choose,
+      (seat) => {
+        noteInAddress({ seat });
+        choose(seat);
+      },
     );
     fill(body, seats.length > 1 && picker, detail);
   }
 
   // Not awaited: the coach may need a minute for its tables, and the page should say so.
-  read(`/v1/games/${id}/analysis`, signal, () => fill(waiting, t("coach.preparing"))).then(
-    show,
-    (error) => fill(waiting, explain(error)),
-  );
+  api(signal, () => fill(waiting, t("coach.preparing")))
+    .analysis(id)
+    .then(show)
+    .catch((error) => fill(waiting, explain(error)));
   return h(
     "div",
     { class: "stack" },
@@ -123,8 +135,9 @@ function curve(chosen, seats) {
   return h("section", {}, h("h2", {}, t("review.curve")), h("div", { class: "panel" }, chart));
 }
 
-/** @param {string} game @param {Api.SeatAnalysis} seat @param {Api.Event[]} events */
-function decisions(game, seat, events) {
+/** @param {string} game @param {Api.SeatAnalysis} seat @param {Api.Event[]} events
+ * @param {Map<number, Api.Turn | null>} turns before each decision, by its version */
+function decisions(game, seat, events, turns) {
   const cards = costliest(seat).map(({ version, dice, throws, played, best, cost }, index) => {
     const thrown = events.slice(0, version - 1).findLast((event) => event.type === "DiceRolled");
     const scored = events
@@ -145,9 +158,9 @@ function decisions(game, seat, events) {
         "dl",
         {},
         h("dt", {}, t("review.played")),
-        h("dd", {}, advice(played, dice)),
+        h("dd", {}, advice(played, turns.get(version) ?? null)),
         h("dt", {}, t("review.best")),
-        h("dd", {}, h("strong", {}, advice(best, dice))),
+        h("dd", {}, h("strong", {}, advice(best, turns.get(version) ?? null))),
       ),
       h("a", { href: `#/replay/${game}?at=${thrown?.version ?? version}` }, t("review.see")),
     );

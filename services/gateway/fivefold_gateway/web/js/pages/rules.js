@@ -4,18 +4,28 @@ import { h } from "../parts/dom.js";
 import { UPPER_BOXES } from "../table/evolve.js";
 import { t } from "../text/language.js";
 import { boxName, boxRule, rulesName, textOr } from "../text/wording.js";
+import { rulesNamed } from "../typed.js";
 
-/** Dice that score in each box, under every rule set. @type {Record<string, number[]>} */
+/**
+ * Dice for each box, and what they score in General and in Yahtzee. A test holds them to the rules.
+ * @type {Record<string, [dice: number[], general: number, yahtzee: number]>}
+ */
 const EXAMPLES = {
-  pair: [5, 5, 1, 2, 4],
-  three_of_a_kind: [4, 4, 4, 1, 6],
-  four_of_a_kind: [3, 3, 3, 3, 6],
-  full_house: [2, 2, 6, 6, 6],
-  small_straight: [1, 2, 3, 4, 5],
-  large_straight: [2, 3, 4, 5, 6],
-  chance: [6, 4, 5, 2, 6],
-  general: [5, 5, 5, 5, 5],
-  yahtzee: [5, 5, 5, 5, 5],
+  ones: [[1, 1, 1, 3, 6], 3, 3],
+  twos: [[2, 2, 4, 5, 6], 4, 4],
+  threes: [[3, 3, 3, 1, 5], 9, 9],
+  fours: [[4, 4, 4, 2, 1], 12, 12],
+  fives: [[5, 5, 5, 5, 2], 20, 20],
+  sixes: [[6, 6, 6, 3, 4], 18, 18],
+  pair: [[5, 5, 1, 2, 4], 10, 0],
+  three_of_a_kind: [[4, 4, 4, 1, 6], 12, 19],
+  four_of_a_kind: [[3, 3, 3, 3, 6], 12, 18],
+  full_house: [[2, 2, 6, 6, 6], 22, 25],
+  small_straight: [[1, 2, 3, 4, 5], 15, 30],
+  large_straight: [[2, 3, 4, 5, 6], 20, 40],
+  chance: [[6, 4, 5, 2, 6], 23, 23],
+  general: [[5, 5, 5, 5, 5], 75, 0],
+  yahtzee: [[5, 5, 5, 5, 5], 0, 50],
 };
 
 export function turnSteps() {
@@ -34,7 +44,11 @@ export function turnSteps() {
 /** @param {import("../navigation.js").Visit} visit */
 export async function rulesPage({ id, signal }) {
   const sets = await ruleSets(signal);
-  const rules = sets.find((set) => set.id === id) ?? sets[0];
+  const [named] = rulesNamed(
+    id,
+    sets.map((set) => set.id),
+  );
+  const rules = sets.find((set) => set.id === named) ?? sets[0];
   /** @param {"duels" | "boards" | "fair" | "bots"} topic */
   const about = (topic) =>
     h(
@@ -48,6 +62,8 @@ export async function rulesPage({ id, signal }) {
     "div",
     { class: "stack" },
     h("h1", {}, t("nav.rules")),
+    h("p", { class: "lead" }, t("about.aim")),
+    h("section", {}, h("h2", {}, t("home.how")), turnSteps()),
     h(
       "section",
       {},
@@ -64,32 +80,29 @@ export async function rulesPage({ id, signal }) {
       ),
       rules && scoring(rules),
     ),
-    h("section", {}, h("h2", {}, t("home.how")), turnSteps()),
     h("div", { class: "prose" }, about("duels"), about("boards"), about("bots"), about("fair")),
   );
 }
 
 /** @param {Api.Rules} rules */
 function scoring(rules) {
-  /** @param {string} name @param {string} rule @param {number[]} [dice] */
-  const row = (name, rule, dice) =>
-    h(
+  /** @param {string} box */
+  function row(box) {
+    const [dice, general, yahtzee] = EXAMPLES[box] ?? [];
+    const face = UPPER_BOXES.indexOf(box) + 1;
+    const count = (rules.id === "general" ? general : yahtzee) ?? 0;
+    return h(
       "tr",
-      {},
-      h("th", { scope: "row" }, name),
-      h("td", {}, rule),
-      h("td", {}, dice && diceRow(dice)),
+      { "data-box": box },
+      h("th", { scope: "row" }, boxName(box)),
+      h("td", {}, face ? t("about.upper_rule", { face }) : boxRule(rules.id, box)),
+      h("td", {}, dice && h("span", { class: "example" }, diceRow(dice), h("b", {}, `= ${count}`))),
     );
-  // A small straight in Yahtzee needs only four in a row.
-  /** @type {typeof EXAMPLES} */
-  const examples =
-    rules.id === "general" ? EXAMPLES : { ...EXAMPLES, small_straight: [2, 3, 4, 5, 2] };
-  const headings = [t("card.box"), t("about.points"), t("about.example")];
-  return h(
-    "div",
-    { class: "panel scoring" },
-    h("h2", {}, rulesName(rules.id)),
-    h("p", {}, textOr(`about.${rules.id}`, "")),
+  }
+  /** @param {"upper" | "lower"} part @param {string[]} boxes */
+  const sheet = (part, boxes) => [
+    h("h3", {}, t(`about.${part}`)),
+    h("p", {}, t(`about.${part}_text`)),
     h(
       "table",
       { class: "sheet" },
@@ -99,22 +112,30 @@ function scoring(rules) {
         h(
           "tr",
           {},
-          headings.map((text) => h("th", { scope: "col" }, text)),
+          [t("card.box"), t("about.points"), t("about.example")].map((text) =>
+            h("th", { scope: "col" }, text),
+          ),
         ),
       ),
-      h(
-        "tbody",
-        {},
-        row(t("about.upper"), t("about.upper_rule"), [4, 4, 4, 2, 1]),
-        rules.upper_bonus > 0 &&
-          row(
-            t("card.bonus"),
-            t("card.bonus_rule", { bonus: rules.upper_bonus, target: rules.upper_target }),
-          ),
-        rules.boxes
-          .filter((box) => !UPPER_BOXES.includes(box))
-          .map((box) => row(boxName(box), boxRule(rules.id, box), examples[box])),
-      ),
+      h("tbody", {}, boxes.map(row)),
     ),
+  ];
+  const bonus = { bonus: rules.upper_bonus, target: rules.upper_target };
+  const exceptions = textOr(`exceptions.${rules.id}`, "");
+  return h(
+    "div",
+    { class: "panel scoring" },
+    h("h2", {}, rulesName(rules.id)),
+    h("p", {}, textOr(`about.${rules.id}`, "")),
+    sheet(
+      "upper",
+      rules.boxes.filter((box) => UPPER_BOXES.includes(box)),
+    ),
+    rules.upper_bonus > 0 && h("p", {}, t("about.bonus", bonus)),
+    sheet(
+      "lower",
+      rules.boxes.filter((box) => !UPPER_BOXES.includes(box)),
+    ),
+    exceptions && [h("h3", {}, t("about.five_alike")), h("p", {}, exceptions)],
   );
 }

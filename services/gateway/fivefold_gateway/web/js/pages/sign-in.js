@@ -1,8 +1,8 @@
-import { Refusal, refusedWith, request } from "../api/http.js";
-import { me, setSession } from "../api/session.js";
+import { once, Refusal, refusedWith } from "../api/client.js";
 import { entrance, go } from "../navigation.js";
 import { h } from "../parts/dom.js";
 import { field, form } from "../parts/form.js";
+import { me, setSession } from "../state/session.js";
 import { t } from "../text/language.js";
 
 /** @param {import("../navigation.js").Visit} visit */
@@ -11,11 +11,11 @@ export function signInPage({ query }) {
   async function signIn(value) {
     const body = { login: value("login"), password: value("password") };
     try {
-      setSession(await request("POST", "/v1/sessions", { body, anonymous: true }));
+      setSession(await once.request("POST", "/v1/sessions", body));
     } catch (error) {
       // Here these two codes mean something other than they do at the table.
-      if (refusedWith(error, "unauthenticated")) throw new Refusal("wrong_password");
-      if (refusedWith(error, "blocked")) throw new Refusal("banned");
+      if (refusedWith(error, "unauthenticated")) throw new Refusal("wrong_password", "");
+      if (refusedWith(error, "blocked")) throw new Refusal("banned", "");
       throw error;
     }
     go(query.get("next") ?? "/");

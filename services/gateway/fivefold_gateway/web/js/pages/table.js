@@ -1,11 +1,14 @@
 /** The table: one game, played or watched. */
 
-import { serverNow } from "../api/http.js";
-import { me } from "../api/session.js";
-import { checkReceipt, keepCommitment, receiptFor } from "../fair/receipts.js";
+import { checkReceipt } from "../../client/receipt.js";
+import { serverNow } from "../api/client.js";
+import { hasShortClock } from "../api/start.js";
+import { keepCommitment, receiptFor } from "../fair/receipts.js";
 import { confirmed } from "../parts/confirm.js";
 import { fill, h } from "../parts/dom.js";
 import { actionButton, complain } from "../parts/notices.js";
+import { onRenamed, playerWith } from "../state/players.js";
+import { me } from "../state/session.js";
 import { aside } from "../table/aside.js";
 import { cardIsFull, MAX_THROWS } from "../table/evolve.js";
 import { Hand } from "../table/hand.js";
@@ -16,7 +19,15 @@ import { scorecard } from "../table/scorecard.js";
 import { Tray } from "../table/tray.js";
 import { Voice } from "../table/voice.js";
 import { duration, t } from "../text/language.js";
-import { boxName, openUntil, rulesName, standing, termsOf } from "../text/wording.js";
+import {
+  boxName,
+  forfeitsOf,
+  nameOf,
+  openUntil,
+  rulesName,
+  standing,
+  termsOf,
+} from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function tablePage({ id, signal }) {
@@ -31,6 +42,8 @@ class Table {
   #voice;
   #signal;
   #headline = h("h2", { class: "headline", tabindex: -1 });
+  #terms = h("p");
+  #scores = h("dl", { class: "scores" });
   #prompt = h("p", { class: "prompt" });
   #clock = h("p", { class: "clock" });
   #offers = h("div", { class: "actions" });
@@ -42,13 +55,17 @@ class Table {
   /** What each part showed last. Drawing it again for nothing could swallow a click. */
   #drawn = new Map();
   #askedAt = 0;
+  /** Given when the dice or the turn change, which outdates a question about a box. */
+  #thisThrow = new AbortController();
+  /** Given when the game is over, likewise. */
+  #inPlay = new AbortController();
 
   /** @param {LiveGame} live @param {AbortSignal} signal */
   constructor(live, signal) {
     this.#live = live;
     this.#signal = signal;
     this.#hand = new Hand(live, signal, complain);
-    this.#tray = new Tray(this.#hand);
+    this.#tray = new Tray(this.#hand, () => signal.aborted || this.#show());
     this.#hint = new Hint(live, signal);
     this.#voice = new Voice(live.game.version);
     this.#offers.append(this.#tray.rollButton, this.#hint.button, this.#claim);
@@ -59,13 +76,13 @@ class Table {
         "div",
         { class: "heading" },
         h("h1", {}, rulesName(live.game.rules)),
-        h("p", {}, termsOf(live.game)),
+        this.#terms,
         this.#alarm,
       ),
       h(
         "section",
         { class: "felt tray" },
-        h("div", { class: "status" }, this.#headline, this.#prompt, this.#clock),
+        h("div", { class: "status" }, this.#headline, this.#prompt, this.#scores, this.#clock),
         this.#tray.dice,
         this.#offers,
         this.#outcome,
@@ -75,9 +92,17 @@ class Table {
       this.#aside,
       this.#voice.log,
     );
-    this.page.addEventListener("keydown", (event) => this.#press(event));
+    addEventListener("keydown", (event) => this.#press(event), { signal });
+    onRenamed(() => {
+      this.#drawn.clear();
+      this.#show();
+    }, signal);
     const ticking = setInterval(() => this.#showClock(), 1000);
-    signal.addEventListener("abort", () => clearInterval(ticking));
+    signal.addEventListener("abort", () => {
+      clearInterval(ticking);
+      this.#thisThrow.abort();
+      this.#inPlay.abort();
+    });
     live.onChange = () => this.#show();
     if (this.#seat) this.#hand.resume();
     this.#show();
@@ -92,6 +117,24 @@ class Table {
     return turn !== null && turn.player === me()?.id;
   }
 
+  /** Whether my card, or for an onlooker any card, is or can be on a board. */
+  get #counts() {
+    const { game, rules } = this.#live;
+    const seats = this.#seat
+      ? [this.#seat]
+      : game.seats.filter(({ player }) => !playerWith(player).bot);
+    const isOver = game.status === "finished" || game.status === "declined";
+    return seats.some((seat) => cardIsFull(seat, rules) || !(isOver || seat.forfeited));
+  }
+
+  #dropOldQuestions() {
+    const { turn, seats } = this.#live.game;
+    if (!this.#isNew("throw", [turn?.player, turn?.throws, seats])) return;
+    this.#thisThrow.abort();
+    this.#thisThrow = new AbortController();
+    if (this.#seat?.forfeited || this.#live.game.status === "finished") this.#inPlay.abort();
+  }
+
   #show() {
     const { game, events } = this.#live;
     const hadFocus = this.page.contains(document.activeElement);
@@ -101,6 +144,8 @@ class Table {
     this.page.dataset.version = String(game.version);
     this.page.toggleAttribute("data-busy", !this.#hand.idle);
     this.#hint.forgetIfStale();
+    this.#dropOldQuestions();
+    this.#terms.textContent = termsOf(game, this.#counts);
     this.#showTray();
     this.#showCard(shown);
     this.#showAside(shown);
@@ -123,6 +168,13 @@ class Table {
     this.#tray.rollButton.hidden = !game.turn || !seat || seat.forfeited;
     this.#hint.button.hidden = !game.practice || !this.#myTurn;
     this.#showClock();
+    this.#redraw(this.#scores, [game.status], () =>
+      game.status === "finished"
+        ? game.seats.map(({ player, total }) =>
+            h("div", {}, h("dt", {}, nameOf(player)), h("dd", {}, total)),
+          )
+        : [],
+    );
     this.#redraw(this.#outcome, [game.status, seat?.accepted], () => {
       if (game.status === "playing") return [];
       if (game.status !== "challenged") return afterGame(game, seat, this.#signal);
@@ -131,10 +183,13 @@ class Table {
   }
 
   #nextStep() {
-    const { turn, status, seats } = this.#live.game;
+    const { game, events } = this.#live;
+    const { turn, status } = game;
     if (this.#hand.delayed) return t("prompt.delayed");
-    if (status === "finished") return seats.map((seat) => seat.total).join(" : ");
-    if (!turn) return openUntil(this.#live.game);
+    if (status === "finished") return forfeitsOf(game, events);
+    if (status === "challenged" && this.#seat?.accepted && hasShortClock(game))
+      return [openUntil(game), t("offer.stay")].filter(Boolean).join(". ");
+    if (!turn) return openUntil(game);
     if (!this.#myTurn) return turn.throws ? t("prompt.throw", { number: turn.throws }) : "";
     if (!turn.throws) return t("prompt.roll");
     if (turn.throws === MAX_THROWS) return t("prompt.score");
@@ -169,16 +224,20 @@ class Table {
     const seat = this.#seat;
     const canGiveUp = game.turn && seat && !seat.forfeited && !cardIsFull(seat, rules);
     this.#redraw(this.#aside, [shown.length, game.status, !canGiveUp], () =>
-      aside(game, shown, canGiveUp ? giveUpButton(game, this.#hand, this.#signal) : null),
+      aside(game, shown, canGiveUp ? giveUpButton(game, this.#hand, this.#inPlay.signal) : null),
     );
   }
 
   /** @param {Element} part @param {unknown} state @param {() => import("../parts/dom.js").Child[]} draw */
   #redraw(part, state, draw) {
-    const text = JSON.stringify(state);
-    if (this.#drawn.get(part) === text) return;
+    if (this.#isNew(part, state)) fill(part, draw());
+  }
+
+  /** @param {unknown} part @param {unknown} state */
+  #isNew(part, state) {
+    const [before, text] = [this.#drawn.get(part), JSON.stringify(state)];
     this.#drawn.set(part, text);
-    fill(part, draw());
+    return text !== before;
   }
 
   #checkEchoes() {
@@ -209,7 +268,7 @@ class Table {
       detail: t("cross_off.detail"),
       yes: t("cross_off.yes"),
     };
-    if (!points && !(await confirmed(words, this.#signal))) return;
+    if (!points && !(await confirmed(words, this.#thisThrow.signal))) return;
     this.#hand.score(box, !points);
     this.#tray.rollButton.focus({ preventScroll: true });
   }
@@ -217,6 +276,7 @@ class Table {
   /** By the key's place, so that it works on a Bulgarian layout too. @param {KeyboardEvent} event */
   #press(event) {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+    if (document.querySelector("dialog[open]")) return;
     const digit = /^(?:Digit|Numpad)([1-5])$/.exec(event.code)?.[1];
     if (digit) this.#tray.toggle(Number(digit) - 1);
     else if (event.code === "KeyR") this.#tray.roll();

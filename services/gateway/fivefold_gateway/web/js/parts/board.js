@@ -1,12 +1,13 @@
 /** A ranking as a table. */
 
-import { serverNow } from "../api/http.js";
-import { watchBoard } from "../api/link.js";
-import { me } from "../api/session.js";
+import { api, follow, serverNow } from "../api/client.js";
+import { me } from "../state/session.js";
 import { day, t } from "../text/language.js";
 import { periodName, playerName, rulesName } from "../text/wording.js";
 import { diceRow } from "./dice.js";
 import { fill, h, spoken } from "./dom.js";
+
+const LONG_NAME = 16;
 
 /**
  * @param {Api.Board} board
@@ -33,7 +34,7 @@ export function boardTable(board, { dates, isNew } = {}) {
       h("td", { class: "rank" }, h("span", { "data-rank": row.rank }, row.rank)),
       h(
         "th",
-        { scope: "row", title: playerName(player), "data-guest": player.guest },
+        { scope: "row", "data-guest": player.guest, "data-long": player.name.length > LONG_NAME },
         h("a", { href: `/#/player/${player.id}`, "data-key": player.id }, playerName(player)),
       ),
       dates && h("td", { class: "date" }, day(row.finished_at, board.time_zone)),
@@ -59,10 +60,10 @@ export function boardTable(board, { dates, isNew } = {}) {
 /**
  * A board that keeps itself up to date, and lights up the rows that have just come in.
  * @param {string} name such as `general/current`
- * @param {{limit: number, dates?: boolean, onBoard?: (board: Api.Board) => void}} options
+ * @param {{limit: number, onBoard?: (board: Api.Board) => void}} options
  * @param {AbortSignal} signal
  */
-export function liveBoard(name, { limit, dates, onBoard }, signal) {
+export function liveBoard(name, { limit, onBoard }, signal) {
   const holder = h(
     "div",
     { class: "live-board", "data-board": name },
@@ -75,10 +76,11 @@ export function liveBoard(name, { limit, dates, onBoard }, signal) {
     before?.every((old) => old.game !== row.game || old.player.id !== row.player.id) ?? false;
   /** @param {Api.Board} board */
   const show = (board) => {
-    fill(holder, boardTable(board, { dates, isNew }));
+    fill(holder, boardTable(board, { isNew }));
     before = board.items;
     onBoard?.(board);
   };
-  watchBoard(name, limit, show, signal);
+  const [rules = "", period] = name.split("/");
+  follow(api(signal).watchBoard(rules, period, { limit }), show);
   return holder;
 }

@@ -2,7 +2,7 @@ import { t } from "../text/language.js";
 import { h } from "./dom.js";
 
 /**
- * Asks before something that cannot be undone. Escape, or leaving the page, means no.
+ * Asks before something that cannot be undone. Escape, or the signal, means no.
  * @param {{question: string, detail: string, yes: string}} words @param {AbortSignal} signal
  * @returns {Promise<boolean>}
  */
@@ -20,13 +20,14 @@ export function confirmed({ question, detail, yes }, signal) {
       h("button", { class: "button primary", onclick: answer("yes") }, yes),
     ),
   );
+  if (signal.aborted) return Promise.resolve(false);
   document.body.append(dialog);
   dialog.showModal();
   signal.addEventListener("abort", answer("no"));
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => {
       dialog.remove();
-      resolve(dialog.returnValue === "yes");
+      resolve(dialog.returnValue === "yes" && !signal.aborted);
     });
   });
 }

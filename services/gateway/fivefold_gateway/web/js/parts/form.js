@@ -1,9 +1,10 @@
 /** Forms that say what is wrong beside the field at fault, in the reader's language. */
 
-import { Refusal } from "../api/http.js";
+import { isAbort, Refusal } from "../api/client.js";
 import { hasText, t } from "../text/language.js";
 import { explain } from "../text/wording.js";
 import { h } from "./dom.js";
+import { isExpected } from "./notices.js";
 
 const SHORTEST_PASSWORD = 8;
 /** @type {Record<string, string>} */
@@ -14,14 +15,15 @@ const FIELD_AT_FAULT = { name_taken: "name", email_taken: "email", captcha_faile
  * @param {import("./dom.js").Attributes} [attributes] @param {string} [help]
  */
 export function field(name, label, attributes = {}, help = "") {
-  const described = `${name}-help ${name}-fault`;
+  const id = String(attributes.id ?? name);
+  const described = `${id}-help ${id}-fault`;
   return h(
     "div",
     { class: "field" },
-    h("label", { for: name }, label),
-    h("input", { id: name, name, required: true, "aria-describedby": described, ...attributes }),
-    h("p", { id: `${name}-help`, class: "help" }, help),
-    h("p", { id: `${name}-fault`, class: "fault", role: "alert" }),
+    h("label", { for: id }, label),
+    h("input", { id, name, required: true, "aria-describedby": described, ...attributes }),
+    h("p", { id: `${id}-help`, class: "help" }, help),
+    h("p", { id: `${id}-fault`, class: "fault", role: "alert" }),
   );
 }
 
@@ -49,7 +51,7 @@ export function form(label, submit, fields) {
 
   /** @param {string} name @param {string} text */
   function blame(name, text) {
-    (element.querySelector(`[id="${name}-fault"]`) ?? general).textContent = text;
+    (element.querySelector(`[id="${input(name)?.id}-fault"]`) ?? general).textContent = text;
     input(name)?.setAttribute("aria-invalid", "true");
     input(name)?.focus();
   }
@@ -65,10 +67,10 @@ export function form(label, submit, fields) {
     try {
       await submit(value);
     } catch (error) {
-      // Leaving the page cancels whatever it was waiting for.
-      if (error instanceof DOMException && error.name === "AbortError") return;
-      if (!(error instanceof Refusal)) throw error;
-      const name = FIELD_AT_FAULT[error.code] ?? error.field ?? "";
+      if (isAbort(error)) return;
+      if (!isExpected(error)) throw error;
+      if (!(error instanceof Refusal)) return blame("", explain(error));
+      const name = FIELD_AT_FAULT[error.code] ?? /`(\w+)`/.exec(error.detail)?.[1] ?? "";
       const key = `fault.${name}`;
       blame(name, error.code === "invalid_request" && hasText(key) ? t(key) : explain(error));
     }
@@ -122,3 +124,26 @@ export function dropdown(name, label, options, chosen, onChoice) {
   );
   return h("div", { class: "field" }, h("label", { for: name }, label), select);
 }
+
+/** Gives a function that puts what was typed back, into the page as it is drawn anew.
+ * @param {Element} page */
+export function keepTyping(page) {
+  const fields = () => [...page.querySelectorAll("input")].filter(isTyped);
+  const typed = new Map(
+    fields().map(({ id, value, defaultValue }) => [id, value !== defaultValue && value]),
+  );
+  const focused = document.activeElement?.id;
+  return () => {
+    for (const input of fields()) {
+      const value = typed.get(input.id);
+      if (typeof value === "string" && value !== input.value) {
+        input.value = value;
+        input.dispatchEvent(new Event("input"));
+      }
+      if (input.id === focused) input.focus({ preventScroll: true });
+    }
+  };
+}
+
+/** Other controls keep their state in the address. @param {HTMLInputElement} input */
+const isTyped = ({ id, type }) => id && ["text", "password", "search"].includes(type);

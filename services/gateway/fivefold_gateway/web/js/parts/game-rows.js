@@ -1,9 +1,16 @@
-import { meetPlayers } from "../api/catalogue.js";
 import { meetEndings } from "../api/endings.js";
-import { waitsForMe } from "../api/mine.js";
-import { me } from "../api/session.js";
+import { waitsForMe } from "../state/mine.js";
+import { meetPlayers } from "../state/players.js";
+import { me } from "../state/session.js";
 import { list, moment, t } from "../text/language.js";
-import { nameOf, openUntil, rulesName, standing } from "../text/wording.js";
+import {
+  forfeitsOf,
+  namedScores,
+  nameOf,
+  openUntil,
+  rulesName,
+  standing,
+} from "../text/wording.js";
 import { h } from "./dom.js";
 
 /**
@@ -11,17 +18,15 @@ import { h } from "./dom.js";
  * @param {Api.Game[]} games @param {string} player @param {AbortSignal} signal
  */
 export async function gameRows(games, player, signal) {
-  await Promise.all([meetPlayers(games, signal), meetEndings(games, signal)]);
+  await meetGames(games, signal);
   return games.map((game) => {
     const others = game.seats.filter((seat) => seat.player !== player);
-    const seats = [...game.seats.filter((seat) => seat.player === player), ...others];
     const names = list(others.map((seat) => nameOf(seat.player)));
     const details = [
       rulesName(game.rules),
       game.practice && t("terms.practice"),
       openUntil(game) || moment(game.created_at),
     ];
-    const begun = game.status === "playing" || game.status === "finished";
     return h(
       "li",
       {},
@@ -33,10 +38,24 @@ export async function gameRows(games, player, signal) {
           { class: "what" },
           h("strong", {}, names ? t("games.against", { names }) : t("games.solo")),
           h("small", {}, details.filter(Boolean).join(" · ")),
+          others.length > 0 && scoreLine(game),
         ),
-        h("span", { class: waitsForMe(game) ? "tag urgent" : "tag" }, standing(game, me()?.id)),
-        begun && h("span", { class: "figure" }, seats.map((seat) => seat.total).join(" : ")),
+        standingTag(game),
+        !others.length && h("span", { class: "figure" }, game.seats[0]?.total),
       ),
     );
   });
 }
+
+/** Learns what the lines below need. @param {Api.Game[]} games @param {AbortSignal} [signal] */
+export const meetGames = (games, signal) =>
+  Promise.all([meetPlayers(games, signal), meetEndings(games, signal)]);
+
+/** @param {Api.Game} game */
+export const standingTag = (game) =>
+  h("span", { class: waitsForMe(game) ? "tag urgent" : "tag" }, standing(game, me()?.id));
+
+/** @param {Api.Game} game */
+export const scoreLine = (game) =>
+  ["playing", "finished"].includes(game.status) &&
+  h("small", {}, [namedScores(game), forfeitsOf(game)].filter(Boolean).join(" · "));

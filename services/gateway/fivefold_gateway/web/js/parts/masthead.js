@@ -1,10 +1,10 @@
 /** The site's header and footer. */
 
-import { activeGames, unreadCount, waitsForMe } from "../api/mine.js";
-import { me } from "../api/session.js";
 import { entrance, here } from "../navigation.js";
+import { activeGames, unreadCount, waitsForMe } from "../state/mine.js";
+import { me } from "../state/session.js";
 import { t } from "../text/language.js";
-import { playerName } from "../text/wording.js";
+import { translatedName } from "../text/wording.js";
 import { fill, h, slot, spoken } from "./dom.js";
 import { languageSwitch, themeSwitch } from "./switches.js";
 
@@ -25,7 +25,7 @@ export function drawMasthead(redraw) {
     h("button", { class: "button skip", onclick: skip }, t("nav.skip")),
     h(
       "a",
-      { class: "brand", href: "#/", "data-key": "home" },
+      { class: "brand", href: "/#/", "data-key": "home" },
       h("img", { src: "/static/images/icon.svg", alt: "" }),
       h("span", {}, "Fivefold"),
     ),
@@ -46,7 +46,7 @@ export function drawMasthead(redraw) {
         ? h(
             "a",
             { class: "who", href: "#/account", title: t("account.title"), "data-key": "who" },
-            playerName(player),
+            translatedName(player),
           )
         : h(
             "a",

@@ -1,6 +1,6 @@
 /** Short messages that come and go, and buttons that report their own failure with one. */
 
-import { Refusal } from "../api/http.js";
+import { ConnectionError, isAbort, Refusal } from "../api/client.js";
 import { t } from "../text/language.js";
 import { explain } from "../text/wording.js";
 import { h, slot } from "./dom.js";
@@ -24,19 +24,15 @@ addEventListener("hashchange", () => slot("notices").querySelector(".fault")?.re
 
 export const reportDelay = () => notify(t("prompt.delayed"), { fault: true });
 
+/** The server said no, or nothing. @param {unknown} error */
+export const isExpected = (error) => error instanceof Refusal || error instanceof ConnectionError;
+
 /** @param {unknown} error */
 export function complain(error) {
-  // Leaving a page cancels whatever it was waiting for.
-  if (error instanceof DOMException && error.name === "AbortError") return;
-  if (!(error instanceof Refusal)) reportError(error);
+  if (isAbort(error)) return;
+  if (!isExpected(error)) reportError(error);
   notify(explain(error), { fault: true });
 }
-
-/**
- * The second half of a double click may land on a button that the first half brought there.
- * @param {() => unknown} action @returns {(click: MouseEvent) => unknown}
- */
-export const onFirstClick = (action) => (click) => click.detail < 2 && action();
 
 /**
  * A button that ignores clicks while its action runs.

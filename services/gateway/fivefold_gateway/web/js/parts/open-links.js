@@ -1,12 +1,13 @@
 /** The player's invitations that nobody has accepted yet. */
 
-import { readAll, serverNow } from "../api/http.js";
-import { withdrawInvitation } from "../api/invitations.js";
-import { onMine } from "../api/mine.js";
+import { all, api, serverNow } from "../api/client.js";
+import { withdrawInvitation } from "../api/start.js";
+import { onMine } from "../state/mine.js";
 import { moment, t } from "../text/language.js";
 import { rulesName, termsOf } from "../text/wording.js";
 import { fill, h } from "./dom.js";
-import { actionButton, complain, notify, onFirstClick, reportDelay } from "./notices.js";
+import { inTurn } from "./in-turn.js";
+import { actionButton, complain, notify, reportDelay } from "./notices.js";
 
 const EXPIRY_CHECK_MS = 1000;
 
@@ -28,16 +29,11 @@ export async function openLinks(signal) {
     drawn = ids;
   }
 
-  // One after another, so that an older answer never replaces a newer one.
-  let loading = Promise.resolve();
-  const refresh = () => {
-    loading = loading.then(load).catch(complain);
-    return loading;
-  };
-  async function load() {
-    links = await readAll("/v1/me/invitations?limit=100", signal);
+  const load = inTurn(async () => {
+    links = await all(api(signal).myInvitations());
     show();
-  }
+  });
+  const refresh = () => load().catch(complain);
 
   /** @param {Api.Invitation} link */
   function row(link) {
@@ -57,7 +53,7 @@ export async function openLinks(signal) {
         h("small", {}, termsOf(link)),
         h("small", {}, until),
       ),
-      actionButton(t("invitation.withdraw"), onFirstClick(withdraw), {
+      actionButton(t("invitation.withdraw"), withdraw, {
         "data-key": `withdraw ${link.id}`,
       }),
     );

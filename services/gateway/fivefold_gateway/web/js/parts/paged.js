@@ -1,10 +1,11 @@
-import { read } from "../api/http.js";
+import { read } from "../api/client.js";
+import { keepPlace, keptPlace } from "../navigation.js";
 import { t } from "../text/language.js";
 import { h } from "./dom.js";
 import { actionButton } from "./notices.js";
 
 /**
- * A list from the API, with a button for its next page.
+ * A list from the API, with a button for its next page. Coming back to it opens as many.
  * @template Item
  * @param {string} path with a query
  * @param {(items: Item[]) => HTMLElement[] | Promise<HTMLElement[]>} draw makes the `li`s
@@ -12,9 +13,10 @@ import { actionButton } from "./notices.js";
  */
 export async function pagedList(path, draw, whenEmpty, signal) {
   const list = h("ul", { class: "rows", tabindex: -1 });
-  let cursor = "";
+  let [cursor, pages] = ["", 0];
   const more = actionButton(t("more"), async () => {
     await load();
+    keepPlace(path, pages);
     if (more.hidden) list.focus({ preventScroll: true });
   });
   async function load() {
@@ -23,8 +25,10 @@ export async function pagedList(path, draw, whenEmpty, signal) {
     list.append(...(await draw(page.items)));
     cursor = `&cursor=${encodeURIComponent(page.next ?? "")}`;
     more.hidden = !page.next;
+    pages++;
   }
-  await load();
+  do await load();
+  while (pages < keptPlace(path) && !more.hidden);
   if (!list.children.length && more.hidden) return h("p", { class: "empty" }, whenEmpty);
   return h("div", { class: "paged" }, list, more);
 }

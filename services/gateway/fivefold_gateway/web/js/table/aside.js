@@ -1,8 +1,8 @@
 /** What lies beside the dice: the latest moves or the dice check, and the ways out of the game. */
 
-import { me } from "../api/session.js";
 import { entrance } from "../navigation.js";
 import { h } from "../parts/dom.js";
+import { me } from "../state/session.js";
 import { t } from "../text/language.js";
 import { narrate } from "../text/wording.js";
 import { verdict } from "./verdict.js";

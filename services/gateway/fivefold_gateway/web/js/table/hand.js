@@ -1,7 +1,11 @@
 /** My moves in one game: sent one at a time, each until the server has answered it. */
 
-import { insist, Refusal, randomHex, request } from "../api/http.js";
+import { api, Refusal } from "../api/client.js";
 import { prepareRoll, receiptFor, settleRoll } from "../fair/receipts.js";
+
+const SLOW_MS = 2500;
+
+/** @typedef {ReturnType<typeof api>} Client */
 
 export class Hand {
   /** A move other than a hold is on its way. Holds never make the player wait. */
@@ -49,7 +53,7 @@ export class Hand {
       const { turn, version } = this.#live.game;
       // Quick clicks collapse into one change of hold.
       if (String(this.held) === String(turn?.held)) return;
-      await this.#send("hold", { positions: this.held, expected_version: version });
+      await this.#send((client, id) => client.hold(id, this.held, { expectedVersion: version }));
     });
   }
 
@@ -66,13 +70,21 @@ export class Hand {
   /** @param {string} box @param {boolean} crossOff */
   score(box, crossOff) {
     this.#move(() =>
-      this.#send("score", { box, cross_off: crossOff, expected_version: this.#live.game.version }),
+      this.#send((client, id) =>
+        client.score(id, box, { crossOff, expectedVersion: this.#live.game.version }),
+      ),
     );
   }
 
-  /** @param {"accept" | "decline" | "forfeit" | "claim"} command */
+  /** @param {"accept" | "decline" | "claim"} command */
   say(command) {
-    this.#move(() => this.#send(command, {}));
+    this.#move(() => this.#send((client, id) => client[command](id)));
+  }
+
+  /** The player has confirmed it, so it waits its turn behind a move that is on its way. */
+  giveUp() {
+    this.busy = true;
+    this.#enqueue(() => this.#send((client, id) => client.forfeit(id)));
   }
 
   /** @param {() => Promise<unknown>} send */
@@ -107,26 +119,28 @@ export class Hand {
   async #sendRoll(roll) {
     const { id } = this.#live.game;
     try {
-      settleRoll(id, roll, await this.#send("roll", roll.body, roll.key));
+      const { hold, entropy, expected_version: expectedVersion } = roll.body;
+      const options = { hold, entropy, expectedVersion, key: roll.key };
+      settleRoll(id, roll, await this.#send((client) => client.roll(id, options)));
     } catch (error) {
       if (error instanceof Refusal) settleRoll(id, roll, null);
       throw error;
     }
   }
 
-  /** @param {string} command @param {object} body */
-  async #send(command, body, key = randomHex()) {
-    const path = `/v1/games/${this.#live.game.id}/${command}`;
-    /** @type {Api.Game} */
-    const game = await insist(
-      () => request("POST", path, { body, key }),
-      this.#signal,
-      () => {
-        this.delayed = true;
-        this.#live.onChange();
-      },
-    );
-    this.#live.adopt(game);
-    return game;
+  /** @param {(client: Client, game: string) => Promise<Api.Game>} command */
+  async #send(command) {
+    const onDelay = () => {
+      this.delayed = true;
+      this.#live.onChange();
+    };
+    const slow = setTimeout(onDelay, SLOW_MS);
+    try {
+      const game = await command(api(this.#signal, onDelay), this.#live.game.id);
+      this.#live.adopt(game);
+      return game;
+    } finally {
+      clearTimeout(slow);
+    }
   }
 }

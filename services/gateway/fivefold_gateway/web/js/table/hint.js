@@ -1,6 +1,6 @@
 /** The coach's advice in a practice game. It goes away as soon as the dice change. */
 
-import { read } from "../api/http.js";
+import { api } from "../api/client.js";
 import { fill, h } from "../parts/dom.js";
 import { actionButton } from "../parts/notices.js";
 import { number, t } from "../text/language.js";
@@ -36,12 +36,10 @@ export class Hint {
     const asked = this.#position;
     const wait = () =>
       asked === this.#position && fill(this.panel, h("p", {}, t("coach.preparing")));
-    /** @type {Api.Hint} */
-    const hint = await read(`/v1/games/${id}/hint`, signal, wait);
+    const hint = await api(signal, wait).hint(id);
     if (asked !== this.#position) return;
     this.best = hint.moves[0];
-    const dice = turn?.dice ?? [];
-    const moves = dice.length ? hint.moves.slice(0, MOVES_SHOWN) : [];
+    const moves = turn?.throws ? hint.moves.slice(0, MOVES_SHOWN) : [];
     fill(
       this.panel,
       h("p", {}, t("hint.expected", { total: number(hint.expected, 1) })),
@@ -50,7 +48,13 @@ export class Hint {
           "ol",
           {},
           moves.map((move) =>
-            h("li", {}, advice(move, dice), " ", h("b", {}, number(move.expected, 1))),
+            h(
+              "li",
+              {},
+              advice(move, this.#live.game.turn),
+              " ",
+              h("b", {}, number(move.expected, 1)),
+            ),
           ),
         ),
     );

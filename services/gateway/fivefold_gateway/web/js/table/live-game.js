@@ -1,8 +1,9 @@
 /** A game followed as it happens: from the socket's events and from the replies to my moves. */
 
-import { meetPlayers, playerWith, ruleSet } from "../api/catalogue.js";
-import { read, request } from "../api/http.js";
-import { linkIsUp, watchGame } from "../api/link.js";
+import { ruleSet } from "../api/catalogue.js";
+import { api, follow, once } from "../api/client.js";
+import { connection } from "../state/connection.js";
+import { meetPlayers, playerWith } from "../state/players.js";
 import { evolve } from "./evolve.js";
 
 /** A bot answers in milliseconds; its moves are shown no faster than one can follow. */
@@ -12,11 +13,9 @@ const POLL_MS = 3000;
 
 /** @param {string} id @param {AbortSignal} signal */
 export async function loadGame(id, signal) {
-  /** @type {Api.Game} */
-  const game = await read(`/v1/games/${id}`, signal);
-  /** @type {[{items: Api.Event[]}, Api.Rules, unknown]} */
-  const [{ items: events }, rules] = await Promise.all([
-    read(`/v1/games/${id}/events`, signal),
+  const game = await api(signal).game(id);
+  const [events, rules] = await Promise.all([
+    api(signal).events(id),
     ruleSet(game.rules, signal),
     meetPlayers([game], signal),
   ]);
@@ -36,10 +35,10 @@ export class LiveGame {
     this.events = events;
     this.rules = rules;
     this.#signal = signal;
-    const known = () => this.events.length;
-    watchGame(game.id, known, (event) => this.#receive(event), signal);
+    const news = api(signal).watchGame(game.id, { after: events.length });
+    follow(news, (event) => this.#receive(event));
     // Some proxies carry no WebSockets; the game still has to go on behind them.
-    const poll = setInterval(() => linkIsUp() || this.#poll(), POLL_MS);
+    const poll = setInterval(() => connection() === "live" || this.#poll(), POLL_MS);
     signal.addEventListener("abort", () => {
       clearInterval(poll);
       clearTimeout(this.#pause);
@@ -57,19 +56,16 @@ export class LiveGame {
 
   async refresh() {
     const known = this.game.version;
-    /** @type {Api.Game} */
-    const game = await read(`/v1/games/${this.game.id}`, this.#signal);
+    const game = await api(this.#signal).game(this.game.id);
     // A game only goes backwards when the store was restored from a backup.
     if (game.version < known) location.reload();
     else this.adopt(game);
   }
 
   async #poll() {
-    const path = `/v1/games/${this.game.id}/events?after=${this.events.length}`;
-    /** @type {Promise<{items: Api.Event[]}>} */
-    const news = request("GET", path);
+    const news = once.events(this.game.id, { after: this.events.length });
     // A poll that fails is followed by the next.
-    for (const event of (await news.catch(() => null))?.items ?? []) this.#receive(event);
+    for (const event of await news.catch(() => [])) this.#receive(event);
   }
 
   /** @param {Api.Event} event */

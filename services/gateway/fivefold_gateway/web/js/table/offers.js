@@ -1,7 +1,6 @@
 /** What a player can do at the table besides throwing and scoring. */
 
-import { activeGames, waitsForMe } from "../api/mine.js";
-import { acceptChallenge, startGame } from "../api/start.js";
+import { rematch } from "../api/start.js";
 import { go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
@@ -26,7 +25,7 @@ export function giveUpButton(game, hand, signal) {
     detail: t(game.seats.length > 1 ? "give_up.loss" : "give_up.solo"),
     yes: t("table.give_up"),
   };
-  const giveUp = async () => (await confirmed(words, signal)) && hand.say("forfeit");
+  const giveUp = async () => (await confirmed(words, signal)) && hand.giveUp();
   return actionButton(words.yes, giveUp, { class: "button quiet" });
 }
 
@@ -36,7 +35,7 @@ export function afterGame(game, seat, signal) {
   const finished = game.status === "finished";
   return [
     seat &&
-      actionButton(label, () => playAgain(game, seat, signal), {
+      actionButton(label, () => playAgain(game, signal), {
         class: "button gold",
         "data-key": "again",
       }),
@@ -49,18 +48,7 @@ export function afterGame(game, seat, signal) {
   ];
 }
 
-/** @param {Api.Game} game @param {Api.Seat} seat @param {AbortSignal} signal */
-async function playAgain(game, seat, signal) {
-  /** @param {Api.Game} game */
-  const terms = ({ rules, practice, turn_seconds, seats }) =>
-    String([rules, practice, turn_seconds, seats.map(({ player }) => player).sort()]);
-  // When both ask for a rematch they mean the same game.
-  const offered = activeGames().find(
-    (other) => other.status === "challenged" && waitsForMe(other) && terms(other) === terms(game),
-  );
-  const opponents = game.seats.map(({ player }) => player).filter((id) => id !== seat.player);
-  const next = await (offered
-    ? acceptChallenge(offered.id, signal)
-    : startGame(game, opponents, signal));
-  go(`/game/${next.id}`);
+/** @param {Api.Game} game @param {AbortSignal} signal */
+async function playAgain(game, signal) {
+  go(`/game/${(await rematch(game, signal)).id}`);
 }

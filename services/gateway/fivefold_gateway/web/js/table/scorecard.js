@@ -2,6 +2,7 @@
 
 import { die } from "../parts/dice.js";
 import { h, spoken } from "../parts/dom.js";
+import { me } from "../state/session.js";
 import { t } from "../text/language.js";
 import { boxName, boxRule, nameOf } from "../text/wording.js";
 import { UPPER_BOXES } from "./evolve.js";
@@ -16,6 +17,7 @@ import { UPPER_BOXES } from "./evolve.js";
 export function scorecard(game, rules, { onScore, latest, advised } = {}) {
   const { turn, seats } = game;
   const onTurn = (/** @type {Api.Seat} */ seat) => seat.player === turn?.player;
+  const isMine = (/** @type {Api.Seat} */ seat) => seats.length > 1 && seat.player === me()?.id;
 
   /** @param {Api.Seat} seat @param {string} box */
   function entry(seat, box) {
@@ -51,7 +53,9 @@ export function scorecard(game, rules, { onScore, latest, advised } = {}) {
       "tr",
       { "data-row": id },
       h("th", { scope: "row" }, h("span", { class: "box" }, heading)),
-      seats.map((seat) => h("td", { "data-turn": onTurn(seat) }, cell(seat))),
+      seats.map((seat) =>
+        h("td", { "data-turn": onTurn(seat), "data-mine": isMine(seat) }, cell(seat)),
+      ),
     );
 
   /** @param {string} box */
@@ -78,8 +82,9 @@ export function scorecard(game, rules, { onScore, latest, advised } = {}) {
   const seatHeading = (seat) =>
     h(
       "th",
-      { scope: "col", title: nameOf(seat.player), "data-turn": onTurn(seat) },
+      { scope: "col", "data-turn": onTurn(seat), "data-mine": isMine(seat) },
       h("a", { href: `#/player/${seat.player}`, "data-key": seat.player }, nameOf(seat.player)),
+      isMine(seat) && h("small", { class: "you" }, t("card.you")),
       seat.forfeited && h("small", {}, t("card.forfeited")),
       seat.result === "win" && h("small", { class: "earned" }, t("card.winner")),
     );

@@ -2,21 +2,31 @@
 
 import { die } from "../parts/dice.js";
 import { fill, h } from "../parts/dom.js";
+import { REST_MS } from "../parts/presses.js";
 import { t } from "../text/language.js";
 import { MAX_THROWS } from "./evolve.js";
 
 export class Tray {
   #hand;
+  #onRested;
   #dice;
   #shownThrow = "";
   #canHold = false;
   #canRoll = false;
+  /** Just after a throw by this player, before they have done anything else. */
+  #isResting = false;
+  #rest = 0;
 
-  /** @param {import("./hand.js").Hand} hand */
-  constructor(hand) {
+  /** @param {import("./hand.js").Hand} hand @param {() => void} onRested */
+  constructor(hand, onRested) {
     this.#hand = hand;
+    this.#onRested = onRested;
     this.#dice = [0, 1, 2, 3, 4].map((position) =>
-      h("button", { "aria-keyshortcuts": position + 1, onclick: () => this.toggle(position) }),
+      h("button", {
+        "aria-keyshortcuts": position + 1,
+        "data-repeats": true,
+        onclick: () => this.toggle(position),
+      }),
     );
     this.dice = h(
       "div",
@@ -32,11 +42,20 @@ export class Tray {
 
   /** @param {number} position */
   toggle(position) {
-    if (this.#canHold) this.#hand.toggle(position);
+    if (!this.#canHold) return;
+    this.#isResting = false;
+    this.#hand.toggle(position);
   }
 
   roll() {
-    if (this.#canRoll) this.#hand.roll();
+    if (!this.#canRoll) return;
+    this.#isResting = true;
+    clearTimeout(this.#rest);
+    this.#rest = setTimeout(() => {
+      this.#isResting = false;
+      this.#onRested();
+    }, REST_MS);
+    this.#hand.roll();
   }
 
   /** @param {Api.Turn | null} turn @param {boolean} mine */
@@ -46,7 +65,8 @@ export class Tray {
     const { held, busy } = this.#hand;
     const left = MAX_THROWS - turn.throws;
     this.#canHold = mine && !busy && turn.throws > 0 && left > 0;
-    this.#canRoll = mine && !busy && left > 0 && held.length < 5;
+    if (!busy && !turn.throws) this.#isResting = false;
+    this.#canRoll = mine && !busy && !this.#isResting && left > 0 && held.length < 5;
 
     const thisThrow = `${turn.player} ${turn.throws} ${turn.dice}`;
     for (const [position, button] of this.#dice.entries()) {

@@ -1,7 +1,8 @@
 /** What the check of a game's dice found, in words. */
 
-import { checkGame } from "../fair/check.js";
-import { checkReceipt, receiptFor } from "../fair/receipts.js";
+import { checkGame } from "../../client/check.js";
+import { checkReceipt } from "../../client/receipt.js";
+import { receiptFor } from "../fair/receipts.js";
 import { h } from "../parts/dom.js";
 import { t } from "../text/language.js";
 

@@ -1,7 +1,7 @@
 /** Tells a screen reader what has just happened at the table. */
 
-import { me } from "../api/session.js";
 import { h } from "../parts/dom.js";
+import { me } from "../state/session.js";
 import { narrate, standing } from "../text/wording.js";
 
 const LINES_KEPT = 6;

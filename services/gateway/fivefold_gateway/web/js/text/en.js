@@ -6,6 +6,8 @@ export const en = {
   "theme.dark": "Dark theme",
   "link.live": "Live",
   "link.lost": "Connection lost. Reconnecting…",
+  "link.connecting": "Connecting…",
+  "link.stalled": "The server is not keeping up. What you see may be out of date.",
   "footer.motto": "Five dice, three throws, nothing up our sleeve.",
   "footer.api": "API for developers",
 
@@ -37,6 +39,7 @@ export const en = {
   "terms.ranked": "Counts on the boards",
   "terms.practice": "Practice",
   "terms.per_turn": "{time} a turn",
+  "terms.unranked": "Not on the boards",
 
   "box.ones": "Ones",
   "box.twos": "Twos",
@@ -94,14 +97,14 @@ export const en = {
 
   "about.points": "Points",
   "about.example": "Example",
-  "about.upper": "Ones to sixes",
-  "about.upper_rule": "The sum of the dice with that face",
+  "about.upper": "The upper boxes",
+  "about.upper_rule": "The sum of the dice that show {face}",
   "about.general":
     "Fourteen boxes, each filled once. There are no bonuses: your total is the sum of the boxes.",
   "about.yahtzee":
-    "Thirteen boxes, each filled once. Five alike may go in any open box and always make a full house, but never a straight. Once the Yahtzee box holds 50, each further five alike earns 100 extra if the box you choose gives more than 0. The 100 does not count toward the 63.",
+    "Thirteen boxes, each filled once. Your total is the sum of the boxes and the bonuses.",
   "about.yahtzee_official":
-    "Thirteen boxes, each filled once. When the Yahtzee box is filled, with 50 or 0, five alike must go in the upper box of their face. If that is taken they are a joker: any open lower box, with the full 25, 30 or 40 for a full house or a straight, or failing that a 0 in an upper box. If the Yahtzee box holds 50 they also earn 100 extra, which does not count toward the 63.",
+    "Thirteen boxes, each filled once, and scored as in Yahtzee. Only five alike have other rules.",
   "about.duels": "Challenges",
   "about.duels_text":
     "Challenge one, two or three players. Play starts when all have accepted, and the challenger throws first. Until then anyone may decline, and a challenge with a time to accept can expire; afterwards giving up is a loss. Two players can share three duels at a time. A game waits as long as you like, unless it has a time limit: then a player who runs over can be counted out by an opponent.",
@@ -116,6 +119,15 @@ export const en = {
     "Before the first throw the server commits to a secret seed. Each throw comes from that seed and a random number that your browser adds. At the end the seed is revealed, and your browser works every throw out again.",
   "about.fair_limit":
     "This proves that the server did not choose or change the throws made from your browser. It cannot protect you from someone who can read the server's live seeds and also plays.",
+  "about.aim":
+    "You throw five dice and fill one box of your card each turn. The highest total wins.",
+  "about.upper_text":
+    "There is one for each face, from ones to sixes. Only the dice with that face count.",
+  "about.lower": "The lower boxes",
+  "about.lower_text":
+    "Each asks for a combination. Without it the box gives 0, and is crossed off.",
+  "about.bonus": "If the upper boxes add up to {target} or more, you get a bonus of {bonus}.",
+  "about.five_alike": "Five alike",
 
   "play.title": "New game",
   "play.rules": "Game",
@@ -146,8 +158,11 @@ export const en = {
   "search.label": "Find a player by name",
   "search.found": { one: "{count} player found", other: "{count} players found" },
   "search.none": "Nobody's name has a word that starts like that.",
+  "search.first": "These are the first {count}; there are more.",
+  "search.more": "More players",
 
   "offer.until": "Open until {time}",
+  "offer.stay": "If you close the site, it is called off.",
   "invitation.share": "Send this link to a friend",
   "invitation.link": "Invitation link",
   "invitation.copy": "Copy",
@@ -169,6 +184,8 @@ export const en = {
   "invitation.as_guest": "You will play as a guest. Have an account?",
   "invitation.taken": "This invitation has been accepted",
   "invitation.open": "Open the game",
+  "invitation.waiting_short":
+    "The first to accept plays you, and your first turn starts at once. You have {time} for it, so stay near. If you close the site, the link is withdrawn.",
 
   "dice.title": "Dice; press one to hold it",
   "dice.die": "Die {position} shows {face}",
@@ -228,6 +245,7 @@ export const en = {
   "card.crossed_off": "crossed off",
   "card.forfeited": "out",
   "card.winner": "winner",
+  "card.you": "you",
 
   "event.challenged": "{name} challenged {others}.",
   "event.accepted": "{name} accepted.",
@@ -255,6 +273,7 @@ export const en = {
   "move.score": "Score {box}",
   "move.hold": "Hold {dice}",
   "move.roll_all": "Roll all five",
+  "move.cross_off": "Cross off {box}",
 
   "review.title": "Review",
   "review.par": "Par",
@@ -328,7 +347,7 @@ export const en = {
   "inbox.declined": "{name} declined a game of {rules}",
   "inbox.withdrawn": "{name} called off a game of {rules}",
   "inbox.expired": "The challenge from {name} to {rules} has expired",
-  "inbox.finished": "Your game of {rules} has ended",
+  "inbox.finished": "Your game of {rules} against {name} has ended",
 
   "period.current": "This month",
   "period.all-time": "All time",
@@ -343,6 +362,7 @@ export const en = {
   "board.find_me": "Find me",
   "board.top": "Back to the top",
   "board.not_on_it": "You are not on this board yet.",
+  "board.higher": "Show higher ranks",
   "dashboard.title": "Wall display",
   "dashboard.all_rules": "All games",
   "dashboard.full_screen": "Full screen",
@@ -371,6 +391,7 @@ export const en = {
   "field.repeat": "Password again",
   "field.current_password": "Current password",
   "field.new_password": "New password",
+  "field.new_email": "New e-mail",
   "captcha.label": "The six digits",
   "captcha.image": "Six distorted digits to type in. A recording of them follows.",
   "captcha.audio": "Or listen to the digits",
@@ -381,6 +402,7 @@ export const en = {
   "register.keeps": "Your games and records as a guest stay with you.",
   "register.have_account": "Already have an account?",
   "register.done": "Welcome, {name}!",
+  "register.done_mailed": "Welcome, {name}! A link to confirm your address is on its way.",
   "sign_in.title": "Sign in",
   "sign_in.submit": "Sign in",
   "sign_in.no_account": "New here?",
@@ -392,6 +414,12 @@ export const en = {
   "reset.submit": "Send me a link",
   "reset.sent": "If there is such an account, an e-mail with a link is on its way.",
   "reset.no_mail": "This site sends no e-mail. Ask whoever runs it to reset your password.",
+  "reset.for": "This link sets the password of {name}.",
+  "reset.again": "Ask for a new link",
+  "reset.guest":
+    "This browser plays as a guest. Saving signs it in as {name}, and there is then no way back to the guest's games.",
+  "reset.guest_question": "Leave the guest's games behind?",
+  "reset.guest_yes": "Save and sign in",
   "password.title": "Change the password",
   "password.submit": "Save the password",
   "password.changed": "The password is changed, and other devices are signed out.",
@@ -406,6 +434,37 @@ export const en = {
   "erase.question": "Delete your account for good?",
   "erase.yes": "Delete for good",
   "erase.done": "Your account is deleted.",
+
+  "alert.begun": "Your game against {names} has begun.",
+  "alert.begun_timed": "Your game against {names} has begun, and it has a clock.",
+  "alert.go_play": "Go to the table",
+  "alert.signed_out": "Your session has ended, so this browser is signed out.",
+  "alert.sign_in": "Sign in again",
+  "alert.dismiss": "Dismiss",
+
+  "confirm.title": "E-mail address",
+  "confirm.done": "The address of {name} is confirmed.",
+  "confirm.dead":
+    "This link has expired, or a newer one has replaced it. Ask for another in My account.",
+
+  "rename.title": "Change your name",
+  "rename.help": "It changes everywhere, past games included, and is the name you sign in with.",
+  "rename.submit": "Save the name",
+  "rename.done": "Your name is changed.",
+
+  "email.title": "Change your e-mail address",
+  "email.submit": "Save the address",
+  "email.changed": "Your address is changed.",
+  "email.sent": "A link to confirm the address is on its way.",
+  "email.confirmed": "This address is confirmed.",
+  "email.unconfirmed": "This address is not confirmed yet.",
+  "email.pending": "{email} takes its place once you open the link that was sent there.",
+  "email.resend": "Send a new link",
+
+  "exceptions.yahtzee":
+    "Five alike may go in any open box and always make a full house, but never a straight. Once the Yahtzee box holds 50, each further five alike earns 100 extra if the box you choose gives more than 0. The 100 does not count toward the 63.",
+  "exceptions.yahtzee_official":
+    "When the Yahtzee box is filled, with 50 or 0, five alike must go in the upper box of their face. If that is taken they are a joker: any open lower box, with the full 25, 30 or 40 for a full house or a straight, or failing that a 0 in an upper box. If the Yahtzee box holds 50 they also earn 100 extra, which does not count toward the 63.",
 
   "fault.title": "No dice",
   "fault.home": "To the home page",
@@ -455,4 +514,5 @@ export const en = {
   "error.internal": "The server failed, and nothing was changed. Try again.",
   "error.unavailable": "The server is busy. Try again in a moment.",
   "error.outcome_unknown": "The answer got lost. Check whether it went through.",
+  "error.blocked_by_me": "You have blocked this player. To play, unblock them in My account.",
 };

@@ -11,10 +11,10 @@ const TEXTS = { en, bg };
 const LOCALES = { en: "en-GB", bg: "bg-BG" };
 
 const wishes = [
-  new URLSearchParams(location.search).get("lang"),
+  new URLSearchParams(location.search.toLowerCase()).get("lang"),
   recall("language"),
-  ...navigator.languages.map((tag) => tag.split("-")[0]),
-];
+  ...navigator.languages,
+].map((tag) => String(tag).trim().toLowerCase().split(/[-_]/)[0]);
 /** @type {Language} */
 let current = wishes.find((wish) => wish === "en" || wish === "bg") ?? "en";
 document.documentElement.lang = current;
@@ -46,6 +46,10 @@ export function t(key, blanks = {}) {
  * @param {string} key @returns {key is Key} */
 export const hasText = (key) => Object.hasOwn(en, key);
 
+/** A text in every language, for finding what people type. @param {string} key */
+export const translations = (key) =>
+  hasText(key) ? Object.values(TEXTS).map((texts) => String(texts[key])) : [];
+
 /** @param {number} value */
 export const number = (value, decimals = 0) =>
   value.toLocaleString(locale(), {
@@ -67,14 +71,19 @@ export const day = (time, timeZone) =>
 export const moment = (time) =>
   new Date(time).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
 
-/** In the largest unit that fits twice, or exactly. @param {number} seconds */
+const UNITS = Object.entries({ day: 86_400, hour: 3600, minute: 60, second: 1 });
+
+/** In its largest unit and the next, to the nearest of those. @param {number} seconds */
 export function duration(seconds) {
-  const units = Object.entries({ day: 86_400, hour: 3600, minute: 60 });
-  const fits = units.find(([, size]) => seconds === size || seconds >= 2 * size);
-  const [unit, size] = fits ?? ["second", 1];
-  return Math.floor(seconds / size).toLocaleString(locale(), {
-    style: "unit",
-    unit,
-    unitDisplay: "long",
+  const largest = UNITS.findIndex(([, size]) => seconds >= size);
+  const step = UNITS[largest + 1]?.[1] ?? 1;
+  let rest = largest < 0 ? 1 : Math.round(seconds / step) * step;
+  const parts = UNITS.flatMap(([unit, size]) => {
+    const count = Math.floor(rest / size);
+    rest %= size;
+    return count
+      ? [count.toLocaleString(locale(), { style: "unit", unit, unitDisplay: "long" })]
+      : [];
   });
+  return parts.join(" ");
 }

@@ -1,8 +1,8 @@
 /** The server's ids, events and refusals in the reader's language. */
 
-import { playerWith } from "../api/catalogue.js";
-import { endingOf, knownEnding } from "../api/endings.js";
-import { Refusal } from "../api/http.js";
+import { ConnectionError, Refusal } from "../api/client.js";
+import { endingOf, knownEndings } from "../api/endings.js";
+import { notePlayer, playerWith } from "../state/players.js";
 import { duration, hasText, list, locale, moment, t } from "./language.js";
 
 /** @param {string} key @param {string} fallback */
@@ -15,9 +15,15 @@ export const nameOf = (/** @type {string} */ id) => playerName(playerWith(id));
 /** Nobody can register under this name. @param {string} name */
 export const isErased = (name) => name === "Deleted player";
 
+/** The page then hears when the name changes. @param {Api.Player} player */
+export function playerName(player) {
+  notePlayer(player);
+  return translatedName(player);
+}
+
 /** Names that the server made up are translated; those that people chose are not.
  * @param {Api.Player} player */
-export function playerName({ id, name, guest, bot }) {
+export function translatedName({ id, name, guest, bot }) {
   if (bot) return textOr(`name.${id}`, name);
   if (isErased(name)) return t("name.deleted");
   return guest ? name.replace(/^Guest/, t("name.guest")) : name;
@@ -39,10 +45,13 @@ export function periodName(period) {
   return `${month.charAt(0).toUpperCase()}${month.slice(1)} ${period.slice(0, 4)}`;
 }
 
-/** @param {Api.Terms} terms */
-export function termsOf({ practice, turn_seconds }) {
+/** @param {Api.Terms} terms @param {boolean} [counts] false once it cannot reach a board */
+export function termsOf({ practice, turn_seconds }, counts = true) {
   const pace = turn_seconds ? [t("terms.per_turn", { time: duration(turn_seconds) })] : [];
-  return [t(practice ? "terms.practice" : "terms.ranked"), ...pace].join(" · ");
+  return [
+    t(practice ? "terms.practice" : counts ? "terms.ranked" : "terms.unranked"),
+    ...pace,
+  ].join(" · ");
 }
 
 /** Empty unless it is a challenge that will expire. @param {Api.Game} game */
@@ -51,16 +60,18 @@ export const openUntil = ({ status, expires_at }) =>
 
 /** @param {unknown} error */
 export function explain(error) {
+  if (error instanceof ConnectionError) return t("error.offline");
   if (!(error instanceof Refusal)) return t("error.page");
   const key = `error.${error.code}`;
-  return hasText(key) ? t(key, { time: duration(error.retryAfter || 1) }) : error.message;
+  return hasText(key) ? t(key, { time: duration(error.retryAfter || 1) }) : error.detail;
 }
 
-/** @param {Api.Move} move @param {number[]} dice */
-export function advice({ box, hold }, dice) {
-  if (box) return t("move.score", { box: boxName(box) });
+/** @param {Api.Move} move @param {Api.Turn | null} turn as it stood before the move */
+export function advice({ box, hold }, turn) {
+  if (box)
+    return t(turn?.options[box] === 0 ? "move.cross_off" : "move.score", { box: boxName(box) });
   if (!hold?.length) return t("move.roll_all");
-  const faces = hold.map((position) => dice[position]).sort();
+  const faces = hold.map((position) => turn?.dice[position]).sort();
   return t("move.hold", { dice: faces.join(", ") });
 }
 
@@ -102,14 +113,13 @@ export function narrate(event, events, game) {
 
 /** How a game stands, for one player or for an onlooker.
  * @param {Api.Game} game @param {string} [viewer] @param {Api.Event[]} [events] its history */
-export function standing(game, viewer, events = []) {
+export function standing(game, viewer, events = knownEndings(game.id)) {
   const mine = game.seats.find((seat) => seat.player === viewer);
   const names = (/** @type {(seat: Api.Seat) => boolean} */ test) =>
     list(game.seats.filter(test).map((seat) => nameOf(seat.player)));
   if (game.status === "declined") {
     const last = events.at(-1);
-    const ending = last?.type === "ChallengeDeclined" ? endingOf(game, last) : knownEnding(game.id);
-    return t(`standing.${ending ?? "unplayed"}`);
+    return t(`standing.${last?.type === "ChallengeDeclined" ? endingOf(game, last) : "unplayed"}`);
   }
   if (game.status === "challenged") {
     if (mine && !mine.accepted) return t("standing.challenged");
@@ -128,3 +138,15 @@ export function standing(game, viewer, events = []) {
   if (tied) return t("standing.tie", { names: tied });
   return t(game.seats.every((seat) => seat.forfeited) ? "standing.given_up" : "standing.finished");
 }
+
+/** Who gave up or ran out of time; empty if nobody did.
+ * @param {Api.Game} game @param {Api.Event[]} [events] its history */
+export const forfeitsOf = (game, events = knownEndings(game.id)) =>
+  events
+    .filter(({ type }) => type === "PlayerForfeited" && game.seats.length > 1)
+    .map((event) => narrate(event, events, game))
+    .join(" ");
+
+/** @param {Api.Game} game */
+export const namedScores = ({ seats }) =>
+  seats.map(({ player, total }) => `${nameOf(player)}: ${total}`).join(" · ");

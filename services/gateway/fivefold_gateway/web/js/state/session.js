@@ -1,17 +1,24 @@
 /** Who is signed in. All tabs share one session. */
 
 import { onOtherTab, recall, remember } from "../storage.js";
+import { Topic } from "./topic.js";
 
 const stored = () => /** @type {Api.Session | null} */ (recall("session"));
 let current = stored();
-/** @type {Set<(before: Api.Session | null) => void>} */
-const listeners = new Set();
+/** @type {Topic<Api.Session | null>} */
+const changes = new Topic();
 
 export const token = () => current?.token ?? null;
 export const me = () => current?.player ?? null;
+/** A listener is given the session as it was before. */
+export const onSession = changes.on;
+
+/** Whether the server ended the last session, and not the player. */
+export const hasExpired = () => !current && recall("expired") === true;
 
 /** @param {Api.Session | null} session */
 export function setSession(session) {
+  remember("expired", null);
   remember("session", session);
   adopt(session);
 }
@@ -19,19 +26,18 @@ export function setSession(session) {
 /** The server refused this token. A newer session may have replaced it meanwhile.
  * @param {string} refused */
 export function expire(refused) {
-  if (stored()?.token === refused) setSession(null);
-}
-
-/** @param {(before: Api.Session | null) => void} listener */
-export function onSession(listener) {
-  listeners.add(listener);
+  if (stored()?.token !== refused) return;
+  remember("expired", true);
+  remember("session", null);
+  adopt(null);
 }
 
 /** @param {Api.Session | null} session */
 function adopt(session) {
   const before = current;
   current = session;
-  for (const listener of listeners) listener(before);
+  changes.tell(before);
 }
 
 onOtherTab("session", () => adopt(stored()));
+onOtherTab("expired", () => adopt(stored()));

@@ -1,12 +1,15 @@
 /** The signed-in player's active games and inbox, kept up to date. */
 
-import { watchMe } from "./link.js";
-import { me, onSession } from "./session.js";
+import { api, follow } from "../api/client.js";
+import { me, onSession, token } from "./session.js";
+import { Topic } from "./topic.js";
 
 /** @type {Map<string, Api.Game>} */
 const games = new Map();
 let unread = 0;
-const changes = new EventTarget();
+/** @type {Topic<Api.MeChange>} */
+const changes = new Topic();
+let following = new AbortController();
 
 export const unreadCount = () => unread;
 
@@ -20,18 +23,21 @@ export function waitsForMe(game) {
   return game.seats.some((seat) => seat.player === id && !seat.accepted);
 }
 
-/** @param {(change: Api.MeChange) => void} listener @param {AbortSignal} [signal] */
-export function onMine(listener, signal) {
-  const pass = (/** @type {Event} */ event) => listener(/** @type {CustomEvent} */ (event).detail);
-  changes.addEventListener("change", pass, { signal });
-}
+export const onMine = changes.on;
 
 export function followMine() {
   onSession((before) => {
-    if (before?.player.id === me()?.id) return;
-    apply({ type: "snapshot", games: [], inbox: { items: [], next: null, unread: 0 } });
+    if (before?.player.id !== me()?.id)
+      apply({ type: "snapshot", games: [], inbox: { items: [], next: null, unread: 0 } });
+    if ((before?.token ?? null) !== token()) restart();
   });
-  watchMe(apply);
+  restart();
+}
+
+function restart() {
+  following.abort();
+  following = new AbortController();
+  if (me()) follow(api(following.signal).watchMe(), apply);
 }
 
 /** @param {Api.MeChange} change */
@@ -43,5 +49,5 @@ function apply(change) {
   if (change.type !== "game") unread = change.inbox.unread;
   else if (["finished", "declined"].includes(change.game.status)) games.delete(change.game.id);
   else games.set(change.game.id, change.game);
-  changes.dispatchEvent(new CustomEvent("change", { detail: change }));
+  changes.tell(change);
 }

@@ -2,6 +2,7 @@
 
 import { hmac, sha256 } from "./sha256.js";
 
+/** @typedef {import("./shapes.js").Event} Event */
 /** @typedef {{check: "seed" | "dice" | "digest" | "receipt", version: number}} Fault */
 
 const utf8 = (/** @type {string} */ text) => new TextEncoder().encode(text);
@@ -12,10 +13,12 @@ const fromHex = (/** @type {string} */ hex) =>
 
 /**
  * Every fault in a finished game's commitments, throws and digest.
- * @param {string} game @param {Api.Event[]} events
+ * @param {string} game @param {Event[]} events
  */
 export function checkGame(game, events) {
-  const seeds = events.flatMap((event) => ("seed" in event ? [fromHex(event.seed)] : []));
+  const seeds = events.flatMap((event) =>
+    event.type === "DiceReseeded" || event.type === "GameFinished" ? [fromHex(event.seed)] : [],
+  );
   /** @type {Fault[]} */
   const faults = [];
   /** @type {number[]} */
@@ -47,8 +50,8 @@ export function checkGame(game, events) {
     } else if (event.type === "GameFinished") {
       if (digest(events.slice(0, index)) !== event.digest)
         faults.push({ check: "digest", version });
-    } else if ("player" in event && event.player === thrower) {
-      held = []; // The thrower scored or left.
+    } else if (event.type === "BoxScored" || event.type === "PlayerForfeited") {
+      if (event.player === thrower) held = [];
     }
   }
   return faults;
@@ -66,7 +69,7 @@ function* faces(seed, game, number, entropy) {
   }
 }
 
-/** @param {Api.Event[]} events */
+/** @param {Event[]} events */
 const digest = (events) => toHex(sha256(utf8(events.map((e) => `${canonical(e)}\n`).join(""))));
 
 /** RFC 8785: `JSON.stringify` with sorted keys. @param {unknown} value @returns {string} */

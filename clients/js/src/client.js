@@ -1,0 +1,480 @@
+/** The client's public methods. */
+
+import { checkGame } from "./check.js";
+import { Refusal, UnfairGame } from "./errors.js";
+import { Http } from "./http.js";
+import { checkReceipt, noteRoll } from "./receipt.js";
+import { persist } from "./retry.js";
+import { Socket } from "./socket.js";
+
+/** @import * as Api from "./shapes.js" */
+/**
+ * @typedef {{key?: string, expectedVersion?: number}} MoveOptions
+ * @typedef {{key?: string, practice?: boolean, turnSeconds?: number | null, expiresIn?: number | null}} Terms
+ * @typedef {{signal?: AbortSignal}} Until
+ * @typedef {import("./retry.js").Persistence} Persistence
+ * @typedef {object} Options
+ * @property {string | null} [token]
+ * @property {boolean} [checkDice]
+ * @property {boolean} [socket] subscriptions share one WebSocket, where there is `WebSocket`
+ * @property {(state: import("./socket.js").ConnectionState) => void} [onConnection] that socket's
+ * @property {(token: string) => void} [onSignedOut] the server no longer takes this token
+ */
+
+const RECEIPTS_KEPT = 10_000;
+const ENDINGS = ["GameFinished", "ChallengeDeclined"];
+const EVENTS = [
+  ...ENDINGS,
+  ...["GameStarted", "ChallengeSent", "ChallengeAccepted", "PlayerForfeited"],
+  ...["DiceRolled", "DiceHeld", "DiceReseeded", "BoxScored"],
+];
+const ME_CHANGES = ["snapshot", "game", "inbox"];
+
+/**
+ * One player's connection to a gateway, or with no token a spectator's. Calls are retried for
+ * `patience` seconds, each command under one idempotency key. With `checkDice`, a game that this
+ * client played in is checked when it is seen to finish, and `UnfairGame` is thrown if it fails.
+ */
+export class Client {
+  #http;
+  /** @type {Socket | undefined} */
+  #socket;
+  /** @type {Persistence} */
+  #persistence;
+  #checkDice;
+  /** @type {Map<string, import("./receipt.js").Receipt & {since: number}>} */
+  #receipts = new Map();
+
+  /** @param {string} url @param {Options & Persistence} [options] */
+  constructor(url, options = {}) {
+    const { token, checkDice = true, socket, onConnection, onSignedOut, ...persistence } = options;
+    this.url = baseOf(url);
+    this.#http = new Http(this.url, token?.trim() || null, onSignedOut ?? (() => {}));
+    if (socket && "WebSocket" in globalThis)
+      this.#socket = new Socket(this.url, this.#http, onConnection ?? (() => {}));
+    this.#persistence = { ...persistence, patience: persistence.patience ?? 60 };
+    this.#checkDice = checkDice;
+  }
+
+  /** The same player and connections, with other rules for trying again.
+   * @param {Persistence} persistence */
+  with(persistence) {
+    const twin = new Client(this.url, { ...this.#persistence, ...persistence });
+    [twin.#http, twin.#socket] = [this.#http, this.#socket];
+    [twin.#checkDice, twin.#receipts] = [this.#checkDice, this.#receipts];
+    return twin;
+  }
+
+  get token() {
+    return this.#http.token;
+  }
+
+  set token(token) {
+    if (token === this.#http.token) return;
+    this.#http.token = token;
+    this.#socket?.restart();
+  }
+
+  /** As `Date.now()`, by the server's clock, to within two seconds. Deadlines go by it. */
+  serverNow() {
+    return Date.now() + this.#http.clockLead;
+  }
+
+  /** Ends all subscriptions, and fails the calls that are under way. */
+  close() {
+    this.#http.close();
+    this.#socket?.close();
+  }
+
+  joinAsGuest() {
+    return this.#signIn("/v1/guests");
+  }
+
+  /** @param {string} login @param {string} password */
+  signIn(login, password) {
+    return this.#signIn("/v1/sessions", { login, password });
+  }
+
+  async signOut() {
+    try {
+      await this.request("DELETE", "/v1/sessions/current");
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === "unauthenticated")) throw error;
+    }
+    this.token = null;
+  }
+
+  /** @param {string} name */
+  async changeName(name) {
+    await this.request("PUT", path("me", "name"), { name });
+  }
+
+  /**
+   * Where the site has mail, the address changes when its link is opened.
+   * @param {string} email @param {string} password @param {{language?: string}} [options]
+   */
+  async changeEmail(email, password, { language } = {}) {
+    await this.request("PUT", path("me", "email"), { email, current_password: password, language });
+  }
+
+  /** @param {string} code @returns {Promise<Api.Player>} */
+  confirmEmail(code) {
+    return this.#persist("POST", path("email-confirmations", "confirm"), { body: { code } });
+  }
+
+  /** For `pagehide`: withdraws your short-clock offers, unless you are still connected in 5 s. */
+  async goAway() {
+    await this.#http.request("POST", path("me", "away"), { keepalive: true });
+  }
+
+  /** @param {string} rules @param {{practice?: boolean, key?: string}} [options] */
+  start(rules, { practice, key } = {}) {
+    return this.#command(path("games"), { rules, practice }, key);
+  }
+
+  /** @param {string} rules @param {string[]} opponents @param {Terms} [terms] */
+  challenge(rules, opponents, terms = {}) {
+    return this.#command(path("challenges"), { opponents, ...offer(rules, terms) }, terms.key);
+  }
+
+  /** @param {string} game @param {MoveOptions} [options] */
+  accept(game, options) {
+    return this.#move(game, "accept", {}, options);
+  }
+
+  /** @param {string} game @param {MoveOptions} [options] */
+  decline(game, options) {
+    return this.#move(game, "decline", {}, options);
+  }
+
+  /**
+   * To send your own `key` again, send the same `entropy` with it.
+   * @param {string} game @param {MoveOptions & {hold?: number[], entropy?: string}} [options]
+   */
+  async roll(game, { hold, entropy = randomHex(), ...options } = {}) {
+    // Entropy proves nothing unless a commitment was seen before it is sent.
+    let receipt = this.#receipts.get(game);
+    if (this.#checkDice && this.token)
+      receipt ??= this.#receiptFor(await this.#get(["games", game]));
+    const committed = [...(receipt?.commitments ?? [])];
+    const after = await this.#move(game, "roll", { hold, entropy }, options);
+    if (!receipt) return after;
+    noteRoll(receipt, after, entropy, hold);
+    // A repeated key may be answered from before this client first saw the game.
+    if (!committed.includes(after.commitment) && after.version > receipt.since) {
+      console.warn(`Game ${after.id} got a new seed just before version ${after.version}.`);
+    }
+    return after;
+  }
+
+  /** @param {string} game @param {number[]} positions @param {MoveOptions} [options] */
+  hold(game, positions, options) {
+    return this.#move(game, "hold", { positions }, options);
+  }
+
+  /** @param {string} game @param {string} box @param {MoveOptions & {crossOff?: boolean}} [options] */
+  score(game, box, { crossOff, ...options } = {}) {
+    return this.#move(game, "score", { box, cross_off: crossOff }, options);
+  }
+
+  /** @param {string} game @param {MoveOptions} [options] */
+  forfeit(game, options) {
+    return this.#move(game, "forfeit", {}, options);
+  }
+
+  /** @param {string} game @param {MoveOptions} [options] */
+  claim(game, options) {
+    return this.#move(game, "claim", {}, options);
+  }
+
+  /**
+   * Offers an ended game's players another, or accepts their offer. It is safe to repeat.
+   * @param {string} game @param {{expiresIn?: number | null}} [options]
+   */
+  rematch(game, { expiresIn } = {}) {
+    return this.#command(path("games", game, "rematch"), { expires_in: expiresIn });
+  }
+
+  /**
+   * It stands for `expiresIn` seconds, or else 30 days.
+   * @param {string} rules @param {Terms} [terms] @returns {Promise<Api.Invitation>}
+   */
+  invite(rules, terms = {}) {
+    const parts = { body: offer(rules, terms), key: terms.key || randomHex() };
+    return this.#persist("POST", path("invitations"), parts);
+  }
+
+  /** @param {string} invitation @returns {Promise<Api.Invitation>} */
+  invitation(invitation) {
+    return this.#get(["invitations", invitation]);
+  }
+
+  /** The open ones, newest first. @returns {AsyncGenerator<Api.Invitation, void>} */
+  myInvitations() {
+    return this.#pages(["me", "invitations"]);
+  }
+
+  /** @param {string} invitation */
+  acceptInvitation(invitation) {
+    return this.#command(path("invitations", invitation, "accept"));
+  }
+
+  /** @param {string} invitation */
+  async withdrawInvitation(invitation) {
+    await this.request("DELETE", path("invitations", invitation));
+  }
+
+  /** @param {string} game @param {{at?: number}} [options] */
+  async game(game, { at } = {}) {
+    return this.#seen(await this.#get(["games", game], { at }));
+  }
+
+  /** @param {string} game @param {{after?: number}} [options] */
+  async events(game, { after } = {}) {
+    return (await this.#allEvents(game, after)).filter(({ type }) => EVENTS.includes(type));
+  }
+
+  /** Checks any finished game's commitments, dice and digest. @param {string} game */
+  async check(game) {
+    const events = await this.#allEvents(game);
+    const last = events.at(-1);
+    const id = game.trim().toLowerCase();
+    if (last?.type !== "GameFinished") {
+      throw new UnfairGame(id, [{ check: "digest", version: events.length + 1 }]);
+    }
+    const receipt = this.#receipts.get(id);
+    const findings = [...checkGame(id, events), ...(receipt ? checkReceipt(receipt, events) : [])];
+    this.#receipts.delete(id);
+    if (findings.length) throw new UnfairGame(id, findings);
+  }
+
+  /** @returns {Promise<Api.Me>} */
+  me() {
+    return this.#get(["me"]);
+  }
+
+  /** @param {string} player @returns {Promise<Api.Profile>} */
+  profile(player) {
+    return this.#get(["players", player]);
+  }
+
+  /**
+   * @param {string} rules @param {string} [period]
+   * @param {{limit?: number, cursor?: string | null, around?: string, fromRank?: number}} [options]
+   * @returns {Promise<Api.Board>}
+   */
+  board(rules, period = "current", { limit, cursor, around, fromRank } = {}) {
+    return this.#get(["rankings", rules, period], { limit, cursor, around, from_rank: fromRank });
+  }
+
+  /** @returns {Promise<Api.Bot[]>} */
+  async bots() {
+    return (await this.#get(["bots"])).items;
+  }
+
+  /** @param {string} game @returns {Promise<Api.Hint>} */
+  hint(game) {
+    return this.#get(["games", game, "hint"]);
+  }
+
+  /** @param {string} game @returns {Promise<Api.Analysis>} */
+  analysis(game) {
+    return this.#get(["games", game, "analysis"]);
+  }
+
+  /** @param {"active" | "ended" | "all"} [status] @returns {AsyncGenerator<Api.Game, void>} */
+  myGames(status = "active") {
+    return this.#pages(["me", "games"], { status });
+  }
+
+  /**
+   * Any other route, as plain JSON. A POST is not retried.
+   * @param {string} method @param {string} path @param {unknown} [body] @returns {Promise<any>}
+   */
+  request(method, path, body) {
+    const [verb, route] = [method.toUpperCase(), path.replace(/^\/?/, "/")];
+    return (verb === "POST" ? this.with({ patience: 0 }) : this).#persist(verb, route, { body });
+  }
+
+  /**
+   * Each event once, in order, up to the game's last.
+   * @param {string} game @param {Until & {after?: number}} [options]
+   * @returns {AsyncGenerator<Api.Event, void>}
+   */
+  async *watchGame(game, { after = 0, signal } = {}) {
+    const id = game.trim().toLowerCase();
+    // A socket does not say that nothing more will come.
+    if (this.#socket && after) {
+      const { status, version } = await this.#get(["games", id]);
+      if (["finished", "declined"].includes(status) && version <= after) return;
+    }
+    let last = after;
+    const events = this.#watch({ game: id }, ["games", id], () => ({ after: last }), signal);
+    for await (const event of events) {
+      if (event.game !== id || event.version <= last) continue;
+      last = event.version;
+      if (event.type === "GameFinished" && this.#receipts.has(id)) await this.check(id);
+      if (EVENTS.includes(event.type)) yield event;
+      if (ENDINGS.includes(event.type)) return;
+    }
+  }
+
+  /**
+   * @param {string} rules @param {string} [period] @param {Until & {limit?: number}} [options]
+   * @returns {AsyncGenerator<Api.Board, void>}
+   */
+  watchBoard(rules, period = "current", { limit, signal } = {}) {
+    const board = `${asId(rules, "_")}/${asId(period, "-")}`;
+    return this.#watch({ board }, ["rankings", rules, period], () => ({ limit }), signal);
+  }
+
+  /**
+   * A snapshot, then changes; and a new snapshot after each reconnection.
+   * @param {Until} [options] @returns {AsyncGenerator<Api.MeChange, void>}
+   */
+  async *watchMe({ signal } = {}) {
+    for await (const change of this.#watch({ me: true }, ["me"], () => ({}), signal)) {
+      if (change.type === "game") await this.#seen(change.game);
+      if (ME_CHANGES.includes(change.type)) yield change;
+    }
+  }
+
+  /**
+   * Each player whose name changes. Changes during a reconnection are missed.
+   * @param {Until} [options] @returns {AsyncGenerator<Api.Player, void>}
+   */
+  watchNames({ signal } = {}) {
+    return this.#watch({ names: true }, ["names"], () => ({}), signal);
+  }
+
+  /**
+   * Every finished game, with the cursor to go on from. `latest` skips the past.
+   * @param {string | null} [cursor] @param {Until} [options]
+   * @returns {AsyncGenerator<[Api.GameFinished, string], void>}
+   */
+  async *watchResults(cursor, { signal = this.#persistence.signal } = {}) {
+    // Fixed now, so that a reconnection before the first result misses nothing.
+    const from = cursor === "latest" ? (await this.#get(["results"], { cursor })).next : cursor;
+    const stream = this.#http.stream(path("results", "stream"), { cursor: from }, signal);
+    for await (const result of stream) if (result[0].type === "GameFinished") yield result;
+  }
+
+  /**
+   * @param {import("./socket.js").Subject} subject @param {string[]} parts its stream's path
+   * @param {() => import("./http.js").Query} from @returns {AsyncGenerator<any, void>}
+   */
+  async *#watch(subject, parts, from, signal = this.#persistence.signal) {
+    if (!this.#socket || this.#socket.isWatching(subject)) {
+      for await (const [data] of this.#http.stream(path(...parts, "stream"), from(), signal))
+        yield data;
+      return;
+    }
+    for await (const frame of this.#socket.watch(subject, from, signal)) {
+      if ("game" in subject && "event" in frame) yield frame.event;
+      if ("board" in subject && "watch" in frame && frame.watch === subject.board)
+        yield frame.board;
+      if ("me" in subject && "me" in frame) yield frame.me;
+      if ("names" in subject && "renamed" in frame) yield frame.renamed;
+    }
+  }
+
+  /** @param {string} method @param {string} route @param {Parameters<Http["request"]>[2]} parts */
+  #persist(method, route, parts) {
+    const attempt = () => this.#http.request(method, route, parts);
+    return this.#http.closable((closed) => persist(attempt, this.#persistence, closed));
+  }
+
+  /** @param {string[]} parts @param {import("./http.js").Query} [query] */
+  #get(parts, query) {
+    return this.#persist("GET", path(...parts), { query });
+  }
+
+  /** @param {string[]} parts @param {import("./http.js").Query} [query] */
+  async *#pages(parts, query) {
+    for (let cursor = ""; cursor !== null; ) {
+      const page = await this.#get(parts, { ...query, limit: 100, cursor });
+      yield* page.items;
+      cursor = page.next;
+    }
+  }
+
+  /** @param {string} game @param {number} [after] @returns {Promise<Api.Event[]>} */
+  async #allEvents(game, after) {
+    return (await this.#get(["games", game, "events"], { after })).items;
+  }
+
+  /** @param {string} route @param {object} [body] @returns {Promise<Api.Player>} */
+  async #signIn(route, body) {
+    const { token, player } = await this.#persist("POST", route, { body });
+    this.token = token;
+    return player;
+  }
+
+  /** @param {string} game @param {string} verb @param {object} fields @param {MoveOptions} [options] */
+  #move(game, verb, fields, { expectedVersion, key } = {}) {
+    const body = { ...fields, expected_version: expectedVersion };
+    return this.#command(path("games", game, verb), body, key);
+  }
+
+  /** @param {string} route @param {object} [body] @param {string} [key] */
+  async #command(route, body, key) {
+    if (!this.token) throw new Refusal("unauthenticated", "Call joinAsGuest or signIn first.");
+    const game = await this.#persist("POST", route, { body, key: key || randomHex() });
+    if (this.#checkDice) this.#receiptFor(game);
+    return this.#seen(game);
+  }
+
+  /** @param {Api.Game} game */
+  #receiptFor({ id, version, commitment }) {
+    const receipt = this.#receipts.get(id) ?? { commitments: [], throws: [], since: version };
+    if (!receipt.commitments.includes(commitment)) receipt.commitments.push(commitment);
+    this.#receipts.set(id, receipt);
+    const [oldest = ""] = this.#receipts.keys();
+    if (this.#receipts.size > RECEIPTS_KEPT) this.#receipts.delete(oldest);
+    return receipt;
+  }
+
+  /** @param {Api.Game} game */
+  async #seen(game) {
+    if (!this.#receipts.has(game.id)) return game;
+    if (game.status === "finished") await this.check(game.id);
+    else if (game.status === "declined") this.#receipts.delete(game.id);
+    else this.#receiptFor(game);
+    return game;
+  }
+}
+
+/** As the server reads it. @param {string} typed @param {string} joint */
+const asId = (typed, joint) =>
+  typed
+    .normalize("NFKC")
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, joint);
+
+/** @param {string} typed */
+function baseOf(typed) {
+  const text = typed.trim().replace(/\/+$/, "");
+  try {
+    const { protocol, origin, pathname } = new URL(text.includes("://") ? text : `http://${text}`);
+    if (["http:", "https:"].includes(protocol)) return origin + pathname.replace(/\/$/, "");
+  } catch {}
+  throw new TypeError(`Expected a URL such as http://127.0.0.1:8000, found "${typed}".`);
+}
+
+/** @param {string[]} parts */
+const path = (...parts) => `/v1/${parts.map(encodeURIComponent).join("/")}`;
+
+/** @param {string} rules @param {Terms} terms */
+const offer = (rules, { practice, turnSeconds, expiresIn }) => ({
+  rules,
+  practice,
+  turn_seconds: turnSeconds,
+  expires_in: expiresIn,
+});
+
+/** 32 hex digits. Unlike `randomUUID`, this works on plain HTTP too. */
+export const randomHex = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");

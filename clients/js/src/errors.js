@@ -1,0 +1,28 @@
+/** A request that was not carried out, or (`outcome_unknown`) may not have been. */
+export class Refusal extends Error {
+  /** @param {string} code @param {string} detail @param {number | null} [retryAfter] seconds */
+  constructor(code, detail, retryAfter = null) {
+    super(`${code}: ${detail}`);
+    this.name = "Refusal";
+    this.code = code;
+    this.detail = detail;
+    this.retryAfter = retryAfter;
+  }
+}
+
+/** The server could not be reached, or did not answer. A command may have been applied. */
+export class ConnectionError extends Error {
+  name = "ConnectionError";
+}
+
+/** A finished game failed its check. `findings` say where. */
+export class UnfairGame extends Error {
+  /** @param {string} game @param {import("./check.js").Fault[]} findings */
+  constructor(game, findings) {
+    const places = findings.map(({ check, version }) => `${check} at version ${version}`);
+    super(`Game ${game} failed its check: ${places.join(", ")}.`);
+    this.name = "UnfairGame";
+    this.game = game;
+    this.findings = findings;
+  }
+}

@@ -1,0 +1,21 @@
+/** Names for the API's shapes, which are generated from the server's description. */
+
+/** @typedef {import("../types/api.js").components["schemas"]} Schemas */
+/** @typedef {Schemas["Analysis"]} Analysis */
+/** @typedef {Schemas["Board"]} Board */
+/** @typedef {Schemas["Bot"]} Bot */
+/** @typedef {Schemas["Event"]} Event */
+/** @typedef {Schemas["Game"]} Game */
+/** @typedef {Schemas["GameFinished"]} GameFinished */
+/** @typedef {Schemas["Hint"]} Hint */
+/** @typedef {Schemas["Invitation"]} Invitation */
+/** @typedef {Schemas["Me"]} Me */
+/** @typedef {Schemas["MeChange"]} MeChange */
+/** @typedef {Schemas["Player"]} Player */
+/** @typedef {Schemas["Problem"]} Problem */
+/** @typedef {Schemas["Profile"]} Profile */
+/** @typedef {Schemas["Row"]} Row */
+/** @typedef {Schemas["Seat"]} Seat */
+/** @typedef {Schemas["Turn"]} Turn */
+
+export {};

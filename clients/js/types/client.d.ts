@@ -1,0 +1,435 @@
+/**
+ * One player's connection to a gateway, or with no token a spectator's. Calls are retried for
+ * `patience` seconds, each command under one idempotency key. With `checkDice`, a game that this
+ * client played in is checked when it is seen to finish, and `UnfairGame` is thrown if it fails.
+ */
+export class Client {
+    /** @param {string} url @param {Options & Persistence} [options] */
+    constructor(url: string, options?: Options & Persistence);
+    url: string;
+    /** The same player and connections, with other rules for trying again.
+     * @param {Persistence} persistence */
+    with(persistence: Persistence): Client;
+    set token(token: string | null);
+    get token(): string | null;
+    /** As `Date.now()`, by the server's clock, to within two seconds. Deadlines go by it. */
+    serverNow(): number;
+    /** Ends all subscriptions, and fails the calls that are under way. */
+    close(): void;
+    joinAsGuest(): Promise<{
+        id: string;
+        name: string;
+        guest: boolean;
+        bot: boolean;
+    }>;
+    /** @param {string} login @param {string} password */
+    signIn(login: string, password: string): Promise<{
+        id: string;
+        name: string;
+        guest: boolean;
+        bot: boolean;
+    }>;
+    signOut(): Promise<void>;
+    /** @param {string} name */
+    changeName(name: string): Promise<void>;
+    /**
+     * Where the site has mail, the address changes when its link is opened.
+     * @param {string} email @param {string} password @param {{language?: string}} [options]
+     */
+    changeEmail(email: string, password: string, { language }?: {
+        language?: string;
+    }): Promise<void>;
+    /** @param {string} code @returns {Promise<Api.Player>} */
+    confirmEmail(code: string): Promise<Api.Player>;
+    /** For `pagehide`: withdraws your short-clock offers, unless you are still connected in 5 s. */
+    goAway(): Promise<void>;
+    /** @param {string} rules @param {{practice?: boolean, key?: string}} [options] */
+    start(rules: string, { practice, key }?: {
+        practice?: boolean;
+        key?: string;
+    }): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /** @param {string} rules @param {string[]} opponents @param {Terms} [terms] */
+    challenge(rules: string, opponents: string[], terms?: Terms): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /** @param {string} game @param {MoveOptions} [options] */
+    accept(game: string, options?: MoveOptions): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /** @param {string} game @param {MoveOptions} [options] */
+    decline(game: string, options?: MoveOptions): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /**
+     * To send your own `key` again, send the same `entropy` with it.
+     * @param {string} game @param {MoveOptions & {hold?: number[], entropy?: string}} [options]
+     */
+    roll(game: string, { hold, entropy, ...options }?: MoveOptions & {
+        hold?: number[];
+        entropy?: string;
+    }): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /** @param {string} game @param {number[]} positions @param {MoveOptions} [options] */
+    hold(game: string, positions: number[], options?: MoveOptions): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /** @param {string} game @param {string} box @param {MoveOptions & {crossOff?: boolean}} [options] */
+    score(game: string, box: string, { crossOff, ...options }?: MoveOptions & {
+        crossOff?: boolean;
+    }): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /** @param {string} game @param {MoveOptions} [options] */
+    forfeit(game: string, options?: MoveOptions): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /** @param {string} game @param {MoveOptions} [options] */
+    claim(game: string, options?: MoveOptions): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /**
+     * Offers an ended game's players another, or accepts their offer. It is safe to repeat.
+     * @param {string} game @param {{expiresIn?: number | null}} [options]
+     */
+    rematch(game: string, { expiresIn }?: {
+        expiresIn?: number | null;
+    }): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /**
+     * It stands for `expiresIn` seconds, or else 30 days.
+     * @param {string} rules @param {Terms} [terms] @returns {Promise<Api.Invitation>}
+     */
+    invite(rules: string, terms?: Terms): Promise<Api.Invitation>;
+    /** @param {string} invitation @returns {Promise<Api.Invitation>} */
+    invitation(invitation: string): Promise<Api.Invitation>;
+    /** The open ones, newest first. @returns {AsyncGenerator<Api.Invitation, void>} */
+    myInvitations(): AsyncGenerator<Api.Invitation, void>;
+    /** @param {string} invitation */
+    acceptInvitation(invitation: string): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /** @param {string} invitation */
+    withdrawInvitation(invitation: string): Promise<void>;
+    /** @param {string} game @param {{at?: number}} [options] */
+    game(game: string, { at }?: {
+        at?: number;
+    }): Promise<{
+        id: string;
+        rules: string;
+        practice: boolean;
+        status: "challenged" | "playing" | "finished" | "declined";
+        version: number;
+        created_at: string;
+        turn_seconds: number | null;
+        commitment: string;
+        seed: string | null;
+        turn: import("../types/api.js").components["schemas"]["Turn"] | null;
+        seats: import("../types/api.js").components["schemas"]["Seat"][];
+        expires_at?: string | null;
+    }>;
+    /** @param {string} game @param {{after?: number}} [options] */
+    events(game: string, { after }?: {
+        after?: number;
+    }): Promise<({
+        game: string;
+        version: number;
+        at: string;
+        player: string;
+        box: string;
+        points: number;
+        upper_bonus: number;
+        extra_bonus: number;
+        type: "BoxScored";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        player: string;
+        type: "ChallengeAccepted";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        player: string;
+        type: "ChallengeDeclined";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        rules: string;
+        players: string[];
+        practice: boolean;
+        turn_seconds: number | null;
+        commitment: string;
+        type: "ChallengeSent";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        player: string;
+        positions: number[];
+        type: "DiceHeld";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        seed: string;
+        commitment: string;
+        type: "DiceReseeded";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        player: string;
+        throw: number;
+        entropy: string;
+        dice: number[];
+        type: "DiceRolled";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        rules: string;
+        players: string[];
+        practice: boolean;
+        turn_seconds: number | null;
+        commitment: string;
+        type: "GameStarted";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        player: string;
+        claimed_by: string | null;
+        type: "PlayerForfeited";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        rules: string;
+        practice: boolean;
+        seed: string;
+        digest: string;
+        seats: import("../types/api.js").components["schemas"]["FinalSeat"][];
+        type: "GameFinished";
+    })[]>;
+    /** Checks any finished game's commitments, dice and digest. @param {string} game */
+    check(game: string): Promise<void>;
+    /** @returns {Promise<Api.Me>} */
+    me(): Promise<Api.Me>;
+    /** @param {string} player @returns {Promise<Api.Profile>} */
+    profile(player: string): Promise<Api.Profile>;
+    /**
+     * @param {string} rules @param {string} [period]
+     * @param {{limit?: number, cursor?: string | null, around?: string, fromRank?: number}} [options]
+     * @returns {Promise<Api.Board>}
+     */
+    board(rules: string, period?: string, { limit, cursor, around, fromRank }?: {
+        limit?: number;
+        cursor?: string | null;
+        around?: string;
+        fromRank?: number;
+    }): Promise<Api.Board>;
+    /** @returns {Promise<Api.Bot[]>} */
+    bots(): Promise<Api.Bot[]>;
+    /** @param {string} game @returns {Promise<Api.Hint>} */
+    hint(game: string): Promise<Api.Hint>;
+    /** @param {string} game @returns {Promise<Api.Analysis>} */
+    analysis(game: string): Promise<Api.Analysis>;
+    /** @param {"active" | "ended" | "all"} [status] @returns {AsyncGenerator<Api.Game, void>} */
+    myGames(status?: "active" | "ended" | "all"): AsyncGenerator<Api.Game, void>;
+    /**
+     * Any other route, as plain JSON. A POST is not retried.
+     * @param {string} method @param {string} path @param {unknown} [body] @returns {Promise<any>}
+     */
+    request(method: string, path: string, body?: unknown): Promise<any>;
+    /**
+     * Each event once, in order, up to the game's last.
+     * @param {string} game @param {Until & {after?: number}} [options]
+     * @returns {AsyncGenerator<Api.Event, void>}
+     */
+    watchGame(game: string, { after, signal }?: Until & {
+        after?: number;
+    }): AsyncGenerator<Api.Event, void>;
+    /**
+     * @param {string} rules @param {string} [period] @param {Until & {limit?: number}} [options]
+     * @returns {AsyncGenerator<Api.Board, void>}
+     */
+    watchBoard(rules: string, period?: string, { limit, signal }?: Until & {
+        limit?: number;
+    }): AsyncGenerator<Api.Board, void>;
+    /**
+     * A snapshot, then changes; and a new snapshot after each reconnection.
+     * @param {Until} [options] @returns {AsyncGenerator<Api.MeChange, void>}
+     */
+    watchMe({ signal }?: Until): AsyncGenerator<Api.MeChange, void>;
+    /**
+     * Each player whose name changes. Changes during a reconnection are missed.
+     * @param {Until} [options] @returns {AsyncGenerator<Api.Player, void>}
+     */
+    watchNames({ signal }?: Until): AsyncGenerator<Api.Player, void>;
+    /**
+     * Every finished game, with the cursor to go on from. `latest` skips the past.
+     * @param {string | null} [cursor] @param {Until} [options]
+     * @returns {AsyncGenerator<[Api.GameFinished, string], void>}
+     */
+    watchResults(cursor?: string | null, { signal }?: Until): AsyncGenerator<[Api.GameFinished, string], void>;
+    #private;
+}
+export function randomHex(): string;
+export type MoveOptions = {
+    key?: string;
+    expectedVersion?: number;
+};
+export type Terms = {
+    key?: string;
+    practice?: boolean;
+    turnSeconds?: number | null;
+    expiresIn?: number | null;
+};
+export type Until = {
+    signal?: AbortSignal;
+};
+export type Persistence = import("./retry.js").Persistence;
+export type Options = {
+    token?: string | null | undefined;
+    checkDice?: boolean | undefined;
+    /**
+     * subscriptions share one WebSocket, where there is `WebSocket`
+     */
+    socket?: boolean | undefined;
+    /**
+     * that socket's
+     */
+    onConnection?: ((state: import("./socket.js").ConnectionState) => void) | undefined;
+    /**
+     * the server no longer takes this token
+     */
+    onSignedOut?: ((token: string) => void) | undefined;
+};
+import type * as Api from "./shapes.js";

@@ -1,0 +1,18 @@
+/** A request that was not carried out, or (`outcome_unknown`) may not have been. */
+export class Refusal extends Error {
+    /** @param {string} code @param {string} detail @param {number | null} [retryAfter] seconds */
+    constructor(code: string, detail: string, retryAfter?: number | null);
+    code: string;
+    detail: string;
+    retryAfter: number | null;
+}
+/** The server could not be reached, or did not answer. A command may have been applied. */
+export class ConnectionError extends Error {
+}
+/** A finished game failed its check. `findings` say where. */
+export class UnfairGame extends Error {
+    /** @param {string} game @param {import("./check.js").Fault[]} findings */
+    constructor(game: string, findings: import("./check.js").Fault[]);
+    game: string;
+    findings: import("./check.js").Fault[];
+}

@@ -1,0 +1,17 @@
+export type Schemas = import("../types/api.js").components["schemas"];
+export type Analysis = Schemas["Analysis"];
+export type Board = Schemas["Board"];
+export type Bot = Schemas["Bot"];
+export type Event = Schemas["Event"];
+export type Game = Schemas["Game"];
+export type GameFinished = Schemas["GameFinished"];
+export type Hint = Schemas["Hint"];
+export type Invitation = Schemas["Invitation"];
+export type Me = Schemas["Me"];
+export type MeChange = Schemas["MeChange"];
+export type Player = Schemas["Player"];
+export type Problem = Schemas["Problem"];
+export type Profile = Schemas["Profile"];
+export type Row = Schemas["Row"];
+export type Seat = Schemas["Seat"];
+export type Turn = Schemas["Turn"];

@@ -1,0 +1,89 @@
+"""Changing an e-mail address, and confirming one by a link."""
+
+import hmac
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from fivefold.api import bodies, views
+from fivefold.api.problems import Refusal, invalid
+from fivefold.players import accounts, names
+from fivefold.players.accounts import Account, Confirmation
+from fivefold_gateway.accounts import own_account
+from fivefold_gateway.accounts.mail import CONFIRMATION_LIFE_MS
+from fivefold_gateway.accounts.sessions import Caller
+from fivefold_gateway.gateway import Gateway
+
+
+async def change(gateway: Gateway, caller: Caller, form: bodies.EmailBody) -> None:
+    """Where the site has mail, the old address stays until the new one is confirmed."""
+    own_account.need_registered(caller)
+    email = names.clean_email(form.email)
+    await own_account.check_password(gateway, caller, form.current_password)
+    if gateway.mailer is None:
+        await own_account.change(gateway, caller, lambda old: _moved(old, email, confirmed=False))
+    elif email == caller.account.email and caller.account.email_confirmed:
+        await own_account.change(gateway, caller, lambda old: replace(old, confirmation=None))
+    else:
+        await accounts.check_email_is_free(gateway.store, caller.account.id, email)
+        await _send_link(gateway, caller, email, form.language)
+
+
+async def ask_for_link(gateway: Gateway, caller: Caller, language: str) -> None:
+    """For the address that waits, or else for the account's own if that is not confirmed."""
+    own_account.need_registered(caller)
+    if gateway.mailer is None:
+        raise Refusal("not_found", "This site sends no e-mail, so it confirms no addresses.")
+    account = caller.account
+    unconfirmed = None if account.email_confirmed else account.email
+    if email := pending(gateway, account) or unconfirmed:
+        await _send_link(gateway, caller, email, language)
+
+
+async def confirm(gateway: Gateway, network: str, code: str) -> views.Player:
+    """It needs no token, since mail is often read on another device. It is safe to repeat."""
+    await gateway.limits.take("sign_ins", network)
+    store, code = gateway.store, code.strip()
+    dead = invalid("code", "is wrong, replaced or expired; ask for a new link")
+
+    def confirmed(old: Account) -> Account:
+        link = old.confirmation
+        fits = link and hmac.compare_digest(link.code, accounts.secret_hash(code))
+        if not link or not fits or old.hidden or link.expires_at <= store.clock.now():
+            raise dead
+        return _moved(old, link.email, confirmed=True)
+
+    if not (account := await accounts.by_secret(store, code)):
+        raise dead
+    return (await accounts.change(store, account.id, confirmed)).player
+
+
+def pending(gateway: Gateway, account: Account) -> str | None:
+    """The address that takes the place of the account's own once its link is opened."""
+    link = account.confirmation
+    if link and link.email != account.email and gateway.store.clock.now() < link.expires_at:
+        return link.email
+    return None
+
+
+def new_link(gateway: Gateway, player: str, email: str) -> tuple[str, Callable[[Account], Account]]:
+    """Its code, and the edit that makes it work."""
+    code, expires_at = accounts.new_secret(player), gateway.store.clock.now() + CONFIRMATION_LIFE_MS
+    link = Confirmation(accounts.secret_hash(code), expires_at, email)
+    return code, lambda old: replace(old, confirmation=link)
+
+
+async def _send_link(gateway: Gateway, caller: Caller, email: str, language: str) -> None:
+    assert gateway.mailer
+    await gateway.limits.take("resets", caller.account.id)
+    code, edit = new_link(gateway, caller.account.id, email)
+    await own_account.change(gateway, caller, edit)
+    gateway.mailer.send_confirmation(caller.account.id, email, code, language)
+
+
+def _moved(old: Account, email: str, *, confirmed: bool) -> Account:
+    if email == old.email:
+        return replace(old, email_confirmed=confirmed or old.email_confirmed)
+    # A link in the old mailbox must not open the account any more.
+    link = old.confirmation if confirmed else None
+    return replace(old, email=email, email_confirmed=confirmed, reset=None, confirmation=link)

@@ -1,0 +1,62 @@
+"""A rematch: its id follows from the game before it, so all who ask for one meet in it."""
+
+import msgspec
+
+from fivefold import ids
+from fivefold.api import views
+from fivefold.api.problems import Refusal
+from fivefold.eventstore.idempotency import SERVER, new_key
+from fivefold.games import keys
+from fivefold.games.commands import Accept, Challenge, Start
+from fivefold_gateway.gateway import Gateway
+from fivefold_gateway.reads.games import read_game, read_games
+
+MAX_REMATCHES = 20
+
+_OPEN = ("challenged", "playing")
+
+
+async def rematch(gateway: Gateway, player: str, typed: str, expires_in: int | None) -> views.Game:
+    gateway.limits.take_command(player)
+    before = await read_game(gateway.store, typed)
+    players = [seat.player for seat in before.seats]
+    if player not in players:
+        raise Refusal("not_a_player", "You had no seat in this game.")
+    if before.status in _OPEN:
+        raise Refusal("not_finished", "The game has not ended yet.")
+    opponents = tuple(other for other in players if other != player)
+    terms = (before.rules, opponents, before.practice, before.turn_seconds)
+    command = Challenge(*terms, expires_in) if expires_in and opponents else Start(*terms)
+    for number in range(MAX_REMATCHES):
+        name = f"rematch {before.id} {number}"
+        game = ids.game_id(players[0], players[1:], name, gateway.store.partitions, SERVER)
+        found = await read_games(gateway.store, [game])
+        joined = await _join(gateway, player, found[0] if found else None, game, command)
+        if joined.status in _OPEN:
+            return joined
+    detail = f"This game has had {MAX_REMATCHES} rematches. Send a new challenge."
+    raise Refusal("too_many_challenges", detail)
+
+
+async def _join(
+    gateway: Gateway, player: str, found: views.Game | None, game: str, command: Start
+) -> views.Game:
+    if found is None:
+        gateway.vitals.need_new_workers()
+        await gateway.play.check_start(player, command)
+        found = await _send(gateway, player, game, command)
+    waits = any(seat.player == player and not seat.accepted for seat in found.seats)
+    if waits and found.status == "challenged":
+        return await _send(gateway, player, game, Accept())
+    return found
+
+
+async def _send(gateway: Gateway, player: str, game: str, command: Start | Accept) -> views.Game:
+    """The game afterwards, also if someone else got there first."""
+    try:
+        reply = await gateway.dispatcher.ask(keys.home_of(game), game, player, command, new_key())
+    except Refusal as refusal:
+        if refusal.code not in ("version_conflict", "not_challenged"):
+            raise
+        return await read_game(gateway.store, game)
+    return msgspec.json.decode(reply, type=views.Game)

@@ -1,0 +1,67 @@
+/** The tab's one client, and how long the site insists. */
+
+import { Client, Refusal } from "../../client/index.js";
+import { setConnection } from "../state/connection.js";
+import { expire, onSession, token } from "../state/session.js";
+
+export { ConnectionError, Refusal } from "../../client/index.js";
+
+const LONGEST_LIMIT_WAITED_FOR = 10;
+
+// The site stores its receipts and words its own verdict, with the client's checks.
+const client = new Client(location.origin, {
+  token: token(),
+  checkDice: false,
+  socket: true,
+  onConnection: setConnection,
+  onSignedOut: expire,
+});
+onSession(() => {
+  client.token = token();
+});
+
+/** One try, for what a person would rather repeat themselves. */
+export const once = client.with({ patience: 0 });
+
+/**
+ * Tries until the server gives a real answer, or the visitor leaves the page.
+ * @param {AbortSignal} [signal] @param {() => void} [onDelay]
+ */
+export function api(signal, onDelay) {
+  /** @param {unknown} error */
+  const onRetry = (error) => {
+    const isLimited = error instanceof Refusal && error.code === "rate_limited";
+    if (isLimited && (error.retryAfter ?? 0) > LONGEST_LIMIT_WAITED_FOR) throw error;
+    onDelay?.();
+  };
+  return client.with({ patience: Number.POSITIVE_INFINITY, signal, onRetry });
+}
+
+/** @param {string} path @param {AbortSignal} [signal] */
+export const read = (path, signal) => api(signal).request("GET", path);
+
+/** @template T @param {AsyncIterable<T>} items */
+export async function all(items) {
+  const found = [];
+  for await (const item of items) found.push(item);
+  return found;
+}
+
+/** Runs a subscription beside the page. @template T
+ * @param {AsyncIterable<T>} subscription @param {(news: T) => void} listener */
+export async function follow(subscription, listener) {
+  try {
+    for await (const news of subscription) listener(news);
+  } catch (error) {
+    if (!(error instanceof Refusal || isAbort(error))) throw error;
+  }
+}
+
+/** Leaving a page cancels whatever it was waiting for. @param {unknown} error */
+export const isAbort = (error) => error instanceof DOMException && error.name === "AbortError";
+
+/** @param {unknown} error @param {string[]} codes */
+export const refusedWith = (error, ...codes) =>
+  error instanceof Refusal && codes.includes(error.code);
+
+export const serverNow = () => client.serverNow();

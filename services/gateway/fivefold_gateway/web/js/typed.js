@@ -1,0 +1,26 @@
+/** Settings in an address, as people type them. */
+
+import { translations } from "./text/language.js";
+
+/** @param {string} text */
+const loose = (text) =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "");
+
+/** By id or by name, in the order given. @param {string | null} typed @param {string[]} known */
+export function rulesNamed(typed, known) {
+  /** @param {string} name */
+  const find = (name) =>
+    known.filter((id) => [id, ...translations(`rules.${id}`)].map(loose).includes(loose(name)));
+  return [...new Set((typed ?? "").split(/[,;]/).flatMap(find))];
+}
+
+/** @param {string | null} typed */
+export function periodNamed(typed) {
+  const text = typed?.trim() ?? "";
+  if (loose(text) === "alltime") return "all-time";
+  const [, year, month] = /^((?:19|[2-8]\d)\d\d)[-/.](0?[1-9]|1[0-2])$/.exec(text) ?? [];
+  return month ? `${year}-${month.padStart(2, "0")}` : "current";
+}

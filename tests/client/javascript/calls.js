@@ -1,0 +1,124 @@
+// Run by `node --test`, with the server's address in SITE.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Client, ConnectionError, Refusal, UnfairGame } from "fivefold";
+
+const realFetch = fetch;
+
+async function joined(context) {
+  const client = new Client(` ${process.env.SITE.toUpperCase()}/ `, { patience: 20 });
+  context.after(() => client.close());
+  return [client, (await client.joinAsGuest()).id];
+}
+
+/** Changes the text of replies on their way to the client. */
+function tamper(context, ending, change) {
+  context.mock.restoreAll();
+  context.mock.method(globalThis, "fetch", async (url, options) => {
+    const response = await realFetch(url, options);
+    return url.pathname.endsWith(ending) ? new Response(change(await response.text())) : response;
+  });
+}
+
+async function all(items) {
+  const found = [];
+  for await (const item of items) found.push(item);
+  return found;
+}
+
+test("a lost reply throws once", async (context) => {
+  const [client] = await joined(context);
+  const { id } = await client.start("general");
+  const { mock } = context.mock.method(globalThis, "fetch");
+  mock.mockImplementationOnce(async (...request) => {
+    await realFetch(...request);
+    throw new TypeError("lost");
+  });
+  assert.equal((await client.roll(id)).turn.throws, 1);
+  assert.equal(mock.callCount(), 2);
+});
+
+test("a refusal has its code, and a closed client fails at once", async (context) => {
+  const [client] = await joined(context);
+  const { id } = await client.start("general");
+  await assert.rejects(client.score(id, "chance"), { name: Refusal.name, code: "roll_first" });
+  await assert.rejects(client.roll(id, { expectedVersion: 7 }), { code: "version_conflict" });
+  assert.throws(() => new Client("ftp://example"), TypeError);
+  const watching = all(client.watchGame(id));
+  client.close();
+  await watching;
+  await assert.rejects(client.me(), ConnectionError);
+});
+
+for (const [check, ending, change] of [
+  ["dice", "/events", (text) => text.replace(/"dice":\[(\d)/, (_, die) => `"dice":[${(die % 6) + 1}`)],
+  ["seed", "/events", (text) => text.replace(/"seed":"\w+"/, `"seed":"${"0".repeat(64)}"`)],
+  ["receipt", "/roll", (text) => text.replace(/"dice":\[\d/, '"dice":[9')],
+]) {
+  test(`a changed ${check} is found`, async (context) => {
+    const [client] = await joined(context);
+    const { id } = await client.start("general");
+    tamper(context, ending, change);
+    await client.roll(id);
+    const error = await client.forfeit(id).catch((thrown) => thrown);
+    assert.ok(error instanceof UnfairGame);
+    assert.ok(error.findings.some((finding) => finding.check === check));
+  });
+}
+
+test("events of an unknown type are skipped", async (context) => {
+  const [client] = await joined(context);
+  const { id } = await client.forfeit((await client.start("general")).id);
+  const known = await client.events(id);
+  tamper(context, "/stream", (text) => `data: {"type":"Novel"}\n\n${text}`);
+  assert.deepEqual(await all(client.watchGame(id)), known);
+  tamper(context, "/events", (text) => text.replace("[", '[{"type":"Novel"},'));
+  assert.deepEqual(await client.events(id), known);
+});
+
+test("challenges, lists and subscriptions", async (context) => {
+  const [[ann], [bob, bobId]] = [await joined(context), await joined(context)];
+  const stop = new AbortController();
+  const changes = bob.watchMe(stop);
+  assert.equal((await changes.next()).value.type, "snapshot");
+  const { next } = await ann.request("get", "v1/results?cursor=latest");
+  const { id } = await ann.challenge("yahtzee", [bobId], { turnSeconds: 60, expiresIn: 600 });
+  while ((await changes.next()).value.game?.id !== id);
+  stop.abort();
+  await all(changes);
+  assert.equal((await all(bob.myGames()))[0].turn_seconds, 60);
+  await bob.accept(id);
+  await ann.roll(id);
+  assert.deepEqual((await ann.hold(id, [1])).turn.held, [1]);
+  await bob.forfeit(id);
+  assert.equal((await ann.game(id, { at: 1 })).status, "challenged");
+  for await (const [result] of ann.watchResults(next)) if (result.game === id) break;
+  assert.equal((await ann.watchBoard("yahtzee").next()).value.rules, "yahtzee");
+
+  const link = await ann.invite("general", { expiresIn: 60 });
+  assert.deepEqual(await all(ann.myInvitations()), [link]);
+  await ann.withdrawInvitation(link.id);
+  await assert.rejects(bob.invitation(link.id), { code: "not_found" });
+  await bob.signOut();
+  assert.equal(bob.token, null);
+});
+
+test("a rematch, a signal and a session that has ended", async (context) => {
+  const [[ann], [bob, bobId]] = [await joined(context), await joined(context)];
+  const { id } = await bob.decline((await ann.challenge("general", [bobId])).id);
+  const [offered, accepted] = [await ann.rematch(id), await bob.rematch(id)];
+  assert.deepEqual([accepted.id, accepted.status], [offered.id, "playing"]);
+  await assert.rejects(ann.changeName("Ann"), { code: "invalid_request" });
+
+  const stop = new AbortController();
+  const nowhere = context.mock.method(globalThis, "fetch", () => Promise.reject(new TypeError()));
+  const hurried = ann.with({ signal: stop.signal, onRetry: () => stop.abort() });
+  await assert.rejects(hurried.me(), { name: "AbortError" });
+  nowhere.mock.restore();
+
+  const refused = [];
+  const twin = new Client(ann.url, { token: ann.token, onSignedOut: (one) => refused.push(one) });
+  await ann.signOut();
+  await assert.rejects(twin.me(), { code: "unauthenticated" });
+  assert.deepEqual(refused, [twin.token]);
+});
