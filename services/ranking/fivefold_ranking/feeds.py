@@ -1,6 +1,7 @@
 """Feeds the ranking service's subscriptions from FastStream: a subscriber for each log."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from faststream.redis import RedisBroker, StreamSub
@@ -16,6 +17,7 @@ _BLOCK_MS = 1000
 _LOOK_SECONDS = 1.0
 # Each write costs an fsync, during which the store commits no move. A rest makes fewer.
 _REST_SECONDS = 0.02
+_LONGEST_REST = 0.1
 
 
 class Feeds:
@@ -24,6 +26,7 @@ class Feeds:
         self._wanted: dict[str, Push] = {}
         self._changed = asyncio.Event()
         self._reached: dict[str, int] = {}
+        self._rest_until = 0.0
 
     async def feed(self, stream: str, push: Push) -> None:
         """A `subscription.Feed`, while `run` is running."""
@@ -84,7 +87,13 @@ class Feeds:
             self._reached[stream] = streams.number_of(entries[-1][0])
             push(entries)
             if len(entries) < ENTRIES_PER_BATCH:
-                await asyncio.sleep(_REST_SECONDS)
+                await self._rest()
+
+    async def _rest(self) -> None:
+        """Busy logs queue for their rests, so that more partitions do not make more writes."""
+        now = time.monotonic()
+        self._rest_until = min(max(now, self._rest_until) + _REST_SECONDS, now + _LONGEST_REST)
+        await asyncio.sleep(self._rest_until - now)
 
     async def _ends(self, wanted: dict[str, Push]) -> dict[str, int]:
         reads = (streams.end(self._store, stream, confirmed=False) for stream in wanted)
