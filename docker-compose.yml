@@ -171,6 +171,7 @@ services:
       net.ipv4.ip_unprivileged_port_start: 0
     environment:
       SITE: ${SITE:-http://}
+      CONSOLE_NETS: ${CONSOLE_NETS:-0.0.0.0/32}
     ports: ["80:80", "443:443", "443:443/udp"]
     volumes: ["./deploy/Caddyfile:/etc/caddy/Caddyfile:ro", "certificates:/data"]
     networks:

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing
+from functools import cache
 from pathlib import Path
 from statistics import median
 
@@ -17,8 +18,10 @@ import redis
 from benchmarks import rig
 from benchmarks.filling import fill
 from benchmarks.rig import Server, percentile
+from fivefold import times
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.server import borrow
+from tests.support.processes import fivefold_json
 from tests.support.waiting import until
 
 _PARTS = ("weight", "small", "history")
@@ -148,6 +151,14 @@ def _figures(
             {"paths": [f"/v1/players/{player}/games?limit=10" for (player,) in players]},
         ),
     }
+    operator = {"Authorization": f"Bearer {_operator_token(folder.root)}"}
+    moments = _ask(folder, f"SELECT opened_at FROM games ORDER BY random() LIMIT {_PATHS}")
+    for name, queries in {
+        "an operator's search by player": [f"player={player}" for (player,) in players],
+        "an operator's search by time": [f"until={times.to_text(int(at))}" for (at,) in moments],
+    }.items():
+        paths = [f"/v1/admin/games?limit=10&{query}" for query in queries]
+        jobs[name] = ("read", {"paths": paths, "headers": operator})
     figures = {}
     for name, (job, details) in jobs.items():
         samples = rig.load(server, job, seconds=given.seconds, **details)
@@ -155,6 +166,12 @@ def _figures(
     for name in ("gateway", "game", "ranking", "store"):
         figures[f"{name} memory, MB"] = server.family()[name].memory_info().rss / 1e6
     return figures
+
+
+@cache
+def _operator_token(data: Path) -> str:
+    adding = ("operator", "add", "benchmark", "--role", "auditor", "--data", data)
+    return str(fivefold_json(*adding)["token"])
 
 
 def _ask(folder: Folder, query: str) -> list[tuple[str]]:

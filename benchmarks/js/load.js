@@ -83,12 +83,12 @@ const JOBS = {
     console.log("stop");
   },
 
-  async read({ url, seconds, paths = [""] }) {
+  async read({ url, seconds, paths = [""], headers = {} }) {
     const agent = new Agent({ keepAlive: true });
     let asked = 0;
     await oneAtATime(seconds, async () => {
       const path = paths[asked++ % paths.length];
-      const [response] = await once(get(url + path, { agent }), "response");
+      const [response] = await once(get(url + path, { agent, headers }), "response");
       if (response.statusCode !== 200) throw new Error(`${url} gave ${response.statusCode}.`);
       await once(response.resume(), "end");
     });

@@ -1,4 +1,4 @@
-# The paths are listed so that /metrics stays inside the cluster.
+# The paths are listed so that /metrics and /console stay inside the cluster.
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
@@ -15,6 +15,12 @@ spec:
             pathType: Prefix
             backend: &gateway
               service: {name: gateway, port: {name: http}}
+          # The longer prefix wins, and no pod is behind this service.
+          - path: /v1/admin
+            pathType: Prefix
+            backend:
+              service: {name: closed, port: {name: http}}
+          - {path: /champions, pathType: Prefix, backend: *gateway}
           - {path: /static, pathType: Prefix, backend: *gateway}
           - {path: /, pathType: Exact, backend: *gateway}
           - {path: /dashboard, pathType: Exact, backend: *gateway}
@@ -37,3 +43,11 @@ spec:
           # Some controllers refuse a dot in a path of the other two types.
           - {path: /openapi.json, pathType: ImplementationSpecific, backend: *gateway}
           - {path: /asyncapi.json, pathType: ImplementationSpecific, backend: *gateway}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: closed
+spec:
+  ports:
+    - {name: http, port: 8000}

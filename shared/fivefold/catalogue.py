@@ -5,6 +5,7 @@ from fivefold.eventstore.projections import JOINT, Projection, eviction_checkpoi
 from fivefold.eventstore.subscription import Log
 from fivefold.games import keys as game_keys
 from fivefold.games.lists import LISTS
+from fivefold.operators import record
 from fivefold.players import keys as player_keys
 from fivefold.players.inbox import INBOX
 from fivefold.players.profiles import PROFILES
@@ -16,7 +17,9 @@ ACCOUNT_LOG = Log("accounts", player_keys.ACCOUNT_LOG)
 
 def logs_of(store: Store, projection: Projection) -> list[Log]:
     logs = [Log(home.name, home.log) for home in game_keys.PARTITIONS[: store.partitions]]
-    return [*logs, ACCOUNT_LOG] if projection in (BOARDS, JOINT) else logs
+    logs += [ACCOUNT_LOG] if projection in (BOARDS, JOINT) else []
+    # The record comes last, since an action follows a place in another log.
+    return [*logs, record.LOG] if projection in (BOARDS, PROFILES) else logs
 
 
 def evictions_of(store: Store, projection: Projection) -> dict[Log, Log]:

@@ -20,6 +20,7 @@ from fivefold.eventstore.projections import JOINT
 from fivefold.eventstore.subscription import Log, stop_reasons
 from fivefold.games import keys as game_keys
 from fivefold.invitations import history as invitations
+from fivefold.operators import record
 from fivefold.store import leases, upgrade
 from fivefold.store.archive import ArchiveDown, shown_archive
 from fivefold.store.meta import FORMAT
@@ -87,6 +88,8 @@ class Status(Struct):
     archive: ArchiveStatus
     servers: list[Server]
     warnings: list[str]
+    actions: int = 0
+    """How many entries the operators' record has."""
 
 
 def all_partitions(store: Store) -> list[Partition]:
@@ -132,6 +135,7 @@ async def read_status(store: Store) -> Status:
         archive=await _archive(store),
         servers=await servers(store.link),
         warnings=[],
+        actions=ends[record.LOG],
     )
     status.warnings = _warnings(status) + await _upgrade_warning(store)
     return status

@@ -1,5 +1,6 @@
 """Times are whole milliseconds since 1970 inside, and RFC 3339 in UTC outside."""
 
+import unicodedata
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -27,6 +28,18 @@ def from_text(text: str) -> int:
     return _milliseconds(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
 
 
+def from_typed(text: str) -> int:
+    """As `from_text`, for what a person has typed. Its `ValueError` says what to write."""
+    try:
+        at = from_text(unicodedata.normalize("NFKC", text).upper().replace(" UTC", "Z"))
+        to_text(at)
+    except (ValueError, OverflowError):
+        raise ValueError(
+            f"{text!r} is no time; write one such as 2026-12-24 or 2026-12-24T18:30:00+02:00"
+        ) from None
+    return at
+
+
 def month_of(at: int, time_zone: str) -> str:
     local = datetime.fromtimestamp(at // 1000, ZoneInfo(time_zone))
     return f"{local.year:04}-{local.month:02}"
@@ -37,6 +50,12 @@ def month_end(month: str, time_zone: str) -> int:
     year, number = map(int, month.split("-"))
     first = datetime(year + number // 12, number % 12 + 1, 1, tzinfo=ZoneInfo(time_zone))
     return _milliseconds(first)
+
+
+def month_span(month: str, time_zone: str) -> tuple[int, int]:
+    year, number = map(int, month.split("-"))
+    first = datetime(year, number, 1, tzinfo=ZoneInfo(time_zone))
+    return _milliseconds(first), month_end(month, time_zone)
 
 
 def _milliseconds(moment: datetime) -> int:

@@ -111,12 +111,17 @@ def test_the_ingress_has_every_route_but_those_for_the_cluster():
     [rule] = manifests_of("Ingress")["fivefold"]["spec"]["rules"]
 
     def is_public(route):
-        return any(
-            route.startswith(f"{one['path'].rstrip('/')}/")
-            if one["pathType"] == "Prefix"
-            else route == one["path"]
+        fitting = [
+            one
             for one in rule["http"]["paths"]
-        )
+            if route == one["path"]
+            or (one["pathType"] == "Prefix" and route.startswith(f"{one['path']}/"))
+        ]
+        longest = max(fitting, key=lambda one: len(one["path"]), default=None)
+        return longest and longest["backend"]["service"]["name"] == "gateway"
 
     routes = {route.path for router in _ROUTES for route in router.routes}
-    assert {route for route in routes if not is_public(route)} == {"/metrics", "/healthz"}
+    admin = {route for route in routes if route.startswith("/v1/admin/")}
+    private = {route for route in routes if not is_public(route)}
+    assert private == {"/metrics", "/healthz", "/console", *admin}
+    assert "selector" not in manifests_of("Service")["closed"]["spec"]

@@ -148,9 +148,19 @@ def test_the_web_client_is_compressed_and_cached(visitor):
 
 
 @pytest.mark.parametrize(
-    "path", ["/metrics", "/metrics/", "//metrics", "/%6detrics", "/%20metrics", "/v1/../metrics"]
+    "path",
+    [
+        *("/metrics", "/metrics/", "//metrics", "/%6detrics", "/%20metrics", "/v1/../metrics"),
+        *(
+            "/console",
+            "//console",
+            "/v1/admin/actions",
+            "/v1//admin/actions",
+            "/v1/%61dmin/actions",
+        ),
+    ],
 )
-def test_metrics_are_not_public(stack, path):
+def test_metrics_and_the_console_are_not_public(stack, path):
     # httpx would tidy the path before sending it.
     connection = http.client.HTTPConnection(stack.proxy.url.removeprefix("http://"), timeout=30)
     connection.request("GET", path)

@@ -57,3 +57,10 @@ def test_a_bulgarian_browser_gets_rules_and_errors_in_bulgarian(open_tab):
     tab = open_tab("/#/rules/yahtzee_official", locale="bg-BG")
     tab.sees("те са жокер")
     tab.visit("/#/game/nosuchgame").sees("На този адрес няма нищо")
+
+
+def test_the_console_has_both_languages(open_tab):
+    load = "import('/static/js/console/texts.js').then(({en, bg}) => [en, bg])"
+    english, bulgarian = open_tab("/docs").page.evaluate(load)
+    assert blanks(english) == blanks(bulgarian)
+    assert [key for key, text in bulgarian.items() if not re.search("[а-я]", text)] == []

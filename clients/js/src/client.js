@@ -18,7 +18,7 @@ import { Socket } from "./socket.js";
  * @property {boolean} [checkDice]
  * @property {boolean} [socket] subscriptions share one WebSocket, where there is `WebSocket`
  * @property {(state: import("./socket.js").ConnectionState) => void} [onConnection] that socket's
- * @property {(token: string) => void} [onSignedOut] the server no longer takes this token
+ * @property {(token: string, refusal: Refusal) => void} [onSignedOut] the server has refused the token
  */
 
 const RECEIPTS_KEPT = 10_000;
@@ -253,7 +253,7 @@ export class Client {
     return this.#get(["me"]);
   }
 
-  /** @param {string} player @returns {Promise<Api.Profile>} */
+  /** @param {string} player @returns {Promise<Api.FullProfile>} */
   profile(player) {
     return this.#get(["players", player]);
   }
@@ -265,6 +265,22 @@ export class Client {
    */
   board(rules, period = "current", { limit, cursor, around, fromRank } = {}) {
     return this.#get(["rankings", rules, period], { limit, cursor, around, from_rank: fromRank });
+  }
+
+  /** The closed months that the player has won. @param {string} player */
+  async titles(player) {
+    return (await this.profile(player)).titles ?? [];
+  }
+
+  /** Closed months, the newest first.
+   * @param {string} rules @returns {AsyncGenerator<Api.ClosedMonth, void>} */
+  champions(rules) {
+    return this.#pages(["champions", rules]);
+  }
+
+  /** All that the server holds about you. @returns {Promise<Record<string, unknown>>} */
+  myData() {
+    return this.#get(["me", "export"]);
   }
 
   /** @returns {Promise<Api.Bot[]>} */

@@ -1,12 +1,14 @@
 /** A request that was not carried out, or (`outcome_unknown`) may not have been. */
 export class Refusal extends Error {
-  /** @param {string} code @param {string} detail @param {number | null} [retryAfter] seconds */
-  constructor(code, detail, retryAfter = null) {
+  /** @param {string} code @param {string} detail @param {number | null} [retryAfter] seconds
+   * @param {import("./shapes.js").Problem["ban"]} [ban] if the reason is one */
+  constructor(code, detail, retryAfter = null, ban = null) {
     super(`${code}: ${detail}`);
     this.name = "Refusal";
     this.code = code;
     this.detail = detail;
     this.retryAfter = retryAfter;
+    this.ban = ban;
   }
 }
 

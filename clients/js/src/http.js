@@ -21,7 +21,7 @@ export class Http {
 
   /**
    * @param {string} url @param {string | null} token
-   * @param {(token: string) => void} onSignedOut
+   * @param {(token: string, refusal: Refusal) => void} onSignedOut
    */
   constructor(url, token, onSignedOut) {
     this.#url = url;
@@ -148,10 +148,11 @@ export class Http {
     const lead = Date.parse(response.headers.get("Date") ?? "") - Date.now();
     this.clockLead = Math.abs(lead) > 2000 ? lead : 0;
     if (response.ok) return response;
-    if (response.status === 401 && token) this.onSignedOut(token);
     const problem = parse(response, await this.#reaching(response.text()));
     if (typeof problem?.code !== "string") throw strange(response);
-    throw new Refusal(problem.code, problem.detail, problem.retry_after);
+    const refusal = new Refusal(problem.code, problem.detail, problem.retry_after, problem.ban);
+    if (response.status === 401 && token) this.onSignedOut(token, refusal);
+    throw refusal;
   }
 
   /** @template T @param {Promise<T>} step */

@@ -4,6 +4,8 @@
 /** @typedef {Schemas["Analysis"]} Analysis */
 /** @typedef {Schemas["Board"]} Board */
 /** @typedef {Schemas["Bot"]} Bot */
+/** @typedef {Schemas["ClosedMonth"]} ClosedMonth */
+/** @typedef {Schemas["FullProfile"]} FullProfile */
 /** @typedef {Schemas["Event"]} Event */
 /** @typedef {Schemas["Game"]} Game */
 /** @typedef {Schemas["GameFinished"]} GameFinished */

@@ -108,7 +108,7 @@ export class Socket {
     if (token) {
       this.#send({ type: "auth", token }, (refusal) => {
         if (isPassing(refusal)) this.#lose();
-        else if (refusal) this.#http.onSignedOut(token);
+        else if (refusal) this.#http.onSignedOut(token, refusal);
       });
     }
     for (const watch of this.#watches.values()) this.#begin(watch);
@@ -134,7 +134,7 @@ export class Socket {
     }
     const { id, error } = frame;
     this.#awaited.get(id)?.(
-      error ? new Refusal(error.code, error.detail, error.retry_after) : undefined,
+      error ? new Refusal(error.code, error.detail, error.retry_after, error.ban) : undefined,
     );
     this.#awaited.delete(id);
   }

@@ -586,6 +586,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/champions/{rules}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Closed months, the newest first, each with its top 100 and what has amended it since
+         * @description Closed months, the newest first, each with its top 100 and what has amended it since.
+         */
+        get: operations["read_champions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/results": {
         parameters: {
             query?: never;
@@ -744,6 +764,26 @@ export interface paths {
          * @description Marks your inbox as read.
          */
         post: operations["mark_read"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * All that is held about you, as a JSON file: your account, games, inbox and invitations
+         * @description All that is held about you, as a JSON file: your account, games, inbox and invitations.
+         */
+        get: operations["export_me"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -929,8 +969,8 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * A player, with statistics for each rule set
-         * @description A player, with statistics for each rule set.
+         * A player, with statistics for each rule set, and the months that they won
+         * @description A player, with statistics for each rule set, and the months that they won.
          */
         get: operations["read_profile"];
         put?: never;
@@ -1067,6 +1107,426 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/admin/games": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Games, the most recently begun first
+         * @description Games, the most recently begun first. A page can be short and still have a next. It needs the role `auditor` or a higher one.
+         */
+        get: operations["find_games"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/games/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A game with its players' real names, and the faults that a replay of it finds
+         * @description A game with its players' real names, and the faults that a replay of it finds. It needs the role `auditor` or a higher one.
+         */
+        get: operations["audit_game"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/games/{id}/void": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Takes a finished game off the boards, profiles and rivals
+         * @description Takes a finished game off the boards, profiles and rivals. Sending it again is harmless. It needs the role `moderator` or a higher one.
+         */
+        post: operations["void_game"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/games/{id}/unvoid": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Lets a voided game count again
+         * @description Lets a voided game count again. Sending it again is harmless. It needs the role `moderator` or a higher one.
+         */
+        post: operations["unvoid_game"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/players": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Players by id or by a word of their name, banned ones and guests too
+         * @description Players by id or by a word of their name, banned ones and guests too. It hides addresses. It needs the role `auditor` or a higher one.
+         */
+        get: operations["look_up_players"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/players/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A player's account, statistics and latest games
+         * @description A player's account, statistics and latest games. It hides the address. It needs the role `auditor` or a higher one.
+         */
+        get: operations["read_player"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/players/{id}/show": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * A player's account with its e-mail address
+         * @description A player's account with its e-mail address. Asking is recorded. It needs the role `moderator` or a higher one.
+         */
+        post: operations["show_player"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/players/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * All that is held about a player, as a JSON file
+         * @description All that is held about a player, as a JSON file. Asking is recorded. It needs the role `moderator` or a higher one.
+         */
+        post: operations["export_player"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/players/{id}/ban": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Bans a player, who is told the reason and the end
+         * @description Bans a player, who is told the reason and the end. Their games with other people end. It needs the role `moderator` or a higher one.
+         */
+        post: operations["ban_player"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/players/{id}/unban": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Lets a player back in, and puts their rows back on the boards
+         * @description Lets a player back in, and puts their rows back on the boards. It needs the role `moderator` or a higher one.
+         */
+        post: operations["unban_player"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/players/{id}/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Gives a registered player another name
+         * @description Gives a registered player another name. It needs the role `moderator` or a higher one.
+         */
+        post: operations["rename_player"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/players/{id}/sign-out": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ends all of a player's sessions
+         * @description Ends all of a player's sessions. A guest has no way back in. It needs the role `moderator` or a higher one.
+         */
+        post: operations["sign_player_out"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/players/{id}/erase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Erases a player's name, address and sessions for good, and ends their open games
+         * @description Erases a player's name, address and sessions for good, and ends their open games. It needs the role `moderator` or a higher one.
+         */
+        post: operations["erase_player"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/players/{id}/void-games": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Voids a player's finished games that began in a period
+         * @description Voids a player's finished games that began in a period. Send it again until it is `done`. It needs the role `moderator` or a higher one.
+         */
+        post: operations["void_games"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Whose token this is
+         * @description Whose token this is. It needs the role `auditor` or a higher one.
+         */
+        get: operations["read_operator"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/operators": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * All operators
+         * @description All operators. Only the command line adds and removes them. It needs the role `admin` or a higher one.
+         */
+        get: operations["list_operators"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What `fivefold status --json` prints
+         * @description What `fivefold status --json` prints. It needs the role `auditor` or a higher one.
+         */
+        get: operations["read_site_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/actions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The record of operators' actions, the newest first
+         * @description The record of operators' actions, the newest first. It needs the role `auditor` or a higher one.
+         */
+        get: operations["list_actions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/leads": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The players whose luck or accuracy the last `fivefold audit --fair-play` doubted
+         * @description The players whose luck or accuracy the last `fivefold audit --fair-play` doubted. It needs the role `auditor` or a higher one.
+         */
+        get: operations["list_leads"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/dead-letters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Commands that could not be read or handled, the oldest first
+         * @description Commands that could not be read or handled, the oldest first. It needs the role `auditor` or a higher one.
+         */
+        get: operations["list_dead_letters"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/dead-letters/discard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Discards dead letters by their ids
+         * @description Discards dead letters by their ids. It needs the role `admin` or a higher one.
+         */
+        post: operations["discard_dead_letters"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -1156,12 +1616,71 @@ export interface components {
             /** @description Refuses the move with `version_conflict` if the game is at another. */
             expected_version?: number | null;
         };
+        /** Action */
+        Action: {
+            /** @description Its place in the record, from 1. */
+            number: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description An operator's or a system user's name, a player's id, or `fivefold`. */
+            operator: string;
+            /**
+             * @description An admin route, the command line, the player themselves, or the server by itself.
+             * @enum {string}
+             */
+            via: "api" | "command" | "player" | "server";
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @enum {string}
+             */
+            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "close_month" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed";
+            /** @description A game's or player's id, an operator's name or a month; empty for the whole site. */
+            target: string;
+            /** @description Why, in up to 500 characters. */
+            reason: string;
+            /** @description The first moment after the ban or the period, in ISO 8601; null for no end. */
+            until?: string | null;
+        };
+        /** Amendment */
+        Amendment: {
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @enum {string}
+             */
+            type: "void" | "unvoid" | "ban" | "unban" | "erase";
+            /** @description The player, or their id. */
+            player: components["schemas"]["Player"];
+            /** @description A game's id. */
+            game: string;
+        };
         /** Analysis */
         Analysis: {
             /** @description A game's id. */
             game: string;
             /** @description One for each player, in the order of play. */
             seats: components["schemas"]["SeatAnalysis"][];
+        };
+        /** Ban */
+        Ban: {
+            /** @description Why, in up to 500 characters. */
+            reason: string;
+            /** @description The first moment after the ban or the period, in ISO 8601; null for no end. */
+            until: string | null;
+        };
+        /**
+         * BanBody
+         * @example {
+         *       "reason": "Copying a solver.",
+         *       "until": "2027-03-01"
+         *     }
+         */
+        BanBody: {
+            /** @description Why, in up to 500 characters. */
+            reason: string;
+            /** @description The first moment after the ban or the period, in ISO 8601; null for no end. */
+            until?: string | null;
         };
         /** Board */
         Board: {
@@ -1320,6 +1839,19 @@ export interface components {
             /** @description Refuses the move with `version_conflict` if the game is at another. */
             expected_version?: number | null;
         };
+        /** ClosedMonth */
+        ClosedMonth: {
+            /** @description A month such as `2026-12`, or `all-time`. */
+            period: string;
+            /** @description When the month was closed. */
+            closed_at: string;
+            /** @description The first row of the month's board now; null if it is empty. */
+            champion: components["schemas"]["Row"] | null;
+            /** @description The top 100 as they stood at the close. */
+            rows: components["schemas"]["Row"][];
+            /** @description What has touched these rows since the close, the oldest first. */
+            amendments: components["schemas"]["Amendment"][];
+        };
         /** CodeBody */
         CodeBody: {
             /** @description The code from the mailed link: all after its last `/`. */
@@ -1415,6 +1947,13 @@ export interface components {
              */
             type: "DiceRolled";
         };
+        /** DiscardBody */
+        DiscardBody: {
+            /** @description Why, in up to 500 characters. */
+            reason: string;
+            /** @description As the list gives them. */
+            ids: string[];
+        };
         /**
          * EmailBody
          * @example {
@@ -1454,6 +1993,23 @@ export interface components {
             /** @description Refuses the move with `version_conflict` if the game is at another. */
             expected_version?: number | null;
         };
+        /** FullProfile */
+        FullProfile: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            name: string;
+            /** @description Whether this player has not registered. */
+            guest: boolean;
+            /** @description Whether this is one of the server's bots. */
+            bot: boolean;
+            /** @description By rule set. */
+            stats: {
+                [key: string]: components["schemas"]["Stats"];
+            };
+            /** @description The closed months whose boards the player leads, the newest first. */
+            titles?: components["schemas"]["Title"][];
+        };
         /** Game */
         Game: {
             /** @description Its id. Ids are opaque. */
@@ -1483,6 +2039,17 @@ export interface components {
             seats: components["schemas"]["Seat"][];
             /** @description When the offer ends, if it is still unanswered. */
             expires_at?: string | null;
+            /** @description An operator has voided it, so it counts toward nothing. The default is `false`. */
+            voided?: boolean;
+            /** @description A ban cut into it. Its cards count, but its wins and losses do not. The default is `false`. */
+            unrated?: boolean;
+        };
+        /** GameAudit */
+        GameAudit: {
+            /** @description The game. */
+            game: components["schemas"]["GameSummary"];
+            /** @description What is wrong with it. Empty if it replays clean. */
+            findings: string[];
         };
         /** GameFinished */
         GameFinished: {
@@ -1531,6 +2098,35 @@ export interface components {
              * @constant
              */
             type: "GameStarted";
+        };
+        /** GameSummary */
+        GameSummary: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            rules: string;
+            /** @description A practice game has hints, and counts on no board. */
+            practice: boolean;
+            /**
+             * @description Where it stands.
+             * @enum {string}
+             */
+            status: "challenged" | "playing" | "finished" | "declined";
+            /** @description When it was made, in RFC 3339 and UTC. */
+            created_at: string;
+            /** @description When it ended; null while it is open. */
+            ended_at: string | null;
+            /**
+             * @description How it ended; null while it is open.
+             * @enum {null|string}
+             */
+            ending: "completed" | "gave_up" | "timed_out" | "declined" | "withdrawn" | "expired" | null;
+            /** @description An operator has voided it, so it counts toward nothing. */
+            voided: boolean;
+            /** @description A ban cut into it. Its cards count, but its wins and losses do not. */
+            unrated: boolean;
+            /** @description One for each player, in the order of play. */
+            seats: components["schemas"]["SeatSummary"][];
         };
         /** Health */
         Health: {
@@ -1630,6 +2226,45 @@ export interface components {
             /** @description Seconds until the offer is withdrawn, if it is unanswered. */
             expires_in?: number | null;
         };
+        /** Lead */
+        Lead: {
+            /** @description The player, or their id. */
+            player: components["schemas"]["Player"];
+            /** @description `luck`, `accuracy` or both. */
+            reasons: string[];
+            /** @description How many cards were weighed. A part of one counts as a fraction. */
+            cards: number;
+            /** @description The points that the dice gave above the average. */
+            luck_per_card: number;
+            /** @description The expected points that decisions lost. */
+            mistakes_per_card: number;
+        };
+        /** Leads */
+        Leads: {
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string | null;
+            /** @description The entries, in order. */
+            items: components["schemas"]["Lead"][];
+        };
+        /** Letter */
+        Letter: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description Its number; null for that of invitations. */
+            partition: number | null;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description Why, in up to 500 characters. */
+            reason: string;
+            /** @description A game's id. */
+            game: string | null;
+            /** @description The player, or their id. */
+            player: string | null;
+            /** @description The command, if it could be read. */
+            command: string | null;
+            /** @description The command as it was queued, in base64. */
+            content: string;
+        };
         /** Me */
         Me: {
             /** @description Its id. Ids are opaque. */
@@ -1652,6 +2287,8 @@ export interface components {
             email_confirmed?: boolean;
             /** @description The address that replaces `email` once its link is opened. */
             pending_email?: string | null;
+            /** @description The closed months whose boards the player leads, the newest first. */
+            titles?: components["schemas"]["Title"][];
         };
         /** Move */
         Move: {
@@ -1672,10 +2309,83 @@ export interface components {
             /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
             name: string;
         };
+        /** Operator */
+        Operator: {
+            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            name: string;
+            /**
+             * @description What they may do.
+             * @enum {string}
+             */
+            role: "backend" | "auditor" | "moderator" | "admin";
+            /** @description When it was made, in RFC 3339 and UTC. */
+            created_at: string;
+        };
+        /** Overview */
+        Overview: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            name: string;
+            /** @description Whether this player has not registered. */
+            guest: boolean;
+            /** @description Whether this is one of the server's bots. */
+            bot: boolean;
+            /** @description An e-mail address of up to 254 characters. A guest has none. */
+            email: string | null;
+            /** @description When it was made, in RFC 3339 and UTC. */
+            created_at: string | null;
+            /** @description Whether the player is banned now. */
+            banned: boolean;
+            /** @description Whether the account is erased. */
+            erased: boolean;
+            /** @description How many are open. */
+            sessions: number;
+            /** @description Whether a link that was mailed to `email` has been opened. */
+            email_confirmed: boolean;
+            /** @description Why the account is banned, and until when. */
+            ban: components["schemas"]["Ban"] | null;
+            /** @description By rule set. */
+            stats: {
+                [key: string]: components["schemas"]["Stats"];
+            };
+            /** @description The ids of the latest ten. */
+            open_games: string[];
+            /** @description The ids of the latest ten. */
+            ended_games: string[];
+        };
         /** GameFinishedPage */
         GameFinishedPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["GameFinished"][];
+            /** @description Pass it as `cursor` for the following page; null on the last. */
+            next: string | null;
+        };
+        /** ActionPage */
+        ActionPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Action"][];
+            /** @description Pass it as `cursor` for the following page; null on the last. */
+            next: string | null;
+        };
+        /** ClosedMonthPage */
+        ClosedMonthPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["ClosedMonth"][];
+            /** @description Pass it as `cursor` for the following page; null on the last. */
+            next: string | null;
+        };
+        /** GameSummaryPage */
+        GameSummaryPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["GameSummary"][];
+            /** @description Pass it as `cursor` for the following page; null on the last. */
+            next: string | null;
+        };
+        /** OperatorPage */
+        OperatorPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Operator"][];
             /** @description Pass it as `cursor` for the following page; null on the last. */
             next: string | null;
         };
@@ -1718,6 +2428,20 @@ export interface components {
         RulesPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Rules"][];
+            /** @description Pass it as `cursor` for the following page; null on the last. */
+            next: string | null;
+        };
+        /** LetterPage */
+        LetterPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Letter"][];
+            /** @description Pass it as `cursor` for the following page; null on the last. */
+            next: string | null;
+        };
+        /** SummaryPage */
+        SummaryPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Summary"][];
             /** @description Pass it as `cursor` for the following page; null on the last. */
             next: string | null;
         };
@@ -1803,6 +2527,16 @@ export interface components {
             up_to?: string | null;
         };
         /**
+         * ReasonBody
+         * @example {
+         *       "reason": "The dice were picked with a leaked seed."
+         *     }
+         */
+        ReasonBody: {
+            /** @description Why, in up to 500 characters. */
+            reason: string;
+        };
+        /**
          * RegisterBody
          * @example {
          *       "name": "Mira",
@@ -1828,6 +2562,13 @@ export interface components {
         RematchBody: {
             /** @description Seconds until the offer is withdrawn, if it is unanswered. */
             expires_in?: number | null;
+        };
+        /** RenameBody */
+        RenameBody: {
+            /** @description Why, in up to 500 characters. */
+            reason: string;
+            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            name: string;
         };
         /** ResetBody */
         ResetBody: {
@@ -1964,6 +2705,18 @@ export interface components {
             /** @description The expected final total, through the game. */
             curve: components["schemas"]["CurvePoint"][];
         };
+        /** SeatSummary */
+        SeatSummary: {
+            /** @description The player, or their id. */
+            player: components["schemas"]["Player"];
+            /** @description The boxes and the bonuses together. */
+            total: number;
+            /**
+             * @description Null until the game ends, and in a solo game.
+             * @enum {null|string}
+             */
+            result: "win" | "tie" | "loss" | null;
+        };
         /** Session */
         Session: {
             /** @description Send it as `Authorization: Bearer TOKEN`, or in an `auth` frame. */
@@ -2028,6 +2781,38 @@ export interface components {
             /** @description Challenges lost. */
             losses: number;
         };
+        /** Summary */
+        Summary: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            name: string;
+            /** @description Whether this player has not registered. */
+            guest: boolean;
+            /** @description Whether this is one of the server's bots. */
+            bot: boolean;
+            /** @description An e-mail address of up to 254 characters. A guest has none. */
+            email: string | null;
+            /** @description When it was made, in RFC 3339 and UTC. */
+            created_at: string | null;
+            /** @description Whether the player is banned now. */
+            banned: boolean;
+            /** @description Whether the account is erased. */
+            erased: boolean;
+            /** @description How many are open. */
+            sessions: number;
+            /** @description Whether a link that was mailed to `email` has been opened. */
+            email_confirmed: boolean;
+            /** @description Why the account is banned, and until when. */
+            ban: components["schemas"]["Ban"] | null;
+        };
+        /** Title */
+        Title: {
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            rules: string;
+            /** @description A month such as `2026-12`, or `all-time`. */
+            period: string;
+        };
         /**
          * Turn
          * @example {
@@ -2067,6 +2852,22 @@ export interface components {
             options: {
                 [key: string]: number;
             };
+        };
+        /** VoidGamesBody */
+        VoidGamesBody: {
+            /** @description Why, in up to 500 characters. */
+            reason: string;
+            /** @description A date or a time in ISO 8601, in UTC unless it has an offset. */
+            since?: string | null;
+            /** @description The first moment after the ban or the period, in ISO 8601; null for no end. */
+            until?: string | null;
+        };
+        /** Voided */
+        Voided: {
+            /** @description The ids of the games that this request voided. */
+            games: string[];
+            /** @description False if there may be more games to void. The default is `true`. */
+            done?: boolean;
         };
         /**
          * MeSnapshot
@@ -2387,11 +3188,13 @@ export interface components {
              * @description What programs go by. Later releases may add codes.
              * @enum {string}
              */
-            code: "invalid_request" | "self_challenge" | "captcha_failed" | "unauthenticated" | "not_a_player" | "not_practice" | "blocked" | "not_found" | "method_not_allowed" | "not_your_turn" | "not_playing" | "not_challenged" | "not_finished" | "roll_first" | "no_throws_left" | "all_held" | "too_many_holds" | "card_full" | "box_filled" | "box_not_allowed" | "cross_off_unconfirmed" | "too_many_challenges" | "too_early" | "version_conflict" | "name_taken" | "email_taken" | "too_large" | "idempotency_key_reused" | "rate_limited" | "internal" | "unavailable" | "outcome_unknown";
+            code: "invalid_request" | "self_challenge" | "captcha_failed" | "unauthenticated" | "not_a_player" | "not_practice" | "blocked" | "forbidden" | "not_found" | "method_not_allowed" | "not_your_turn" | "not_playing" | "not_challenged" | "not_finished" | "roll_first" | "no_throws_left" | "all_held" | "too_many_holds" | "card_full" | "box_filled" | "box_not_allowed" | "cross_off_unconfirmed" | "too_many_challenges" | "too_early" | "version_conflict" | "name_taken" | "email_taken" | "too_large" | "idempotency_key_reused" | "rate_limited" | "internal" | "unavailable" | "outcome_unknown";
             /** @description What happened and what to do, for a person to read. */
             detail: string;
             /** @description Seconds to wait before trying again. */
             retry_after?: number | null;
+            /** @description Why the account is banned, and until when. */
+            ban?: components["schemas"]["Ban"] | null;
         };
         /** EventPush */
         EventPush: {
@@ -3717,6 +4520,52 @@ export interface operations {
             };
         };
     };
+    read_champions: {
+        parameters: {
+            query?: {
+                /** @description How many entries a page has at most. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                rules: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ClosedMonthPage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     read_results: {
         parameters: {
             query?: {
@@ -4068,6 +4917,46 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_me: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
             };
             /** @description A refusal. */
             "4XX": {
@@ -4520,7 +5409,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Profile"];
+                    "application/json": components["schemas"]["FullProfile"];
                 };
             };
             /** @description A refusal. */
@@ -4825,6 +5714,914 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["InvitationPage"];
                 };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    find_games: {
+        parameters: {
+            query?: {
+                /** @description Only this player's games, by id, name or e-mail address. */
+                player?: string;
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                rules?: string;
+                /** @description Which games. */
+                status?: "challenged" | "playing" | "finished" | "declined" | "voided" | null;
+                /** @description Only games that began then or later. In ISO 8601, and UTC unless it has an offset. */
+                since?: string;
+                /** @description Only games that began before then. */
+                until?: string;
+                /** @description How many entries a page has at most. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+                /** @description With `csv`, the header `Fivefold-Next` has the cursor of the following page. */
+                format?: "json" | "csv";
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GameSummaryPage"];
+                    "text/csv": string;
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    audit_game: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GameAudit"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    void_game: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Game"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unvoid_game: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Game"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    look_up_players: {
+        parameters: {
+            query?: {
+                /** @description The start of any word of a name, with or without its accents. */
+                name?: string;
+                /** @description How many entries a page has at most. */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SummaryPage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Overview"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summary"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ban_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BanBody"];
+            };
+        };
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summary"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unban_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summary"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rename_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameBody"];
+            };
+        };
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summary"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_player_out: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summary"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    erase_player: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Summary"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    void_games: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VoidGamesBody"];
+            };
+        };
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Voided"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_operator: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Operator"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_operators: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperatorPage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_site_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_actions: {
+        parameters: {
+            query?: {
+                /** @description How many entries a page has at most. */
+                limit?: number;
+                /** @description The `next` of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ActionPage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_leads: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Leads"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_dead_letters: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The result. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LetterPage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    discard_dead_letters: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DiscardBody"];
+            };
+        };
+        responses: {
+            /** @description Done. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {

@@ -60,6 +60,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /** @param {string} rules @param {string[]} opponents @param {Terms} [terms] */
     challenge(rules: string, opponents: string[], terms?: Terms): Promise<{
@@ -75,6 +77,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     accept(game: string, options?: MoveOptions): Promise<{
@@ -90,6 +94,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     decline(game: string, options?: MoveOptions): Promise<{
@@ -105,6 +111,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /**
      * To send your own `key` again, send the same `entropy` with it.
@@ -126,6 +134,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /** @param {string} game @param {number[]} positions @param {MoveOptions} [options] */
     hold(game: string, positions: number[], options?: MoveOptions): Promise<{
@@ -141,6 +151,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /** @param {string} game @param {string} box @param {MoveOptions & {crossOff?: boolean}} [options] */
     score(game: string, box: string, { crossOff, ...options }?: MoveOptions & {
@@ -158,6 +170,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     forfeit(game: string, options?: MoveOptions): Promise<{
@@ -173,6 +187,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     claim(game: string, options?: MoveOptions): Promise<{
@@ -188,6 +204,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /**
      * Offers an ended game's players another, or accepts their offer. It is safe to repeat.
@@ -208,6 +226,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /**
      * It stands for `expiresIn` seconds, or else 30 days.
@@ -232,6 +252,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /** @param {string} invitation */
     withdrawInvitation(invitation: string): Promise<void>;
@@ -251,6 +273,8 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        voided?: boolean;
+        unrated?: boolean;
     }>;
     /** @param {string} game @param {{after?: number}} [options] */
     events(game: string, { after }?: {
@@ -342,8 +366,8 @@ export class Client {
     check(game: string): Promise<void>;
     /** @returns {Promise<Api.Me>} */
     me(): Promise<Api.Me>;
-    /** @param {string} player @returns {Promise<Api.Profile>} */
-    profile(player: string): Promise<Api.Profile>;
+    /** @param {string} player @returns {Promise<Api.FullProfile>} */
+    profile(player: string): Promise<Api.FullProfile>;
     /**
      * @param {string} rules @param {string} [period]
      * @param {{limit?: number, cursor?: string | null, around?: string, fromRank?: number}} [options]
@@ -355,6 +379,16 @@ export class Client {
         around?: string;
         fromRank?: number;
     }): Promise<Api.Board>;
+    /** The closed months that the player has won. @param {string} player */
+    titles(player: string): Promise<{
+        rules: string;
+        period: string;
+    }[]>;
+    /** Closed months, the newest first.
+     * @param {string} rules @returns {AsyncGenerator<Api.ClosedMonth, void>} */
+    champions(rules: string): AsyncGenerator<Api.ClosedMonth, void>;
+    /** All that the server holds about you. @returns {Promise<Record<string, unknown>>} */
+    myData(): Promise<Record<string, unknown>>;
     /** @returns {Promise<Api.Bot[]>} */
     bots(): Promise<Api.Bot[]>;
     /** @param {string} game @returns {Promise<Api.Hint>} */
@@ -428,8 +462,9 @@ export type Options = {
      */
     onConnection?: ((state: import("./socket.js").ConnectionState) => void) | undefined;
     /**
-     * the server no longer takes this token
+     * the server has refused the token
      */
-    onSignedOut?: ((token: string) => void) | undefined;
+    onSignedOut?: ((token: string, refusal: Refusal) => void) | undefined;
 };
 import type * as Api from "./shapes.js";
+import { Refusal } from "./errors.js";

@@ -1,10 +1,15 @@
 /** A request that was not carried out, or (`outcome_unknown`) may not have been. */
 export class Refusal extends Error {
-    /** @param {string} code @param {string} detail @param {number | null} [retryAfter] seconds */
-    constructor(code: string, detail: string, retryAfter?: number | null);
+    /** @param {string} code @param {string} detail @param {number | null} [retryAfter] seconds
+     * @param {import("./shapes.js").Problem["ban"]} [ban] if the reason is one */
+    constructor(code: string, detail: string, retryAfter?: number | null, ban?: import("./shapes.js").Problem["ban"]);
     code: string;
     detail: string;
     retryAfter: number | null;
+    ban: {
+        reason: string;
+        until: string | null;
+    } | null;
 }
 /** The server could not be reached, or did not answer. A command may have been applied. */
 export class ConnectionError extends Error {

@@ -2,13 +2,13 @@
 export class Http {
     /**
      * @param {string} url @param {string | null} token
-     * @param {(token: string) => void} onSignedOut
+     * @param {(token: string, refusal: Refusal) => void} onSignedOut
      */
-    constructor(url: string, token: string | null, onSignedOut: (token: string) => void);
+    constructor(url: string, token: string | null, onSignedOut: (token: string, refusal: Refusal) => void);
     /** How far the server's clock is ahead of this device's, in milliseconds. */
     clockLead: number;
     token: string | null;
-    onSignedOut: (token: string) => void;
+    onSignedOut: (token: string, refusal: Refusal) => void;
     close(): void;
     /**
      * Runs a job with a signal of its own, which `close` gives.
@@ -36,3 +36,4 @@ export class Http {
     #private;
 }
 export type Query = Record<string, string | number | null | undefined>;
+import { Refusal } from "./errors.js";

@@ -7,6 +7,7 @@ from fivefold.api.coach import BOTS
 from fivefold.boards.rows import BOARDS_CHANNEL
 from fivefold.games import keys as game_keys
 from fivefold.games.lists import LISTS_CHANNEL
+from fivefold.operators.champions import Champions
 from fivefold.players import keys as player_keys
 from fivefold.players.accounts import Account
 from fivefold.solver.tables import ValueTables
@@ -38,6 +39,7 @@ class Gateway:
         self.absences = Absences(store, self.sessions, self.dispatcher)
         self.mailer = Mailer(settings) if settings.smtp_url else None
         self.hub = Hub(store)
+        self.champions = Champions(store)
         self.coach = Coach(ValueTables(settings.tables))
         self.streams: set[Callable[[], None]] = set()
         """Each ends an open event stream or WebSocket, which would otherwise hold up a shutdown."""

@@ -19,6 +19,7 @@ DEFAULT_RATES: Mapping[str, Rate] = {
     "sign_ins": Rate(30, 60),
     "resets": Rate(10, 3600),
     "renames": Rate(10, 3600),
+    "exports": Rate(10, 3600),
     "challenges": Rate(60, 60),
     "commands": Rate(1000, 10),
 }

@@ -1,6 +1,7 @@
 """The changes that can be made to a projection.
 
-Each gives the same result in any order between logs, so live and rebuilt projections are identical.
+Each gives the same result in any order between logs, or names the checkpoints that it depends on.
+So live and rebuilt projections are identical.
 """
 
 import msgspec
@@ -16,6 +17,10 @@ from fivefold.store.opening import Store
 _PROJECT = Script(__file__, "project")
 
 
+class Overtaken(Conflict):
+    """A checkpoint in `standing_still` has moved."""
+
+
 class Changes:
     """A batch for `project.lua`, which gives each method its meaning."""
 
@@ -25,6 +30,8 @@ class Changes:
         self.time_zone = time_zone
         self.games: signals.Seated = []
         """Those whose players' gateways should look again."""
+        self.standing_still: dict[str, int] = {}
+        """Other logs' checkpoints that the changes depend on."""
         self._boards: list[str] | None = None
         self._changes: list[tuple[object, ...]] = []
         self._keys = [
@@ -44,6 +51,18 @@ class Changes:
     def raise_to(self, key: str, field: str, value: int) -> None:
         self._changes.append(("raise", self._number(key), field, value))
 
+    def put(self, key: str, field: str, value: int | None) -> None:
+        """None deletes it."""
+        self._changes.append(("put", self._number(key), field, "" if value is None else value))
+
+    def count_against(self, player: str, rival: str, result: str, amount: int) -> None:
+        """A rival is listed while the two have any result between them."""
+        rivals, record = self.key("rivals", player), self.key("record", player)
+        self.add(rivals, rival)
+        self.count(record, f"{rival}:{result}", amount)
+        if amount < 0:
+            self._drop_if_unplayed(rivals, record, rival)
+
     def evict(self, player: str, row: str) -> None:
         """Takes a row that the archive has out of a player's list."""
         family = self.generation.projection.evicts
@@ -53,6 +72,12 @@ class Changes:
     def offer(self, board: str, row: BoardRow) -> None:
         """Makes this the player's row on the board, unless they have a better one."""
         self._changes.append(("offer", *self._board(board), row.player, str(row)))
+
+    def replace_row(self, board: str, player: str, row: BoardRow | None) -> None:
+        """Even by a worse one, or by none."""
+        self._changes.append(("withdraw", *self._board(board), player))
+        if row:
+            self.offer(board, row)
 
     def hide(self, player: str, hidden: bool) -> None:
         """Takes a player off all boards, or puts them back. It needs `read_boards` first."""
@@ -72,9 +97,17 @@ class Changes:
             *(log, expected, checkpoint, msgspec.json.encode(self._changes)),
             "" if self._boards is None else len(self._boards),
             *(BOARDS_CHANNEL, LISTS_CHANNEL, signals.encode(self.games) if self.games else b""),
+            msgspec.json.encode(self.standing_still),
         )
         if conflict := await store.link.run(_PROJECT, self._keys, args):
-            raise Conflict(conflict.decode(errors="replace"))
+            raise (Overtaken if conflict == b"overtaken" else Conflict)(
+                conflict.decode(errors="replace")
+            )
+
+    def _drop_if_unplayed(self, rivals: str, record: str, rival: str) -> None:
+        self._changes.append(
+            ("drop_if_unplayed", self._number(rivals), self._number(record), rival)
+        )
 
     def _number(self, key: str) -> int:
         self._keys.append(key)

@@ -3,7 +3,7 @@
 -- The changes are a JSON list of [operation, key number, ...]. It checks all before it writes.
 local generations, pause, joint_pause, checkpoints, inherited, hidden, boards = unpack(KEYS, 1, 7)
 local generation, live_field, building_field, log, expected, checkpoint, changes, board_count,
-  boards_channel, lists_channel, lists = unpack(ARGV)
+  boards_channel, lists_channel, lists, standing_still = unpack(ARGV)
 local longest_pause = 3000
 
 local pointers = redis.call('HMGET', generations, live_field, 'live', building_field)
@@ -20,6 +20,10 @@ local own = redis.call('HGET', checkpoints, log)
 local found = own or redis.call('HGET', inherited, log) or '0'
 if found ~= expected then
   return 'expected the checkpoint ' .. expected .. ', found ' .. found
+end
+for other, place in pairs(cjson.decode(standing_still)) do
+  local now = redis.call('HGET', checkpoints, other) or redis.call('HGET', inherited, other) or 0
+  if tonumber(now) ~= place then return 'overtaken' end
 end
 if board_count ~= '' and redis.call('SCARD', boards) ~= tonumber(board_count) then
   return 'expected ' .. board_count .. ' boards, found another number'
@@ -43,6 +47,20 @@ function apply.raise(key, field, value)
   if tonumber(redis.call('HGET', key, field) or -1) < value then
     redis.call('HSET', key, field, value)
   end
+end
+function apply.put(key, field, value)
+  if value == '' then redis.call('HDEL', key, field) else redis.call('HSET', key, field, value) end
+end
+function apply.drop_if_unplayed(rivals, record, rival)
+  for _, result in ipairs({':win', ':tie', ':loss'}) do
+    if tonumber(redis.call('HGET', KEYS[record], rival .. result) or 0) ~= 0 then return end
+  end
+  redis.call('ZREM', rivals, rival)
+end
+function apply.withdraw(board, best, name, player)
+  redis.call('ZREM', board, redis.call('HGET', KEYS[best], player) or '')
+  redis.call('HDEL', KEYS[best], player)
+  changed[name] = true
 end
 function apply.hide(key, player, hide) redis.call(hide and 'SADD' or 'SREM', key, player) end
 function apply.show(board, best, name, player)

@@ -6,20 +6,24 @@ import time
 
 import structlog
 
+from fivefold import ids
 from fivefold.boards.rows import BOARDS
 from fivefold.catalogue import ACCOUNT_LOG
-from fivefold.eventstore import projections
+from fivefold.eventstore import projections, streams
+from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.projections import JOINT, Generation, Projection
 from fivefold.eventstore.streams import Entry
 from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Decoded, Log, decode_batch
+from fivefold.games import keys as game_keys
 from fivefold.games.history import LogEntry
-from fivefold.players.accounts import AccountChange
+from fivefold.operators.actions import Correction
 from fivefold.runtime import metrics
 from fivefold.store.opening import Store
-from fivefold_ranking.changes import Changes
-from fivefold_ranking.projections import decoder_for, project
+from fivefold_ranking import corrections
+from fivefold_ranking.changes import Changes, Overtaken
+from fivefold_ranking.projections import AnyEntry, corrections_in, decoder_for, project
 
-Batch = Decoded[LogEntry | AccountChange]
+Batch = Decoded[AnyEntry]
 
 _CALM_WRITES_PER_SECOND = 4
 _REST_SECONDS = 0.2
@@ -34,6 +38,9 @@ logger = structlog.get_logger()
 
 async def apply(store: Store, generation: Generation, log: Log, after: int, batch: Batch) -> None:
     """Writes the changes and the new checkpoint as one step, or raises `Conflict`."""
+    if found := corrections_in(batch.entries):
+        await _correct(store, generation, log, after, batch.checkpoint, found)
+        return
     changes = Changes(generation, store.time_zone)
     if log == ACCOUNT_LOG:
         await changes.read_boards(store)
@@ -41,6 +48,33 @@ async def apply(store: Store, generation: Generation, log: Log, after: int, batc
         project(entry, changes)
     if batch.checkpoint != after:
         await changes.write(store, log.name, after, batch.checkpoint)
+
+
+async def _correct(
+    store: Store, generation: Generation, log: Log, after: int, end: int, found: list[Correction]
+) -> None:
+    names = [str(number) for number in range(store.partitions)]
+
+    async def read_places() -> list[int]:
+        reads = generation.checkpoint_reads(names)
+        return projections.checkpoints_in(*await store.link.read(generation.checkpoints, reads))
+
+    places = await read_places()
+    for one in found:
+        place, stream = places[ids.partition_of(one.game)], game_keys.home_of(one.game).log
+        # A failover may have left the log shorter than it was.
+        if place < one.follows and place < await streams.end(store, stream):
+            raise Conflict(f"game {one.game} has not been taken in yet")
+    cards = await corrections.cards_for(store, generation.projection, found, end)
+    while True:
+        await cards.read_up_to(places)
+        changes = Changes(generation, store.time_zone)
+        corrections.project(found, cards, changes)
+        changes.standing_still = dict(zip(names, places, strict=True)) if cards.best else {}
+        try:
+            return await changes.write(store, log.name, after, end)
+        except Overtaken:
+            places = await read_places()
 
 
 class Projector:

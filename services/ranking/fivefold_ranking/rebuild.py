@@ -12,6 +12,7 @@ from fivefold.eventstore import streams
 from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.projections import JOINT, Generation
 from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Log, decode_batch
+from fivefold.operators import record
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_ranking import generations
@@ -75,13 +76,21 @@ async def _catch_up(
     progress: Progress,
 ) -> int:
     """Takes in all that the logs hold now, and says how many entries that was."""
-    ends = await asyncio.gather(*(streams.end(store, log.stream) for log in reached))
+    # The record's end first, so that the other logs reach all that it follows.
+    last_action = await record.end(store)
+    found = await asyncio.gather(*(streams.end(store, log.stream) for log in reached))
+    ends = [
+        last_action if log == record.LOG else end for log, end in zip(reached, found, strict=True)
+    ]
     before = sum(reached.values())
     # Accounts first: hiding a player costs least while there are no boards.
-    for log, end in sorted(zip(reached, ends, strict=True), reverse=True):
+    order = {catalogue.ACCOUNT_LOG: -1, record.LOG: 1}
+    for log, end in sorted(zip(reached, ends, strict=True), key=lambda one: order.get(one[0], 0)):
         takers = [one for one in building if log in catalogue.logs_of(store, one.projection)]
         while (after := reached[log]) < end:
-            if not (entries := await streams.read(store, log.stream, after, ENTRIES_PER_BATCH)):
+            if not (
+                entries := await streams.read(store, log.stream, after, ENTRIES_PER_BATCH, end)
+            ):
                 break
             batch = decode_batch(log, after, entries, decoder_for(log))
             if batch.unknown:

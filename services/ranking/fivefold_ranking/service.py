@@ -5,6 +5,7 @@ from functools import partial
 
 from fivefold import catalogue
 from fivefold.archiving import partitions_of
+from fivefold.boards.rows import BOARDS
 from fivefold.eventstore import archiver
 from fivefold.eventstore.projections import JOINT
 from fivefold.eventstore.subscription import Log, follow
@@ -13,6 +14,7 @@ from fivefold.store import leases
 from fivefold.store.opening import Store
 from fivefold_ranking.archiving import Archiving
 from fivefold_ranking.feeds import Feeds
+from fivefold_ranking.months import close_months
 from fivefold_ranking.projector import Projector
 
 
@@ -31,12 +33,14 @@ async def serve(store: Store, archive_after: int) -> None:
                     await asyncio.sleep(0.25)
                 await stop(following)
 
-    jobs = [partial(work_on, log) for log in catalogue.logs_of(store, JOINT)]
+    logs = catalogue.logs_of(store, BOARDS)
+    jobs = [*(partial(work_on, log) for log in logs), partial(close_months, store)]
+    old_jobs = len(catalogue.logs_of(store, JOINT))
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(feeds.run())
         if store.archive.is_on:
             tasks.create_task(_archive(store, archive_after))
-        await leases.work(store, "ranking", leases.new_name(), jobs, len(jobs))
+        await leases.work(store, "ranking", leases.new_name(), jobs, old_jobs)
 
 
 async def _archive(store: Store, after_seconds: int) -> None:

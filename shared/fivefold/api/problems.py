@@ -3,11 +3,12 @@
 from http import HTTPStatus
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 _CODES = {
     400: "invalid_request self_challenge captcha_failed",
     401: "unauthenticated",
-    403: "not_a_player not_practice blocked",
+    403: "not_a_player not_practice blocked forbidden",
     404: "not_found",
     405: "method_not_allowed",
     409: "not_your_turn not_playing not_challenged not_finished roll_first no_throws_left"
@@ -23,6 +24,11 @@ _CODES = {
 STATUS = {code: status for status, codes in _CODES.items() for code in codes.split()}
 
 
+class Ban(Struct):
+    reason: str
+    until: str | None
+
+
 class Problem(Struct, omit_defaults=True):
     """Why a request was refused. Programs go by `code`; `detail` says what to do."""
 
@@ -32,6 +38,7 @@ class Problem(Struct, omit_defaults=True):
     code: str
     detail: str
     retry_after: int | None = None
+    ban: Ban | None = None
 
 
 class Refusal(Exception):
@@ -50,6 +57,19 @@ class Refusal(Exception):
         status = HTTPStatus(STATUS[self.code])
         wait = self.retry_after or (1 if status == HTTPStatus.SERVICE_UNAVAILABLE else None)
         return Problem("about:blank", status.phrase, status.value, self.code, self.detail, wait)
+
+
+class Banned(Refusal):
+    """It has the code that a banned player has always got, and says why and for how long."""
+
+    def __init__(self, code: str, ban: Ban) -> None:
+        until = f" until {ban.until}" if ban.until else ""
+        reason = f" The reason: {ban.reason}" if ban.reason else " Ask the site's operator."
+        super().__init__(code, f"This account is banned{until}.{reason}")
+        self.ban = ban
+
+    def problem(self) -> Problem:
+        return replace(super().problem(), ban=self.ban)
 
 
 def no_such(thing: str) -> Refusal:

@@ -40,7 +40,7 @@ class Seat(Struct, gc=False):
 
 
 class Game(Struct, omit_defaults=True, gc=False):
-    """`expires_at` is there only if its challenge was sent with `expires_in`."""
+    """`expires_at`, `voided` and `unrated` are there only where they apply."""
 
     id: str
     rules: str
@@ -54,6 +54,8 @@ class Game(Struct, omit_defaults=True, gc=False):
     turn: Turn | None
     seats: list[Seat]
     expires_at: str | None = None
+    voided: bool = False
+    unrated: bool = False
 
 
 class Events(Struct):
@@ -91,6 +93,13 @@ class Stats(Struct):
     losses: int
 
 
+class Title(Struct):
+    """A closed month whose board the player leads."""
+
+    rules: str
+    period: str
+
+
 class Profile(Player):
     stats: dict[str, Stats]
 
@@ -100,6 +109,11 @@ class Me(Profile):
     unread: int
     email_confirmed: bool = False
     pending_email: str | None = None
+    titles: list[Title] = []
+
+
+class FullProfile(Profile):
+    titles: list[Title] = []
 
 
 class Rival(Struct):

@@ -14,6 +14,7 @@ from fivefold.api.events import (
     GameStarted,
     PlayerForfeited,
 )
+from fivefold.api.operators import ClosedMonth
 from fivefold.api.problems import Refusal
 from fivefold.api.views import (
     Board,
@@ -43,6 +44,7 @@ __all__ = [
     "ChallengeDeclined",
     "ChallengeSent",
     "Client",
+    "ClosedMonth",
     "DiceHeld",
     "DiceReseeded",
     "DiceRolled",

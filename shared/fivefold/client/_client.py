@@ -11,6 +11,7 @@ import msgspec
 
 from fivefold.api import coach, views
 from fivefold.api.events import ChallengeDeclined, Event, GameFinished
+from fivefold.api.operators import ClosedMonth
 from fivefold.api.problems import Refusal
 from fivefold.api.views import Board, Game, Invitation, MeChange
 from fivefold.client._http import Http
@@ -211,14 +212,8 @@ class Client:
 
     async def my_invitations(self) -> AsyncGenerator[Invitation, None]:
         """The open ones, newest first."""
-        cursor: str | None = ""
-        while cursor is not None:
-            page = await self._get(
-                views.Page[Invitation], _path("me", "invitations"), limit=100, cursor=cursor
-            )
-            for invitation in page.items:
-                yield invitation
-            cursor = page.next
+        async for invitation in self._pages(Invitation, _path("me", "invitations")):
+            yield invitation
 
     async def accept_invitation(self, invitation: str) -> Game:
         """The duel as it stood when it began. It is safe to repeat."""
@@ -254,6 +249,10 @@ class Client:
     async def profile(self, player: str) -> views.Profile:
         return await self._get(views.Profile, _path("players", player))
 
+    async def titles(self, player: str) -> list[views.Title]:
+        """The closed months that the player has won."""
+        return (await self._get(views.FullProfile, _path("players", player))).titles
+
     async def board(
         self,
         rules: str,
@@ -268,6 +267,15 @@ class Client:
         place = {"cursor": cursor, "around": around, "from_rank": from_rank}
         return await self._get(Board, path, limit=limit, **place)
 
+    async def champions(self, rules: str) -> AsyncGenerator[ClosedMonth, None]:
+        """Closed months, the newest first."""
+        async for month in self._pages(ClosedMonth, _path("champions", rules)):
+            yield month
+
+    async def my_data(self) -> Any:
+        """All that the server holds about you, as plain JSON."""
+        return await self.request("GET", _path("me", "export"))
+
     async def bots(self) -> list[coach.Bot]:
         return (await self._get(coach.Bots, _path("bots"))).items
 
@@ -280,14 +288,8 @@ class Client:
     async def my_games(
         self, status: Literal["active", "ended", "all"] = "active"
     ) -> AsyncGenerator[Game, None]:
-        cursor: str | None = ""
-        while cursor is not None:
-            page = await self._get(
-                views.Page[Game], _path("me", "games"), status=status, limit=100, cursor=cursor
-            )
-            for game in page.items:
-                yield game
-            cursor = page.next
+        async for game in self._pages(Game, _path("me", "games"), status=status):
+            yield game
 
     async def request(self, method: str, path: str, body: Any = None) -> Any:
         """Any other route, as plain JSON. Only GET, PUT and DELETE are retried."""
@@ -362,6 +364,15 @@ class Client:
     async def _get(self, kind: type[T], path: str, **query: str | int | None) -> T:
         reply = await persist(lambda: self._http.request("GET", path, query), self._patience)
         return msgspec.json.decode(reply, type=kind)
+
+    async def _pages(self, kind: type[T], path: str, **query: str) -> AsyncGenerator[T, None]:
+        cursor: str | None = ""
+        page_type: Any = views.Page[kind]  # type: ignore[valid-type]
+        while cursor is not None:
+            page = await self._get(page_type, path, limit=100, cursor=cursor, **query)
+            for item in page.items:
+                yield item
+            cursor = page.next
 
     async def _post(self, kind: type[T], path: str, body: Any = None, key: str | None = None) -> T:
         """Only for what is safe to repeat."""

@@ -2,9 +2,9 @@
 -- Replaces an account, if it is still as it was read and its name and e-mail are free.
 -- A full store takes no new account, but signing out and erasing must still work.
 -- Gives nothing, 'stale', or what is taken: a kind of login, or a member of the index.
-local accounts, logins, names, log, leaving, index, indexed = unpack(KEYS)
-local player, expected, record, old_name, name, old_email, email, change, erased_at, channel,
-  entries, claims = unpack(ARGV)
+local accounts, logins, names, log, leaving, index, indexed, ban_ends, actions = unpack(KEYS)
+local player, expected, record, old_name, name, old_email, email, change, left_at, channel,
+  entries, claims, ban_end, action = unpack(ARGV)
 
 if (redis.call('HGET', accounts, player) or '') ~= expected then return 'stale' end
 if name ~= '' and (redis.call('HGET', logins, name) or player) ~= player then return 'name' end
@@ -40,6 +40,12 @@ if listed ~= entries then
   end
 end
 if change ~= '' then redis.call('XADD', log, '0-*', 'e', change) end
-if erased_at ~= '' then redis.call('ZADD', leaving, erased_at, player) end
+if left_at ~= '' then redis.call('ZADD', leaving, left_at, player) end
+if ban_end ~= '' then
+  redis.call('ZADD', ban_ends, ban_end, player)
+else
+  redis.call('ZREM', ban_ends, player)
+end
+if action ~= '' then redis.call('XADD', actions, '0-*', 'e', action) end
 if expected ~= '' then redis.call('PUBLISH', channel, player) end
 return false

@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fivefold import ids
-from fivefold.api.problems import Refusal, no_such
+from fivefold import ids, times
+from fivefold.api.problems import Ban, Refusal, no_such
 from fivefold.api.views import Player
 from fivefold.players import index as player_index
 from fivefold.players import keys as player_keys
@@ -21,6 +21,7 @@ from fivefold.store.link import Request, Script
 from fivefold.store.opening import Store
 
 ERASED_NAME = "Deleted player"
+BANNED_NAME = "Banned player"
 MAX_SESSIONS = 50
 
 _ACCOUNT = Script(__file__, "account")
@@ -66,6 +67,10 @@ class Account(Struct, frozen=True, omit_defaults=True):
     erased: bool = False
     email_confirmed: bool = False
     confirmation: Confirmation | None = None
+    ban_reason: str = ""
+    banned_until: int | None = None
+    suspended: tuple[bytes, ...] = ()
+    """The sessions that a ban has ended. Their holders are told of it."""
 
     @property
     def hidden(self) -> bool:
@@ -73,7 +78,16 @@ class Account(Struct, frozen=True, omit_defaults=True):
 
     @property
     def player(self) -> Player:
+        """As the public sees them."""
+        return replace(self.unmasked, name=BANNED_NAME) if self.banned else self.unmasked
+
+    @property
+    def unmasked(self) -> Player:
         return Player(self.id, self.name, self.guest, ids.is_bot(self.id))
+
+    @property
+    def ban(self) -> Ban:
+        return Ban(self.ban_reason, times.to_text(self.banned_until) if self.banned_until else None)
 
     def admits(self, session: bytes) -> bool:
         return not self.hidden and any(hmac.compare_digest(session, s) for s in self.sessions)
@@ -123,11 +137,13 @@ async def get_many(store: Store, players: Iterable[str]) -> dict[str, Account]:
     return {player: decode(raw) for player, raw in zip(wanted, records, strict=True) if raw}
 
 
-async def players(store: Store, wanted: Iterable[str]) -> dict[str, Player]:
-    """Everyone asked for, as the public sees them."""
+async def players(
+    store: Store, wanted: Iterable[str], *, unmasked: bool = False
+) -> dict[str, Player]:
+    """Everyone asked for, as the public sees them, or with banned names as operators do."""
     unknown = {player: Player(player, ERASED_NAME, False, False) for player in wanted}
     found = await get_many(store, unknown)
-    return unknown | {player: account.player for player, account in found.items()}
+    return unknown | {one.id: one.unmasked if unmasked else one.player for one in found.values()}
 
 
 async def by_secret(store: Store, secret: str) -> Account | None:
@@ -170,8 +186,13 @@ async def create(store: Store, account: Account) -> bool:
     return await _write(store, b"", None, account)
 
 
-async def change(store: Store, player: str, edit: Callable[[Account], Account]) -> Account:
-    """Applies `edit`, again if it lost a race. It may raise `Refusal` to change nothing."""
+async def change(
+    store: Store, player: str, edit: Callable[[Account], Account], action: bytes = b""
+) -> Account:
+    """Applies `edit`, again if it lost a race. It may raise `Refusal` to change nothing.
+
+    If it changes something, `action` goes into the operators' record in the same step.
+    """
     while True:
         # Confirmed, since this may be a retry that finds its own unreplicated change.
         record = await store.link.one(
@@ -181,7 +202,7 @@ async def change(store: Store, player: str, edit: Callable[[Account], Account]) 
             raise no_such("player")
         old = decode(record)
         new = edit(old)
-        if new == old or await _write(store, record, old, new):
+        if new == old or await _write(store, record, old, new, action):
             return new
 
 
@@ -193,10 +214,18 @@ async def sign_in_bot(store: Store, player: str, name: str) -> str:
     return token
 
 
-async def leaving(store: Store, erased_before: int) -> list[str]:
-    """Erased players whose open games may not all have been ended yet."""
-    request = ("ZRANGE", player_keys.LEAVING, "-inf", erased_before, "BYSCORE", "LIMIT", 0, 100)
-    return [player.decode() for player in await store.link.one(player_keys.LEAVING, *request)]
+async def leaving(store: Store, before: int) -> list[str]:
+    """Players who were erased or banned by then, and whose games may not all have been ended."""
+    return await _due(store, player_keys.LEAVING, before)
+
+
+async def bans_run_out(store: Store) -> list[str]:
+    return await _due(store, player_keys.BAN_ENDS, store.clock.now())
+
+
+async def _due(store: Store, key: str, by: int) -> list[str]:
+    found = await store.link.one(key, "ZRANGE", key, "-inf", by, "BYSCORE", "LIMIT", 0, 100)
+    return [player.decode() for player in found]
 
 
 async def has_left(store: Store, player: str) -> None:
@@ -223,6 +252,8 @@ async def index(store: Store, restored: Iterable[Account]) -> None:
         ]
         if name:
             requests.append(("ZADD", player_keys.NAMES, 0, f"{name}\0{account.id}"))
+        if account.banned and account.banned_until:
+            requests.append(("ZADD", player_keys.BAN_ENDS, account.banned_until, account.id))
         if account.hidden:
             hiding = encode(AccountChange(account.id, True))
             requests.append(("XADD", player_keys.ACCOUNT_LOG, "0-*", "e", hiding))
@@ -263,10 +294,16 @@ def _claims(old: Account | None, new: Account) -> list[str]:
     return [one for one in _entries(new) if player_index.kind(one) in _TAKEN and one not in kept]
 
 
-async def _write(store: Store, expected: bytes, old: Account | None, new: Account) -> bool:
+async def _write(
+    store: Store, expected: bytes, old: Account | None, new: Account, action: bytes = b""
+) -> bool:
     (old_name, old_email), (name, email) = _logins(old), _logins(new)
     shows = (old.name, old.hidden) != (new.name, new.hidden) if old else new.hidden
-    erased = new.erased and not (old and old.erased)
+    leaves = (
+        new.hidden
+        and old
+        and (old.erased, old.banned, old.ban) != (new.erased, new.banned, new.ban)
+    )
     names = [
         player_keys.ACCOUNTS,
         player_keys.LOGINS,
@@ -275,12 +312,14 @@ async def _write(store: Store, expected: bytes, old: Account | None, new: Accoun
         player_keys.LEAVING,
     ]
     names += [player_keys.PLAYER_INDEX, player_keys.INDEXED_PLAYERS]
+    names += [player_keys.BAN_ENDS, player_keys.ACTIONS]
     args: list[str | bytes | int] = [
         *(new.id, expected, encode(new), old_name, name, old_email, email),
         encode(AccountChange(new.id, new.hidden)) if shows else b"",
-        store.clock.now() if erased else b"",
+        store.clock.now() if leaves else b"",
         player_keys.ACCOUNTS_CHANNEL,
         *map(player_index.pack, (_entries(new), _claims(old, new))),
+        *(new.banned_until or b"", action),
     ]
     while fault := await store.link.run(_ACCOUNT, names, args, confirmed=True):
         if fault == b"stale":

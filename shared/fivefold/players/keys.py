@@ -7,7 +7,13 @@ ACCOUNT_LOG = "fivefold:{a}:log"
 LEAVING = "fivefold:{a}:leaving"
 PLAYER_INDEX = "fivefold:{a}:index"
 INDEXED_PLAYERS = "fivefold:{a}:indexed"
-ACCOUNT_KEYS = (ACCOUNTS, LOGINS, NAMES, ACCOUNT_LOG, LEAVING, PLAYER_INDEX, INDEXED_PLAYERS)
+BAN_ENDS = "fivefold:{a}:ban-ends"
+ACTIONS = "fivefold:{a}:actions"
+"""The operators' record. It is here so that a change to an account and its entry are one step."""
+ACCOUNT_KEYS = (
+    *(ACCOUNTS, LOGINS, NAMES, ACCOUNT_LOG, LEAVING, PLAYER_INDEX, INDEXED_PLAYERS),
+    *(BAN_ENDS, ACTIONS),
+)
 
 ACCOUNTS_CHANNEL = "fivefold:accounts"
 """A signal on it is the id of a player whose account has changed."""

@@ -39,7 +39,8 @@ _SPACE = regex.compile(r"(?!(?<=\p{Script=Mongolian})\u202f\p{Script=Mongolian})
 # Looser than `lookalikes`: any letter or digit that could be read as one in a reserved word.
 _READ_AS = str.maketrans("аеорсухѕтвԁɡɢυսοτβεα0351|", "aeopcyxstbdgguuotbeaoesll")
 _RESERVED = regex.compile(
-    r"^(guest|гoct)(\b|\d|_)|(\b|_)(bot|бot)(\b|\d|_)|^deleted ?playe[rг]|^изtpиt ?игpaч"
+    r"^(guest|гoct)(\b|\d|_)|(\b|_)(bot|бot)(\b|\d|_)|^(deleted|banned) ?playe[rг]"
+    r"|^(изtpиt|cпpян) ?игpaч"
 )
 _WORD = r"[^\s@<>()\[\],;:\\\".]+"
 _EMAIL = regex.compile(rf"{_WORD}(\.{_WORD})*@{_WORD}(\.{_WORD})+")

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from fivefold.api.problems import Refusal, invalid
+from fivefold.operators import actions, record
+from fivefold.operators.actions import Act
 from fivefold.players import accounts, inbox, names
 from fivefold.players.accounts import Account
 from fivefold.players.inbox import InboxRow
@@ -17,7 +19,11 @@ MAX_BLOCKED = 500
 
 
 async def erase(gateway: Gateway, caller: Caller) -> None:
-    await change(gateway, caller, Account.erasure)
+    # It is recorded so that it can be done again after a restore.
+    entry = record.action(
+        gateway.store, Act(caller.account.id, "player"), "erase", caller.account.id
+    )
+    await change(gateway, caller, Account.erasure, actions.encode(entry))
     await gateway.leaving.end_games(caller.account.id)
 
 
@@ -90,7 +96,9 @@ async def check_password(gateway: Gateway, caller: Caller, current: str) -> None
         raise invalid("current_password", "is not this account's password")
 
 
-async def change(gateway: Gateway, caller: Caller, edit: Callable[[Account], Account]) -> None:
+async def change(
+    gateway: Gateway, caller: Caller, edit: Callable[[Account], Account], action: bytes = b""
+) -> None:
     def while_signed_in(old: Account) -> Account:
         if not old.admits(caller.session):
             raise unauthenticated()
@@ -98,4 +106,4 @@ async def change(gateway: Gateway, caller: Caller, edit: Callable[[Account], Acc
 
     player = caller.account.id
     gateway.limits.take_command(player)
-    gateway.sessions.enforce(await accounts.change(gateway.store, player, while_signed_in))
+    gateway.sessions.enforce(await accounts.change(gateway.store, player, while_signed_in, action))

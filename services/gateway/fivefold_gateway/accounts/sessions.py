@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from fivefold.api.problems import Refusal
+from fivefold.api.problems import Banned, Refusal
 from fivefold.players import accounts
 from fivefold.players.accounts import Account
 from fivefold.store import identity
@@ -40,6 +40,8 @@ class Sessions:
         if account is None:
             # A 401 from an emptied store would make a client throw a good token away.
             await identity.check(self._store)
+        elif account.banned and session in account.suspended:
+            raise Banned("unauthenticated", account.ban)
         if account is None or not account.admits(session):
             raise unauthenticated()
         return Caller(account, session)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from fivefold import ids
 from fivefold.api import bodies, views
-from fivefold.api.problems import Refusal, invalid
+from fivefold.api.problems import Banned, Refusal, invalid
 from fivefold.players import accounts, names, spelling
 from fivefold.players.accounts import Account
 from fivefold_gateway.accounts import addresses, captcha, passwords
@@ -149,7 +149,7 @@ async def _open_session(
     def admit(old: Account) -> Account:
         new = edit(old)
         if new.banned:
-            raise Refusal("blocked", "This account is banned. Ask the site's operator.")
+            raise Banned("blocked", new.ban)
         return new.signed_in(token)
 
     account = await accounts.change(gateway.store, player, admit)

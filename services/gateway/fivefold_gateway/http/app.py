@@ -16,6 +16,7 @@ from fivefold_gateway.http.fairness import sharing_fairly
 from fivefold_gateway.http.head import answering_head
 from fivefold_gateway.http.problems import problem_response
 from fivefold_gateway.routes import (
+    admin,
     coach,
     commands,
     descriptions,
@@ -38,6 +39,7 @@ _ROUTES = (
     me.ROUTES,
     players.ROUTES,
     invitations.ROUTES,
+    admin.ROUTES,
     health.ROUTES,
     descriptions.ROUTES,
     pages.ROUTES,

@@ -50,7 +50,10 @@ def document(app: Litestar) -> dict[str, Any]:
     schemas = components["schemas"]
     schemas |= {name: one for name, one in _socket_schemas().items() if name not in schemas}
     schemas["Problem"]["properties"]["code"]["enum"] = list(STATUS)
-    components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    components["securitySchemes"] = {
+        "token": {"type": "http", "scheme": "bearer", "description": "A player's."},
+        "operator": {"type": "http", "scheme": "bearer", "description": "An operator's."},
+    }
     refusal = {
         "description": "A refusal.",
         "content": {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
@@ -62,7 +65,12 @@ def document(app: Litestar) -> dict[str, Any]:
         responses.pop("400", None)
         wording.describe_operation(operation)
         responses |= {"4XX": refusal, "5XX": refusal}
-        if signed_in in handler.resolve_guards():
+        if also := handler.opt.get("also_gives"):
+            responses["200"]["content"][also] = {"schema": {"type": "string"}}
+        if role := handler.opt.get("role"):
+            operation |= {"security": [{"operator": []}], "x-role": role}
+            operation["description"] += f" It needs the role `{role}` or a higher one."
+        elif signed_in in handler.resolve_guards():
             operation["security"] = [{"token": []}]
         elif maybe_signed_in in handler.resolve_guards():
             operation["security"] = [{}, {"token": []}]

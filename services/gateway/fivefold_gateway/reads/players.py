@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from fivefold import ids, times
+from msgspec.structs import asdict
+
+from fivefold import times
 from fivefold.api import views
 from fivefold.players import accounts, inbox
 from fivefold.players.accounts import Account
@@ -13,7 +15,7 @@ from fivefold.store.opening import Store
 async def profiles(store: Store, found: Sequence[Account]) -> list[views.Profile]:
     stats = await read_stats(store, [account.id for account in found])
     return [
-        views.Profile(one.id, one.name, one.guest, ids.is_bot(one.id), {} if one.erased else own)
+        views.Profile(**asdict(one.player), stats={} if one.erased else own)
         for one, own in zip(found, stats, strict=True)
     ]
 

@@ -7,12 +7,13 @@ from litestar.params import FromPath, QueryParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold.api import events, views
-from fivefold.api.problems import Refusal, invalid
-from fivefold.games.publish import public_events, view
+from fivefold.api.problems import invalid
+from fivefold.games.publish import public_events
 from fivefold.games.state import fold
 from fivefold.rules import RULES
 from fivefold_gateway.http.call import Call, LastEventId, maybe_signed_in
 from fivefold_gateway.http.sse import EventStream
+from fivefold_gateway.reads import games
 from fivefold_gateway.reads.games import read_history
 
 After = Annotated[int, QueryParameter(ge=0, le=2**31)]
@@ -36,10 +37,7 @@ async def read_game(
     at: Annotated[int | None, QueryParameter(ge=1, le=2**31)] = None,
 ) -> views.Game:
     """A game, now or at a version."""
-    game, history = await read_history(request.gateway.store, id)
-    if at and at > len(history):
-        raise Refusal("not_found", f"The game has versions 1 to {len(history)}, not {at}.")
-    return view(fold(game, history[:at]))
+    return await games.read_game(request.gateway.store, id, at)
 
 
 @get("/games/{id:str}/events")

@@ -96,6 +96,7 @@ class _Gauges(Collector):
         opened, overdue = status.invitations.open, status.overdue_seconds
         yield GaugeMetricFamily("fivefold_open_invitations", "Links that can be taken.", opened)
         yield GaugeMetricFamily("fivefold_schedule_overdue_seconds", "Its oldest delay.", overdue)
+        yield GaugeMetricFamily("fivefold_actions", "Entries in the record.", status.actions)
         lag = GaugeMetricFamily("fivefold_subscription_lag", "Entries to take in.", labels=["name"])
         stopped = GaugeMetricFamily(
             "fivefold_subscription_stopped", "1 if it cannot go on.", labels=["name"]

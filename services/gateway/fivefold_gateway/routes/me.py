@@ -1,6 +1,8 @@
 """The signed-in player's own account, games and inbox."""
 
-from litestar import Router, delete, get, post, put
+from typing import Any
+
+from litestar import Response, Router, delete, get, post, put
 from litestar.params import FromPath, FromQuery
 from litestar.response.base import ASGIResponse
 from msgspec.structs import asdict
@@ -10,6 +12,7 @@ from fivefold.games.lists import GameFilter
 from fivefold.players import accounts, inbox
 from fivefold_gateway.accounts import addresses, own_account
 from fivefold_gateway.http.call import Call, Limit, ListCursor, signed_in
+from fivefold_gateway.http.downloads import player_file
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads.games import games_of
 from fivefold_gateway.reads.players import profiles, read_inbox
@@ -27,7 +30,15 @@ async def read_me(request: Call) -> views.Me:
         unread=unread,
         email_confirmed=account.email_confirmed,
         pending_email=addresses.pending(request.gateway, account),
+        titles=await request.gateway.champions.titles_of(account.id),
     )
+
+
+@get("/me/export")
+async def export_me(request: Call) -> Response[dict[str, Any]]:
+    """All that is held about you, as a JSON file: your account, games, inbox and invitations."""
+    await request.gateway.limits.take("exports", request.player)
+    return await player_file(request.gateway.store, request.user.account)
 
 
 @delete("/me")
@@ -125,7 +136,7 @@ ROUTES = Router(
     "/v1",
     route_handlers=[
         *(read_me, erase_me, sign_out, change_password, my_games, my_inbox, mark_read),
-        *(change_name, change_email, go_away, stream_me, my_blocks, block, unblock),
+        *(export_me, change_name, change_email, go_away, stream_me, my_blocks, block, unblock),
     ],
     guards=[signed_in],
     tags=["me"],

@@ -15,7 +15,12 @@ from fivefold.api.problems import Refusal
 from fivefold_gateway.http.call import Call
 
 _WEB = Path(__file__).parent.parent / "web"
-_PAGES = {"/": "index.html", "/dashboard": "dashboard.html", "/docs": "docs.html"}
+_PAGES = {
+    "/": "index.html",
+    "/dashboard": "dashboard.html",
+    "/docs": "docs.html",
+    "/console": "console.html",
+}
 # Python's own table differs from one system to the next.
 _TYPES = {".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 _POLICY = (
@@ -30,7 +35,8 @@ _HEADERS = {
 }
 # The site's own addresses come after `#`, which people leave out when they type one.
 _AFTER_HASH = (
-    "play join game replay review games inbox account boards player rules register sign-in"
+    "play join game replay review games inbox account boards champions player rules register"
+    " sign-in"
 )
 
 

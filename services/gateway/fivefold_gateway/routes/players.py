@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from litestar import Router, get
 from litestar.params import FromPath, FromQuery, QueryParameter
 from litestar.response.base import ASGIResponse
+from msgspec.structs import asdict
 
 from fivefold.api import views
 from fivefold.api.problems import invalid
@@ -53,10 +54,13 @@ async def stream_names(request: Call) -> ASGIResponse:
 
 
 @get("/players/{id:str}")
-async def read_profile(request: Call, id: FromPath[str]) -> views.Profile:
-    """A player, with statistics for each rule set."""
-    store = request.gateway.store
-    return (await profiles(store, [await account_named(store, id)]))[0]
+async def read_profile(request: Call, id: FromPath[str]) -> views.FullProfile:
+    """A player, with statistics for each rule set, and the months that they won."""
+    gateway = request.gateway
+    [profile] = await profiles(gateway.store, [await account_named(gateway.store, id)])
+    return views.FullProfile(
+        **asdict(profile), titles=await gateway.champions.titles_of(profile.id)
+    )
 
 
 @get("/players/{id:str}/games")

@@ -9,6 +9,7 @@ from litestar.response.base import ASGIResponse
 from fivefold import times
 from fivefold.api import views
 from fivefold.api.events import GameFinished
+from fivefold.api.operators import ClosedMonth
 from fivefold.boards.rows import board_names
 from fivefold_gateway.http.call import Call, Cursor, LastEventId, Limit, maybe_signed_in
 from fivefold_gateway.http.sse import EventStream
@@ -56,6 +57,14 @@ async def stream_board(
     return EventStream(request, request.gateway.hub.board(*name, limit))
 
 
+@get("/champions/{rules:str}")
+async def read_champions(
+    request: Call, rules: FromPath[str], limit: Limit = 12, cursor: Cursor = ""
+) -> views.Page[ClosedMonth]:
+    """Closed months, the newest first, each with its top 100 and what has amended it since."""
+    return await request.gateway.champions.page(boards.rules_in_path(rules), cursor, limit)
+
+
 @get("/results")
 async def read_results(
     request: Call, limit: Limit = 100, cursor: Cursor = ""
@@ -77,6 +86,13 @@ async def stream_results(
 
 ROUTES = Router(
     "/v1",
-    route_handlers=[list_periods, read_board, stream_board, read_results, stream_results],
+    route_handlers=[
+        list_periods,
+        read_board,
+        stream_board,
+        read_champions,
+        read_results,
+        stream_results,
+    ],
     tags=["rankings"],
 )

@@ -51,6 +51,18 @@ class Expected(Changes):
         if int(self.get(key, field) or -1) < value:
             self._set(key, field, str(value))
 
+    def put(self, key: str, field: str, value: int | None) -> None:
+        if value is None:
+            self.remove(key, field)
+        else:
+            self._set(key, field, str(value))
+
+    def replace_row(self, board: str, player: str, row: BoardRow | None) -> None:
+        self.remove(self.key("board", board), self.get(self.key("best", board), player) or "")
+        self.remove(self.key("best", board), player)
+        if row:
+            self.offer(board, row)
+
     def offer(self, board: str, row: BoardRow) -> None:
         best, new = self.key("best", board), str(row)
         old = self.get(best, row.player)
@@ -68,6 +80,10 @@ class Expected(Changes):
         for board in self._offered:
             if row := self.get(self.key("best", board), player):
                 (self.remove if hidden else self.add)(self.key("board", board), row)
+
+    def _drop_if_unplayed(self, rivals: str, record: str, rival: str) -> None:
+        if not any(int(self.get(record, f"{rival}:{one}") or 0) for one in ("win", "tie", "loss")):
+            self.remove(rivals, rival)
 
     def _set(self, key: str, field: str, value: str) -> None:
         self._database.execute("REPLACE INTO items VALUES (?, ?, ?)", (key, field, value))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from fivefold import ids, times
@@ -74,6 +74,13 @@ class Extent(NamedTuple):
         return GameDigest(listing.game, version, digest, version != settled)
 
 
+class RecordDigest(Struct, frozen=True):
+    """Of the first entries of the operators' record."""
+
+    entries: int
+    digest: str
+
+
 class Fingerprint(Struct, frozen=True):
     kind: str
     format: int
@@ -87,6 +94,7 @@ class Fingerprint(Struct, frozen=True):
     sketch: bytes
     checksum: str = ""
     """Tells a damaged file from a changed history."""
+    record: RecordDigest | UnsetType = UNSET
 
     @property
     def extent(self) -> Extent:

@@ -18,6 +18,6 @@ async def fair_play_leads(
     """Those beyond belief; or the player who was asked for, whatever their figures."""
     everyone = [one for one in (weighed.figures() if weighed else []) if not ids.is_bot(one.player)]
     shown = [one for one in everyone if (one.player == asked_for if asked_for else one.reasons)]
-    known = await accounts.players(store, (one.player for one in shown))
+    known = await accounts.players(store, (one.player for one in shown), unmasked=True)
     players = [asdict(one) | {"name": known[one.player].name} for one in shown]
     return {"weighed": 1 if asked_for and shown else len(everyone), "players": players}

@@ -18,6 +18,7 @@ from fivefold.eventstore import projections, streams
 from fivefold.eventstore.projections import Generation, Projection
 from fivefold.eventstore.subscription import Log
 from fivefold.games.check import Finding
+from fivefold.operators import record
 from fivefold.store import reads
 from fivefold.store.link import Request
 from fivefold.store.opening import Store
@@ -25,6 +26,7 @@ from fivefold.store.reads import text
 from fivefold_ops.audit.expected import PRESENT, Expected
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.errors import CannotRun
+from fivefold_ranking import corrections
 from fivefold_ranking.projections import decoder_for, evict, project
 
 _SCAN = {"zset": "ZSCAN", "hash": "HSCAN", "set": "SSCAN"}
@@ -140,6 +142,9 @@ class _Comparison:
         return replies
 
     async def _take_in(self, log: Log, place: int) -> None:
+        if log == record.LOG:
+            await self._correct(place)
+            return
         decode, take = decoder_for(log), evict if log in self._evictions else project
         async for page in streams.walk(self._store, log.stream, self._reached[log], place):
             for _, fields in page:
@@ -147,6 +152,16 @@ class _Comparison:
                 with suppress(msgspec.DecodeError, UnicodeDecodeError):
                     take(decode(fields[1]), self._expected)
             self._expected.games.clear()
+        self._reached[log] = place
+
+    async def _correct(self, place: int) -> None:
+        """The games' logs have been taken in first."""
+        store, log = self._store, record.LOG
+        actions = record.walk(store, self._reached[log], place)
+        if found := [one.correction async for _, one in actions if one.correction]:
+            cards = await corrections.cards_for(store, self._projection, found, place)
+            await cards.read_up_to(list(self._reached.values())[: store.partitions])
+            corrections.project(found, cards, self._expected)
         self._reached[log] = place
 
     def _report(self, key: str, field: str, expected: str | None, found: str | None) -> None:

@@ -40,6 +40,8 @@ class Report(Struct):
     seconds: float
     invitations: int | None = None
     """None with a filter."""
+    actions: int | None = None
+    """Likewise: the entries of the operators' record."""
     saved: Pinned | None = None
     against: Pinned | None = None
     fair_play: dict[str, Any] | None = None

@@ -9,6 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import UNSET
+from msgspec.structs import replace
+
 from fivefold import ids
 from fivefold.catalogue import PROJECTIONS
 from fivefold.eventstore import streams
@@ -28,6 +31,7 @@ from fivefold_ops.audit.fingerprint import Extent, Fingerprint
 from fivefold_ops.audit.games import Job, Outcome, check_games, log_finding
 from fivefold_ops.audit.invitations import check_invitations
 from fivefold_ops.audit.projections import check_projection
+from fivefold_ops.audit.record import check_record, digest_of_record
 from fivefold_ops.audit.report import Report, dice_report
 from fivefold_ops.audit.scratch import Scratch
 from fivefold_ops.audit.workers import Workers, cores
@@ -63,6 +67,7 @@ class Audit:
         self._faces: Counter[int] = Counter()
         self._games = self._events = 0
         self._invitations: int | None = None
+        self._actions: int | None = None
         self._lag: int | None = None
         self._due_in_log: dict[tuple[str, int], LogEntry] = {}
 
@@ -79,6 +84,7 @@ class Audit:
             *(not faults.count, self._games, self._events, faults.count, faults.kept),
             *(self._whole, self._lag, dice_report(self._faces)),
             invitations=self._invitations,
+            actions=self._actions,
             seconds=round(time.monotonic() - began, 3),
         )
 
@@ -100,7 +106,7 @@ class Audit:
         await self._check_all(snapshots, extents, progress)
         await self._check_since(snapshots)
         self._faults.add(self._check_listing())
-        self._use_digests(extents)
+        await self._use_digests(extents)
 
     async def _check_all(
         self, snapshots: list[Snapshot], extents: list[Extent], progress: Advance
@@ -127,6 +133,8 @@ class Audit:
                 self._faults.merge(faults)
                 self._lag = max(self._lag or 0, lag)
             faults, self._invitations = await workers.do(check_invitations)
+            self._faults.merge(faults)
+            faults, self._actions = await workers.do(check_record)
             self._faults.merge(faults)
             self._faults.merge(await workers.do(check_archive))
 
@@ -198,7 +206,7 @@ class Audit:
         for game in self._scratch.listed_twice():
             yield Finding(game, None, "log", "no entry after the game's end", "more")
 
-    def _use_digests(self, extents: list[Extent]) -> None:
+    async def _use_digests(self, extents: list[Extent]) -> None:
         taken = [
             fingerprint.take(self._store.id, extent, self._scratch.digests(number))
             for number, extent in enumerate(extents)
@@ -207,9 +215,18 @@ class Audit:
         if saved := self._plan.against:
             items = (one.item() for one in self._scratch.digests(0))
             changes = list(fingerprint.compare(saved, taken[0], items))
+            if saved.record and saved.record != (now := await self._pin(saved.record.entries)):
+                expected = (
+                    f"the record's first {now.entries} entries with digest {saved.record.digest}"
+                )
+                changes.append(Finding(None, None, "fingerprint", expected, now.digest))
             self._faults.add(changes)
         if self._plan.save and not changes:
-            self.fingerprint = taken[-1]
+            pinned = await self._pin(self._actions) if self._actions else UNSET
+            self.fingerprint = replace(taken[-1], record=pinned).sealed()
+
+    async def _pin(self, entries: int) -> fingerprint.RecordDigest:
+        return fingerprint.RecordDigest(entries, await digest_of_record(self._store, entries))
 
 
 def _check_seeds_and_counts(moment: Snapshot, open_games: list[Listing]) -> Iterator[Finding]:

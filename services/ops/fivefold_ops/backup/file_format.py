@@ -79,7 +79,28 @@ class InvitationState(_Record, tag=7, frozen=True):
     """Those of the reactions that follow their log."""
 
 
-Record = Header | LogPage | Games | Challenges | Accounts | InvitationLog | InvitationState
+class Actions(_Record, tag=8, frozen=True):
+    """A page of the operators' record. Games' standings and closed months follow from it."""
+
+    entries: list[bytes]
+
+
+class Operators(_Record, tag=9, frozen=True):
+    tokens: dict[bytes, bytes]
+    unrating: dict[bytes, bytes]
+
+
+Record = (
+    Header
+    | LogPage
+    | Games
+    | Challenges
+    | Accounts
+    | InvitationLog
+    | InvitationState
+    | Actions
+    | Operators
+)
 
 _decode = msgspec.msgpack.Decoder(Record).decode
 
@@ -87,6 +108,16 @@ _decode = msgspec.msgpack.Decoder(Record).decode
 def flat(entries: list[Entry]) -> list[bytes]:
     """An id and its entry in turn."""
     return [part for entry_id, fields in entries for part in (entry_id, fields[1])]
+
+
+def unflat(entries: list[bytes]) -> list[Entry]:
+    return [(at, [b"e", entry]) for at, entry in zip(entries[::2], entries[1::2], strict=True)]
+
+
+def is_backup(file: IO[bytes]) -> bool:
+    start = file.read(len(_FIRST_WORD))
+    file.seek(0)
+    return start.startswith((b"\x1f\x8b", _FIRST_WORD))
 
 
 class Writer:

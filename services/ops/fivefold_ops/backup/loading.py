@@ -20,11 +20,13 @@ from fivefold.games.events import Ending
 from fivefold.games.state import Game, fold
 from fivefold.invitations import format_1
 from fivefold.invitations.history import HOME as INVITATIONS
+from fivefold.operators.actions import Act
+from fivefold.operators.record import note
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store, StoreSettings
-from fivefold_ops.backup import file_format, invitations, target
+from fivefold_ops.backup import file_format, invitations, operators, target
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.recovery.migrations import adopt_links
@@ -52,6 +54,7 @@ class Restored(Struct):
     invitations: int = 0
     reseeded: int = 0
     not_reseeded: list[str] = []
+    warning: str = ""
 
 
 @contextmanager
@@ -84,8 +87,13 @@ def check_shape(settings: StoreSettings, backup: Backup) -> None:
         )
 
 
-async def restore(settings: StoreSettings, backup: Backup) -> Restored:
+async def restore(settings: StoreSettings, backup: Backup, act: Act) -> Restored:
     restored = Restored(backup.name, times.to_text(backup.header.at))
+    restored.warning = (
+        f"All after {restored.at} is undone: accounts that were erased since are back, bans and"
+        " voids are lifted, and removed operators' tokens work. Give `fivefold reapply` a newer"
+        " record."
+    )
     async with target.claim(settings, backup.header) as store:
         playing = await _put_history(store, backup, restored)
         # Before any token works, so that nobody throws with a seed from the file.
@@ -97,6 +105,7 @@ async def restore(settings: StoreSettings, backup: Backup) -> Restored:
         restored.invitations += len(backup.header.links)
         await _put_accounts(store, backup, playing)
         restored.accounts = await store.link.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS)
+        await note(store, act, "restore", restored.at)
         with output.bar("Rebuilding") as progress:
             try:
                 await rebuild(store, progress)
@@ -114,6 +123,8 @@ async def _put_history(store: Store, backup: Backup, restored: Restored) -> set[
             if isinstance(record, file_format.InvitationLog | file_format.InvitationState):
                 restored.invitations += await invitations.restore(store, record)
                 await _archive_log(store, INVITATIONS)
+            elif isinstance(record, file_format.Actions | file_format.Operators):
+                await operators.restore(store, record)
             elif isinstance(record, file_format.LogPage):
                 home = game_keys.PARTITIONS[record.partition]
                 await target.put_streams(store, {home.log: record.entries})
@@ -182,8 +193,8 @@ async def _put_accounts(store: Store, backup: Backup, playing: set[str]) -> None
         found = list(map(accounts.decode, page.values()))
         await accounts.index(store, found)
         for account in found:
-            # Erased after its games were saved; a gateway ends them.
-            if account.erased and account.id in playing:
+            # Erased or banned after its games were saved; a gateway ends them.
+            if account.hidden and account.id in playing:
                 await store.link.one(
                     player_keys.LEAVING, "ZADD", player_keys.LEAVING, 0, account.id
                 )

@@ -21,7 +21,7 @@ from fivefold.players import accounts
 from fivefold.players import keys as player_keys
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
-from fivefold_ops.backup import file_format, invitations
+from fivefold_ops.backup import file_format, invitations, operators
 from fivefold_ops.backup.file_format import SavedGame, flat
 from fivefold_ops.io.output import Advance
 
@@ -41,13 +41,14 @@ class Saved(Struct):
 
 async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> Saved:
     now, reactions = store.clock.now(), await invitations.read_checkpoints(store)
+    acted, roster = await operators.cut(store)
     snapshots = [await snapshot.take_snapshot(store, number) for number in range(store.partitions)]
     saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in snapshots)
     # Before the log, since a link is deleted after it has become an invitation.
     links = await format_1.stored(store)
     invited = await streams.end(store, INVITATIONS.log)
     # Until it is upgraded, a store's backup is also one that the older Fivefold can restore.
-    version = FORMAT if invited else store.format
+    version = FORMAT if invited or acted else store.format
     with closing(file_format.Writer(file, version)) as writer:
         shape = (store.id, store.partitions, store.time_zone)
         writer.write(file_format.Header(version, *shape, now, store.epochs, links))
@@ -65,6 +66,7 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
                 writer.write(file_format.LogPage(one.partition, flat(page)))
             writer.write(file_format.Challenges(one.partition, one.challenges))
         saved.invitations = len(links) + await invitations.save(store, writer, invited, reactions)
+        await operators.save(store, writer, acted, roster)
         # After the games, so that everyone who has played is there.
         async for records in _accounts(store):
             writer.write(file_format.Accounts(records))

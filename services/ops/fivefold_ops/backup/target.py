@@ -12,6 +12,7 @@ import msgspec
 from fivefold import ids
 from fivefold.games import keys as game_keys
 from fivefold.invitations import history as invitations
+from fivefold.operators import keys as operator_keys
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
 from fivefold.store import archive as archives
@@ -84,6 +85,8 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
     await note_embedded_archive(link, settings)
     if unfinished:
         await _wipe(store)
+    # A site that nobody has played on may have operators. The backup's take their place.
+    await delete(store, (player_keys.ACTIONS, *operator_keys.ALL))
     fields = ("format", FORMAT, "id", store.id, "partitions", partitions, "time_zone", time_zone)
     await link.one(keys.META, "HSET", keys.META, *fields)
     return ticket

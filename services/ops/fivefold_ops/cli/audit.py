@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import rich_click as click
 
+from fivefold.operators import cheats
 from fivefold.runtime import process
+from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store, open_store
 from fivefold_ops.audit.findings import verdict
 from fivefold_ops.audit.leads import fair_play_leads
@@ -18,19 +20,20 @@ from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.io.output import counted
 from fivefold_ops.settings import options, selection
-from fivefold_ops.settings.options import Typed, option
+from fivefold_ops.settings.options import option
 from fivefold_ops.settings.store_options import OPERATOR_PATIENCE, Options, located
 
 if TYPE_CHECKING:
     from fivefold_ops.audit.fingerprint import Fingerprint
     from fivefold_ops.audit.report import Pinned, Report
 
-_TIME = Typed("time", selection.moment)
 _filters = options.together(
     option("--game", "Only this game; may be repeated.", multiple=True, metavar="ID"),
     option("--player", "Only this player's games, by id, name or e-mail."),
-    option("--since", "Only games that ended then or later. UTC, or give an offset.", type=_TIME),
-    option("--until", "Only games that ended before then.", type=_TIME),
+    option(
+        "--since", "Only games that ended then or later. UTC, or give an offset.", type=options.TIME
+    ),
+    option("--until", "Only games that ended before then.", type=options.TIME),
 )
 force = option("--force", "Replace the file if it exists.", is_flag=True)
 
@@ -85,6 +88,10 @@ async def _audit(
             report = await work.run(progress)
         if tables:
             report.fair_play = await fair_play_leads(store, work.fair_play, chosen.player)
+        if report.fair_play and not (chosen.player or chosen.games):
+            # For the console. An audit must also work on a store that takes no writes.
+            with suppress(StoreError):
+                await cheats.save_leads(store, report.fair_play["players"])
         return report, work.fingerprint
 
 
@@ -98,8 +105,10 @@ def _tell(report: "Report", save: str | None) -> Iterator[object]:
     yield f"Replayed {counted(report.games, 'game')} with {counted(report.events, 'event')}."
     if report.invitations:
         yield f"Replayed {counted(report.invitations, 'invitation')}."
+    if report.actions:
+        yield f"Checked {counted(report.actions, 'entry', 'entries')} of the operators' record."
     if not report.whole_store:
-        yield "With a filter, projections, invitations and challenge counts are not checked."
+        yield "With a filter, projections, invitations, the record and counts are not checked."
     elif report.projection_lag:
         behind = counted(report.projection_lag, "log entry", "log entries")
         yield f"Boards and profiles were {behind} behind, and were checked as far as they went."

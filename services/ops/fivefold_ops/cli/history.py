@@ -5,6 +5,7 @@ import unicodedata
 from typing import Any
 
 import rich_click as click
+from msgspec.structs import asdict, replace
 
 from fivefold import times
 from fivefold.api.views import Player
@@ -12,6 +13,8 @@ from fivefold.games.events import Event
 from fivefold.games.history import read_events
 from fivefold.games.publish import public_events, view
 from fivefold.games.state import fold
+from fivefold.operators import standings
+from fivefold.operators.actions import Standing
 from fivefold.players import accounts
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner, timeline
@@ -30,7 +33,7 @@ def _point(text: str) -> Point:
     ):
         return int(version[1]), None
     try:
-        return None, selection.moment(text)
+        return None, times.from_typed(text)
     except ValueError as error:
         raise ValueError(f"{error}, or a version such as 12") from None
 
@@ -42,23 +45,28 @@ def _point(text: str) -> Point:
 def history(game: str, at: Point | None, **given: Any) -> None:
     """Shows a game move by move, and its cards at the end or --at a point."""
 
-    async def read(store: Store) -> tuple[str, list[Event], dict[str, Player]]:
+    async def read(store: Store) -> tuple[str, list[Event], dict[str, Player], Standing]:
         found = await selection.find_game(store, game)
         events = await read_events(store, found)
         seated = getattr(events[0], "players", ()) if events else ()
-        return found, events, await accounts.players(store, seated)
+        [standing] = await standings.read(store, [found])
+        return found, events, await accounts.players(store, seated, unmasked=True), standing
 
-    game, events, players = runner.on_store(given, read)
+    game, events, players, standing = runner.on_store(given, read)
     names = {player: known.name for player, known in players.items()}
     if len(set(names.values())) < len(names):
         names = {player: f"{name} ({player})" for player, name in names.items()}
     try:
         then = fold(game, events[: _version_at(events, at)])
-        shown = {"game": view(then), "events": public_events(game, then.history)}
+        shown = {
+            "game": replace(view(then), **asdict(standing)),
+            "events": public_events(game, then.history),
+        }
         moves = timeline.moves(then, names)
     except (ValueError, LookupError, OverflowError):
         raise CannotRun(f"Game {game} is damaged. Run `fivefold audit --game {game}`.") from None
-    terms = f"{then.rules.id}{', practice' if then.practice else ''}"
+    marks = {"practice": then.practice} | asdict(standing)
+    terms = ", ".join([then.rules.id, *(mark for mark, applies in marks.items() if applies)])
     output.result(
         shown | {"players": list(players.values())},
         f"Game {game} ({terms}) at version {then.version} of {len(events)}",

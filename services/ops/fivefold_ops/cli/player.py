@@ -2,25 +2,32 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import rich_click as click
 from msgspec.structs import asdict, astuple
 
-from fivefold.games import lists
-from fivefold.players import moderation
-from fivefold.players.overview import Overview, Summary, read_overview
+from fivefold import times
+from fivefold.operators import cheats, moderation, player_data, record
+from fivefold.operators.actions import Act
+from fivefold.operators.overview import Overview, Summary, read_overview
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
-from fivefold_ops.io import output
+from fivefold_ops.cli.audit import force
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import files, output
 from fivefold_ops.io.output import counted
-from fivefold_ops.settings import options
+from fivefold_ops.settings import acting, options
+from fivefold_ops.settings.acting import act_of
+from fivefold_ops.settings.options import option
 from fivefold_ops.settings.selection import find_player
 from fivefold_ops.settings.store_options import Options
 
 T = TypeVar("T")
 
-_about_a_player = options.together(click.argument("who", metavar="PLAYER"), options.store)
+_about_a_player = options.together(
+    click.argument("who", metavar="PLAYER"), acting.reason, options.store
+)
 
 
 @click.group()
@@ -34,16 +41,12 @@ def show(who: str, **given: Any) -> None:
     """Shows the account, its statistics and its latest games."""
 
     async def read(store: Store) -> Overview:
-        return await read_overview(store, await find_player(store, who), _latest_games)
+        account = await find_player(store, who)
+        await record.note(store, act_of(given), "show_player", account.id)
+        return await read_overview(store, account)
 
     shown = runner.on_store(given, read)
     output.result(shown, *_tell(shown))
-
-
-async def _latest_games(
-    store: Store, player: str, status: Literal["active", "ended"], count: int
-) -> list[str]:
-    return list(map(lists.game_of, await lists.read_rows(store, player, status, "", count)))
 
 
 def _tell(shown: Overview) -> Iterator[object]:
@@ -53,6 +56,8 @@ def _tell(shown: Overview) -> Iterator[object]:
         sessions = counted(shown.sessions, "session")
         email = (shown.email or "No e-mail address") + " (confirmed)" * shown.email_confirmed
         yield f"{email}, joined {shown.created_at}, {sessions}"
+    if shown.ban:
+        yield f"Banned until {shown.ban.until or 'further notice'}. {shown.ban.reason}".strip()
     yield ""
     rows = ((rules, *astuple(numbers)) for rules, numbers in shown.stats.items())
     yield output.table(("rules", "cards", "best", "average", "wins", "ties", "losses"), rows)
@@ -62,11 +67,80 @@ def _tell(shown: Overview) -> Iterator[object]:
 
 
 @player.command()
+@option("--until", "When the ban ends by itself. UTC, or give an offset.", type=options.TIME)
 @_about_a_player
-def ban(who: str, **given: Any) -> None:
-    """Ends the player's sessions, refuses their sign-in and takes them off the boards."""
-    shown = Summary.of(_on_player(given, who, moderation.ban))
-    output.result(shown, f"{shown.name} ({shown.id}) is banned.")
+def ban(who: str, until: int | None, **given: Any) -> None:
+    """Shuts the player out, hides their name and rows, and ends their games with other people.
+
+    The player is told the reason and the end.
+    """
+    shown = Summary.of(_on_player(given, who, partial(moderation.ban, until=until)))
+    ending = f" until {times.to_text(until)}" if until else ""
+    output.result(
+        shown,
+        f"{shown.name} ({shown.id}) is banned{ending}.",
+        f"To void their games: fivefold player void-games {shown.id} --since TIME --reason TEXT",
+    )
+
+
+@player.command("void-games")
+@click.argument("who", metavar="PLAYER")
+@option("--since", "Only games that began then or later.", type=options.TIME)
+@option("--until", "Only games that began before then.", type=options.TIME)
+@acting.required_reason
+@options.store
+def void_games(who: str, since: int | None, until: int | None, **given: Any) -> None:
+    """Voids the player's finished games. `fivefold games` shows which those are."""
+
+    async def void(store: Store, act: Act, player: str) -> list[str]:
+        return [game async for game in cheats.void_games(store, act, player, since, until)]
+
+    games = _on_player(given, who, void)
+    output.result({"games": games}, f"Voided {counted(len(games), 'game')}.")
+
+
+@player.command()
+@_about_a_player
+@click.argument("name")
+def rename(who: str, name: str, **given: Any) -> None:
+    """Gives a registered player another name."""
+    shown = Summary.of(_on_player(given, who, partial(moderation.rename, typed=name)))
+    output.result(shown, f"Player {shown.id} is now {shown.name}.")
+
+
+@player.command()
+@option("--yes", "It cannot be undone, so it needs this.", is_flag=True)
+@_about_a_player
+def erase(who: str, yes: bool, **given: Any) -> None:
+    """Erases the player's name, address and sessions. Their games stay, under their id."""
+    if not yes:
+        raise CannotRun("An erasure cannot be undone. To go on, add --yes.")
+    shown = Summary.of(_on_player(given, who, moderation.erase))
+    output.result(shown, f"Player {shown.id} is erased.")
+
+
+@player.command()
+@option("--output", "A JSON file; - is standard output.", "name", required=True, metavar="FILE")
+@force
+@_about_a_player
+def export(who: str, name: str, **given: Any) -> None:
+    """Writes all that is held about the player."""
+
+    async def write(store: Store) -> str:
+        account = await find_player(store, who)
+        with files.writing(
+            name, force=given["force"], secret=not files.is_standard_output(name)
+        ) as file:
+            await record.note(store, act_of(given), "export_player", account.id)
+            async for piece in player_data.export(store, account):
+                file.write(piece)
+        return account.id
+
+    found = runner.on_store(given, write)
+    if not files.is_standard_output(name):
+        output.result(
+            {"player": found, "file": name}, f"Wrote the data of player {found} to {name}."
+        )
 
 
 @player.command()
@@ -101,8 +175,8 @@ def reset_password(who: str, **given: Any) -> None:
     )
 
 
-def _on_player(given: Options, who: str, use_case: Callable[[Store, str], Awaitable[T]]) -> T:
+def _on_player(given: Options, who: str, use_case: Callable[[Store, Act, str], Awaitable[T]]) -> T:
     async def act(store: Store) -> T:
-        return await use_case(store, (await find_player(store, who)).id)
+        return await use_case(store, act_of(given), (await find_player(store, who)).id)
 
     return runner.on_store(given, act)

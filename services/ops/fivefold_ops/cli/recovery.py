@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import rich_click as click
 
 from fivefold.catalogue import PROJECTIONS
+from fivefold.operators import record
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.cli.audit import force
@@ -15,13 +16,15 @@ from fivefold_ops.io.output import counted
 if TYPE_CHECKING:
     from fivefold_ops.backup.loading import Restored
     from fivefold_ops.backup.saving import Saved
-from fivefold_ops.settings import options
+from fivefold_ops.settings import acting, options
+from fivefold_ops.settings.acting import act_of
 from fivefold_ops.settings.options import option
 from fivefold_ops.settings.store_options import located, store_settings
 
 
 @click.command()
 @click.argument("names", nargs=-1, type=options.word(*PROJECTIONS), metavar="[NAME]...")
+@acting.reason
 @options.store
 def rebuild(names: tuple[str, ...], **given: Any) -> None:
     """Builds projections again from the logs, and switches over.
@@ -31,6 +34,7 @@ def rebuild(names: tuple[str, ...], **given: Any) -> None:
     from fivefold_ranking import rebuild as rebuilding
 
     async def build(store: Store) -> rebuilding.Rebuilt:
+        await record.note(store, act_of(given), "rebuild", " ".join(names))
         with output.bar("Rebuilding") as progress:
             return await rebuilding.rebuild(store, progress, names)
 
@@ -45,9 +49,10 @@ def rebuild(names: tuple[str, ...], **given: Any) -> None:
 @click.command()
 @click.argument("file")
 @force
+@acting.reason
 @options.store
 def backup(file: str, **given: Any) -> int:
-    """Writes all games, invitations and accounts to FILE, secrets too. The store may be in use."""
+    """Writes the whole site to FILE, secrets too. The store may be in use."""
     from fivefold_ops.backup import saving
 
     async def save(store: Store) -> saving.Saved:
@@ -55,6 +60,9 @@ def backup(file: str, **given: Any) -> int:
             files.writing(file, force=given["force"], secret=True) as sink,
             output.bar("Saving") as progress,
         ):
+            # On format 1 the entry would make the file one that the older Fivefold refuses.
+            if store.format > 1:
+                await record.note(store, act_of(given), "backup")
             return await saving.save(store, sink, file, progress)
 
     done = runner.on_store(given, save)
@@ -68,6 +76,7 @@ def backup(file: str, **given: Any) -> int:
 
 @click.command()
 @click.argument("file")
+@acting.reason
 @options.store
 @options.new_store
 def restore(file: str, **given: Any) -> int:
@@ -76,11 +85,12 @@ def restore(file: str, **given: Any) -> int:
 
     async def load(checked: loading.Backup) -> loading.Restored:
         async with located(given, create=True) as settings:
-            return await loading.restore(settings, checked)
+            return await loading.restore(settings, checked, act_of(given))
 
     with loading.checked(file) as checked:
         loading.check_shape(store_settings(given, ""), checked)
         done = runner.run(load(checked))
+    output.warning(done.warning)
     output.result(
         done,
         f"Restored {_amount(done)}, as of {done.at}.",
@@ -91,6 +101,7 @@ def restore(file: str, **given: Any) -> int:
 
 @click.command()
 @option("--accept-loss", "Go on with what is left, if moves have been lost.", is_flag=True)
+@acting.reason
 @options.store
 def repair(**given: Any) -> None:
     """Gets a store going again that has lost files or history. Copy it and its archive first."""
@@ -102,12 +113,14 @@ def repair(**given: Any) -> None:
 
 
 @click.command()
+@acting.reason
 @options.store
 def reseed(**given: Any) -> int:
     """Gives every unfinished game a new seed, after a leak."""
     from fivefold_ops.recovery import reseeding
 
     async def replace(store: Store) -> reseeding.Reseeded:
+        await record.note(store, act_of(given), "reseed")
         with output.bar("Reseeding") as progress:
             return await reseeding.reseed(store, progress)
 

@@ -10,17 +10,29 @@ import rich_click as click
 from fivefold import __version__
 from fivefold.api.problems import Refusal
 from fivefold.store.errors import StoreError
-from fivefold_ops.cli import audit, history, player, recovery, serve, simulate, status
+from fivefold_ops.cli import (
+    audit,
+    games,
+    history,
+    operators,
+    player,
+    recovery,
+    serve,
+    simulate,
+    status,
+)
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
 
 _COMMANDS = (
     *serve.COMMANDS,
     simulate.simulate,
+    *games.COMMANDS,
     history.history,
     *audit.COMMANDS,
     *recovery.COMMANDS,
     player.player,
+    *operators.COMMANDS,
     *status.COMMANDS,
 )
 

@@ -7,14 +7,14 @@ import msgspec
 import rich_click as click
 from rich.filesize import decimal
 
+from fivefold import dead_letters
 from fivefold.status import Status, read_status
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
 from fivefold_ops.io.output import counted
-from fivefold_ops.recovery import dead_letters
-from fivefold_ops.settings import options
+from fivefold_ops.settings import acting, options
 from fivefold_ops.settings.options import option
 
 
@@ -94,6 +94,7 @@ def list_letters(**given: Any) -> None:
 @letters.command()
 @click.argument("named", nargs=-1, metavar="[ID]...")
 @option("--all", "Discard every dead letter.", "everything", is_flag=True)
+@acting.reason
 @options.store
 def discard(named: tuple[str, ...], everything: bool, **given: Any) -> None:
     """Discards dead letters by their ids, or --all."""
@@ -101,7 +102,7 @@ def discard(named: tuple[str, ...], everything: bool, **given: Any) -> None:
         raise CannotRun("Name the dead letters to discard, or give --all, but not both.")
 
     async def drop(store: Store) -> int:
-        return await dead_letters.discard(store, named)
+        return await dead_letters.discard(store, acting.act_of(given), named)
 
     count = runner.on_store(given, drop)
     output.result({"discarded": count}, f"Discarded {counted(count, 'dead letter')}.")

@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from fivefold import archiving
 from fivefold.eventstore import archiver
+from fivefold.operators import record
+from fivefold.operators.actions import Act
 from fivefold.store import meta
 from fivefold.store.archive import Ahead
 from fivefold.store.link import Link
@@ -15,6 +17,7 @@ from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.recovery.epochs import begin_epoch
 from fivefold_ops.recovery.reseeding import reseed
+from fivefold_ops.settings.acting import act_of
 from fivefold_ops.settings.store_options import (
     OPERATOR_PATIENCE,
     Options,
@@ -29,9 +32,9 @@ class Repaired(Struct):
 
 
 async def repair(given: Options, accept_loss: bool) -> Repaired:
-    done = Repaired()
+    done, act = Repaired(), act_of(given)
     if url := redis_url(given):
-        await _go_on(store_settings(given, url), accept_loss, done)
+        await _go_on(store_settings(given, url), accept_loss, done, act)
         return done
     folder = Folder(given["data"])
     embedded = EmbeddedStore(given["data"], given["redis_server"], repairs=True)
@@ -42,7 +45,7 @@ async def repair(given: Options, accept_loss: bool) -> Repaired:
     if not folder.repair_note.exists():
         try:
             async with embedded.supervised() as url:
-                await _go_on(store_settings(given, url), accept_loss, done)
+                await _go_on(store_settings(given, url), accept_loss, done, act)
                 return done
         except Lost:
             if not accept_loss:
@@ -52,7 +55,7 @@ async def repair(given: Options, accept_loss: bool) -> Repaired:
         done.lost = True
     async with embedded.supervised() as url:
         if await _exists(url):
-            await _go_on(store_settings(given, url), True, done)
+            await _go_on(store_settings(given, url), True, done, act)
         else:
             done.steps += mending.set_archive_aside(folder)
             done.steps.append(
@@ -63,7 +66,7 @@ async def repair(given: Options, accept_loss: bool) -> Repaired:
     return done
 
 
-async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired) -> None:
+async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired, act: Act) -> None:
     opening = open_store(settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False)
     async with opening as store:
         is_ahead = False
@@ -78,6 +81,8 @@ async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired) -> 
                     " this store, keep that one. Otherwise stop them. The archive is unchanged."
                 ) from None
             is_ahead = done.lost = True
+        if done.lost or done.steps:
+            await record.note(store, act, "repair")
         if done.lost:
             await begin_epoch(store)
             # Players may have seen throws, or the seed, of a game that is now open again.

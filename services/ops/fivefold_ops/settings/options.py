@@ -7,7 +7,7 @@ import rich_click as click
 from click.core import ParameterSource
 from platformdirs import user_data_path
 
-from fivefold import ids
+from fivefold import ids, times
 from fivefold.runtime import logs
 from fivefold.store.archive import archive_url
 from fivefold_ops.io import output
@@ -70,6 +70,7 @@ def word(*choices: str) -> Typed:
 
 
 PATH = Typed("path", parsers.path)
+TIME = Typed("time", times.from_typed)
 SWITCH = Typed("on|off", parsers.switch)
 
 as_json = option(

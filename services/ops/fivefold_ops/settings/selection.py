@@ -1,15 +1,14 @@
 """Which games and players an operator means."""
 
 import re
-import unicodedata
 
 from msgspec import Struct
 
-from fivefold import ids, times
+from fivefold import ids
 from fivefold.games import history, snapshot
 from fivefold.games.events import Ending
 from fivefold.games.history import LogEntry
-from fivefold.players import accounts, search
+from fivefold.operators import lookup
 from fivefold.players.accounts import Account
 from fivefold.store.opening import Store
 from fivefold_ops.errors import CannotRun
@@ -18,7 +17,6 @@ from fivefold_ops.settings.store_options import Options
 
 # An address from the browser or the API will do for a game's id.
 _GAME_IN_ADDRESS = re.compile(r"/([0-9a-v]{20})\b")
-_SUGGESTIONS = 10
 
 
 class Selection(Struct, frozen=True):
@@ -57,7 +55,7 @@ async def select(store: Store, given: Options) -> Selection:
 
 
 async def find_game(store: Store, typed: str) -> str:
-    game = _cleaned(typed)
+    game = lookup.cleaned(typed)
     game = match[1] if (match := _GAME_IN_ADDRESS.search(game)) else game
     if store.holds(game) and (await history.game_exists(store, game) or await _listed(store, game)):
         return game
@@ -65,36 +63,11 @@ async def find_game(store: Store, typed: str) -> str:
 
 
 async def find_player(store: Store, typed: str) -> Account:
-    """The one player who is meant. A name that fits several, or only in part, lists them."""
-    if account := await accounts.get(store, _cleaned(typed)):
-        return account
-    login, shown = typed.encode(errors="replace").decode(), repr(typed.strip())
-    namesakes = await accounts.spelled_like(store, login)
-    if account := await accounts.by_login(store, login):
-        if others := [other for other in namesakes if other.id != account.id]:
-            output.warning(
-                f"{shown} is {_listing([account])}. Spelled otherwise: {_listing(others)}."
-            )
-        return account
-    found = namesakes or await search.guests_named(store, _cleaned(login))
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise CannotRun(f"{shown} fits {len(found)} players: {_listing(found)}. Give an id.")
-    similar: list[Account] = []
-    if login.strip():
-        similar, _ = await search.search(store, login, b"", _SUGGESTIONS, with_hidden=True)
-    hint = f" Similar names: {_listing(similar)}." if similar else ""
-    raise CannotRun(f"There is no player {shown}. Give an id, a name or an e-mail address.{hint}")
-
-
-def moment(text: str) -> int:
-    try:
-        return times.from_text(unicodedata.normalize("NFKC", text).upper().replace(" UTC", "Z"))
-    except (ValueError, OverflowError):
-        raise ValueError(
-            f"{text!r} is no time; write one such as 2026-12-24 or 2026-12-24T18:30:00+02:00"
-        ) from None
+    account, others = await lookup.find_player(store, typed)
+    if others:
+        meant, otherwise = lookup.listing([account]), lookup.listing(others)
+        output.warning(f"{typed.strip()!r} is {meant}. Spelled otherwise: {otherwise}.")
+    return account
 
 
 async def _listed(store: Store, game: str) -> bool:
@@ -104,14 +77,3 @@ async def _listed(store: Store, game: str) -> bool:
         if entry.game == game:
             return True
     return False
-
-
-def _listing(found: list[Account]) -> str:
-    return ", ".join(
-        f"{account.name} ({account.id}, joined {times.to_text(account.created_at)[:10]})"
-        for account in sorted(found, key=lambda account: account.created_at)
-    )
-
-
-def _cleaned(typed: str) -> str:
-    return unicodedata.normalize("NFKC", typed).strip().strip("\"'\ufeff").lower()

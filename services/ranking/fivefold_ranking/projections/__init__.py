@@ -1,15 +1,19 @@
 """What each log entry means for each projection: a file for each, with a function `project`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from fivefold.catalogue import ACCOUNT_LOG, PROJECTIONS
 from fivefold.eventstore.projections import JOINT
 from fivefold.eventstore.subscription import Log
 from fivefold.games.history import LogEntry, decode_log_entry
+from fivefold.operators import actions, record
+from fivefold.operators.actions import Action, Correction
 from fivefold.players.accounts import AccountChange, decode_change
 from fivefold_ranking.changes import Changes
 from fivefold_ranking.projections import boards, inbox, lists, profiles
+
+AnyEntry = LogEntry | AccountChange | Action
 
 _PROJECT = {
     "boards": [boards.project],
@@ -23,20 +27,27 @@ _EVICT = {"lists": lists.evict, "inbox": inbox.evict}
 _NO_SENSE = (ValueError, LookupError, OverflowError, OSError)
 
 
-def decoder_for(log: Log) -> Callable[[bytes], LogEntry | AccountChange]:
+def decoder_for(log: Log) -> Callable[[bytes], AnyEntry]:
+    if log == record.LOG:
+        return actions.decode
     return decode_change if log == ACCOUNT_LOG else decode_log_entry
 
 
-def project(entry: LogEntry | AccountChange, changes: Changes) -> None:
+def project(entry: AnyEntry, changes: Changes) -> None:
     if isinstance(entry, AccountChange):
         changes.hide(entry.player, entry.hidden)
-        return
-    with suppress(*_NO_SENSE):
-        for project_one in _PROJECT[changes.generation.projection.name]:
-            project_one(entry, changes)
+    elif isinstance(entry, LogEntry):
+        with suppress(*_NO_SENSE):
+            for project_one in _PROJECT[changes.generation.projection.name]:
+                project_one(entry, changes)
 
 
-def evict(entry: LogEntry | AccountChange, changes: Changes) -> None:
+def evict(entry: AnyEntry, changes: Changes) -> None:
     assert isinstance(entry, LogEntry)
     with suppress(*_NO_SENSE):
         _EVICT[changes.generation.projection.name](entry, changes)
+
+
+def corrections_in(entries: Sequence[AnyEntry]) -> list[Correction]:
+    """`fivefold_ranking.corrections` projects these, since they need a look at history."""
+    return [one.correction for one in entries if isinstance(one, Action) and one.correction]

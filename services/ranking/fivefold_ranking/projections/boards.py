@@ -1,18 +1,12 @@
 """Each player's best full card, for its month and for all time."""
 
-from fivefold import ids, times
-from fivefold.boards.rows import BoardRow
-from fivefold.games.events import GameFinished
+from fivefold import ids
 from fivefold.games.history import LogEntry
+from fivefold_ranking.best_cards import cards_in
 from fivefold_ranking.changes import Changes
 
 
 def project(entry: LogEntry, changes: Changes) -> None:
-    event = entry.event
-    if not isinstance(event, GameFinished) or entry.practice:
-        return
-    for player, seat in zip(entry.players, event.seats, strict=True):
-        if seat.full_card and not ids.is_bot(player):
-            row = BoardRow(seat.total, event.at, entry.game, player)
-            for period in (times.month_of(event.at, changes.time_zone), times.ALL_TIME):
-                changes.offer(f"{entry.rules}/{period}", row)
+    for (player, rules, period), row in cards_in(entry, changes.time_zone):
+        if not ids.is_bot(player):
+            changes.offer(f"{rules}/{period}", row)

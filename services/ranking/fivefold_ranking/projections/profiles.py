@@ -1,37 +1,47 @@
 """Each player's statistics, and their record against each opponent."""
 
 from itertools import permutations
+from typing import NamedTuple
 
 from fivefold.api.events import Result
-from fivefold.games.events import GameFinished
+from fivefold.games.events import FinalSeat, GameFinished
 from fivefold.games.history import LogEntry
 from fivefold_ranking.changes import Changes
 
-_STANDING: dict[Result | None, int] = {"win": 2, "tie": 1, "loss": 0}
+_PLACES: dict[Result | None, int] = {"win": 2, "tie": 1, "loss": 0}
+
+
+class Finished(NamedTuple):
+    rules: str
+    players: tuple[str, ...]
+    seats: tuple[FinalSeat, ...]
 
 
 def project(entry: LogEntry, changes: Changes) -> None:
     if isinstance(entry.event, GameFinished) and not entry.practice:
-        _count(entry, entry.event, changes)
-        _compare(entry, entry.event, changes)
+        game = Finished(entry.rules, entry.players, entry.event.seats)
+        count_cards(game, changes, 1)
+        count_results(game, changes, 1)
 
 
-def _count(entry: LogEntry, event: GameFinished, changes: Changes) -> None:
-    for player, seat in zip(entry.players, event.seats, strict=True):
-        stats = changes.key("stats", player)
+def count_cards(game: Finished, changes: Changes, times: int) -> None:
+    """With -1 it takes them back, but leaves the best as it is."""
+    for player, seat in zip(game.players, game.seats, strict=True):
+        if seat.full_card and times:
+            stats = changes.key("stats", player)
+            changes.count(stats, f"{game.rules}:games", times)
+            changes.count(stats, f"{game.rules}:sum", times * seat.total)
+            changes.raise_to(stats, f"{game.rules}:best", seat.total)
+
+
+def count_results(game: Finished, changes: Changes, times: int) -> None:
+    """Two who both lost at a table have settled nothing between them."""
+    seats = list(zip(game.players, game.seats, strict=True)) if times else []
+    for player, seat in seats:
         if seat.result:
-            changes.count(stats, f"{entry.rules}:{seat.result}")
-        if seat.full_card:
-            changes.count(stats, f"{entry.rules}:games")
-            changes.count(stats, f"{entry.rules}:sum", seat.total)
-            changes.raise_to(stats, f"{entry.rules}:best", seat.total)
-
-
-def _compare(entry: LogEntry, event: GameFinished, changes: Changes) -> None:
-    """Head to head. Two who both lost at a table have settled nothing between them."""
-    seats = zip(entry.players, (_STANDING.get(seat.result, 0) for seat in event.seats), strict=True)
-    for (player, mine), (rival, theirs) in permutations(seats, 2):
+            changes.count(changes.key("stats", player), f"{game.rules}:{seat.result}", times)
+    places = ((player, _PLACES.get(seat.result, 0)) for player, seat in seats)
+    for (player, mine), (rival, theirs) in permutations(places, 2):
         if mine or theirs:
             result = "tie" if mine == theirs else "win" if mine > theirs else "loss"
-            changes.add(changes.key("rivals", player), rival)
-            changes.count(changes.key("record", player), f"{rival}:{result}")
+            changes.count_against(player, rival, result, times)

@@ -5,6 +5,9 @@ declare namespace Api {
   type Board = Schemas["Board"];
   type Bot = Schemas["Bot"];
   type Captcha = Schemas["Captcha"];
+  type ClosedMonth = Schemas["ClosedMonth"];
+  type FullProfile = Schemas["FullProfile"];
+  type Ban = Schemas["Ban"];
   type Event = Schemas["Event"];
   type Game = Schemas["Game"];
   type Inbox = Schemas["Inbox"];

@@ -3,6 +3,7 @@ import { api, once } from "../api/client.js";
 import { go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
+import { download } from "../parts/download.js";
 import { field, form, newPasswordFields } from "../parts/form.js";
 import { actionButton, notify } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
@@ -63,6 +64,9 @@ export async function accountPage({ signal, redraw }) {
         account.guest &&
           h("a", { class: "button primary", href: "#/register" }, t("register.title")),
         h("a", { class: "button", href: `#/player/${account.id}` }, t("account.profile")),
+        actionButton(t("account.download"), async () =>
+          download(`fivefold-${account.id}.json`, [JSON.stringify(await once.myData(), null, 1)]),
+        ),
         actionButton(t("sign_out.title"), signOut),
       ),
     ),

@@ -165,6 +165,7 @@ export async function boardsPage({ query, signal }) {
       "div",
       { class: "section-title" },
       h("h1", {}, t("nav.boards")),
+      h("a", { href: "#/champions" }, t("champions.title")),
       h("a", { href: "/dashboard" }, t("dashboard.title")),
     ),
     h("section", { class: "flow" }, filters, above, holder, below),

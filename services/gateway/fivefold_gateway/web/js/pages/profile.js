@@ -9,12 +9,12 @@ import { pagedList } from "../parts/paged.js";
 import { me } from "../state/session.js";
 import { cardIsFull } from "../table/evolve.js";
 import { day, number, t } from "../text/language.js";
-import { isErased, playerName, rulesName } from "../text/wording.js";
+import { isErased, periodName, playerName, rulesName } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function profilePage({ id, signal }) {
   const path = `/v1/players/${id}`;
-  /** @type {Api.Profile} */
+  /** @type {Api.FullProfile} */
   const player = await read(path, signal);
   const isMe = player.id === me()?.id;
   /** @type {[Api.Rules[], Api.Page<Api.Game>, HTMLElement, HTMLElement, HTMLElement | null]} */
@@ -55,6 +55,7 @@ export async function profilePage({ id, signal }) {
         block,
       ),
     ),
+    Boolean(player.titles?.length) && h("div", { class: "actions" }, player.titles?.map(titleChip)),
     h(
       "div",
       { class: "columns" },
@@ -69,6 +70,14 @@ export async function profilePage({ id, signal }) {
     ),
   );
 }
+
+/** @param {{rules: string, period: string}} title */
+const titleChip = ({ rules, period }) =>
+  h(
+    "a",
+    { class: "chip", href: "#/champions" },
+    t("champions.of", { rules: rulesName(rules), month: periodName(period) }),
+  );
 
 /** @param {Api.Tally} tally */
 const tallyText = ({ wins, ties, losses }) =>
@@ -127,7 +136,12 @@ function scoreChart(player, games, sets) {
   const cards = (rules) =>
     games.toReversed().flatMap((game) => {
       const seat = game.seats.find((each) => each.player === player.id);
-      const counts = game.rules === rules.id && !game.practice && seat && cardIsFull(seat, rules);
+      const counts =
+        game.rules === rules.id &&
+        !game.practice &&
+        !game.voided &&
+        seat &&
+        cardIsFull(seat, rules);
       return counts ? [{ total: seat.total, date: day(game.created_at) }] : [];
     });
   const played = sets

@@ -13,9 +13,8 @@ export function signInPage({ query }) {
     try {
       setSession(await once.request("POST", "/v1/sessions", body));
     } catch (error) {
-      // Here these two codes mean something other than they do at the table.
+      // Here this code means something other than it does at the table.
       if (refusedWith(error, "unauthenticated")) throw new Refusal("wrong_password", "");
-      if (refusedWith(error, "blocked")) throw new Refusal("banned", "");
       throw error;
     }
     go(query.get("next") ?? "/");

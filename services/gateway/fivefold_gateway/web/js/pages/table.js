@@ -21,6 +21,7 @@ import { Voice } from "../table/voice.js";
 import { duration, t } from "../text/language.js";
 import {
   boxName,
+  correctionOf,
   forfeitsOf,
   nameOf,
   openUntil,
@@ -145,7 +146,7 @@ class Table {
     this.page.toggleAttribute("data-busy", !this.#hand.idle);
     this.#hint.forgetIfStale();
     this.#dropOldQuestions();
-    this.#terms.textContent = termsOf(game, this.#counts);
+    this.#terms.textContent = correctionOf(game) || termsOf(game, this.#counts);
     this.#showTray();
     this.#showCard(shown);
     this.#showAside(shown);

@@ -4,9 +4,9 @@ import { entrance, here } from "../navigation.js";
 import { connection, onConnection } from "../state/connection.js";
 import { activeGames, onMine } from "../state/mine.js";
 import { meetPlayers } from "../state/players.js";
-import { hasExpired, me, onSession, setSession } from "../state/session.js";
+import { expiry, me, onSession, setSession } from "../state/session.js";
 import { list, t } from "../text/language.js";
-import { nameOf } from "../text/wording.js";
+import { banText, nameOf } from "../text/wording.js";
 import { fill, h, slot } from "./dom.js";
 import { complain } from "./notices.js";
 
@@ -51,9 +51,13 @@ function unnoticedStarts() {
 async function drawNews() {
   await meetPlayers(unnoticedStarts().slice(0, STARTS_SHOWN));
   const lines = unnoticedStarts().slice(0, STARTS_SHOWN).map(startLine);
-  if (hasExpired()) {
-    const link = h("a", { href: entrance("sign-in") }, t("alert.sign_in"));
-    lines.push(line(t("alert.signed_out"), link, () => setSession(null)));
+  const ended = expiry();
+  if (ended) {
+    const { ban, guest } = ended;
+    const way = guest
+      ? h("button", { class: "switch", onclick: () => setSession(guest) }, t("alert.try_again"))
+      : h("a", { href: entrance("sign-in") }, t("alert.sign_in"));
+    lines.push(line(ban ? banText(ban) : t("alert.signed_out"), way, () => setSession(null)));
   }
   // Drawing it again for nothing could swallow a click.
   const markup = String(lines.map((each) => each.outerHTML));

@@ -81,7 +81,9 @@ const scale = (from, to) => (value) => (from === to ? 50 : (100 * (value - from)
 /** A few round numbers that enclose the values. @param {number[]} values */
 function roundTicks(values) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  const step = [10, 20, 50, 100, 200].find((size) => high - low <= size * 5) ?? 500;
+  const least = Math.max((high - low) / 5, 10);
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = power * ([1, 2, 5].find((size) => size * power >= least) ?? 10);
   const first = Math.floor(low / step);
   const count = Math.max(Math.ceil(high / step) - first, 1) + 1;
   return Array.from({ length: count }, (_, index) => (first + index) * step);

@@ -71,6 +71,7 @@ export function form(label, submit, fields) {
       if (!isExpected(error)) throw error;
       if (!(error instanceof Refusal)) return blame("", explain(error));
       const name = FIELD_AT_FAULT[error.code] ?? /`(\w+)`/.exec(error.detail)?.[1] ?? "";
+      if (error.ban) return blame("", explain(error));
       const key = `fault.${name}`;
       blame(name, error.code === "invalid_request" && hasText(key) ? t(key) : explain(error));
     }

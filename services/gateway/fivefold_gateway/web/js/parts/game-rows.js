@@ -4,6 +4,7 @@ import { meetPlayers } from "../state/players.js";
 import { me } from "../state/session.js";
 import { list, moment, t } from "../text/language.js";
 import {
+  correctionOf,
   forfeitsOf,
   namedScores,
   nameOf,
@@ -25,6 +26,7 @@ export async function gameRows(games, player, signal) {
     const details = [
       rulesName(game.rules),
       game.practice && t("terms.practice"),
+      correctionOf(game),
       openUntil(game) || moment(game.created_at),
     ];
     return h(

@@ -13,8 +13,14 @@ export const me = () => current?.player ?? null;
 /** A listener is given the session as it was before. */
 export const onSession = changes.on;
 
-/** Whether the server ended the last session, and not the player. */
-export const hasExpired = () => !current && recall("expired") === true;
+/**
+ * Set if the server ended the last session, and not the player. A banned guest's is kept, since it
+ * works again after the ban and is their only way back.
+ */
+export const expiry = () =>
+  current
+    ? null
+    : /** @type {{ban?: Api.Ban | null, guest?: Api.Session} | null} */ (recall("expired"));
 
 /** @param {Api.Session | null} session */
 export function setSession(session) {
@@ -24,10 +30,11 @@ export function setSession(session) {
 }
 
 /** The server refused this token. A newer session may have replaced it meanwhile.
- * @param {string} refused */
-export function expire(refused) {
-  if (stored()?.token !== refused) return;
-  remember("expired", true);
+ * @param {string} refused @param {{ban?: Api.Ban | null}} refusal */
+export function expire(refused, { ban }) {
+  const session = stored();
+  if (session?.token !== refused) return;
+  remember("expired", { ban, guest: ban && session.player.guest ? session : undefined });
   remember("session", null);
   adopt(null);
 }

@@ -26,6 +26,7 @@ export const en = {
   "name.bot-casual": "Casual bot",
   "name.bot-strong": "Strong bot",
   "name.bot-perfect": "Perfect bot",
+  "name.banned": "Banned player",
   "level.casual": "Plays for fun and makes mistakes.",
   "level.strong": "Seldom slips.",
   "level.perfect": "Always the move with the best average.",
@@ -40,6 +41,8 @@ export const en = {
   "terms.practice": "Practice",
   "terms.per_turn": "{time} a turn",
   "terms.unranked": "Not on the boards",
+  "terms.voided": "Voided by an operator",
+  "terms.unrated": "Unrated: a player was banned",
 
   "box.ones": "Ones",
   "box.twos": "Twos",
@@ -427,6 +430,7 @@ export const en = {
   "account.profile": "My results",
   "account.blocked": "Blocked players",
   "account.nobody_blocked": "Nobody. You can block a player on their profile.",
+  "account.download": "Download my data",
   "erase.title": "Delete the account",
   "erase.detail":
     "Your name and e-mail are erased, your open games end, and you leave the boards. Past games stay, without your name. This cannot be undone.",
@@ -441,6 +445,7 @@ export const en = {
   "alert.signed_out": "Your session has ended, so this browser is signed out.",
   "alert.sign_in": "Sign in again",
   "alert.dismiss": "Dismiss",
+  "alert.try_again": "Try again",
 
   "confirm.title": "E-mail address",
   "confirm.done": "The address of {name} is confirmed.",
@@ -465,6 +470,22 @@ export const en = {
     "Five alike may go in any open box and always make a full house, but never a straight. Once the Yahtzee box holds 50, each further five alike earns 100 extra if the box you choose gives more than 0. The 100 does not count toward the 63.",
   "exceptions.yahtzee_official":
     "When the Yahtzee box is filled, with 50 or 0, five alike must go in the upper box of their face. If that is taken they are a joker: any open lower box, with the full 25, 30 or 40 for a full house or a straight, or failing that a 0 in an upper box. If the Yahtzee box holds 50 they also earn 100 extra, which does not count toward the 63.",
+
+  "ban.until": "This account is banned until {time}.",
+  "ban.reason": "The reason: {reason}",
+
+  "champions.title": "Champions",
+  "champions.none": "No month has been closed yet.",
+  "champions.nobody": "Nobody",
+  "champions.amended": "Amended since the close",
+  "champions.was": "At the close, {name} led with {score}.",
+  "champions.of": "Champion of {rules}, {month}",
+
+  "amendment.void": "a game of {name} was voided",
+  "amendment.unvoid": "a game of {name} counts again",
+  "amendment.ban": "a ban took {name} off the board",
+  "amendment.unban": "{name} came back after a ban",
+  "amendment.erase": "an account on the board was erased",
 
   "fault.title": "No dice",
   "fault.home": "To the home page",
@@ -515,4 +536,5 @@ export const en = {
   "error.unavailable": "The server is busy. Try again in a moment.",
   "error.outcome_unknown": "The answer got lost. Check whether it went through.",
   "error.blocked_by_me": "You have blocked this player. To play, unblock them in My account.",
+  "error.forbidden": "Your role does not allow that.",
 };

@@ -29,18 +29,25 @@ export function setLanguage(chosen) {
 }
 
 /**
- * A text with its `{blanks}` filled. A text with plural forms goes by `count`.
- * @param {Key} key @param {Record<string, string | number>} [blanks]
+ * Gives a text with its `{blanks}` filled. A text with plural forms goes by `count`.
+ * @template {string} K
+ * @param {Record<Language, Record<K, string | {one: string, other: string}>>} texts
+ * @returns {(key: K, blanks?: Record<string, string | number>) => string}
  */
-export function t(key, blanks = {}) {
-  const entry = TEXTS[current][key];
-  const one = () => new Intl.PluralRules(locale()).select(Number(blanks.count)) === "one";
-  const text = typeof entry === "string" ? entry : entry[one() ? "one" : "other"];
-  return text.replace(/\{(\w+)\}/g, (_, name) => {
-    const value = blanks[name] ?? "";
-    return typeof value === "number" ? number(value) : value;
-  });
-}
+export const translator =
+  (texts) =>
+  (key, blanks = {}) => {
+    /** @type {string | {one: string, other: string}} */
+    const entry = texts[current][key];
+    const one = () => new Intl.PluralRules(locale()).select(Number(blanks.count)) === "one";
+    const text = typeof entry === "string" ? entry : entry[one() ? "one" : "other"];
+    return text.replace(/\{(\w+)\}/g, (_, name) => {
+      const value = blanks[name] ?? "";
+      return typeof value === "number" ? number(value) : value;
+    });
+  };
+
+export const t = translator(TEXTS);
 
 /** For keys made from the server's ids, which a newer server may add to.
  * @param {string} key @returns {key is Key} */

@@ -26,6 +26,7 @@ export function playerName(player) {
 export function translatedName({ id, name, guest, bot }) {
   if (bot) return textOr(`name.${id}`, name);
   if (isErased(name)) return t("name.deleted");
+  if (name === "Banned player") return t("name.banned");
   return guest ? name.replace(/^Guest/, t("name.guest")) : name;
 }
 
@@ -58,10 +59,24 @@ export function termsOf({ practice, turn_seconds }, counts = true) {
 export const openUntil = ({ status, expires_at }) =>
   status === "challenged" && expires_at ? t("offer.until", { time: moment(expires_at) }) : "";
 
+/** @param {Api.Ban} ban */
+export const banText = ({ reason, until }) =>
+  [
+    until ? t("ban.until", { time: moment(until) }) : t("error.banned"),
+    reason && t("ban.reason", { reason }),
+  ]
+    .filter(Boolean)
+    .join(" ");
+
+/** Empty for a game that counts as usual. @param {Pick<Api.Game, "voided" | "unrated">} game */
+export const correctionOf = ({ voided, unrated }) =>
+  voided ? t("terms.voided") : unrated ? t("terms.unrated") : "";
+
 /** @param {unknown} error */
 export function explain(error) {
   if (error instanceof ConnectionError) return t("error.offline");
   if (!(error instanceof Refusal)) return t("error.page");
+  if (error.ban) return banText(error.ban);
   const key = `error.${error.code}`;
   return hasText(key) ? t(key, { time: duration(error.retryAfter || 1) }) : error.detail;
 }

@@ -7,13 +7,15 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import times
+from fivefold.api.problems import Refusal
 from fivefold.eventstore import dead_letters
 from fivefold.eventstore.queue import QueuedCommand
 from fivefold.games import commands as games
 from fivefold.invitations import commands as invitations
+from fivefold.operators import record
+from fivefold.operators.actions import Act
 from fivefold.status import all_partitions
 from fivefold.store.opening import Store
-from fivefold_ops.errors import CannotRun
 
 
 class Letter(Struct):
@@ -40,12 +42,16 @@ async def read(store: Store) -> list[Letter]:
     return sorted(found, key=lambda one: one.at)
 
 
-async def discard(store: Store, named: Iterable[str]) -> int:
+async def discard(store: Store, act: Act, named: Iterable[str]) -> int:
     """With none named, all of them."""
     known = {letter.id for letter in await read(store)}
     wanted = {name.strip() for name in named} or known
     if unknown := sorted(wanted - known):
-        raise CannotRun(f"There is no dead letter {unknown[0]!r}. Nothing was discarded.")
+        raise Refusal(
+            "not_found", f"There is no dead letter {unknown[0]!r}. Nothing was discarded."
+        )
+    if wanted:
+        await record.note(store, act, "discard_dead_letters", " ".join(sorted(wanted)))
     count, places = 0, [name.partition("/") for name in wanted]
     for partition in all_partitions(store):
         entries = [entry for name, _, entry in places if name == partition.name]

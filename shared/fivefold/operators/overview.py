@@ -1,19 +1,17 @@
 """A player as an operator sees them."""
 
-from collections.abc import Awaitable, Callable
-from typing import Literal, Self
+from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from fivefold import ids, times
+from fivefold.api.problems import Ban
 from fivefold.api.views import Stats
+from fivefold.games import lists
 from fivefold.players.accounts import Account
 from fivefold.players.profiles import read_stats
 from fivefold.store.opening import Store
-
-GameLister = Callable[[Store, str, Literal["active", "ended"], int], Awaitable[list[str]]]
-"""Gives the ids of a player's latest games. It is passed in, since players import no games."""
 
 _GAMES_SHOWN = 10
 
@@ -31,6 +29,7 @@ class Summary(Struct):
     erased: bool
     sessions: int
     email_confirmed: bool
+    ban: Ban | None
 
     @classmethod
     def of(cls, account: Account) -> Self:
@@ -45,6 +44,7 @@ class Summary(Struct):
             erased=account.erased,
             sessions=len(account.sessions),
             email_confirmed=account.email_confirmed,
+            ban=account.ban if account.banned else None,
         )
 
 
@@ -54,11 +54,15 @@ class Overview(Summary):
     ended_games: list[str]
 
 
-async def read_overview(store: Store, account: Account, latest_games: GameLister) -> Overview:
+async def read_overview(store: Store, account: Account) -> Overview:
     [stats] = await read_stats(store, [account.id])
     return Overview(
         **asdict(Summary.of(account)),
         stats=stats,
-        open_games=await latest_games(store, account.id, "active", _GAMES_SHOWN),
-        ended_games=await latest_games(store, account.id, "ended", _GAMES_SHOWN),
+        open_games=await _latest(store, account.id, "active"),
+        ended_games=await _latest(store, account.id, "ended"),
     )
+
+
+async def _latest(store: Store, player: str, which: lists.GameFilter) -> list[str]:
+    return list(map(lists.game_of, await lists.read_rows(store, player, which, "", _GAMES_SHOWN)))

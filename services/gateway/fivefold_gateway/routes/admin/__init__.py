@@ -1,0 +1,14 @@
+"""The operators' routes. Each names the lowest role that may use it."""
+
+from litestar import Router
+
+from fivefold_gateway.routes.admin import games, players, site
+from fivefold_gateway.routes.admin.access import operator_only
+
+ROUTES = Router(
+    "/v1/admin",
+    route_handlers=[*games.HANDLERS, *players.HANDLERS, *site.HANDLERS],
+    guards=[operator_only],
+    response_headers={"Cache-Control": "no-store"},
+    tags=["admin"],
+)

@@ -1,0 +1,83 @@
+"""Finding, checking and voiding games."""
+
+from typing import Annotated, Any, Literal, cast
+
+from litestar import Response, get, post
+from litestar.params import FromPath, FromQuery, QueryParameter
+
+from fivefold.api import bodies, views
+from fivefold.api.operators import GameAudit, GameStatus, GameSummary, ReasonBody
+from fivefold.games import keys as game_keys
+from fivefold.games.check import check_history
+from fivefold.operators import game_search, spreadsheets, standings
+from fivefold.operators.lookup import find_player
+from fivefold_gateway.http.call import Call, Limit, ListCursor
+from fivefold_gateway.http.downloads import saved_as
+from fivefold_gateway.play import game_named
+from fivefold_gateway.reads.games import read_game, read_history
+from fivefold_gateway.routes.admin.access import act_of, time_in
+
+Typed = Annotated[str, QueryParameter(max_length=256)]
+
+
+@get("/games", role="auditor", also_gives="text/csv")
+async def find_games(
+    request: Call,
+    player: Typed = "",
+    rules: Typed = "",
+    status: FromQuery[GameStatus | None] = None,
+    since: Typed = "",
+    until: Typed = "",
+    limit: Limit = 20,
+    cursor: ListCursor = "",
+    format: FromQuery[Literal["json", "csv"]] = "json",
+) -> Response[views.Page[GameSummary]]:
+    """Games, the most recently begun first. A page can be short and still have a next."""
+    store = request.gateway.store
+    search = game_search.Search(
+        (await find_player(store, player))[0].id if player.strip() else "",
+        rules and bodies.rules_named(rules),
+        *(status, time_in("since", since), time_in("until", until)),
+    )
+    page = await game_search.find(store, search, cursor, limit)
+    if format == "json":
+        return Response(page)
+    text = b"".join([b"" if cursor else spreadsheets.heading(), *map(spreadsheets.row, page.items)])
+    headers = saved_as("games.csv") | ({"Fivefold-Next": page.next} if page.next else {})
+    return Response(cast(Any, text), media_type="text/csv", headers=headers)
+
+
+@get("/games/{id:str}", role="auditor")
+async def audit_game(request: Call, id: FromPath[str]) -> GameAudit:
+    """A game with its players' real names, and the faults that a replay of it finds."""
+    store = request.gateway.store
+    seeds = game_keys.home_of(game := game_named(store, id)).seeds
+    # The seed first: if the game ends meanwhile, its events reveal the same one.
+    seed = await store.link.one(seeds, "HGET", seeds, game) or b""
+    _, events = await read_history(store, game)
+    [summary] = await game_search.summaries(store, [game])
+    findings = check_history(game, events, seed)
+    # A fault's details in an open game could tell of dice that are still to come.
+    told = [
+        str(one) if summary.ended_at else f"version {one.version}: {one.check}" for one in findings
+    ]
+    return GameAudit(summary, told)
+
+
+@post("/games/{id:str}/void", status_code=200, role="moderator")
+async def void_game(request: Call, id: FromPath[str], data: ReasonBody) -> views.Game:
+    """Takes a finished game off the boards, profiles and rivals. Sending it again is harmless."""
+    store = request.gateway.store
+    await standings.change(store, act_of(request, data), "void", game_named(store, id))
+    return await read_game(store, id)
+
+
+@post("/games/{id:str}/unvoid", status_code=200, role="moderator")
+async def unvoid_game(request: Call, id: FromPath[str], data: ReasonBody) -> views.Game:
+    """Lets a voided game count again. Sending it again is harmless."""
+    store = request.gateway.store
+    await standings.change(store, act_of(request, data), "unvoid", game_named(store, id))
+    return await read_game(store, id)
+
+
+HANDLERS = (find_games, audit_game, void_game, unvoid_game)

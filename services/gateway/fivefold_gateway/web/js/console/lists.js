@@ -1,0 +1,83 @@
+/** The record, the fair-play leads and the dead letters. */
+
+import { h } from "../parts/dom.js";
+import { notify } from "../parts/notices.js";
+import { moment, number, signed } from "../text/language.js";
+import { get, may, post } from "./admin.js";
+import { actButton } from "./ask.js";
+import { pagedSheet, playerLink, sheet } from "./sheet.js";
+import { say } from "./texts.js";
+
+/** @typedef {import("../navigation.js").Visit} Visit */
+
+const ON_GAMES = ["void", "unvoid", "unrate"];
+
+/** @param {string} title @param {import("../parts/dom.js").Child[]} parts */
+const page = (title, ...parts) => h("div", { class: "stack" }, h("h1", {}, title), parts);
+
+/** @param {Visit} visit */
+export async function recordPage({ signal }) {
+  /** @param {Api.Schemas["Action"]} action */
+  function cellsOf({ at, operator, via, type, target, reason, until, player }) {
+    const named = ON_GAMES.includes(type) ? h("a", { href: `#/game/${target}` }, target) : target;
+    return [
+      moment(at),
+      [h("bdi", {}, operator), " ", h("small", {}, via)],
+      [h("code", {}, type), until && h("small", {}, ` → ${moment(until)}`)],
+      player ? playerLink(player) : named,
+      h("bdi", {}, reason),
+    ];
+  }
+  const headings = [say("time"), say("operator"), say("action"), say("target"), say("reason")];
+  return page(
+    say("record"),
+    await pagedSheet("actions?limit=50", say("record"), headings, cellsOf, signal),
+  );
+}
+
+/** @param {Visit} visit */
+export async function leadsPage({ signal }) {
+  /** @type {Api.Schemas["Leads"]} */
+  const { at, items } = await get("leads", signal);
+  if (!at) return page(say("leads"), h("p", {}, say("leads_never")));
+  const rows = items.map((lead) => [
+    playerLink(lead.player),
+    lead.reasons.map((reason) => say(reason === "luck" ? "luck" : "accuracy")).join(", "),
+    ...[number(lead.cards, 1), signed(lead.luck_per_card), number(lead.mistakes_per_card, 2)],
+  ]);
+  const headings = [
+    say("player"),
+    say("doubt"),
+    say("cards"),
+    say("luck_per_card"),
+    say("mistakes_per_card"),
+  ];
+  return page(
+    say("leads"),
+    h("p", {}, say("leads_as_of", { time: moment(at) })),
+    sheet(say("leads"), headings, rows),
+  );
+}
+
+/** @param {Visit} visit */
+export async function lettersPage({ signal, redraw }) {
+  /** @type {Api.Page<Api.Schemas["Letter"]>} */
+  const { items } = await get("dead-letters", signal);
+  const rows = items.map(({ id, at, game, command, reason }) => {
+    /** @param {string} why */
+    async function discard(why) {
+      await post("dead-letters/discard", { ids: [id], reason: why });
+      notify(say("done"));
+      redraw();
+    }
+    return [
+      moment(at),
+      game,
+      command,
+      reason,
+      may("admin") && actButton("discard", discard, signal),
+    ];
+  });
+  const headings = [say("time"), say("target"), say("command"), say("reason"), say("action")];
+  return page(say("letters"), sheet(say("letters"), headings, rows));
+}

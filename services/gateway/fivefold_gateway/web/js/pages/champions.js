@@ -1,0 +1,54 @@
+/** The winners of closed months, and what has changed since each close. */
+
+import { ruleSets } from "../api/catalogue.js";
+import { h } from "../parts/dom.js";
+import { pagedList } from "../parts/paged.js";
+import { day, t } from "../text/language.js";
+import { periodName, playerName, rulesName } from "../text/wording.js";
+
+/** @param {import("../navigation.js").Visit} visit */
+export async function championsPage({ signal }) {
+  /** @param {Api.Rules} rules */
+  async function column({ id }) {
+    /** @param {Api.ClosedMonth[]} months */
+    const rows = (months) => months.map((month) => monthRow(id, month));
+    const list = await pagedList(`/v1/champions/${id}?limit=12`, rows, t("champions.none"), signal);
+    return h("section", {}, h("h2", {}, rulesName(id)), list);
+  }
+  const columns = await Promise.all((await ruleSets(signal)).map(column));
+  return h(
+    "div",
+    { class: "stack" },
+    h("h1", {}, t("champions.title")),
+    h("div", { class: "columns" }, columns),
+  );
+}
+
+/** @param {string} rules @param {Api.ClosedMonth} month */
+function monthRow(rules, { period, champion, rows: [first], amendments }) {
+  const hasChanged =
+    first && (first.game !== champion?.game || first.player.id !== champion.player.id);
+  const lines = amendments.map(({ at, type, player }) =>
+    h("li", {}, `${day(at)}: ${t(`amendment.${type}`, { name: playerName(player) })}`),
+  );
+  return h(
+    "li",
+    { class: "row" },
+    h(
+      "a",
+      { class: "what", href: `#/boards?rules=${rules}&period=${period}` },
+      h("small", {}, periodName(period)),
+      h("strong", {}, champion ? playerName(champion.player) : t("champions.nobody")),
+    ),
+    champion && h("span", { class: "figure" }, champion.score),
+    (hasChanged || lines.length > 0) &&
+      h(
+        "details",
+        { class: "amendments", open: Boolean(hasChanged) },
+        h("summary", {}, t("champions.amended")),
+        hasChanged &&
+          h("p", {}, t("champions.was", { name: playerName(first.player), score: first.score })),
+        h("ul", {}, lines),
+      ),
+  );
+}

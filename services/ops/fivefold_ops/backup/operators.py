@@ -1,0 +1,43 @@
+"""The operators and their record in a backup, and back."""
+
+from fivefold.eventstore import streams
+from fivefold.operators import keys, record, standings
+from fivefold.store.link import Request
+from fivefold.store.opening import Store
+from fivefold_ops.backup import target
+from fivefold_ops.backup.file_format import Actions, Operators, Writer, flat, unflat
+
+
+async def cut(store: Store) -> tuple[int, Operators]:
+    """Before the games' snapshots, so that the file has every game that an action names."""
+    while True:
+        end, fields = await record.end(store), []
+        for key in (keys.OPERATORS, keys.UNRATING):
+            pairs = await store.link.one(key, "HGETALL", key)
+            fields.append(dict(zip(pairs[::2], pairs[1::2], strict=True)))
+        if end == await record.end(store):
+            return end, Operators(*fields)
+
+
+async def save(store: Store, writer: Writer, end: int, operators: Operators) -> None:
+    async for page in streams.walk(store, record.LOG.stream, 0, end):
+        writer.write(Actions(flat(page)))
+    if end:
+        writer.write(operators)
+
+
+async def restore(store: Store, saved: Actions | Operators) -> None:
+    if isinstance(saved, Operators):
+        await target.put_fields(
+            store, {keys.OPERATORS: saved.tokens, keys.UNRATING: saved.unrating}
+        )
+        return
+    await target.put_streams(store, {record.LOG.stream: saved.entries})
+    requests: list[Request] = []
+    for _, action in record.readable(unflat(saved.entries)):
+        if action.correction:
+            key, game, value = standings.field_of(action.target, action.correction.after)
+            requests.append(("HSET", key, game, value) if value else ("HDEL", key, game))
+        elif action.closing:
+            requests.append(("HSET", keys.CLOSED_MONTHS, action.target, 1))
+    await store.link.read(keys.STANDINGS, requests)

@@ -1,0 +1,119 @@
+"""Does again, on a restored store, what a newer record shows was done after the backup."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from fivefold import times
+from fivefold.api.operators import Action
+from fivefold.api.problems import Refusal
+from fivefold.operators import moderation, record, roster, standings
+from fivefold.operators.actions import Act
+from fivefold.store.opening import Store
+from fivefold_ops.backup import file_format
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import files
+from fivefold_ops.io.text_file import Unreadable, lines_of
+
+# Of the actions that decide one matter for one target, only the last counts.
+_MATTERS = {
+    "void": "void",
+    "unvoid": "void",
+    "unrate": "unrate",
+    "ban": "ban",
+    "unban": "ban",
+    "erase": "erase",
+    "sign_out": "sessions",
+    "rename": "name",
+    "reset_password": "password",
+    "add_operator": "token",
+    "remove_operator": "removal",
+}
+_BY_HAND = ("rename", "reset_password", "add_operator")
+
+
+class Skipped(Struct):
+    action: Action
+    why: str
+
+
+class Reapplied(Struct):
+    reapplied: list[Action] = []
+    skipped: list[Skipped] = []
+
+
+def read(name: str) -> list[Action]:
+    with files.reading(name) as file:
+        if file.seekable() and file_format.is_backup(file):
+            pages = (
+                one for one in file_format.read(file, name) if isinstance(one, file_format.Actions)
+            )
+            entries = (record.readable(file_format.unflat(page.entries)) for page in pages)
+            return [record.view(*numbered) for some in entries for numbered in some]
+        try:
+            text = "\n".join(line for _, line in lines_of(file))
+            page = msgspec.json.decode(text, type=dict[str, Any])
+            found = msgspec.convert(page.get("items"), list[Action], strict=False)
+            for one in found:
+                one.at = times.to_text(times.from_text(one.at))
+        except (
+            Unreadable,
+            msgspec.DecodeError,
+            ValueError,
+            OverflowError,
+            RecursionError,
+        ) as error:
+            raise CannotRun(
+                f"{name} is neither a backup nor what `fivefold actions --all --json` prints:"
+                f" {error}."
+            ) from None
+    if page.get("next"):
+        raise CannotRun(f"{name} has only a part of the record. Save it again with --all.")
+    return found
+
+
+async def reapply(store: Store, act: Act, newer: list[Action], dry_run: bool) -> Reapplied:
+    """It is safe to repeat: what this store has decided as late, or later, stands."""
+    own = [record.view(*one) async for one in record.walk(store, 0, await record.end(store))]
+    decided, done = _latest(own), Reapplied()
+    for matter, action in _latest(newer).items():
+        if matter in decided and decided[matter].at >= action.at:
+            continue
+        try:
+            if action.type in _BY_HAND:
+                raise Refusal(
+                    "not_found", "The record holds no names or secrets. Do it again by hand."
+                )
+            if dry_run or await _do(store, act._replace(reason=action.reason), action):
+                done.reapplied.append(action)
+        except Refusal as refusal:
+            done.skipped.append(Skipped(action, refusal.detail))
+    return done
+
+
+def _latest(found: list[Action]) -> dict[tuple[str, str], Action]:
+    ordered = sorted(found, key=lambda one: one.number)
+    return {(_MATTERS[one.type], one.target): one for one in ordered if one.type in _MATTERS}
+
+
+async def _do(store: Store, act: Act, action: Action) -> bool:
+    """False if the store stood so already."""
+    before, target = await record.end(store), action.target
+    until = times.from_text(action.until) if action.until else None
+    match action.type:
+        case "void" | "unvoid" | "unrate":
+            await standings.change(store, act, action.type, target)
+        case "ban" if until is None or until > store.clock.now():
+            await moderation.ban(store, act, target, until)
+        case "ban" | "unban":
+            await moderation.unban(store, act, target)
+        case "erase":
+            await moderation.erase(store, act, target)
+        case "sign_out":
+            await moderation.sign_out(store, act, target)
+        case "remove_operator":
+            found = await roster.named(store, target)
+            if found and found[1].created_at < times.from_text(action.at):
+                await roster.remove(store, act, target)
+    return await record.end(store) > before

@@ -1,0 +1,101 @@
+"""`fivefold games`, `void` and `unvoid`."""
+
+import sys
+from typing import Any, Literal, get_args
+
+import rich_click as click
+
+from fivefold.api import bodies
+from fivefold.api.operators import GameStatus, GameSummary
+from fivefold.api.views import Page
+from fivefold.operators import game_search, spreadsheets, standings
+from fivefold.store.opening import Store
+from fivefold_ops.cli import runner
+from fivefold_ops.io import output
+from fivefold_ops.settings import acting, options, selection
+from fivefold_ops.settings.options import option
+from fivefold_ops.settings.store_options import Options
+
+
+@click.command()
+@option("--player", "Only this player's games, by id, name or e-mail.")
+@option("--rules", "Only games of this rule set.")
+@option("--status", "Only games that stand so.", type=options.word(*get_args(GameStatus)))
+@option(
+    "--since", "Only games that began then or later. UTC, or give an offset.", type=options.TIME
+)
+@option("--until", "Only games that began before then.", type=options.TIME)
+@option(
+    "--limit", "How many to show.", type=click.IntRange(1), show_default="50, or all with --csv"
+)
+@option("--cursor", "Go on from the `next` of an earlier page.", default="", show_default=False)
+@option("--csv", "Print CSV.", "as_csv", is_flag=True)
+@options.store
+def games(limit: int | None, cursor: str, as_csv: bool, **given: Any) -> None:
+    """Finds games, the most recently begun first."""
+
+    async def find(store: Store) -> Page[GameSummary]:
+        player = given["player"] and (await selection.find_player(store, given["player"])).id
+        rules = given["rules"] and bodies.rules_named(given["rules"])
+        terms = (given["status"], given["since"], given["until"])
+        search = game_search.Search(player or "", rules or "", *terms)
+        found: Page[GameSummary] = Page([], cursor.strip())
+        left = limit or (sys.maxsize if as_csv else 50)
+        heading = spreadsheets.heading()
+        while left and found.next is not None:
+            page = await game_search.find(store, search, found.next, min(left, 100))
+            found.next, left = page.next, left - len(page.items)
+            if as_csv:
+                sys.stdout.buffer.writelines([heading, *map(spreadsheets.row, page.items)])
+                heading = b""
+            else:
+                found.items += page.items
+        return found
+
+    found = runner.on_store(given, find)
+    if not as_csv:
+        headings = ("game", "began", "rules", "players and scores", "ending")
+        table = output.table(headings, map(_row, found.items))
+        more = [f"There may be more: add --cursor {found.next}"] if found.next else []
+        output.result(found, table if found.items else "No game fits.", *more)
+
+
+def _row(game: GameSummary) -> tuple[str, ...]:
+    seats = (
+        f"{one.player.name} {one.total}{' (won)' * (one.result == 'win')}" for one in game.seats
+    )
+    marks = [mark for mark in ("practice", "voided", "unrated") if getattr(game, mark)]
+    ending = ", ".join([(game.ending or game.status).replace("_", " "), *marks])
+    return game.id, game.created_at, game.rules, ", ".join(seats), ending
+
+
+@click.command()
+@click.argument("game")
+@acting.required_reason
+@options.store
+def void(game: str, **given: Any) -> None:
+    """Takes a finished game off the boards, profiles and rivals. Its events stay."""
+    _change(given, "void", game)
+
+
+@click.command()
+@click.argument("game")
+@acting.required_reason
+@options.store
+def unvoid(game: str, **given: Any) -> None:
+    """Lets a voided game count again."""
+    _change(given, "unvoid", game)
+
+
+def _change(given: Options, kind: Literal["void", "unvoid"], typed: str) -> None:
+    async def change(store: Store) -> tuple[GameSummary, bool]:
+        game = await selection.find_game(store, typed)
+        changed = await standings.change(store, acting.act_of(given), kind, game)
+        return (await game_search.summaries(store, [game]))[0], changed
+
+    game, changed = runner.on_store(given, change)
+    state = "voided" if game.voided else "not voided"
+    output.result(game, f"Game {game.id} {'is now' if changed else 'was already'} {state}.")
+
+
+COMMANDS = (games, void, unvoid)

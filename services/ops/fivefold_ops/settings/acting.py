@@ -1,0 +1,26 @@
+"""Who runs a command, and why, for the record."""
+
+import os
+import pwd
+
+from fivefold.operators.actions import Act, clean_reason
+from fivefold_ops.settings.options import option
+from fivefold_ops.settings.store_options import Options
+
+reason = option("--reason", "Why. It goes into the record.", metavar="TEXT")
+required_reason = option("--reason", "Why. It goes into the record.", metavar="TEXT", required=True)
+
+
+def act_of(given: Options) -> Act:
+    typed = given.get("reason")
+    return Act(_system_user(), "command", "" if typed is None else clean_reason(typed))
+
+
+def _system_user() -> str:
+    try:
+        user = pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:
+        user = f"uid {os.getuid()}"
+    # Anyone can set the variable, so it only adds to the name that the system gives.
+    caller = os.environ.get("SUDO_USER", "")
+    return f"{user} (sudo by {caller[:32]})" if caller.isprintable() and caller else user

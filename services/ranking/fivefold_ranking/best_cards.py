@@ -1,0 +1,86 @@
+"""Players' best cards, looked up in history. A void needs them, since projections keep only one."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+
+import msgspec
+
+from fivefold import times
+from fivefold.boards.rows import BoardRow
+from fivefold.eventstore import streams
+from fivefold.games import history
+from fivefold.games import keys as game_keys
+from fivefold.games.events import GameFinished
+from fivefold.games.history import LogEntry
+from fivefold.operators.actions import Correction
+from fivefold.store.opening import Store
+
+Wanted = tuple[str, str, str]
+"""A player, a rule set and a period."""
+
+_ARCHIVED = (
+    "SELECT total, ended_at, id FROM seats JOIN games ON id = game"
+    " WHERE player = ? AND full_card AND NOT practice AND rules = ?"
+    " AND ended_at >= ? AND ended_at < ? AND seats.number <= CASE seats.log {cases} END"
+    " ORDER BY total DESC, ended_at, id LIMIT ?"
+)
+
+
+def cards_in(entry: LogEntry, time_zone: str) -> Iterator[tuple[Wanted, BoardRow]]:
+    """Each full card of a finished game, for its month and for all time."""
+    if isinstance(event := entry.event, GameFinished) and not entry.practice:
+        for player, seat in zip(entry.players, event.seats, strict=True):
+            if seat.full_card:
+                row = BoardRow(seat.total, event.at, entry.game, player)
+                for period in (times.month_of(event.at, time_zone), times.ALL_TIME):
+                    yield (player, entry.rules, period), row
+
+
+class BestCards:
+    def __init__(
+        self, store: Store, wanted: Iterable[Wanted], voided: Mapping[str, Correction]
+    ) -> None:
+        self.best: dict[Wanted, BoardRow | None] = dict.fromkeys(wanted)
+        self._store = store
+        self._voided = voided
+        self._reached: list[int] = []
+
+    async def read_up_to(self, places: list[int]) -> None:
+        """`places` are in the partitions' logs. Called again, it reads only what lies between."""
+        store, homes = self._store, game_keys.PARTITIONS[: len(places)]
+        if not self.best:
+            return
+        if not self._reached:
+            archived = [await streams.archived_end(store, home.log) for home in homes]
+            self._reached = list(map(min, archived, places))
+            for wanted in self.best if any(self._reached) else ():
+                await self._read_archived(wanted)
+        players = {player for player, _, _ in self.best}
+        for home, after, until in zip(homes, self._reached, places, strict=True):
+            async for page in streams.walk(store, home.log, after, until):
+                for _, fields in page:
+                    with suppress(msgspec.DecodeError, ValueError, OverflowError):
+                        entry = history.decode_log_entry(fields[1])
+                        if not players.isdisjoint(entry.players):
+                            for wanted, row in cards_in(entry, store.time_zone):
+                                self._offer(wanted, row)
+        self._reached = places
+
+    async def _read_archived(self, wanted: Wanted) -> None:
+        player, rules, period = wanted
+        span = (
+            (0, 10**13)
+            if period == times.ALL_TIME
+            else times.month_span(period, self._store.time_zone)
+        )
+        cases = " ".join(f"WHEN 'p{n}' THEN CAST(? AS BIGINT)" for n in range(len(self._reached)))
+        voided = sum(player in one.players for one in self._voided.values())
+        values = (player, rules, *span, *self._reached, voided + 1)
+        for total, at, game in await self._store.archive.fetch(
+            _ARCHIVED.format(cases=cases), *values
+        ):
+            self._offer(wanted, BoardRow(total, at, game, player))
+
+    def _offer(self, wanted: Wanted, row: BoardRow) -> None:
+        if wanted in self.best and row.game not in self._voided:
+            self.best[wanted] = min(self.best[wanted] or row, row, key=str)

@@ -1,0 +1,55 @@
+"""What a void, an unvoid or an unrating does to the boards and the profiles.
+
+The result depends on which cards the projection has taken in. So it is worked out for exact
+checkpoints in the games' logs, and written only if those still stand.
+"""
+
+from collections.abc import Iterator
+
+from fivefold import ids, times
+from fivefold.boards.rows import BOARDS
+from fivefold.eventstore.projections import Projection
+from fivefold.operators import standings
+from fivefold.operators.actions import Correction, Standing
+from fivefold.store.opening import Store
+from fivefold_ranking.best_cards import BestCards, Wanted
+from fivefold_ranking.changes import Changes
+from fivefold_ranking.projections import profiles
+
+
+async def cards_for(
+    store: Store, projection: Projection, corrections: list[Correction], end: int
+) -> BestCards:
+    """`end` is the place in the record just after these."""
+    wanted = [
+        card for one in corrections for card in _cards_moved(one, projection, store.time_zone)
+    ]
+    return BestCards(store, wanted, await standings.voided_up_to(store, end) if wanted else {})
+
+
+def project(corrections: list[Correction], cards: BestCards, changes: Changes) -> None:
+    if changes.generation.projection == BOARDS:
+        for (player, rules, period), row in cards.best.items():
+            changes.replace_row(f"{rules}/{period}", player, row)
+        return
+    for one in corrections:
+        if not one.practice:
+            game = profiles.Finished(one.rules, one.players, one.seats)
+            profiles.count_cards(game, changes, one.before.voided - one.after.voided)
+            profiles.count_results(game, changes, _is_rated(one.after) - _is_rated(one.before))
+    for (player, rules, _), row in cards.best.items():
+        changes.put(changes.key("stats", player), f"{rules}:best", row.score if row else None)
+
+
+def _is_rated(standing: Standing) -> bool:
+    return not (standing.voided or standing.unrated)
+
+
+def _cards_moved(one: Correction, projection: Projection, time_zone: str) -> Iterator[Wanted]:
+    if one.practice or one.before.voided == one.after.voided:
+        return
+    for player, seat in zip(one.players, one.seats, strict=True):
+        if seat.full_card and not (projection == BOARDS and ids.is_bot(player)):
+            yield player, one.rules, times.ALL_TIME
+            if projection == BOARDS:
+                yield player, one.rules, times.month_of(one.finished_at, time_zone)

@@ -1,0 +1,83 @@
+"""Closes each month that has a board, once the boards have taken in all of it."""
+
+import asyncio
+
+from fivefold import catalogue, times
+from fivefold.boards.rows import BOARDS, board_names
+from fivefold.eventstore import projections, queue, streams
+from fivefold.eventstore.projections import Generation
+from fivefold.operators import record
+from fivefold.operators.actions import Closing, by_server
+from fivefold.operators.champions import ROWS_KEPT
+from fivefold.operators.keys import CLOSED_MONTHS
+from fivefold.rules import RULES
+from fivefold.runtime.logs import Complaint
+from fivefold.store.errors import StoreError
+from fivefold.store.link import Request
+from fivefold.store.opening import Store
+
+_LOOK_SECONDS = 2
+# No command that was decided before midnight can be committed later than this.
+_SETTLED_MS = 2 * queue.COMMAND_LIFE_MS
+_HIDDEN_PER_READ = 1000
+
+
+async def close_months(store: Store) -> None:
+    complaint = Complaint("cannot close a month; trying again")
+    while True:
+        await asyncio.sleep(_LOOK_SECONDS)
+        try:
+            await close_due(store)
+            complaint.withdraw()
+        except Exception as error:
+            complaint.make(error, expected=StoreError)
+
+
+async def close_due(store: Store) -> None:
+    """The oldest first. It leaves off if the boards are behind."""
+    if store.format == 1:
+        return
+    running = times.month_of(store.clock.now() - _SETTLED_MS, store.time_zone)
+    periods = {name.partition("/")[2] for name in await board_names(store)} - {times.ALL_TIME}
+    closed = await store.link.one(CLOSED_MONTHS, "HKEYS", CLOSED_MONTHS)
+    for month in sorted(periods - {name.decode() for name in closed}):
+        if month >= running or not await _close(store, month):
+            return
+
+
+async def _close(store: Store, month: str) -> bool:
+    logs = catalogue.logs_of(store, BOARDS)
+    ends = {log.name: await streams.end(store, log.stream) for log in logs}
+    if await store.link.one(CLOSED_MONTHS, "HEXISTS", CLOSED_MONTHS, month):
+        return True
+    for _ in range(20):
+        _, reached = await projections.locate(store, BOARDS, list(ends))
+        if all(reached[name] >= end for name, end in ends.items()):
+            break
+        await asyncio.sleep(0.05)
+    else:
+        return False
+    closing = Closing([ends[str(number)] for number in range(store.partitions)], {}, {})
+    for rules in RULES:
+        top, left_out = await _read_board(store, f"{rules}/{month}")
+        if top or left_out:
+            closing.tops[rules], closing.left_out[rules] = top, left_out
+    entry = record.action(store, by_server(""), "close_month", month, closing=closing)
+    # It is refused if an action has come since, which the boards may not show yet.
+    field = record.Field(CLOSED_MONTHS, month, b"1")
+    return await record.append(store, entry, ends[record.LOG.name], field)
+
+
+async def _read_board(store: Store, board: str) -> tuple[list[str], list[str]]:
+    def top_and_hidden(live: Generation) -> list[Request]:
+        top = ("ZRANGE", live.key("board", board), 0, ROWS_KEPT - 1)
+        return [top, ("SMEMBERS", live.key("hidden"))]
+
+    top, hidden = await projections.read(store, BOARDS, top_and_hidden)
+    groups = [hidden[n : n + _HIDDEN_PER_READ] for n in range(0, len(hidden), _HIDDEN_PER_READ)]
+    found = await projections.read(
+        store, BOARDS, lambda live: [("HMGET", live.key("best", board), *one) for one in groups]
+    )
+    last = top[-1] if len(top) == ROWS_KEPT else b"~"
+    left_out = sorted(row for rows in found for row in rows if row and row < last)
+    return [row.decode() for row in top], [row.decode() for row in left_out]

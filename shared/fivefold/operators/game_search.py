@@ -1,0 +1,147 @@
+"""Finds games, the most recently begun first. The work for a page does not grow with history."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+
+from fivefold import times
+from fivefold.api.operators import GameEnding, GameStatus, GameSummary, SeatSummary
+from fivefold.api.problems import invalid
+from fivefold.api.views import Page
+from fivefold.eventstore import streams
+from fivefold.games import history, lists
+from fivefold.games import keys as game_keys
+from fivefold.games.events import ChallengeDeclined, PlayerForfeited
+from fivefold.games.history import LogEntry
+from fivefold.games.publish import view
+from fivefold.games.state import Game, fold
+from fivefold.operators import standings
+from fivefold.players import accounts
+from fivefold.store.opening import Store
+
+_GAMES_PER_READ = 20
+_MOST_LOOKED_AT = 400
+_CURSOR = re.compile(r"([0-9]{13}:[0-9a-v]{20})?")
+_NEVER = 10**13 - 1
+
+
+class Search(NamedTuple):
+    player: str = ""
+    rules: str = ""
+    status: GameStatus | None = None
+    since: int | None = None
+    until: int | None = None
+    """These two go by when a game began. `until` is the first moment left out."""
+
+    def fits(self, game: GameSummary) -> bool:
+        status = self.status in (None, game.status) or (self.status == "voided" and game.voided)
+        return status and self.rules in ("", game.rules)
+
+
+async def find(store: Store, search: Search, cursor: str, limit: int) -> Page[GameSummary]:
+    """A page can be short, or empty, and still have a next."""
+    if search.since is not None and search.until is not None and search.since >= search.until:
+        raise invalid("until", "must be later than `since`; it is the first moment left out")
+    if not _CURSOR.fullmatch(cursor):
+        raise invalid("cursor", "is not one that a search gave")
+    until = min(max(_NEVER if search.until is None else search.until, 0), _NEVER)
+    before = min(cursor or "~", lists.game_row(until, ""))
+    if search.player:
+        which: lists.GameFilter = "active" if search.status in ("challenged", "playing") else "all"
+        count = _MOST_LOOKED_AT if search.rules or search.status else limit + 1
+        rows = await lists.read_rows(store, search.player, which, before, count)
+        has_more = len(rows) == count
+    else:
+        rows, has_more = await _begun_before(store, before)
+    kept = [row for row in rows if row >= lists.game_row(max(search.since or 0, 0), "")]
+    has_more &= len(kept) == len(rows)
+    found: list[GameSummary] = []
+    for start in range(0, len(kept), _GAMES_PER_READ):
+        some = {lists.game_of(row): row for row in kept[start : start + _GAMES_PER_READ]}
+        found += filter(search.fits, await summaries(store, list(some)))
+        if len(found) > limit:
+            last = found[limit - 1]
+            return Page(found[:limit], lists.game_row(times.from_text(last.created_at), last.id))
+    return Page(found, kept[-1] if has_more and kept else None)
+
+
+async def walk(store: Store, search: Search, cursor: str = "") -> AsyncIterator[GameSummary]:
+    while True:
+        page = await find(store, search, cursor, 100)
+        for game in page.items:
+            yield game
+        if not (cursor := page.next or ""):
+            return
+
+
+async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
+    entries, found = await asyncio.gather(
+        history.read_entries(store, wanted), standings.read(store, wanted)
+    )
+    games = [fold(one, history.decode_events(one, entries[one])) for one in wanted]
+    seated = (player for game in games for player in game.players)
+    players = await accounts.players(store, seated, unmasked=True)
+    made = []
+    for game, standing in zip(games, found, strict=True):
+        if game.history:
+            shown, ended_at = view(game), times.to_text(game.history[-1].at) if game.ended else None
+            terms = (game.id, shown.rules, shown.practice, shown.status, shown.created_at, ended_at)
+            seats = [SeatSummary(players[one.player], one.total, one.result) for one in shown.seats]
+            made.append(
+                GameSummary(*terms, _ending(game), standing.voided, standing.unrated, seats)
+            )
+    return made
+
+
+def _ending(game: Game) -> GameEnding | None:
+    if not game.ended:
+        return None
+    if isinstance(last := game.history[-1], ChallengeDeclined):
+        has_expired = game.expires_at is not None and last.at >= game.expires_at
+        return "declined" if last.seat else "expired" if has_expired else "withdrawn"
+    if isinstance(decisive := game.history[-2], PlayerForfeited):
+        return "gave_up" if decisive.claimed_by is None else "timed_out"
+    return "completed"
+
+
+async def _begun_before(store: Store, before: str) -> tuple[list[str], bool]:
+    """Rows as in a player's list, from the logs, and whether there may be more."""
+    homes = game_keys.PARTITIONS[: store.partitions]
+    wanted = max(_MOST_LOOKED_AT // len(homes), 5)
+    found = await asyncio.gather(*(_rows_in(store, home.log, before, wanted) for home in homes))
+    # Below the last row of a log that goes on, the others' rows would have gaps between them.
+    horizon = max((rows[-1] for rows, goes_on in found if goes_on), default="")
+    merged = sorted((row for rows, _ in found for row in rows if row >= horizon), reverse=True)
+    return merged, bool(horizon)
+
+
+async def _rows_in(store: Store, log: str, before: str, wanted: int) -> tuple[list[str], bool]:
+    at = int(before.partition(":")[0])
+    low, high = 0, await streams.end(store, log)
+    while high - low > wanted:
+        middle = (low + high) // 2
+        probed = await _entries(store, log, middle, middle + 1)
+        low, high = (low, middle) if probed and probed[0].event.at > at else (middle, high)
+    rows: list[str] = []
+    while high:
+        low = max(0, high - 2 * wanted)
+        entries, high = await _entries(store, log, low, high), low
+        begun = (lists.game_row(one.opened_at, one.game) for one in entries if one.version == 1)
+        rows = sorted([*rows, *(row for row in begun if row < before)], reverse=True)
+        # Games of one millisecond are in no order, so a page ends between two.
+        whole = [row for row in rows if entries and int(row[:13]) > entries[0].event.at]
+        if high and len(whole) >= wanted:
+            return whole, True
+    return rows, False
+
+
+async def _entries(store: Store, log: str, after: int, until: int) -> list[LogEntry]:
+    found = []
+    for _, fields in await streams.read(store, log, after, until - after, until):
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            found.append(history.decode_log_entry(fields[1]))
+    return found

@@ -1,0 +1,8 @@
+"""The operators' keys, in the slot of the accounts and the record."""
+
+OPERATORS = "fivefold:{a}:operators"
+STANDINGS = "fivefold:{a}:standings"
+UNRATING = "fivefold:{a}:unrating"
+CLOSED_MONTHS = "fivefold:{a}:closed"
+LEADS = "fivefold:{a}:leads"
+ALL = (OPERATORS, STANDINGS, UNRATING, CLOSED_MONTHS, LEADS)

@@ -1,0 +1,52 @@
+"""Found games as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from fivefold.api.operators import GameSummary
+
+_GAME = (
+    "id",
+    "rules",
+    "practice",
+    "status",
+    "created_at",
+    "ended_at",
+    "ending",
+    "voided",
+    "unrated",
+)
+_SEAT = ("player", "name", "total", "result")
+_SEATS = 4
+_FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")
+
+
+def heading() -> bytes:
+    """With a byte order mark, without which spreadsheets misread names in other scripts."""
+    seats = (f"{column}_{seat}" for seat in range(1, _SEATS + 1) for column in _SEAT)
+    return "\ufeff".encode() + _line([*_GAME, *seats])
+
+
+def row(game: GameSummary) -> bytes:
+    cells = [getattr(game, column) for column in _GAME]
+    for seat in game.seats:
+        cells += (seat.player.id, seat.player.name, seat.total, seat.result)
+    return _line(cells + [None] * len(_SEAT) * (_SEATS - len(game.seats)))
+
+
+def _line(cells: Iterable[object]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerow(map(_as_text, cells))
+    return text.getvalue().encode()
+
+
+def _as_text(cell: object) -> object:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    # Where the separator is a semicolon, a spreadsheet begins a cell after each one too.
+    parts = cell.split(";") if isinstance(cell, str) else []
+    guarded = (
+        f"'{part}" if part.lstrip(' "').startswith(_FORMULA_STARTS) else part for part in parts
+    )
+    return ";".join(guarded) if parts else cell

@@ -1,0 +1,62 @@
+"""Voiding a game, undoing that, and unrating one. Its events stay as they are."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec.structs import replace
+
+from fivefold.api.problems import Refusal, no_such
+from fivefold.eventstore import streams
+from fivefold.games import history
+from fivefold.games import keys as game_keys
+from fivefold.games.events import GameFinished, Opening
+from fivefold.operators import actions, record
+from fivefold.operators.actions import Act, Correction, Standing
+from fivefold.operators.keys import STANDINGS
+from fivefold.store.opening import Store
+
+COUNTED = Standing()
+
+_CHANGES = {"void": {"voided": True}, "unvoid": {"voided": False}, "unrate": {"unrated": True}}
+
+
+async def read(store: Store, games: Sequence[str]) -> list[Standing]:
+    found = await store.link.one(STANDINGS, "HMGET", STANDINGS, *games) if games else []
+    return [actions.decode_standing(raw) if raw else COUNTED for raw in found]
+
+
+async def change(
+    store: Store, act: Act, kind: Literal["void", "unvoid", "unrate"], game: str
+) -> bool:
+    """False if the game stood so already; then nothing is recorded."""
+    if store.format == 1:
+        detail = "The store is still to be upgraded. `fivefold status` says what that waits for."
+        raise Refusal("unavailable", detail)
+    if not (events := await history.read_events(store, game)):
+        raise no_such("game")
+    first, last = events[0], events[-1]
+    if not (isinstance(first, Opening) and isinstance(last, GameFinished)):
+        raise Refusal("not_finished", "Only a finished game counts, and this one has not finished.")
+    follows = await streams.end(store, game_keys.home_of(game).log)
+    facts = (game, follows, last.at, first.rules, first.practice, first.players, last.seats)
+    while True:
+        end = await record.end(store)
+        [before] = await read(store, [game])
+        if (after := replace(before, **_CHANGES[kind])) == before:
+            return False
+        entry = record.action(store, act, kind, game, correction=Correction(*facts, before, after))
+        if await record.append(store, entry, end, field_of(game, after)):
+            return True
+
+
+def field_of(game: str, standing: Standing) -> record.Field:
+    return record.Field(STANDINGS, game, b"" if standing == COUNTED else actions.encode(standing))
+
+
+async def voided_up_to(store: Store, end: int) -> dict[str, Correction]:
+    """The games that stood voided after this many entries of the record."""
+    latest = {}
+    async for _, action in record.walk(store, 0, end):
+        if action.correction:
+            latest[action.correction.game] = action.correction
+    return {game: one for game, one in latest.items() if one.after.voided}

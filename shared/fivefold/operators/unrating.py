@@ -1,0 +1,37 @@
+"""Unrates the games that a ban has cut into, once they have finished.
+
+Most finish at once, by the banned player's forfeit. A full card cannot be forfeited, so such a game
+waits here for the others' last turns.
+"""
+
+from collections.abc import Sequence
+
+from fivefold.games import history
+from fivefold.games.events import GameFinished
+from fivefold.games.state import fold
+from fivefold.operators import standings
+from fivefold.operators.actions import by_server
+from fivefold.operators.keys import UNRATING
+from fivefold.store.opening import Store
+
+_LOOKED_AT = 50
+
+
+async def expect(store: Store, banned: str, games: Sequence[str]) -> None:
+    if games:
+        pairs = (word for game in games for word in (game, banned))
+        await store.link.one(UNRATING, "HSET", UNRATING, *pairs, confirmed=True)
+
+
+async def settle(store: Store) -> None:
+    pairs = await store.link.one(UNRATING, "HRANDFIELD", UNRATING, _LOOKED_AT, "WITHVALUES")
+    for game_id, banned in zip(map(bytes.decode, pairs[::2]), pairs[1::2], strict=True):
+        game = fold(game_id, await history.read_events(store, game_id))
+        if game.history and not game.ended:
+            # At a table that the banned player is out of, the others' results are their own.
+            is_out = game.seats[game.players.index(banned.decode())].forfeited
+            if not is_out:
+                continue
+        elif game.history and isinstance(game.history[-1], GameFinished):
+            await standings.change(store, by_server("A player was banned."), "unrate", game_id)
+        await store.link.one(UNRATING, "HDEL", UNRATING, game_id)

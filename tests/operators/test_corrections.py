@@ -1,0 +1,118 @@
+"""Games, voids, bans and erasures in any mix: live projections, a rebuild and a count agree."""
+
+import random
+from collections import Counter
+from contextlib import suppress
+
+import pytest
+
+from fivefold.api.problems import Refusal
+from fivefold.operators import game_search, moderation, standings
+from fivefold.operators.actions import Act
+from fivefold.players.profiles import read_rivals
+from fivefold.status import read_status
+from tests.support.games import Dealer
+from tests.support.waiting import until
+
+ACT = Act("Mira", "command", "A test")
+MONTHS = ("2199-01", "2199-02")
+
+
+def counted(games, voided, unrated, hidden, players):
+    """The boards, the statistics and the rivals, straight from the games."""
+    kept = [game for game in games if game["id"] not in voided]
+    rated = [game for game in kept if game["id"] not in unrated and len(game["totals"]) == 2]
+    boards, stats, rivals = {}, {}, {}
+    for period in (*MONTHS, "all-time"):
+        inside = [game for game in kept if period in ("all-time", game["at"][:7])]
+        cards = sorted(
+            (-total, g["at"], g["id"], p) for g in inside for p, total in g["totals"].items()
+        )
+        best = {}
+        for total, _, _, player in cards:
+            best.setdefault(player, -total)
+        boards[period] = [row for row in best.items() if row[0] not in hidden]
+    for player in players:
+        totals = [game["totals"][player] for game in kept if player in game["totals"]]
+        record = Counter()
+        for game in (game for game in rated if player in game["totals"]):
+            [(rival, theirs)] = [one for one in game["totals"].items() if one[0] != player]
+            mine = game["totals"][player]
+            record[rival, (mine <= theirs) + (mine < theirs)] += 1
+        rivals[player] = {rival: [record[rival, n] for n in range(3)] for rival, _ in record}
+        results = [sum(one[n] for one in rivals[player].values()) for n in range(3)]
+        stats[player] = (len(totals), max(totals, default=None), *results)
+    return boards, stats, rivals
+
+
+def projected(dealer, players):
+    boards = {period: dealer.board(f"general/{period}") for period in (*MONTHS, "all-time")}
+    found = {player: dealer.stats(player) for player in players}
+    stats = {p: (one.games, one.best, one.wins, one.ties, one.losses) for p, one in found.items()}
+    return boards, stats, {p: dealer.run(read_rivals(dealer.store, p, "", 100)) for p in players}
+
+
+@pytest.mark.parametrize(("seed", "archived"), [(1, False), (2, True), (3, True)])
+def test_live_rebuilt_and_counted_projections_agree(
+    redis_url, run, operator, tmp_path, seed, archived
+):
+    chance, archive = random.Random(seed), f"sqlite:{tmp_path}/archive.db" if archived else "off"
+    flags = ("--archive-url", archive)
+    with Dealer(redis_url, partitions=3, archive_url=archive) as dealer:
+        run("ranking", "--redis-url", redis_url, *flags, "--archive-after", "9999")
+        store, players = dealer.store, [dealer.player(f"Player {letter}") for letter in "abcde"]
+        games, voided, unrated, banned, erased = [], set(), set(), set(), set()
+        for step in range(90):
+            kind = chance.choices(
+                ["play", "void", "unvoid", "unrate", "ban", "unban", "erase", "move"],
+                [10, 7, 3, 1, 1, 1, 0.2, archived],
+            )[0]
+            if kind == "play" or not games:
+                seated = chance.sample(players, chance.choice([1, 2]))
+                totals = [chance.randint(18, 23) for _ in seated]
+                at = f"{chance.choice(MONTHS)}-10T12:{step // 60:02}:{step % 60:02}Z"
+                game = dealer.play(*seated, totals=totals, at=at).id
+                games.append(
+                    {"id": game, "at": at, "totals": dict(zip(seated, totals, strict=True))}
+                )
+            elif kind == "move":
+                dealer.archive()
+            elif kind in ("void", "unvoid", "unrate"):
+                among = sorted(voided) if kind == "unvoid" and voided else [g["id"] for g in games]
+                dealer.run(standings.change(store, ACT, kind, game := chance.choice(among)))
+                {"void": voided.add, "unvoid": voided.discard, "unrate": unrated.add}[kind](game)
+            else:
+                with suppress(Refusal):
+                    dealer.run(
+                        getattr(moderation, kind)(store, ACT, player := chance.choice(players))
+                    )
+                    {"ban": banned.add, "unban": banned.discard, "erase": erased.add}[kind](player)
+        assert voided
+
+        until(lambda: not any(one.lag for one in dealer.run(read_status(store)).subscriptions))
+        expected = counted(games, voided, unrated, banned | erased, players)
+        assert projected(dealer, players) == expected
+        assert operator("audit", *flags)["ok"]
+        dealer.project()
+        assert projected(dealer, players) == expected
+        assert operator("audit", *flags)["ok"]
+
+
+def test_a_search_of_the_whole_site_pages_through_every_game_once(dealer, monkeypatch):
+    monkeypatch.setattr(game_search, "_MOST_LOOKED_AT", 10)
+    player, begun = dealer.player(), []
+    for number in range(90):
+        dealer.now = f"2020-01-01T00:00:{number // 15:02}Z"
+        begun.append((number // 15, dealer.start(player)))
+
+    async def find(**terms):
+        found, cursor = [], ""
+        while cursor is not None:
+            page = await game_search.find(dealer.store, game_search.Search(**terms), cursor, 7)
+            found, cursor = found + [game.id for game in page.items], page.next
+        return found
+
+    newest = [game for _, game in sorted(begun, reverse=True)]
+    start = 1577836800_000
+    assert dealer.run(find()) == newest
+    assert dealer.run(find(since=start + 1000, until=start + 4000)) == newest[30:75]

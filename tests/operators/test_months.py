@@ -1,0 +1,61 @@
+"""Closed months, and what amends them."""
+
+from contextlib import closing
+
+from fivefold.operators import record
+from fivefold_ranking.months import close_due
+from tests.support.players import Visitor
+from tests.support.waiting import until
+
+
+def closings(dealer):
+    page = dealer.run(record.read_page(dealer.store, "", 100))
+    return [one.target for one in reversed(page.items) if one.type == "close_month"]
+
+
+def test_a_month_closes_once_and_only_when_the_boards_have_all_of_it(dealer):
+    ann = dealer.player("Ann")
+    dealer.play(ann, at="2020-01-31T23:00:00Z")
+    dealer.play(ann)
+    dealer.project()
+    dealer.play(ann, at="2020-01-31T23:59:59Z")
+    dealer.run(close_due(dealer.store))
+    assert closings(dealer) == []
+    for _ in range(2):
+        dealer.project()
+        dealer.run(close_due(dealer.store))
+    assert closings(dealer) == ["2020-01"]
+
+
+def test_later_changes_show_as_amendments(dealer, operator, run_services, redis_url):
+    ann, bob, cat = (dealer.player(name) for name in ("Ann", "Bob", "Cat"))
+    best, _, _, _ = (
+        dealer.play(player, totals=[total], at="2020-02-10T12:00:00Z").id
+        for player, total in ((ann, 25), (ann, 18), (bob, 20), (cat, 26))
+    )
+    dealer.play(ann, totals=[20], at="2020-01-10T12:00:00Z")
+    operator("player", "ban", "Cat")
+    with closing(Visitor(run_services(redis_url)["gateway"].url)) as visitor:
+
+        def february():
+            month = visitor.read("/v1/champions/General", limit=1)["items"][0]
+            rows = [(row["player"]["name"], row["score"]) for row in month["rows"]]
+            amended = [(one["type"], one["player"]["id"]) for one in month["amendments"]]
+            return month["champion"]["player"]["id"], rows, amended
+
+        def titles(player):
+            return [one["period"] for one in visitor.read(f"/v1/players/{player}")["titles"]]
+
+        until(lambda: closings(dealer) == ["2020-01", "2020-02"], what="the closings")
+        rows = [("Ann", 25), ("Bob", 20)]
+        assert february() == (ann, rows, [])
+        assert titles(ann) == ["2020-02", "2020-01"]
+
+        operator("void", best, "--reason", "Picked dice")
+        until(lambda: february() == (bob, rows, [("void", ann)]), what="the void")
+        assert (titles(ann), titles(bob)) == (["2020-01"], ["2020-02"])
+        operator("player", "unban", "Cat")
+        operator("player", "erase", "Bob", "--yes")
+        rows[1] = ("Deleted player", 20)
+        until(lambda: february() == (cat, rows, [("void", ann), ("unban", cat), ("erase", bob)]))
+    assert operator("audit")["ok"]
