@@ -1640,6 +1640,8 @@ export interface components {
             reason: string;
             /** @description The first moment after the ban or the period, in ISO 8601; null for no end. */
             until?: string | null;
+            /** @description The target as they are called now, if it is a player. */
+            player?: components["schemas"]["Player"] | null;
         };
         /** Amendment */
         Amendment: {

@@ -73,7 +73,9 @@ async def read_page(store: Store, cursor: str, limit: int) -> Page[views.Action]
 
 async def name_targets(store: Store, found: list[views.Action]) -> None:
     """With the names that they have now."""
-    on_players = [one for one in found if ids.is_player_id(one.target) and "operator" not in one.type]
+    on_players = [
+        one for one in found if ids.is_player_id(one.target) and "operator" not in one.type
+    ]
     players = await accounts.players(store, (one.target for one in on_players), unmasked=True)
     for one in on_players:
         one.player = players[one.target]
