@@ -43,6 +43,21 @@ def test_a_new_name_is_the_login_shows_everywhere_and_frees_the_old(guest, visit
     ok(bob.put("/v1/me/name", json={"name": ann.name}))
 
 
+def test_a_change_of_case_cannot_make_a_name_look_like_another(guest):
+    ending = secrets.token_hex(3)
+    guest().register(f"Paul {ending}")
+    mimic = guest().register(f"paui {ending}")
+    assert refused(mimic.put("/v1/me/name", json={"name": f"PauI {ending}"})) == (409, "name_taken")
+
+
+def test_asking_whose_address_is_taken_is_limited_by_network(run, guest):
+    limits = ("--rate-limits", "on", "--rates", "resets=2/3600")
+    url = run("up", "--bots", "off", *limits).url
+    ann, *askers = (guest(url).register() for _ in range(4))
+    answers = [refused(move(asker, ann.email))[1] for asker in askers]
+    assert answers == ["email_taken", "email_taken", "rate_limited"]
+
+
 def test_without_mail_an_address_changes_at_once(guest, visitor):
     ann, bob, new = guest().register(), guest().register(), f"{secrets.token_hex(6)}@example.org"
     assert refused(move(ann, new, "a wrong guess")) == INVALID

@@ -166,6 +166,8 @@ def test_only_configured_sites_may_call_from_a_browser(gateway, visitor):
     assert allowed(open_to_one, "https://wall.example")
     assert not allowed(open_to_one, "https://other.example")
     assert not allowed(visitor, "https://wall.example")
-    assert "Access-Control-Allow-Origin" in open_to_one.get("/v1/me", headers=wall).headers
+    headers = open_to_one.get("/v1/me", headers=wall).headers
+    assert "Access-Control-Allow-Origin" in headers
+    assert "date" in headers["Access-Control-Expose-Headers"].lower().split(", ")
     with open_to_one.stream("GET", "/v1/results/stream", headers=wall) as stream:
         assert "Access-Control-Allow-Origin" in stream.headers

@@ -29,12 +29,12 @@ def test_a_month_closes_once_and_only_when_the_boards_have_all_of_it(dealer):
 
 def test_later_changes_show_as_amendments(dealer, operator, run_services, redis_url):
     ann, bob, cat = (dealer.player(name) for name in ("Ann", "Bob", "Cat"))
-    best, _, _, _ = (
+    best, _, _, lesser, _ = (
         dealer.play(player, totals=[total], at="2020-02-10T12:00:00Z").id
-        for player, total in ((ann, 25), (ann, 18), (bob, 20), (cat, 26))
+        for player, total in ((ann, 25), (ann, 18), (bob, 20), (bob, 19), (cat, 26))
     )
     dealer.play(ann, totals=[20], at="2020-01-10T12:00:00Z")
-    operator("player", "ban", "Cat")
+    operator("player", "ban", "Cat", env={"FIVEFOLD_UNTIL": "2020-01-01"})
     with closing(Visitor(run_services(redis_url)["gateway"].url)) as visitor:
 
         def february():
@@ -51,6 +51,7 @@ def test_later_changes_show_as_amendments(dealer, operator, run_services, redis_
         assert february() == (ann, rows, [])
         assert titles(ann) == ["2020-02", "2020-01"]
 
+        operator("void", lesser, "--reason", "It was on no board")
         operator("void", best, "--reason", "Picked dice")
         until(lambda: february() == (bob, rows, [("void", ann)]), what="the void")
         assert (titles(ann), titles(bob)) == (["2020-01"], ["2020-02"])

@@ -5,10 +5,17 @@ import getpass
 import pytest
 from msgspec.structs import replace
 
-from fivefold.operators import actions, keys
+from fivefold import times
+from fivefold.api.operators import Action
+from fivefold.games import keys as game_keys
+from fivefold.operators import actions, keys, moderation
+from fivefold.players import accounts
 from fivefold.players.keys import ACTIONS
+from fivefold_ops.backup import reapplying
 from fivefold_ranking.months import close_due
 from tests.support.processes import fivefold, fivefold_json
+from tests.support.redis_server import connect
+from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -108,3 +115,52 @@ def test_a_restore_warns_and_a_newer_record_is_reapplied(
         "until": "2999-01-01T00:00:00.000Z",
     }
     assert copy("operator", "list")["items"] == []
+
+
+def test_a_store_that_takes_no_writes_can_still_be_read_and_backed_up(dealer, redis_url, tmp_path):
+    dealer.play(ann := dealer.player("Ann"))
+    with connect(redis_url) as store:
+        store.config_set("min-replicas-to-write", 1)
+        try:
+            for words in (("backup", tmp_path / "file"), ("player", "show", ann)):
+                done = fivefold(*words, "--redis-url", redis_url)
+                assert (done.returncode, "missing from the record" in done.stderr) == (0, True)
+        finally:
+            store.config_set("min-replicas-to-write", 0)
+    assert fivefold_json("restore", tmp_path / "file", "--data", tmp_path / "copy")["games"] == 1
+
+
+def test_records_are_reapplied_by_when_their_actions_were_first_done(dealer):
+    ann, store, mira = dealer.player("Ann"), dealer.store, actions.Act("Mira", "api", "Abuse")
+
+    def reapply(kind, at):
+        newer = [Action(1, times.to_text(at), "Mira", "api", kind, ann, "Again")]
+        done = dealer.run(reapplying.reapply(store, mira, newer, dry_run=False))
+        return len(done.reapplied), len(done.skipped), dealer.run(accounts.get(store, ann)).banned
+
+    dealer.run(moderation.ban(store, mira._replace(decided_at=1000), ann, store.clock.now() + 200))
+
+    def has_run_out():
+        dealer.run(moderation.lift_bans_that_have_run_out(store))
+        return not dealer.run(accounts.get(store, ann)).banned
+
+    until(has_run_out)
+    assert reapply("ban", 2000) == (1, 0, True)
+    assert reapply("unban", 3000) == (1, 0, False)
+    assert reapply("ban", 2000) == (0, 0, False)
+    assert reapply("ban", 2500) == (0, 1, False)
+
+
+def test_a_damaged_game_is_listed_as_such_and_hides_no_other(dealer, operator, tmp_path):
+    ann = dealer.player("Ann")
+    whole, damaged = (dealer.play(ann, at=f"2020-01-0{day}T12:00:00Z").id for day in (1, 2))
+    dealer.project()
+    dealer.ask("XDEL", game_keys.home_of(damaged).stream(damaged), "0-2")
+    for flags in ((), ("--player", ann)):
+        found = [(one["id"], one["status"]) for one in operator("games", *flags)["items"]]
+        assert found == [(damaged, "damaged"), (whole, "finished")]
+    after = operator("games", "--limit", 1)["next"]
+    assert [one["id"] for one in operator("games", "--cursor", after)["items"]] == [whole]
+    assert "damaged" in operator.text("games")
+    operator("player", "export", ann, "--output", tmp_path / "ann")
+    assert operator("player", "void-games", ann, "--reason", "A cheat")["games"] == [whole]

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import time
+from contextlib import closing
 
 import httpx
 import pytest
@@ -139,6 +140,9 @@ def test_games_are_found_and_names_stay_text(own_site, admin, join):
     assert found(player=ann.name) == found(since=duel["created_at"]) == everything
     assert found(player=bob.id, rules="Yahtzee") == everything[2:]
     assert found(player=ann.email, status="playing") == everything[:1]
+    assert ("show_player", ann.id) in [(one["type"], one["target"]) for one in admin.actions()]
+    with closing(Operator(own_site.url, own_site.store, "auditor")) as auditor:
+        assert refused(auditor.get("/v1/admin/games", params={"player": ann.email}))[0] == 403
     assert found(player=ann.id, until=playing["created_at"]) == everything[1:]
 
     command = ("games", "--player", ann.id, "--status", "finished", *own_site.store)
@@ -170,7 +174,8 @@ def test_a_player_is_renamed_exported_and_erased_all_on_the_record(own_site, adm
         assert data["account"]["email"] == ann.email
         assert [one["events"] for one in data["games"]] == [ann.events(game["id"])]
         assert (len(data["inbox"]), len(data["invitations"]), len(data["rivals"])) == (2, 1, 1)
-    assert not any(secret in own.text for secret in ("argon", bob.name, link["id"], admin.name))
+    hidden = ("argon", bob.name, link["id"], admin.name, "A test")
+    assert not any(secret in own.text for secret in hidden)
 
     assert fivefold("player", "erase", ann.id, *own_site.store).returncode == 2
     open_game = ann.start()

@@ -37,8 +37,8 @@ def test_partitions_move_evenly_as_workers_join_leave_and_die(run, run_services,
         games = [first["game"], run("game", *store), run("game", *store)]
         rankers = [first["ranking"], run("ranking", *store)]
         until(lambda: spread_evenly(games))
-        # Ranking workers also share the log of accounts.
-        until(lambda: spread_evenly(rankers, PARTITIONS + 1))
+        # Ranking workers also share the log of accounts and the record.
+        until(lambda: spread_evenly(rankers, PARTITIONS + 2))
         crowd.plays_on()
 
         assert games.pop(0).stop() == 0
@@ -47,7 +47,7 @@ def test_partitions_move_evenly_as_workers_join_leave_and_die(run, run_services,
 
         games.pop().kill()
         rankers.pop(0).kill()
-        until(lambda: spread_evenly(games) and spread_evenly(rankers, PARTITIONS + 1))
+        until(lambda: spread_evenly(games) and spread_evenly(rankers, PARTITIONS + 2))
         crowd.plays_on()
     assert checks.findings(crowd, urls[0], *store) == []
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.players import ok
+from tests.support.players import PASSWORD, ok
 from tests.support.waiting import until
 
 
@@ -75,12 +75,16 @@ def test_a_start_is_announced_on_any_page_and_after_a_reload(open_tab, guest):
 
 
 def test_a_short_clock_link_outlasts_a_reload_but_not_its_makers_leaving(open_tab, guest):
-    stayer, leaver = guest(), guest()
-    tabs = [open_tab("/#/play?against=link&pace=60", player) for player in (stayer, leaver)]
+    stayer, *leavers = guest(), guest(), guest(), guest().register()
+    tabs = [open_tab("/#/play?against=link&pace=60", player) for player in (stayer, *leavers)]
     for tab in tabs:
         tab.button("Make the link").click()
         tab.sees("If you close the site, the link is withdrawn")
     tabs[0].page.reload()
     tabs[1].page.close(run_before_unload=True)
-    until(lambda: not leaver.read("/v1/me/invitations")["items"], what="the withdrawal")
+    tabs[2].visit("/dashboard")
+    again = leavers[2].post("/v1/sessions", json={"login": leavers[2].name, "password": PASSWORD})
+    leavers[2].headers["Authorization"] = f"Bearer {ok(again)['token']}"
+    tabs[3].visit("/#/account").button("Sign out").click()
+    until(lambda: not any(one.read("/v1/me/invitations")["items"] for one in leavers))
     assert len(stayer.read("/v1/me/invitations")["items"]) == 1

@@ -96,6 +96,19 @@ def test_an_old_question_goes_and_a_confirmed_give_up_waits_its_turn(open_tab, g
     expect(tab.headline).to_have_text("Given up")
 
 
+def test_a_confirmed_give_up_outlasts_its_page(open_tab, guest):
+    player = guest()
+    game = player.start()["id"]
+    tab = open_tab(f"/#/game/{game}", player)
+    tab.page.route("**/roll", lambda route: route.abort())
+    tab.press_roll()
+    tab.button("Give up").click()
+    tab.confirm("Give up")
+    with tab.page.expect_response("**/forfeit"):
+        tab.link("My games").click()
+    assert player.read(f"/v1/games/{game}")["status"] == "finished"
+
+
 def test_two_rematch_presses_at_once_make_one_game(open_tab, guest):
     ann, bob = guest(), guest()
     game = ann.do("forfeit", bob.do("accept", ann.challenge(bob)))

@@ -3,7 +3,9 @@
 import { hmac, sha256 } from "./sha256.js";
 
 /** @typedef {import("./shapes.js").Event} Event */
-/** @typedef {{check: "seed" | "dice" | "digest" | "receipt", version: number}} Fault */
+/** @typedef {{check: "seed" | "dice" | "turn" | "digest" | "receipt", version: number}} Fault */
+
+const MAX_THROWS = 3;
 
 const utf8 = (/** @type {string} */ text) => new TextEncoder().encode(text);
 const toHex = (/** @type {Uint8Array} */ bytes) =>
@@ -12,7 +14,7 @@ const fromHex = (/** @type {string} */ hex) =>
   Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
 
 /**
- * Every fault in a finished game's commitments, throws and digest.
+ * Every fault in a finished game's commitments, throws, turns and digest.
  * @param {string} game @param {Event[]} events
  */
 export function checkGame(game, events) {
@@ -54,7 +56,35 @@ export function checkGame(game, events) {
       if (event.player === thrower) held = [];
     }
   }
-  return faults;
+  return [...faults, ...checkTurns(events)];
+}
+
+/**
+ * A server free to add throws or turns could throw until it liked the dice.
+ * @param {Event[]} events @returns {Fault[]} the first that is out of turn
+ */
+function checkTurns([first, ...rest]) {
+  if (!first || !("players" in first)) return [{ check: "turn", version: 1 }];
+  // The first of these is to move.
+  let players = [...first.players];
+  let throws = 0;
+  const filled = new Set();
+  for (const event of rest) {
+    let isAllowed = true;
+    if (event.type === "DiceRolled") {
+      isAllowed = event.player === players[0] && ++throws <= MAX_THROWS;
+    } else if (event.type === "BoxScored") {
+      const box = `${event.player} ${event.box}`;
+      isAllowed = event.player === players[0] && throws > 0 && !filled.has(box);
+      filled.add(box);
+      [players, throws] = [[...players.slice(1), event.player], 0];
+    } else if (event.type === "PlayerForfeited") {
+      if (event.player === players[0]) throws = 0;
+      players = players.filter((player) => player !== event.player);
+    }
+    if (!isAllowed) return [{ check: "turn", version: event.version }];
+  }
+  return [];
 }
 
 /**

@@ -317,17 +317,18 @@ export class Client {
    * @param {string} game @param {Until & {after?: number}} [options]
    * @returns {AsyncGenerator<Api.Event, void>}
    */
-  async *watchGame(game, { after = 0, signal } = {}) {
+  async *watchGame(game, { after = 0, signal = this.#persistence.signal } = {}) {
     const id = game.trim().toLowerCase();
     // A socket does not say that nothing more will come.
     if (this.#socket && after) {
-      const { status, version } = await this.#get(["games", id]);
-      if (["finished", "declined"].includes(status) && version <= after) return;
+      const now = await this.#getUnlessEnded(["games", id], {}, signal);
+      if (!now || (["finished", "declined"].includes(now.status) && now.version <= after)) return;
     }
     let last = after;
     const events = this.#watch({ game: id }, ["games", id], () => ({ after: last }), signal);
     for await (const event of events) {
-      if (event.game !== id || event.version <= last) continue;
+      // A socket may still bring events for an earlier watch of this game.
+      if (event.game !== id || event.version !== last + 1) continue;
       last = event.version;
       if (event.type === "GameFinished" && this.#receipts.has(id)) await this.check(id);
       if (EVENTS.includes(event.type)) yield event;
@@ -370,7 +371,11 @@ export class Client {
    */
   async *watchResults(cursor, { signal = this.#persistence.signal } = {}) {
     // Fixed now, so that a reconnection before the first result misses nothing.
-    const from = cursor === "latest" ? (await this.#get(["results"], { cursor })).next : cursor;
+    const from =
+      cursor === "latest"
+        ? (await this.#getUnlessEnded(["results"], { cursor }, signal))?.next
+        : cursor;
+    if (signal?.aborted) return;
     const stream = this.#http.stream(path("results", "stream"), { cursor: from }, signal);
     for await (const result of stream) if (result[0].type === "GameFinished") yield result;
   }
@@ -403,6 +408,16 @@ export class Client {
   /** @param {string[]} parts @param {import("./http.js").Query} [query] */
   #get(parts, query) {
     return this.#persist("GET", path(...parts), { query });
+  }
+
+  /** For a subscription, which its signal ends quietly.
+   * @param {string[]} parts @param {import("./http.js").Query} query @param {AbortSignal} [signal] */
+  async #getUnlessEnded(parts, query, signal) {
+    try {
+      return await this.with({ signal }).#get(parts, query);
+    } catch (error) {
+      if (!signal?.aborted) throw error;
+    }
   }
 
   /** @param {string[]} parts @param {import("./http.js").Query} [query] */

@@ -46,7 +46,8 @@ async def close_due(store: Store) -> None:
 
 
 async def _close(store: Store, month: str) -> bool:
-    logs = catalogue.logs_of(store, BOARDS)
+    # The record's end first, so that the other logs have all that its entries did.
+    logs = sorted(catalogue.logs_of(store, BOARDS), key=lambda log: log != record.LOG)
     ends = {log.name: await streams.end(store, log.stream) for log in logs}
     if await store.link.one(CLOSED_MONTHS, "HEXISTS", CLOSED_MONTHS, month):
         return True

@@ -72,6 +72,7 @@ class Action(Struct, omit_defaults=True):
     target: str
     reason: str
     until: str | None = None
+    decided_at: str | None = None
     player: Player | None = None
 
 
@@ -85,8 +86,8 @@ class GameSummary(Struct):
     id: str
     rules: str
     practice: bool
-    status: Status
-    created_at: str
+    status: Literal[Status, "damaged"]
+    created_at: str | None
     ended_at: str | None
     ending: GameEnding | None
     voided: bool

@@ -95,6 +95,10 @@ class Client:
         path = _path("email-confirmations", "confirm")
         return await self._post(views.Player, path, {"code": code})
 
+    async def go_away(self) -> None:
+        """Withdraws your offers that have a short clock, unless you are connected in 5 seconds."""
+        await self.request("POST", _path("me", "away"))
+
     # Commands. Each gives the game as it stood after the command.
 
     async def start(self, rules: str, *, practice: bool = False, key: str | None = None) -> Game:

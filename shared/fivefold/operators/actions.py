@@ -61,6 +61,8 @@ class Action(Struct, array_like=True, frozen=True):
     """When a ban ends."""
     correction: Correction | None = None
     closing: Closing | None = None
+    decided_at: int | None = None
+    """When it was first done, if this entry does it again after a restore."""
 
 
 class Act(NamedTuple):
@@ -69,6 +71,7 @@ class Act(NamedTuple):
     operator: str
     via: Via
     reason: str = ""
+    decided_at: int | None = None
 
 
 def by_server(reason: str) -> Act:

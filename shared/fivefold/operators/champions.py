@@ -25,6 +25,10 @@ class _Month(NamedTuple):
     """Those too that were left out, or that an unvoid has brought in."""
     amendments: list[tuple[Action, BoardRow]]
 
+    def has_voided(self, row: BoardRow) -> bool:
+        on_it = [one.type for one, amended in self.amendments if amended == row and one.correction]
+        return on_it[-1:] == ["void"]
+
 
 class Champions:
     """It reads only the entries that it has not seen."""
@@ -100,8 +104,10 @@ class Champions:
             row = BoardRow(seat.total, game.finished_at, game.game, player)
             is_high = len(month.rows) < ROWS_KEPT or str(row) <= str(month.rows[-1])
             if seat.full_card and is_high and not ids.is_bot(player):
-                month.rows_by_player.setdefault(player, row)
-                month.amendments.append((action, row))
+                own = month.rows_by_player.setdefault(player, row)
+                # A player's lesser cards matter only once their row has been voided.
+                if str(row) <= str(own) or month.has_voided(own):
+                    month.amendments.append((action, row))
 
     async def _view(self, rules: str, period: str) -> ClosedMonth:
         month, leader = self._months[f"{rules}/{period}"], self._leaders.get(f"{rules}/{period}")

@@ -48,5 +48,6 @@ async def void_games(
     """The finished games that began in the period. Yields each one that was not yet voided."""
     search = game_search.Search(player, "", "finished", since, until)
     async for game in game_search.walk(store, search):
-        if not game.voided and await standings.change(store, act, "void", game.id):
+        counts = game.status == "finished" and not game.voided
+        if counts and await standings.change(store, act, "void", game.id):
             yield game.id

@@ -13,6 +13,7 @@ from fivefold.api.operators import GameEnding, GameStatus, GameSummary, SeatSumm
 from fivefold.api.problems import invalid
 from fivefold.api.views import Page
 from fivefold.eventstore import streams
+from fivefold.eventstore.streams import Entries
 from fivefold.games import history, lists
 from fivefold.games import keys as game_keys
 from fivefold.games.events import ChallengeDeclined, PlayerForfeited
@@ -21,6 +22,7 @@ from fivefold.games.publish import view
 from fivefold.games.state import Game, fold
 from fivefold.operators import standings
 from fivefold.players import accounts
+from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 
 _GAMES_PER_READ = 20
@@ -39,7 +41,7 @@ class Search(NamedTuple):
 
     def fits(self, game: GameSummary) -> bool:
         status = self.status in (None, game.status) or (self.status == "voided" and game.voided)
-        return status and self.rules in ("", game.rules)
+        return game.status == "damaged" or (status and self.rules in ("", game.rules))
 
 
 async def find(store: Store, search: Search, cursor: str, limit: int) -> Page[GameSummary]:
@@ -60,12 +62,11 @@ async def find(store: Store, search: Search, cursor: str, limit: int) -> Page[Ga
     kept = [row for row in rows if row >= lists.game_row(max(search.since or 0, 0), "")]
     has_more &= len(kept) == len(rows)
     found: list[GameSummary] = []
-    for start in range(0, len(kept), _GAMES_PER_READ):
-        some = {lists.game_of(row): row for row in kept[start : start + _GAMES_PER_READ]}
-        found += filter(search.fits, await summaries(store, list(some)))
+    games = list(map(lists.game_of, kept))
+    for start in range(0, len(games), _GAMES_PER_READ):
+        found += filter(search.fits, await summaries(store, games[start : start + _GAMES_PER_READ]))
         if len(found) > limit:
-            last = found[limit - 1]
-            return Page(found[:limit], lists.game_row(times.from_text(last.created_at), last.id))
+            return Page(found[:limit], kept[games.index(found[limit - 1].id)])
     return Page(found, kept[-1] if has_more and kept else None)
 
 
@@ -82,12 +83,15 @@ async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
     entries, found = await asyncio.gather(
         history.read_entries(store, wanted), standings.read(store, wanted)
     )
-    games = [fold(one, history.decode_events(one, entries[one])) for one in wanted]
-    seated = (player for game in games for player in game.players)
+    games = [_folded(one, entries[one]) for one in wanted]
+    seated = (player for game in games if game for player in game.players)
     players = await accounts.players(store, seated, unmasked=True)
     made = []
-    for game, standing in zip(games, found, strict=True):
-        if game.history:
+    for name, game, standing in zip(wanted, games, found, strict=True):
+        if game is None:
+            corrected = (standing.voided, standing.unrated)
+            made.append(GameSummary(name, "", False, "damaged", None, None, None, *corrected, []))
+        elif game.history:
             shown, ended_at = view(game), times.to_text(game.history[-1].at) if game.ended else None
             terms = (game.id, shown.rules, shown.practice, shown.status, shown.created_at, ended_at)
             seats = [SeatSummary(players[one.player], one.total, one.result) for one in shown.seats]
@@ -95,6 +99,14 @@ async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
                 GameSummary(*terms, _ending(game), standing.voided, standing.unrated, seats)
             )
     return made
+
+
+def _folded(game: str, entries: Entries) -> Game | None:
+    """None if it is damaged, which must not hide the games around it."""
+    try:
+        return fold(game, history.decode_events(game, entries))
+    except (Damaged, ValueError, LookupError):
+        return None
 
 
 def _ending(game: Game) -> GameEnding | None:

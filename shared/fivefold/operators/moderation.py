@@ -42,9 +42,14 @@ async def lift_bans_that_have_run_out(store: Store) -> None:
     for player in await accounts.bans_run_out(store):
         now = store.clock.now()
         entry = record.action(store, by_server("The ban has run out."), "unban", player)
-        if not (await accounts.change(store, player, if_over, actions.encode(entry))).banned_until:
-            # A gateway of format 1 changes an account without touching this set.
-            await store.link.one(player_keys.BAN_ENDS, "ZREM", player_keys.BAN_ENDS, player)
+        if (await accounts.change(store, player, if_over, actions.encode(entry))).banned_until:
+            continue
+        # A gateway of format 1 changes an account without touching this set.
+        ends = player_keys.BAN_ENDS
+        if await store.link.one(ends, "ZREM", ends, player):
+            latest = await accounts.get(store, player)
+            if latest and latest.banned_until:  # Banned again meanwhile.
+                await store.link.one(ends, "ZADD", ends, "NX", latest.banned_until, player)
 
 
 async def rename(store: Store, act: Act, player: str, typed: str) -> Account:

@@ -17,6 +17,7 @@ from fivefold.players.accounts import Account
 from fivefold.store.opening import Store
 
 _PAGE = 100
+_UNTOLD = {"reason": None}
 _encode = msgspec.json.encode
 
 
@@ -57,8 +58,8 @@ async def _rivals(store: Store, player: str) -> AsyncIterator[object]:
 async def _games(store: Store, player: str) -> AsyncIterator[object]:
     async for game in game_search.walk(store, game_search.Search(player)):
         seats = [asdict(seat) | {"player": seat.player.id} for seat in game.seats]
-        events = public_events(game.id, await history.read_events(store, game.id))
-        yield asdict(game) | {"seats": seats, "events": events}
+        events = [] if game.status == "damaged" else await history.read_events(store, game.id)
+        yield asdict(game) | {"seats": seats, "events": public_events(game.id, events)}
 
 
 async def _inbox(store: Store, player: str) -> AsyncIterator[object]:
@@ -90,5 +91,6 @@ async def _invitations(store: Store, player: str) -> AsyncIterator[object]:
 async def _actions(store: Store, player: str) -> AsyncIterator[object]:
     async for number, action in record.walk(store, 0, await record.end(store)):
         if player in (action.correction.players if action.correction else [action.target]):
-            shown = asdict(record.view(number, action))
+            # Other reasons are written for operators, and may tell of other people.
+            shown = asdict(record.view(number, action)) | ({} if action.type == "ban" else _UNTOLD)
             yield {name: shown[name] for name in ("at", "type", "target", "reason", "until")}

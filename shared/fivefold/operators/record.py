@@ -34,7 +34,8 @@ class Field(NamedTuple):
 
 
 def action(store: Store, act: Act, kind: views.ActionType, target: str, **details: Any) -> Action:
-    return Action(store.clock.now(), act.operator, act.via, kind, target, act.reason, **details)
+    told = (store.clock.now(), act.operator, act.via, kind, target, act.reason)
+    return Action(*told, decided_at=act.decided_at, **details)
 
 
 async def note(store: Store, act: Act, kind: views.ActionType, target: str = "") -> None:
@@ -91,6 +92,6 @@ def readable(entries: list[Entry]) -> list[tuple[int, Action]]:
 
 
 def view(number: int, one: Action) -> views.Action:
-    until = times.to_text(one.until) if one.until else None
-    at = times.to_text(one.at)
-    return views.Action(number, at, one.operator, one.via, one.type, one.target, one.reason, until)
+    until, decided_at = (times.to_text(at) if at else None for at in (one.until, one.decided_at))
+    told = (times.to_text(one.at), one.operator, one.via, one.type, one.target, one.reason)
+    return views.Action(number, *told, until, decided_at)

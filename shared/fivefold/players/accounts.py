@@ -286,18 +286,17 @@ def _entries(account: Account | None) -> list[str]:
     return player_index.entries(account.name, account.email)
 
 
-def _claims(old: Account | None, new: Account) -> list[str]:
+def _claims(player: str, old: Account | None, entries: list[str]) -> list[str]:
     """The entries that nobody else may hold. What an account has already, it may share."""
-    if ids.is_bot(new.id) or _logins(old) == _logins(new):
-        return []
-    kept = _entries(old)
-    return [one for one in _entries(new) if player_index.kind(one) in _TAKEN and one not in kept]
+    kept = entries if ids.is_bot(player) else _entries(old)
+    return [one for one in entries if player_index.kind(one) in _TAKEN and one not in kept]
 
 
 async def _write(
     store: Store, expected: bytes, old: Account | None, new: Account, action: bytes = b""
 ) -> bool:
     (old_name, old_email), (name, email) = _logins(old), _logins(new)
+    entries = _entries(new)
     shows = (old.name, old.hidden) != (new.name, new.hidden) if old else new.hidden
     leaves = (
         new.hidden
@@ -318,7 +317,7 @@ async def _write(
         encode(AccountChange(new.id, new.hidden)) if shows else b"",
         store.clock.now() if leaves else b"",
         player_keys.ACCOUNTS_CHANNEL,
-        *map(player_index.pack, (_entries(new), _claims(old, new))),
+        *map(player_index.pack, (entries, _claims(new.id, old, entries))),
         *(new.banned_until or b"", action),
     ]
     while fault := await store.link.run(_ACCOUNT, names, args, confirmed=True):

@@ -66,6 +66,31 @@ for (const [check, ending, change] of [
   });
 }
 
+for (const [what, forge] of [
+  ["a fourth throw", (roll) => [roll, roll, roll, roll]],
+  ["a throw out of turn", (roll) => [{ ...roll, player: "another" }]],
+  ["a box with no throw", (roll) => [{ ...roll, type: "BoxScored", box: "chance" }]],
+]) {
+  test(`${what} is found`, async (context) => {
+    const [client] = await joined(context);
+    const { id } = await client.roll((await client.start("general")).id);
+    tamper(context, "/events", (text) => {
+      const [first, roll, ...rest] = JSON.parse(text).items;
+      return JSON.stringify({ items: [first, ...forge(roll), ...rest] });
+    });
+    const { findings } = await client.forfeit(id).catch((thrown) => thrown);
+    assert.ok(findings.some(({ check }) => check === "turn"));
+  });
+}
+
+test("a watch drops what was on its way to an earlier one", async (context) => {
+  const [client] = await joined(context);
+  const { id } = await client.forfeit((await client.start("general")).id);
+  const events = await client.events(id);
+  tamper(context, "/stream", (text) => `data: ${JSON.stringify(events[1])}\n\n${text}`);
+  assert.deepEqual(await all(client.watchGame(id)), events);
+});
+
 test("events of an unknown type are skipped", async (context) => {
   const [client] = await joined(context);
   const { id } = await client.forfeit((await client.start("general")).id);
@@ -114,6 +139,7 @@ test("a rematch, a signal and a session that has ended", async (context) => {
   const nowhere = context.mock.method(globalThis, "fetch", () => Promise.reject(new TypeError()));
   const hurried = ann.with({ signal: stop.signal, onRetry: () => stop.abort() });
   await assert.rejects(hurried.me(), { name: "AbortError" });
+  assert.deepEqual(await all(ann.watchResults("latest", { signal: AbortSignal.timeout(1) })), []);
   nowhere.mock.restore();
 
   const refused = [];

@@ -15,11 +15,13 @@ from fivefold_gateway.accounts.sessions import Caller
 from fivefold_gateway.gateway import Gateway
 
 
-async def change(gateway: Gateway, caller: Caller, form: bodies.EmailBody) -> None:
+async def change(gateway: Gateway, network: str, caller: Caller, form: bodies.EmailBody) -> None:
     """Where the site has mail, the old address stays until the new one is confirmed."""
     own_account.need_registered(caller)
     email = names.clean_email(form.email)
     await own_account.check_password(gateway, caller, form.current_password)
+    # Before the answer can tell whether the address has an account.
+    await _take_limits(gateway, network, caller)
     if gateway.mailer is None:
         await own_account.change(gateway, caller, lambda old: _moved(old, email, confirmed=False))
     elif email == caller.account.email and caller.account.email_confirmed:
@@ -29,7 +31,7 @@ async def change(gateway: Gateway, caller: Caller, form: bodies.EmailBody) -> No
         await _send_link(gateway, caller, email, form.language)
 
 
-async def ask_for_link(gateway: Gateway, caller: Caller, language: str) -> None:
+async def ask_for_link(gateway: Gateway, network: str, caller: Caller, language: str) -> None:
     """For the address that waits, or else for the account's own if that is not confirmed."""
     own_account.need_registered(caller)
     if gateway.mailer is None:
@@ -37,6 +39,7 @@ async def ask_for_link(gateway: Gateway, caller: Caller, language: str) -> None:
     account = caller.account
     unconfirmed = None if account.email_confirmed else account.email
     if email := pending(gateway, account) or unconfirmed:
+        await _take_limits(gateway, network, caller)
         await _send_link(gateway, caller, email, language)
 
 
@@ -73,12 +76,16 @@ def new_link(gateway: Gateway, player: str, email: str) -> tuple[str, Callable[[
     return code, lambda old: replace(old, confirmation=link)
 
 
+async def _take_limits(gateway: Gateway, network: str, caller: Caller) -> None:
+    await gateway.limits.take("resets", network)
+    await gateway.limits.take("resets", caller.account.id)
+
+
 async def _send_link(gateway: Gateway, caller: Caller, email: str, language: str) -> None:
     assert gateway.mailer
-    await gateway.limits.take("resets", caller.account.id)
     code, edit = new_link(gateway, caller.account.id, email)
     await own_account.change(gateway, caller, edit)
-    gateway.mailer.send_confirmation(caller.account.id, email, code, language)
+    gateway.mailer.send_confirmation(caller.account.unmasked, email, code, language)
 
 
 def _moved(old: Account, email: str, *, confirmed: bool) -> Account:

@@ -22,13 +22,14 @@ _ID = re.compile(r"[0-9a-f]{32}")
 
 async def new(store: Store) -> Captcha:
     captcha, digits = secrets.token_hex(16), "".join(secrets.choice(_DIGITS) for _ in range(6))
-    await _keep(store, captcha, digits)
+    await _keep(store, captcha, digits, LIFE_SECONDS)
     image = base64.b64encode(await IMAGES.render(digits)).decode()
     return Captcha(captcha, f"data:image/png;base64,{image}", f"/v1/captcha/{captcha}/audio")
 
 
 async def spoken(store: Store, captcha: str) -> bytes:
-    if not (digits := await _digits(store, captcha, "GET")):
+    digits, _ = await _read(store, captcha, "GET")
+    if not digits:
         raise no_such("captcha")
     return await AUDIO.render(digits)
 
@@ -37,7 +38,7 @@ async def spoken(store: Store, captcha: str) -> bytes:
 async def answered(store: Store, captcha: str | None, answer: str | None) -> AsyncIterator[None]:
     """Names are public, so one that is taken costs no captcha. An address that is taken does."""
     captcha = (captcha or "").strip()
-    digits = await _digits(store, captcha, "GETDEL")
+    digits, seconds_left = await _read(store, captcha, "GETDEL")
     typed = "".join(str(unicodedata.digit(c, c)) for c in answer or "" if not c.isspace())
     if not digits or typed != digits:
         raise Refusal(
@@ -47,17 +48,19 @@ async def answered(store: Store, captcha: str | None, answer: str | None) -> Asy
         yield
     except Refusal as refusal:
         if refusal.code == "name_taken":
-            await _keep(store, captcha, digits)
+            await _keep(store, captcha, digits, max(seconds_left, 1))
         raise
 
 
-async def _keep(store: Store, captcha: str, digits: str) -> None:
+async def _keep(store: Store, captcha: str, digits: str, seconds: int) -> None:
     key = keys.captcha(captcha)
-    await store.link.one(key, "SET", key, digits, "EX", LIFE_SECONDS)
+    await store.link.one(key, "SET", key, digits, "EX", seconds)
 
 
-async def _digits(store: Store, captcha: str, command: str) -> str:
+async def _read(store: Store, captcha: str, command: str) -> tuple[str, int]:
+    """Its digits, and the seconds that it has left."""
     if not _ID.fullmatch(captcha):
-        return ""
+        return "", 0
     key = keys.captcha(captcha)
-    return bytes(await store.link.one(key, command, key) or b"").decode()
+    seconds = await store.link.one(key, "TTL", key)
+    return bytes(await store.link.one(key, command, key) or b"").decode(), seconds

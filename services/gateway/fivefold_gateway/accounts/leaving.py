@@ -67,6 +67,7 @@ class Leaving:
             game.id
             for game in await read_games(self._store, sorted(games))
             if game.status in ("challenged", "playing")
+            and not any(seat.player == banned and seat.forfeited for seat in game.seats)
             and any(seat.player != banned and not ids.is_bot(seat.player) for seat in game.seats)
         ]
         await unrating.expect(self._store, banned, shared)

@@ -11,6 +11,7 @@ import aiosmtplib
 import structlog
 
 from fivefold import domains
+from fivefold.api.views import Player
 from fivefold.players.accounts import Account
 from fivefold_gateway.accounts import smtp
 from fivefold_gateway.accounts.smtp_failures import explain
@@ -37,11 +38,13 @@ _TEXTS = {
         "en": (
             "Confirm your address for Fivefold",
             "Open this link within three days to confirm your e-mail address:\n\n{link}\n\n"
+            "It is for the player {name}. "
             "If you did not give this address to Fivefold, do nothing.\n",
         ),
         "bg": (
             "Потвърдете адреса си за Fivefold",
             "Отворете тази връзка до три дни, за да потвърдите имейла си:\n\n{link}\n\n"
+            "Тя е за играча {name}. "
             "Ако не сте давали този адрес на Fivefold, не правете нищо.\n",
         ),
     },
@@ -63,30 +66,32 @@ class Mailer:
             log.warning("--smtp-url has an option that is ignored", known=", ".join(smtp.OPTIONS))
 
     def send_reset(self, account: Account, code: str, language: str) -> None:
-        self._post("reset", account.id, account.email or "", code, language)
+        self._post("reset", account.unmasked, account.email or "", code, language)
 
-    def send_confirmation(self, player: str, address: str, code: str, language: str) -> None:
+    def send_confirmation(self, player: Player, address: str, code: str, language: str) -> None:
         self._post("confirm", player, address, code, language)
 
-    def _post(self, page: str, player: str, address: str, code: str, language: str) -> None:
+    def _post(self, page: str, player: Player, address: str, code: str, language: str) -> None:
         """In the background, so that the reply's time does not tell who has an account."""
         task = asyncio.create_task(self._send(page, player, address, code, language))
         self._sending.add(task)
         task.add_done_callback(self._sending.discard)
 
-    async def _send(self, page: str, player: str, address: str, code: str, language: str) -> None:
+    async def _send(
+        self, page: str, player: Player, address: str, code: str, language: str
+    ) -> None:
         subject, text = _TEXTS[page].get(language.strip().lower()[:2], _TEXTS[page]["en"])
         mail = EmailMessage()
         try:
             recipient = _mailbox(address)
             mail["From"], mail["To"], mail["Subject"] = self._sender, recipient, subject
             mail["Date"], mail["Message-ID"] = formatdate(), make_msgid(domain=self._domain)
-            mail.set_content(text.format(link=f"{self._site}/#/{page}/{code}"))
+            mail.set_content(text.format(link=f"{self._site}/#/{page}/{code}", name=player.name))
             await smtp.send(self._relay, mail, self._sender.addr_spec, recipient.addr_spec)
         except (aiosmtplib.SMTPException, OSError, ValueError, MessageError) as error:
             log.error(
                 f"could not send a {page} link",
-                player=player,
+                player=player.id,
                 reason=type(error).__name__,
                 cause=explain(error),
                 server=f"{self._relay.host}:{self._relay.port}",

@@ -47,7 +47,7 @@ async def register(
 
         session = await _create_or_promote(gateway, caller, registered)
     if gateway.mailer:
-        gateway.mailer.send_confirmation(session.player.id, email, code, form.language)
+        gateway.mailer.send_confirmation(session.player, email, code, form.language)
     return session
 
 

@@ -50,7 +50,7 @@ def build_app(gateway: Gateway) -> ASGIApp:
     cors = CORSConfig(
         allow_origins=list(gateway.settings.cors_origins),
         allow_headers=["Authorization", "Content-Type", "Idempotency-Key", "Last-Event-ID"],
-        expose_headers=["Retry-After", "Location", "Fivefold-Command"],
+        expose_headers=["Retry-After", "Location", "Date", "Fivefold-Command", "Fivefold-Next"],
     )
     app = Litestar(
         _ROUTES,

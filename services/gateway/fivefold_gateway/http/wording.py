@@ -76,7 +76,7 @@ _FIELDS = {
     "inbox": "The inbox's first page.",
     "items": "The entries, in order.",
     "key": "An idempotency key: the same key has its effect once.",
-    "kind": "What happened.",
+    "kind": "What the other player did, or that the game has finished.",
     "language": "Of the e-mail: `en` or `bg`.",
     "level": "How well it plays.",
     "limit": "How many at most.",
@@ -89,7 +89,8 @@ _FIELDS = {
     "moves": "The allowed moves, the best first.",
     "name": "As it is shown. A player's has 2 to 32 characters, in any script.",
     "names": "Players whose names change.",
-    "next": "Pass it as `cursor` for the following page; null on the last.",
+    "next": "Pass it as `cursor` for the following page. It is null on the last, except that the"
+    " results always have one, which later results will follow.",
     "ok": "Whether it was carried out.",
     "opponent": "The other player.",
     "opponents": "The ids of one player for a duel, or two or three for a table.",
@@ -100,7 +101,7 @@ _FIELDS = {
     "pending_email": "The address that replaces `email` once its link is opened.",
     "period": "A month such as `2026-12`, or `all-time`.",
     "played": "The move that was made.",
-    "player": "The player, or their id.",
+    "player": "The player.",
     "players": "Their ids, in the order of play.",
     "points": "What the box gave, without bonuses.",
     "positions": "All the dice that are held, by position from 0 to 4.",
@@ -117,7 +118,7 @@ _FIELDS = {
     "seats": "One for each player, in the order of play.",
     "seed": "The secret that the dice came from, in hex. Null while it is secret.",
     "stats": "By rule set.",
-    "status": "Where it stands.",
+    "status": "How far it has come, or how it is doing.",
     "Problem.status": "The HTTP status.",
     "throw": "Its number in the whole game, from 1.",
     "throws": "How many of the turn's three throws are used.",
@@ -153,6 +154,8 @@ _FIELDS |= {
     "closed_at": "When the month was closed.",
     "command": "The command, if it could be read.",
     "content": "The command as it was queued, in base64.",
+    "GameSummary.status": "`damaged` if its events cannot be read. Then only its id is known.",
+    "decided_at": "For an action that was reapplied after a restore, when it was first done.",
     "done": "False if there may be more games to void.",
     "ended_at": "When it ended; null while it is open.",
     "ended_games": "The ids of the latest ten.",
@@ -184,13 +187,13 @@ _FIELDS |= {
 
 _PARAMETERS = {
     "format": "With `csv`, the header `Fivefold-Next` has the cursor of the following page.",
-    "player": "Only this player's games, by id, name or e-mail address.",
+    "player": "Only this player's games, by id or name. A moderator may give an e-mail address.",
     "since": "Only games that began then or later. In ISO 8601, and UTC unless it has an offset.",
     "until": "Only games that began before then.",
     "after": _FIELDS["after"],
     "around": "A player's id. The page is centred on their row.",
     "at": "Gives the game as it stood at this version.",
-    "cursor": "The `next` of the page before.",
+    "cursor": "The `next` of an earlier page. A board also takes `previous`, and results `latest`.",
     "from_rank": "The rank of the first row, if neither `cursor` nor `around` is given.",
     "id": "The id of what the path names.",
     "ids": "Up to 100 players' ids, separated by commas.",
@@ -229,7 +232,12 @@ _EXAMPLES: dict[str, dict[str, Any]] = {
     "WatchFrame": {"id": "a", "type": "watch", "board": "general/current", "limit": 10},
 }
 
-_REPLIES = {"200": "The result.", "201": "It was made.", "202": "Taken.", "204": "Done."}
+_REPLIES = {
+    "200": "It succeeded.",
+    "201": "It was made.",
+    "202": "It is accepted, and will be carried out shortly.",
+    "204": "It is done. The reply has no body.",
+}
 
 
 def describe_types(schemas: dict[str, Any]) -> None:
@@ -240,6 +248,8 @@ def describe_types(schemas: dict[str, Any]) -> None:
         for field, shape in schema.get("properties", {}).items():
             keys = (*(f"{owner}.{field}" for owner in owners), field)
             text = next((_FIELDS[key] for key in keys if key in _FIELDS), "")
+            if field == "player" and shape.get("type") == "string":
+                text = "The player's id."
             # In words, since generators take a field that has a `default` for a required one.
             if (default := shape.pop("default", None)) not in (None, ""):
                 text += f" The default is `{str(default).lower()}`."

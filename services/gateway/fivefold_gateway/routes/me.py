@@ -37,6 +37,7 @@ async def read_me(request: Call) -> views.Me:
 @get("/me/export")
 async def export_me(request: Call) -> Response[dict[str, Any]]:
     """All that is held about you, as a JSON file: your account, games, inbox and invitations."""
+    await request.gateway.limits.take("exports", request.network)
     await request.gateway.limits.take("exports", request.player)
     return await player_file(request.gateway.store, request.user.account)
 
@@ -70,7 +71,7 @@ async def change_name(request: Call, data: bodies.NameBody) -> None:
 @put("/me/email", status_code=204)
 async def change_email(request: Call, data: bodies.EmailBody) -> None:
     """Changes your e-mail address. Where the site has mail, it changes when its link is opened."""
-    await addresses.change(request.gateway, request.user, data)
+    await addresses.change(request.gateway, request.network, request.user, data)
 
 
 @post("/me/away", status_code=202)

@@ -66,7 +66,7 @@ async def reset_password(request: Call, data: bodies.ResetBody) -> views.Session
 @post("/email-confirmations", status_code=202, guards=[signed_in])
 async def ask_for_confirmation(request: Call, data: bodies.ConfirmationRequestBody) -> views.Health:
     """E-mails a new link to your unconfirmed address, if you have one. The old link dies."""
-    await addresses.ask_for_link(request.gateway, request.user, data.language)
+    await addresses.ask_for_link(request.gateway, request.network, request.user, data.language)
     return views.Health("accepted")
 
 

@@ -56,7 +56,7 @@ def read(name: str) -> list[Action]:
             page = msgspec.json.decode(text, type=dict[str, Any])
             found = msgspec.convert(page.get("items"), list[Action], strict=False)
             for one in found:
-                one.at = times.to_text(times.from_text(one.at))
+                _decided_at(one)
         except (
             Unreadable,
             msgspec.DecodeError,
@@ -76,24 +76,35 @@ def read(name: str) -> list[Action]:
 async def reapply(store: Store, act: Act, newer: list[Action], dry_run: bool) -> Reapplied:
     """It is safe to repeat: what this store has decided as late, or later, stands."""
     own = [record.view(*one) async for one in record.walk(store, 0, await record.end(store))]
+    known = {(one.type, one.target, _decided_at(one)) for one in own}
     decided, done = _latest(own), Reapplied()
     for matter, action in _latest(newer).items():
-        if matter in decided and decided[matter].at >= action.at:
+        if (action.type, action.target, at := _decided_at(action)) in known:
             continue
         try:
+            if matter in decided and _decided_at(decided[matter]) >= at:
+                raise Refusal("not_found", f"A later {decided[matter].type} in this store stands.")
             if action.type in _BY_HAND:
                 raise Refusal(
                     "not_found", "The record holds no names or secrets. Do it again by hand."
                 )
-            if dry_run or await _do(store, act._replace(reason=action.reason), action):
+            if dry_run or await _do(
+                store, act._replace(reason=action.reason, decided_at=at), action
+            ):
                 done.reapplied.append(action)
         except Refusal as refusal:
             done.skipped.append(Skipped(action, refusal.detail))
     return done
 
 
+def _decided_at(action: Action) -> int:
+    return times.from_text(action.decided_at or action.at)
+
+
 def _latest(found: list[Action]) -> dict[tuple[str, str], Action]:
-    ordered = sorted(found, key=lambda one: one.number)
+    # A ban that runs out decides nothing new, whenever a restored site notices it.
+    chosen = (one for one in found if (one.type, one.via) != ("unban", "server"))
+    ordered = sorted(chosen, key=lambda one: one.number)
     return {(_MATTERS[one.type], one.target): one for one in ordered if one.type in _MATTERS}
 
 
@@ -114,6 +125,6 @@ async def _do(store: Store, act: Act, action: Action) -> bool:
             await moderation.sign_out(store, act, target)
         case "remove_operator":
             found = await roster.named(store, target)
-            if found and found[1].created_at < times.from_text(action.at):
+            if found and found[1].created_at < _decided_at(action):
                 await roster.remove(store, act, target)
     return await record.end(store) > before

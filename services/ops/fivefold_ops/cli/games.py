@@ -66,7 +66,7 @@ def _row(game: GameSummary) -> tuple[str, ...]:
     )
     marks = [mark for mark in ("practice", "voided", "unrated") if getattr(game, mark)]
     ending = ", ".join([(game.ending or game.status).replace("_", " "), *marks])
-    return game.id, game.created_at, game.rules, ", ".join(seats), ending
+    return game.id, game.created_at or "", game.rules, ", ".join(seats), ending
 
 
 @click.command()

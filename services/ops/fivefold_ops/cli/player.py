@@ -42,7 +42,7 @@ def show(who: str, **given: Any) -> None:
 
     async def read(store: Store) -> Overview:
         account = await find_player(store, who)
-        await record.note(store, act_of(given), "show_player", account.id)
+        await acting.note_reading(store, given, "show_player", account.id)
         return await read_overview(store, account)
 
     shown = runner.on_store(given, read)
@@ -67,7 +67,13 @@ def _tell(shown: Overview) -> Iterator[object]:
 
 
 @player.command()
-@option("--until", "When the ban ends by itself. UTC, or give an offset.", type=options.TIME)
+# FIVEFOLD_UNTIL may be set for `audit`, and must not end a ban.
+@option(
+    "--until",
+    "When the ban ends by itself. UTC, or give an offset.",
+    type=options.TIME,
+    envvar="FIVEFOLD_BAN_UNTIL",
+)
 @_about_a_player
 def ban(who: str, until: int | None, **given: Any) -> None:
     """Shuts the player out, hides their name and rows, and ends their games with other people.

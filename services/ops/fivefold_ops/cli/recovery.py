@@ -62,7 +62,7 @@ def backup(file: str, **given: Any) -> int:
         ):
             # On format 1 the entry would make the file one that the older Fivefold refuses.
             if store.format > 1:
-                await record.note(store, act_of(given), "backup")
+                await acting.note_reading(store, given, "backup")
             return await saving.save(store, sink, file, progress)
 
     done = runner.on_store(given, save)

@@ -3,7 +3,12 @@
 import os
 import pwd
 
+from fivefold.api.operators import ActionType
+from fivefold.operators import record
 from fivefold.operators.actions import Act, clean_reason
+from fivefold.store.errors import StoreDown
+from fivefold.store.opening import Store
+from fivefold_ops.io import output
 from fivefold_ops.settings.options import option
 from fivefold_ops.settings.store_options import Options
 
@@ -14,6 +19,14 @@ required_reason = option("--reason", "Why. It goes into the record.", metavar="T
 def act_of(given: Options) -> Act:
     typed = given.get("reason")
     return Act(_system_user(), "command", "" if typed is None else clean_reason(typed))
+
+
+async def note_reading(store: Store, given: Options, kind: ActionType, target: str = "") -> None:
+    """A store that takes no writes must still be readable, above all for a backup."""
+    try:
+        await record.note(store, act_of(given), kind, target)
+    except StoreDown as error:
+        output.warning(f"This may be missing from the record. {error}")
 
 
 def _system_user() -> str:

@@ -34,7 +34,8 @@ class _Setting(click.RichOption):
 
 def option(name: str, help: str, *names: str, **details: Any) -> Callable[[F], F]:
     details.setdefault("show_default", True)
-    return click.option(name, *names, cls=_Setting, help=help, envvar=variable(name), **details)
+    details.setdefault("envvar", variable(name))
+    return click.option(name, *names, cls=_Setting, help=help, **details)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:

@@ -7,15 +7,19 @@ from litestar.params import FromPath, FromQuery, QueryParameter
 
 from fivefold.api import bodies, views
 from fivefold.api.operators import GameAudit, GameStatus, GameSummary, ReasonBody
+from fivefold.api.problems import Refusal
 from fivefold.games import keys as game_keys
 from fivefold.games.check import check_history
-from fivefold.operators import game_search, spreadsheets, standings
+from fivefold.operators import game_search, record, spreadsheets, standings
+from fivefold.operators.actions import Act
 from fivefold.operators.lookup import find_player
+from fivefold.players import spelling
+from fivefold.store.errors import Damaged
 from fivefold_gateway.http.call import Call, Limit, ListCursor
 from fivefold_gateway.http.downloads import saved_as
 from fivefold_gateway.play import game_named
 from fivefold_gateway.reads.games import read_game, read_history
-from fivefold_gateway.routes.admin.access import act_of, time_in
+from fivefold_gateway.routes.admin.access import act_of, operator_of, time_in
 
 Typed = Annotated[str, QueryParameter(max_length=256)]
 
@@ -35,7 +39,7 @@ async def find_games(
     """Games, the most recently begun first. A page can be short and still have a next."""
     store = request.gateway.store
     search = game_search.Search(
-        (await find_player(store, player))[0].id if player.strip() else "",
+        await _player_named(request, player) if player.strip() else "",
         rules and bodies.rules_named(rules),
         *(status, time_in("since", since), time_in("until", until)),
     )
@@ -47,6 +51,19 @@ async def find_games(
     return Response(cast(Any, text), media_type="text/csv", headers=headers)
 
 
+async def _player_named(request: Call, typed: str) -> str:
+    """To find someone by an address is to learn that it is theirs."""
+    store, operator = request.gateway.store, operator_of(request)
+    by_address = "@" in spelling.fold(typed)
+    if by_address and not operator.may("moderator"):
+        raise Refusal("forbidden", "A search by e-mail address needs the role moderator.")
+    account, _ = await find_player(store, typed)
+    if by_address:
+        act = Act(operator.name, "api", "A search by e-mail address.")
+        await record.note(store, act, "show_player", account.id)
+    return account.id
+
+
 @get("/games/{id:str}", role="auditor")
 async def audit_game(request: Call, id: FromPath[str]) -> GameAudit:
     """A game with its players' real names, and the faults that a replay of it finds."""
@@ -54,7 +71,10 @@ async def audit_game(request: Call, id: FromPath[str]) -> GameAudit:
     seeds = game_keys.home_of(game := game_named(store, id)).seeds
     # The seed first: if the game ends meanwhile, its events reveal the same one.
     seed = await store.link.one(seeds, "HGET", seeds, game) or b""
-    _, events = await read_history(store, game)
+    try:
+        _, events = await read_history(store, game)
+    except Damaged as error:
+        return GameAudit((await game_search.summaries(store, [game]))[0], [str(error)])
     [summary] = await game_search.summaries(store, [game])
     findings = check_history(game, events, seed)
     # A fault's details in an open game could tell of dice that are still to come.

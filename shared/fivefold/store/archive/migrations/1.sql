@@ -46,3 +46,7 @@ CREATE TABLE invitations (
   maker {text} NOT NULL, status {text} NOT NULL, taker {text}, game {text},
   made_at BIGINT NOT NULL, ended_at BIGINT NOT NULL
 ) {keyed};
+
+CREATE INDEX invitations_by_maker ON invitations (maker);
+
+CREATE INDEX invitations_by_taker ON invitations (taker);

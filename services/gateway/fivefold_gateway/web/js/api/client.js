@@ -8,16 +8,19 @@ export { ConnectionError, Refusal } from "../../client/index.js";
 
 const LONGEST_LIMIT_WAITED_FOR = 10;
 
+// An open socket tells the server that its player is here, which is untrue of a wall display.
+const ownToken = () => ("spectator" in document.documentElement.dataset ? null : token());
+
 // The site stores its receipts and words its own verdict, with the client's checks.
 const client = new Client(location.origin, {
-  token: token(),
+  token: ownToken(),
   checkDice: false,
   socket: true,
   onConnection: setConnection,
   onSignedOut: expire,
 });
 onSession(() => {
-  client.token = token();
+  client.token = ownToken();
 });
 
 /** One try, for what a person would rather repeat themselves. */

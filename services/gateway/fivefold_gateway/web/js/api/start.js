@@ -58,11 +58,14 @@ export async function withdrawInvitation(id, signal, onDelay) {
   return true;
 }
 
-/** For `pagehide`. The server waits a moment, so a reload or another tab keeps the offers. */
-export function withdrawIfLeaving() {
+/**
+ * For when the page closes or the player changes. The server waits a moment, so a reload or another
+ * tab keeps the offers.
+ */
+export async function withdrawIfLeaving() {
   const waits = activeGames().some((game) => game.status === "challenged" && hasShortClock(game));
   if (me() && (waits || Number(recall("short-offers-until")) > serverNow()))
-    once.goAway().catch(() => {});
+    await once.goAway().catch(() => {});
 }
 
 /** @param {Api.Terms & {expires_at?: string | null}} offer */

@@ -125,7 +125,7 @@ export const endingOf = (game) =>
 
 /** @param {Summary} game */
 const cellsOf = (game) => [
-  h("a", { href: `#/game/${game.id}` }, moment(game.created_at)),
+  h("a", { href: `#/game/${game.id}` }, game.created_at ? moment(game.created_at) : game.id),
   rulesName(game.rules),
   game.seats.map(({ player, total, result }) =>
     h("div", {}, playerLink(player), `: ${total}`, result === "win" && ` (${t("card.winner")})`),

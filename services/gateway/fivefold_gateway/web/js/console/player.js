@@ -120,9 +120,8 @@ function actions(player, address, { signal, redraw }) {
   if (player.erased) return always;
   const isRegistered = !player.guest && !player.bot;
   return [
-    player.banned
-      ? simple("unban")
-      : simple(
+    player.banned && simple("unban"),
+    simple(
           "ban",
           (value) => ({ until: midnight(value("until")) || null }),
           () => [day("until", say("ban_end"), say("ban_end_help"))],

@@ -1,5 +1,6 @@
 import { site } from "../api/catalogue.js";
 import { api, once } from "../api/client.js";
+import { withdrawIfLeaving } from "../api/start.js";
 import { go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
@@ -39,7 +40,9 @@ export async function accountPage({ signal, redraw }) {
       detail: t("sign_out.guest"),
       yes: t("sign_out.title"),
     };
-    if (!account.guest || (await confirmed(words, signal))) await leave("/v1/sessions/current");
+    if (account.guest && !(await confirmed(words, signal))) return;
+    await withdrawIfLeaving();
+    await leave("/v1/sessions/current");
   }
   async function erase() {
     const words = { question: t("erase.question"), detail: t("erase.detail"), yes: t("erase.yes") };
@@ -73,7 +76,7 @@ export async function accountPage({ signal, redraw }) {
     !account.guest && [
       h("section", { class: "panel" }, h("h2", {}, t("rename.title")), nameForm(account)),
       h("section", { class: "panel" }, h("h2", {}, t("email.title")), emailForm(hasMail, redraw)),
-      h("section", { class: "panel" }, h("h2", {}, t("password.title")), passwordForm()),
+      h("section", { class: "panel" }, h("h2", {}, t("password.title")), passwordForm(redraw)),
     ],
     h("section", {}, h("h2", {}, t("account.blocked")), blocked),
     h(
@@ -128,7 +131,9 @@ function emailForm(hasMail, redraw) {
     await once.changeEmail(value("email"), value("current_password"), { language: language() });
     element.reset();
     redraw();
-    notify(t(hasMail ? "email.sent" : "email.changed"));
+    const { email_confirmed, pending_email } = await once.me();
+    const isMailed = pending_email || !email_confirmed;
+    notify(t(hasMail ? (isMailed ? "email.sent" : "email.kept") : "email.changed"));
   }
   const element = form(t("email.submit"), change, [
     field("email", t("field.new_email"), {
@@ -145,12 +150,15 @@ function emailForm(hasMail, redraw) {
   return element;
 }
 
-function passwordForm() {
+/** @param {() => void} redraw */
+function passwordForm(redraw) {
   /** @param {(name: string) => string} value */
   async function change(value) {
     const body = { current_password: value("current_password"), password: value("password") };
     await once.request("PUT", "/v1/me/password", body);
     element.reset();
+    // It cancels an address that was waiting for its link.
+    redraw();
     notify(t("password.changed"));
   }
   const element = form(t("password.submit"), change, [

@@ -25,10 +25,13 @@ export async function registerPage({ query, signal }) {
     };
     /** @type {Api.Session} */
     let session;
+    const isRepeat = recall("registering") === body.email;
+    // Noted first, since a reload can cut the request short too.
+    remember("registering", body.email);
     try {
       session = await once.request("POST", "/v1/players", body);
     } catch (error) {
-      const own = await ownAccount(error, body);
+      const own = await ownAccount(error, body, isRepeat);
       if (!own && !refusedWith(error, "name_taken", "invalid_request", "rate_limited"))
         captcha?.renew().catch(complain);
       if (!own) throw error;
@@ -71,11 +74,13 @@ export async function registerPage({ query, signal }) {
 /**
  * A try whose reply was lost may have made the account. Then its name is taken by its own player.
  * @param {unknown} error @param {{email: string, password: string}} form
+ * @param {boolean} isRepeat the outcome of an earlier try with this address is unknown
  * @returns {Promise<Api.Session | null>}
  */
-async function ownAccount(error, { email, password }) {
-  if (error instanceof ConnectionError) remember("registering", true);
-  if (!recall("registering") || refusedWith(error, "invalid_request", "rate_limited")) return null;
+async function ownAccount(error, { email, password }, isRepeat) {
+  const isUnknown = error instanceof ConnectionError || refusedWith(error, "unavailable");
+  if (!isUnknown && !isRepeat) remember("registering", null);
+  if (!(isUnknown || isRepeat) || refusedWith(error, "invalid_request", "rate_limited")) return null;
   return once.request("POST", "/v1/sessions", { login: email, password }).catch(() => null);
 }
 

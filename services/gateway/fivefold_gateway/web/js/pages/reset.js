@@ -2,6 +2,7 @@
 
 import { site } from "../api/catalogue.js";
 import { once, refusedWith } from "../api/client.js";
+import { withdrawIfLeaving } from "../api/start.js";
 import { go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
@@ -59,6 +60,7 @@ async function newPassword(code, signal) {
     if (me()?.guest && !(await confirmed(words, signal))) return;
     const body = { code, password: value("password") };
     const session = await once.request("POST", "/v1/password-resets/confirm", body);
+    await withdrawIfLeaving();
     go("/", { replace: true });
     setSession(session);
     notify(t("password.changed"));

@@ -1,4 +1,5 @@
 import { once, Refusal, refusedWith } from "../api/client.js";
+import { withdrawIfLeaving } from "../api/start.js";
 import { entrance, go } from "../navigation.js";
 import { h } from "../parts/dom.js";
 import { field, form } from "../parts/form.js";
@@ -11,7 +12,9 @@ export function signInPage({ query }) {
   async function signIn(value) {
     const body = { login: value("login"), password: value("password") };
     try {
-      setSession(await once.request("POST", "/v1/sessions", body));
+      const session = await once.request("POST", "/v1/sessions", body);
+      await withdrawIfLeaving();
+      setSession(session);
     } catch (error) {
       // Here this code means something other than it does at the table.
       if (refusedWith(error, "unauthenticated")) throw new Refusal("wrong_password", "");

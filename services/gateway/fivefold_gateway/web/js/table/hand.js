@@ -81,10 +81,10 @@ export class Hand {
     this.#move(() => this.#send((client, id) => client[command](id)));
   }
 
-  /** The player has confirmed it, so it waits its turn behind a move that is on its way. */
+  /** The player has confirmed it, so it waits behind a move on its way, and outlasts the page. */
   giveUp() {
     this.busy = true;
-    this.#enqueue(() => this.#send((client, id) => client.forfeit(id)));
+    this.#enqueue(() => this.#send((client, id) => client.forfeit(id), null));
   }
 
   /** @param {() => Promise<unknown>} send */
@@ -128,16 +128,17 @@ export class Hand {
     }
   }
 
-  /** @param {(client: Client, game: string) => Promise<Api.Game>} command */
-  async #send(command) {
+  /** @param {(client: Client, game: string) => Promise<Api.Game>} command
+   * @param {AbortSignal | null} signal */
+  async #send(command, signal = this.#signal) {
     const onDelay = () => {
       this.delayed = true;
       this.#live.onChange();
     };
     const slow = setTimeout(onDelay, SLOW_MS);
     try {
-      const game = await command(api(this.#signal, onDelay), this.#live.game.id);
-      this.#live.adopt(game);
+      const game = await command(api(signal ?? undefined, onDelay), this.#live.game.id);
+      if (!this.#signal.aborted) this.#live.adopt(game);
       return game;
     } finally {
       clearTimeout(slow);

@@ -327,6 +327,7 @@ export const en = {
   "check.failed": "This game does not pass the check.",
   "check.fault.seed": "Step {version}: the revealed seed is not the one committed to.",
   "check.fault.dice": "Step {version}: the dice do not follow from the seed.",
+  "check.fault.turn": "Step {version}: the rules allow no such throw or turn.",
   "check.fault.digest": "Step {version}: the digest does not match the history.",
   "check.fault.receipt":
     "Step {version}: the server's history differs from what this browser sent and saw.",
@@ -448,6 +449,7 @@ export const en = {
   "alert.try_again": "Try again",
 
   "confirm.title": "E-mail address",
+  "confirm.yes": "Confirm my address",
   "confirm.done": "The address of {name} is confirmed.",
   "confirm.dead":
     "This link has expired, or a newer one has replaced it. Ask for another in My account.",
@@ -460,6 +462,7 @@ export const en = {
   "email.title": "Change your e-mail address",
   "email.submit": "Save the address",
   "email.changed": "Your address is changed.",
+  "email.kept": "Your address stays as it is.",
   "email.sent": "A link to confirm the address is on its way.",
   "email.confirmed": "This address is confirmed.",
   "email.unconfirmed": "This address is not confirmed yet.",
