@@ -87,7 +87,9 @@ def test_an_update_or_a_drain_leaves_a_service_running(name):
 
 def test_every_address_leads_to_its_pods():
     addresses = set()
-    for name, service in manifests_of("Service").items():
+    services = dict(manifests_of("Service"))
+    assert "selector" not in services.pop("closed")["spec"]
+    for name, service in services.items():
         [port], [opened] = service["spec"]["ports"], container(name)["ports"]
         assert selected(service["spec"]["selector"]) == [name]
         assert port["targetPort"] == opened["name"]

@@ -46,6 +46,7 @@ def test_the_client_pages_list_every_route_and_mark_those_that_need_a_token(visi
         ("●" if operation.get("security") == [{"token": []}] else "", method.upper(), path)
         for path, methods in visitor.read("/openapi.json")["paths"].items()
         for method, operation in methods.items()
+        if "x-role" not in operation
     }
     pages = "".join(page.read_text() for page in ROOT.glob("docs/clients/*.md"))
     assert set(re.findall(r"^\| (●?) ?`([A-Z]+) (/\S+)`", pages, re.MULTILINE)) == served

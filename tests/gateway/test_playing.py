@@ -26,7 +26,7 @@ def test_a_duel_gives_each_seat_its_result(guest, rules):
     mine, theirs = (seat["total"] for seat in game["seats"])
     expected = "win" if mine > theirs else "loss" if mine < theirs else "tie"
     assert game["seats"][0]["result"] == expected
-    until(lambda: ann.rank(bob.id, rules))
+    until(lambda: ann.rank(bob.id, rules) and ann.read("/v1/me")["stats"][rules]["games"])
     record = {"wins": mine > theirs, "ties": mine == theirs, "losses": mine < theirs}
     stats = ann.read(f"/v1/players/{ann.id}")["stats"][rules]
     assert stats == {"games": 1, "best": mine, "average": mine, **record}

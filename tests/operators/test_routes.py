@@ -163,6 +163,8 @@ def test_a_player_is_renamed_exported_and_erased_all_on_the_record(own_site, adm
     game = play_out(ann.challenge(bob), ann, bob)
     link = ok(ann.send_command("/v1/invitations", rules="general"))
     until(lambda: len(ann.read("/v1/me/inbox")["items"]) == 2)
+    until(lambda: ann.read(f"/v1/players/{ann.id}/rivals")["items"])
+    until(lambda: ann.read("/v1/me/games", status="ended")["items"])
     assert admin.do("rename", "players", ann.id, name="Anonymous")["name"] == "Anonymous"
     assert admin.read(f"/v1/admin/players/{ann.id}")["email"] is None
     assert admin.do("show", "players", ann.id)["email"] == ann.email

@@ -1,7 +1,7 @@
 import pytest
 
 from fivefold.games.commands import Accept, Hold, Roll, Score
-from fivefold_ops.settings.selection import moment
+from fivefold.times import from_typed
 
 
 def test_a_game_is_shown_at_any_version_or_time(dealer, operator):
@@ -37,10 +37,10 @@ def test_a_game_is_shown_at_any_version_or_time(dealer, operator):
     ["2026-01-02", " 2026-01-02t00:00z ", "2026-01-02 02:00:00+02:00", "2026-01-02 00:00 utc"],
 )
 def test_a_time_is_read_as_people_type_it(typed):
-    assert moment(typed) == 1767312000000
+    assert from_typed(typed) == 1767312000000
 
 
 @pytest.mark.parametrize("typed", ["01/02/2026", "yesterday", "2026-13-01", ""])
 def test_an_unclear_time_is_refused_with_an_example(typed):
     with pytest.raises(ValueError, match="such as 2026-12-24"):
-        moment(typed)
+        from_typed(typed)

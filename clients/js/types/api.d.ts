@@ -1640,6 +1640,8 @@ export interface components {
             reason: string;
             /** @description The first moment after the ban or the period, in ISO 8601; null for no end. */
             until?: string | null;
+            /** @description For an action that was reapplied after a restore, when it was first done. */
+            decided_at?: string | null;
             /** @description The target as they are called now, if it is a player. */
             player?: components["schemas"]["Player"] | null;
         };
@@ -1652,7 +1654,7 @@ export interface components {
              * @enum {string}
              */
             type: "void" | "unvoid" | "ban" | "unban" | "erase";
-            /** @description The player, or their id. */
+            /** @description The player. */
             player: components["schemas"]["Player"];
             /** @description A game's id. */
             game: string;
@@ -1698,7 +1700,7 @@ export interface components {
             total: number;
             /** @description The entries, in order. */
             items: components["schemas"]["Row"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
             /** @description Pass it as `cursor` for the rows above; null at the top. */
             previous?: string | null;
@@ -1728,7 +1730,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description The player, or their id. */
+            /** @description The player's id. */
             player: string;
             /** @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`. */
             box: string;
@@ -1761,7 +1763,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description The player, or their id. */
+            /** @description The player's id. */
             player: string;
             /**
              * @description Which kind it is. Skip those that you do not know.
@@ -1804,7 +1806,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description The player, or their id. */
+            /** @description The player's id. */
             player: string;
             /**
              * @description Which kind it is. Skip those that you do not know.
@@ -1899,7 +1901,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description The player, or their id. */
+            /** @description The player's id. */
             player: string;
             /** @description All the dice that are held, by position from 0 to 4. */
             positions: number[];
@@ -1935,7 +1937,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description The player, or their id. */
+            /** @description The player's id. */
             player: string;
             /** @description Its number in the whole game, from 1. */
             throw: number;
@@ -1978,7 +1980,7 @@ export interface components {
         };
         /** FinalSeat */
         FinalSeat: {
-            /** @description The player, or their id. */
+            /** @description The player's id. */
             player: string;
             /** @description The boxes and the bonuses together. */
             total: number;
@@ -2021,7 +2023,7 @@ export interface components {
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
             /**
-             * @description Where it stands.
+             * @description How far it has come, or how it is doing.
              * @enum {string}
              */
             status: "challenged" | "playing" | "finished" | "declined";
@@ -2110,12 +2112,12 @@ export interface components {
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
             /**
-             * @description Where it stands.
+             * @description `damaged` if its events cannot be read. Then only its id is known.
              * @enum {string}
              */
-            status: "challenged" | "playing" | "finished" | "declined";
+            status: "challenged" | "playing" | "finished" | "declined" | "damaged";
             /** @description When it was made, in RFC 3339 and UTC. */
-            created_at: string;
+            created_at: string | null;
             /** @description When it ended; null while it is open. */
             ended_at: string | null;
             /**
@@ -2132,7 +2134,7 @@ export interface components {
         };
         /** Health */
         Health: {
-            /** @description Where it stands. */
+            /** @description How far it has come, or how it is doing. */
             status: string;
         };
         /** Hint */
@@ -2161,7 +2163,7 @@ export interface components {
         Inbox: {
             /** @description The entries, in order. */
             items: components["schemas"]["InboxItem"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
             /** @description How many items of the inbox are unread. */
             unread: number;
@@ -2171,7 +2173,7 @@ export interface components {
             /** @description Its id. Ids are opaque. */
             id: string;
             /**
-             * @description What happened.
+             * @description What the other player did, or that the game has finished.
              * @enum {string}
              */
             kind: "challenged" | "accepted" | "declined" | "finished";
@@ -2179,7 +2181,7 @@ export interface components {
             game: string;
             /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
             rules: string;
-            /** @description The player, or their id. */
+            /** @description The player. */
             player: components["schemas"]["Player"] | null;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
@@ -2190,7 +2192,7 @@ export interface components {
         Invitation: {
             /** @description Its id. Ids are opaque. */
             id: string;
-            /** @description The player, or their id. */
+            /** @description The player. */
             player: components["schemas"]["Player"];
             /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
             rules: string;
@@ -2230,7 +2232,7 @@ export interface components {
         };
         /** Lead */
         Lead: {
-            /** @description The player, or their id. */
+            /** @description The player. */
             player: components["schemas"]["Player"];
             /** @description `luck`, `accuracy` or both. */
             reasons: string[];
@@ -2260,7 +2262,7 @@ export interface components {
             reason: string;
             /** @description A game's id. */
             game: string | null;
-            /** @description The player, or their id. */
+            /** @description The player. */
             player: string | null;
             /** @description The command, if it could be read. */
             command: string | null;
@@ -2360,91 +2362,91 @@ export interface components {
         GameFinishedPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["GameFinished"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** ActionPage */
         ActionPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Action"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** ClosedMonthPage */
         ClosedMonthPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["ClosedMonth"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** GameSummaryPage */
         GameSummaryPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["GameSummary"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** OperatorPage */
         OperatorPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Operator"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** GamePage */
         GamePage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Game"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** InvitationPage */
         InvitationPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Invitation"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** PlayerPage */
         PlayerPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Player"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** ProfilePage */
         ProfilePage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Profile"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** RivalPage */
         RivalPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Rival"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** RulesPage */
         RulesPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Rules"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** LetterPage */
         LetterPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Letter"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /** SummaryPage */
         SummaryPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Summary"][];
-            /** @description Pass it as `cursor` for the following page; null on the last. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
         /**
@@ -2498,7 +2500,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description The player, or their id. */
+            /** @description The player's id. */
             player: string;
             /** @description Who claimed the late turn; null if the player gave up. */
             claimed_by: string | null;
@@ -2625,7 +2627,7 @@ export interface components {
         Row: {
             /** @description From 1. Of equal scores, the earlier ranks higher. */
             rank: number;
-            /** @description The player, or their id. */
+            /** @description The player. */
             player: components["schemas"]["Player"];
             /** @description The total of the player's best full card. */
             score: number;
@@ -2666,7 +2668,7 @@ export interface components {
         };
         /** Seat */
         Seat: {
-            /** @description The player, or their id. */
+            /** @description The player's id. */
             player: string;
             /** @description Whether this player has agreed to play. */
             accepted: boolean;
@@ -2692,7 +2694,7 @@ export interface components {
         };
         /** SeatAnalysis */
         SeatAnalysis: {
-            /** @description The player, or their id. */
+            /** @description The player's id. */
             player: string;
             /** @description The mean total of best play under these rules. */
             par: number;
@@ -2709,7 +2711,7 @@ export interface components {
         };
         /** SeatSummary */
         SeatSummary: {
-            /** @description The player, or their id. */
+            /** @description The player. */
             player: components["schemas"]["Player"];
             /** @description The boxes and the bonuses together. */
             total: number;
@@ -2723,7 +2725,7 @@ export interface components {
         Session: {
             /** @description Send it as `Authorization: Bearer TOKEN`, or in an `auth` frame. */
             token: string;
-            /** @description The player, or their id. */
+            /** @description The player. */
             player: components["schemas"]["Player"];
         };
         /**
@@ -2840,7 +2842,7 @@ export interface components {
          *     }
          */
         Turn: {
-            /** @description The player, or their id. */
+            /** @description The player's id. */
             player: string;
             /** @description How many of the turn's three throws are used. */
             throws: number;
@@ -3283,7 +3285,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -3324,7 +3326,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -3408,7 +3410,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description Taken. */
+            /** @description It is accepted, and will be carried out shortly. */
             202: {
                 headers: {
                     [name: string]: unknown;
@@ -3450,7 +3452,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -3534,7 +3536,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description Taken. */
+            /** @description It is accepted, and will be carried out shortly. */
             202: {
                 headers: {
                     [name: string]: unknown;
@@ -3576,7 +3578,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -3714,7 +3716,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -3762,7 +3764,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -3810,7 +3812,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -3858,7 +3860,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -3906,7 +3908,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -3954,7 +3956,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4002,7 +4004,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4047,7 +4049,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4085,7 +4087,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4129,7 +4131,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4173,7 +4175,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4265,7 +4267,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4306,7 +4308,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4347,7 +4349,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4388,7 +4390,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4422,7 +4424,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
                 /** @description A player's id. The page is centred on their row. */
                 around?: string;
@@ -4440,7 +4442,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4527,7 +4529,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -4539,7 +4541,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4573,7 +4575,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -4582,7 +4584,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4614,7 +4616,7 @@ export interface operations {
     stream_results: {
         parameters: {
             query?: {
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
             };
             header?: {
@@ -4671,7 +4673,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4709,7 +4711,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description Done. */
+            /** @description It is done. The reply has no body. */
             204: {
                 headers: {
                     [name: string]: unknown;
@@ -4745,7 +4747,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description Done. */
+            /** @description It is done. The reply has no body. */
             204: {
                 headers: {
                     [name: string]: unknown;
@@ -4785,7 +4787,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description Done. */
+            /** @description It is done. The reply has no body. */
             204: {
                 headers: {
                     [name: string]: unknown;
@@ -4819,7 +4821,7 @@ export interface operations {
                 status?: "active" | "ended" | "all";
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -4828,7 +4830,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4862,7 +4864,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -4871,7 +4873,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4913,7 +4915,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description Done. */
+            /** @description It is done. The reply has no body. */
             204: {
                 headers: {
                     [name: string]: unknown;
@@ -4949,7 +4951,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -4993,7 +4995,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description Done. */
+            /** @description It is done. The reply has no body. */
             204: {
                 headers: {
                     [name: string]: unknown;
@@ -5033,7 +5035,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description Done. */
+            /** @description It is done. The reply has no body. */
             204: {
                 headers: {
                     [name: string]: unknown;
@@ -5069,7 +5071,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description Taken. */
+            /** @description It is accepted, and will be carried out shortly. */
             202: {
                 headers: {
                     [name: string]: unknown;
@@ -5152,7 +5154,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5193,7 +5195,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description Done. */
+            /** @description It is done. The reply has no body. */
             204: {
                 headers: {
                     [name: string]: unknown;
@@ -5232,7 +5234,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description Done. */
+            /** @description It is done. The reply has no body. */
             204: {
                 headers: {
                     [name: string]: unknown;
@@ -5268,7 +5270,7 @@ export interface operations {
                 ids?: string;
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -5277,7 +5279,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5405,7 +5407,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5439,7 +5441,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -5451,7 +5453,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5485,7 +5487,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
                 /** @description By the opponent's id, or the most played first. */
                 order?: "id" | "games";
@@ -5499,7 +5501,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5585,7 +5587,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5626,7 +5628,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description Done. */
+            /** @description It is done. The reply has no body. */
             204: {
                 headers: {
                     [name: string]: unknown;
@@ -5665,7 +5667,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5699,7 +5701,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -5708,7 +5710,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5740,7 +5742,7 @@ export interface operations {
     find_games: {
         parameters: {
             query?: {
-                /** @description Only this player's games, by id, name or e-mail address. */
+                /** @description Only this player's games, by id or name. A moderator may give an e-mail address. */
                 player?: string;
                 /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
                 rules?: string;
@@ -5752,7 +5754,7 @@ export interface operations {
                 until?: string;
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
                 /** @description With `csv`, the header `Fivefold-Next` has the cursor of the following page. */
                 format?: "json" | "csv";
@@ -5763,7 +5765,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5805,7 +5807,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5850,7 +5852,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5895,7 +5897,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5938,7 +5940,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -5979,7 +5981,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6024,7 +6026,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6069,7 +6071,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6116,7 +6118,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6161,7 +6163,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6206,7 +6208,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6251,7 +6253,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6296,7 +6298,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6341,7 +6343,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6379,7 +6381,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6417,7 +6419,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6455,7 +6457,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6491,7 +6493,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -6500,7 +6502,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6538,7 +6540,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6576,7 +6578,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6618,7 +6620,7 @@ export interface operations {
             };
         };
         responses: {
-            /** @description Done. */
+            /** @description It is done. The reply has no body. */
             204: {
                 headers: {
                     [name: string]: unknown;
@@ -6654,7 +6656,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6692,7 +6694,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6730,7 +6732,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;
@@ -6768,7 +6770,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The result. */
+            /** @description It succeeded. */
             200: {
                 headers: {
                     [name: string]: unknown;

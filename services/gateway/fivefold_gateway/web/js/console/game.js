@@ -18,7 +18,10 @@ export async function gamePage(visit) {
   // First, so that the site's parts show banned players under their real names.
   for (const { player } of game.seats) notePlayer(player);
   const isFinished = game.status === "finished";
-  const parts = await Promise.all([game.status !== "damaged" && replayPage(visit), isFinished && reviewPage(visit)]);
+  const parts = await Promise.all([
+    game.status !== "damaged" && replayPage(visit),
+    isFinished && reviewPage(visit),
+  ]);
   for (const part of parts) if (part) demote(part);
 
   const kind = game.voided ? "unvoid" : "void";

@@ -122,10 +122,10 @@ function actions(player, address, { signal, redraw }) {
   return [
     player.banned && simple("unban"),
     simple(
-          "ban",
-          (value) => ({ until: midnight(value("until")) || null }),
-          () => [day("until", say("ban_end"), say("ban_end_help"))],
-        ),
+      "ban",
+      (value) => ({ until: midnight(value("until")) || null }),
+      () => [day("until", say("ban_end"), say("ban_end_help"))],
+    ),
     ...always,
     isRegistered &&
       simple(

@@ -80,7 +80,8 @@ export async function registerPage({ query, signal }) {
 async function ownAccount(error, { email, password }, isRepeat) {
   const isUnknown = error instanceof ConnectionError || refusedWith(error, "unavailable");
   if (!isUnknown && !isRepeat) remember("registering", null);
-  if (!(isUnknown || isRepeat) || refusedWith(error, "invalid_request", "rate_limited")) return null;
+  if (!(isUnknown || isRepeat) || refusedWith(error, "invalid_request", "rate_limited"))
+    return null;
   return once.request("POST", "/v1/sessions", { login: email, password }).catch(() => null);
 }
 
