@@ -17,6 +17,10 @@ def deal(url):
     """The cheat's session, and their game that tops February 2020."""
     with Dealer(url) as dealer:
         cheat, honest = dealer.player(CHEAT), dealer.player("Honest")
+        # One picked game would not always outweigh the bad luck of the next.
+        dealer.now = "2020-01-10T12:00:00Z"
+        for _ in range(3):
+            dealer.cheat(dealer.start(cheat))
         dealer.play(cheat, totals=[18], at="2020-02-09T12:00:00Z")
         dealer.now = "2020-02-10T12:00:00Z"
         game = dealer.cheat(dealer.start(cheat)).id
@@ -92,14 +96,14 @@ def test_an_operator_finds_replays_and_voids_a_game_and_bans_its_player(
     own = open_tab("/#/account", cheat)
     with own.page.expect_download() as saved:
         own.button("Download my data").click()
-    assert len(json.loads(saved.value.path().read_text())["games"]) == 2
+    assert len(json.loads(saved.value.path().read_text())["games"]) == 5
     tab.link("Fair play").click()
     tab.link(CHEAT).click()
     act(tab, "Ban", "Leaked seeds")
     own.sees("This account is banned. The reason: Leaked seeds")
     public.sees("Banned player")
     act(tab, "Void their games", "All suspect")
-    tab.sees("Games voided: 1.")
+    tab.sees("Games voided: 4.")
     violations += tab.violations()
     tab.link("Health").click()
     expect(tab.page.locator("[data-gauge] .chart")).to_have_count(6)

@@ -63,3 +63,18 @@ def test_a_registration_whose_reply_is_lost_still_signs_in(open_tab, guest):
     tab.page.route("**/v1/players", lose_the_reply)
     tab.register(name, f"{name[5:]}@example.com")
     tab.sees(f"Welcome, {name}!")
+
+
+def test_my_games_follow_while_the_lists_are_behind(run_services, redis_url, open_tab, guest):
+    services = run_services(redis_url)
+    ann, bob = (guest(services["gateway"].url) for _ in range(2))
+    first = open_tab("/#/games", ann)
+    old = bob.challenge(ann)
+    first.sees("You are challenged")
+    services["ranking"].stop()
+
+    bob.challenge(ann, rules="yahtzee")
+    ann.do("decline", old)
+
+    expect(first.page.locator(".row .tag")).to_have_text(["You are challenged", "Declined"])
+    expect(open_tab("/#/games", ann).page.locator(".row")).to_contain_text(["Yahtzee", "General"])

@@ -59,7 +59,7 @@ async def _games(store: Store, player: str) -> AsyncIterator[object]:
     async for game in game_search.walk(store, game_search.Search(player)):
         seats = [asdict(seat) | {"player": seat.player.id} for seat in game.seats]
         events = [] if game.status == "damaged" else await history.read_events(store, game.id)
-        yield asdict(game) | {"seats": seats, "events": public_events(game.id, events)}
+        yield asdict(game) | {"seats": seats, "events": events and public_events(game.id, events)}
 
 
 async def _inbox(store: Store, player: str) -> AsyncIterator[object]:

@@ -111,7 +111,7 @@ test("challenges, lists and subscriptions", async (context) => {
   while ((await changes.next()).value.game?.id !== id);
   stop.abort();
   await all(changes);
-  assert.equal((await all(bob.myGames()))[0].turn_seconds, 60);
+  while (!(await all(bob.myGames())).some((game) => game.turn_seconds === 60));
   await bob.accept(id);
   await ann.roll(id);
   assert.deepEqual((await ann.hold(id, [1])).turn.held, [1]);

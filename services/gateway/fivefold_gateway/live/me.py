@@ -49,8 +49,7 @@ class MeTopic(Topic):
         self._stale_games, self._stale_inbox, self._stale_all = set(), False, False
         before = self._count
         if everything:
-            games |= set(await self._active())
-            games |= {game for game, stage in self._stages.items() if stage[0] in _OPEN}
+            games |= await self._active()
         for game in await read_games(self._store, sorted(games)):
             stage = _stage(game)
             if self._stages.pop(game.id, None) != stage:
@@ -67,8 +66,7 @@ class MeTopic(Topic):
         await self.passed(0)
         while True:
             seen = self._count
-            games = await read_games(self._store, await self._active())
-            yield [_message(views.MeSnapshot(games, await self._read_inbox()))]
+            yield [_message(views.MeSnapshot(await self._newest(), await self._read_inbox()))]
             # Whoever falls further behind than the changes kept starts over with a snapshot.
             while (behind := self._count - seen) <= len(self._changes):
                 if behind:
@@ -81,9 +79,16 @@ class MeTopic(Topic):
         self._changes.append(_message(change))
         self._count += 1
 
-    async def _active(self) -> list[str]:
+    async def _active(self) -> set[str]:
+        """A game is announced once, which can be before the lists have it."""
         rows = await lists.read_rows(self._store, self._player, "active", "", SNAPSHOT_GAMES)
-        return [lists.game_of(row) for row in rows]
+        announced = {game for game, stage in self._stages.items() if stage[0] in _OPEN}
+        return announced.union(map(lists.game_of, rows))
+
+    async def _newest(self) -> list[views.Game]:
+        games = await read_games(self._store, list(await self._active()))
+        games.sort(key=lambda game: (game.created_at, game.id), reverse=True)
+        return games[:SNAPSHOT_GAMES]
 
     async def _read_inbox(self) -> views.Inbox:
         account = await accounts.get(self._store, self._player)

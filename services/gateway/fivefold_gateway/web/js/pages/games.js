@@ -7,8 +7,10 @@ import { inTurn } from "../parts/in-turn.js";
 import { complain } from "../parts/notices.js";
 import { openLinks } from "../parts/open-links.js";
 import { pagedList } from "../parts/paged.js";
-import { onMine, waitsForMe } from "../state/mine.js";
+import { activeGames, onMine, waitsForMe } from "../state/mine.js";
 import { t } from "../text/language.js";
+
+const isOpen = (/** @type {Api.Game} */ game) => ["playing", "challenged"].includes(game.status);
 
 /** @param {import("../navigation.js").Visit} visit @param {Api.Player} player */
 export async function gamesPage({ signal }, player) {
@@ -16,19 +18,38 @@ export async function gamesPage({ signal }, player) {
   const ended = h("div");
   const rows = (/** @type {Api.Game[]} */ games) => gameRows(games, player.id, signal);
 
+  // The server announces a game a moment before its lists show the change.
+  const announced = new Map(activeGames().map((game) => [game.id, game]));
+  /** @param {Api.Game[]} listed */
+  function withAnnounced(listed) {
+    const byVersion = [...listed, ...announced.values()].sort((a, b) => a.version - b.version);
+    const latest = new Map(byVersion.map((game) => [game.id, game]));
+    return [...latest.values()].sort((a, b) => b.created_at.localeCompare(a.created_at));
+  }
+
   const showActive = inTurn(async () => {
-    const games = await all(api(signal).myGames());
+    const games = withAnnounced(await all(api(signal).myGames())).filter(isOpen);
     const ordered = [...games.filter(waitsForMe), ...games.filter((game) => !waitsForMe(game))];
     const list = h("ul", { class: "rows" }, await rows(ordered));
     fill(active, games.length ? list : h("p", { class: "empty" }, t("games.none_active")));
   });
   const showEnded = inTurn(async () => {
-    fill(ended, await pagedList("/v1/me/games?status=ended", rows, t("games.none_ended"), signal));
+    const shown = new Set();
+    /** @param {Api.Game[]} listed */
+    function page(listed) {
+      const games = withAnnounced(listed).filter((game) => !isOpen(game) && !shown.has(game.id));
+      for (const { id } of games) shown.add(id);
+      return rows(games);
+    }
+    fill(ended, await pagedList("/v1/me/games?status=ended", page, t("games.none_ended"), signal));
   });
 
   onMine((change) => {
     if (change.type === "inbox") return;
-    const goesOn = change.type === "game" && ["playing", "challenged"].includes(change.game.status);
+    if (change.type === "snapshot") announced.clear();
+    for (const game of change.type === "game" ? [change.game] : change.games)
+      announced.set(game.id, game);
+    const goesOn = change.type === "game" && isOpen(change.game);
     Promise.all([showActive(), goesOn || showEnded()]).catch(complain);
   }, signal);
   const [links] = await Promise.all([openLinks(signal), showActive(), showEnded()]);
