@@ -105,7 +105,7 @@ def test_a_confirmed_give_up_outlasts_its_page(open_tab, guest):
     tab.button("Give up").click()
     tab.confirm("Give up")
     with tab.page.expect_response("**/forfeit"):
-        tab.link("Rules").click()
+        tab.link("Boards").click()
     assert player.read(f"/v1/games/{game}")["status"] == "finished"
 
 
