@@ -7,10 +7,14 @@ from contextlib import suppress
 import pytest
 
 from fivefold.api.problems import Refusal
-from fivefold.operators import game_search, moderation, standings
+from fivefold.boards.rows import BOARDS
+from fivefold.eventstore import projections
+from fivefold.eventstore.commit import Conflict
+from fivefold.operators import game_search, moderation, record, standings
 from fivefold.operators.actions import Act
 from fivefold.players.profiles import read_rivals
 from fivefold.status import read_status
+from fivefold_ranking.changes import Changes, Overtaken
 from tests.support.games import Dealer
 from tests.support.waiting import until
 
@@ -34,12 +38,12 @@ def counted(games, voided, unrated, hidden, players):
         boards[period] = [row for row in best.items() if row[0] not in hidden]
     for player in players:
         totals = [game["totals"][player] for game in kept if player in game["totals"]]
-        record = Counter()
+        tally = Counter()
         for game in (game for game in rated if player in game["totals"]):
             [(rival, theirs)] = [one for one in game["totals"].items() if one[0] != player]
             mine = game["totals"][player]
-            record[rival, (mine <= theirs) + (mine < theirs)] += 1
-        rivals[player] = {rival: [record[rival, n] for n in range(3)] for rival, _ in record}
+            tally[rival, (mine <= theirs) + (mine < theirs)] += 1
+        rivals[player] = {rival: [tally[rival, n] for n in range(3)] for rival, _ in tally}
         results = [sum(one[n] for one in rivals[player].values()) for n in range(3)]
         stats[player] = (len(totals), max(totals, default=None), *results)
     return boards, stats, rivals
@@ -96,6 +100,26 @@ def test_live_rebuilt_and_counted_projections_agree(
         dealer.project()
         assert projected(dealer, players) == expected
         assert operator("audit", *flags)["ok"]
+
+
+def test_an_overtaken_correction_holds_the_other_logs_until_it_is_written(dealer):
+    dealer.play(dealer.player())
+    dealer.project()
+    store, log = dealer.store, record.LOG.name
+    live, places = dealer.run(projections.locate(store, BOARDS, ["0", log]))
+
+    def write(log, **standing_still):
+        changes = Changes(live, "UTC")
+        changes.standing_still = standing_still
+        dealer.run(changes.write(store, log, places[log], places[log]))
+
+    with pytest.raises(Overtaken):
+        write(log, **{"0": places["0"] + 1})
+    assert dealer.ask("PERSIST", BOARDS.pause)
+    with pytest.raises(Conflict, match="correction"):
+        write("0")
+    write(log, **{"0": places["0"]})
+    write("0")
 
 
 def test_a_search_of_the_whole_site_pages_through_every_game_once(dealer, monkeypatch):

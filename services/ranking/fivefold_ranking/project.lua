@@ -4,14 +4,15 @@
 local generations, pause, joint_pause, checkpoints, inherited, hidden, boards = unpack(KEYS, 1, 7)
 local generation, live_field, building_field, log, expected, checkpoint, changes, board_count,
   boards_channel, lists_channel, lists, standing_still = unpack(ARGV)
-local longest_pause = 3000
+local longest_pause, correction, correction_ms = 3000, 'correction', 1000
 
 local pointers = redis.call('HMGET', generations, live_field, 'live', building_field)
 local live = (pointers[1] or pointers[2] or '0') == generation
-if live and redis.call('EXISTS', pause) == 1 then
+local paused_for = live and redis.call('GET', pause)
+if paused_for and not (paused_for == correction and standing_still ~= '{}') then
   -- A pause that began before the clock was set back must not last that much longer.
   if redis.call('PTTL', pause) > longest_pause then redis.call('PEXPIRE', pause, longest_pause) end
-  return 'a rebuild is about to switch generations'
+  return 'a rebuild is about to switch generations, or a correction to be written'
 end
 if not live and pointers[3] ~= generation then
   return 'generation ' .. generation .. ' is neither live nor being built'
@@ -23,7 +24,11 @@ if found ~= expected then
 end
 for other, place in pairs(cjson.decode(standing_still)) do
   local now = redis.call('HGET', checkpoints, other) or redis.call('HGET', inherited, other) or 0
-  if tonumber(now) ~= place then return 'overtaken' end
+  if tonumber(now) ~= place then
+    -- On a busy site the other logs never stand still by themselves, so the next try gets a pause.
+    if live then redis.call('SET', pause, correction, 'PX', correction_ms) end
+    return 'overtaken'
+  end
 end
 if board_count ~= '' and redis.call('SCARD', boards) ~= tonumber(board_count) then
   return 'expected ' .. board_count .. ' boards, found another number'
@@ -86,6 +91,7 @@ for _, change in ipairs(cjson.decode(changes)) do
   apply[change[1]](KEYS[change[2]], unpack(change, 3))
 end
 redis.call('HSET', checkpoints, log, checkpoint)
+if paused_for then redis.call('DEL', pause) end
 -- From now on a worker of format 1 would count games twice, so its pause never ends.
 if not own and pause ~= joint_pause then redis.call('SET', joint_pause, 'format 2') end
 if live then
