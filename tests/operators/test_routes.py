@@ -108,7 +108,11 @@ def test_a_ban_frees_the_opponents_hides_the_name_and_says_why(own_site, admin, 
         assert "Banned player" in text
     assert admin.read("/v1/admin/players", name=cheat.name)["items"][0]["name"] == cheat.name
 
-    ban = {"reason": "Leaked seeds", "until": "2999-01-01T00:00:00.000Z"}
+    searched = admin.read(f"/v1/admin/games/{duel['id']}")["game"]
+    assert [seat["result"] for seat in searched["seats"]] == [None, None]
+
+    fivefold_json("player", "ban", cheat.id, "--until", "2998-01-01", *own_site.store)
+    ban = {"reason": "Leaked seeds", "until": "2998-01-01T00:00:00.000Z"}
     sign_in = bob.post("/v1/sessions", json={"login": cheat.name, "password": PASSWORD})
     for reply in (sign_in, cheat.get("/v1/me")):
         assert reply.json()["ban"] == ban

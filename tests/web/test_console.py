@@ -16,7 +16,7 @@ CHEAT = "<b>Sly</b> Fox"
 def deal(url):
     """The cheat's session, and their game that tops February 2020."""
     with Dealer(url) as dealer:
-        cheat, honest = dealer.player(CHEAT), dealer.player("Honest")
+        cheat, honest = dealer.player(CHEAT, email="sly@example.org"), dealer.player("Honest")
         # One picked game would not always outweigh the bad luck of the next.
         dealer.now = "2020-01-10T12:00:00Z"
         for _ in range(3):
@@ -62,6 +62,9 @@ def test_an_operator_finds_replays_and_voids_a_game_and_bans_its_player(
         tab.field("Operator's token").fill(token)
         tab.button("Sign in").click()
         tab.sees(outcome)
+    tab.field("Player").fill("Sly@example.org")
+    tab.button("Search").click()
+    expect(tab.page.locator("tbody tr")).to_have_count(5)
     tab.field("Player").fill("fox")
     tab.field("Day").fill("2020-02-10")
     tab.button("Search").click()
@@ -100,6 +103,7 @@ def test_an_operator_finds_replays_and_voids_a_game_and_bans_its_player(
     tab.link("Fair play").click()
     tab.link(CHEAT).click()
     act(tab, "Ban", "Leaked seeds")
+    act(tab, "Change the ban", "Leaked seeds")
     own.sees("This account is banned. The reason: Leaked seeds")
     public.sees("Banned player")
     act(tab, "Void their games", "All suspect")

@@ -54,6 +54,8 @@ def test_mailed_links_name_their_account_and_say_at_once_when_they_are_dead(
     assert not player.read("/v1/me")["email_confirmed"]
     phone.button("Confirm my address").click()
     phone.sees(f"address of {player.name} is confirmed")
+    tab.page.evaluate("dispatchEvent(new Event('focus'))")
+    tab.sees("This address is confirmed.")
     tab.field("New e-mail").fill("new@example.org")
     tab.field("Password").fill(PASSWORD)
     tab.button("Save the address").click()
@@ -65,7 +67,7 @@ def test_mailed_links_name_their_account_and_say_at_once_when_they_are_dead(
     tab.field("New e-mail").fill("new@example.org")
     tab.field("Password").fill(PASSWORD)
     tab.button("Save the address").click()
-    tab.sees("Your address stays as it is.")
+    tab.sees("so no link was sent")
 
     tab = open_tab("/#/sign-in", guest(url))
     tab.link("Forgotten password").click()

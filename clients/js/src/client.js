@@ -128,7 +128,8 @@ export class Client {
   }
 
   /** @param {string} rules @param {{practice?: boolean, key?: string}} [options] */
-  start(rules, { practice, key } = {}) {
+  start(rules, { practice, key, ...unknown } = {}) {
+    refuseOptions(unknown);
     return this.#command(path("games"), { rules, practice }, key);
   }
 
@@ -191,7 +192,8 @@ export class Client {
    * Offers an ended game's players another, or accepts their offer. It is safe to repeat.
    * @param {string} game @param {{expiresIn?: number | null}} [options]
    */
-  rematch(game, { expiresIn } = {}) {
+  rematch(game, { expiresIn, ...unknown } = {}) {
+    refuseOptions(unknown);
     return this.#command(path("games", game, "rematch"), { expires_in: expiresIn });
   }
 
@@ -236,6 +238,13 @@ export class Client {
 
   /** Checks any finished game's commitments, dice and digest. @param {string} game */
   async check(game) {
+    if ((await this.#get(["games", game])).status !== "finished")
+      throw new Refusal("not_finished", "Only a finished game can be checked.");
+    await this.#check(game);
+  }
+
+  /** For one that the server has said is finished. @param {string} game */
+  async #check(game) {
     const events = await this.#allEvents(game);
     const last = events.at(-1);
     const id = game.trim().toLowerCase();
@@ -330,7 +339,7 @@ export class Client {
       // A socket may still bring events for an earlier watch of this game.
       if (event.game !== id || event.version !== last + 1) continue;
       last = event.version;
-      if (event.type === "GameFinished" && this.#receipts.has(id)) await this.check(id);
+      if (event.type === "GameFinished" && this.#receipts.has(id)) await this.#check(id);
       if (EVENTS.includes(event.type)) yield event;
       if (ENDINGS.includes(event.type)) return;
     }
@@ -442,7 +451,8 @@ export class Client {
   }
 
   /** @param {string} game @param {string} verb @param {object} fields @param {MoveOptions} [options] */
-  #move(game, verb, fields, { expectedVersion, key } = {}) {
+  #move(game, verb, fields, { expectedVersion, key, ...unknown } = {}) {
+    refuseOptions(unknown);
     const body = { ...fields, expected_version: expectedVersion };
     return this.#command(path("games", game, verb), body, key);
   }
@@ -468,7 +478,7 @@ export class Client {
   /** @param {Api.Game} game */
   async #seen(game) {
     if (!this.#receipts.has(game.id)) return game;
-    if (game.status === "finished") await this.check(game.id);
+    if (game.status === "finished") await this.#check(game.id);
     else if (game.status === "declined") this.#receipts.delete(game.id);
     else this.#receiptFor(game);
     return game;
@@ -494,15 +504,23 @@ function baseOf(typed) {
 }
 
 /** @param {string[]} parts */
-const path = (...parts) => `/v1/${parts.map(encodeURIComponent).join("/")}`;
+function path(...parts) {
+  for (const part of parts)
+    if (typeof part !== "string") throw new TypeError(`Expected an id, found ${typeof part}.`);
+  return `/v1/${parts.map(encodeURIComponent).join("/")}`;
+}
+
+/** A command that ignored a misspelled option could not be taken back. @param {object} unknown */
+function refuseOptions(unknown) {
+  const [name] = Object.keys(unknown);
+  if (name) throw new TypeError(`There is no option "${name}". Options are named in camel case.`);
+}
 
 /** @param {string} rules @param {Terms} terms */
-const offer = (rules, { practice, turnSeconds, expiresIn }) => ({
-  rules,
-  practice,
-  turn_seconds: turnSeconds,
-  expires_in: expiresIn,
-});
+function offer(rules, { practice, turnSeconds, expiresIn, key: _, ...unknown }) {
+  refuseOptions(unknown);
+  return { rules, practice, turn_seconds: turnSeconds, expires_in: expiresIn };
+}
 
 /** 32 hex digits. Unlike `randomUUID`, this works on plain HTTP too. */
 export const randomHex = () =>

@@ -44,7 +44,7 @@ export class Client {
     /** For `pagehide`: withdraws your short-clock offers, unless you are still connected in 5 s. */
     goAway(): Promise<void>;
     /** @param {string} rules @param {{practice?: boolean, key?: string}} [options] */
-    start(rules: string, { practice, key }?: {
+    start(rules: string, { practice, key, ...unknown }?: {
         practice?: boolean;
         key?: string;
     }): Promise<{
@@ -211,7 +211,7 @@ export class Client {
      * Offers an ended game's players another, or accepts their offer. It is safe to repeat.
      * @param {string} game @param {{expiresIn?: number | null}} [options]
      */
-    rematch(game: string, { expiresIn }?: {
+    rematch(game: string, { expiresIn, ...unknown }?: {
         expiresIn?: number | null;
     }): Promise<{
         id: string;

@@ -94,7 +94,12 @@ async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
         elif game.history:
             shown, ended_at = view(game), times.to_text(game.history[-1].at) if game.ended else None
             terms = (game.id, shown.rules, shown.practice, shown.status, shown.created_at, ended_at)
-            seats = [SeatSummary(players[one.player], one.total, one.result) for one in shown.seats]
+            seats = [
+                SeatSummary(
+                    players[one.player], one.total, None if standing.unrated else one.result
+                )
+                for one in shown.seats
+            ]
             made.append(
                 GameSummary(*terms, _ending(game), standing.voided, standing.unrated, seats)
             )

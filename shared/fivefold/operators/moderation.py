@@ -25,7 +25,9 @@ async def ban(store: Store, act: Act, player: str, until: int | None = None) -> 
         raise invalid("until", "is in the past; leave it out for a ban with no end")
 
     def banned(old: Account) -> Account:
-        terms = replace(old, banned=True, ban_reason=act.reason, banned_until=until)
+        terms = replace(
+            old, banned=True, ban_reason=act.reason or old.ban_reason, banned_until=until
+        )
         return replace(terms, sessions=(), suspended=old.sessions or old.suspended, reset=None)
 
     return await _change(store, act, "ban", player, banned, until)

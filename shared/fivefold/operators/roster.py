@@ -49,8 +49,8 @@ async def add(store: Store, act: Act, typed: str, role: Role) -> tuple[Operator,
     field = record.Field(OPERATORS, secret_hash(token).hex(), msgspec.msgpack.encode(operator))
     while True:
         end = await record.end(store)
-        if await named(store, name):
-            detail = f"There is an operator {name} already. For a new token, remove them first."
+        if found := await named(store, name):
+            detail = f"{found[1].name} is an operator. For a new token or role, remove them first."
             raise Refusal("name_taken", detail)
         if await record.append(store, record.action(store, act, "add_operator", name), end, field):
             return operator, token

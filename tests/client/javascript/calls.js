@@ -43,6 +43,16 @@ test("a refusal has its code, and a closed client fails at once", async (context
   const { id } = await client.start("general");
   await assert.rejects(client.score(id, "chance"), { name: Refusal.name, code: "roll_first" });
   await assert.rejects(client.roll(id, { expectedVersion: 7 }), { code: "version_conflict" });
+  await assert.rejects(client.check(id), { code: "not_finished" });
+  for (const slip of [
+    () => client.roll(id, [0, 3]),
+    () => client.roll(id, { expected_version: 7 }),
+    () => client.roll({ id }),
+    () => client.start("general", { practise: true }),
+    () => client.invite("general", { turn_seconds: 60 }),
+  ])
+    await assert.rejects(async () => slip(), TypeError);
+  assert.equal((await client.game(id)).version, 1);
   assert.throws(() => new Client("ftp://example"), TypeError);
   const watching = all(client.watchGame(id));
   client.close();

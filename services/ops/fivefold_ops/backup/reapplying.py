@@ -31,6 +31,7 @@ _MATTERS = {
     "remove_operator": "removal",
 }
 _BY_HAND = ("rename", "reset_password", "add_operator")
+_STILL_OPEN = "The game is open in this store. Start the site, and reapply again once it has ended."
 
 
 class Skipped(Struct):
@@ -93,7 +94,8 @@ async def reapply(store: Store, act: Act, newer: list[Action], dry_run: bool) ->
             ):
                 done.reapplied.append(action)
         except Refusal as refusal:
-            done.skipped.append(Skipped(action, refusal.detail))
+            why = _STILL_OPEN if refusal.code == "not_finished" else refusal.detail
+            done.skipped.append(Skipped(action, why))
     return done
 
 

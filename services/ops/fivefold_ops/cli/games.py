@@ -11,6 +11,7 @@ from fivefold.api.views import Page
 from fivefold.operators import game_search, spreadsheets, standings
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
+from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
 from fivefold_ops.settings import acting, options, selection
 from fivefold_ops.settings.options import option
@@ -33,6 +34,8 @@ from fivefold_ops.settings.store_options import Options
 @options.store
 def games(limit: int | None, cursor: str, as_csv: bool, **given: Any) -> None:
     """Finds games, the most recently begun first."""
+    if as_csv and output.wants_json():
+        raise CannotRun("Give --csv or --json, not both.")
 
     async def find(store: Store) -> Page[GameSummary]:
         player = given["player"] and (await selection.find_player(store, given["player"])).id
@@ -94,8 +97,8 @@ def _change(given: Options, kind: Literal["void", "unvoid"], typed: str) -> None
         return (await game_search.summaries(store, [game]))[0], changed
 
     game, changed = runner.on_store(given, change)
-    state = "voided" if game.voided else "not voided"
-    output.result(game, f"Game {game.id} {'is now' if changed else 'was already'} {state}.")
+    state = "is voided" if game.voided else "counts"
+    output.result(game, f"Game {game.id} {state} {'now' if changed else 'already'}.")
 
 
 COMMANDS = (games, void, unvoid)

@@ -93,7 +93,7 @@ def _target(action: Action) -> str | None:
 
 @click.command()
 @click.argument("file")
-@option("--dry-run", "Only say what it would do.", is_flag=True)
+@option("--dry-run", "Only say what it would try.", is_flag=True)
 @options.store
 def reapply(file: str, dry_run: bool, **given: Any) -> None:
     """After a restore, does again the erasures, bans and voids that a newer record has.
@@ -103,12 +103,20 @@ def reapply(file: str, dry_run: bool, **given: Any) -> None:
     from fivefold_ops.backup import reapplying
 
     newer = reapplying.read(file)
-    done = runner.on_store(
-        given, lambda store: reapplying.reapply(store, act_of(given), newer, dry_run)
-    )
-    lines = [f"{one.type} {one.target}" for one in done.reapplied]
-    lines += [f"Not done: {one.action.type} {one.action.target}. {one.why}" for one in done.skipped]
-    verb = "Would reapply" if dry_run else "Reapplied"
+
+    async def run(store: Store) -> reapplying.Reapplied:
+        done = await reapplying.reapply(store, act_of(given), newer, dry_run)
+        told = [*done.reapplied, *(one.action for one in done.skipped)]
+        await record.name_targets(store, [] if output.wants_json() else told)
+        return done
+
+    def line(action: Action) -> str:
+        return f"{action.type} {_target(action)}, of {action.at}"
+
+    done = runner.on_store(given, run)
+    lines = list(map(line, done.reapplied))
+    lines += [f"Not done: {line(one.action)}. {one.why}" for one in done.skipped]
+    verb = "Would try" if dry_run else "Reapplied"
     output.result(done, *lines, f"{verb} {counted(len(done.reapplied), 'action')}.")
 
 

@@ -81,7 +81,7 @@ def ban(who: str, until: int | None, **given: Any) -> None:
     The player is told the reason and the end.
     """
     shown = Summary.of(_on_player(given, who, partial(moderation.ban, until=until)))
-    ending = f" until {times.to_text(until)}" if until else ""
+    ending = f" until {times.to_text(until)}" if until else " with no end"
     output.result(
         shown,
         f"{shown.name} ({shown.id}) is banned{ending}.",
@@ -102,7 +102,7 @@ def void_games(who: str, since: int | None, until: int | None, **given: Any) -> 
         return [game async for game in cheats.void_games(store, act, player, since, until)]
 
     games = _on_player(given, who, void)
-    output.result({"games": games}, f"Voided {counted(len(games), 'game')}.")
+    output.result({"games": games}, *games, f"Voided {counted(len(games), 'game')}.")
 
 
 @player.command()

@@ -26,7 +26,7 @@ export const startGame = (offer, opponents, signal) =>
   sitDown(() =>
     opponents.length
       ? api(signal).challenge(offer.rules, opponents, termsOf(offer))
-      : api(signal).start(offer.rules, offer),
+      : api(signal).start(offer.rules, { practice: offer.practice }),
   );
 
 /** @param {Api.Game} game @param {AbortSignal} signal */

@@ -6,7 +6,7 @@ import { field, form } from "../parts/form.js";
 import { t } from "../text/language.js";
 import { say } from "./texts.js";
 
-/** @typedef {"void" | "unvoid" | "ban" | "unban" | "void-games" | "rename" | "sign-out" | "show" | "export" | "erase" | "discard"} Kind */
+/** @typedef {"void" | "unvoid" | "ban" | "change_ban" | "unban" | "void-games" | "rename" | "sign-out" | "show" | "export" | "erase" | "discard"} Kind */
 /** @typedef {(reason: string, value: (name: string) => string) => Promise<unknown>} Deed */
 
 /**
@@ -26,7 +26,7 @@ export function actButton(kind, deed, signal, fields = () => []) {
           error instanceof Refusal &&
           refusedWith(error, "invalid_request", "not_finished", "not_found")
         )
-          throw new Refusal("in_its_words", error.detail);
+          throw new Refusal("in_its_words", error.detail.replaceAll("`", ""));
         throw error;
       }
       dialog.close();

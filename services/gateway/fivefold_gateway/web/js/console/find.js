@@ -1,7 +1,7 @@
 /** The search for players and games. The address holds what was asked. */
 
 import { ruleSets } from "../api/catalogue.js";
-import { ConnectionError } from "../api/client.js";
+import { ConnectionError, refusedWith } from "../api/client.js";
 import { go } from "../navigation.js";
 import { h } from "../parts/dom.js";
 import { download } from "../parts/download.js";
@@ -81,7 +81,13 @@ export async function findPage({ query, signal, redraw }) {
   };
 
   let found;
-  if (asked("player") && !meant) found = h("p", { class: "empty" }, say("nobody"));
+  if (asked("player").includes("@")) {
+    const filters = { player: asked("player"), ...chosen, ...period };
+    found = await gamesSection(filters, signal).catch((error) => {
+      if (!refusedWith(error, "not_found", "forbidden")) throw error;
+      return h("p", { class: "empty" }, say(error.code === "forbidden" ? "no_right" : "nobody"));
+    });
+  } else if (asked("player") && !meant) found = h("p", { class: "empty" }, say("nobody"));
   else if (others.length)
     found = h(
       "section",

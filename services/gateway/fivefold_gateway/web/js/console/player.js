@@ -75,7 +75,7 @@ function actions(player, address, { signal, redraw }) {
     actButton(
       kind,
       async (reason, value) => {
-        await post(`${path}/${kind}`, { reason, ...more?.(value) });
+        await post(`${path}/${kind.replace("change_", "")}`, { reason, ...more?.(value) });
         notify(say("done"));
         redraw();
       },
@@ -122,7 +122,7 @@ function actions(player, address, { signal, redraw }) {
   return [
     player.banned && simple("unban"),
     simple(
-      "ban",
+      player.banned ? "change_ban" : "ban",
       (value) => ({ until: midnight(value("until")) || null }),
       () => [day("until", say("ban_end"), say("ban_end_help"))],
     ),

@@ -6,7 +6,7 @@ import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
 import { download } from "../parts/download.js";
 import { field, form, newPasswordFields } from "../parts/form.js";
-import { actionButton, notify } from "../parts/notices.js";
+import { actionButton, complain, notify } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
 import { onRenamed, rename } from "../state/players.js";
 import { setSession } from "../state/session.js";
@@ -26,6 +26,11 @@ export async function accountPage({ signal, redraw }) {
     ),
   ]);
 
+  // A mailed link opens in another tab, or on another device.
+  async function lookAgain() {
+    if (addressesOf(await api(signal).me()) !== addressesOf(account)) redraw();
+  }
+  addEventListener("focus", () => lookAgain().catch(complain), { signal });
   onRenamed(({ name }) => isErased(name) || redraw(), signal);
 
   /** @param {string} path */
@@ -60,7 +65,7 @@ export async function accountPage({ signal, redraw }) {
       { class: "panel flow" },
       h("h2", {}, playerName(account)),
       h("p", {}, account.email ?? t("table.keep")),
-      hasMail && !account.guest && confirmationState(account),
+      hasMail && !account.guest && confirmationState(account, redraw),
       h(
         "div",
         { class: "actions" },
@@ -90,11 +95,22 @@ export async function accountPage({ signal, redraw }) {
 }
 
 /** @param {Api.Me} account */
-function confirmationState({ email_confirmed, pending_email }) {
+const addressesOf = ({ email, email_confirmed, pending_email }) =>
+  String([email, email_confirmed, pending_email]);
+
+/** Whether a link has gone out, by what the server says now. */
+async function notifyOfLink() {
+  const { email_confirmed, pending_email } = await once.me();
+  notify(t(pending_email || !email_confirmed ? "email.sent" : "email.kept"));
+}
+
+/** @param {Api.Me} account @param {() => void} redraw */
+function confirmationState({ email_confirmed, pending_email }, redraw) {
   if (email_confirmed && !pending_email) return h("p", { class: "passed" }, t("email.confirmed"));
   async function resend() {
     await once.request("POST", "/v1/email-confirmations", { language: language() });
-    notify(t("email.sent"));
+    redraw();
+    await notifyOfLink();
   }
   return h(
     "div",
@@ -131,9 +147,8 @@ function emailForm(hasMail, redraw) {
     await once.changeEmail(value("email"), value("current_password"), { language: language() });
     element.reset();
     redraw();
-    const { email_confirmed, pending_email } = await once.me();
-    const isMailed = pending_email || !email_confirmed;
-    notify(t(hasMail ? (isMailed ? "email.sent" : "email.kept") : "email.changed"));
+    if (hasMail) await notifyOfLink();
+    else notify(t("email.changed"));
   }
   const element = form(t("email.submit"), change, [
     field("email", t("field.new_email"), {

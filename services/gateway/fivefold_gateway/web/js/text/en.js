@@ -462,7 +462,7 @@ export const en = {
   "email.title": "Change your e-mail address",
   "email.submit": "Save the address",
   "email.changed": "Your address is changed.",
-  "email.kept": "Your address stays as it is.",
+  "email.kept": "Your address is confirmed already, so no link was sent.",
   "email.sent": "A link to confirm the address is on its way.",
   "email.confirmed": "This address is confirmed.",
   "email.unconfirmed": "This address is not confirmed yet.",
