@@ -15,6 +15,8 @@ from tests.support.waiting import until
 PARTITIONS = 6
 # Game workers also share the invitations' queue, and the log from which their duels start.
 INVITATION_JOBS = 2
+# Ranking workers also share the log of accounts, the record, and the closing of months.
+RANKING_JOBS = 3
 
 
 def share_of(worker):
@@ -37,8 +39,7 @@ def test_partitions_move_evenly_as_workers_join_leave_and_die(run, run_services,
         games = [first["game"], run("game", *store), run("game", *store)]
         rankers = [first["ranking"], run("ranking", *store)]
         until(lambda: spread_evenly(games))
-        # Ranking workers also share the log of accounts and the record.
-        until(lambda: spread_evenly(rankers, PARTITIONS + 2))
+        until(lambda: spread_evenly(rankers, PARTITIONS + RANKING_JOBS))
         crowd.plays_on()
 
         assert games.pop(0).stop() == 0
@@ -47,7 +48,7 @@ def test_partitions_move_evenly_as_workers_join_leave_and_die(run, run_services,
 
         games.pop().kill()
         rankers.pop(0).kill()
-        until(lambda: spread_evenly(games) and spread_evenly(rankers, PARTITIONS + 2))
+        until(lambda: spread_evenly(games) and spread_evenly(rankers, PARTITIONS + RANKING_JOBS))
         crowd.plays_on()
     assert checks.findings(crowd, urls[0], *store) == []
 

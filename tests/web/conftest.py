@@ -24,8 +24,8 @@ expect.set_options(timeout=PATIENCE_MS)
 # Playwright keeps an event loop running, which would break `asyncio.run` in other folders' tests.
 @pytest.fixture(scope="module")
 def browser(site):
-    program = shutil.which("chromium")
-    assert program, "These tests need `chromium` on PATH."
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    assert program, "These tests need `chromium-headless-shell` or `chromium` on PATH."
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=FLAGS)
 

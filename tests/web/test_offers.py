@@ -80,7 +80,9 @@ def test_a_short_clock_link_outlasts_a_reload_but_not_its_makers_leaving(open_ta
     for tab in tabs:
         tab.button("Make the link").click()
         tab.sees("If you close the site, the link is withdrawn")
-    tabs[0].page.reload()
+    with tabs[0].page.expect_websocket() as opened:
+        tabs[0].page.reload()
+    opened.value.wait_for_event("framereceived")
     tabs[1].page.close(run_before_unload=True)
     tabs[2].visit("/dashboard")
     again = leavers[2].post("/v1/sessions", json={"login": leavers[2].name, "password": PASSWORD})
