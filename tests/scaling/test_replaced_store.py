@@ -31,6 +31,7 @@ def test_an_emptied_store_gives_503_until_a_backup_is_restored(run, guest, redis
 
     with ann.socket() as socket, ann.watch(f"/v1/games/{game['id']}/stream") as stream:
         socket.ask("auth", token=ann.token)
+        assert [next(stream)[0] for _ in range(3)] == ["1", "2", "3"]
         connect(redis_url).flushall()
         assert refused(ann.get("/v1/me")) == (503, "unavailable")
         assert "lost its data" in socket.ask("start", rules="general")["error"]["detail"]
@@ -43,7 +44,7 @@ def test_an_emptied_store_gives_503_until_a_backup_is_restored(run, guest, redis
 
         fivefold_json("restore", file, *store)
         # It held the second throw, which never happened in the restored history.
-        assert len(list(stream)) == 3
+        assert list(stream) == []
     until(lambda: is_ready(up.url))
     play_out(ann.read(f"/v1/games/{game['id']}"), ann)
     assert until(lambda: ann.rank(ann.id, "general"))["game"] == game["id"]
