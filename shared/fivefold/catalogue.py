@@ -1,6 +1,10 @@
 """The projections that there are, and the logs that they follow."""
 
+import asyncio
+from collections.abc import Collection
+
 from fivefold.boards.rows import BOARDS
+from fivefold.eventstore import streams
 from fivefold.eventstore.projections import JOINT, Projection, eviction_checkpoint
 from fivefold.eventstore.subscription import Log
 from fivefold.games import keys as game_keys
@@ -31,3 +35,11 @@ def evictions_of(store: Store, projection: Projection) -> dict[Log, Log]:
 def kept_in(store: Store) -> list[Projection]:
     """Those that are written, and rebuilt, one by one."""
     return [JOINT] if store.format == 1 else list(PROJECTIONS.values())
+
+
+async def ends_of(store: Store, logs: Collection[Log]) -> dict[Log, int]:
+    """The record's end is read first, so that the other logs reach all that its entries follow."""
+    ends = {record.LOG: await record.end(store)} if record.LOG in logs else {}
+    others = [log for log in logs if log not in ends]
+    found = await asyncio.gather(*(streams.end(store, log.stream) for log in others))
+    return ends | dict(zip(others, found, strict=True))

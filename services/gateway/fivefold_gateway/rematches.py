@@ -13,8 +13,6 @@ from fivefold_gateway.reads.games import read_game, read_games
 
 MAX_REMATCHES = 20
 
-_OPEN = ("challenged", "playing")
-
 
 async def rematch(gateway: Gateway, player: str, typed: str, expires_in: int | None) -> views.Game:
     gateway.limits.take_command(player)
@@ -22,7 +20,7 @@ async def rematch(gateway: Gateway, player: str, typed: str, expires_in: int | N
     players = [seat.player for seat in before.seats]
     if player not in players:
         raise Refusal("not_a_player", "You had no seat in this game.")
-    if before.status in _OPEN:
+    if before.status in views.OPEN:
         raise Refusal("not_finished", "The game has not ended yet.")
     opponents = tuple(other for other in players if other != player)
     terms = (before.rules, opponents, before.practice, before.turn_seconds)
@@ -32,7 +30,7 @@ async def rematch(gateway: Gateway, player: str, typed: str, expires_in: int | N
         game = ids.game_id(players[0], players[1:], name, gateway.store.partitions, SERVER)
         found = await read_games(gateway.store, [game])
         joined = await _join(gateway, player, found[0] if found else None, game, command)
-        if joined.status in _OPEN:
+        if joined.status in views.OPEN:
             return joined
     detail = f"This game has had {MAX_REMATCHES} rematches. Send a new challenge."
     raise Refusal("too_many_challenges", detail)

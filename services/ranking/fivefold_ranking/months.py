@@ -4,7 +4,7 @@ import asyncio
 
 from fivefold import catalogue, times
 from fivefold.boards.rows import BOARDS, board_names
-from fivefold.eventstore import projections, queue, streams
+from fivefold.eventstore import projections, queue
 from fivefold.eventstore.projections import Generation
 from fivefold.operators import record
 from fivefold.operators.actions import Closing, by_server
@@ -46,9 +46,8 @@ async def close_due(store: Store) -> None:
 
 
 async def _close(store: Store, month: str) -> bool:
-    # The record's end first, so that the other logs have all that its entries did.
-    logs = sorted(catalogue.logs_of(store, BOARDS), key=lambda log: log != record.LOG)
-    ends = {log.name: await streams.end(store, log.stream) for log in logs}
+    logs = await catalogue.ends_of(store, catalogue.logs_of(store, BOARDS))
+    ends = {log.name: end for log, end in logs.items()}
     if await store.link.one(CLOSED_MONTHS, "HEXISTS", CLOSED_MONTHS, month):
         return True
     for _ in range(20):

@@ -76,16 +76,11 @@ async def _catch_up(
     progress: Progress,
 ) -> int:
     """Takes in all that the logs hold now, and says how many entries that was."""
-    # The record's end first, so that the other logs reach all that it follows.
-    last_action = await record.end(store)
-    found = await asyncio.gather(*(streams.end(store, log.stream) for log in reached))
-    ends = [
-        last_action if log == record.LOG else end for log, end in zip(reached, found, strict=True)
-    ]
+    ends = await catalogue.ends_of(store, reached)
     before = sum(reached.values())
     # Accounts first: hiding a player costs least while there are no boards.
     order = {catalogue.ACCOUNT_LOG: -1, record.LOG: 1}
-    for log, end in sorted(zip(reached, ends, strict=True), key=lambda one: order.get(one[0], 0)):
+    for log, end in sorted(ends.items(), key=lambda one: order.get(one[0], 0)):
         takers = [one for one in building if log in catalogue.logs_of(store, one.projection)]
         while (after := reached[log]) < end:
             if not (
@@ -101,7 +96,7 @@ async def _catch_up(
                 # At once, so that a rebuild needs no room for rows that the archive has.
                 await asyncio.gather(*(_evict(store, one, log, after, last) for one in takers))
             done = sum(reached.values())
-            progress(done, max(done, sum(ends)))
+            progress(done, max(done, sum(ends.values())))
     return sum(reached.values()) - before
 
 

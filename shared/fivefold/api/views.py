@@ -8,6 +8,8 @@ from fivefold.api.events import Event, Result
 
 Item = TypeVar("Item")
 Status = Literal["challenged", "playing", "finished", "declined"]
+OPEN = ("challenged", "playing")
+"""The statuses of a game that has not ended."""
 InboxKind = Literal["challenged", "accepted", "declined", "finished"]
 
 

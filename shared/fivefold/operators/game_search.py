@@ -11,7 +11,7 @@ import msgspec
 from fivefold import times
 from fivefold.api.operators import GameEnding, GameStatus, GameSummary, SeatSummary
 from fivefold.api.problems import invalid
-from fivefold.api.views import Page
+from fivefold.api.views import OPEN, Page
 from fivefold.eventstore import streams
 from fivefold.eventstore.streams import Entries
 from fivefold.games import history, lists
@@ -53,7 +53,7 @@ async def find(store: Store, search: Search, cursor: str, limit: int) -> Page[Ga
     until = min(max(_NEVER if search.until is None else search.until, 0), _NEVER)
     before = min(cursor or "~", lists.game_row(until, ""))
     if search.player:
-        which: lists.GameFilter = "active" if search.status in ("challenged", "playing") else "all"
+        which: lists.GameFilter = "active" if search.status in OPEN else "all"
         count = _MOST_LOOKED_AT if search.rules or search.status else limit + 1
         rows = await lists.read_rows(store, search.player, which, before, count)
         has_more = len(rows) == count

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
+from fivefold.api.views import OPEN
 from fivefold.eventstore import projections, queue
 from fivefold.eventstore.idempotency import new_key
 from fivefold.eventstore.sender import may_pass
@@ -66,7 +67,7 @@ class Leaving:
         shared = [
             game.id
             for game in await read_games(self._store, sorted(games))
-            if game.status in ("challenged", "playing")
+            if game.status in OPEN
             and not any(seat.player == banned and seat.forfeited for seat in game.seats)
             and any(seat.player != banned and not ids.is_bot(seat.player) for seat in game.seats)
         ]

@@ -82,7 +82,7 @@ class MeTopic(Topic):
     async def _active(self) -> set[str]:
         """A game is announced once, which can be before the lists have it."""
         rows = await lists.read_rows(self._store, self._player, "active", "", SNAPSHOT_GAMES)
-        announced = {game for game, stage in self._stages.items() if stage[0] in _OPEN}
+        announced = {game for game, stage in self._stages.items() if stage[0] in views.OPEN}
         return announced.union(map(lists.game_of, rows))
 
     async def _newest(self) -> list[views.Game]:
@@ -94,9 +94,6 @@ class MeTopic(Topic):
         account = await accounts.get(self._store, self._player)
         assert account, "accounts are never removed"
         return await read_inbox(self._store, account, "", _INBOX_ITEMS, or_recent=True)
-
-
-_OPEN = ("challenged", "playing")
 
 
 def _stage(game: views.Game) -> tuple[object, ...]:

@@ -7,10 +7,8 @@ import { inTurn } from "../parts/in-turn.js";
 import { complain } from "../parts/notices.js";
 import { openLinks } from "../parts/open-links.js";
 import { pagedList } from "../parts/paged.js";
-import { activeGames, onMine, waitsForMe } from "../state/mine.js";
+import { activeGames, isOpen, onMine, waitsForMe } from "../state/mine.js";
 import { t } from "../text/language.js";
-
-const isOpen = (/** @type {Api.Game} */ game) => ["playing", "challenged"].includes(game.status);
 
 /** @param {import("../navigation.js").Visit} visit @param {Api.Player} player */
 export async function gamesPage({ signal }, player) {

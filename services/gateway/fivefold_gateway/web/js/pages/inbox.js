@@ -5,7 +5,7 @@ import { meetGames, scoreLine, standingTag } from "../parts/game-rows.js";
 import { inTurn } from "../parts/in-turn.js";
 import { complain, notify } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
-import { onMine } from "../state/mine.js";
+import { isOpen, onMine } from "../state/mine.js";
 import { me } from "../state/session.js";
 import { list, moment, t } from "../text/language.js";
 import { nameOf, playerName, rulesName } from "../text/wording.js";
@@ -56,8 +56,7 @@ export async function inboxPage({ signal }) {
     if (change.type === "game") games.set(change.game.id, change.game);
     // After a lost connection, any game that was open may have moved on.
     else if (change.type === "snapshot") {
-      for (const [id, { status }] of games)
-        if (["challenged", "playing"].includes(status)) games.delete(id);
+      for (const [id, { status }] of games) if (isOpen({ status })) games.delete(id);
     } else if (!change.inbox.unread) return;
     show().catch(complain);
   }, signal);

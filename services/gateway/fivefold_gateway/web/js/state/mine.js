@@ -13,6 +13,9 @@ let following = new AbortController();
 
 export const unreadCount = () => unread;
 
+/** @param {{status: string}} game */
+export const isOpen = ({ status }) => ["challenged", "playing"].includes(status);
+
 export const activeGames = () =>
   [...games.values()].sort((a, b) => b.created_at.localeCompare(a.created_at));
 
@@ -47,7 +50,7 @@ function apply(change) {
     for (const game of change.games) games.set(game.id, game);
   }
   if (change.type !== "game") unread = change.inbox.unread;
-  else if (["finished", "declined"].includes(change.game.status)) games.delete(change.game.id);
+  else if (!isOpen(change.game)) games.delete(change.game.id);
   else games.set(change.game.id, change.game);
   changes.tell(change);
 }
