@@ -1,4 +1,4 @@
-"""What games and invitations put in the archive's plain columns. `migrations` has the tables."""
+"""What each kind of log puts in the archive's plain columns. `migrations` has the tables."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +11,10 @@ from fivefold.games.events import Ending, GameFinished
 from fivefold.invitations import history as invitations
 from fivefold.invitations.events import InvitationExpired
 from fivefold.players import inbox
+from fivefold.pools import history as pools
+from fivefold.pools.events import Event as PoolEvent
+from fivefold.ratings import entries as rated
+from fivefold.ratings import history as ratings
 from fivefold.store.archive import Row
 from fivefold.store.opening import Store
 
@@ -19,6 +23,7 @@ PRIMARY_KEYS = {
     "seats": ("player", "opened_at", "game"),
     "inbox": ("player", "item"),
     "invitations": ("id",),
+    "ratings": ("player", "rules", "number"),
 }
 
 
@@ -43,6 +48,11 @@ def _invitation_rows(entry: invitations.LogEntry) -> Iterator[tuple[str, Row]]:
         yield "invitations", (entry.invitation, made.maker, *outcome, made.at, ending.at)
 
 
+def _rating_rows(entry: rated.Entry) -> Iterator[tuple[str, Row]]:
+    for player, (_, *change) in ratings.changes_in(0, entry):
+        yield "ratings", (player, entry.duel.rules, *change)
+
+
 GAMES: Archivable[games.LogEntry] = Archivable(
     games.decode_log_entry,
     time_of=lambda entry: entry.event.at,
@@ -57,7 +67,15 @@ INVITATIONS: Archivable[invitations.LogEntry] = Archivable(
 )
 
 
+POOLS: Archivable[PoolEvent] = Archivable(
+    pools.decode_event, time_of=lambda event: event.at, ends=lambda _: None, plain_rows=lambda _: ()
+)
+RATED: Archivable[rated.Entry] = Archivable(
+    rated.decode, time_of=lambda entry: entry.at, ends=lambda _: None, plain_rows=_rating_rows
+)
+
+
 def partitions_of(store: Store) -> dict[Partition, Archivable[Any]]:
     found: dict[Partition, Archivable[Any]] = {}
     found |= dict.fromkeys(game_keys.PARTITIONS[: store.partitions], GAMES)
-    return found | {invitations.HOME: INVITATIONS}
+    return found | {invitations.HOME: INVITATIONS, pools.HOME: POOLS, ratings.HOME: RATED}

@@ -8,19 +8,30 @@ from fivefold.eventstore import streams
 from fivefold.eventstore.projections import JOINT, Projection, eviction_checkpoint
 from fivefold.eventstore.subscription import Log
 from fivefold.games import keys as game_keys
-from fivefold.games.lists import LISTS
+from fivefold.games.lists import LISTS, PLAYING
 from fivefold.operators import record
 from fivefold.players import keys as player_keys
 from fivefold.players.inbox import INBOX
 from fivefold.players.profiles import PROFILES
+from fivefold.ratings import history as ratings
 from fivefold.store.opening import Store
 
-PROJECTIONS = {one.name: one for one in (BOARDS, PROFILES, LISTS, INBOX)}
+PROJECTIONS = {one.name: one for one in (BOARDS, PROFILES, LISTS, INBOX, PLAYING, ratings.RATINGS)}
 ACCOUNT_LOG = Log("accounts", player_keys.ACCOUNT_LOG)
 
 
+def game_logs(store: Store) -> list[Log]:
+    return [Log(home.name, home.log) for home in game_keys.PARTITIONS[: store.partitions]]
+
+
+def rater_logs(store: Store) -> list[Log]:
+    return [*game_logs(store), record.LOG]
+
+
 def logs_of(store: Store, projection: Projection) -> list[Log]:
-    logs = [Log(home.name, home.log) for home in game_keys.PARTITIONS[: store.partitions]]
+    if projection == ratings.RATINGS:
+        return [ratings.LOG, ACCOUNT_LOG]
+    logs = game_logs(store)
     logs += [ACCOUNT_LOG] if projection in (BOARDS, JOINT) else []
     # The record comes last, since an action follows a place in another log.
     return [*logs, record.LOG] if projection in (BOARDS, PROFILES) else logs
@@ -29,12 +40,18 @@ def logs_of(store: Store, projection: Projection) -> list[Log]:
 def evictions_of(store: Store, projection: Projection) -> dict[Log, Log]:
     """For each of its logs, the same log under the checkpoint of what has left Redis again."""
     logs = logs_of(store, projection) if projection.evicts else []
-    return {log: Log(eviction_checkpoint(log.name), log.stream) for log in logs}
+    archived = (log for log in logs if log != ACCOUNT_LOG)
+    return {log: Log(eviction_checkpoint(log.name), log.stream) for log in archived}
 
 
 def kept_in(store: Store) -> list[Projection]:
     """Those that are written, and rebuilt, one by one."""
     return [JOINT] if store.format == 1 else list(PROJECTIONS.values())
+
+
+def served_by(store: Store) -> list[Projection]:
+    """The others begin with the upgrade."""
+    return [one for one in PROJECTIONS.values() if one.in_format_1 or store.format > 1]
 
 
 async def ends_of(store: Store, logs: Collection[Log]) -> dict[Log, int]:

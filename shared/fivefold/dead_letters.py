@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -12,16 +13,21 @@ from fivefold.eventstore import dead_letters
 from fivefold.eventstore.queue import QueuedCommand
 from fivefold.games import commands as games
 from fivefold.invitations import commands as invitations
+from fivefold.invitations.history import HOME as INVITATIONS
 from fivefold.operators import record
 from fivefold.operators.actions import Act
+from fivefold.pools import commands as pools
+from fivefold.pools.history import HOME as POOLS
 from fivefold.status import all_partitions
 from fivefold.store.opening import Store
+
+_COMMANDS = {INVITATIONS: invitations.Command, POOLS: pools.Command}
 
 
 class Letter(Struct):
     id: str
     partition: int | None
-    """None for invitations, and then `game` is an invitation's id."""
+    """None for those that hold no games. Then `id` names it, and `game` is its aggregate's id."""
     at: str
     reason: str
     game: str | None
@@ -37,7 +43,7 @@ async def read(store: Store) -> list[Letter]:
         number = int(partition.name) if partition.name.isdecimal() else None
         for entry, letter in (await dead_letters.read(store, partition)).items():
             place = (f"{partition.name}/{entry}", number, times.to_text(letter.at))
-            sender = _sender(letter.content, number is not None)
+            sender = _sender(letter.content, _COMMANDS.get(partition, games.Command))
             found.append(Letter(*place, letter.reason, *sender, letter.content))
     return sorted(found, key=lambda one: one.at)
 
@@ -59,8 +65,8 @@ async def discard(store: Store, act: Act, named: Iterable[str]) -> int:
     return count
 
 
-def _sender(content: bytes, of_a_game: bool) -> tuple[str | None, str | None, str | None]:
-    kind = QueuedCommand[games.Command] if of_a_game else QueuedCommand[invitations.Command]
+def _sender(content: bytes, commands: Any) -> tuple[str | None, str | None, str | None]:
+    kind: Any = QueuedCommand[commands]
     with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         queued: QueuedCommand[object] = msgspec.msgpack.decode(content, type=kind)
         return queued.id, queued.player or None, repr(queued.command)

@@ -58,7 +58,9 @@ def challenge_scope(players: Sequence[str]) -> str:
 
 def for_log(aggregate_id: str) -> dict[str, str]:
     """An invitation's whole id would let whoever reads the log take it."""
-    return {"game": aggregate_id} if is_game_id(aggregate_id) else {"invitation": aggregate_id[:8]}
+    if is_game_id(aggregate_id):
+        return {"game": aggregate_id}
+    return {"invitation": aggregate_id[:8]} if len(aggregate_id) == 32 else {"of": aggregate_id}
 
 
 def _hash(text: str, size: int, namespace: bytes = b"") -> bytes:

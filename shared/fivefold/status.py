@@ -4,7 +4,7 @@ import asyncio
 
 from msgspec import Struct
 
-from fivefold import catalogue
+from fivefold import archiving, catalogue
 from fivefold.boards.rows import BOARDS
 from fivefold.eventstore import (
     archiver,
@@ -21,7 +21,9 @@ from fivefold.eventstore.subscription import Log, stop_reasons
 from fivefold.games import keys as game_keys
 from fivefold.invitations import history as invitations
 from fivefold.operators import record
-from fivefold.store import leases, upgrade
+from fivefold.pools import history as pools
+from fivefold.ratings import history as ratings
+from fivefold.store import leases, reads, upgrade
 from fivefold.store.archive import ArchiveDown, shown_archive
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
@@ -42,7 +44,9 @@ class PartitionStatus(Struct):
     open_games: int
 
 
-class InvitationStatus(Struct):
+class QueueStatus(Struct):
+    """Of a partition that holds no games."""
+
     game_worker: str | None
     queue_depth: int
     dead_letters: int
@@ -81,7 +85,9 @@ class Status(Struct):
     game_workers: list[str]
     ranking_workers: list[str]
     partitions: list[PartitionStatus]
-    invitations: InvitationStatus
+    invitations: QueueStatus
+    pools: QueueStatus
+    """`open` counts the players who wait."""
     subscriptions: list[SubscriptionStatus]
     overdue_seconds: float
     """How long ago the oldest command in the schedule fell due."""
@@ -93,7 +99,8 @@ class Status(Struct):
 
 
 def all_partitions(store: Store) -> list[Partition]:
-    return [*game_keys.PARTITIONS[: store.partitions], invitations.HOME]
+    """Those with a queue, in the order of the game service's jobs."""
+    return [*game_keys.PARTITIONS[: store.partitions], invitations.HOME, pools.HOME]
 
 
 async def read_status(store: Store) -> Status:
@@ -105,10 +112,17 @@ async def read_status(store: Store) -> Status:
     )
     ends = dict(zip(logs, found_ends, strict=True))
 
+    projected = [reached for generation, reached in places.values() if generation]
+
+    async def beside_games(home: Partition, count: int) -> QueueStatus:
+        owner = leases.owner(store, all_partitions(store).index(home), game, new=True)
+        depth, dead = await queue.depth(store, home), await dead_letters.count(store, home)
+        return QueueStatus(owner, depth, dead, count)
+
     async def partition(number: int) -> PartitionStatus:
         home = game_keys.PARTITIONS[number]
         log = Log(home.name, home.log)
-        lags = [ends[log] - reached[log] for _, reached in places.values() if log in reached]
+        lags = [ends[log] - reached[log] for reached in projected if log in reached]
         return PartitionStatus(
             number,
             leases.owner(store, number, game),
@@ -124,12 +138,10 @@ async def read_status(store: Store) -> Status:
     status = Status(
         *(store.format, store.time_zone, places[BOARDS.name][0] or "", game, ranking),
         partitions=await asyncio.gather(*map(partition, range(store.partitions))),
-        invitations=InvitationStatus(
-            leases.owner(store, store.partitions, game, new=True),
-            await queue.depth(store, home),
-            await dead_letters.count(store, home),
-            await store.link.one(home.schedule, "ZCARD", home.schedule),
+        invitations=await beside_games(
+            home, await store.link.one(home.log, "ZCARD", home.schedule)
         ),
+        pools=await beside_games(pools.HOME, sum((await pools.count_waiting(store)).values())),
         subscriptions=await _subscriptions(store, places, ends),
         overdue_seconds=await _overdue(store),
         archive=await _archive(store),
@@ -137,7 +149,9 @@ async def read_status(store: Store) -> Status:
         warnings=[],
         actions=ends[record.LOG],
     )
-    status.warnings = _warnings(status) + await _upgrade_warning(store)
+    if any(at > ends[log] for reached in projected for log, at in reached.items()):
+        status.warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
+    status.warnings += _warnings(status) + await _upgrade_warning(store)
     return status
 
 
@@ -147,12 +161,17 @@ _Places = dict[str, tuple[str | None, dict[Log, int]]]
 
 async def _checkpoints(store: Store) -> _Places:
     places: _Places = {}
-    for name, projection in catalogue.PROJECTIONS.items():
+    for projection in catalogue.served_by(store):
         logs = catalogue.logs_of(store, projection)
         live, reached = await projections.locate(store, projection, [log.name for log in logs])
-        places[name] = live.name, {log: reached[log.name] for log in logs}
-    home, name = invitations.HOME, invitations.DUELS
-    places[name] = None, {Log(home.name, home.log): await reaction.checkpoint_of(store, home, name)}
+        places[projection.name] = live.name, {log: reached[log.name] for log in logs}
+    for home, name in ((invitations.HOME, invitations.DUELS), (pools.HOME, pools.MATCHES)):
+        checkpoint = await reaction.checkpoint_of(store, home, name)
+        places[name] = None, {Log(home.name, home.log): checkpoint}
+    if store.format > 1:
+        rated = await reads.read_hash(store, ratings.HOME.checkpoints)
+        logs = catalogue.rater_logs(store)
+        places[ratings.RATER] = None, {log: int(rated.get(log.name.encode(), 0)) for log in logs}
     return places
 
 
@@ -171,7 +190,8 @@ async def _subscriptions(
 
 
 async def _archive(store: Store) -> ArchiveStatus:
-    partitions, reasons, trouble = all_partitions(store), await stop_reasons(store), None
+    partitions = list(archiving.partitions_of(store))
+    reasons, trouble = await stop_reasons(store), None
     progress = await asyncio.gather(*(archiver.read_progress(store, one) for one in partitions))
     places = zip(partitions, progress, strict=True)
     stops = (reasons.get((archiver.NAME, partition.name, moved.log)) for partition, moved in places)
@@ -202,8 +222,6 @@ def _warnings(status: Status) -> list[str]:
         for server in status.servers
         for fault in (*server.weaknesses(), *server.troubles())
     ]
-    if any(one.lag < 0 for one in status.partitions):
-        warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
     for one in status.subscriptions:
         if one.stopped:
             warnings.append(f"{one.name} has stopped: {one.stopped.removesuffix('.')}")
@@ -213,7 +231,7 @@ def _warnings(status: Status) -> list[str]:
         warnings.append(f"the archive cannot be read from here: {trouble.removesuffix('.')}")
     if status.overdue_seconds > _OVERDUE_SECONDS:
         late = f"{status.overdue_seconds:,.0f} seconds"
-        warnings.append(f"an offer should have expired {late} ago, which a game worker sees to")
+        warnings.append(f"an offer or a turn ran out {late} ago, which a game worker sees to")
     return warnings
 
 

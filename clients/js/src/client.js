@@ -10,8 +10,9 @@ import { Socket } from "./socket.js";
 /** @import * as Api from "./shapes.js" */
 /**
  * @typedef {{key?: string, expectedVersion?: number}} MoveOptions
- * @typedef {{key?: string, practice?: boolean, turnSeconds?: number | null, expiresIn?: number | null}} Terms
+ * @typedef {{key?: string, practice?: boolean, turnSeconds?: number | null, expiresIn?: number | null, autoClaim?: boolean}} Terms
  * @typedef {{signal?: AbortSignal}} Until
+ * @typedef {{limit?: number, cursor?: string | null, around?: string, fromRank?: number}} Place
  * @typedef {import("./retry.js").Persistence} Persistence
  * @typedef {object} Options
  * @property {string | null} [token]
@@ -21,6 +22,7 @@ import { Socket } from "./socket.js";
  * @property {(token: string, refusal: Refusal) => void} [onSignedOut] the server has refused the token
  */
 
+const SEARCH_MS = 500;
 const RECEIPTS_KEPT = 10_000;
 const ENDINGS = ["GameFinished", "ChallengeDeclined"];
 const EVENTS = [
@@ -226,6 +228,41 @@ export class Client {
     await this.request("DELETE", path("invitations", invitation));
   }
 
+  /**
+   * Searches until there is a duel. If its signal is given, call `leaveSearch`.
+   * @param {string} rules @param {number} turnSeconds @returns {Promise<Api.Game>}
+   */
+  async findGame(rules, turnSeconds) {
+    for (;;) {
+      const { game } = await this.search(rules, turnSeconds);
+      if (game) return this.#played(await this.#get(["games", game]));
+      await new Promise((resume) => setTimeout(resume, SEARCH_MS));
+    }
+  }
+
+  /**
+   * Joins a pool, or stays in it.
+   * @param {string} rules @param {number} turnSeconds 30, 120 or 86400 @returns {Promise<Api.Search>}
+   */
+  search(rules, turnSeconds) {
+    return this.request("PUT", path("me", "search"), { rules, turn_seconds: turnSeconds });
+  }
+
+  /** Reading it keeps it alive. @returns {Promise<Api.Search>} */
+  mySearch() {
+    return this.#get(["me", "search"]);
+  }
+
+  /** It is `matched` if this comes too late, and that game goes on. @returns {Promise<Api.Search>} */
+  leaveSearch() {
+    return this.request("DELETE", path("me", "search"));
+  }
+
+  /** @returns {Promise<Api.Pool[]>} */
+  async pools() {
+    return (await this.#get(["pools"])).items;
+  }
+
   /** @param {string} game @param {{at?: number}} [options] */
   async game(game, { at } = {}) {
     return this.#seen(await this.#get(["games", game], { at }));
@@ -269,11 +306,27 @@ export class Client {
 
   /**
    * @param {string} rules @param {string} [period]
-   * @param {{limit?: number, cursor?: string | null, around?: string, fromRank?: number}} [options]
+   * @param {Place} [options]
    * @returns {Promise<Api.Board>}
    */
   board(rules, period = "current", { limit, cursor, around, fromRank } = {}) {
     return this.#get(["rankings", rules, period], { limit, cursor, around, from_rank: fromRank });
+  }
+
+  /** @param {string} rules @param {Place} [options] @returns {Promise<Api.RatingBoard>} */
+  ratings(rules, { limit, cursor, around, fromRank } = {}) {
+    return this.#get(["ratings", rules], { limit, cursor, around, from_rank: fromRank });
+  }
+
+  /** The newest change first.
+   * @param {string} player @param {string} rules @returns {AsyncGenerator<Api.RatingChange, void>} */
+  ratingHistory(player, rules) {
+    return this.#pages(["players", player, "ratings", rules]);
+  }
+
+  /** Duels and tables to watch, the newest first. @returns {AsyncGenerator<Api.Game, void>} */
+  gamesInPlay() {
+    return this.#pages(["games"]);
   }
 
   /** The closed months that the player has won. @param {string} player */
@@ -352,6 +405,15 @@ export class Client {
   watchBoard(rules, period = "current", { limit, signal } = {}) {
     const board = `${asId(rules, "_")}/${asId(period, "-")}`;
     return this.#watch({ board }, ["rankings", rules, period], () => ({ limit }), signal);
+  }
+
+  /**
+   * @param {string} rules @param {Until & {limit?: number}} [options]
+   * @returns {AsyncGenerator<Api.RatingBoard, void>}
+   */
+  watchRatings(rules, { limit, signal } = {}) {
+    const board = `ratings/${asId(rules, "_")}`;
+    return this.#watch({ board }, ["ratings", rules], () => ({ limit }), signal);
   }
 
   /**
@@ -460,7 +522,11 @@ export class Client {
   /** @param {string} route @param {object} [body] @param {string} [key] */
   async #command(route, body, key) {
     if (!this.token) throw new Refusal("unauthenticated", "Call joinAsGuest or signIn first.");
-    const game = await this.#persist("POST", route, { body, key: key || randomHex() });
+    return this.#played(await this.#persist("POST", route, { body, key: key || randomHex() }));
+  }
+
+  /** @param {Api.Game} game */
+  #played(game) {
     if (this.#checkDice) this.#receiptFor(game);
     return this.#seen(game);
   }
@@ -517,9 +583,9 @@ function refuseOptions(unknown) {
 }
 
 /** @param {string} rules @param {Terms} terms */
-function offer(rules, { practice, turnSeconds, expiresIn, key: _, ...unknown }) {
+function offer(rules, { practice, turnSeconds, expiresIn, autoClaim, key: _, ...unknown }) {
   refuseOptions(unknown);
-  return { rules, practice, turn_seconds: turnSeconds, expires_in: expiresIn };
+  return { rules, practice, turn_seconds: turnSeconds, expires_in: expiresIn, auto_claim: autoClaim };
 }
 
 /** 32 hex digits. Unlike `randomUUID`, this works on plain HTTP too. */

@@ -16,7 +16,12 @@
 /** @typedef {Schemas["Player"]} Player */
 /** @typedef {Schemas["Problem"]} Problem */
 /** @typedef {Schemas["Profile"]} Profile */
+/** @typedef {Schemas["Pool"]} Pool */
+/** @typedef {Schemas["Rating"]} Rating */
+/** @typedef {Schemas["RatingBoard"]} RatingBoard */
+/** @typedef {Schemas["RatingChange"]} RatingChange */
 /** @typedef {Schemas["Row"]} Row */
+/** @typedef {Schemas["Search"]} Search */
 /** @typedef {Schemas["Seat"]} Seat */
 /** @typedef {Schemas["Turn"]} Turn */
 

@@ -1,27 +1,43 @@
-"""The reaction that starts the duel of each invitation that is taken."""
+"""The reactions that start duels: of each invitation that is taken, and of each pair in a pool."""
+
+from collections.abc import Awaitable
 
 import structlog
 
 from fivefold.api.problems import Refusal
 from fivefold.eventstore.reaction import Reaction
 from fivefold.eventstore.sender import Sender, may_pass
-from fivefold.invitations import history
-from fivefold.invitations.history import LogEntry
-from fivefold.invitations.use_cases import start_duel
+from fivefold.invitations import history as invitations
+from fivefold.invitations import use_cases as invitation_cases
+from fivefold.pools import events as pool_events
+from fivefold.pools import history as pools
+from fivefold.pools import use_cases as pool_cases
 from fivefold.store.opening import Store
 
 log = structlog.get_logger()
 
 
-def duels(store: Store, sender: Sender) -> Reaction[LogEntry]:
-    async def react(entry: LogEntry) -> None:
-        try:
-            if entry.state.taken:
-                await start_duel(sender, entry.state)
-        except Refusal as refusal:
-            if may_pass(refusal):
-                raise
-            # It would be refused for ever, and hold up every later duel.
-            log.error("cannot start a duel", invitation=entry.invitation[:8], reason=str(refusal))
+def duels(store: Store, sender: Sender) -> Reaction[invitations.LogEntry]:
+    async def react(entry: invitations.LogEntry) -> None:
+        if taken := entry.state.taken:
+            await started(taken.game, invitation_cases.start_duel(sender, entry.state))
 
-    return Reaction(store, history.DUELS, history.HOME, history.decode_log_entry, react)
+    return Reaction(store, invitations.DUELS, invitations.HOME, invitations.decode_log_entry, react)
+
+
+def matches(store: Store, sender: Sender) -> Reaction[pool_events.Event]:
+    async def react(event: pool_events.Event) -> None:
+        if isinstance(event, pool_events.Paired):
+            await started(event.game, pool_cases.start_duel(sender, event))
+
+    return Reaction(store, pools.MATCHES, pools.HOME, pools.decode_event, react)
+
+
+async def started(game: str, starting: Awaitable[object]) -> None:
+    try:
+        await starting
+    except Refusal as refusal:
+        if may_pass(refusal):
+            raise
+        # It would be refused for ever, and hold up every later duel.
+        log.error("cannot start a duel", game=game, reason=str(refusal))

@@ -20,6 +20,7 @@ from fivefold.games.publish import view
 from fivefold.games.state import Game, evolve
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
+from fivefold_game.timekeeper import Timekeeper
 
 _WITHIN_A_TURN = (DiceRolled, DiceHeld)
 _to_json = msgspec.json.Encoder().encode
@@ -46,6 +47,7 @@ class Games:
         self._store = store
         self._challenges: dict[str, int] = {}
         self._moves = signals.Moves()
+        self._time = Timekeeper(store, self.partition)
 
     def owns(self, game: str) -> bool:
         return ids.is_game_id(game) and keys.home_of(game) is self.partition
@@ -71,6 +73,7 @@ class Games:
     ) -> None:
         """Reads the count of every scope that the commands could change."""
         self._moves, scopes = signals.Moves(), set()
+        await self._time.prepare(any(type(queued.command) is not Expire for queued in commands))
         for queued in commands:
             if isinstance(queued.command, Start):
                 if queued.command.opponents:
@@ -85,6 +88,7 @@ class Games:
         command, context = queued.command, Context(queued.player, now, game.seed)
         assert command
         context.idempotency_hash, game.next_seed = queued.idempotency_hash, game.seed
+        context.uptime = self._time.uptime
         if isinstance(command, Start):
             if game.history:
                 raise Refusal("version_conflict", "The game has already begun.")
@@ -95,13 +99,19 @@ class Games:
         elif isinstance(command, Reseed):
             game.next_seed = secrets.token_bytes(dice.SEED_BYTES)
             context.next_commitment = dice.commitment(game.next_seed)
+        elif isinstance(command, Expire) and game.auto_claim and game.status == "playing":
+            self._time.put_off(game, now)
         return decide(game, command, context)
 
     def rewind(self, game: SeededGame, version: int) -> SeededGame:
         return _fold(game.id, game.history[:version], game.seed)
 
     def reply(self, game: SeededGame) -> bytes:
-        return _to_json(view(game))
+        if not game.auto_claim:
+            return _to_json(view(game))
+        # Only those that were known then, so that a repeat gets the same reply.
+        known = [one for one in self._time.uptime.outages if one[1] <= game.history[-1].at]
+        return _to_json(view(game, known))
 
     def record(
         self, game: SeededGame, events: Sequence[Event], command: bytes, writes: Writes
@@ -112,6 +122,8 @@ class Games:
         self._moves.turns.append((game.id, game.players))
         self._moves.finished |= game.status == "finished"
         self._update_seeds_and_counts(game, writes)
+        if game.auto_claim or game.expires_at:
+            schedule.set_due(writes, self.partition, game.id, game.due_at)
         if type(events[-1]) not in LIFECYCLE:
             return False
         terms = (game.history[0].at, game.rules.id, game.players, game.practice)
@@ -119,12 +131,15 @@ class Games:
             if isinstance(event, Lifecycle):
                 entry = LogEntry(game.id, version, command, *terms, event)
                 writes.append(self.partition.log, history.encode(entry))
-        if game.expires_at and game.status != "finished":
-            schedule.set_due(writes, self.partition, game.id, game.due_at)
         return True
 
-    def signals(self) -> list[tuple[str, bytes]]:
-        return [(keys.MOVES_CHANNEL, signals.encode(self._moves))] if self._moves.games else []
+    def finish(self, writes: Writes) -> None:
+        self._time.finish(writes)
+        if self._moves.games:
+            writes.messages.append((keys.MOVES_CHANNEL, signals.encode(self._moves)))
+
+    def forget(self) -> None:
+        self._time.forget()
 
     def _update_seeds_and_counts(self, game: SeededGame, writes: Writes) -> None:
         if (seed := b"" if game.ended else game.next_seed) != game.seed:

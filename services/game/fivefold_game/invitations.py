@@ -48,5 +48,8 @@ class Invitations:
         history.record(state, writes)
         return True
 
-    def signals(self) -> list[tuple[str, bytes]]:
-        return []
+    def finish(self, writes: Writes) -> None:
+        """Nobody watches an invitation."""
+
+    def forget(self) -> None:
+        """It remembers nothing."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from fivefold.eventstore import schedule
 from fivefold.eventstore.consumer import Consumer
+from fivefold.eventstore.reaction import Reaction
 from fivefold.eventstore.sender import Sender, sending
 from fivefold.eventstore.subscription import blocking_feed, follow
 from fivefold.eventstore.worker import Worker
@@ -16,9 +17,11 @@ from fivefold.runtime.process import stop
 from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
-from fivefold_game.duels import duels
+from fivefold_game.duels import duels, matches
 from fivefold_game.games import Games
 from fivefold_game.invitations import Invitations
+from fivefold_game.matchmaker import keep_matching
+from fivefold_game.pools import Pools
 from fivefold_game.report import report
 
 CACHED_GAMES = 20_000
@@ -33,13 +36,17 @@ async def serve(store: Store) -> None:
 
     async def work_on(worker: Worker[Any, Any]) -> None:
         with consumer.feeding(worker):
-            await schedule.fire(store, sender, worker.partition, worker.aggregate.when_due)
+            if worker.aggregate.when_due:
+                await schedule.fire(store, sender, worker.partition, worker.aggregate.when_due)
+            else:
+                await keep_matching(store, sender)
 
     async with sending(store) as sender, asyncio.TaskGroup() as tasks:
         tasks.create_task(consumer.run())
-        reaction, feed = duels(store, sender), partial(blocking_feed, store)
+        reactions: list[Reaction[Any]] = [duels(store, sender), matches(store, sender)]
+        feed = partial(blocking_feed, store)
         jobs = [partial(work_on, worker) for worker in workers]
-        jobs.append(partial(follow, store, reaction.log, [reaction], feed))
+        jobs += [partial(follow, store, one.log, [one], feed) for one in reactions]
         await leases.work(store, "game", name, jobs, store.partitions)
 
 
@@ -72,4 +79,5 @@ def _workers(store: Store, name: str) -> list[Worker[Any, Any]]:
     return [
         *(Worker(store, aggregate, name, cached, reporter) for aggregate in games),
         Worker(store, Invitations(store), name, CACHED_INVITATIONS, reporter),
+        Worker(store, Pools(store), name, 0, reporter),
     ]

@@ -22,6 +22,7 @@ from fivefold_gateway.dispatch import Dispatcher
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.live.hub import Hub
 from fivefold_gateway.play import Play
+from fivefold_gateway.pulse import Pulse
 from fivefold_gateway.settings import GatewaySettings
 from fivefold_gateway.vitals import Vitals
 
@@ -56,7 +57,7 @@ class Gateway:
     async def run(self) -> None:
         """The work that no request asks for."""
         parts = (
-            *(self._listener, self.vitals, self.dispatcher),
+            *(self._listener, self.vitals, self.dispatcher, Pulse(self.store, self.dispatcher)),
             *(self.limits, self.sessions, self.leaving, self.absences, self.coach),
         )
         async with asyncio.TaskGroup() as tasks:

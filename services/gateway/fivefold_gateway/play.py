@@ -55,7 +55,7 @@ class Play:
                 if player in found[opponent].blocked:
                     raise Refusal("blocked", f"{opponent} takes no challenges from you.")
         if isinstance(command, Challenge):
-            self._vitals.need_new_workers()
+            (self._vitals.need_upgraded if command.auto_claim else self._vitals.need_new_workers)()
         self._vitals.need_room()
 
     def _send(

@@ -7,7 +7,7 @@ from fivefold.api import views
 from fivefold.api.problems import Refusal
 from fivefold.eventstore.idempotency import SERVER, new_key
 from fivefold.games import keys
-from fivefold.games.commands import Accept, Challenge, Start
+from fivefold.games.commands import Accept, Start, challenge
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.reads.games import read_game, read_games
 
@@ -23,8 +23,8 @@ async def rematch(gateway: Gateway, player: str, typed: str, expires_in: int | N
     if before.status in views.OPEN:
         raise Refusal("not_finished", "The game has not ended yet.")
     opponents = tuple(other for other in players if other != player)
-    terms = (before.rules, opponents, before.practice, before.turn_seconds)
-    command = Challenge(*terms, expires_in) if expires_in and opponents else Start(*terms)
+    plain = Start(before.rules, opponents, before.practice, before.turn_seconds)
+    command = challenge(plain, expires_in, before.auto_claim)
     for number in range(MAX_REMATCHES):
         name = f"rematch {before.id} {number}"
         game = ids.game_id(players[0], players[1:], name, gateway.store.partitions, SERVER)

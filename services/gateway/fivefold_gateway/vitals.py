@@ -33,6 +33,11 @@ class Vitals:
         if self._has_old_workers:
             raise Refusal("unavailable", "The site is being upgraded. Send it again in a moment.")
 
+    def need_upgraded(self) -> None:
+        """For what a process of format 1 would get wrong, if one were started."""
+        if self._store.format == 1:
+            raise Refusal("unavailable", "The site is being upgraded. Send it again in a moment.")
+
     def need_all_working(self) -> None:
         """Otherwise what a client watches may be out of date."""
         if time.monotonic() - self._all_worked_at > _STALE_SECONDS:

@@ -17,6 +17,7 @@ from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.server import servers
 from fivefold_ranking.eviction import evict_up_to
+from fivefold_ranking.rater import read_place
 
 SHORT_OF_MEMORY = 0.6
 """The share of `maxmemory` past which ended games leave at once."""
@@ -72,7 +73,8 @@ class Archiving:
         )
         reached = await streams.archived_end(store, log.stream)
         # Projections that keep up are waited for, so that they never depend on the archive.
-        keeping_up = [place[log.name] for _, place in places if place[log.name] >= reached]
+        checkpoints = [place for _, place in places] + [(await read_place(store)).checkpoints]
+        keeping_up = [one[log.name] for one in checkpoints if one.get(log.name, -1) >= reached]
         limits = min(keeping_up, default=None), store.clock.now() - self._after_ms
         moved = await archiver.step(
             store, partition, kind, *((None, None) if self._is_short else limits)

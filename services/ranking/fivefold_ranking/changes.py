@@ -6,7 +6,7 @@ So live and rebuilt projections are identical.
 
 import msgspec
 
-from fivefold.boards.rows import BOARDS_CHANNEL, BoardRow
+from fivefold.boards.rows import BOARDS_CHANNEL, AnyRow
 from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.projections import GENERATIONS, JOINT, Generation
 from fivefold.games import signals
@@ -51,7 +51,7 @@ class Changes:
     def raise_to(self, key: str, field: str, value: int) -> None:
         self._changes.append(("raise", self._number(key), field, value))
 
-    def put(self, key: str, field: str, value: int | None) -> None:
+    def put(self, key: str, field: str, value: int | str | None) -> None:
         """None deletes it."""
         self._changes.append(("put", self._number(key), field, "" if value is None else value))
 
@@ -69,11 +69,11 @@ class Changes:
         self.remove(self.key(family, player), row)
         self.count(self.key(f"{family}_evicted"), player)
 
-    def offer(self, board: str, row: BoardRow) -> None:
+    def offer(self, board: str, row: AnyRow) -> None:
         """Makes this the player's row on the board, unless they have a better one."""
         self._changes.append(("offer", *self._board(board), row.player, str(row)))
 
-    def replace_row(self, board: str, player: str, row: BoardRow | None) -> None:
+    def replace_row(self, board: str, player: str, row: AnyRow | None) -> None:
         """Even by a worse one, or by none."""
         self._changes.append(("withdraw", *self._board(board), player))
         if row:

@@ -10,7 +10,7 @@ from fivefold import ids, times
 from fivefold.boards.rows import BOARDS
 from fivefold.eventstore.projections import Projection
 from fivefold.operators import standings
-from fivefold.operators.actions import Correction, Standing
+from fivefold.operators.actions import Correction
 from fivefold.store.opening import Store
 from fivefold_ranking.best_cards import BestCards, Wanted
 from fivefold_ranking.changes import Changes
@@ -36,13 +36,9 @@ def project(corrections: list[Correction], cards: BestCards, changes: Changes) -
         if not one.practice:
             game = profiles.Finished(one.rules, one.players, one.seats)
             profiles.count_cards(game, changes, one.before.voided - one.after.voided)
-            profiles.count_results(game, changes, _is_rated(one.after) - _is_rated(one.before))
+            profiles.count_results(game, changes, one.after.is_rated - one.before.is_rated)
     for (player, rules, _), row in cards.best.items():
         changes.put(changes.key("stats", player), f"{rules}:best", row.score if row else None)
-
-
-def _is_rated(standing: Standing) -> bool:
-    return not (standing.voided or standing.unrated)
 
 
 def _cards_moved(one: Correction, projection: Projection, time_zone: str) -> Iterator[Wanted]:

@@ -17,7 +17,7 @@ async def evict_up_to(store: Store, generation: Generation, log: Log, after: int
         if batch.unknown:
             raise batch.unknown
         changes = Changes(generation, store.time_zone)
-        for entry in batch.entries:
-            evict(entry, changes)
+        for number, entry in zip(batch.numbers, batch.entries, strict=True):
+            evict(number, entry, changes)
         await changes.write(store, log.name, after, batch.checkpoint)
         after = batch.checkpoint

@@ -13,7 +13,9 @@ PAUSE_MS = 3000
 
 _SWITCH = Script(__file__, "switch")
 _SWEEP = Script(__file__, "sweep")
-_OWNERS = {family: one.name for one in PROJECTIONS.values() for family in one.families}
+_OWNERS = {
+    one.namespace + family: one.name for one in PROJECTIONS.values() for family in one.families
+}
 
 
 async def begin(store: Store, projections: Sequence[Projection]) -> list[Generation]:

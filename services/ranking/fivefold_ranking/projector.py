@@ -44,8 +44,8 @@ async def apply(store: Store, generation: Generation, log: Log, after: int, batc
     changes = Changes(generation, store.time_zone)
     if log == ACCOUNT_LOG:
         await changes.read_boards(store)
-    for entry in batch.entries:
-        project(entry, changes)
+    for number, entry in zip(batch.numbers, batch.entries, strict=True):
+        project(number, entry, changes)
     if batch.checkpoint != after:
         await changes.write(store, log.name, after, batch.checkpoint)
 

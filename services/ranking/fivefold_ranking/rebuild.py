@@ -57,8 +57,8 @@ async def rebuild(
                 raise StoreError(_REPLACED)
             await catch_up()
             if await generations.switch_to(store, building):
-                rebuilt = catalogue.PROJECTIONS if JOINT in wanted else [one.name for one in wanted]
-                return Rebuilt(building[0].name, sum(reached.values()), list(rebuilt))
+                rebuilt = catalogue.served_by(store) if JOINT in wanted else wanted
+                return Rebuilt(building[0].name, sum(reached.values()), [p.name for p in rebuilt])
     except Conflict:
         raise StoreError(_REPLACED) from None
     finally:

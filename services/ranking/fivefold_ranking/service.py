@@ -9,6 +9,7 @@ from fivefold.boards.rows import BOARDS
 from fivefold.eventstore import archiver
 from fivefold.eventstore.projections import JOINT
 from fivefold.eventstore.subscription import Log, follow
+from fivefold.ratings import history as ratings
 from fivefold.runtime.process import stop
 from fivefold.store import leases
 from fivefold.store.opening import Store
@@ -16,6 +17,7 @@ from fivefold_ranking.archiving import Archiving
 from fivefold_ranking.feeds import Feeds
 from fivefold_ranking.months import close_months
 from fivefold_ranking.projector import Projector
+from fivefold_ranking.rater import keep_rating
 
 
 async def serve(store: Store, archive_after: int) -> None:
@@ -35,6 +37,7 @@ async def serve(store: Store, archive_after: int) -> None:
 
     logs = catalogue.logs_of(store, BOARDS)
     jobs = [*(partial(work_on, log) for log in logs), partial(close_months, store)]
+    jobs += [partial(work_on, ratings.LOG), partial(keep_rating, store)]
     old_jobs = len(catalogue.logs_of(store, JOINT))
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(feeds.run())

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -48,15 +48,15 @@ class ChallengeBody(Body, kw_only=True):
     turn_seconds: TurnSeconds | None = None
     practice: bool = False
     expires_in: ExpiresIn | None = None
+    auto_claim: bool = False
 
     def command(self) -> commands.Start:
+        check_clock(self.turn_seconds, self.auto_claim)
         opponents = tuple(opponent.strip().lower() for opponent in self.opponents)
         if len(set(opponents)) < len(opponents):
             raise invalid("opponents", "names a player twice")
-        terms = (rules_named(self.rules), opponents, self.practice, self.turn_seconds)
-        if self.expires_in:
-            return commands.Challenge(*terms, self.expires_in)
-        return commands.Start(*terms)
+        plain = commands.Start(rules_named(self.rules), opponents, self.practice, self.turn_seconds)
+        return commands.challenge(plain, self.expires_in, self.auto_claim)
 
 
 class MoveBody(Body, kw_only=True):
@@ -119,6 +119,12 @@ class InvitationBody(Body, kw_only=True):
     turn_seconds: TurnSeconds | None = None
     practice: bool = False
     expires_in: ExpiresIn | None = None
+    auto_claim: bool = False
+
+
+class SearchBody(Body, kw_only=True):
+    rules: RulesId
+    turn_seconds: Literal[30, 120, 86400]
 
 
 class RematchBody(Body, kw_only=True):
@@ -194,6 +200,11 @@ def as_id(text: str) -> str:
 
 def rules_named(text: str) -> str:
     return _one_of("rules", text, RULES)
+
+
+def check_clock(turn_seconds: int | None, auto_claim: bool) -> None:
+    if auto_claim and turn_seconds is None:
+        raise invalid("auto_claim", "needs `turn_seconds`")
 
 
 def _one_of(field: str, text: str, known: Collection[str]) -> str:

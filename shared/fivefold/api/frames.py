@@ -8,7 +8,7 @@ from fivefold.api import bodies
 from fivefold.api.bodies import MAX_KEY_LENGTH, Body, Version, Word
 from fivefold.api.events import Event
 from fivefold.api.problems import Problem
-from fivefold.api.views import Board, Game, MeChange, Player
+from fivefold.api.views import Board, Game, MeChange, Player, RatingBoard
 
 Id = Annotated[str, Meta(max_length=128)]
 Key = Annotated[str, Meta(min_length=1, max_length=MAX_KEY_LENGTH)]
@@ -122,6 +122,13 @@ class BoardPush(Struct):
     board: Board
 
 
+class RatingBoardPush(Struct):
+    """For a watch of `ratings/RULES`."""
+
+    watch: str
+    board: RatingBoard
+
+
 class MePush(Struct):
     me: MeChange
 
@@ -130,4 +137,4 @@ class NamePush(Struct):
     renamed: Player
 
 
-ServerFrame = Reply | EventPush | BoardPush | MePush | NamePush
+ServerFrame = Reply | EventPush | BoardPush | RatingBoardPush | MePush | NamePush

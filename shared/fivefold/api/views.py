@@ -10,6 +10,7 @@ Item = TypeVar("Item")
 Status = Literal["challenged", "playing", "finished", "declined"]
 OPEN = ("challenged", "playing")
 """The statuses of a game that has not ended."""
+RatingChangeKind = Literal["played", "undone", "restored"]
 InboxKind = Literal["challenged", "accepted", "declined", "finished"]
 
 
@@ -20,13 +21,16 @@ class Page(Struct, Generic[Item]):
     next: str | None = None
 
 
-class Turn(Struct, gc=False):
+class Turn(Struct, omit_defaults=True, gc=False):
+    """`claims_at` is there only with `auto_claim`."""
+
     player: str
     throws: int
     dice: tuple[int, ...]
     held: tuple[int, ...]
     deadline: str | None
     options: dict[str, int]
+    claims_at: str | None = None
 
 
 class Seat(Struct, gc=False):
@@ -42,7 +46,7 @@ class Seat(Struct, gc=False):
 
 
 class Game(Struct, omit_defaults=True, gc=False):
-    """`expires_at`, `voided` and `unrated` are there only where they apply."""
+    """`expires_at`, `auto_claim`, `voided` and `unrated` are there only where they apply."""
 
     id: str
     rules: str
@@ -56,6 +60,7 @@ class Game(Struct, omit_defaults=True, gc=False):
     turn: Turn | None
     seats: list[Seat]
     expires_at: str | None = None
+    auto_claim: bool = False
     voided: bool = False
     unrated: bool = False
 
@@ -102,7 +107,44 @@ class Title(Struct):
     period: str
 
 
-class Profile(Player):
+class Rating(Struct):
+    """Glicko-2, for one rule set."""
+
+    rating: float
+    deviation: float
+    games: int
+    provisional: bool
+
+
+class RatingChange(Struct):
+    game: str
+    at: str
+    before: float
+    after: float
+    kind: RatingChangeKind
+
+
+class RatingRow(Struct):
+    rank: int
+    player: Player
+    rating: float
+    deviation: float
+    games: int
+
+
+class RatingBoard(Struct):
+    rules: str
+    total: int
+    items: list[RatingRow]
+    next: str | None
+    previous: str | None
+
+
+class _RatedPlayer(Player, kw_only=True):
+    ratings: dict[str, Rating] = {}
+
+
+class Profile(_RatedPlayer):
     stats: dict[str, Stats]
 
 
@@ -212,6 +254,23 @@ class Invitation(Struct):
     game: str | None
     created_at: str
     expires_at: str
+    auto_claim: bool = False
+
+
+class Search(Struct):
+    """Your search for an opponent. `rules`, `turn_seconds` and `since` are null while `idle`."""
+
+    status: Literal["idle", "waiting", "matched"]
+    game: str | None = None
+    rules: str | None = None
+    turn_seconds: int | None = None
+    since: str | None = None
+
+
+class Pool(Struct):
+    rules: str
+    turn_seconds: int
+    waiting: int
 
 
 class Site(Struct):

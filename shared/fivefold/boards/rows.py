@@ -1,15 +1,20 @@
 """The stored rows of boards. A board's name is `RULES/PERIOD`."""
 
-from typing import Literal, NamedTuple, Self
+import struct
+from typing import Generic, Literal, NamedTuple, Self, TypeVar
 
 from fivefold.eventstore import projections
-from fivefold.eventstore.projections import Projection
+from fivefold.eventstore.projections import Kind, Projection
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
-BOARDS = Projection(
-    "boards", {"board": "zset", "best": "hash", "boards": "set", "hidden": "set"}, in_format_1=True
-)
+BOARD_FAMILIES: dict[str, Kind] = {
+    "board": "zset",
+    "best": "hash",
+    "boards": "set",
+    "hidden": "set",
+}
+BOARDS = Projection("boards", BOARD_FAMILIES, in_format_1=True)
 BOARDS_CHANNEL = "fivefold:boards"
 """A signal on it is the name of a board that has changed, or `projections.EVERYTHING`."""
 
@@ -34,10 +39,38 @@ class BoardRow(NamedTuple):
         return cls(_SCORE_CEILING - int(score), int(at), game, player)
 
 
-class BoardPage(NamedTuple):
+class ScoreRow(NamedTuple):
+    """A row whose score may be any number. It sorts as a `BoardRow` does."""
+
+    score: float
+    at: int
+    game: str
+    player: str
+
+    def __str__(self) -> str:
+        bits = int.from_bytes(struct.pack(">d", self.score + 0.0))
+        return f"{_downward(bits):016x}:{self.at:013}:{self.game}:{self.player}"
+
+    @classmethod
+    def read(cls, member: bytes) -> Self:
+        bits, at, game, player = member.decode().split(":")
+        [score] = struct.unpack(">d", _downward(int(bits, 16) % 2**64).to_bytes(8))
+        return cls(score, int(at), game, player)
+
+
+def _downward(bits: int) -> int:
+    """Makes a float's bits fall as it rises. It is its own inverse."""
+    return bits if bits >> 63 else bits ^ (2**63 - 1)
+
+
+AnyRow = BoardRow | ScoreRow
+R = TypeVar("R", BoardRow, ScoreRow)
+
+
+class BoardPage(NamedTuple, Generic[R]):
     total: int
     skipped: int
-    rows: list[BoardRow]
+    rows: list[R]
 
 
 Place = tuple[Literal["after", "before", "around", "rank"], str | int]
@@ -45,14 +78,22 @@ Place = tuple[Literal["after", "before", "around", "rank"], str | int]
 TOP: Place = ("rank", 1)
 
 
-async def read_page(store: Store, board: str, limit: int, place: Place = TOP) -> BoardPage:
+async def read_page(
+    store: Store, board: str, limit: int, place: Place = TOP
+) -> BoardPage[BoardRow]:
+    return await read_rows(store, BOARDS, BoardRow, board, limit, place)
+
+
+async def read_rows(
+    store: Store, projection: Projection, kind: type[R], board: str, limit: int, place: Place
+) -> BoardPage[R]:
     while True:
-        asked = projections.last_live(store, BOARDS)
+        asked = projections.last_live(store, projection)
         names = [projections.GENERATIONS, asked.key("board", board), asked.key("best", board)]
-        args = (limit, *place, BOARDS.own("live"))
+        args = (limit, *place, projection.own("live"))
         live, total, skipped, rows = await store.link.run(_PAGE, names, args)
         if projections.is_live(store, asked, live):
-            return BoardPage(total, skipped, [BoardRow.read(row) for row in rows])
+            return BoardPage(total, skipped, [kind.read(row) for row in rows])
 
 
 async def board_names(store: Store) -> list[str]:

@@ -1,5 +1,6 @@
 """The client's public methods."""
 
+import asyncio
 import secrets
 import warnings
 from collections.abc import AsyncGenerator, Iterable, Sequence
@@ -23,6 +24,7 @@ from fivefold.games.check import Finding, check_finished
 
 T = TypeVar("T")
 
+_SEARCH_SECONDS = 0.5
 _GAMES_WITNESSED = 10_000
 _EVENT: Known[Event] = Known(Event)
 _ME_CHANGE: Known[MeChange] = Known(MeChange)
@@ -112,13 +114,14 @@ class Client:
         turn_seconds: int | None = None,
         practice: bool = False,
         expires_in: int | None = None,
+        auto_claim: bool = False,
         key: str | None = None,
     ) -> Game:
         """With `expires_in`, it is withdrawn if play has not begun within that many seconds."""
         terms = {"rules": rules, "turn_seconds": turn_seconds, "practice": practice}
-        return await self._command(
-            "challenge", key, opponents=opponents, expires_in=expires_in, **terms
-        )
+        # None is left out, for a server that is older than this client.
+        offer = {"expires_in": expires_in, "auto_claim": auto_claim or None}
+        return await self._command("challenge", key, opponents=opponents, **terms, **offer)
 
     async def accept(
         self, game: str, *, expected_version: int | None = None, key: str | None = None
@@ -203,11 +206,12 @@ class Client:
         turn_seconds: int | None = None,
         practice: bool = False,
         expires_in: int | None = None,
+        auto_claim: bool = False,
         key: str | None = None,
     ) -> Invitation:
         """It stands for `expires_in` seconds, or else 30 days."""
         terms = {"rules": rules, "turn_seconds": turn_seconds, "practice": practice}
-        body = terms | {"expires_in": expires_in}
+        body = terms | {"expires_in": expires_in} | ({"auto_claim": True} if auto_claim else {})
         return await self._post(Invitation, _path("invitations"), body, key or _new_key())
 
     async def invitation(self, invitation: str) -> Invitation:
@@ -227,6 +231,30 @@ class Client:
     async def withdraw_invitation(self, invitation: str) -> None:
         """It is safe to repeat. Once the invitation is accepted, it is `not_challenged`."""
         await self.request("DELETE", _path("invitations", invitation))
+
+    # Playing anybody
+
+    async def find_game(self, rules: str, turn_seconds: int) -> Game:
+        """Searches until there is a duel. If it is cancelled, call `leave_search`."""
+        while not (search := await self.search(rules, turn_seconds)).game:
+            await asyncio.sleep(_SEARCH_SECONDS)
+        return await self._played(await self._get(Game, _path("games", search.game)))
+
+    async def search(self, rules: str, turn_seconds: int) -> views.Search:
+        """Joins a pool, or stays in it. `turn_seconds` is 30, 120 or 86400."""
+        body = {"rules": rules, "turn_seconds": turn_seconds}
+        return msgspec.convert(await self.request("PUT", _path("me", "search"), body), views.Search)
+
+    async def my_search(self) -> views.Search:
+        """Reading it keeps it alive."""
+        return await self._get(views.Search, _path("me", "search"))
+
+    async def leave_search(self) -> views.Search:
+        """It is `matched` if this comes too late, and that game goes on."""
+        return msgspec.convert(await self.request("DELETE", _path("me", "search")), views.Search)
+
+    async def pools(self) -> list[views.Pool]:
+        return (await self._get(views.Page[views.Pool], _path("pools"))).items
 
     # Reads
 
@@ -270,6 +298,32 @@ class Client:
         path = _path("rankings", rules, period)
         place = {"cursor": cursor, "around": around, "from_rank": from_rank}
         return await self._get(Board, path, limit=limit, **place)
+
+    async def ratings(
+        self,
+        rules: str,
+        *,
+        limit: int = 20,
+        cursor: str | None = None,
+        around: str | None = None,
+        from_rank: int | None = None,
+    ) -> views.RatingBoard:
+        place = {"cursor": cursor, "around": around, "from_rank": from_rank}
+        return await self._get(views.RatingBoard, _path("ratings", rules), limit=limit, **place)
+
+    async def rating_history(
+        self, player: str, rules: str
+    ) -> AsyncGenerator[views.RatingChange, None]:
+        """The newest change first."""
+        async for one in self._pages(
+            views.RatingChange, _path("players", player, "ratings", rules)
+        ):
+            yield one
+
+    async def games_in_play(self) -> AsyncGenerator[Game, None]:
+        """Duels and tables to watch, the newest first."""
+        async for game in self._pages(Game, _path("games")):
+            yield game
 
     async def champions(self, rules: str) -> AsyncGenerator[ClosedMonth, None]:
         """Closed months, the newest first."""
@@ -318,13 +372,15 @@ class Client:
                 if isinstance(event, GameFinished | ChallengeDeclined):
                     return
 
-    async def watch_board(
+    def watch_board(
         self, rules: str, period: str = "current", *, limit: int = 20
     ) -> AsyncGenerator[Board, None]:
-        path = _path("rankings", rules, period, "stream")
-        async with aclosing(self._http.stream(path, {"limit": limit})) as stream:
-            async for _, data in stream:
-                yield msgspec.json.decode(data, type=Board)
+        return self._watch(Board, _path("rankings", rules, period, "stream"), limit=limit)
+
+    def watch_ratings(
+        self, rules: str, *, limit: int = 20
+    ) -> AsyncGenerator[views.RatingBoard, None]:
+        return self._watch(views.RatingBoard, _path("ratings", rules, "stream"), limit=limit)
 
     async def watch_me(self) -> AsyncGenerator[MeChange, None]:
         """A snapshot, then changes; and a new snapshot after each reconnection."""
@@ -336,11 +392,9 @@ class Client:
                     await self._seen(change.game)
                 yield change
 
-    async def watch_names(self) -> AsyncGenerator[views.Player, None]:
+    def watch_names(self) -> AsyncGenerator[views.Player, None]:
         """Each player whose name changes. Changes during a reconnection are missed."""
-        async with aclosing(self._http.stream(_path("names", "stream"), {})) as stream:
-            async for _, data in stream:
-                yield msgspec.json.decode(data, type=views.Player)
+        return self._watch(views.Player, _path("names", "stream"))
 
     async def watch_results(
         self, cursor: str | None = None
@@ -355,6 +409,11 @@ class Client:
             async for place, data in stream:
                 if result := _RESULT.decode(data):
                     yield result, place
+
+    async def _watch(self, kind: type[T], path: str, **query: int) -> AsyncGenerator[T, None]:
+        async with aclosing(self._http.stream(path, query)) as stream:
+            async for _, data in stream:
+                yield msgspec.json.decode(data, type=kind)
 
     async def _events(self, game: str, after: int) -> list[Event | None]:
         page = await self._get(RawItems, _path("games", game, "events"), after=after)

@@ -33,7 +33,7 @@ class Aggregate(Protocol[S, C]):
         """The type `C`, for decoding."""
 
     @property
-    def when_due(self) -> C:
+    def when_due(self) -> C | None:
         """The command that an aggregate is sent when its time in the schedule has come."""
 
     def owns(self, aggregate_id: str) -> bool: ...
@@ -63,5 +63,8 @@ class Aggregate(Protocol[S, C]):
         It must not fail. `command` is the hash of the command's key.
         """
 
-    def signals(self) -> list[tuple[str, bytes]]:
-        """After each batch: the channels and messages that tell of it."""
+    def finish(self, writes: Writes) -> None:
+        """After each batch: adds what is written or published once for all of it."""
+
+    def forget(self) -> None:
+        """Another worker may have committed, so whatever it remembers of the store is in doubt."""

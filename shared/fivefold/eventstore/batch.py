@@ -59,7 +59,7 @@ class Batch(Generic[S, C]):
     def writes(self) -> Writes:
         for sender, answers in self._answers.items():
             self._writes.messages.append((keys.replies_channel(sender), queue.encode(answers)))
-        self._writes.messages += self._aggregate.signals()
+        self._aggregate.finish(self._writes)
         return self._writes
 
     def _answer(self, queued: QueuedCommand[C]) -> Answer:

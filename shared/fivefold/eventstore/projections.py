@@ -32,6 +32,9 @@ class Projection(NamedTuple):
     The hash `FAMILY_evicted` counts them for each player.
     """
 
+    namespace: str = ""
+    """It ends in a slash and begins its keys, so that its families may have others' names."""
+
     def own(self, name: str) -> str:
         return f"{name}:{self.name}" if self.name else name
 
@@ -50,12 +53,18 @@ class Generation:
         self.projection = projection
         self.name = name
         self.prefix = f"{PREFIX}{name}:"
+        self.key_prefix = self.prefix + projection.namespace
         self.checkpoints = self.prefix + projection.own("checkpoints")
         inherits = projection.in_format_1
         self.inherited = f"{self.prefix}checkpoints" if inherits else self.checkpoints
 
     def key(self, family: str, owner: str = "") -> str:
-        return f"{self.prefix}{family}:{owner}" if owner else self.prefix + family
+        return f"{self.key_prefix}{family}:{owner}" if owner else self.key_prefix + family
+
+    def family_of(self, key: str) -> str:
+        """Empty for a key of another projection's."""
+        family = key.removeprefix(self.key_prefix).partition(":")[0]
+        return family if family in self.projection.families else ""
 
     def checkpoint_reads(self, logs: Sequence[str]) -> list[Request]:
         """For `checkpoints_in`."""

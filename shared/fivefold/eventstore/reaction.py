@@ -3,13 +3,13 @@
 So it may crash and repeat anywhere. It is never rebuilt: nothing sends history's commands again.
 """
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Generic
 
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.streams import Entry
 from fivefold.eventstore.subscription import E, Log, decode_batch
+from fivefold.runtime.process import all_of
 from fivefold.store.opening import Store
 
 
@@ -39,11 +39,7 @@ class Reaction(Generic[E]):
 
     async def handle(self, checkpoint: int, entries: list[Entry]) -> None:
         batch = decode_batch(self.log, checkpoint, entries, self._decode)
-        for outcome in await asyncio.gather(
-            *map(self._react, batch.entries), return_exceptions=True
-        ):
-            if isinstance(outcome, BaseException):
-                raise outcome
+        await all_of(map(self._react, batch.entries))
         checkpoints = self._partition.checkpoints
         await self._store.link.one(checkpoints, "HSET", checkpoints, self.name, batch.checkpoint)
         if batch.unknown:

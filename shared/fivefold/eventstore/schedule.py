@@ -7,6 +7,7 @@ from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.sender import Sender, may_pass
 from fivefold.runtime.logs import Complaint
+from fivefold.runtime.process import all_of
 from fivefold.store.errors import StoreError
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
@@ -14,6 +15,7 @@ from fivefold.store.opening import Store
 _UNSCHEDULE = Script(__file__, "unschedule")
 _PAGE = 250
 _LOOK_SECONDS = 0.5
+_AGAIN_SECONDS = 0.05
 
 
 def set_due(writes: Writes, partition: Partition, aggregate_id: str, at: int | None) -> None:
@@ -35,15 +37,18 @@ async def fire(store: Store, sender: Sender, partition: Partition, command: obje
     """
     complaint = Complaint("cannot fire what is due; trying again", partition=partition.name)
 
-    async def send(aggregate_id: str, at: int) -> None:
+    async def send(aggregate_id: str, at: int) -> bool:
+        """False if it has to be sent again, at this time or at one that the aggregate has set."""
         try:
             await sender.ask(partition, aggregate_id, "", command, f"due {at}")
         except Refusal as refusal:
-            # `too_early` is a worker whose clock is a moment behind this one's.
-            if may_pass(refusal) or refusal.code == "too_early":
+            if may_pass(refusal):
                 raise
+            if refusal.code == "too_early":
+                return False
         # A refused command commits nothing, and must not be sent for ever.
         await store.link.run(_UNSCHEDULE, [partition.schedule], [aggregate_id, at])
+        return True
 
     while True:
         wait = _LOOK_SECONDS
@@ -52,9 +57,8 @@ async def fire(store: Store, sender: Sender, partition: Partition, command: obje
                 wait = min(wait, (first[0][1] - store.clock.now() + 5) / 1000)
             if wait <= 0:
                 page, now = await earliest(store, partition, _PAGE), store.clock.now()
-                sent = (send(*one) for one in page if one[1] <= now)
-                for error in filter(None, await asyncio.gather(*sent, return_exceptions=True)):
-                    raise error
+                if not all(await all_of(send(*one) for one in page if one[1] <= now)):
+                    wait = _AGAIN_SECONDS
             complaint.withdraw()
         except (StoreError, Refusal) as error:
             wait = _LOOK_SECONDS

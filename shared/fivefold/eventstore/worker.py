@@ -51,6 +51,7 @@ class Worker(Generic[S, C]):
     def forget(self) -> None:
         self.cursor = None
         self._cache.clear()
+        self.aggregate.forget()
 
     async def handle(self, entries: list[Entry]) -> None:
         began, aggregate, states = time.monotonic(), self.aggregate, self._cache.states

@@ -140,10 +140,11 @@ def _command_behind(game: Game, event: Event) -> commands.Command:
         seats = len(event.players)
         if event.rules not in RULES or seats > 4 or len(set(event.players)) < seats:
             raise ValueError(event)
-        terms = (event.rules, event.players[1:], event.practice, event.turn_seconds)
-        if isinstance(event, events.ChallengeSent) and event.expires_at is not None:
-            return commands.Challenge(*terms, (event.expires_at - event.at) // 1000)
-        return commands.Start(*terms)
+        plain = commands.Start(event.rules, event.players[1:], event.practice, event.turn_seconds)
+        if isinstance(event, events.ChallengeSent):
+            expires_in = event.expires_at and (event.expires_at - event.at) // 1000
+            return commands.challenge(plain, expires_in, event.auto_claim)
+        return plain
     if isinstance(event, events.DiceRolled):
         entropy = events.unpack_entropy(event.entropy)
         if not _ENTROPY.fullmatch(entropy):

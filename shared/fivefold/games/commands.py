@@ -54,18 +54,29 @@ class Reseed(_Command, tag=9, frozen=True):
 
 
 class Challenge(Start, tag=10, frozen=True):
-    """One that expires. It has a tag of its own because format 1 would ignore the new field."""
+    """It has a tag of its own because format 1 would ignore the new fields."""
 
-    expires_in: int = 0
+    expires_in: int | None = None
+    auto_claim: bool = False
 
 
 class StartDuel(Start, tag=11, frozen=True):
     """The server's own: a challenge that is sent and accepted at once, whatever the limit."""
 
+    auto_claim: bool = False
+
 
 class Expire(_Command, tag=12, frozen=True):
-    """The schedule's command, from no player."""
+    """The schedule's command, from no player: it ends a challenge, or claims a late turn."""
 
 
 Move = Accept | Decline | Roll | Hold | Score | Forfeit | Claim
 Command = Start | Challenge | StartDuel | Move | Reseed | Expire
+
+
+def challenge(plain: Start, expires_in: int | None, auto_claim: bool) -> Start:
+    """The plain one where that will do, since a worker of format 1 knows no other."""
+    if not plain.opponents or (expires_in is None and not auto_claim):
+        return plain
+    terms = (plain.rules, plain.opponents, plain.practice, plain.turn_seconds)
+    return Challenge(*terms, expires_in, auto_claim)

@@ -5,6 +5,7 @@ from msgspec import Struct
 from fivefold import dice, times
 from fivefold.api.events import Result
 from fivefold.api.problems import Refusal, no_such
+from fivefold.games.clocks import Uptime
 from fivefold.games.commands import (
     Accept,
     Challenge,
@@ -57,6 +58,8 @@ class Context(Struct, gc=False):
     """For `Start`: how many challenges already count toward the same limit."""
     next_commitment: bytes = b""
     """For `Reseed`."""
+    uptime: Uptime = Uptime()
+    """For claims."""
 
 
 def decide(game: Game, command: Command, context: Context) -> list[Event]:
@@ -71,7 +74,12 @@ def decide(game: Game, command: Command, context: Context) -> list[Event]:
             raise Refusal("not_playing", f"The game is {game.status}; it needs no seed.")
         return [DiceReseeded(at, context.idempotency_hash, context.seed, context.next_commitment)]
     if isinstance(command, Expire):
-        return _expire(game, at, context)
+        is_late_turn = game.status == "playing" and game.auto_claim
+        return (
+            _claim_for_the_waiting(game, at, context)
+            if is_late_turn
+            else _expire(game, at, context)
+        )
 
     if context.player not in game.players:
         raise Refusal("not_a_player", "You have no seat in this game; you can only watch it.")
@@ -130,10 +138,21 @@ def _start(command: Start, context: Context) -> list[Event]:
     if not command.opponents:
         return [GameStarted(at, hashed, *terms)]
     if isinstance(command, StartDuel):
-        accepted = ChallengeAccepted(at, b"", 1)
-        return [ChallengeSent(at, hashed, *terms), accepted, GameStarted(at, b"", *terms)]
-    expires_at = at + command.expires_in * 1000 if isinstance(command, Challenge) else None
-    return [ChallengeSent(at, hashed, *terms, expires_at)]
+        sent = ChallengeSent(at, hashed, *terms, None, command.auto_claim)
+        return [sent, ChallengeAccepted(at, b"", 1), GameStarted(at, b"", *terms)]
+    if not isinstance(command, Challenge):
+        return [ChallengeSent(at, hashed, *terms)]
+    expires_at = at + command.expires_in * 1000 if command.expires_in else None
+    return [ChallengeSent(at, hashed, *terms, expires_at, command.auto_claim)]
+
+
+def _claim_for_the_waiting(game: Game, at: int, context: Context) -> list[Event]:
+    """It is the next player's claim, since released clients know no other."""
+    if context.uptime.seen <= (game.claims_at(context.uptime.outages) or at):
+        raise Refusal("too_early", "Players may not have been able to reach the game in time.")
+    seats = [(game.turn + step) % len(game.seats) for step in range(1, len(game.seats))]
+    claimant = next(seat for seat in seats if not game.seats[seat].forfeited)
+    return _forfeit(game, Claim(), claimant, at, context)
 
 
 def _expire(game: Game, at: int, context: Context) -> list[Event]:
@@ -238,10 +257,10 @@ def _forfeit(
         )
     if seat == game.turn:
         raise Refusal("not_your_turn", "The turn is yours; only a waiting player can claim.")
-    if game.deadline is None:
+    if (claims_at := game.claims_at(context.uptime.outages)) is None:
         raise Refusal("too_early", "This game has no time limit, so no turn can be claimed.")
-    if at <= game.deadline:
-        raise Refusal("too_early", f"The turn runs until {times.to_text(game.deadline)}. Wait.")
+    if at <= claims_at:
+        raise Refusal("too_early", f"The turn runs until {times.to_text(claims_at)}. Wait.")
     return _and_finish(
         game, PlayerForfeited(at, context.idempotency_hash, game.turn, seat), context.seed
     )

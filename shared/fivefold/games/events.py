@@ -30,7 +30,8 @@ class GameStarted(Opening, tag=1, frozen=True):
 
 class ChallengeSent(Opening, tag=2, frozen=True):
     expires_at: int | None = None
-    """Not in the public form, which is frozen. `history.encode` leaves None off."""
+    auto_claim: bool = False
+    """Neither is in the public form, which is frozen. `history.encode` leaves defaults off."""
 
 
 class ChallengeAccepted(_Event, tag=3, frozen=True):

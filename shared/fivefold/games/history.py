@@ -37,9 +37,9 @@ decode_log_entry = msgspec.msgpack.Decoder(LogEntry).decode
 
 
 def encode(stored: Event | LogEntry) -> bytes:
-    if type(stored) is ChallengeSent and stored.expires_at is None:
-        # So that a challenge which does not expire has the same bytes as in format 1.
-        return streams.encode((stored.__struct_config__.tag, *astuple(stored)[:-1]))
+    if type(stored) is ChallengeSent and stored.expires_at is None and not stored.auto_claim:
+        # So that a plain challenge has the same bytes as in format 1.
+        return streams.encode((stored.__struct_config__.tag, *astuple(stored)[:-2]))
     if type(stored) is LogEntry:
         return streams.encode((*astuple(stored)[:-1], Raw(encode(stored.event))))
     return streams.encode(stored)
@@ -84,6 +84,12 @@ async def game_exists(store: Store, game: str) -> bool:
     if isinstance(entries, StoreDown):
         raise entries
     return bool(entries)
+
+
+async def has_seed(store: Store, game: str) -> bool:
+    """A game has one from its first event to its last, so this says whether it is open."""
+    key = keys.home_of(game).seeds
+    return bool(await store.link.one(key, "HEXISTS", key, game, confirmed=True))
 
 
 async def read_log(

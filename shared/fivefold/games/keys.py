@@ -14,6 +14,7 @@ class GamePartition(Partition):
         super().__init__(str(number), f"p{number}", "game")
         self.seeds = self.key("seeds")
         self.challenges = self.key("challenges")
+        self.uptime = self.key("uptime")
 
 
 PARTITIONS = tuple(GamePartition(number) for number in range(ids.MAX_PARTITIONS))

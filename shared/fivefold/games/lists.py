@@ -1,4 +1,4 @@
-"""Each player's lists of active and of ended games."""
+"""Each player's lists of active and of ended games, and the list of games to watch."""
 
 from typing import Literal
 
@@ -14,6 +14,7 @@ LISTS = Projection(
     in_format_1=True,
     evicts="ended",
 )
+PLAYING = Projection("playing", {"playing": "zset"})
 LISTS_CHANNEL = "fivefold:lists"
 """A signal on it is `signals.Seated`: games whose places in lists or inboxes have changed."""
 
@@ -47,3 +48,11 @@ async def read_rows(
         )
         rows.update(game_row(*row) for row in older)
     return sorted(rows, reverse=True)[:limit]
+
+
+async def read_playing(store: Store, before: str, limit: int) -> list[str]:
+    """Likewise, of the duels and tables in play."""
+    [rows] = await projections.read(
+        store, PLAYING, lambda live: [projections.newest(live.key("playing"), before, limit)]
+    )
+    return [row.decode() for row in rows]

@@ -10,6 +10,7 @@ from fivefold import times
 from fivefold.api import events as api
 from fivefold.api import views
 from fivefold.games import events as stored
+from fivefold.games.clocks import Outage
 from fivefold.games.state import Game
 
 # Events hold only ASCII text and small integers, for which this is RFC 8785.
@@ -116,7 +117,7 @@ def digest(game: Game) -> bytes:
     return digest_of(public_events(game.id, game.history))
 
 
-def view(game: Game) -> views.Game:
+def view(game: Game, outages: Sequence[Outage] = ()) -> views.Game:
     """The game as the API shows it. It shares the cards, so encode it before the next event."""
     turn = None
     if game.status == "playing":
@@ -129,6 +130,8 @@ def view(game: Game) -> views.Game:
             None if deadline is None else times.to_text(deadline),
             game.rules.options(game.dice, seat.card) if game.dice else {},
         )
+        if game.auto_claim and (claims_at := game.claims_at(outages)):
+            turn.claims_at = times.to_text(claims_at)
     return views.Game(
         game.id,
         game.rules.id,
@@ -155,4 +158,5 @@ def view(game: Game) -> views.Game:
             for seat in game.seats
         ],
         times.to_text(game.expires_at) if game.expires_at else None,
+        game.auto_claim,
     )

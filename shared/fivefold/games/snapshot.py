@@ -20,7 +20,7 @@ from fivefold.games.history import LogEntry
 from fivefold.store.errors import Damaged, StoreDown
 from fivefold.store.link import Request
 from fivefold.store.opening import Store
-from fivefold.store.reads import LAST_ID, read_atomically, text
+from fivefold.store.reads import LAST_ID, fields_in, read_atomically, text
 
 
 class Snapshot(NamedTuple):
@@ -31,6 +31,7 @@ class Snapshot(NamedTuple):
     seeded: set[str]
     """The games that have a live seed."""
     schedule: dict[str, int]
+    uptime: dict[bytes, bytes]
 
 
 class Listing(Struct):
@@ -64,16 +65,18 @@ async def take_snapshot(store: Store, partition: int) -> Snapshot:
         (LAST_ID, home.log),
         ("HGETALL", home.challenges),
         ("HKEYS", home.seeds),
+        ("HGETALL", home.uptime),
     ]
     requests.append(("ZRANGE", home.schedule, "0", "-1", "WITHSCORES"))
-    end, counts, seeded, due = replies = await read_atomically(store, requests)
+    end, counts, seeded, uptime, due = replies = await read_atomically(store, requests)
     if any(isinstance(reply, Exception) for reply in replies):
         raise Damaged(f"A key of partition {partition} has the wrong type. Restore a backup.")
     if not end.startswith(b"0-"):
         raise Damaged(f"The log of partition {partition} has been given the entry {text(end)}.")
     challenges = dict(zip(map(text, counts[::2]), counts[1::2], strict=True))
     schedule = {text(game): int(float(at)) for game, at in zip(due[::2], due[1::2], strict=True)}
-    return Snapshot(partition, streams.number_of(end), challenges, set(map(text, seeded)), schedule)
+    place = (partition, streams.number_of(end))
+    return Snapshot(*place, challenges, set(map(text, seeded)), schedule, fields_in(uptime))
 
 
 async def walk_entries(

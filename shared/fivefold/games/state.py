@@ -1,11 +1,12 @@
 """A game's state, which is the fold of its events."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from fivefold.api.events import Result
 from fivefold.api.views import Status
+from fivefold.games.clocks import Outage, extended
 from fivefold.games.events import (
     BoxScored,
     ChallengeAccepted,
@@ -48,6 +49,7 @@ class Game(Struct, gc=False):
     practice: bool = False
     turn_seconds: int | None = None
     expires_at: int | None = None
+    auto_claim: bool = False
     commitment: bytes = b""
     revealed_seed: bytes | None = None
     seats: list[Seat] = []
@@ -74,8 +76,17 @@ class Game(Struct, gc=False):
 
     @property
     def due_at(self) -> int | None:
-        """When the server has to act by itself."""
+        """The first moment at which the server may have to act by itself."""
+        if self.status == "playing" and self.auto_claim and self.deadline:
+            return self.deadline + 1
         return self.expires_at if self.status == "challenged" else None
+
+    def claims_at(self, outages: Sequence[Outage]) -> int | None:
+        """After this the turn can be claimed. Only `auto_claim` gives outages' time back."""
+        deadline = self.deadline
+        if deadline is None or not self.auto_claim:
+            return deadline
+        return extended(self.turn_began, deadline, outages)
 
     def card_is_full(self, seat: Seat) -> bool:
         return len(seat.card) == len(self.rules.boxes)
@@ -136,7 +147,7 @@ def _open(game: Game, event: Opening) -> None:
         game.status = "playing"
         game.turn_began = event.at
     elif isinstance(event, ChallengeSent):
-        game.expires_at = event.expires_at
+        game.expires_at, game.auto_claim = event.expires_at, event.auto_claim
 
 
 def _fill_box(seat: Seat, event: BoxScored) -> None:

@@ -10,6 +10,7 @@ class Terms(Struct, array_like=True, frozen=True, gc=False):
     rules: str
     practice: bool
     turn_seconds: int | None
+    auto_claim: bool = False
 
 
 class _Event(Struct, array_like=True, frozen=True, gc=False):

@@ -77,7 +77,9 @@ async def start_duel(sender: Sender, invitation: Invitation) -> bytes:
     """The taker's request does this to get its reply, and a reaction in case that was cut short."""
     made, taken, terms = invitation.made, invitation.taken, invitation.made.terms
     assert taken
-    command = StartDuel(terms.rules, (taken.taker,), terms.practice, terms.turn_seconds)
+    command = StartDuel(
+        terms.rules, (taken.taker,), terms.practice, terms.turn_seconds, terms.auto_claim
+    )
     return await sender.ask(game_keys.home_of(taken.game), taken.game, made.maker, command, "start")
 
 

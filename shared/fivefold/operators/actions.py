@@ -24,6 +24,10 @@ class Standing(Struct, array_like=True, frozen=True):
     unrated: bool = False
     """Its cards count, but nobody has won or lost it."""
 
+    @property
+    def is_rated(self) -> bool:
+        return not (self.voided or self.unrated)
+
 
 class Correction(Struct, array_like=True, frozen=True):
     """A change of standing, with all of its game that a projection needs."""

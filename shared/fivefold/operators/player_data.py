@@ -14,6 +14,9 @@ from fivefold.operators import game_search, record
 from fivefold.operators.overview import Summary
 from fivefold.players import inbox, profiles
 from fivefold.players.accounts import Account
+from fivefold.pools import history as pools
+from fivefold.ratings import history as ratings
+from fivefold.rules import RULES
 from fivefold.store.opening import Store
 
 _PAGE = 100
@@ -30,9 +33,13 @@ async def export(store: Store, account: Account) -> AsyncIterator[bytes]:
         "blocked": account.blocked,
     }
     head = {"kind": "fivefold-player", "format": 1, "at": times.to_text(store.clock.now())}
-    yield _encode(head | {"account": asdict(Summary.of(account)) | own, "stats": stats})[:-1]
+    [rated] = await ratings.read_views(store, [account.id])
+    search = (await pools.read(store, [account.id])).get(account.id)
+    held = {"stats": stats, "ratings": rated, "search": search and search.pool._asdict()}
+    yield _encode(head | {"account": asdict(Summary.of(account)) | own} | held)[:-1]
     for name, items in (
         ("rivals", _rivals),
+        ("rating_changes", _rating_changes),
         ("games", _games),
         ("inbox", _inbox),
         ("invitations", _invitations),
@@ -53,6 +60,15 @@ async def _rivals(store: Store, player: str) -> AsyncIterator[object]:
         for rival, (wins, ties, losses) in page.items():
             yield {"opponent": rival, "wins": wins, "ties": ties, "losses": losses}
         after = max(page)
+
+
+async def _rating_changes(store: Store, player: str) -> AsyncIterator[object]:
+    for rules in RULES:
+        before = None
+        while changes := await ratings.read_changes(store, player, rules, before, _PAGE):
+            for change in changes:
+                yield {"rules": rules} | asdict(change.view())
+            before = changes[-1].number
 
 
 async def _games(store: Store, player: str) -> AsyncIterator[object]:

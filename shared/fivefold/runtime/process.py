@@ -4,10 +4,12 @@ import asyncio
 import gc
 import os
 import signal
-from collections.abc import Coroutine
-from typing import Any
+from collections.abc import Awaitable, Coroutine, Iterable
+from typing import Any, TypeVar
 
 import uvloop
+
+T = TypeVar("T")
 
 LIFELINE = "FIVEFOLD_LIFELINE_FD"
 """Names a pipe that `fivefold up` holds open. When it closes, `up` is gone."""
@@ -32,6 +34,16 @@ async def stop(*tasks: asyncio.Task[Any]) -> None:
     for task in tasks:
         task.cancel()
     await asyncio.wait(tasks)
+
+
+async def all_of(steps: Iterable[Awaitable[T]]) -> list[T]:
+    """Runs them together. If one fails, the others still end before it raises."""
+    done = []
+    for outcome in await asyncio.gather(*steps, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        done.append(outcome)
+    return done
 
 
 async def _until_stopped(service: Coroutine[Any, Any, None]) -> None:

@@ -30,6 +30,15 @@ async def walk_keys(store: Store, pattern: str) -> AsyncIterator[list[str]]:
             yield list(map(text, names))
 
 
+def fields_in(pairs: Sequence[bytes]) -> dict[bytes, bytes]:
+    """A reply that has names and values in turn."""
+    return dict(zip(pairs[::2], pairs[1::2], strict=True))
+
+
+async def read_hash(store: Store, key: str) -> dict[bytes, bytes]:
+    return fields_in(await store.link.one(key, "HGETALL", key))
+
+
 def text(raw: bytes) -> str:
     """A stored name, which someone may have replaced with any bytes."""
     return raw.decode(errors="backslashreplace")

@@ -26,7 +26,9 @@ from fivefold_gateway.routes import (
     me,
     pages,
     players,
+    pools,
     rankings,
+    ratings,
     sign_in,
 )
 
@@ -39,6 +41,8 @@ _ROUTES = (
     me.ROUTES,
     players.ROUTES,
     invitations.ROUTES,
+    pools.ROUTES,
+    ratings.ROUTES,
     admin.ROUTES,
     health.ROUTES,
     descriptions.ROUTES,

@@ -22,7 +22,7 @@ _FIELDS = {
     "average": "The mean total of the full cards; null if there are none.",
     "best": "The highest total of a full card; null if there is none.",
     "Decision.best": "The move with the highest expected total.",
-    "board": "A rule set and a period, such as `general/current`.",
+    "board": "Such as `general/current` or `ratings/general`.",
     "BoardPush.board": "The board as it is now.",
     "bot": "Whether this is one of the server's bots.",
     "box": f"One of the rule set's boxes: {_BOXES}.",
@@ -185,6 +185,28 @@ _FIELDS |= {
     "voided": "An operator has voided it, so it counts toward nothing.",
 }
 
+# Those of clocks, pools and ratings.
+_FIELDS |= {
+    "auto_claim": "The server claims a late turn by itself. It needs `turn_seconds`.",
+    "before": "The rating before it.",
+    "claims_at": "When the server claims this turn: the deadline, plus the time of any outage.",
+    "deviation": "How uncertain the rating is. It falls with games, and grows in absence.",
+    "provisional": "Whether it rests on fewer than 10 games. It is on no board then.",
+    "rating": "From 1500. Only duels between two people move it.",
+    "ratings": "By rule set.",
+    "Rating.games": "How many rated games.",
+    "RatingBoard.total": "How many players the whole board has.",
+    "RatingBoardPush.board": "The board as it is now.",
+    "RatingChange.after": "The rating after it.",
+    "RatingChange.kind": "The game was `played`; or its change was `undone` or `restored`.",
+    "RatingRow.games": "How many rated games.",
+    "RatingRow.rank": "From 1.",
+    "Search.game": "The duel's id, while `matched`.",
+    "Search.since": "When the search began.",
+    "SearchBody.turn_seconds": "The pace: the time for each turn.",
+    "waiting": "How many players wait in it.",
+}
+
 _PARAMETERS = {
     "format": "With `csv`, the header `Fivefold-Next` has the cursor of the following page.",
     "player": "Only this player's games, by id or name. A moderator may give an e-mail address.",
@@ -209,6 +231,7 @@ _EXAMPLES: dict[str, dict[str, Any]] = {
     "StartBody": {"rules": "general", "practice": True},
     "ChallengeBody": {"rules": "yahtzee", "opponents": ["bot-casual"], "turn_seconds": 120},
     "InvitationBody": {"rules": "general", "turn_seconds": 60, "expires_in": 300},
+    "SearchBody": {"rules": "general", "turn_seconds": 120},
     "RollBody": {"hold": [0, 3], "entropy": "5f1c9a"},
     "HoldBody": {"positions": [0, 3]},
     "ScoreBody": {"box": "chance"},

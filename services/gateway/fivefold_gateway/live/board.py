@@ -11,15 +11,16 @@ from fivefold_gateway.reads import boards
 class BoardTopic(Topic):
     pause_per_follower = 0.0001
 
-    def __init__(self, store: Store, rules: str, period: str, limit: int) -> None:
+    def __init__(self, store: Store, name: str, limit: int) -> None:
         self._store = store
-        self._rules, self._period, self._limit = rules, period, limit
-        self._frame_start = f'{{"watch":"{rules}/{period}","board":'.encode()
+        self._name, self._limit = name, limit
+        self._kind, self._period = name.split("/")
+        self._frame_start = f'{{"watch":"{name}","board":'.encode()
         self._latest = Message(b"", b"")
         super().__init__()
 
     def shows(self, board: str) -> bool:
-        return board == f"{self._rules}/{boards.resolve(self._store, self._period)}"
+        return board == f"{self._kind}/{boards.resolve(self._store, self._period)}"
 
     def patience(self) -> float:
         if self._period != times.CURRENT:
@@ -28,7 +29,7 @@ class BoardTopic(Topic):
         return min(super().patience(), (ends - self._store.clock.now() + 5) / 1000)
 
     async def refresh(self) -> bool:
-        board = await boards.read_board(self._store, self._rules, self._period, self._limit)
+        board = await boards.read_top(self._store, self._name, self._limit)
         before, self._latest = self._latest, message(msgspec.json.encode(board), self._frame_start)
         return self._latest != before
 

@@ -23,7 +23,7 @@ class Hub:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._games: dict[str, GameTopic] = {}
-        self._boards: dict[tuple[str, str, int], BoardTopic] = {}
+        self._boards: dict[tuple[str, int], BoardTopic] = {}
         self._players: dict[str, MeTopic] = {}
         self._results: dict[None, ResultsTopic] = {}
         self._names: dict[None, NamesTopic] = {}
@@ -44,8 +44,8 @@ class Hub:
             self._games, game, lambda: GameTopic(self._store, game), lambda t: t.follow(after)
         )
 
-    def board(self, rules: str, period: str, limit: int) -> Messages:
-        key = (rules, period, limit)
+    def board(self, name: str, limit: int) -> Messages:
+        key = (name, limit)
         return _follow(
             self._boards,
             key,

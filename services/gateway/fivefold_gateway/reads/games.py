@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from fivefold.api import views
 from fivefold.api.problems import Refusal, no_such
-from fivefold.games import history, lists
-from fivefold.games.events import Event
+from fivefold.games import history, keys, lists, uptime
+from fivefold.games.events import Event, GameFinished
 from fivefold.games.lists import GameFilter
 from fivefold.games.publish import view
-from fivefold.games.state import fold
+from fivefold.games.state import Game, fold
 from fivefold.operators import standings
-from fivefold.operators.actions import Standing
 from fivefold.store.opening import Store
 from fivefold_gateway.play import game_named
 
@@ -29,12 +28,12 @@ async def read_history(store: Store, text: str) -> tuple[str, list[Event]]:
 
 
 async def read_game(store: Store, text: str, at: int | None = None) -> views.Game:
-    (game, events), [standing] = await asyncio.gather(
-        read_history(store, text), standings.read(store, [text.strip().lower()])
-    )
+    game, events = await read_history(store, text)
     if at and at > len(events):
         raise Refusal("not_found", f"The game has versions 1 to {len(events)}, not {at}.")
-    return _with_standing(view(fold(game, events[:at])), standing)
+    shown = await _view(store, fold(game, events[:at]))
+    await _add_standings(store, [shown] if isinstance(events[-1], GameFinished) else [])
+    return shown
 
 
 async def read_games(store: Store, games: Sequence[str]) -> list[views.Game]:
@@ -44,23 +43,36 @@ async def read_games(store: Store, games: Sequence[str]) -> list[views.Game]:
         entries = await history.read_entries(store, some)
         for game in some:
             if events := history.decode_events(game, entries[game]):
-                found.append(view(fold(game, events)))
+                found.append(await _view(store, fold(game, events)))
             await asyncio.sleep(0)  # Ends the step, so that commands get in between.
-    finished = [game for game in found if game.status == "finished"]
-    read = await standings.read(store, [game.id for game in finished])
-    for shown, standing in zip(finished, read, strict=True):
-        _with_standing(shown, standing)
+    await _add_standings(store, [game for game in found if game.status == "finished"])
     return found
 
 
-def _with_standing(game: views.Game, standing: Standing) -> views.Game:
-    game.voided, game.unrated = standing.voided, standing.unrated
-    return game
+async def _view(store: Store, game: Game) -> views.Game:
+    if game.auto_claim and game.status == "playing":
+        return view(game, (await uptime.read(store, keys.home_of(game.id))).outages)
+    return view(game)
+
+
+async def _add_standings(store: Store, finished: list[views.Game]) -> None:
+    read = await standings.read(store, [game.id for game in finished])
+    for game, standing in zip(finished, read, strict=True):
+        game.voided, game.unrated = standing.voided, standing.unrated
 
 
 async def games_of(
     store: Store, player: str, which: GameFilter, cursor: str, limit: int
 ) -> views.Page[views.Game]:
-    rows = await lists.read_rows(store, player, which, cursor, limit + 1)
+    return await _page(store, await lists.read_rows(store, player, which, cursor, limit + 1), limit)
+
+
+async def in_play(store: Store, cursor: str, limit: int) -> views.Page[views.Game]:
+    page = await _page(store, await lists.read_playing(store, cursor, limit + 1), limit)
+    # The list follows a game's end a moment later.
+    return views.Page([game for game in page.items if game.status == "playing"], page.next)
+
+
+async def _page(store: Store, rows: list[str], limit: int) -> views.Page[views.Game]:
     games = await read_games(store, [lists.game_of(row) for row in rows[:limit]])
     return views.Page(games, rows[limit - 1] if len(rows) > limit else None)

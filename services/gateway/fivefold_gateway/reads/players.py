@@ -1,5 +1,6 @@
 """Profiles and inboxes."""
 
+import asyncio
 from collections.abc import Sequence
 
 from msgspec.structs import asdict
@@ -9,14 +10,18 @@ from fivefold.api import views
 from fivefold.players import accounts, inbox
 from fivefold.players.accounts import Account
 from fivefold.players.profiles import read_stats
+from fivefold.ratings.history import read_views
 from fivefold.store.opening import Store
 
 
 async def profiles(store: Store, found: Sequence[Account]) -> list[views.Profile]:
-    stats = await read_stats(store, [account.id for account in found])
+    players = [account.id for account in found]
+    stats, ratings = await asyncio.gather(read_stats(store, players), read_views(store, players))
     return [
-        views.Profile(**asdict(one.player), stats={} if one.erased else own)
-        for one, own in zip(found, stats, strict=True)
+        views.Profile(**asdict(one.player), stats={})
+        if one.erased
+        else views.Profile(**asdict(one.player), stats=own, ratings=rated)
+        for one, own, rated in zip(found, stats, ratings, strict=True)
     ]
 
 

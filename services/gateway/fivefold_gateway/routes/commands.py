@@ -15,7 +15,7 @@ from fivefold_gateway import rematches
 from fivefold_gateway.http.call import Call, CommandRoute, Key, signed_in
 
 
-@CommandRoute("/games")
+@CommandRoute("/games", guards=[signed_in])
 async def start(request: Call, data: bodies.StartBody, key: Key = None) -> Response[Game]:
     """Starts a solo game."""
     return await _start(request, data.command(), key)
@@ -119,7 +119,7 @@ def encoded_game(game: bytes) -> Game:
 
 ROUTES = Router(
     "/v1",
-    route_handlers=[start, challenge, roll, hold, score, accept, decline, forfeit, claim, rematch],
+    route_handlers=[challenge, roll, hold, score, accept, decline, forfeit, claim, rematch],
     guards=[signed_in],
     tags=["commands"],
 )

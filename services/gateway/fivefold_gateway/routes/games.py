@@ -11,10 +11,11 @@ from fivefold.api.problems import invalid
 from fivefold.games.publish import public_events
 from fivefold.games.state import fold
 from fivefold.rules import RULES
-from fivefold_gateway.http.call import Call, LastEventId, maybe_signed_in
+from fivefold_gateway.http.call import Call, LastEventId, Limit, ListCursor, maybe_signed_in
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import games
 from fivefold_gateway.reads.games import read_history
+from fivefold_gateway.routes.commands import start
 
 After = Annotated[int, QueryParameter(ge=0, le=2**31)]
 
@@ -28,6 +29,14 @@ async def list_rules() -> views.Page[views.Rules]:
             for one in RULES.values()
         ]
     )
+
+
+@get("/games")
+async def games_in_play(
+    request: Call, limit: Limit = 20, cursor: ListCursor = ""
+) -> views.Page[views.Game]:
+    """Duels and tables in play, to watch; the most recently offered first."""
+    return await games.in_play(request.gateway.store, cursor, limit)
 
 
 @get("/games/{id:str}")
@@ -62,6 +71,9 @@ async def stream_game(
     return EventStream(request, request.gateway.hub.game(game, after))
 
 
+# Litestar needs all of a path's methods in one router, so `start` is listed here.
 ROUTES = Router(
-    "/v1", route_handlers=[list_rules, read_game, read_events, stream_game], tags=["games"]
+    "/v1",
+    route_handlers=[start, games_in_play, list_rules, read_game, read_events, stream_game],
+    tags=["games"],
 )

@@ -20,7 +20,10 @@ from fivefold_gateway.routes.commands import encoded_game
 async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) -> views.Invitation:
     """Offers a duel to whoever gets the link, for `expires_in` seconds or else 30 days."""
     gateway, store, maker = request.gateway, request.gateway.store, request.user.account
-    terms = Terms(bodies.rules_named(data.rules), data.practice, data.turn_seconds)
+    bodies.check_clock(data.turn_seconds, data.auto_claim)
+    if data.auto_claim:
+        gateway.vitals.need_upgraded()
+    terms = Terms(bodies.rules_named(data.rules), data.practice, data.turn_seconds, data.auto_claim)
     key = key or new_key()
     try:
         await gateway.limits.take("challenges", maker.id)
@@ -77,6 +80,7 @@ def _view(invitation: Invitation, maker: Account, game: str | None = None) -> vi
         *(invitation.id, maker.player, terms.rules, terms.practice, terms.turn_seconds, game),
         created_at=times.to_text(made.at),
         expires_at=times.to_text(made.expires_at),
+        auto_claim=terms.auto_claim,
     )
 
 

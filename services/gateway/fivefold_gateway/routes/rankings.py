@@ -3,20 +3,27 @@
 from typing import Annotated
 
 from litestar import Router, get
-from litestar.params import FromPath, PathParameter, QueryParameter
+from litestar.params import FromPath, PathParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold import times
 from fivefold.api import views
 from fivefold.api.events import GameFinished
 from fivefold.api.operators import ClosedMonth
-from fivefold.boards.rows import board_names
-from fivefold_gateway.http.call import Call, Cursor, LastEventId, Limit, maybe_signed_in
+from fivefold.boards.rows import BoardRow, board_names
+from fivefold_gateway.http.call import (
+    Around,
+    Call,
+    Cursor,
+    FromRank,
+    LastEventId,
+    Limit,
+    maybe_signed_in,
+)
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import boards, results
 
 Period = Annotated[str, PathParameter(description="A month such as 2026-12, current or all-time.")]
-Around = Annotated[str, QueryParameter(max_length=64)]
 
 
 @get("/rankings/{rules:str}")
@@ -36,10 +43,10 @@ async def read_board(
     limit: Limit = 20,
     cursor: Cursor = "",
     around: Around = "",
-    from_rank: Annotated[int, QueryParameter(ge=1, le=2**31)] = 1,
+    from_rank: FromRank = 1,
 ) -> views.Board:
     """Each player's best full card. With `around` a player who has no row, it is the top."""
-    place = boards.place_of(cursor, around, from_rank)
+    place = boards.place_of(BoardRow, cursor, around, from_rank)
     name = boards.rules_in_path(rules), boards.period_named(period)
     return await boards.read_board(request.gateway.store, *name, limit, place)
 
@@ -53,8 +60,8 @@ async def stream_board(
     request: Call, rules: FromPath[str], period: Period, limit: Limit = 20
 ) -> ASGIResponse:
     """The board, then the board again on each change."""
-    name = boards.rules_in_path(rules), boards.period_named(period)
-    return EventStream(request, request.gateway.hub.board(*name, limit))
+    name = f"{boards.rules_in_path(rules)}/{boards.period_named(period)}"
+    return EventStream(request, request.gateway.hub.board(name, limit))
 
 
 @get("/champions/{rules:str}")

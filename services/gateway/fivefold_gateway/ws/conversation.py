@@ -137,8 +137,7 @@ class Conversation:
         if frame.game is not None:
             return game_named(self._gateway.store, frame.game)
         if frame.board is not None:
-            rules, _, period = frame.board.partition("/")
-            return f"{boards.rules_in_path(rules)}/{boards.period_named(period)}"
+            return boards.board_named(frame.board)
         return _ME if frame.me else _NAMES
 
     async def _watch(self, frame: frames.WatchFrame) -> None:
@@ -152,8 +151,7 @@ class Conversation:
                 raise no_such("game")
             messages = hub.game(subject, frame.after)
         elif frame.board is not None:
-            rules, period = subject.split("/")
-            messages = hub.board(rules, period, frame.limit)
+            messages = hub.board(subject, frame.limit)
         elif frame.names:
             messages = hub.names()
         else:

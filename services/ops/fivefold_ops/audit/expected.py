@@ -1,6 +1,6 @@
 """The projections that the logs give, worked out without the store's script."""
 
-from fivefold.boards.rows import BoardRow
+from fivefold.boards.rows import AnyRow
 from fivefold.eventstore.projections import Generation, Kind
 from fivefold_ops.audit.scratch import scratch_database
 from fivefold_ranking.changes import Changes
@@ -23,10 +23,7 @@ class Expected(Changes):
         self._database.close()
 
     def kind_of(self, key: str) -> Kind:
-        return self.generation.projection.families[self.family_of(key)]
-
-    def family_of(self, key: str) -> str:
-        return key.removeprefix(self.generation.prefix).partition(":")[0]
+        return self.generation.projection.families[self.generation.family_of(key)]
 
     def get(self, key: str, field: str) -> str | None:
         query = "SELECT value FROM items WHERE key = ? AND field = ?"
@@ -51,19 +48,19 @@ class Expected(Changes):
         if int(self.get(key, field) or -1) < value:
             self._set(key, field, str(value))
 
-    def put(self, key: str, field: str, value: int | None) -> None:
+    def put(self, key: str, field: str, value: int | str | None) -> None:
         if value is None:
             self.remove(key, field)
         else:
             self._set(key, field, str(value))
 
-    def replace_row(self, board: str, player: str, row: BoardRow | None) -> None:
+    def replace_row(self, board: str, player: str, row: AnyRow | None) -> None:
         self.remove(self.key("board", board), self.get(self.key("best", board), player) or "")
         self.remove(self.key("best", board), player)
         if row:
             self.offer(board, row)
 
-    def offer(self, board: str, row: BoardRow) -> None:
+    def offer(self, board: str, row: AnyRow) -> None:
         best, new = self.key("best", board), str(row)
         old = self.get(best, row.player)
         if old is None or new < old:

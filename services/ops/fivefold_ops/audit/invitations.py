@@ -2,12 +2,10 @@
 
 from collections.abc import AsyncIterator
 
-import msgspec
-
 from fivefold.api.problems import Refusal
 from fivefold.eventstore import reaction, streams
 from fivefold.games.check import Finding
-from fivefold.games.events import Opening
+from fivefold.games.events import ChallengeSent
 from fivefold.games.history import read_events
 from fivefold.invitations import commands, events, history
 from fivefold.invitations.decide import decide
@@ -17,22 +15,15 @@ from fivefold.store import reads
 from fivefold.store.errors import Damaged, StoreDown, StoreError
 from fivefold.store.opening import Store
 from fivefold_ops.audit.findings import Faults
+from fivefold_ops.audit.logs import checked_pages
 
 
 async def check_invitations(store: Store) -> tuple[Faults, int]:
     """The faults, and how many invitations there are."""
     started = await reaction.checkpoint_of(store, HOME, history.DUELS)
-    faults, count, passed = Faults(), 0, 0
-    async for page in streams.walk(store, HOME.log, 0, await streams.end(store, HOME.log)):
-        entries: dict[int, LogEntry] = {}
-        for entry_id, fields in page:
-            if (number := streams.number_of(entry_id)) != passed + 1:
-                faults.add([_finding("the log", f"entry {passed + 1}", "nothing")])
-            passed = number
-            try:
-                entries[number] = history.decode_log_entry(fields[1])
-            except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                faults.add([_finding("the log", f"entry {number}", f"unreadable data ({error})")])
+    faults, count, end = Faults(), 0, await streams.end(store, HOME.log)
+    pages = checked_pages(store, HOME.log, end, history.decode_log_entry, "invitation", faults)
+    async for entries in pages:
         stored = await history.read_many(store, {entry.invitation for entry in entries.values()})
         for number, entry in entries.items():
             count += not entry.ending
@@ -89,14 +80,19 @@ async def _places(store: Store, invitation: Invitation) -> list[bytes | None]:
 async def _duel_fits(store: Store, invitation: Invitation) -> bool:
     made, taken = invitation.made, invitation.taken
     assert taken
+    return await has_duel(store, taken.game, (made.maker, taken.taker), made.terms)
+
+
+async def has_duel(store: Store, game: str, players: tuple[str, ...], terms: events.Terms) -> bool:
+    """Whether the game exists, with these players in this order and on these terms."""
     try:
-        [first, *_] = await read_events(store, taken.game)
+        [first, *_] = await read_events(store, game)
     except (Damaged, ValueError):
         return False
     return (
-        isinstance(first, Opening)
-        and first.players == (made.maker, taken.taker)
-        and events.Terms(first.rules, first.practice, first.turn_seconds) == made.terms
+        isinstance(first, ChallengeSent)
+        and first.players == players
+        and events.Terms(first.rules, first.practice, first.turn_seconds, first.auto_claim) == terms
     )
 
 

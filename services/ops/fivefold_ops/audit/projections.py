@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from fivefold import catalogue, times
-from fivefold.boards.rows import BOARDS, BoardRow
+from fivefold.boards.rows import BoardRow
 from fivefold.eventstore import projections, streams
 from fivefold.eventstore.projections import Generation, Projection
 from fivefold.eventstore.subscription import Log
@@ -32,6 +32,7 @@ from fivefold_ranking.projections import decoder_for, evict, project
 _SCAN = {"zset": "ZSCAN", "hash": "HSCAN", "set": "SSCAN"}
 _LOOK_UP = {"zset": "ZMSCORE", "hash": "HMGET", "set": "SMISMEMBER"}
 _GAME_IN_ROW = re.compile(r"\d{13}:([0-9a-v]{20})\b")
+_CHECKS = {"boards": "board", "ratings": "rating"}
 _KEYS_PER_READ = 100
 _ITEMS_PER_READ = 500
 _ATTEMPTS = 5
@@ -79,9 +80,8 @@ class _Comparison:
 
     async def check_stored(self) -> None:
         """All that is stored must be expected, with the same value."""
-        families = self._projection.families
-        async for names in self._store.link.scan(self._generation.prefix):
-            cursors = {key: b"0" for key in names if self._expected.family_of(key) in families}
+        async for names in self._store.link.scan(self._generation.key_prefix):
+            cursors = {key: b"0" for key in names if self._generation.family_of(key)}
             while cursors:
                 some = [cursors.popitem() for _ in range(min(len(cursors), _KEYS_PER_READ))]
                 kinds = [self._expected.kind_of(key) for key, _ in some]
@@ -147,10 +147,10 @@ class _Comparison:
             return
         decode, take = decoder_for(log), evict if log in self._evictions else project
         async for page in streams.walk(self._store, log.stream, self._reached[log], place):
-            for _, fields in page:
+            for entry_id, fields in page:
                 # The check of the log reports an entry that cannot be read.
                 with suppress(msgspec.DecodeError, UnicodeDecodeError):
-                    take(decode(fields[1]), self._expected)
+                    take(streams.number_of(entry_id), decode(fields[1]), self._expected)
             self._expected.games.clear()
         self._reached[log] = place
 
@@ -168,7 +168,7 @@ class _Comparison:
         name = key.removeprefix(self._generation.prefix)
         row = _GAME_IN_ROW.search(f"{field} {expected} {found}")
         wanted, there = (_describe(field, value) for value in (expected, found))
-        check = "board" if self._projection == BOARDS else "profile"
+        check = _CHECKS.get(self._projection.name, "profile")
         finding = Finding(row[1] if row else None, None, check, f"in {name} {wanted}", there)
         self.faults.add([finding])
 

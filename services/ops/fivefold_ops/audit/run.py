@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from fivefold import ids
-from fivefold.catalogue import PROJECTIONS
+from fivefold import catalogue, ids
 from fivefold.eventstore import streams
 from fivefold.games import keys as game_keys
 from fivefold.games import snapshot
@@ -30,7 +29,9 @@ from fivefold_ops.audit.findings import Faults
 from fivefold_ops.audit.fingerprint import Extent, Fingerprint
 from fivefold_ops.audit.games import Job, Outcome, check_games, log_finding
 from fivefold_ops.audit.invitations import check_invitations
+from fivefold_ops.audit.pools import check_pools
 from fivefold_ops.audit.projections import check_projection
+from fivefold_ops.audit.ratings import check_ratings
 from fivefold_ops.audit.record import check_record, digest_of_record
 from fivefold_ops.audit.report import Report, dice_report
 from fivefold_ops.audit.scratch import Scratch
@@ -128,7 +129,7 @@ class Audit:
                 progress(done, total)
 
         async def compare(workers: Workers) -> None:
-            for projection in PROJECTIONS.values():
+            for projection in catalogue.served_by(self._store):
                 faults, lag = await workers.do(check_projection, projection)
                 self._faults.merge(faults)
                 self._lag = max(self._lag or 0, lag)
@@ -136,7 +137,8 @@ class Audit:
             self._faults.merge(faults)
             faults, self._actions = await workers.do(check_record)
             self._faults.merge(faults)
-            self._faults.merge(await workers.do(check_archive))
+            for check in (check_pools, check_ratings, check_archive):
+                self._faults.merge(await workers.do(check))
 
         with closing(Workers(self._store, self._settings, count)) as workers:
             steps = [compare] * self._whole + [replay] * (count + 1)
@@ -247,13 +249,17 @@ def _check_seeds_and_counts(moment: Snapshot, open_games: list[Listing]) -> Iter
 
 
 def _check_schedule(moment: Snapshot, open_games: list[Listing]) -> Iterator[Finding]:
-    """It must hold the unanswered challenges that expire, at their times, and nothing else."""
-    due = {
-        listing.game: first.expires_at
-        for listing in open_games
-        if isinstance(first := listing.entries[0].event, ChallengeSent)
-        and not isinstance(listing.entries[-1].event, GameStarted)
-    }
+    """It must hold the challenges that expire, at their times, and the clocks that run."""
+    due: dict[str, int | None] = {}
+    for listing in open_games:
+        if not isinstance(first := listing.entries[0].event, ChallengeSent):
+            continue
+        if not isinstance(last := listing.entries[-1].event, GameStarted):
+            due[listing.game] = first.expires_at
+        elif first.auto_claim:
+            # Turns are not in the log, so only the first one's deadline is known here.
+            deadline = last.at + (first.turn_seconds or 0) * 1000
+            due[listing.game] = max(deadline, moment.schedule.get(listing.game, 0))
     for game in sorted(due.keys() | moment.schedule.keys()):
         if (at := due.get(game)) != (found := moment.schedule.get(game)):
             expected, there = (f"due at {one}" if one else "no entry" for one in (at, found))

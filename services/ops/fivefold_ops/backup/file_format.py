@@ -59,6 +59,8 @@ class Games(_Record, tag=3, frozen=True):
 class Challenges(_Record, tag=4, frozen=True):
     partition: int
     counts: dict[str, bytes]
+    uptime: dict[bytes, bytes] = {}
+    """So that clocks get back the time from the backup to its restore."""
 
 
 class Accounts(_Record, tag=5, frozen=True):
@@ -90,6 +92,20 @@ class Operators(_Record, tag=9, frozen=True):
     unrating: dict[bytes, bytes]
 
 
+class SideLog(_Record, tag=10, frozen=True):
+    """A page of the log of the pools or the rating stream. All else about them follows from it."""
+
+    partition_tag: str
+    entries: list[bytes]
+
+
+class Checkpoints(_Record, tag=11, frozen=True):
+    """Those of the reaction on such a log, or of the rater."""
+
+    partition_tag: str
+    checkpoints: dict[bytes, bytes]
+
+
 Record = (
     Header
     | LogPage
@@ -100,6 +116,8 @@ Record = (
     | InvitationState
     | Actions
     | Operators
+    | SideLog
+    | Checkpoints
 )
 
 _decode = msgspec.msgpack.Decoder(Record).decode

@@ -1,22 +1,21 @@
 """Invitations in a backup, and back."""
 
-from contextlib import suppress
 
-import msgspec
 
 from fivefold.eventstore import streams
 from fivefold.eventstore.commit import Writes
 from fivefold.invitations import history
 from fivefold.invitations.history import HOME, SECRET
 from fivefold.store.opening import Store
+from fivefold.store.reads import read_hash
 from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import InvitationLog, InvitationState, Writer, flat
+from fivefold_ops.backup.side_logs import readable
 
 
 async def read_checkpoints(store: Store) -> dict[bytes, bytes]:
     """Before the games' snapshots, so that a duel which they lack is started after a restore."""
-    pairs = await store.link.one(HOME.checkpoints, "HGETALL", HOME.checkpoints)
-    return dict(zip(pairs[::2], pairs[1::2], strict=True))
+    return await read_hash(store, HOME.checkpoints)
 
 
 async def save(store: Store, writer: Writer, end: int, checkpoints: dict[bytes, bytes]) -> int:
@@ -46,14 +45,9 @@ async def restore(store: Store, record: InvitationLog | InvitationState) -> int:
         events.setdefault(HOME.stream(state.id), []).extend(event)
         history.record(state, writes)
     await target.put_streams(store, events)
-    await target.put_members(store, writes.members)
+    await target.put_writes(store, writes)
     return sum(not entry.ending for entry in entries)
 
 
 def _readable(flat_entries: list[bytes]) -> list[history.LogEntry]:
-    entries = []
-    for content in flat_entries[1::2]:
-        # Damage is copied as it is, for `fivefold audit` to report.
-        with suppress(msgspec.DecodeError, UnicodeDecodeError):
-            entries.append(history.decode_log_entry(content))
-    return entries
+    return list(readable(flat_entries[1::2], history.decode_log_entry))

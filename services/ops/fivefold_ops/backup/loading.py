@@ -12,6 +12,7 @@ from msgspec import Struct
 from fivefold import archiving, ids, times
 from fivefold.eventstore import archiver
 from fivefold.eventstore.archived import Stream
+from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.subscription import UnknownEntry
 from fivefold.games import history
@@ -26,7 +27,7 @@ from fivefold.players import accounts
 from fivefold.players import keys as player_keys
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store, StoreSettings
-from fivefold_ops.backup import file_format, invitations, operators, target
+from fivefold_ops.backup import file_format, invitations, operators, side_logs, target
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.recovery.migrations import adopt_links
@@ -123,6 +124,9 @@ async def _put_history(store: Store, backup: Backup, restored: Restored) -> set[
             if isinstance(record, file_format.InvitationLog | file_format.InvitationState):
                 restored.invitations += await invitations.restore(store, record)
                 await _archive_log(store, INVITATIONS)
+            elif isinstance(record, file_format.SideLog | file_format.Checkpoints):
+                await side_logs.restore(store, record)
+                await _archive_log(store, side_logs.HOMES[record.partition_tag])
             elif isinstance(record, file_format.Actions | file_format.Operators):
                 await operators.restore(store, record)
             elif isinstance(record, file_format.LogPage):
@@ -131,7 +135,9 @@ async def _put_history(store: Store, backup: Backup, restored: Restored) -> set[
                 await _archive_log(store, home)
             elif isinstance(record, file_format.Challenges):
                 home = game_keys.PARTITIONS[record.partition]
-                await target.put_fields(store, {home.challenges: record.counts})
+                await target.put_fields(
+                    store, {home.challenges: record.counts, home.uptime: record.uptime}
+                )
             elif isinstance(record, file_format.Games):
                 playing |= await _put_games(store, record)
                 restored.games += len({game.game for game in record.games})
@@ -154,7 +160,7 @@ async def _put_games(store: Store, record: file_format.Games) -> set[str]:
     await target.put_fields(store, {home.seeds: {one.game: one.seed for one in games if one.seed}})
     open_games = [_folded(game) for game in games if game.seed]
     due = {(home.schedule, game.id): game.due_at for game in open_games if game.due_at}
-    await target.put_members(store, due)
+    await target.put_writes(store, Writes(members=dict(due)))
     return {player for game in open_games for player in game.players}
 
 

@@ -4,6 +4,7 @@ from fivefold.eventstore import streams
 from fivefold.operators import keys, record, standings
 from fivefold.store.link import Request
 from fivefold.store.opening import Store
+from fivefold.store.reads import read_hash
 from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import Actions, Operators, Writer, flat, unflat
 
@@ -11,10 +12,8 @@ from fivefold_ops.backup.file_format import Actions, Operators, Writer, flat, un
 async def cut(store: Store) -> tuple[int, Operators]:
     """Before the games' snapshots, so that the file has every game that an action names."""
     while True:
-        end, fields = await record.end(store), []
-        for key in (keys.OPERATORS, keys.UNRATING):
-            pairs = await store.link.one(key, "HGETALL", key)
-            fields.append(dict(zip(pairs[::2], pairs[1::2], strict=True)))
+        end = await record.end(store)
+        fields = [await read_hash(store, key) for key in (keys.OPERATORS, keys.UNRATING)]
         if end == await record.end(store):
             return end, Operators(*fields)
 

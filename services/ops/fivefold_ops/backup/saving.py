@@ -21,7 +21,8 @@ from fivefold.players import accounts
 from fivefold.players import keys as player_keys
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
-from fivefold_ops.backup import file_format, invitations, operators
+from fivefold.store.reads import fields_in
+from fivefold_ops.backup import file_format, invitations, operators, side_logs
 from fivefold_ops.backup.file_format import SavedGame, flat
 from fivefold_ops.io.output import Advance
 
@@ -41,6 +42,7 @@ class Saved(Struct):
 
 async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> Saved:
     now, reactions = store.clock.now(), await invitations.read_checkpoints(store)
+    sides = await side_logs.cut(store)
     acted, roster = await operators.cut(store)
     snapshots = [await snapshot.take_snapshot(store, number) for number in range(store.partitions)]
     saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in snapshots)
@@ -64,9 +66,10 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
                 store, game_keys.PARTITIONS[one.partition].log, 0, one.end
             ):
                 writer.write(file_format.LogPage(one.partition, flat(page)))
-            writer.write(file_format.Challenges(one.partition, one.challenges))
+            writer.write(file_format.Challenges(one.partition, one.challenges, one.uptime))
         saved.invitations = len(links) + await invitations.save(store, writer, invited, reactions)
         await operators.save(store, writer, acted, roster)
+        await side_logs.save(store, writer, sides)
         # After the games, so that everyone who has played is there.
         async for records in _accounts(store):
             writer.write(file_format.Accounts(records))
@@ -103,7 +106,7 @@ async def _read(store: Store, listings: list[Listing], saved: Saved) -> list[Sav
         if not entries:
             saved.warnings.append(f"Game {listing.game} is in the log, but has no events.")
             continue
-        reached = dict(zip(pairs[::2], pairs[1::2], strict=True))
+        reached = fields_in(pairs)
         if isinstance(whole := stored[listing.game].entries, streams.Archived):
             reached = whole.no_op_keys
         kept = {key: version for key, version in reached.items() if int(version) <= len(entries)}

@@ -10,11 +10,12 @@ from typing import Any
 import msgspec
 
 from fivefold import ids
+from fivefold.eventstore.commit import Writes
 from fivefold.games import keys as game_keys
-from fivefold.invitations import history as invitations
 from fivefold.operators import keys as operator_keys
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
+from fivefold.ratings import history as ratings
 from fivefold.store import archive as archives
 from fivefold.store import keys, leases, meta, reads, upgrade
 from fivefold.store.archive import Archive, Owner
@@ -86,7 +87,7 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
     if unfinished:
         await _wipe(store)
     # A site that nobody has played on may have operators. The backup's take their place.
-    await delete(store, (player_keys.ACTIONS, *operator_keys.ALL))
+    await delete(store, (player_keys.ACTIONS, *operator_keys.ALL, ratings.HOME.checkpoints))
     fields = ("format", FORMAT, "id", store.id, "partitions", partitions, "time_zone", time_zone)
     await link.one(keys.META, "HSET", keys.META, *fields)
     return ticket
@@ -97,11 +98,8 @@ async def _finish(store: Store, ticket: str, at: int) -> None:
     link, partitions = store.link, store.partitions
     if await link.one(keys.META, "HGET", keys.META, RESTORING) != ticket.encode():
         raise StoreError("Another restore has taken over from this one.")
-    for key in (
-        player_keys.ACCOUNTS,
-        invitations.HOME.log,
-        *(home.log for home in game_keys.PARTITIONS[:partitions]),
-    ):
+    logs = (keys.tagged(tag, "log") for tag in keys.partition_tags(partitions))
+    for key in (player_keys.ACCOUNTS, *logs):
         await link.one(key, "EXISTS", key, confirmed=True)
     await begin_epoch(store, at)
     if store.archive.is_on:
@@ -141,13 +139,17 @@ async def put_fields(store: Store, hashes: Mapping[str, Mapping[Any, bytes]]) ->
     await store.link.read(next(iter(hashes), ""), requests)
 
 
-async def put_members(store: Store, members: Mapping[tuple[str, str], int | None]) -> None:
-    """As `Writes.members`, in one slot."""
+async def put_writes(store: Store, writes: Writes) -> None:
+    """Their fields and members, which are in one slot."""
     requests: list[Request] = [
         ("ZREM", key, member) if score is None else ("ZADD", key, score, member)
-        for (key, member), score in members.items()
+        for (key, member), score in writes.members.items()
     ]
-    await store.link.read(next(iter(members), ("", ""))[0], requests)
+    requests += [
+        ("HSET", key, name, value) if value else ("HDEL", key, name)
+        for (key, name), value in writes.fields.items()
+    ]
+    await store.link.read(str(requests[0][1]) if requests else "", requests)
 
 
 async def delete(store: Store, names: Iterable[str]) -> None:
@@ -172,6 +174,6 @@ async def _is_used(store: Store) -> bool:
 
 
 async def _wipe(store: Store) -> None:
-    async for names in reads.walk_keys(store, "fivefold:{[pi]*}:*"):
+    async for names in reads.walk_keys(store, "fivefold:{[piqe]*}:*"):
         await delete(store, names)
     await delete(store, player_keys.ACCOUNT_KEYS)

@@ -46,12 +46,12 @@ def _tell(found: Status) -> Iterator[object]:
         ),
         map(msgspec.structs.astuple, found.partitions),
     )
-    offers = found.invitations
     yield ""
-    yield (
-        f"{counted(offers.open, 'open invitation')}, with {offers.queue_depth:,} queued and"
-        f" {offers.dead_letters:,} dead, on {offers.game_worker or 'no game worker'}."
-    )
+    for one, what in ((found.invitations, "open invitation"), (found.pools, "waiting player")):
+        yield (
+            f"{counted(one.open, what)}, with {one.queue_depth:,} queued and"
+            f" {one.dead_letters:,} dead, on {one.game_worker or 'no game worker'}."
+        )
     yield ""
     rows = ((one.name, one.generation, one.lag) for one in found.subscriptions)
     yield output.table(("subscription", "generation", "lag"), rows)

@@ -10,16 +10,19 @@ from fivefold.games.history import LogEntry, decode_log_entry
 from fivefold.operators import actions, record
 from fivefold.operators.actions import Action, Correction
 from fivefold.players.accounts import AccountChange, decode_change
+from fivefold.ratings import entries as rated
+from fivefold.ratings.history import LOG as RATED_LOG
 from fivefold_ranking.changes import Changes
-from fivefold_ranking.projections import boards, inbox, lists, profiles
+from fivefold_ranking.projections import boards, inbox, lists, playing, profiles, ratings
 
-AnyEntry = LogEntry | AccountChange | Action
+AnyEntry = LogEntry | AccountChange | Action | rated.Entry
 
 _PROJECT = {
     "boards": [boards.project],
     "profiles": [profiles.project],
     "lists": [lists.project],
     "inbox": [inbox.project],
+    "playing": [playing.project],
 }
 _PROJECT[JOINT.name] = [_PROJECT[name][0] for name, one in PROJECTIONS.items() if one.in_format_1]
 _EVICT = {"lists": lists.evict, "inbox": inbox.evict}
@@ -30,22 +33,30 @@ _NO_SENSE = (ValueError, LookupError, OverflowError, OSError)
 def decoder_for(log: Log) -> Callable[[bytes], AnyEntry]:
     if log == record.LOG:
         return actions.decode
+    if log.stream == RATED_LOG.stream:
+        return rated.decode
     return decode_change if log == ACCOUNT_LOG else decode_log_entry
 
 
-def project(entry: AnyEntry, changes: Changes) -> None:
+def project(number: int, entry: AnyEntry, changes: Changes) -> None:
+    """`number` is the entry's place in its log."""
     if isinstance(entry, AccountChange):
         changes.hide(entry.player, entry.hidden)
+    elif isinstance(entry, rated.Entry):
+        with suppress(*_NO_SENSE):
+            ratings.project(number, entry, changes)
     elif isinstance(entry, LogEntry):
         with suppress(*_NO_SENSE):
             for project_one in _PROJECT[changes.generation.projection.name]:
                 project_one(entry, changes)
 
 
-def evict(entry: AnyEntry, changes: Changes) -> None:
-    assert isinstance(entry, LogEntry)
+def evict(number: int, entry: AnyEntry, changes: Changes) -> None:
     with suppress(*_NO_SENSE):
-        _EVICT[changes.generation.projection.name](entry, changes)
+        if isinstance(entry, LogEntry):
+            _EVICT[changes.generation.projection.name](entry, changes)
+        elif isinstance(entry, rated.Entry):
+            ratings.evict(number, entry, changes)
 
 
 def corrections_in(entries: Sequence[AnyEntry]) -> list[Correction]:

@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 _WRITE_SECONDS = 30
 _PROBE_SECONDS = 0.25
-_DATA_TABLES = ("progress", "logs", "streams", "games", "seats", "inbox", "invitations")
+_DATA_TABLES = ("progress", "logs", "streams", "games", "seats", "inbox", "invitations", "ratings")
 
 log = structlog.get_logger()
 

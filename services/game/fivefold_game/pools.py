@@ -1,0 +1,77 @@
+"""The pools as one aggregate. A batch reads only the searches that its commands name."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec import Struct
+
+from fivefold.eventstore import streams
+from fivefold.eventstore.commit import Writes
+from fivefold.eventstore.queue import QueuedCommand
+from fivefold.pools import history
+from fivefold.pools.commands import Command, players_of
+from fivefold.pools.decide import decide
+from fivefold.pools.events import Event
+from fivefold.pools.state import Searches, evolve, players_in
+from fivefold.store.opening import Store
+
+
+class Lobby(Struct):
+    """With no history, it is not cached from one batch to the next."""
+
+    searches: Searches = {}
+    asker: str = ""
+    before: Searches = {}
+    """The searches that the command being decided names."""
+    history: tuple[()] = ()
+    ended: bool = False
+
+
+class Pools:
+    partition = history.HOME
+    commands = Command
+    when_due = None
+    encode = staticmethod(streams.encode)
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def owns(self, name: str) -> bool:
+        return name == self.partition.name
+
+    async def load(self, wanted: Collection[str]) -> Mapping[str, Lobby]:
+        return {name: Lobby() for name in wanted}
+
+    async def prepare(
+        self, commands: list[QueuedCommand[Command]], states: Mapping[str, Lobby]
+    ) -> None:
+        named = (players_of(one.command, one.player) for one in commands if one.command)
+        for lobby in states.values():
+            lobby.searches = await history.read(self._store, set[str]().union(*named))
+
+    def decide(self, lobby: Lobby, queued: QueuedCommand[Command], now: int) -> list[Event]:
+        assert queued.command
+        named = lobby.searches.keys() & players_of(queued.command, queued.player)
+        lobby.asker, lobby.before = queued.player, {one: lobby.searches[one] for one in named}
+        return decide(lobby.searches, queued.command, queued.player, now)
+
+    def evolve(self, lobby: Lobby, event: Event) -> None:
+        evolve(lobby.searches, event)
+
+    def rewind(self, lobby: Lobby, version: int) -> Lobby:
+        return lobby
+
+    def reply(self, lobby: Lobby) -> bytes:
+        search = lobby.searches.get(lobby.asker) or lobby.before.get(lobby.asker)
+        return streams.encode(search) if search else b""
+
+    def record(self, lobby: Lobby, events: Sequence[Event], command: bytes, writes: Writes) -> bool:
+        for player in players_in(events[-1]):
+            searches = (lobby.before.get(player), lobby.searches.get(player))
+            history.record(writes, player, *searches, events[-1].at)
+        return False
+
+    def finish(self, writes: Writes) -> None:
+        """A player hears of a match from its game."""
+
+    def forget(self) -> None:
+        """It remembers nothing."""

@@ -1,0 +1,51 @@
+"""Keeps one partition's uptime, and puts off the claims that an outage has moved."""
+
+from fivefold.eventstore import schedule
+from fivefold.eventstore.commit import Writes
+from fivefold.games import uptime
+from fivefold.games.clocks import Uptime
+from fivefold.games.keys import GamePartition
+from fivefold.games.state import Game
+from fivefold.store.opening import Store
+
+_STORED_EVERY_MS = 100
+
+
+class Timekeeper:
+    def __init__(self, store: Store, home: GamePartition) -> None:
+        self.uptime = Uptime()
+        self._store = store
+        self._home = home
+        self._stored: Uptime | None = None
+        self._put_off: dict[str, int] = {}
+
+    async def prepare(self, is_alive: bool) -> None:
+        """`is_alive`: the batch has more than the schedule's commands, which prove nothing."""
+        store, key = self._store, self._home.schedule
+        self._put_off = {}
+        if self._stored is None:
+            self.uptime = self._stored = await uptime.read(store, self._home)
+        if not is_alive:
+            return
+        # Gateways send no pulse while nothing is due, so that silence is no outage.
+        if self.uptime.is_down(store.clock.now()) and not await store.link.one(key, "EXISTS", key):
+            self.uptime = Uptime()
+        self.uptime = self.uptime.alive(store.clock.now())
+
+    def put_off(self, game: Game, now: int) -> None:
+        """For a claim that came too early. An outage that is not over counts up to now."""
+        if claims_at := game.claims_at(self.uptime.alive(now).outages):
+            self._put_off[game.id] = claims_at + 1
+
+    def finish(self, writes: Writes) -> None:
+        assert self._stored is not None
+        if abs(self.uptime.seen - self._stored.seen) >= _STORED_EVERY_MS:
+            uptime.write(writes, self._home, self.uptime, self._stored)
+            self._stored = self.uptime
+        for game, at in self._put_off.items():
+            # A move in the same batch has set a later time.
+            if (self._home.schedule, game) not in writes.members:
+                schedule.set_due(writes, self._home, game, at)
+
+    def forget(self) -> None:
+        self._stored = None

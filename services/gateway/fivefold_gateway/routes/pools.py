@@ -1,0 +1,48 @@
+"""Playing anybody: a search in a pool gives a started duel."""
+
+from litestar import Router, delete, get, put
+
+from fivefold.api import bodies, views
+from fivefold.pools import history, use_cases
+from fivefold.pools.events import Pool
+from fivefold_gateway.http.call import Call, signed_in
+
+
+@put("/me/search", guards=[signed_in])
+async def search(request: Call, data: bodies.SearchBody) -> views.Search:
+    """Joins a pool, or stays in it. While a matched game goes on, it answers with that game."""
+    gateway, pool = request.gateway, Pool(bodies.rules_named(data.rules), data.turn_seconds)
+    gateway.limits.take_command(request.player)
+    gateway.vitals.need_upgraded()
+    return await use_cases.join(
+        gateway.store, gateway.dispatcher, request.player, pool, gateway.vitals.need_room
+    )
+
+
+@get("/me/search", guards=[signed_in], response_headers={"Cache-Control": "no-store"})
+async def read_search(request: Call) -> views.Search:
+    """Your search. Reading it keeps it alive: the two fast pools drop it after 20 seconds."""
+    gateway = request.gateway
+    gateway.limits.take_command(request.player)
+    return await use_cases.look(gateway.store, gateway.dispatcher, request.player)
+
+
+@delete("/me/search", status_code=200, guards=[signed_in])
+async def leave_search(request: Call) -> views.Search:
+    """Leaves the pool. If that comes too late it answers `matched`, and the game goes on."""
+    gateway = request.gateway
+    gateway.limits.take_command(request.player)
+    gateway.vitals.need_upgraded()
+    return await use_cases.leave(gateway.store, gateway.dispatcher, request.player)
+
+
+@get("/pools")
+async def list_pools(request: Call) -> views.Page[views.Pool]:
+    """Every pool, with how many players wait in it."""
+    counts = await history.count_waiting(request.gateway.store)
+    return views.Page([views.Pool(*pool, count) for pool, count in counts.items()])
+
+
+ROUTES = Router(
+    "/v1", route_handlers=[search, read_search, leave_search, list_pools], tags=["pools"]
+)

@@ -1,0 +1,71 @@
+"""The pools and the rating stream in a backup, and back."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import TypeVar
+
+import msgspec
+
+from fivefold.eventstore import streams
+from fivefold.eventstore.commit import Writes
+from fivefold.eventstore.partition import Partition
+from fivefold.pools import history as pools
+from fivefold.pools.state import evolve, players_in
+from fivefold.ratings import history as ratings
+from fivefold.store import reads
+from fivefold.store.opening import Store
+from fivefold_ops.backup import target
+from fivefold_ops.backup.file_format import Checkpoints, SideLog, Writer, flat
+
+E = TypeVar("E")
+
+HOMES = {home.tag: home for home in (ratings.HOME, pools.HOME)}
+
+Cut = dict[Partition, tuple[int, dict[bytes, bytes]]]
+"""The end of each log, and the checkpoints beside it."""
+
+
+async def cut(store: Store) -> Cut:
+    """Before the record and the games' snapshots, so that the file has all that these follow from."""
+    found = {}
+    for home in HOMES.values():
+        requests = [(reads.LAST_ID, home.log), ("HGETALL", home.checkpoints)]
+        last, pairs = await reads.read_atomically(store, requests)
+        found[home] = streams.number_of(last), reads.fields_in(pairs)
+    return found
+
+
+async def save(store: Store, writer: Writer, places: Cut) -> None:
+    for home, (end, checkpoints) in places.items():
+        async for page in streams.walk(store, home.log, 0, end):
+            writer.write(SideLog(home.tag, flat(page)))
+        if checkpoints:
+            writer.write(Checkpoints(home.tag, checkpoints))
+
+
+async def restore(store: Store, record: SideLog | Checkpoints) -> None:
+    home = HOMES[record.partition_tag]
+    if isinstance(record, Checkpoints):
+        await target.put_fields(store, {home.checkpoints: record.checkpoints})
+        return
+    await target.put_streams(store, {home.log: record.entries})
+    if home is pools.HOME:
+        await _restore_searches(store, record.entries[1::2])
+
+
+async def _restore_searches(store: Store, stored: list[bytes]) -> None:
+    events, writes = list(readable(stored, pools.decode_event)), Writes()
+    players = {player for event in events for player in players_in(event)}
+    after = dict(before := await pools.read(store, players))
+    for event in events:
+        evolve(after, event)
+    for player in players:
+        pools.record(writes, player, before.get(player), after.get(player), store.clock.now())
+    await target.put_writes(store, writes)
+
+
+def readable(stored: Iterable[bytes], decode: Callable[[bytes], E]) -> Iterator[E]:
+    """Damage is copied as it is, for `fivefold audit` to report."""
+    for content in stored:
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            yield decode(content)

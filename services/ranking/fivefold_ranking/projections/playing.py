@@ -1,0 +1,12 @@
+"""The duels and tables that are in play."""
+
+from fivefold.games.events import GameFinished, GameStarted
+from fivefold.games.history import LogEntry
+from fivefold.games.lists import game_row
+from fivefold_ranking.changes import Changes
+
+
+def project(entry: LogEntry, changes: Changes) -> None:
+    if len(entry.players) > 1 and isinstance(entry.event, GameStarted | GameFinished):
+        change = changes.add if isinstance(entry.event, GameStarted) else changes.remove
+        change(changes.key("playing"), game_row(entry.opened_at, entry.game))

@@ -1,0 +1,222 @@
+"""Gives rated games one order: it appends each to the rating stream as it moves its checkpoints.
+
+It needs the ratings as they stand, and takes them from their projection once that has caught up.
+"""
+
+import asyncio
+import heapq
+import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from fivefold import catalogue, ids
+from fivefold.api.views import RatingChangeKind
+from fivefold.eventstore import streams
+from fivefold.eventstore.commit import Conflict, Fence, Writes, commit
+from fivefold.eventstore.subscription import Log, UnknownEntry, decode_batch, note_stop
+from fivefold.games import history
+from fivefold.games import keys as game_keys
+from fivefold.games.events import DiceRolled, FinalSeat, GameFinished
+from fivefold.games.history import LogEntry
+from fivefold.operators import actions, record
+from fivefold.operators.actions import Action, Correction
+from fivefold.ratings import entries
+from fivefold.ratings import history as ratings
+from fivefold.ratings.entries import Duel, Entry
+from fivefold.ratings.history import HOME
+from fivefold.runtime.logs import Complaint
+from fivefold.store import reads
+from fivefold.store.archive import ArchiveDown
+from fivefold.store.errors import Damaged, StoreError
+from fivefold.store.opening import Store
+
+_PAGE = 1000
+_LOOK_SECONDS = 0.2
+_SHORTEST_WITH_A_THROW = 6
+"""In events: the challenge, its acceptance, the start, a throw, a forfeit and the end."""
+_SCORES = {"win": 1.0, "tie": 0.5, "loss": 0.0}
+
+
+class Place(NamedTuple):
+    """How far the rater has come, as of one moment."""
+
+    fence: Fence
+    end: int
+    checkpoints: dict[str, int]
+
+
+async def read_place(store: Store) -> Place:
+    requests = [("GET", HOME.cursor), (reads.LAST_ID, HOME.log), ("HGETALL", HOME.checkpoints)]
+    fence, last, pairs = replies = await reads.read_atomically(store, requests)
+    if any(isinstance(reply, Exception) for reply in replies):
+        raise Damaged("A key of the rating stream has the wrong type. Restore a backup.")
+    stored = reads.fields_in(pairs)
+    places = {
+        log.name: int(stored.get(log.name.encode(), 0)) for log in catalogue.rater_logs(store)
+    }
+    return Place(Fence(fence or b""), streams.number_of(last), places)
+
+
+async def keep_rating(store: Store) -> None:
+    complaint = Complaint("cannot rate games; trying again")
+    while True:
+        taken = 0
+        try:
+            # The ratings' projection begins with the upgrade.
+            taken = await step(store) if store.format > 1 else 0
+            complaint.withdraw()
+        except Conflict:
+            pass
+        except Exception as error:
+            complaint.make(error, expected=StoreError)
+        if taken < _PAGE:
+            await asyncio.sleep(_LOOK_SECONDS)
+
+
+async def step(store: Store) -> int:
+    """Takes in what has gathered, and says how many log entries that was."""
+    place = await read_place(store)
+    reached = dict(place.checkpoints)
+    (duels, corrections) = await asyncio.gather(
+        _next_duels(store, reached), _next_corrections(store, place.checkpoints, reached)
+    )
+    if reached == place.checkpoints:
+        return 0
+    touched = [*duels, *(original.duel for original, _ in corrections)]
+    wanted = list({(player, duel.rules) for duel in touched for player in duel.players})
+    projected, found = await ratings.read_at_checkpoint(store, wanted)
+    if projected != place.end:
+        return 0
+    standing, writes = dict(zip(wanted, found, strict=True)), Writes()
+
+    def append(entry: Entry) -> None:
+        writes.append(HOME.log, streams.encode(entry))
+        for player, rating in zip(entry.duel.players, entry.after, strict=True):
+            standing[player, entry.duel.rules] = rating
+
+    def before(duel: Duel) -> tuple[entries.Rating, ...]:
+        return tuple(standing[player, duel.rules] for player in duel.players)
+
+    for original, action in corrections:
+        assert action.correction
+        kind = kind_of(action.correction)
+        append(entries.corrected(original, kind, action.at, before(original.duel)))
+    for duel in duels:
+        append(entries.played(duel, before(duel)))
+    for name, number in reached.items():
+        writes.fields[HOME.checkpoints, name] = b"%d" % number
+    await commit(store, HOME, place.fence, Fence(b"0-1 " + secrets.token_hex(8).encode()), writes)
+    return sum(reached.values()) - sum(place.checkpoints.values())
+
+
+async def rated_duels(store: Store, logged: Iterable[LogEntry]) -> list[Duel]:
+    """The games that these entries end, if they are rated."""
+    duels = []
+    for entry in logged:
+        end = entry.event
+        if (
+            isinstance(end, GameFinished)
+            and entry.version >= _SHORTEST_WITH_A_THROW
+            and may_be_rated(entry)
+            and await somebody_threw(store, entry.game, end.seats)
+        ):
+            score = _SCORES[end.seats[0].result or "tie"]
+            duels.append(Duel(entry.game, end.at, entry.rules, entry.players, score))
+    return duels
+
+
+def may_be_rated(game: LogEntry | Correction) -> bool:
+    return len(game.players) == 2 and not game.practice and not any(map(ids.is_bot, game.players))
+
+
+async def somebody_threw(store: Store, game: str, seats: Iterable[FinalSeat]) -> bool:
+    if any(seat.total for seat in seats):
+        return True
+    # `fivefold audit` reports a damaged game, which must not hold up all later ones.
+    with suppress(Damaged):
+        return any(type(event) is DiceRolled for event in await history.read_events(store, game))
+    return False
+
+
+def changes_ratings(one: Correction) -> bool:
+    return may_be_rated(one) and one.before.is_rated != one.after.is_rated
+
+
+def kind_of(one: Correction) -> RatingChangeKind:
+    return "restored" if one.after.is_rated else "undone"
+
+
+async def _next_duels(store: Store, reached: dict[str, int]) -> list[Duel]:
+    """In the order of their ends, so that old history is rated as it was played."""
+    logs = catalogue.game_logs(store)
+    pages = await asyncio.gather(
+        *(streams.read(store, log.stream, reached[log.name], _PAGE) for log in logs)
+    )
+    timed: list[list[tuple[int, str, int, LogEntry]]] = []
+    ends, is_cut = {}, {}
+    for log, page in zip(logs, pages, strict=True):
+        batch = decode_batch(log, reached[log.name], page, history.decode_log_entry)
+        await _note_if_stopped(store, log, batch.checkpoint, batch.unknown)
+        numbered = zip(batch.numbers, batch.entries, strict=True)
+        timed.append([(entry.event.at, log.name, number, entry) for number, entry in numbered])
+        ends[log.name] = batch.checkpoint
+        is_cut[log.name] = len(page) == _PAGE and batch.numbers and batch.numbers[-1]
+    taken = []
+    for _, name, number, entry in heapq.merge(*timed):
+        reached[name] = number
+        taken.append(entry)
+        # That log may hold more that come before the others'.
+        if number == is_cut[name]:
+            break
+    else:
+        reached |= ends
+    return await rated_duels(store, taken)
+
+
+async def _next_corrections(
+    store: Store, rated: dict[str, int], reached: dict[str, int]
+) -> list[tuple[Entry, Action]]:
+    """Each with its game's own entry. It stops at one that has to wait, and holds up no result."""
+    log, found = record.LOG, []
+    page = await streams.read(store, log.stream, rated[log.name], _PAGE)
+    batch = decode_batch(log, rated[log.name], page, actions.decode)
+    await _note_if_stopped(store, log, batch.checkpoint, batch.unknown)
+    with suppress(ArchiveDown, _NotYet):
+        for number, action in zip(batch.numbers, batch.entries, strict=True):
+            one = action.correction
+            if one and changes_ratings(one) and (original := await _original(store, one, rated)):
+                found.append((original, action))
+            reached[log.name] = number
+        reached[log.name] = batch.checkpoint
+    return found
+
+
+class _NotYet(Exception):
+    """The game's own end has not been rated."""
+
+
+async def _original(store: Store, one: Correction, rated: dict[str, int]) -> Entry | None:
+    home = game_keys.home_of(one.game)
+    # A failover may have left the log shorter than it was.
+    if rated[home.name] < min(one.follows, await streams.end(store, home.log)):
+        raise _NotYet
+    if not await somebody_threw(store, one.game, one.seats):
+        return None
+    if (await ratings.read_at_checkpoint(store, []))[0] != await streams.end(store, HOME.log):
+        raise _NotYet
+    before = None
+    while changes := await ratings.read_changes(store, one.players[0], one.rules, before, _PAGE):
+        for change in changes:
+            if (change.game, change.kind) == (one.game, "played"):
+                [(_, fields)] = await streams.read(store, HOME.log, change.number - 1, 1)
+                return entries.decode(fields[1])
+        before = changes[-1].number
+    return None
+
+
+async def _note_if_stopped(
+    store: Store, log: Log, checkpoint: int, unknown: UnknownEntry | None
+) -> None:
+    if unknown:
+        await note_stop(store, ratings.RATER, log, checkpoint, unknown)

@@ -1,0 +1,42 @@
+"""An outage is not a player's fault, so a clock that the server enforces gets that time back."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+Outage = tuple[int, int]
+"""The last sign of life before it, and the first after it."""
+
+SHORTEST_OUTAGE_MS = 1000
+RECONNECTION_MS = 2000
+"""Added to each outage, since clients need a moment to find out that it is over."""
+OUTAGES_KEPT = 500
+
+
+class Uptime(Struct, array_like=True, frozen=True):
+    """When players could reach one partition. This is a storage contract."""
+
+    seen: int = 0
+    """The latest sign of life."""
+    outages: tuple[Outage, ...] = ()
+
+    def is_down(self, now: int) -> bool:
+        return self.seen > 0 and now - self.seen > SHORTEST_OUTAGE_MS
+
+    def alive(self, now: int) -> "Uptime":
+        """After a sign of life."""
+        outages = (*self.outages, (self.seen, now)) if self.is_down(now) else self.outages
+        if len(outages) > OUTAGES_KEPT:
+            # The two that lie closest become one, which can only favour a player.
+            place = min(range(OUTAGES_KEPT), key=lambda n: outages[n + 1][0] - outages[n][1])
+            merged = (outages[place][0], outages[place + 1][1])
+            outages = (*outages[:place], merged, *outages[place + 2 :])
+        return Uptime(now, outages)
+
+
+def extended(began: int, deadline: int, outages: Sequence[Outage]) -> int:
+    """The deadline of a turn, with the time of the outages that cut into it."""
+    for start, end in outages:
+        if end > began and start <= deadline:
+            deadline += end - max(start, began) + RECONNECTION_MS
+    return deadline

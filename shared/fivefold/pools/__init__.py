@@ -1,0 +1,1 @@
+"""Pools: players who search for an opponent, by rule set and pace."""
