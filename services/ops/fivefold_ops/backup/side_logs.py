@@ -26,7 +26,7 @@ Cut = dict[Partition, tuple[int, dict[bytes, bytes]]]
 
 
 async def cut(store: Store) -> Cut:
-    """Before the record and the games' snapshots, so that the file has all that these follow from."""
+    """Before the record and the snapshots, so that the file has all that these follow from."""
     found = {}
     for home in HOMES.values():
         requests = [(reads.LAST_ID, home.log), ("HGETALL", home.checkpoints)]
