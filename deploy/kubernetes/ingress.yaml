@@ -20,7 +20,6 @@ spec:
             pathType: Prefix
             backend:
               service: {name: closed, port: {name: http}}
-          - {path: /champions, pathType: Prefix, backend: *gateway}
           - {path: /static, pathType: Prefix, backend: *gateway}
           - {path: /, pathType: Exact, backend: *gateway}
           - {path: /dashboard, pathType: Exact, backend: *gateway}
@@ -40,6 +39,9 @@ spec:
           - {path: /rules, pathType: Prefix, backend: *gateway}
           - {path: /register, pathType: Prefix, backend: *gateway}
           - {path: /sign-in, pathType: Prefix, backend: *gateway}
+          - {path: /champions, pathType: Prefix, backend: *gateway}
+          - {path: /search, pathType: Prefix, backend: *gateway}
+          - {path: /watch, pathType: Prefix, backend: *gateway}
           # Some controllers refuse a dot in a path of the other two types.
           - {path: /openapi.json, pathType: ImplementationSpecific, backend: *gateway}
           - {path: /asyncapi.json, pathType: ImplementationSpecific, backend: *gateway}

@@ -1,5 +1,7 @@
 """One run: a crowd plays, faults strike, and then the store is held against what clients saw."""
 
+from contextlib import ExitStack
+from tests.faults.sidelines import SIDELINES
 import random
 import time
 from collections import Counter
@@ -25,6 +27,7 @@ class Report:
     retries: dict
     seconds: int
     findings: list
+    sidelines: dict
 
 
 def run(folder, count, seed, store="embedded", without=None, kinds=None, say=print, archive=None):
@@ -35,7 +38,11 @@ def run(folder, count, seed, store="embedded", without=None, kinds=None, say=pri
     plan = [one for _ in range(count) for one in chance.sample(kinds, len(kinds))][:count]
     struck = Counter()
     with Stage(folder, store, archive, without) as stage:
-        with Crowd(stage.urls, seed) as crowd:
+        # A copy without a safeguard must be caught by the crowd's own checks.
+        sidelines = [] if without else [kind(stage, seed) for kind in SIDELINES]
+        with Crowd(stage.urls, seed) as crowd, ExitStack() as beside:
+            for sideline in sidelines:
+                beside.enter_context(sideline)
             crowd.plays_on()
             for number, (fault, following) in enumerate(zip(plan, [*plan[1:], None], strict=True)):
                 if crowd.ledger.alarms:
@@ -47,11 +54,13 @@ def run(folder, count, seed, store="embedded", without=None, kinds=None, say=pri
                 if following not in _KILLS or chance.random() < 0.5:
                     stage.heal()
                     crowd.plays_on()
-        found = checks.findings(crowd, stage.up.url, *stage.store)
+        found = [finding for sideline in sidelines for finding in sideline.findings()]
+        found += checks.findings(crowd, stage.up.url, *stage.store)
         archived = sum(stage.archived())
     ledger = crowd.ledger
     return Report(
         *(dict(struck), len(ledger.acknowledged), archived, ledger.looks_back),
         *(ledger.moves, len(ledger.refused)),
         *(dict(ledger.setbacks), round(time.monotonic() - began), found),
+        {type(one).__name__.lower(): one.count for one in sidelines},
     )

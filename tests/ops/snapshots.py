@@ -16,13 +16,13 @@ def stored(dealer):
 
     contents = {}
     for projection in PROJECTIONS.values():
-        prefix = dealer.live(projection).prefix
-        for key in dealer.run(names(prefix)):
-            if kind := projection.families.get(key.removeprefix(prefix).partition(":")[0]):
+        live = dealer.live(projection)
+        for key in dealer.run(names(live.prefix)):
+            if kind := projection.families.get(live.family_of(key)):
                 command, *args = _READS[kind]
                 words = dealer.ask(command, key, *args)
                 items = zip(words[::2], words[1::2], strict=True) if kind == "hash" else words
-                contents[key.removeprefix(prefix)] = sorted(items)
+                contents[key.removeprefix(live.prefix)] = sorted(items)
     return contents
 
 

@@ -110,7 +110,7 @@ def test_one_projection_is_rebuilt_and_the_others_are_left_alone(dealer, before,
     generations_before = {other: dealer.live(one).name for other, one in PROJECTIONS.items()}
     with connect(dealer.url) as client:
         for family in PROJECTIONS[name].families:
-            client.delete("nothing", *client.keys(f"{projections.PREFIX}*:{family}*"))
+            client.delete("nothing", *client.keys(f"{dealer.live(PROJECTIONS[name]).key(family)}*"))
     assert snapshots.stored(dealer) != before
     rebuilt = dealer.project(name)
     assert (rebuilt.projections, snapshots.stored(dealer)) == ([name], before)

@@ -104,12 +104,13 @@ def test_an_unknown_entry_stops_the_projections_before_it_and_they_say_so(redis_
             found = dealer.run(read_status(dealer.store)).subscriptions
             return {one.name: one.lag for one in found if one.stopped}
 
-        until(lambda: stopped() == dict.fromkeys(PROJECTIONS, 3))
+        followers = sorted(PROJECTIONS.keys() - {"ratings"})
+        until(lambda: stopped() == dict.fromkeys([*followers, "rater"], 3))
         assert cards(dealer, ann) == 1
         assert "Entry 0-4 " in fivefold_json("status", *store)["warnings"][0]
         assert "Entry 0-4 " in fivefold_json("rebuild", "boards", *store, exits=2)["error"]
         errors = [line for line in ranking.log() if line["event"] == "subscription stopped"]
-        assert sorted(line["subscription"] for line in errors) == sorted(PROJECTIONS)
+        assert sorted(line["subscription"] for line in errors) == followers
 
         dealer.ask("XDEL", log, "0-4")
         catch_up(dealer)
@@ -124,8 +125,9 @@ def test_a_projection_that_is_held_up_holds_up_no_other(dealer, run):
     until(lambda: dealer.board("general/all-time") == [(ann, 20)])
 
     def lags():
-        return {one.name: one.lag for one in dealer.run(read_status(dealer.store)).subscriptions}
+        found = dealer.run(read_status(dealer.store)).subscriptions
+        return {one.name: one.lag for one in found if one.lag}
 
-    until(lambda: lags() == {"boards": 0, "profiles": 2, "lists": 0, "inbox": 0, "duels": 0})
+    until(lambda: lags() == {"profiles": 2})
     dealer.ask("DEL", PROFILES.pause)
     until(lambda: cards(dealer, ann) == 1)

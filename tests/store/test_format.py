@@ -117,7 +117,7 @@ def test_a_log_entry_and_an_account_keep_their_bytes():
 def test_an_invitations_events_keep_their_bytes():
     made = invitations.InvitationMade(AT, MARK, "ann", invitations.Terms("r", False, 60), 5)
     kept = {
-        made: f"9601 {START} a3616e6e 93a172c23c 05",
+        made: f"9601 {START} a3616e6e 94a172c23cc2 05",
         invitations.InvitationTaken(AT, MARK, "bob", "g"): f"9502 {START} a3626f62 a167",
         invitations.InvitationWithdrawn(AT, MARK): f"9303 {START}",
         invitations.InvitationExpired(AT, MARK): f"9304 {START}",
@@ -153,7 +153,8 @@ def test_a_kept_store_audits_clean_and_gives_the_same_export_and_boards(name, re
         assert len({type(event) for stored in games for event in stored}) >= 10
         before = snapshots.stored(dealer)
         dealer.project()
-        assert snapshots.stored(dealer) == before
+        # Later releases have more projections.
+        assert before.items() <= (before := snapshots.stored(dealer)).items()
         if archive != "off":
             # A restore archives all that has ended.
             dealer.archive()
@@ -164,6 +165,7 @@ def test_a_kept_store_audits_clean_and_gives_the_same_export_and_boards(name, re
         store = ("--redis-url", other.url, "--archive-url", archive)
         fivefold_json("restore", folder / "backup.gz", *store)
         with Dealer(other.url, archive_url=archive) as dealer:
+            dealer.project()
             assert snapshots.stored(dealer) == before
 
 

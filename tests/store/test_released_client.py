@@ -32,6 +32,14 @@ async def main(url, source):
         link = await ann.request("POST", "/v1/invitations", {"rules": "yahtzee"})
         duel = await bob.request("POST", f"/v1/invitations/{link['id']}/accept")
         games = [await play(await ann.game(duel["id"]), clients)]
+        pool = {"rules": "yahtzee_official", "turn_seconds": 120}
+        await bob.request("PUT", "/v1/me/search", pool)
+        while not (matched := (await ann.request("PUT", "/v1/me/search", pool))["game"]):
+            await asyncio.sleep(0.05)
+        await play(await ann.game(matched), clients)
+        terms = {"rules": "general", "opponents": [bob_id], "turn_seconds": 1, "auto_claim": True}
+        timed = await bob.accept((await ann.request("POST", "/v1/challenges", terms))["id"])
+        assert [event async for event in bob.watch_game(timed.id)][-2].claimed_by == bob_id
         games.append(await play(await ann.start("general"), clients))
 
         async for change in changes:
@@ -55,4 +63,4 @@ asyncio.run(main(*sys.argv[1:]))
 def test_the_released_client_plays_and_the_released_verify_passes_its_games(site, tmp_path):
     player = release.python(PROGRAM, site.url, release.source()).strip()
     fivefold_json("export", "--player", player, "--output", tmp_path / "games", *site.store)
-    assert fivefold_json("verify", tmp_path / "games", env=release.variables())["games"] == 2
+    assert fivefold_json("verify", tmp_path / "games", env=release.variables())["games"] == 4

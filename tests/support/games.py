@@ -1,5 +1,6 @@
 """Puts real games in a store with no service running: the real `decide`, books and commit."""
 
+from fivefold_ranking import rater
 import asyncio
 import dataclasses
 import itertools
@@ -107,7 +108,9 @@ class Dealer:
             self.now = before
 
     def project(self, *names):
-        """Brings projections up to date."""
+        """Brings projections up to date, and with all of them the rating stream."""
+        while not names and self.store.format > 1 and self._rate():
+            pass
         return self.run(rebuild(self.store, names=names))
 
     def archive(self):
@@ -130,6 +133,10 @@ class Dealer:
     def live(self, projection):
         """Its live generation."""
         return self.run(projections.locate(self.store, projection, ["0"]))[0]
+
+    def _rate(self):
+        self.run(rebuild(self.store, names=["ratings"]))
+        return self.run(rater.step(self.store))
 
     async def _play(self, game, script):
         return await self._decide(Games(self.store, ids.partition_of(game)), game, script)

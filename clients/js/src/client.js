@@ -585,7 +585,13 @@ function refuseOptions(unknown) {
 /** @param {string} rules @param {Terms} terms */
 function offer(rules, { practice, turnSeconds, expiresIn, autoClaim, key: _, ...unknown }) {
   refuseOptions(unknown);
-  return { rules, practice, turn_seconds: turnSeconds, expires_in: expiresIn, auto_claim: autoClaim };
+  return {
+    rules,
+    practice,
+    turn_seconds: turnSeconds,
+    expires_in: expiresIn,
+    auto_claim: autoClaim,
+  };
 }
 
 /** 32 hex digits. Unlike `randomUUID`, this works on plain HTTP too. */

@@ -184,26 +184,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/games": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Starts a solo game
-         * @description Starts a solo game.
-         */
-        post: operations["start"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/v1/challenges": {
         parameters: {
             query?: never;
@@ -380,6 +360,30 @@ export interface paths {
          *     While that game is open, everyone who asks gets the same one, so it needs no idempotency key.
          */
         post: operations["rematch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/games": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Duels and tables in play, to watch; the most recently offered first
+         * @description Duels and tables in play, to watch; the most recently offered first.
+         */
+        get: operations["games_in_play"];
+        put?: never;
+        /**
+         * Starts a solo game
+         * @description Starts a solo game.
+         */
+        post: operations["start"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1107,6 +1111,114 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/me/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Your search
+         * @description Your search. Reading it keeps it alive: the two fast pools drop it after 20 seconds.
+         */
+        get: operations["read_search"];
+        /**
+         * Joins a pool, or stays in it
+         * @description Joins a pool, or stays in it. While a matched game goes on, it answers with that game.
+         */
+        put: operations["search"];
+        post?: never;
+        /**
+         * Leaves the pool
+         * @description Leaves the pool. If that comes too late it answers `matched`, and the game goes on.
+         */
+        delete: operations["leave_search"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/pools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Every pool, with how many players wait in it
+         * @description Every pool, with how many players wait in it.
+         */
+        get: operations["list_pools"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/ratings/{rules}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The players whose rating is not provisional, the highest first
+         * @description The players whose rating is not provisional, the highest first.
+         */
+        get: operations["read_rating_board"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/ratings/{rules}/stream": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The board, then the board again on each change
+         * @description The board, then the board again on each change.
+         */
+        get: operations["stream_rating_board"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{id}/ratings/{rules}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Each change of a player's rating, the newest first
+         * @description Each change of a player's rating, the newest first.
+         */
+        get: operations["read_rating_history"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/admin/games": {
         parameters: {
             query?: never;
@@ -1797,6 +1909,8 @@ export interface components {
             practice?: boolean;
             /** @description Seconds until the offer is withdrawn, if it is unanswered. */
             expires_in?: number | null;
+            /** @description The server claims a late turn by itself. It needs `turn_seconds`. The default is `false`. */
+            auto_claim?: boolean;
         };
         /** ChallengeDeclined */
         ChallengeDeclined: {
@@ -2013,6 +2127,10 @@ export interface components {
             };
             /** @description The closed months whose boards the player leads, the newest first. */
             titles?: components["schemas"]["Title"][];
+            /** @description By rule set. */
+            ratings?: {
+                [key: string]: components["schemas"]["Rating"];
+            };
         };
         /** Game */
         Game: {
@@ -2043,6 +2161,8 @@ export interface components {
             seats: components["schemas"]["Seat"][];
             /** @description When the offer ends, if it is still unanswered. */
             expires_at?: string | null;
+            /** @description The server claims a late turn by itself. It needs `turn_seconds`. The default is `false`. */
+            auto_claim?: boolean;
             /** @description An operator has voided it, so it counts toward nothing. The default is `false`. */
             voided?: boolean;
             /** @description A ban cut into it. Its cards count, but its wins and losses do not. The default is `false`. */
@@ -2206,6 +2326,8 @@ export interface components {
             created_at: string;
             /** @description When the offer ends, if it is still unanswered. */
             expires_at: string;
+            /** @description The server claims a late turn by itself. It needs `turn_seconds`. The default is `false`. */
+            auto_claim?: boolean;
         };
         /**
          * InvitationBody
@@ -2229,6 +2351,8 @@ export interface components {
             practice?: boolean;
             /** @description Seconds until the offer is withdrawn, if it is unanswered. */
             expires_in?: number | null;
+            /** @description The server claims a late turn by itself. It needs `turn_seconds`. The default is `false`. */
+            auto_claim?: boolean;
         };
         /** Lead */
         Lead: {
@@ -2293,6 +2417,10 @@ export interface components {
             pending_email?: string | null;
             /** @description The closed months whose boards the player leads, the newest first. */
             titles?: components["schemas"]["Title"][];
+            /** @description By rule set. */
+            ratings?: {
+                [key: string]: components["schemas"]["Rating"];
+            };
         };
         /** Move */
         Move: {
@@ -2414,10 +2542,24 @@ export interface components {
             /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
+        /** PoolPage */
+        PoolPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Pool"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            next: string | null;
+        };
         /** ProfilePage */
         ProfilePage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Profile"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            next: string | null;
+        };
+        /** RatingChangePage */
+        RatingChangePage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["RatingChange"][];
             /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
@@ -2510,6 +2652,15 @@ export interface components {
              */
             type: "PlayerForfeited";
         };
+        /** Pool */
+        Pool: {
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            rules: string;
+            /** @description The time for each turn, after which an opponent may claim it; null for none. */
+            turn_seconds: number;
+            /** @description How many players wait in it. */
+            waiting: number;
+        };
         /** Profile */
         Profile: {
             /** @description Its id. Ids are opaque. */
@@ -2524,6 +2675,63 @@ export interface components {
             stats: {
                 [key: string]: components["schemas"]["Stats"];
             };
+            /** @description By rule set. */
+            ratings?: {
+                [key: string]: components["schemas"]["Rating"];
+            };
+        };
+        /** Rating */
+        Rating: {
+            /** @description From 1500. Only duels between two people move it. */
+            rating: number;
+            /** @description How uncertain the rating is. It falls with games, and grows in absence. */
+            deviation: number;
+            /** @description How many rated games. */
+            games: number;
+            /** @description Whether it rests on fewer than 10 games. It is on no board then. */
+            provisional: boolean;
+        };
+        /** RatingBoard */
+        RatingBoard: {
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            rules: string;
+            /** @description How many players the whole board has. */
+            total: number;
+            /** @description The entries, in order. */
+            items: components["schemas"]["RatingRow"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            next: string | null;
+            /** @description Pass it as `cursor` for the rows above; null at the top. */
+            previous: string | null;
+        };
+        /** RatingChange */
+        RatingChange: {
+            /** @description A game's id. */
+            game: string;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description The rating before it. */
+            before: number;
+            /** @description The rating after it. */
+            after: number;
+            /**
+             * @description The game was `played`; or its change was `undone` or `restored`.
+             * @enum {string}
+             */
+            kind: "played" | "undone" | "restored";
+        };
+        /** RatingRow */
+        RatingRow: {
+            /** @description From 1. */
+            rank: number;
+            /** @description The player. */
+            player: components["schemas"]["Player"];
+            /** @description From 1500. Only duels between two people move it. */
+            rating: number;
+            /** @description How uncertain the rating is. It falls with games, and grows in absence. */
+            deviation: number;
+            /** @description How many rated games. */
+            games: number;
         };
         /** ReadBody */
         ReadBody: {
@@ -2665,6 +2873,43 @@ export interface components {
             box: string;
             /** @description Must be true to fill a box that gives 0. The default is `false`. */
             cross_off?: boolean;
+        };
+        /** Search */
+        Search: {
+            /**
+             * @description How far it has come, or how it is doing.
+             * @enum {string}
+             */
+            status: "idle" | "waiting" | "matched";
+            /** @description The duel's id, while `matched`. */
+            game?: string | null;
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            rules?: string | null;
+            /** @description The time for each turn, after which an opponent may claim it; null for none. */
+            turn_seconds?: number | null;
+            /** @description When the search began. */
+            since?: string | null;
+        };
+        /**
+         * SearchBody
+         * @example {
+         *       "rules": "general",
+         *       "turn_seconds": 120
+         *     }
+         */
+        SearchBody: {
+            /**
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`.
+             * @example general
+             * @example yahtzee
+             * @example yahtzee_official
+             */
+            rules: string;
+            /**
+             * @description The pace: the time for each turn.
+             * @enum {integer}
+             */
+            turn_seconds: 30 | 120 | 86400;
         };
         /** Seat */
         Seat: {
@@ -2856,6 +3101,8 @@ export interface components {
             options: {
                 [key: string]: number;
             };
+            /** @description When the server claims this turn: the deadline, plus the time of any outage. */
+            claims_at?: string | null;
         };
         /** VoidGamesBody */
         VoidGamesBody: {
@@ -2958,7 +3205,7 @@ export interface components {
             id: string;
             /** @description A game's id. */
             game?: string | null;
-            /** @description A rule set and a period, such as `general/current`. */
+            /** @description Such as `general/current` or `ratings/general`. */
             board?: string | null;
             /** @description Your own games and inbox. It needs `auth`. The default is `false`. */
             me?: boolean;
@@ -2983,7 +3230,7 @@ export interface components {
             id: string;
             /** @description A game's id. */
             game?: string | null;
-            /** @description A rule set and a period, such as `general/current`. */
+            /** @description Such as `general/current` or `ratings/general`. */
             board?: string | null;
             /** @description Your own games and inbox. It needs `auth`. The default is `false`. */
             me?: boolean;
@@ -3033,6 +3280,8 @@ export interface components {
             practice?: boolean;
             /** @description Seconds until the offer is withdrawn, if it is unanswered. */
             expires_in?: number | null;
+            /** @description The server claims a late turn by itself. It needs `turn_seconds`. The default is `false`. */
+            auto_claim?: boolean;
             /** @description Any text of yours. The reply has the same. */
             id: string;
             /** @description An idempotency key: the same key has its effect once. */
@@ -3215,6 +3464,16 @@ export interface components {
             /** @description The board as it is now. */
             board: components["schemas"]["Board"];
         };
+        /**
+         * RatingBoardPush
+         * @description For a watch of `ratings/RULES`.
+         */
+        RatingBoardPush: {
+            /** @description The board's name as it was watched. */
+            watch: string;
+            /** @description The board as it is now. */
+            board: components["schemas"]["RatingBoard"];
+        };
         /** MePush */
         MePush: {
             /** @description A snapshot, or a change since. */
@@ -3228,7 +3487,7 @@ export interface components {
         Event: components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"];
         MeChange: components["schemas"]["MeSnapshot"] | components["schemas"]["MeGame"] | components["schemas"]["MeInbox"];
         ClientFrame: components["schemas"]["AuthFrame"] | components["schemas"]["PingFrame"] | components["schemas"]["WatchFrame"] | components["schemas"]["UnwatchFrame"] | components["schemas"]["StartFrame"] | components["schemas"]["ChallengeFrame"] | components["schemas"]["AcceptFrame"] | components["schemas"]["DeclineFrame"] | components["schemas"]["RollFrame"] | components["schemas"]["HoldFrame"] | components["schemas"]["ScoreFrame"] | components["schemas"]["ForfeitFrame"] | components["schemas"]["ClaimFrame"];
-        ServerFrame: components["schemas"]["Reply"] | components["schemas"]["EventPush"] | components["schemas"]["BoardPush"] | components["schemas"]["MePush"] | components["schemas"]["NamePush"];
+        ServerFrame: components["schemas"]["Reply"] | components["schemas"]["EventPush"] | components["schemas"]["BoardPush"] | components["schemas"]["RatingBoardPush"] | components["schemas"]["MePush"] | components["schemas"]["NamePush"];
     };
     responses: never;
     parameters: never;
@@ -3585,51 +3844,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Player"];
-                };
-            };
-            /** @description A refusal. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A refusal. */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    start: {
-        parameters: {
-            query?: never;
-            header?: {
-                /** @description The same key has its effect once, and gets the first reply again. */
-                "Idempotency-Key"?: string | null;
-            };
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["StartBody"];
-            };
-        };
-        responses: {
-            /** @description It was made. */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Game"];
                 };
             };
             /** @description A refusal. */
@@ -4051,6 +4265,94 @@ export interface operations {
         responses: {
             /** @description It succeeded. */
             200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Game"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    games_in_play: {
+        parameters: {
+            query?: {
+                /** @description How many entries a page has at most. */
+                limit?: number;
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GamePage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The same key has its effect once, and gets the first reply again. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartBody"];
+            };
+        };
+        responses: {
+            /** @description It was made. */
+            201: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -5717,6 +6019,311 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["InvitationPage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Search"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SearchBody"];
+            };
+        };
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Search"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    leave_search: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Search"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_pools: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PoolPage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_rating_board: {
+        parameters: {
+            query?: {
+                /** @description How many entries a page has at most. */
+                limit?: number;
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                cursor?: string;
+                /** @description A player's id. The page is centred on their row. */
+                around?: string;
+                /** @description The rank of the first row, if neither `cursor` nor `around` is given. */
+                from_rank?: number;
+            };
+            header?: never;
+            path: {
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                rules: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RatingBoard"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stream_rating_board: {
+        parameters: {
+            query?: {
+                /** @description How many entries a page has at most. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                rules: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Server-sent events. The `data` of each is JSON, as `x-data` describes. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
+                };
+            };
+            /** @description Nothing more will come. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_rating_history: {
+        parameters: {
+            query?: {
+                /** @description How many entries a page has at most. */
+                limit?: number;
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                rules: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RatingChangePage"];
                 };
             };
             /** @description A refusal. */

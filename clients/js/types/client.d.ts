@@ -60,6 +60,7 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
@@ -77,6 +78,7 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
@@ -94,6 +96,7 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
@@ -111,6 +114,7 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
@@ -134,6 +138,7 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
@@ -151,6 +156,7 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
@@ -170,6 +176,7 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
@@ -187,6 +194,7 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
@@ -204,6 +212,7 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
@@ -226,6 +235,7 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
@@ -252,11 +262,28 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
     /** @param {string} invitation */
     withdrawInvitation(invitation: string): Promise<void>;
+    /**
+     * Searches until there is a duel. If its signal is given, call `leaveSearch`.
+     * @param {string} rules @param {number} turnSeconds @returns {Promise<Api.Game>}
+     */
+    findGame(rules: string, turnSeconds: number): Promise<Api.Game>;
+    /**
+     * Joins a pool, or stays in it.
+     * @param {string} rules @param {number} turnSeconds 30, 120 or 86400 @returns {Promise<Api.Search>}
+     */
+    search(rules: string, turnSeconds: number): Promise<Api.Search>;
+    /** Reading it keeps it alive. @returns {Promise<Api.Search>} */
+    mySearch(): Promise<Api.Search>;
+    /** It is `matched` if this comes too late, and that game goes on. @returns {Promise<Api.Search>} */
+    leaveSearch(): Promise<Api.Search>;
+    /** @returns {Promise<Api.Pool[]>} */
+    pools(): Promise<Api.Pool[]>;
     /** @param {string} game @param {{at?: number}} [options] */
     game(game: string, { at }?: {
         at?: number;
@@ -273,6 +300,7 @@ export class Client {
         turn: import("../types/api.js").components["schemas"]["Turn"] | null;
         seats: import("../types/api.js").components["schemas"]["Seat"][];
         expires_at?: string | null;
+        auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
     }>;
@@ -370,15 +398,17 @@ export class Client {
     profile(player: string): Promise<Api.FullProfile>;
     /**
      * @param {string} rules @param {string} [period]
-     * @param {{limit?: number, cursor?: string | null, around?: string, fromRank?: number}} [options]
+     * @param {Place} [options]
      * @returns {Promise<Api.Board>}
      */
-    board(rules: string, period?: string, { limit, cursor, around, fromRank }?: {
-        limit?: number;
-        cursor?: string | null;
-        around?: string;
-        fromRank?: number;
-    }): Promise<Api.Board>;
+    board(rules: string, period?: string, { limit, cursor, around, fromRank }?: Place): Promise<Api.Board>;
+    /** @param {string} rules @param {Place} [options] @returns {Promise<Api.RatingBoard>} */
+    ratings(rules: string, { limit, cursor, around, fromRank }?: Place): Promise<Api.RatingBoard>;
+    /** The newest change first.
+     * @param {string} player @param {string} rules @returns {AsyncGenerator<Api.RatingChange, void>} */
+    ratingHistory(player: string, rules: string): AsyncGenerator<Api.RatingChange, void>;
+    /** Duels and tables to watch, the newest first. @returns {AsyncGenerator<Api.Game, void>} */
+    gamesInPlay(): AsyncGenerator<Api.Game, void>;
     /** The closed months that the player has won. @param {string} player */
     titles(player: string): Promise<{
         rules: string;
@@ -418,6 +448,13 @@ export class Client {
         limit?: number;
     }): AsyncGenerator<Api.Board, void>;
     /**
+     * @param {string} rules @param {Until & {limit?: number}} [options]
+     * @returns {AsyncGenerator<Api.RatingBoard, void>}
+     */
+    watchRatings(rules: string, { limit, signal }?: Until & {
+        limit?: number;
+    }): AsyncGenerator<Api.RatingBoard, void>;
+    /**
      * A snapshot, then changes; and a new snapshot after each reconnection.
      * @param {Until} [options] @returns {AsyncGenerator<Api.MeChange, void>}
      */
@@ -445,9 +482,16 @@ export type Terms = {
     practice?: boolean;
     turnSeconds?: number | null;
     expiresIn?: number | null;
+    autoClaim?: boolean;
 };
 export type Until = {
     signal?: AbortSignal;
+};
+export type Place = {
+    limit?: number;
+    cursor?: string | null;
+    around?: string;
+    fromRank?: number;
 };
 export type Persistence = import("./retry.js").Persistence;
 export type Options = {

@@ -17,8 +17,10 @@ import { replayPage } from "./pages/replay.js";
 import { resetPage } from "./pages/reset.js";
 import { reviewPage } from "./pages/review.js";
 import { rulesPage } from "./pages/rules.js";
+import { searchPage } from "./pages/search.js";
 import { signInPage } from "./pages/sign-in.js";
 import { tablePage } from "./pages/table.js";
+import { watchPage } from "./pages/watch.js";
 import { drawAlerts, followAlerts } from "./parts/alerts.js";
 import { slot } from "./parts/dom.js";
 import { drawCounts, drawMasthead } from "./parts/masthead.js";
@@ -36,6 +38,8 @@ const PAGES = new Map(
   Object.entries({
     "": homePage,
     play: playPage,
+    search: searchPage,
+    watch: watchPage,
     join: invitationPage,
     game: tablePage,
     replay: replayPage,

@@ -1,5 +1,6 @@
 /** The wall display at `/dashboard`. Its address holds its settings, so a kiosk can open it as is. */
 
+import { CARDS, RATINGS } from "./api/boards.js";
 import { ruleSets } from "./api/catalogue.js";
 import { read } from "./api/client.js";
 import { liveBoard } from "./parts/board.js";
@@ -8,8 +9,8 @@ import { dropdown } from "./parts/form.js";
 import { liveMark } from "./parts/live-mark.js";
 import { languageSwitch, themeSwitch } from "./parts/switches.js";
 import { language, t } from "./text/language.js";
-import { explain, periodName, rulesName } from "./text/wording.js";
-import { periodNamed, rulesNamed } from "./typed.js";
+import { boardName, explain, periodName, rulesName } from "./text/wording.js";
+import { kindNamed, periodNamed, rulesNamed } from "./typed.js";
 
 const ROWS = 10;
 
@@ -29,6 +30,8 @@ async function draw(signal) {
   const all = (await ruleSets(signal)).map(({ id }) => id);
   const asked = rulesNamed(settings.getAll("rules").join(), all);
   const shown = asked.length ? asked : all;
+  const kinds = [CARDS, RATINGS];
+  const kind = kindNamed(settings.get("board"), kinds);
   const period = periodNamed(settings.get("period"));
   /** @type {Api.Periods[]} */
   const known = await Promise.all(shown.map((id) => read(`/v1/rankings/${id}`, signal)));
@@ -39,17 +42,17 @@ async function draw(signal) {
   /** @param {string} rules */
   const column = (rules) => {
     const count = h("span", { class: "help" });
-    /** @param {Api.Board} board */
+    /** @param {Api.AnyBoard} board */
     const onBoard = (board) => {
       count.textContent = t("board.players", { count: board.total });
       // The month has turned: the title and the list of past months follow.
-      if (period === "current" && board.period > current) start();
+      if (period === "current" && "period" in board && board.period > current) start();
     };
     return h(
       "section",
       { class: "panel" },
       h("div", { class: "section-title" }, h("h2", {}, rulesName(rules)), count),
-      liveBoard(`${rules}/${period}`, { limit: ROWS, onBoard }, signal),
+      liveBoard({ kind, rules, period }, { limit: ROWS, onBoard }, signal),
     );
   };
 
@@ -66,19 +69,31 @@ async function draw(signal) {
       { class: "brand", href: "/" },
       h("img", { src: "/static/images/icon.svg", alt: "Fivefold" }),
     ),
-    h("h1", {}, periodName(period === "current" ? current : period)),
+    h(
+      "h1",
+      {},
+      kind === RATINGS ? boardName(kind) : periodName(period === "current" ? current : period),
+    ),
     liveMark(signal, { role: "status" }),
     h(
       "div",
       { class: "switches" },
-      dropdown("rules", t("play.rules"), ruleChoices, asked.join(), (ids) => change("rules", ids)),
       dropdown(
-        "period",
-        t("board.period"),
-        periods.map((id) => [id, periodName(id)]),
-        period,
-        (id) => change("period", id),
+        "board",
+        t("board.kind"),
+        kinds.map((id) => [id, boardName(id)]),
+        kind,
+        (id) => change("board", id),
       ),
+      dropdown("rules", t("play.rules"), ruleChoices, asked.join(), (ids) => change("rules", ids)),
+      kind !== RATINGS &&
+        dropdown(
+          "period",
+          t("board.period"),
+          periods.map((id) => [id, periodName(id)]),
+          period,
+          (id) => change("period", id),
+        ),
       languageSwitch(() => change("lang", language())),
       themeSwitch(),
       document.fullscreenEnabled &&

@@ -17,6 +17,10 @@ export function rulesNamed(typed, known) {
   return [...new Set((typed ?? "").split(/[,;]/).flatMap(find))];
 }
 
+/** A kind of board, or else the first. @param {string | null} typed @param {string[]} known */
+export const kindNamed = (typed, known) =>
+  known.find((id) => loose(id) === loose(typed ?? "")) ?? known[0] ?? "";
+
 /** @param {string | null} typed */
 export function periodNamed(typed) {
   const text = typed?.trim() ?? "";

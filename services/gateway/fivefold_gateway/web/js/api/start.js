@@ -44,6 +44,12 @@ export async function invite(offer, key, signal, onDelay) {
   return link;
 }
 
+/** @param {string} rules @param {number} pace @param {AbortSignal} signal @param {() => void} onDelay */
+export async function searchFor(rules, pace, signal, onDelay) {
+  await bePlayer();
+  return api(signal, onDelay).search(rules, pace);
+}
+
 /**
  * False if someone accepted it first.
  * @param {string} id @param {AbortSignal} signal @param {() => void} onDelay
@@ -76,10 +82,11 @@ function noteOffer(offer) {
 }
 
 /** @param {Api.Offer} offer */
-const termsOf = ({ practice, turn_seconds, expires_in }) => ({
+const termsOf = ({ practice, turn_seconds, expires_in, auto_claim }) => ({
   practice,
   turnSeconds: turn_seconds,
   expiresIn: expires_in,
+  autoClaim: auto_claim || undefined,
 });
 
 /** @param {() => Promise<Api.Game>} join */

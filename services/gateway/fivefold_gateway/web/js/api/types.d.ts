@@ -19,9 +19,13 @@ declare namespace Api {
   type Periods = Schemas["Periods"];
   type Player = Schemas["Player"];
   type Profile = Schemas["Profile"];
+  type Rating = Schemas["Rating"];
+  type RatingBoard = Schemas["RatingBoard"];
+  type RatingChange = Schemas["RatingChange"];
   type Rival = Schemas["Rival"];
   type Row = Schemas["Row"];
   type Rules = Schemas["Rules"];
+  type Search = Schemas["Search"];
   type Seat = Schemas["Seat"];
   type SeatAnalysis = Schemas["SeatAnalysis"];
   type Session = Schemas["Session"];
@@ -30,7 +34,8 @@ declare namespace Api {
   type Turn = Schemas["Turn"];
 
   type Page<Item> = { items: Item[]; next: string | null };
+  type AnyBoard = Board | RatingBoard;
   type Tally = Pick<Rival, "wins" | "ties" | "losses">;
-  type Terms = Pick<Game, "rules" | "practice" | "turn_seconds">;
+  type Terms = Pick<Game, "rules" | "practice" | "turn_seconds" | "auto_claim">;
   type Offer = Terms & { expires_in: number | null };
 }

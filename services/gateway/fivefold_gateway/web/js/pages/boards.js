@@ -1,7 +1,8 @@
 /** Any board in full, and the way to any player. The address keeps the reader's place. */
 
+import { CARDS, RATINGS, readBoard, watchBoard } from "../api/boards.js";
 import { ruleSets } from "../api/catalogue.js";
-import { api, follow, read } from "../api/client.js";
+import { follow, read } from "../api/client.js";
 import { noteInAddress } from "../navigation.js";
 import { boardTable } from "../parts/board.js";
 import { fill, h } from "../parts/dom.js";
@@ -12,8 +13,8 @@ import { playerSearch } from "../parts/player-search.js";
 import { connection } from "../state/connection.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
-import { periodName, playerName, rulesName } from "../text/wording.js";
-import { periodNamed, rulesNamed } from "../typed.js";
+import { boardName, periodName, playerName, rulesName } from "../text/wording.js";
+import { kindNamed, periodNamed, rulesNamed } from "../typed.js";
 
 const ROWS = 25;
 /** What one request gives. Rows from two could repeat or skip a rank. */
@@ -24,9 +25,11 @@ const POLL_MS = 3000;
 /** @param {import("../navigation.js").Visit} visit */
 export async function boardsPage({ query, signal }) {
   const sets = (await ruleSets(signal)).map(({ id }) => id);
+  const kinds = [CARDS, RATINGS];
   const whole = (/** @type {string} */ name) =>
     Math.min(Math.trunc(Number(query.get(name))) || 0, 1e9);
   let place = {
+    kind: kindNamed(query.get("board"), kinds),
     rules: rulesNamed(query.get("rules"), sets)[0] ?? sets[0] ?? "",
     period: periodNamed(query.get("period")),
     from: Math.max(whole("from"), 1),
@@ -43,9 +46,9 @@ export async function boardsPage({ query, signal }) {
   signal.addEventListener("abort", () => showing.abort());
 
   function noteWhere() {
-    const { rules, period, from, rows } = place;
+    const { kind, rules, period, from, rows } = place;
     const extent = { from: from > 1 ? String(from) : "", rows: rows > ROWS ? String(rows) : "" };
-    noteInAddress({ rules, period, ...extent, name: searched });
+    noteInAddress({ board: kind === CARDS ? "" : kind, rules, period, ...extent, name: searched });
   }
 
   /** Whatever was loading for the place before is dropped.
@@ -56,25 +59,25 @@ export async function boardsPage({ query, signal }) {
     showing = new AbortController();
     const until = showing.signal;
     place = { ...place, ...change };
-    const { rules, period, from, rows } = place;
+    const { rules, from, rows } = place;
     noteWhere();
     // The rows of another board must not stand under this one's name.
-    if (change.rules || change.period) {
+    if (change.kind || change.rules || change.period) {
       drawn = "";
       fill(holder, h("p", { class: "empty" }, t("loading")));
       fill(above);
       fill(below);
     }
-    const load = () => api(until).board(rules, period, { limit: rows, fromRank: from });
+    const load = () => readBoard(place, { limit: rows, fromRank: from }, until);
     const [board, periods] = await Promise.all([load(), read(`/v1/rankings/${rules}`, until)]);
     if (!board.items.length && from > 1) return show({ from: 1 });
     drawFilters(periods);
     draw(board);
-    if (from === 1) follow(api(until).watchBoard(rules, period, { limit: rows }), draw);
+    if (from === 1) follow(watchBoard(place, rows, until), draw);
     else poll(load, until).catch(complain);
   }
 
-  /** @param {() => Promise<Api.Board>} load @param {AbortSignal} until */
+  /** @param {() => Promise<Api.AnyBoard>} load @param {AbortSignal} until */
   async function poll(load, until) {
     while (!until.aborted) {
       await new Promise((resume) => setTimeout(resume, POLL_MS));
@@ -91,23 +94,31 @@ export async function boardsPage({ query, signal }) {
     fill(
       filters,
       dropdown(
+        "board",
+        t("board.kind"),
+        kinds.map((id) => [id, boardName(id)]),
+        place.kind,
+        (kind) => choose({ kind }),
+      ),
+      dropdown(
         "rules",
         t("play.rules"),
         sets.map((id) => [id, rulesName(id)]),
         place.rules,
         (rules) => choose({ rules }),
       ),
-      dropdown(
-        "period",
-        t("board.period"),
-        periods.map((id) => [id, periodName(id)]),
-        place.period,
-        (period) => choose({ period }),
-      ),
+      place.kind !== RATINGS &&
+        dropdown(
+          "period",
+          t("board.period"),
+          periods.map((id) => [id, periodName(id)]),
+          place.period,
+          (period) => choose({ period }),
+        ),
     );
   }
 
-  /** @param {Api.Board} board */
+  /** @param {Api.AnyBoard} board */
   function draw(board) {
     // Drawing it again for nothing could swallow a click.
     const text = JSON.stringify(board);
@@ -143,7 +154,7 @@ export async function boardsPage({ query, signal }) {
 
   async function findMe() {
     const around = { limit: ROWS, around: me()?.id };
-    const { items } = await api(showing.signal).board(place.rules, place.period, around);
+    const { items } = await readBoard(place, around, showing.signal);
     if (!items.some((row) => row.player.id === me()?.id)) return notify(t("board.not_on_it"));
     await show({ from: items[0]?.rank ?? 1, rows: ROWS });
     const row = holder.querySelector("[data-mine] a");

@@ -1,3 +1,4 @@
+import { CARDS } from "../api/boards.js";
 import { ruleSets } from "../api/catalogue.js";
 import { startGame } from "../api/start.js";
 import { go } from "../navigation.js";
@@ -42,7 +43,7 @@ export async function homePage({ signal }) {
             "div",
             { class: "panel" },
             h("h3", {}, rulesName(id)),
-            liveBoard(`${id}/${period}`, { limit: ROWS }, signal),
+            liveBoard({ kind: CARDS, rules: id, period }, { limit: ROWS }, signal),
           ),
         ),
       ),
@@ -97,6 +98,7 @@ function hero(signal) {
         { class: "actions" },
         play("general", "button gold"),
         play("yahtzee", "button"),
+        h("a", { class: "button", href: "#/search" }, t("now.title")),
         h("a", { class: "button", href: "#/play?against=bot" }, t("home.opponent")),
       ),
       !registered &&

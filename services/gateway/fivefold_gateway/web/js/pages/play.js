@@ -6,12 +6,12 @@ import { api, read } from "../api/client.js";
 import { invite, startGame, usualLife } from "../api/start.js";
 import { go, noteInAddress } from "../navigation.js";
 import { fill, h } from "../parts/dom.js";
-import { choices, dropdown, form } from "../parts/form.js";
+import { choices, dropdown, form, rulesChoice, tick } from "../parts/form.js";
 import { notify, reportDelay } from "../parts/notices.js";
 import { playerSearch } from "../parts/player-search.js";
 import { me } from "../state/session.js";
 import { duration, t } from "../text/language.js";
-import { playerName, rulesName, textOr } from "../text/wording.js";
+import { playerName, textOr } from "../text/wording.js";
 
 const MOST_OPPONENTS = 3;
 const TURN_SECONDS = [60, 300, 3600, 86_400, 259_200];
@@ -52,6 +52,7 @@ export async function playPage({ query, signal }) {
       with: String(opponents.map(({ id }) => id)),
       pace: String(terms.turn_seconds ?? ""),
       life: chosenLife === null ? "longest" : String(chosenLife ?? ""),
+      claim: autoClaim.checked ? "yes" : "",
       practice: practice.checked ? "yes" : "",
     });
 
@@ -80,6 +81,8 @@ export async function playPage({ query, signal }) {
     },
   );
   const practice = h("input", { type: "checkbox", checked: terms.practice });
+  const autoClaim = h("input", { type: "checkbox", checked: query.has("claim") });
+  const claiming = tick(autoClaim, t("play.auto_claim"), t("play.auto_claim_help"));
   const life = h("div");
   /** Undefined until the player chooses, and null for as long as can be.
    * @type {number | null | undefined} */
@@ -101,6 +104,7 @@ export async function playPage({ query, signal }) {
     );
     if (terms.turn_seconds) field.append(h("p", { class: "help" }, t("play.life_help")));
     fill(life, field);
+    claiming.hidden = Boolean(pace.hidden) || !terms.turn_seconds;
   }
 
   /** @param {Api.Offer} offer */
@@ -116,6 +120,7 @@ export async function playPage({ query, signal }) {
       ...terms,
       practice: practice.checked,
       turn_seconds: timed ? terms.turn_seconds : null,
+      auto_claim: autoClaim.checked && !claiming.hidden,
       expires_in: timed ? lifeSeconds() : null,
     };
     if (kind === "link") return makeLink(agreed);
@@ -128,19 +133,9 @@ export async function playPage({ query, signal }) {
   }
 
   const setup = form("", begin, [
-    choices(
-      "rules",
-      t("play.rules"),
-      sets.map(({ id }) => ({
-        value: id,
-        label: rulesName(id),
-        help: textOr(`summary.${id}`, ""),
-      })),
-      terms.rules,
-      (id) => {
-        terms.rules = id;
-      },
-    ),
+    rulesChoice(sets, terms.rules, (id) => {
+      terms.rules = id;
+    }),
     choices(
       "against",
       t("play.against"),
@@ -156,13 +151,8 @@ export async function playPage({ query, signal }) {
     players,
     pace,
     life,
-    h(
-      "label",
-      { class: "choice tick" },
-      practice,
-      h("strong", {}, t("terms.practice")),
-      h("small", {}, t("play.practice_help")),
-    ),
+    claiming,
+    tick(practice, t("terms.practice"), t("play.practice_help")),
   ]);
 
   /** @param {string} chosen */
@@ -180,7 +170,14 @@ export async function playPage({ query, signal }) {
 
   choose(kind);
   setup.addEventListener("change", noteChoices);
-  return h("div", { class: "stack medium" }, h("h1", {}, t("play.title")), setup);
+  const title = h(
+    "div",
+    { class: "section-title" },
+    h("h1", {}, t("play.title")),
+    h("a", { class: "button primary", href: "#/search" }, t("now.title")),
+    h("a", { href: "#/watch" }, t("watch.title")),
+  );
+  return h("div", { class: "stack medium" }, title, setup);
 }
 
 /** @param {number} seconds @returns {[string, string]} */

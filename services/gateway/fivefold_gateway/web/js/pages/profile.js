@@ -6,6 +6,7 @@ import { dropdown } from "../parts/form.js";
 import { gameRows } from "../parts/game-rows.js";
 import { actionButton } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
+import { ratingCharts, ratingText } from "../parts/rating-charts.js";
 import { me } from "../state/session.js";
 import { cardIsFull } from "../table/evolve.js";
 import { day, number, t } from "../text/language.js";
@@ -17,8 +18,8 @@ export async function profilePage({ id, signal }) {
   /** @type {Api.FullProfile} */
   const player = await read(path, signal);
   const isMe = player.id === me()?.id;
-  /** @type {[Api.Rules[], Api.Page<Api.Game>, HTMLElement, HTMLElement, HTMLElement | null]} */
-  const [sets, recent, games, rivals, block] = await Promise.all([
+  /** @type {[Api.Rules[], Api.Page<Api.Game>, HTMLElement, HTMLElement, HTMLElement | null, HTMLElement | null]} */
+  const [sets, recent, games, rivals, block, ratings] = await Promise.all([
     ruleSets(signal),
     read(`${path}/games?limit=100`, signal),
     pagedList(
@@ -34,6 +35,7 @@ export async function profilePage({ id, signal }) {
       signal,
     ),
     me() && !isMe && !player.bot ? blockSwitch(player, signal) : null,
+    ratingCharts(player, signal),
   ]);
   return h(
     "div",
@@ -59,8 +61,9 @@ export async function profilePage({ id, signal }) {
     h(
       "div",
       { class: "columns" },
-      sets.map((rules) => statsCard(rules.id, player.stats[rules.id])),
+      sets.map((rules) => statsCard(rules.id, player.stats[rules.id], player.ratings?.[rules.id])),
     ),
+    ratings,
     scoreChart(player, recent.items, sets),
     h(
       "div",
@@ -87,8 +90,8 @@ const tallyText = ({ wins, ties, losses }) =>
     t("tally.losses", { count: losses }),
   ].join(" · ");
 
-/** @param {string} rules @param {Api.Stats | undefined} stats */
-function statsCard(rules, stats) {
+/** @param {string} rules @param {Api.Stats} [stats] @param {Api.Rating} [rating] */
+function statsCard(rules, stats, rating) {
   /** @param {string} name @param {number | null | undefined} value */
   const figure = (name, value, decimals = 0) =>
     h(
@@ -109,6 +112,7 @@ function statsCard(rules, stats) {
       figure(t("profile.cards"), stats?.games ?? 0),
     ),
     h("p", { class: "help" }, tallyText(stats ?? { wins: 0, ties: 0, losses: 0 })),
+    rating && rating.games > 0 && h("p", {}, ratingText(rating)),
   );
 }
 

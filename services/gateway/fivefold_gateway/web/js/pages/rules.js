@@ -49,7 +49,7 @@ export async function rulesPage({ id, signal }) {
     sets.map((set) => set.id),
   );
   const rules = sets.find((set) => set.id === named) ?? sets[0];
-  /** @param {"duels" | "boards" | "fair" | "bots"} topic */
+  /** @param {"duels" | "ratings" | "boards" | "fair" | "bots"} topic */
   const about = (topic) =>
     h(
       "section",
@@ -80,7 +80,15 @@ export async function rulesPage({ id, signal }) {
       ),
       rules && scoring(rules),
     ),
-    h("div", { class: "prose" }, about("duels"), about("boards"), about("bots"), about("fair")),
+    h(
+      "div",
+      { class: "prose" },
+      about("duels"),
+      about("ratings"),
+      about("boards"),
+      about("bots"),
+      about("fair"),
+    ),
   );
 }
 

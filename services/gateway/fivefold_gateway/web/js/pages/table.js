@@ -1,7 +1,6 @@
 /** The table: one game, played or watched. */
 
 import { checkReceipt } from "../../client/receipt.js";
-import { serverNow } from "../api/client.js";
 import { hasShortClock } from "../api/start.js";
 import { keepCommitment, receiptFor } from "../fair/receipts.js";
 import { confirmed } from "../parts/confirm.js";
@@ -10,15 +9,17 @@ import { actionButton, complain } from "../parts/notices.js";
 import { onRenamed, playerWith } from "../state/players.js";
 import { me } from "../state/session.js";
 import { aside } from "../table/aside.js";
+import { Clock } from "../table/clock.js";
 import { cardIsFull, MAX_THROWS } from "../table/evolve.js";
 import { Hand } from "../table/hand.js";
 import { Hint } from "../table/hint.js";
 import { LiveGame, loadGame } from "../table/live-game.js";
 import { afterGame, answers, giveUpButton } from "../table/offers.js";
+import { ratingChanges } from "../table/ratings.js";
 import { scorecard } from "../table/scorecard.js";
 import { Tray } from "../table/tray.js";
 import { Voice } from "../table/voice.js";
-import { duration, t } from "../text/language.js";
+import { t } from "../text/language.js";
 import {
   boxName,
   correctionOf,
@@ -41,12 +42,13 @@ class Table {
   #tray;
   #hint;
   #voice;
+  #clock;
   #signal;
   #headline = h("h2", { class: "headline", tabindex: -1 });
   #terms = h("p");
   #scores = h("dl", { class: "scores" });
   #prompt = h("p", { class: "prompt" });
-  #clock = h("p", { class: "clock" });
+  #ratings = h("div", { class: "ratings" });
   #offers = h("div", { class: "actions" });
   #outcome = h("div", { class: "actions" });
   #card = h("div", { class: "panel card" });
@@ -69,6 +71,7 @@ class Table {
     this.#tray = new Tray(this.#hand, () => signal.aborted || this.#show());
     this.#hint = new Hint(live, signal);
     this.#voice = new Voice(live.game.version);
+    this.#clock = new Clock(live, (isLate) => this.#offerClaim(isLate), signal);
     this.#offers.append(this.#tray.rollButton, this.#hint.button, this.#claim);
     this.page = h(
       "div",
@@ -83,7 +86,15 @@ class Table {
       h(
         "section",
         { class: "felt tray" },
-        h("div", { class: "status" }, this.#headline, this.#prompt, this.#scores, this.#clock),
+        h(
+          "div",
+          { class: "status" },
+          this.#headline,
+          this.#prompt,
+          this.#scores,
+          this.#ratings,
+          this.#clock.face,
+        ),
         this.#tray.dice,
         this.#offers,
         this.#outcome,
@@ -98,9 +109,7 @@ class Table {
       this.#drawn.clear();
       this.#show();
     }, signal);
-    const ticking = setInterval(() => this.#showClock(), 1000);
     signal.addEventListener("abort", () => {
-      clearInterval(ticking);
       this.#thisThrow.abort();
       this.#inPlay.abort();
     });
@@ -168,7 +177,11 @@ class Table {
     this.#tray.show(game.turn, this.#myTurn);
     this.#tray.rollButton.hidden = !game.turn || !seat || seat.forfeited;
     this.#hint.button.hidden = !game.practice || !this.#myTurn;
-    this.#showClock();
+    this.#clock.show();
+    const isOver = this.#live.events[game.version - 1]?.type === "GameFinished";
+    this.#redraw(this.#ratings, isOver, () => [
+      isOver && ratingChanges(game, this.#live.events, this.#signal),
+    ]);
     this.#redraw(this.#scores, [game.status], () =>
       game.status === "finished"
         ? game.seats.map(({ player, total }) =>
@@ -197,14 +210,10 @@ class Table {
     return t(this.#hand.held.length === 5 ? "prompt.all_held" : "prompt.hold");
   }
 
-  #showClock() {
-    const deadline = this.#live.game.turn?.deadline;
-    const left = deadline ? Math.ceil((Date.parse(deadline) - serverNow()) / 1000) : null;
-    const late = left !== null && left <= 0;
-    if (left === null) this.#clock.textContent = "";
-    else
-      this.#clock.textContent = late ? t("clock.over") : t("clock.left", { time: duration(left) });
-    this.#claim.hidden = !late || this.#myTurn || this.#seat?.forfeited !== false;
+  /** @param {boolean} isLate */
+  #offerClaim(isLate) {
+    const mayClaim = !this.#myTurn && this.#seat?.forfeited === false;
+    this.#claim.hidden = !isLate || !mayClaim || Boolean(this.#live.game.auto_claim);
   }
 
   /** @param {Api.Event[]} shown */

@@ -1,30 +1,45 @@
 /** A ranking as a table. */
 
-import { api, follow, serverNow } from "../api/client.js";
+import { CARDS, watchBoard } from "../api/boards.js";
+import { follow, serverNow } from "../api/client.js";
 import { me } from "../state/session.js";
-import { day, t } from "../text/language.js";
+import { day, number, t } from "../text/language.js";
 import { periodName, playerName, rulesName } from "../text/wording.js";
 import { diceRow } from "./dice.js";
 import { fill, h, spoken } from "./dom.js";
 
 const LONG_NAME = 16;
 
+/** @typedef {Api.AnyBoard["items"][number]} Row */
+
+/** @param {Row} row */
+const scoreOf = (row) => ("rating" in row ? number(row.rating) : String(row.score));
+
+/** @param {Api.AnyBoard} board */
+function emptyText(board) {
+  if (!("period" in board)) return t("rating.empty");
+  const over = board.ends_at !== null && Date.parse(board.ends_at) < serverNow();
+  return t(over ? "board.stayed_empty" : "board.empty");
+}
+
+/** @param {Api.AnyBoard} board */
+const titleOf = (board) =>
+  `${rulesName(board.rules)}, ${"period" in board ? periodName(board.period) : t("boards.ratings")}`;
+
 /**
- * @param {Api.Board} board
- * @param {{dates?: boolean, isNew?: (row: Api.Row) => boolean}} [options]
+ * @param {Api.AnyBoard} board
+ * @param {{dates?: boolean, isNew?: (row: Row) => boolean}} [options]
  */
 export function boardTable(board, { dates, isNew } = {}) {
-  if (!board.items.length) {
-    const over = board.ends_at !== null && Date.parse(board.ends_at) < serverNow();
-    const text = t(over ? "board.stayed_empty" : "board.empty");
-    return h("div", { class: "empty" }, diceRow([]), h("p", {}, text));
-  }
-  const headings = [t("board.rank"), t("board.player"), dates && t("board.date"), t("board.score")];
-  /** @param {Api.Row} row */
+  if (!board.items.length)
+    return h("div", { class: "empty" }, diceRow([]), h("p", {}, emptyText(board)));
+  const zone = dates && "time_zone" in board && board.time_zone;
+  const headings = [t("board.rank"), t("board.player"), zone && t("board.date"), t("board.score")];
+  /** @param {Row} row */
   const line = (row) => {
-    const { player, score, game } = row;
-    const replay = {
-      href: `/#/replay/${game}`,
+    const { player } = row;
+    const replay = "game" in row && {
+      href: `/#/replay/${row.game}`,
       title: t("replay.title"),
       "data-key": `${player.id} game`,
     };
@@ -37,13 +52,13 @@ export function boardTable(board, { dates, isNew } = {}) {
         { scope: "row", "data-guest": player.guest, "data-long": player.name.length > LONG_NAME },
         h("a", { href: `/#/player/${player.id}`, "data-key": player.id }, playerName(player)),
       ),
-      dates && h("td", { class: "date" }, day(row.finished_at, board.time_zone)),
-      h("td", { class: "score" }, h("a", replay, score)),
+      zone && "finished_at" in row && h("td", { class: "date" }, day(row.finished_at, zone)),
+      h("td", { class: "score" }, replay ? h("a", replay, scoreOf(row)) : scoreOf(row)),
     );
   };
   return h(
     "table",
-    { class: "board", "aria-label": `${rulesName(board.rules)}, ${periodName(board.period)}` },
+    { class: "board", "aria-label": titleOf(board) },
     h(
       "thead",
       {},
@@ -59,28 +74,27 @@ export function boardTable(board, { dates, isNew } = {}) {
 
 /**
  * A board that keeps itself up to date, and lights up the rows that have just come in.
- * @param {string} name such as `general/current`
- * @param {{limit: number, onBoard?: (board: Api.Board) => void}} options
+ * @param {import("../api/boards.js").Which} which
+ * @param {{limit: number, onBoard?: (board: Api.AnyBoard) => void}} options
  * @param {AbortSignal} signal
  */
-export function liveBoard(name, { limit, onBoard }, signal) {
+export function liveBoard(which, { limit, onBoard }, signal) {
+  const { kind, rules, period } = which;
   const holder = h(
     "div",
-    { class: "live-board", "data-board": name },
+    { class: "live-board", "data-board": `${rules}/${kind === CARDS ? period : kind}` },
     h("p", { class: "empty" }, t("loading")),
   );
-  /** @type {Api.Row[] | undefined} */
+  /** @param {Row} row */
+  const keyOf = (row) => `${row.player.id} ${"game" in row ? row.game : scoreOf(row)}`;
+  /** @type {string[] | undefined} */
   let before;
-  /** @param {Api.Row} row */
-  const isNew = (row) =>
-    before?.every((old) => old.game !== row.game || old.player.id !== row.player.id) ?? false;
-  /** @param {Api.Board} board */
+  /** @param {Api.AnyBoard} board */
   const show = (board) => {
-    fill(holder, boardTable(board, { isNew }));
-    before = board.items;
+    fill(holder, boardTable(board, { isNew: (row) => before?.includes(keyOf(row)) === false }));
+    before = board.items.map(keyOf);
     onBoard?.(board);
   };
-  const [rules = "", period] = name.split("/");
-  follow(api(signal).watchBoard(rules, period, { limit }), show);
+  follow(watchBoard(which, limit, signal), show);
   return holder;
 }

@@ -2,7 +2,7 @@
 
 import { isAbort, Refusal } from "../api/client.js";
 import { hasText, t } from "../text/language.js";
-import { explain } from "../text/wording.js";
+import { explain, rulesName, textOr } from "../text/wording.js";
 import { h } from "./dom.js";
 import { isExpected } from "./notices.js";
 
@@ -112,6 +112,20 @@ export function choices(name, legend, options, chosen, onChoice) {
   );
   return h("fieldset", {}, h("legend", {}, legend), h("div", { class: "choices" }, cards));
 }
+
+/** @param {Api.Rules[]} sets @param {string} chosen @param {(id: string) => void} onChoice */
+export function rulesChoice(sets, chosen, onChoice) {
+  const options = sets.map(({ id }) => ({
+    value: id,
+    label: rulesName(id),
+    help: textOr(`summary.${id}`, ""),
+  }));
+  return choices("rules", t("play.rules"), options, chosen, onChoice);
+}
+
+/** A checkbox drawn as a card. @param {HTMLInputElement} box @param {string} label @param {string} help */
+export const tick = (box, label, help) =>
+  h("label", { class: "choice tick" }, box, h("strong", {}, label), h("small", {}, help));
 
 /**
  * @param {string} name @param {string} label @param {[value: string, text: string][]} options

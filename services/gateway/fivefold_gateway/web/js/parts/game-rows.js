@@ -15,7 +15,7 @@ import {
 import { h } from "./dom.js";
 
 /**
- * Games as list items, seen from one player's seat.
+ * Games as list items, seen from one player's seat, or with none from an onlooker's.
  * @param {Api.Game[]} games @param {string} player @param {AbortSignal} signal
  */
 export async function gameRows(games, player, signal) {
@@ -23,6 +23,7 @@ export async function gameRows(games, player, signal) {
   return games.map((game) => {
     const others = game.seats.filter((seat) => seat.player !== player);
     const names = list(others.map((seat) => nameOf(seat.player)));
+    const title = names ? (player ? t("games.against", { names }) : names) : t("games.solo");
     const details = [
       rulesName(game.rules),
       game.practice && t("terms.practice"),
@@ -38,7 +39,7 @@ export async function gameRows(games, player, signal) {
         h(
           "span",
           { class: "what" },
-          h("strong", {}, names ? t("games.against", { names }) : t("games.solo")),
+          h("strong", {}, title),
           h("small", {}, details.filter(Boolean).join(" · ")),
           others.length > 0 && scoreLine(game),
         ),

@@ -92,12 +92,13 @@ function open(event, rules) {
  * @param {Api.Game} game @param {number} after a seat @param {string} at @param {Api.Rules} rules
  * @returns {Api.Turn | null}
  */
-function nextTurn({ seats, turn_seconds }, after, at, rules) {
+function nextTurn({ seats, turn_seconds, auto_claim }, after, at, rules) {
   const order = [...seats.slice(after + 1), ...seats.slice(0, after + 1)];
   const next = order.find((seat) => !seat.forfeited && !cardIsFull(seat, rules));
   if (!next) return null;
   const deadline = turn_seconds
     ? new Date(Date.parse(at) + turn_seconds * 1000).toISOString()
     : null;
-  return { player: next.player, throws: 0, dice: [], held: [], deadline, options: {} };
+  const turn = { player: next.player, throws: 0, dice: [], held: [], deadline, options: {} };
+  return auto_claim ? { ...turn, claims_at: deadline } : turn;
 }

@@ -9,6 +9,7 @@ import { duration, hasText, list, locale, moment, t } from "./language.js";
 export const textOr = (key, fallback) => (hasText(key) ? t(key) : fallback);
 
 export const rulesName = (/** @type {string} */ id) => textOr(`rules.${id}`, id);
+export const boardName = (/** @type {string} */ id) => textOr(`boards.${id}`, id);
 export const boxName = (/** @type {string} */ id) => textOr(`box.${id}`, id);
 export const nameOf = (/** @type {string} */ id) => playerName(playerWith(id));
 
@@ -47,8 +48,9 @@ export function periodName(period) {
 }
 
 /** @param {Api.Terms} terms @param {boolean} [counts] false once it cannot reach a board */
-export function termsOf({ practice, turn_seconds }, counts = true) {
+export function termsOf({ practice, turn_seconds, auto_claim }, counts = true) {
   const pace = turn_seconds ? [t("terms.per_turn", { time: duration(turn_seconds) })] : [];
+  if (auto_claim) pace.push(t("terms.auto_claim"));
   return [
     t(practice ? "terms.practice" : counts ? "terms.ranked" : "terms.unranked"),
     ...pace,

@@ -1,0 +1,163 @@
+"""What goes on beside the crowd's plain games. Each sideline checks its own promises."""
+
+import random
+import secrets
+import threading
+import time
+
+from fivefold import times
+from tests.faults.caller import LOST, PATIENCE
+from tests.support.players import Visitor
+from tests.support.waiting import until
+
+
+class Sideline:
+    """It takes steps while it is entered. Afterwards `findings` gives the broken promises."""
+
+    PLAYERS, PAUSE = 2, 0.2
+
+    def __init__(self, stage, seed):
+        self.stage, self.count = stage, 0
+        self.chance = random.Random(f"{seed}/{type(self).__name__}")
+        self._doors = [Visitor(url) for url in stage.urls]
+        self._closing, self._alarms = threading.Event(), []
+
+    def ask(self, player, method, path, body=None):
+        """Under one key, until there is a real answer. A refusal has a `code`."""
+        headers = {"Idempotency-Key": secrets.token_hex(8)}
+        headers |= {"Authorization": f"Bearer {self.tokens[player]}"} if player else {}
+        give_up = time.monotonic() + PATIENCE
+        while time.monotonic() < give_up:
+            try:
+                reply = self.chance.choice(self._doors).request(
+                    method, path, json=body, headers=headers
+                )
+                if reply.status_code <= 500:
+                    return reply.json() if reply.content else {}
+            except LOST:
+                pass
+            time.sleep(0.1)
+        raise AssertionError(f"no answer in {PATIENCE} seconds to {method} {path}")
+
+    def read(self, path):
+        return self.ask(None, "GET", path)
+
+    def read_all(self, path):
+        page = {"next": ""}
+        while page["next"] is not None:
+            page = self.read(f"{path}?limit=100&cursor={page['next']}")
+            yield from page["items"]
+
+    def move(self, player, verb, game, **body):
+        return self.ask(player, "POST", f"/v1/games/{game}/{verb}", body)
+
+    def findings(self):
+        found = self._alarms or list(self.check())
+        for door in self._doors:
+            door.close()
+        return [f"{type(self).__name__.lower()}: {one}" for one in found]
+
+    def __enter__(self):
+        sessions = [self.ask(None, "POST", "/v1/guests") for _ in range(self.PLAYERS)]
+        self.tokens = {one["player"]["id"]: one["token"] for one in sessions}
+        self.players = list(self.tokens)
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._closing.set()
+        self._thread.join()
+
+    def _run(self):
+        try:
+            while not self._closing.wait(self.PAUSE):
+                self.step()
+        except Exception as error:
+            self._alarms.append(f"{type(error).__name__}: {error}")
+
+
+class Searches(Sideline):
+    """Each search gives one game at most, and its player is told of it."""
+
+    PLAYERS, PAUSE = 4, 0.1
+
+    def __init__(self, *given):
+        super().__init__(*given)
+        self._told = set()
+        self._searching = set()
+
+    def step(self):
+        player = self.chance.choice(self.players)
+        if player not in self._searching:
+            pool = {"rules": "general", "turn_seconds": 86_400}
+            self._searching.add(player)
+            self._take(player, self.ask(player, "PUT", "/v1/me/search", pool))
+        else:
+            method = "DELETE" if self.chance.random() < 0.2 else "GET"
+            self._take(player, self.ask(player, method, "/v1/me/search"))
+
+    def _take(self, player, search):
+        if game := search["game"]:
+            self._told.add(game)
+            ended = self.move(player, "forfeit", game)
+            assert ended.get("status") == "finished", f"{game} was not in play: {ended}"
+            self.count += 1
+            for seat in ended["seats"]:
+                assert seat["player"] in self._searching, f"{game} came from no search"
+                self._searching.remove(seat["player"])
+        elif search["status"] == "idle":
+            # A repeated DELETE no longer knows of a match that the first one met.
+            self._searching.remove(player)
+            for one in self.ask(player, "GET", "/v1/me/games?status=active")["items"]:
+                self._searching |= {player} if one["status"] == "playing" else set()
+
+    def check(self):
+        for player in self.players:
+            if game := self.ask(player, "DELETE", "/v1/me/search")["game"]:
+                self._told.add(game)
+        for player in self.players:
+            games = self.read_all(f"/v1/players/{player}/games")
+            if untold := {game["id"] for game in games} - self._told:
+                yield f"nobody was told of {sorted(untold)}"
+
+
+class Clocks(Sideline):
+    """One duel is played promptly and must not be lost on time. Another is left to run out."""
+
+    PLAYERS, PAUSE = 4, 0.1
+    AMPLE, SHORT = 15, 1
+
+    def __init__(self, *given):
+        super().__init__(*given)
+        self._played, self._left = None, []
+
+    def step(self):
+        if not self._left or self.read(f"/v1/games/{self._left[-1]}")["status"] == "finished":
+            self._left.append(self._duel(*self.players[2:], self.SHORT)["id"])
+            self.count += 1
+        game = self._played
+        if not game or not game["turn"]:
+            game = self._duel(*self.players[:2], self.AMPLE)
+        player = game["turn"]["player"]
+        rolled = self.move(player, "roll", game["id"])
+        assert "turn" in rolled, f"a prompt roll in {game['id']} was refused: {rolled}"
+        box = next(iter(rolled["turn"]["options"]))
+        self._played = self.move(player, "score", game["id"], box=box, cross_off=True)
+        assert "turn" in self._played, f"a prompt score was refused: {self._played}"
+
+    def _duel(self, host, rival, seconds):
+        terms = {"rules": "general", "turn_seconds": seconds, "auto_claim": True}
+        sent = self.ask(host, "POST", "/v1/challenges", {"opponents": [rival], **terms})
+        return self.move(rival, "accept", sent["id"])
+
+    def check(self):
+        for game in self._left:
+            until(lambda game=game: self.read(f"/v1/games/{game}")["status"] == "finished", 60)
+            *_, start, claim, _ = events = self.read(f"/v1/games/{game}/events")["items"]
+            waited = times.from_text(claim["at"]) - times.from_text(start["at"])
+            if len(events) != 5 or not claim["claimed_by"] or waited <= self.SHORT * 1000:
+                yield f"{game} should have been claimed once, after its time: {events}"
+
+
+SIDELINES = (Searches, Clocks)
