@@ -1,16 +1,24 @@
 """Fivefold beside boardgame.io: `python -m benchmarks.speed`. See docs/operators/performance.md."""
 
 import argparse
+import asyncio
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import fmean, median, stdev
 from urllib.parse import unquote
 
 from benchmarks import rig
 from benchmarks.rig import Samples, percentile
+from fivefold import ids
+from fivefold.eventstore.sender import Sender, sending
+from fivefold.games.commands import StartDuel
+from fivefold.games.keys import home_of
+from fivefold.store.opening import StoreSettings, open_store
 from tests.support import release
+from tests.support.waiting import until
 
 _FINISHES_PER_SECOND = 20
 _TURN_SECONDS = 2
@@ -30,10 +38,15 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--release", action="store_true", help="beside the last release instead")
     parser.add_argument("--archiver", action="store_true", help="with and without it instead")
+    parser.add_argument("--clocks", type=int, help="with and without so many running instead")
     given = parser.parse_args()
     rig.install()
     if given.release:
         _beside("the release", [{}, release.variables()], given.clients, given.rounds)
+        return
+    if given.clocks:
+        start = partial(_start_clocks, given.clocks)
+        _beside("no clocks", [{}, {}], given.clients, given.rounds, start)
         return
     if given.archiver:
         sides = [{"FIVEFOLD_ARCHIVE_AFTER": "0"}, {"FIVEFOLD_ARCHIVE_URL": "off"}]
@@ -74,7 +87,30 @@ def main() -> None:
     rig.show(f"Latency ({len(times)} finished games)", ["", "ms", "against", "ms", "ratio"], rows)
 
 
-def _beside(name: str, sides: Sequence[dict[str, str]], clients: int, rounds: int) -> None:
+def _start_clocks(count: int, server: rig.Server) -> None:
+    async def start_all() -> None:
+        async with open_store(StoreSettings(server.store_url)) as store, sending(store) as sender:
+            for first in range(0, count, 1000):
+                numbers = range(first, min(count, first + 1000))
+                await asyncio.gather(*(start(sender, store.partitions, n) for n in numbers))
+
+    async def start(sender: Sender, partitions: int, number: int) -> None:
+        one, other = f"{2 * number:013}", f"{2 * number + 1:013}"
+        game = ids.game_id(one, [other], "clock", partitions)
+        duel = StartDuel("general", (other,), False, 86_400, auto_claim=True)
+        await sender.ask(home_of(game), game, one, duel, "start")
+
+    asyncio.run(start_all())
+    until(lambda: not server.metric("fivefold_subscription_lag"), 600)
+
+
+def _beside(
+    name: str,
+    sides: Sequence[dict[str, str]],
+    clients: int,
+    rounds: int,
+    prepare: Callable[[rig.Server], None] = lambda _: None,
+) -> None:
     """Two Fivefolds take many short turns, since a machine drifts by more than they differ."""
     busy: tuple[list[Samples], ...] = ([], [])
     idle: tuple[list[Samples], ...] = ([], [])
@@ -83,6 +119,7 @@ def _beside(name: str, sides: Sequence[dict[str, str]], clients: int, rounds: in
             stack.enter_context(rig.fivefold(Path(folder, str(side)), variables))
             for side, variables in enumerate(sides)
         ]
+        prepare(servers[0])
         for number in range(rounds):
             for side in (number % 2, 1 - number % 2):
                 crowd = {"clients": clients, "seconds": _TURN_SECONDS}

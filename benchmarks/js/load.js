@@ -5,6 +5,7 @@ import { Agent, get } from "node:http";
 import { connect } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
 import { Dashboards } from "./dashboards.js";
+import { ask, guests } from "./requests.js";
 import { BoardgameSeat, FivefoldSeat } from "./seats.js";
 import { COMMANDS } from "./turns.js";
 
@@ -53,6 +54,15 @@ async function oneAtATime(seconds, ask) {
   await measure(seconds, () => asking);
 }
 
+async function timed(work) {
+  console.log("go");
+  const began = performance.now();
+  const outcome = await work();
+  samples.seconds = (performance.now() - began) / 1000;
+  console.log("stop");
+  return outcome;
+}
+
 const JOBS = {
   async play({ server, url, clients, seconds, dashboards = 0, finishes = 0 }) {
     const Seat = server === "fivefold" ? FivefoldSeat : BoardgameSeat;
@@ -92,6 +102,25 @@ const JOBS = {
       if (response.statusCode !== 200) throw new Error(`${url} gave ${response.statusCode}.`);
       await once(response.resume(), "end");
     });
+  },
+
+  guests: ({ url, players }) => timed(() => guests(url, players)),
+
+  async search({ url, players }) {
+    const [tokens, route] = [await guests(url, players), `${url}/v1/me/search`];
+    const find = async (token) => {
+      let search = await ask("PUT", route, token, { rules: "general", turn_seconds: 120 });
+      while (!search.game) {
+        await pause(500);
+        search = await ask("GET", route, token);
+      }
+      return search.game;
+    };
+    const began = Date.now();
+    const games = new Set(await timed(() => Promise.all(tokens.map(find))));
+    if (games.size * 2 !== players) throw new Error(`${players} players got ${games.size} games.`);
+    const read = await Promise.all([...games].map((id) => ask("GET", `${url}/v1/games/${id}`)));
+    samples.from_events = read.map((game) => Date.parse(game.created_at) - began);
   },
 
   async xadd({ path, seconds }) {

@@ -1,16 +1,16 @@
 """One run: a crowd plays, faults strike, and then the store is held against what clients saw."""
 
-from contextlib import ExitStack
-from tests.faults.sidelines import SIDELINES
 import random
 import time
 from collections import Counter
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from tests.faults import checks
 from tests.faults.archive_faults import ARCHIVE_FAULTS
 from tests.faults.crowd import Crowd
 from tests.faults.faults import FAULTS, ONLY_ON, kill_game_worker, kill_gateway, kill_redis
+from tests.faults.sidelines import SIDELINES
 from tests.faults.stage import Stage
 
 _KILLS = (kill_gateway, kill_game_worker, kill_redis)

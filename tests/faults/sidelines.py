@@ -4,6 +4,7 @@ import random
 import secrets
 import threading
 import time
+from collections import Counter
 
 from fivefold import times
 from tests.faults.caller import LOST, PATIENCE
@@ -27,6 +28,7 @@ class Sideline:
         headers = {"Idempotency-Key": secrets.token_hex(8)}
         headers |= {"Authorization": f"Bearer {self.tokens[player]}"} if player else {}
         give_up = time.monotonic() + PATIENCE
+        self.has_retried = False
         while time.monotonic() < give_up:
             try:
                 reply = self.chance.choice(self._doors).request(
@@ -36,6 +38,7 @@ class Sideline:
                     return reply.json() if reply.content else {}
             except LOST:
                 pass
+            self.has_retried = True
             time.sleep(0.1)
         raise AssertionError(f"no answer in {PATIENCE} seconds to {method} {path}")
 
@@ -78,48 +81,40 @@ class Sideline:
 
 
 class Searches(Sideline):
-    """Each search gives one game at most, and its player is told of it."""
+    """Each search gives one game at most, and one that was left in time gives none."""
 
     PLAYERS, PAUSE = 4, 0.1
 
     def __init__(self, *given):
         super().__init__(*given)
-        self._told = set()
-        self._searching = set()
+        self._allowed, self._searching = Counter(), set()
 
     def step(self):
-        player = self.chance.choice(self.players)
-        if player not in self._searching:
-            pool = {"rules": "general", "turn_seconds": 86_400}
-            self._searching.add(player)
-            self._take(player, self.ask(player, "PUT", "/v1/me/search", pool))
-        else:
+        player, pool = self.chance.choice(self.players), None
+        if player in self._searching:
             method = "DELETE" if self.chance.random() < 0.2 else "GET"
-            self._take(player, self.ask(player, method, "/v1/me/search"))
-
-    def _take(self, player, search):
-        if game := search["game"]:
-            self._told.add(game)
-            ended = self.move(player, "forfeit", game)
-            assert ended.get("status") == "finished", f"{game} was not in play: {ended}"
+        else:
+            method, pool = "PUT", {"rules": "general", "turn_seconds": 86_400}
+            self._searching.add(player)
+            self._allowed[player] += 1
+        search = self.ask(player, method, "/v1/me/search", pool)
+        if search["game"]:
+            ended = self.move(player, "forfeit", search["game"])
+            assert ended.get("status") == "finished", f"{search} was not in play: {ended}"
             self.count += 1
             for seat in ended["seats"]:
-                assert seat["player"] in self._searching, f"{game} came from no search"
-                self._searching.remove(seat["player"])
+                if self.ask(seat["player"], "GET", "/v1/me/search")["status"] == "idle":
+                    self._searching.discard(seat["player"])
         elif search["status"] == "idle":
-            # A repeated DELETE no longer knows of a match that the first one met.
             self._searching.remove(player)
-            for one in self.ask(player, "GET", "/v1/me/games?status=active")["items"]:
-                self._searching |= {player} if one["status"] == "playing" else set()
+            # A repeated DELETE no longer knows of a match that the first one met.
+            self._allowed[player] -= not self.has_retried
 
     def check(self):
         for player in self.players:
-            if game := self.ask(player, "DELETE", "/v1/me/search")["game"]:
-                self._told.add(game)
-        for player in self.players:
-            games = self.read_all(f"/v1/players/{player}/games")
-            if untold := {game["id"] for game in games} - self._told:
-                yield f"nobody was told of {sorted(untold)}"
+            games = list(self.read_all(f"/v1/players/{player}/games"))
+            if len(games) > self._allowed[player]:
+                yield f"{player} has {len(games)} games from {self._allowed[player]} searches"
 
 
 class Clocks(Sideline):

@@ -24,6 +24,7 @@ def test_one_fault_of_each_kind_loses_nothing_and_doubles_nothing(tmp_path):
     assert report.findings == []
     assert report.faults == {fault.__name__: 1 for fault in kinds}
     assert report.retries["connection_lost"] > 0
+    assert min(report.sidelines.values()) > 0
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,8 @@ def before(dealer):
     for month in range(1, 9):
         dealer.play(ann, bob, banned, at=f"2026-0{month}-01")
         dealer.play(ann, rules="yahtzee")
+    dealer.play(ann, bob)
+    dealer.finish(dealer.start(ann, bob), turns=1)
     dealer.run(accounts.change(dealer.store, banned, lambda old: replace(old, banned=True)))
     dealer.project()
     assert {player for player, _ in dealer.board("general/all-time")} == {ann, bob}

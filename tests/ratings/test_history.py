@@ -51,9 +51,7 @@ def test_each_history_is_one_chain_through_rebuild_archive_and_restore(
     url = run_services(*flags(dealer)[1:])["gateway"].url
     run("ranking", *flags(dealer))
     players = [dealer.player() for _ in range(6)]
-    games = [
-        dealer.play(one, other).id for one in players for other in players if one != other
-    ]
+    games = [dealer.play(one, other).id for one in players for other in players if one != other]
     assert len({game[:2] for game in games}) > 1
     until(lambda: all(len(changes(dealer, one)) == 10 for one in players))
     with Visitor(url) as visitor:

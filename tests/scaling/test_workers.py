@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-from collections import Counter
 from urllib.parse import urlsplit
 
 from fivefold.client import Client
@@ -13,10 +12,6 @@ from tests.support.relay import Relay
 from tests.support.waiting import until
 
 PARTITIONS = 6
-# Game workers also share the invitations' queue, and the log from which their duels start.
-INVITATION_JOBS = 2
-# Ranking workers also share the log of accounts, the record, and the closing of months.
-RANKING_JOBS = 3
 
 
 def share_of(worker):

@@ -35,7 +35,7 @@ PUBLIC_TERMS = (
 GOLDEN = [
     (events.GameStarted(AT, MARK, *TERMS), f"9801 {START} {STORED_TERMS}", PUBLIC_TERMS),
     (OPENING, f"9802 {START} {STORED_TERMS}", PUBLIC_TERMS),
-    (events.ChallengeSent(AT, MARK, *TERMS, 5), f"9902 {START} {STORED_TERMS} 05", PUBLIC_TERMS),
+    (events.ChallengeSent(AT, MARK, *TERMS, 5), f"9a02 {START} {STORED_TERMS} 05 c2", PUBLIC_TERMS),
     (events.ChallengeAccepted(AT, MARK, 1), f"9403 {START} 01", '"player":"bob"'),
     (events.ChallengeDeclined(AT, MARK, 1, b"\x5e"), f"9504 {START} 01 c4015e", '"player":"bob"'),
     (
@@ -153,8 +153,7 @@ def test_a_kept_store_audits_clean_and_gives_the_same_export_and_boards(name, re
         assert len({type(event) for stored in games for event in stored}) >= 10
         before = snapshots.stored(dealer)
         dealer.project()
-        # Later releases have more projections.
-        assert before.items() <= (before := snapshots.stored(dealer)).items()
+        assert snapshots.stored(dealer) == before
         if archive != "off":
             # A restore archives all that has ended.
             dealer.archive()
@@ -165,8 +164,8 @@ def test_a_kept_store_audits_clean_and_gives_the_same_export_and_boards(name, re
         store = ("--redis-url", other.url, "--archive-url", archive)
         fivefold_json("restore", folder / "backup.gz", *store)
         with Dealer(other.url, archive_url=archive) as dealer:
-            dealer.project()
-            assert snapshots.stored(dealer) == before
+            # A restore upgrades, and later formats have more projections.
+            assert snapshots.stored(dealer).items() >= before.items()
 
 
 @pytest.mark.parametrize("name", KEPT)

@@ -1,6 +1,5 @@
 """Puts real games in a store with no service running: the real `decide`, books and commit."""
 
-from fivefold_ranking import rater
 import asyncio
 import dataclasses
 import itertools
@@ -23,6 +22,7 @@ from fivefold.players.profiles import read_stats
 from fivefold.store.opening import StoreSettings, open_store
 from fivefold_game.games import Games
 from fivefold_game.invitations import Invitations
+from fivefold_ranking import rater
 from fivefold_ranking.rebuild import rebuild
 
 

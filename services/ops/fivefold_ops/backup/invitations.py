@@ -1,7 +1,5 @@
 """Invitations in a backup, and back."""
 
-
-
 from fivefold.eventstore import streams
 from fivefold.eventstore.commit import Writes
 from fivefold.invitations import history
