@@ -29,7 +29,7 @@ from fivefold_ops.settings.store_options import located, store_settings
 def rebuild(names: tuple[str, ...], **given: Any) -> None:
     """Builds projections again from the logs, and switches over.
 
-    A NAME is boards, profiles, lists or inbox. With none, all are rebuilt.
+    `fivefold status` lists their names. With none, all are rebuilt.
     """
     from fivefold_ranking import rebuild as rebuilding
 
