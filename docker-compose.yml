@@ -33,6 +33,8 @@ x-gateway-settings: &gateway-settings
   FIVEFOLD_CORS_ORIGINS:
   FIVEFOLD_SMTP_URL:
   FIVEFOLD_MAIL_FROM:
+  FIVEFOLD_OIDC_ISSUER:
+  FIVEFOLD_OIDC_AUDIENCE:
   FIVEFOLD_MAX_IN_FLIGHT:
   FIVEFOLD_SEND_TIMEOUT:
 
@@ -146,6 +148,19 @@ services:
   ranking: &ranking
     <<: *service
     command: [ranking, --metrics-port, "9100"]
+    environment:
+      <<: *settings
+      FIVEFOLD_PLUGINS:
+
+  delivery:
+    <<: *service
+    command: [delivery, --metrics-port, "9100"]
+    environment:
+      <<: *settings
+      FIVEFOLD_PUBLIC_URL:
+      FIVEFOLD_SMTP_URL:
+      FIVEFOLD_MAIL_FROM:
+      FIVEFOLD_REMIND_AFTER:
 
   bot: &bot
     <<: *service

@@ -10,6 +10,7 @@ resources:
   - gateway.yaml
   - game.yaml
   - ranking.yaml
+  - delivery.yaml
   - bot.yaml
   - ingress.yaml
   - network.yaml

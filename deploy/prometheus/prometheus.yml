@@ -15,6 +15,9 @@ scrape_configs:
   - job_name: fivefold-ranking
     dns_sd_configs:
       - {names: [ranking], type: A, port: 9100}
+  - job_name: fivefold-delivery
+    dns_sd_configs:
+      - {names: [delivery], type: A, port: 9100}
   - job_name: fivefold-bot
     dns_sd_configs:
       - {names: [bot], type: A, port: 9100}

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Collection
 
+from fivefold.boards import named
 from fivefold.boards.rows import BOARDS
 from fivefold.eventstore import streams
 from fivefold.eventstore.projections import JOINT, Projection, eviction_checkpoint
@@ -32,6 +33,8 @@ def logs_of(store: Store, projection: Projection) -> list[Log]:
     if projection == ratings.RATINGS:
         return [ratings.LOG, ACCOUNT_LOG]
     logs = game_logs(store)
+    if named.is_named(projection):
+        return [*logs, ACCOUNT_LOG, record.LOG]
     logs += [ACCOUNT_LOG] if projection in (BOARDS, JOINT) else []
     # The record comes last, since an action follows a place in another log.
     return [*logs, record.LOG] if projection in (BOARDS, PROFILES) else logs

@@ -5,7 +5,10 @@ import asyncio
 from msgspec import Struct
 
 from fivefold import archiving, catalogue
+from fivefold.api.deliveries import Receiver
+from fivefold.boards import named
 from fivefold.boards.rows import BOARDS
+from fivefold.deliveries import outbox, webhooks
 from fivefold.eventstore import (
     archiver,
     dead_letters,
@@ -96,6 +99,8 @@ class Status(Struct):
     warnings: list[str]
     actions: int = 0
     """How many entries the operators' record has."""
+    delivery_workers: list[str] = []
+    receivers: list[Receiver] = []
 
 
 def all_partitions(store: Store) -> list[Partition]:
@@ -112,7 +117,8 @@ async def read_status(store: Store) -> Status:
     )
     ends = dict(zip(logs, found_ends, strict=True))
 
-    projected = [reached for generation, reached in places.values() if generation]
+    # A plugin's trouble is its own, and shows only in its own row.
+    projected = [places[one.name][1] for one in catalogue.served_by(store)]
 
     async def beside_games(home: Partition, count: int) -> QueueStatus:
         owner = leases.owner(store, all_partitions(store).index(home), game, new=True)
@@ -148,6 +154,8 @@ async def read_status(store: Store) -> Status:
         servers=await servers(store.link),
         warnings=[],
         actions=ends[record.LOG],
+        delivery_workers=await leases.workers(store, outbox.SERVICE),
+        receivers=await webhooks.receivers(store),
     )
     if any(at > ends[log] for reached in projected for log, at in reached.items()):
         status.warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
@@ -161,7 +169,10 @@ _Places = dict[str, tuple[str | None, dict[Log, int]]]
 
 async def _checkpoints(store: Store) -> _Places:
     places: _Places = {}
-    for projection in catalogue.served_by(store):
+    for projection in (
+        *catalogue.served_by(store),
+        *map(named.projection_of, await named.read_all(store)),
+    ):
         logs = catalogue.logs_of(store, projection)
         live, reached = await projections.locate(store, projection, [log.name for log in logs])
         places[projection.name] = live.name, {log: reached[log.name] for log in logs}
@@ -179,13 +190,17 @@ async def _subscriptions(
     store: Store, places: _Places, ends: dict[Log, int]
 ) -> list[SubscriptionStatus]:
     reasons, found = await stop_reasons(store), []
+    failures = {
+        named.PREFIX + name: one.stopped for name, one in (await named.read_all(store)).items()
+    }
     for name, (generation, reached) in places.items():
         writer = JOINT.name if generation and store.format == 1 else name
         stops = (
             reasons.get((writer, log.name, at)) for log, at in reached.items() if at < ends[log]
         )
         lag = sum(max(0, ends[log] - at) for log, at in reached.items())
-        found.append(SubscriptionStatus(name, generation, lag, next(filter(None, stops), None)))
+        stopped = failures.get(name) or next(filter(None, stops), None)
+        found.append(SubscriptionStatus(name, generation, lag, stopped))
     return found
 
 
@@ -229,6 +244,12 @@ def _warnings(status: Status) -> list[str]:
         warnings.append(f"nothing is being archived: {stopped.removesuffix('.')}")
     elif trouble := status.archive.trouble:
         warnings.append(f"the archive cannot be read from here: {trouble.removesuffix('.')}")
+    is_needed = any(one.url or one.waiting for one in status.receivers)
+    if is_needed and not status.delivery_workers:
+        warnings.append("no webhook is sent and no mail is tried again: run `fivefold delivery`")
+    for receiver in status.receivers:
+        if receiver.failed:
+            warnings.append(f"messages to {receiver.id} have failed: see `fivefold webhook list`")
     if status.overdue_seconds > _OVERDUE_SECONDS:
         late = f"{status.overdue_seconds:,.0f} seconds"
         warnings.append(f"an offer or a turn ran out {late} ago, which a game worker sees to")

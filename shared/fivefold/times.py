@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 
 ALL_TIME = "all-time"
 CURRENT = "current"
+RUNNING = {"today": "day", "this-week": "week", CURRENT: "month"}
+"""The names of the periods that are running, with their kinds."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FRACTIONS = [f".{milliseconds:03}Z" for milliseconds in range(1000)]
@@ -43,6 +45,29 @@ def from_typed(text: str) -> int:
 def month_of(at: int, time_zone: str) -> str:
     local = datetime.fromtimestamp(at // 1000, ZoneInfo(time_zone))
     return f"{local.year:04}-{local.month:02}"
+
+
+def period_of(kind: str, at: int, time_zone: str) -> str:
+    """`kind` is `day`, `week`, `month` or `all-time`. Weeks are those of ISO 8601."""
+    if kind in ("month", ALL_TIME):
+        return month_of(at, time_zone) if kind == "month" else ALL_TIME
+    day = datetime.fromtimestamp(at // 1000, ZoneInfo(time_zone)).date()
+    return day.isoformat() if kind == "day" else "{:04}-W{:02}".format(*day.isocalendar())
+
+
+def kind_of(period: str) -> str:
+    """That of a period, or of a name for the running one."""
+    if period in RUNNING or period == ALL_TIME:
+        return RUNNING.get(period, ALL_TIME)
+    return "week" if "W" in period else "day" if period.count("-") == 2 else "month"
+
+
+def period_end(period: str, time_zone: str) -> int | None:
+    """Raises `ValueError` if there is no such day or week."""
+    if (kind := kind_of(period)) in ("month", ALL_TIME):
+        return month_end(period, time_zone) if kind == "month" else None
+    following = datetime.fromisoformat(period) + timedelta(days=1 if kind == "day" else 7)
+    return _milliseconds(following.replace(tzinfo=ZoneInfo(time_zone)))
 
 
 def month_end(month: str, time_zone: str) -> int:

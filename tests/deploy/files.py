@@ -13,7 +13,7 @@ from fivefold_ops.cli import fivefold
 from tests.support.tools import ROOT, tool
 
 DEPLOY = ROOT / "deploy"
-SERVICES = ("gateway", "game", "ranking", "bot")
+SERVICES = ("gateway", "game", "ranking", "delivery", "bot")
 
 
 def output_of(name, *args, env=None, **details):

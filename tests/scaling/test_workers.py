@@ -15,7 +15,7 @@ PARTITIONS = 6
 
 
 def share_of(worker):
-    shares = [line["streams"] for line in worker.log() if line["event"] == "took its share"]
+    shares = [line["streams"] for line in worker.log() if line.get("of") == worker.name]
     return shares[-1] if shares else []
 
 

@@ -17,6 +17,7 @@ from tests.support.waiting import until
 
 COMMAND = (sys.executable, "-m", "fivefold_ops")
 OPEN_DOORS = {"FIVEFOLD_RATE_LIMITS": "off", "FIVEFOLD_CAPTCHA": "off"}
+NO_DELIVERY = {"FIVEFOLD_DELIVERY": "off"}
 
 
 def environment(variables=None):
@@ -65,7 +66,7 @@ def frozen(*processes):
 
 
 class Service:
-    """`fivefold up`, `gateway`, `game` or `ranking`. Rate limits and the captcha start off."""
+    """`fivefold up`, `gateway`, `game` or `ranking`. Limits, the captcha and delivery start off."""
 
     def __init__(self, folder, name, *args, env=None, command=COMMAND):
         self.name = name
@@ -73,7 +74,7 @@ class Service:
         self.process = None
         self._command, self._args = command, [name, *map(str, args)]
         self._forks = command == COMMAND and can_fork_with(env)
-        self._env = environment(OPEN_DOORS | (env or {}))
+        self._env = environment(OPEN_DOORS | NO_DELIVERY | (env or {}))
         self._port = ["--port", str(redis_server.free_port())] if name in ("up", "gateway") else []
         folder.mkdir(parents=True, exist_ok=True)
         stem = folder / f"{name}-{len(list(folder.glob('*.out')))}"

@@ -12,6 +12,7 @@ import { Socket } from "./socket.js";
  * @typedef {{key?: string, expectedVersion?: number}} MoveOptions
  * @typedef {{key?: string, practice?: boolean, turnSeconds?: number | null, expiresIn?: number | null, autoClaim?: boolean}} Terms
  * @typedef {{signal?: AbortSignal}} Until
+ * @typedef {{rules?: string, since?: string}} ResultFilters
  * @typedef {{limit?: number, cursor?: string | null, around?: string, fromRank?: number}} Place
  * @typedef {import("./retry.js").Persistence} Persistence
  * @typedef {object} Options
@@ -97,6 +98,12 @@ export class Client {
     return this.#signIn("/v1/sessions", { login, password });
   }
 
+  /** With an OpenID Connect ID token. A guest who is new there keeps their games.
+   * @param {string} idToken */
+  signInExternal(idToken) {
+    return this.#signIn("/v1/sessions/external", { token: idToken });
+  }
+
   async signOut() {
     try {
       await this.request("DELETE", "/v1/sessions/current");
@@ -122,6 +129,13 @@ export class Client {
   /** @param {string} code @returns {Promise<Api.Player>} */
   confirmEmail(code) {
     return this.#persist("POST", path("email-confirmations", "confirm"), { body: { code } });
+  }
+
+  /** Mail about games that have waited a while. It needs a confirmed address.
+   * @param {boolean} wanted @param {{language?: string}} [options] */
+  async setReminders(wanted, { language } = {}) {
+    const route = path("me", "reminders");
+    await (wanted ? this.request("PUT", route, { language }) : this.request("DELETE", route));
   }
 
   /** For `pagehide`: withdraws your short-clock offers, unless you are still connected in 5 s. */
@@ -313,6 +327,17 @@ export class Client {
     return this.#get(["rankings", rules, period], { limit, cursor, around, from_rank: fromRank });
   }
 
+  /** @returns {Promise<Api.NamedBoardInfo[]>} */
+  async namedBoards() {
+    return (await this.#get(["boards"])).items;
+  }
+
+  /** @param {string} name @param {string} period @param {Place} [options]
+   * @returns {Promise<Api.NamedBoard>} */
+  namedBoard(name, period, { limit, cursor, around, fromRank } = {}) {
+    return this.#get(["boards", name, period], { limit, cursor, around, from_rank: fromRank });
+  }
+
   /** @param {string} rules @param {Place} [options] @returns {Promise<Api.RatingBoard>} */
   ratings(rules, { limit, cursor, around, fromRank } = {}) {
     return this.#get(["ratings", rules], { limit, cursor, around, from_rank: fromRank });
@@ -417,6 +442,15 @@ export class Client {
   }
 
   /**
+   * @param {string} name @param {string} period @param {Until & {limit?: number}} [options]
+   * @returns {AsyncGenerator<Api.NamedBoard, void>}
+   */
+  watchNamedBoard(name, period, { limit, signal } = {}) {
+    const board = `${name}/${period}`;
+    return this.#watch({ board }, ["boards", name, period], () => ({ limit }), signal);
+  }
+
+  /**
    * A snapshot, then changes; and a new snapshot after each reconnection.
    * @param {Until} [options] @returns {AsyncGenerator<Api.MeChange, void>}
    */
@@ -437,17 +471,30 @@ export class Client {
 
   /**
    * Every finished game, with the cursor to go on from. `latest` skips the past.
-   * @param {string | null} [cursor] @param {Until} [options]
+   * @param {string | null} [cursor] @param {Until & ResultFilters} [options]
    * @returns {AsyncGenerator<[Api.GameFinished, string], void>}
    */
-  async *watchResults(cursor, { signal = this.#persistence.signal } = {}) {
+  watchResults(cursor, { rules, since, signal } = {}) {
+    return this.#watchResults(cursor, { rules, since }, signal);
+  }
+
+  /**
+   * @param {string | null} [cursor] @param {Until & ResultFilters} [options]
+   * @returns {AsyncGenerator<[Api.FinishedGame & {events: Api.Event[]}, string], void>}
+   */
+  watchResultsWithEvents(cursor, { rules, since, signal } = {}) {
+    return this.#watchResults(cursor, { rules, since, include: "events" }, signal);
+  }
+
+  /** @param {string | null | undefined} cursor @param {import("./http.js").Query} query */
+  async *#watchResults(cursor, query, signal = this.#persistence.signal) {
     // Fixed now, so that a reconnection before the first result misses nothing.
     const from =
       cursor === "latest"
         ? (await this.#getUnlessEnded(["results"], { cursor }, signal))?.next
         : cursor;
     if (signal?.aborted) return;
-    const stream = this.#http.stream(path("results", "stream"), { cursor: from }, signal);
+    const stream = this.#http.stream(path("results", "stream"), { ...query, cursor: from }, signal);
     for await (const result of stream) if (result[0].type === "GameFinished") yield result;
   }
 
@@ -463,7 +510,7 @@ export class Client {
     }
     for await (const frame of this.#socket.watch(subject, from, signal)) {
       if ("game" in subject && "event" in frame) yield frame.event;
-      if ("board" in subject && "watch" in frame && frame.watch === subject.board)
+      if ("board" in subject && "watch" in frame && asId(frame.watch, "-") === asId(subject.board, "-"))
         yield frame.board;
       if ("me" in subject && "me" in frame) yield frame.me;
       if ("names" in subject && "renamed" in frame) yield frame.renamed;

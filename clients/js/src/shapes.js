@@ -18,6 +18,9 @@
 /** @typedef {Schemas["Profile"]} Profile */
 /** @typedef {Schemas["Pool"]} Pool */
 /** @typedef {Schemas["Rating"]} Rating */
+/** @typedef {Schemas["FinishedGame"]} FinishedGame */
+/** @typedef {Schemas["NamedBoard"]} NamedBoard */
+/** @typedef {Schemas["NamedBoardInfo"]} NamedBoardInfo */
 /** @typedef {Schemas["RatingBoard"]} RatingBoard */
 /** @typedef {Schemas["RatingChange"]} RatingChange */
 /** @typedef {Schemas["Row"]} Row */

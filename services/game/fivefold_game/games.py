@@ -11,7 +11,7 @@ from fivefold.api.problems import Refusal
 from fivefold.eventstore import schedule
 from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.queue import QueuedCommand
-from fivefold.games import history, keys, signals
+from fivefold.games import history, keys, signals, turns
 from fivefold.games.commands import Command, Expire, Reseed, Start
 from fivefold.games.decide import Context, counts_toward_limit, decide
 from fivefold.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecycle
@@ -122,6 +122,7 @@ class Games:
         self._moves.turns.append((game.id, game.players))
         self._moves.finished |= game.status == "finished"
         self._update_seeds_and_counts(game, writes)
+        turns.record(writes, self.partition, game)
         if game.auto_claim or game.expires_at:
             schedule.set_due(writes, self.partition, game.id, game.due_at)
         if type(events[-1]) not in LIFECYCLE:

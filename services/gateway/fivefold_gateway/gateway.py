@@ -7,6 +7,7 @@ from fivefold.api.coach import BOTS
 from fivefold.boards.rows import BOARDS_CHANNEL
 from fivefold.games import keys as game_keys
 from fivefold.games.lists import LISTS_CHANNEL
+from fivefold.mail.postman import Postman
 from fivefold.operators.champions import Champions
 from fivefold.players import keys as player_keys
 from fivefold.players.accounts import Account
@@ -16,6 +17,7 @@ from fivefold.store.signals import Listener
 from fivefold_gateway.accounts.absences import Absences
 from fivefold_gateway.accounts.leaving import Leaving
 from fivefold_gateway.accounts.mail import Mailer
+from fivefold_gateway.accounts.oidc import Issuer
 from fivefold_gateway.accounts.sessions import Sessions
 from fivefold_gateway.coach import Coach
 from fivefold_gateway.dispatch import Dispatcher
@@ -38,7 +40,13 @@ class Gateway:
         self.sessions = Sessions(store)
         self.leaving = Leaving(store, self.dispatcher)
         self.absences = Absences(store, self.sessions, self.dispatcher)
-        self.mailer = Mailer(settings) if settings.smtp_url else None
+        self.mailer: Mailer | None = None
+        if settings.smtp_url:
+            postman = Postman(settings.smtp_url, settings.mail_from, settings.public_url)
+            self.mailer = Mailer(store, postman)
+        self.issuer: Issuer | None = None
+        if settings.oidc_issuer and settings.oidc_audience:
+            self.issuer = Issuer(settings.oidc_issuer, settings.oidc_audience)
         self.hub = Hub(store)
         self.champions = Champions(store)
         self.coach = Coach(ValueTables(settings.tables))

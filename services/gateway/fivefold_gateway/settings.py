@@ -39,5 +39,7 @@ class GatewaySettings(Struct, frozen=True):
     cors_origins: tuple[str, ...] = ()
     smtp_url: str | None = None
     mail_from: str | None = None
+    oidc_issuer: str | None = None
+    oidc_audience: str | None = None
     worker_metrics: Path | None = None
     """A folder in which workers leave their metrics."""

@@ -6,7 +6,7 @@ So live and rebuilt projections are identical.
 
 import msgspec
 
-from fivefold.boards.rows import BOARDS_CHANNEL, AnyRow
+from fivefold.boards.rows import BOARDS_CHANNEL, AnyRow, TallyRow
 from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.projections import GENERATIONS, JOINT, Generation
 from fivefold.games import signals
@@ -72,6 +72,10 @@ class Changes:
     def offer(self, board: str, row: AnyRow) -> None:
         """Makes this the player's row on the board, unless they have a better one."""
         self._changes.append(("offer", *self._board(board), row.player, str(row)))
+
+    def add_up(self, board: str, row: TallyRow) -> None:
+        """Adds this to the player's row, as `TallyRow.plus` does."""
+        self._changes.append(("add_up", *self._board(board), row.player, str(row)))
 
     def replace_row(self, board: str, player: str, row: AnyRow | None) -> None:
         """Even by a worse one, or by none."""

@@ -11,23 +11,32 @@ from fivefold.boards.rows import BOARDS
 from fivefold.eventstore.projections import Projection
 from fivefold.operators import standings
 from fivefold.operators.actions import Correction
+from fivefold.plugins import Board
 from fivefold.store.opening import Store
 from fivefold_ranking.best_cards import BestCards, Wanted
 from fivefold_ranking.changes import Changes
 from fivefold_ranking.projections import profiles
+from fivefold_ranking.projections.named import Recount
 
 
 async def cards_for(
     store: Store, projection: Projection, corrections: list[Correction], end: int
-) -> BestCards:
+) -> BestCards | Recount:
     """`end` is the place in the record just after these."""
+    if isinstance(board := projection.source, Board):
+        latest = await standings.corrected_up_to(store, end)
+        return Recount(store, board, corrections, {game: c.after for game, c in latest.items()})
     wanted = [
         card for one in corrections for card in _cards_moved(one, projection, store.time_zone)
     ]
-    return BestCards(store, wanted, await standings.voided_up_to(store, end) if wanted else {})
+    latest = await standings.corrected_up_to(store, end) if wanted else {}
+    return BestCards(store, wanted, {game: one for game, one in latest.items() if one.after.voided})
 
 
-def project(corrections: list[Correction], cards: BestCards, changes: Changes) -> None:
+def project(corrections: list[Correction], cards: BestCards | Recount, changes: Changes) -> None:
+    if isinstance(cards, Recount):
+        cards.project(changes)
+        return
     if changes.generation.projection == BOARDS:
         for (player, rules, period), row in cards.best.items():
             changes.replace_row(f"{rules}/{period}", player, row)

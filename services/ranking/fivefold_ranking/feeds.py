@@ -3,15 +3,17 @@
 import asyncio
 import time
 from contextlib import suppress
+from typing import Any
 
+from faststream.message import StreamMessage
 from faststream.redis import RedisBroker, StreamSub
 
 from fivefold.eventstore import streams
 from fivefold.eventstore.streams import Entry
 from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Push
 from fivefold.runtime.logs import Complaint
+from fivefold.store.brokers import broker_for
 from fivefold.store.opening import Store
-from fivefold_ranking.brokers import broker_for
 
 _BLOCK_MS = 1000
 _LOOK_SECONDS = 1.0
@@ -23,46 +25,49 @@ _LONGEST_REST = 0.1
 class Feeds:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._wanted: dict[str, Push] = {}
+        self._wanted: dict[str, list[Push]] = {}
         self._changed = asyncio.Event()
         self._reached: dict[str, int] = {}
         self._rest_until = 0.0
 
     async def feed(self, stream: str, push: Push) -> None:
         """A `subscription.Feed`, while `run` is running."""
-        self._wanted[stream] = push
-        self._changed.set()
+        if stream not in self._wanted:
+            self._changed.set()
+        self._wanted.setdefault(stream, []).append(push)
         try:
             await asyncio.Event().wait()
         finally:
-            del self._wanted[stream]
-            self._changed.set()
+            self._wanted[stream].remove(push)
+            if not self._wanted[stream]:
+                del self._wanted[stream]
+                self._changed.set()
 
     async def run(self) -> None:
         complaint = Complaint("cannot subscribe; boards follow a second late")
         while True:
             self._changed.clear()
             try:
-                await self._subscribe(dict(self._wanted))
+                await self._subscribe(list(self._wanted))
                 complaint.withdraw()
             except Exception as error:
                 complaint.make(error)
                 await asyncio.sleep(_LOOK_SECONDS)
 
-    async def _subscribe(self, wanted: dict[str, Push]) -> None:
+    async def _subscribe(self, wanted: list[str]) -> None:
         """Returns when other logs are wanted, or a subscriber has lost its log.
 
         A subscriber keeps its own position and connection, and waits five seconds after an error.
         So after a failover or an outage, a new broker is quicker and surer.
         """
         self._reached = await self._ends(wanted)
-        broker = broker_for(self._store.link)
-        for stream, push in wanted.items():
-            self._add_subscriber(broker, stream, push)
+        broker = broker_for(self._store.link, parser=_parse, decoder=_decode)
+        for stream in wanted:
+            self._add_subscriber(broker, stream)
         try:
             await broker.start()
-            for push in wanted.values():
-                push([])
+            for stream in wanted:
+                self._push(stream, [])
             behind: set[tuple[str, int]] = set()
             while not await self._is_changed():
                 ends, reached = await self._ends(wanted), self._reached.items()
@@ -72,7 +77,7 @@ class Feeds:
         finally:
             await broker.stop()
 
-    def _add_subscriber(self, broker: RedisBroker, stream: str, push: Push) -> None:
+    def _add_subscriber(self, broker: RedisBroker, stream: str) -> None:
         batches = StreamSub(
             stream,
             batch=True,
@@ -85,9 +90,13 @@ class Feeds:
         async def take(batch: dict[str, list[Entry]]) -> None:
             entries = batch["entries"]
             self._reached[stream] = streams.number_of(entries[-1][0])
-            push(entries)
+            self._push(stream, entries)
             if len(entries) < ENTRIES_PER_BATCH:
                 await self._rest()
+
+    def _push(self, stream: str, entries: list[Entry]) -> None:
+        for push in self._wanted.get(stream, ()):
+            push(entries)
 
     async def _rest(self) -> None:
         """Busy logs queue for their rests, so that more partitions do not make more writes."""
@@ -95,7 +104,7 @@ class Feeds:
         self._rest_until = min(max(now, self._rest_until) + _REST_SECONDS, now + _LONGEST_REST)
         await asyncio.sleep(self._rest_until - now)
 
-    async def _ends(self, wanted: dict[str, Push]) -> dict[str, int]:
+    async def _ends(self, wanted: list[str]) -> dict[str, int]:
         reads = (streams.end(self._store, stream, confirmed=False) for stream in wanted)
         return dict(zip(wanted, await asyncio.gather(*reads), strict=True))
 
@@ -104,3 +113,14 @@ class Feeds:
             async with asyncio.timeout(_LOOK_SECONDS):
                 await self._changed.wait()
         return self._changed.is_set()
+
+
+async def _parse(message: Any) -> StreamMessage[Any]:
+    # The default parser cannot read binary fields.
+    return StreamMessage(raw_message=message, body=b"", message_id="-", correlation_id="-")
+
+
+async def _decode(message: StreamMessage[Any]) -> Any:
+    batch = message.raw_message
+    fields = ([word for pair in one.items() for word in pair] for one in batch["data"])
+    return {"entries": list(zip(batch["message_ids"], fields, strict=True))}

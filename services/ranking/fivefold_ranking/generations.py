@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 
+from fivefold.boards import named
 from fivefold.boards.rows import BOARDS_CHANNEL
 from fivefold.catalogue import PROJECTIONS
 from fivefold.eventstore.projections import EVERYTHING, GENERATIONS, PREFIX, Generation, Projection
@@ -42,6 +43,13 @@ async def abandon(store: Store, generations: Sequence[Generation]) -> None:
         await _step(store, "abandon", [generation])
 
 
+async def delete(store: Store, projection: Projection) -> None:
+    """Its live generation becomes one that has no keys."""
+    await store.link.one(GENERATIONS, "HSET", GENERATIONS, projection.own("live"), "deleted")
+    await store.link.one(GENERATIONS, "HDEL", GENERATIONS, projection.own("building"))
+    await sweep(store)
+
+
 async def sweep(store: Store) -> None:
     async for names in store.link.scan(PREFIX):
         args = [word for name in names for word in _generation_and_owners(name)]
@@ -52,6 +60,8 @@ def _generation_and_owners(key: str) -> tuple[str, str]:
     generation, _, name = key.removeprefix(PREFIX).partition(":")
     family, _, rest = name.partition(":")
     owner = rest if family == "checkpoints" else _OWNERS.get(family)
+    if family.startswith(named.PREFIX):
+        owner = family.rpartition("/")[0]
     return generation, owner or " ".join(PROJECTIONS)
 
 

@@ -87,6 +87,17 @@ function apply.offer(board, best, name, player, row)
   apply.show(board, best, name, player)
 end
 
+function apply.add_up(board, best, name, player, row)
+  local old, ceiling = redis.call('HGET', KEYS[best], player), 4e15
+  if old then
+    local rank = tonumber(old:sub(1, 16)) - ceiling + tonumber(row:sub(1, 16))
+    local later = before(old:sub(17), row:sub(17)) and row or old
+    row = string.format('%016.0f', math.max(0, math.min(rank, 2 * ceiling))) .. later:sub(17)
+    apply.withdraw(board, best, name, player)
+  end
+  apply.offer(board, best, name, player, row)
+end
+
 for _, change in ipairs(cjson.decode(changes)) do
   apply[change[1]](KEYS[change[2]], unpack(change, 3))
 end

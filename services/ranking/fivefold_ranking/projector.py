@@ -21,7 +21,7 @@ from fivefold.runtime import metrics
 from fivefold.store.opening import Store
 from fivefold_ranking import corrections
 from fivefold_ranking.changes import Changes, Overtaken
-from fivefold_ranking.projections import AnyEntry, corrections_in, decoder_for, project
+from fivefold_ranking.projections import AnyEntry, corrections_in, decoder_for, project_all
 
 Batch = Decoded[AnyEntry]
 
@@ -44,8 +44,7 @@ async def apply(store: Store, generation: Generation, log: Log, after: int, batc
     changes = Changes(generation, store.time_zone)
     if log == ACCOUNT_LOG:
         await changes.read_boards(store)
-    for number, entry in zip(batch.numbers, batch.entries, strict=True):
-        project(number, entry, changes)
+    await project_all(store, batch.numbers, batch.entries, changes)
     if batch.checkpoint != after:
         await changes.write(store, log.name, after, batch.checkpoint)
 

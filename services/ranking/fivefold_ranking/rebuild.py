@@ -10,7 +10,7 @@ from msgspec import Struct
 from fivefold import catalogue
 from fivefold.eventstore import streams
 from fivefold.eventstore.commit import Conflict
-from fivefold.eventstore.projections import JOINT, Generation
+from fivefold.eventstore.projections import JOINT, Generation, Projection
 from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Log, decode_batch
 from fivefold.operators import record
 from fivefold.store.errors import StoreError
@@ -42,6 +42,12 @@ async def rebuild(
             " wait for the upgrade; `fivefold status` says what it waits for."
         )
     wanted = [one for one in catalogue.kept_in(store) if not names or one.name in names]
+    return await rebuild_these(store, wanted, progress)
+
+
+async def rebuild_these(
+    store: Store, wanted: Sequence[Projection], progress: Progress = lambda done, total: None
+) -> Rebuilt:
     building = await generations.begin(store, wanted)
     reached = {log: 0 for one in wanted for log in catalogue.logs_of(store, one)}
     try:

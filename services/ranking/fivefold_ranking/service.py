@@ -1,6 +1,7 @@
 """Builds the ranking service."""
 
 import asyncio
+from collections.abc import Mapping
 from functools import partial
 
 from fivefold import catalogue
@@ -16,11 +17,13 @@ from fivefold.store.opening import Store
 from fivefold_ranking.archiving import Archiving
 from fivefold_ranking.feeds import Feeds
 from fivefold_ranking.months import close_months
+from fivefold_ranking.named_boards import keep_boards
+from fivefold_ranking.plugins import Loaded
 from fivefold_ranking.projector import Projector
 from fivefold_ranking.rater import keep_rating
 
 
-async def serve(store: Store, archive_after: int) -> None:
+async def serve(store: Store, archive_after: int, boards: Mapping[str, Loaded]) -> None:
     feeds = Feeds(store)
 
     async def work_on(log: Log) -> None:
@@ -41,6 +44,7 @@ async def serve(store: Store, archive_after: int) -> None:
     old_jobs = len(catalogue.logs_of(store, JOINT))
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(feeds.run())
+        tasks.create_task(keep_boards(store, boards, feeds.feed))
         if store.archive.is_on:
             tasks.create_task(_archive(store, archive_after))
         await leases.work(store, "ranking", leases.new_name(), jobs, old_jobs)

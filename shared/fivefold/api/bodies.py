@@ -8,6 +8,7 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from fivefold import times
 from fivefold.api.problems import Refusal, invalid
 from fivefold.games import commands
 from fivefold.rules import RULES
@@ -145,6 +146,20 @@ class SignInBody(Body, kw_only=True):
     password: Line
 
 
+class IdTokenBody(Body, kw_only=True):
+    token: str
+
+
+class BackendSessionBody(Body, kw_only=True):
+    external_id: Line
+    name: Line | None = None
+    guest_token: Line | None = None
+
+
+class RemindersBody(Body, kw_only=True):
+    language: Word = "en"
+
+
 class PasswordBody(Body, kw_only=True):
     current_password: Line
     password: Line
@@ -200,6 +215,16 @@ def as_id(text: str) -> str:
 
 def rules_named(text: str) -> str:
     return _one_of("rules", text, RULES)
+
+
+def time_in(field: str, typed: str | None) -> int | None:
+    try:
+        # A `+` that was not encoded in a query arrives as a space.
+        return (
+            times.from_typed(re.sub(r"(?<=:\d\d) (?=\d\d:?\d\d$)", "+", typed)) if typed else None
+        )
+    except ValueError as error:
+        raise invalid(field, str(error)) from None
 
 
 def check_clock(turn_seconds: int | None, auto_claim: bool) -> None:

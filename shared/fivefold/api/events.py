@@ -106,3 +106,9 @@ Event = (
     | DiceReseeded
     | GameFinished
 )
+
+
+class FinishedGame(GameFinished, tag="GameFinished", frozen=True, omit_defaults=True):
+    """A result. It has `events`, itself included, if they were asked for."""
+
+    events: tuple[Event, ...] = ()

@@ -6,9 +6,9 @@ from msgspec import Meta, Struct
 
 from fivefold.api import bodies
 from fivefold.api.bodies import MAX_KEY_LENGTH, Body, Version, Word
-from fivefold.api.events import Event
+from fivefold.api.events import Event, FinishedGame
 from fivefold.api.problems import Problem
-from fivefold.api.views import Board, Game, MeChange, Player, RatingBoard
+from fivefold.api.views import Board, Game, MeChange, NamedBoard, Player, RatingBoard
 
 Id = Annotated[str, Meta(max_length=128)]
 Key = Annotated[str, Meta(min_length=1, max_length=MAX_KEY_LENGTH)]
@@ -79,20 +79,25 @@ class ClaimFrame(bodies.ClaimBody, tag="claim", kw_only=True):
 
 
 class UnwatchFrame(Body, tag="unwatch", kw_only=True):
-    """Name exactly one of `game`, `board` (such as `general/current`), `me` and `names`."""
+    """Name exactly one of `game`, `board` (such as `general/current`) and the switches."""
 
     id: Id
     game: Word | None = None
     board: Word | None = None
     me: bool = False
     names: bool = False
+    results: bool = False
 
 
 class WatchFrame(UnwatchFrame, tag="watch", kw_only=True):
-    """Name exactly one of `game` (from `after` on), `board` (its top `limit`), `me`, `names`."""
+    """Name exactly one thing. A `game` begins after `after`, and a `board` gives `limit` rows."""
 
     after: Version = 0
     limit: Annotated[int, Meta(ge=1, le=100)] = 20
+    cursor: Annotated[str, Meta(max_length=4096)] = ""
+    include: Word = ""
+    rules: Annotated[str, Meta(max_length=256)] = ""
+    since: Word = ""
 
 
 MoveFrame = (
@@ -129,6 +134,18 @@ class RatingBoardPush(Struct):
     board: RatingBoard
 
 
+class NamedBoardPush(Struct):
+    """For a watch of `NAME/PERIOD`."""
+
+    watch: str
+    board: NamedBoard
+
+
+class ResultPush(Struct):
+    cursor: str
+    result: FinishedGame
+
+
 class MePush(Struct):
     me: MeChange
 
@@ -137,4 +154,13 @@ class NamePush(Struct):
     renamed: Player
 
 
-ServerFrame = Reply | EventPush | BoardPush | RatingBoardPush | MePush | NamePush
+ServerFrame = (
+    Reply
+    | EventPush
+    | BoardPush
+    | RatingBoardPush
+    | NamedBoardPush
+    | ResultPush
+    | MePush
+    | NamePush
+)

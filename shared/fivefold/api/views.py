@@ -11,6 +11,7 @@ Status = Literal["challenged", "playing", "finished", "declined"]
 OPEN = ("challenged", "playing")
 """The statuses of a game that has not ended."""
 RatingChangeKind = Literal["played", "undone", "restored"]
+PeriodKind = Literal["day", "week", "month", "all-time"]
 InboxKind = Literal["challenged", "accepted", "declined", "finished"]
 
 
@@ -154,6 +155,8 @@ class Me(Profile):
     email_confirmed: bool = False
     pending_email: str | None = None
     titles: list[Title] = []
+    external: bool = False
+    reminders: bool = False
 
 
 class FullProfile(Profile):
@@ -224,6 +227,36 @@ class Board(Struct):
     items: list[Row]
     next: str | None
     previous: str | None = None
+
+
+class NamedBoardInfo(Struct):
+    name: str
+    titles: dict[str, str]
+    combine: str
+    periods: list[PeriodKind]
+    building: bool
+    stopped: bool
+
+
+class NamedRow(Struct):
+    rank: int
+    player: Player
+    score: int | float
+    game: str
+    finished_at: str
+
+
+class NamedBoard(Struct):
+    name: str
+    titles: dict[str, str]
+    period: str
+    time_zone: str
+    ends_at: str | None
+    building: bool
+    total: int
+    items: list[NamedRow]
+    next: str | None
+    previous: str | None
 
 
 class Periods(Struct):

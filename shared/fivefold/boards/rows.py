@@ -20,6 +20,8 @@ BOARDS_CHANNEL = "fivefold:boards"
 
 _PAGE = Script(__file__, "page")
 _SCORE_CEILING = 9999
+TALLY_CEILING = 4 * 10**15
+"""Twice this is still exact in Lua."""
 
 
 class BoardRow(NamedTuple):
@@ -58,13 +60,35 @@ class ScoreRow(NamedTuple):
         return cls(score, int(at), game, player)
 
 
+class TallyRow(NamedTuple):
+    """A named board's. Its score is in thousandths, so that sums are the same in any order."""
+
+    score: int
+    at: int
+    game: str
+    player: str
+
+    def __str__(self) -> str:
+        return f"{TALLY_CEILING - self.score:016}:{self.at:013}:{self.game}:{self.player}"
+
+    @classmethod
+    def read(cls, member: bytes) -> Self:
+        score, at, game, player = member.decode().split(":")
+        return cls(TALLY_CEILING - int(score), int(at), game, player)
+
+    def plus(self, other: "TallyRow") -> "TallyRow":
+        """It is dated by its later game, so of two equal sums the earlier ranks higher."""
+        score = max(-TALLY_CEILING, min(self.score + other.score, TALLY_CEILING))
+        return TallyRow(score, *max(self[1:], other[1:]))
+
+
 def _downward(bits: int) -> int:
     """Makes a float's bits fall as it rises. It is its own inverse."""
     return bits if bits >> 63 else bits ^ (2**63 - 1)
 
 
-AnyRow = BoardRow | ScoreRow
-R = TypeVar("R", BoardRow, ScoreRow)
+AnyRow = BoardRow | ScoreRow | TallyRow
+R = TypeVar("R", BoardRow, ScoreRow, TallyRow)
 
 
 class BoardPage(NamedTuple, Generic[R]):

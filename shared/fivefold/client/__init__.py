@@ -1,5 +1,7 @@
 """An asyncio client for Fivefold. docs/clients/python-client.md is its manual."""
 
+from fivefold.api.views import NamedBoard, NamedBoardInfo
+from fivefold.api.events import FinishedGame
 from fivefold.api.coach import Analysis, Bot, Hint, Move
 from fivefold.api.events import (
     BoxScored,
@@ -41,6 +43,9 @@ from fivefold.client._witness import UnfairGame, UnprovenThrow
 from fivefold.games.check import Finding
 
 __all__ = [
+    "NamedBoard",
+    "NamedBoardInfo",
+    "FinishedGame",
     "Analysis",
     "Board",
     "Bot",

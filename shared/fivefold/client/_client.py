@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 import msgspec
 
 from fivefold.api import coach, views
-from fivefold.api.events import ChallengeDeclined, Event, GameFinished
+from fivefold.api.events import ChallengeDeclined, Event, FinishedGame, GameFinished
 from fivefold.api.operators import ClosedMonth
 from fivefold.api.problems import Refusal
 from fivefold.api.views import Board, Game, Invitation, MeChange
@@ -29,6 +29,7 @@ _GAMES_WITNESSED = 10_000
 _EVENT: Known[Event] = Known(Event)
 _ME_CHANGE: Known[MeChange] = Known(MeChange)
 _RESULT: Known[GameFinished] = Known(GameFinished)
+_WHOLE_GAME: Known[FinishedGame] = Known(FinishedGame)
 
 
 class Client:
@@ -75,6 +76,10 @@ class Client:
     async def sign_in(self, login: str, password: str) -> views.Player:
         return await self._sign_in("/v1/sessions", {"login": login, "password": password})
 
+    async def sign_in_external(self, id_token: str) -> views.Player:
+        """With an OpenID Connect ID token. A guest who is new there keeps their games."""
+        return await self._sign_in("/v1/sessions/external", {"token": id_token})
+
     async def sign_out(self) -> None:
         try:
             await self.request("DELETE", "/v1/sessions/current")
@@ -96,6 +101,11 @@ class Client:
     async def confirm_email(self, code: str) -> views.Player:
         path = _path("email-confirmations", "confirm")
         return await self._post(views.Player, path, {"code": code})
+
+    async def set_reminders(self, wanted: bool, *, language: str = "en") -> None:
+        """Mail about games that have waited a while. It needs a confirmed address."""
+        method, body = ("PUT", {"language": language}) if wanted else ("DELETE", None)
+        await self.request(method, _path("me", "reminders"), body)
 
     async def go_away(self) -> None:
         """Withdraws your offers that have a short clock, unless you are connected in 5 seconds."""
@@ -299,6 +309,23 @@ class Client:
         place = {"cursor": cursor, "around": around, "from_rank": from_rank}
         return await self._get(Board, path, limit=limit, **place)
 
+    async def named_boards(self) -> list[views.NamedBoardInfo]:
+        return (await self._get(views.Page[views.NamedBoardInfo], _path("boards"))).items
+
+    async def named_board(
+        self,
+        name: str,
+        period: str,
+        *,
+        limit: int = 20,
+        cursor: str | None = None,
+        around: str | None = None,
+        from_rank: int | None = None,
+    ) -> views.NamedBoard:
+        path = _path("boards", name, period)
+        place = {"cursor": cursor, "around": around, "from_rank": from_rank}
+        return await self._get(views.NamedBoard, path, limit=limit, **place)
+
     async def ratings(
         self,
         rules: str,
@@ -382,6 +409,11 @@ class Client:
     ) -> AsyncGenerator[views.RatingBoard, None]:
         return self._watch(views.RatingBoard, _path("ratings", rules, "stream"), limit=limit)
 
+    def watch_named_board(
+        self, name: str, period: str, *, limit: int = 20
+    ) -> AsyncGenerator[views.NamedBoard, None]:
+        return self._watch(views.NamedBoard, _path("boards", name, period, "stream"), limit=limit)
+
     async def watch_me(self) -> AsyncGenerator[MeChange, None]:
         """A snapshot, then changes; and a new snapshot after each reconnection."""
         async with aclosing(self._http.stream(_path("me", "stream"), {})) as stream:
@@ -396,18 +428,28 @@ class Client:
         """Each player whose name changes. Changes during a reconnection are missed."""
         return self._watch(views.Player, _path("names", "stream"))
 
-    async def watch_results(
-        self, cursor: str | None = None
+    def watch_results(
+        self, cursor: str | None = None, *, rules: str | None = None, since: str | None = None
     ) -> AsyncGenerator[tuple[GameFinished, str], None]:
         """Every finished game, with the cursor to go on from. `latest` skips the past."""
+        return self._watch_results(_RESULT, cursor, rules=rules, since=since)
+
+    def watch_results_with_events(
+        self, cursor: str | None = None, *, rules: str | None = None, since: str | None = None
+    ) -> AsyncGenerator[tuple[FinishedGame, str], None]:
+        return self._watch_results(_WHOLE_GAME, cursor, rules=rules, since=since, include="events")
+
+    async def _watch_results(
+        self, known: Known[T], cursor: str | None, **query: str | None
+    ) -> AsyncGenerator[tuple[T, str], None]:
         if cursor == "latest":
             # Fixed now, so that a reconnection before the first result misses nothing.
             page = await self._get(views.Page[GameFinished], _path("results"), cursor=cursor)
             cursor = page.next
         path = _path("results", "stream")
-        async with aclosing(self._http.stream(path, {"cursor": cursor})) as stream:
+        async with aclosing(self._http.stream(path, {"cursor": cursor, **query})) as stream:
             async for place, data in stream:
-                if result := _RESULT.decode(data):
+                if result := known.decode(data):
                     yield result, place
 
     async def _watch(self, kind: type[T], path: str, **query: int) -> AsyncGenerator[T, None]:

@@ -2,14 +2,15 @@
 -- Commits one batch of a partition. A script is never rolled back, so it checks all before it
 -- writes anything, and it may pass maxmemory: commands that were taken must be able to drain.
 --
--- After the named KEYS comes one for each append, each field and each member.
+-- After the named KEYS comes one for each append, each field, each member and each trim.
 -- After the named ARGV come an entry for each append, a name and a value for each field, a member
--- and a score for each member, each dead letter, and a channel and a text for each message.
+-- and a score for each member, a length for each trim, each dead letter, and a channel and a text
+-- for each message.
 -- An empty value or score removes.
 local cursor_key, queue, dead_letters = KEYS[1], KEYS[2], KEYS[3]
-local expected, fence, cursor, deadline, letters_kept, appends, fields, members, letters =
-  unpack(ARGV, 1, 9)
-local first_append, arg = 4, 10
+local expected, fence, cursor, deadline, letters_kept, appends, fields, members, trims, letters =
+  unpack(ARGV, 1, 10)
+local first_append, arg = 4, 11
 local first_field = first_append + appends
 local first_member = first_field + fields
 local last_member = first_member + members - 1
@@ -44,6 +45,10 @@ for key = first_member, last_member do
   if score == '' then redis.call('ZREM', KEYS[key], member)
   else redis.call('ZADD', KEYS[key], score, member) end
   arg = arg + 2
+end
+for key = last_member + 1, last_member + trims do
+  redis.call('XTRIM', KEYS[key], 'MAXLEN', '~', ARGV[arg])
+  arg = arg + 1
 end
 for _ = 1, tonumber(letters) do
   redis.call('XADD', dead_letters, 'MAXLEN', letters_kept, '*', 'e', ARGV[arg])

@@ -34,6 +34,8 @@ class Writes:
     """By hash and field name. An empty value deletes the field."""
     members: dict[tuple[str, str], int | None] = field(default_factory=dict)
     """Scores, by sorted set and member. None removes the member."""
+    trims: dict[str, int] = field(default_factory=dict)
+    """Some of `streams`, which keep only about this many entries."""
     dead_letters: list[bytes] = field(default_factory=list)
     messages: list[tuple[str, bytes]] = field(default_factory=list)
     deadline: int = 0
@@ -59,7 +61,8 @@ async def commit(
     names = [partition.cursor, partition.commands, partition.dead_letters, *writes.streams]
     args: list[str | bytes | int] = [
         *(expected.text, new.text, new.cursor, writes.deadline, DEAD_LETTERS_KEPT),
-        *map(len, (writes.entries, writes.fields, writes.members, writes.dead_letters)),
+        *map(len, (writes.entries, writes.fields, writes.members, writes.trims)),
+        len(writes.dead_letters),
         *writes.entries,
     ]
     for (key, name), value in writes.fields.items():
@@ -68,6 +71,8 @@ async def commit(
     for (key, member), score in writes.members.items():
         names.append(key)
         args += (member, b"" if score is None else score)
+    names += writes.trims
+    args += writes.trims.values()
     args += writes.dead_letters
     if not link.replicas:
         for message in writes.messages:

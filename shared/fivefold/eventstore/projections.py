@@ -35,6 +35,9 @@ class Projection(NamedTuple):
     namespace: str = ""
     """It ends in a slash and begins its keys, so that its families may have others' names."""
 
+    source: object = None
+    """What its writer needs besides the logs."""
+
     def own(self, name: str) -> str:
         return f"{name}:{self.name}" if self.name else name
 

@@ -114,7 +114,8 @@ async def _with_archived(
     """The reply, and how much of the log had been archived just after it."""
     requests = [request, ("HGET", keys.archived(log), "log")]
     entries, moved = await store.link.read(log, requests, confirmed=confirmed)
-    return entries, int(moved or 0)
+    # A partition's other streams are not archived.
+    return entries, int(moved or 0) if log.endswith(":log") else 0
 
 
 def _range(stream: str, after: int, until: int | None, count: int | None) -> Request:

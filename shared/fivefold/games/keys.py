@@ -15,6 +15,7 @@ class GamePartition(Partition):
         self.seeds = self.key("seeds")
         self.challenges = self.key("challenges")
         self.uptime = self.key("uptime")
+        self.turns = self.key("turns")
 
 
 PARTITIONS = tuple(GamePartition(number) for number in range(ids.MAX_PARTITIONS))

@@ -5,4 +5,5 @@ STANDINGS = "fivefold:{a}:standings"
 UNRATING = "fivefold:{a}:unrating"
 CLOSED_MONTHS = "fivefold:{a}:closed"
 LEADS = "fivefold:{a}:leads"
-ALL = (OPERATORS, STANDINGS, UNRATING, CLOSED_MONTHS, LEADS)
+WEBHOOKS = "fivefold:{a}:webhooks"
+ALL = (OPERATORS, STANDINGS, UNRATING, CLOSED_MONTHS, LEADS, WEBHOOKS)

@@ -31,6 +31,8 @@ async def export(store: Store, account: Account) -> AsyncIterator[bytes]:
     own = {
         "pending_email": None if waiting == account.email else waiting,
         "blocked": account.blocked,
+        "external": bool(account.external),
+        "reminders": account.reminders or None,
     }
     head = {"kind": "fivefold-player", "format": 1, "at": times.to_text(store.clock.now())}
     [rated] = await ratings.read_views(store, [account.id])

@@ -31,6 +31,9 @@ class Operator(Struct, array_like=True, frozen=True):
     created_at: int
 
     def may(self, role: Role) -> bool:
+        # A session is a player's whole account, which is more than a moderator may take.
+        if role == "backend":
+            return self.role in ("backend", "admin")
         return _RANKS[self.role] >= _RANKS[role]
 
     def view(self) -> views.Operator:

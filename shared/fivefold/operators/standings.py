@@ -53,10 +53,7 @@ def field_of(game: str, standing: Standing) -> record.Field:
     return record.Field(STANDINGS, game, b"" if standing == COUNTED else actions.encode(standing))
 
 
-async def voided_up_to(store: Store, end: int) -> dict[str, Correction]:
-    """The games that stood voided after this many entries of the record."""
-    latest = {}
-    async for _, action in record.walk(store, 0, end):
-        if action.correction:
-            latest[action.correction.game] = action.correction
-    return {game: one for game, one in latest.items() if one.after.voided}
+async def corrected_up_to(store: Store, end: int) -> dict[str, Correction]:
+    """Each game's latest correction among this many entries of the record."""
+    actions = record.walk(store, 0, end)
+    return {one.correction.game: one.correction async for _, one in actions if one.correction}

@@ -31,6 +31,7 @@ _TAKEN = {
     player_index.NAME: _NAME_TAKEN,
     player_index.SHAPE: _LOOKS_TAKEN,
     player_index.CASELESS_SHAPE: _LOOKS_TAKEN,
+    player_index.EXTERNAL: ("version_conflict", "That identity has just got an account."),
     player_index.EMAIL: (
         "email_taken",
         "That e-mail address has an account. Sign in to it, or use another.",
@@ -71,6 +72,12 @@ class Account(Struct, frozen=True, omit_defaults=True):
     banned_until: int | None = None
     suspended: tuple[bytes, ...] = ()
     """The sessions that a ban has ended. Their holders are told of it."""
+    external: str = ""
+    """The SHA-256, in hex, of the outside identity that signs in to it."""
+    reminders: str = ""
+    """The language in which the player has asked for them."""
+    unsubscribe_code: str = ""
+    reminded_at: int = 0
 
     @property
     def hidden(self) -> bool:
@@ -88,6 +95,12 @@ class Account(Struct, frozen=True, omit_defaults=True):
     @property
     def ban(self) -> Ban:
         return Ban(self.ban_reason, times.to_text(self.banned_until) if self.banned_until else None)
+
+    def link(self, page: str) -> Confirmation | None:
+        """The mailed link that opens the page `reset` or `confirm`."""
+        if page == "reset":
+            return Confirmation(*self.reset, self.email) if self.reset and self.email else None
+        return self.confirmation
 
     def admits(self, session: bytes) -> bool:
         return not self.hidden and any(hmac.compare_digest(session, s) for s in self.sessions)
@@ -168,7 +181,14 @@ async def by_login(store: Store, login: str) -> Account | None:
 
 async def spelled_like(store: Store, login: str) -> list[Account]:
     """The accounts with this name or e-mail address in any spelling."""
-    entry = player_index.login_entry(login)
+    return await _holders(store, player_index.login_entry(login))
+
+
+async def by_external(store: Store, identity: str) -> Account | None:
+    return next(iter(await _holders(store, f"{player_index.EXTERNAL}:{identity}")), None)
+
+
+async def _holders(store: Store, entry: str) -> list[Account]:
     found = await get_many(store, await player_index.holders(store, entry))
     # A gateway of format 1 erases an account without touching the index.
     return [account for account in found.values() if entry in _entries(account)]
@@ -252,6 +272,8 @@ async def index(store: Store, restored: Iterable[Account]) -> None:
         ]
         if name:
             requests.append(("ZADD", player_keys.NAMES, 0, f"{name}\0{account.id}"))
+        if account.reminders:
+            requests.append(("ZADD", player_keys.REMINDERS, 0, account.id))
         if account.banned and account.banned_until:
             requests.append(("ZADD", player_keys.BAN_ENDS, account.banned_until, account.id))
         if account.hidden:
@@ -283,7 +305,8 @@ def _logins(account: Account | None) -> tuple[str, str]:
 def _entries(account: Account | None) -> list[str]:
     if account is None or account.guest or account.erased:
         return []
-    return player_index.entries(account.name, account.email)
+    external = [f"{player_index.EXTERNAL}:{account.external}"] if account.external else []
+    return player_index.entries(account.name, account.email) + external
 
 
 def _claims(player: str, old: Account | None, entries: list[str]) -> list[str]:

@@ -12,6 +12,7 @@ from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
 NAME, EMAIL, SHAPE, CASELESS_SHAPE, WORD = "name", "email", "shape", "caseless", "word"
+EXTERNAL = "external"
 
 _MAX_HOLDERS = 100
 _PUT = Script(__file__, "index_put")

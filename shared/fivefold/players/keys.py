@@ -8,11 +8,13 @@ LEAVING = "fivefold:{a}:leaving"
 PLAYER_INDEX = "fivefold:{a}:index"
 INDEXED_PLAYERS = "fivefold:{a}:indexed"
 BAN_ENDS = "fivefold:{a}:ban-ends"
+REMINDERS = "fivefold:{a}:reminders"
+"""The players who have asked for them, scored by when their games are next looked at."""
 ACTIONS = "fivefold:{a}:actions"
 """The operators' record. It is here so that a change to an account and its entry are one step."""
 ACCOUNT_KEYS = (
     *(ACCOUNTS, LOGINS, NAMES, ACCOUNT_LOG, LEAVING, PLAYER_INDEX, INDEXED_PLAYERS),
-    *(BAN_ENDS, ACTIONS),
+    *(BAN_ENDS, REMINDERS, ACTIONS),
 )
 
 ACCOUNTS_CHANNEL = "fivefold:accounts"

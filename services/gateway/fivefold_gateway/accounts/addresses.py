@@ -85,7 +85,7 @@ async def _send_link(gateway: Gateway, caller: Caller, email: str, language: str
     assert gateway.mailer
     code, edit = new_link(gateway, caller.account.id, email)
     await own_account.change(gateway, caller, edit)
-    gateway.mailer.send_confirmation(caller.account.unmasked, email, code, language)
+    gateway.mailer.send_link("confirm", caller.account.id, code, language)
 
 
 def _moved(old: Account, email: str, *, confirmed: bool) -> Account:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from fivefold import ids
 from fivefold.api.problems import Refusal, invalid
 from fivefold.operators import actions, record
 from fivefold.operators.actions import Act
@@ -84,13 +85,15 @@ async def unblock(gateway: Gateway, caller: Caller, typed: str) -> None:
 
 
 def need_registered(caller: Caller) -> None:
-    if caller.account.password is None:
+    if caller.account.guest or ids.is_bot(caller.account.id):
         raise Refusal(
             "invalid_request", "A guest has no name or address to change. Register first."
         )
 
 
 async def check_password(gateway: Gateway, caller: Caller, current: str) -> None:
+    if caller.account.external and not caller.account.password:
+        raise Refusal("invalid_request", "You sign in elsewhere, so you have no password here.")
     await gateway.limits.take("sign_ins", caller.account.id)
     if not await passwords.matches(caller.account.password, current):
         raise invalid("current_password", "is not this account's password")

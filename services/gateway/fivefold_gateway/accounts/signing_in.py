@@ -45,9 +45,9 @@ async def register(
             code, with_link = addresses.new_link(gateway, guest.id, email)
             return with_link(account) if gateway.mailer else account
 
-        session = await _create_or_promote(gateway, caller, registered)
+        session = await create_or_promote(gateway, caller, registered)
     if gateway.mailer:
-        gateway.mailer.send_confirmation(session.player, email, code, form.language)
+        gateway.mailer.send_link("confirm", session.player.id, code, form.language)
     return session
 
 
@@ -65,7 +65,7 @@ async def sign_in(gateway: Gateway, network: str, login: str, password: str) -> 
             raise wrong
         return latest
 
-    return await _open_session(gateway, account.id, unchanged)
+    return await open_session(gateway, account.id, unchanged)
 
 
 async def ask_for_reset(gateway: Gateway, network: str, form: bodies.ResetRequestBody) -> None:
@@ -83,7 +83,7 @@ async def ask_for_reset(gateway: Gateway, network: str, form: bodies.ResetReques
             return old if old.hidden or old.email != account.email else replace(old, reset=reset)
 
         await accounts.change(gateway.store, account.id, with_code)
-        gateway.mailer.send_reset(account, code, form.language)
+        gateway.mailer.send_link("reset", account.id, code, form.language)
 
 
 async def check_reset(gateway: Gateway, network: str, code: str) -> views.Player:
@@ -103,7 +103,7 @@ async def reset_password(gateway: Gateway, network: str, code: str, password: st
         account = _holder_of_reset(gateway, old, code)
         return replace(account.with_password(hashed), email_confirmed=True)
 
-    return await _open_session(gateway, player.id, reset)
+    return await open_session(gateway, player.id, reset)
 
 
 def _holder_of_reset(gateway: Gateway, account: Account | None, code: str) -> Account:
@@ -114,7 +114,7 @@ def _holder_of_reset(gateway: Gateway, account: Account | None, code: str) -> Ac
     return account
 
 
-async def _create_or_promote(
+async def create_or_promote(
     gateway: Gateway, caller: Caller | None, edit: Callable[[Account], Account]
 ) -> views.Session:
     if caller is None or not caller.account.guest:
@@ -125,7 +125,7 @@ async def _create_or_promote(
             raise unauthenticated()
         return edit(guest)
 
-    return await _open_session(gateway, caller.account.id, promoted)
+    return await open_session(gateway, caller.account.id, promoted)
 
 
 async def _create(gateway: Gateway, edit: Callable[[Account], Account]) -> views.Session:
@@ -141,7 +141,7 @@ async def _create(gateway: Gateway, edit: Callable[[Account], Account]) -> views
             return views.Session(token, account.player)
 
 
-async def _open_session(
+async def open_session(
     gateway: Gateway, player: str, edit: Callable[[Account], Account]
 ) -> views.Session:
     token = accounts.new_secret(player)

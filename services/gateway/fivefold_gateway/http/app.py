@@ -17,6 +17,7 @@ from fivefold_gateway.http.head import answering_head
 from fivefold_gateway.http.problems import problem_response
 from fivefold_gateway.routes import (
     admin,
+    boards,
     coach,
     commands,
     descriptions,
@@ -38,6 +39,7 @@ _ROUTES = (
     games.ROUTES,
     coach.ROUTES,
     rankings.ROUTES,
+    boards.ROUTES,
     me.ROUTES,
     players.ROUTES,
     invitations.ROUTES,

@@ -23,6 +23,7 @@ ListCursor = Annotated[
     str,
     QueryParameter(pattern="^([0-9]{13}:[0-9a-z:_-]+)?$", max_length=200),
 ]
+Typed = Annotated[str, QueryParameter(max_length=256)]
 Around = Annotated[str, QueryParameter(max_length=64)]
 FromRank = Annotated[int, QueryParameter(ge=1, le=2**31)]
 Key = Annotated[

@@ -23,10 +23,10 @@ class BoardTopic(Topic):
         return board == f"{self._kind}/{boards.resolve(self._store, self._period)}"
 
     def patience(self) -> float:
-        if self._period != times.CURRENT:
+        if self._period not in times.RUNNING:
             return super().patience()
-        ends = times.month_end(boards.resolve(self._store, self._period), self._store.time_zone)
-        return min(super().patience(), (ends - self._store.clock.now() + 5) / 1000)
+        ends = times.period_end(boards.resolve(self._store, self._period), self._store.time_zone)
+        return min(super().patience(), ((ends or 0) - self._store.clock.now() + 5) / 1000)
 
     async def refresh(self) -> bool:
         board = await boards.read_top(self._store, self._name, self._limit)

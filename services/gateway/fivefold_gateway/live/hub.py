@@ -13,7 +13,7 @@ from fivefold_gateway.live.me import MeTopic
 from fivefold_gateway.live.names import NamesTopic
 from fivefold_gateway.live.results import ResultsTopic
 from fivefold_gateway.live.topic import Messages, Topic
-from fivefold_gateway.reads.results import Places
+from fivefold_gateway.reads.results import Places, Wanted
 
 Key = TypeVar("Key")
 T = TypeVar("T", bound=Topic)
@@ -25,7 +25,7 @@ class Hub:
         self._games: dict[str, GameTopic] = {}
         self._boards: dict[tuple[str, int], BoardTopic] = {}
         self._players: dict[str, MeTopic] = {}
-        self._results: dict[None, ResultsTopic] = {}
+        self._results: dict[Wanted, ResultsTopic] = {}
         self._names: dict[None, NamesTopic] = {}
 
     @property
@@ -61,9 +61,12 @@ class Hub:
             MeTopic.follow,
         )
 
-    def results(self, places: Places) -> Messages:
+    def results(self, places: Places, wanted: Wanted) -> Messages:
         return _follow(
-            self._results, None, lambda: ResultsTopic(self._store), lambda t: t.follow(places)
+            self._results,
+            wanted,
+            lambda: ResultsTopic(self._store, wanted),
+            lambda t: t.follow(places),
         )
 
     def names(self) -> Messages:
@@ -74,8 +77,8 @@ class Hub:
         for game in self._games.keys() & moves.games:
             self._games[game].poke()
         self._touch(moves.turns, inbox=False)
-        if moves.finished and self._results:
-            self._results[None].poke()
+        for topic in self._results.values() if moves.finished else ():
+            topic.poke()
 
     def board_changed(self, signal: bytes) -> None:
         if signal == EVERYTHING:

@@ -8,7 +8,7 @@ from fivefold.store.errors import StoreDown
 from fivefold.store.opening import Store
 from fivefold_gateway.live.topic import Message, Messages, Topic, message
 from fivefold_gateway.pacing import paced
-from fivefold_gateway.reads.results import Places, cursor_of, read_results
+from fivefold_gateway.reads.results import Places, Wanted, cursor_of, read_results
 
 _PAGE = 100
 _PAGES_KEPT = 32
@@ -17,8 +17,9 @@ _PAGES_KEPT = 32
 class ResultsTopic(Topic):
     pause_per_follower = 0.0001
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, wanted: Wanted) -> None:
         self._store = store
+        self._wanted = wanted
         self._pages: dict[Places, asyncio.Task[tuple[list[Message], Places]]] = {}
         super().__init__()
 
@@ -37,15 +38,17 @@ class ResultsTopic(Topic):
             messages, places = await asyncio.shield(self._pages[places])
             if messages:
                 yield messages
-            if len(messages) < _PAGE:
+            if not messages or (len(messages) < _PAGE and self._wanted == Wanted()):
                 await self.passed(seen)
 
     async def _read(self, start: Places) -> tuple[list[Message], Places]:
         try:
-            results, end = await read_results(self._store, start, _PAGE)
+            results, end = await read_results(self._store, start, _PAGE, self._wanted)
         except StoreDown:
             return [], start
-        return [
-            message(msgspec.json.encode(event), b'{"event":', cursor_of(self._store, places))
-            for event, places in results
-        ], end
+        messages = []
+        for result, places in results:
+            cursor = cursor_of(self._store, places)
+            start_of_frame = b'{"cursor":"%s","result":' % cursor.encode()
+            messages.append(message(msgspec.json.encode(result), start_of_frame, cursor))
+        return messages, end

@@ -6,7 +6,18 @@ from typing import Any
 from fivefold import times
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal, invalid
-from fivefold.boards.rows import TOP, AnyRow, BoardPage, Place, ScoreRow, read_page, read_rows
+from fivefold.boards import named
+from fivefold.boards.named import Listing
+from fivefold.boards.rows import (
+    TOP,
+    AnyRow,
+    BoardPage,
+    Place,
+    ScoreRow,
+    TallyRow,
+    read_page,
+    read_rows,
+)
 from fivefold.players import accounts
 from fivefold.ratings import history as ratings
 from fivefold.rules import RULES
@@ -14,6 +25,7 @@ from fivefold.store.opening import Store
 
 _BEFORE = "before:"
 _MONTH = re.compile(r"(19|[2-8][0-9])[0-9]{2}-(0[1-9]|1[0-2])")
+_DAY_OR_WEEK = re.compile(r"(19|[2-8][0-9])[0-9]{2}-(W[0-9]{2}|[0-9]{2}-[0-9]{2})")
 
 
 def rules_in_path(text: str) -> str:
@@ -31,7 +43,8 @@ def period_named(text: str) -> str:
 
 
 def resolve(store: Store, period: str) -> str:
-    return times.month_of(store.clock.now(), store.time_zone) if period == times.CURRENT else period
+    kind = times.RUNNING.get(period)
+    return times.period_of(kind, store.clock.now(), store.time_zone) if kind else period
 
 
 def place_of(kind: type[AnyRow], cursor: str, around: str, from_rank: int) -> Place:
@@ -54,8 +67,7 @@ async def read_board(
         views.Row(rank, players[row.player], row.score, row.game, times.to_text(row.at))
         for rank, row in enumerate(rows, skipped + 1)
     ]
-    monthly = period != times.ALL_TIME
-    ends_at = times.to_text(times.month_end(period, store.time_zone)) if monthly else None
+    ends_at = _ends_at(store, period)
     return views.Board(rules, period, store.time_zone, ends_at, total, items, *_cursors(page))
 
 
@@ -72,19 +84,70 @@ async def read_ratings(
     return views.RatingBoard(rules, page.total, items, *_cursors(page))
 
 
-def board_named(text: str) -> str:
+async def listing_named(store: Store, text: str) -> Listing:
+    listed = await named.read_all(store)
+    for name, listing in listed.items():
+        if bodies.as_id(name) == bodies.as_id(text):
+            return listing
+    raise Refusal("not_found", f"There is no such board. Use one of: {', '.join(listed)}.")
+
+
+def period_on(listing: Listing, text: str) -> str:
+    period = bodies.as_id(text).replace("_", "-").replace("-w", "-W").replace("-Week", "-week")
+    try:
+        if period not in (*times.RUNNING, times.ALL_TIME):
+            if not (_MONTH.fullmatch(period) or _DAY_OR_WEEK.fullmatch(period)):
+                raise ValueError
+            times.period_end(period, "UTC")
+    except ValueError:
+        examples = "2026-12-25, 2026-W52, 2026-12, all-time, today, this-week or current"
+        raise invalid("period", f"must be one such as {examples}") from None
+    if times.kind_of(period) not in listing.periods:
+        kinds = ", ".join(listing.periods)
+        raise Refusal("not_found", f"This board is kept only by these periods: {kinds}.")
+    return period
+
+
+async def read_named(
+    store: Store, listing: Listing, period: str, limit: int, place: Place = TOP
+) -> views.NamedBoard:
+    period, projection = resolve(store, period), named.projection_of(listing.name)
+    page = await read_rows(store, projection, TallyRow, f"{listing.name}/{period}", limit, place)
+    players, items = await accounts.players(store, (row.player for row in page.rows)), []
+    for rank, (score, at, game, player) in enumerate(page.rows, page.skipped + 1):
+        shown = score / 1000 if score % 1000 else score // 1000
+        items.append(views.NamedRow(rank, players[player], shown, game, times.to_text(at)))
+    head = (listing.name, listing.titles, period, store.time_zone, _ends_at(store, period))
+    return views.NamedBoard(*head, listing.view().building, page.total, items, *_cursors(page))
+
+
+async def board_named(store: Store, text: str) -> str:
     """Any board that can be watched, as `KIND/PART`."""
     kind, _, part = text.partition("/")
     if bodies.as_id(kind) == ratings.RATINGS.name:
         return ratings.board_of(rules_in_path(part))
-    return f"{rules_in_path(kind)}/{period_named(part)}"
+    if bodies.as_id(kind) in RULES:
+        return f"{rules_in_path(kind)}/{period_named(part)}"
+    listing = await listing_named(store, kind)
+    return f"{listing.name}/{period_on(listing, part)}"
 
 
-async def read_top(store: Store, name: str, limit: int) -> views.Board | views.RatingBoard:
+async def read_top(
+    store: Store, name: str, limit: int
+) -> views.Board | views.RatingBoard | views.NamedBoard:
     kind, part = name.split("/")
     if kind == ratings.RATINGS.name:
         return await read_ratings(store, part, limit)
-    return await read_board(store, kind, part, limit)
+    if kind in RULES:
+        return await read_board(store, kind, part, limit)
+    # One whose plugin has gone stays empty.
+    listing = await named.read(store, kind) or Listing(kind, {}, "sum", [], "")
+    return await read_named(store, listing, part, limit)
+
+
+def _ends_at(store: Store, period: str) -> str | None:
+    end = times.period_end(period, store.time_zone)
+    return None if end is None else times.to_text(end)
 
 
 def _cursors(page: BoardPage[Any]) -> tuple[str | None, str | None]:

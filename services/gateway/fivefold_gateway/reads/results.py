@@ -4,21 +4,49 @@ import asyncio
 import base64
 import heapq
 from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 
+from fivefold.api import bodies
 from fivefold.api import events as api
 from fivefold.api.problems import invalid
 from fivefold.games import history
 from fivefold.games.events import GameFinished
-from fivefold.games.publish import public_event
+from fivefold.games.history import LogEntry
+from fivefold.games.publish import public_event, public_events
 from fivefold.store.opening import Store
 from fivefold_gateway.pacing import paced
 
 Places = tuple[int, ...]
 
 LATEST = "latest"
+_DISORDER_MS = 60_000
+"""A log is in the order of time only as far as the clock has not been set back."""
+_GAMES_PER_READ = 8
+_MOST_PAGES = 20
+
+
+class Wanted(NamedTuple):
+    """Which results, and how much of each."""
+
+    rules: frozenset[str] = frozenset()
+    since: int = 0
+    with_events: bool = False
+
+    def takes(self, entry: LogEntry) -> bool:
+        is_result = isinstance(entry.event, GameFinished) and entry.event.at >= self.since
+        return is_result and (not self.rules or entry.rules in self.rules)
+
+
+def wanted_by(include: str, rules: str, since: str) -> Wanted:
+    """From what a client has typed."""
+    if bodies.as_id(include) not in ("", "events"):
+        raise invalid("include", "can only be events")
+    named = frozenset(bodies.rules_named(one) for one in rules.split(",") if one.strip())
+    return Wanted(named, bodies.time_in("since", since.strip()) or 0, bool(include.strip()))
 
 
 class _Cursor(Struct, array_like=True):
@@ -35,11 +63,13 @@ def cursor_of(store: Store, places: Places) -> str:
     return base64.urlsafe_b64encode(packed).decode().rstrip("=")
 
 
-async def places_of(store: Store, cursor: str) -> Places:
+async def places_of(store: Store, cursor: str, since: int = 0) -> Places:
     """Where to go on from. A cursor from before a restore goes on where the histories part."""
-    if not cursor:
+    if not cursor and not since:
         return (0,) * store.partitions
     ends = await history.log_ends(store)
+    if not cursor:
+        return tuple([await _last_before(store, *log, since) for log in enumerate(ends)])
     if cursor == LATEST:
         return ends
     given = _decode(cursor)
@@ -53,6 +83,16 @@ async def places_of(store: Store, cursor: str) -> Places:
             " that you have already",
         )
     return places
+
+
+async def _last_before(store: Store, partition: int, end: int, since: int) -> int:
+    low, high = 0, end
+    while low < high:
+        middle = (low + high) // 2
+        page = await history.read_log(store, partition, middle, 1)
+        is_earlier = page and page[0][1].event.at < since - _DISORDER_MS
+        low, high = (middle + 1, high) if is_earlier else (low, middle)
+    return low
 
 
 def _decode(cursor: str) -> _Cursor:
@@ -78,11 +118,12 @@ def _shared_part(store: Store, given: _Cursor) -> Places | None:
 
 
 async def read_results(
-    store: Store, start: Places, limit: int
-) -> tuple[list[tuple[api.GameFinished, Places]], Places]:
+    store: Store, start: Places, limit: int, wanted: Wanted
+) -> tuple[list[tuple[api.FinishedGame, Places]], Places]:
     """Results by time, each with the places just after it; and the places to go on from."""
     places, size = list(start), max(16, 3 * limit // store.partitions)
-    found: list[tuple[api.GameFinished, Places]] = []
+    found: list[tuple[api.FinishedGame, Places]] = []
+    pages_read = 0
     while len(found) < limit:
         pages = await asyncio.gather(
             *(
@@ -96,13 +137,32 @@ async def read_results(
         )
         for _, log, number, entry in heapq.merge(*timed):
             places[log] = number
-            if isinstance(entry.event, GameFinished):
+            if wanted.takes(entry):
                 event = public_event(entry.game, entry, entry.version, entry.event)
-                assert isinstance(event, api.GameFinished)
-                found.append((event, tuple(places)))
+                found.append((api.FinishedGame(*astuple(event)), tuple(places)))
             # A log whose full page is used up may hold more that come before the others'.
             if len(found) == limit or (len(pages[log]) == size and number == pages[log][-1][0]):
                 break
         else:
             break
-    return found, tuple(places)
+        # A filter may pass over most of a long history, and a short page is as good as a full one.
+        size, pages_read = min(2 * size, 250), pages_read + 1
+        if found and pages_read > _MOST_PAGES and (wanted.rules or wanted.since):
+            break
+    return await _with_events(store, found) if wanted.with_events else found, tuple(places)
+
+
+async def _with_events(
+    store: Store, found: list[tuple[api.FinishedGame, Places]]
+) -> list[tuple[api.FinishedGame, Places]]:
+    whole = []
+    for first in range(0, len(found), _GAMES_PER_READ):
+        some = found[first : first + _GAMES_PER_READ]
+        entries = await history.read_entries(store, [result.game for result, _ in some])
+        for result, places in some:
+            stored = history.decode_events(result.game, entries[result.game])
+            whole.append(
+                (replace(result, events=tuple(public_events(result.game, stored))), places)
+            )
+            await asyncio.sleep(0)  # Ends the step, so that commands get in between.
+    return whole

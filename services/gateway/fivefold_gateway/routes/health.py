@@ -24,6 +24,7 @@ _PARTITION_GAUGES = {
     "dead_letters": ("fivefold_dead_letters", "Dead letters kept."),
     "open_games": ("fivefold_open_games", "Games that have not ended."),
 }
+_RECEIVER_GAUGES = {"waiting": "Messages still to be sent.", "failed": "Those that had all tries."}
 _SERVER_GAUGES = {
     "used_memory": ("fivefold_store_memory_bytes", "The store's used_memory."),
     "max_memory": ("fivefold_store_memory_limit_bytes", "The store's maxmemory, or 0."),
@@ -85,7 +86,13 @@ class _Gauges(Collector):
         workers.add_metric(["game"], len(status.game_workers))
         workers.add_metric(["ranking"], len(status.ranking_workers))
         workers.add_metric(["archiver"], len(status.archive.archivers))
+        workers.add_metric(["delivery"], len(status.delivery_workers))
         yield workers
+        for field, text in _RECEIVER_GAUGES.items():
+            family = GaugeMetricFamily(f"fivefold_deliveries_{field}", text, labels=["receiver"])
+            for receiver in status.receivers:
+                family.add_metric([receiver.id], getattr(receiver, field))
+            yield family
         for field, (name, text) in _PARTITION_GAUGES.items():
             family = GaugeMetricFamily(name, text, labels=["partition"])
             for partition in status.partitions:

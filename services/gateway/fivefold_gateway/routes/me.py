@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from fivefold.api import bodies, views
 from fivefold.games.lists import GameFilter
 from fivefold.players import accounts, inbox
-from fivefold_gateway.accounts import addresses, own_account
+from fivefold_gateway.accounts import addresses, own_account, reminders
 from fivefold_gateway.http.call import Call, Limit, ListCursor, signed_in
 from fivefold_gateway.http.downloads import player_file
 from fivefold_gateway.http.sse import EventStream
@@ -31,6 +31,8 @@ async def read_me(request: Call) -> views.Me:
         email_confirmed=account.email_confirmed,
         pending_email=addresses.pending(request.gateway, account),
         titles=await request.gateway.champions.titles_of(account.id),
+        external=bool(account.external),
+        reminders=bool(account.reminders),
     )
 
 
@@ -72,6 +74,18 @@ async def change_name(request: Call, data: bodies.NameBody) -> None:
 async def change_email(request: Call, data: bodies.EmailBody) -> None:
     """Changes your e-mail address. Where the site has mail, it changes when its link is opened."""
     await addresses.change(request.gateway, request.network, request.user, data)
+
+
+@put("/me/reminders", status_code=204)
+async def ask_for_reminders(request: Call, data: bodies.RemindersBody) -> None:
+    """Asks for mail when games have waited a while for you. It needs a confirmed address."""
+    await reminders.turn_on(request.gateway, request.user, data.language)
+
+
+@delete("/me/reminders")
+async def stop_reminders(request: Call) -> None:
+    """Stops that mail."""
+    await reminders.turn_off(request.gateway, request.user)
 
 
 @post("/me/away", status_code=202)
@@ -138,6 +152,7 @@ ROUTES = Router(
     route_handlers=[
         *(read_me, erase_me, sign_out, change_password, my_games, my_inbox, mark_read),
         *(export_me, change_name, change_email, go_away, stream_me, my_blocks, block, unblock),
+        *(ask_for_reminders, stop_reminders),
     ],
     guards=[signed_in],
     tags=["me"],

@@ -8,7 +8,7 @@ from litestar.response.base import ASGIResponse
 
 from fivefold import times
 from fivefold.api import views
-from fivefold.api.events import GameFinished
+from fivefold.api.events import FinishedGame
 from fivefold.api.operators import ClosedMonth
 from fivefold.boards.rows import BoardRow, board_names
 from fivefold_gateway.http.call import (
@@ -18,6 +18,7 @@ from fivefold_gateway.http.call import (
     FromRank,
     LastEventId,
     Limit,
+    Typed,
     maybe_signed_in,
 )
 from fivefold_gateway.http.sse import EventStream
@@ -74,21 +75,33 @@ async def read_champions(
 
 @get("/results")
 async def read_results(
-    request: Call, limit: Limit = 100, cursor: Cursor = ""
-) -> views.Page[GameFinished]:
+    request: Call,
+    limit: Limit = 100,
+    cursor: Cursor = "",
+    include: Typed = "",
+    rules: Typed = "",
+    since: Typed = "",
+) -> views.Page[FinishedGame]:
     """Every finished game. `next` is always set; an empty page means that you have them all."""
-    store = request.gateway.store
-    found, end = await results.read_results(store, await results.places_of(store, cursor), limit)
+    store, wanted = request.gateway.store, results.wanted_by(include, rules, since)
+    start = await results.places_of(store, cursor, wanted.since)
+    found, end = await results.read_results(store, start, limit, wanted)
     return views.Page([event for event, _ in found], results.cursor_of(store, end))
 
 
-@get("/results/stream", guards=[maybe_signed_in], opt={"streams": GameFinished})
+@get("/results/stream", guards=[maybe_signed_in], opt={"streams": FinishedGame})
 async def stream_results(
-    request: Call, cursor: Cursor = "", last: LastEventId = None
+    request: Call,
+    cursor: Cursor = "",
+    last: LastEventId = None,
+    include: Typed = "",
+    rules: Typed = "",
+    since: Typed = "",
 ) -> ASGIResponse:
     """Every finished game, with a cursor as id. `cursor=latest` skips the past."""
-    places = await results.places_of(request.gateway.store, (last or "").strip() or cursor)
-    return EventStream(request, request.gateway.hub.results(places))
+    wanted, cursor = results.wanted_by(include, rules, since), (last or "").strip() or cursor
+    places = await results.places_of(request.gateway.store, cursor, wanted.since)
+    return EventStream(request, request.gateway.hub.results(places, wanted))
 
 
 ROUTES = Router(

@@ -1,10 +1,13 @@
 """The ways to get a token: as a guest, by registering, by signing in, by a password reset."""
 
+from urllib.parse import quote
+
 from litestar import Response, Router, get, post
 from litestar.params import FromPath
+from litestar.response.base import ASGIResponse
 
 from fivefold.api import bodies, views
-from fivefold_gateway.accounts import addresses, captcha, signing_in
+from fivefold_gateway.accounts import addresses, captcha, external, reminders, signing_in
 from fivefold_gateway.http.call import Call, maybe_signed_in, signed_in
 
 _NOT_STORED = {"Cache-Control": "no-store"}
@@ -42,6 +45,12 @@ async def sign_in(request: Call, data: bodies.SignInBody) -> views.Session:
     return await signing_in.sign_in(request.gateway, request.network, data.login, data.password)
 
 
+@post("/sessions/external", guards=[maybe_signed_in])
+async def sign_in_external(request: Call, data: bodies.IdTokenBody) -> views.Session:
+    """Signs in with an OpenID Connect ID token. A guest who is new there becomes the account."""
+    return await external.by_id_token(request.gateway, request.network, request.caller, data.token)
+
+
 @post("/password-resets", status_code=202)
 async def ask_for_reset(request: Call, data: bodies.ResetRequestBody) -> views.Health:
     """E-mails a reset link. The reply is the same whether or not there is such an account."""
@@ -76,10 +85,23 @@ async def confirm_email(request: Call, data: bodies.CodeBody) -> views.Player:
     return await addresses.confirm(request.gateway, request.network, data.code)
 
 
+@post("/unsubscribe/{code:str}", status_code=200)
+async def unsubscribe(request: Call, code: FromPath[str]) -> views.Health:
+    """Stops reminders, with the code from one of them. Mail programs send this (RFC 8058)."""
+    await reminders.unsubscribe(request.gateway, code)
+    return views.Health("unsubscribed")
+
+
+@get("/unsubscribe/{code:str}", include_in_schema=False)
+async def open_unsubscribe_page(code: FromPath[str]) -> ASGIResponse:
+    return ASGIResponse(status_code=302, headers={"Location": f"/#/unsubscribe/{quote(code)}"})
+
+
 ROUTES = Router(
     "/v1",
     route_handlers=[
-        *(join_as_guest, new_captcha, captcha_audio, sign_in),
+        *(join_as_guest, new_captcha, captcha_audio, sign_in, sign_in_external),
+        *(unsubscribe, open_unsubscribe_page),
         *(ask_for_reset, check_reset, reset_password, ask_for_confirmation, confirm_email),
     ],
     response_headers=_NOT_STORED,

@@ -18,7 +18,7 @@ from fivefold_gateway.failures import as_refusal
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.live.topic import Message, Messages, deliver
 from fivefold_gateway.play import game_named
-from fivefold_gateway.reads import boards
+from fivefold_gateway.reads import boards, results
 
 MAX_IN_FLIGHT = 256
 MAX_WATCHES = 256
@@ -26,7 +26,8 @@ MAX_WATCHES = 256
 _FRAME: msgspec.json.Decoder[frames.ClientFrame] = msgspec.json.Decoder(frames.ClientFrame)
 _MOVES = frozenset(frames.MoveFrame.__args__)
 _COMMAND_TYPES = [frame.__struct_config__.tag for frame in frames.CommandFrame.__args__]
-_ME, _NAMES = "me", "names"
+_ME = "me"
+_SWITCHES = (_ME, "names", "results")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -113,7 +114,7 @@ class Conversation:
         elif isinstance(frame, frames.WatchFrame):
             await self._watch(frame)
         elif isinstance(frame, frames.UnwatchFrame):
-            self._unwatch(self._subject(frame))
+            self._unwatch(await self._subject(frame))
         elif isinstance(frame, frames.PingFrame) and frame.ready:
             self._gateway.vitals.need_all_working()
         self._peer.send(_encode(frames.Reply(frame.id, ok=True)))
@@ -129,19 +130,19 @@ class Conversation:
         self._player, self._release = "", None
         self._unwatch(_ME)
 
-    def _subject(self, frame: frames.UnwatchFrame) -> str:
-        if (frame.game is not None) + (frame.board is not None) + frame.me + frame.names != 1:
-            raise Refusal(
-                "invalid_request", "Name exactly one of `game`, `board`, `me` and `names`."
-            )
+    async def _subject(self, frame: frames.UnwatchFrame) -> str:
+        switched = [name for name in _SWITCHES if getattr(frame, name)]
+        if (frame.game is not None) + (frame.board is not None) + len(switched) != 1:
+            named = ", ".join(f"`{name}`" for name in ("game", "board", *_SWITCHES))
+            raise Refusal("invalid_request", f"Name exactly one of {named}.")
         if frame.game is not None:
             return game_named(self._gateway.store, frame.game)
         if frame.board is not None:
-            return boards.board_named(frame.board)
-        return _ME if frame.me else _NAMES
+            return await boards.board_named(self._gateway.store, frame.board)
+        return switched[0]
 
     async def _watch(self, frame: frames.WatchFrame) -> None:
-        hub, subject = self._gateway.hub, self._subject(frame)
+        hub, subject = self._gateway.hub, await self._subject(frame)
         if subject not in self._watches and len(self._watches) >= MAX_WATCHES:
             raise Refusal(
                 "rate_limited", f"A socket may watch {MAX_WATCHES} things. Unwatch one.", 1
@@ -152,6 +153,10 @@ class Conversation:
             messages = hub.game(subject, frame.after)
         elif frame.board is not None:
             messages = hub.board(subject, frame.limit)
+        elif frame.results:
+            wanted = results.wanted_by(frame.include, frame.rules, frame.since)
+            places = await results.places_of(self._gateway.store, frame.cursor, wanted.since)
+            messages = hub.results(places, wanted)
         elif frame.names:
             messages = hub.names()
         else:

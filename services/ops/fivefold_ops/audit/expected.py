@@ -1,6 +1,6 @@
 """The projections that the logs give, worked out without the store's script."""
 
-from fivefold.boards.rows import AnyRow
+from fivefold.boards.rows import AnyRow, TallyRow
 from fivefold.eventstore.projections import Generation, Kind
 from fivefold_ops.audit.scratch import scratch_database
 from fivefold_ranking.changes import Changes
@@ -53,6 +53,10 @@ class Expected(Changes):
             self.remove(key, field)
         else:
             self._set(key, field, str(value))
+
+    def add_up(self, board: str, row: TallyRow) -> None:
+        old = self.get(self.key("best", board), row.player)
+        self.replace_row(board, row.player, TallyRow.read(old.encode()).plus(row) if old else row)
 
     def replace_row(self, board: str, player: str, row: AnyRow | None) -> None:
         self.remove(self.key("board", board), self.get(self.key("best", board), player) or "")

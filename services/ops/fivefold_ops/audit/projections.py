@@ -27,7 +27,7 @@ from fivefold_ops.audit.expected import PRESENT, Expected
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.errors import CannotRun
 from fivefold_ranking import corrections
-from fivefold_ranking.projections import decoder_for, evict, project
+from fivefold_ranking.projections import decoder_for, evict, project_all
 
 _SCAN = {"zset": "ZSCAN", "hash": "HSCAN", "set": "SSCAN"}
 _LOOK_UP = {"zset": "ZMSCORE", "hash": "HMGET", "set": "SMISMEMBER"}
@@ -145,12 +145,17 @@ class _Comparison:
         if log == record.LOG:
             await self._correct(place)
             return
-        decode, take = decoder_for(log), evict if log in self._evictions else project
         async for page in streams.walk(self._store, log.stream, self._reached[log], place):
+            entries = {}
             for entry_id, fields in page:
                 # The check of the log reports an entry that cannot be read.
                 with suppress(msgspec.DecodeError, UnicodeDecodeError):
-                    take(streams.number_of(entry_id), decode(fields[1]), self._expected)
+                    entries[streams.number_of(entry_id)] = decoder_for(log)(fields[1])
+            if log in self._evictions:
+                for numbered in entries.items():
+                    evict(*numbered, self._expected)
+            else:
+                await project_all(self._store, [*entries], [*entries.values()], self._expected)
             self._expected.games.clear()
         self._reached[log] = place
 
@@ -168,7 +173,7 @@ class _Comparison:
         name = key.removeprefix(self._generation.prefix)
         row = _GAME_IN_ROW.search(f"{field} {expected} {found}")
         wanted, there = (_describe(field, value) for value in (expected, found))
-        check = _CHECKS.get(self._projection.name, "profile")
+        check = _CHECKS.get(self._projection.name.partition("/")[0], "profile")
         finding = Finding(row[1] if row else None, None, check, f"in {name} {wanted}", there)
         self.faults.add([finding])
 

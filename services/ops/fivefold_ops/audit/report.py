@@ -42,6 +42,8 @@ class Report(Struct):
     """None with a filter."""
     actions: int | None = None
     """Likewise: the entries of the operators' record."""
+    unchecked_boards: list[str] = []
+    """Named boards that were not built with the plugins that the audit was given."""
     saved: Pinned | None = None
     against: Pinned | None = None
     fair_play: dict[str, Any] | None = None

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from fivefold import catalogue, ids
+from fivefold.boards import named
 from fivefold.eventstore import streams
 from fivefold.games import keys as game_keys
 from fivefold.games import snapshot
@@ -20,6 +21,7 @@ from fivefold.games.check import Finding
 from fivefold.games.events import ChallengeSent, GameStarted
 from fivefold.games.history import LogEntry
 from fivefold.games.snapshot import Listing, Snapshot
+from fivefold.runtime.process import all_of
 from fivefold.store import reads
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store, StoreSettings
@@ -38,6 +40,7 @@ from fivefold_ops.audit.scratch import Scratch
 from fivefold_ops.audit.workers import Workers, cores
 from fivefold_ops.io.output import Advance
 from fivefold_ops.settings.selection import Selection
+from fivefold_ranking.plugins import Loaded
 
 if TYPE_CHECKING:
     from fivefold.solver.fair_play import FairPlay
@@ -54,6 +57,7 @@ class Plan(NamedTuple):
     tables: Path | None = None
     """The solver's folder, to weigh luck and accuracy too."""
     jobs: int | None = None
+    boards: Mapping[str, Loaded] = {}
 
 
 class Audit:
@@ -70,6 +74,7 @@ class Audit:
         self._invitations: int | None = None
         self._actions: int | None = None
         self._lag: int | None = None
+        self._unchecked_boards: list[str] = []
         self._due_in_log: dict[tuple[str, int], LogEntry] = {}
 
     async def run(self, progress: Advance = lambda done, total: None) -> Report:
@@ -86,6 +91,7 @@ class Audit:
             *(self._whole, self._lag, dice_report(self._faces)),
             invitations=self._invitations,
             actions=self._actions,
+            unchecked_boards=self._unchecked_boards,
             seconds=round(time.monotonic() - began, 3),
         )
 
@@ -141,13 +147,22 @@ class Audit:
                 self._faults.merge(await workers.do(check))
 
         with closing(Workers(self._store, self._settings, count)) as workers:
-            steps = [compare] * self._whole + [replay] * (count + 1)
+            steps = [compare, self._check_boards] * self._whole + [replay] * (count + 1)
             try:
                 async with asyncio.TaskGroup() as tasks:
                     for step in steps:
                         tasks.create_task(step(workers))
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
+
+    async def _check_boards(self, _workers: Workers) -> None:
+        """In this process, since a plugin's function cannot be sent to another."""
+        listed, loaded = await named.read_all(self._store), self._plan.boards
+        own = [n for n in listed if n in loaded and listed[n].built == loaded[n].version]
+        self._unchecked_boards = sorted(listed.keys() - own)
+        checks = (check_projection(self._store, loaded[name].projection) for name in own)
+        for faults, _ in await all_of(checks):
+            self._faults.merge(faults)
 
     async def _jobs(self, snapshots: list[Snapshot]) -> AsyncIterator[tuple[list[Listing], int]]:
         """Games to check, and how many log entries they account for."""

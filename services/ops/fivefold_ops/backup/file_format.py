@@ -106,6 +106,16 @@ class Checkpoints(_Record, tag=11, frozen=True):
     checkpoints: dict[bytes, bytes]
 
 
+class Outbox(_Record, tag=12, frozen=True):
+    """A webhook or the mail server, with how far it has read and what it is still to be sent."""
+
+    receiver: str
+    webhook: bytes
+    checkpoints: dict[bytes, bytes]
+    waiting: list[bytes]
+    failed: list[bytes]
+
+
 Record = (
     Header
     | LogPage
@@ -118,6 +128,7 @@ Record = (
     | Operators
     | SideLog
     | Checkpoints
+    | Outbox
 )
 
 _decode = msgspec.msgpack.Decoder(Record).decode

@@ -27,7 +27,7 @@ from fivefold.players import accounts
 from fivefold.players import keys as player_keys
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store, StoreSettings
-from fivefold_ops.backup import file_format, invitations, operators, side_logs, target
+from fivefold_ops.backup import deliveries, file_format, invitations, operators, side_logs, target
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.recovery.migrations import adopt_links
@@ -129,6 +129,8 @@ async def _put_history(store: Store, backup: Backup, restored: Restored) -> set[
                 await _archive_log(store, side_logs.HOMES[record.partition_tag])
             elif isinstance(record, file_format.Actions | file_format.Operators):
                 await operators.restore(store, record)
+            elif isinstance(record, file_format.Outbox):
+                await deliveries.restore(store, record)
             elif isinstance(record, file_format.LogPage):
                 home = game_keys.PARTITIONS[record.partition]
                 await target.put_streams(store, {home.log: record.entries})

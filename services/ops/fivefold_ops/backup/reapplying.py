@@ -1,5 +1,6 @@
 """Does again, on a restored store, what a newer record shows was done after the backup."""
 
+from fivefold.deliveries import webhooks
 from typing import Any
 
 import msgspec
@@ -29,8 +30,10 @@ _MATTERS = {
     "reset_password": "password",
     "add_operator": "token",
     "remove_operator": "removal",
+    "add_webhook": "webhook",
+    "remove_webhook": "webhook",
 }
-_BY_HAND = ("rename", "reset_password", "add_operator")
+_BY_HAND = ("rename", "reset_password", "add_operator", "add_webhook")
 _STILL_OPEN = "The game is open in this store. Start the site, and reapply again once it has ended."
 
 
@@ -125,6 +128,8 @@ async def _do(store: Store, act: Act, action: Action) -> bool:
             await moderation.erase(store, act, target)
         case "sign_out":
             await moderation.sign_out(store, act, target)
+        case "remove_webhook" if target in await webhooks.read_all(store):
+            await webhooks.remove(store, act, target)
         case "remove_operator":
             found = await roster.named(store, target)
             if found and found[1].created_at < _decided_at(action):

@@ -22,7 +22,7 @@ from fivefold.players import keys as player_keys
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 from fivefold.store.reads import fields_in
-from fivefold_ops.backup import file_format, invitations, operators, side_logs
+from fivefold_ops.backup import deliveries, file_format, invitations, operators, side_logs
 from fivefold_ops.backup.file_format import SavedGame, flat
 from fivefold_ops.io.output import Advance
 
@@ -42,7 +42,7 @@ class Saved(Struct):
 
 async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> Saved:
     now, reactions = store.clock.now(), await invitations.read_checkpoints(store)
-    sides = await side_logs.cut(store)
+    outboxes, sides = await deliveries.cut(store), await side_logs.cut(store)
     acted, roster = await operators.cut(store)
     snapshots = [await snapshot.take_snapshot(store, number) for number in range(store.partitions)]
     saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in snapshots)
@@ -70,6 +70,8 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
         saved.invitations = len(links) + await invitations.save(store, writer, invited, reactions)
         await operators.save(store, writer, acted, roster)
         await side_logs.save(store, writer, sides)
+        for outbox in outboxes if version > 1 else ():
+            writer.write(outbox)
         # After the games, so that everyone who has played is there.
         async for records in _accounts(store):
             writer.write(file_format.Accounts(records))

@@ -174,6 +174,6 @@ async def _is_used(store: Store) -> bool:
 
 
 async def _wipe(store: Store) -> None:
-    async for names in reads.walk_keys(store, "fivefold:{[piqe]*}:*"):
+    async for names in reads.walk_keys(store, "fivefold:{[piqedt]*}:*"):
         await delete(store, names)
     await delete(store, player_keys.ACCOUNT_KEYS)

@@ -20,6 +20,7 @@ from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.io.output import counted
 from fivefold_ops.settings import options, selection
+from fivefold_ops.settings.boards import boards_of
 from fivefold_ops.settings.options import option
 from fivefold_ops.settings.store_options import OPERATOR_PATIENCE, Options, located
 
@@ -45,6 +46,7 @@ force = option("--force", "Replace the file if it exists.", is_flag=True)
 @force
 @option("--fair-play", "List players whose luck or accuracy is beyond belief.", is_flag=True)
 @option("--jobs", "Processes to use.", type=click.IntRange(1, 256), show_default="all cores")
+@options.plugins
 @options.store
 def audit(**given: Any) -> int:
     """Replays and checks the store, beside live traffic."""
@@ -82,7 +84,9 @@ async def _audit(
     ):
         chosen = await selection.select(store, given)
         tables = Folder(given["data"]).tables if given["fair_play"] else None
-        plan = Plan(chosen, given["save"] is not None, against, tables, given["jobs"])
+        plan = Plan(
+            chosen, given["save"] is not None, against, tables, given["jobs"], boards_of(given)
+        )
         work = Audit(store, settings, plan)
         with output.bar("Auditing") as progress:
             report = await work.run(progress)
@@ -112,6 +116,9 @@ def _tell(report: "Report", save: str | None) -> Iterator[object]:
     elif report.projection_lag:
         behind = counted(report.projection_lag, "log entry", "log entries")
         yield f"Boards and profiles were {behind} behind, and were checked as far as they went."
+    if report.unchecked_boards:
+        unchecked = ", ".join(report.unchecked_boards)
+        yield f"Not checked, since they are not built with these --plugins: {unchecked}."
     dice = report.dice
     faces = ", ".join(f"{face}: {count:,}" for face, count in enumerate(dice.faces, 1))
     yield f"{counted(dice.thrown, 'die', 'dice')} thrown. {faces}."

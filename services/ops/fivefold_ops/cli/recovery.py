@@ -4,14 +4,18 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import rich_click as click
+from msgspec.structs import asdict
 
+from fivefold.boards import named
 from fivefold.catalogue import PROJECTIONS
 from fivefold.operators import record
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.cli.audit import force
+from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.io.output import counted
+from fivefold_ops.settings.boards import boards_of
 
 if TYPE_CHECKING:
     from fivefold_ops.backup.loading import Restored
@@ -23,7 +27,8 @@ from fivefold_ops.settings.store_options import located, store_settings
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=options.word(*PROJECTIONS), metavar="[NAME]...")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@options.plugins
 @acting.reason
 @options.store
 def rebuild(names: tuple[str, ...], **given: Any) -> None:
@@ -31,19 +36,36 @@ def rebuild(names: tuple[str, ...], **given: Any) -> None:
 
     `fivefold status` lists their names. With none, all are rebuilt.
     """
+    from fivefold_ranking import named_boards
     from fivefold_ranking import rebuild as rebuilding
 
-    async def build(store: Store) -> rebuilding.Rebuilt:
-        await record.note(store, act_of(given), "rebuild", " ".join(names))
-        with output.bar("Rebuilding") as progress:
-            return await rebuilding.rebuild(store, progress, names)
+    boards, typed = boards_of(given), [name.strip().lower() for name in names]
+    own = [name for name in typed if name in PROJECTIONS]
+    others = [name.removeprefix(named.PREFIX) for name in typed if name not in own]
 
-    done = runner.on_store(given, build)
-    what, entries = (
-        ", ".join(done.projections),
-        counted(done.log_entries, "log entry", "log entries"),
-    )
-    output.result(done, f"Rebuilt {what} from {entries}. Generation {done.generation} is live.")
+    async def build(store: Store) -> tuple[rebuilding.Rebuilt, list[str]]:
+        known = {*boards, *await named.read_all(store)} if store.format > 1 else set()
+        if unknown := set(others) - known:
+            choices = ", ".join([*PROJECTIONS, *sorted(known)])
+            raise CannotRun(f"{min(unknown)!r} is not one of {choices}.")
+        await record.note(store, act_of(given), "rebuild", " ".join(typed))
+        done, left = rebuilding.Rebuilt("", 0, []), list[str]()
+        with output.bar("Rebuilding") as progress:
+            if own or not typed:
+                done = await rebuilding.rebuild(store, progress, own)
+            if others or (known and not typed):
+                here, left = await named_boards.rebuild_boards(store, boards, others)
+                done.projections += [named.PREFIX + name for name in here]
+        return done, left
+
+    done, left = runner.on_store(given, build)
+    lines = [f"Rebuilt {', '.join(done.projections)}."] if done.projections else []
+    if done.generation:
+        entries = counted(done.log_entries, "log entry", "log entries")
+        lines.append(f"Generation {done.generation} is live, from {entries}.")
+    if left:
+        lines.append(f"The ranking service, which has their plugin, rebuilds {', '.join(left)}.")
+    output.result(asdict(done) | {"left_to_service": left}, *lines)
 
 
 @click.command()

@@ -20,6 +20,7 @@ from fivefold_ops.cli import (
     serve,
     simulate,
     status,
+    webhooks,
 )
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
@@ -33,6 +34,7 @@ _COMMANDS = (
     *recovery.COMMANDS,
     player.player,
     *operators.COMMANDS,
+    webhooks.webhook,
     *status.COMMANDS,
 )
 

@@ -10,16 +10,27 @@ from fivefold.runtime.process import run_service
 from fivefold_ops.io import output
 from fivefold_ops.launcher import services
 from fivefold_ops.settings import options, parsers
+from fivefold_ops.settings.boards import boards_of
 from fivefold_ops.settings.options import Typed, option
 
 _SWITCH = {"type": options.SWITCH, "default": "on", "metavar": "on|off"}
 
-_gateway_options = options.together(
-    option("--host", "The address to listen on.", default="127.0.0.1", show_default=True),
-    option("--port", "0 picks a free one.", type=click.IntRange(0, 65535), default=8000),
+_mail_options = options.together(
     option(
         "--public-url", "The site's address, for e-mails.", type=Typed("url", parsers.web_address)
     ),
+    option("--smtp-url", "Turns mail on."),
+    option("--mail-from", "The sender of e-mails.", type=Typed("sender", parsers.sender)),
+)
+_remind_after = option(
+    "--remind-after",
+    "Seconds that a game waits for a player before a reminder.",
+    type=click.IntRange(1, 10**7),
+    default=3600,
+)
+_gateway_options = options.together(
+    option("--host", "The address to listen on.", default="127.0.0.1", show_default=True),
+    option("--port", "0 picks a free one.", type=click.IntRange(0, 65535), default=8000),
     option("--rate-limits", "Off for load tests and private installs.", **_SWITCH),
     option("--rates", "Such as guests=120/60,commands=1000/10.", type=Typed("list", parsers.rates)),
     option("--captcha", "Whether registering needs one.", **_SWITCH),
@@ -31,8 +42,12 @@ _gateway_options = options.together(
     option(
         "--cors-origins", "Sites that may call the API, or *.", type=Typed("list", parsers.origins)
     ),
-    option("--smtp-url", "Turns password reset by e-mail on."),
-    option("--mail-from", "The sender of e-mails.", type=Typed("sender", parsers.sender)),
+    option(
+        "--oidc-issuer",
+        "The OpenID Connect provider whose ID tokens sign players in.",
+        type=Typed("url", parsers.web_address),
+    ),
+    option("--oidc-audience", "The client id that those tokens must be for."),
     option(
         "--max-in-flight",
         "Unanswered commands, past which more are refused.",
@@ -66,6 +81,7 @@ _from_up = option("--worker-metrics", "", type=options.PATH, hidden=True)
 
 @click.command()
 @_gateway_options
+@_mail_options
 @_service_options
 @option(
     "--max-memory",
@@ -80,6 +96,9 @@ _from_up = option("--worker-metrics", "", type=options.PATH, hidden=True)
     default="64MB",
 )
 @option("--bots", "Whether to run the bot service.", **_SWITCH)
+@option("--delivery", "Whether to run the delivery service.", **_SWITCH)
+@_remind_after
+@options.plugins
 def up(**given: Any) -> None:
     """Runs all services, on the embedded store unless --redis-url is given."""
     from fivefold_ops.launcher.up import run_all
@@ -90,6 +109,7 @@ def up(**given: Any) -> None:
 
 @click.command()
 @_gateway_options
+@_mail_options
 @_service_options
 @_from_up
 @option("--listen-fd", "", type=int, hidden=True)
@@ -115,14 +135,29 @@ def game(**given: Any) -> None:
 @_worker_options
 @_service_options
 @_from_up
+@options.plugins
 def ranking(**given: Any) -> None:
     """Runs one ranking worker: events in, standings out."""
     from fivefold_ranking.service import serve
 
     _start_logging("ranking", given)
-    run_service(
-        services.worker("ranking", partial(serve, archive_after=given["archive_after"]), given)
-    )
+    serving = partial(serve, archive_after=given["archive_after"], boards=boards_of(given))
+    run_service(services.worker("ranking", serving, given))
+
+
+@click.command()
+@_mail_options
+@_remind_after
+@_worker_options
+@_service_options
+@_from_up
+def delivery(**given: Any) -> None:
+    """Runs one delivery worker: webhooks, reminders, and mail that has to be tried again."""
+    from fivefold_delivery.service import serve
+
+    _start_logging("delivery", given)
+    serving = partial(serve, postman=services.postman(given), remind_after=given["remind_after"])
+    run_service(services.worker("delivery", serving, given))
 
 
 @click.command()
@@ -149,4 +184,4 @@ def _start_logging(service: str, given: dict[str, Any]) -> None:
     logs.configure(service, given["log_level"], "json" if output.wants_json() else form)
 
 
-COMMANDS = (up, gateway, game, ranking, bot)
+COMMANDS = (up, gateway, game, ranking, delivery, bot)

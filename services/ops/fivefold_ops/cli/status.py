@@ -30,7 +30,8 @@ def _tell(found: Status) -> Iterator[object]:
     yield (
         f"Format {found.format}, time zone {found.time_zone},"
         f" {counted(len(found.game_workers), 'game worker')},"
-        f" {counted(len(found.ranking_workers), 'ranking worker')}."
+        f" {counted(len(found.ranking_workers), 'ranking worker')},"
+        f" {counted(len(found.delivery_workers), 'delivery worker')}."
     )
     yield ""
     yield output.table(

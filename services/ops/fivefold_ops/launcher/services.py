@@ -6,7 +6,7 @@ import resource
 import socket
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import structlog
 
@@ -22,6 +22,9 @@ from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
 from fivefold_ops.recovery.migrations import upgrade_when_alone
 from fivefold_ops.settings.store_options import Options, redis_url, store_settings
+
+if TYPE_CHECKING:
+    from fivefold.mail.postman import Postman
 
 _STORE_WAIT_SECONDS = 15
 _BACKLOG = 4096
@@ -131,14 +134,32 @@ def warn_of_weaknesses(store: Store) -> None:
             )
 
 
-def gateway_settings(given: Options, url: str) -> GatewaySettings:
+def postman(given: Options) -> "Postman | None":
+    if not given["smtp_url"]:
+        return None
+    from fivefold.mail.postman import Postman
+
+    _check_smtp_url(given)
+    if not given["public_url"]:
+        log.warning("no mail is sent from here, since its links need --public-url")
+        return None
+    return Postman(given["smtp_url"], given["mail_from"], given["public_url"])
+
+
+def _check_smtp_url(given: Options) -> None:
     if smtp_url := given["smtp_url"]:
-        from fivefold_gateway.accounts import smtp
+        from fivefold.mail import smtp
 
         try:
             smtp.parse(smtp_url)
         except ValueError as error:
             raise CannotRun(f"Cannot read --smtp-url. {error}") from None
+
+
+def gateway_settings(given: Options, url: str) -> GatewaySettings:
+    _check_smtp_url(given)
+    if bool(given["oidc_issuer"]) != bool(given["oidc_audience"]):
+        raise CannotRun("Give --oidc-issuer and --oidc-audience together, or neither.")
     same = ("rate_limits", "captcha", "max_in_flight", "send_timeout", "smtp_url", "mail_from")
     return GatewaySettings(
         public_url=given["public_url"] or url,
@@ -146,6 +167,8 @@ def gateway_settings(given: Options, url: str) -> GatewaySettings:
         rates=given["rates"] or {},
         trusted_proxies=given["trusted_proxies"] or (),
         cors_origins=given["cors_origins"] or (),
+        oidc_issuer=given["oidc_issuer"],
+        oidc_audience=given["oidc_audience"],
         worker_metrics=given.get("worker_metrics"),
         **{name: given[name] for name in same},
     )

@@ -17,6 +17,7 @@ from fivefold_ops.io import children, output
 from fivefold_ops.launcher import bots, services
 from fivefold_ops.recovery.migrations import upgrade_owned
 from fivefold_ops.settings import parsers
+from fivefold_ops.settings.boards import boards_of
 from fivefold_ops.settings.options import variable
 from fivefold_ops.settings.store_options import Options, redis_url, store_settings
 
@@ -32,6 +33,8 @@ async def run_all(given: Options) -> None:
         listener = stack.enter_context(services.listen(given))
         url = services.url_of(listener)
         services.gateway_settings(given, url)
+        if given["plugins"]:
+            boards_of(given)
 
         embedded = EmbeddedStore(
             given["data"], given["redis_server"], given["max_memory"], given["min_free_disk"]
@@ -72,6 +75,11 @@ async def run_all(given: Options) -> None:
             for name, fds in (("game", []), ("ranking", []), ("gateway", [listener.fileno()]))
         ]
         await _until_ready(url, started, lambda: memory_is_full or embedded.disk_is_full)
+        if given["delivery"]:
+            site = {variable("public_url"): given["public_url"] or url}
+            await stack.enter_async_context(
+                children.service("delivery", variables | site).running()
+            )
         if given["bots"]:
             # Last, and not waited for. No proxy lies between it and its own gateway.
             bot = children.service("bot", variables | {variable("url"): url, "no_proxy": "*"})

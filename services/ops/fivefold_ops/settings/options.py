@@ -140,3 +140,6 @@ logging = together(
         default="auto",
     ),
 )
+plugins = option(
+    "--plugins", "Modules with boards of your own.", type=Typed("list", parsers.modules)
+)

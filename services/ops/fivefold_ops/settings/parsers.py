@@ -91,6 +91,14 @@ def networks(text: str) -> tuple[str, ...]:
     return tuple(_network(one) for one in _items(text))
 
 
+def modules(text: str) -> tuple[str, ...]:
+    return tuple(item.removesuffix(".py") for item in _items(text))
+
+
+def words(text: str) -> tuple[str, ...]:
+    return tuple(_items(text))
+
+
 def rates(text: str) -> dict[str, Rate]:
     found = {}
     for item in _items(re.sub(r"\s*([=/])\s*", r"\1", text.lower().replace("-", "_"))):

@@ -10,10 +10,12 @@ from fivefold.games.history import LogEntry, decode_log_entry
 from fivefold.operators import actions, record
 from fivefold.operators.actions import Action, Correction
 from fivefold.players.accounts import AccountChange, decode_change
+from fivefold.plugins import Board
 from fivefold.ratings import entries as rated
 from fivefold.ratings.history import LOG as RATED_LOG
+from fivefold.store.opening import Store
 from fivefold_ranking.changes import Changes
-from fivefold_ranking.projections import boards, inbox, lists, playing, profiles, ratings
+from fivefold_ranking.projections import boards, inbox, lists, named, playing, profiles, ratings
 
 AnyEntry = LogEntry | AccountChange | Action | rated.Entry
 
@@ -38,8 +40,19 @@ def decoder_for(log: Log) -> Callable[[bytes], AnyEntry]:
     return decode_change if log == ACCOUNT_LOG else decode_log_entry
 
 
+async def project_all(
+    store: Store, numbers: Sequence[int], entries: Sequence[AnyEntry], changes: Changes
+) -> None:
+    """Entries of one log, with their places in it."""
+    games = [entry for entry in entries if isinstance(entry, LogEntry)]
+    if games and isinstance(board := changes.generation.projection.source, Board):
+        await named.project(store, board, games, changes)
+        return
+    for number, entry in zip(numbers, entries, strict=True):
+        project(number, entry, changes)
+
+
 def project(number: int, entry: AnyEntry, changes: Changes) -> None:
-    """`number` is the entry's place in its log."""
     if isinstance(entry, AccountChange):
         changes.hide(entry.player, entry.hidden)
     elif isinstance(entry, rated.Entry):

@@ -1,14 +1,12 @@
 """Who is asking, whether their role allows it, and what they typed."""
 
-import re
 from typing import Any
 
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 
-from fivefold import times
 from fivefold.api.operators import ReasonBody
-from fivefold.api.problems import Refusal, invalid
+from fivefold.api.problems import Refusal
 from fivefold.operators import roster
 from fivefold.operators.actions import Act, clean_reason
 from fivefold.operators.roster import Operator
@@ -50,13 +48,3 @@ def operator_of(request: Call) -> Operator:
 
 def act_of(request: Call, body: ReasonBody) -> Act:
     return Act(operator_of(request).name, "api", clean_reason(body.reason))
-
-
-def time_in(field: str, typed: str | None) -> int | None:
-    try:
-        # A `+` that was not encoded in a query arrives as a space.
-        return (
-            times.from_typed(re.sub(r"(?<=:\d\d) (?=\d\d:?\d\d$)", "+", typed)) if typed else None
-        )
-    except ValueError as error:
-        raise invalid(field, str(error)) from None

@@ -1,11 +1,12 @@
 """Finding, checking and voiding games."""
 
-from typing import Annotated, Any, Literal, cast
+from typing import Any, Literal, cast
 
 from litestar import Response, get, post
-from litestar.params import FromPath, FromQuery, QueryParameter
+from litestar.params import FromPath, FromQuery
 
 from fivefold.api import bodies, views
+from fivefold.api.bodies import time_in
 from fivefold.api.operators import GameAudit, GameStatus, GameSummary, ReasonBody
 from fivefold.api.problems import Refusal
 from fivefold.games import keys as game_keys
@@ -15,13 +16,11 @@ from fivefold.operators.actions import Act
 from fivefold.operators.lookup import find_player
 from fivefold.players import spelling
 from fivefold.store.errors import Damaged
-from fivefold_gateway.http.call import Call, Limit, ListCursor
+from fivefold_gateway.http.call import Call, Limit, ListCursor, Typed
 from fivefold_gateway.http.downloads import saved_as
 from fivefold_gateway.play import game_named
 from fivefold_gateway.reads.games import read_game, read_history
-from fivefold_gateway.routes.admin.access import act_of, operator_of, time_in
-
-Typed = Annotated[str, QueryParameter(max_length=256)]
+from fivefold_gateway.routes.admin.access import act_of, operator_of
 
 
 @get("/games", role="auditor", also_gives="text/csv")

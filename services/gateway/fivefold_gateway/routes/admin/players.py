@@ -8,6 +8,7 @@ from litestar.params import FromPath
 from msgspec.structs import replace
 
 from fivefold.api import views
+from fivefold.api.bodies import time_in
 from fivefold.api.operators import BanBody, ReasonBody, RenameBody, Voided, VoidGamesBody
 from fivefold.operators import cheats, lookup, moderation, record
 from fivefold.operators.overview import Overview, Summary, read_overview
@@ -15,8 +16,8 @@ from fivefold.players.accounts import Account
 from fivefold_gateway.accounts.lookup import account_named
 from fivefold_gateway.http.call import Call, Limit
 from fivefold_gateway.http.downloads import player_file
-from fivefold_gateway.routes.admin.access import act_of, time_in
-from fivefold_gateway.routes.admin.games import Typed
+from fivefold_gateway.routes.admin.access import act_of
+from fivefold_gateway.http.call import Typed
 
 _VOIDS_PER_REQUEST = 200
 

@@ -20,6 +20,7 @@ import { rulesPage } from "./pages/rules.js";
 import { searchPage } from "./pages/search.js";
 import { signInPage } from "./pages/sign-in.js";
 import { tablePage } from "./pages/table.js";
+import { unsubscribePage } from "./pages/unsubscribe.js";
 import { watchPage } from "./pages/watch.js";
 import { drawAlerts, followAlerts } from "./parts/alerts.js";
 import { slot } from "./parts/dom.js";
@@ -55,6 +56,7 @@ const PAGES = new Map(
     "sign-in": signInPage,
     reset: resetPage,
     confirm: confirmPage,
+    unsubscribe: unsubscribePage,
   }),
 );
 

@@ -2,6 +2,7 @@
 
 import { Refusal, refusedWith } from "./api/client.js";
 import { onOperator, operator, resume, signIn, signOut } from "./console/admin.js";
+import { deliveriesPage } from "./console/deliveries.js";
 import { findPage } from "./console/find.js";
 import { gamePage } from "./console/game.js";
 import { healthPage } from "./console/health.js";
@@ -26,6 +27,7 @@ const PAGES = new Map(
     player: playerPage,
     leads: leadsPage,
     letters: lettersPage,
+    deliveries: deliveriesPage,
     record: recordPage,
   }),
 );

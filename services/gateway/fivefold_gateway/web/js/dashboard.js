@@ -1,16 +1,16 @@
 /** The wall display at `/dashboard`. Its address holds its settings, so a kiosk can open it as is. */
 
-import { CARDS, RATINGS } from "./api/boards.js";
+import { RATINGS } from "./api/boards.js";
 import { ruleSets } from "./api/catalogue.js";
-import { read } from "./api/client.js";
 import { liveBoard } from "./parts/board.js";
+import { boardChoice } from "./parts/board-choice.js";
 import { fill, h, slot } from "./parts/dom.js";
 import { dropdown } from "./parts/form.js";
 import { liveMark } from "./parts/live-mark.js";
 import { languageSwitch, themeSwitch } from "./parts/switches.js";
 import { language, t } from "./text/language.js";
-import { boardName, explain, periodName, rulesName } from "./text/wording.js";
-import { kindNamed, periodNamed, rulesNamed } from "./typed.js";
+import { explain, periodName, rulesName } from "./text/wording.js";
+import { periodNamed, rulesNamed } from "./typed.js";
 
 const ROWS = 10;
 
@@ -30,14 +30,9 @@ async function draw(signal) {
   const all = (await ruleSets(signal)).map(({ id }) => id);
   const asked = rulesNamed(settings.getAll("rules").join(), all);
   const shown = asked.length ? asked : all;
-  const kinds = [CARDS, RATINGS];
-  const kind = kindNamed(settings.get("board"), kinds);
-  const period = periodNamed(settings.get("period"));
-  /** @type {Api.Periods[]} */
-  const known = await Promise.all(shown.map((id) => read(`/v1/rankings/${id}`, signal)));
-  const current = known[0]?.current ?? "";
-  const past = known.flatMap(({ items }) => items).filter((each) => each !== current);
-  const periods = [...new Set(["current", "all-time", period, ...past])].sort().reverse();
+  const typed = periodNamed(settings.get("period"));
+  const choice = await boardChoice(settings.get("board"), typed, shown, signal);
+  const { kind, period, month: current } = choice;
 
   /** @param {string} rules */
   const column = (rules) => {
@@ -51,7 +46,7 @@ async function draw(signal) {
     return h(
       "section",
       { class: "panel" },
-      h("div", { class: "section-title" }, h("h2", {}, rulesName(rules)), count),
+      h("div", { class: "section-title" }, h("h2", {}, rules ? rulesName(rules) : choice.title), count),
       liveBoard({ kind, rules, period }, { limit: ROWS, onBoard }, signal),
     );
   };
@@ -72,35 +67,23 @@ async function draw(signal) {
     h(
       "h1",
       {},
-      kind === RATINGS ? boardName(kind) : periodName(period === "current" ? current : period),
+      kind === RATINGS ? choice.title : periodName(period === "current" ? current : period),
     ),
     liveMark(signal, { role: "status" }),
     h(
       "div",
       { class: "switches" },
-      dropdown(
-        "board",
-        t("board.kind"),
-        kinds.map((id) => [id, boardName(id)]),
-        kind,
-        (id) => change("board", id),
-      ),
-      dropdown("rules", t("play.rules"), ruleChoices, asked.join(), (ids) => change("rules", ids)),
-      kind !== RATINGS &&
-        dropdown(
-          "period",
-          t("board.period"),
-          periods.map((id) => [id, periodName(id)]),
-          period,
-          (id) => change("period", id),
-        ),
+      choice.kindField((id) => change("board", id)),
+      choice.hasRules &&
+        dropdown("rules", t("play.rules"), ruleChoices, asked.join(), (ids) => change("rules", ids)),
+      choice.periodField((id) => change("period", id)),
       languageSwitch(() => change("lang", language())),
       themeSwitch(),
       document.fullscreenEnabled &&
         h("button", { class: "switch", onclick: toggleFullScreen }, t("dashboard.full_screen")),
     ),
   );
-  fill(slot("page"), shown.map(column));
+  fill(slot("page"), (choice.hasRules ? shown : [""]).map(column));
 }
 
 function toggleFullScreen() {

@@ -24,7 +24,8 @@ export const kindNamed = (typed, known) =>
 /** @param {string | null} typed */
 export function periodNamed(typed) {
   const text = typed?.trim() ?? "";
-  if (loose(text) === "alltime") return "all-time";
+  const named = ["all-time", "today", "this-week"].find((name) => loose(name) === loose(text));
+  if (named || /^2\d{3}-(W[0-5]\d|[01]\d-[0-3]\d)$/i.test(text)) return named ?? text.toUpperCase();
   const [, year, month] = /^((?:19|[2-8]\d)\d\d)[-/.](0?[1-9]|1[0-2])$/.exec(text) ?? [];
   return month ? `${year}-${month.padStart(2, "0")}` : "current";
 }

@@ -34,7 +34,9 @@ declare namespace Api {
   type Turn = Schemas["Turn"];
 
   type Page<Item> = { items: Item[]; next: string | null };
-  type AnyBoard = Board | RatingBoard;
+  type AnyBoard = Board | RatingBoard | NamedBoard;
+  type NamedBoard = Schemas["NamedBoard"];
+  type NamedBoardInfo = Schemas["NamedBoardInfo"];
   type Tally = Pick<Rival, "wins" | "ties" | "losses">;
   type Terms = Pick<Game, "rules" | "practice" | "turn_seconds" | "auto_claim">;
   type Offer = Terms & { expires_in: number | null };

@@ -5,7 +5,8 @@ import { go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
 import { download } from "../parts/download.js";
-import { field, form, newPasswordFields } from "../parts/form.js";
+import { field, form, newPasswordFields, tick } from "../parts/form.js";
+import { inTurn } from "../parts/in-turn.js";
 import { actionButton, complain, notify } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
 import { onRenamed, rename } from "../state/players.js";
@@ -64,8 +65,9 @@ export async function accountPage({ signal, redraw }) {
       "section",
       { class: "panel flow" },
       h("h2", {}, playerName(account)),
-      h("p", {}, account.email ?? t("table.keep")),
-      hasMail && !account.guest && confirmationState(account, redraw),
+      h("p", {}, account.email ?? t(account.external ? "account.external" : "table.keep")),
+      hasMail && Boolean(account.email) && confirmationState(account, redraw),
+      hasMail && account.email_confirmed && reminderSwitch(account),
       h(
         "div",
         { class: "actions" },
@@ -78,8 +80,9 @@ export async function accountPage({ signal, redraw }) {
         actionButton(t("sign_out.title"), signOut),
       ),
     ),
-    !account.guest && [
+    !account.guest &&
       h("section", { class: "panel" }, h("h2", {}, t("rename.title")), nameForm(account)),
+    Boolean(account.email) && [
       h("section", { class: "panel" }, h("h2", {}, t("email.title")), emailForm(hasMail, redraw)),
       h("section", { class: "panel" }, h("h2", {}, t("password.title")), passwordForm(redraw)),
     ],
@@ -122,6 +125,22 @@ function confirmationState({ email_confirmed, pending_email }, redraw) {
     ),
     actionButton(t("email.resend"), resend, { class: "button quiet" }),
   );
+}
+
+/** @param {Api.Me} account */
+function reminderSwitch({ reminders }) {
+  const save = inTurn(async () => {
+    await once.setReminders(box.checked, { language: language() });
+    reminders = box.checked;
+    notify(t(reminders ? "reminders.on" : "reminders.off"));
+  });
+  const onchange = () =>
+    save().catch((error) => {
+      box.checked = Boolean(reminders);
+      complain(error);
+    });
+  const box = h("input", { type: "checkbox", checked: Boolean(reminders), onchange });
+  return tick(box, t("reminders.title"), t("reminders.help"));
 }
 
 /** @param {Api.Me} account */

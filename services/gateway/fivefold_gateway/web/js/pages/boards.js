@@ -1,10 +1,11 @@
 /** Any board in full, and the way to any player. The address keeps the reader's place. */
 
-import { CARDS, RATINGS, readBoard, watchBoard } from "../api/boards.js";
+import { CARDS, readBoard, watchBoard } from "../api/boards.js";
 import { ruleSets } from "../api/catalogue.js";
-import { follow, read } from "../api/client.js";
+import { follow } from "../api/client.js";
 import { noteInAddress } from "../navigation.js";
 import { boardTable } from "../parts/board.js";
+import { boardChoice } from "../parts/board-choice.js";
 import { fill, h } from "../parts/dom.js";
 import { dropdown } from "../parts/form.js";
 import { liveMark } from "../parts/live-mark.js";
@@ -13,8 +14,8 @@ import { playerSearch } from "../parts/player-search.js";
 import { connection } from "../state/connection.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
-import { boardName, periodName, playerName, rulesName } from "../text/wording.js";
-import { kindNamed, periodNamed, rulesNamed } from "../typed.js";
+import { playerName, rulesName } from "../text/wording.js";
+import { periodNamed, rulesNamed } from "../typed.js";
 
 const ROWS = 25;
 /** What one request gives. Rows from two could repeat or skip a rank. */
@@ -25,11 +26,10 @@ const POLL_MS = 3000;
 /** @param {import("../navigation.js").Visit} visit */
 export async function boardsPage({ query, signal }) {
   const sets = (await ruleSets(signal)).map(({ id }) => id);
-  const kinds = [CARDS, RATINGS];
   const whole = (/** @type {string} */ name) =>
     Math.min(Math.trunc(Number(query.get(name))) || 0, 1e9);
   let place = {
-    kind: kindNamed(query.get("board"), kinds),
+    kind: query.get("board") ?? CARDS,
     rules: rulesNamed(query.get("rules"), sets)[0] ?? sets[0] ?? "",
     period: periodNamed(query.get("period")),
     from: Math.max(whole("from"), 1),
@@ -68,10 +68,13 @@ export async function boardsPage({ query, signal }) {
       fill(above);
       fill(below);
     }
+    const choice = await boardChoice(place.kind, place.period, [rules], until);
+    place = { ...place, kind: choice.kind, period: choice.period };
+    noteWhere();
     const load = () => readBoard(place, { limit: rows, fromRank: from }, until);
-    const [board, periods] = await Promise.all([load(), read(`/v1/rankings/${rules}`, until)]);
+    const board = await load();
     if (!board.items.length && from > 1) return show({ from: 1 });
-    drawFilters(periods);
+    drawFilters(choice);
     draw(board);
     if (from === 1) follow(watchBoard(place, rows, until), draw);
     else poll(load, until).catch(complain);
@@ -85,36 +88,22 @@ export async function boardsPage({ query, signal }) {
     }
   }
 
-  /** @param {Api.Periods} periods */
-  function drawFilters({ current, items }) {
-    const past = items.filter((period) => period !== current);
-    const periods = [...new Set(["current", "all-time", ...past, place.period])];
+  /** @param {Awaited<ReturnType<typeof boardChoice>>} choice */
+  function drawFilters(choice) {
     /** @param {Partial<typeof place>} change */
     const choose = (change) => show({ ...change, from: 1, rows: ROWS }).catch(complain);
     fill(
       filters,
-      dropdown(
-        "board",
-        t("board.kind"),
-        kinds.map((id) => [id, boardName(id)]),
-        place.kind,
-        (kind) => choose({ kind }),
-      ),
-      dropdown(
-        "rules",
-        t("play.rules"),
-        sets.map((id) => [id, rulesName(id)]),
-        place.rules,
-        (rules) => choose({ rules }),
-      ),
-      place.kind !== RATINGS &&
+      choice.kindField((kind) => choose({ kind })),
+      choice.hasRules &&
         dropdown(
-          "period",
-          t("board.period"),
-          periods.map((id) => [id, periodName(id)]),
-          place.period,
-          (period) => choose({ period }),
+          "rules",
+          t("play.rules"),
+          sets.map((id) => [id, rulesName(id)]),
+          place.rules,
+          (rules) => choose({ rules }),
         ),
+      choice.periodField((period) => choose({ period })),
     );
   }
 

@@ -4,7 +4,7 @@ import { CARDS, watchBoard } from "../api/boards.js";
 import { follow, serverNow } from "../api/client.js";
 import { me } from "../state/session.js";
 import { day, number, t } from "../text/language.js";
-import { periodName, playerName, rulesName } from "../text/wording.js";
+import { namedTitle, periodName, playerName, rulesName } from "../text/wording.js";
 import { diceRow } from "./dice.js";
 import { fill, h, spoken } from "./dom.js";
 
@@ -18,13 +18,17 @@ const scoreOf = (row) => ("rating" in row ? number(row.rating) : String(row.scor
 /** @param {Api.AnyBoard} board */
 function emptyText(board) {
   if (!("period" in board)) return t("rating.empty");
+  if ("name" in board) return t(board.building ? "board.building" : "board.nobody");
   const over = board.ends_at !== null && Date.parse(board.ends_at) < serverNow();
   return t(over ? "board.stayed_empty" : "board.empty");
 }
 
 /** @param {Api.AnyBoard} board */
 const titleOf = (board) =>
-  `${rulesName(board.rules)}, ${"period" in board ? periodName(board.period) : t("boards.ratings")}`;
+  [
+    "name" in board ? namedTitle(board) : rulesName(board.rules),
+    "period" in board ? periodName(board.period) : t("boards.ratings"),
+  ].join(", ");
 
 /**
  * @param {Api.AnyBoard} board
@@ -86,7 +90,7 @@ export function liveBoard(which, { limit, onBoard }, signal) {
     h("p", { class: "empty" }, t("loading")),
   );
   /** @param {Row} row */
-  const keyOf = (row) => `${row.player.id} ${"game" in row ? row.game : scoreOf(row)}`;
+  const keyOf = (row) => `${row.player.id} ${"game" in row && row.game} ${scoreOf(row)}`;
   /** @type {string[] | undefined} */
   let before;
   /** @param {Api.AnyBoard} board */

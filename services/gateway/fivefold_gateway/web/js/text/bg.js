@@ -383,6 +383,10 @@ export const bg = {
   "inbox.finished": "Играта ти на {rules} срещу {name} приключи",
 
   "period.current": "Този месец",
+  "period.today": "Днес",
+  "period.this-week": "Тази седмица",
+  "board.building": "Тази класация се изчислява.",
+  "board.nobody": "Още няма никой в тази класация.",
   "period.all-time": "Всички времена",
   "boards.cards": "Най-добри карти",
   "boards.ratings": "Рейтинг",
@@ -464,6 +468,12 @@ export const bg = {
   "account.profile": "Моите резултати",
   "account.blocked": "Блокирани играчи",
   "account.nobody_blocked": "Няма такива. Можеш да блокираш играч от профила му.",
+  "account.external": "Влизаш чрез друг сайт.",
+  "reminders.title": "Напомняния по имейл",
+  "reminders.help": "Когато игри те чакат от известно време. Най-много четири на ден.",
+  "reminders.on": "Напомнянията са включени.",
+  "reminders.off": "Напомнянията са изключени.",
+  "reminders.stop": "Спри напомнянията",
   "account.download": "Изтегли данните ми",
   "erase.title": "Изтриване на профила",
   "erase.detail":

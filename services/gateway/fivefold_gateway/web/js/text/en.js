@@ -381,6 +381,10 @@ export const en = {
   "inbox.finished": "Your game of {rules} against {name} has ended",
 
   "period.current": "This month",
+  "period.today": "Today",
+  "period.this-week": "This week",
+  "board.building": "This board is being built.",
+  "board.nobody": "Nobody is on this board yet.",
   "period.all-time": "All time",
   "boards.cards": "Best cards",
   "boards.ratings": "Ratings",
@@ -461,6 +465,12 @@ export const en = {
   "account.profile": "My results",
   "account.blocked": "Blocked players",
   "account.nobody_blocked": "Nobody. You can block a player on their profile.",
+  "account.external": "You sign in through another site.",
+  "reminders.title": "Reminders by e-mail",
+  "reminders.help": "When games have waited a while for you. Four a day at most.",
+  "reminders.on": "Reminders are on.",
+  "reminders.off": "Reminders are off.",
+  "reminders.stop": "Stop the reminders",
   "account.download": "Download my data",
   "erase.title": "Delete the account",
   "erase.detail":

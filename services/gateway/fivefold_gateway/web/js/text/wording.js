@@ -3,13 +3,14 @@
 import { ConnectionError, Refusal } from "../api/client.js";
 import { endingOf, knownEndings } from "../api/endings.js";
 import { notePlayer, playerWith } from "../state/players.js";
-import { duration, hasText, list, locale, moment, t } from "./language.js";
+import { duration, hasText, language, list, locale, moment, t } from "./language.js";
 
 /** @param {string} key @param {string} fallback */
 export const textOr = (key, fallback) => (hasText(key) ? t(key) : fallback);
 
 export const rulesName = (/** @type {string} */ id) => textOr(`rules.${id}`, id);
-export const boardName = (/** @type {string} */ id) => textOr(`boards.${id}`, id);
+/** @param {{name: string, titles: Record<string, string>}} board */
+export const namedTitle = ({ name, titles }) => titles[language()] ?? titles.en ?? name;
 export const boxName = (/** @type {string} */ id) => textOr(`box.${id}`, id);
 export const nameOf = (/** @type {string} */ id) => playerName(playerWith(id));
 
@@ -39,7 +40,7 @@ export function boxRule(rules, box) {
 
 /** @param {string} period */
 export function periodName(period) {
-  if (period === "all-time" || period === "current") return t(`period.${period}`);
+  if (!/^\d+-\d+$/.test(period)) return textOr(`period.${period}`, period);
   const month = new Date(`${period}-15T00:00:00Z`).toLocaleDateString(locale(), {
     month: "long",
     timeZone: "UTC",

@@ -2,24 +2,22 @@
 
 from typing import Any
 
-from faststream.message import StreamMessage
 from faststream.redis import RedisBroker, RedisClusterBroker, RedisSentinelBroker
 from redis.asyncio.sentinel import SentinelManagedSSLConnection
 
 from fivefold.store.link import Link
 
 
-def broker_for(link: Link) -> RedisBroker:
+def broker_for(link: Link, **codecs: Any) -> RedisBroker:
     address = link.address
     url = address.url_of(link.topology.primaries[0])
     options: dict[str, Any] = {
-        # Failures are reported by the followers, which read the same store.
+        # Failures are reported by whoever also reads the store through the link.
         "logger": None,
         "apply_types": False,
-        "parser": _parse,
-        "decoder": _decode,
         "graceful_timeout": 1,
         "socket_timeout": 5,
+        **codecs,
     }
     if link.topology.cluster:
         return RedisClusterBroker(url, startup_nodes=link.topology.primaries, **options)
@@ -36,14 +34,3 @@ def broker_for(link: Link) -> RedisBroker:
         | (address.sentinel_options or {}),
         **options,
     )
-
-
-async def _parse(message: Any) -> StreamMessage[Any]:
-    # The default parser cannot read binary fields.
-    return StreamMessage(raw_message=message, body=b"", message_id="-", correlation_id="-")
-
-
-async def _decode(message: StreamMessage[Any]) -> Any:
-    batch = message.raw_message
-    fields = ([word for pair in one.items() for word in pair] for one in batch["data"])
-    return {"entries": list(zip(batch["message_ids"], fields, strict=True))}

@@ -10,7 +10,7 @@ import ssl
 
 import aiosmtplib
 
-from fivefold_gateway.accounts.smtp import Unsendable
+from fivefold.mail.smtp import Unsendable
 
 # OpenSSL's X509_V_ERR_* numbers.
 _OUT_OF_DATE = (9, 10)

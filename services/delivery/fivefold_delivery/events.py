@@ -1,0 +1,37 @@
+"""What each log entry means to a webhook."""
+
+from collections.abc import Callable
+
+import msgspec
+from msgspec.structs import asdict
+
+from fivefold import times
+from fivefold.deliveries.messages import Message, webhook_message
+from fivefold.eventstore.subscription import Log
+from fivefold.games import history, turns
+from fivefold.games.publish import public_event
+from fivefold.operators import actions, record
+
+AnyEntry = history.LogEntry | turns.TurnBegan | actions.Action
+
+
+def decoder_for(log: Log) -> Callable[[bytes], AnyEntry]:
+    if log == record.LOG:
+        return actions.decode
+    return history.decode_log_entry if log.name.isdecimal() else turns.decode
+
+
+def message_for(entry: AnyEntry) -> Message | None:
+    if isinstance(entry, history.LogEntry):
+        data = msgspec.to_builtins(public_event(entry.game, entry, entry.version, entry.event))
+        return webhook_message(data.pop("type"), entry.event.at, data | {"players": entry.players})
+    if isinstance(entry, turns.TurnBegan):
+        deadline = entry.deadline and times.to_text(entry.deadline)
+        data = asdict(entry) | {"at": times.to_text(entry.at), "deadline": deadline}
+        return webhook_message("TurnBegan", entry.at, data)
+    if entry.type == "void" and (game := entry.correction):
+        data = {"game": game.game, "rules": game.rules, "players": game.players}
+        return webhook_message("GameVoided", entry.at, data)
+    if entry.closing:
+        return webhook_message("MonthClosed", entry.at, {"period": entry.target})
+    return None

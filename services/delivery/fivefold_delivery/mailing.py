@@ -1,0 +1,64 @@
+"""Writes and sends the mail in the outbox. What has lost its point by then is dropped."""
+
+from functools import partial
+from typing import cast
+
+import msgspec
+from msgspec.structs import replace
+
+from fivefold.deliveries import outbox
+from fivefold.deliveries.messages import Mail, Message
+from fivefold.mail import letters
+from fivefold.mail.letters import Page
+from fivefold.mail.postman import Postman
+from fivefold.players import accounts
+from fivefold.players.accounts import Account
+from fivefold.store.opening import Store
+from fivefold_delivery.courier import Courier
+from fivefold_delivery.reminders import REMINDER, waiting_for, wants_reminders
+
+_AT_ONCE = 4
+_TIMEOUT_SECONDS = 60
+
+
+async def keep_mailing(store: Store, postman: Postman, remind_after_ms: int) -> None:
+    async def send(message: Message) -> str:
+        mail = msgspec.json.decode(message.body, type=Mail)
+        if not (account := await accounts.get(store, mail.player)) or account.hidden:
+            return ""
+        if message.type == REMINDER:
+            return await _remind(store, postman, account, remind_after_ms)
+        return await _send_link(store, postman, cast(Page, message.type), mail)
+
+    await Courier(store, outbox.MAIL, send, _AT_ONCE, _TIMEOUT_SECONDS).run()
+
+
+async def _remind(store: Store, postman: Postman, account: Account, after_ms: int) -> str:
+    waiting = await waiting_for(store, account.id, after_ms) if wants_reminders(account) else []
+    if not waiting:
+        return ""
+    others = await accounts.players(store, (other for one in waiting for other in one.others))
+    names = {player.id: player.name for player in others.values()}
+    letter = letters.reminder(postman.site, account, waiting, names)
+    return await postman.send(account.id, account.email or "", letter)
+
+
+async def _send_link(store: Store, postman: Postman, page: Page, mail: Mail) -> str:
+    """Only a code's hash is stored, so each try has a new code, which ends with the first."""
+    code = accounts.new_secret(mail.player)
+    renewing = partial(_with_code, page, mail.expires_at, accounts.secret_hash(code))
+    if mail.expires_at <= store.clock.now():
+        return ""
+    account = await accounts.change(store, mail.player, renewing)
+    if not (link := account.link(page)) or link.expires_at != mail.expires_at:
+        return ""
+    letter = letters.link(postman.site, page, account.name, code, mail.language)
+    return await postman.send(account.id, link.email, letter)
+
+
+def _with_code(page: Page, expires_at: int, hashed: bytes, old: Account) -> Account:
+    if not (link := old.link(page)) or link.expires_at != expires_at:
+        return old
+    if page == "reset":
+        return replace(old, reset=(hashed, expires_at))
+    return replace(old, confirmation=replace(link, code=hashed))

@@ -1,0 +1,45 @@
+"""Posts a webhook's messages, signed as Standard Webhooks."""
+
+from datetime import UTC, datetime
+from functools import partial
+
+import httpx
+import standardwebhooks
+
+from fivefold.deliveries.messages import Message
+from fivefold.deliveries.webhooks import Webhook
+from fivefold.runtime.web import new_client
+from fivefold.store.opening import Store
+from fivefold_delivery.courier import Courier
+
+_AT_ONCE = 32
+_TIMEOUT_SECONDS = 10
+_LONGEST_REPLY = 64 * 1024
+
+
+async def keep_posting(store: Store, webhook: Webhook) -> None:
+    async with new_client(2 * _TIMEOUT_SECONDS) as web:
+        send = partial(_post, web, webhook)
+        await Courier(store, webhook.id, send, _AT_ONCE, _TIMEOUT_SECONDS).run()
+
+
+async def _post(web: httpx.AsyncClient, webhook: Webhook, message: Message) -> str:
+    now = datetime.now(UTC)
+    signature = standardwebhooks.Webhook(webhook.secret).sign(message.id, now, message.body)
+    headers = {
+        "content-type": "application/json",
+        "webhook-id": message.id,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": signature,
+    }
+    try:
+        async with web.stream("POST", webhook.url, content=message.body, headers=headers) as reply:
+            # Only a reply that has been read leaves its connection for the next message.
+            if int(reply.headers.get("content-length", _LONGEST_REPLY)) < _LONGEST_REPLY:
+                async for _ in reply.aiter_raw():
+                    pass
+    except (httpx.HTTPError, ValueError) as error:
+        return f"{type(error).__name__}: {error}".removesuffix(": ")[:200]
+    if reply.is_redirect:
+        return f"It answered {reply.status_code}, and redirects are not followed."
+    return "" if reply.is_success else f"It answered {reply.status_code}."

@@ -1,0 +1,89 @@
+"""Finds the players who have asked for reminders, and whom games have waited for."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from fivefold import ids
+from fivefold.deliveries import outbox
+from fivefold.deliveries.messages import Mail, mail_message
+from fivefold.games import history, lists
+from fivefold.games.state import Game, fold
+from fivefold.mail.letters import Waiting
+from fivefold.players import accounts
+from fivefold.players.accounts import Account
+from fivefold.players.keys import REMINDERS
+from fivefold.runtime.logs import Complaint
+from fivefold.store.errors import StoreError
+from fivefold.store.opening import Store
+
+REMINDER = "reminder"
+_BETWEEN_MAILS_MS = 6 * 3600 * 1000
+_LONGEST_BETWEEN_LOOKS_MS = 600_000
+_GAMES_LOOKED_AT = _PLAYERS_PER_STEP = 100
+
+
+def wants_reminders(account: Account) -> bool:
+    return bool(account.reminders) and account.email_confirmed and not account.hidden
+
+
+async def waiting_for(store: Store, player: str, after_ms: int) -> list[Waiting]:
+    rows = await lists.read_rows(store, player, "active", "", _GAMES_LOOKED_AT)
+    found = await history.read_entries(store, map(lists.game_of, rows)) if rows else {}
+    readable = {game: one for game, one in found.items() if not isinstance(one, Exception)}
+    games = (fold(game, history.decode_events(game, one)) for game, one in readable.items())
+    waiting = filter(None, (_waiting(game, player) for game in games))
+    due = (one for one in waiting if one.since + after_ms <= store.clock.now())
+    return sorted(due, key=lambda one: one.since)
+
+
+def _waiting(game: Game, player: str) -> Waiting | None:
+    others = tuple(other for other in game.players if other != player)
+    if all(map(ids.is_bot, others)):
+        return None
+    if game.status == "playing" and game.players[game.turn] == player:
+        return Waiting(game.id, "turn", game.turn_began, others)
+    if game.status == "challenged" and not game.seats[game.players.index(player)].accepted:
+        return Waiting(game.id, "challenge", game.history[0].at, game.players[:1])
+    return None
+
+
+async def keep_reminding(store: Store, after_ms: int) -> None:
+    complaint = Complaint("cannot look for games that wait; trying again")
+    while True:
+        due = []
+        try:
+            span = ("-inf", store.clock.now(), "BYSCORE", "LIMIT", 0, _PLAYERS_PER_STEP)
+            due = await store.link.one(REMINDERS, "ZRANGE", REMINDERS, *span)
+            for player in due:
+                await _look(store, player.decode(), after_ms)
+            complaint.withdraw()
+        except Exception as error:
+            complaint.make(error, expected=StoreError)
+            due = []
+        await asyncio.sleep(0 if len(due) == _PLAYERS_PER_STEP else 1)
+
+
+async def _look(store: Store, player: str, after_ms: int) -> None:
+    now, account = store.clock.now(), await accounts.get(store, player)
+    if not account or not account.reminders:
+        await store.link.one(REMINDERS, "ZREM", REMINDERS, player)
+        # The player may have asked again meanwhile.
+        if not (account := await accounts.get(store, player)) or not account.reminders:
+            return
+    last = account.reminded_at
+    next_look = max(now + min(after_ms, _LONGEST_BETWEEN_LOOKS_MS), last + _BETWEEN_MAILS_MS)
+    await store.link.one(REMINDERS, "ZADD", REMINDERS, next_look, player)
+    if not wants_reminders(account) or now < last + _BETWEEN_MAILS_MS:
+        return
+    # A turn or a challenge is the cause of one mail at most.
+    if any(one.since + after_ms > last for one in await waiting_for(store, player, after_ms)):
+        now = store.clock.now()
+
+        def reminded(old: Account) -> Account:
+            return (
+                replace(old, reminded_at=now) if old.reminders and old.reminded_at == last else old
+            )
+
+        if (await accounts.change(store, player, reminded)).reminded_at == now:
+            await outbox.push(store, outbox.MAIL, [mail_message(REMINDER, Mail(player), now)])

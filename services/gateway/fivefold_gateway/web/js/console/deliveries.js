@@ -1,0 +1,65 @@
+/** Each webhook and the mail server, with their latest tries and what has failed. */
+
+import { h } from "../parts/dom.js";
+import { actionButton, notify } from "../parts/notices.js";
+import { moment, t } from "../text/language.js";
+import { get, may, post } from "./admin.js";
+import { actButton } from "./ask.js";
+import { sheet } from "./sheet.js";
+import { say } from "./texts.js";
+
+/** @param {import("../navigation.js").Visit} visit */
+export async function deliveriesPage({ signal, redraw }) {
+  /** @param {Api.Schemas["Receiver"]} receiver */
+  async function section({ id, url, events, waiting, failed }) {
+    /** @type {Api.Schemas["Deliveries"]} */
+    const found = await get(`webhooks/${id}/deliveries`, signal);
+    /** @param {string} verb */
+    const act =
+      (verb) =>
+      async (reason = "") => {
+        await post(`webhooks/${id}/${verb}`, { reason });
+        notify(say("done"));
+        redraw();
+      };
+    return h(
+      "section",
+      { class: "flow" },
+      h("h2", {}, url ? id : say("mail")),
+      url && h("p", {}, h("code", {}, url), " ", events.join(", ")),
+      h("p", {}, say("backlog", { waiting, failed })),
+      may("admin") &&
+        h(
+          "div",
+          { class: "actions" },
+          url && actionButton(say("send_test"), () => act("test")(), { "data-key": id }),
+          waiting + failed > 0 && actButton("retry", act("retry"), signal),
+          url && actButton("remove_webhook", act("remove"), signal),
+        ),
+      table(say("given_up"), found.failed),
+      table(say("recent_tries"), found.recent),
+    );
+  }
+
+  /** @type {Api.Page<Api.Schemas["Receiver"]>} */
+  const { items } = await get("webhooks", signal);
+  const title = [h("h1", {}, say("deliveries")), actionButton(t("watch.again"), redraw)];
+  return h(
+    "div",
+    { class: "stack" },
+    h("div", { class: "section-title" }, title),
+    await Promise.all(items.map(section)),
+  );
+}
+
+/** @param {string} title @param {Api.Schemas["Delivery"][]} deliveries */
+function table(title, deliveries) {
+  const headings = [say("time"), say("message"), say("try"), say("outcome")];
+  const rows = deliveries.map(({ id, type, tried_at, tries, failure }) => [
+    moment(tried_at),
+    [type, " ", h("small", {}, id)],
+    tries,
+    failure ?? say("delivered"),
+  ]);
+  return rows.length > 0 && [h("h3", {}, title), sheet(title, headings, rows)];
+}

@@ -1,0 +1,38 @@
+"""Webhooks and outboxes in a backup, and back."""
+
+from fivefold.deliveries import outbox, webhooks
+from fivefold.eventstore.commit import Writes
+from fivefold.operators.keys import WEBHOOKS
+from fivefold.store import reads
+from fivefold.store.opening import Store
+from fivefold_ops.backup import target
+from fivefold_ops.backup.file_format import Outbox
+
+
+async def cut(store: Store) -> list[Outbox]:
+    """Before the logs that they follow."""
+    found, stored = [], await reads.read_hash(store, WEBHOOKS)
+    for receiver, webhook in (stored | {outbox.MAIL.encode(): b""}).items():
+        at = outbox.keys_of(receiver.decode())
+        requests = [("HGETALL", at.checkpoints), ("XRANGE", at.queue, "-", "+")]
+        requests += [("ZRANGE", key, "0", "-1") for key in (at.later, at.failed)]
+        pairs, queued, later, failed = await reads.read_atomically(store, requests)
+        waiting = [fields[1] for _, fields in queued] + later
+        if webhook or waiting or failed:
+            found.append(
+                Outbox(receiver.decode(), webhook, reads.fields_in(pairs), waiting, failed)
+            )
+    return found
+
+
+async def restore(store: Store, saved: Outbox) -> None:
+    at, writes = outbox.keys_of(saved.receiver), Writes()
+    await outbox.delete(store, saved.receiver)
+    # Turns are not saved, and are numbered from 1 again.
+    turns = {log.name.encode(): b"0" for log in webhooks.turn_logs(store) if saved.webhook}
+    await target.put_fields(store, {at.checkpoints: saved.checkpoints | turns})
+    for key, some in ((at.later, saved.waiting), (at.failed, saved.failed)):
+        writes.members |= {(key, one.decode()): place for place, one in enumerate(some)}
+    await target.put_writes(store, writes)
+    if saved.webhook:
+        await target.put_fields(store, {WEBHOOKS: {saved.receiver: saved.webhook}})

@@ -1,0 +1,171 @@
+"""A named board: what its plugin makes of each finished game."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import suppress
+from numbers import Real
+
+import msgspec
+from msgspec.structs import asdict
+
+from fivefold import ids, times
+from fivefold.boards.rows import TallyRow
+from fivefold.eventstore import streams
+from fivefold.games import history
+from fivefold.games import keys as game_keys
+from fivefold.games.events import Event, GameFinished
+from fivefold.games.history import LogEntry
+from fivefold.games.publish import public_events, view
+from fivefold.games.state import fold
+from fivefold.operators.actions import Correction, Standing
+from fivefold.operators.standings import COUNTED
+from fivefold.plugins import Board, Game
+from fivefold.store.errors import Damaged, StoreError
+from fivefold.store.opening import Store
+from fivefold_ranking.changes import Changes
+
+LARGEST_SCORE = 10**9
+_GAMES_PER_READ = 20
+_GAMES_KEPT = 400
+_ARCHIVED = (
+    "SELECT id FROM seats JOIN games ON id = game WHERE player = ? AND status = 'finished'"
+    " AND NOT practice AND seats.log = ? AND seats.number <= ?"
+)
+_recent: OrderedDict[str, list[Event]] = OrderedDict()
+"""Every board reads the same games at about the same time."""
+
+
+class BoardFailed(StoreError):
+    """A plugin's function has raised, or has given something that is no score."""
+
+
+async def project(
+    store: Store, board: Board, entries: Sequence[LogEntry], changes: Changes
+) -> None:
+    take = changes.add_up if board.combine == "sum" else changes.offer
+    async for game, events in _read(store, list(filter(_counts, entries))):
+        for name, row in _rows(board, game, events, COUNTED, store.time_zone):
+            take(name, row)
+
+
+class Recount:
+    """The rows of the players whom corrections touch, made again from all of their games."""
+
+    def __init__(
+        self,
+        store: Store,
+        board: Board,
+        corrections: Sequence[Correction],
+        standings: Mapping[str, Standing],
+    ) -> None:
+        self.best: dict[tuple[str, str], TallyRow | None] = {
+            (name, player): None
+            for one in corrections
+            for name in _boards_at(board, one.finished_at, store.time_zone)
+            for player in one.players
+            if not one.practice and not ids.is_bot(player)
+        }
+        """By board and player."""
+        self._store = store
+        self._board = board
+        self._standings = standings
+        self._reached = [0] * store.partitions
+
+    async def read_up_to(self, places: list[int]) -> None:
+        """`places` are in the partitions' logs. Called again, it reads only what lies between."""
+        store, players, games = self._store, {player for _, player in self.best}, set[str]()
+        for home, after, until in zip(game_keys.PARTITIONS, self._reached, places, strict=False):
+            if players and not after:
+                after = min(until, await streams.archived_end(store, home.log))
+                for player in players if after else ():
+                    found = await store.archive.fetch(_ARCHIVED, player, home.tag, after)
+                    games.update(game for (game,) in found)
+            async for page in streams.walk(store, home.log, after, until if players else 0):
+                for _, fields in page:
+                    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                        entry = history.decode_log_entry(fields[1])
+                        if _counts(entry) and not players.isdisjoint(entry.players):
+                            games.add(entry.game)
+        self._reached = places
+        async for game, events in _read_games(store, sorted(games)):
+            standing = self._standings.get(game, COUNTED)
+            for name, row in _rows(self._board, game, events, standing, store.time_zone):
+                if (name, row.player) in self.best:
+                    self.best[name, row.player] = self._combined(self.best[name, row.player], row)
+
+    def project(self, changes: Changes) -> None:
+        for (name, player), row in self.best.items():
+            changes.replace_row(name, player, row)
+
+    def _combined(self, old: TallyRow | None, row: TallyRow) -> TallyRow:
+        if old and self._board.combine == "sum":
+            return old.plus(row)
+        return min(old or row, row, key=str)
+
+
+def _counts(entry: LogEntry) -> bool:
+    return isinstance(entry.event, GameFinished) and not entry.practice
+
+
+def _boards_at(board: Board, at: int, time_zone: str) -> list[str]:
+    return [f"{board.name}/{times.period_of(kind, at, time_zone)}" for kind in board.periods]
+
+
+async def _read(store: Store, entries: list[LogEntry]) -> AsyncIterator[tuple[str, list[Event]]]:
+    # After a failover, a game can end again in another way.
+    kept = {one.game: _recent[one.game] for one in entries if _is_kept(one)}
+    for game, events in kept.items():
+        yield game, events
+    async for game, events in _read_games(store, [e.game for e in entries if e.game not in kept]):
+        _recent[game] = events
+        if len(_recent) > _GAMES_KEPT:
+            _recent.popitem(last=False)
+        yield game, events
+
+
+def _is_kept(entry: LogEntry) -> bool:
+    return entry.game in _recent and _recent[entry.game][-1] == entry.event
+
+
+async def _read_games(store: Store, games: list[str]) -> AsyncIterator[tuple[str, list[Event]]]:
+    for first in range(0, len(games), _GAMES_PER_READ):
+        found = await history.read_entries(store, games[first : first + _GAMES_PER_READ])
+        for game, entries in found.items():
+            # `fivefold audit` reports a damaged game, which must not hold up all later ones.
+            with suppress(Damaged):
+                events = history.decode_events(game, entries)
+                if events and isinstance(events[-1], GameFinished):
+                    yield game, events
+        await asyncio.sleep(0)
+
+
+def _rows(
+    board: Board, game_id: str, events: list[Event], standing: Standing, time_zone: str
+) -> Iterator[tuple[str, TallyRow]]:
+    try:
+        game = Game(**asdict(view(fold(game_id, events))), events=public_events(game_id, events))
+        names = [] if standing.voided else _boards_at(board, events[-1].at, time_zone)
+    except (ValueError, LookupError, OverflowError, OSError):
+        return
+    for seat in game.seats if standing.unrated else ():
+        game.unrated, seat.result = True, None
+    for seat in list(game.seats) if names else ():
+        if not ids.is_bot(player := seat.player):
+            try:
+                score = _thousandths(board.score(game, seat))
+            except (Exception, SystemExit) as error:
+                reason = f"{type(error).__name__}: {error}"[:300]
+                raise BoardFailed(f"{board.name} failed on game {game_id}. {reason}") from error
+            if score is not None:
+                yield from (
+                    (name, TallyRow(score, events[-1].at, game_id, player)) for name in names
+                )
+
+
+def _thousandths(score: object) -> int | None:
+    if score is None:
+        return None
+    if not isinstance(score, Real) or not abs(float(score)) <= LARGEST_SCORE:
+        raise ValueError(f"a score is None or a number up to {LARGEST_SCORE:,}, not {score!r}")
+    return round(float(score) * 1000)

@@ -1,0 +1,35 @@
+"""The named boards that every site has. They are written as any plugin's are."""
+
+from fivefold.api.events import BoxScored, DiceRolled
+from fivefold.plugins import Board, Game, Seat
+
+
+def wins(game: Game, seat: Seat) -> int | None:
+    return 1 if seat.result == "win" else None
+
+
+def five_of_a_kinds(game: Game, seat: Seat) -> int | None:
+    """The turns that ended with five alike, in whatever box."""
+    count, dice = 0, set[int]()
+    for event in game.events:
+        if isinstance(event, DiceRolled):
+            dice = set(event.dice)
+        elif isinstance(event, BoxScored) and event.player == seat.player:
+            count += len(dice) == 1
+    return count or None
+
+
+BOARDS = [
+    Board(
+        "wins",
+        score=wins,
+        periods=("week", "month", "all-time"),
+        title={"en": "Most wins", "bg": "Най-много победи"},
+    ),
+    Board(
+        "five-of-a-kinds",
+        score=five_of_a_kinds,
+        periods=("week", "month", "all-time"),
+        title={"en": "Most five-of-a-kinds", "bg": "Най-много пет еднакви"},
+    ),
+]

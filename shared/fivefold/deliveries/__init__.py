@@ -1,0 +1,1 @@
+"""Deliveries: the webhooks, and the messages that wait for them or for the mail server."""

@@ -1,0 +1,118 @@
+"""Each receiver's messages: a queue, those that wait for another try, and those that failed."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fivefold.api.deliveries import Deliveries
+from fivefold.deliveries import messages
+from fivefold.deliveries.messages import TEST, Message
+from fivefold.eventstore.commit import Conflict
+from fivefold.store import keys
+from fivefold.store.errors import StoreError
+from fivefold.store.link import Script
+from fivefold.store.opening import Store
+
+MAIL = "mail"
+SERVICE = GROUP = "delivery"
+FIELD = "__data__"
+"""Where FastStream looks for an entry's content."""
+
+MOST_WAITING = MOST_FAILED = 10_000
+BACK_OFF_SECONDS = (5, 15, 60, 300, 1800, 7200, 21_600, 86_400)
+_RECENT = 100
+_OUTAGE_FAILURES = 10
+"""After this many in a row, a success shows that the receiver is back."""
+_STEP = Script(__file__, "outbox")
+
+
+class Keys(NamedTuple):
+    queue: str
+    later: str
+    failed: str
+    recent: str
+    checkpoints: str
+    state: str
+
+
+class Full(StoreError):
+    """The events stay in their logs until there is room."""
+
+
+def keys_of(receiver: str) -> Keys:
+    return Keys(*(keys.tagged("d", f"{name}:{receiver}") for name in Keys._fields))
+
+
+async def prepare(store: Store, receiver: str) -> None:
+    """FastStream would begin a new consumer group at the queue's end."""
+    await _step(store, receiver, "prepare")
+
+
+async def push(
+    store: Store,
+    receiver: str,
+    some: Sequence[Message],
+    log: str = "",
+    after: int = 0,
+    end: int = 0,
+) -> None:
+    """With a log, its checkpoint moves from `after` to `end` in the same step."""
+    encoded = [messages.encode(message) for message in some]
+    if (outcome := await _step(store, receiver, "push", log, after, end, *encoded)) == b"full":
+        raise Full(f"{MOST_WAITING:,} messages wait for {receiver}. Mend or remove it.")
+    if outcome:
+        raise Conflict(f"the checkpoint is {outcome!r}")
+
+
+async def put_off(store: Store, receiver: str, message: Message, wait_ms: int) -> None:
+    await _step(store, receiver, "put_off", messages.encode(message), wait_ms)
+
+
+async def settle(
+    store: Store, receiver: str, message: Message, failure: str, entry: bytes = b""
+) -> None:
+    """Notes a try. `entry` is the message's id in the queue, if it came from there."""
+    tried = replace(message, tries=message.tries + 1, tried_at=store.clock.now(), failure=failure)
+    outcome, wait = "done", 0
+    if failure and message.type != TEST:
+        waits = BACK_OFF_SECONDS[message.tries :]
+        outcome, wait = ("later", waits[0] * 1000) if waits else ("failed", 0)
+    forms = map(messages.encode, (message, tried, replace(tried, body="")))
+    facts = (entry, int(bool(failure)), outcome, wait, MOST_FAILED, _RECENT, _OUTAGE_FAILURES)
+    await _step(store, receiver, "settle", *forms, *facts)
+
+
+async def requeue_due(store: Store, receiver: str) -> None:
+    await _step(store, receiver, "requeue_due")
+
+
+async def retry(store: Store, receiver: str) -> int:
+    """Makes those that wait due now, and as many failed ones as there is room for."""
+    return int(await _step(store, receiver, "retry") or 0)
+
+
+async def counts(store: Store, receiver: str) -> tuple[int, int]:
+    """How many wait, and how many have failed."""
+    at = keys_of(receiver)
+    requests = [("XLEN", at.queue), ("ZCARD", at.later), ("ZCARD", at.failed)]
+    queued, later, failed = await store.link.read(at.queue, requests)
+    return queued + later, failed
+
+
+async def deliveries(store: Store, receiver: str) -> Deliveries:
+    """The latest tries, and the latest that failed for good."""
+    at = keys_of(receiver)
+    requests = [("LRANGE", at.recent, 0, -1), ("ZRANGE", at.failed, 0, _RECENT - 1, "REV")]
+    found = await store.link.read(at.queue, requests)
+    return Deliveries(*([messages.decode(one).view() for one in some] for some in found))
+
+
+async def delete(store: Store, receiver: str) -> None:
+    await store.link.one(keys_of(receiver).queue, "UNLINK", *keys_of(receiver))
+
+
+async def _step(store: Store, receiver: str, step: str, *args: str | bytes | int) -> bytes | int:
+    common = (step, GROUP, FIELD, MOST_WAITING, store.clock.now())
+    outcome: bytes | int = await store.link.run(_STEP, keys_of(receiver), (*common, *args))
+    return outcome

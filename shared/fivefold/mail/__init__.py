@@ -1,0 +1,1 @@
+"""Mail: its texts, and how one message gets to the mail server."""

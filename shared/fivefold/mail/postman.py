@@ -1,0 +1,68 @@
+"""Hands letters to the site's mail server."""
+
+from email.errors import MessageError
+from email.headerregistry import Address
+from email.message import EmailMessage
+from email.policy import default
+from email.utils import formatdate, make_msgid, parseaddr
+from urllib.parse import urlsplit
+
+import aiosmtplib
+import structlog
+
+from fivefold import domains
+from fivefold.mail import smtp
+from fivefold.mail.failures import explain
+from fivefold.mail.letters import Letter
+
+# A long URL in a header would otherwise be cut into encoded words, which no mail program follows.
+_UNFOLDED = default.clone(max_line_length=998)
+
+log = structlog.get_logger()
+
+
+class Postman:
+    def __init__(self, smtp_url: str, mail_from: str | None, public_url: str) -> None:
+        self.site = public_url.rstrip("/")
+        self._relay = smtp.parse(smtp_url)
+        host = urlsplit(self.site).hostname or "localhost"
+        self._domain = f"[IPv6:{host}]" if ":" in host else domains.to_ascii(host)
+        name, sender = parseaddr(mail_from or "")
+        self._sender = _mailbox(sender or f"fivefold@{self._domain}", name)
+        if self._relay.has_unknown_options:
+            log.warning("--smtp-url has an option that is ignored", known=", ".join(smtp.OPTIONS))
+
+    async def send(self, player: str, address: str, letter: Letter) -> str:
+        """Why it failed, or nothing."""
+        mail = EmailMessage()
+        try:
+            recipient = _mailbox(address)
+            mail["From"], mail["To"], mail["Subject"] = self._sender, recipient, letter.subject
+            mail["Date"], mail["Message-ID"] = formatdate(), make_msgid(domain=self._domain)
+            mail.set_content(letter.text)
+            if letter.unsubscribe_url:
+                mail.policy = _UNFOLDED
+                mail["List-Unsubscribe"] = f"<{_in_ascii(letter.unsubscribe_url)}>"
+                mail["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+            await smtp.send(self._relay, mail, self._sender.addr_spec, recipient.addr_spec)
+        except (aiosmtplib.SMTPException, OSError, ValueError, MessageError) as error:
+            log.error(
+                f"could not send a {letter.what}",
+                player=player,
+                reason=type(error).__name__,
+                cause=explain(error),
+                server=f"{self._relay.host}:{self._relay.port}",
+            )
+            return explain(error)
+        return ""
+
+
+def _mailbox(address: str, name: str = "") -> Address:
+    """With its domain in ASCII, which every server takes."""
+    local, _, domain = address.rpartition("@")
+    return Address(name, local.strip('"'), domains.to_ascii(domain))
+
+
+def _in_ascii(url: str) -> str:
+    host = urlsplit(url).hostname or ""
+    return url if url.isascii() else url.replace(host, domains.to_ascii(host), 1)
