@@ -152,7 +152,7 @@ services:
       <<: *settings
       FIVEFOLD_PLUGINS:
 
-  delivery:
+  delivery: &delivery
     <<: *service
     command: [delivery, --metrics-port, "9100"]
     environment:
@@ -222,6 +222,13 @@ services:
     scale: ${RANKING_POOL:-1}
     networks:
       default: {aliases: [ranking]}
+
+  delivery-pool:
+    <<: *delivery
+    profiles: [scaled]
+    scale: ${DELIVERY_POOL:-1}
+    networks:
+      default: {aliases: [delivery]}
 
   bot-pool:
     <<: *bot

@@ -155,3 +155,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: No archiver runs, so ended games stay in Redis. Start a ranking worker.
+
+  - name: fivefold-deliveries
+    rules:
+      - alert: FivefoldDeliveriesWaiting
+        expr: max by (receiver) (fivefold_deliveries_waiting) > 100
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Messages pile up for a receiver. The console's deliveries say why.

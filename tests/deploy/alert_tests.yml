@@ -323,3 +323,15 @@ tests:
         eval_time: 16m
         exp_samples:
           - {labels: '{alertname="FivefoldNoArchiver"}', value: 1}
+
+  - name: a receiver takes nothing
+    interval: 1m
+    input_series:
+      - {series: 'up{job="fivefold-gateway"}', values: 1x40}
+      - {series: 'fivefold_deliveries_waiting{receiver="mail"}', values: 0 500x40}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 30m, exp_samples: []}
+      - expr: *firing
+        eval_time: 31m
+        exp_samples:
+          - {labels: '{alertname="FivefoldDeliveriesWaiting"}', value: 1}

@@ -24,6 +24,10 @@ def kill_ranking_worker(stage, chance):
     _kill(stage, "ranking", chance)
 
 
+def kill_delivery_worker(stage, _chance):
+    _end(stage.process("delivery", under_up=True))
+
+
 def kill_up(stage, _chance):
     stage.up.kill()
     stage.up.start()
@@ -87,7 +91,8 @@ def move_slot(stage, chance):
 
 
 FAULTS = (
-    *(kill_gateway, kill_game_worker, kill_ranking_worker, kill_up, kill_redis),
+    *(kill_gateway, kill_game_worker, kill_ranking_worker, kill_delivery_worker),
+    *(kill_up, kill_redis),
     *(freeze_game_worker, freeze_ranking_worker),
     *(cut_clients, cut_store_connections, flush_scripts, queue_garbage),
 )

@@ -40,9 +40,10 @@ def run(folder, count, seed, store="embedded", without=None, kinds=None, say=pri
     with Stage(folder, store, archive, without) as stage:
         # A copy without a safeguard must be caught by the crowd's own checks.
         sidelines = [] if without else [kind(stage, seed) for kind in SIDELINES]
-        with Crowd(stage.urls, seed) as crowd, ExitStack() as beside:
+        with ExitStack() as playing:
             for sideline in sidelines:
-                beside.enter_context(sideline)
+                playing.enter_context(sideline)
+            crowd = playing.enter_context(Crowd(stage.urls, seed))
             crowd.plays_on()
             for number, (fault, following) in enumerate(zip(plan, [*plan[1:], None], strict=True)):
                 if crowd.ledger.alarms:

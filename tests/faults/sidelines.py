@@ -5,10 +5,14 @@ import secrets
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
+from itertools import cycle, pairwise
 
 from fivefold import times
 from tests.faults.caller import LOST, PATIENCE
 from tests.support.players import Visitor
+from tests.support.processes import fivefold_json
+from tests.support.receiver import Receiver
 from tests.support.waiting import until
 
 
@@ -155,4 +159,87 @@ class Clocks(Sideline):
                 yield f"{game} should have been claimed once, after its time: {events}"
 
 
-SIDELINES = (Searches, Clocks)
+class Voids(Sideline):
+    """Each void and unvoid shows. The audit checks the boards and the ratings after them."""
+
+    PAUSE = 1
+
+    def __enter__(self):
+        self._token = fivefold_json(
+            "operator", "add", "Voids", "--role", "admin", *self.stage.store
+        )
+        self._voided = {}
+        return super().__enter__()
+
+    def step(self):
+        host, rival = self.players
+        sent = self.ask(host, "POST", "/v1/challenges", {"rules": "yahtzee", "opponents": [rival]})
+        game = self.move(rival, "accept", sent["id"])["id"]
+        self.move(host, "roll", game)
+        self.move(self.chance.choice(self.players), "forfeit", game)
+        self.tokens["operator"], self._voided[game] = self._token["token"], False
+        game = self.chance.choice(list(self._voided))
+        verb = "unvoid" if self._voided[game] else "void"
+        self.ask("operator", "POST", f"/v1/admin/games/{game}/{verb}", {"reason": "A test"})
+        self._voided[game] = verb == "void"
+        self.count += 1
+
+    def check(self):
+        for game, voided in self._voided.items():
+            if self.read(f"/v1/games/{game}").get("voided", False) != voided:
+                yield f"{game} should{'' if voided else ' not'} be voided"
+
+
+class Webhooks(Sideline):
+    """A receiver that fails, hangs and comes back gets every event, and repeats share their id."""
+
+    PLAYERS, PAUSE = 0, 2
+
+    def __enter__(self):
+        self._start = self.read("/v1/results?cursor=latest")["next"]
+        self._receiver = Receiver(self.stage.store).__enter__()
+        self._moods = cycle(["fails", "hangs", "works", "works"])
+        return super().__enter__()
+
+    def step(self):
+        self._take(next(self._moods))
+
+    def _take(self, mood):
+        self._receiver.status = 500 if mood == "fails" else 204
+        (self._receiver.awake.clear if mood == "hangs" else self._receiver.awake.set)()
+
+    def check(self):
+        receiver, due, page = self._receiver, set(), {"next": self._start}
+        self._take("works")
+        while (page := self.read(f"/v1/results?include=events&cursor={page['next']}"))["items"]:
+            due.update(*(_told_of(result["events"]) for result in page["items"]))
+
+        def key_of(event):
+            return event["type"], event["data"].get("game"), event["data"].get("version")
+
+        def missing():
+            if lacking := due - set(map(key_of, receiver.events())):
+                fivefold_json("webhook", "retry", receiver.id, *self.stage.store)
+            return lacking
+
+        with suppress(AssertionError):
+            until(lambda: not missing(), 120)
+        if lacking := missing():
+            yield f"{len(lacking)} events never came, such as {min(lacking)}"
+        ids = Counter(key_of(tries[0]) for tries in list(receiver.tries.values()))
+        yield from (f"{event} came under several ids" for event in due if ids[event] > 1)
+        self.count = len(due)
+        receiver.__exit__()
+
+
+def _told_of(events):
+    for event, following in pairwise([*events, None]):
+        kind, place = event["type"], (event["game"], event["version"])
+        if kind in ("ChallengeSent", "GameStarted", "GameFinished"):
+            yield kind, *place
+        goes_on = following and following["type"] != "GameFinished"
+        if kind in ("GameStarted", "BoxScored") and goes_on and len(events[0]["players"]) > 1:
+            yield "TurnBegan", *place
+
+
+SIDELINES = (Webhooks, Searches, Clocks, Voids)

@@ -35,7 +35,7 @@ class Stage:
         self.env = without and mutants.mutate(without, self.copy)
         self.group = GROUPS[store](folder / store) if store in GROUPS else None
         self.embedded = Folder(folder / "data")
-        self._folder = folder
+        self._folder, self._is_mutant = folder, bool(without)
 
     def __enter__(self):
         with ExitStack() as stack:
@@ -51,7 +51,8 @@ class Stage:
                 self.store += ["--archive-url", self.embedded.archive_url]
             if self.archive:
                 self.env = traps.lay(self.copy) | {"FIVEFOLD_ARCHIVE_AFTER": "0"}
-            self.up = Service(logs, "up", *self.store, "--partitions", PARTITIONS, env=self.env)
+            shape = ("--partitions", PARTITIONS, "--delivery", "off" if self._is_mutant else "on")
+            self.up = Service(logs, "up", *self.store, *shape, env=self.env)
             stack.push(self.up)
             self.up.start()
             # By URL, so that these wait for the store if they start while it is down.

@@ -13,10 +13,8 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from structlog.testing import capture_logs
 
-from fivefold.players.accounts import Account
-from fivefold_gateway.accounts import smtp
-from fivefold_gateway.accounts.mail import Mailer
-from fivefold_gateway.settings import GatewaySettings
+from fivefold.mail import letters, smtp
+from fivefold.mail.postman import Postman
 from fivefold_ops.settings import parsers
 from tests.support.players import PASSWORD, Visitor, ok
 from tests.support.redis_server import free_port
@@ -86,16 +84,9 @@ def certified(tmp_path):
 
 def send(url, to="ann@example.org", public_url="https://dice.example", **settings):
     """The cause that was logged, if sending failed."""
-
-    async def sending():
-        mailer = Mailer(
-            GatewaySettings(public_url=public_url, tables=None, smtp_url=url, **settings)
-        )
-        mailer.send_reset(Account("p", "Ann", 0, email=to), "CODE", "en")
-        await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
-
     with capture_logs() as lines:
-        asyncio.run(sending())
+        postman = Postman(url, settings.get("mail_from"), public_url)
+        asyncio.run(postman.send("p", to, letters.link(postman.site, "reset", "Ann", "CODE", "en")))
     assert not any(secret in str(lines) for secret in (to, "s3cr", "CODE"))
     return next((line["cause"] for line in lines if "cause" in line), None)
 

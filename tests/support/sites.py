@@ -27,7 +27,7 @@ def site_on(store, folder):
             options += ["--redis-url", group.url, "--wait-replicas", 1]
         elif store != "embedded":
             options += ["--redis-server", tool(store)]
-        site = Service(folder, "up", *options)
+        site = Service(folder, "up", *options, "--delivery", "on")
         site.data, site.group, site.store = data, group, options
         stack.push(site)
         yield site.start()

@@ -510,7 +510,11 @@ export class Client {
     }
     for await (const frame of this.#socket.watch(subject, from, signal)) {
       if ("game" in subject && "event" in frame) yield frame.event;
-      if ("board" in subject && "watch" in frame && asId(frame.watch, "-") === asId(subject.board, "-"))
+      if (
+        "board" in subject &&
+        "watch" in frame &&
+        asId(frame.watch, "-") === asId(subject.board, "-")
+      )
         yield frame.board;
       if ("me" in subject && "me" in frame) yield frame.me;
       if ("names" in subject && "renamed" in frame) yield frame.renamed;

@@ -84,6 +84,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sessions/external": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Signs in with an OpenID Connect ID token
+         * @description Signs in with an OpenID Connect ID token. A guest who is new there becomes the account.
+         */
+        post: operations["sign_in_external"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/unsubscribe/{code}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stops reminders, with the code from one of them
+         * @description Stops reminders, with the code from one of them. Mail programs send this (RFC 8058).
+         */
+        post: operations["unsubscribe"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/password-resets": {
         parameters: {
             query?: never;
@@ -650,6 +690,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/boards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The named boards, with the kinds of period that each is kept by
+         * @description The named boards, with the kinds of period that each is kept by.
+         */
+        get: operations["list_boards"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/boards/{name}/{period}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A named board, the highest score first
+         * @description A named board, the highest score first.
+         */
+        get: operations["read_named_board"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/boards/{name}/{period}/stream": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The board, then the board again on each change
+         * @description The board, then the board again on each change.
+         */
+        get: operations["stream_named_board"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/me": {
         parameters: {
             query?: never;
@@ -916,6 +1016,30 @@ export interface paths {
          * @description Lets a player challenge you again.
          */
         delete: operations["unblock"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/reminders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Asks for mail when games have waited a while for you
+         * @description Asks for mail when games have waited a while for you. It needs a confirmed address.
+         */
+        put: operations["ask_for_reminders"];
+        post?: never;
+        /**
+         * Stops that mail
+         * @description Stops that mail.
+         */
+        delete: operations["stop_reminders"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1599,6 +1723,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/admin/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * A session for a user of a studio's own server
+         * @description A session for a user of a studio's own server. The same id is always the same player. It needs the role `backend` or a higher one.
+         */
+        post: operations["sign_in_for_backend"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/admin/dead-letters": {
         parameters: {
             query?: never;
@@ -1633,6 +1777,110 @@ export interface paths {
          * @description Discards dead letters by their ids. It needs the role `admin` or a higher one.
          */
         post: operations["discard_dead_letters"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The webhooks, and last the mail server
+         * @description The webhooks, and last the mail server. Only an admin sees more of a URL than its host. It needs the role `auditor` or a higher one.
+         */
+        get: operations["list_webhooks"];
+        put?: never;
+        /**
+         * Adds a webhook for what happens from now on
+         * @description Adds a webhook for what happens from now on. With no `events` it gets all. It needs the role `admin` or a higher one.
+         */
+        post: operations["add_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/webhooks/{id}/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Removes a webhook, and drops what waits for it
+         * @description Removes a webhook, and drops what waits for it. It needs the role `admin` or a higher one.
+         */
+        post: operations["remove_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/webhooks/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sends it one message of the type `Test`
+         * @description Sends it one message of the type `Test`. Its deliveries show the outcome. It needs the role `admin` or a higher one.
+         */
+        post: operations["test_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/webhooks/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sends now what has failed or waits for another try
+         * @description Sends now what has failed or waits for another try. The id may be `mail`. It needs the role `admin` or a higher one.
+         */
+        post: operations["retry_deliveries"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/webhooks/{id}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The latest 100 tries, and the latest 100 messages that have had all of theirs
+         * @description The latest 100 tries, and the latest 100 messages that have had all of theirs. It needs the role `auditor` or a higher one.
+         */
+        get: operations["list_deliveries"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1745,7 +1993,7 @@ export interface components {
              * @description Which kind it is. Skip those that you do not know.
              * @enum {string}
              */
-            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "close_month" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed";
+            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "close_month" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed";
             /** @description A game's or player's id, an operator's name or a month; empty for the whole site. */
             target: string;
             /** @description Why, in up to 500 characters. */
@@ -1777,6 +2025,15 @@ export interface components {
             game: string;
             /** @description One for each player, in the order of play. */
             seats: components["schemas"]["SeatAnalysis"][];
+        };
+        /** BackendSessionBody */
+        BackendSessionBody: {
+            /** @description The user's id in your own system. */
+            external_id: string;
+            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            name?: string | null;
+            /** @description A guest's token. If the id is new, that guest becomes its player. */
+            guest_token?: string | null;
         };
         /** Ban */
         Ban: {
@@ -2007,6 +2264,26 @@ export interface components {
             /** @description Refuses the move with `version_conflict` if the game is at another. */
             expected_version?: number | null;
         };
+        /** Deliveries */
+        Deliveries: {
+            /** @description The latest tries. */
+            recent: components["schemas"]["Delivery"][];
+            /** @description The latest messages that have had all their tries. */
+            failed: components["schemas"]["Delivery"][];
+        };
+        /** Delivery */
+        Delivery: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description Which kind it is. Skip those that you do not know. */
+            type: string;
+            /** @description When it was last tried. */
+            tried_at: string;
+            /** @description How often it has been tried. */
+            tries: number;
+            /** @description Why the try failed; null if it did not. */
+            failure: string | null;
+        };
         /** DiceHeld */
         DiceHeld: {
             /** @description A game's id. */
@@ -2105,6 +2382,32 @@ export interface components {
              * @enum {null|string}
              */
             result: "win" | "tie" | "loss" | null;
+        };
+        /** FinishedGame */
+        FinishedGame: {
+            /** @description A game's id. */
+            game: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            rules: string;
+            /** @description A practice game has hints, and counts on no board. */
+            practice: boolean;
+            /** @description The secret that the dice came from, in hex. Null while it is secret. */
+            seed: string;
+            /** @description The SHA-256 of all earlier events in canonical JSON, in hex. */
+            digest: string;
+            /** @description One for each player, in the order of play. */
+            seats: components["schemas"]["FinalSeat"][];
+            /** @description All of the game's events, if they were asked for. The default is `()`. */
+            events?: (components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"])[];
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "GameFinished";
         };
         /** ForfeitBody */
         ForfeitBody: {
@@ -2279,6 +2582,11 @@ export interface components {
             /** @description All the dice that are held, by position from 0 to 4. */
             positions: number[];
         };
+        /** IdTokenBody */
+        IdTokenBody: {
+            /** @description An OpenID Connect ID token. */
+            token: string;
+        };
         /** Inbox */
         Inbox: {
             /** @description The entries, in order. */
@@ -2417,6 +2725,10 @@ export interface components {
             pending_email?: string | null;
             /** @description The closed months whose boards the player leads, the newest first. */
             titles?: components["schemas"]["Title"][];
+            /** @description Whether the player signs in elsewhere. The default is `false`. */
+            external?: boolean;
+            /** @description Whether the player has asked for reminders by mail. The default is `false`. */
+            reminders?: boolean;
             /** @description By rule set. */
             ratings?: {
                 [key: string]: components["schemas"]["Rating"];
@@ -2440,6 +2752,72 @@ export interface components {
         NameBody: {
             /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
             name: string;
+        };
+        /** NamedBoard */
+        NamedBoard: {
+            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            name: string;
+            /** @description Its title, by language. */
+            titles: {
+                [key: string]: string;
+            };
+            /** @description A month such as `2026-12`, or `all-time`. */
+            period: string;
+            /** @description The one that months go by, such as `Europe/Sofia`. */
+            time_zone: string;
+            /** @description When the month ends; null for `all-time`. */
+            ends_at: string | null;
+            /** @description Whether it is still being built from history. */
+            building: boolean;
+            /** @description The boxes and the bonuses together. */
+            total: number;
+            /** @description The entries, in order. */
+            items: components["schemas"]["NamedRow"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            next: string | null;
+            /** @description Pass it as `cursor` for the rows above; null at the top. */
+            previous: string | null;
+        };
+        /** NamedBoardInfo */
+        NamedBoardInfo: {
+            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            name: string;
+            /** @description Its title, by language. */
+            titles: {
+                [key: string]: string;
+            };
+            /** @description `sum` or `max`: how a player's scores make one row. */
+            combine: string;
+            /** @description The kinds of period that it is kept by. */
+            periods: ("day" | "week" | "month" | "all-time")[];
+            /** @description Whether it is still being built from history. */
+            building: boolean;
+            /** @description Whether its plugin has failed, so that it takes in no games. */
+            stopped: boolean;
+        };
+        /** NamedRow */
+        NamedRow: {
+            /** @description From 1. Of equal scores, the earlier ranks higher. */
+            rank: number;
+            /** @description The player. */
+            player: components["schemas"]["Player"];
+            /** @description The total of the player's best full card. */
+            score: number;
+            /** @description A game's id. */
+            game: string;
+            /** @description When that game ended. */
+            finished_at: string;
+        };
+        /** NewWebhook */
+        NewWebhook: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description What the webhook's messages are signed with. */
+            secret: string;
+            /** @description Where the webhook's messages go. */
+            url: string;
+            /** @description The types of event that it gets. */
+            events: string[];
         };
         /** Operator */
         Operator: {
@@ -2486,10 +2864,17 @@ export interface components {
             /** @description The ids of the latest ten. */
             ended_games: string[];
         };
-        /** GameFinishedPage */
-        GameFinishedPage: {
+        /** ReceiverPage */
+        ReceiverPage: {
             /** @description The entries, in order. */
-            items: components["schemas"]["GameFinished"][];
+            items: components["schemas"]["Receiver"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            next: string | null;
+        };
+        /** FinishedGamePage */
+        FinishedGamePage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["FinishedGame"][];
             /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
@@ -2532,6 +2917,13 @@ export interface components {
         InvitationPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Invitation"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            next: string | null;
+        };
+        /** NamedBoardInfoPage */
+        NamedBoardInfoPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["NamedBoardInfo"][];
             /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
@@ -2748,6 +3140,19 @@ export interface components {
             /** @description Why, in up to 500 characters. */
             reason: string;
         };
+        /** Receiver */
+        Receiver: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description Where the webhook's messages go. */
+            url: string | null;
+            /** @description The types of event that it gets. */
+            events: string[];
+            /** @description How many messages are still to be sent. */
+            waiting: number;
+            /** @description How many have had all their tries. */
+            failed: number;
+        };
         /**
          * RegisterBody
          * @example {
@@ -2775,6 +3180,11 @@ export interface components {
             /** @description Seconds until the offer is withdrawn, if it is unanswered. */
             expires_in?: number | null;
         };
+        /** RemindersBody */
+        RemindersBody: {
+            /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
+            language?: string;
+        };
         /** RenameBody */
         RenameBody: {
             /** @description Why, in up to 500 characters. */
@@ -2801,6 +3211,11 @@ export interface components {
             login: string;
             /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
             language?: string;
+        };
+        /** Retried */
+        Retried: {
+            /** @description How many will be tried now. */
+            messages: number;
         };
         /** Rival */
         Rival: {
@@ -3120,6 +3535,15 @@ export interface components {
             /** @description False if there may be more games to void. The default is `true`. */
             done?: boolean;
         };
+        /** WebhookBody */
+        WebhookBody: {
+            /** @description Why, in up to 500 characters. */
+            reason: string;
+            /** @description Where the webhook's messages go. */
+            url: string;
+            /** @description The types of event that it gets. The default is `()`. */
+            events?: (string | unknown)[];
+        };
         /**
          * MeSnapshot
          * @description The newest active games, and the inbox's first page.
@@ -3187,7 +3611,7 @@ export interface components {
         };
         /**
          * WatchFrame
-         * @description Name exactly one of `game` (from `after` on), `board` (its top `limit`), `me`, `names`.
+         * @description Name exactly one thing. A `game` begins after `after`, and a `board` gives `limit` rows.
          * @example {
          *       "id": "a",
          *       "type": "watch",
@@ -3211,14 +3635,24 @@ export interface components {
             me?: boolean;
             /** @description Players whose names change. The default is `false`. */
             names?: boolean;
+            /** @description True for the feed of results. The default is `false`. */
+            results?: boolean;
             /** @description Only events after this version. The default is `0`. */
             after?: number;
             /** @description How many at most. The default is `20`. */
             limit?: number;
+            /** @description The place in the feed to go on from. */
+            cursor?: string;
+            /** @description `events` adds each game's events. */
+            include?: string;
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            rules?: string;
+            /** @description A date or a time in ISO 8601, in UTC unless it has an offset. */
+            since?: string;
         };
         /**
          * UnwatchFrame
-         * @description Name exactly one of `game`, `board` (such as `general/current`), `me` and `names`.
+         * @description Name exactly one of `game`, `board` (such as `general/current`) and the switches.
          */
         UnwatchFrame: {
             /**
@@ -3236,6 +3670,8 @@ export interface components {
             me?: boolean;
             /** @description Players whose names change. The default is `false`. */
             names?: boolean;
+            /** @description True for the feed of results. The default is `false`. */
+            results?: boolean;
         };
         /** StartFrame */
         StartFrame: {
@@ -3474,6 +3910,23 @@ export interface components {
             /** @description The board as it is now. */
             board: components["schemas"]["RatingBoard"];
         };
+        /**
+         * NamedBoardPush
+         * @description For a watch of `NAME/PERIOD`.
+         */
+        NamedBoardPush: {
+            /** @description The board's name as it was watched. */
+            watch: string;
+            /** @description Such as `general/current` or `ratings/general`. */
+            board: components["schemas"]["NamedBoard"];
+        };
+        /** ResultPush */
+        ResultPush: {
+            /** @description The place in the feed to go on from. */
+            cursor: string;
+            /** @description A finished game. */
+            result: components["schemas"]["FinishedGame"];
+        };
         /** MePush */
         MePush: {
             /** @description A snapshot, or a change since. */
@@ -3487,7 +3940,7 @@ export interface components {
         Event: components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"];
         MeChange: components["schemas"]["MeSnapshot"] | components["schemas"]["MeGame"] | components["schemas"]["MeInbox"];
         ClientFrame: components["schemas"]["AuthFrame"] | components["schemas"]["PingFrame"] | components["schemas"]["WatchFrame"] | components["schemas"]["UnwatchFrame"] | components["schemas"]["StartFrame"] | components["schemas"]["ChallengeFrame"] | components["schemas"]["AcceptFrame"] | components["schemas"]["DeclineFrame"] | components["schemas"]["RollFrame"] | components["schemas"]["HoldFrame"] | components["schemas"]["ScoreFrame"] | components["schemas"]["ForfeitFrame"] | components["schemas"]["ClaimFrame"];
-        ServerFrame: components["schemas"]["Reply"] | components["schemas"]["EventPush"] | components["schemas"]["BoardPush"] | components["schemas"]["RatingBoardPush"] | components["schemas"]["MePush"] | components["schemas"]["NamePush"];
+        ServerFrame: components["schemas"]["Reply"] | components["schemas"]["EventPush"] | components["schemas"]["BoardPush"] | components["schemas"]["RatingBoardPush"] | components["schemas"]["NamedBoardPush"] | components["schemas"]["ResultPush"] | components["schemas"]["MePush"] | components["schemas"]["NamePush"];
     };
     responses: never;
     parameters: never;
@@ -3634,6 +4087,88 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_in_external: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["IdTokenBody"];
+            };
+        };
+        responses: {
+            /** @description It was made. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unsubscribe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
                 };
             };
             /** @description A refusal. */
@@ -4879,6 +5414,11 @@ export interface operations {
                 limit?: number;
                 /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
+                include?: string;
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                rules?: string;
+                /** @description Only games that began then or later. In ISO 8601, and UTC unless it has an offset. */
+                since?: string;
             };
             header?: never;
             path?: never;
@@ -4892,7 +5432,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["GameFinishedPage"];
+                    "application/json": components["schemas"]["FinishedGamePage"];
                 };
             };
             /** @description A refusal. */
@@ -4920,12 +5460,160 @@ export interface operations {
             query?: {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
+                include?: string;
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                rules?: string;
+                /** @description Only games that began then or later. In ISO 8601, and UTC unless it has an offset. */
+                since?: string;
             };
             header?: {
                 /** @description The id of the last event that you got. Browsers send it by themselves. */
                 "Last-Event-ID"?: string | null;
             };
             path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Server-sent events. The `data` of each is JSON, as `x-data` describes. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
+                };
+            };
+            /** @description Nothing more will come. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_boards: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NamedBoardInfoPage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_named_board: {
+        parameters: {
+            query?: {
+                /** @description How many entries a page has at most. */
+                limit?: number;
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                cursor?: string;
+                /** @description A player's id. The page is centred on their row. */
+                around?: string;
+                /** @description The rank of the first row, if neither `cursor` nor `around` is given. */
+                from_rank?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The board's name, such as wins. */
+                name: string;
+                /** @description Such as 2026-12-25, 2026-W52, 2026-12, all-time, today, this-week or current. */
+                period: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NamedBoard"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stream_named_board: {
+        parameters: {
+            query?: {
+                /** @description How many entries a page has at most. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The board's name, such as wins. */
+                name: string;
+                /** @description Such as 2026-12-25, 2026-W52, 2026-12, all-time, today, this-week or current. */
+                period: string;
+            };
             cookie?: never;
         };
         requestBody?: never;
@@ -5532,6 +6220,82 @@ export interface operations {
                 /** @description The id of what the path names. */
                 id: string;
             };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is done. The reply has no body. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ask_for_reminders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RemindersBody"];
+            };
+        };
+        responses: {
+            /** @description It is done. The reply has no body. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stop_reminders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
             cookie?: never;
         };
         requestBody?: never;
@@ -7176,6 +7940,48 @@ export interface operations {
             };
         };
     };
+    sign_in_for_backend: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BackendSessionBody"];
+            };
+        };
+        responses: {
+            /** @description It was made. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_dead_letters: {
         parameters: {
             query?: never;
@@ -7233,6 +8039,259 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_webhooks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReceiverPage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The same key has its effect once, and gets the first reply again. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WebhookBody"];
+            };
+        };
+        responses: {
+            /** @description It was made. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewWebhook"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description It is done. The reply has no body. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    test_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is accepted, and will be carried out shortly. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retry_deliveries: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retried"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_deliveries: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deliveries"];
+                };
             };
             /** @description A refusal. */
             "4XX": {

@@ -29,6 +29,14 @@ export class Client {
         guest: boolean;
         bot: boolean;
     }>;
+    /** With an OpenID Connect ID token. A guest who is new there keeps their games.
+     * @param {string} idToken */
+    signInExternal(idToken: string): Promise<{
+        id: string;
+        name: string;
+        guest: boolean;
+        bot: boolean;
+    }>;
     signOut(): Promise<void>;
     /** @param {string} name */
     changeName(name: string): Promise<void>;
@@ -41,6 +49,11 @@ export class Client {
     }): Promise<void>;
     /** @param {string} code @returns {Promise<Api.Player>} */
     confirmEmail(code: string): Promise<Api.Player>;
+    /** Mail about games that have waited a while. It needs a confirmed address.
+     * @param {boolean} wanted @param {{language?: string}} [options] */
+    setReminders(wanted: boolean, { language }?: {
+        language?: string;
+    }): Promise<void>;
     /** For `pagehide`: withdraws your short-clock offers, unless you are still connected in 5 s. */
     goAway(): Promise<void>;
     /** @param {string} rules @param {{practice?: boolean, key?: string}} [options] */
@@ -402,6 +415,11 @@ export class Client {
      * @returns {Promise<Api.Board>}
      */
     board(rules: string, period?: string, { limit, cursor, around, fromRank }?: Place): Promise<Api.Board>;
+    /** @returns {Promise<Api.NamedBoardInfo[]>} */
+    namedBoards(): Promise<Api.NamedBoardInfo[]>;
+    /** @param {string} name @param {string} period @param {Place} [options]
+     * @returns {Promise<Api.NamedBoard>} */
+    namedBoard(name: string, period: string, { limit, cursor, around, fromRank }?: Place): Promise<Api.NamedBoard>;
     /** @param {string} rules @param {Place} [options] @returns {Promise<Api.RatingBoard>} */
     ratings(rules: string, { limit, cursor, around, fromRank }?: Place): Promise<Api.RatingBoard>;
     /** The newest change first.
@@ -455,6 +473,13 @@ export class Client {
         limit?: number;
     }): AsyncGenerator<Api.RatingBoard, void>;
     /**
+     * @param {string} name @param {string} period @param {Until & {limit?: number}} [options]
+     * @returns {AsyncGenerator<Api.NamedBoard, void>}
+     */
+    watchNamedBoard(name: string, period: string, { limit, signal }?: Until & {
+        limit?: number;
+    }): AsyncGenerator<Api.NamedBoard, void>;
+    /**
      * A snapshot, then changes; and a new snapshot after each reconnection.
      * @param {Until} [options] @returns {AsyncGenerator<Api.MeChange, void>}
      */
@@ -466,10 +491,17 @@ export class Client {
     watchNames({ signal }?: Until): AsyncGenerator<Api.Player, void>;
     /**
      * Every finished game, with the cursor to go on from. `latest` skips the past.
-     * @param {string | null} [cursor] @param {Until} [options]
+     * @param {string | null} [cursor] @param {Until & ResultFilters} [options]
      * @returns {AsyncGenerator<[Api.GameFinished, string], void>}
      */
-    watchResults(cursor?: string | null, { signal }?: Until): AsyncGenerator<[Api.GameFinished, string], void>;
+    watchResults(cursor?: string | null, { rules, since, signal }?: Until & ResultFilters): AsyncGenerator<[Api.GameFinished, string], void>;
+    /**
+     * @param {string | null} [cursor] @param {Until & ResultFilters} [options]
+     * @returns {AsyncGenerator<[Api.FinishedGame & {events: Api.Event[]}, string], void>}
+     */
+    watchResultsWithEvents(cursor?: string | null, { rules, since, signal }?: Until & ResultFilters): AsyncGenerator<[Api.FinishedGame & {
+        events: Api.Event[];
+    }, string], void>;
     #private;
 }
 export function randomHex(): string;
@@ -486,6 +518,10 @@ export type Terms = {
 };
 export type Until = {
     signal?: AbortSignal;
+};
+export type ResultFilters = {
+    rules?: string;
+    since?: string;
 };
 export type Place = {
     limit?: number;

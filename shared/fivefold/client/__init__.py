@@ -1,7 +1,5 @@
 """An asyncio client for Fivefold. docs/clients/python-client.md is its manual."""
 
-from fivefold.api.views import NamedBoard, NamedBoardInfo
-from fivefold.api.events import FinishedGame
 from fivefold.api.coach import Analysis, Bot, Hint, Move
 from fivefold.api.events import (
     BoxScored,
@@ -12,6 +10,7 @@ from fivefold.api.events import (
     DiceReseeded,
     DiceRolled,
     Event,
+    FinishedGame,
     GameFinished,
     GameStarted,
     PlayerForfeited,
@@ -27,6 +26,8 @@ from fivefold.api.views import (
     MeGame,
     MeInbox,
     MeSnapshot,
+    NamedBoard,
+    NamedBoardInfo,
     Player,
     Pool,
     Profile,
@@ -43,9 +44,6 @@ from fivefold.client._witness import UnfairGame, UnprovenThrow
 from fivefold.games.check import Finding
 
 __all__ = [
-    "NamedBoard",
-    "NamedBoardInfo",
-    "FinishedGame",
     "Analysis",
     "Board",
     "Bot",
@@ -60,6 +58,7 @@ __all__ = [
     "DiceRolled",
     "Event",
     "Finding",
+    "FinishedGame",
     "Game",
     "GameFinished",
     "GameStarted",
@@ -71,6 +70,8 @@ __all__ = [
     "MeInbox",
     "MeSnapshot",
     "Move",
+    "NamedBoard",
+    "NamedBoardInfo",
     "Player",
     "PlayerForfeited",
     "Pool",

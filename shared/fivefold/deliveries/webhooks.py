@@ -1,10 +1,10 @@
 """The webhooks, and what an admin can do with them."""
 
-from contextlib import suppress
 import base64
 import hashlib
 import secrets
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import get_args
 from urllib.parse import urlsplit
 

@@ -1,6 +1,5 @@
 """Does again, on a restored store, what a newer record shows was done after the backup."""
 
-from fivefold.deliveries import webhooks
 from typing import Any
 
 import msgspec
@@ -9,6 +8,7 @@ from msgspec import Struct
 from fivefold import times
 from fivefold.api.operators import Action
 from fivefold.api.problems import Refusal
+from fivefold.deliveries import webhooks
 from fivefold.operators import moderation, record, roster, standings
 from fivefold.operators.actions import Act
 from fivefold.store.opening import Store

@@ -14,10 +14,9 @@ from fivefold.operators import cheats, lookup, moderation, record
 from fivefold.operators.overview import Overview, Summary, read_overview
 from fivefold.players.accounts import Account
 from fivefold_gateway.accounts.lookup import account_named
-from fivefold_gateway.http.call import Call, Limit
+from fivefold_gateway.http.call import Call, Limit, Typed
 from fivefold_gateway.http.downloads import player_file
 from fivefold_gateway.routes.admin.access import act_of
-from fivefold_gateway.http.call import Typed
 
 _VOIDS_PER_REQUEST = 200
 

@@ -66,7 +66,7 @@ function signInPage() {
 
 function drawMasthead() {
   const who = operator();
-  /** @param {"health" | "find" | "leads" | "letters" | "record"} name */
+  /** @param {"health" | "find" | "leads" | "letters" | "deliveries" | "record"} name */
   const link = (name) =>
     h(
       "a",
@@ -77,7 +77,14 @@ function drawMasthead() {
       },
       say(name),
     );
-  const names = /** @type {const} */ (["health", "find", "leads", "letters", "record"]);
+  const names = /** @type {const} */ ([
+    "health",
+    "find",
+    "leads",
+    "letters",
+    "deliveries",
+    "record",
+  ]);
   fill(
     slot("masthead"),
     h(

@@ -46,7 +46,12 @@ async function draw(signal) {
     return h(
       "section",
       { class: "panel" },
-      h("div", { class: "section-title" }, h("h2", {}, rules ? rulesName(rules) : choice.title), count),
+      h(
+        "div",
+        { class: "section-title" },
+        h("h2", {}, rules ? rulesName(rules) : choice.title),
+        count,
+      ),
       liveBoard({ kind, rules, period }, { limit: ROWS, onBoard }, signal),
     );
   };
@@ -75,7 +80,9 @@ async function draw(signal) {
       { class: "switches" },
       choice.kindField((id) => change("board", id)),
       choice.hasRules &&
-        dropdown("rules", t("play.rules"), ruleChoices, asked.join(), (ids) => change("rules", ids)),
+        dropdown("rules", t("play.rules"), ruleChoices, asked.join(), (ids) =>
+          change("rules", ids),
+        ),
       choice.periodField((id) => change("period", id)),
       languageSwitch(() => change("lang", language())),
       themeSwitch(),

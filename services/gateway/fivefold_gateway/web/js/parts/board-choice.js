@@ -26,7 +26,7 @@ export async function boardChoice(typed, asked, sets, signal) {
   const named = all.find(({ name }) => name === kind);
   const month = known[0]?.current ?? "";
   const past = known.flatMap(({ items }) => items).filter((each) => each !== month);
-  const months = [...new Set(["current", "all-time", ...past, .../^\d+-\d+$/.exec(asked) ?? []])];
+  const months = [...new Set(["current", "all-time", ...past, ...(/^\d+-\d+$/.exec(asked) ?? [])])];
   const periods = named ? periodsOf(named, asked) : months.sort().reverse();
   const period = periods.includes(asked) ? asked : (periods[0] ?? "");
   return {
@@ -40,6 +40,12 @@ export async function boardChoice(typed, asked, sets, signal) {
     /** @param {(period: string) => void} onChoice */
     periodField: (onChoice) =>
       kind !== RATINGS &&
-      dropdown("period", t("board.period"), periods.map((id) => [id, periodName(id)]), period, onChoice),
+      dropdown(
+        "period",
+        t("board.period"),
+        periods.map((id) => [id, periodName(id)]),
+        period,
+        onChoice,
+      ),
   };
 }

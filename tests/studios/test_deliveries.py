@@ -1,0 +1,132 @@
+import time
+
+import pytest
+
+from fivefold import times
+from fivefold.deliveries import messages, outbox
+from tests.support.games import Dealer
+from tests.support.players import PASSWORD, ok, play_out, refused
+from tests.support.processes import fivefold_json
+from tests.support.receiver import Receiver
+from tests.support.waiting import until
+
+
+def waiting(studio, receiver):
+    listed = studio.admin.read("/v1/admin/webhooks")["items"]
+    return next(one["waiting"] for one in listed if one["id"] == receiver.id)
+
+
+def remove(studio, *receivers):
+    for receiver in receivers:
+        studio.admin.do("remove", "webhooks", receiver.id)
+
+
+def test_a_webhook_gets_what_follows_and_a_hanging_one_holds_up_no_other(studio, guest):
+    ann, bob = guest(), guest()
+    ann.do("forfeit", ann.start())
+    with Receiver(studio.store) as stuck, Receiver(studio.store) as prompt:
+        stuck.awake.clear()
+        game = play_out(ann.challenge(bob), ann, bob)["id"]
+        studio.admin.do("void", "games", game)
+        until(lambda: len(prompt.events()) == 32)
+        kinds = [one["type"] for one in prompt.events(game=game) if one["type"] != "TurnBegan"]
+        assert sorted(kinds) == ["ChallengeSent", "GameFinished", "GameStarted", "GameVoided"]
+        assert len(prompt.events("TurnBegan", game=game, player=bob.id)) == 14
+        assert (stuck.events(), waiting(studio, stuck) > 0) == ([], True)
+        assert fivefold_json("webhook", "test", prompt.id, *studio.store)["failure"] is None
+        remove(studio, stuck, prompt)
+
+
+def test_a_redirect_is_a_failure_and_is_tried_again_under_its_id(studio, guest):
+    with Receiver(studio.store, "--events", "game_finished") as receiver:
+        receiver.status, ann = 307, guest()
+        game = ann.do("forfeit", ann.start())["id"]
+        path = f"/v1/admin/webhooks/{receiver.id}/deliveries"
+        [tried] = until(lambda: studio.admin.read(path)["recent"])
+        assert "redirects are not followed" in tried["failure"]
+        receiver.status = 200
+        fivefold_json("webhook", "retry", receiver.id, *studio.store)
+        [event] = receiver.gets("GameFinished", game=game)
+        assert receiver.tries == {tried["id"]: [event, event]}
+        remove(studio, receiver)
+
+
+@pytest.mark.parametrize("url", ["ftp://a.example", "a.example", "http://", "http://a:99999"])
+def test_only_a_web_address_is_taken(studio, url):
+    assert (
+        refused(studio.admin.post("/v1/admin/webhooks", json={"url": url, "reason": "r"}))[0] == 400
+    )
+
+
+def test_a_rebuild_and_a_restore_send_no_history_again(redis_url, run, tmp_path):
+    store = ("--redis-url", redis_url)
+    with Dealer(redis_url) as dealer, Receiver(store) as receiver:
+        delivery, ann, bob = run("delivery", *store), dealer.player(), dealer.player()
+        dealer.play(ann, bob, at="2026-01-05")
+        run("ranking", *store)
+        receiver.gets("MonthClosed", period="2026-01")
+        until(lambda: len(receiver.events()) == 32)
+        until(lambda: dealer.run(outbox.counts(dealer.store, receiver.id)) == (0, 0))
+        fivefold_json("rebuild", *store)
+        unsent = dealer.start(ann, bob) if delivery.stop() == 0 else None
+        fivefold_json("backup", tmp_path / "backup", *store)
+        fivefold_json("restore", tmp_path / "backup", "--data", tmp_path / "data")
+        run("up", "--delivery", "on", "--bots", "off")
+        receiver.gets("ChallengeSent", game=unsent)
+        assert fivefold_json("webhook", "test", receiver.id, "--data", tmp_path / "data")
+        assert list(map(len, receiver.tries.values())) == [1] * 34
+
+
+def test_an_outbox_backs_off_for_a_day_then_lists_and_is_bounded(redis_url):
+    with Dealer(redis_url) as dealer:
+        store, later, waits = dealer.store, outbox.keys_of("w").later, []
+        dealer.run(outbox.put_off(store, "w", messages.webhook_message("A", 0, {}), 0))
+        while found := dealer.ask("ZRANGE", later, 0, 0, "WITHSCORES"):
+            message = messages.decode(found[0])
+            waits.append(round((float(found[1]) - message.tried_at) / 1000))
+            dealer.run(outbox.settle(store, "w", message, "No."))
+        assert waits[1:] == [5, 15, 60, 300, 1800, 7200, 21_600, 86_400]
+        assert [one.tries for one in dealer.run(outbox.deliveries(store, "w")).failed] == [9]
+        assert dealer.run(outbox.retry(store, "w")) == 1
+        dealer.run(outbox.push(store, "w", [message] * (outbox.MOST_WAITING - 1)))
+        with pytest.raises(outbox.Full):
+            dealer.run(outbox.push(store, "w", [message], "0", 0, 1))
+        assert dealer.run(outbox.counts(store, "w")) == (outbox.MOST_WAITING, 0)
+
+
+def test_one_reminder_lists_what_waits_and_one_click_stops_them(studio, guest):
+    ann, bob, mailbox = guest().register(), guest(), studio.mailbox
+    assert refused(ann.put("/v1/me/reminders"))[0] == 400
+    ok(
+        ann.post(
+            "/v1/email-confirmations/confirm", json={"code": mailbox.code(ann.email, "confirm")}
+        )
+    )
+    games = [bob.challenge(ann), bob.do("accept", ann.challenge(bob))]
+    others = [ann.start(), ann.challenge(bob)]
+    since = games[1]["created_at"]
+    until(lambda: time.time() * 1000 > times.from_text(since) + 2000)
+    ok(ann.put("/v1/me/reminders", json={"language": "BG"}))
+    letter = mailbox.take(ann.email, "unsubscribe")
+    text = letter.get_content()
+    assert [game["id"] in text for game in games + others] == [True, True, False, False]
+    assert (letter["Subject"], ann.read("/v1/me")["reminders"]) == ("Ваш ред е във Fivefold", True)
+    assert letter["List-Unsubscribe-Post"] == "List-Unsubscribe=One-Click"
+    link = letter["List-Unsubscribe"].strip("<>")
+    assert (bob.get(link).status_code, ann.read("/v1/me")["reminders"]) == (302, True)
+    assert refused(bob.post(link + "0"))[0] == 400
+    ok(bob.post(link, data={"List-Unsubscribe": "One-Click"}))
+    assert not ann.read("/v1/me")["reminders"]
+
+
+def test_a_reset_link_is_tried_again(studio, guest):
+    ann, mailbox = guest().register(), studio.mailbox
+    mailbox.take(ann.email, "confirm")
+    mailbox.is_refusing = True
+    ok(ann.post("/v1/password-resets", json={"login": ann.name}))
+    path = "/v1/admin/webhooks/mail/deliveries"
+    until(lambda: studio.admin.read(path)["recent"][0]["failure"])
+    mailbox.is_refusing = False
+    studio.admin.do("retry", "webhooks", "mail")
+    form = {"code": mailbox.code(ann.email, "reset"), "password": PASSWORD + "!"}
+    assert ok(ann.post("/v1/password-resets/confirm", json=form))["player"]["id"] == ann.id
