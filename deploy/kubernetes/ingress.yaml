@@ -42,6 +42,9 @@ spec:
           - {path: /champions, pathType: Prefix, backend: *gateway}
           - {path: /search, pathType: Prefix, backend: *gateway}
           - {path: /watch, pathType: Prefix, backend: *gateway}
+          - {path: /tournaments, pathType: Prefix, backend: *gateway}
+          - {path: /tournament, pathType: Prefix, backend: *gateway}
+          - {path: /organise, pathType: Prefix, backend: *gateway}
           # Some controllers refuse a dot in a path of the other two types.
           - {path: /openapi.json, pathType: ImplementationSpecific, backend: *gateway}
           - {path: /asyncapi.json, pathType: ImplementationSpecific, backend: *gateway}

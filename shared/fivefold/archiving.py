@@ -17,6 +17,8 @@ from fivefold.ratings import entries as rated
 from fivefold.ratings import history as ratings
 from fivefold.store.archive import Row
 from fivefold.store.opening import Store
+from fivefold.tournaments import history as tournaments
+from fivefold.tournaments.events import Ending as TournamentEnding
 
 PRIMARY_KEYS = {
     "games": ("id",),
@@ -24,6 +26,7 @@ PRIMARY_KEYS = {
     "inbox": ("player", "item"),
     "invitations": ("id",),
     "ratings": ("player", "rules", "number"),
+    "tournaments": ("id",),
 }
 
 
@@ -53,6 +56,16 @@ def _rating_rows(entry: rated.Entry) -> Iterator[tuple[str, Row]]:
         yield "ratings", (player, entry.duel.rules, *change)
 
 
+def _tournament_rows(entry: tournaments.LogEntry) -> Iterator[tuple[str, Row]]:
+    if isinstance(end := entry.event, TournamentEnding):
+        created, outcome = (
+            entry.created,
+            (entry.status, entry.entrants, getattr(end, "winner", None)),
+        )
+        terms = (created.organiser, created.terms.rules, created.terms.format)
+        yield "tournaments", (entry.tournament, *terms, *outcome, created.at, end.at)
+
+
 GAMES: Archivable[games.LogEntry] = Archivable(
     games.decode_log_entry,
     time_of=lambda entry: entry.event.at,
@@ -73,9 +86,18 @@ POOLS: Archivable[PoolEvent] = Archivable(
 RATED: Archivable[rated.Entry] = Archivable(
     rated.decode, time_of=lambda entry: entry.at, ends=lambda _: None, plain_rows=_rating_rows
 )
+TOURNAMENTS: Archivable[tournaments.LogEntry] = Archivable(
+    tournaments.decode_log_entry,
+    time_of=lambda entry: entry.event.at,
+    ends=lambda one: (
+        (one.tournament, one.version) if isinstance(one.event, TournamentEnding) else None
+    ),
+    plain_rows=_tournament_rows,
+)
 
 
 def partitions_of(store: Store) -> dict[Partition, Archivable[Any]]:
     found: dict[Partition, Archivable[Any]] = {}
     found |= dict.fromkeys(game_keys.PARTITIONS[: store.partitions], GAMES)
-    return found | {invitations.HOME: INVITATIONS, pools.HOME: POOLS, ratings.HOME: RATED}
+    found |= {invitations.HOME: INVITATIONS, pools.HOME: POOLS, ratings.HOME: RATED}
+    return found | {tournaments.HOME: TOURNAMENTS}

@@ -16,8 +16,12 @@ from fivefold.players.inbox import INBOX
 from fivefold.players.profiles import PROFILES
 from fivefold.ratings import history as ratings
 from fivefold.store.opening import Store
+from fivefold.tournaments import history as tournaments
+from fivefold.tournaments.lists import TOURNAMENTS
 
-PROJECTIONS = {one.name: one for one in (BOARDS, PROFILES, LISTS, INBOX, PLAYING, ratings.RATINGS)}
+PROJECTIONS = {
+    one.name: one for one in (BOARDS, PROFILES, LISTS, INBOX, PLAYING, ratings.RATINGS, TOURNAMENTS)
+}
 ACCOUNT_LOG = Log("accounts", player_keys.ACCOUNT_LOG)
 
 
@@ -32,6 +36,8 @@ def rater_logs(store: Store) -> list[Log]:
 def logs_of(store: Store, projection: Projection) -> list[Log]:
     if projection == ratings.RATINGS:
         return [ratings.LOG, ACCOUNT_LOG]
+    if projection == TOURNAMENTS:
+        return [tournaments.LOG]
     logs = game_logs(store)
     if named.is_named(projection):
         return [*logs, ACCOUNT_LOG, record.LOG]

@@ -20,8 +20,14 @@ from fivefold.pools import commands as pools
 from fivefold.pools.history import HOME as POOLS
 from fivefold.status import all_partitions
 from fivefold.store.opening import Store
+from fivefold.tournaments import commands as tournaments
+from fivefold.tournaments.history import HOME as TOURNAMENTS
 
-_COMMANDS = {INVITATIONS: invitations.Command, POOLS: pools.Command}
+_COMMANDS = {
+    INVITATIONS: invitations.Command,
+    POOLS: pools.Command,
+    TOURNAMENTS: tournaments.Command,
+}
 
 
 class Letter(Struct):

@@ -31,6 +31,7 @@ from fivefold.store.archive import ArchiveDown, shown_archive
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 from fivefold.store.server import Server, servers
+from fivefold.tournaments import history as tournaments
 
 _OVERDUE_SECONDS = 5
 
@@ -91,6 +92,8 @@ class Status(Struct):
     invitations: QueueStatus
     pools: QueueStatus
     """`open` counts the players who wait."""
+    tournaments: QueueStatus
+    """`open` counts the games that they wait for."""
     subscriptions: list[SubscriptionStatus]
     overdue_seconds: float
     """How long ago the oldest command in the schedule fell due."""
@@ -105,7 +108,12 @@ class Status(Struct):
 
 def all_partitions(store: Store) -> list[Partition]:
     """Those with a queue, in the order of the game service's jobs."""
-    return [*game_keys.PARTITIONS[: store.partitions], invitations.HOME, pools.HOME]
+    return [
+        *game_keys.PARTITIONS[: store.partitions],
+        invitations.HOME,
+        pools.HOME,
+        tournaments.HOME,
+    ]
 
 
 async def read_status(store: Store) -> Status:
@@ -148,6 +156,9 @@ async def read_status(store: Store) -> Status:
             home, await store.link.one(home.log, "ZCARD", home.schedule)
         ),
         pools=await beside_games(pools.HOME, sum((await pools.count_waiting(store)).values())),
+        tournaments=await beside_games(
+            tournaments.HOME, await store.link.one(tournaments.GAMES, "HLEN", tournaments.GAMES)
+        ),
         subscriptions=await _subscriptions(store, places, ends),
         overdue_seconds=await _overdue(store),
         archive=await _archive(store),
@@ -252,7 +263,9 @@ def _warnings(status: Status) -> list[str]:
             warnings.append(f"messages to {receiver.id} have failed: see `fivefold webhook list`")
     if status.overdue_seconds > _OVERDUE_SECONDS:
         late = f"{status.overdue_seconds:,.0f} seconds"
-        warnings.append(f"an offer or a turn ran out {late} ago, which a game worker sees to")
+        warnings.append(
+            f"an offer, a turn or a round fell due {late} ago, which a game worker sees to"
+        )
     return warnings
 
 

@@ -25,6 +25,7 @@ import { Socket } from "./socket.js";
 
 const SEARCH_MS = 500;
 const RECEIPTS_KEPT = 10_000;
+const ENDED = ["finished", "declined", "cancelled"];
 const ENDINGS = ["GameFinished", "ChallengeDeclined"];
 const EVENTS = [
   ...ENDINGS,
@@ -277,6 +278,85 @@ export class Client {
     return (await this.#get(["pools"])).items;
   }
 
+  /**
+   * Organising is not joining.
+   * @param {string} name @param {string} rules @param {string} format swiss, knockout or round_robin
+   * @param {number} turnSeconds @param {{rounds?: number | null, startsAt?: string | null, key?: string}} [options]
+   * @returns {Promise<Api.Tournament>}
+   */
+  organise(name, rules, format, turnSeconds, { rounds, startsAt, key, ...unknown } = {}) {
+    refuseOptions(unknown);
+    const body = { name, rules, format, turn_seconds: turnSeconds, rounds, starts_at: startsAt };
+    return this.#persist("POST", path("tournaments"), { body, key: key || randomHex() });
+  }
+
+  /** @param {string} tournament @returns {Promise<Api.Tournament>} */
+  joinTournament(tournament) {
+    return this.#persist("POST", path("tournaments", tournament, "join"), {});
+  }
+
+  /** @param {string} tournament @returns {Promise<Api.Tournament>} */
+  leaveTournament(tournament) {
+    return this.#persist("POST", path("tournaments", tournament, "leave"), {});
+  }
+
+  /** @param {string} tournament @returns {Promise<Api.Tournament>} */
+  startTournament(tournament) {
+    return this.#persist("POST", path("tournaments", tournament, "start"), {});
+  }
+
+  /** @param {string} tournament @returns {Promise<Api.Tournament>} */
+  cancelTournament(tournament) {
+    return this.#persist("POST", path("tournaments", tournament, "cancel"), {});
+  }
+
+  /** @param {string} tournament @returns {Promise<Api.Tournament>} */
+  tournament(tournament) {
+    return this.#get(["tournaments", tournament]);
+  }
+
+  /** The newest first. @param {string} [status] @returns {AsyncGenerator<Api.TournamentSummary, void>} */
+  tournaments(status) {
+    return this.#pages(["tournaments"], { status });
+  }
+
+  /** @param {string} tournament @param {{after?: number}} [options]
+   * @returns {Promise<Api.TournamentEvent[]>} */
+  async tournamentEvents(tournament, { after } = {}) {
+    return (await this.#get(["tournaments", tournament, "events"], { after })).items;
+  }
+
+  /**
+   * Each event once, in order, up to the tournament's last.
+   * @param {string} tournament @param {Until & {after?: number}} [options]
+   * @returns {AsyncGenerator<Api.TournamentEvent, void>}
+   */
+  async *watchTournament(tournament, { after = 0, signal = this.#persistence.signal } = {}) {
+    const id = tournament.trim().toLowerCase();
+    const parts = ["tournaments", id];
+    if (await this.#isOverBy(parts, after, signal)) return;
+    let last = after;
+    for await (const event of this.#watch(
+      { tournament: id },
+      parts,
+      () => ({ after: last }),
+      signal,
+    )) {
+      if (event.tournament !== id || event.version !== last + 1) continue;
+      last = event.version;
+      yield event;
+      if (["TournamentFinished", "TournamentCancelled"].includes(event.type)) return;
+    }
+  }
+
+  /** A socket does not say that nothing more will come.
+   * @param {string[]} parts @param {number} version @param {AbortSignal} [signal] */
+  async #isOverBy(parts, version, signal) {
+    if (!this.#socket || !version) return false;
+    const now = await this.#getUnlessEnded(parts, {}, signal);
+    return !now || (ENDED.includes(now.status) && now.version <= version);
+  }
+
   /** @param {string} game @param {{at?: number}} [options] */
   async game(game, { at } = {}) {
     return this.#seen(await this.#get(["games", game], { at }));
@@ -359,6 +439,11 @@ export class Client {
     return (await this.profile(player)).titles ?? [];
   }
 
+  /** The tournaments that the player has won. @param {string} player */
+  async cups(player) {
+    return (await this.profile(player)).cups ?? [];
+  }
+
   /** Closed months, the newest first.
    * @param {string} rules @returns {AsyncGenerator<Api.ClosedMonth, void>} */
   champions(rules) {
@@ -406,11 +491,7 @@ export class Client {
    */
   async *watchGame(game, { after = 0, signal = this.#persistence.signal } = {}) {
     const id = game.trim().toLowerCase();
-    // A socket does not say that nothing more will come.
-    if (this.#socket && after) {
-      const now = await this.#getUnlessEnded(["games", id], {}, signal);
-      if (!now || (["finished", "declined"].includes(now.status) && now.version <= after)) return;
-    }
+    if (await this.#isOverBy(["games", id], after, signal)) return;
     let last = after;
     const events = this.#watch({ game: id }, ["games", id], () => ({ after: last }), signal);
     for await (const event of events) {
@@ -516,6 +597,7 @@ export class Client {
         asId(frame.watch, "-") === asId(subject.board, "-")
       )
         yield frame.board;
+      if ("tournament" in subject && "tournament_event" in frame) yield frame.tournament_event;
       if ("me" in subject && "me" in frame) yield frame.me;
       if ("names" in subject && "renamed" in frame) yield frame.renamed;
     }

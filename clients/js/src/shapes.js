@@ -22,6 +22,9 @@
 /** @typedef {Schemas["NamedBoard"]} NamedBoard */
 /** @typedef {Schemas["NamedBoardInfo"]} NamedBoardInfo */
 /** @typedef {Schemas["RatingBoard"]} RatingBoard */
+/** @typedef {Schemas["TournamentEvents"]["items"][number]} TournamentEvent */
+/** @typedef {Schemas["Tournament"]} Tournament */
+/** @typedef {Schemas["TournamentSummary"]} TournamentSummary */
 /** @typedef {Schemas["RatingChange"]} RatingChange */
 /** @typedef {Schemas["Row"]} Row */
 /** @typedef {Schemas["Search"]} Search */

@@ -10,7 +10,7 @@ const PINGS_BEFORE_RECONNECTING = 4;
  * @typedef {"live" | "stalled" | "lost"} ConnectionState `stalled`: the gateway answers, but its
  * store or a service does not work
  * @typedef {import("./shapes.js").Schemas["ServerFrame"]} Frame
- * @typedef {{game: string} | {board: string} | {me: true} | {names: true}} Subject
+ * @typedef {{game: string} | {board: string} | {tournament: string} | {me: true} | {names: true}} Subject
  * @typedef {{subject: Subject, from: () => object, take: (news: Frame | Refusal) => void}} Watch
  */
 

@@ -11,13 +11,17 @@ from fivefold.eventstore.subscription import Log
 from fivefold.games import history, turns
 from fivefold.games.publish import public_event
 from fivefold.operators import actions, record
+from fivefold.tournaments import history as tournaments
+from fivefold.tournaments import publish
 
-AnyEntry = history.LogEntry | turns.TurnBegan | actions.Action
+AnyEntry = history.LogEntry | turns.TurnBegan | actions.Action | tournaments.LogEntry
 
 
 def decoder_for(log: Log) -> Callable[[bytes], AnyEntry]:
     if log == record.LOG:
         return actions.decode
+    if log == tournaments.LOG:
+        return tournaments.decode_log_entry
     return history.decode_log_entry if log.name.isdecimal() else turns.decode
 
 
@@ -25,6 +29,11 @@ def message_for(entry: AnyEntry) -> Message | None:
     if isinstance(entry, history.LogEntry):
         data = msgspec.to_builtins(public_event(entry.game, entry, entry.version, entry.event))
         return webhook_message(data.pop("type"), entry.event.at, data | {"players": entry.players})
+    if isinstance(entry, tournaments.LogEntry):
+        data = msgspec.to_builtins(
+            publish.public_event(entry.tournament, entry.version, entry.event)
+        )
+        return webhook_message(data.pop("type"), entry.event.at, data)
     if isinstance(entry, turns.TurnBegan):
         deadline = entry.deadline and times.to_text(entry.deadline)
         data = asdict(entry) | {"at": times.to_text(entry.at), "deadline": deadline}

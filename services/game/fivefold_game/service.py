@@ -17,16 +17,19 @@ from fivefold.runtime.process import stop
 from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
+from fivefold_game.director import keep_directing
 from fivefold_game.duels import duels, matches
 from fivefold_game.games import Games
 from fivefold_game.invitations import Invitations
 from fivefold_game.matchmaker import keep_matching
 from fivefold_game.pools import Pools
 from fivefold_game.report import report
+from fivefold_game.tournaments import Tournaments
 
 CACHED_GAMES = 20_000
 """For a whole store; each partition gets its share."""
 CACHED_INVITATIONS = 1000
+CACHED_TOURNAMENTS = 200
 
 
 async def serve(store: Store) -> None:
@@ -38,8 +41,10 @@ async def serve(store: Store) -> None:
         with consumer.feeding(worker):
             if worker.aggregate.when_due:
                 await schedule.fire(store, sender, worker.partition, worker.aggregate.when_due)
-            else:
+            elif isinstance(worker.aggregate, Pools):
                 await keep_matching(store, sender)
+            else:
+                await keep_directing(store, sender)
 
     async with sending(store) as sender, asyncio.TaskGroup() as tasks:
         tasks.create_task(consumer.run())
@@ -80,4 +85,5 @@ def _workers(store: Store, name: str) -> list[Worker[Any, Any]]:
         *(Worker(store, aggregate, name, cached, reporter) for aggregate in games),
         Worker(store, Invitations(store), name, CACHED_INVITATIONS, reporter),
         Worker(store, Pools(store), name, 0, reporter),
+        Worker(store, Tournaments(store), name, CACHED_TOURNAMENTS, reporter),
     ]

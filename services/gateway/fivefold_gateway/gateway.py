@@ -14,6 +14,7 @@ from fivefold.players.accounts import Account
 from fivefold.solver.tables import ValueTables
 from fivefold.store.opening import Store
 from fivefold.store.signals import Listener
+from fivefold.tournaments import history as tournaments
 from fivefold_gateway.accounts.absences import Absences
 from fivefold_gateway.accounts.leaving import Leaving
 from fivefold_gateway.accounts.mail import Mailer
@@ -25,6 +26,7 @@ from fivefold_gateway.limits import Limits
 from fivefold_gateway.live.hub import Hub
 from fivefold_gateway.play import Play
 from fivefold_gateway.pulse import Pulse
+from fivefold_gateway.reads.tournaments import TournamentViews
 from fivefold_gateway.settings import GatewaySettings
 from fivefold_gateway.vitals import Vitals
 
@@ -49,6 +51,7 @@ class Gateway:
             self.issuer = Issuer(settings.oidc_issuer, settings.oidc_audience)
         self.hub = Hub(store)
         self.champions = Champions(store)
+        self.tournaments = TournamentViews(store)
         self.coach = Coach(ValueTables(settings.tables))
         self.streams: set[Callable[[], None]] = set()
         """Each ends an open event stream or WebSocket, which would otherwise hold up a shutdown."""
@@ -57,6 +60,7 @@ class Gateway:
             game_keys.MOVES_CHANNEL: self.hub.moved,
             BOARDS_CHANNEL: self.hub.board_changed,
             LISTS_CHANNEL: self.hub.lists_changed,
+            tournaments.CHANNEL: self.hub.tournament_changed,
             player_keys.ACCOUNTS_CHANNEL: self._account_changed,
             player_keys.PRESENCE_CHANNEL: self.absences.take_signal,
         }

@@ -21,6 +21,7 @@ DEFAULT_RATES: Mapping[str, Rate] = {
     "renames": Rate(10, 3600),
     "exports": Rate(10, 3600),
     "challenges": Rate(60, 60),
+    "tournaments": Rate(20, 3600),
     "commands": Rate(1000, 10),
 }
 

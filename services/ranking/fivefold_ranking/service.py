@@ -14,6 +14,7 @@ from fivefold.ratings import history as ratings
 from fivefold.runtime.process import stop
 from fivefold.store import leases
 from fivefold.store.opening import Store
+from fivefold.tournaments import history as tournaments
 from fivefold_ranking.archiving import Archiving
 from fivefold_ranking.feeds import Feeds
 from fivefold_ranking.months import close_months
@@ -41,6 +42,7 @@ async def serve(store: Store, archive_after: int, boards: Mapping[str, Loaded]) 
     logs = catalogue.logs_of(store, BOARDS)
     jobs = [*(partial(work_on, log) for log in logs), partial(close_months, store)]
     jobs += [partial(work_on, ratings.LOG), partial(keep_rating, store)]
+    jobs.append(partial(work_on, tournaments.LOG))
     old_jobs = len(catalogue.logs_of(store, JOINT))
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(feeds.run())

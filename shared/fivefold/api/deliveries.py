@@ -14,6 +14,9 @@ WebhookEvent = Literal[
     "GameFinished",
     "GameVoided",
     "MonthClosed",
+    "RoundStarted",
+    "TournamentFinished",
+    "TournamentCancelled",
 ]
 
 

@@ -8,6 +8,7 @@ from fivefold.api import bodies
 from fivefold.api.bodies import MAX_KEY_LENGTH, Body, Version, Word
 from fivefold.api.events import Event, FinishedGame
 from fivefold.api.problems import Problem
+from fivefold.api.tournaments import TournamentEvent
 from fivefold.api.views import Board, Game, MeChange, NamedBoard, Player, RatingBoard
 
 Id = Annotated[str, Meta(max_length=128)]
@@ -79,18 +80,19 @@ class ClaimFrame(bodies.ClaimBody, tag="claim", kw_only=True):
 
 
 class UnwatchFrame(Body, tag="unwatch", kw_only=True):
-    """Name exactly one of `game`, `board` (such as `general/current`) and the switches."""
+    """Name exactly one of `game`, `board`, `tournament` and the switches."""
 
     id: Id
     game: Word | None = None
     board: Word | None = None
+    tournament: Word | None = None
     me: bool = False
     names: bool = False
     results: bool = False
 
 
 class WatchFrame(UnwatchFrame, tag="watch", kw_only=True):
-    """Name exactly one thing. A `game` begins after `after`, and a `board` gives `limit` rows."""
+    """Name exactly one thing. Events begin after `after`, and a `board` gives `limit` rows."""
 
     after: Version = 0
     limit: Annotated[int, Meta(ge=1, le=100)] = 20
@@ -146,6 +148,10 @@ class ResultPush(Struct):
     result: FinishedGame
 
 
+class TournamentPush(Struct):
+    tournament_event: TournamentEvent
+
+
 class MePush(Struct):
     me: MeChange
 
@@ -161,6 +167,7 @@ ServerFrame = (
     | RatingBoardPush
     | NamedBoardPush
     | ResultPush
+    | TournamentPush
     | MePush
     | NamePush
 )

@@ -27,6 +27,8 @@ ActionType = Literal[
     "add_webhook",
     "remove_webhook",
     "retry_deliveries",
+    "cancel_tournament",
+    "rename_tournament",
     "close_month",
     "discard_dead_letters",
     "backup",

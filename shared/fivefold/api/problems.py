@@ -13,7 +13,8 @@ _CODES = {
     405: "method_not_allowed",
     409: "not_your_turn not_playing not_challenged not_finished roll_first no_throws_left"
     " all_held too_many_holds card_full box_filled box_not_allowed cross_off_unconfirmed"
-    " too_many_challenges too_early version_conflict name_taken email_taken",
+    " too_many_challenges too_early version_conflict name_taken email_taken"
+    " not_open tournament_full too_few_players",
     413: "too_large",
     422: "idempotency_key_reused",
     429: "rate_limited",

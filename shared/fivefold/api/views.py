@@ -108,6 +108,14 @@ class Title(Struct):
     period: str
 
 
+class Cup(Struct):
+    """A tournament that the player has won."""
+
+    tournament: str
+    name: str
+    at: str
+
+
 class Rating(Struct):
     """Glicko-2, for one rule set."""
 
@@ -157,10 +165,12 @@ class Me(Profile):
     titles: list[Title] = []
     external: bool = False
     reminders: bool = False
+    cups: list[Cup] = []
 
 
 class FullProfile(Profile):
     titles: list[Title] = []
+    cups: list[Cup] = []
 
 
 class Rival(Struct):

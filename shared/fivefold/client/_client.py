@@ -14,6 +14,13 @@ from fivefold.api import coach, views
 from fivefold.api.events import ChallengeDeclined, Event, FinishedGame, GameFinished
 from fivefold.api.operators import ClosedMonth
 from fivefold.api.problems import Refusal
+from fivefold.api.tournaments import (
+    Tournament,
+    TournamentCancelled,
+    TournamentEvent,
+    TournamentFinished,
+    TournamentSummary,
+)
 from fivefold.api.views import Board, Game, Invitation, MeChange
 from fivefold.client._http import Http
 from fivefold.client._known import Known, RawItems
@@ -29,6 +36,7 @@ _GAMES_WITNESSED = 10_000
 _EVENT: Known[Event] = Known(Event)
 _ME_CHANGE: Known[MeChange] = Known(MeChange)
 _RESULT: Known[GameFinished] = Known(GameFinished)
+_TOURNAMENT_EVENT: Known[TournamentEvent] = Known(TournamentEvent)
 _WHOLE_GAME: Known[FinishedGame] = Known(FinishedGame)
 
 
@@ -266,6 +274,62 @@ class Client:
     async def pools(self) -> list[views.Pool]:
         return (await self._get(views.Page[views.Pool], _path("pools"))).items
 
+    # Tournaments. Each call gives the tournament as it then stands.
+
+    async def organise(
+        self,
+        name: str,
+        rules: str,
+        format: str,
+        turn_seconds: int,
+        *,
+        rounds: int | None = None,
+        starts_at: str | None = None,
+        key: str | None = None,
+    ) -> Tournament:
+        """`format` is `swiss`, `knockout` or `round_robin`. Organising is not joining."""
+        terms = {"name": name, "rules": rules, "format": format, "turn_seconds": turn_seconds}
+        body = terms | {"rounds": rounds, "starts_at": starts_at}
+        return await self._post(Tournament, _path("tournaments"), body, key or _new_key())
+
+    async def join_tournament(self, tournament: str) -> Tournament:
+        return await self._post(Tournament, _path("tournaments", tournament, "join"))
+
+    async def leave_tournament(self, tournament: str) -> Tournament:
+        return await self._post(Tournament, _path("tournaments", tournament, "leave"))
+
+    async def start_tournament(self, tournament: str) -> Tournament:
+        return await self._post(Tournament, _path("tournaments", tournament, "start"))
+
+    async def cancel_tournament(self, tournament: str) -> Tournament:
+        return await self._post(Tournament, _path("tournaments", tournament, "cancel"))
+
+    async def tournament(self, tournament: str) -> Tournament:
+        return await self._get(Tournament, _path("tournaments", tournament))
+
+    async def tournaments(
+        self, status: str | None = None
+    ) -> AsyncGenerator[TournamentSummary, None]:
+        """The newest first."""
+        async for one in self._pages(TournamentSummary, _path("tournaments"), status=status):
+            yield one
+
+    async def tournament_events(self, tournament: str, *, after: int = 0) -> list[TournamentEvent]:
+        page = await self._get(RawItems, _path("tournaments", tournament, "events"), after=after)
+        return list(filter(None, map(_TOURNAMENT_EVENT.decode, page.items)))
+
+    async def watch_tournament(
+        self, tournament: str, *, after: int = 0
+    ) -> AsyncGenerator[TournamentEvent, None]:
+        """Each event once, in order, up to the tournament's last."""
+        path = _path("tournaments", tournament, "stream")
+        async with aclosing(self._http.stream(path, {"after": after})) as stream:
+            async for _, data in stream:
+                if event := _TOURNAMENT_EVENT.decode(data):
+                    yield event
+                if isinstance(event, TournamentFinished | TournamentCancelled):
+                    return
+
     # Reads
 
     async def game(self, game: str, *, at: int | None = None) -> Game:
@@ -294,6 +358,10 @@ class Client:
     async def titles(self, player: str) -> list[views.Title]:
         """The closed months that the player has won."""
         return (await self._get(views.FullProfile, _path("players", player))).titles
+
+    async def cups(self, player: str) -> list[views.Cup]:
+        """The tournaments that the player has won."""
+        return (await self._get(views.FullProfile, _path("players", player))).cups
 
     async def board(
         self,
@@ -470,7 +538,9 @@ class Client:
         reply = await persist(lambda: self._http.request("GET", path, query), self._patience)
         return msgspec.json.decode(reply, type=kind)
 
-    async def _pages(self, kind: type[T], path: str, **query: str) -> AsyncGenerator[T, None]:
+    async def _pages(
+        self, kind: type[T], path: str, **query: str | None
+    ) -> AsyncGenerator[T, None]:
         cursor: str | None = ""
         page_type: Any = views.Page[kind]  # type: ignore[valid-type]
         while cursor is not None:

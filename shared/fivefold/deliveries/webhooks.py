@@ -23,6 +23,7 @@ from fivefold.operators import record
 from fivefold.operators.actions import Act
 from fivefold.operators.keys import WEBHOOKS
 from fivefold.store.opening import Store
+from fivefold.tournaments import history as tournaments
 
 MOST_WEBHOOKS = 20
 EVENTS: tuple[str, ...] = get_args(views.WebhookEvent)
@@ -57,6 +58,7 @@ def sources(store: Store) -> dict[Log, tuple[str, ...]]:
         **dict.fromkeys(catalogue.game_logs(store), games),
         **dict.fromkeys(turn_logs(store), ("TurnBegan",)),
         record.LOG: ("GameVoided", "MonthClosed"),
+        tournaments.LOG: ("RoundStarted", "TournamentFinished", "TournamentCancelled"),
     }
 
 

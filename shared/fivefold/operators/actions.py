@@ -67,6 +67,8 @@ class Action(Struct, array_like=True, frozen=True):
     closing: Closing | None = None
     decided_at: int | None = None
     """When it was first done, if this entry does it again after a restore."""
+    name: str | None = None
+    """A tournament's new one."""
 
 
 class Act(NamedTuple):

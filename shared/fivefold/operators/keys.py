@@ -6,4 +6,5 @@ UNRATING = "fivefold:{a}:unrating"
 CLOSED_MONTHS = "fivefold:{a}:closed"
 LEADS = "fivefold:{a}:leads"
 WEBHOOKS = "fivefold:{a}:webhooks"
-ALL = (OPERATORS, STANDINGS, UNRATING, CLOSED_MONTHS, LEADS, WEBHOOKS)
+TOURNAMENT_NAMES = "fivefold:{a}:tournament-names"
+ALL = (OPERATORS, STANDINGS, UNRATING, CLOSED_MONTHS, LEADS, WEBHOOKS, TOURNAMENT_NAMES)

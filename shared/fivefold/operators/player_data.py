@@ -18,6 +18,8 @@ from fivefold.pools import history as pools
 from fivefold.ratings import history as ratings
 from fivefold.rules import RULES
 from fivefold.store.opening import Store
+from fivefold.tournaments import history as tournaments
+from fivefold.tournaments.publish import public_event
 
 _PAGE = 100
 _UNTOLD = {"reason": None}
@@ -45,6 +47,7 @@ async def export(store: Store, account: Account) -> AsyncIterator[bytes]:
         ("games", _games),
         ("inbox", _inbox),
         ("invitations", _invitations),
+        ("tournaments", _tournaments),
         ("actions", _actions),
     ):
         yield b',\n"%s":[' % name.encode()
@@ -104,6 +107,16 @@ async def _invitations(store: Store, player: str) -> AsyncIterator[object]:
         made, taken = state.made, state.taken
         outcome = {"taker": taken and taken.taker, "game": taken and taken.game}
         yield {"at": times.to_text(made.at), "maker": made.maker} | asdict(made.terms) | outcome
+
+
+async def _tournaments(store: Store, player: str) -> AsyncIterator[object]:
+    """The events by which the player has organised, joined or left one."""
+    log = tournaments.HOME.log
+    async for page in streams.walk(store, log, 0, await streams.end(store, log)):
+        for stored in (fields[1] for _, fields in page if player.encode() in fields[1]):
+            entry = tournaments.decode_log_entry(stored)
+            if player in (getattr(entry.event, role, "") for role in ("organiser", "player")):
+                yield public_event(entry.tournament, entry.version, entry.event)
 
 
 async def _actions(store: Store, player: str) -> AsyncIterator[object]:

@@ -7,6 +7,7 @@ from fivefold.players import lookalikes
 from fivefold.players.spelling import category, fold, normalize
 
 MIN_NAME, MAX_NAME, MAX_EMAIL = 2, 32, 254
+MAX_TITLE = 60
 
 # These show nothing, though Unicode files some as letters, marks or symbols.
 _BLANK = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u2800\ufffc\U0001d159]")
@@ -61,6 +62,14 @@ def clean_name(text: str) -> str:
     if any(_RESERVED.search(reading) for reading in _readings(name)):
         raise invalid("name", "could pass for a guest's or a bot's; pick another")
     return name
+
+
+def clean_title(text: str) -> str:
+    """A tournament's name."""
+    title = regex.sub(" +", " ", _visible("name", text))
+    if not MIN_NAME <= len(title) <= MAX_TITLE:
+        raise invalid("name", f"must have {MIN_NAME} to {MAX_TITLE} characters")
+    return title
 
 
 def clean_email(text: str) -> str:

@@ -15,8 +15,8 @@ def leases(service: str) -> str:
 
 
 def partition_tags(partitions: int) -> list[str]:
-    """The hash tags of every partition: invitations, pools, the rating stream, and games."""
-    return ["i", "q", "e", *(f"p{number}" for number in range(partitions))]
+    """The hash tags of every partition: invitations, pools, ratings, tournaments and games."""
+    return ["i", "q", "e", "t", *(f"p{number}" for number in range(partitions))]
 
 
 def tagged(tag: str, name: str) -> str:

@@ -31,6 +31,7 @@ from fivefold_gateway.routes import (
     rankings,
     ratings,
     sign_in,
+    tournaments,
 )
 
 _ROUTES = (
@@ -45,6 +46,7 @@ _ROUTES = (
     invitations.ROUTES,
     pools.ROUTES,
     ratings.ROUTES,
+    tournaments.ROUTES,
     admin.ROUTES,
     health.ROUTES,
     descriptions.ROUTES,

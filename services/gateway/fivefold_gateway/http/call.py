@@ -24,6 +24,7 @@ ListCursor = Annotated[
     QueryParameter(pattern="^([0-9]{13}:[0-9a-z:_-]+)?$", max_length=200),
 ]
 Typed = Annotated[str, QueryParameter(max_length=256)]
+After = Annotated[int, QueryParameter(ge=0, le=2**31)]
 Around = Annotated[str, QueryParameter(max_length=64)]
 FromRank = Annotated[int, QueryParameter(ge=1, le=2**31)]
 Key = Annotated[
@@ -96,6 +97,15 @@ async def maybe_signed_in(
 ) -> None:
     if connection.headers.get("authorization", "").strip().lower().startswith("bearer "):
         await signed_in(connection, handler)
+
+
+def resumed_after(last_event_id: str | None, after: int) -> int:
+    """The version after which a stream of events goes on."""
+    if not (last := (last_event_id or "").strip()):
+        return after
+    if not (last.isascii() and last.isdecimal() and len(last) < 10):
+        raise invalid("Last-Event-ID", "must be a version")
+    return int(last)
 
 
 @cache

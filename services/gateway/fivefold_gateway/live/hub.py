@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import aclosing
+from functools import partial
 from typing import Any, TypeVar
 
 from fivefold.eventstore.projections import EVERYTHING
@@ -13,6 +14,7 @@ from fivefold_gateway.live.me import MeTopic
 from fivefold_gateway.live.names import NamesTopic
 from fivefold_gateway.live.results import ResultsTopic
 from fivefold_gateway.live.topic import Messages, Topic
+from fivefold_gateway.live.tournament import TournamentTopic
 from fivefold_gateway.reads.results import Places, Wanted
 
 Key = TypeVar("Key")
@@ -23,6 +25,7 @@ class Hub:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._games: dict[str, GameTopic] = {}
+        self._tournaments: dict[str, TournamentTopic] = {}
         self._boards: dict[tuple[str, int], BoardTopic] = {}
         self._players: dict[str, MeTopic] = {}
         self._results: dict[Wanted, ResultsTopic] = {}
@@ -32,6 +35,7 @@ class Hub:
     def topics(self) -> list[Topic]:
         kinds: tuple[dict[Any, Any], ...] = (
             self._games,
+            self._tournaments,
             self._boards,
             self._players,
             self._results,
@@ -43,6 +47,10 @@ class Hub:
         return _follow(
             self._games, game, lambda: GameTopic(self._store, game), lambda t: t.follow(after)
         )
+
+    def tournament(self, tournament: str, after: int) -> Messages:
+        make = partial(TournamentTopic, self._store, tournament)
+        return _follow(self._tournaments, tournament, make, lambda t: t.follow(after))
 
     def board(self, name: str, limit: int) -> Messages:
         key = (name, limit)
@@ -78,6 +86,10 @@ class Hub:
             self._games[game].poke()
         self._touch(moves.turns, inbox=False)
         for topic in self._results.values() if moves.finished else ():
+            topic.poke()
+
+    def tournament_changed(self, signal: bytes) -> None:
+        if topic := self._tournaments.get(signal.decode()):
             topic.poke()
 
     def board_changed(self, signal: bytes) -> None:

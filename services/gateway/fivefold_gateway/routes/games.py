@@ -7,17 +7,22 @@ from litestar.params import FromPath, QueryParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold.api import events, views
-from fivefold.api.problems import invalid
 from fivefold.games.publish import public_events
 from fivefold.games.state import fold
 from fivefold.rules import RULES
-from fivefold_gateway.http.call import Call, LastEventId, Limit, ListCursor, maybe_signed_in
+from fivefold_gateway.http.call import (
+    After,
+    Call,
+    LastEventId,
+    Limit,
+    ListCursor,
+    maybe_signed_in,
+    resumed_after,
+)
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import games
 from fivefold_gateway.reads.games import read_history
 from fivefold_gateway.routes.commands import start
-
-After = Annotated[int, QueryParameter(ge=0, le=2**31)]
 
 
 @get("/rules")
@@ -60,10 +65,7 @@ async def stream_game(
     request: Call, id: FromPath[str], after: After = 0, last: LastEventId = None
 ) -> ASGIResponse:
     """Each event once, in order, with its version as id. It ends with the game."""
-    if last := (last or "").strip():
-        if not (last.isascii() and last.isdecimal() and len(last) < 10):
-            raise invalid("Last-Event-ID", "must be a version")
-        after = int(last)
+    after = resumed_after(last, after)
     game, history = await read_history(request.gateway.store, id)
     if after >= len(history) and fold(game, history).ended:
         # This is how a browser's EventSource is told not to come back.

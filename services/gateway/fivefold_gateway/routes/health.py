@@ -97,13 +97,14 @@ class _Gauges(Collector):
             family = GaugeMetricFamily(name, text, labels=["partition"])
             for partition in status.partitions:
                 family.add_metric([str(partition.partition)], getattr(partition, field))
-            for label in ("invitations", "pools"):
+            for label in ("invitations", "pools", "tournaments"):
                 if hasattr(queue := getattr(status, label), field):
                     family.add_metric([label], getattr(queue, field))
             yield family
         opened, overdue = status.invitations.open, status.overdue_seconds
         yield GaugeMetricFamily("fivefold_open_invitations", "Links that can be taken.", opened)
         yield GaugeMetricFamily("fivefold_waiting_players", "In all pools.", status.pools.open)
+        yield GaugeMetricFamily("fivefold_tournament_games", "In play.", status.tournaments.open)
         yield GaugeMetricFamily("fivefold_schedule_overdue_seconds", "Its oldest delay.", overdue)
         yield GaugeMetricFamily("fivefold_actions", "Entries in the record.", status.actions)
         lag = GaugeMetricFamily("fivefold_subscription_lag", "Entries to take in.", labels=["name"])

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from fivefold.api import bodies, views
 from fivefold.games.lists import GameFilter
+from fivefold.operators.tournaments import cups_of
 from fivefold.players import accounts, inbox
 from fivefold_gateway.accounts import addresses, own_account, reminders
 from fivefold_gateway.http.call import Call, Limit, ListCursor, signed_in
@@ -33,6 +34,7 @@ async def read_me(request: Call) -> views.Me:
         titles=await request.gateway.champions.titles_of(account.id),
         external=bool(account.external),
         reminders=bool(account.reminders),
+        cups=await cups_of(store, account.id),
     )
 
 

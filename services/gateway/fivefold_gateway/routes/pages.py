@@ -36,7 +36,7 @@ _HEADERS = {
 # The site's own addresses come after `#`, which people leave out when they type one.
 _AFTER_HASH = (
     "play join game replay review games inbox account boards champions player rules register"
-    " sign-in search watch"
+    " sign-in search watch tournaments tournament organise"
 )
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from fivefold.api import views
 from fivefold.api.problems import invalid
+from fivefold.operators.tournaments import cups_of
 from fivefold.players import accounts
 from fivefold.players.profiles import most_played, read_rivals
 from fivefold.players.search import search
@@ -59,7 +60,9 @@ async def read_profile(request: Call, id: FromPath[str]) -> views.FullProfile:
     gateway = request.gateway
     [profile] = await profiles(gateway.store, [await account_named(gateway.store, id)])
     return views.FullProfile(
-        **asdict(profile), titles=await gateway.champions.titles_of(profile.id)
+        **asdict(profile),
+        titles=await gateway.champions.titles_of(profile.id),
+        cups=await cups_of(gateway.store, profile.id),
     )
 
 

@@ -13,6 +13,7 @@ from fivefold.api import bodies, frames
 from fivefold.api.problems import Refusal, no_such
 from fivefold.eventstore.queue import Answer
 from fivefold.games import history
+from fivefold.tournaments import use_cases as tournaments
 from fivefold_gateway.accounts.sessions import unauthenticated
 from fivefold_gateway.failures import as_refusal
 from fivefold_gateway.gateway import Gateway
@@ -27,6 +28,7 @@ _FRAME: msgspec.json.Decoder[frames.ClientFrame] = msgspec.json.Decoder(frames.C
 _MOVES = frozenset(frames.MoveFrame.__args__)
 _COMMAND_TYPES = [frame.__struct_config__.tag for frame in frames.CommandFrame.__args__]
 _ME = "me"
+_NAMED = ("game", "board", "tournament")
 _SWITCHES = (_ME, "names", "results")
 _encode = msgspec.json.Encoder().encode
 
@@ -132,9 +134,11 @@ class Conversation:
 
     async def _subject(self, frame: frames.UnwatchFrame) -> str:
         switched = [name for name in _SWITCHES if getattr(frame, name)]
-        if (frame.game is not None) + (frame.board is not None) + len(switched) != 1:
-            named = ", ".join(f"`{name}`" for name in ("game", "board", *_SWITCHES))
+        if sum(getattr(frame, name) is not None for name in _NAMED) + len(switched) != 1:
+            named = ", ".join(f"`{name}`" for name in (*_NAMED, *_SWITCHES))
             raise Refusal("invalid_request", f"Name exactly one of {named}.")
+        if frame.tournament is not None:
+            return tournaments.id_in(frame.tournament)
         if frame.game is not None:
             return game_named(self._gateway.store, frame.game)
         if frame.board is not None:
@@ -153,6 +157,9 @@ class Conversation:
             messages = hub.game(subject, frame.after)
         elif frame.board is not None:
             messages = hub.board(subject, frame.limit)
+        elif frame.tournament is not None:
+            await self._gateway.tournaments.read(subject)
+            messages = hub.tournament(subject, frame.after)
         elif frame.results:
             wanted = results.wanted_by(frame.include, frame.rules, frame.since)
             places = await results.places_of(self._gateway.store, frame.cursor, wanted.since)

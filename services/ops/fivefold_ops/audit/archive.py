@@ -43,8 +43,11 @@ async def check_archive(store: Store) -> Faults:
     listed = (
         "streams LEFT JOIN games g ON g.id = streams.id"
         " LEFT JOIN invitations i ON i.id = streams.id"
+        " LEFT JOIN tournaments t ON t.id = streams.id"
     )
-    async for rows in _walk(store, "streams.id, coalesce(g.id, i.id)", listed, ("streams.id",)):
+    async for rows in _walk(
+        store, "streams.id, coalesce(g.id, i.id, t.id)", listed, ("streams.id",)
+    ):
         for unlisted in (stream for stream, listing in rows if listing is None):
             faults.add([_finding([unlisted], f"no stream {unlisted}, as no row lists it", "one")])
     return faults

@@ -42,6 +42,7 @@ class Report(Struct):
     """None with a filter."""
     actions: int | None = None
     """Likewise: the entries of the operators' record."""
+    tournaments: int | None = None
     unchecked_boards: list[str] = []
     """Named boards that were not built with the plugins that the audit was given."""
     saved: Pinned | None = None

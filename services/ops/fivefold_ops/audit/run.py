@@ -37,6 +37,7 @@ from fivefold_ops.audit.ratings import check_ratings
 from fivefold_ops.audit.record import check_record, digest_of_record
 from fivefold_ops.audit.report import Report, dice_report
 from fivefold_ops.audit.scratch import Scratch
+from fivefold_ops.audit.tournaments import check_tournaments
 from fivefold_ops.audit.workers import Workers, cores
 from fivefold_ops.io.output import Advance
 from fivefold_ops.settings.selection import Selection
@@ -58,6 +59,8 @@ class Plan(NamedTuple):
     """The solver's folder, to weigh luck and accuracy too."""
     jobs: int | None = None
     boards: Mapping[str, Loaded] = {}
+    tournament: str = ""
+    """Its games are the selection."""
 
 
 class Audit:
@@ -66,13 +69,14 @@ class Audit:
         """Taken if the plan asks for one, unless the history differs from `plan.against`."""
         self.fair_play: FairPlay | None = None
         self._store, self._settings, self._plan = store, settings, plan
-        self._whole = plan.selection.everything
+        self._whole = plan.selection.everything and not plan.tournament
         self._scratch = Scratch()
         self._faults = Faults()
         self._faces: Counter[int] = Counter()
         self._games = self._events = 0
         self._invitations: int | None = None
         self._actions: int | None = None
+        self._tournaments: int | None = None
         self._lag: int | None = None
         self._unchecked_boards: list[str] = []
         self._due_in_log: dict[tuple[str, int], LogEntry] = {}
@@ -91,12 +95,18 @@ class Audit:
             *(self._whole, self._lag, dice_report(self._faces)),
             invitations=self._invitations,
             actions=self._actions,
+            tournaments=self._tournaments,
             unchecked_boards=self._unchecked_boards,
             seconds=round(time.monotonic() - began, 3),
         )
 
     async def _check(self, progress: Advance) -> None:
         store, plan = self._store, self._plan
+        if plan.tournament:
+            faults, self._tournaments = await check_tournaments(store, plan.tournament)
+            self._faults.merge(faults)
+            if not plan.selection.games:
+                return
         # Before the snapshot, so that the log must list each of them by then.
         self._scratch.note_streams(plan.selection.games)
         if self._whole:
@@ -142,6 +152,8 @@ class Audit:
             faults, self._invitations = await workers.do(check_invitations)
             self._faults.merge(faults)
             faults, self._actions = await workers.do(check_record)
+            self._faults.merge(faults)
+            faults, self._tournaments = await workers.do(check_tournaments)
             self._faults.merge(faults)
             for check in (check_pools, check_ratings, check_archive):
                 self._faults.merge(await workers.do(check))

@@ -93,7 +93,7 @@ class Operators(_Record, tag=9, frozen=True):
 
 
 class SideLog(_Record, tag=10, frozen=True):
-    """A page of the log of the pools or the rating stream. All else about them follows from it."""
+    """A page of another partition's log. All else about that partition follows from it."""
 
     partition_tag: str
     entries: list[bytes]

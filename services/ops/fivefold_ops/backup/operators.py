@@ -37,6 +37,8 @@ async def restore(store: Store, saved: Actions | Operators) -> None:
         if action.correction:
             key, game, value = standings.field_of(action.target, action.correction.after)
             requests.append(("HSET", key, game, value) if value else ("HDEL", key, game))
+        elif action.name:
+            requests.append(("HSET", keys.TOURNAMENT_NAMES, action.target, action.name))
         elif action.closing:
             requests.append(("HSET", keys.CLOSED_MONTHS, action.target, 1))
     await store.link.read(keys.STANDINGS, requests)

@@ -32,8 +32,17 @@ _MATTERS = {
     "remove_operator": "removal",
     "add_webhook": "webhook",
     "remove_webhook": "webhook",
+    "rename_tournament": "name",
+    "cancel_tournament": "cancellation",
 }
-_BY_HAND = ("rename", "reset_password", "add_operator", "add_webhook")
+_BY_HAND = (
+    "rename",
+    "reset_password",
+    "add_operator",
+    "add_webhook",
+    "rename_tournament",
+    "cancel_tournament",
+)
 _STILL_OPEN = "The game is open in this store. Start the site, and reapply again once it has ended."
 
 

@@ -1,5 +1,6 @@
-"""The pools and the rating stream in a backup, and back."""
+"""The pools, the rating stream and the tournaments in a backup, and back."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import TypeVar
@@ -14,12 +15,14 @@ from fivefold.pools.state import evolve, players_in
 from fivefold.ratings import history as ratings
 from fivefold.store import reads
 from fivefold.store.opening import Store
+from fivefold.tournaments import history as tournaments
+from fivefold.tournaments.state import Tournament
 from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import Checkpoints, SideLog, Writer, flat
 
 E = TypeVar("E")
 
-HOMES = {home.tag: home for home in (ratings.HOME, pools.HOME)}
+HOMES = {home.tag: home for home in (ratings.HOME, pools.HOME, tournaments.HOME)}
 
 Cut = dict[Partition, tuple[int, dict[bytes, bytes]]]
 """The end of each log, and the checkpoints beside it."""
@@ -51,6 +54,8 @@ async def restore(store: Store, record: SideLog | Checkpoints) -> None:
     await target.put_streams(store, {home.log: record.entries})
     if home is pools.HOME:
         await _restore_searches(store, record.entries[1::2])
+    elif home is tournaments.HOME:
+        await _restore_tournaments(store, record.entries[1::2])
 
 
 async def _restore_searches(store: Store, stored: list[bytes]) -> None:
@@ -61,6 +66,17 @@ async def _restore_searches(store: Store, stored: list[bytes]) -> None:
         evolve(after, event)
     for player in players:
         pools.record(writes, player, before.get(player), after.get(player), store.clock.now())
+    await target.put_writes(store, writes)
+
+
+async def _restore_tournaments(store: Store, stored: list[bytes]) -> None:
+    events, writes = defaultdict[str, list[bytes]](list), Writes()
+    for entry in readable(stored, tournaments.decode_log_entry):
+        events[entry.tournament] += (b"0-%d" % entry.version, streams.encode(entry.event))
+    await target.put_streams(store, {tournaments.HOME.stream(one): events[one] for one in events})
+    for one, state in (await tournaments.read_many(store, events, confirmed=False)).items():
+        if isinstance(state, Tournament):
+            tournaments.record(state, state.history[-len(events[one]) // 2 :], writes)
     await target.put_writes(store, writes)
 
 

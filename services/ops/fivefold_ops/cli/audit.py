@@ -7,11 +7,13 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any
 
 import rich_click as click
+from msgspec.structs import replace
 
 from fivefold.operators import cheats
 from fivefold.runtime import process
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store, open_store
+from fivefold.tournaments import use_cases
 from fivefold_ops.audit.findings import verdict
 from fivefold_ops.audit.leads import fair_play_leads
 from fivefold_ops.cli import runner
@@ -41,6 +43,7 @@ force = option("--force", "Replace the file if it exists.", is_flag=True)
 
 @click.command()
 @_filters
+@option("--tournament", "Only this tournament and its games.", metavar="ID")
 @option("--save", "Write a fingerprint of the history so far.", metavar="FILE")
 @option("--against", "Check that the history of a fingerprint is unchanged.", metavar="FILE")
 @force
@@ -54,7 +57,7 @@ def audit(**given: Any) -> int:
 
     save, against = given["save"], given["against"]
     is_filtered = given["game"] or any(
-        given[one] is not None for one in ("player", "since", "until")
+        given[one] is not None for one in ("player", "since", "until", "tournament")
     )
     if is_filtered and (save is not None or against is not None):
         raise CannotRun("A fingerprint covers the whole history. Leave the filters out.")
@@ -83,11 +86,15 @@ async def _audit(
         open_store(settings, create=False, patience=OPERATOR_PATIENCE) as store,
     ):
         chosen = await selection.select(store, given)
+        tournament = ""
+        if given["tournament"] is not None:
+            found = await use_cases.find(store, given["tournament"])
+            tournament, chosen = found.id, replace(chosen, games=frozenset(found.winners))
         tables = Folder(given["data"]).tables if given["fair_play"] else None
         plan = Plan(
             chosen, given["save"] is not None, against, tables, given["jobs"], boards_of(given)
         )
-        work = Audit(store, settings, plan)
+        work = Audit(store, settings, plan._replace(tournament=tournament))
         with output.bar("Auditing") as progress:
             report = await work.run(progress)
         if tables:
@@ -109,6 +116,8 @@ def _tell(report: "Report", save: str | None) -> Iterator[object]:
     yield f"Replayed {counted(report.games, 'game')} with {counted(report.events, 'event')}."
     if report.invitations:
         yield f"Replayed {counted(report.invitations, 'invitation')}."
+    if report.tournaments:
+        yield f"Replayed {counted(report.tournaments, 'tournament')}."
     if report.actions:
         yield f"Checked {counted(report.actions, 'entry', 'entries')} of the operators' record."
     if not report.whole_store:

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from typing import Any
 
 import rich_click as click
 from msgspec.structs import asdict, replace
 
 from fivefold import times
+from fivefold.api.problems import Refusal
 from fivefold.api.views import Player
 from fivefold.games.events import Event
 from fivefold.games.history import read_events
@@ -17,7 +19,9 @@ from fivefold.operators import standings
 from fivefold.operators.actions import Standing
 from fivefold.players import accounts
 from fivefold.store.opening import Store
-from fivefold_ops.cli import runner, timeline
+from fivefold.tournaments import history as tournament_history
+from fivefold.tournaments import state, use_cases
+from fivefold_ops.cli import runner, timeline, tournaments
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
 from fivefold_ops.settings import options, selection
@@ -43,7 +47,12 @@ def _point(text: str) -> Point:
 @option("--at", "A version, or a time (UTC unless it has an offset).", type=Typed("point", _point))
 @options.store
 def history(game: str, at: Point | None, **given: Any) -> None:
-    """Shows a game move by move, and its cards at the end or --at a point."""
+    """Shows a game move by move, or a tournament round by round, to its end or --at a point."""
+    with suppress(Refusal):
+        game = use_cases.id_in(game)
+    if tournament_history.is_id(game):
+        runner.on_store(given, lambda store: _tournament_history(store, game, at))
+        return
 
     async def read(store: Store) -> tuple[str, list[Event], dict[str, Player], Standing]:
         found = await selection.find_game(store, game)
@@ -57,7 +66,7 @@ def history(game: str, at: Point | None, **given: Any) -> None:
     if len(set(names.values())) < len(names):
         names = {player: f"{name} ({player})" for player, name in names.items()}
     try:
-        then = fold(game, events[: _version_at(events, at)])
+        then = fold(game, events[: _version_at([event.at for event in events], at)])
         shown = {
             "game": replace(view(then), **asdict(standing)),
             "events": public_events(game, then.history),
@@ -75,13 +84,18 @@ def history(game: str, at: Point | None, **given: Any) -> None:
     )
 
 
-def _version_at(events: list[Event], at: Point | None) -> int:
-    version, time = at or (len(events), None)
-    began = events[0].at
+async def _tournament_history(store: Store, typed: str, at: Point | None) -> None:
+    found = await use_cases.find(store, typed)
+    then = state.fold(found.id, found.history[: _version_at([e.at for e in found.history], at)])
+    await tournaments.show_history(store, then, len(found.history))
+
+
+def _version_at(event_times: list[int], at: Point | None) -> int:
+    version, time = at or (len(event_times), None)
     if time is not None:
-        if time < began:
-            raise CannotRun(f"The game began later, at {times.to_text(began)}.")
-        return sum(event.at <= time for event in events)
-    if not version or version > len(events):
-        raise CannotRun(f"The game has versions 1 to {len(events)}, and no version {version}.")
+        if time < event_times[0]:
+            raise CannotRun(f"It began later, at {times.to_text(event_times[0])}.")
+        return sum(one <= time for one in event_times)
+    if not version or version > len(event_times):
+        raise CannotRun(f"It has versions 1 to {len(event_times)}, and no version {version}.")
     return version

@@ -20,6 +20,7 @@ from fivefold_ops.cli import (
     serve,
     simulate,
     status,
+    tournaments,
     webhooks,
 )
 from fivefold_ops.errors import CannotRun
@@ -34,6 +35,7 @@ _COMMANDS = (
     *recovery.COMMANDS,
     player.player,
     *operators.COMMANDS,
+    tournaments.tournament,
     webhooks.webhook,
     *status.COMMANDS,
 )

@@ -48,7 +48,11 @@ def _tell(found: Status) -> Iterator[object]:
         map(msgspec.structs.astuple, found.partitions),
     )
     yield ""
-    for one, what in ((found.invitations, "open invitation"), (found.pools, "waiting player")):
+    for one, what in (
+        (found.invitations, "open invitation"),
+        (found.pools, "waiting player"),
+        (found.tournaments, "tournament game"),
+    ):
         yield (
             f"{counted(one.open, what)}, with {one.queue_depth:,} queued and"
             f" {one.dead_letters:,} dead, on {one.game_worker or 'no game worker'}."

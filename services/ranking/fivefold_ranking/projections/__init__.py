@@ -14,10 +14,20 @@ from fivefold.plugins import Board
 from fivefold.ratings import entries as rated
 from fivefold.ratings.history import LOG as RATED_LOG
 from fivefold.store.opening import Store
+from fivefold.tournaments import history as tournament_history
 from fivefold_ranking.changes import Changes
-from fivefold_ranking.projections import boards, inbox, lists, named, playing, profiles, ratings
+from fivefold_ranking.projections import (
+    boards,
+    inbox,
+    lists,
+    named,
+    playing,
+    profiles,
+    ratings,
+    tournaments,
+)
 
-AnyEntry = LogEntry | AccountChange | Action | rated.Entry
+AnyEntry = LogEntry | AccountChange | Action | rated.Entry | tournament_history.LogEntry
 
 _PROJECT = {
     "boards": [boards.project],
@@ -35,6 +45,8 @@ _NO_SENSE = (ValueError, LookupError, OverflowError, OSError)
 def decoder_for(log: Log) -> Callable[[bytes], AnyEntry]:
     if log == record.LOG:
         return actions.decode
+    if log == tournament_history.LOG:
+        return tournament_history.decode_log_entry
     if log.stream == RATED_LOG.stream:
         return rated.decode
     return decode_change if log == ACCOUNT_LOG else decode_log_entry
@@ -55,6 +67,8 @@ async def project_all(
 def project(number: int, entry: AnyEntry, changes: Changes) -> None:
     if isinstance(entry, AccountChange):
         changes.hide(entry.player, entry.hidden)
+    elif isinstance(entry, tournament_history.LogEntry):
+        tournaments.project(entry, changes)
     elif isinstance(entry, rated.Entry):
         with suppress(*_NO_SENSE):
             ratings.project(number, entry, changes)

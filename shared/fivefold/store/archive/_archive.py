@@ -24,7 +24,17 @@ T = TypeVar("T")
 
 _WRITE_SECONDS = 30
 _PROBE_SECONDS = 0.25
-_DATA_TABLES = ("progress", "logs", "streams", "games", "seats", "inbox", "invitations", "ratings")
+_DATA_TABLES = (
+    "progress",
+    "logs",
+    "streams",
+    "games",
+    "seats",
+    "inbox",
+    "invitations",
+    "ratings",
+    "tournaments",
+)
 
 log = structlog.get_logger()
 
@@ -114,7 +124,7 @@ class Archive:
         past = "log = ? AND number > ?"
         steps: list[Step] = [
             (f"DELETE FROM streams WHERE id IN (SELECT id FROM {table} WHERE {past})", places)
-            for table in ("games", "invitations")
+            for table in ("games", "invitations", "tournaments")
         ]
         steps += [(f"DELETE FROM {t} WHERE {past}", places) for t in _DATA_TABLES if t != "streams"]
         steps.append(("INSERT INTO progress VALUES (?, ?) ON CONFLICT DO NOTHING", places))

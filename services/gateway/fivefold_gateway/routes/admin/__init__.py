@@ -2,12 +2,18 @@
 
 from litestar import Router
 
-from fivefold_gateway.routes.admin import games, players, site, webhooks
+from fivefold_gateway.routes.admin import games, players, site, tournaments, webhooks
 from fivefold_gateway.routes.admin.access import operator_only
 
 ROUTES = Router(
     "/v1/admin",
-    route_handlers=[*games.HANDLERS, *players.HANDLERS, *site.HANDLERS, *webhooks.HANDLERS],
+    route_handlers=[
+        *games.HANDLERS,
+        *players.HANDLERS,
+        *site.HANDLERS,
+        *tournaments.HANDLERS,
+        *webhooks.HANDLERS,
+    ],
     guards=[operator_only],
     response_headers={"Cache-Control": "no-store"},
     tags=["admin"],

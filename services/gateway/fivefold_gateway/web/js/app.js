@@ -10,6 +10,7 @@ import { gamesPage } from "./pages/games.js";
 import { homePage } from "./pages/home.js";
 import { announce, inboxPage } from "./pages/inbox.js";
 import { invitationPage } from "./pages/invitation.js";
+import { organisePage } from "./pages/organise.js";
 import { playPage } from "./pages/play.js";
 import { profilePage } from "./pages/profile.js";
 import { registerPage } from "./pages/register.js";
@@ -20,6 +21,8 @@ import { rulesPage } from "./pages/rules.js";
 import { searchPage } from "./pages/search.js";
 import { signInPage } from "./pages/sign-in.js";
 import { tablePage } from "./pages/table.js";
+import { tournamentPage } from "./pages/tournament.js";
+import { tournamentsPage } from "./pages/tournaments.js";
 import { unsubscribePage } from "./pages/unsubscribe.js";
 import { watchPage } from "./pages/watch.js";
 import { drawAlerts, followAlerts } from "./parts/alerts.js";
@@ -41,6 +44,9 @@ const PAGES = new Map(
     play: playPage,
     search: searchPage,
     watch: watchPage,
+    tournaments: tournamentsPage,
+    tournament: tournamentPage,
+    organise: organisePage,
     join: invitationPage,
     game: tablePage,
     replay: replayPage,

@@ -9,6 +9,7 @@ import { healthPage } from "./console/health.js";
 import { leadsPage, lettersPage, recordPage } from "./console/lists.js";
 import { playerPage } from "./console/player.js";
 import { say } from "./console/texts.js";
+import { tournamentsPage } from "./console/tournaments.js";
 import { here } from "./navigation.js";
 import { fill, h, slot } from "./parts/dom.js";
 import { field, form } from "./parts/form.js";
@@ -28,6 +29,7 @@ const PAGES = new Map(
     leads: leadsPage,
     letters: lettersPage,
     deliveries: deliveriesPage,
+    tournaments: tournamentsPage,
     record: recordPage,
   }),
 );
@@ -66,7 +68,7 @@ function signInPage() {
 
 function drawMasthead() {
   const who = operator();
-  /** @param {"health" | "find" | "leads" | "letters" | "deliveries" | "record"} name */
+  /** @param {"health" | "find" | "tournaments" | "leads" | "letters" | "deliveries" | "record"} name */
   const link = (name) =>
     h(
       "a",
@@ -80,6 +82,7 @@ function drawMasthead() {
   const names = /** @type {const} */ ([
     "health",
     "find",
+    "tournaments",
     "leads",
     "letters",
     "deliveries",

@@ -2,6 +2,7 @@
 
 import { RATINGS } from "./api/boards.js";
 import { ruleSets } from "./api/catalogue.js";
+import { api } from "./api/client.js";
 import { liveBoard } from "./parts/board.js";
 import { boardChoice } from "./parts/board-choice.js";
 import { fill, h, slot } from "./parts/dom.js";
@@ -10,6 +11,8 @@ import { liveMark } from "./parts/live-mark.js";
 import { languageSwitch, themeSwitch } from "./parts/switches.js";
 import { language, t } from "./text/language.js";
 import { explain, periodName, rulesName } from "./text/wording.js";
+import { followTournament } from "./tournament/following.js";
+import { roundPanel, standingsTable, stateLine } from "./tournament/parts.js";
 import { periodNamed, rulesNamed } from "./typed.js";
 
 const ROWS = 10;
@@ -26,7 +29,7 @@ function change(name, value) {
 }
 
 /** @param {AbortSignal} signal */
-async function draw(signal) {
+async function drawBoards(signal) {
   const all = (await ruleSets(signal)).map(({ id }) => id);
   const asked = rulesNamed(settings.getAll("rules").join(), all);
   const shown = asked.length ? asked : all;
@@ -61,6 +64,47 @@ async function draw(signal) {
   for (const ids of new Set([...all, asked.join()].filter(Boolean))) {
     ruleChoices.push([ids, ids.split(",").map(rulesName).join(", ")]);
   }
+  drawFrame(
+    kind === RATINGS ? choice.title : periodName(period === "current" ? current : period),
+    signal,
+    [
+      choice.kindField((id) => change("board", id)),
+      choice.hasRules &&
+        dropdown("rules", t("play.rules"), ruleChoices, asked.join(), (ids) =>
+          change("rules", ids),
+        ),
+      choice.periodField((id) => change("period", id)),
+    ],
+  );
+  fill(slot("page"), (choice.hasRules ? shown : [""]).map(column));
+}
+
+/** @param {string} id @param {AbortSignal} signal */
+async function drawTournament(id, signal) {
+  /** @param {Api.Tournament} tournament */
+  function show(tournament) {
+    const { name, rounds } = tournament;
+    slot("masthead").querySelector("h1")?.replaceChildren(name);
+    fill(
+      slot("page"),
+      h(
+        "section",
+        { class: "panel" },
+        h("h2", {}, stateLine(tournament)),
+        standingsTable(tournament, ROWS),
+      ),
+      rounds.length > 0 &&
+        h("div", { class: "panel" }, roundPanel(tournament, rounds.length - 1, ROWS / 2)),
+    );
+  }
+  const first = await api(signal).tournament(id);
+  drawFrame("", signal, []);
+  show(first);
+  followTournament(first, show, signal);
+}
+
+/** @param {string} title @param {AbortSignal} signal @param {import("./parts/dom.js").Child[]} fields */
+function drawFrame(title, signal, fields) {
   document.title = `${t("dashboard.title")} · Fivefold`;
   fill(
     slot("masthead"),
@@ -69,28 +113,18 @@ async function draw(signal) {
       { class: "brand", href: "/" },
       h("img", { src: "/static/images/icon.svg", alt: "Fivefold" }),
     ),
-    h(
-      "h1",
-      {},
-      kind === RATINGS ? choice.title : periodName(period === "current" ? current : period),
-    ),
+    h("h1", {}, title),
     liveMark(signal, { role: "status" }),
     h(
       "div",
       { class: "switches" },
-      choice.kindField((id) => change("board", id)),
-      choice.hasRules &&
-        dropdown("rules", t("play.rules"), ruleChoices, asked.join(), (ids) =>
-          change("rules", ids),
-        ),
-      choice.periodField((id) => change("period", id)),
+      fields,
       languageSwitch(() => change("lang", language())),
       themeSwitch(),
       document.fullscreenEnabled &&
         h("button", { class: "switch", onclick: toggleFullScreen }, t("dashboard.full_screen")),
     ),
   );
-  fill(slot("page"), (choice.hasRules ? shown : [""]).map(column));
 }
 
 function toggleFullScreen() {
@@ -102,7 +136,8 @@ function start() {
   showing.abort();
   showing = new AbortController();
   const { signal } = showing;
-  draw(signal).catch((error) => {
+  const tournament = settings.get("tournament")?.trim();
+  (tournament ? drawTournament(tournament, signal) : drawBoards(signal)).catch((error) => {
     if (signal.aborted) return;
     fill(slot("page"), h("p", { class: "empty" }, explain(error)));
     // Nobody stands by a wall display to reload it.

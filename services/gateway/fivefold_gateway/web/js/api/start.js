@@ -98,6 +98,6 @@ async function sitDown(join) {
   return game;
 }
 
-async function bePlayer() {
+export async function bePlayer() {
   if (!me()) setSession(await once.request("POST", "/v1/guests"));
 }

@@ -31,6 +31,9 @@ declare namespace Api {
   type Session = Schemas["Session"];
   type Site = Schemas["Site"];
   type Stats = Schemas["Stats"];
+  type Tournament = Schemas["Tournament"];
+  type TournamentSummary = Schemas["TournamentSummary"];
+  type Pairing = Schemas["PlayedPairing"];
   type Turn = Schemas["Turn"];
 
   type Page<Item> = { items: Item[]; next: string | null };

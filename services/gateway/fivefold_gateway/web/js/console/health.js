@@ -15,6 +15,7 @@ const LOOKS_KEPT = 150;
  * @property {{lag: number}[]} subscriptions
  * @property {{used_memory: number}[]} servers
  * @property {{dead_letters: number}} invitations @property {{dead_letters: number}} pools
+ * @property {{dead_letters: number}} tournaments
  * @property {{games: number}} archive
  * @property {string[]} game_workers @property {string[]} ranking_workers @property {string[]} warnings
  */
@@ -50,7 +51,10 @@ export async function healthPage({ signal }) {
       gauge("lag", ({ subscriptions }) => Math.max(...subscriptions.map((one) => one.lag))),
       gauge("memory", ({ servers }) => sum(servers, (one) => one.used_memory) / 1e6),
       gauge("letters", (one) =>
-        sum([...one.partitions, one.invitations, one.pools], (each) => each.dead_letters),
+        sum(
+          [...one.partitions, one.invitations, one.pools, one.tournaments],
+          (each) => each.dead_letters,
+        ),
       ),
     );
   }

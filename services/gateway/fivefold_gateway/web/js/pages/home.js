@@ -100,6 +100,7 @@ function hero(signal) {
         play("yahtzee", "button"),
         h("a", { class: "button", href: "#/search" }, t("now.title")),
         h("a", { class: "button", href: "#/play?against=bot" }, t("home.opponent")),
+        h("a", { class: "button", href: "#/tournaments" }, t("cups.title")),
       ),
       !registered &&
         h("p", {}, t("home.as_guest"), " ", h("a", { href: "#/register" }, t("home.register"))),

@@ -175,6 +175,7 @@ export async function playPage({ query, signal }) {
     { class: "section-title" },
     h("h1", {}, t("play.title")),
     h("a", { class: "button primary", href: "#/search" }, t("now.title")),
+    h("a", { href: "#/tournaments" }, t("cups.title")),
     h("a", { href: "#/watch" }, t("watch.title")),
   );
   return h("div", { class: "stack medium" }, title, setup);

@@ -58,6 +58,7 @@ export async function profilePage({ id, signal }) {
       ),
     ),
     Boolean(player.titles?.length) && h("div", { class: "actions" }, player.titles?.map(titleChip)),
+    Boolean(player.cups?.length) && h("div", { class: "actions" }, player.cups?.map(cupChip)),
     h(
       "div",
       { class: "columns" },
@@ -81,6 +82,10 @@ const titleChip = ({ rules, period }) =>
     { class: "chip", href: "#/champions" },
     t("champions.of", { rules: rulesName(rules), month: periodName(period) }),
   );
+
+/** @param {Api.Schemas["Cup"]} cup */
+const cupChip = ({ tournament, name }) =>
+  h("a", { class: "chip", href: `#/tournament/${tournament}` }, t("cup.won", { name }));
 
 /** @param {Api.Tally} tally */
 const tallyText = ({ wins, ties, losses }) =>

@@ -14,6 +14,7 @@ import { cardIsFull, MAX_THROWS } from "../table/evolve.js";
 import { Hand } from "../table/hand.js";
 import { Hint } from "../table/hint.js";
 import { LiveGame, loadGame } from "../table/live-game.js";
+import { nextGame, wayBack } from "../table/next-game.js";
 import { afterGame, answers, giveUpButton } from "../table/offers.js";
 import { ratingChanges } from "../table/ratings.js";
 import { scorecard } from "../table/scorecard.js";
@@ -32,8 +33,9 @@ import {
 } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
-export async function tablePage({ id, signal }) {
-  return new Table(new LiveGame(await loadGame(id, signal), signal), signal).page;
+export async function tablePage({ id, query, signal }) {
+  const tournament = /^t\w+$/.exec(query.get("tournament") ?? "")?.[0] ?? "";
+  return new Table(new LiveGame(await loadGame(id, signal), signal), tournament, signal).page;
 }
 
 class Table {
@@ -43,6 +45,9 @@ class Table {
   #hint;
   #voice;
   #clock;
+  #tournament;
+  /** Whoever opens an old game has come to look at it, and is not taken to their next. */
+  #wasOver;
   #signal;
   #headline = h("h2", { class: "headline", tabindex: -1 });
   #terms = h("p");
@@ -63,8 +68,10 @@ class Table {
   /** Given when the game is over, likewise. */
   #inPlay = new AbortController();
 
-  /** @param {LiveGame} live @param {AbortSignal} signal */
-  constructor(live, signal) {
+  /** @param {LiveGame} live @param {string} tournament an id, or none @param {AbortSignal} signal */
+  constructor(live, tournament, signal) {
+    this.#tournament = tournament;
+    this.#wasOver = live.game.status === "finished";
     this.#live = live;
     this.#signal = signal;
     this.#hand = new Hand(live, signal, complain);
@@ -191,6 +198,13 @@ class Table {
     );
     this.#redraw(this.#outcome, [game.status, seat?.accepted], () => {
       if (game.status === "playing") return [];
+      if (this.#tournament) {
+        const goesOn = seat && !this.#wasOver;
+        return [
+          goesOn && nextGame(this.#tournament, game.id, this.#signal),
+          wayBack(this.#tournament),
+        ];
+      }
       if (game.status !== "challenged") return afterGame(game, seat, this.#signal);
       return seat ? answers(seat, this.#hand) : [];
     });

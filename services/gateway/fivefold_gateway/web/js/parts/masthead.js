@@ -58,6 +58,7 @@ export function drawMasthead(redraw) {
   fill(
     slot("footer"),
     h("span", {}, t("footer.motto")),
+    h("a", { href: "/#/tournaments" }, t("cups.title")),
     h("a", { href: "/#/watch" }, t("watch.title")),
     h("a", { href: "/dashboard" }, t("dashboard.title")),
     h("a", { href: "/docs" }, t("footer.api")),

@@ -1,0 +1,83 @@
+"""Runs the tournaments: starts their games, reports the results, and pairs each next round.
+
+It looks at how things stand and proposes what is missing. So it needs no checkpoint, two may run at
+once, and a crash or a restore can come anywhere.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from fivefold.api.problems import Refusal
+from fivefold.eventstore import schedule
+from fivefold.eventstore.sender import Sender
+from fivefold.games import history as games
+from fivefold.games.events import GameFinished
+from fivefold.runtime.logs import Complaint
+from fivefold.runtime.process import all_of
+from fivefold.store.errors import StoreError
+from fivefold.store.opening import Store
+from fivefold.store.reads import fields_in
+from fivefold.tournaments import history, use_cases
+from fivefold.tournaments.commands import Report
+from fivefold.tournaments.history import GAMES
+
+_LOOK_SECONDS = 0.2
+_GAMES_PER_LOOK = 1000
+_GAMES_AT_ONCE = 20
+_TOURNAMENTS_PER_LOOK = 250
+
+
+async def keep_directing(store: Store, sender: Sender) -> None:
+    cursor = b"0"
+
+    async def look_at_games() -> None:
+        nonlocal cursor
+        scan = ("HSCAN", GAMES, cursor, "COUNT", _GAMES_PER_LOOK)
+        # Confirmed, since a game must not start from a pairing that a failover could undo.
+        cursor, pairs = await store.link.one(GAMES, *scan, confirmed=True)
+        stored = {game.decode(): fixture for game, fixture in fields_in(pairs).items()}
+        turn = asyncio.Semaphore(_GAMES_AT_ONCE)
+
+        async def see_to(game: str) -> None:
+            async with turn:
+                await _start_or_report(store, sender, game, history.decode_fixture(stored[game]))
+
+        await all_of(map(see_to, await use_cases.not_in_play(store, stored)))
+
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(_repeat(look_at_games))
+        tasks.create_task(_repeat(partial(_look_at_schedule, store, sender)))
+
+
+async def _repeat(look: Callable[[], Awaitable[None]]) -> None:
+    complaint = Complaint("cannot run a tournament; trying again")
+    while True:
+        await asyncio.sleep(_LOOK_SECONDS)
+        try:
+            await look()
+            complaint.withdraw()
+        except Exception as error:
+            complaint.make(error, expected=(StoreError, Refusal))
+
+
+async def _start_or_report(
+    store: Store, sender: Sender, game: str, fixture: history.Fixture
+) -> None:
+    if not (events := await games.read_events(store, game)):
+        await use_cases.start_games(sender, {game: fixture})
+    elif isinstance(end := events[-1], GameFinished):
+        await use_cases.ask(
+            sender, fixture.tournament, "", Report(game, winner_of(fixture.players, end))
+        )
+
+
+def winner_of(players: tuple[str, ...], end: GameFinished) -> str | None:
+    seats = zip(players, end.seats, strict=True)
+    return next((player for player, seat in seats if seat.result == "win"), None)
+
+
+async def _look_at_schedule(store: Store, sender: Sender) -> None:
+    soonest = await schedule.earliest(store, history.HOME, _TOURNAMENTS_PER_LOOK)
+    due = [tournament for tournament, at in soonest if at <= store.clock.now()]
+    await all_of(use_cases.advance(store, sender, tournament) for tournament in due)

@@ -1,0 +1,81 @@
+"""Tournaments, folded from their events. All who ask for one at the same time share a view."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, field
+
+import msgspec
+
+from fivefold.api.problems import no_such
+from fivefold.games import history as games
+from fivefold.operators import record, tournaments
+from fivefold.store.opening import Store
+from fivefold.tournaments import history, use_cases
+from fivefold.tournaments.state import Tournament, evolve
+
+_KEPT = 64
+_FRESH_SECONDS = 2
+"""For players' names, which no event tells of."""
+_START_SECONDS = 2
+
+
+@dataclass
+class _Shown:
+    state: Tournament
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    checked_at: float = 0.0
+    made_at: float = 0.0
+    as_of: tuple[int, int] = (0, 0)
+    """Its version, and the length of the operators' record."""
+    encoded: bytes = b""
+
+
+class TournamentViews:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._shown: OrderedDict[str, _Shown] = OrderedDict()
+
+    async def read(self, tournament: str) -> bytes:
+        """As JSON, with all that had happened when it was asked for."""
+        asked_at = time.monotonic()
+        shown = self._shown.setdefault(tournament, _Shown(Tournament(tournament)))
+        self._shown.move_to_end(tournament)
+        if len(self._shown) > _KEPT:
+            self._shown.popitem(last=False)
+        async with shown.turn:
+            if shown.checked_at < asked_at:
+                await self._refresh(shown)
+            return shown.encoded
+
+    async def _refresh(self, shown: _Shown) -> None:
+        store, began = self._store, time.monotonic()
+        if not await self._catch_up(shown.state):
+            shown.state = await history.read(store, shown.state.id)
+        if not shown.state.history:
+            raise no_such("tournament")
+        as_of = (len(shown.state.history), await record.end(store))
+        if as_of != shown.as_of or began - shown.made_at > _FRESH_SECONDS:
+            await self._until_started(shown.state)
+            shown.encoded = msgspec.json.encode(await tournaments.view(store, shown.state))
+            shown.as_of, shown.made_at = as_of, began
+        shown.checked_at = began
+
+    async def _catch_up(self, state: Tournament) -> bool:
+        """False if there is nothing to go on from, also if a failover has taken that."""
+        after = len(state.history) - 1
+        events = await history.read_events(self._store, state.id, after) if state.history else []
+        if not events or events[0] != state.history[-1]:
+            return False
+        for event in events[1:]:
+            evolve(state, event)
+        return True
+
+    async def _until_started(self, state: Tournament) -> None:
+        """A round's games begin a moment after it, and whoever is shown one will ask for it."""
+        give_up, absent = time.monotonic() + _START_SECONDS, list(history.fixtures_of(state))
+        while absent and time.monotonic() < give_up:
+            idle = await use_cases.not_in_play(self._store, absent)
+            found = await games.read_entries(self._store, idle, count=1) if idle else {}
+            absent = [game for game in idle if found[game] == []]
+            await asyncio.sleep(0.05 if absent else 0)

@@ -1,0 +1,140 @@
+"""Tournaments. Reading and watching them is public."""
+
+from typing import cast
+
+from litestar import Response, Router, get, post
+from litestar.params import FromPath, FromQuery
+from litestar.response.base import ASGIResponse
+from msgspec import Raw
+
+from fivefold.api import views
+from fivefold.api.tournaments import (
+    Tournament,
+    TournamentBody,
+    TournamentEvent,
+    TournamentEvents,
+    TournamentStatus,
+    TournamentSummary,
+)
+from fivefold.eventstore.idempotency import new_key
+from fivefold.operators import tournaments
+from fivefold.tournaments import lists, use_cases
+from fivefold.tournaments.commands import Cancel, Join
+from fivefold_gateway.http.call import (
+    After,
+    Call,
+    Key,
+    LastEventId,
+    Limit,
+    ListCursor,
+    maybe_signed_in,
+    resumed_after,
+    signed_in,
+)
+from fivefold_gateway.http.sse import EventStream
+
+
+@post("/tournaments", guards=[signed_in])
+async def organise(request: Call, data: TournamentBody, key: Key = None) -> Response[Tournament]:
+    """Makes a tournament. It needs a registered player, and organising is not joining."""
+    gateway, terms = request.gateway, use_cases.terms_in(data)
+    gateway.vitals.need_upgraded()
+    gateway.vitals.need_room()
+    await gateway.limits.take("tournaments", request.player)
+    made = await use_cases.create(gateway.dispatcher, request.user.account, terms, key or new_key())
+    return Response(await shown(request, made), headers={"Location": f"/v1/tournaments/{made}"})
+
+
+@post("/tournaments/{id:str}/join", status_code=200, guards=[signed_in])
+async def join_tournament(request: Call, id: FromPath[str]) -> Tournament:
+    """Joins one that has not started. Sending it again is harmless."""
+    await use_cases.ask(request.gateway.dispatcher, _acting_on(request, id), request.player, Join())
+    return await shown(request, id)
+
+
+@post("/tournaments/{id:str}/leave", status_code=200, guards=[signed_in])
+async def leave_tournament(request: Call, id: FromPath[str]) -> Tournament:
+    """Leaves it, and gives up your game in it. After its start there is no way back."""
+    gateway = request.gateway
+    await use_cases.leave(
+        gateway.store, gateway.dispatcher, _acting_on(request, id), request.player
+    )
+    return await shown(request, id)
+
+
+@post("/tournaments/{id:str}/start", status_code=200, guards=[signed_in])
+async def start_tournament(request: Call, id: FromPath[str]) -> Tournament:
+    """Starts it now, and its first round. Only its organiser may."""
+    store, sender = request.gateway.store, request.gateway.dispatcher
+    await use_cases.start(store, sender, tournament := _acting_on(request, id), request.player)
+    await use_cases.until_paired(store, tournament)
+    return await shown(request, id)
+
+
+@post("/tournaments/{id:str}/cancel", status_code=200, guards=[signed_in])
+async def cancel_tournament(request: Call, id: FromPath[str]) -> Tournament:
+    """Ends it with no winner. Only its organiser may. Games in play go on as plain duels."""
+    await use_cases.ask(
+        request.gateway.dispatcher, _acting_on(request, id), request.player, Cancel()
+    )
+    return await shown(request, id)
+
+
+@get("/tournaments")
+async def list_tournaments(
+    request: Call,
+    status: FromQuery[TournamentStatus | None] = None,
+    limit: Limit = 20,
+    cursor: ListCursor = "",
+) -> views.Page[TournamentSummary]:
+    """Tournaments, the newest first."""
+    return await tournaments.page(request.gateway.store, status or lists.ALL, cursor, limit)
+
+
+@get("/tournaments/{id:str}")
+async def read_tournament(request: Call, id: FromPath[str]) -> Tournament:
+    """A tournament, with its rounds and standings."""
+    return await shown(request, id)
+
+
+@get("/tournaments/{id:str}/events")
+async def read_tournament_events(
+    request: Call, id: FromPath[str], after: After = 0
+) -> TournamentEvents:
+    """A tournament's events."""
+    store = request.gateway.store
+    found = await use_cases.find(store, id)
+    return TournamentEvents(
+        await tournaments.public_events(store, found.id, found.history[after:], after)
+    )
+
+
+@get("/tournaments/{id:str}/stream", guards=[maybe_signed_in], opt={"streams": TournamentEvent})
+async def stream_tournament(
+    request: Call, id: FromPath[str], after: After = 0, last: LastEventId = None
+) -> ASGIResponse:
+    """Each event once, in order, with its version as id. It ends with the tournament."""
+    found, after = await use_cases.find(request.gateway.store, id), resumed_after(last, after)
+    if found.ended and after >= len(found.history):
+        return ASGIResponse(status_code=204)
+    return EventStream(request, request.gateway.hub.tournament(found.id, after))
+
+
+def _acting_on(request: Call, typed: str) -> str:
+    request.gateway.limits.take_command(request.player)
+    request.gateway.vitals.need_upgraded()
+    return use_cases.id_in(typed)
+
+
+async def shown(request: Call, typed: str) -> Tournament:
+    return cast(Tournament, Raw(await request.gateway.tournaments.read(use_cases.id_in(typed))))
+
+
+ROUTES = Router(
+    "/v1",
+    route_handlers=[
+        *(organise, join_tournament, leave_tournament, start_tournament, cancel_tournament),
+        *(list_tournaments, read_tournament, read_tournament_events, stream_tournament),
+    ],
+    tags=["tournaments"],
+)

@@ -1,0 +1,51 @@
+/** Tournaments, the newest first, to cancel or rename. */
+
+import { h } from "../parts/dom.js";
+import { field } from "../parts/form.js";
+import { notify } from "../parts/notices.js";
+import { pagedList } from "../parts/paged.js";
+import { t } from "../text/language.js";
+import { termsLine } from "../tournament/parts.js";
+import { may, post } from "./admin.js";
+import { actButton } from "./ask.js";
+import { playerLink } from "./sheet.js";
+import { say } from "./texts.js";
+
+/** @param {import("../navigation.js").Visit} visit */
+export async function tournamentsPage({ signal, redraw }) {
+  /** @param {Api.TournamentSummary} tournament */
+  function row(tournament) {
+    const { id, name, status, organiser } = tournament;
+    /** @param {string} verb @param {object} body */
+    async function act(verb, body) {
+      await post(`tournaments/${id}/${verb}`, body);
+      notify(say("done"));
+      redraw();
+    }
+    const nameField = () => [field("cup_name", t("organise.name"), { value: name })];
+    const state = status === "cancelled" ? t("cup.cancelled") : t(`cups.${status}`);
+    return h(
+      "li",
+      { class: "row" },
+      h(
+        "span",
+        { class: "what" },
+        h("a", { href: `/#/tournament/${id}` }, name),
+        h("small", {}, `${state} · ${termsLine(tournament)} · `, playerLink(organiser)),
+      ),
+      may("moderator") && [
+        actButton(
+          "rename_cup",
+          (reason, value) => act("rename", { reason, name: value("cup_name") }),
+          signal,
+          nameField,
+        ),
+        ["open", "playing"].includes(status) &&
+          actButton("cancel_cup", (reason) => act("cancel", { reason }), signal),
+      ],
+    );
+  }
+  const rows = (/** @type {Api.TournamentSummary[]} */ some) => some.map(row);
+  const list = await pagedList("/v1/tournaments?limit=25", rows, say("empty"), signal);
+  return h("div", { class: "stack" }, h("h1", {}, say("tournaments")), list);
+}
