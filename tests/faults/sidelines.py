@@ -6,11 +6,11 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
-from itertools import cycle, pairwise
+from itertools import chain, cycle, pairwise
 
 from fivefold import times
 from tests.faults.caller import LOST, PATIENCE
-from tests.support.players import Visitor
+from tests.support.players import PASSWORD, Visitor
 from tests.support.processes import fivefold_json
 from tests.support.receiver import Receiver
 from tests.support.waiting import until
@@ -57,6 +57,10 @@ class Sideline:
 
     def move(self, player, verb, game, **body):
         return self.ask(player, "POST", f"/v1/games/{game}/{verb}", body)
+
+    @property
+    def has_failed(self):
+        return bool(self._alarms)
 
     def findings(self):
         found = self._alarms or list(self.check())
@@ -232,6 +236,74 @@ class Webhooks(Sideline):
         receiver.__exit__()
 
 
+class Tournaments(Sideline):
+    """One Swiss after another. Each is played to its end, with one game for each pairing."""
+
+    PLAYERS, PAUSE = 5, 0.05
+
+    def __enter__(self):
+        name = secrets.token_hex(4)
+        account = {"name": f"Host {name}", "email": f"{name}@example.com", "password": PASSWORD}
+        self.ask(None, "POST", "/v1/players", account)
+        login = {"login": account["name"], "password": PASSWORD}
+        self._host, self._made = self.ask(None, "POST", "/v1/sessions", login)["token"], []
+        return super().__enter__()
+
+    def step(self):
+        now = self._made and self.read(self._made[-1])
+        if now and now["status"] == "playing":
+            self._play_one(now)
+        elif self.wants_another():
+            self._organise()
+
+    def wants_another(self):
+        return True
+
+    def _organise(self):
+        self.tokens["host"] = self._host
+        terms = {"name": "Cup", "rules": "general", "format": "swiss", "turn_seconds": 3600}
+        path = f"/v1/tournaments/{self.ask('host', 'POST', '/v1/tournaments', terms)['id']}"
+        for player in self.players:
+            self.ask(player, "POST", f"{path}/join")
+        assert self.ask("host", "POST", f"{path}/start")["status"] == "playing"
+        self._made.append(path)
+
+    def _play_one(self, tournament):
+        """Most games are given up after one throw, which keeps it short."""
+        latest = chain(*tournament["rounds"][-1:])
+        if not (waiting := [one["game"] for one in latest if not one["decided"]]):
+            return
+        game, is_whole = (
+            self.read(f"/v1/games/{self.chance.choice(waiting)}"),
+            self.chance.random() < 0.05,
+        )
+        while game.get("turn"):
+            player = game["turn"]["player"]
+            box = next(iter(self.move(player, "roll", game["id"])["turn"]["options"]))
+            game = self.move(player, "score", game["id"], box=box, cross_off=True)
+            if not is_whole:
+                game = self.move(self.chance.choice(game["seats"])["player"], "forfeit", game["id"])
+            self.count += not game["turn"]
+
+    def check(self):
+        paired = Counter()
+        for path in self._made:
+            give_up = time.monotonic() + PATIENCE
+            while (now := self.read(path))["status"] == "playing" and time.monotonic() < give_up:
+                self._play_one(now)
+            if now["ending"] != "complete":
+                yield f"{path} is {now['status']} after {len(now['rounds'])} rounds"
+            pairings = [one for one in chain(*now["rounds"]) if one["game"]]
+            paired.update((who, one["game"]) for one in pairings for who in one["players"])
+        played = Counter(
+            (player, game["id"])
+            for player in self.players
+            for game in self.read_all(f"/v1/players/{player}/games")
+        )
+        if played != paired:
+            yield f"games and pairings differ in {(played - paired) + (paired - played)}"
+
+
 def _told_of(events):
     for event, following in pairwise([*events, None]):
         kind, place = event["type"], (event["game"], event["version"])
@@ -242,4 +314,4 @@ def _told_of(events):
             yield "TurnBegan", *place
 
 
-SIDELINES = (Webhooks, Searches, Clocks, Voids)
+SIDELINES = (Webhooks, Searches, Clocks, Voids, Tournaments)

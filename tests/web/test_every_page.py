@@ -30,6 +30,11 @@ def test_every_page_passes_axe_fits_the_screen_and_stays_on_this_host(open_tab, 
     player.do("hold", playing, positions=[0])
     invitation = ok(player.post("/v1/invitations", json={"rules": "general"}))["id"]
     until(lambda: player.read(f"/v1/players/{player.id}/rivals")["items"], what="the record")
+    terms = {"name": "Ш" * 60, "rules": "general", "format": "swiss", "turn_seconds": 600}
+    cup = ok(player.post("/v1/tournaments", json=terms))["id"]
+    for entrant in (rival, guest(), guest()):
+        ok(entrant.post(f"/v1/tournaments/{cup}/join"))
+    ok(player.post(f"/v1/tournaments/{cup}/start"))
     pages = {
         "/dashboard": ".board",
         "/docs": "details",
@@ -42,6 +47,9 @@ def test_every_page_passes_axe_fits_the_screen_and_stays_on_this_host(open_tab, 
         f"/#/review/{ended}": ".decision",
         "/#/games": ".tag.urgent",
         "/#/boards": ".filters ~ .panel .board",
+        f"/#/tournament/{cup}": ".rounds li",
+        "/#/organise": "#cup_name",
+        "/#/tournaments": ".row",
         "/#/inbox": ".row",
         "/#/rules": ".sheet",
         f"/#/player/{rival.id}": ".chart",

@@ -1343,6 +1343,170 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/tournaments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Tournaments, the newest first
+         * @description Tournaments, the newest first.
+         */
+        get: operations["list_tournaments"];
+        put?: never;
+        /**
+         * Makes a tournament
+         * @description Makes a tournament. It needs a registered player, and organising is not joining.
+         */
+        post: operations["organise"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tournaments/{id}/join": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Joins one that has not started
+         * @description Joins one that has not started. Sending it again is harmless.
+         */
+        post: operations["join_tournament"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tournaments/{id}/leave": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Leaves it, and gives up your game in it
+         * @description Leaves it, and gives up your game in it. After its start there is no way back.
+         */
+        post: operations["leave_tournament"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tournaments/{id}/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Starts it now, and its first round
+         * @description Starts it now, and its first round. Only its organiser may.
+         */
+        post: operations["start_tournament"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tournaments/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ends it with no winner
+         * @description Ends it with no winner. Only its organiser may. Games in play go on as plain duels.
+         */
+        post: operations["cancel_tournament"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tournaments/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A tournament, with its rounds and standings
+         * @description A tournament, with its rounds and standings.
+         */
+        get: operations["read_tournament"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tournaments/{id}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * A tournament's events
+         * @description A tournament's events.
+         */
+        get: operations["read_tournament_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tournaments/{id}/stream": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Each event once, in order, with its version as id
+         * @description Each event once, in order, with its version as id. It ends with the tournament.
+         */
+        get: operations["stream_tournament"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/admin/games": {
         parameters: {
             query?: never;
@@ -1783,6 +1947,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/admin/tournaments/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Ends a tournament with no winner
+         * @description Ends a tournament with no winner. Sending it again is harmless. It needs the role `moderator` or a higher one.
+         */
+        post: operations["cancel_any_tournament"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/tournaments/{id}/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Gives a tournament another name everywhere, also after its end
+         * @description Gives a tournament another name everywhere, also after its end. It needs the role `moderator` or a higher one.
+         */
+        post: operations["rename_tournament"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/admin/webhooks": {
         parameters: {
             query?: never;
@@ -1993,7 +2197,7 @@ export interface components {
              * @description Which kind it is. Skip those that you do not know.
              * @enum {string}
              */
-            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "close_month" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed";
+            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "cancel_tournament" | "rename_tournament" | "close_month" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed";
             /** @description A game's or player's id, an operator's name or a month; empty for the whole site. */
             target: string;
             /** @description Why, in up to 500 characters. */
@@ -2237,6 +2441,15 @@ export interface components {
             /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
             language?: string;
         };
+        /** Cup */
+        Cup: {
+            /** @description A tournament's id. */
+            tournament: string;
+            /** @description The tournament's name. */
+            name: string;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+        };
         /** CurvePoint */
         CurvePoint: {
             /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
@@ -2430,6 +2643,8 @@ export interface components {
             };
             /** @description The closed months whose boards the player leads, the newest first. */
             titles?: components["schemas"]["Title"][];
+            /** @description The latest 50 tournaments that the player has won. */
+            cups?: components["schemas"]["Cup"][];
             /** @description By rule set. */
             ratings?: {
                 [key: string]: components["schemas"]["Rating"];
@@ -2477,6 +2692,24 @@ export interface components {
             game: components["schemas"]["GameSummary"];
             /** @description What is wrong with it. Empty if it replays clean. */
             findings: string[];
+        };
+        /** GameDecided */
+        GameDecided: {
+            /** @description A tournament's id. */
+            tournament: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description A game's id. */
+            game: string;
+            /** @description Who won; null if nobody has. */
+            winner: string | null;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "GameDecided";
         };
         /** GameFinished */
         GameFinished: {
@@ -2729,6 +2962,8 @@ export interface components {
             external?: boolean;
             /** @description Whether the player has asked for reminders by mail. The default is `false`. */
             reminders?: boolean;
+            /** @description The latest 50 tournaments that the player has won. */
+            cups?: components["schemas"]["Cup"][];
             /** @description By rule set. */
             ratings?: {
                 [key: string]: components["schemas"]["Rating"];
@@ -2906,6 +3141,13 @@ export interface components {
             /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
+        /** TournamentSummaryPage */
+        TournamentSummaryPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["TournamentSummary"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            next: string | null;
+        };
         /** GamePage */
         GamePage: {
             /** @description The entries, in order. */
@@ -2983,6 +3225,13 @@ export interface components {
             /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
+        /** Pairing */
+        Pairing: {
+            /** @description Their ids, in the order of play. */
+            players: string[];
+            /** @description A game's id. */
+            game: string | null;
+        };
         /**
          * PasswordBody
          * @example {
@@ -3006,6 +3255,19 @@ export interface components {
             current: string;
             /** @description The entries, in order. */
             items: string[];
+        };
+        /** PlayedPairing */
+        PlayedPairing: {
+            /** @description Their ids, in the order of play. */
+            players: string[];
+            /** @description A game's id. */
+            game: string | null;
+            /** @description Whether its result is in. */
+            decided: boolean;
+            /** @description Who won; null if nobody has. */
+            winner: string | null;
+            /** @description An operator has voided it, so it counts toward nothing. */
+            voided: boolean;
         };
         /**
          * Player
@@ -3043,6 +3305,60 @@ export interface components {
              * @constant
              */
             type: "PlayerForfeited";
+        };
+        /** PlayerJoined */
+        PlayerJoined: {
+            /** @description A tournament's id. */
+            tournament: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description The player's id. */
+            player: string;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "PlayerJoined";
+        };
+        /** PlayerLeft */
+        PlayerLeft: {
+            /** @description A tournament's id. */
+            tournament: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description The player's id. */
+            player: string;
+            /** @description Whether that was a ban or an erasure. */
+            barred: boolean;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "PlayerLeft";
+        };
+        /** PlayersSeeded */
+        PlayersSeeded: {
+            /** @description A tournament's id. */
+            tournament: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description The players, the top seed first. */
+            seeds: string[];
+            /** @description Their ratings then. */
+            ratings: number[];
+            /** @description How many will be played. */
+            rounds: number;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "PlayersSeeded";
         };
         /** Pool */
         Pool: {
@@ -3246,6 +3562,24 @@ export interface components {
             /** @description The positions to keep, from 0 to 4. `[]` releases all. */
             hold?: number[] | null;
         };
+        /** RoundStarted */
+        RoundStarted: {
+            /** @description A tournament's id. */
+            tournament: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description Its number, from 1. */
+            round: number;
+            /** @description Its games and byes. */
+            pairings: components["schemas"]["Pairing"][];
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "RoundStarted";
+        };
         /** Row */
         Row: {
             /** @description From 1. Of equal scores, the earlier ranks higher. */
@@ -3412,6 +3746,23 @@ export interface components {
             /** @description Whether the site sends e-mail, for resets and confirmations. */
             password_reset: boolean;
         };
+        /** Standing */
+        Standing: {
+            /** @description From 1. Of equal scores, the earlier ranks higher. */
+            rank: number;
+            /** @description The player. */
+            player: components["schemas"]["Player"];
+            /** @description A win or a bye is 1, and a tie 0.5. */
+            points: number;
+            /** @description The sum of the opponents' points. */
+            buchholz: number;
+            /** @description The same, weighed by the points taken from each. */
+            sonneborn_berger: number;
+            /** @description Challenges won. */
+            wins: number;
+            /** @description Whether the player has left, or has been knocked out. */
+            out: boolean;
+        };
         /**
          * StartBody
          * @example {
@@ -3470,12 +3821,216 @@ export interface components {
             /** @description Why the account is banned, and until when. */
             ban: components["schemas"]["Ban"] | null;
         };
+        /** TieReplayed */
+        TieReplayed: {
+            /** @description A tournament's id. */
+            tournament: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description The game that decides instead. */
+            pairing: components["schemas"]["Pairing"];
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "TieReplayed";
+        };
         /** Title */
         Title: {
             /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
             rules: string;
             /** @description A month such as `2026-12`, or `all-time`. */
             period: string;
+        };
+        /** Tournament */
+        Tournament: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description The tournament's name. */
+            name: string;
+            /**
+             * @description `open`, `playing`, `finished` or `cancelled`.
+             * @enum {string}
+             */
+            status: "open" | "playing" | "finished" | "cancelled";
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            rules: string;
+            /**
+             * @description `swiss`, `knockout` or `round_robin`.
+             * @enum {string}
+             */
+            format: "swiss" | "knockout" | "round_robin";
+            /** @description The time for each turn, after which an opponent may claim it; null for none. */
+            turn_seconds: number;
+            /** @description Who made the tournament. */
+            organiser: components["schemas"]["Player"];
+            /** @description When it was made, in RFC 3339 and UTC. */
+            created_at: string;
+            /** @description When it starts by itself, in ISO 8601; null if its organiser starts it. */
+            starts_at: string | null;
+            /** @description How many players it has. */
+            entrants: number;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description How many rounds it will have; null until that is known. */
+            planned_rounds: number | null;
+            /**
+             * @description Why it ended; null until it has.
+             * @enum {null|string}
+             */
+            ending: "complete" | "too_few_players" | "organiser" | "operator" | "expired" | null;
+            /** @description Who won; null if nobody has. */
+            winner: components["schemas"]["Player"] | null;
+            /** @description The pairings of each round so far. */
+            rounds: components["schemas"]["PlayedPairing"][][];
+            /** @description Its players, the best first. */
+            standings: components["schemas"]["Standing"][];
+        };
+        /** TournamentBody */
+        TournamentBody: {
+            /** @description The tournament's name. */
+            name: string;
+            /**
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`.
+             * @example general
+             * @example yahtzee
+             * @example yahtzee_official
+             */
+            rules: string;
+            /**
+             * @description `swiss`, `knockout` or `round_robin`.
+             * @example swiss
+             * @example knockout
+             * @example round_robin
+             */
+            format: string;
+            /** @description The time for each turn, after which an opponent may claim it; null for none. */
+            turn_seconds: number;
+            /** @description How many a Swiss has. Without it, as many as a knockout would. */
+            rounds?: number | null;
+            /** @description When it starts by itself, in ISO 8601; null if its organiser starts it. */
+            starts_at?: string | null;
+        };
+        /** TournamentCancelled */
+        TournamentCancelled: {
+            /** @description A tournament's id. */
+            tournament: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /**
+             * @description Who or what ended it.
+             * @enum {string}
+             */
+            ending: "complete" | "too_few_players" | "organiser" | "operator" | "expired";
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "TournamentCancelled";
+        };
+        /** TournamentCreated */
+        TournamentCreated: {
+            /** @description A tournament's id. */
+            tournament: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description Who made the tournament. */
+            organiser: string;
+            /** @description The tournament's name. */
+            name: string;
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            rules: string;
+            /**
+             * @description `swiss`, `knockout` or `round_robin`.
+             * @enum {string}
+             */
+            format: "swiss" | "knockout" | "round_robin";
+            /** @description The time for each turn, after which an opponent may claim it; null for none. */
+            turn_seconds: number;
+            /** @description How many were asked for. */
+            rounds: number | null;
+            /** @description When it starts by itself, in ISO 8601; null if its organiser starts it. */
+            starts_at: string | null;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "TournamentCreated";
+        };
+        /** TournamentEvents */
+        TournamentEvents: {
+            /** @description The entries, in order. */
+            items: (components["schemas"]["TournamentCreated"] | components["schemas"]["PlayerJoined"] | components["schemas"]["PlayerLeft"] | components["schemas"]["TournamentStarted"] | components["schemas"]["PlayersSeeded"] | components["schemas"]["RoundStarted"] | components["schemas"]["GameDecided"] | components["schemas"]["TieReplayed"] | components["schemas"]["TournamentFinished"] | components["schemas"]["TournamentCancelled"])[];
+        };
+        /** TournamentFinished */
+        TournamentFinished: {
+            /** @description A tournament's id. */
+            tournament: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /**
+             * @description `complete`, or `too_few_players`.
+             * @enum {string}
+             */
+            ending: "complete" | "too_few_players" | "organiser" | "operator" | "expired";
+            /** @description Who won; null if nobody has. */
+            winner: string | null;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "TournamentFinished";
+        };
+        /** TournamentStarted */
+        TournamentStarted: {
+            /** @description A tournament's id. */
+            tournament: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "TournamentStarted";
+        };
+        /** TournamentSummary */
+        TournamentSummary: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description The tournament's name. */
+            name: string;
+            /**
+             * @description `open`, `playing`, `finished` or `cancelled`.
+             * @enum {string}
+             */
+            status: "open" | "playing" | "finished" | "cancelled";
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            rules: string;
+            /**
+             * @description `swiss`, `knockout` or `round_robin`.
+             * @enum {string}
+             */
+            format: "swiss" | "knockout" | "round_robin";
+            /** @description The time for each turn, after which an opponent may claim it; null for none. */
+            turn_seconds: number;
+            /** @description Who made the tournament. */
+            organiser: components["schemas"]["Player"];
+            /** @description When it was made, in RFC 3339 and UTC. */
+            created_at: string;
+            /** @description When it starts by itself, in ISO 8601; null if its organiser starts it. */
+            starts_at: string | null;
+            /** @description How many players it has. */
+            entrants: number;
         };
         /**
          * Turn
@@ -3611,7 +4166,7 @@ export interface components {
         };
         /**
          * WatchFrame
-         * @description Name exactly one thing. A `game` begins after `after`, and a `board` gives `limit` rows.
+         * @description Name exactly one thing. Events begin after `after`, and a `board` gives `limit` rows.
          * @example {
          *       "id": "a",
          *       "type": "watch",
@@ -3631,6 +4186,8 @@ export interface components {
             game?: string | null;
             /** @description Such as `general/current` or `ratings/general`. */
             board?: string | null;
+            /** @description A tournament's id. */
+            tournament?: string | null;
             /** @description Your own games and inbox. It needs `auth`. The default is `false`. */
             me?: boolean;
             /** @description Players whose names change. The default is `false`. */
@@ -3652,7 +4209,7 @@ export interface components {
         };
         /**
          * UnwatchFrame
-         * @description Name exactly one of `game`, `board` (such as `general/current`) and the switches.
+         * @description Name exactly one of `game`, `board`, `tournament` and the switches.
          */
         UnwatchFrame: {
             /**
@@ -3666,6 +4223,8 @@ export interface components {
             game?: string | null;
             /** @description Such as `general/current` or `ratings/general`. */
             board?: string | null;
+            /** @description A tournament's id. */
+            tournament?: string | null;
             /** @description Your own games and inbox. It needs `auth`. The default is `false`. */
             me?: boolean;
             /** @description Players whose names change. The default is `false`. */
@@ -3877,7 +4436,7 @@ export interface components {
              * @description What programs go by. Later releases may add codes.
              * @enum {string}
              */
-            code: "invalid_request" | "self_challenge" | "captcha_failed" | "unauthenticated" | "not_a_player" | "not_practice" | "blocked" | "forbidden" | "not_found" | "method_not_allowed" | "not_your_turn" | "not_playing" | "not_challenged" | "not_finished" | "roll_first" | "no_throws_left" | "all_held" | "too_many_holds" | "card_full" | "box_filled" | "box_not_allowed" | "cross_off_unconfirmed" | "too_many_challenges" | "too_early" | "version_conflict" | "name_taken" | "email_taken" | "too_large" | "idempotency_key_reused" | "rate_limited" | "internal" | "unavailable" | "outcome_unknown";
+            code: "invalid_request" | "self_challenge" | "captcha_failed" | "unauthenticated" | "not_a_player" | "not_practice" | "blocked" | "forbidden" | "not_found" | "method_not_allowed" | "not_your_turn" | "not_playing" | "not_challenged" | "not_finished" | "roll_first" | "no_throws_left" | "all_held" | "too_many_holds" | "card_full" | "box_filled" | "box_not_allowed" | "cross_off_unconfirmed" | "too_many_challenges" | "too_early" | "version_conflict" | "name_taken" | "email_taken" | "not_open" | "tournament_full" | "too_few_players" | "too_large" | "idempotency_key_reused" | "rate_limited" | "internal" | "unavailable" | "outcome_unknown";
             /** @description What happened and what to do, for a person to read. */
             detail: string;
             /** @description Seconds to wait before trying again. */
@@ -3927,6 +4486,11 @@ export interface components {
             /** @description A finished game. */
             result: components["schemas"]["FinishedGame"];
         };
+        /** TournamentPush */
+        TournamentPush: {
+            /** @description An event of a watched tournament. */
+            tournament_event: components["schemas"]["TournamentCreated"] | components["schemas"]["PlayerJoined"] | components["schemas"]["PlayerLeft"] | components["schemas"]["TournamentStarted"] | components["schemas"]["PlayersSeeded"] | components["schemas"]["RoundStarted"] | components["schemas"]["GameDecided"] | components["schemas"]["TieReplayed"] | components["schemas"]["TournamentFinished"] | components["schemas"]["TournamentCancelled"];
+        };
         /** MePush */
         MePush: {
             /** @description A snapshot, or a change since. */
@@ -3938,9 +4502,10 @@ export interface components {
             renamed: components["schemas"]["Player"];
         };
         Event: components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"];
+        TournamentEvent: components["schemas"]["TournamentCreated"] | components["schemas"]["PlayerJoined"] | components["schemas"]["PlayerLeft"] | components["schemas"]["TournamentStarted"] | components["schemas"]["PlayersSeeded"] | components["schemas"]["RoundStarted"] | components["schemas"]["GameDecided"] | components["schemas"]["TieReplayed"] | components["schemas"]["TournamentFinished"] | components["schemas"]["TournamentCancelled"];
         MeChange: components["schemas"]["MeSnapshot"] | components["schemas"]["MeGame"] | components["schemas"]["MeInbox"];
         ClientFrame: components["schemas"]["AuthFrame"] | components["schemas"]["PingFrame"] | components["schemas"]["WatchFrame"] | components["schemas"]["UnwatchFrame"] | components["schemas"]["StartFrame"] | components["schemas"]["ChallengeFrame"] | components["schemas"]["AcceptFrame"] | components["schemas"]["DeclineFrame"] | components["schemas"]["RollFrame"] | components["schemas"]["HoldFrame"] | components["schemas"]["ScoreFrame"] | components["schemas"]["ForfeitFrame"] | components["schemas"]["ClaimFrame"];
-        ServerFrame: components["schemas"]["Reply"] | components["schemas"]["EventPush"] | components["schemas"]["BoardPush"] | components["schemas"]["RatingBoardPush"] | components["schemas"]["NamedBoardPush"] | components["schemas"]["ResultPush"] | components["schemas"]["MePush"] | components["schemas"]["NamePush"];
+        ServerFrame: components["schemas"]["Reply"] | components["schemas"]["EventPush"] | components["schemas"]["BoardPush"] | components["schemas"]["RatingBoardPush"] | components["schemas"]["NamedBoardPush"] | components["schemas"]["ResultPush"] | components["schemas"]["TournamentPush"] | components["schemas"]["MePush"] | components["schemas"]["NamePush"];
     };
     responses: never;
     parameters: never;
@@ -4156,6 +4721,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The code in a reminder's link. */
                 code: string;
             };
             cookie?: never;
@@ -5220,7 +5786,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules: string;
             };
             cookie?: never;
@@ -5270,7 +5836,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules: string;
                 /** @description A month such as 2026-12, current or all-time. */
                 period: string;
@@ -5316,7 +5882,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules: string;
                 /** @description A month such as 2026-12, current or all-time. */
                 period: string;
@@ -5371,7 +5937,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules: string;
             };
             cookie?: never;
@@ -5414,10 +5980,11 @@ export interface operations {
                 limit?: number;
                 /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
+                /** @description `events` adds each game's events. */
                 include?: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules?: string;
-                /** @description Only games that began then or later. In ISO 8601, and UTC unless it has an offset. */
+                /** @description Only games that began then or later, or among results, that finished. In ISO 8601, and UTC unless it has an offset. */
                 since?: string;
             };
             header?: never;
@@ -5460,10 +6027,11 @@ export interface operations {
             query?: {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
                 cursor?: string;
+                /** @description `events` adds each game's events. */
                 include?: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules?: string;
-                /** @description Only games that began then or later. In ISO 8601, and UTC unless it has an offset. */
+                /** @description Only games that began then or later, or among results, that finished. In ISO 8601, and UTC unless it has an offset. */
                 since?: string;
             };
             header?: {
@@ -5807,7 +6375,7 @@ export interface operations {
     my_games: {
         parameters: {
             query?: {
-                /** @description Which games. */
+                /** @description Which games, or which tournaments. */
                 status?: "active" | "ended" | "all";
                 /** @description How many entries a page has at most. */
                 limit?: number;
@@ -6975,7 +7543,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules: string;
             };
             cookie?: never;
@@ -7019,7 +7587,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules: string;
             };
             cookie?: never;
@@ -7074,7 +7642,7 @@ export interface operations {
             path: {
                 /** @description The id of what the path names. */
                 id: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules: string;
             };
             cookie?: never;
@@ -7110,16 +7678,409 @@ export interface operations {
             };
         };
     };
+    list_tournaments: {
+        parameters: {
+            query?: {
+                /** @description Which games, or which tournaments. */
+                status?: "open" | "playing" | "finished" | "cancelled" | null;
+                /** @description How many entries a page has at most. */
+                limit?: number;
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TournamentSummaryPage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    organise: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The same key has its effect once, and gets the first reply again. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TournamentBody"];
+            };
+        };
+        responses: {
+            /** @description It was made. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tournament"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    join_tournament: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tournament"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    leave_tournament: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tournament"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_tournament: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tournament"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_tournament: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tournament"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_tournament: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tournament"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_tournament_events: {
+        parameters: {
+            query?: {
+                /** @description Only events after this version. */
+                after?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TournamentEvents"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stream_tournament: {
+        parameters: {
+            query?: {
+                /** @description Only events after this version. */
+                after?: number;
+            };
+            header?: {
+                /** @description The id of the last event that you got. Browsers send it by themselves. */
+                "Last-Event-ID"?: string | null;
+            };
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Server-sent events. The `data` of each is JSON, as `x-data` describes. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
+                };
+            };
+            /** @description Nothing more will come. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     find_games: {
         parameters: {
             query?: {
                 /** @description Only this player's games, by id or name. A moderator may give an e-mail address. */
                 player?: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules?: string;
-                /** @description Which games. */
+                /** @description Which games, or which tournaments. */
                 status?: "challenged" | "playing" | "finished" | "declined" | "voided" | null;
-                /** @description Only games that began then or later. In ISO 8601, and UTC unless it has an offset. */
+                /** @description Only games that began then or later, or among results, that finished. In ISO 8601, and UTC unless it has an offset. */
                 since?: string;
                 /** @description Only games that began before then. */
                 until?: string;
@@ -8039,6 +9000,96 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_any_tournament: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tournament"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rename_tournament: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameBody"];
+            };
+        };
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tournament"];
+                };
             };
             /** @description A refusal. */
             "4XX": {

@@ -297,6 +297,42 @@ export class Client {
     leaveSearch(): Promise<Api.Search>;
     /** @returns {Promise<Api.Pool[]>} */
     pools(): Promise<Api.Pool[]>;
+    /**
+     * Organising is not joining.
+     * @param {string} name @param {string} rules @param {string} format swiss, knockout or round_robin
+     * @param {number} turnSeconds @param {{rounds?: number | null, startsAt?: string | null, key?: string}} [options]
+     * @returns {Promise<Api.Tournament>}
+     */
+    organise(name: string, rules: string, format: string, turnSeconds: number, { rounds, startsAt, key, ...unknown }?: {
+        rounds?: number | null;
+        startsAt?: string | null;
+        key?: string;
+    }): Promise<Api.Tournament>;
+    /** @param {string} tournament @returns {Promise<Api.Tournament>} */
+    joinTournament(tournament: string): Promise<Api.Tournament>;
+    /** @param {string} tournament @returns {Promise<Api.Tournament>} */
+    leaveTournament(tournament: string): Promise<Api.Tournament>;
+    /** @param {string} tournament @returns {Promise<Api.Tournament>} */
+    startTournament(tournament: string): Promise<Api.Tournament>;
+    /** @param {string} tournament @returns {Promise<Api.Tournament>} */
+    cancelTournament(tournament: string): Promise<Api.Tournament>;
+    /** @param {string} tournament @returns {Promise<Api.Tournament>} */
+    tournament(tournament: string): Promise<Api.Tournament>;
+    /** The newest first. @param {string} [status] @returns {AsyncGenerator<Api.TournamentSummary, void>} */
+    tournaments(status?: string): AsyncGenerator<Api.TournamentSummary, void>;
+    /** @param {string} tournament @param {{after?: number}} [options]
+     * @returns {Promise<Api.TournamentEvent[]>} */
+    tournamentEvents(tournament: string, { after }?: {
+        after?: number;
+    }): Promise<Api.TournamentEvent[]>;
+    /**
+     * Each event once, in order, up to the tournament's last.
+     * @param {string} tournament @param {Until & {after?: number}} [options]
+     * @returns {AsyncGenerator<Api.TournamentEvent, void>}
+     */
+    watchTournament(tournament: string, { after, signal }?: Until & {
+        after?: number;
+    }): AsyncGenerator<Api.TournamentEvent, void>;
     /** @param {string} game @param {{at?: number}} [options] */
     game(game: string, { at }?: {
         at?: number;
@@ -431,6 +467,12 @@ export class Client {
     titles(player: string): Promise<{
         rules: string;
         period: string;
+    }[]>;
+    /** The tournaments that the player has won. @param {string} player */
+    cups(player: string): Promise<{
+        tournament: string;
+        name: string;
+        at: string;
     }[]>;
     /** Closed months, the newest first.
      * @param {string} rules @returns {AsyncGenerator<Api.ClosedMonth, void>} */

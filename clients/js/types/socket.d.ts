@@ -2,7 +2,7 @@
  * @typedef {"live" | "stalled" | "lost"} ConnectionState `stalled`: the gateway answers, but its
  * store or a service does not work
  * @typedef {import("./shapes.js").Schemas["ServerFrame"]} Frame
- * @typedef {{game: string} | {board: string} | {me: true} | {names: true}} Subject
+ * @typedef {{game: string} | {board: string} | {tournament: string} | {me: true} | {names: true}} Subject
  * @typedef {{subject: Subject, from: () => object, take: (news: Frame | Refusal) => void}} Watch
  */
 export class Socket {
@@ -34,6 +34,8 @@ export type Subject = {
     game: string;
 } | {
     board: string;
+} | {
+    tournament: string;
 } | {
     me: true;
 } | {

@@ -20,8 +20,10 @@ def public_event(
     match event:
         case events.TournamentCreated(terms=terms):
             name, rules, kind, seconds, rounds, starts_at = terms
-            plan = (rules, kind, seconds, rounds, _time(starts_at))
-            return api.TournamentCreated(*head, event.organiser, new_name or name, *plan)
+            title = (event.organiser, new_name or name)
+            return api.TournamentCreated(
+                *head, *title, rules, kind, seconds, rounds, _time(starts_at)
+            )
         case events.PlayerJoined():
             return api.PlayerJoined(*head, event.player)
         case events.PlayerLeft():

@@ -13,13 +13,14 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.routes import HTTPRoute
 
 from fivefold import __version__
-from fivefold.api import events, frames, views
+from fivefold.api import events, frames, tournaments, views
 from fivefold.api.problems import STATUS
 from fivefold_gateway.http import problems, sse, wording
 from fivefold_gateway.http.call import maybe_signed_in, signed_in
 
 _UNIONS = {
     "Event": events.Event,
+    "TournamentEvent": tournaments.TournamentEvent,
     "MeChange": views.MeChange,
     "ClientFrame": frames.ClientFrame,
     "ServerFrame": frames.ServerFrame,

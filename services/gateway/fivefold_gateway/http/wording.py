@@ -276,7 +276,8 @@ _PARAMETERS = {
     "include": "`events` adds each game's events.",
     "format": "With `csv`, the header `Fivefold-Next` has the cursor of the following page.",
     "player": "Only this player's games, by id or name. A moderator may give an e-mail address.",
-    "since": "Only games that began then or later. In ISO 8601, and UTC unless it has an offset.",
+    "since": "Only games that began then or later, or among results, that finished. In ISO 8601,"
+    " and UTC unless it has an offset.",
     "until": "Only games that began before then.",
     "after": _FIELDS["after"],
     "around": "A player's id. The page is centred on their row.",
@@ -289,8 +290,8 @@ _PARAMETERS = {
     "limit": "How many entries a page has at most.",
     "name": "The start of any word of a name, with or without its accents.",
     "order": "By the opponent's id, or the most played first.",
-    "rules": _FIELDS["rules"],
-    "status": "Which games.",
+    "rules": f"{_FIELDS['rules']} Results take several, separated by commas.",
+    "status": "Which games, or which tournaments.",
 }
 
 _EXAMPLES: dict[str, dict[str, Any]] = {
