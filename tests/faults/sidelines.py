@@ -32,7 +32,6 @@ class Sideline:
         headers = {"Idempotency-Key": secrets.token_hex(8)}
         headers |= {"Authorization": f"Bearer {self.tokens[player]}"} if player else {}
         give_up = time.monotonic() + PATIENCE
-        self.has_retried = False
         while time.monotonic() < give_up:
             try:
                 reply = self.chance.choice(self._doors).request(
@@ -42,7 +41,6 @@ class Sideline:
                     return reply.json() if reply.content else {}
             except LOST:
                 pass
-            self.has_retried = True
             time.sleep(0.1)
         raise AssertionError(f"no answer in {PATIENCE} seconds to {method} {path}")
 
@@ -115,8 +113,7 @@ class Searches(Sideline):
                     self._searching.discard(seat["player"])
         elif search["status"] == "idle":
             self._searching.remove(player)
-            # A repeated DELETE no longer knows of a match that the first one met.
-            self._allowed[player] -= not self.has_retried
+            self._allowed[player] -= 1
 
     def check(self):
         for player in self.players:

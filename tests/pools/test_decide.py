@@ -49,6 +49,12 @@ def test_a_matched_player_searches_again_only_after_that_game():
     assert after([*BOTH_WAIT, PAIRED], Join(FAST, 1600, "g"), "ann") == again
 
 
+def test_a_player_who_left_too_late_leaves_once_and_may_search_again():
+    left = [*BOTH_WAIT, PAIRED, SearchEnded(9, "ann", "left")]
+    assert after(left, Leave(), "ann") == []
+    assert after(left, Join(FAST, 1500), "ann")[-1] == SearchBegan(9, "ann", FAST, 1500)
+
+
 def paired(ratings, now):
     waiting = [Search(str(rating), FAST, rating, 0) for rating in ratings]
     return {(a.rating, b.rating) for a, b in pairing.pairs(waiting, lambda *_: True, now)}

@@ -32,7 +32,8 @@ def test_two_who_search_get_one_started_duel_until_it_ends(guest, visitor):
     assert (match_of(bob), game["status"], game["auto_claim"]) == (game["id"], "playing", True)
     assert game["turn"]["claims_at"] >= game["turn"]["deadline"]
     until(lambda: game["id"] in [one["id"] for one in visitor.read("/v1/games")["items"]])
-    assert ok(bob.delete("/v1/me/search"))["game"] == game["id"]
+    assert [ok(bob.delete("/v1/me/search"))["game"] for _ in range(2)] == [game["id"]] * 2
+    assert bob.read("/v1/me/search")["status"] == "idle"
     bob.do("forfeit", game)
     assert ann.read("/v1/me/search")["status"] == "idle"
     assert len(until(lambda: ann.read("/v1/me/games")["items"])) == 1

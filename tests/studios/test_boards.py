@@ -96,6 +96,34 @@ def test_a_plugins_board_equals_a_count_from_the_export(redis_url, run, tmp_path
         assert agrees(1000, banned, games[0], games[4])
 
 
+def test_a_stopped_board_hides_the_banned_and_goes_on_once_its_game_is_voided(
+    redis_url, run, tmp_path
+):
+    (tmp_path / "club.py").write_text(
+        "from fivefold.plugins import Board\n"
+        "BOARDS = [Board('odd', lambda game, seat: 1 / (len(game.seats) - 1))]"
+    )
+    store, variables = ("--redis-url", redis_url), {"PYTHONPATH": str(tmp_path)}
+    site = run("up", *store, "--bots", "off", "--plugins", "club", env=variables)
+    with Dealer(redis_url) as dealer, Visitor(site.url) as visitor:
+
+        def shows(total, stopped):
+            board = visitor.get("/v1/boards/odd/all-time").json()
+            return (board.get("total"), board.get("stopped")) == (total, stopped)
+
+        dealer.play(ann := dealer.player(), bob := dealer.player())
+        until(lambda: shows(2, stopped=False))
+        solo = dealer.play(ann).id
+        until(lambda: shows(2, stopped=True))
+        fivefold_json("player", "ban", bob, *store)
+        until(lambda: shows(1, stopped=True))
+        rebuild = ("rebuild", "odd", "wins", *store, "--plugins", "club")
+        assert "All else" in fivefold_json(*rebuild, env=variables, exits=2)["error"]
+        fivefold_json("void", solo, "--reason", "A test", *store)
+        fivefold_json(*rebuild, env=variables)
+        until(lambda: shows(1, stopped=False))
+
+
 def test_named_boards_are_listed_paged_and_watched(studio, guest):
     ann, bob = guest(), guest()
     until(lambda: [one["building"] for one in ann.read("/v1/boards")["items"]] == [False] * 4)

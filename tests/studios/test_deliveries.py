@@ -1,9 +1,11 @@
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from fivefold import times
 from fivefold.deliveries import messages, outbox
+from fivefold.games.commands import Decline
 from tests.support.games import Dealer
 from tests.support.players import PASSWORD, ok, play_out, refused
 from tests.support.processes import fivefold_json
@@ -77,6 +79,28 @@ def test_a_rebuild_and_a_restore_send_no_history_again(redis_url, run, tmp_path)
         assert list(map(len, receiver.tries.values())) == [1] * 34
 
 
+def test_a_month_and_a_void_that_a_restore_makes_again_keep_their_ids(redis_url, run, tmp_path):
+    store, restored = ("--redis-url", redis_url), ("--data", tmp_path / "data")
+    events = ("--events", "MonthClosed,GameVoided,GameUnvoided,ChallengeDeclined")
+    with Dealer(redis_url) as dealer, Receiver(store, *events) as receiver:
+        game = dealer.play(ann := dealer.player(), bob := dealer.player(), at="2026-01-05").id
+        fivefold_json("backup", tmp_path / "older", *store)
+        services = [run(name, *store) for name in ("delivery", "ranking")]
+        fivefold_json("void", game, "--reason", "A test", *store)
+        dealer.send(declined := dealer.start(ann, bob), bob, Decline())
+        receiver.gets("ChallengeDeclined", game=declined)
+        until(lambda: len(receiver.events()) == 3)
+        fivefold_json("backup", tmp_path / "newer", *store)
+        assert [service.stop() for service in services] == [0, 0]
+        fivefold_json("restore", tmp_path / "older", *restored)
+        fivefold_json("reapply", tmp_path / "newer", *restored)
+        run("up", "--delivery", "on", "--bots", "off")
+        until(lambda: sum(map(len, receiver.tries.values())) >= 5)
+        assert len(receiver.tries) == 3
+        fivefold_json("unvoid", game, "--reason", "A test", *restored)
+        receiver.gets("GameUnvoided", game=game)
+
+
 def test_an_outbox_backs_off_for_a_day_then_lists_and_is_bounded(redis_url):
     with Dealer(redis_url) as dealer:
         store, later, waits = dealer.store, outbox.keys_of("w").later, []
@@ -84,9 +108,16 @@ def test_an_outbox_backs_off_for_a_day_then_lists_and_is_bounded(redis_url):
         while found := dealer.ask("ZRANGE", later, 0, 0, "WITHSCORES"):
             message = messages.decode(found[0])
             waits.append(round((float(found[1]) - message.tried_at) / 1000))
+            if message.tries == 9:
+                # Its tries came early, so it is kept until the time for all of them has passed.
+                assert waits.pop() > 86_400
+                dealer.ask("DEL", later)
+                dealer.run(
+                    outbox.put_off(store, "w", message := replace(message, first_tried_at=1), 0)
+                )
             dealer.run(outbox.settle(store, "w", message, "No."))
         assert waits[1:] == [5, 15, 60, 300, 1800, 7200, 21_600, 86_400]
-        assert [one.tries for one in dealer.run(outbox.deliveries(store, "w")).failed] == [9]
+        assert [one.tries for one in dealer.run(outbox.deliveries(store, "w")).failed] == [10]
         assert dealer.run(outbox.retry(store, "w")) == 1
         dealer.run(outbox.push(store, "w", [message] * (outbox.MOST_WAITING - 1)))
         with pytest.raises(outbox.Full):

@@ -1,6 +1,9 @@
 from itertools import islice
 
-from tests.support.players import refused
+from fivefold.games import keys
+from fivefold.rules import RULES
+from tests.support.games import Dealer
+from tests.support.players import Visitor, refused
 from tests.support.waiting import until
 
 
@@ -28,3 +31,13 @@ def test_results_are_filtered_and_bring_their_events_by_page_stream_and_socket(s
         assert until(socket.push)["result"]["game"] == later["id"]
     for bad in ({"rules": "poker"}, {"since": "soon"}, {"include": "names"}):
         assert refused(ann.get("/v1/results", params=bad)) == (400, "invalid_request")
+
+
+def test_a_damaged_game_comes_without_its_events_and_holds_up_no_other(redis_url, run):
+    with Dealer(redis_url) as dealer:
+        ann = dealer.player()
+        damaged, *_ = [dealer.play(ann, rules=rules).id for rules in RULES]
+        dealer.ask("XDEL", keys.home_of(damaged).stream(damaged), "0-3")
+    with Visitor(run("gateway", "--redis-url", redis_url).url) as visitor:
+        found = visitor.read("/v1/results", include="events", rules=list(RULES))["items"]
+    assert [bool(one.get("events")) for one in found] == [False, True, True]

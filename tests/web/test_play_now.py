@@ -10,7 +10,7 @@ POOL = {"rules": "yahtzee_official", "turn_seconds": 30}
 def test_a_visitor_finds_a_rated_duel_with_a_clock(open_tab, guest):
     rival, tab = guest(), open_tab("/#/search?rules=yahtzee_official&pace=30", **PHONE)
     tab.button("Find an opponent").dblclick()
-    tab.sees("1 player waits")
+    tab.sees("Nobody else is waiting")
     tab.page.reload()
     tab.sees("Looking for an opponent")
     tab.button("Cancel").click()

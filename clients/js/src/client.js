@@ -248,11 +248,14 @@ export class Client {
    * @param {string} rules @param {number} turnSeconds @returns {Promise<Api.Game>}
    */
   async findGame(rules, turnSeconds) {
-    for (;;) {
-      const { game } = await this.search(rules, turnSeconds);
-      if (game) return this.#played(await this.#get(["games", game]));
+    let search = await this.search(rules, turnSeconds);
+    while (!search.game) {
+      if (search.status === "idle")
+        throw new Refusal("not_found", "The search was left, or has lapsed. Search again.");
       await new Promise((resume) => setTimeout(resume, SEARCH_MS));
+      search = await this.mySearch();
     }
+    return this.#played(await this.#get(["games", search.game]));
   }
 
   /**

@@ -3004,6 +3004,8 @@ export interface components {
             ends_at: string | null;
             /** @description Whether it is still being built from history. */
             building: boolean;
+            /** @description Whether its plugin has failed, so that it takes in no games. */
+            stopped: boolean;
             /** @description The boxes and the bonuses together. */
             total: number;
             /** @description The entries, in order. */

@@ -51,6 +51,7 @@ class Courier:
         self._seconds = seconds
         self._worked_at = 0.0
         self._complaint = Complaint("cannot deliver; trying again", receiver=receiver)
+        self._failing = Complaint("a receiver fails; trying again", receiver=receiver)
 
     async def run(self) -> None:
         while True:
@@ -102,6 +103,10 @@ class Courier:
                 failure = await self._send(message)
         except TimeoutError:
             failure = f"No answer came in {self._seconds} seconds."
+        if failure:
+            self._failing.make(ConnectionError(failure))
+        else:
+            self._failing.withdraw()
         _TRIES.labels("failed" if failure else "delivered").inc()
         await outbox.settle(self._store, self._receiver, message, failure, entry)
 

@@ -16,6 +16,8 @@ from fivefold.tournaments import publish
 
 AnyEntry = history.LogEntry | turns.TurnBegan | actions.Action | tournaments.LogEntry
 
+_CORRECTIONS = {"void": "GameVoided", "unvoid": "GameUnvoided"}
+
 
 def decoder_for(log: Log) -> Callable[[bytes], AnyEntry]:
     if log == record.LOG:
@@ -33,14 +35,15 @@ def message_for(entry: AnyEntry) -> Message | None:
         data = msgspec.to_builtins(
             publish.public_event(entry.tournament, entry.version, entry.event)
         )
-        return webhook_message(data.pop("type"), entry.event.at, data)
+        identity = {field: data[field] for field in data if field not in ("at", "version")}
+        return webhook_message(data.pop("type"), entry.event.at, data, identity)
     if isinstance(entry, turns.TurnBegan):
         deadline = entry.deadline and times.to_text(entry.deadline)
         data = asdict(entry) | {"at": times.to_text(entry.at), "deadline": deadline}
         return webhook_message("TurnBegan", entry.at, data)
-    if entry.type == "void" and (game := entry.correction):
+    if entry.type in _CORRECTIONS and (game := entry.correction):
         data = {"game": game.game, "rules": game.rules, "players": game.players}
-        return webhook_message("GameVoided", entry.at, data)
+        return webhook_message(_CORRECTIONS[entry.type], entry.decided_at or entry.at, data)
     if entry.closing:
-        return webhook_message("MonthClosed", entry.at, {"period": entry.target})
+        return webhook_message("MonthClosed", entry.at, {"period": entry.target}, entry.target)
     return None

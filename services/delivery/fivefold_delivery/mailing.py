@@ -27,7 +27,8 @@ async def keep_mailing(store: Store, postman: Postman, remind_after_ms: int) -> 
         if not (account := await accounts.get(store, mail.player)) or account.hidden:
             return ""
         if message.type == REMINDER:
-            return await _remind(store, postman, account, remind_after_ms)
+            is_latest = mail.reminded_at == account.reminded_at
+            return await _remind(store, postman, account, remind_after_ms) if is_latest else ""
         return await _send_link(store, postman, cast(Page, message.type), mail)
 
     await Courier(store, outbox.MAIL, send, _AT_ONCE, _TIMEOUT_SECONDS).run()

@@ -86,4 +86,6 @@ async def _look(store: Store, player: str, after_ms: int) -> None:
             )
 
         if (await accounts.change(store, player, reminded)).reminded_at == now:
-            await outbox.push(store, outbox.MAIL, [mail_message(REMINDER, Mail(player), now)])
+            await outbox.push(
+                store, outbox.MAIL, [mail_message(REMINDER, Mail(player, reminded_at=now), now)]
+            )

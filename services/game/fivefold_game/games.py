@@ -12,7 +12,7 @@ from fivefold.eventstore import schedule
 from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.queue import QueuedCommand
 from fivefold.games import history, keys, signals, turns
-from fivefold.games.commands import Command, Expire, Reseed, Start
+from fivefold.games.commands import Command, Expire, Reseed, Start, StartDuel
 from fivefold.games.decide import Context, counts_toward_limit, decide
 from fivefold.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecycle
 from fivefold.games.history import LogEntry
@@ -24,6 +24,10 @@ from fivefold_game.timekeeper import Timekeeper
 
 _WITHIN_A_TURN = (DiceRolled, DiceHeld)
 _to_json = msgspec.json.Encoder().encode
+
+
+_SERVERS_OWN = (Expire, Reseed, StartDuel)
+"""They do not show that players can reach a game."""
 
 
 class SeededGame(Game):
@@ -73,7 +77,9 @@ class Games:
     ) -> None:
         """Reads the count of every scope that the commands could change."""
         self._moves, scopes = signals.Moves(), set()
-        await self._time.prepare(any(type(queued.command) is not Expire for queued in commands))
+        await self._time.prepare(
+            any(type(queued.command) not in _SERVERS_OWN for queued in commands)
+        )
         for queued in commands:
             if isinstance(queued.command, Start):
                 if queued.command.opponents:

@@ -36,8 +36,9 @@ async def keep_matching(store: Store, sender: Sender) -> None:
     for look in itertools.count(1):
         await asyncio.sleep(_LOOK_SECONDS)
         try:
-            commands = await _proposals(store)
-            commands += [] if look % _LOOKS_PER_SWEEP else await _finished(store)
+            is_sweep = not look % _LOOKS_PER_SWEEP
+            commands = await _proposals(store, is_sweep)
+            commands += await _finished(store) if is_sweep else []
             for start in range(0, len(commands), _AT_ONCE):
                 some = commands[start : start + _AT_ONCE]
                 await all_of(use_cases.ask(sender, "", command) for command in some)
@@ -46,11 +47,13 @@ async def keep_matching(store: Store, sender: Sender) -> None:
             complaint.make(error, expected=(StoreError, Refusal))
 
 
-async def _proposals(store: Store) -> list[Command]:
+async def _proposals(store: Store, is_sweep: bool) -> list[Command]:
     commands: list[Command] = []
     for waiting in (await history.read_waiting(store)).values():
         now = store.clock.now()
-        if len(waiting) < 2 and all(lapses_at > now for lapses_at in waiting.values()):
+        if len(waiting) < (1 if is_sweep else 2) and all(
+            lapses_at > now for lapses_at in waiting.values()
+        ):
             continue
         searches, known = await asyncio.gather(
             history.read(store, waiting), accounts.get_many(store, waiting)

@@ -17,7 +17,7 @@ from fivefold.boards import named
 from fivefold.boards.named import Listing
 from fivefold.boards.rows import BOARDS_CHANNEL
 from fivefold.eventstore.commit import Conflict
-from fivefold.eventstore.projections import EVERYTHING
+from fivefold.eventstore.projections import EVERYTHING, GENERATIONS
 from fivefold.eventstore.streams import Entry
 from fivefold.eventstore.subscription import Feed, Log, follow
 from fivefold.runtime.logs import Complaint
@@ -49,15 +49,20 @@ async def rebuild_boards(
     store: Store, boards: Mapping[str, Loaded], names: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """With no names, all. Gives those rebuilt here, and those left to the ranking service."""
-    listed, here, left = await named.read_all(store), [], []
+    listed, here, left, failures = await named.read_all(store), [], [], []
     for name in names or [*boards, *(listed.keys() - boards.keys())]:
         listing, loaded = listed.get(name), boards.get(name)
         if loaded and (not listing or listing.version == loaded.version):
-            await _build(store, loaded)
-            here.append(name)
+            try:
+                await _build(store, loaded)
+                here.append(name)
+            except BoardFailed as failure:
+                failures.append(str(failure))
         elif listing:
             await named.write(store, replace(listing, built="", stopped=""))
             left.append(name)
+    if failures:
+        raise BoardFailed(f"{' '.join(failures)} All else that was asked for is rebuilt.")
     return here, left
 
 
@@ -83,6 +88,9 @@ class _Keeper:
                 if listing and (may_try or not listing.stopped):
                     may_try = False
                     await self._keep(replace(listing, stopped=""))
+                elif listing and await self._has_rows():
+                    # Its rows are still shown, so bans and erasures have to reach them.
+                    await self._follow(listing, [catalogue.ACCOUNT_LOG])
                 complaint.withdraw()
             except Exception as error:
                 complaint.make(error, expected=StoreError)
@@ -103,19 +111,24 @@ class _Keeper:
             if not listing.is_ready:
                 await _build(self._store, self._loaded)
                 listing = replace(listing, built=listing.version)
-            await self._follow(listing)
+            await self._follow(listing, catalogue.logs_of(self._store, self._loaded.projection))
         except BoardFailed as failure:
             logger.error("board stopped", reason=str(failure), exc_info=failure.__cause__)
             await named.write(self._store, replace(listing, stopped=str(failure)))
+            await self._store.link.one(named.LISTINGS, "PUBLISH", BOARDS_CHANNEL, EVERYTHING)
 
-    async def _follow(self, listing: Listing) -> None:
+    async def _has_rows(self) -> bool:
+        live = self._loaded.projection.own("live")
+        return bool(await self._store.link.one(GENERATIONS, "HEXISTS", GENERATIONS, live))
+
+    async def _follow(self, listing: Listing, logs: Sequence[Log]) -> None:
         """Until its listing changes."""
         store, failures = self._store, list[BoardFailed]()
         following = [
             asyncio.create_task(
                 follow(store, log, [_Projector(store, self._loaded, log, failures)], self._feed)
             )
-            for log in catalogue.logs_of(store, self._loaded.projection)
+            for log in logs
         ]
         try:
             while not failures and await named.read(store, self._name) == listing:

@@ -178,14 +178,18 @@ async def _next_corrections(
     store: Store, rated: dict[str, int], reached: dict[str, int]
 ) -> list[tuple[Entry, Action]]:
     """Each with its game's own entry. It stops at one that has to wait, and holds up no result."""
-    log, found = record.LOG, []
+    log, found, played = record.LOG, [], _Played(store)
     page = await streams.read(store, log.stream, rated[log.name], _PAGE)
     batch = decode_batch(log, rated[log.name], page, actions.decode)
     await _note_if_stopped(store, log, batch.checkpoint, batch.unknown)
     with suppress(ArchiveDown, _NotYet):
         for number, action in zip(batch.numbers, batch.entries, strict=True):
             one = action.correction
-            if one and changes_ratings(one) and (original := await _original(store, one, rated)):
+            if (
+                one
+                and changes_ratings(one)
+                and (original := await _original(store, one, rated, played))
+            ):
                 found.append((original, action))
             reached[log.name] = number
         reached[log.name] = batch.checkpoint
@@ -196,7 +200,30 @@ class _NotYet(Exception):
     """The game's own end has not been rated."""
 
 
-async def _original(store: Store, one: Correction, rated: dict[str, int]) -> Entry | None:
+class _Played:
+    """Finds games in the rating stream, and reads each player's history once at most."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._numbers: dict[str, int] = {}
+        self._read_to: dict[tuple[str, str], int] = {}
+
+    async def number_of(self, one: Correction) -> int | None:
+        whose = (one.players[0], one.rules)
+        while one.game not in self._numbers:
+            changes = await ratings.read_changes(
+                self._store, *whose, self._read_to.get(whose), _PAGE
+            )
+            if not changes:
+                return None
+            self._numbers |= {c.game: c.number for c in changes if c.kind == "played"}
+            self._read_to[whose] = changes[-1].number
+        return self._numbers[one.game]
+
+
+async def _original(
+    store: Store, one: Correction, rated: dict[str, int], played: _Played
+) -> Entry | None:
     home = game_keys.home_of(one.game)
     # A failover may have left the log shorter than it was.
     if rated[home.name] < min(one.follows, await streams.end(store, home.log)):
@@ -205,14 +232,10 @@ async def _original(store: Store, one: Correction, rated: dict[str, int]) -> Ent
         return None
     if (await ratings.read_at_checkpoint(store, []))[0] != await streams.end(store, HOME.log):
         raise _NotYet
-    before = None
-    while changes := await ratings.read_changes(store, one.players[0], one.rules, before, _PAGE):
-        for change in changes:
-            if (change.game, change.kind) == (one.game, "played"):
-                [(_, fields)] = await streams.read(store, HOME.log, change.number - 1, 1)
-                return entries.decode(fields[1])
-        before = changes[-1].number
-    return None
+    if not (number := await played.number_of(one)):
+        return None
+    [(_, fields)] = await streams.read(store, HOME.log, number - 1, 1)
+    return entries.decode(fields[1])
 
 
 async def _note_if_stopped(

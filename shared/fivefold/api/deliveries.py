@@ -9,10 +9,12 @@ from fivefold.api.operators import ReasonBody
 
 WebhookEvent = Literal[
     "ChallengeSent",
+    "ChallengeDeclined",
     "GameStarted",
     "TurnBegan",
     "GameFinished",
     "GameVoided",
+    "GameUnvoided",
     "MonthClosed",
     "RoundStarted",
     "TournamentFinished",

@@ -263,6 +263,7 @@ class NamedBoard(Struct):
     time_zone: str
     ends_at: str | None
     building: bool
+    stopped: bool
     total: int
     items: list[NamedRow]
     next: str | None

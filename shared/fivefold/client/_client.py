@@ -254,8 +254,12 @@ class Client:
 
     async def find_game(self, rules: str, turn_seconds: int) -> Game:
         """Searches until there is a duel. If it is cancelled, call `leave_search`."""
-        while not (search := await self.search(rules, turn_seconds)).game:
+        search = await self.search(rules, turn_seconds)
+        while not search.game:
+            if search.status == "idle":
+                raise Refusal("not_found", "The search was left, or has lapsed. Search again.")
             await asyncio.sleep(_SEARCH_SECONDS)
+            search = await self.my_search()
         return await self._played(await self._get(Game, _path("games", search.game)))
 
     async def search(self, rules: str, turn_seconds: int) -> views.Search:

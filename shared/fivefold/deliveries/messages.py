@@ -19,6 +19,7 @@ class Message(Struct, frozen=True, omit_defaults=True):
     tries: int = 0
     tried_at: int = 0
     failure: str = ""
+    first_tried_at: int = 0
 
     def view(self) -> Delivery:
         tried_at = times.to_text(self.tried_at)
@@ -32,15 +33,18 @@ class Mail(Struct, frozen=True):
     language: str = ""
     expires_at: int = 0
     """That of a link, which tells it from a newer one."""
+    reminded_at: int = 0
+    """The same for a reminder."""
 
 
 encode = msgspec.json.encode
 decode = msgspec.json.Decoder(Message).decode
 
 
-def webhook_message(kind: str, at: int, data: object) -> Message:
+def webhook_message(kind: str, at: int, data: object, identity: object = None) -> Message:
+    """`identity` is for what the server does again after a restore, and so at another time."""
     body = encode({"type": kind, "timestamp": times.to_text(at), "data": data})
-    return Message(_id_for(body), kind, body.decode())
+    return Message(_id_for(encode([kind, identity]) if identity else body), kind, body.decode())
 
 
 def mail_message(kind: str, mail: Mail, at: int) -> Message:

@@ -42,7 +42,12 @@ function steps.settle(before, after, brief, entry, has_failed, outcome, wait, mo
     redis.call('HINCRBY', state, 'failures', 1)
   else
     local failures = tonumber(redis.call('HGET', state, 'failures') or 0)
-    if failures >= tonumber(outage) then make_all_due() end
+    -- One that only throttles seems to be back again and again.
+    local back_at = tonumber(redis.call('HGET', state, 'back_at') or 0)
+    if failures >= tonumber(outage) and math.abs(now - back_at) > probe_ms then
+      redis.call('HSET', state, 'back_at', now)
+      make_all_due()
+    end
     redis.call('HDEL', state, 'failures')
   end
 end
@@ -65,7 +70,7 @@ function steps.retry()
   local revived = redis.call('ZPOPMIN', failed, math.max(0, room()))
   for place = 1, #revived, 2 do
     local message = cjson.decode(revived[place])
-    message.tries, message.tried_at = nil, nil
+    message.tries, message.tried_at, message.first_tried_at = nil, nil, nil
     redis.call('ZADD', later, 0, cjson.encode(message))
   end
   return make_all_due()

@@ -21,6 +21,7 @@ FIELD = "__data__"
 
 MOST_WAITING = MOST_FAILED = 10_000
 BACK_OFF_SECONDS = (5, 15, 60, 300, 1800, 7200, 21_600, 86_400)
+_ALL_WAITS_MS = sum(BACK_OFF_SECONDS) * 1000
 _RECENT = 100
 _OUTAGE_FAILURES = 10
 """After this many in a row, a success shows that the receiver is back."""
@@ -73,11 +74,17 @@ async def settle(
     store: Store, receiver: str, message: Message, failure: str, entry: bytes = b""
 ) -> None:
     """Notes a try. `entry` is the message's id in the queue, if it came from there."""
-    tried = replace(message, tries=message.tries + 1, tried_at=store.clock.now(), failure=failure)
-    outcome, wait = "done", 0
+    now, outcome, wait = store.clock.now(), "done", 0
+    first = message.first_tried_at or now
+    tried = replace(
+        message, tries=message.tries + 1, tried_at=now, failure=failure, first_tried_at=first
+    )
     if failure and message.type != TEST:
+        # Tries that came early, when the receiver seemed to be back, do not shorten the whole.
+        left = min(_ALL_WAITS_MS, first + _ALL_WAITS_MS - now)
         waits = BACK_OFF_SECONDS[message.tries :]
-        outcome, wait = ("later", waits[0] * 1000) if waits else ("failed", 0)
+        wait = waits[0] * 1000 if waits else max(0, left)
+        outcome = "later" if wait else "failed"
     forms = map(messages.encode, (message, tried, replace(tried, body="")))
     facts = (entry, int(bool(failure)), outcome, wait, MOST_FAILED, _RECENT, _OUTAGE_FAILURES)
     await _step(store, receiver, "settle", *forms, *facts)

@@ -53,11 +53,16 @@ def turn_logs(store: Store) -> list[Log]:
 
 def sources(store: Store) -> dict[Log, tuple[str, ...]]:
     """The logs that events come from, each with their types."""
-    games = ("ChallengeSent", "GameStarted", "GameFinished")
+    games = (
+        "ChallengeSent",
+        "ChallengeDeclined",
+        "GameStarted",
+        "GameFinished",
+    )
     return {
         **dict.fromkeys(catalogue.game_logs(store), games),
         **dict.fromkeys(turn_logs(store), ("TurnBegan",)),
-        record.LOG: ("GameVoided", "MonthClosed"),
+        record.LOG: ("GameVoided", "GameUnvoided", "MonthClosed"),
         tournaments.LOG: ("RoundStarted", "TournamentFinished", "TournamentCancelled"),
     }
 

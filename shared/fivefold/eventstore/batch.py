@@ -22,6 +22,11 @@ COMMIT_MARGIN_MS = 1000
 log = structlog.get_logger()
 
 
+def is_late(batch: CommandBatch[C], now: int) -> bool:
+    # With far too long left, it was queued before the clock was set back.
+    return not COMMIT_MARGIN_MS <= batch.deadline - now <= 2 * queue.COMMAND_LIFE_MS
+
+
 class Batch(Generic[S, C]):
     def __init__(self, aggregate: Aggregate[S, C], cache: Cache[S], now: int) -> None:
         self.outcomes: list[tuple[QueuedCommand[C], Answer]] = []
@@ -32,10 +37,8 @@ class Batch(Generic[S, C]):
         self._writes = Writes()
         self._answers: defaultdict[str, list[Answer]] = defaultdict(list)
 
-    def take(self, batch: CommandBatch[C]) -> None:
-        answers = self._answers[batch.sender]
-        # With far too long left, it was queued before the clock was set back.
-        late = not COMMIT_MARGIN_MS <= batch.deadline - self._now <= 2 * queue.COMMAND_LIFE_MS
+    def take(self, batch: CommandBatch[C], *, late: bool = False) -> None:
+        answers, late = self._answers[batch.sender], late or is_late(batch, self._now)
         if not late:
             self._writes.deadline = min(self._writes.deadline or batch.deadline, batch.deadline)
         for queued in batch.commands:

@@ -8,7 +8,7 @@ import structlog
 
 from fivefold.eventstore import queue
 from fivefold.eventstore.aggregate import Aggregate, C, S
-from fivefold.eventstore.batch import Batch
+from fivefold.eventstore.batch import Batch, is_late
 from fivefold.eventstore.cache import Cache
 from fivefold.eventstore.commit import Conflict, Fence, commit, read_fence
 from fivefold.eventstore.streams import Entry
@@ -56,7 +56,8 @@ class Worker(Generic[S, C]):
     async def handle(self, entries: list[Entry]) -> None:
         began, aggregate, states = time.monotonic(), self.aggregate, self._cache.states
         batches, unreadable = self._decoder.unpack(entries)
-        commands = [queued for batch in batches for queued in batch.commands]
+        now = self._store.clock.now()
+        commands = [one for batch in batches if not is_late(batch, now) for one in batch.commands]
         touched = {queued.id for queued in commands}
         if cold := [one for one in touched if one not in states and aggregate.owns(one)]:
             await self._cache.load(cold)
@@ -66,7 +67,7 @@ class Worker(Generic[S, C]):
         for letter in unreadable:
             decided.dead_letter(*letter)
         for batch in batches:
-            decided.take(batch)
+            decided.take(batch, late=is_late(batch, now))
         fence = Fence(entries[-1][0] + b" " + self._name)
         try:
             await commit(self._store, self.partition, self._fence, fence, decided.writes())

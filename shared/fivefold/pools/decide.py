@@ -19,11 +19,11 @@ def decide(searches: Searches, command: Command, player: str, now: int) -> list[
         return [SearchEnded(now, command.search.player, command.reason)] if is_same else []
     search = searches.get(player)
     if not isinstance(command, Join):
-        return [SearchEnded(now, player, "left")] if search else []
+        return [SearchEnded(now, player, "left")] if search and not search.left else []
     began = SearchBegan(now, player, command.pool, command.rating)
     if search is None:
         return [began]
     if search.paired:
-        is_over = search.paired.game == command.after
+        is_over = search.left or search.paired.game == command.after
         return [SearchEnded(now, player, "over"), began] if is_over else []
     return [] if search.pool == command.pool else [SearchEnded(now, player, "left"), began]

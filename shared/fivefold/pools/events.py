@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 Reason = Literal["left", "lapsed", "barred", "over"]
-"""The player left, was gone too long, or is banned or erased; or their game has ended."""
+"""The player left, was gone too long, or is banned or erased; or is done with its game."""
 
 
 class Pool(NamedTuple):

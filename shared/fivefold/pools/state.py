@@ -17,6 +17,8 @@ class Search(Struct, array_like=True, frozen=True, gc=False):
     rating: float
     since: int
     paired: Paired | None = None
+    left: bool = False
+    """Its player left too late. It is kept so that a repeat learns of the game too."""
 
 
 Searches = dict[str, Search]
@@ -33,5 +35,7 @@ def evolve(searches: Searches, event: Event) -> None:
     elif isinstance(event, Paired):
         for player in searches.keys() & event.players:
             searches[player] = replace(searches[player], paired=event)
+    elif event.reason == "left" and (search := searches.get(event.player)) and search.paired:
+        searches[event.player] = replace(search, left=True)
     else:
         searches.pop(event.player, None)

@@ -60,7 +60,8 @@ async def start_duel(sender: Sender, paired: Paired) -> None:
 
 async def _read(store: Store, player: str) -> Search | None:
     # Confirmed, since a game must not start from a pairing that a failover could undo.
-    return (await history.read(store, [player], confirmed=True)).get(player)
+    search = (await history.read(store, [player], confirmed=True)).get(player)
+    return None if search and search.left else search
 
 
 async def _view(store: Store, sender: Sender, search: Search | None, stays: bool) -> views.Search:

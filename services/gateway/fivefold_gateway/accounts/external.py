@@ -15,6 +15,7 @@ from fivefold_gateway.accounts.signing_in import create_or_promote, open_session
 from fivefold_gateway.gateway import Gateway
 
 _NAME_CLAIMS = ("preferred_username", "nickname", "name")
+_LONGEST_NAME = 32
 
 
 async def by_id_token(
@@ -31,7 +32,12 @@ async def by_id_token(
 async def by_backend(gateway: Gateway, form: bodies.BackendSessionBody) -> views.Session:
     if not (external_id := form.external_id.strip()):
         raise invalid("external_id", "is empty")
-    guest = await gateway.sessions.authenticate(form.guest_token) if form.guest_token else None
+    try:
+        guest = await gateway.sessions.authenticate(form.guest_token) if form.guest_token else None
+    except Refusal as refusal:
+        if refusal.code != "unauthenticated":
+            raise
+        raise invalid("guest_token", "is not a valid token. Send the request without it") from None
     return await _sign_in(gateway, _identity("", external_id), [form.name or ""], guest)
 
 
@@ -74,5 +80,5 @@ async def _sign_in(
 def _first_allowed(wishes: Sequence[str]) -> str:
     for wish in wishes:
         with suppress(Refusal):
-            return names.clean_name(wish)
+            return names.clean_name(wish.strip()[:_LONGEST_NAME])
     return ""

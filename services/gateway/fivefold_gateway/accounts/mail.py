@@ -6,6 +6,8 @@ The first try is the gateway's, so links also go out on a site that runs no deli
 import asyncio
 from contextlib import suppress
 
+import structlog
+
 from fivefold.deliveries import outbox
 from fivefold.deliveries.messages import Mail, mail_message
 from fivefold.mail import letters
@@ -18,6 +20,8 @@ from fivefold.store.opening import Store
 RESET_LIFE_MS = 3600 * 1000
 CONFIRMATION_LIFE_MS = 3 * 24 * 3600 * 1000
 _LONGEST_TRY_MS = 120_000
+
+log = structlog.get_logger()
 
 
 class Mailer:
@@ -34,14 +38,19 @@ class Mailer:
 
     async def _send(self, page: Page, player: str, code: str, language: str) -> None:
         store = self._store
-        with suppress(StoreError):
+        try:
             account = await accounts.get(store, player)
-            if not account or not (link := account.link(page)):
-                return
-            mail = Mail(player, letters.language_of(language), link.expires_at)
-            message = mail_message(page, mail, store.clock.now())
+        except StoreError as error:
+            log.error("cannot mail a link", player=player, reason=str(error))
+            return
+        if not account or not (link := account.link(page)):
+            return
+        mail = Mail(player, letters.language_of(language), link.expires_at)
+        message = mail_message(page, mail, store.clock.now())
+        with suppress(StoreError):
             # In case this process dies while it tries.
             await outbox.put_off(store, outbox.MAIL, message, _LONGEST_TRY_MS)
-            letter = letters.link(self._postman.site, page, account.name, code, language)
-            failure = await self._postman.send(player, link.email, letter)
+        letter = letters.link(self._postman.site, page, account.name, code, language)
+        failure = await self._postman.send(player, link.email, letter)
+        with suppress(StoreError):
             await outbox.settle(store, outbox.MAIL, message, failure)

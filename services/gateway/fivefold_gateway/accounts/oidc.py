@@ -15,6 +15,7 @@ _ALGORITHMS = [
     "EdDSA",
 ]
 _KEYS_FRESH_SECONDS = 600
+_AFTER_FAILURE_SECONDS = 60
 _BETWEEN_FETCHES = 1.0
 _TIMEOUT_SECONDS = 5
 _CLOCK_DOUBT_SECONDS = 5
@@ -40,7 +41,7 @@ class Issuer:
             header = jwt.get_unverified_header(token)
             if header.get("alg") not in _ALGORITHMS:
                 raise jwt.InvalidAlgorithmError("it is not signed with a public key")
-            if asked_at - self._fetched_at > _KEYS_FRESH_SECONDS or not self._keys_for(header):
+            if self._is_stale(asked_at) or not self._keys_for(header):
                 await self._fetch(asked_at, header)
             try:
                 return self._decode(token, header)
@@ -51,6 +52,11 @@ class Issuer:
         except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError) as error:
             detail = f"The ID token is refused: {str(error)[:100]}. Get a new one."
             raise Refusal("unauthenticated", detail) from None
+
+    def _is_stale(self, now: float) -> bool:
+        """A provider that hangs must not delay each sign-in."""
+        is_old = now - self._fetched_at > _KEYS_FRESH_SECONDS
+        return is_old and now - self._tried_at > _AFTER_FAILURE_SECONDS
 
     def _decode(self, token: str, header: dict[str, Any]) -> dict[str, Any]:
         import jwt

@@ -12,6 +12,7 @@ from fivefold_gateway.reads.results import Places, Wanted, cursor_of, read_resul
 
 _PAGE = 100
 _PAGES_KEPT = 32
+_WHOLE_PAGES_KEPT = 2
 
 
 class ResultsTopic(Topic):
@@ -32,7 +33,9 @@ class ResultsTopic(Topic):
             seen = self.revision
             # Followers at the same place share one read.
             if places not in self._pages:
-                if len(self._pages) >= _PAGES_KEPT:
+                if len(self._pages) >= (
+                    _WHOLE_PAGES_KEPT if self._wanted.with_events else _PAGES_KEPT
+                ):
                     del self._pages[next(iter(self._pages))]
                 self._pages[places] = asyncio.create_task(paced("results", self._read(places)))
             messages, places = await asyncio.shield(self._pages[places])

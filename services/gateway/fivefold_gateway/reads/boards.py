@@ -118,7 +118,8 @@ async def read_named(
         shown = score / 1000 if score % 1000 else score // 1000
         items.append(views.NamedRow(rank, players[player], shown, game, times.to_text(at)))
     head = (listing.name, listing.titles, period, store.time_zone, _ends_at(store, period))
-    return views.NamedBoard(*head, listing.view().building, page.total, items, *_cursors(page))
+    info = listing.view()
+    return views.NamedBoard(*head, info.building, info.stopped, page.total, items, *_cursors(page))
 
 
 async def board_named(store: Store, text: str) -> str:

@@ -17,6 +17,7 @@ from fivefold.games import history
 from fivefold.games.events import GameFinished
 from fivefold.games.history import LogEntry
 from fivefold.games.publish import public_event, public_events
+from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_gateway.pacing import paced
 
@@ -160,9 +161,11 @@ async def _with_events(
         some = found[first : first + _GAMES_PER_READ]
         entries = await history.read_entries(store, [result.game for result, _ in some])
         for result, places in some:
-            stored = history.decode_events(result.game, entries[result.game])
-            whole.append(
-                (replace(result, events=tuple(public_events(result.game, stored))), places)
-            )
+            events: tuple[api.Event, ...] = ()
+            # `fivefold audit` reports a damaged game, which must not hold up all later ones.
+            with suppress(Damaged):
+                stored = history.decode_events(result.game, entries[result.game])
+                events = tuple(public_events(result.game, stored))
+            whole.append((replace(result, events=events), places))
             await asyncio.sleep(0)  # Ends the step, so that commands get in between.
     return whole

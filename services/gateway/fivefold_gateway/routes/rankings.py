@@ -73,6 +73,13 @@ async def read_champions(
     return await request.gateway.champions.page(boards.rules_in_path(rules), cursor, limit)
 
 
+def _wanted(request: Call, include: str, rules: str, since: str) -> results.Wanted:
+    """`rules` may be given more than once."""
+    return results.wanted_by(
+        include, ",".join(request.query_params.getall("rules", [rules])), since
+    )
+
+
 @get("/results")
 async def read_results(
     request: Call,
@@ -83,7 +90,7 @@ async def read_results(
     since: Typed = "",
 ) -> views.Page[FinishedGame]:
     """Every finished game. `next` is always set; an empty page means that you have them all."""
-    store, wanted = request.gateway.store, results.wanted_by(include, rules, since)
+    store, wanted = request.gateway.store, _wanted(request, include, rules, since)
     start = await results.places_of(store, cursor, wanted.since)
     found, end = await results.read_results(store, start, limit, wanted)
     return views.Page([event for event, _ in found], results.cursor_of(store, end))
@@ -99,7 +106,7 @@ async def stream_results(
     since: Typed = "",
 ) -> ASGIResponse:
     """Every finished game, with a cursor as id. `cursor=latest` skips the past."""
-    wanted, cursor = results.wanted_by(include, rules, since), (last or "").strip() or cursor
+    wanted, cursor = _wanted(request, include, rules, since), (last or "").strip() or cursor
     places = await results.places_of(request.gateway.store, cursor, wanted.since)
     return EventStream(request, request.gateway.hub.results(places, wanted))
 

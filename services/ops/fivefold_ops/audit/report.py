@@ -44,7 +44,7 @@ class Report(Struct):
     """Likewise: the entries of the operators' record."""
     tournaments: int | None = None
     unchecked_boards: list[str] = []
-    """Named boards that were not built with the plugins that the audit was given."""
+    """Named boards that have stopped, or were not built with the audit's plugins."""
     saved: Pinned | None = None
     against: Pinned | None = None
     fair_play: dict[str, Any] | None = None

@@ -171,6 +171,7 @@ class Audit:
         """In this process, since a plugin's function cannot be sent to another."""
         listed, loaded = await named.read_all(self._store), self._plan.boards
         own = [n for n in listed if n in loaded and listed[n].built == loaded[n].version]
+        own = [name for name in own if not listed[name].stopped]
         self._unchecked_boards = sorted(listed.keys() - own)
         checks = (check_projection(self._store, loaded[name].projection) for name in own)
         for faults, _ in await all_of(checks):

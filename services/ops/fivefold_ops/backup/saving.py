@@ -49,6 +49,7 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
     # Before the log, since a link is deleted after it has become an invitation.
     links = await format_1.stored(store)
     invited = await streams.end(store, INVITATIONS.log)
+    sides = await side_logs.with_latest_pairs(store, sides)
     # Until it is upgraded, a store's backup is also one that the older Fivefold can restore.
     version = FORMAT if invited or acted else store.format
     with closing(file_format.Writer(file, version)) as writer:

@@ -38,6 +38,12 @@ async def cut(store: Store) -> Cut:
     return found
 
 
+async def with_latest_pairs(store: Store, places: Cut) -> Cut:
+    """After the snapshots, or two searches whose duel is in them would be paired again."""
+    _, checkpoints = places[pools.HOME]
+    return places | {pools.HOME: (await streams.end(store, pools.HOME.log), checkpoints)}
+
+
 async def save(store: Store, writer: Writer, places: Cut) -> None:
     for home, (end, checkpoints) in places.items():
         async for page in streams.walk(store, home.log, 0, end):

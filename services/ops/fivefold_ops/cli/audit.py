@@ -127,7 +127,7 @@ def _tell(report: "Report", save: str | None) -> Iterator[object]:
         yield f"Boards and profiles were {behind} behind, and were checked as far as they went."
     if report.unchecked_boards:
         unchecked = ", ".join(report.unchecked_boards)
-        yield f"Not checked, since they are not built with these --plugins: {unchecked}."
+        yield f"Not checked, since they have stopped or have other --plugins: {unchecked}."
     dice = report.dice
     faces = ", ".join(f"{face}: {count:,}" for face, count in enumerate(dice.faces, 1))
     yield f"{counted(dice.thrown, 'die', 'dice')} thrown. {faces}."

@@ -64,7 +64,10 @@ def rebuild(names: tuple[str, ...], **given: Any) -> None:
         entries = counted(done.log_entries, "log entry", "log entries")
         lines.append(f"Generation {done.generation} is live, from {entries}.")
     if left:
-        lines.append(f"The ranking service, which has their plugin, rebuilds {', '.join(left)}.")
+        lines.append(
+            f"The ranking service rebuilds {', '.join(left)}, with the plugin that it loaded at"
+            " its start. If you have changed that, restart it."
+        )
     output.result(asdict(done) | {"left_to_service": left}, *lines)
 
 

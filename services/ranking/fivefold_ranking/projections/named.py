@@ -20,6 +20,7 @@ from fivefold.games.publish import public_events, view
 from fivefold.games.state import fold
 from fivefold.operators.actions import Correction, Standing
 from fivefold.operators.standings import COUNTED
+from fivefold.operators.standings import read as read_standings
 from fivefold.plugins import Board, Game
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
@@ -45,7 +46,7 @@ async def project(
 ) -> None:
     take = changes.add_up if board.combine == "sum" else changes.offer
     async for game, events in _read(store, list(filter(_counts, entries))):
-        for name, row in _rows(board, game, events, COUNTED, store.time_zone):
+        for name, row in await _rows_of(store, board, game, events, COUNTED):
             take(name, row)
 
 
@@ -90,7 +91,7 @@ class Recount:
         self._reached = places
         async for game, events in _read_games(store, sorted(games)):
             standing = self._standings.get(game, COUNTED)
-            for name, row in _rows(self._board, game, events, standing, store.time_zone):
+            for name, row in await _rows_of(store, self._board, game, events, standing):
                 if (name, row.player) in self.best:
                     self.best[name, row.player] = self._combined(self.best[name, row.player], row)
 
@@ -138,6 +139,18 @@ async def _read_games(store: Store, games: list[str]) -> AsyncIterator[tuple[str
                 if events and isinstance(events[-1], GameFinished):
                     yield game, events
         await asyncio.sleep(0)
+
+
+async def _rows_of(
+    store: Store, board: Board, game: str, events: list[Event], standing: Standing
+) -> list[tuple[str, TallyRow]]:
+    try:
+        return list(_rows(board, game, events, standing, store.time_zone))
+    except BoardFailed:
+        # Its void comes later in the record, and would take these rows out again.
+        if (await read_standings(store, [game]))[0].voided:
+            return []
+        raise
 
 
 def _rows(

@@ -25,9 +25,10 @@ export async function deliveriesPage({ signal, redraw }) {
     return h(
       "section",
       { class: "flow" },
-      h("h2", {}, url ? id : say("mail")),
-      url && h("p", {}, h("code", {}, url), " ", events.join(", ")),
+      h("h2", {}, url ?? say("mail")),
+      url && h("p", {}, h("code", {}, id), " ", events.join(", ")),
       h("p", {}, say("backlog", { waiting, failed })),
+      found.recent[0]?.failure && h("p", {}, h("strong", {}, found.recent[0].failure)),
       may("admin") &&
         h(
           "div",
@@ -61,5 +62,8 @@ function table(title, deliveries) {
     tries,
     failure ?? say("delivered"),
   ]);
-  return rows.length > 0 && [h("h3", {}, title), sheet(title, headings, rows)];
+  return (
+    rows.length > 0 &&
+    h("details", {}, h("summary", {}, `${title} (${rows.length})`), sheet(title, headings, rows))
+  );
 }

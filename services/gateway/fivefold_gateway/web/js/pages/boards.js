@@ -88,8 +88,11 @@ export async function boardsPage({ query, signal }) {
     }
   }
 
+  const wall = h("a", { href: "/dashboard" }, t("dashboard.title"));
+
   /** @param {Awaited<ReturnType<typeof boardChoice>>} choice */
   function drawFilters(choice) {
+    wall.href = choice.kind === CARDS ? "/dashboard" : `/dashboard?board=${choice.kind}`;
     /** @param {Partial<typeof place>} change */
     const choose = (change) => show({ ...change, from: 1, rows: ROWS }).catch(complain);
     fill(
@@ -166,7 +169,7 @@ export async function boardsPage({ query, signal }) {
       { class: "section-title" },
       h("h1", {}, t("nav.boards")),
       h("a", { href: "#/champions" }, t("champions.title")),
-      h("a", { href: "/dashboard" }, t("dashboard.title")),
+      wall,
     ),
     h("section", { class: "flow" }, filters, above, holder, below),
     playerSearch(profileLink, signal, { typed: searched, onSearch }),

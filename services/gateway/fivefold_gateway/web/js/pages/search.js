@@ -22,8 +22,9 @@ const BOT = "bot-strong";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function searchPage({ query, signal }) {
-  let [sets, pools, search] = await Promise.all([
+  let [sets, bots, pools, search] = await Promise.all([
     ruleSets(signal),
+    api(signal).bots(),
     api(signal).pools(),
     me() && api(signal).mySearch(),
   ]);
@@ -35,10 +36,11 @@ export async function searchPage({ query, signal }) {
   const bot = actionButton(t("now.bot"), playBot, { class: "button gold" });
 
   /** @param {number} seconds */
-  const waiting = (seconds) =>
-    t("now.waiting", {
-      count: pools.find((one) => one.rules === rules && one.turn_seconds === seconds)?.waiting ?? 0,
-    });
+  function waiting(seconds) {
+    const all = pools.find((one) => one.rules === rules && one.turn_seconds === seconds)?.waiting;
+    const count = (all ?? 0) - Number(search?.status === "waiting");
+    return count > 0 ? t("now.waiting", { count }) : t("now.nobody");
+  }
 
   /** @param {Api.Search} latest */
   function take(latest) {
@@ -75,7 +77,8 @@ export async function searchPage({ query, signal }) {
 
   function drawCounts() {
     if (count.textContent !== waiting(pace)) count.textContent = waiting(pace);
-    bot.hidden = performance.now() - waitsSince < BOT_AFTER_MS;
+    bot.hidden =
+      !bots.some(({ id }) => id === BOT) || performance.now() - waitsSince < BOT_AFTER_MS;
     for (const seconds of PACES)
       body.querySelector(`[value="${seconds}"] ~ small`)?.replaceChildren(waiting(seconds));
   }
@@ -147,7 +150,8 @@ export async function searchPage({ query, signal }) {
     pools = counted;
     if (pressesBefore !== presses || signal.aborted) return;
     const isGone = search?.status === "waiting" && latest?.status === "idle";
-    if (isGone && performance.now() - heardAt > LAPSE_MS) latest = await once.search(rules, pace);
+    const hasLapsed = isGone && pace !== SLOW_PACE && performance.now() - heardAt > LAPSE_MS;
+    if (hasLapsed && presses && !document.hidden) latest = await once.search(rules, pace);
     if (latest && (search || latest.status !== "idle")) take(latest);
     drawCounts();
   }
@@ -162,8 +166,8 @@ export async function searchPage({ query, signal }) {
 
   signal.addEventListener("abort", () => {
     const walksAway = here().name !== "search" && search?.status === "waiting";
-    // If this comes too late, the top of the page tells of the game.
-    if (walksAway && pace !== SLOW_PACE) once.leaveSearch().catch(() => {});
+    // Another tab's search is left to that tab. If this comes too late, the top of the page tells of the game.
+    if (walksAway && presses && pace !== SLOW_PACE) once.leaveSearch().catch(() => {});
   });
   draw();
   keepLooking();

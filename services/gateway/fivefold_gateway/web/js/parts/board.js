@@ -18,6 +18,7 @@ const scoreOf = (row) => ("rating" in row ? number(row.rating) : String(row.scor
 /** @param {Api.AnyBoard} board */
 function emptyText(board) {
   if (!("period" in board)) return t("rating.empty");
+  if ("name" in board && board.stopped) return t("board.stopped");
   if ("name" in board) return t(board.building ? "board.building" : "board.nobody");
   const over = board.ends_at !== null && Date.parse(board.ends_at) < serverNow();
   return t(over ? "board.stayed_empty" : "board.empty");
@@ -38,7 +39,12 @@ export function boardTable(board, { dates, isNew } = {}) {
   if (!board.items.length)
     return h("div", { class: "empty" }, diceRow([]), h("p", {}, emptyText(board)));
   const zone = dates && "time_zone" in board && board.time_zone;
-  const headings = [t("board.rank"), t("board.player"), zone && t("board.date"), t("board.score")];
+  const headings = [
+    t("board.rank"),
+    t("board.player"),
+    zone && t("board.date"),
+    t("period" in board ? "board.score" : "boards.ratings"),
+  ];
   /** @param {Row} row */
   const line = (row) => {
     const { player } = row;
@@ -63,6 +69,7 @@ export function boardTable(board, { dates, isNew } = {}) {
   return h(
     "table",
     { class: "board", "aria-label": titleOf(board) },
+    "name" in board && board.stopped && h("caption", { class: "help" }, t("board.stopped")),
     h(
       "thead",
       {},

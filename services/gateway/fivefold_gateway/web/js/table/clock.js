@@ -2,7 +2,7 @@
 
 import { serverNow } from "../api/client.js";
 import { h, spoken } from "../parts/dom.js";
-import { onConnection } from "../state/connection.js";
+import { connection, onConnection } from "../state/connection.js";
 import { me } from "../state/session.js";
 import { duration, t } from "../text/language.js";
 
@@ -35,7 +35,8 @@ export class Clock {
     const end = turn?.claims_at ?? turn?.deadline;
     const left = end ? Math.ceil((Date.parse(end) - serverNow()) / 1000) : Number.NaN;
     const isShort = left <= Math.max(SHORTEST_WARNING, (turn_seconds ?? 0) / 10);
-    const time = left > 0 ? t("clock.left", { time: duration(left) }) : end ? t("clock.over") : "";
+    const over = t(turn?.claims_at && connection() !== "live" ? "clock.unknown" : "clock.over");
+    const time = left > 0 ? t("clock.left", { time: duration(left) }) : end ? over : "";
     write(this.#time, time);
     write(this.#warning, isShort && turn?.player === me()?.id ? t("clock.warning") : "");
     this.face.hidden = !end;

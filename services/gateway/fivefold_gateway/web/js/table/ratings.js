@@ -15,8 +15,8 @@ const POLL_MS = 500;
 export function ratingChanges({ id, rules, seats, practice, voided, unrated }, events, signal) {
   const people = seats.filter(({ player }) => !playerWith(player).bot);
   const threw = events.some(({ type }) => type === "DiceRolled");
-  if (seats.length !== 2 || people.length !== 2 || !threw || practice || voided || unrated)
-    return null;
+  if (seats.length !== 2 || people.length !== 2 || practice || voided || unrated) return null;
+  if (!threw) return h("p", {}, t("rating.no_throw"));
   const endedAt = Date.parse(events.at(-1)?.at ?? "");
 
   /** @param {Api.Seat} seat */
