@@ -69,6 +69,7 @@ class Samples:
     commands: list[float] = field(default_factory=list)
     dashboards: list[float] = field(default_factory=list)
     from_events: list[float] = field(default_factory=list)
+    usual: list[float] = field(default_factory=list)
     games: int = 0
     seconds: float = 0.0
     cpu_seconds: float = 0.0

@@ -4,13 +4,14 @@ import { once } from "node:events";
 import { Agent, get } from "node:http";
 import { connect } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
+import { Cup } from "./cup.js";
 import { Dashboards } from "./dashboards.js";
 import { ask, guests } from "./requests.js";
 import { BoardgameSeat, FivefoldSeat } from "./seats.js";
 import { COMMANDS } from "./turns.js";
 
 const WARM_UP_MS = 1000;
-const samples = { commands: [], dashboards: [], from_events: [], games: 0 };
+const samples = { commands: [], dashboards: [], from_events: [], usual: [], games: 0 };
 let phase = "warming";
 
 // Plays game after game. The first is cut short at `offset`, so that clients are out of step.
@@ -21,6 +22,7 @@ function play(seat, offset) {
   const step = (finished) => {
     const now = performance.now();
     if (phase === "measuring") samples.commands.push(now - sent);
+    if (phase === "usual") samples.usual.push(now - sent);
     if (phase === "over") return;
     if (finished !== (next === COMMANDS.length)) throw new Error("A game ended out of turn.");
     if (next === end) [next, end] = [0, COMMANDS.length];
@@ -121,6 +123,24 @@ const JOBS = {
     if (games.size * 2 !== players) throw new Error(`${players} players got ${games.size} games.`);
     const read = await Promise.all([...games].map((id) => ask("GET", `${url}/v1/games/${id}`)));
     samples.from_events = read.map((game) => Date.parse(game.created_at) - began);
+  },
+
+  async tournament({ url, players, rounds, clients }) {
+    const cup = await Cup.fill(url, players, rounds);
+    const seats = await Promise.all(Array.from({ length: clients }, () => FivefoldSeat.join(url)));
+    for (const [number, seat] of seats.entries()) play(seat, number % COMMANDS.length);
+    await timed(async () => {
+      for (let round = 1; round <= rounds; round++) {
+        await cup.endAllButOne();
+        await pause(WARM_UP_MS);
+        phase = "usual";
+        await pause(2 * WARM_UP_MS);
+        phase = "measuring";
+        samples.from_events.push(await cup.startRound(round));
+        phase = "warming";
+      }
+    });
+    phase = "over";
   },
 
   async xadd({ path, seconds }) {
