@@ -15,7 +15,10 @@ def main() -> None:
     parser.add_argument("--clients", type=int, nargs="+", default=[20, 200], help="who play beside")
     given, rows = parser.parse_args(), []
     for clients in given.clients:
-        with tempfile.TemporaryDirectory() as folder, rig.fivefold(Path(folder, "data")) as server:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            rig.fivefold(Path(folder, "data"), {"FIVEFOLD_CAPTCHA": "off"}) as server,
+        ):
             sizes = {"players": given.players, "rounds": given.rounds, "clients": clients}
             found = rig.load(server, "tournament", **sizes)
         usual, meanwhile = percentile(found.usual, 99), percentile(found.commands, 99)

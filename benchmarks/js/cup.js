@@ -29,23 +29,22 @@ export class Cup {
     return Promise.all(this.games.slice(1).map((pairing) => this.giveUp(pairing)));
   }
 
-  // The milliseconds from its cause until the tournament shows it, which waits for its games.
+  // The tournament shows a round once its games have begun.
   async startRound(number) {
-    const began = performance.now();
+    this.began = Date.now();
     await (number > 1 ? this.giveUp(this.games[0]) : ask("POST", `${this.path}/start`, this.host));
     for (;;) {
       const round = (await ask("GET", this.path)).rounds[number - 1];
-      if (round) {
-        this.games = round.filter(({ game }) => game);
-        await this.lastGame();
-        return performance.now() - began;
-      }
+      this.games = round?.filter(({ game }) => game);
+      if (round) return;
       await pause(100);
     }
   }
 
-  async lastGame() {
-    const route = `${this.url}/games/${this.games.at(-1).game}`;
-    while (!(await ask("GET", route).catch(() => null))) await pause(20);
+  // From the round's cause to its last game's first event.
+  async millisecondsToStart() {
+    const read = this.games.map(({ game }) => ask("GET", `${this.url}/games/${game}`));
+    const starts = (await Promise.all(read)).map((game) => Date.parse(game.created_at));
+    return Math.max(...starts) - this.began;
   }
 }

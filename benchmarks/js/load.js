@@ -136,8 +136,9 @@ const JOBS = {
         phase = "usual";
         await pause(2 * WARM_UP_MS);
         phase = "measuring";
-        samples.from_events.push(await cup.startRound(round));
+        await cup.startRound(round);
         phase = "warming";
+        samples.from_events.push(await cup.millisecondsToStart());
       }
     });
     phase = "over";

@@ -55,7 +55,8 @@ def test_audit_finds_each_kind_of_tampering(dealer, database):
     database.sql("UPDATE games SET rules = 'yahtzee' WHERE id = ?", column)
     database.sql("UPDATE seats SET total = total + 1 WHERE game = ?", seat)
     findings = fivefold_json("audit", *options(dealer, database), exits=1)["findings"]
-    named = {finding["game"] for finding in findings}
+    # Without a game that is missing from the log, another may be its player's best.
+    named = {finding["game"] for finding in findings if finding["check"] != "board"}
     assert named >= {die, gone, unlogged, column, seat}
     assert honest not in named
 

@@ -26,6 +26,7 @@ SOLVER = ("--parts", "games", "hints", "--rules", "general")
             (*CROWD, "--only", "games", "stream", "spoken"),
             [rf"{load}, 2 clients(?=.*none)" for load in ("games", "stream", "captchas")],
         ),
+        ("tournament", ("--players", "6", "--rounds", "2", "--clients", "2"), [r"\| 2 "]),
         ("audit", ("--games", "30", "60"), ["Full audit of 60 games"]),
         ("solver", (*SOLVER, "--games", "20", "--requests", "20"), ["par", "first throw"]),
     ],

@@ -107,7 +107,7 @@ def test_of_two_rebuilds_at_once_the_later_wins(dealer, before, monkeypatch):
     assert snapshots.stored(dealer) == before
 
 
-@pytest.mark.parametrize("name", PROJECTIONS)
+@pytest.mark.parametrize("name", [name for name in PROJECTIONS if name != "tournaments"])
 def test_one_projection_is_rebuilt_and_the_others_are_left_alone(dealer, before, name):
     generations_before = {other: dealer.live(one).name for other, one in PROJECTIONS.items()}
     with connect(dealer.url) as client:

@@ -17,7 +17,8 @@ from tests.support.waiting import until
 
 def catch_up(dealer):
     def lag():
-        return sum(one.lag for one in dealer.run(read_status(dealer.store)).partitions)
+        found = dealer.run(read_status(dealer.store)).subscriptions
+        return sum(one.lag for one in found if one.name in (*PROJECTIONS, "rater"))
 
     until(lambda: lag() == 0, 90, "the ranking service to catch up")
 
@@ -104,7 +105,7 @@ def test_an_unknown_entry_stops_the_projections_before_it_and_they_say_so(redis_
             found = dealer.run(read_status(dealer.store)).subscriptions
             return {one.name: one.lag for one in found if one.stopped}
 
-        followers = sorted(PROJECTIONS.keys() - {"ratings"})
+        followers = sorted(PROJECTIONS.keys() - {"ratings", "tournaments"})
         until(lambda: stopped() == dict.fromkeys([*followers, "rater"], 3))
         assert cards(dealer, ann) == 1
         assert "Entry 0-4 " in fivefold_json("status", *store)["warnings"][0]

@@ -183,6 +183,12 @@ def test_tournaments_are_archived_restored_in_mid_round_and_audited(
 
         until(has_left_redis)
     assert over.read() == ended
+    fivefold_json("rebuild", "tournaments", *store)
+    assert [one["name"] for one in host.read("/v1/tournaments")["items"]] == [
+        "Friday cup",
+        "Old cup",
+    ]
+    assert [one["name"] for one in players[0].read("/v1/me")["cups"]] == ["Old cup"]
     assert fivefold_json("audit", *store)["tournaments"] == 2
     fivefold_json("backup", tmp_path / "backup", *store)
     for service in services.values():

@@ -24,7 +24,7 @@ def test_a_give_up_is_told_with_its_reason_and_names(open_tab, guest):
     expect(tab.headline).to_have_text("You won!")
     expect(tab.page.locator(".prompt")).to_have_text(f"{ann.name} gave up.")
     expect(tab.page.locator(".scores div")).to_have_text([f"{ann.name}{total}", f"{bob.name}0"])
-    tab.sees("Not on the boards")
+    tab.sees("Not among the best cards")
     result = f"{ann.name}: {total} · {bob.name}: 0 · {ann.name} gave up."
     for words in (f"against {ann.name} has ended", result, "You won!"):
         expect(inbox.first).to_contain_text(words)

@@ -17,11 +17,11 @@ from msgspec import Struct
 
 from fivefold.deliveries import outbox
 from fivefold.deliveries.messages import Message
-from fivefold.runtime import metrics
 from fivefold.runtime.logs import Complaint
 from fivefold.runtime.process import all_of
 from fivefold.store.brokers import broker_for
 from fivefold.store.opening import Store
+from fivefold_delivery.tries import TRIES
 
 Send = Callable[[Message], Awaitable[str]]
 """Makes one try, and says why it failed, or nothing."""
@@ -30,9 +30,6 @@ _BLOCK_MS = 1000
 _LOOK_SECONDS = 0.5
 _STUCK_SECONDS = 3
 _GRACE_SECONDS = 2
-_TRIES = metrics.counter(
-    "fivefold_delivery_tries", "Tries to deliver a message.", "outcome", ("delivered", "failed")
-)
 
 
 class Batch(Struct):
@@ -107,7 +104,7 @@ class Courier:
             self._failing.make(ConnectionError(failure))
         else:
             self._failing.withdraw()
-        _TRIES.labels("failed" if failure else "delivered").inc()
+        TRIES.labels("failed" if failure else "delivered").inc()
         await outbox.settle(self._store, self._receiver, message, failure, entry)
 
     async def _has_unread(self) -> bool:

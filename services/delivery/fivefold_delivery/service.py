@@ -11,6 +11,7 @@ from fivefold.runtime.process import stop
 from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
+from fivefold_delivery import tries  # noqa: F401
 from fivefold_delivery.intake import take_in, trim_turns
 from fivefold_delivery.reminders import keep_reminding
 

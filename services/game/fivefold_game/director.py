@@ -20,7 +20,7 @@ from fivefold.store.opening import Store
 from fivefold.store.reads import fields_in
 from fivefold.tournaments import history, use_cases
 from fivefold.tournaments.commands import Report
-from fivefold.tournaments.history import GAMES
+from fivefold.tournaments.history import GAMES, Fixture
 
 _LOOK_SECONDS = 0.2
 _GAMES_PER_LOOK = 1000
@@ -37,13 +37,10 @@ async def keep_directing(store: Store, sender: Sender) -> None:
         # Confirmed, since a game must not start from a pairing that a failover could undo.
         cursor, pairs = await store.link.one(GAMES, *scan, confirmed=True)
         stored = {game.decode(): fixture for game, fixture in fields_in(pairs).items()}
-        turn = asyncio.Semaphore(_GAMES_AT_ONCE)
-
-        async def see_to(game: str) -> None:
-            async with turn:
-                await _start_or_report(store, sender, game, history.decode_fixture(stored[game]))
-
-        await all_of(map(see_to, await use_cases.not_in_play(store, stored)))
+        idle = await use_cases.not_in_play(store, stored)
+        await _report_and_start(
+            store, sender, {one: history.decode_fixture(stored[one]) for one in idle}
+        )
 
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(_repeat(look_at_games))
@@ -61,15 +58,23 @@ async def _repeat(look: Callable[[], Awaitable[None]]) -> None:
             complaint.make(error, expected=(StoreError, Refusal))
 
 
-async def _start_or_report(
-    store: Store, sender: Sender, game: str, fixture: history.Fixture
-) -> None:
-    if not (events := await games.read_events(store, game)):
-        await use_cases.start_games(sender, {game: fixture})
-    elif isinstance(end := events[-1], GameFinished):
-        await use_cases.ask(
-            sender, fixture.tournament, "", Report(game, winner_of(fixture.players, end))
-        )
+async def _report_and_start(store: Store, sender: Sender, idle: dict[str, Fixture]) -> None:
+    turn, absent = asyncio.Semaphore(_GAMES_AT_ONCE), {}
+
+    async def look_at(game: str, fixture: Fixture) -> None:
+        async with turn:
+            if not (events := await games.read_events(store, game)):
+                absent[game] = fixture
+            elif isinstance(end := events[-1], GameFinished):
+                report = Report(game, winner_of(fixture.players, end))
+                await use_cases.ask(sender, fixture.tournament, "", report)
+
+    # One damaged game must not keep the others from starting.
+    looks = (look_at(*one) for one in idle.items())
+    failures = await asyncio.gather(*looks, return_exceptions=True)
+    await use_cases.start_games(sender, absent)
+    for failure in filter(None, failures):
+        raise failure
 
 
 def winner_of(players: tuple[str, ...], end: GameFinished) -> str | None:

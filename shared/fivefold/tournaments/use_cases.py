@@ -24,8 +24,8 @@ from fivefold.tournaments.events import Terms
 from fivefold.tournaments.history import Fixture
 from fivefold.tournaments.state import Tournament, evolve
 
-# Other games' commands get in between.
-_STARTED_AT_ONCE = 20
+_BETWEEN_STARTS = 0.003
+"""A large round that began all at once would hold up other games' moves."""
 
 
 def id_in(typed: str) -> str:
@@ -89,7 +89,7 @@ async def until_paired(store: Store, tournament: str) -> None:
 
 
 async def advance(store: Store, sender: Sender, tournament_id: str) -> None:
-    """Does what is due: starts it, pairs the next round and starts its games, or ends it."""
+    """Does what is due: starts it, pairs the next round, or ends it."""
     if (tournament := await history.read(store, tournament_id)).status == "open":
         await start(store, sender, tournament_id, "")
         tournament = await history.read(store, tournament_id)
@@ -103,22 +103,18 @@ async def advance(store: Store, sender: Sender, tournament_id: str) -> None:
     ratings = {player: one.rating for player, one in zip(unseeded, found, strict=True)}
     command = await asyncio.to_thread(decide.advance, tournament, ratings)
     await ask(sender, tournament_id, "", command)
-    for event in await history.read_events(store, tournament_id, len(tournament.history)):
-        evolve(tournament, event)
-    await start_games(sender, history.fixtures_of(tournament))
 
 
 async def start_games(sender: Sender, fixtures: Mapping[str, Fixture]) -> None:
     """It is safe to repeat. Neither blocks nor the limit of 3 apply."""
 
-    async def start_one(game: str, fixture: Fixture) -> None:
+    async def start_one(place: int, game: str, fixture: Fixture) -> None:
+        await asyncio.sleep(place * _BETWEEN_STARTS)
         first, second = fixture.players
         command = StartDuel(fixture.rules, (second,), False, fixture.turn_seconds, auto_claim=True)
         await sender.ask(game_keys.home_of(game), game, first, command, "start")
 
-    listed = list(fixtures.items())
-    for first in range(0, len(listed), _STARTED_AT_ONCE):
-        await all_of(start_one(*one) for one in listed[first : first + _STARTED_AT_ONCE])
+    await all_of(start_one(place, *one) for place, one in enumerate(fixtures.items()))
 
 
 async def not_in_play(store: Store, games: Collection[str]) -> list[str]:

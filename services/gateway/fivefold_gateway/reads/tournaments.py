@@ -17,7 +17,8 @@ from fivefold.tournaments.state import Tournament, evolve
 _KEPT = 64
 _FRESH_SECONDS = 2
 """For players' names, which no event tells of."""
-_START_SECONDS = 2
+_START_SECONDS = 3
+_LOOKED_UP = 20
 
 
 @dataclass
@@ -76,6 +77,7 @@ class TournamentViews:
         give_up, absent = time.monotonic() + _START_SECONDS, list(history.fixtures_of(state))
         while absent and time.monotonic() < give_up:
             idle = await use_cases.not_in_play(self._store, absent)
-            found = await games.read_entries(self._store, idle, count=1) if idle else {}
-            absent = [game for game in idle if found[game] == []]
-            await asyncio.sleep(0.05 if absent else 0)
+            some = idle[:_LOOKED_UP]
+            found = await games.read_entries(self._store, some, count=1) if some else {}
+            absent = [game for game in idle if not found.get(game)]
+            await asyncio.sleep(0.05 if [] in found.values() else 0)

@@ -44,7 +44,7 @@ export const bg = {
   "terms.practice": "Тренировка",
   "terms.per_turn": "{time} на ход",
   "terms.auto_claim": "Строг часовник",
-  "terms.unranked": "Не влиза в класациите",
+  "terms.unranked": "Не влиза сред най-добрите карти",
   "terms.voided": "Анулирана от администратор",
   "terms.unrated": "Без победител в статистиката: играч е спрян",
 

@@ -41,7 +41,7 @@ export const en = {
   "terms.practice": "Practice",
   "terms.per_turn": "{time} a turn",
   "terms.auto_claim": "Strict clock",
-  "terms.unranked": "Not on the boards",
+  "terms.unranked": "Not among the best cards",
   "terms.voided": "Voided by an operator",
   "terms.unrated": "Unrated: a player was banned",
 
