@@ -1,14 +1,15 @@
 """Whole tournaments with ties and leavers. The rules are checked from the events alone."""
 
+import asyncio
 import random
 from collections import Counter
-from itertools import chain, combinations
+from itertools import chain, combinations, islice
 
 import pytest
 from msgspec.structs import replace
 
 from fivefold.api.problems import Refusal
-from fivefold.tournaments import events, formats
+from fivefold.tournaments import events, formats, pairing, swiss
 from fivefold.tournaments.check import check_history
 from fivefold.tournaments.commands import Cancel, Create, Join, Leave, Report, Start
 from fivefold.tournaments.decide import Context, advance, decide
@@ -40,7 +41,7 @@ class Cup:
     def advance(self):
         return self.send("", advance(self.state, self.ratings))
 
-    def play(self, seed=0, ties=0.15, leavers=0.0, winner=None):
+    def play(self, seed=0, ties=0.15, leavers=0.0, winner=None, leaver=None):
         chance = random.Random(seed)
         self.send("host", Start())
         while self.advance() and not self.state.ended:
@@ -48,6 +49,8 @@ class Cup:
                 game, (pair, _) = next(iter(self.state.playing.items()))
                 if chance.random() < leavers:
                     self.send(chance.choice(self.players), Leave(chance.random() < 0.5))
+                if leaver:
+                    self.send(leaver, Leave())
                 won = None if chance.random() < ties else (winner or chance.choice)(pair)
                 self.send("", Report(game, won))
         assert self.state.ended
@@ -120,6 +123,28 @@ def test_a_swiss_goes_on_without_its_leavers(players):
         if cup.state.history[-1].ending != "complete":
             assert cup.state.history[-1].ending == "too_few_players"
             assert len(cup.state.staying) < 2 or not legal_rounds(cup.state)
+
+
+@pytest.mark.parametrize("players", [7, 8, 9, 11, 12, 15])
+def test_a_long_swiss_that_loses_a_player_still_plays_what_the_rest_can(players):
+    rounds = players - 2
+    for seed in range(min(players, 8)):
+        cup = Cup("swiss", players, rounds).play(seed, leaver=f"p{seed:03}")
+        assert (len(cup.state.rounds), cup.state.history[-1].ending) == (rounds, "complete")
+
+
+def test_a_slow_round_is_paired_the_same_in_a_process_of_its_own():
+    rounds = Cup("swiss", 7, 5).play(leaver="p003").rounds()
+    pairs, before = next(islice(rounds, 2, None))
+    assert swiss.is_slow(before)
+    assert list(asyncio.run(pairing.next_round(before, {})).pairs) == pairs
+
+
+def test_nobody_joins_and_leaves_for_ever():
+    cup = Cup("swiss", 0)
+    for _ in range(5):
+        assert cup.send("ann", Join()) + cup.send("ann", Leave())
+    assert refusal_of(cup, "ann", Join()) == "forbidden"
 
 
 @pytest.mark.parametrize("seed", range(12))

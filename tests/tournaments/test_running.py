@@ -114,6 +114,15 @@ def test_the_rest_go_on_when_players_leave_miss_a_game_or_are_banned_or_erased(s
     assert fivefold_json("audit", "--tournament", cup.id, *site.store)["ok"]
 
 
+def test_a_banned_player_keeps_nobody_out_of_a_full_one(site, guest, host):
+    *players, late = [guest() for _ in range(33)]
+    cup = Cup(host, players, format="round_robin")
+    assert refused(late.post(f"{cup.path}/join")) == (409, "tournament_full")
+    with Operator(site.url, site.store) as admin:
+        admin.do("ban", "players", players[0].id)
+    assert ok(late.post(f"{cup.path}/join"))["entrants"] == 32
+
+
 def test_it_starts_at_its_time_or_is_called_off(site, guest, host):
     players = [guest(), guest()]
     soon = times.to_text(int(time.time() * 1000) + 2500)

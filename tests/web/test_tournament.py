@@ -32,6 +32,8 @@ def test_a_knockout_of_three_from_the_form_to_the_winner_on_a_phone(open_tab, gu
         if rival is last:
             expect(other.page).to_have_url(re.compile(f"#/game/{game}"))
             wall.sees("Bye")
+            # As from the inbox, which knows nothing of tournaments.
+            tab.visit(f"/#/game/{game}")
         if (state := host.read(f"/v1/games/{game}"))["turn"]["player"] == rival.id:
             rival.play_turn(state)
         tab.play_turn()

@@ -318,9 +318,13 @@ export class Client {
     return this.#get(["tournaments", tournament]);
   }
 
-  /** The newest first. @param {string} [status] @returns {AsyncGenerator<Api.TournamentSummary, void>} */
-  tournaments(status) {
-    return this.#pages(["tournaments"], { status });
+  /**
+   * The newest first. With `game`, only the one that waits for that game.
+   * @param {string} [status] @param {{game?: string}} [options]
+   * @returns {AsyncGenerator<Api.TournamentSummary, void>}
+   */
+  tournaments(status, { game } = {}) {
+    return this.#pages(["tournaments"], { status, game });
   }
 
   /** @param {string} tournament @param {{after?: number}} [options]

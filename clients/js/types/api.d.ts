@@ -1352,7 +1352,7 @@ export interface paths {
         };
         /**
          * Tournaments, the newest first
-         * @description Tournaments, the newest first.
+         * @description Tournaments, the newest first. With `game`, only the one that waits for that game.
          */
         get: operations["list_tournaments"];
         put?: never;
@@ -7685,6 +7685,7 @@ export interface operations {
             query?: {
                 /** @description Which games, or which tournaments. */
                 status?: "open" | "playing" | "finished" | "cancelled" | null;
+                game?: string | null;
                 /** @description How many entries a page has at most. */
                 limit?: number;
                 /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */

@@ -318,8 +318,14 @@ export class Client {
     cancelTournament(tournament: string): Promise<Api.Tournament>;
     /** @param {string} tournament @returns {Promise<Api.Tournament>} */
     tournament(tournament: string): Promise<Api.Tournament>;
-    /** The newest first. @param {string} [status] @returns {AsyncGenerator<Api.TournamentSummary, void>} */
-    tournaments(status?: string): AsyncGenerator<Api.TournamentSummary, void>;
+    /**
+     * The newest first. With `game`, only the one that waits for that game.
+     * @param {string} [status] @param {{game?: string}} [options]
+     * @returns {AsyncGenerator<Api.TournamentSummary, void>}
+     */
+    tournaments(status?: string, { game }?: {
+        game?: string;
+    }): AsyncGenerator<Api.TournamentSummary, void>;
     /** @param {string} tournament @param {{after?: number}} [options]
      * @returns {Promise<Api.TournamentEvent[]>} */
     tournamentEvents(tournament: string, { after }?: {

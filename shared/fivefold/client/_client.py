@@ -312,10 +312,11 @@ class Client:
         return await self._get(Tournament, _path("tournaments", tournament))
 
     async def tournaments(
-        self, status: str | None = None
+        self, status: str | None = None, *, game: str | None = None
     ) -> AsyncGenerator[TournamentSummary, None]:
-        """The newest first."""
-        async for one in self._pages(TournamentSummary, _path("tournaments"), status=status):
+        """The newest first. With `game`, only the one that waits for that game."""
+        path = _path("tournaments")
+        async for one in self._pages(TournamentSummary, path, status=status, game=game):
             yield one
 
     async def tournament_events(self, tournament: str, *, after: int = 0) -> list[TournamentEvent]:

@@ -14,7 +14,7 @@ from fivefold.operators.actions import Act
 from fivefold.operators.keys import TOURNAMENT_NAMES
 from fivefold.players import accounts, names
 from fivefold.store.opening import Store
-from fivefold.tournaments import lists, publish, use_cases
+from fivefold.tournaments import history, lists, publish, use_cases
 from fivefold.tournaments.commands import Cancel
 from fivefold.tournaments.decide import Context, decide
 from fivefold.tournaments.events import Event
@@ -66,14 +66,25 @@ async def page(
     found = await lists.read_page(store, status, cursor, limit + 1)
     rows = list(found)[:limit]
     listed = {row.partition(":")[2]: found[row] for row in rows}
+    return views.Page(await _public(store, listed), rows[-1] if len(found) > limit else None)
+
+
+async def waiting_for(store: Store, game: str) -> list[api.TournamentSummary]:
+    if not (fixture := await store.link.one(history.GAMES, "HGET", history.GAMES, game)):
+        return []
+    tournament = history.decode_fixture(fixture).tournament
+    return await _public(store, await lists.read_summaries(store, [tournament]))
+
+
+async def _public(store: Store, listed: dict[str, lists.Summary]) -> list[api.TournamentSummary]:
     players = await accounts.players(store, (one.created.organiser for one in listed.values()))
-    items = []
-    for (tournament, one), name in zip(
-        listed.items(), await new_names(store, [*listed]), strict=True
-    ):
-        facts = (one.created, one.status, one.entrants, name, players[one.created.organiser])
-        items.append(publish.summary(tournament, *facts))
-    return views.Page(items, rows[-1] if len(found) > limit else None)
+    named = zip(listed.items(), await new_names(store, [*listed]), strict=True)
+    return [
+        publish.summary(
+            tournament, one.created, one.status, one.entrants, name, players[one.created.organiser]
+        )
+        for (tournament, one), name in named
+    ]
 
 
 async def cups_of(store: Store, player: str) -> list[views.Cup]:

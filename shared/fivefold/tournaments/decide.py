@@ -38,6 +38,7 @@ from fivefold.tournaments.state import Tournament, fold
 
 _LATEST_START_MS = 366 * 24 * 3600 * 1000
 _CLOCK_DOUBT_MS = 60_000
+_MOST_JOINS = 5
 _NAMESPACE = b"tournament"
 """That of its games' ids. No client's key can give one."""
 
@@ -108,6 +109,8 @@ def _join(tournament: Tournament, player: str, at: int) -> list[Event]:
         return []
     if tournament.status != "open":
         raise Refusal("not_open", f"The tournament is {tournament.status}, so nobody can join.")
+    if tournament.joins.get(player, 0) >= _MOST_JOINS:
+        raise Refusal("forbidden", f"You have left it {_MOST_JOINS} times, and cannot join again.")
     if len(tournament.players) >= (most := FORMATS[tournament.terms.format].most_players):
         raise Refusal("tournament_full", f"This format takes {most:,} players, and has them.")
     return [PlayerJoined(at, b"", player)]

@@ -35,13 +35,16 @@ async def read_page(store: Store, status: str, before: str, limit: int) -> dict[
         TOURNAMENTS,
         lambda live: [projections.newest(live.key("listed", status), before, limit)],
     )
+    by_id = {row.decode().partition(":")[2]: row.decode() for row in rows}
+    return {by_id[one]: found for one, found in (await read_summaries(store, [*by_id])).items()}
+
+
+async def read_summaries(store: Store, tournaments: list[str]) -> dict[str, Summary]:
     found = await projections.read(
-        store,
-        TOURNAMENTS,
-        lambda live: [("HGET", live.key("summary"), row.partition(b":")[2]) for row in rows],
+        store, TOURNAMENTS, lambda live: [("HGET", live.key("summary"), one) for one in tournaments]
     )
-    pairs = zip(rows, found, strict=True)
-    return {row.decode(): msgspec.json.decode(one, type=Summary) for row, one in pairs if one}
+    pairs = zip(tournaments, found, strict=True)
+    return {one: msgspec.json.decode(summary, type=Summary) for one, summary in pairs if summary}
 
 
 async def read_won(store: Store, player: str) -> dict[str, Won]:

@@ -36,6 +36,8 @@ class Tournament(Struct):
     status: TournamentStatus = "open"
     players: dict[str, bool] = {}
     """Whether each has stayed. They are in the order of joining, and later in that of seeding."""
+    joins: dict[str, int] = {}
+    """How often each has joined."""
     planned_rounds: int = 0
     """0 until the players are seeded."""
     rounds: list[list[Pairing]] = []
@@ -83,6 +85,7 @@ def evolve(tournament: Tournament, event: Event) -> None:
             tournament.winners[event.game] = event.winner
         case PlayerJoined():
             tournament.players[event.player] = True
+            tournament.joins[event.player] = tournament.joins.get(event.player, 0) + 1
         case PlayerLeft() if tournament.planned_rounds:
             tournament.players[event.player] = False
         case PlayerLeft():

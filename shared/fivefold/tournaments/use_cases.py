@@ -18,8 +18,8 @@ from fivefold.players.accounts import Account
 from fivefold.ratings.history import read_ratings
 from fivefold.runtime.process import all_of
 from fivefold.store.opening import Store
-from fivefold.tournaments import decide, formats, history
-from fivefold.tournaments.commands import Command, Create, Leave, Start
+from fivefold.tournaments import formats, history, pairing
+from fivefold.tournaments.commands import Command, Create, Join, Leave, Start
 from fivefold.tournaments.events import Terms
 from fivefold.tournaments.history import Fixture
 from fivefold.tournaments.state import Tournament, evolve
@@ -58,6 +58,17 @@ async def create(sender: Sender, organiser: Account, terms: Terms, key: str) -> 
 
 async def ask(sender: Sender, tournament: str, player: str, command: Command) -> None:
     await sender.ask(history.HOME, tournament, player, command, new_key(), SERVER)
+
+
+async def join(store: Store, sender: Sender, tournament: str, player: str) -> None:
+    """Someone who has been banned or erased since joining keeps nobody out."""
+    try:
+        await ask(sender, tournament, player, Join())
+    except Refusal as refusal:
+        is_full = refusal.code == "tournament_full"
+        if not (is_full and await _drop_barred(store, sender, await find(store, tournament))):
+            raise
+        await ask(sender, tournament, player, Join())
 
 
 async def leave(store: Store, sender: Sender, tournament: str, player: str) -> None:
@@ -101,8 +112,7 @@ async def advance(store: Store, sender: Sender, tournament_id: str) -> None:
     unseeded = [] if tournament.planned_rounds else list(tournament.players)
     found = await read_ratings(store, unseeded, tournament.terms.rules)
     ratings = {player: one.rating for player, one in zip(unseeded, found, strict=True)}
-    command = await asyncio.to_thread(decide.advance, tournament, ratings)
-    await ask(sender, tournament_id, "", command)
+    await ask(sender, tournament_id, "", await pairing.next_round(tournament, ratings))
 
 
 async def start_games(sender: Sender, fixtures: Mapping[str, Fixture]) -> None:

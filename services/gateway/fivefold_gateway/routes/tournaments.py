@@ -19,7 +19,7 @@ from fivefold.api.tournaments import (
 from fivefold.eventstore.idempotency import new_key
 from fivefold.operators import tournaments
 from fivefold.tournaments import lists, use_cases
-from fivefold.tournaments.commands import Cancel, Join
+from fivefold.tournaments.commands import Cancel
 from fivefold_gateway.http.call import (
     After,
     Call,
@@ -48,7 +48,9 @@ async def organise(request: Call, data: TournamentBody, key: Key = None) -> Resp
 @post("/tournaments/{id:str}/join", status_code=200, guards=[signed_in])
 async def join_tournament(request: Call, id: FromPath[str]) -> Tournament:
     """Joins one that has not started. Sending it again is harmless."""
-    await use_cases.ask(request.gateway.dispatcher, _acting_on(request, id), request.player, Join())
+    gateway = request.gateway
+    gateway.vitals.need_room()
+    await use_cases.join(gateway.store, gateway.dispatcher, _acting_on(request, id), request.player)
     return await shown(request, id)
 
 
@@ -84,10 +86,14 @@ async def cancel_tournament(request: Call, id: FromPath[str]) -> Tournament:
 async def list_tournaments(
     request: Call,
     status: FromQuery[TournamentStatus | None] = None,
+    game: FromQuery[str | None] = None,
     limit: Limit = 20,
     cursor: ListCursor = "",
 ) -> views.Page[TournamentSummary]:
-    """Tournaments, the newest first."""
+    """Tournaments, the newest first. With `game`, only the one that waits for that game."""
+    if game is not None:
+        waiting = await tournaments.waiting_for(request.gateway.store, game.strip().lower())
+        return views.Page([one for one in waiting if status in (None, one.status)], None)
     return await tournaments.page(request.gateway.store, status or lists.ALL, cursor, limit)
 
 

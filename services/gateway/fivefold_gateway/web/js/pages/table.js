@@ -14,7 +14,7 @@ import { cardIsFull, MAX_THROWS } from "../table/evolve.js";
 import { Hand } from "../table/hand.js";
 import { Hint } from "../table/hint.js";
 import { LiveGame, loadGame } from "../table/live-game.js";
-import { nextGame, wayBack } from "../table/next-game.js";
+import { nextGame, tournamentOf, wayBack } from "../table/next-game.js";
 import { afterGame, answers, giveUpButton } from "../table/offers.js";
 import { ratingChanges } from "../table/ratings.js";
 import { scorecard } from "../table/scorecard.js";
@@ -34,8 +34,9 @@ import {
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function tablePage({ id, query, signal }) {
-  const tournament = /^t\w+$/.exec(query.get("tournament") ?? "")?.[0] ?? "";
-  return new Table(new LiveGame(await loadGame(id, signal), signal), tournament, signal).page;
+  const live = new LiveGame(await loadGame(id, signal), signal);
+  const named = /^t\w+$/.exec(query.get("tournament") ?? "")?.[0];
+  return new Table(live, named ?? (await tournamentOf(live.game, signal)), signal).page;
 }
 
 class Table {

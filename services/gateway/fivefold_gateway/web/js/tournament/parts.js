@@ -58,28 +58,29 @@ export function standingsTable({ standings, status }, most) {
   return h("table", { class: "board", "aria-label": t("cup.standings") }, h("tbody", {}, rows));
 }
 
+/** @param {Api.Pairing} pairing @param {Api.Tournament["status"]} status */
+function stateOf({ game, decided, winner, voided }, status) {
+  if (!game) return "bye";
+  if (voided) return "voided";
+  if (decided) return winner ? "decided" : "tie";
+  return status === "cancelled" ? "cancelled" : "watch";
+}
+
 /** @param {Api.Tournament} tournament @param {number} index @param {number} most pairings */
 export function roundPanel(tournament, index, most) {
   const names = new Map(tournament.standings.map(({ player }) => [player.id, playerName(player)]));
   const pairings = tournament.rounds[index] ?? [];
 
   /** @param {Api.Pairing} pairing */
-  function row({ players, game, decided, winner, voided }) {
+  function row(pairing) {
+    const { players, game, winner } = pairing;
     const lines = players.map((id) => h(id === winner ? "strong" : "span", {}, names.get(id)));
-    const state = !game
-      ? "bye"
-      : voided
-        ? "voided"
-        : !decided
-          ? "watch"
-          : winner
-            ? "decided"
-            : "tie";
+    const state = stateOf(pairing, tournament.status);
     const parts = [
       h("span", { class: "what" }, lines),
       h("span", { class: state === "watch" ? "tag urgent" : "tag" }, t(`cup.${state}`)),
     ];
-    if (!game) return h("li", {}, h("div", { class: "row" }, parts));
+    if (!game || state === "cancelled") return h("li", {}, h("div", { class: "row" }, parts));
     const href = `/#${tablePath(game, tournament.id)}`;
     return h("li", {}, h("a", { class: "row", href, "data-key": game }, parts));
   }

@@ -1,0 +1,32 @@
+"""Works out the next round off the event loop.
+
+The matching holds the interpreter's lock, so a slow one runs in a process of its own.
+"""
+
+import asyncio
+import sys
+from asyncio.subprocess import PIPE
+from collections.abc import Mapping
+
+from msgspec import msgpack
+
+from fivefold.tournaments import decide, swiss
+from fivefold.tournaments.commands import Advance
+from fivefold.tournaments.state import Tournament
+
+
+async def next_round(tournament: Tournament, ratings: Mapping[str, float]) -> Advance:
+    if tournament.terms.format != "swiss" or not swiss.is_slow(tournament):
+        return await asyncio.to_thread(decide.advance, tournament, ratings)
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-P", "-m", __name__, stdin=PIPE, stdout=PIPE, stderr=PIPE
+    )
+    answer, complaint = await process.communicate(msgpack.encode((tournament, ratings)))
+    if process.returncode:
+        raise RuntimeError(f"Pairing failed: {complaint.decode(errors='replace')[-500:]}")
+    return msgpack.decode(answer, type=Advance)
+
+
+if __name__ == "__main__":
+    given = msgpack.decode(sys.stdin.buffer.read(), type=tuple[Tournament, dict[str, float]])
+    sys.stdout.buffer.write(msgpack.encode(decide.advance(*given)))
