@@ -171,6 +171,7 @@ async def read_status(store: Store) -> Status:
     if any(at > ends[log] for reached in projected for log, at in reached.items()):
         status.warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
     status.warnings += _warnings(status) + await _upgrade_warning(store)
+    status.warnings += _failover_warnings(status, store.link.replicas)
     return status
 
 
@@ -267,6 +268,15 @@ def _warnings(status: Status) -> list[str]:
             f"an offer, a turn or a round fell due {late} ago, which a game worker sees to"
         )
     return warnings
+
+
+def _failover_warnings(status: Status, waited_for: int) -> list[str]:
+    return [
+        f"{server.address}: commits wait for {waited_for} of its {server.replicas} replicas, so a"
+        f" network partition may lose acknowledged moves: set --wait-replicas {server.replicas}"
+        for server in status.servers
+        if 0 < waited_for < server.replicas
+    ]
 
 
 async def _upgrade_warning(store: Store) -> list[str]:

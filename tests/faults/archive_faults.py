@@ -40,19 +40,19 @@ def run_two_archivers(stage, chance):
 
 def stop_postgres(stage, _chance):
     stage.postgres.stop()
-    _see_play_go_on(stage)
+    see_play_go_on(stage)
     stage.postgres.start()
 
 
 def kill_postgres(stage, _chance):
     stage.postgres.kill()
-    _see_play_go_on(stage)
+    see_play_go_on(stage)
     stage.postgres.start()
 
 
 def freeze_postgres(stage, _chance):
     with frozen(*stage.postgres.family()):
-        _see_play_go_on(stage)
+        see_play_go_on(stage)
 
 
 _OF_THE_ARCHIVER = (*map(_kill_before, traps.BEFORE), run_two_archivers)
@@ -68,6 +68,6 @@ def _catch(stage, step, how):
     return until(lambda: traps.caught(stage.copy), 90, f"an archiver to come to {step}")
 
 
-def _see_play_go_on(stage):
+def see_play_go_on(stage):
     before = stage.logged()
     until(lambda: stage.logged() >= before + 4, 90, "games to end and begin with no archive")

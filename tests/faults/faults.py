@@ -35,7 +35,7 @@ def kill_up(stage, _chance):
 
 def kill_redis(stage, chance):
     if stage.group:
-        stage.group.fail_over(_some_key(chance))
+        stage.group.fail_over(some_key(chance))
     else:
         _end(stage.process("store", under_up=True))
 
@@ -54,13 +54,13 @@ def cut_clients(stage, _chance):
 
 
 def cut_store_connections(stage, chance):
-    key = _some_key(chance)
+    key = some_key(chance)
     for kind in chance.choice([["normal"], ["pubsub"], ["normal", "pubsub"]]):
         stage.ask(key, "CLIENT", "KILL", "TYPE", kind)
 
 
 def flush_scripts(stage, chance):
-    stage.ask(_some_key(chance), "SCRIPT", "FLUSH")
+    stage.ask(some_key(chance), "SCRIPT", "FLUSH")
 
 
 def queue_garbage(stage, chance):
@@ -87,7 +87,11 @@ def tear_a_write(stage, chance):
 
 
 def move_slot(stage, chance):
-    stage.group.move_slot(_some_key(chance))
+    stage.group.move_slot(some_key(chance))
+
+
+def switch_over(stage, chance):
+    stage.group.fail_over(some_key(chance), gently=True)
 
 
 FAULTS = (
@@ -96,10 +100,15 @@ FAULTS = (
     *(freeze_game_worker, freeze_ranking_worker),
     *(cut_clients, cut_store_connections, flush_scripts, queue_garbage),
 )
-ONLY_ON = {"embedded": (tear_a_write,), "cluster": (move_slot,), "sentinel": ()}
+ONLY_ON = {
+    "embedded": (tear_a_write,),
+    "cluster": (move_slot,),
+    "sentinel": (),
+    "endpoint": (switch_over,),
+}
 
 
-def _some_key(chance):
+def some_key(chance):
     homes = [home.commands for home in game_keys.PARTITIONS[:PARTITIONS]]
     return chance.choice([*homes, keys.META, player_keys.ACCOUNTS, GENERATIONS])
 

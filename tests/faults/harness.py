@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from tests.faults import checks
 from tests.faults.archive_faults import ARCHIVE_FAULTS
+from tests.faults.clock_faults import CLOCK_FAULTS
 from tests.faults.crowd import Crowd
 from tests.faults.faults import FAULTS, ONLY_ON, kill_game_worker, kill_gateway, kill_redis
 from tests.faults.sidelines import SIDELINES
@@ -30,14 +31,19 @@ class Report:
     sidelines: dict
 
 
+def usual_faults(store, archive):
+    return [*FAULTS, *ONLY_ON[store], *ARCHIVE_FAULTS[archive]]
+
+
 def run(folder, count, seed, store="embedded", without=None, kinds=None, say=print, archive=None):
     """The seed fixes the faults and their order, but not how they fall between commands."""
     chance, began = random.Random(seed), time.monotonic()
-    kinds = kinds or [*FAULTS, *ONLY_ON[store], *ARCHIVE_FAULTS[archive]]
+    kinds = kinds or usual_faults(store, archive)
     # Dealt like cards, so that even a short run has every kind.
     plan = [one for _ in range(count) for one in chance.sample(kinds, len(kinds))][:count]
     struck = Counter()
-    with Stage(folder, store, archive, without) as stage:
+    steps_clock = any(kind in CLOCK_FAULTS for kind in kinds)
+    with Stage(folder, store, archive, without, steps_clock=steps_clock) as stage:
         # A copy without a safeguard must be caught by the crowd's own checks.
         sidelines = [] if without else [kind(stage, seed) for kind in SIDELINES]
         with ExitStack() as playing:

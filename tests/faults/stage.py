@@ -10,30 +10,35 @@ from fivefold.games import keys as game_keys
 from fivefold.store import keys
 from fivefold_ops.embedded.folder import Folder
 from tests.faults import mutants, traps
-from tests.support import redis_server
-from tests.support.groups import GROUPS
+from tests.faults.clock_faults import StoreClock
+from tests.support import namespace, redis_server
+from tests.support.groups import GROUPS, Endpoint
 from tests.support.postgres import Postgres
-from tests.support.processes import Service, is_ready
+from tests.support.processes import COMMAND, Service, is_ready
 from tests.support.relay import Relay
 from tests.support.tables import share_tables
 from tests.support.waiting import until
 
 SERVICES = ("gateway", "game", "ranking")
 PARTITIONS = 4
+REPLICATED = GROUPS | {"endpoint": Endpoint}
 
 _HOMES = game_keys.PARTITIONS[:PARTITIONS]
 
 
 class Stage:
-    """`store` is `embedded`, or `cluster` or `sentinel` with commits that wait for a replica.
+    """`store` is `embedded`, or one of `REPLICATED` with commits that wait for every replica.
 
     With an `archive`, `sqlite` or `postgresql`, games move to it at once. `without` is a mutant.
     """
 
-    def __init__(self, folder, store, archive=None, without=None):
+    def __init__(self, folder, store, archive=None, without=None, *, steps_clock=False):
         self.copy, self.archive = folder / "copy", archive
         self.env = without and mutants.mutate(without, self.copy)
-        self.group = GROUPS[store](folder / store) if store in GROUPS else None
+        self.group = REPLICATED[store](folder / store) if store in REPLICATED else None
+        self.clock = StoreClock(folder) if steps_clock else None
+        for node in self.group.servers if self.clock else ():
+            node.env = self.clock.env
         self.embedded = Folder(folder / "data")
         self._folder, self._is_mutant = folder, bool(without)
 
@@ -43,7 +48,7 @@ class Stage:
             self.store = ["--data", data]
             if self.group:
                 self.store += ["--redis-url", stack.enter_context(self.group).url]
-                self.store += ["--wait-replicas", 1]
+                self.store += ["--wait-replicas", len(self.group.replicas_of(""))]
             if self.archive == "postgresql":
                 self.postgres = stack.enter_context(Postgres())
                 self.store += ["--archive-url", self.postgres.url()]
@@ -57,7 +62,12 @@ class Stage:
             self.up.start()
             # By URL, so that these wait for the store if they start while it is down.
             beside = self.store if self.group else [*self.store, "--redis-url", self.embedded.url()]
-            self.extras = {name: Service(logs, name, *beside, env=self.env) for name in SERVICES}
+            self.extras = {
+                name: Service(
+                    logs, name, *beside, env=self.env, command=namespace.apart(COMMAND, group)
+                )
+                for group, name in enumerate(SERVICES, 1001)
+            }
             for extra in self.extras.values():
                 stack.push(extra)
                 extra.start(wait=False)

@@ -95,7 +95,10 @@ def test_every_operator_command_works(site, guest, tmp_path):
     row = until(lambda: ann.rank(ann.id, "general"))
     backup, export = tmp_path / "backup", tmp_path / "games.jsonl"
 
-    assert all(server["replicas"] for server in operator("status")["servers"])
+    status = operator("status")
+    assert all(server["replicas"] for server in status["servers"])
+    is_warned = any("wait for 1 of its 2 replicas" in one for one in status["warnings"])
+    assert is_warned == isinstance(site.group, GROUPS["sentinel"])
     assert finished["seed"] in str(operator("history", finished["id"]))
     operator("export", "--game", finished["id"], "--output", export)
     assert len(export.read_text().splitlines()) == finished["version"]

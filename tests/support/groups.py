@@ -6,6 +6,7 @@ from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
 from tests.support.nodes import HOST, PASSWORD, SENTINEL_PASSWORD, Certificates, Node
 from tests.support.redis_server import free_port
+from tests.support.relay import Relay
 from tests.support.waiting import until
 
 _FAILURE_MS = 2000
@@ -165,7 +166,48 @@ class Sentinel(_Group):
         # A Sentinel looks for replicas at its start, and then only every ten seconds.
         until(lambda: self._replicas_follow(1), what="the replicas to follow")
         for node in self.watchers:
-            node.start()
+            # By default it takes ten seconds to notice that an old primary is back.
+            node.start().ask("SENTINEL", "DEBUG", "INFO-PERIOD", 1000, "PUBLISH-PERIOD", 500)
+
+
+class Endpoint(_Group):
+    """A primary and a replica behind one address, as a hosted Redis has them."""
+
+    def __init__(self, folder):
+        super().__init__(folder, secure=False)
+        self.servers = [Node(folder / f"node-{number}") for number in range(2)]
+        self._relay = Relay(self.servers[0].port)
+        self.url = f"redis://{HOST}:{self._relay.port}"
+
+    def primary_of(self, _key):
+        return next(node for node in self.servers if node.port == self._relay.target)
+
+    def is_whole(self):
+        return self._replicas_follow(1)
+
+    def fail_over(self, key, *, gently=False):
+        """`gently` leaves the old primary alive, and with its clients, as a replica."""
+        until(self.is_whole, 90, "the replica to follow its primary")
+        old, [new] = self.primary_of(key), self.replicas_of(key)
+        if gently:
+            old.ask("FAILOVER", "TO", HOST, new.port)
+            until(lambda: new.is_primary, 90, "the replica to be promoted")
+        else:
+            old.kill()
+            new.ask("REPLICAOF", "NO", "ONE")
+        self._relay.target = new.port
+        if not gently:
+            old.start().ask("REPLICAOF", HOST, new.port)
+        until(self.is_whole, 90, "the old primary to follow the new")
+
+    def _start(self):
+        self._relay.__enter__()
+        primary, replica = (node.start() for node in self.servers)
+        replica.ask("REPLICAOF", HOST, primary.port)
+
+    def __exit__(self, *_):
+        super().__exit__()
+        self._relay.__exit__()
 
 
 def _owners(node):

@@ -8,7 +8,7 @@ import trustme
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from tests.support import redis_server
+from tests.support import namespace, redis_server
 from tests.support.waiting import until
 
 HOST = "127.0.0.1"
@@ -38,9 +38,9 @@ class Node:
         self.folder = folder
         self.port = redis_server.free_port()
         self.address = f"{HOST}:{self.port}"
-        self.process = None
+        self.process, self.env = None, None
         self._config = folder / "server.conf"
-        self._command = [redis_server.program(), self._config]
+        self._command = namespace.apart([redis_server.program(), self._config], self.port)
         lines = [f"bind {HOST}", f"bind-source-addr {HOST}", f"port {self.port}"]
         if sentinel:
             self._command.append("--sentinel")
@@ -65,7 +65,9 @@ class Node:
 
     def start(self, wait=True):
         with (self.folder / "server.log").open("a") as log:
-            self.process = subprocess.Popen(self._command, cwd=self.folder, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                self._command, cwd=self.folder, env=self.env, stdout=log, stderr=log
+            )
         return self.started() if wait else self
 
     def started(self):
