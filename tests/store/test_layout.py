@@ -21,9 +21,12 @@ def test_only_the_engine_reads_streams_and_one_function_asks_it_for_games():
         # It only compares one log entry with its copy.
         "shared/fivefold/store/archive/_pairing.py",
         "shared/fivefold/eventstore/dead_letters.py",
+        # A queue, which is never archived.
+        "services/ops/fivefold_ops/backup/deliveries.py",
     }
     assert files_with(r"streams\.read_aggregates\(") == {
         "shared/fivefold/games/history.py",
         "shared/fivefold/invitations/history.py",
+        "shared/fivefold/tournaments/history.py",
     }
     assert SOURCES["shared/fivefold/games/history.py"].count("streams.read_aggregates(") == 1

@@ -105,7 +105,7 @@ def test_a_roll_that_does_not_echo_its_entropy_raises_the_alarm(open_tab, guest)
 
     tab.roll()
     expect(tab.page.get_by_role("log")).to_contain_text("rolled")
-    expect(tab.table.get_by_role("alert", include_hidden=True)).to_be_empty()
+    expect(tab.table.locator(".heading [role=alert]")).to_be_empty()
     tab.page.route("**/roll", swap_entropy)
     tab.roll()
     tab.sees("Step 3: the server's history differs from what this browser sent")

@@ -20,7 +20,7 @@ def test_forms_outlast_a_change_of_language_and_a_new_game_a_reload(open_tab, gu
     tab.page.locator("#search").fill(rival.name)
     tab.button(f"Покани {rival.name}").click()
     tab.page.locator("#pace").select_option("300")
-    tab.page.get_by_role("checkbox").check()
+    tab.page.get_by_role("checkbox", name="Тренировка").check()
     for again in (tab.button("English").click, tab.page.reload):
         again()
         expect(tab.button(f"Remove {rival.name}")).to_be_visible()

@@ -292,6 +292,7 @@ _PARAMETERS = {
     "order": "By the opponent's id, or the most played first.",
     "rules": f"{_FIELDS['rules']} Results take several, separated by commas.",
     "status": "Which games, or which tournaments.",
+    "game": "A game's id.",
 }
 
 _EXAMPLES: dict[str, dict[str, Any]] = {
