@@ -5,10 +5,11 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import httpx
@@ -79,6 +80,14 @@ class Samples:
         return len(self.commands) / self.seconds
 
 
+FIGURES: dict[str, Callable[[Samples], float]] = {
+    "commands per second": lambda one: one.rate,
+    "p50, ms": lambda one: percentile(one.commands, 50),
+    "p99, ms": lambda one: percentile(one.commands, 99),
+    "server CPU per command, µs": lambda one: one.cpu_seconds / len(one.commands) * 1e6,
+}
+
+
 def percentile(times: Sequence[float], share: float) -> float:
     return sorted(times)[min(len(times) - 1, int(len(times) * share / 100))]
 
@@ -101,11 +110,19 @@ def fivefold(data: Path, settings: dict[str, str] | None = None) -> Iterator[Ser
 
 @contextmanager
 def boardgame(folder: Path) -> Iterator[Server]:
+    command = ["node", "--max-old-space-size=8192", str(JS / "boardgame-server.js")]
+    with peer("boardgame.io", command, folder) as server:
+        yield server
+
+
+@contextmanager
+def peer(name: str, command: list[str], folder: Path) -> Iterator[Server]:
+    """A server that takes its port as its last argument."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = ["node", "--max-old-space-size=8192", str(JS / "boardgame-server.js"), str(port)]
-    with _running(command, {"NODE_ENV": "production"}, folder / "boardgame.log") as (process, _):
-        yield Server("boardgame.io", f"http://127.0.0.1:{port}", process)
+    variables, log = {"NODE_ENV": "production"}, folder / f"{name}.log"
+    with _running([*command, str(port)], variables, log) as (process, _):
+        yield Server(name, f"http://127.0.0.1:{port}", process)
 
 
 @contextmanager
@@ -127,6 +144,16 @@ def loading(server: Server, job: str, **details: object) -> Iterator[Samples]:
 def load(server: Server, job: str, **details: object) -> Samples:
     with loading(server, job, **details) as samples:
         return samples
+
+
+def compare(
+    title: str, ours: list[Samples], theirs: list[Samples], peer_name: str = "boardgame.io"
+) -> None:
+    rows = []
+    for name, figure in FIGURES.items():
+        mine, peer = median(map(figure, ours)), median(map(figure, theirs))
+        rows.append([name, mine, peer, mine / peer if peer else "-"])
+    show(f"{title}, medians of the rounds", ["", "Fivefold", peer_name, "ratio"], rows)
 
 
 def show(title: str, head: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

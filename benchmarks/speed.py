@@ -23,13 +23,6 @@ from tests.support.waiting import until
 _FINISHES_PER_SECOND = 20
 _TURN_SECONDS = 2
 
-_FIGURES: dict[str, Callable[[Samples], float]] = {
-    "commands per second": lambda one: one.rate,
-    "p50, ms": lambda one: percentile(one.commands, 50),
-    "p99, ms": lambda one: percentile(one.commands, 99),
-    "server CPU per command, µs": lambda one: one.cpu_seconds / len(one.commands) * 1e6,
-}
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -73,9 +66,9 @@ def main() -> None:
                 peer_idle.append(rig.load(peer, "play", **alone))
             print(f"Round {number}: {busy[-1].rate:,.0f} against {peer_busy[-1].rate:,.0f}")
 
-    _compare(f"{given.clients} clients", busy, peer_busy)
-    _compare("1 client", idle, peer_idle)
-    one_client, fsync = (median(map(_FIGURES["p50, ms"], runs)) for runs in (idle, xadd))
+    rig.compare(f"{given.clients} clients", busy, peer_busy)
+    rig.compare("1 client", idle, peer_idle)
+    one_client, fsync = (median(map(rig.FIGURES["p50, ms"], runs)) for runs in (idle, xadd))
     to_reply = percentile([time for one in busy for time in one.commands], 99)
     rows = [["1 client, p50", one_client, "one fsynced XADD, p50", fsync, one_client / fsync]]
     for start, times in {
@@ -128,21 +121,11 @@ def _beside(
         if archived := servers[0].metric("fivefold_archived_games"):
             waiting = servers[0].metric("fivefold_archive_waiting")
             print(f"Games archived: {archived:,.0f}. Log entries left in Redis: {waiting:,.0f}.")
-    _compare(f"{clients} clients", *busy, name)
-    _compare("1 client", *idle, name)
+    rig.compare(f"{clients} clients", *busy, name)
+    rig.compare("1 client", *idle, name)
     ratios = [ours.rate / theirs.rate for ours, theirs in zip(*busy, strict=True)]
     error = stdev(ratios) / rounds**0.5 if rounds > 1 else 0
     print(f"Commands per second, round by round: {fmean(ratios):.3f} ± {error:.3f} times {name}")
-
-
-def _compare(
-    title: str, ours: list[Samples], theirs: list[Samples], peer_name: str = "boardgame.io"
-) -> None:
-    rows = []
-    for name, figure in _FIGURES.items():
-        mine, peer = median(map(figure, ours)), median(map(figure, theirs))
-        rows.append([name, mine, peer, mine / peer if peer else "-"])
-    rig.show(f"{title}, medians of the rounds", ["", "Fivefold", peer_name, "ratio"], rows)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-// The peer: casual solo Yahtzee on boardgame.io, in memory, with undo off. Usage: PORT
+// The peer: casual Yahtzee, solo and as a duel, on boardgame.io, in memory, with undo off. Usage: PORT
 import { INVALID_MOVE } from "boardgame.io/dist/cjs/core.js";
 import { Server } from "boardgame.io/dist/cjs/server.js";
 import { BOXES } from "./turns.js";
@@ -64,7 +64,22 @@ const yahtzee = {
   endIf: ({ G }) => (BOXES.at(-1) in G.card ? { total: G.total } : undefined),
 };
 
-await Server({ games: [yahtzee], origins: [] }).run({
+const duel = {
+  name: "duel",
+  disableUndo: true,
+  setup: () => ({ seats: [yahtzee.setup(), yahtzee.setup()] }),
+  moves: {
+    roll: ({ G, playerID, random }) => yahtzee.moves.roll({ G: G.seats[playerID], random }),
+    hold: ({ G, playerID }, positions) => yahtzee.moves.hold({ G: G.seats[playerID] }, positions),
+    score({ G, playerID, events }, box) {
+      if (yahtzee.moves.score({ G: G.seats[playerID] }, box)) return INVALID_MOVE;
+      events.endTurn();
+    },
+  },
+  endIf: ({ G }) => yahtzee.endIf({ G: G.seats[1] }),
+};
+
+await Server({ games: [yahtzee, duel], origins: [] }).run({
   port: { port: Number(process.argv[2]), host: "127.0.0.1" },
 });
 console.log("ready");

@@ -6,28 +6,30 @@ import { connect } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
 import { Cup } from "./cup.js";
 import { Dashboards } from "./dashboards.js";
+import { BoardgameDuel, FivefoldDuel } from "./duels.js";
+import { HttpSeat } from "./http-seat.js";
 import { ask, guests } from "./requests.js";
 import { BoardgameSeat, FivefoldSeat } from "./seats.js";
-import { COMMANDS } from "./turns.js";
+import { COMMANDS, DUEL_COMMANDS } from "./turns.js";
 
 const WARM_UP_MS = 1000;
 const samples = { commands: [], dashboards: [], from_events: [], usual: [], games: 0 };
 let phase = "warming";
 
 // Plays game after game. The first is cut short at `offset`, so that clients are out of step.
-function play(seat, offset) {
+function play(seat, offset, commands = COMMANDS) {
   let next = 0;
-  let end = offset || COMMANDS.length;
+  let end = offset || commands.length;
   let sent = 0;
   const step = (finished) => {
     const now = performance.now();
     if (phase === "measuring") samples.commands.push(now - sent);
     if (phase === "usual") samples.usual.push(now - sent);
     if (phase === "over") return;
-    if (finished !== (next === COMMANDS.length)) throw new Error("A game ended out of turn.");
-    if (next === end) [next, end] = [0, COMMANDS.length];
+    if (finished !== (next === commands.length)) throw new Error("A game ended out of turn.");
+    if (next === end) [next, end] = [0, commands.length];
     sent = now;
-    seat.send(COMMANDS[next++], step);
+    seat.send(commands[next++], step);
   };
   step(false);
 }
@@ -79,6 +81,21 @@ const JOBS = {
       }
     });
     samples.from_events = (await watching?.fromEvents()) ?? [];
+  },
+
+  async http({ server, url, clients, seconds }) {
+    const joining = Array.from({ length: clients }, () => HttpSeat.join(url, server !== "fivefold"));
+    for (const [number, seat] of (await Promise.all(joining)).entries())
+      play(seat, number % COMMANDS.length);
+    await measure(seconds);
+  },
+
+  async duels({ server, url, clients, seconds }) {
+    const Duel = server === "fivefold" ? FivefoldDuel : BoardgameDuel;
+    const duels = await Promise.all(Array.from({ length: clients / 2 }, () => Duel.join(url)));
+    for (const [number, duel] of duels.entries())
+      play(duel, number % DUEL_COMMANDS.length, DUEL_COMMANDS);
+    await measure(seconds);
   },
 
   async finish({ url, tokens, games }) {

@@ -5,26 +5,51 @@ import { Socket } from "./socket.js";
 
 let randomness = "";
 
-function hex(digits) {
+export function hex(digits) {
   if (randomness.length < digits) randomness = randomBytes(16384).toString("hex");
   const taken = randomness.slice(0, digits);
   randomness = randomness.slice(digits);
   return taken;
 }
 
-function numberAfter(label, text) {
+export function numberAfter(label, text) {
   const start = text.indexOf(label) + label.length;
   return start < label.length ? -1 : Number.parseInt(text.slice(start, start + 8), 10);
 }
 
+// Those of a move, each with a comma before it.
+export function fieldsOf(type, argument) {
+  if (type === "roll") return `,"entropy":"${hex(32)}"`;
+  if (type === "hold") return `,"positions":${argument}`;
+  return type === "score" ? `,"box":${argument},"cross_off":true` : "";
+}
+
+export function boardgameMove(type, argument, version, game, seat = 0) {
+  const payload = `{"type":"${type}","args":[${argument ?? ""}],"playerID":"${seat}"}`;
+  return `["update",{"type":"MAKE_MOVE","payload":${payload}},${version},"${game}","${seat}"]`;
+}
+
+export const newGuest = async (url) => (await fetch(`${url}/v1/guests`, { method: "POST" })).json();
+
+export async function signedIn(url, token) {
+  const socket = new Socket(`${url}/v1/ws`);
+  await socket.opened;
+  socket.send(JSON.stringify({ id: "a", type: "auth", token }));
+  await socket.next();
+  return socket;
+}
+
+export async function boardgameSocket(url, name) {
+  const socket = new Socket(`${url}/socket.io/?EIO=4&transport=websocket`);
+  await socket.next();
+  socket.send(`40/${name},`);
+  await socket.next();
+  return socket;
+}
+
 export class FivefoldSeat {
   static async join(url, rules = "yahtzee", token = null) {
-    token ??= (await (await fetch(`${url}/v1/guests`, { method: "POST" })).json()).token;
-    const socket = new Socket(`${url}/v1/ws`);
-    await socket.opened;
-    socket.send(JSON.stringify({ id: "a", type: "auth", token }));
-    await socket.next();
-    return new FivefoldSeat(socket, rules);
+    return new FivefoldSeat(await signedIn(url, token ?? (await newGuest(url)).token), rules);
   }
 
   constructor(socket, rules) {
@@ -41,10 +66,8 @@ export class FivefoldSeat {
   }
 
   send([type, argument], done) {
-    let fields = type === "start" ? `"rules":"${this.rules}"` : `"game":"${this.game}"`;
-    if (type === "roll") fields += `,"entropy":"${hex(32)}"`;
-    else if (type === "hold") fields += `,"positions":${argument}`;
-    else if (type === "score") fields += `,"box":${argument},"cross_off":true`;
+    const subject = type === "start" ? `"rules":"${this.rules}"` : `"game":"${this.game}"`;
+    const fields = subject + fieldsOf(type, argument);
     this.version = type === "start" ? 1 : this.version + 1;
     this.done = done;
     this.socket.send(`{"id":"c","type":"${type}","key":"${hex(32)}",${fields}}`);
@@ -57,11 +80,7 @@ const MATCH_DATA = `${EVENT}["matchData"`;
 
 export class BoardgameSeat {
   static async join(url) {
-    const socket = new Socket(`${url}/socket.io/?EIO=4&transport=websocket`);
-    await socket.next();
-    socket.send("40/yahtzee,");
-    await socket.next();
-    return new BoardgameSeat(socket);
+    return new BoardgameSeat(await boardgameSocket(url, "yahtzee"));
   }
 
   constructor(socket) {
@@ -75,7 +94,7 @@ export class BoardgameSeat {
     };
   }
 
-  send([type, argument = ""], done) {
+  send([type, argument], done) {
     this.done = done;
     if (type === "start") {
       // Its cheapest start: syncing an unknown match creates it, with no lobby and no credentials.
@@ -83,9 +102,7 @@ export class BoardgameSeat {
       this.version = 0;
       this.socket.send(`${EVENT}["sync","${this.game}","0",null,1]`);
     } else {
-      const payload = `{"type":"${type}","args":[${argument}],"playerID":"0"}`;
-      const action = `{"type":"MAKE_MOVE","payload":${payload}}`;
-      this.socket.send(`${EVENT}["update",${action},${this.version++},"${this.game}","0"]`);
+      this.socket.send(EVENT + boardgameMove(type, argument, this.version++, this.game));
     }
   }
 }

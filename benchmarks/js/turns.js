@@ -4,15 +4,20 @@ export const BOXES = [
   ...["full_house", "small_straight", "large_straight", "chance", "yahtzee"],
 ];
 
+const turn = (box) => [
+  ["roll"],
+  ["hold", "[0]"],
+  ["roll"],
+  ["hold", "[0,1]"],
+  ["roll"],
+  ["score", `"${box}"`],
+];
+
 // Each is a type, and its argument as JSON.
-export const COMMANDS = [
+export const COMMANDS = [["start"], ...BOXES.flatMap(turn)];
+
+// Each also has the seat that sends it.
+export const DUEL_COMMANDS = [
   ["start"],
-  ...BOXES.flatMap((box) => [
-    ["roll"],
-    ["hold", "[0]"],
-    ["roll"],
-    ["hold", "[0,1]"],
-    ["roll"],
-    ["score", `"${box}"`],
-  ]),
+  ...BOXES.flatMap((box) => [0, 1].flatMap((seat) => turn(box).map((one) => [one[0], one[1], seat]))),
 ];

@@ -19,6 +19,7 @@ SOLVER = ("--parts", "games", "hints", "--rules", "general")
     ("name", "flags", "rows"),
     [
         ("speed", MOMENT, ["commands per second", "last move to dashboard, p99"]),
+        ("workloads", MOMENT, ["http, ", "duels, ", "commands per second"]),
         ("subscribers", ("--subscribers", "20", "--seconds", "1"), ["gateway memory, MB"]),
         ("growth", (*MOMENT, "--games", "10", "--played", "2"), ["kept in Redis", "archived game"]),
         (
