@@ -1,5 +1,7 @@
 """What can be asked of a game. Tags and field order feed content hashes: never change them."""
 
+from typing import final
+
 from msgspec import Struct
 
 
@@ -24,17 +26,20 @@ class Decline(_Command, tag=3, frozen=True):
     expected_version: int | None = None
 
 
+@final
 class Roll(_Command, tag=4, frozen=True):
     entropy: str = ""
     hold: tuple[int, ...] | None = None
     expected_version: int | None = None
 
 
+@final
 class Hold(_Command, tag=5, frozen=True):
     positions: tuple[int, ...]
     expected_version: int | None = None
 
 
+@final
 class Score(_Command, tag=6, frozen=True):
     box: str
     cross_off: bool = False

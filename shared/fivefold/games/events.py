@@ -5,6 +5,8 @@ default. The store is RAM, so players are seat numbers and hashes are raw bytes 
 `publish` gives the form that the API shows.
 """
 
+from typing import final
+
 from msgspec import Struct
 
 from fivefold.api.events import Result
@@ -44,6 +46,7 @@ class ChallengeDeclined(_Event, tag=4, frozen=True):
     """Never used, but a backup that was cut just before this event needs it."""
 
 
+@final
 class DiceRolled(_Event, tag=5, frozen=True):
     seat: int
     throw: int
@@ -51,11 +54,13 @@ class DiceRolled(_Event, tag=5, frozen=True):
     dice: tuple[int, ...]
 
 
+@final
 class DiceHeld(_Event, tag=6, frozen=True):
     seat: int
     positions: tuple[int, ...]
 
 
+@final
 class BoxScored(_Event, tag=7, frozen=True):
     seat: int
     box: str

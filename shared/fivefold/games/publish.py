@@ -30,14 +30,14 @@ class GameHeader(Protocol):
 
 def public_event(game: str, header: GameHeader, version: int, event: stored.Event) -> api.Event:
     at, players = times.to_text(event.at), header.players
-    if isinstance(event, stored.DiceRolled):
+    if type(event) is stored.DiceRolled:
         entropy = stored.unpack_entropy(event.entropy)
         return api.DiceRolled(
             game, version, at, players[event.seat], event.throw, entropy, event.dice
         )
-    if isinstance(event, stored.DiceHeld):
+    if type(event) is stored.DiceHeld:
         return api.DiceHeld(game, version, at, players[event.seat], event.positions)
-    if isinstance(event, stored.BoxScored):
+    if type(event) is stored.BoxScored:
         points = (event.points, event.upper_bonus, event.extra_bonus)
         return api.BoxScored(game, version, at, players[event.seat], event.box, *points)
     if isinstance(event, stored.Opening):

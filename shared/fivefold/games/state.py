@@ -104,14 +104,15 @@ def fold(game_id: str, events: Iterable[Event]) -> Game:
 
 def evolve(game: Game, event: Event) -> Game:
     """Applies an event, in place for speed. It never refuses: events have already happened."""
-    if isinstance(event, DiceRolled):
+    # An `isinstance` that fails takes five times as long as this, so the usual events avoid it.
+    if type(event) is DiceRolled:
         game.dice = event.dice
         game.throws += 1
         game.game_throws += 1
-    elif isinstance(event, DiceHeld):
+    elif type(event) is DiceHeld:
         game.held = event.positions
         game.holds += 1
-    elif isinstance(event, BoxScored):
+    elif type(event) is BoxScored:
         _fill_box(game.seats[event.seat], event)
         _pass_turn(game, event.at)
     elif isinstance(event, Opening):

@@ -143,11 +143,15 @@ async def get(store: Store, player: str) -> Account | None:
 
 
 async def get_many(store: Store, players: Iterable[str]) -> dict[str, Account]:
+    return {player: decode(raw) for player, raw in (await read_stored(store, players)).items()}
+
+
+async def read_stored(store: Store, players: Iterable[str]) -> dict[str, bytes]:
     wanted = [player for player in dict.fromkeys(players) if ids.is_player_id(player)]
     if not wanted:
         return {}
     records = await store.link.one(player_keys.ACCOUNTS, "HMGET", player_keys.ACCOUNTS, *wanted)
-    return {player: decode(raw) for player, raw in zip(wanted, records, strict=True) if raw}
+    return {player: raw for player, raw in zip(wanted, records, strict=True) if raw}
 
 
 async def players(
@@ -161,7 +165,11 @@ async def players(
 
 async def by_secret(store: Store, secret: str) -> Account | None:
     """The account that a token or code names. The caller checks the secret itself."""
-    return await get(store, secret.partition(".")[0])
+    return await get(store, holder_of(secret))
+
+
+def holder_of(secret: str) -> str:
+    return secret.partition(".")[0]
 
 
 async def by_login(store: Store, login: str) -> Account | None:

@@ -11,6 +11,7 @@ from fivefold.players.accounts import Account
 from fivefold.store import identity
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
+from fivefold_gateway.accounts.lookups import Lookups
 
 _POLL_SECONDS = 10
 _PLAYERS_PER_READ = 500
@@ -30,13 +31,15 @@ def unauthenticated() -> Refusal:
 class Sessions:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._lookups = Lookups(store)
         self._open: dict[str, dict[Callable[[], None], bytes]] = {}
         self._doubted: set[str] = set()
         self._wanted = asyncio.Event()
 
     async def authenticate(self, token: str) -> Caller:
         token = token.strip()
-        account, session = await accounts.by_secret(self._store, token), accounts.secret_hash(token)
+        account = await self._lookups.account(accounts.holder_of(token))
+        session = accounts.secret_hash(token)
         if account is None:
             # A 401 from an emptied store would make a client throw a good token away.
             await identity.check(self._store)

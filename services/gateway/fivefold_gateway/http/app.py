@@ -14,6 +14,7 @@ from fivefold_gateway.http import openapi
 from fivefold_gateway.http.call import Call
 from fivefold_gateway.http.fairness import sharing_fairly
 from fivefold_gateway.http.head import answering_head
+from fivefold_gateway.http.moves import moves_first
 from fivefold_gateway.http.problems import problem_response
 from fivefold_gateway.routes import (
     admin,
@@ -72,7 +73,7 @@ def build_app(gateway: Gateway) -> ASGIApp:
         openapi_config=openapi.CONFIG,
         logging_config=None,
     )
-    return answering_head(app)
+    return moves_first(gateway, answering_head(app))
 
 
 def _not_found(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:

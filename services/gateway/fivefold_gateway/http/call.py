@@ -12,7 +12,7 @@ from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
 from litestar.params import HeaderParameter, QueryParameter
 
 from fivefold.api import bodies
-from fivefold.api.problems import invalid
+from fivefold.api.problems import Refusal, invalid
 from fivefold_gateway.accounts.sessions import Caller, unauthenticated
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.limits import network_of
@@ -62,10 +62,10 @@ class Call(Request[Caller, None, State]):
 
     async def body(self) -> bytes:
         try:
-            return (await super().body()).removeprefix(bodies.BOM).strip() or b"{}"
+            return as_json(await super().body())
         except InternalServerException:
             # Litestar's word for a connection that closed halfway, which is no fault of ours.
-            raise invalid("body", "did not arrive whole") from None
+            raise cut_short() from None
 
     async def json(self) -> Any:
         field = self.route_handler.parsed_fn_signature.parameters["data"]
@@ -83,11 +83,24 @@ class CommandRoute(HTTPRouteHandler):
             await guard(connection, self)  # type: ignore[misc]
 
 
-async def signed_in(connection: ASGIConnection[Any, Any, Any, Any], _: BaseRouteHandler) -> None:
-    """A guard, so that who you are is settled before the request's form is looked at."""
-    scheme, _space, token = connection.headers.get("authorization", "").strip().partition(" ")
+def as_json(body: bytes) -> bytes:
+    return body.removeprefix(bodies.BOM).strip() or b"{}"
+
+
+def cut_short() -> Refusal:
+    return invalid("body", "did not arrive whole")
+
+
+def bearer_token(authorization: str) -> str:
+    scheme, _, token = authorization.strip().partition(" ")
     if scheme.lower() != "bearer":
         raise unauthenticated()
+    return token
+
+
+async def signed_in(connection: ASGIConnection[Any, Any, Any, Any], _: BaseRouteHandler) -> None:
+    """A guard, so that who you are is settled before the request's form is looked at."""
+    token = bearer_token(connection.headers.get("authorization", ""))
     gateway: Gateway = connection.app.state["gateway"]
     connection.scope["user"] = await gateway.sessions.authenticate(token)
 

@@ -20,14 +20,21 @@ def problem_response(request: Request[Any, Any, Any], error: Exception) -> Respo
     if isinstance(error, HTTPException) and (known := _framework_refusal(error)):
         headers.update(error.headers or {})
         error = known
-    problem = as_refusal(error).problem()
+    problem, own = described(error)
+    headers |= own
+    if command := request.scope.get("state", {}).get("command"):
+        headers["Fivefold-Command"] = command
+    return Response(problem, status_code=problem.status, media_type=MEDIA_TYPE, headers=headers)
+
+
+def described(error: Exception) -> tuple[Problem, dict[str, str]]:
+    """With the headers that go with it."""
+    problem, headers = as_refusal(error).problem(), {}
     if problem.retry_after:
         headers["Retry-After"] = str(problem.retry_after)
     if problem.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
-    if command := request.scope.get("state", {}).get("command"):
-        headers["Fivefold-Command"] = command
-    return Response(problem, status_code=problem.status, media_type=MEDIA_TYPE, headers=headers)
+    return problem, headers
 
 
 def _field(fault: dict[str, Any]) -> str:
