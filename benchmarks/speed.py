@@ -35,7 +35,8 @@ def main() -> None:
     given = parser.parse_args()
     rig.install()
     if given.release:
-        _beside("the release", [{}, release.variables()], given.clients, given.rounds)
+        sides = [{"FIVEFOLD_ARCHIVE_AFTER": "0"}, release.variables()]
+        _beside("the release", sides, given.clients, given.rounds)
         return
     if given.clocks:
         start = partial(_start_clocks, given.clocks)

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from datetime import UTC, datetime, timedelta
 from itertools import chain
 
 import pytest
@@ -153,11 +154,12 @@ def test_what_cannot_be_done_is_refused_by_name(guest, host):
 
 
 def test_the_client_organises_and_follows_one(site, guest, host):
-    token = guest().token
+    token, later = guest().token, datetime.now(UTC).replace(microsecond=0) + timedelta(days=1)
 
     async def run():
         async with Client(site.url, host.token) as organiser, Client(site.url, token) as ann:
-            made = await organiser.organise("Cup", "yahtzee", "knockout", 600)
+            made = await organiser.organise("Cup", "yahtzee", "Knock-out", 600, starts_at=later)
+            assert datetime.fromisoformat(made.starts_at) == later
             await ann.join_tournament(made.id)
             await organiser.join_tournament(made.id)
             await organiser.start_tournament(made.id)

@@ -44,6 +44,7 @@ def test_a_knockout_of_three_from_the_form_to_the_winner_on_a_phone(open_tab, gu
     for each in (tab, wall):
         each.sees(f"{host.name} won")
         assert each.violations() == []
+        expect(each.page.locator(".live")).to_be_hidden()
     assert tab.page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
     until(lambda: host.read(f"/v1/players/{host.id}").get("cups"))
     tab.visit(f"/#/player/{host.id}").sees("Winner of <i>Купа</i>")

@@ -5,6 +5,7 @@ import secrets
 import warnings
 from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing
+from datetime import datetime
 from typing import Any, Literal, Self, TypeVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
@@ -288,12 +289,13 @@ class Client:
         turn_seconds: int,
         *,
         rounds: int | None = None,
-        starts_at: str | None = None,
+        starts_at: datetime | str | None = None,
         key: str | None = None,
     ) -> Tournament:
         """`format` is `swiss`, `knockout` or `round_robin`. Organising is not joining."""
         terms = {"name": name, "rules": rules, "format": format, "turn_seconds": turn_seconds}
-        body = terms | {"rounds": rounds, "starts_at": starts_at}
+        when = starts_at.astimezone().isoformat() if isinstance(starts_at, datetime) else starts_at
+        body = terms | {"rounds": rounds, "starts_at": when}
         return await self._post(Tournament, _path("tournaments"), body, key or _new_key())
 
     async def join_tournament(self, tournament: str) -> Tournament:

@@ -42,7 +42,7 @@ async def find(store: Store, typed: str) -> Tournament:
 
 
 def terms_in(form: TournamentBody) -> Terms:
-    if (kind := bodies.as_id(form.format)) not in formats.FORMATS:
+    if (kind := bodies.as_id(form.format).replace("knock_out", "knockout")) not in formats.FORMATS:
         raise invalid("format", f"must be one of: {', '.join(formats.FORMATS)}")
     plan = (bodies.rules_named(form.rules), kind, form.turn_seconds, form.rounds)
     return Terms(names.clean_title(form.name), *plan, bodies.time_in("starts_at", form.starts_at))

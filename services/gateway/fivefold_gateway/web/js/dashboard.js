@@ -11,7 +11,7 @@ import { liveMark } from "./parts/live-mark.js";
 import { languageSwitch, themeSwitch } from "./parts/switches.js";
 import { language, t } from "./text/language.js";
 import { explain, periodName, rulesName } from "./text/wording.js";
-import { followTournament } from "./tournament/following.js";
+import { followTournament, isOver } from "./tournament/following.js";
 import { roundPanel, standingsTable, stateLine } from "./tournament/parts.js";
 import { periodNamed, rulesNamed } from "./typed.js";
 
@@ -85,6 +85,7 @@ async function drawTournament(id, signal) {
   function show(tournament) {
     const { name, rounds } = tournament;
     slot("masthead").querySelector("h1")?.replaceChildren(name);
+    if (isOver(tournament)) slot("masthead").querySelector(".live")?.remove();
     fill(
       slot("page"),
       h(

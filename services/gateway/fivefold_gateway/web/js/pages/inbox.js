@@ -10,9 +10,17 @@ import { me } from "../state/session.js";
 import { list, moment, t } from "../text/language.js";
 import { nameOf, playerName, rulesName } from "../text/wording.js";
 
+/** The server's own duels are stored as challenges, which is not how their players know them.
+ * @param {string} kind @param {string} at @param {Api.Game} game */
+function wasPaired(kind, at, { auto_claim, status, created_at }) {
+  const hasBegun = status === "playing" || status === "finished";
+  return auto_claim && hasBegun && kind !== "finished" && at === created_at;
+}
+
 /** @param {Api.InboxItem} item @param {Api.Game} game */
 function inboxText({ kind, player, at }, game) {
-  const what = kind === "declined" ? endingOf(game, { player: player?.id ?? "", at }) : kind;
+  const ending = kind === "declined" && endingOf(game, { player: player?.id ?? "", at });
+  const what = ending || (wasPaired(kind, at, game) ? "paired" : kind);
   const others = game.seats.map((seat) => seat.player).filter((id) => id !== me()?.id);
   const name = player ? playerName(player) : list(others.map(nameOf));
   return t(`inbox.${what}`, { name, rules: rulesName(game.rules) });

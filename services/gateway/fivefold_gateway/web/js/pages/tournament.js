@@ -9,7 +9,7 @@ import { liveMark } from "../parts/live-mark.js";
 import { actionButton, reportDelay } from "../parts/notices.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
-import { followTournament, myGame, tablePath } from "../tournament/following.js";
+import { followTournament, isOver, myGame, tablePath } from "../tournament/following.js";
 import { roundPanel, standingsTable, stateLine, termsLine } from "../tournament/parts.js";
 
 const ROWS = 32;
@@ -19,6 +19,7 @@ export async function tournamentPage({ id, signal, retitle }) {
   let tournament = await api(signal).tournament(id);
   let [most, drawn] = [ROWS, ""];
   const title = h("h1");
+  const live = liveMark(signal);
   const [state, terms] = [h("p", { class: "lead", role: "status" }), h("p", { class: "help" })];
   const actions = h("div", { class: "actions" });
   const standings = h("div", { class: "panel" });
@@ -103,11 +104,14 @@ export async function tournamentPage({ id, signal, retitle }) {
     fill(rounds, isBracket ? panels : panels.reverse());
     rounds.toggleAttribute("data-bracket", isBracket);
     rounds.hidden = !panels.length;
+    live.hidden = isOver(tournament);
     more.hidden = tournament.entrants <= most;
     if (title.isConnected) retitle();
   }
 
   draw();
+  // On a phone only one round of a bracket fits, and the latest matters most.
+  requestAnimationFrame(() => rounds.scrollTo(rounds.scrollWidth, 0));
   followTournament(tournament, show, signal);
   const wall = h("a", { href: `/dashboard?tournament=${id}` }, t("dashboard.title"));
   return h(
@@ -116,7 +120,7 @@ export async function tournamentPage({ id, signal, retitle }) {
     h(
       "section",
       { class: "flow" },
-      h("div", { class: "section-title" }, title, liveMark(signal), wall),
+      h("div", { class: "section-title" }, title, live, wall),
       state,
       terms,
       actions,

@@ -26,7 +26,9 @@ export function nextGame(id, game, signal) {
   function show(tournament) {
     const next = myGame(tournament);
     const goesOn = next && next !== game;
-    state.textContent = goesOn ? t("cup.next_game") : stateLine(tournament);
+    state.textContent = goesOn
+      ? t("cup.next_game")
+      : `${tournament.name}: ${stateLine(tournament)}`;
     if (goesOn) leaving ||= setTimeout(() => go(tablePath(next, id), { replace: true }), PAUSE_MS);
   }
   signal.addEventListener("abort", () => clearTimeout(leaving));

@@ -433,6 +433,7 @@ export const bg = {
   "inbox.empty": "Още няма нищо. Тук ще идват предизвикателства и резултати.",
   "inbox.new": "Ново",
   "inbox.challenged": "{name} те предизвика на {rules}",
+  "inbox.paired": "Играта ти на {rules} срещу {name} започна",
   "inbox.accepted": "{name} прие игра на {rules}",
   "inbox.declined": "{name} отказа игра на {rules}",
   "inbox.withdrawn": "{name} отмени игра на {rules}",

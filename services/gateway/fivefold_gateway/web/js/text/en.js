@@ -430,6 +430,7 @@ export const en = {
   "inbox.empty": "Nothing yet. Challenges and results will arrive here.",
   "inbox.new": "New",
   "inbox.challenged": "{name} challenged you to {rules}",
+  "inbox.paired": "Your game of {rules} against {name} has begun",
   "inbox.accepted": "{name} accepted a game of {rules}",
   "inbox.declined": "{name} declined a game of {rules}",
   "inbox.withdrawn": "{name} called off a game of {rules}",

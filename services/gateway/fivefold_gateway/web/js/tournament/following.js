@@ -31,3 +31,6 @@ export const myGame = ({ status, rounds }) =>
 
 /** @param {string} game @param {string} tournament */
 export const tablePath = (game, tournament) => `/game/${game}?tournament=${tournament}`;
+
+/** @param {Api.Tournament} tournament */
+export const isOver = ({ status }) => status === "finished" || status === "cancelled";

@@ -73,7 +73,8 @@ export function roundPanel(tournament, index, most) {
 
   /** @param {Api.Pairing} pairing */
   function row(pairing) {
-    const { players, game, winner } = pairing;
+    const { players, game, voided } = pairing;
+    const winner = voided ? null : pairing.winner;
     const lines = players.map((id) => h(id === winner ? "strong" : "span", {}, names.get(id)));
     const state = stateOf(pairing, tournament.status);
     const parts = [
