@@ -2,7 +2,10 @@
 
 import hashlib
 import hmac
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
+from itertools import count
+from operator import itemgetter
 
 SEED_BYTES = 32
 
@@ -27,5 +30,11 @@ def throw_dice(
         block += 1
     if not held:
         return tuple(faces[:5])
-    thrown = iter(faces)
-    return tuple([dice[place] if place in held else next(thrown) for place in range(5)])
+    return _places(tuple(held))((*dice, *faces[:5]))
+
+
+@lru_cache(64)
+def _places(held: tuple[int, ...]) -> Callable[[tuple[int, ...]], tuple[int, ...]]:
+    """Picks from the five old dice and the five new ones that follow them."""
+    thrown = count(5)
+    return itemgetter(*(place if place in held else next(thrown) for place in range(5)))

@@ -12,7 +12,7 @@ from fivefold.eventstore import schedule
 from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.queue import QueuedCommand
 from fivefold.games import history, keys, signals, turns
-from fivefold.games.commands import Command, Expire, Reseed, Start, StartDuel
+from fivefold.games.commands import Command, Expire, Hold, Reseed, Roll, Score, Start, StartDuel
 from fivefold.games.decide import Context, counts_toward_limit, decide
 from fivefold.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecycle
 from fivefold.games.history import LogEntry
@@ -23,9 +23,9 @@ from fivefold.store.opening import Store
 from fivefold_game.timekeeper import Timekeeper
 
 _WITHIN_A_TURN = (DiceRolled, DiceHeld)
+_ENDS_NO_GAME = frozenset({Roll, Hold})
+_OF_A_TURN = _ENDS_NO_GAME | {Score}
 _to_json = msgspec.json.Encoder().encode
-
-
 _SERVERS_OWN = (Expire, Reseed, StartDuel)
 """They do not show that players can reach a game."""
 
@@ -81,6 +81,8 @@ class Games:
             any(type(queued.command) not in _SERVERS_OWN for queued in commands)
         )
         for queued in commands:
+            if type(queued.command) in _ENDS_NO_GAME:
+                continue
             if isinstance(queued.command, Start):
                 if queued.command.opponents:
                     scopes.add(ids.challenge_scope([queued.player, *queued.command.opponents]))
@@ -91,9 +93,11 @@ class Games:
         self._challenges = {scope: int(n or 0) for scope, n in zip(scopes, counts, strict=True)}
 
     def decide(self, game: SeededGame, queued: QueuedCommand[Command], now: int) -> list[Event]:
-        command, context = queued.command, Context(queued.player, now, game.seed)
+        command, hashed, game.next_seed = queued.command, queued.idempotency_hash, game.seed
         assert command
-        context.idempotency_hash, game.next_seed = queued.idempotency_hash, game.seed
+        context = Context(queued.player, now, game.seed, hashed)
+        if type(command) in _OF_A_TURN:
+            return decide(game, command, context)
         context.uptime = self._time.uptime
         if isinstance(command, Start):
             if game.history:
@@ -159,7 +163,6 @@ class Games:
 
 def _fold(game_id: str, events: list[Event], seed: bytes) -> SeededGame:
     game = SeededGame(game_id, seed=seed)
-    for event in events:
-        evolve(game, event)
+    evolve(game, *events)
     game.counted = counts_toward_limit(game)
     return game

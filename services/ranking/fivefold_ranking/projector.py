@@ -25,8 +25,9 @@ from fivefold_ranking.projections import AnyEntry, corrections_in, decoder_for, 
 
 Batch = Decoded[AnyEntry]
 
-_CALM_WRITES_PER_SECOND = 4
-_REST_SECONDS = 0.2
+_CALM_ENTRIES_PER_SECOND = 4
+_REST_PER_ENTRY = 0.02
+_LONGEST_REST = 1.0
 
 _ENTRIES = metrics.counter(
     "fivefold_ranking_entries", "Log entries taken in.", "type", ("GameFinished",)
@@ -104,11 +105,11 @@ class Projector:
     async def _rest(self, taken: int) -> None:
         """Each write costs an fsync. Under load, all but the boards write seldom and in bulk."""
         now = time.monotonic()
-        self._pace = self._pace * math.exp(self._written_at - now) + 1
+        self._pace = self._pace * math.exp(self._written_at - now) + taken
         self._written_at = now
-        is_busy = self._pace > _CALM_WRITES_PER_SECOND and taken < ENTRIES_PER_BATCH
+        is_busy = self._pace > _CALM_ENTRIES_PER_SECOND and taken < ENTRIES_PER_BATCH
         if is_busy and self._generation.projection not in (BOARDS, JOINT):
-            await asyncio.sleep(_REST_SECONDS)
+            await asyncio.sleep(min(_LONGEST_REST, self._pace * _REST_PER_ENTRY))
 
     def _report(self, entries: list[LogEntry]) -> None:
         now = self._store.clock.now()

@@ -10,12 +10,12 @@ def wins(game: Game, seat: Seat) -> int | None:
 
 def five_of_a_kinds(game: Game, seat: Seat) -> int | None:
     """The turns that ended with five alike, in whatever box."""
-    count, dice = 0, set[int]()
+    count, dice = 0, tuple[int, ...]()
     for event in game.events:
-        if isinstance(event, DiceRolled):
-            dice = set(event.dice)
-        elif isinstance(event, BoxScored) and event.player == seat.player:
-            count += len(dice) == 1
+        if type(event) is DiceRolled:
+            dice = event.dice
+        elif type(event) is BoxScored and event.player == seat.player:
+            count += len(set(dice)) == 1
     return count or None
 
 

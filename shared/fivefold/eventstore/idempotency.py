@@ -1,6 +1,7 @@
 """What a command leaves on its first event, so that a repeat finds it. This is stored."""
 
 import secrets
+from functools import cache
 from hashlib import blake2b
 
 from fivefold.eventstore import queue
@@ -9,6 +10,8 @@ KEY_HASH_BYTES = 8
 
 SERVER = b"server"
 """BLAKE2's personalisation for the server's own keys. No client's key can give their hashes."""
+
+_COMMAND_HASH = blake2b(digest_size=4)
 
 
 def new_key() -> str:
@@ -19,9 +22,16 @@ def idempotency_hash(
     player: str, aggregate_id: str, key: str, command: object, namespace: bytes = b""
 ) -> bytes:
     """Short hashes of the key and of the command."""
-    name = f"{player} {aggregate_id} {key}".encode()
-    key_hash = blake2b(name, digest_size=KEY_HASH_BYTES, person=namespace).digest()
-    return key_hash + blake2b(queue.encode(command), digest_size=4).digest()
+    # A copy of a hash that has begun is quicker than a new one.
+    of_key, of_command = _key_hash(namespace).copy(), _COMMAND_HASH.copy()
+    of_key.update(f"{player} {aggregate_id} {key}".encode())
+    of_command.update(queue.encode(command))
+    return of_key.digest() + of_command.digest()
+
+
+@cache
+def _key_hash(namespace: bytes) -> blake2b:
+    return blake2b(digest_size=KEY_HASH_BYTES, person=namespace)
 
 
 def command_id(hashed: bytes) -> str:

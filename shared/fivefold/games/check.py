@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import msgspec
 from msgspec import Struct
@@ -18,6 +19,7 @@ from fivefold.rules import RULES
 
 _ENTROPY = re.compile(r"[0-9a-fA-F]{0,64}")
 _NO_SENSE = (ValueError, LookupError, OverflowError)
+_TURN_ENDS = (events.BoxScored, events.PlayerForfeited)
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):
@@ -45,7 +47,7 @@ def check_history(game_id: str, history: Sequence[Event], live_seed: bytes = b""
     for version, event in enumerate(history, 1):
         try:
             due = due or _replay(game, event, seed)
-            if not game.history or isinstance(event, events.DiceReseeded):
+            if version == 1 or type(event) is events.DiceReseeded:
                 if game.history:
                     seed = next(seeds)
                 _check_seed(game, event, seed)
@@ -90,13 +92,22 @@ def check_finished(game: str, public: Sequence[api.Event]) -> list[Finding]:
     return check_history(game, history)
 
 
-def thrown_faces(history: Sequence[Event]) -> Iterator[int]:
+def thrown_faces(history: Sequence[Event]) -> list[int]:
     """Every die as it was thrown; a held die is not thrown again."""
-    game = Game("")
+    faces: list[int] = []
+    hold: events.DiceHeld | None = None
     for event in history:
-        if isinstance(event, events.DiceRolled):
-            yield from (face for place, face in enumerate(event.dice) if place not in game.held)
-        evolve(game, event)
+        if type(event) is events.DiceRolled:
+            thrown = list(event.dice)
+            if hold:
+                for place in reversed(hold.positions):
+                    del thrown[place]
+            faces += thrown
+        elif type(event) is events.DiceHeld:
+            hold = event
+        elif hold and isinstance(event, _TURN_ENDS) and event.seat == hold.seat:
+            hold = None
+    return faces
 
 
 class _Fault(Exception):
@@ -121,16 +132,44 @@ def _check_seed(game: Game, event: Event, seed: bytes) -> None:
 def _replay(game: Game, event: Event, seed: bytes) -> list[Event]:
     """Asks for the command that this event claims to come from."""
     context = Context("", event.at, seed, event.idempotency_hash)
+    if game.history and (move := _move_behind(game, event)):
+        context.player = game.players[move[0]]
+        return decide(game, move[1], context)
     command = _command_behind(game, event)
     if isinstance(event, events.Opening):
         context.player = event.players[0]
     elif isinstance(event, events.DiceReseeded):
         context.next_commitment = event.commitment
-    elif isinstance(event, events.PlayerForfeited) and event.claimed_by is not None:
-        context.player = game.players[event.claimed_by]
-    elif not isinstance(event, events.GameFinished):
-        context.player = game.players[event.seat]
     return decide(game, command, context)
+
+
+def _move_behind(game: Game, event: Event) -> tuple[int, commands.Move] | None:
+    """With the seat that made it."""
+    if type(event) is events.DiceRolled:
+        entropy = events.unpack_entropy(event.entropy)
+        if not _ENTROPY.fullmatch(entropy):
+            raise ValueError(event)
+        return event.seat, commands.Roll(entropy)
+    if type(event) is events.DiceHeld:
+        if event.positions == game.held:
+            raise _Fault("positions", "a change of hold", "the same dice held again")
+        return event.seat, _hold_of(event.positions)
+    if type(event) is events.BoxScored:
+        return event.seat, commands.Score(event.box, True)
+    if isinstance(event, events.ChallengeAccepted):
+        return event.seat, commands.Accept()
+    if isinstance(event, events.ChallengeDeclined):
+        return event.seat, commands.Decline()
+    if not isinstance(event, events.PlayerForfeited):
+        return None
+    if event.claimed_by is None:
+        return event.seat, commands.Forfeit()
+    return event.claimed_by, commands.Claim()
+
+
+@lru_cache(64)
+def _hold_of(positions: tuple[int, ...]) -> commands.Hold:
+    return commands.Hold(tuple(place for place in range(5) if place in positions))
 
 
 def _command_behind(game: Game, event: Event) -> commands.Command:
@@ -145,23 +184,6 @@ def _command_behind(game: Game, event: Event) -> commands.Command:
             expires_in = event.expires_at and (event.expires_at - event.at) // 1000
             return commands.challenge(plain, expires_in, event.auto_claim)
         return plain
-    if isinstance(event, events.DiceRolled):
-        entropy = events.unpack_entropy(event.entropy)
-        if not _ENTROPY.fullmatch(entropy):
-            raise ValueError(event)
-        return commands.Roll(entropy)
-    if isinstance(event, events.DiceHeld):
-        if event.positions == game.held:
-            raise _Fault("positions", "a change of hold", "the same dice held again")
-        return commands.Hold(tuple(place for place in range(5) if place in event.positions))
-    if isinstance(event, events.BoxScored):
-        return commands.Score(event.box, cross_off=True)
-    if isinstance(event, events.ChallengeAccepted):
-        return commands.Accept()
-    if isinstance(event, events.ChallengeDeclined):
-        return commands.Decline()
-    if isinstance(event, events.PlayerForfeited):
-        return commands.Forfeit() if event.claimed_by is None else commands.Claim()
     if isinstance(event, events.DiceReseeded):
         return commands.Reseed()
     raise _Fault("type", "a move", _name(event))

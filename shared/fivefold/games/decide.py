@@ -15,6 +15,7 @@ from fivefold.games.commands import (
     Expire,
     Forfeit,
     Hold,
+    Move,
     Reseed,
     Roll,
     Score,
@@ -37,14 +38,11 @@ from fivefold.games.events import (
     pack_entropy,
 )
 from fivefold.games.publish import digest
-from fivefold.games.state import Game, fold
+from fivefold.games.state import Game, evolve
 
 MAX_THROWS = 3
 MAX_HOLDS = 100
 MAX_CHALLENGES = 3
-
-_ANSWERS = (Accept, Decline)
-_FORFEITS = (Forfeit, Claim)
 
 
 class Context(Struct, gc=False):
@@ -64,6 +62,14 @@ class Context(Struct, gc=False):
 
 def decide(game: Game, command: Command, context: Context) -> list[Event]:
     """The events that follow from a command. Raises `Refusal`, and never changes `game`."""
+    if type(command) is Roll:
+        return _roll(game, command, _time_in_turn(game, command, context), context)
+    if type(command) is Hold:
+        at = _time_in_turn(game, command, context)
+        _check_throws_left(game)
+        return _hold(game, command.positions, at, context.idempotency_hash)
+    if type(command) is Score:
+        return _score(game, command, _time_in_turn(game, command, context), context)
     if isinstance(command, Start):
         return _start(command, context)
     if not game.history:
@@ -80,30 +86,11 @@ def decide(game: Game, command: Command, context: Context) -> list[Event]:
             if is_late_turn
             else _expire(game, at, context)
         )
-
-    if context.player not in game.players:
-        raise Refusal("not_a_player", "You have no seat in this game; you can only watch it.")
-    seat = game.players.index(context.player)
-    if command.expected_version is not None and command.expected_version != game.version:
-        raise Refusal(
-            "version_conflict",
-            f"Expected version {command.expected_version}, but the game is at {game.version}."
-            " Read it again.",
-        )
-    if isinstance(command, _ANSWERS):
+    seat = _seat_of(game, command, context.player)
+    if isinstance(command, Accept | Decline):
         return _answer(game, command, seat, at, context)
-    if game.status != "playing":
-        raise Refusal("not_playing", f"The game is {game.status}; moves need a game in play.")
-    if isinstance(command, _FORFEITS):
-        return _forfeit(game, command, seat, at, context)
-    if seat != game.turn:
-        raise Refusal("not_your_turn", f"It is the turn of {game.players[game.turn]}. Wait.")
-    if isinstance(command, Roll):
-        return _roll(game, command, at, context)
-    if isinstance(command, Hold):
-        _check_throws_left(game)
-        return _hold(game, command.positions, at, context.idempotency_hash)
-    return _score(game, command, at, context)
+    _check_playing(game)
+    return _forfeit(game, command, seat, at, context)
 
 
 def counts_toward_limit(game: Game) -> bool:
@@ -121,6 +108,39 @@ def check_limit(open_challenges: int, opponents: int) -> None:
             "too_many_challenges",
             f"You already have {MAX_CHALLENGES} {what}. Finish or decline one first.",
         )
+
+
+def _time_in_turn(game: Game, command: Move, context: Context) -> int:
+    """When the move happens, if the player may make it."""
+    history = game.history
+    if (
+        game.status == "playing"
+        and game.players[game.turn] == context.player
+        and command.expected_version in (None, len(history))
+    ):
+        return max(history[-1].at, context.now)
+    if not history:
+        raise no_such("game")
+    _seat_of(game, command, context.player)
+    _check_playing(game)
+    raise Refusal("not_your_turn", f"It is the turn of {game.players[game.turn]}. Wait.")
+
+
+def _seat_of(game: Game, command: Move, player: str) -> int:
+    if player not in game.players:
+        raise Refusal("not_a_player", "You have no seat in this game; you can only watch it.")
+    if command.expected_version not in (None, game.version):
+        raise Refusal(
+            "version_conflict",
+            f"Expected version {command.expected_version}, but the game is at {game.version}."
+            " Read it again.",
+        )
+    return game.players.index(player)
+
+
+def _check_playing(game: Game) -> None:
+    if game.status != "playing":
+        raise Refusal("not_playing", f"The game is {game.status}; moves need a game in play.")
 
 
 def _start(command: Start, context: Context) -> list[Event]:
@@ -268,7 +288,7 @@ def _forfeit(
 
 def _and_finish(game: Game, event: Event, seed: bytes) -> list[Event]:
     """The event, and `GameFinished` too if nobody plays on after it."""
-    after = fold(game.id, [*game.history, event])
+    after = evolve(game.copy(), event)
     staying = [seat for seat in after.seats if not seat.forfeited]
     last_one_left = len(after.seats) > 1 and len(staying) == 1
     if not last_one_left and any(after.has_turns_left(seat) for seat in staying):

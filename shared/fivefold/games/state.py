@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fivefold.api.events import Result
 from fivefold.api.views import Status
@@ -81,6 +82,10 @@ class Game(Struct, gc=False):
             return self.deadline + 1
         return self.expires_at if self.status == "challenged" else None
 
+    def copy(self) -> "Game":
+        seats = [replace(seat, card=seat.card.copy()) for seat in self.seats]
+        return replace(self, history=self.history.copy(), seats=seats)
+
     def claims_at(self, outages: Sequence[Outage]) -> int | None:
         """After this the turn can be claimed. Only `auto_claim` gives outages' time back."""
         deadline = self.deadline
@@ -96,26 +101,31 @@ class Game(Struct, gc=False):
 
 
 def fold(game_id: str, events: Iterable[Event]) -> Game:
-    game = Game(game_id)
+    return evolve(Game(game_id), *events)
+
+
+def evolve(game: Game, *events: Event) -> Game:
+    """Applies events, in place for speed. It never refuses: they have already happened."""
+    # An `isinstance` that fails takes five times as long as `type`, so the usual events avoid it.
     for event in events:
-        evolve(game, event)
+        if type(event) is DiceRolled:
+            game.dice = event.dice
+            game.throws += 1
+            game.game_throws += 1
+        elif type(event) is DiceHeld:
+            game.held = event.positions
+            game.holds += 1
+        elif type(event) is BoxScored:
+            _fill_box(game.seats[event.seat], event)
+            _pass_turn(game, event.at)
+        else:
+            _change_course(game, event)
+        game.history.append(event)
     return game
 
 
-def evolve(game: Game, event: Event) -> Game:
-    """Applies an event, in place for speed. It never refuses: events have already happened."""
-    # An `isinstance` that fails takes five times as long as this, so the usual events avoid it.
-    if type(event) is DiceRolled:
-        game.dice = event.dice
-        game.throws += 1
-        game.game_throws += 1
-    elif type(event) is DiceHeld:
-        game.held = event.positions
-        game.holds += 1
-    elif type(event) is BoxScored:
-        _fill_box(game.seats[event.seat], event)
-        _pass_turn(game, event.at)
-    elif isinstance(event, Opening):
+def _change_course(game: Game, event: Event) -> None:
+    if isinstance(event, Opening):
         _open(game, event)
     elif isinstance(event, ChallengeAccepted):
         game.seats[event.seat].accepted = True
@@ -132,8 +142,6 @@ def evolve(game: Game, event: Event) -> Game:
         game.revealed_seed = event.seed
         for seat, final in zip(game.seats, event.seats, strict=False):
             seat.result = final.result
-    game.history.append(event)
-    return game
 
 
 def _open(game: Game, event: Opening) -> None:
@@ -164,6 +172,8 @@ def _pass_turn(game: Game, at: int) -> None:
     game.turn_began = at
     game.throws = game.holds = 0
     game.dice = game.held = ()
+    if len(game.seats) == 1:
+        return
     for _ in game.seats:
         game.turn = (game.turn + 1) % len(game.seats)
         if game.has_turns_left(game.seats[game.turn]):

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import closing
+from functools import partial
+from typing import Any
 
 import structlog
-from redis.asyncio.connection import Connection
-from redis.exceptions import RedisError, ResponseError
+from redis.exceptions import ResponseError
 
 from fivefold.store import keys
 from fivefold.store.errors import StoreError
-from fivefold.store.link import Link, ask_run_id, refusal_of
+from fivefold.store.link import Link, Socket, pack, refusal_of
 
 _PING_SECONDS = 1.0
 _MISSED_PINGS = 3
@@ -38,13 +40,12 @@ class Listener:
         while True:
             try:
                 await self._listen()
-            except* (StoreError, RedisError, OSError) as errors:
-                self._complain(errors.exceptions[0])
+            except (StoreError, OSError) as error:
+                self._complain(str(error))
             self.listening.clear()
             await asyncio.sleep(0.1)
 
-    def _complain(self, error: Exception) -> None:
-        reason = str(refusal_of(error) if isinstance(error, ResponseError) else error)
+    def _complain(self, reason: str) -> None:
         if self.listening.is_set() or reason != self._complaint:
             event = "lost the store" if self.listening.is_set() else "cannot subscribe"
             log.warning(event, reason=reason)
@@ -53,34 +54,28 @@ class Listener:
     async def _listen(self) -> None:
         topology = self._link.topology
         node, last_scouted = topology.node_of(keys.META), topology.run_id
-        connection = await self._link.connection(node)
-        try:
-            run_ids = {last_scouted, await ask_run_id(connection)}
-            await connection.send_packed_command(
-                connection.pack_command("SUBSCRIBE", *self._handlers), check_health=False
-            )
-            self._unanswered = 0
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._read(connection))
-                while self._unanswered < _MISSED_PINGS:
-                    await asyncio.sleep(_PING_SECONDS)
-                    if node != topology.node_of(keys.META) or topology.run_id not in run_ids:
-                        raise ConnectionError("another server is the primary now")
-                    self._unanswered += 1
-                    await connection.send_packed_command(b"PING\r\n", check_health=False)
-                raise TimeoutError("no answer to pings")
-        finally:
-            await connection.disconnect(nowait=True)
+        with closing(await self._link.connection(node)) as socket:
+            run_ids = {last_scouted, await socket.run_id()}
+            socket.on_reply, self._unanswered = partial(self._take, socket), 0
+            socket.send(pack(("SUBSCRIBE", *self._handlers)))
+            while not (await asyncio.wait([socket.lost], timeout=_PING_SECONDS))[0]:
+                if node != topology.node_of(keys.META) or topology.run_id not in run_ids:
+                    raise ConnectionError("another server is the primary now")
+                if self._unanswered >= _MISSED_PINGS:
+                    raise TimeoutError("no answer to pings")
+                self._unanswered += 1
+                socket.send(pack(("PING",)))
+            raise ConnectionError(socket.lost.result())
 
-    async def _read(self, connection: Connection) -> None:
-        while True:
-            kind, *message = await connection.read_response()
-            self._unanswered = 0
-            if kind == b"message":
-                try:
-                    self._handlers[message[0]](message[1])
-                except Exception:
-                    log.exception("could not act on a signal", channel=message[0].decode())
-            elif kind == b"subscribe" and message[1] == len(self._handlers):
-                self.listening.set()
-                self._resumed()
+    def _take(self, socket: Socket, reply: Any) -> None:
+        self._unanswered = 0
+        if isinstance(reply, ResponseError):
+            socket.close(str(refusal_of(reply)))
+        elif reply[0] == b"message":
+            try:
+                self._handlers[reply[1]](reply[2])
+            except Exception:
+                log.exception("could not act on a signal", channel=reply[1].decode())
+        elif reply[0] == b"subscribe" and reply[2] == len(self._handlers):
+            self.listening.set()
+            self._resumed()

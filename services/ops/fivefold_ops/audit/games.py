@@ -1,6 +1,7 @@
 """Replays games, and holds each against what the log says of it."""
 
 from collections import Counter
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -85,7 +86,10 @@ def _decode(game: str, stored: StoredGame) -> tuple[list[Event], list[Finding]]:
     if isinstance(stored.entries, Exception):
         damage = stored.entries
         return stop(str(damage) if isinstance(damage, Damaged) else "a key that is no stream")
-    for version, (entry_id, fields) in enumerate(stored.entries, 1):
+    with suppress(Damaged):
+        events = history.decode_events(game, stored.entries)
+    # One by one only if something is wrong, to say where.
+    for version, (entry_id, fields) in enumerate([] if events else stored.entries, 1):
         if entry_id != b"0-%d" % version:
             return stop(f"a gap up to the entry {entry_id.decode()}")
         try:

@@ -5,18 +5,22 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
+from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import msgspec
 from msgspec.structs import asdict
 
 from fivefold import ids, times
+from fivefold.api.events import Event as PublicEvent
 from fivefold.boards.rows import TallyRow
 from fivefold.eventstore import streams
 from fivefold.games import history
 from fivefold.games import keys as game_keys
-from fivefold.games.events import Event, GameFinished
+from fivefold.games.events import GameFinished
 from fivefold.games.history import LogEntry
 from fivefold.games.publish import public_events, view
+from fivefold.games.state import Game as State
 from fivefold.games.state import fold
 from fivefold.operators.actions import Correction, Standing
 from fivefold.operators.standings import COUNTED
@@ -33,8 +37,16 @@ _ARCHIVED = (
     "SELECT id FROM seats JOIN games ON id = game WHERE player = ? AND status = 'finished'"
     " AND NOT practice AND seats.log = ? AND seats.number <= ?"
 )
-_recent: OrderedDict[str, list[Event]] = OrderedDict()
+
+
+class _Finished(NamedTuple):
+    state: State
+    events: list[PublicEvent]
+
+
+_recent: OrderedDict[str, _Finished] = OrderedDict()
 """Every board reads the same games at about the same time."""
+_turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
 
 class BoardFailed(StoreError):
@@ -45,8 +57,8 @@ async def project(
     store: Store, board: Board, entries: Sequence[LogEntry], changes: Changes
 ) -> None:
     take = changes.add_up if board.combine == "sum" else changes.offer
-    async for game, events in _read(store, list(filter(_counts, entries))):
-        for name, row in await _rows_of(store, board, game, events, COUNTED):
+    async for game in _read(store, list(filter(_counts, entries))):
+        for name, row in await _rows_of(store, board, game, COUNTED):
             take(name, row)
 
 
@@ -89,9 +101,9 @@ class Recount:
                         if _counts(entry) and not players.isdisjoint(entry.players):
                             games.add(entry.game)
         self._reached = places
-        async for game, events in _read_games(store, sorted(games)):
-            standing = self._standings.get(game, COUNTED)
-            for name, row in await _rows_of(store, self._board, game, events, standing):
+        async for game in _read_games(store, sorted(games)):
+            standing = self._standings.get(game.state.id, COUNTED)
+            for name, row in await _rows_of(store, self._board, game, standing):
                 if (name, row.player) in self.best:
                     self.best[name, row.player] = self._combined(self.best[name, row.player], row)
 
@@ -113,52 +125,63 @@ def _boards_at(board: Board, at: int, time_zone: str) -> list[str]:
     return [f"{board.name}/{times.period_of(kind, at, time_zone)}" for kind in board.periods]
 
 
-async def _read(store: Store, entries: list[LogEntry]) -> AsyncIterator[tuple[str, list[Event]]]:
-    # After a failover, a game can end again in another way.
-    kept = {one.game: _recent[one.game] for one in entries if _is_kept(one)}
-    for game, events in kept.items():
-        yield game, events
-    async for game, events in _read_games(store, [e.game for e in entries if e.game not in kept]):
-        _recent[game] = events
-        if len(_recent) > _GAMES_KEPT:
+async def _read(store: Store, entries: list[LogEntry]) -> AsyncIterator[_Finished]:
+    for first in range(0, len(entries), _GAMES_PER_READ):
+        some = entries[first : first + _GAMES_PER_READ]
+        # In turn, so that the next board finds what this one has read.
+        async with _turns.setdefault(ids.partition_of(some[0].game), asyncio.Lock()):
+            found = {one.game: _recent[one.game] for one in some if _is_kept(one)}
+            async for game in _read_games(store, [e.game for e in some if e.game not in found]):
+                found[game.state.id] = _recent[game.state.id] = game
+        while len(_recent) > _GAMES_KEPT:
             _recent.popitem(last=False)
-        yield game, events
+        for game in found.values():
+            yield game
 
 
 def _is_kept(entry: LogEntry) -> bool:
-    return entry.game in _recent and _recent[entry.game][-1] == entry.event
+    # After a failover, a game can end again in another way.
+    return entry.game in _recent and _recent[entry.game].state.history[-1] == entry.event
 
 
-async def _read_games(store: Store, games: list[str]) -> AsyncIterator[tuple[str, list[Event]]]:
+async def _read_games(store: Store, games: list[str]) -> AsyncIterator[_Finished]:
     for first in range(0, len(games), _GAMES_PER_READ):
         found = await history.read_entries(store, games[first : first + _GAMES_PER_READ])
         for game, entries in found.items():
-            # `fivefold audit` reports a damaged game, which must not hold up all later ones.
-            with suppress(Damaged):
-                events = history.decode_events(game, entries)
-                if events and isinstance(events[-1], GameFinished):
-                    yield game, events
+            if finished := _finished(game, entries):
+                yield finished
         await asyncio.sleep(0)
 
 
+def _finished(game: str, entries: streams.Entries) -> _Finished | None:
+    # `fivefold audit` reports a damaged game, which must not hold up all later ones.
+    with suppress(Damaged, ValueError, LookupError, OverflowError):
+        events = history.decode_events(game, entries)
+        if events and isinstance(events[-1], GameFinished):
+            return _Finished(fold(game, events), public_events(game, events))
+    return None
+
+
 async def _rows_of(
-    store: Store, board: Board, game: str, events: list[Event], standing: Standing
+    store: Store, board: Board, game: _Finished, standing: Standing
 ) -> list[tuple[str, TallyRow]]:
     try:
-        return list(_rows(board, game, events, standing, store.time_zone))
+        return list(_rows(board, game, standing, store.time_zone))
     except BoardFailed:
         # Its void comes later in the record, and would take these rows out again.
-        if (await read_standings(store, [game]))[0].voided:
+        if (await read_standings(store, [game.state.id]))[0].voided:
             return []
         raise
 
 
 def _rows(
-    board: Board, game_id: str, events: list[Event], standing: Standing, time_zone: str
+    board: Board, finished: _Finished, standing: Standing, time_zone: str
 ) -> Iterator[tuple[str, TallyRow]]:
+    game_id, at = finished.state.id, finished.state.history[-1].at
     try:
-        game = Game(**asdict(view(fold(game_id, events))), events=public_events(game_id, events))
-        names = [] if standing.voided else _boards_at(board, events[-1].at, time_zone)
+        # Copies, since a plugin may change what it is given.
+        game = Game(**asdict(view(finished.state.copy())), events=finished.events.copy())
+        names = [] if standing.voided else _boards_at(board, at, time_zone)
     except (ValueError, LookupError, OverflowError, OSError):
         return
     for seat in game.seats if standing.unrated else ():
@@ -171,9 +194,7 @@ def _rows(
                 reason = f"{type(error).__name__}: {error}"[:300]
                 raise BoardFailed(f"{board.name} failed on game {game_id}. {reason}") from error
             if score is not None:
-                yield from (
-                    (name, TallyRow(score, events[-1].at, game_id, player)) for name in names
-                )
+                yield from ((name, TallyRow(score, at, game_id, player)) for name in names)
 
 
 def _thousandths(score: object) -> int | None:

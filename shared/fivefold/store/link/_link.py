@@ -11,14 +11,14 @@ from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from redis.asyncio.connection import Connection
 from redis.exceptions import NoScriptError, ResponseError
 
 from fivefold.store import keys
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link import _address
 from fivefold.store.link._address import Node
-from fivefold.store.link._connection import Request, SharedConnection, connect, run_id_in
+from fivefold.store.link._connection import SharedConnection
+from fivefold.store.link._socket import Request, Socket, connect, run_id_in
 from fivefold.store.link._topology import Topology
 
 _ELSEWHERE = {"MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN", "READONLY", "MASTERDOWN", "UNBLOCKED"}
@@ -174,11 +174,9 @@ class Link:
             if cursor == b"0":
                 return
 
-    async def connection(self, node: Node) -> Connection:
+    async def connection(self, node: Node) -> Socket:
         """A connection for the caller alone, who closes it."""
-        connection = self.address.connection(node)
-        await connect(connection)
-        return connection
+        return await connect(self.address.connection(node))
 
     def _connection_to(
         self, node: Node, reader: str = "", confirmed: bool = False

@@ -1,6 +1,7 @@
 """Which server holds which key."""
 
 import asyncio
+from contextlib import closing
 from typing import Any
 
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
@@ -8,14 +9,8 @@ from redis.exceptions import ResponseError
 
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link._address import Address, Node
-from fivefold.store.link._connection import (
-    WRONG_PASSWORD,
-    Request,
-    SharedConnection,
-    ask_run_id,
-    connect,
-    run_id_in,
-)
+from fivefold.store.link._connection import SharedConnection
+from fivefold.store.link._socket import WRONG_PASSWORD, Request, connect, run_id_in
 
 _PATIENCE = 1.0
 
@@ -93,11 +88,8 @@ class Topology:
 
     async def _scout_endpoint(self) -> None:
         """Open connections stay with the old primary, so only a new one shows a failover."""
-        try:
-            await connect(self._scout)
-            self.run_id = await ask_run_id(self._scout)
-        finally:
-            await self._scout.disconnect(nowait=True)
+        with closing(await connect(self._scout)) as scout:
+            self.run_id = await scout.run_id()
 
     async def _refresh(self) -> None:
         if name := self._address.primary_name:
