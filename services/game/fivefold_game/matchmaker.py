@@ -28,7 +28,7 @@ _LOOKS_PER_SWEEP = 10
 _SWEPT = 200
 _AT_ONCE = 1000
 
-_WAIT = metrics.histogram("fivefold_game_search_seconds", "From joining a pool to being paired.")
+_WAIT = metrics.Histogram("fivefold_game_search_seconds", "From joining a pool to being paired.")
 
 
 async def keep_matching(store: Store, sender: Sender) -> None:

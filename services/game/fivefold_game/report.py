@@ -16,7 +16,7 @@ _BATCHES = metrics.counter(
     "fivefold_game_batches", "Batches decided.", "outcome", ("committed", "refused")
 )
 _COMMITTED = _BATCHES.labels("committed")
-_SECONDS = metrics.histogram("fivefold_game_batch_seconds", "From reading a batch to its commit.")
+_SECONDS = metrics.Histogram("fivefold_game_batch_seconds", "From reading a batch to its commit.")
 
 log = structlog.get_logger()
 

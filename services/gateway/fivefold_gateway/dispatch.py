@@ -24,7 +24,7 @@ _COMMANDS = metrics.counter(
     "outcome",
     ("ok", "unavailable", "outcome_unknown", "internal"),
 )
-_SECONDS = metrics.histogram(
+_SECONDS = metrics.Histogram(
     "fivefold_gateway_command_seconds", "From taking a command to its answer."
 )
 
@@ -72,8 +72,8 @@ class Dispatcher(Sender):
 
     def on_answered(self, answered: Answered) -> None:
         metrics.count(_COMMANDS, [answer.code or "ok" for _, answer, _ in answered])
-        for queued, answer, seconds in answered:
-            _SECONDS.observe(seconds)
+        _SECONDS.observe(*[seconds for _, _, seconds in answered])
+        for queued, answer, _ in answered:
             if answer.milestone or self._log_all:
                 (log.info if answer.milestone else log.debug)(
                     "command answered",

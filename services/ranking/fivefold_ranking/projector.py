@@ -32,7 +32,7 @@ _LONGEST_REST = 1.0
 _ENTRIES = metrics.counter(
     "fivefold_ranking_entries", "Log entries taken in.", "type", ("GameFinished",)
 )
-_DELAY = metrics.histogram("fivefold_ranking_delay_seconds", "From an event to its projections.")
+_DELAY = metrics.Histogram("fivefold_ranking_delay_seconds", "From an event to its projections.")
 
 logger = structlog.get_logger()
 

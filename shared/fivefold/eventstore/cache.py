@@ -64,12 +64,14 @@ class Cache(Generic[S]):
     def tidy(self, touched: Collection[str]) -> None:
         """Keeps those that have not ended and were touched most recently."""
         self.failures.clear()
+        # With room to spare the order does not matter yet, and keeping it is not free.
+        is_filling = 2 * len(self.states) > self._capacity
         for one in touched:
             if (state := self.states.get(one)) is None:
                 continue
             if state.ended or not state.history:
                 del self.states[one], self.handled[one]
-            else:
+            elif is_filling:
                 self.states.move_to_end(one)
         while len(self.states) > self._capacity:
             del self.handled[self.states.popitem(last=False)[0]]

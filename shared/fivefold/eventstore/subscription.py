@@ -197,10 +197,14 @@ class _Follower:
         self._pause = 0
         self._complaint.withdraw()
         while await self._is_pushed():
-            entries = [entry for batch in self._pushed for entry in batch]
+            entries, reached = list[Entry](), self._checkpoint
+            follows = 0 < sum(map(len, self._pushed)) <= ENTRIES_PER_BATCH
+            # The numbers in a batch only rise, so its two ends show whether it has a gap.
+            for batch in filter(None, self._pushed):
+                span = (number_of(batch[0][0]), number_of(batch[-1][0]))
+                follows = follows and span == (reached + 1, reached + len(batch))
+                entries, reached = entries + batch, span[1]
             self._pushed.clear()
-            numbers = enumerate((number_of(entry[0]) for entry in entries), self._checkpoint + 1)
-            follows = 0 < len(entries) <= ENTRIES_PER_BATCH and all(a == b for a, b in numbers)
             # What a feed has read, replicas may not have yet.
             if follows and not self._store.link.replicas:
                 await self._take(entries)

@@ -2,21 +2,24 @@
 
 import asyncio
 import threading
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from prometheus_client import (
     CollectorRegistry,
     Counter,
-    Histogram,
     ProcessCollector,
     disable_created_metrics,
     make_wsgi_app,
     start_http_server,
     write_to_textfile,
 )
+from prometheus_client.core import HistogramMetricFamily
+from prometheus_client.registry import Collector
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -35,9 +38,22 @@ def counter(name: str, text: str, label: str, expected: tuple[str, ...] = ()) ->
     return made
 
 
-def histogram(name: str, text: str) -> Histogram:
-    """Of durations, in seconds."""
-    return Histogram(name, text, buckets=_BOUNDS, registry=REGISTRY)
+class Histogram(Collector):
+    """Of durations, in seconds. The library's own takes two locks and a search for each."""
+
+    def __init__(self, name: str, text: str) -> None:
+        self._name, self._text = name, text
+        self._counts, self._sum = [0] * (len(_BOUNDS) + 1), 0.0
+        REGISTRY.register(self)
+
+    def observe(self, *durations: float) -> None:
+        for seconds in durations:
+            self._counts[bisect_left(_BOUNDS, seconds)] += 1
+        self._sum += sum(durations)
+
+    def collect(self) -> Iterator[HistogramMetricFamily]:
+        buckets = list(zip([*map(str, _BOUNDS), "+Inf"], accumulate(self._counts), strict=True))
+        yield HistogramMetricFamily(self._name, self._text, buckets, self._sum)
 
 
 def count(counted: Counter, values: list[str]) -> None:
