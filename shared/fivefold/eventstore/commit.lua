@@ -26,11 +26,7 @@ if deadline ~= '0' and now > tonumber(deadline) then
 end
 -- Each of these fails on a key of the wrong type.
 redis.call('XLEN', dead_letters)
-for first = first_append, first_field - 1, 500 do
-  local streams = {unpack(KEYS, first, math.min(first + 500, first_field) - 1)}
-  for place = #streams + 1, 2 * #streams do streams[place] = '$' end
-  redis.call('XREAD', 'STREAMS', unpack(streams))
-end
+for key = first_append, first_field - 1 do redis.call('XLEN', KEYS[key]) end
 for key = first_field, first_member - 1 do redis.call('HLEN', KEYS[key]) end
 for key = first_member, last_member do redis.call('ZCARD', KEYS[key]) end
 
