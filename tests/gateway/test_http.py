@@ -113,6 +113,34 @@ def test_a_body_counts_whatever_upgrade_is_offered(offer, dial, guest):
     assert (line.reply()[0], line.file.read()) == (200, b"")
 
 
+@pytest.mark.parametrize(
+    ("move", "body", "headers"),
+    [
+        ("roll", b'{"hold":[0]}', {}),
+        ("hold", b'\xef\xbb\xbf {"positions":[1]}\r\n', {}),
+        ("score", b'{"box":"chance"}', {"Content-Type": "text/plain"}),
+        ("roll", b"", {}),
+        ("roll", STALE, {}),
+        ("hold", b"", {}),
+        ("hold", b'{"positions":[9]}', {}),
+        ("score", b'{"box":"chance","extra":1}', {}),
+        ("score", b"\xff{", {}),
+        ("roll", b"{}", {"Authorization": "Bearer wrong"}),
+        ("roll", b"{", {"Authorization": ""}),
+    ],
+)
+def test_a_plain_move_is_answered_as_the_framework_answers_it(move, body, headers, guest):
+    """A chunked body is not plain, and its key gives it the first one's reply."""
+    ann = guest()
+    path = f"/v1/games/{ann.do('roll', ann.start())['id']}/{move}"
+    plain, chunked = (
+        ann.post(path, content=content, headers={"Idempotency-Key": "twice"} | headers)
+        for content in (body, iter([body]))
+    )
+    assert (plain.status_code, plain.content) == (chunked.status_code, chunked.content)
+    assert {**plain.headers, "date": ""} == {**chunked.headers, "date": ""}
+
+
 def test_a_request_may_come_a_byte_at_a_time(dial, guest):
     ann, line = guest(), dial()
     line.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

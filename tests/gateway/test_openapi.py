@@ -1,11 +1,15 @@
 """Schemathesis against the gateway's own OpenAPI document."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.players import play_out
+import pytest
+
+from tests.support.operators import Operator
+from tests.support.players import ok, play_out
 from tests.support.waiting import until
 
 CHECKS = (
@@ -14,48 +18,53 @@ CHECKS = (
 )
 # Streams never end, and these two would end the session that the run uses.
 LEFT_OUT = "^(stream_.*|erase_me|sign_out)$"
+ROUTES_OF = {"admin": "^/v1/admin/", "backend": "^/v1/admin/sessions"}
+CUP = {"name": "Cup", "rules": "general", "format": "swiss", "turn_seconds": 60}
 
 
-def test_no_request_gets_a_500_or_a_reply_outside_the_document(guest, run, tmp_path, long):
-    url = run("up").url
+@pytest.mark.parametrize("caller", ["player", "admin", "backend"])
+def test_no_request_gets_a_500_or_a_reply_outside_the_document(caller, guest, run, tmp_path, long):
+    # With no delivery service, the webhooks that it makes up are never called.
+    url = run("up", "--delivery", "off").url
     ann, bob = guest(url).register(), guest(url)
     finished = play_out(ann.challenge(bob, practice=False), ann, bob)
     playing = ann.do("roll", ann.start(practice=True))
     until(lambda: ann.rank(ann.id, "general"))
     until(lambda: ann.get(f"/v1/games/{finished['id']}/analysis").is_success, 120)
-    link = ann.post("/v1/invitations", json={"rules": "general"}).json()
-    known = {
-        "ids": [
-            finished["id"],
-            playing["id"],
-            ann.challenge(bob)["id"],
-            bob.id,
-            ann.id,
-            link["id"],
-        ],
-        "rules": ["general"],
-        "periods": ["current", "all-time", "2026-01"],
-    }
+    link = ok(ann.post("/v1/invitations", json={"rules": "general"}))
+    cup = ok(ann.post("/v1/tournaments", json=CUP))
+    ids = [one["id"] for one in (finished, playing, ann.challenge(bob), link, cup)]
+    ids += [bob.id, ann.id]
+
+    token, chosen = ann.token, []
+    if caller != "player":
+        with Operator(url, ("--data", tmp_path / "data"), caller) as operator:
+            token = operator.token
+            if caller == "admin":
+                webhook = {"url": url, "reason": "A test"}
+                ids.append(ok(operator.post("/v1/admin/webhooks", json=webhook))["id"])
+        chosen = ["--include-path-regex", ROUTES_OF[caller]]
+
+    known = {"id": ids, "rules": ["general"], "period": ["current", "all-time", "2026-01"]}
     config = [f"[dictionaries.{name}]\nvalues = {json.dumps(known[name])}" for name in known]
     config.append("[parameters]")
-    for parameter, name in (("id", "ids"), ("rules", "rules"), ("period", "periods")):
-        config.append(f'"path.{parameter}" = {{ dictionary = "{name}", probability = 0.8 }}')
+    config += [f'"path.{name}" = {{ dictionary = "{name}", probability = 0.8 }}' for name in known]
     (tmp_path / "schemathesis.toml").write_text("\n".join(config))
 
     done = subprocess.run(
         [
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{url}/openapi.json"),
-            *("--checks", CHECKS, "--exclude-operation-id-regex", LEFT_OUT),
-            *("--header", f"Authorization: Bearer {ann.token}", "--no-color"),
+            *("--checks", CHECKS, "--exclude-operation-id-regex", LEFT_OUT, *chosen),
+            *("--header", f"Authorization: Bearer {token}", "--no-color"),
             *("--phases", "examples,coverage,fuzzing" if long else "examples,fuzzing"),
-            *("--max-examples", "15" if long else "4", "--seed", "5"),
+            *("--max-examples", "30" if long else "4", "--seed", "5"),
         ],
         cwd=tmp_path,
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr
-    assert "generated" in done.stdout
+    print(re.search(r"\d+ generated", done.stdout)[0])
 
 
 def test_the_document_says_what_needs_a_token_and_a_body(visitor):
