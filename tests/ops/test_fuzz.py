@@ -1,0 +1,134 @@
+"""Seeded damage to backups and event files. A reader may refuse it, but only with a reason."""
+
+import gzip
+import io
+import json
+from contextlib import suppress
+from random import Random
+
+import msgspec
+import pytest
+
+from fivefold_ops.backup import file_format, loading
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.export.verifier import verify
+from tests.fixtures.stores import FOLDER
+from tests.support.processes import fivefold
+from tests.support.redis_server import RedisServer
+
+KEPT = FOLDER / "format-2"
+ODD = [
+    None,
+    True,
+    -1,
+    0,
+    1,
+    7,
+    300,
+    2**31,
+    2**63 - 1,
+    0.5,
+    "",
+    "x",
+    "\0/..",
+    "я" * 300,
+    [],
+    [[]],
+    {},
+]
+
+
+def with_other_bytes(content, chance):
+    at, size = chance.randrange(len(content)), chance.choice([1, 1, 2, 8, 200])
+    elsewhere = chance.randrange(len(content))
+    new = [b"", chance.randbytes(size), content[elsewhere:][:size], b"[" * 5000, b"\x91" * 5000]
+    return content[:at] + chance.choice(new) + content[at + chance.choice([0, size]) :]
+
+
+def with_another_value(value, chance):
+    """One part of it, at any depth, is replaced, dropped or doubled."""
+    if isinstance(value, bytes) and value:
+        if chance.random() < 0.7:
+            with suppress(msgspec.DecodeError, ValueError):
+                inner = msgspec.msgpack.decode(value)
+                return msgspec.msgpack.encode(with_another_value(inner, chance))
+        return with_other_bytes(value, chance)
+    if not isinstance(value, list | dict) or not value or chance.random() < 0.03:
+        return chance.choice([one for one in ODD if type(one) is type(value)] * 5 + ODD)
+    value = value.copy()
+    at = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    if (luck := chance.random()) < 0.05:
+        del value[at]
+    elif luck < 0.1 and isinstance(value, list):
+        value.insert(at, value[at])
+    else:
+        value[at] = with_another_value(value[at], chance)
+    return value
+
+
+def test_a_damaged_event_file_is_never_passed_and_never_stops_the_check(long):
+    events = [json.loads(line) for line in (KEPT / "export.jsonl").read_text().splitlines()]
+    games = sorted({event["game"] for event in events})
+    for seed in range(40_000 if long else 400):
+        chance = Random(seed)
+        game = chance.choice(games)
+        whole = [event for event in events if event["game"] == game]
+        changed = with_another_value(whole, chance) if seed % 2 else whole
+        lines = changed if isinstance(changed, list) else [changed]
+        content = "".join(json.dumps(line) + "\n" for line in lines).encode()
+        if not seed % 2:
+            content = with_other_bytes(gzip.compress(content) if seed % 4 else content, chance)
+        verdict = verify(io.BytesIO(content))
+        assert verdict.ok or verdict.findings, seed
+        if verdict.ok and verdict.games:
+            assert (verdict.events, changed) == (len(whole), whole), seed
+
+
+@pytest.fixture
+def forged(tmp_path):
+    """Writes a backup with a wrong value under a right checksum, as a faulty program might."""
+    with (KEPT / "backup.gz").open("rb") as file:
+        records = msgspec.msgpack.decode(msgspec.msgpack.encode(list(file_format.read(file, ""))))
+
+    def write(seed):
+        changed = with_another_value(records, Random(seed))
+        with (tmp_path / "forged").open("wb") as file:
+            writer = file_format.Writer(file)
+            for record in changed if isinstance(changed, list) else []:
+                writer.write(record)
+            writer.seal()
+            writer.close()
+        return str(tmp_path / "forged")
+
+    return write
+
+
+def is_taken(name):
+    try:
+        with loading.checked(name):
+            return True
+    except CannotRun:
+        return False
+
+
+def test_a_backup_with_other_bytes_is_refused(long, tmp_path):
+    packed = (KEPT / "backup.gz").read_bytes()
+    plain = gzip.decompress(packed)
+    for seed in range(20_000 if long else 200):
+        content = with_other_bytes(packed if seed % 2 else plain, Random(seed))
+        (tmp_path / "backup").write_bytes(content)
+        if is_taken(str(tmp_path / "backup")):
+            assert (gzip.decompress(content) if seed % 2 else content) == plain, seed
+
+
+def test_a_forged_backup_is_refused_at_once_or_restored_to_its_end(forged, long, tmp_path):
+    taken = [seed for seed in range(2000 if long else 200) if is_taken(forged(seed))]
+    failures = {}
+    for seed in taken[: 200 if long else 2]:
+        with RedisServer(tmp_path / str(seed)) as server:
+            store = ("--redis-url", server.url, "--archive-url", f"sqlite:{tmp_path}/{seed}.db")
+            done = fivefold("restore", forged(seed), *store)
+            if done.returncode:
+                failures[seed] = done.stderr[-300:]
+    assert taken
+    assert failures == {}
