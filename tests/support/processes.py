@@ -68,14 +68,14 @@ def frozen(*processes):
 class Service:
     """`fivefold up`, `gateway`, `game` or `ranking`. Limits, the captcha and delivery start off."""
 
-    def __init__(self, folder, name, *args, env=None, command=COMMAND):
+    def __init__(self, folder, name, *args, env=None, command=COMMAND, port=None):
         self.name = name
         self.url = None
         self.process = None
         self._command, self._args = command, [name, *map(str, args)]
         self._forks = command == COMMAND and can_fork_with(env)
         self._env = environment(OPEN_DOORS | NO_DELIVERY | (env or {}))
-        self._port = ["--port", str(redis_server.free_port())] if name in ("up", "gateway") else []
+        self.port = (port or redis_server.free_port()) if name in ("up", "gateway") else None
         folder.mkdir(parents=True, exist_ok=True)
         stem = folder / f"{name}-{len(list(folder.glob('*.out')))}"
         self._out, self._log = stem.with_suffix(".out"), stem.with_suffix(".log")
@@ -83,7 +83,7 @@ class Service:
 
     def start(self, wait=True):
         """Again on the same port, after `stop` or `kill`."""
-        args = [*self._args, *self._port]
+        args = [*self._args, *(["--port", str(self.port)] if self.port else [])]
         with self._out.open("w") as out, self._log.open("a") as log:
             if self._forks:
                 self.process = Fork(args, self._env, self._out, self._log)
@@ -93,7 +93,7 @@ class Service:
         return self.started() if wait else self
 
     def started(self):
-        if self._port:
+        if self.port:
             printed = until(self._printed, 90, f"`fivefold {self.name}` to print its address")
             self.url = printed.split()[-1]
         return self
