@@ -8,6 +8,7 @@ import asyncio
 import json
 import multiprocessing
 import resource
+import subprocess
 import sys
 import tempfile
 import time
@@ -15,6 +16,7 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 from uuid import UUID
 
@@ -28,6 +30,7 @@ from fivefold.games.state import fold
 from fivefold.runtime import process
 from fivefold.store.opening import StoreSettings, open_store
 from fivefold_ops.cli import runner
+from tests.support import release
 from tests.support.processes import COMMAND, environment
 from tests.support.redis_server import RedisServer
 
@@ -90,9 +93,9 @@ def _peer(database: Path) -> Application:
     )
 
 
-async def _histories(url: str) -> AsyncIterator[tuple[str, list[events.Event]]]:
+async def _histories(settings: StoreSettings) -> AsyncIterator[tuple[str, list[events.Event]]]:
     """Every game, found in the log and read as the audit reads it."""
-    async with open_store(StoreSettings(url), patience=60) as store:
+    async with open_store(settings, patience=60) as store:
         for partition in range(store.partitions):
             moment = await snapshot.take_snapshot(store, partition)
             listings = [one async for one in snapshot.walk_games(store, moment, print)]
@@ -102,9 +105,9 @@ async def _histories(url: str) -> AsyncIterator[tuple[str, list[events.Event]]]:
                     yield game, history.decode_events(game, found.entries)
 
 
-async def _copy_to_peer(url: str, database: Path) -> list[UUID]:
+async def _copy_to_peer(settings: StoreSettings, database: Path) -> list[UUID]:
     peer, copies, names = _peer(database), [], []
-    async for _, (opening, *moves) in _histories(url):
+    async for _, (opening, *moves) in _histories(settings):
         game = PeerGame(opening.rules, opening.players[0], opening.commitment.hex())
         for move in moves:
             if isinstance(move, events.DiceRolled):
@@ -124,8 +127,8 @@ async def _copy_to_peer(url: str, database: Path) -> list[UUID]:
     return names
 
 
-def _copy(url: str, database: Path) -> list[UUID]:
-    return asyncio.run(_copy_to_peer(url, database))
+def _copy(settings: StoreSettings, database: Path) -> list[UUID]:
+    return asyncio.run(_copy_to_peer(settings, database))
 
 
 def _timed(work: Callable[[], tuple[int, int]]) -> Replay:
@@ -133,10 +136,10 @@ def _timed(work: Callable[[], tuple[int, int]]) -> Replay:
     return Replay(*work(), time.perf_counter() - began, time.process_time() - cpu)
 
 
-def _replay_ours(url: str) -> Replay:
+def _replay_ours(settings: StoreSettings) -> Replay:
     async def replay() -> tuple[int, int]:
         count = points = 0
-        async for game, stored in _histories(url):
+        async for game, stored in _histories(settings):
             count += len(stored)
             points += fold(game, stored).seats[0].total
         return count, points
@@ -163,17 +166,17 @@ def _in_a_process(work: Callable, *args: object):
         return pool.submit(work, *args).result()
 
 
-def compare(server: RedisServer, folder: Path, games: int) -> float:
+def compare(server: RedisServer, settings: StoreSettings, folder: Path, games: int) -> float:
     database, redis = folder / "peer.sqlite", psutil.Process(server.process.pid)
-    names = _in_a_process(_copy, server.url, database)
+    names = _in_a_process(_copy, settings, database)
     before = sum(redis.cpu_times()[:2])
-    ours = _in_a_process(_replay_ours, server.url)
+    ours = _in_a_process(_replay_ours, settings)
     ours = ours._replace(cpu=ours.cpu + sum(redis.cpu_times()[:2]) - before)
     peer = _in_a_process(_replay_peer, database, names)
     if ours[:2] != peer[:2]:
         sys.exit(f"The replays disagree: {ours} and {peer}")
     print(f"Loading and folding {games:,} games ({ours.events:,} events), one process each:")
-    for name, one in (("Fivefold on Redis", ours), ("eventsourcing on SQLite", peer)):
+    for name, one in (("Fivefold", ours), ("eventsourcing on SQLite", peer)):
         print(f"  {name:24}{one.events / one.seconds:10,.0f} events/s, {one.cpu:6.1f} s of CPU")
     print(
         f"  {peer.seconds / ours.seconds:.1f} times as fast; {peer.cpu / ours.cpu:.1f} times"
@@ -183,12 +186,13 @@ def compare(server: RedisServer, folder: Path, games: int) -> float:
     return peer.seconds / ours.seconds
 
 
-def audit(url: str) -> Audited:
+def audit(settings: StoreSettings, variables: dict[str, str] | None = None) -> Audited:
     """Runs the real command. Its memory is that of all its processes together."""
     began, before, peak = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN), 0
-    command = [*COMMAND, "audit", "--redis-url", url, "--json"]
+    command = [*COMMAND, "audit", "--redis-url", settings.url, "--json"]
+    command += ["--archive-url", settings.archive_url] if settings.archive_url else []
     with tempfile.TemporaryFile() as output:
-        process = psutil.Popen(command, stdout=output, env=environment())
+        process = psutil.Popen(command, stdout=output, env=environment(variables))
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
@@ -210,20 +214,38 @@ def audit(url: str) -> Audited:
     return done
 
 
+def _beside_release(settings: StoreSettings, games: int) -> None:
+    """The release fills the store, so that both can read it."""
+    filling = [sys.executable, "-m", "benchmarks.filling", settings.url, str(games), "--throws=3"]
+    subprocess.run(filling, cwd=release.source(), env=environment(release.variables()), check=True)
+    ratios = [
+        audit(settings, release.variables()).seconds / audit(settings).seconds for _ in range(3)
+    ]
+    print(f"The release went first each time. Today's audit is {median(ratios):.2f} times as fast.")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, nargs="+", default=[10_000, 100_000], metavar="N")
-    sizes = sorted(set(parser.parse_args().games))
+    parser.add_argument("--archive", action="store_true", help="with the games in SQLite")
+    parser.add_argument("--release", action="store_true", help="beside the last release instead")
+    given = parser.parse_args()
+    sizes = sorted(set(given.games))
     # Only reads are timed, so a journal would just slow the filling down.
     with (
         tempfile.TemporaryDirectory() as name,
         RedisServer(Path(name), "--appendonly", "no") as server,
     ):
+        archive = f"sqlite:{name}/archive.sqlite3" if given.archive else None
+        settings = StoreSettings(server.url, archive_url=archive)
+        if given.release:
+            _beside_release(settings, sizes[0])
+            return 0
         audits, speed_up = [], 0.0
         for filled, size in zip([0, *sizes], sizes, strict=False):
-            fill(server.url, size - filled, throws=3)
-            speed_up = speed_up or compare(server, Path(name), size)
-            audits.append(audit(server.url))
+            fill(server.url, size - filled, throws=3, archive_url=archive)
+            speed_up = speed_up or compare(server, settings, Path(name), size)
+            audits.append(audit(settings))
     small, large = audits[0], audits[-1]
     growth = {
         "time for each game": (large.seconds / large.games) / (small.seconds / small.games),
