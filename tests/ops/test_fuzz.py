@@ -17,25 +17,8 @@ from tests.support.processes import fivefold
 from tests.support.redis_server import RedisServer
 
 KEPT = FOLDER / "format-2"
-ODD = [
-    None,
-    True,
-    -1,
-    0,
-    1,
-    7,
-    300,
-    2**31,
-    2**63 - 1,
-    0.5,
-    "",
-    "x",
-    "\0/..",
-    "я" * 300,
-    [],
-    [[]],
-    {},
-]
+ODD = [None, True, -1, 0, 1, 7, 300, 2**31, 2**63 - 1, 0.5]
+ODD += ["", "x", "\0/..", "я" * 300, [], [[]], {}]
 
 
 def with_other_bytes(content, chance):

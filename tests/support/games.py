@@ -15,7 +15,7 @@ from fivefold.eventstore.cache import Cache
 from fivefold.eventstore.commit import Conflict, Fence, commit, read_fence
 from fivefold.eventstore.idempotency import idempotency_hash, new_key
 from fivefold.eventstore.queue import CommandBatch, QueuedCommand
-from fivefold.games.commands import Accept, Roll, Score, Start
+from fivefold.games.commands import Accept, Hold, Roll, Score, Start
 from fivefold.players import accounts
 from fivefold.players.accounts import Account
 from fivefold.players.profiles import read_stats
@@ -148,11 +148,14 @@ class Dealer:
             raise Refusal("internal", str(cache.failures[name]))
         now = times.from_text(self.now) if self.now else self.store.clock.now()
         batch, state = Batch(aggregate, cache, now), cache.states[name]
-        for number, (player, command, key) in enumerate(script(state)):
+        is_prepared = False
+        for player, command, key in script(state):
             hashed = idempotency_hash(player, name, key or new_key(), command)
             queued = [QueuedCommand(0, name, player, hashed, command, keyed=key is not None)]
-            if not number:
+            if not is_prepared:
                 await aggregate.prepare(queued, cache.states)
+                # These two need no counts, but what follows them may.
+                is_prepared = not isinstance(command, Roll | Hold)
             batch.take(CommandBatch("dealer", now + queue.COMMAND_LIFE_MS, queued))
             if (answer := batch.outcomes[-1][1]).code:
                 raise Refusal(answer.code, answer.body.decode())

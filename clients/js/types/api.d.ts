@@ -7685,6 +7685,7 @@ export interface operations {
             query?: {
                 /** @description Which games, or which tournaments. */
                 status?: "open" | "playing" | "finished" | "cancelled" | null;
+                /** @description A game's id. */
                 game?: string | null;
                 /** @description How many entries a page has at most. */
                 limit?: number;
