@@ -3,7 +3,7 @@ from statistics import fmean, stdev
 
 import pytest
 
-from fivefold.games.state import Seat
+from fivefold.games.state import empty_seat
 from fivefold.rules import RULES
 from fivefold.solver.review import analyse
 from fivefold_bot.levels import casual, perfect, strong
@@ -36,6 +36,6 @@ def test_the_strong_bot_errs_a_little_and_the_casual_bot_more(rules, long):
 
 
 def test_the_casual_bot_takes_the_most_points_now_and_the_perfect_bot_looks_ahead():
-    position = Seat("ann", True), (6, 6, 6, 6, 5), 3
+    position = empty_seat("ann"), (6, 6, 6, 6, 5), 3
     assert casual(RULES["yahtzee"])(*position).box == "three_of_a_kind"
     assert perfect(solver_for("yahtzee"))(*position).box == "sixes"

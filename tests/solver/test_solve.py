@@ -5,9 +5,10 @@ from random import Random
 from statistics import fmean
 
 import pytest
+from msgspec.structs import replace
 
 from fivefold.api.coach import Move
-from fivefold.games.state import Seat
+from fivefold.games.state import empty_seat
 from fivefold.rules import RULES, UPPER_BOXES
 from fivefold.solver.holds import ROLLS
 from tests.support.tables import solver_for
@@ -17,7 +18,7 @@ def seat_with(rules, open_boxes, upper_total=0, five=0):
     card = {box: 0 for box in RULES[rules].boxes if box not in open_boxes}
     if five:
         card[RULES[rules].five_box] = five
-    return Seat("ann", True, card=card, upper_total=upper_total, total=upper_total + five)
+    return replace(empty_seat("ann"), card=card, upper_total=upper_total, total=upper_total + five)
 
 
 @cache
@@ -115,12 +116,12 @@ def test_the_rules_read_no_more_of_a_card_than_the_solver_keeps(rules):
         for box in random.sample(rules.boxes, random.randrange(len(rules.boxes))):
             card[box] = random.choice(sorted({rules.points(dice)[box] for dice in ROLLS}))
         upper = sum(card.get(box, 0) for box in UPPER_BOXES)
-        seat = Seat("ann", True, card=card, upper_total=upper)
+        seat = replace(empty_seat("ann"), card=card, upper_total=upper)
 
         def worth(dice, box, points, card=card, upper=upper):
             gain = points + rules.earned_upper_bonus(upper, box, points)
             gain += rules.earned_extra_bonus(dice, card, points)
-            after = Seat("ann", True, card=card | {box: points}, total=gain)
+            after = replace(empty_seat("ann"), card=card | {box: points}, total=gain)
             after.upper_total = upper + points * (box in UPPER_BOXES)
             return solver.expected(after)
 
@@ -133,12 +134,12 @@ def test_the_rules_read_no_more_of_a_card_than_the_solver_keeps(rules):
 
 def test_a_hint_before_the_first_throw_is_to_throw_everything():
     solver = solver_for("general")
-    hint = solver.hint(Seat("ann", True), (), 0)
+    hint = solver.hint(empty_seat("ann"), (), 0)
     assert (hint.expected, hint.moves) == (solver.par, [Move(hold=(), expected=solver.par)])
 
 
 def test_a_hint_lists_the_best_move_first():
-    hint = solver_for("yahtzee_official").hint(Seat("ann", True), (6, 1, 6, 6, 6), 1)
+    hint = solver_for("yahtzee_official").hint(empty_seat("ann"), (6, 1, 6, 6, 6), 1)
     worths = [move.expected for move in hint.moves]
     assert hint.moves[0] == Move(hold=(0, 2, 3, 4), expected=hint.expected)
     assert worths == sorted(worths, reverse=True)
@@ -159,7 +160,7 @@ def test_a_forced_joker_is_the_only_box_offered():
 
 @pytest.mark.parametrize("rules", RULES)
 def test_par_is_the_mean_of_the_hints_after_every_first_throw(rules):
-    solver, seat = solver_for(rules), Seat("ann", True)
+    solver, seat = solver_for(rules), empty_seat("ann")
     rolls, chances = zip(*throws_of(5), strict=True)
     mean = fmean([solver.hint(seat, dice, 1).expected for dice in rolls], chances)
     assert mean == pytest.approx(solver.par)

@@ -1,6 +1,7 @@
 """Runs the archiver: what is old enough leaves Redis, and sooner if room is short."""
 
 import asyncio
+import random
 from contextlib import suppress
 from typing import Any
 
@@ -18,11 +19,13 @@ from fivefold.store.opening import Store
 from fivefold.store.server import servers
 from fivefold_ranking.eviction import evict_up_to
 from fivefold_ranking.rater import read_place
+from fivefold_ranking.rests import Rests
 
 SHORT_OF_MEMORY = 0.6
 """The share of `maxmemory` past which ended games leave at once."""
 
 _LOOK_SECONDS = 1.0
+_LONGEST_REST = 2.0
 
 
 class Archiving:
@@ -41,7 +44,7 @@ class Archiving:
     async def run(self, partition: Partition, kind: Archivable[Any]) -> None:
         store, log = self._store, Log(partition.name, partition.log)
         complaint = Complaint("cannot archive; trying again", log=log.name)
-        may_be_noted = True
+        may_be_noted, rests = True, Rests(_LOOK_SECONDS, _LONGEST_REST, random.random())
         while True:
             moved = 0
             try:
@@ -61,7 +64,7 @@ class Archiving:
                     reached = await streams.archived_end(store, log.stream)
                     await note_stop(store, archiver.NAME, log, reached, error)
             if moved < archiver.ENTRIES_PER_STEP:
-                await asyncio.sleep(_LOOK_SECONDS)
+                await rests.after(0 if self._is_short else moved)
 
     async def _step(self, partition: Partition, kind: Archivable[Any], log: Log) -> int:
         store = self._store

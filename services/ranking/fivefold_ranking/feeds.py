@@ -52,6 +52,8 @@ class Feeds:
                 complaint.withdraw()
             except Exception as error:
                 complaint.make(error)
+                for stream in self._wanted:
+                    self._push(stream, [])
                 await asyncio.sleep(_LOOK_SECONDS)
 
     async def _subscribe(self, wanted: list[str]) -> None:

@@ -1,8 +1,6 @@
 """Carries one log into one projection."""
 
-import asyncio
-import math
-import time
+from random import Random
 
 import structlog
 
@@ -22,11 +20,10 @@ from fivefold.store.opening import Store
 from fivefold_ranking import corrections
 from fivefold_ranking.changes import Changes, Overtaken
 from fivefold_ranking.projections import AnyEntry, corrections_in, decoder_for, project_all
+from fivefold_ranking.rests import Rests
 
 Batch = Decoded[AnyEntry]
 
-_CALM_ENTRIES_PER_SECOND = 4
-_REST_PER_ENTRY = 0.02
 _LONGEST_REST = 1.0
 
 _ENTRIES = metrics.counter(
@@ -85,7 +82,7 @@ class Projector:
         self._store = store
         self._log = log
         self._generation = Generation(projection, projections.FIRST_GENERATION)
-        self._written_at = self._pace = 0.0
+        self._rests = Rests(0, _LONGEST_REST, phase=Random(log.name).random())
 
     async def locate(self) -> int:
         projection, name = self._generation.projection, self._log.name
@@ -100,16 +97,8 @@ class Projector:
             self._report([entry for entry in batch.entries if isinstance(entry, LogEntry)])
         if batch.unknown:
             raise batch.unknown
-        await self._rest(len(entries))
-
-    async def _rest(self, taken: int) -> None:
-        """Each write costs an fsync. Under load, all but the boards write seldom and in bulk."""
-        now = time.monotonic()
-        self._pace = self._pace * math.exp(self._written_at - now) + taken
-        self._written_at = now
-        is_busy = self._pace > _CALM_ENTRIES_PER_SECOND and taken < ENTRIES_PER_BATCH
-        if is_busy and self._generation.projection not in (BOARDS, JOINT):
-            await asyncio.sleep(min(_LONGEST_REST, self._pace * _REST_PER_ENTRY))
+        if len(entries) < ENTRIES_PER_BATCH and self._generation.projection not in (BOARDS, JOINT):
+            await self._rests.after(len(entries))
 
     def _report(self, entries: list[LogEntry]) -> None:
         now = self._store.clock.now()

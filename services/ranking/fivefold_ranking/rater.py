@@ -30,9 +30,11 @@ from fivefold.store import reads
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
+from fivefold_ranking.rests import Rests
 
 _PAGE = 1000
 _LOOK_SECONDS = 0.2
+_LONGEST_REST = 1.0
 _SHORTEST_WITH_A_THROW = 6
 """In events: the challenge, its acceptance, the start, a throw, a forfeit and the end."""
 _SCORES = {"win": 1.0, "tie": 0.5, "loss": 0.0}
@@ -60,6 +62,7 @@ async def read_place(store: Store) -> Place:
 
 async def keep_rating(store: Store) -> None:
     complaint = Complaint("cannot rate games; trying again")
+    rests = Rests(_LOOK_SECONDS, _LONGEST_REST)
     while True:
         taken = 0
         try:
@@ -71,7 +74,7 @@ async def keep_rating(store: Store) -> None:
         except Exception as error:
             complaint.make(error, expected=StoreError)
         if taken < _PAGE:
-            await asyncio.sleep(_LOOK_SECONDS)
+            await rests.after(taken)
 
 
 async def step(store: Store) -> int:

@@ -30,7 +30,8 @@ Feed = Callable[[str, Push], Coroutine[Any, Any, None]]
 
 ENTRIES_PER_BATCH = 200
 
-_IDLE_SECONDS = 1.0
+_IDLE_SECONDS = 3.0
+_RETRY_SECONDS = 1.0
 _LONGEST_PAUSE = 2.0
 _BATCHES_KEPT = 16
 
@@ -135,7 +136,7 @@ async def blocking_feed(store: Store, stream: str, push: Push) -> None:
                 last = found[0][1][-1][0]
         except StoreError:
             last = None
-            await asyncio.sleep(_IDLE_SECONDS)
+            await asyncio.sleep(_RETRY_SECONDS)
 
 
 async def note_stop(store: Store, name: str, log: Log, checkpoint: int, reason: object) -> None:

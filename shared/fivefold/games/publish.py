@@ -118,16 +118,16 @@ def digest(game: Game) -> bytes:
 
 
 def view(game: Game, outages: Sequence[Outage] = ()) -> views.Game:
-    """The game as the API shows it. It shares the cards, so encode it before the next event."""
+    """The game as the API shows it. It shares the seats, so encode it before the next event."""
     turn = None
     if game.status == "playing":
-        seat, deadline = game.seats[game.turn], game.deadline
+        seat, deadline = game.seats[game.turn], game.turn_seconds and game.deadline
         turn = views.Turn(
             seat.player,
             game.throws,
             game.dice,
             game.held,
-            None if deadline is None else times.to_text(deadline),
+            times.to_text(deadline) if deadline else None,
             game.rules.options(game.dice, seat.card) if game.dice else {},
         )
         if game.auto_claim and (claims_at := game.claims_at(outages)):
@@ -143,20 +143,7 @@ def view(game: Game, outages: Sequence[Outage] = ()) -> views.Game:
         game.commitment.hex(),
         game.revealed_seed.hex() if game.revealed_seed else None,
         turn,
-        [
-            views.Seat(
-                seat.player,
-                seat.accepted,
-                seat.forfeited,
-                seat.card,
-                seat.upper_total,
-                seat.upper_bonus,
-                seat.extra_bonus,
-                seat.total,
-                seat.result,
-            )
-            for seat in game.seats
-        ],
+        game.seats,
         times.to_text(game.expires_at) if game.expires_at else None,
         game.auto_claim,
     )

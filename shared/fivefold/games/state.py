@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fivefold.api.events import Result
-from fivefold.api.views import Status
+from fivefold.api.views import Seat, Status
 from fivefold.games.clocks import Outage, extended
 from fivefold.games.events import (
     BoxScored,
@@ -25,18 +24,6 @@ from fivefold.games.events import (
 from fivefold.rules import RULES, UPPER_BOXES, RuleSet
 
 _UPPER = frozenset(UPPER_BOXES)
-
-
-class Seat(Struct, gc=False):
-    player: str
-    accepted: bool
-    forfeited: bool = False
-    card: dict[str, int] = {}
-    upper_total: int = 0
-    upper_bonus: int = 0
-    extra_bonus: int = 0
-    total: int = 0
-    result: Result | None = None
 
 
 class Game(Struct, gc=False):
@@ -151,12 +138,17 @@ def _open(game: Game, event: Opening) -> None:
         game.practice = event.practice
         game.turn_seconds = event.turn_seconds
         game.commitment = event.commitment
-        game.seats = [Seat(player, accepted=player == event.players[0]) for player in event.players]
+        game.seats = [empty_seat(player, player == event.players[0]) for player in event.players]
     if isinstance(event, GameStarted):
         game.status = "playing"
         game.turn_began = event.at
     elif isinstance(event, ChallengeSent):
         game.expires_at, game.auto_claim = event.expires_at, event.auto_claim
+
+
+def empty_seat(player: str, accepted: bool = True) -> Seat:
+    points = {"upper_total": 0, "upper_bonus": 0, "extra_bonus": 0, "total": 0}
+    return Seat(player, accepted, forfeited=False, card={}, **points, result=None)
 
 
 def _fill_box(seat: Seat, event: BoxScored) -> None:

@@ -1,5 +1,7 @@
 #!lua flags=allow-oom
 -- Renews a worker's lease, and lists the workers whose lease holds. ARGV: worker, lease in ms.
+-- The next heartbeat makes up for a lost one, so it is not worth an fsync.
+redis.set_repl(redis.REPL_REPLICA)
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 redis.call('ZADD', KEYS[1], now + ARGV[2], ARGV[1])
