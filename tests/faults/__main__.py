@@ -29,6 +29,7 @@ parser.add_argument("--without", choices=MUTANTS, help="run a copy that lacks th
 parser.add_argument("--network", action="store_true", help="add partitions; needs root and nft")
 parser.add_argument("--clock", action="store_true", help="add clock steps; needs libfaketime")
 parser.add_argument("--only", default="", metavar="PATTERN", help="only faults with such a name")
+parser.add_argument("--slower", type=float, default=1, help="players pause this many times as long")
 given = parser.parse_args()
 
 kinds = harness.usual_faults(given.store, given.archive)
@@ -56,6 +57,7 @@ report = harness.run(
     kinds,
     say=say,
     archive=given.archive,
+    slower=given.slower,
 )
 print(json.dumps(asdict(report), indent=2))
 if report.findings:

@@ -18,8 +18,8 @@ _LOOK_BACK_SECONDS = 0.1
 class Crowd:
     """Plays while it is entered. On leaving, every game is played to its end."""
 
-    def __init__(self, urls, seed=0, tables=6):
-        self.ledger = Ledger()
+    def __init__(self, urls, seed=0, tables=6, slower=1):
+        self.ledger, self._slower = Ledger(), slower
         self.sessions = []
         self._urls, self._seed, self._tables = urls, seed, tables
         self._closing, self._halted = threading.Event(), threading.Event()
@@ -47,7 +47,8 @@ class Crowd:
                 Caller(self._urls, session, number % 2, self.ledger, chance, self._halted)
                 for session in self.sessions[2 * number : 2 * number + 2]
             ]
-            self._players.append(_Table(pair, chance, self.ledger, self._closing, self._watch))
+            table = _Table(pair, chance, self.ledger, self._closing, self._watch, self._slower)
+            self._players.append(table)
         self._threads = [self._begin(table.play) for table in self._players]
         self._threads.append(self._begin(self._look_back))
         self._begin(self._follow, "/v1/results/stream", start, self.ledger.results)
@@ -83,7 +84,7 @@ class Crowd:
             for session in self.sessions:
                 caller = Caller(self._urls, session, False, ledger, chance, self._halted)
                 callers[caller.id] = stack.enter_context(closing(caller))
-            while not self._closing.wait(_LOOK_BACK_SECONDS):
+            while not self._closing.wait(_LOOK_BACK_SECONDS * self._slower):
                 games = [
                     one
                     for one in list(ledger.acknowledged.values())
@@ -140,8 +141,8 @@ class Crowd:
 class _Table:
     """Two players, one game at a time. No `expected_version` is sent: it would hide a double."""
 
-    def __init__(self, pair, chance, ledger, closing, watch):
-        self.moves = 0
+    def __init__(self, pair, chance, ledger, closing, watch, slower):
+        self.moves, self._thinking = 0, _THINKING_SECONDS * slower
         self._pair, self._chance, self._ledger = pair, chance, ledger
         self._closing, self._watch = closing, watch
         self._keys = 0
@@ -168,7 +169,7 @@ class _Table:
             game = self._do(rival, "decline" if chance.random() < 0.1 else "accept", game)
         while game and game["status"] == "playing":
             if not self._closing.is_set():
-                time.sleep(_THINKING_SECONDS)
+                time.sleep(self._thinking)
             game = self._move(game)
 
     def _move(self, game):

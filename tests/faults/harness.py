@@ -35,7 +35,17 @@ def usual_faults(store, archive):
     return [*FAULTS, *ONLY_ON[store], *ARCHIVE_FAULTS[archive]]
 
 
-def run(folder, count, seed, store="embedded", without=None, kinds=None, say=print, archive=None):
+def run(
+    folder,
+    count,
+    seed,
+    store="embedded",
+    without=None,
+    kinds=None,
+    say=print,
+    archive=None,
+    slower=1,
+):
     """The seed fixes the faults and their order, but not how they fall between commands."""
     chance, began = random.Random(seed), time.monotonic()
     kinds = kinds or usual_faults(store, archive)
@@ -45,11 +55,11 @@ def run(folder, count, seed, store="embedded", without=None, kinds=None, say=pri
     steps_clock = any(kind in CLOCK_FAULTS for kind in kinds)
     with Stage(folder, store, archive, without, steps_clock=steps_clock) as stage:
         # A copy without a safeguard must be caught by the crowd's own checks.
-        sidelines = [] if without else [kind(stage, seed) for kind in SIDELINES]
+        sidelines = [] if without else [kind(stage, seed, slower) for kind in SIDELINES]
         with ExitStack() as playing:
             for sideline in sidelines:
                 playing.enter_context(sideline)
-            crowd = playing.enter_context(Crowd(stage.urls, seed))
+            crowd = playing.enter_context(Crowd(stage.urls, seed, slower=slower))
             crowd.plays_on()
             for number, (fault, following) in enumerate(zip(plan, [*plan[1:], None], strict=True)):
                 if crowd.ledger.alarms:

@@ -21,8 +21,8 @@ class Sideline:
 
     PLAYERS, PAUSE = 2, 0.2
 
-    def __init__(self, stage, seed):
-        self.stage, self.count = stage, 0
+    def __init__(self, stage, seed, slower=1):
+        self.stage, self.count, self._pause = stage, 0, self.PAUSE * slower
         self.chance = random.Random(f"{seed}/{type(self).__name__}")
         self._doors = [Visitor(url) for url in stage.urls]
         self._closing, self._alarms = threading.Event(), []
@@ -80,7 +80,7 @@ class Sideline:
 
     def _run(self):
         try:
-            while not self._closing.wait(self.PAUSE):
+            while not self._closing.wait(self._pause):
                 self.step()
         except Exception as error:
             self._alarms.append(f"{type(error).__name__}: {error}")
