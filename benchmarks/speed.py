@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -21,7 +22,8 @@ from tests.support import release
 from tests.support.waiting import until
 
 _FINISHES_PER_SECOND = 20
-_TURN_SECONDS = 2
+_TURN_SECONDS = 3
+_SETTLE_SECONDS = 1.5
 
 
 def main() -> None:
@@ -118,7 +120,9 @@ def _beside(
             for side in (number % 2, 1 - number % 2):
                 crowd = {"clients": clients, "seconds": _TURN_SECONDS}
                 busy[side].append(rig.load(servers[side], "play", **crowd))
-                idle[side].append(rig.load(servers[side], "play", clients=1, seconds=0.2))
+                # What a site has put off must not fall into the other's turn.
+                time.sleep(_SETTLE_SECONDS)
+                idle[side].append(rig.load(servers[side], "play", clients=1, seconds=0.4))
         if archived := servers[0].metric("fivefold_archived_games"):
             waiting = servers[0].metric("fivefold_archive_waiting")
             print(f"Games archived: {archived:,.0f}. Log entries left in Redis: {waiting:,.0f}.")

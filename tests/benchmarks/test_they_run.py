@@ -20,6 +20,7 @@ SOLVER = ("--parts", "games", "hints", "--rules", "general")
     [
         ("speed", MOMENT, ["commands per second", "last move to dashboard, p99"]),
         ("workloads", MOMENT, ["http, ", "duels, ", "commands per second"]),
+        ("startup", ("--seconds", "0.1", "--rounds", "1"), ["time to ready"]),
         ("subscribers", ("--subscribers", "20", "--seconds", "1"), ["gateway memory, MB"]),
         ("growth", (*MOMENT, "--games", "10", "--played", "2"), ["kept in Redis", "archived game"]),
         (
