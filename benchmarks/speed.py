@@ -72,11 +72,11 @@ def main() -> None:
     rig.compare(f"{given.clients} clients", busy, peer_busy)
     rig.compare("1 client", idle, peer_idle)
     one_client, fsync = (median(map(rig.FIGURES["p50, ms"], runs)) for runs in (idle, xadd))
-    to_reply = percentile([time for one in busy for time in one.commands], 99)
+    to_reply = percentile([ms for one in busy for ms in one.commands], 99)
     rows = [["1 client, p50", one_client, "one fsynced XADD, p50", fsync, one_client / fsync]]
     for start, times in {
-        "GameFinished": [time for one in busy for time in one.from_events],
-        "last move": [time for one in busy for time in one.dashboards],
+        "GameFinished": [ms for one in busy for ms in one.from_events],
+        "last move": [ms for one in busy for ms in one.dashboards],
     }.items():
         p99 = percentile(times, 99)
         rows.append([f"{start} to dashboard, p99", p99, "command, p99", to_reply, p99 / to_reply])
