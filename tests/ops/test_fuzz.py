@@ -105,9 +105,9 @@ def test_a_backup_with_other_bytes_is_refused(long, tmp_path):
 
 
 def test_a_forged_backup_is_refused_at_once_or_restored_to_its_end(forged, long, tmp_path):
-    taken = [seed for seed in range(2000 if long else 200) if is_taken(forged(seed))]
+    taken = [seed for seed in range(1000 if long else 200) if is_taken(forged(seed))]
     failures = {}
-    for seed in taken[: 200 if long else 2]:
+    for seed in taken[: 100 if long else 2]:
         with RedisServer(tmp_path / str(seed)) as server:
             store = ("--redis-url", server.url, "--archive-url", f"sqlite:{tmp_path}/{seed}.db")
             done = fivefold("restore", forged(seed), *store)

@@ -182,9 +182,11 @@ def read(file: IO[bytes], name: str) -> Iterator[Record]:
     except EOFError:
         raise CannotRun(f"{name} is cut off. Nothing was restored; use a whole copy.") from None
     except (zlib.error, gzip.BadGzipFile, msgspec.DecodeError, ValueError) as error:
-        raise CannotRun(
-            f"{name} is damaged: {error}. Nothing was restored; use another copy."
-        ) from None
+        raise damaged(name, error) from None
+
+
+def damaged(name: str, reason: object) -> CannotRun:
+    return CannotRun(f"{name} is damaged: {reason}. Nothing was restored; use another copy.")
 
 
 def _records(file: IO[bytes] | gzip.GzipFile, name: str) -> Iterator[Record]:

@@ -28,6 +28,7 @@ from fivefold.players import keys as player_keys
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops.backup import deliveries, file_format, invitations, operators, side_logs, target
+from fivefold_ops.backup.soundness import count_sound
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.recovery.migrations import adopt_links
@@ -65,14 +66,18 @@ def checked(name: str) -> Iterator[Backup]:
         if not given.seekable():
             shutil.copyfileobj(given, file := spool)
         records = file_format.read(file, name)
-        header, count = next(records, None), sum(1 for _ in records)
+        header = next(records, None)
         if not isinstance(header, file_format.Header):
             raise CannotRun(f"{name} is damaged: it has no header.")
         if header.store_format > FORMAT:
             raise CannotRun(f"{name} is of a store with format {header.store_format}. Upgrade.")
         try:
+            count = count_sound(header, records)
+        except ValueError as flaw:
+            raise file_format.damaged(name, flaw) from None
+        try:
             ZoneInfo(header.time_zone)
-        except (LookupError, ValueError):
+        except (LookupError, ValueError, OSError):
             raise CannotRun(
                 f"{name} needs the time zone {header.time_zone}: update tzdata."
             ) from None

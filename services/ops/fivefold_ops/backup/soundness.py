@@ -1,0 +1,45 @@
+"""What a backup's records must be like. A right checksum says only that they are as written."""
+
+import re
+from collections.abc import Iterable
+
+from fivefold import ids, times
+from fivefold_ops.backup import file_format, side_logs
+from fivefold_ops.backup.file_format import Header, Record
+
+_ENTRY_ID = re.compile(rb"(\d{1,19})-(\d{1,19})")
+
+
+def count_sound(header: Header, records: Iterable[Record]) -> int:
+    """Raises `ValueError` for what no store can have held. The audit finds damaged events."""
+    if not (1 <= header.partitions <= ids.MAX_PARTITIONS and header.store_format > 0):
+        raise ValueError("its header has impossible numbers")
+    try:
+        times.to_text(header.at)
+    except OverflowError:
+        raise ValueError("its header has an impossible time") from None
+    count, reached = 0, dict[object, tuple[int, int]]()
+    for record in records:
+        count += 1
+        partition, tag = getattr(record, "partition", 0), getattr(record, "partition_tag", None)
+        if not 0 <= partition < header.partitions or tag not in (None, *side_logs.HOMES):
+            raise ValueError(f"record {count} is of a partition that its store lacks")
+        if isinstance(record, file_format.Games):
+            for saved in record.games:
+                if not ids.is_game_id(saved.game) or ids.partition_of(saved.game) != partition:
+                    raise ValueError(f"record {count} has a game that belongs elsewhere")
+                _last_id(saved.entries, (0, 0))
+        elif (entries := getattr(record, "entries", None)) is not None:
+            log = (type(record), partition, tag)
+            reached[log] = _last_id(entries, reached.get(log, (0, 0)))
+    return count
+
+
+def _last_id(entries: list[bytes], last: tuple[int, int]) -> tuple[int, int]:
+    if len(entries) % 2:
+        raise ValueError("an entry has no id")
+    for entry_id in entries[::2]:
+        parts = _ENTRY_ID.fullmatch(entry_id)
+        if not parts or last >= (last := (int(parts[1]), int(parts[2]))):
+            raise ValueError("a stream's entries are not in order")
+    return last
