@@ -197,3 +197,9 @@ def test_a_scan_misses_no_key_when_the_server_restarts_between_pages(tmp_path):
             return found | {key async for page in pages for key in page}
 
         assert on_link(redis.url, scenario) == wanted
+
+
+@pytest.mark.parametrize("url", ["redis://127.0.0..1", "rediss://127.0.0.1:1?ssl_min_version=12"])
+def test_a_url_that_cannot_even_be_dialled_is_refused(url):
+    with pytest.raises(StoreDown, match="Cannot reach the store: 127"):
+        on_link(url, None)

@@ -7,7 +7,7 @@ from fivefold import ids, times
 from fivefold_ops.backup import file_format, side_logs
 from fivefold_ops.backup.file_format import Header, Record
 
-_ENTRY_ID = re.compile(rb"(\d{1,19})-(\d{1,19})")
+_ENTRY_ID = re.compile(rb"(\d{1,20})-(\d{1,20})")
 
 
 def count_sound(header: Header, records: Iterable[Record]) -> int:
@@ -40,6 +40,6 @@ def _last_id(entries: list[bytes], last: tuple[int, int]) -> tuple[int, int]:
         raise ValueError("an entry has no id")
     for entry_id in entries[::2]:
         parts = _ENTRY_ID.fullmatch(entry_id)
-        if not parts or last >= (last := (int(parts[1]), int(parts[2]))):
+        if not parts or last >= (last := (int(parts[1]), int(parts[2]))) or max(last) >= 2**64:
             raise ValueError("a stream's entries are not in order")
     return last

@@ -46,7 +46,7 @@ class _Finished(NamedTuple):
 
 _recent: OrderedDict[str, _Finished] = OrderedDict()
 """Every board reads the same games at about the same time."""
-_turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+_turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 class BoardFailed(StoreError):
@@ -129,7 +129,7 @@ async def _read(store: Store, entries: list[LogEntry]) -> AsyncIterator[_Finishe
     for first in range(0, len(entries), _GAMES_PER_READ):
         some = entries[first : first + _GAMES_PER_READ]
         # In turn, so that the next board finds what this one has read.
-        async with _turns.setdefault(ids.partition_of(some[0].game), asyncio.Lock()):
+        async with _turns.setdefault(some[0].game, asyncio.Lock()):
             found = {one.game: _recent[one.game] for one in some if _is_kept(one)}
             async for game in _read_games(store, [e.game for e in some if e.game not in found]):
                 found[game.state.id] = _recent[game.state.id] = game

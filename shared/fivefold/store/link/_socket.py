@@ -98,7 +98,8 @@ async def connect(settings: Connection) -> Socket:
             except BaseException:
                 opened.close()
                 raise
-    except (RedisError, OSError) as error:
+    # A host that is no name, or a TLS option that OpenSSL lacks, is a `ValueError`.
+    except (RedisError, OSError, ValueError) as error:
         place = getattr(settings, "path", "") or f"{settings.host}:{settings.port}"
         raise _unreachable(f"{place}: {str(error) or 'no answer'}") from None
     return opened
