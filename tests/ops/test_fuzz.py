@@ -1,20 +1,23 @@
 """Seeded damage to backups and event files. A reader may refuse it, but only with a reason."""
 
+import copy
 import gzip
 import io
 import json
 from contextlib import suppress
+from functools import partial
 from random import Random
 
 import msgspec
 import pytest
 
+from fivefold.players.keys import ACCOUNTS
 from fivefold_ops.backup import file_format, loading
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.export.verifier import verify
 from tests.fixtures.stores import FOLDER
 from tests.support.processes import fivefold
-from tests.support.redis_server import RedisServer
+from tests.support.redis_server import RedisServer, connect
 
 KEPT = FOLDER / "format-2"
 ODD = [None, True, -1, 0, 1, 7, 300, 2**31, 2**63 - 1, 0.5]
@@ -74,8 +77,8 @@ def forged(tmp_path):
     with (KEPT / "backup.gz").open("rb") as file:
         records = msgspec.msgpack.decode(msgspec.msgpack.encode(list(file_format.read(file, ""))))
 
-    def write(seed):
-        changed = with_another_value(records, Random(seed))
+    def write(change):
+        changed = change(copy.deepcopy(records))
         with (tmp_path / "forged").open("wb") as file:
             writer = file_format.Writer(file)
             for record in changed if isinstance(changed, list) else []:
@@ -106,13 +109,41 @@ def test_a_backup_with_other_bytes_is_refused(long, tmp_path):
 
 
 def test_a_forged_backup_is_refused_at_once_or_restored_to_its_end(forged, long, tmp_path):
-    taken = [seed for seed in range(1000 if long else 200) if is_taken(forged(seed))]
+    def file_of(seed):
+        return forged(partial(with_another_value, chance=Random(seed)))
+
+    taken = [seed for seed in range(1000 if long else 200) if is_taken(file_of(seed))]
     failures = {}
     for seed in taken[: 100 if long else 2]:
         with RedisServer(tmp_path / str(seed)) as server:
             store = ("--redis-url", server.url, "--archive-url", f"sqlite:{tmp_path}/{seed}.db")
-            done = fivefold("restore", forged(seed), *store)
+            done = fivefold("restore", file_of(seed), *store)
             if done.returncode:
                 failures[seed] = done.stderr[-300:]
     assert taken
     assert failures == {}
+
+
+def test_a_damaged_account_is_left_out_and_the_others_are_restored(forged, tmp_path):
+    players = []
+
+    def with_a_damaged_account(records):
+        stored = next(record[1] for record in records if record[0] == 5)
+        players.extend(stored)
+        stored[players[0]] = b"\x80"
+        return records
+
+    name = forged(with_a_damaged_account)
+    with RedisServer(tmp_path / "store") as server:
+        done = fivefold("restore", name, "--redis-url", server.url)
+        assert set(connect(server.url).hkeys(ACCOUNTS)) == set(players[1:])
+    assert done.returncode == 0
+    assert players[0].decode() in done.stderr
+
+
+def test_a_count_of_challenges_that_is_no_number_is_refused(forged):
+    def with_counts(count):
+        return lambda records: [*records, [4, 0, {"somebody": count}]]
+
+    assert is_taken(forged(with_counts(b"1")))
+    assert not is_taken(forged(with_counts(b"\xa0")))

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 from zoneinfo import ZoneInfo
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct
 
 from fivefold import archiving, ids, times
 from fivefold.eventstore import archiver
@@ -200,7 +200,11 @@ async def _put_accounts(store: Store, backup: Backup, playing: set[str]) -> None
     bots = {player for player in bots if ids.is_bot(player.decode())}
     for record in file_format.read(backup.file, backup.name):
         if isinstance(record, file_format.Accounts):
-            people = {player: raw for player, raw in record.records.items() if player not in bots}
+            people = {
+                player: raw
+                for player, raw in record.records.items()
+                if player not in bots and _is_readable(player, raw)
+            }
             await target.put_fields(store, {player_keys.ACCOUNTS: people})
     async for page in accounts.walk_records(store):
         found = list(map(accounts.decode, page.values()))
@@ -211,3 +215,12 @@ async def _put_accounts(store: Store, backup: Backup, playing: set[str]) -> None
                 await store.link.one(
                     player_keys.LEAVING, "ZADD", player_keys.LEAVING, 0, account.id
                 )
+
+
+def _is_readable(player: bytes, account: bytes) -> bool:
+    """One damaged account must not make a whole backup useless."""
+    with suppress(DecodeError, ValueError):
+        if accounts.decode(account).id.encode() == player:
+            return True
+    output.warning(f"The account {player.decode(errors='replace')} is damaged, and was left out.")
+    return False

@@ -29,6 +29,9 @@ def count_sound(header: Header, records: Iterable[Record]) -> int:
                 if not ids.is_game_id(saved.game) or ids.partition_of(saved.game) != partition:
                     raise ValueError(f"record {count} has a game that belongs elsewhere")
                 _last_id(saved.entries, (0, 0))
+        elif isinstance(record, file_format.Challenges):
+            if not all(map(bytes.isdigit, record.counts.values())):
+                raise ValueError(f"record {count} has a count that is no number")
         elif (entries := getattr(record, "entries", None)) is not None:
             log = (type(record), partition, tag)
             reached[log] = _last_id(entries, reached.get(log, (0, 0)))
