@@ -103,7 +103,7 @@ def counts_toward_limit(game: Game) -> bool:
 def check_limit(open_challenges: int, opponents: int) -> None:
     if open_challenges >= MAX_CHALLENGES:
         duel = opponents == 1
-        what = "active challenges with this player" if duel else "unanswered table invitations"
+        what = "active challenges with this player" if duel else "unanswered challenges to tables"
         raise Refusal(
             "too_many_challenges",
             f"You already have {MAX_CHALLENGES} {what}. Finish or decline one first.",
