@@ -141,9 +141,13 @@ def test_a_damaged_account_is_left_out_and_the_others_are_restored(forged, tmp_p
     assert players[0].decode() in done.stderr
 
 
-def test_a_count_of_challenges_that_is_no_number_is_refused(forged):
-    def with_counts(count):
-        return lambda records: [*records, [4, 0, {"somebody": count}]]
-
-    assert is_taken(forged(with_counts(b"1")))
-    assert not is_taken(forged(with_counts(b"\xa0")))
+@pytest.mark.parametrize(
+    ("sound", "unsound"),
+    [
+        ([4, 0, {"somebody": b"1"}], [4, 0, {"somebody": b"\xa0"}]),
+        ([2, 0, [b"0-9999", b""]], [2, 0, [b"02-9999", b""]]),
+    ],
+)
+def test_a_record_that_no_store_can_have_held_is_refused(forged, sound, unsound):
+    assert is_taken(forged(lambda records: [*records, sound]))
+    assert not is_taken(forged(lambda records: [*records, unsound]))

@@ -35,6 +35,8 @@ def count_sound(header: Header, records: Iterable[Record]) -> int:
         elif (entries := getattr(record, "entries", None)) is not None:
             log = (type(record), partition, tag)
             reached[log] = _last_id(entries, reached.get(log, (0, 0)))
+            if any(at != b"0-%d" % int(at.partition(b"-")[2]) for at in entries[::2]):
+                raise ValueError(f"record {count} has a misnumbered entry")
     return count
 
 
