@@ -19,7 +19,7 @@ from tests.support.waiting import until
 class Sideline:
     """It takes steps while it is entered. Afterwards `findings` gives the broken promises."""
 
-    PLAYERS, PAUSE = 2, 0.2
+    PLAYERS, PAUSE, TIMEOUT = 2, 0.2, 30
 
     def __init__(self, stage, seed, slower=1):
         self.stage, self.count, self._pause = stage, 0, self.PAUSE * slower
@@ -32,10 +32,11 @@ class Sideline:
         headers = {"Idempotency-Key": secrets.token_hex(8)}
         headers |= {"Authorization": f"Bearer {self.tokens[player]}"} if player else {}
         give_up = time.monotonic() + PATIENCE
+        doors = cycle(self.chance.sample(self._doors, len(self._doors)))
         while time.monotonic() < give_up:
             try:
-                reply = self.chance.choice(self._doors).request(
-                    method, path, json=body, headers=headers
+                reply = next(doors).request(
+                    method, path, json=body, headers=headers, timeout=self.TIMEOUT
                 )
                 if reply.status_code <= 500:
                     return reply.json() if reply.content else {}
@@ -127,6 +128,8 @@ class Clocks(Sideline):
 
     PLAYERS, PAUSE = 4, 0.1
     AMPLE, SHORT = 15, 1
+    # A gateway that is starting keeps callers waiting, and that is no outage while another serves.
+    TIMEOUT = 3
 
     def __init__(self, *given):
         super().__init__(*given)
