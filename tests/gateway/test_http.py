@@ -1,6 +1,7 @@
 """HTTP as real clients speak it. These also notice a change in what uvicorn and picows hide."""
 
 import json
+import re
 import socket
 import sys
 from contextlib import ExitStack
@@ -232,6 +233,12 @@ def test_head_gives_the_status_and_headers_of_get(impatient, guest):
         assert client.head("/", headers=unchanged).status_code == 304
         until(lambda: "fivefold_gateway_subscribers 0.0" in client.get("/metrics").text)
     assert not [line for line in impatient.log() if line["level"] == "error"]
+
+
+def test_every_path_answers_options(visitor):
+    for path in visitor.read("/openapi.json")["paths"]:
+        reply = visitor.options(re.sub(r"\{\w+\}", "1", path))
+        assert (reply.status_code, reply.content) == (204, b""), path
 
 
 def test_head_is_allowed_but_not_described(visitor):

@@ -27,6 +27,9 @@ async def operator_only(
     # A proxy that keeps these routes private goes by the path as it is spelled.
     if not connection.scope["raw_path"].startswith(b"/v1/admin/"):
         raise Refusal("not_found", "There is no such route. /docs lists them.")
+    # Litestar answers it by itself, with the methods that /docs lists anyway.
+    if connection.scope.get("method") == "OPTIONS":
+        return
     scheme, _, token = connection.headers.get("authorization", "").strip().partition(" ")
     store, role = connection.app.state["gateway"].store, route.opt["role"]
     operator = await roster.by_token(store, token) if scheme.lower() == "bearer" else None
