@@ -76,6 +76,13 @@ def test_the_document_says_what_needs_a_token_and_a_body(visitor):
     assert "text/event-stream" in paths["/v1/me/stream"]["get"]["responses"]["200"]["content"]
 
 
+def test_no_field_is_one_of_two_kinds_that_overlap(visitor):
+    for name, schema in visitor.read("/openapi.json")["components"]["schemas"].items():
+        for field, shape in schema.get("properties", {}).items():
+            kinds = {one.get("type") for one in shape.get("oneOf", ())}
+            assert not kinds >= {"integer", "number"}, f"{name}.{field}"
+
+
 def test_every_field_and_parameter_says_what_it_means(visitor):
     http, socket = visitor.read("/openapi.json"), visitor.read("/asyncapi.json")
     texts = {

@@ -3006,7 +3006,7 @@ export interface components {
             building: boolean;
             /** @description Whether its plugin has failed, so that it takes in no games. */
             stopped: boolean;
-            /** @description The boxes and the bonuses together. */
+            /** @description How many players the whole board has. */
             total: number;
             /** @description The entries, in order. */
             items: components["schemas"]["NamedRow"][];
@@ -3038,7 +3038,7 @@ export interface components {
             rank: number;
             /** @description The player. */
             player: components["schemas"]["Player"];
-            /** @description The total of the player's best full card. */
+            /** @description The player's best score by this board's measure, or the sum of them. */
             score: number;
             /** @description A game's id. */
             game: string;

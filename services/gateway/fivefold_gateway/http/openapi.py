@@ -51,6 +51,8 @@ def document(app: Litestar) -> dict[str, Any]:
     schemas = components["schemas"]
     schemas |= {name: one for name, one in _socket_schemas().items() if name not in schemas}
     schemas["Problem"]["properties"]["code"]["enum"] = list(STATUS)
+    # Litestar says "one of integer and number", which no whole number is.
+    schemas["NamedRow"]["properties"]["score"] = {"type": "number"}
     components["securitySchemes"] = {
         "token": {"type": "http", "scheme": "bearer", "description": "A player's."},
         "operator": {"type": "http", "scheme": "bearer", "description": "An operator's."},

@@ -16,6 +16,8 @@ _BOXES = _listed(box for rules in RULES.values() for box in rules.boxes)
 
 _FIELDS = {
     "NamedBoard.titles": "Its title, by language.",
+    "NamedBoard.total": "How many players the whole board has.",
+    "NamedRow.score": "The player's best score by this board's measure, or the sum of them.",
     "NamedBoardInfo.titles": "Its title, by language.",
     "building": "Whether it is still being built from history.",
     "combine": "`sum` or `max`: how a player's scores make one row.",
