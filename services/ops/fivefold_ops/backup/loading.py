@@ -25,6 +25,7 @@ from fivefold.operators.actions import Act
 from fivefold.operators.record import note
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
+from fivefold.store import reads
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops.backup import deliveries, file_format, invitations, operators, side_logs, target
@@ -222,5 +223,5 @@ def _is_readable(player: bytes, account: bytes) -> bool:
     with suppress(DecodeError, ValueError):
         if accounts.decode(account).id.encode() == player:
             return True
-    output.warning(f"The account {player.decode(errors='replace')} is damaged, and was left out.")
+    output.warning(f"The account {reads.text(player)} is damaged, and was left out.")
     return False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from fivefold import ids, times
+from fivefold.eventstore import streams
 from fivefold_ops.backup import file_format, side_logs
 from fivefold_ops.backup.file_format import Header, Record
 
@@ -35,7 +36,7 @@ def count_sound(header: Header, records: Iterable[Record]) -> int:
         elif (entries := getattr(record, "entries", None)) is not None:
             log = (type(record), partition, tag)
             reached[log] = _last_id(entries, reached.get(log, (0, 0)))
-            if any(at != b"0-%d" % int(at.partition(b"-")[2]) for at in entries[::2]):
+            if any(at != b"0-%d" % streams.number_of(at) for at in entries[::2]):
                 raise ValueError(f"record {count} has a misnumbered entry")
     return count
 
