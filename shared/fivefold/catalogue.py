@@ -1,6 +1,5 @@
 """The projections that there are, and the logs that they follow."""
 
-import asyncio
 from collections.abc import Collection
 
 from fivefold.boards import named
@@ -15,6 +14,7 @@ from fivefold.players import keys as player_keys
 from fivefold.players.inbox import INBOX
 from fivefold.players.profiles import PROFILES
 from fivefold.ratings import history as ratings
+from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 from fivefold.tournaments import history as tournaments
 from fivefold.tournaments.lists import TOURNAMENTS
@@ -67,5 +67,5 @@ async def ends_of(store: Store, logs: Collection[Log]) -> dict[Log, int]:
     """The record's end is read first, so that the other logs reach all that its entries follow."""
     ends = {record.LOG: await record.end(store)} if record.LOG in logs else {}
     others = [log for log in logs if log not in ends]
-    found = await asyncio.gather(*(streams.end(store, log.stream) for log in others))
+    found = await all_of(streams.end(store, log.stream) for log in others)
     return ends | dict(zip(others, found, strict=True))

@@ -1,7 +1,5 @@
 """How the store and its workers are doing, for `fivefold status` and for metrics."""
 
-import asyncio
-
 from msgspec import Struct
 
 from fivefold import archiving, catalogue
@@ -26,6 +24,7 @@ from fivefold.invitations import history as invitations
 from fivefold.operators import record
 from fivefold.pools import history as pools
 from fivefold.ratings import history as ratings
+from fivefold.runtime.tasks import all_of
 from fivefold.store import leases, reads, upgrade
 from fivefold.store.archive import ArchiveDown, shown_archive
 from fivefold.store.meta import FORMAT
@@ -120,9 +119,7 @@ async def read_status(store: Store) -> Status:
     game, ranking = await leases.workers(store, "game"), await leases.workers(store, "ranking")
     places = await _checkpoints(store)
     logs = list({log for _, reached in places.values() for log in reached})
-    found_ends = await asyncio.gather(
-        *(streams.end(store, log.stream, confirmed=False) for log in logs)
-    )
+    found_ends = await all_of(streams.end(store, log.stream, confirmed=False) for log in logs)
     ends = dict(zip(logs, found_ends, strict=True))
 
     # A plugin's trouble is its own, and shows only in its own row.
@@ -151,7 +148,7 @@ async def read_status(store: Store) -> Status:
     home = invitations.HOME
     status = Status(
         *(store.format, store.time_zone, places[BOARDS.name][0] or "", game, ranking),
-        partitions=await asyncio.gather(*map(partition, range(store.partitions))),
+        partitions=await all_of(map(partition, range(store.partitions))),
         invitations=await beside_games(
             home, await store.link.one(home.log, "ZCARD", home.schedule)
         ),
@@ -219,7 +216,7 @@ async def _subscriptions(
 async def _archive(store: Store) -> ArchiveStatus:
     partitions = list(archiving.partitions_of(store))
     reasons, trouble = await stop_reasons(store), None
-    progress = await asyncio.gather(*(archiver.read_progress(store, one) for one in partitions))
+    progress = await all_of(archiver.read_progress(store, one) for one in partitions)
     places = zip(partitions, progress, strict=True)
     stops = (reasons.get((archiver.NAME, partition.name, moved.log)) for partition, moved in places)
     try:
@@ -236,9 +233,7 @@ async def _archive(store: Store) -> ArchiveStatus:
 
 
 async def _overdue(store: Store) -> float:
-    firsts = await asyncio.gather(
-        *(schedule.earliest(store, one, 1) for one in all_partitions(store))
-    )
+    firsts = await all_of(schedule.earliest(store, one, 1) for one in all_partitions(store))
     now = store.clock.now()
     return max([0, *((now - at) / 1000 for first in firsts for _, at in first)])
 

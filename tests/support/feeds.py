@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from contextlib import suppress
 
-from fivefold.runtime.process import stop
+from fivefold.runtime.tasks import stop
 from fivefold.store.errors import StoreDown
 from fivefold.store.opening import StoreSettings, open_store
 from fivefold_ranking.feeds import Feeds

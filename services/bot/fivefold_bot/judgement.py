@@ -37,7 +37,8 @@ class Judgement:
         rules, solver = RULES[game.rules], None
         if self._level != "casual" and not (solver := await self._tables.if_built(rules)):
             with suppress(TimeoutError):
-                solver = await asyncio.wait_for(self._solver(rules), _time_to_spare(game, turn))
+                async with asyncio.timeout(_time_to_spare(game, turn)):
+                    solver = await self._solver(rules)
         seat = next(seat for seat in game.seats if seat.player == turn.player)
         return strategy_for(self._level, rules, solver)(seat, turn.dice, turn.throws)
 

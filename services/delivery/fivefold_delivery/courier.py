@@ -18,8 +18,8 @@ from msgspec import Struct
 from fivefold.deliveries import outbox
 from fivefold.deliveries.messages import Message
 from fivefold.runtime.logs import Complaint
-from fivefold.runtime.process import all_of
-from fivefold.store.brokers import broker_for
+from fivefold.runtime.tasks import all_of
+from fivefold.store.brokers import broker_for, started
 from fivefold.store.opening import Store
 from fivefold_delivery.tries import TRIES
 
@@ -66,16 +66,13 @@ class Courier:
         # This one takes over what a process held when it died.
         self._add_subscriber(broker, (self._seconds + _GRACE_SECONDS) * 1000)
         self._worked_at = time.monotonic()
-        try:
-            await broker.start()
+        async with started(broker):
             while time.monotonic() - self._worked_at < _STUCK_SECONDS:
                 await asyncio.sleep(_LOOK_SECONDS)
                 await outbox.requeue_due(store, self._receiver)
                 self._complaint.withdraw()
                 if not await self._has_unread():
                     self._worked_at = max(self._worked_at, time.monotonic())
-        finally:
-            await broker.stop()
 
     def _add_subscriber(self, broker: RedisBroker, min_idle_time: int | None) -> None:
         source = StreamSub(

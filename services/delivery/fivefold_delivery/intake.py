@@ -10,7 +10,7 @@ from fivefold.deliveries.webhooks import Webhook
 from fivefold.eventstore import streams
 from fivefold.eventstore.streams import Entry
 from fivefold.eventstore.subscription import Log, blocking_feed, decode_batch, follow
-from fivefold.runtime.process import stop
+from fivefold.runtime.tasks import stop
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_delivery.events import decoder_for, message_for
@@ -60,8 +60,7 @@ async def take_in(store: Store, log: Log, known: Mapping[str, Webhook]) -> None:
             following = [tasks.create_task(follow(store, log, intakes, feed))] if intakes else []
             while wanting == _wanting(store, log, known):
                 await asyncio.sleep(_LOOK_SECONDS)
-            for task in following:
-                await stop(task)
+            await stop(*following)
 
 
 async def trim_turns(store: Store) -> None:

@@ -7,7 +7,7 @@ from fivefold.deliveries import outbox, webhooks
 from fivefold.deliveries.webhooks import Webhook
 from fivefold.mail.postman import Postman
 from fivefold.runtime.logs import Complaint
-from fivefold.runtime.process import stop
+from fivefold.runtime.tasks import stop
 from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store

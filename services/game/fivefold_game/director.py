@@ -14,7 +14,7 @@ from fivefold.eventstore.sender import Sender
 from fivefold.games import history as games
 from fivefold.games.events import GameFinished
 from fivefold.runtime.logs import Complaint
-from fivefold.runtime.process import all_of
+from fivefold.runtime.tasks import all_of, outcomes
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.reads import fields_in
@@ -70,8 +70,7 @@ async def _report_and_start(store: Store, sender: Sender, idle: dict[str, Fixtur
                 await use_cases.ask(sender, fixture.tournament, "", report)
 
     # One damaged game must not keep the others from starting.
-    looks = (look_at(*one) for one in idle.items())
-    failures = await asyncio.gather(*looks, return_exceptions=True)
+    failures = await outcomes(look_at(*one) for one in idle.items())
     await use_cases.start_games(sender, absent)
     for failure in filter(None, failures):
         raise failure

@@ -1,6 +1,5 @@
 """Games as an aggregate: their seeds, their counts toward the limit, and their log entries."""
 
-import asyncio
 import secrets
 from collections.abc import Collection, Mapping, Sequence
 
@@ -18,6 +17,7 @@ from fivefold.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecy
 from fivefold.games.history import LogEntry
 from fivefold.games.publish import view
 from fivefold.games.state import Game, evolve
+from fivefold.runtime.tasks import both
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
 from fivefold_game.timekeeper import Timekeeper
@@ -58,7 +58,7 @@ class Games:
 
     async def load(self, games: Collection[str]) -> dict[str, SeededGame | Exception]:
         key, loaded = self.partition.seeds, dict[str, SeededGame | Exception]()
-        entries, [seeds] = await asyncio.gather(
+        entries, [seeds] = await both(
             history.read_entries(self._store, games, confirmed=False),
             self._store.link.read(key, [("HMGET", key, *games)], keep_errors=True),
         )

@@ -19,7 +19,7 @@ from fivefold.pools.commands import Command, Drop, Pair
 from fivefold.pools.state import Search
 from fivefold.runtime import metrics
 from fivefold.runtime.logs import Complaint
-from fivefold.runtime.process import all_of
+from fivefold.runtime.tasks import all_of, both
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
@@ -55,7 +55,7 @@ async def _proposals(store: Store, is_sweep: bool) -> list[Command]:
             lapses_at > now for lapses_at in waiting.values()
         ):
             continue
-        searches, known = await asyncio.gather(
+        searches, known = await both(
             history.read(store, waiting), accounts.get_many(store, waiting)
         )
         present = []
@@ -92,5 +92,5 @@ async def _finished(store: Store) -> list[Command]:
 
     some = (await history.read_some(store, _SWEPT)).values()
     games = {search: search.paired.game for search in some if search.paired}
-    over = await asyncio.gather(*map(is_over, games.values()))
+    over = await all_of(map(is_over, games.values()))
     return [Drop(search, "over") for search in itertools.compress(games, over)]

@@ -13,7 +13,7 @@ from fivefold.eventstore.sender import Sender, sending
 from fivefold.eventstore.subscription import blocking_feed, follow
 from fivefold.eventstore.worker import Worker
 from fivefold.runtime import logs
-from fivefold.runtime.process import stop
+from fivefold.runtime.tasks import stop
 from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store

@@ -13,6 +13,7 @@ from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.projections import Projection
 from fivefold.eventstore.subscription import Log, note_stop, withdraw_stop
 from fivefold.runtime.logs import Complaint
+from fivefold.runtime.tasks import all_of
 from fivefold.store import upgrade
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
@@ -71,9 +72,7 @@ class Archiving:
         followers = [
             one for one in catalogue.PROJECTIONS.values() if log in catalogue.logs_of(store, one)
         ]
-        places = await asyncio.gather(
-            *(projections.locate(store, one, [log.name]) for one in followers)
-        )
+        places = await all_of(projections.locate(store, one, [log.name]) for one in followers)
         reached = await streams.archived_end(store, log.stream)
         # Projections that keep up are waited for, so that they never depend on the archive.
         checkpoints = [place for _, place in places] + [(await read_place(store)).checkpoints]
@@ -83,7 +82,7 @@ class Archiving:
             store, partition, kind, *((None, None) if self._is_short else limits)
         )
         if store.format > 1:
-            await asyncio.gather(*(self._evict(one, log) for one in followers if one.evicts))
+            await all_of(self._evict(one, log) for one in followers if one.evicts)
         return moved
 
     async def _evict(self, projection: Projection, log: Log) -> None:

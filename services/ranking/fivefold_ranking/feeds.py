@@ -12,7 +12,8 @@ from fivefold.eventstore import streams
 from fivefold.eventstore.streams import Entry
 from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Push
 from fivefold.runtime.logs import Complaint
-from fivefold.store.brokers import broker_for
+from fivefold.runtime.tasks import all_of
+from fivefold.store.brokers import broker_for, started
 from fivefold.store.opening import Store
 
 _BLOCK_MS = 1000
@@ -66,8 +67,7 @@ class Feeds:
         broker = broker_for(self._store.link, parser=_parse, decoder=_decode)
         for stream in wanted:
             self._add_subscriber(broker, stream)
-        try:
-            await broker.start()
+        async with started(broker):
             for stream in wanted:
                 self._push(stream, [])
             behind: set[tuple[str, int]] = set()
@@ -76,8 +76,6 @@ class Feeds:
                 was_behind, behind = behind, {(log, at) for log, at in reached if at != ends[log]}
                 if was_behind & behind:
                     return
-        finally:
-            await broker.stop()
 
     def _add_subscriber(self, broker: RedisBroker, stream: str) -> None:
         batches = StreamSub(
@@ -108,7 +106,7 @@ class Feeds:
 
     async def _ends(self, wanted: list[str]) -> dict[str, int]:
         reads = (streams.end(self._store, stream, confirmed=False) for stream in wanted)
-        return dict(zip(wanted, await asyncio.gather(*reads), strict=True))
+        return dict(zip(wanted, await all_of(reads), strict=True))
 
     async def _is_changed(self) -> bool:
         with suppress(TimeoutError):

@@ -21,7 +21,7 @@ from fivefold.eventstore.projections import EVERYTHING, GENERATIONS
 from fivefold.eventstore.streams import Entry
 from fivefold.eventstore.subscription import Feed, Log, follow
 from fivefold.runtime.logs import Complaint
-from fivefold.runtime.process import stop
+from fivefold.runtime.tasks import stop
 from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store

@@ -3,7 +3,6 @@
 It needs the ratings as they stand, and takes them from their projection once that has caught up.
 """
 
-import asyncio
 import heapq
 import secrets
 from collections.abc import Iterable
@@ -26,6 +25,7 @@ from fivefold.ratings import history as ratings
 from fivefold.ratings.entries import Duel, Entry
 from fivefold.ratings.history import HOME
 from fivefold.runtime.logs import Complaint
+from fivefold.runtime.tasks import all_of, both
 from fivefold.store import reads
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.errors import Damaged, StoreError
@@ -81,7 +81,7 @@ async def step(store: Store) -> int:
     """Takes in what has gathered, and says how many log entries that was."""
     place = await read_place(store)
     reached = dict(place.checkpoints)
-    (duels, corrections) = await asyncio.gather(
+    (duels, corrections) = await both(
         _next_duels(store, reached), _next_corrections(store, place.checkpoints, reached)
     )
     if reached == place.checkpoints:
@@ -153,9 +153,7 @@ def kind_of(one: Correction) -> RatingChangeKind:
 async def _next_duels(store: Store, reached: dict[str, int]) -> list[Duel]:
     """In the order of their ends, so that old history is rated as it was played."""
     logs = catalogue.game_logs(store)
-    pages = await asyncio.gather(
-        *(streams.read(store, log.stream, reached[log.name], _PAGE) for log in logs)
-    )
+    pages = await all_of(streams.read(store, log.stream, reached[log.name], _PAGE) for log in logs)
     timed: list[list[tuple[int, str, int, LogEntry]]] = []
     ends, is_cut = {}, {}
     for log, page in zip(logs, pages, strict=True):

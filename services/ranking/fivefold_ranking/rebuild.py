@@ -1,6 +1,5 @@
 """Builds projections again beside the live ones, and switches over."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,6 +12,7 @@ from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.projections import JOINT, Generation, Projection
 from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Log, decode_batch
 from fivefold.operators import record
+from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_ranking import generations
@@ -96,11 +96,11 @@ async def _catch_up(
             batch = decode_batch(log, after, entries, decoder_for(log))
             if batch.unknown:
                 raise batch.unknown
-            await asyncio.gather(*(apply(store, one, log, after, batch) for one in takers))
+            await all_of(apply(store, one, log, after, batch) for one in takers)
             reached[log] = batch.checkpoint
             if after < (last := min(archived[log], batch.checkpoint)):
                 # At once, so that a rebuild needs no room for rows that the archive has.
-                await asyncio.gather(*(_evict(store, one, log, after, last) for one in takers))
+                await all_of(_evict(store, one, log, after, last) for one in takers)
             done = sum(reached.values())
             progress(done, max(done, sum(ends.values())))
     return sum(reached.values()) - before

@@ -11,7 +11,7 @@ from fivefold.eventstore import archiver
 from fivefold.eventstore.projections import JOINT
 from fivefold.eventstore.subscription import Log, follow
 from fivefold.ratings import history as ratings
-from fivefold.runtime.process import stop
+from fivefold.runtime.tasks import stop
 from fivefold.store import leases
 from fivefold.store.opening import Store
 from fivefold.tournaments import history as tournaments

@@ -4,7 +4,6 @@ Each step copies, reads the copy back, and only then deletes, in one conditional
 be killed anywhere, and two may run at once.
 """
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -17,6 +16,7 @@ from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.streams import Entry, number_of
 from fivefold.eventstore.subscription import E, Log, decode_batch
+from fivefold.runtime.tasks import both
 from fivefold.store.archive import Row, Step
 from fivefold.store.errors import Damaged
 from fivefold.store.link import Request, Script
@@ -122,7 +122,7 @@ async def _read_whole(
     for start in range(0, len(ids), _STREAMS_PER_READ):
         some = ids[start : start + _STREAMS_PER_READ]
         requests: list[Request] = [("HGETALL", partition.no_op_keys(one)) for one in some]
-        stored, no_ops = await asyncio.gather(
+        stored, no_ops = await both(
             streams.read_from_redis(store, partition, some),
             store.link.read(partition.log, requests, keep_errors=True),
         )

@@ -1,6 +1,5 @@
 """The aggregates that a worker has in memory. It is only a cache of the fold."""
 
-import asyncio
 from collections import OrderedDict
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import Any, Generic
 from fivefold.eventstore import archived
 from fivefold.eventstore.aggregate import Aggregate, S
 from fivefold.eventstore.idempotency import KEY_HASH_BYTES
+from fivefold.runtime.tasks import both
 from fivefold.store.opening import Store
 
 
@@ -39,7 +39,7 @@ class Cache(Generic[S]):
     async def load(self, wanted: Collection[str]) -> None:
         partition = self._aggregate.partition
         requests = [("HGETALL", partition.no_op_keys(one)) for one in wanted]
-        states, no_ops = await asyncio.gather(
+        states, no_ops = await both(
             self._aggregate.load(wanted),
             self._store.link.read(partition.log, requests, keep_errors=True),
         )

@@ -1,10 +1,10 @@
 """The one write of events: all of a batch or none of it, fenced by the partition's cursor."""
 
-import asyncio
 from dataclasses import dataclass, field
 
 from fivefold.eventstore.dead_letters import DEAD_LETTERS_KEPT
 from fivefold.eventstore.partition import Partition
+from fivefold.runtime.tasks import all_of
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
@@ -80,6 +80,4 @@ async def commit(
     if conflict := await link.run(_COMMIT, names, args, confirmed=True):
         raise Conflict(conflict.decode(errors="replace"))
     if link.replicas:
-        await asyncio.gather(
-            *(link.one(partition.cursor, "PUBLISH", *message) for message in writes.messages)
-        )
+        await all_of(link.one(partition.cursor, "PUBLISH", *message) for message in writes.messages)

@@ -12,6 +12,7 @@ from typing import Any
 from fivefold.eventstore.streams import Entry
 from fivefold.eventstore.worker import Worker
 from fivefold.runtime.logs import Complaint
+from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
@@ -69,7 +70,7 @@ class _Reader:
                     await asyncio.shield(handling[-1])
                     handling.pop()
         finally:
-            await asyncio.gather(*handling)
+            await all_of(handling)
 
     async def _read(self) -> list[tuple[bytes, list[Entry]]]:
         if self._reading is not self.wanted:
@@ -101,7 +102,7 @@ class _Reader:
         # Now and then even a known cursor is read again: a failover may have moved it.
         recheck = time.monotonic() >= self._recheck_at
         if lost := [worker for worker in workers if recheck or worker.cursor is None]:
-            await asyncio.gather(*(worker.locate() for worker in lost))
+            await all_of(worker.locate() for worker in lost)
         if recheck:
             self._recheck_at = time.monotonic() + _RECHECK_SECONDS
 

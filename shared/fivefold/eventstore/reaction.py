@@ -9,7 +9,7 @@ from typing import Generic
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.streams import Entry
 from fivefold.eventstore.subscription import E, Log, decode_batch
-from fivefold.runtime.process import all_of
+from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 
 

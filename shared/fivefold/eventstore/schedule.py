@@ -7,7 +7,7 @@ from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.sender import Sender, may_pass
 from fivefold.runtime.logs import Complaint
-from fivefold.runtime.process import all_of
+from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
 from fivefold.store.link import Script
 from fivefold.store.opening import Store

@@ -15,7 +15,7 @@ from fivefold.eventstore import queue
 from fivefold.eventstore.idempotency import SERVER, command_id, idempotency_hash
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.queue import Answer, CommandBatch, QueuedCommand
-from fivefold.runtime.process import stop
+from fivefold.runtime.tasks import stop
 from fivefold.store import keys, leases
 from fivefold.store.errors import StoreDown, StoreError, public_reason
 from fivefold.store.opening import Store
@@ -201,7 +201,8 @@ async def sending(store: Store) -> AsyncIterator[Sender]:
     tasks = [asyncio.create_task(part.run()) for part in (sender, listener)]
     try:
         with suppress(TimeoutError):
-            await asyncio.wait_for(sender.listening.wait(), _SUBSCRIBE_SECONDS)
+            async with asyncio.timeout(_SUBSCRIBE_SECONDS):
+                await sender.listening.wait()
         yield sender
     finally:
         await stop(*tasks)

@@ -1,6 +1,5 @@
 """Reads the truth: each game's events, and the partition logs that list what began and ended."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
 
@@ -12,6 +11,7 @@ from fivefold.eventstore import streams
 from fivefold.eventstore.streams import Entries
 from fivefold.games import keys
 from fivefold.games.events import ChallengeSent, Event, Lifecycle
+from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import Damaged, StoreDown
 from fivefold.store.opening import Store
 
@@ -64,7 +64,7 @@ async def read_entries(
     ]
     if len(reads) == 1:
         return await reads[0]
-    groups = await asyncio.gather(*reads)
+    groups = await all_of(reads)
     return {game: entries for group in groups for game, entries in group.items()}
 
 
@@ -113,4 +113,4 @@ async def walk_log(
 
 async def log_ends(store: Store) -> tuple[int, ...]:
     homes = keys.PARTITIONS[: store.partitions]
-    return tuple(await asyncio.gather(*(streams.end(store, home.log) for home in homes)))
+    return tuple(await all_of(streams.end(store, home.log) for home in homes))

@@ -11,6 +11,7 @@ from fivefold.eventstore import projections
 from fivefold.operators import record
 from fivefold.operators.actions import Action, Closing, Correction
 from fivefold.players import accounts
+from fivefold.runtime.tasks import both
 from fivefold.store.opening import Store
 
 ROWS_KEPT = 100
@@ -56,7 +57,7 @@ class Champions:
 
     async def _catch_up(self) -> None:
         store = self._store
-        end, (live, places) = await asyncio.gather(
+        end, (live, places) = await both(
             record.end(store), projections.locate(store, BOARDS, ["accounts", record.LOG.name])
         )
         async with self._turn:

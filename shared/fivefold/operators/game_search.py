@@ -1,6 +1,5 @@
 """Finds games, the most recently begun first. The work for a page does not grow with history."""
 
-import asyncio
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
@@ -22,6 +21,7 @@ from fivefold.games.publish import view
 from fivefold.games.state import Game, fold
 from fivefold.operators import standings
 from fivefold.players import accounts
+from fivefold.runtime.tasks import all_of, both
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 
@@ -80,9 +80,7 @@ async def walk(store: Store, search: Search, cursor: str = "") -> AsyncIterator[
 
 
 async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
-    entries, found = await asyncio.gather(
-        history.read_entries(store, wanted), standings.read(store, wanted)
-    )
+    entries, found = await both(history.read_entries(store, wanted), standings.read(store, wanted))
     games = [_folded(one, entries[one]) for one in wanted]
     seated = (player for game in games if game for player in game.players)
     players = await accounts.players(store, seated, unmasked=True)
@@ -129,7 +127,7 @@ async def _begun_before(store: Store, before: str) -> tuple[list[str], bool]:
     """Rows as in a player's list, from the logs, and whether there may be more."""
     homes = game_keys.PARTITIONS[: store.partitions]
     wanted = max(_MOST_LOOKED_AT // len(homes), 5)
-    found = await asyncio.gather(*(_rows_in(store, home.log, before, wanted) for home in homes))
+    found = await all_of(_rows_in(store, home.log, before, wanted) for home in homes)
     # Below the last row of a log that goes on, the others' rows would have gaps between them.
     horizon = max((rows[-1] for rows, goes_on in found if goes_on), default="")
     merged = sorted((row for rows, _ in found for row in rows if row >= horizon), reverse=True)

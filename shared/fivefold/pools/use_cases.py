@@ -1,6 +1,5 @@
 """Joining a pool, looking at one's search, and leaving."""
 
-import asyncio
 from collections.abc import Callable
 
 from fivefold import times
@@ -15,6 +14,7 @@ from fivefold.pools.commands import Command, Join, Leave
 from fivefold.pools.events import Paired, Pool
 from fivefold.pools.state import Search
 from fivefold.ratings.history import read_ratings
+from fivefold.runtime.tasks import both
 from fivefold.store.opening import Store
 
 _IDLE = views.Search("idle")
@@ -24,9 +24,7 @@ async def join(
     store: Store, sender: Sender, player: str, pool: Pool, need_room: Callable[[], None]
 ) -> views.Search:
     """A player who waits there stays, and one whose matched game goes on is given that game."""
-    search, [rating] = await asyncio.gather(
-        _read(store, player), read_ratings(store, [player], pool.rules)
-    )
+    search, [rating] = await both(_read(store, player), read_ratings(store, [player], pool.rules))
     shown = await _view(store, sender, search, stays=True)
     if search and (shown.status == "matched" or (not search.paired and search.pool == pool)):
         return shown

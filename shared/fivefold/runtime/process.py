@@ -4,12 +4,12 @@ import asyncio
 import gc
 import os
 import signal
-from collections.abc import Awaitable, Coroutine, Iterable
-from typing import Any, TypeVar
+from collections.abc import Coroutine
+from typing import Any
 
 import uvloop
 
-T = TypeVar("T")
+from fivefold.runtime.tasks import stop
 
 LIFELINE = "FIVEFOLD_LIFELINE_FD"
 """Names a pipe that `fivefold up` holds open. When it closes, `up` is gone."""
@@ -27,23 +27,6 @@ def collect_rarely() -> None:
     """Reading games makes millions of small lists, and none of them is in a cycle."""
     gc.freeze()
     gc.set_threshold(200_000, 20, 20)
-
-
-async def stop(*tasks: asyncio.Task[Any]) -> None:
-    """Cancels them, and waits until they have cleaned up."""
-    for task in tasks:
-        task.cancel()
-    await asyncio.wait(tasks)
-
-
-async def all_of(steps: Iterable[Awaitable[T]]) -> list[T]:
-    """Runs them together. If one fails, the others still end before it raises."""
-    done = []
-    for outcome in await asyncio.gather(*steps, return_exceptions=True):
-        if isinstance(outcome, BaseException):
-            raise outcome
-        done.append(outcome)
-    return done
 
 
 async def _until_stopped(service: Coroutine[Any, Any, None]) -> None:

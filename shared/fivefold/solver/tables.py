@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import structlog
 
 from fivefold.rules import RuleSet
+from fivefold.runtime.tasks import outcomes
 from fivefold.solver import builder
 from fivefold.solver.table_file import TableError, load
 
@@ -68,7 +69,7 @@ class ValueTables:
         tasks = [task for task, _ in self._loads.values()]
         for task in tasks:
             task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await outcomes(tasks)
 
     def _begin(self, rules: RuleSet) -> _Load:
         if rules.id not in self._loads:

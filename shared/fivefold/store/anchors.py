@@ -1,9 +1,9 @@
 """A key in each slot that holds truth, so that a Cluster's emptied primary is noticed."""
 
-import asyncio
 from collections.abc import Iterable
 
 from fivefold import ids
+from fivefold.runtime.tasks import all_of
 from fivefold.store import keys, meta
 from fivefold.store.link import Link
 
@@ -20,7 +20,7 @@ def names(partitions: int) -> list[str]:
 async def drop(link: Link, partitions: int) -> None:
     """Writes them all, and then notes that they must be there."""
     wanted = names(partitions)
-    await asyncio.gather(*(link.one(key, "SET", key, 1, confirmed=True) for key in wanted))
+    await all_of(link.one(key, "SET", key, 1, confirmed=True) for key in wanted)
     await link.one(keys.META, "HSET", keys.META, meta.ANCHORED, 1, confirmed=True)
 
 
@@ -39,4 +39,4 @@ async def any_left(link: Link) -> bool:
 
 
 async def _exist(link: Link, wanted: Iterable[str]) -> list[int]:
-    return list(await asyncio.gather(*(link.peek(key, "EXISTS", key) for key in wanted)))
+    return await all_of(link.peek(key, "EXISTS", key) for key in wanted)

@@ -1,5 +1,7 @@
 """FastStream's broker for each kind of store."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from faststream.redis import RedisBroker, RedisClusterBroker, RedisSentinelBroker
@@ -34,3 +36,14 @@ def broker_for(link: Link, **codecs: Any) -> RedisBroker:
         | (address.sentinel_options or {}),
         **options,
     )
+
+
+@asynccontextmanager
+async def started(broker: RedisBroker) -> AsyncIterator[None]:
+    try:
+        await broker.start()
+        yield
+    finally:
+        # An error from a broker that is done with must not take the place of a cancellation.
+        with suppress(Exception):
+            await broker.stop()

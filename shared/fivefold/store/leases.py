@@ -15,7 +15,7 @@ from typing import Any
 import structlog
 
 from fivefold.runtime.logs import Complaint
-from fivefold.runtime.process import stop
+from fivefold.runtime.tasks import stop
 from fivefold.store import keys
 from fivefold.store.errors import StoreError
 from fivefold.store.link import Script

@@ -16,7 +16,7 @@ from fivefold.games.commands import Forfeit, StartDuel
 from fivefold.players import accounts, names
 from fivefold.players.accounts import Account
 from fivefold.ratings.history import read_ratings
-from fivefold.runtime.process import all_of
+from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 from fivefold.tournaments import formats, history, pairing
 from fivefold.tournaments.commands import Command, Create, Join, Leave, Start

@@ -17,6 +17,7 @@ from fivefold.games import history, keys, lists
 from fivefold.games.commands import Decline, Forfeit
 from fivefold.operators import moderation, unrating
 from fivefold.players import accounts
+from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_gateway.dispatch import Dispatcher
@@ -57,7 +58,7 @@ class Leaving:
         ended = []
         for start in range(0, len(games), _PAGE):
             some = games[start : start + _PAGE]
-            ended += await asyncio.gather(*(self._end(player, game) for game in some))
+            ended += await all_of(self._end(player, game) for game in some)
         with suppress(StoreError, Refusal):
             await unrating.settle(self._store)
         return all(ended)

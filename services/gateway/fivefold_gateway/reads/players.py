@@ -1,6 +1,5 @@
 """Profiles and inboxes."""
 
-import asyncio
 from collections.abc import Sequence
 
 from msgspec.structs import asdict
@@ -11,12 +10,13 @@ from fivefold.players import accounts, inbox
 from fivefold.players.accounts import Account
 from fivefold.players.profiles import read_stats
 from fivefold.ratings.history import read_views
+from fivefold.runtime.tasks import both
 from fivefold.store.opening import Store
 
 
 async def profiles(store: Store, found: Sequence[Account]) -> list[views.Profile]:
     players = [account.id for account in found]
-    stats, ratings = await asyncio.gather(read_stats(store, players), read_views(store, players))
+    stats, ratings = await both(read_stats(store, players), read_views(store, players))
     return [
         views.Profile(**asdict(one.player), stats={})
         if one.erased

@@ -17,6 +17,7 @@ from fivefold.games import history
 from fivefold.games.events import GameFinished
 from fivefold.games.history import LogEntry
 from fivefold.games.publish import public_event, public_events
+from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_gateway.pacing import paced
@@ -126,11 +127,9 @@ async def read_results(
     found: list[tuple[api.FinishedGame, Places]] = []
     pages_read = 0
     while len(found) < limit:
-        pages = await asyncio.gather(
-            *(
-                paced("logs", history.read_log(store, log, place, size))
-                for log, place in enumerate(places)
-            )
+        pages = await all_of(
+            paced("logs", history.read_log(store, log, place, size))
+            for log, place in enumerate(places)
         )
         timed = (
             [(entry.event.at, log, number, entry) for number, entry in page]

@@ -21,7 +21,7 @@ from fivefold.games.check import Finding
 from fivefold.games.events import ChallengeSent, GameStarted
 from fivefold.games.history import LogEntry
 from fivefold.games.snapshot import Listing, Snapshot
-from fivefold.runtime.process import all_of
+from fivefold.runtime.tasks import all_of
 from fivefold.store import reads
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store, StoreSettings

@@ -16,6 +16,7 @@ from fivefold.operators import keys as operator_keys
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
 from fivefold.ratings import history as ratings
+from fivefold.runtime.tasks import all_of
 from fivefold.store import archive as archives
 from fivefold.store import keys, leases, meta, reads, upgrade
 from fivefold.store.archive import Archive, Owner
@@ -156,7 +157,7 @@ async def delete(store: Store, names: Iterable[str]) -> None:
     by_slot = defaultdict(list)
     for name in names:
         by_slot[keys.absent(name)].append(name)
-    await asyncio.gather(*(store.link.one(at, "UNLINK", *some) for at, some in by_slot.items()))
+    await all_of(store.link.one(at, "UNLINK", *some) for at, some in by_slot.items())
 
 
 async def _is_used(store: Store) -> bool:
@@ -165,7 +166,7 @@ async def _is_used(store: Store) -> bool:
         if not all(ids.is_bot(reads.text(player)) for player in records):
             return True
     logs = (store.link.one(home.log, "EXISTS", home.log) for home in game_keys.PARTITIONS)
-    if any(await asyncio.gather(*logs)):
+    if any(await all_of(logs)):
         return True
     async for names in reads.walk_keys(store, game_keys.ANY_GAME):
         if names:

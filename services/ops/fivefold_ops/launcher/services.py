@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import structlog
 
 from fivefold.runtime import metrics
-from fivefold.runtime.process import stop
+from fivefold.runtime.tasks import stop
 from fivefold.solver.tables import ONE_THREAD
 from fivefold.store import identity, keys
 from fivefold.store.errors import StoreDown

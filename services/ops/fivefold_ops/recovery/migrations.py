@@ -1,11 +1,11 @@
 """What the upgrade from format 1 to format 2 does, in order."""
 
-import asyncio
 from contextlib import suppress
 
 from fivefold.api.problems import Refusal
 from fivefold.invitations import format_1
 from fivefold.players.reindex import reindex
+from fivefold.runtime.tasks import all_of
 from fivefold.store import keys, upgrade
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.meta import FORMAT
@@ -23,7 +23,7 @@ async def adopt_links(store: Store) -> None:
         for start in range(0, len(links), _LINKS_AT_ONCE):
             some = links[start : start + _LINKS_AT_ONCE]
             try:
-                await asyncio.gather(*(format_1.adopt(store, sender, link) for link in some))
+                await all_of(format_1.adopt(store, sender, link) for link in some)
             except Refusal as refusal:
                 raise StoreDown(f"Cannot take over an invitation link: {refusal}") from None
 

@@ -10,6 +10,7 @@ from fivefold.eventstore.idempotency import new_key
 from fivefold.eventstore.sender import Sender, may_pass
 from fivefold.games import keys, snapshot
 from fivefold.games.commands import Reseed
+from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 from fivefold_game.service import sending_with_stand_in
 from fivefold_ops.io.output import Advance
@@ -31,7 +32,7 @@ async def reseed(store: Store, progress: Advance) -> Reseeded:
     async with sending_with_stand_in(store) as sender:
         for start in range(0, len(games), queue.MAX_BATCH_COMMANDS):
             some = games[start : start + queue.MAX_BATCH_COMMANDS]
-            await asyncio.gather(*(_reseed(store, sender, game, report) for game in some))
+            await all_of(_reseed(store, sender, game, report) for game in some)
             progress(start + len(some), len(games))
     report.failed.sort()
     return report

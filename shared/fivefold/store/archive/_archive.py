@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import structlog
 
 from fivefold.runtime.logs import Complaint
-from fivefold.runtime.process import stop
+from fivefold.runtime.tasks import stop
 from fivefold.store import keys
 from fivefold.store.archive import _pairing, _schema
 from fivefold.store.archive._connection import Connection, Row, Step

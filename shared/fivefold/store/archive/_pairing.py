@@ -1,9 +1,9 @@
 """A store and its archive name each other, and each knows how far the archive has come."""
 
-import asyncio
 import secrets
 from typing import NamedTuple
 
+from fivefold.runtime.tasks import all_of
 from fivefold.store import keys
 from fivefold.store.archive._connection import Connection
 from fivefold.store.archive._errors import Ahead, WrongArchive
@@ -34,7 +34,7 @@ async def read_expected(link: Link, owner: Owner) -> Expected:
     if not (archive := await link.one(keys.META, "HGET", keys.META, ARCHIVE)):
         return Expected(None, {})
     tags = keys.partition_tags(owner.partitions)
-    numbers = await asyncio.gather(*(_archived(link, tag) for tag in tags))
+    numbers = await all_of(_archived(link, tag) for tag in tags)
     return Expected(archive.decode(), dict(zip(tags, numbers, strict=True)))
 
 

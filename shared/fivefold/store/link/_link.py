@@ -13,6 +13,7 @@ from typing import Any
 
 from redis.exceptions import NoScriptError, ResponseError
 
+from fivefold.runtime.tasks import all_of, stop
 from fivefold.store import keys
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link import _address
@@ -73,9 +74,7 @@ class Link:
             self._tasks.add(asyncio.create_task(self._follow()))
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await stop(*self._tasks)
         await self.topology.close()
         while self._connections:
             await self._connections.popitem()[1].close()
@@ -141,9 +140,7 @@ class Link:
     async def ask_primaries(self, *request: str | int) -> dict[str, Any]:
         """Each primary's reply, which may be one of Redis's errors, by its address."""
         nodes = self.topology.primaries
-        replies = await asyncio.gather(
-            *(self._connection_to(node).ask([request]) for node in nodes)
-        )
+        replies = await all_of(self._connection_to(node).ask([request]) for node in nodes)
         return {
             f"{host}:{port}" if port else host: reply
             for (host, port), [reply] in zip(nodes, replies, strict=True)
