@@ -30,6 +30,7 @@ class Feeds:
         self._changed = asyncio.Event()
         self._reached: dict[str, int] = {}
         self._rest_until = 0.0
+        self._resting = 1
 
     async def feed(self, stream: str, push: Push) -> None:
         """A `subscription.Feed`, while `run` is running."""
@@ -99,9 +100,12 @@ class Feeds:
             push(entries)
 
     async def _rest(self) -> None:
-        """Busy logs queue for their rests, so that more partitions do not make more writes."""
+        """Busy logs wake together and share an fsync. The more there are, the longer they rest."""
         now = time.monotonic()
-        self._rest_until = min(max(now, self._rest_until) + _REST_SECONDS, now + _LONGEST_REST)
+        if now >= self._rest_until:
+            self._rest_until = now + min(self._resting * _REST_SECONDS, _LONGEST_REST)
+            self._resting = 0
+        self._resting += 1
         await asyncio.sleep(self._rest_until - now)
 
     async def _ends(self, wanted: list[str]) -> dict[str, int]:
