@@ -30,7 +30,7 @@ class Feeds:
         self._changed = asyncio.Event()
         self._reached: dict[str, int] = {}
         self._rest_until = 0.0
-        self._resting = 1
+        self._resting = 0
 
     async def feed(self, stream: str, push: Push) -> None:
         """A `subscription.Feed`, while `run` is running."""
@@ -103,7 +103,8 @@ class Feeds:
         """Busy logs wake together and share an fsync. The more there are, the longer they rest."""
         now = time.monotonic()
         if now >= self._rest_until:
-            self._rest_until = now + min(self._resting * _REST_SECONDS, _LONGEST_REST)
+            busy = self._resting if now < self._rest_until + _LONGEST_REST else 1
+            self._rest_until = now + min(busy * _REST_SECONDS, _LONGEST_REST)
             self._resting = 0
         self._resting += 1
         await asyncio.sleep(self._rest_until - now)

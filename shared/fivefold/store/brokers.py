@@ -1,5 +1,6 @@
 """FastStream's broker for each kind of store."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -41,9 +42,18 @@ def broker_for(link: Link, **codecs: Any) -> RedisBroker:
 @asynccontextmanager
 async def started(broker: RedisBroker) -> AsyncIterator[None]:
     try:
-        await broker.start()
+        await _start(broker)
         yield
     finally:
         # An error from a broker that is done with must not take the place of a cancellation.
         with suppress(Exception):
             await broker.stop()
+
+
+async def _start(broker: RedisBroker) -> None:
+    try:
+        await broker.start()
+    finally:
+        # Before Python 3.12, redis-py drops a cancellation that comes as it finishes a write.
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError
