@@ -13,6 +13,8 @@ MOMENT = ("--seconds", "0.2", "--rounds", "1", "--clients", "4")
 CROWD = ("--seconds", "0.1", "--clients", "2", "--games", "10", "--sign-ins", "1")
 # Its other two parts each build a table, and are left to `scripts/long solver`.
 SOLVER = ("--parts", "games", "hints", "--rules", "general")
+# Its other two parts start five more sites, and are left to `scripts/long growth`.
+GROWTH = ("--parts", "weight", "--played", "2")
 
 
 @pytest.mark.parametrize(
@@ -22,7 +24,7 @@ SOLVER = ("--parts", "games", "hints", "--rules", "general")
         ("workloads", MOMENT, ["http, ", "duels, ", "commands per second"]),
         ("startup", ("--seconds", "0.1", "--rounds", "1"), ["time to ready"]),
         ("subscribers", ("--subscribers", "20", "--seconds", "1"), ["gateway memory, MB"]),
-        ("growth", (*MOMENT, "--games", "10", "--played", "2"), ["kept in Redis", "archived game"]),
+        ("growth", GROWTH, ["kept in Redis"]),
         (
             "fairness",
             (*CROWD, "--only", "games", "stream", "spoken"),
@@ -37,7 +39,7 @@ def test_a_benchmark_prints_its_figures(name, flags, rows):
     done = subprocess.run(
         [sys.executable, "-m", f"benchmarks.{name}", *flags],
         cwd=Path(__file__).parents[2],
-        env=environment({"FIVEFOLD_BOTS": "off"}),
+        env=environment({"FIVEFOLD_BOTS": "off", "FIVEFOLD_DELIVERY": "off"}),
         capture_output=True,
         text=True,
     )
