@@ -8,7 +8,7 @@ def test_every_id_is_found_again_and_almost_no_other():
     for number in range(count):
         layer = id_filter.layer_of(number)
         bits.update(id_filter.bits_of(f"in {number}", range(layer, layer + 1)))
-    layers = range(id_filter.layer_of(count - 1) + 1)
+    layers = id_filter.layers_for(count)
 
     def is_in(one):
         return id_filter.is_set([bit in bits for bit in id_filter.bits_of(one, layers)])

@@ -33,6 +33,19 @@ def options(dealer, database):
     return "--redis-url", dealer.url, "--archive-url", database.url
 
 
+def test_a_worker_never_takes_an_archived_id_for_a_new_one_as_the_filter_grows(dealer):
+    home, unused = game_keys.PARTITIONS[0], "00" + "g" * 18
+    # The second game is the last of the filter's first layer, and the third begins the next.
+    for archived_before in (0, 1023, 1024):
+        game = dealer.play(dealer.ann).id
+        dealer.ask("HSET", home.archived, "streams", archived_before)
+        dealer.archive()
+        assert not dealer.ask("EXISTS", home.stream(game))
+        for _ in range(2):
+            found = dealer.run(history.read_entries(dealer.store, [unused, game], confirmed=False))
+            assert (found[unused], bool(found[game])) == ([], True)
+
+
 def test_audit_finds_each_kind_of_tampering(dealer, database):
     die, gone, unlogged, column, seat, honest = (
         dealer.play(dealer.ann, dealer.bob).id for _ in range(6)

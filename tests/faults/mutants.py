@@ -18,8 +18,8 @@ MUTANTS = {
     # Only workers read what is not confirmed.
     "archived-id-check": (
         "fivefold/eventstore/streams.py",
-        "if moved and (absent",
-        "if moved and confirmed and (absent",
+        "if not moved or not (absent",
+        "if not confirmed or not moved or not (absent",
     ),
 }
 

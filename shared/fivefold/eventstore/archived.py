@@ -90,13 +90,17 @@ async def fetch_log(
     )
 
 
+def filter_reads(partition: Partition, ids: Sequence[str], archived: int) -> list[Request]:
+    """For `id_filter.is_set`, while that many have been archived."""
+    layers, requests = id_filter.layers_for(archived), list[Request]()
+    for one in ids:
+        reads: list[Request] = [("GET", "u1", bit) for bit in id_filter.bits_of(one, layers)]
+        requests.append(("BITFIELD_RO", partition.archived_ids, *chain.from_iterable(reads)))
+    return requests
+
+
 async def _filtered(
     store: Store, partition: Partition, ids: Sequence[str], archived: int
 ) -> list[str]:
-    key, layers = partition.archived_ids, range(id_filter.layer_of(archived - 1) + 1)
-    requests: list[Request] = []
-    for one in ids:
-        reads: list[Request] = [("GET", "u1", bit) for bit in id_filter.bits_of(one, layers)]
-        requests.append(("BITFIELD_RO", key, *chain.from_iterable(reads)))
-    replies = await store.link.read(key, requests)
+    replies = await store.link.read(partition.log, filter_reads(partition, ids, archived))
     return [one for one, bits in zip(ids, replies, strict=True) if id_filter.is_set(bits)]

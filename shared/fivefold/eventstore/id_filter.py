@@ -19,6 +19,11 @@ def layer_of(count: int) -> int:
     return min(_LAST_LAYER, (count // _FIRST_LAYER_IDS + 1).bit_length() - 1)
 
 
+def layers_for(count: int) -> range:
+    """Those that hold the first `count` ids."""
+    return range(layer_of(count - 1) + 1)
+
+
 def bits_of(aggregate_id: str, layers: range) -> list[int]:
     """`BITS_SET` places for each layer."""
     digest = blake2b(aggregate_id.encode(), digest_size=4 * BITS_SET).digest()

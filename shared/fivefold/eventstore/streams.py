@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from fivefold.eventstore import archived
+from fivefold.eventstore import archived, id_filter
 from fivefold.eventstore.partition import Partition
 from fivefold.store import keys
 from fivefold.store.errors import Damaged, StoreDown
@@ -51,17 +51,25 @@ async def read_aggregates(
 ) -> dict[str, Entries]:
     """Their streams, from Redis in one round trip or else from the archive."""
     requests = [_range(partition.stream(one), after, None, count) for one in ids]
+    # A worker mostly asks for new ids, and must not wait for a second round trip to learn that.
+    if seen := 0 if confirmed else store.archived_streams.get(partition.tag, 0):
+        requests += archived.filter_reads(partition, ids, seen)
     # Last, since a stream is deleted and counted in one step.
     requests.append(("HGET", partition.archived, "streams"))
     *replies, moved = await store.link.read(
         partition.log, requests, confirmed=confirmed, keep_errors=True
     )
-    found: dict[str, Entries] = dict(zip(ids, replies, strict=True))
-    if moved and (absent := [one for one, entries in found.items() if entries == []]):
-        # A worker mostly asks for new ids, and must not wait for the archive to say so.
-        find = archived.find_likely if confirmed else archived.find
-        for one, stream in (await find(store, partition, absent, int(moved))).items():
-            found[one] = stream if isinstance(stream, Exception) else Archived(stream, after, count)
+    found: dict[str, Entries] = dict(zip(ids, replies, strict=False))
+    if not moved or not (absent := [one for one, entries in found.items() if entries == []]):
+        return found
+    moved = store.archived_streams[partition.tag] = int(moved)
+    if seen and id_filter.layers_for(seen) == id_filter.layers_for(moved):
+        bits = dict(zip(ids, replies[len(ids) :], strict=True))
+        if all(isinstance(bits[one], list) and not id_filter.is_set(bits[one]) for one in absent):
+            return found
+    find = archived.find_likely if confirmed else archived.find
+    for one, stream in (await find(store, partition, absent, moved)).items():
+        found[one] = stream if isinstance(stream, Exception) else Archived(stream, after, count)
     return found
 
 

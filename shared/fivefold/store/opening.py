@@ -68,6 +68,8 @@ class Store:
     """This process is filling it from a backup."""
     generations: dict[str, str] = field(default_factory=dict)
     """Each projection's live generation, as last seen."""
+    archived_streams: dict[str, int] = field(default_factory=dict)
+    """How many each partition has archived, as last seen."""
 
     def holds(self, game: str) -> bool:
         """Whether this could be the id of one of this store's games."""
