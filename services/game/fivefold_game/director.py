@@ -14,7 +14,7 @@ from fivefold.eventstore.sender import Sender
 from fivefold.games import history as games
 from fivefold.games.events import GameFinished
 from fivefold.runtime.logs import Complaint
-from fivefold.runtime.tasks import all_of, outcomes
+from fivefold.runtime.tasks import all_of, outcomes, stop
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.reads import fields_in
@@ -26,6 +26,8 @@ _LOOK_SECONDS = 0.2
 _GAMES_PER_LOOK = 1000
 _GAMES_AT_ONCE = 20
 _TOURNAMENTS_PER_LOOK = 250
+
+_Advancing = dict[str, asyncio.Task[None]]
 
 
 async def keep_directing(store: Store, sender: Sender) -> None:
@@ -42,9 +44,13 @@ async def keep_directing(store: Store, sender: Sender) -> None:
             store, sender, {one: history.decode_fixture(stored[one]) for one in idle}
         )
 
-    async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(_repeat(look_at_games))
-        tasks.create_task(_repeat(partial(_look_at_schedule, store, sender)))
+    advancing: _Advancing = {}
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(_repeat(look_at_games))
+            tasks.create_task(_repeat(partial(_look_at_schedule, store, sender, advancing)))
+    finally:
+        await stop(*advancing.values())
 
 
 async def _repeat(look: Callable[[], Awaitable[None]]) -> None:
@@ -81,7 +87,11 @@ def winner_of(players: tuple[str, ...], end: GameFinished) -> str | None:
     return next((player for player, seat in seats if seat.result == "win"), None)
 
 
-async def _look_at_schedule(store: Store, sender: Sender) -> None:
+async def _look_at_schedule(store: Store, sender: Sender, advancing: _Advancing) -> None:
+    """It waits for no tournament, so one that is slow to pair holds up no other."""
     soonest = await schedule.earliest(store, history.HOME, _TOURNAMENTS_PER_LOOK)
-    due = [tournament for tournament, at in soonest if at <= store.clock.now()]
-    await all_of(use_cases.advance(store, sender, tournament) for tournament in due)
+    ended = [advancing.pop(one) for one, task in list(advancing.items()) if task.done()]
+    for one, at in soonest:
+        if at <= store.clock.now() and one not in advancing:
+            advancing[one] = asyncio.create_task(use_cases.advance(store, sender, one))
+    await all_of(ended)

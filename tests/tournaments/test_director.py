@@ -1,0 +1,67 @@
+"""Rounds that are slow to pair."""
+
+import asyncio
+import signal
+from itertools import islice
+
+from fivefold.runtime.tasks import stop
+from fivefold.tournaments import history, pairing, use_cases
+from fivefold.tournaments.commands import Create, Join
+from fivefold.tournaments.events import Terms
+from fivefold_game.director import keep_directing
+from fivefold_game.service import sending_with_stand_in
+from fivefold_game.tournaments import Tournaments
+from tests.support.games import Dealer
+from tests.tournaments.test_rules import Cup
+
+
+def test_one_that_is_slow_to_pair_holds_up_no_other(redis_url, monkeypatch):
+    slow, quick = history.id_for("ann", "slow"), history.id_for("ann", "quick")
+    pair, is_pairing, asked = pairing.next_round, asyncio.Event(), []
+
+    async def stuck_on_one(tournament, ratings):
+        asked.append(tournament.id)
+        if tournament.id == slow:
+            is_pairing.set()
+            await asyncio.Future()
+        return await pair(tournament, ratings)
+
+    async def direct(store, host):
+        async with sending_with_stand_in(store) as sender, asyncio.timeout(30):
+            directing = asyncio.create_task(keep_directing(store, sender))
+            await use_cases.start(store, sender, slow, host)
+            await is_pairing.wait()
+            await use_cases.start(store, sender, quick, host)
+            while not (await history.read(store, quick)).rounds:
+                await use_cases.until_paired(store, quick)
+            await stop(directing)
+
+    monkeypatch.setattr(pairing, "next_round", stuck_on_one)
+    with Dealer(redis_url) as dealer:
+        ann, bob, terms = dealer.player(), dealer.player(), Terms("Cup", "general", "swiss", 600)
+        for cup in (slow, quick):
+            for player, command in ((ann, Create(terms)), (ann, Join()), (bob, Join())):
+                dealer.send_to(Tournaments(dealer.store), cup, player, command)
+        dealer.run(direct(dealer.store, ann))
+    assert asked == [slow, quick]
+
+
+def test_two_processes_pair_at_once_and_end_with_their_caller(monkeypatch):
+    _, tournament = next(islice(Cup("swiss", 7, 5).play(leaver="p003").rounds(), 2, None))
+    spawn, calls, started = asyncio.create_subprocess_exec, [], asyncio.Queue()
+
+    async def frozen(*args, **options):
+        calls.append(args)
+        process = await spawn(*args, **options)
+        process.send_signal(signal.SIGSTOP)
+        started.put_nowait(process)
+        return process
+
+    async def run():
+        callers = [asyncio.create_task(pairing.next_round(tournament, {})) for _ in range(5)]
+        processes = [await started.get(), await started.get()]
+        await stop(*callers)
+        return [process.returncode for process in processes]
+
+    monkeypatch.setattr(asyncio, "create_subprocess_exec", frozen)
+    assert (asyncio.run(run()), len(calls)) == ([-signal.SIGKILL] * 2, 2)
