@@ -164,3 +164,20 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Messages pile up for a receiver. The console's deliveries say why.
+      - alert: FivefoldDeliveriesFailed
+        # Only new ones, since the list stays until somebody retries it.
+        expr: max by (receiver) (delta(fivefold_deliveries_failed[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "Messages for {{ $labels.receiver }} have had all their tries. Retry them in the console."
+      - alert: FivefoldNoDeliveryWorker
+        # Without a worker nothing reaches a webhook's outbox, so nothing seems to wait there.
+        # One receiver is always `mail`.
+        expr: |
+          max(fivefold_workers{service="delivery"}) == 0
+            and (count(max by (receiver) (fivefold_deliveries_waiting)) > 1
+              or max(fivefold_deliveries_waiting) > 0)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No delivery worker runs, so webhooks and mail are not sent.

@@ -335,3 +335,32 @@ tests:
         eval_time: 31m
         exp_samples:
           - {labels: '{alertname="FivefoldDeliveriesWaiting"}', value: 1}
+
+  - name: a message has had all its tries
+    interval: 1m
+    input_series:
+      - {series: 'up{job="fivefold-gateway"}', values: 1x80}
+      - {series: 'fivefold_deliveries_failed{receiver="mail"}', values: 3x5 4x75}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 5m, exp_samples: []}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="FivefoldDeliveriesFailed"}', value: 1}
+      - {expr: *firing, eval_time: 70m, exp_samples: []}
+
+  - name: a site with no delivery worker gets a webhook, and later has mail in its place
+    interval: 1m
+    input_series:
+      - {series: 'up{job="fivefold-gateway"}', values: 1x50}
+      - {series: 'fivefold_workers{service="delivery"}', values: 0x50}
+      - {series: 'fivefold_deliveries_waiting{receiver="mail"}', values: 0x29 1x20}
+      - {series: 'fivefold_deliveries_waiting{receiver="wh_1"}', values: _x10 0x9 stale}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 14m, exp_samples: []}
+      - expr: *firing
+        eval_time: 15m
+        exp_samples: &no-delivery-worker
+          - {labels: '{alertname="FivefoldNoDeliveryWorker"}', value: 1}
+      - {expr: *firing, eval_time: 29m, exp_samples: []}
+      - {expr: *firing, eval_time: 35m, exp_samples: *no-delivery-worker}
