@@ -23,6 +23,7 @@ PURE = (
     *(
         "players/test_names.py",
         "store/test_layout.py",
+        "store/test_records.py",
         "archive/test_id_filter.py",
         "archive/test_urls.py",
     ),

@@ -1,5 +1,7 @@
 """What has been stored or published must never change. No value here may be updated."""
 
+from functools import partial
+
 import msgspec
 import pytest
 
@@ -17,9 +19,11 @@ from fivefold_game.invitations import Invitations
 from tests.fixtures import stores
 from tests.ops import snapshots
 from tests.support.games import Dealer
-from tests.support.players import Player, play_out, refused
+from tests.support.operators import Operator
+from tests.support.players import Player, ok, play_out, refused
 from tests.support.processes import fivefold_json
 from tests.support.redis_server import RedisServer
+from tests.support.waiting import until
 
 KEPT = sorted(folder.name for folder in stores.FOLDER.glob("format-*"))
 
@@ -168,6 +172,10 @@ def test_a_kept_store_audits_clean_and_gives_the_same_export_and_boards(name, re
             assert snapshots.stored(dealer).items() >= before.items()
 
 
+def kept_player(url, cast, name):
+    return Player(url, {"token": cast["tokens"][name], "player": {"id": cast["players"][name]}})
+
+
 @pytest.mark.parametrize("name", KEPT)
 def test_play_goes_on_in_a_kept_store(name, redis_url, run_services, tmp_path):
     cast, archive = (
@@ -175,10 +183,7 @@ def test_play_goes_on_in_a_kept_store(name, redis_url, run_services, tmp_path):
         ("--archive-url", stores.archive_of(name, tmp_path)),
     )
     url = run_services(redis_url, *archive)["gateway"].url
-
-    def player(name):
-        return Player(url, {"token": cast["tokens"][name], "player": {"id": cast["players"][name]}})
-
+    player = partial(kept_player, url, cast)
     with player("ann") as ann, player("guest") as guest, player("erased") as erased:
         assert refused(erased.get("/v1/me"))[0] == 401
         game = ann.read(f"/v1/games/{cast['games']['paused']}")
@@ -190,6 +195,33 @@ def test_play_goes_on_in_a_kept_store(name, redis_url, run_services, tmp_path):
         assert play_out(game, ann, guest)["status"] == "finished"
         assert ann.rank(ann.id, "yahtzee_official", "2026-03")["player"]["name"] == "Антония"
     assert fivefold_json("audit", "--redis-url", redis_url, *archive)["ok"]
+
+
+def test_tournaments_searches_and_studios_go_on_in_a_kept_store(redis_url, run_services, tmp_path):
+    cast = stores.load("format-2", redis_url)
+    archive = ("--archive-url", stores.archive_of("format-2", tmp_path))
+    url = run_services(redis_url, *archive)["gateway"].url
+    cups = {name: f"/v1/tournaments/{cup}" for name, cup in cast["tournaments"].items()}
+    with kept_player(url, cast, "bob") as bob:
+        won = bob.read(cups["won"])
+        assert (won["name"], won["status"]) == ("Пролетна купа", "finished")
+        assert bob.read(cups["cancelled"])["ending"] == "organiser"
+        assert bob.read("/v1/me/search")["game"] == cast["match"]
+        game = bob.read(cups["paired"])["rounds"][0][0]["game"]
+        until(lambda: bob.get(f"/v1/games/{game}").is_success, what="the round to start")
+        bob.do("forfeit", {"id": game})
+        assert until(lambda: bob.read(cups["paired"])["ending"]) == "complete"
+
+        backend = {"Authorization": f"Bearer {cast['tokens']['backend']}"}
+        session = ok(
+            bob.post("/v1/admin/sessions", json={"external_id": "user-7"}, headers=backend)
+        )
+        assert session["player"]["id"] == cast["players"]["outsider"]
+    store = ("--redis-url", redis_url, *archive)
+    with Operator(url, store) as admin:
+        listed = {one["id"]: one["url"] for one in admin.read("/v1/admin/webhooks")["items"]}
+        assert listed[cast["webhook"]] == "https://studio.example/hook"
+    assert fivefold_json("audit", *store)["ok"]
 
 
 def test_a_store_of_a_newer_format_is_refused(redis_url):

@@ -85,10 +85,10 @@ class Dealer:
         return self.run(self._play(game, lambda _game: [(player, command, key)]))
 
     def send_to_invitation(self, invitation, player, command):
-        def script(_invitation):
-            return [(player, command, None)]
+        return self.send_to(Invitations(self.store), invitation, player, command)
 
-        return self.run(self._decide(Invitations(self.store), invitation, script))
+    def send_to(self, aggregate, name, player, command):
+        return self.run(self._decide(aggregate, name, lambda _state: [(player, command, None)]))
 
     def finish(self, game, totals=None, turns=None):
         """Accepts, and plays to the end or for some turns. `totals` are by seat, from 8 to 27."""
@@ -113,11 +113,11 @@ class Dealer:
             pass
         return self.run(rebuild(self.store, names=names))
 
-    def archive(self):
-        """Moves all that has ended, and says how many log entries that was."""
-        moved = 0
-        for partition, kind in archiving.partitions_of(self.store).items():
-            while count := self.run(archiver.step(self.store, partition, kind, None, None)):
+    def archive(self, *homes):
+        """Moves all that has ended, in those partitions or in all, and counts the log entries."""
+        moved, kinds = 0, archiving.partitions_of(self.store)
+        for home in homes or kinds:
+            while count := self.run(archiver.step(self.store, home, kinds[home], None, None)):
                 moved += count
         return moved
 
