@@ -1,4 +1,4 @@
-"""Each benchmark, for a moment. This keeps them working; it judges no figure."""
+"""Each benchmark but `failover`, for a moment. This keeps them working; it judges no figure."""
 
 import re
 import subprocess
@@ -30,6 +30,8 @@ GROWTH = ("--parts", "weight", "--played", "2")
             (*CROWD, "--only", "games", "stream", "spoken"),
             [rf"{load}, 2 clients(?=.*none)" for load in ("games", "stream", "captchas")],
         ),
+        ("pools", ("--players", "6"), [r"\| 6 "]),
+        ("league", ("--games", "30"), ["perfect", "in order since game"]),
         ("tournament", ("--players", "6", "--rounds", "2", "--clients", "2"), [r"\| 2 "]),
         ("audit", ("--games", "30", "60"), ["Full audit of 60 games"]),
         ("solver", (*SOLVER, "--games", "20", "--requests", "20"), ["par", "first throw"]),

@@ -50,9 +50,10 @@ def test_each_history_is_one_chain_through_rebuild_archive_and_restore(
 ):
     url = run_services(*flags(dealer)[1:])["gateway"].url
     run("ranking", *flags(dealer))
-    players = [dealer.player() for _ in range(6)]
+    # A pair's ids choose its partition.
+    players = [dealer.player(id=letter * 13) for letter in "klmnop"]
     games = [dealer.play(one, other).id for one in players for other in players if one != other]
-    assert len({game[:2] for game in games}) > 1
+    assert len({game[:2] for game in games}) == dealer.store.partitions
     until(lambda: all(len(changes(dealer, one)) == 10 for one in players))
     with Visitor(url) as visitor:
         rated = visitor.read(f"/v1/players/{players[0]}")["ratings"]["general"]

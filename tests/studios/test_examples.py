@@ -13,13 +13,17 @@ from tests.support.tools import ROOT
 def example(name, *args):
     """Isolated, so that it finds only the installed package."""
     path = ROOT / "examples" / f"{name}.py"
-    assert len(path.read_text().splitlines()) < 40
     command = [sys.executable, "-I", path, *map(str, args)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout
         finally:
             process.terminate()
+
+
+def test_each_is_under_40_lines():
+    for name in ("external_sign_in", "webhook_receiver", "results_consumer", "club_boards"):
+        assert len((ROOT / "examples" / f"{name}.py").read_text().splitlines()) < 40, name
 
 
 def test_signing_in(studio):
