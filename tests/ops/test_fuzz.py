@@ -15,8 +15,8 @@ from fivefold.players.keys import ACCOUNTS
 from fivefold_ops.backup import file_format, loading
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.export.verifier import verify
-from tests.fixtures.stores import FOLDER
-from tests.support.processes import fivefold
+from tests.fixtures.stores import FOLDER, cast
+from tests.support.processes import fivefold, fivefold_json
 from tests.support.redis_server import RedisServer, connect
 
 KEPT = FOLDER / "format-2"
@@ -151,3 +151,18 @@ def test_a_damaged_account_is_left_out_and_the_others_are_restored(forged, tmp_p
 def test_a_record_that_no_store_can_have_held_is_refused(forged, sound, unsound):
     assert is_taken(forged(lambda records: [*records, sound]))
     assert not is_taken(forged(lambda records: [*records, unsound]))
+
+
+def test_a_log_that_repeats_an_event_is_restored_and_the_audit_finds_it(forged, tmp_path):
+    def with_repeats(records):
+        logs = [record[-1] for record in records if record[0] == 6 or record[:2] == [10, "t"]]
+        assert len(logs) == 2
+        for entries in logs:
+            entries[5] = entries[3]
+        return records
+
+    with RedisServer(tmp_path / "store") as server:
+        store = ("--redis-url", server.url, "--archive-url", "off")
+        fivefold_json("restore", forged(with_repeats), *store)
+        findings = str(fivefold_json("audit", *store, exits=1)["findings"])
+    assert cast("format-2")["tournaments"]["won"] in findings

@@ -36,13 +36,14 @@ async def restore(store: Store, record: InvitationLog | InvitationState) -> int:
         await target.put_fields(store, {HOME.checkpoints: record.checkpoints})
         return 0
     entries, writes = _readable(record.entries), Writes()
-    events = {HOME.log: record.entries}
+    events: dict[str, list[tuple[int, bytes]]] = {}
     for entry in entries:
         state = entry.state
-        event = (b"0-%d" % len(state.history), streams.encode(state.history[-1]))
-        events.setdefault(HOME.stream(state.id), []).extend(event)
+        event = (len(state.history), streams.encode(state.history[-1]))
+        events.setdefault(HOME.stream(state.id), []).append(event)
         history.record(state, writes)
-    await target.put_streams(store, events)
+    await target.put_streams(store, {HOME.log: record.entries})
+    await target.put_logged(store, events)
     await target.put_writes(store, writes)
     return sum(not entry.ending for entry in entries)
 

@@ -76,13 +76,13 @@ async def _restore_searches(store: Store, stored: list[bytes]) -> None:
 
 
 async def _restore_tournaments(store: Store, stored: list[bytes]) -> None:
-    events, writes = defaultdict[str, list[bytes]](list), Writes()
+    events, writes = defaultdict[str, list[tuple[int, bytes]]](list), Writes()
     for entry in readable(stored, tournaments.decode_log_entry):
-        events[entry.tournament] += (b"0-%d" % entry.version, streams.encode(entry.event))
-    await target.put_streams(store, {tournaments.HOME.stream(one): events[one] for one in events})
+        events[entry.tournament].append((entry.version, streams.encode(entry.event)))
+    await target.put_logged(store, {tournaments.HOME.stream(one): events[one] for one in events})
     for one, state in (await tournaments.read_many(store, events, confirmed=False)).items():
-        if isinstance(state, Tournament):
-            tournaments.record(state, state.history[-len(events[one]) // 2 :], writes)
+        if isinstance(state, Tournament) and state.history:
+            tournaments.record(state, state.history[-len(events[one]) :], writes)
     await target.put_writes(store, writes)
 
 

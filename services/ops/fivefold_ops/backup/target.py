@@ -11,6 +11,7 @@ import msgspec
 
 from fivefold import ids
 from fivefold.eventstore.commit import Writes
+from fivefold.eventstore.streams import number_of
 from fivefold.games import keys as game_keys
 from fivefold.operators import keys as operator_keys
 from fivefold.players import accounts
@@ -128,6 +129,25 @@ async def put_streams(store: Store, streams: Mapping[str, list[bytes]]) -> None:
         for entries in streams.values():
             args += (len(entries), *entries)
         await store.link.run(_REFILL, list(streams), args)
+
+
+async def put_logged(store: Store, events: Mapping[str, list[tuple[int, bytes]]]) -> None:
+    """Appends events that a log names, by version. A damaged log may name one that cannot follow.
+
+    That one is left out. It is still in the log, where `fivefold audit` finds it.
+    """
+    entries: dict[str, list[bytes]] = {stream: [] for stream in events}
+    ends = (
+        await reads.read_atomically(store, [(reads.LAST_ID, one) for one in events])
+        if events
+        else []
+    )
+    for (stream, logged), end in zip(events.items(), map(number_of, ends), strict=True):
+        for version, event in logged:
+            if version > end:
+                entries[stream] += (b"0-%d" % version, event)
+                end = version
+    await put_streams(store, entries)
 
 
 async def put_fields(store: Store, hashes: Mapping[str, Mapping[Any, bytes]]) -> None:
