@@ -216,7 +216,8 @@ async def _subscriptions(
 async def _archive(store: Store) -> ArchiveStatus:
     partitions = list(archiving.partitions_of(store))
     reasons, trouble = await stop_reasons(store), None
-    progress = await all_of(archiver.read_progress(store, one) for one in partitions)
+    backlogs = await all_of(archiver.read_backlog(store, one) for one in partitions)
+    progress = [moved for moved, _ in backlogs]
     places = zip(partitions, progress, strict=True)
     stops = (reasons.get((archiver.NAME, partition.name, moved.log)) for partition, moved in places)
     try:
@@ -228,7 +229,7 @@ async def _archive(store: Store) -> ArchiveStatus:
         archivers=await leases.workers(store, archiver.NAME),
         games=sum(moved.streams for moved in progress[: store.partitions]),
         log_entries=sum(moved.log for moved in progress),
-        waiting=sum([await store.link.one(one.log, "XLEN", one.log) for one in partitions]),
+        waiting=sum(waiting for _, waiting in backlogs),
     )
 
 

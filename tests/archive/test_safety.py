@@ -1,14 +1,19 @@
 """What is refused or found when an archive is not what its store takes it for."""
 
+import asyncio
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import msgspec
 import pytest
 
+from fivefold import archiving
 from fivefold.eventstore import archived, archiver
 from fivefold.games import history
 from fivefold.games import keys as game_keys
 from fivefold.games.events import DiceRolled
+from fivefold.status import read_status
 from fivefold.store.errors import Damaged
 from fivefold_ops.embedded.folder import Folder
 from tests.archive.databases import all_archived
@@ -44,6 +49,41 @@ def test_a_worker_never_takes_an_archived_id_for_a_new_one_as_the_filter_grows(d
         for _ in range(2):
             found = dealer.run(history.read_entries(dealer.store, [unused, game], confirmed=False))
             assert (found[unused], bool(found[game])) == ([], True)
+
+
+def test_status_counts_each_log_entry_once_while_they_move(dealer):
+    for _ in range(20):
+        dealer.play(dealer.ann)
+    home = game_keys.PARTITIONS[0]
+
+    async def count_while_moving():
+        moving = asyncio.create_task(move())
+        seen = [(await read_status(dealer.store)).archive]
+        while not moving.done():
+            seen.append((await read_status(dealer.store)).archive)
+        await moving
+        return seen
+
+    async def move():
+        while await archiver.step(dealer.store, home, archiving.GAMES, None, None, most=1):
+            pass
+
+    assert {one.log_entries + one.waiting for one in dealer.run(count_while_moving())} == {40}
+    assert dealer.ask("XLEN", home.log) == 0
+
+
+def test_processes_that_migrate_an_archive_at_once_all_get_it(dealer, database):
+    together = Barrier(4, timeout=30)
+
+    def pair(_):
+        with Dealer(dealer.url, partitions=1, archive_url=database.url) as other:
+            together.wait()
+            other.run(other.store.archive.pair())
+            return other.store.archive.id
+
+    with ThreadPoolExecutor(together.parties) as pool:
+        found = set(pool.map(pair, range(together.parties)))
+    assert [tuple(found)] == database.sql("SELECT archive FROM identity")
 
 
 def test_audit_finds_each_kind_of_tampering(dealer, database):

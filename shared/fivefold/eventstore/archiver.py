@@ -21,6 +21,7 @@ from fivefold.store.archive import Row, Step
 from fivefold.store.errors import Damaged
 from fivefold.store.link import Request, Script
 from fivefold.store.opening import Store
+from fivefold.store.reads import read_atomically
 
 NAME = "archiver"
 ENTRIES_PER_STEP = 400
@@ -56,6 +57,18 @@ async def read_progress(store: Store, partition: Partition) -> Progress:
     key = partition.archived
     found = await store.link.one(key, "HMGET", key, *Progress._fields)
     return Progress(*(int(number or 0) for number in found))
+
+
+async def read_backlog(store: Store, partition: Partition) -> tuple[Progress, int]:
+    """With the length of the log in Redis at the same moment, so that each entry counts once."""
+    requests: list[Request] = [
+        ("HMGET", partition.archived, *Progress._fields),
+        ("XLEN", partition.log),
+    ]
+    found, waiting = replies = await read_atomically(store, requests)
+    if any(isinstance(reply, Exception) for reply in replies):
+        raise Damaged(f"A key of partition {partition.name} has the wrong type. Restore a backup.")
+    return Progress(*(int(number or 0) for number in found)), waiting
 
 
 def plain_rows(

@@ -233,11 +233,25 @@ class Archive:
             if not (connection and line.writes):
                 line.close()
                 return
-        await _schema.migrate(connection, version)
+        try:
+            await _schema.migrate(connection, version)
+        except OSError:
+            line.close()
+            if await self._schema_version() <= version:
+                raise
+            # Another connection has got there first.
+            await self._connect(line)
+            return
         await self._check_again(connection)
         if line.writes and not self.id:
             await _pairing.claim(connection, self._owner)
             await self._check_again(connection)
+
+    async def _schema_version(self) -> int:
+        if not (connection := await self._open(create=False)):
+            return 0
+        with closing(connection):
+            return await _schema.version_of(connection)
 
     async def _check_again(self, connection: Connection | None) -> None:
         if connection:

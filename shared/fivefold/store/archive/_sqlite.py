@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -85,8 +86,21 @@ class SQLite:
             self._database = sqlite3.connect(
                 uri, timeout=_BUSY_SECONDS, isolation_level=None, uri=True
             )
-            self._database.executescript(_SETTINGS)
+            _configure(self._database)
         return self._database
+
+
+def _configure(database: sqlite3.Connection) -> None:
+    """When two connections switch a new file to WAL at once, SQLite refuses one without waiting."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            database.executescript(_SETTINGS)
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+        time.sleep(0.01)
 
 
 def _file_at(path: Path) -> tuple[int, int]:
