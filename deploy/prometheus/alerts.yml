@@ -74,6 +74,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The boards show games that a failover lost. Run `fivefold rebuild`.
+      - alert: FivefoldSubscriptionBehind
+        expr: max by (name) (fivefold_subscription_lag) > 1000 unless on () max(fivefold_projection_lag) > 1000
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.name }} is {{ $value }} entries behind. See the logs of its workers."
       - alert: FivefoldSubscriptionStopped
         expr: max by (name) (fivefold_subscription_stopped) == 1
         for: 2m
