@@ -8,6 +8,7 @@ import pytest
 
 from tests.archive.databases import InPostgres, InSQLite, all_archived
 from tests.ops import snapshots
+from tests.support.lag import catch_up_on
 from tests.support.players import Player, ok, play_out, refused
 from tests.support.processes import fivefold, fivefold_json, is_ready
 from tests.support.redis_server import RedisServer, connect
@@ -33,7 +34,7 @@ def club(run_services, guest, redis_url, database):
     games.append(bob.do("forfeit", ok(bob.post(f"/v1/invitations/{link['id']}/accept"))))
     games.append(bob.challenge(ann))
     store = ("--redis-url", redis_url, *options)
-    snapshots.caught_up(*store)
+    catch_up_on(*store)
     return SimpleNamespace(**locals())
 
 

@@ -13,10 +13,9 @@ from fivefold.eventstore.commit import Conflict
 from fivefold.operators import game_search, moderation, record, standings
 from fivefold.operators.actions import Act
 from fivefold.players.profiles import read_rivals
-from fivefold.status import read_status
 from fivefold_ranking.changes import Changes, Overtaken
 from tests.support.games import Dealer
-from tests.support.waiting import until
+from tests.support.lag import catch_up
 
 ACT = Act("Mira", "command", "A test")
 MONTHS = ("2199-01", "2199-02")
@@ -93,7 +92,7 @@ def test_live_rebuilt_and_counted_projections_agree(
                     {"ban": banned.add, "unban": banned.discard, "erase": erased.add}[kind](player)
         assert voided
 
-        until(lambda: not any(one.lag for one in dealer.run(read_status(store)).subscriptions))
+        catch_up(dealer)
         expected = counted(games, voided, unrated, banned | erased, players)
         assert projected(dealer, players) == expected
         assert operator("audit", *flags)["ok"]

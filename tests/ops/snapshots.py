@@ -2,8 +2,6 @@
 
 from fivefold.catalogue import PROJECTIONS
 from fivefold.rules import RULES
-from tests.support.processes import fivefold_json
-from tests.support.waiting import until
 
 _READS = {"zset": ("ZRANGE", 0, -1), "hash": ("HGETALL",), "set": ("SMEMBERS",)}
 
@@ -32,10 +30,3 @@ def public(visitor, players):
         periods = visitor.read(f"/v1/rankings/{rules}")["items"]
         paths += [f"/v1/rankings/{rules}/{period}" for period in periods]
     return {path: visitor.read(path, limit=100) for path in paths}
-
-
-def caught_up(*store):
-    def lag():
-        return sum(one["lag"] for one in fivefold_json("status", *store)["partitions"])
-
-    until(lambda: lag() == 0, 90, "the projections to catch up")

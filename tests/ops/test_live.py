@@ -12,6 +12,7 @@ from fivefold.games.commands import Roll
 from tests.ops import snapshots
 from tests.support.games import Dealer
 from tests.support.groups import GROUPS
+from tests.support.lag import catch_up_on
 from tests.support.players import Visitor
 from tests.support.processes import COMMAND, environment, fivefold_json
 from tests.support.waiting import until
@@ -67,7 +68,7 @@ def test_under_load_audits_stay_clean_and_rebuilds_and_backups_lose_nothing(run,
     with Visitor(site.url) as visitor:
         # It is answered only after all that the players had sent.
         until(lambda: visitor.get("/readyz").is_success)
-        snapshots.caught_up(*data)
+        catch_up_on(*data)
         before = snapshots.public(visitor, seen[-1])
         fivefold_json("rebuild", *data)
         assert snapshots.public(visitor, seen[-1]) == before

@@ -10,17 +10,10 @@ from fivefold.status import read_status
 from fivefold_ranking.projector import Projector
 from tests.ops import snapshots
 from tests.support.games import Dealer
+from tests.support.lag import catch_up
 from tests.support.players import Visitor
 from tests.support.processes import fivefold_json
 from tests.support.waiting import until
-
-
-def catch_up(dealer):
-    def lag():
-        found = dealer.run(read_status(dealer.store)).subscriptions
-        return sum(one.lag for one in found if one.name in (*PROJECTIONS, "rater"))
-
-    until(lambda: lag() == 0, 90, "the ranking service to catch up")
 
 
 def cards(dealer, player):

@@ -5,11 +5,13 @@ from itertools import pairwise
 import pytest
 from msgspec.structs import replace
 
+from fivefold.catalogue import PROJECTIONS
 from fivefold.eventstore import streams
 from fivefold.games.commands import Accept, Forfeit
 from fivefold.ratings import entries, history
 from fivefold.status import read_status
 from tests.support.games import Dealer
+from tests.support.lag import behind, catch_up
 from tests.support.players import Visitor
 from tests.support.processes import fivefold_json
 from tests.support.redis_server import RedisServer
@@ -45,6 +47,17 @@ def test_only_duels_between_people_with_a_throw_are_rated_in_the_order_of_their_
     assert [one.game for one in changes(dealer, ann)] == games
 
 
+def test_status_shows_a_duel_that_is_on_the_boards_but_not_yet_rated(dealer):
+    dealer.play(dealer.player(), dealer.player())
+    for name in PROJECTIONS.keys() - {"ratings"}:
+        dealer.project(name)
+    status = dealer.run(read_status(dealer.store))
+    assert not any(one.lag for one in status.partitions)
+    assert behind(status)["rater"] == sum(one.log_length for one in status.partitions) > 0
+    dealer.project()
+    assert not {"rater", "ratings"} & behind(dealer.run(read_status(dealer.store))).keys()
+
+
 def test_each_history_is_one_chain_through_rebuild_archive_and_restore(
     dealer, run_services, run, tmp_path
 ):
@@ -72,7 +85,7 @@ def test_each_history_is_one_chain_through_rebuild_archive_and_restore(
     chains = [changes(dealer, one) for one in players]
     assert all(a.after == b.before for chain in chains for a, b in pairwise(chain))
     assert {chain[0].before for chain in chains} == {1500}
-    until(lambda: not any(one.lag for one in dealer.run(read_status(dealer.store)).subscriptions))
+    catch_up(dealer)
     dealer.archive()
     dealer.project("ratings")
     assert [changes(dealer, one) for one in players] == chains
