@@ -4,6 +4,8 @@ import asyncio
 import signal
 from itertools import islice
 
+from structlog.testing import capture_logs
+
 from fivefold.runtime.tasks import stop
 from fivefold.tournaments import history, pairing, use_cases
 from fivefold.tournaments.commands import Create, Join
@@ -13,6 +15,15 @@ from fivefold_game.service import sending_with_stand_in
 from fivefold_game.tournaments import Tournaments
 from tests.support.games import Dealer
 from tests.tournaments.test_rules import Cup
+
+
+def host_of(dealer, *cups):
+    """Of new tournaments with two players each."""
+    ann, bob, terms = dealer.player(), dealer.player(), Terms("Cup", "general", "swiss", 600)
+    for cup in cups:
+        for player, command in ((ann, Create(terms)), (ann, Join()), (bob, Join())):
+            dealer.send_to(Tournaments(dealer.store), cup, player, command)
+    return ann
 
 
 def test_one_that_is_slow_to_pair_holds_up_no_other(redis_url, monkeypatch):
@@ -38,12 +49,33 @@ def test_one_that_is_slow_to_pair_holds_up_no_other(redis_url, monkeypatch):
 
     monkeypatch.setattr(pairing, "next_round", stuck_on_one)
     with Dealer(redis_url) as dealer:
-        ann, bob, terms = dealer.player(), dealer.player(), Terms("Cup", "general", "swiss", 600)
-        for cup in (slow, quick):
-            for player, command in ((ann, Create(terms)), (ann, Join()), (bob, Join())):
-                dealer.send_to(Tournaments(dealer.store), cup, player, command)
-        dealer.run(direct(dealer.store, ann))
+        dealer.run(direct(dealer.store, host_of(dealer, slow, quick)))
     assert asked == [slow, quick]
+
+
+def test_a_pairing_that_keeps_failing_is_logged_once(redis_url, monkeypatch):
+    cup, tries = history.id_for("ann", "broken"), asyncio.Queue()
+
+    async def fails_slowly(tournament, ratings):
+        tries.put_nowait(tournament.id)
+        # It outlasts a look at the schedule.
+        await asyncio.sleep(0.5)
+        raise RuntimeError("Pairing failed")
+
+    async def direct(store, host):
+        async with sending_with_stand_in(store) as sender, asyncio.timeout(30):
+            await use_cases.start(store, sender, cup, host)
+            directing = asyncio.create_task(keep_directing(store, sender))
+            for _ in range(3):
+                await tries.get()
+            await stop(directing)
+
+    monkeypatch.setattr(pairing, "next_round", fails_slowly)
+    with Dealer(redis_url) as dealer, capture_logs() as lines:
+        dealer.run(direct(dealer.store, host_of(dealer, cup)))
+    assert [one.get("tournament") for one in lines if one.get("reason") == "Pairing failed"] == [
+        cup
+    ]
 
 
 def test_two_processes_pair_at_once_and_end_with_their_caller(monkeypatch):

@@ -6,7 +6,6 @@ once, and a crash or a restore can come anywhere.
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from functools import partial
 
 from fivefold.api.problems import Refusal
 from fivefold.eventstore import schedule
@@ -14,7 +13,7 @@ from fivefold.eventstore.sender import Sender
 from fivefold.games import history as games
 from fivefold.games.events import GameFinished
 from fivefold.runtime.logs import Complaint
-from fivefold.runtime.tasks import all_of, outcomes, stop
+from fivefold.runtime.tasks import outcomes, stop
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.reads import fields_in
@@ -26,8 +25,7 @@ _LOOK_SECONDS = 0.2
 _GAMES_PER_LOOK = 1000
 _GAMES_AT_ONCE = 20
 _TOURNAMENTS_PER_LOOK = 250
-
-_Advancing = dict[str, asyncio.Task[None]]
+_TROUBLE = "cannot run a tournament; trying again"
 
 
 async def keep_directing(store: Store, sender: Sender) -> None:
@@ -44,17 +42,17 @@ async def keep_directing(store: Store, sender: Sender) -> None:
             store, sender, {one: history.decode_fixture(stored[one]) for one in idle}
         )
 
-    advancing: _Advancing = {}
+    rounds = _Rounds(store, sender)
     try:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(_repeat(look_at_games))
-            tasks.create_task(_repeat(partial(_look_at_schedule, store, sender, advancing)))
+            tasks.create_task(_repeat(rounds.look))
     finally:
-        await stop(*advancing.values())
+        await rounds.stop()
 
 
 async def _repeat(look: Callable[[], Awaitable[None]]) -> None:
-    complaint = Complaint("cannot run a tournament; trying again")
+    complaint = Complaint(_TROUBLE)
     while True:
         await asyncio.sleep(_LOOK_SECONDS)
         try:
@@ -87,11 +85,31 @@ def winner_of(players: tuple[str, ...], end: GameFinished) -> str | None:
     return next((player for player, seat in seats if seat.result == "win"), None)
 
 
-async def _look_at_schedule(store: Store, sender: Sender, advancing: _Advancing) -> None:
-    """It waits for no tournament, so one that is slow to pair holds up no other."""
-    soonest = await schedule.earliest(store, history.HOME, _TOURNAMENTS_PER_LOOK)
-    ended = [advancing.pop(one) for one, task in list(advancing.items()) if task.done()]
-    for one, at in soonest:
-        if at <= store.clock.now() and one not in advancing:
-            advancing[one] = asyncio.create_task(use_cases.advance(store, sender, one))
-    await all_of(ended)
+class _Rounds:
+    """Advances the tournaments that are due, each in a task, so that none holds up another."""
+
+    def __init__(self, store: Store, sender: Sender) -> None:
+        self._store = store
+        self._sender = sender
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._complaints: dict[str, Complaint] = {}
+
+    async def look(self) -> None:
+        soonest = await schedule.earliest(self._store, history.HOME, _TOURNAMENTS_PER_LOOK)
+        due = [one for one, at in soonest if at <= self._store.clock.now()]
+        self._tasks = {one: task for one, task in self._tasks.items() if not task.done()}
+        self._complaints = {
+            one: self._complaints.get(one) or Complaint(_TROUBLE, tournament=one) for one in due
+        }
+        for one, complaint in self._complaints.items():
+            if one not in self._tasks:
+                self._tasks[one] = asyncio.create_task(self._advance(one, complaint))
+
+    async def stop(self) -> None:
+        await stop(*self._tasks.values())
+
+    async def _advance(self, tournament: str, complaint: Complaint) -> None:
+        try:
+            await use_cases.advance(self._store, self._sender, tournament)
+        except Exception as error:
+            complaint.make(error, expected=(StoreError, Refusal))
