@@ -75,7 +75,7 @@ groups:
         annotations:
           summary: The boards show games that a failover lost. Run `fivefold rebuild`.
       - alert: FivefoldSubscriptionBehind
-        expr: max by (name) (fivefold_subscription_lag) > 1000 unless on () max(fivefold_projection_lag) > 1000
+        expr: max by (name) (fivefold_subscription_lag{name!~"boards|profiles|lists|inbox|playing"}) > 1000
         for: 15m
         labels: {severity: warning}
         annotations:

@@ -42,7 +42,7 @@ class PartitionStatus(Struct):
     queue_depth: int
     log_length: int
     lag: int
-    """Log entries that some projection has not taken in."""
+    """Log entries that some projection of this log has not taken in, plugins' boards apart."""
     dead_letters: int
     open_games: int
 

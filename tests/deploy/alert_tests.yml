@@ -143,23 +143,19 @@ tests:
           - {labels: '{alertname="FivefoldQueueLong"}', value: 1}
           - {labels: '{alertname="FivefoldBoardsBehind"}', value: 1}
 
-  - name: the rater falls behind, and later the boards too
+  - name: the rater falls behind, while the boards lag a little in each partition
     interval: 1m
     input_series:
       - {series: 'up{job="fivefold-gateway",instance="a"}', values: 1x30}
       - {series: 'fivefold_subscription_lag{name="rater"}', values: 0 1001x29}
-      - {series: 'fivefold_subscription_lag{name="boards"}', values: 3x19 1001x10}
-      - {series: 'fivefold_projection_lag{partition="0"}', values: 3x19 1001x10}
+      - {series: 'fivefold_subscription_lag{name="boards"}', values: 1600x30}
+      - {series: 'fivefold_projection_lag{partition="0"}', values: 200x8 1001 200x20}
     promql_expr_test:
       - {expr: *firing, eval_time: 15m, exp_samples: []}
       - expr: *firing
         eval_time: 16m
         exp_samples:
           - {labels: '{alertname="FivefoldSubscriptionBehind"}', value: 1}
-      - expr: *firing
-        eval_time: 26m
-        exp_samples:
-          - {labels: '{alertname="FivefoldBoardsBehind"}', value: 1}
 
   - name: a command is buried
     interval: 1m
