@@ -5,9 +5,11 @@ from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import psutil
+import pytest
 
 from tests.support.players import Visitor, ok, play_out
 from tests.support.redis_server import connect
+from tests.support.sites import CHOSEN_STORE, site_on
 from tests.support.waiting import until
 
 
@@ -45,8 +47,15 @@ def test_a_dashboard_sees_the_board_change(guest, run):
         assert (row["player"]["name"], row["player"]["guest"]) == ("Антония", False)
 
 
-def test_the_results_feed_has_every_finished_game_once(guest, visitor):
-    ann = guest()
+@pytest.fixture
+def quiet_site(tmp_path):
+    """On the shared site, other tests' strict clocks end games at any time."""
+    with site_on(CHOSEN_STORE, tmp_path) as site:
+        yield site
+
+
+def test_the_results_feed_has_every_finished_game_once(quiet_site, guest):
+    ann, visitor = guest(quiet_site.url), guest(quiet_site.url)
     cursor = start = visitor.read("/v1/results", cursor="latest")["next"]
     games = [ann.start() for _ in range(60)]
     finished = [ann.do("forfeit", game)["id"] for game in games[:9]]

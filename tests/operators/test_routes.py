@@ -123,7 +123,7 @@ def test_a_ban_frees_the_opponents_hides_the_name_and_says_why(own_site, admin, 
 def test_a_ban_runs_out_and_a_guest_then_has_their_token_back(admin, join):
     player = join()
     assert refused(admin.try_to("ban", "players", player.id, until="2020-01-01"))[0] == 400
-    admin.do("ban", "players", player.id, until=times.to_text(int(time.time() + 3) * 1000))
+    admin.do("ban", "players", player.id, until=times.to_text(int(time.time() + 6) * 1000))
     until(lambda: player.get("/v1/me").is_success, what="the ban's end")
     latest = [(one["type"], one["via"]) for one in admin.actions() if one["target"] == player.id]
     assert latest == [("unban", "server"), ("ban", "api")]

@@ -28,4 +28,9 @@ def catch_up_on(*store):
 
 
 def _wait(read):
-    until(lambda: not behind(read()), 90, "the queues and subscriptions to catch up")
+    # Twice, since a status can miss a command that commits while it is being read.
+    until(
+        lambda: not behind(read()) and not behind(read()),
+        90,
+        "the queues and subscriptions to catch up",
+    )

@@ -100,9 +100,9 @@ def test_a_round_robin_runs_past_blocks_is_rated_and_a_void_takes_the_title(site
 def test_the_rest_go_on_when_players_leave_miss_a_game_or_are_banned_or_erased(site, guest, host):
     players = [guest() for _ in range(5)]
     leaver, banned, erased, *rest = players
-    cup = Cup(host, players, rounds=5, turn_seconds=1).start()
-    ok(leaver.post(f"{cup.path}/leave"))
     with Operator(site.url, site.store) as admin:
+        cup = Cup(host, players, rounds=5, turn_seconds=1).start()
+        ok(leaver.post(f"{cup.path}/leave"))
         admin.do("ban", "players", banned.id)
         admin.do("erase", "players", erased.id)
     ended = cup.end()
@@ -126,7 +126,7 @@ def test_a_banned_player_keeps_nobody_out_of_a_full_one(site, guest, host):
 
 def test_it_starts_at_its_time_or_is_called_off(site, guest, host):
     players = [guest(), guest()]
-    soon = times.to_text(int(time.time() * 1000) + 2500)
+    soon = times.to_text(int(time.time() * 1000) + 6000)
     full, lone = Cup(host, players, starts_at=soon), Cup(host, players[:1], starts_at=soon)
     assert lone.end()["ending"] == "too_few_players"
     assert host.read(f"/v1/games/{full.round(1)[0]['game']}")["auto_claim"]

@@ -113,6 +113,8 @@ def test_a_profile_charts_the_scores_in_the_order_played(open_tab, guest):
     play_out(player.start(practice=True), player)
     path = f"/v1/players/{player.id}/games"
     until(lambda: len(player.read(path)["items"]) >= 3, what="the games")
+    profile = f"/v1/players/{player.id}"
+    until(lambda: player.read(profile)["stats"].get("general", {}).get("games") == 3)
 
     tab = open_tab("/#/boards")
     tab.field("Find a player by name").fill(player.name)

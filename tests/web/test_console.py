@@ -9,6 +9,7 @@ from tests.support.operators import Operator
 from tests.support.players import Player
 from tests.support.processes import fivefold_json
 from tests.support.tables import solver_for
+from tests.support.waiting import until
 
 CHEAT = "<b>Sly</b> Fox"
 
@@ -50,6 +51,7 @@ def test_an_operator_finds_replays_and_voids_a_game_and_bans_its_player(
         closing(Player(url, session)) as cheat,
     ):
         fivefold_json("audit", "--fair-play", *store)
+        until(lambda: "2020-02" in cheat.get("/v1/champions/general").text, what="February's close")
     public = open_tab("/#/boards?rules=general&period=2020-02", url=url)
     names = public.page.locator(".board tbody th")
     expect(names).to_have_text([CHEAT, "Honest"])

@@ -30,7 +30,7 @@ def test_every_page_passes_axe_fits_the_screen_and_stays_on_this_host(open_tab, 
     player.do("hold", playing, positions=[0])
     invitation = ok(player.post("/v1/invitations", json={"rules": "general"}))["id"]
     until(lambda: player.read(f"/v1/players/{player.id}/rivals")["items"], what="the record")
-    terms = {"name": "Ш" * 60, "rules": "general", "format": "swiss", "turn_seconds": 600}
+    terms = {"name": "Ш" * 60, "rules": "general", "format": "swiss", "turn_seconds": 86_400}
     cup = ok(player.post("/v1/tournaments", json=terms))["id"]
     for entrant in (rival, guest(), guest()):
         ok(entrant.post(f"/v1/tournaments/{cup}/join"))

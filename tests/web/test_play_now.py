@@ -25,7 +25,7 @@ def test_a_visitor_finds_a_rated_duel_with_a_clock(open_tab, guest):
         rival.do("roll", game)
     else:
         tab.roll()
-    until(lambda: rival.read("/v1/games")["items"])
+    until(lambda: game["id"] in rival.get("/v1/games").text)
     expect(open_tab("/#/watch").page.locator(f"[href$='{game['id']}']")).to_be_visible()
     rival.do("forfeit", game)
     tab.sees("1,662 (+162.3)")
@@ -36,7 +36,7 @@ def test_a_visitor_finds_a_rated_duel_with_a_clock(open_tab, guest):
 
 def test_a_strict_clock_warns_and_ends_the_game_by_itself(open_tab, guest):
     ann, bob = guest(), guest()
-    game = ann.challenge(bob, turn_seconds=3, auto_claim=True)
+    game = ann.challenge(bob, turn_seconds=8, auto_claim=True)
     tab = open_tab(f"/#/game/{game['id']}", ann)
     tab.sees("Strict clock")
     bob.do("accept", game)
