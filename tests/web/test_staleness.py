@@ -1,9 +1,12 @@
 """Stale is never shown as live."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.players import ok
 from tests.support.processes import frozen
+from tests.support.waiting import until
 
 
 def test_live_goes_out_while_the_gateway_the_store_or_the_ranking_hangs(run, open_tab):
@@ -71,6 +74,7 @@ def test_my_games_follow_while_the_lists_are_behind(run_services, redis_url, ope
     first = open_tab("/#/games", ann)
     old = bob.challenge(ann)
     first.sees("You are challenged")
+    until(lambda: ann.read("/v1/me/games")["items"])
     services["ranking"].stop()
 
     bob.challenge(ann, rules="yahtzee")
@@ -78,3 +82,22 @@ def test_my_games_follow_while_the_lists_are_behind(run_services, redis_url, ope
 
     expect(first.page.locator(".row .tag")).to_have_text(["You are challenged", "Declined"])
     expect(open_tab("/#/games", ann).page.locator(".row")).to_contain_text(["Yahtzee", "General"])
+
+
+def test_my_games_have_one_that_ended_on_another_page_while_the_lists_are_behind(
+    run_services, redis_url, open_tab, guest
+):
+    services = run_services(redis_url)
+    ann, bob = (guest(services["gateway"].url) for _ in range(2))
+    tab = open_tab("/#/games", ann)
+    game = bob.challenge(ann)
+    tab.sees("You are challenged")
+    services["ranking"].stop()
+    tab.visit("/#/rules")
+    expect(tab.page).to_have_title(re.compile(r"^\(1\)"))
+
+    ann.do("decline", game)
+
+    expect(tab.page).not_to_have_title(re.compile(r"^\(1\)"))
+    tab.visit("/#/games")
+    expect(tab.page.locator(".row .tag")).to_have_text(["Declined"])

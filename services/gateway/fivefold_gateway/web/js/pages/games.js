@@ -7,7 +7,7 @@ import { inTurn } from "../parts/in-turn.js";
 import { complain } from "../parts/notices.js";
 import { openLinks } from "../parts/open-links.js";
 import { pagedList } from "../parts/paged.js";
-import { activeGames, isOpen, onMine, waitsForMe } from "../state/mine.js";
+import { activeGames, isOpen, justEnded, onMine, waitsForMe } from "../state/mine.js";
 import { t } from "../text/language.js";
 
 /** @param {import("../navigation.js").Visit} visit @param {Api.Player} player */
@@ -17,10 +17,11 @@ export async function gamesPage({ signal }, player) {
   const rows = (/** @type {Api.Game[]} */ games) => gameRows(games, player.id, signal);
 
   // The server announces a game a moment before its lists show the change.
-  const announced = new Map(activeGames().map((game) => [game.id, game]));
+  const announced = new Map([...activeGames(), ...justEnded()].map((game) => [game.id, game]));
   /** @param {Api.Game[]} listed */
   function withAnnounced(listed) {
-    const byVersion = [...listed, ...announced.values()].sort((a, b) => a.version - b.version);
+    // At one version the listed game wins, since a void may have come after the announcement.
+    const byVersion = [...announced.values(), ...listed].sort((a, b) => a.version - b.version);
     const latest = new Map(byVersion.map((game) => [game.id, game]));
     return [...latest.values()].sort((a, b) => b.created_at.localeCompare(a.created_at));
   }

@@ -4,8 +4,12 @@ import { api, follow } from "../api/client.js";
 import { me, onSession, token } from "./session.js";
 import { Topic } from "./topic.js";
 
+const ENDED_KEPT = 20;
+
 /** @type {Map<string, Api.Game>} */
 const games = new Map();
+/** @type {Api.Game[]} */
+let ended = [];
 let unread = 0;
 /** @type {Topic<Api.MeChange>} */
 const changes = new Topic();
@@ -18,6 +22,9 @@ export const isOpen = ({ status }) => ["challenged", "playing"].includes(status)
 
 export const activeGames = () =>
   [...games.values()].sort((a, b) => b.created_at.localeCompare(a.created_at));
+
+/** The latest that ended while this tab was open, which the server's lists may not have yet. */
+export const justEnded = () => ended;
 
 /** @param {Api.Game} game */
 export function waitsForMe(game) {
@@ -47,10 +54,14 @@ function restart() {
 function apply(change) {
   if (change.type === "snapshot") {
     games.clear();
+    ended = [];
     for (const game of change.games) games.set(game.id, game);
   }
   if (change.type !== "game") unread = change.inbox.unread;
-  else if (!isOpen(change.game)) games.delete(change.game.id);
-  else games.set(change.game.id, change.game);
+  else if (isOpen(change.game)) games.set(change.game.id, change.game);
+  else {
+    games.delete(change.game.id);
+    ended = [...ended, change.game].slice(-ENDED_KEPT);
+  }
   changes.tell(change);
 }
