@@ -164,5 +164,6 @@ def test_a_log_that_repeats_an_event_is_restored_and_the_audit_finds_it(forged, 
     with RedisServer(tmp_path / "store") as server:
         store = ("--redis-url", server.url, "--archive-url", "off")
         fivefold_json("restore", forged(with_repeats), *store)
-        findings = str(fivefold_json("audit", *store, exits=1)["findings"])
-    assert cast("format-2")["tournaments"]["won"] in findings
+        findings = fivefold_json("audit", *store, exits=1)["findings"]
+    assert {one["check"] for one in findings} == {"invitation", "tournament"}
+    assert cast("format-2")["tournaments"]["won"] in str(findings)

@@ -1,6 +1,7 @@
 """Replays invitations, and holds each against the log, its list, the schedule and its duel."""
 
 from collections.abc import AsyncIterator
+from contextlib import closing
 
 from fivefold.api.problems import Refusal
 from fivefold.eventstore import reaction, streams
@@ -16,6 +17,9 @@ from fivefold.store.errors import Damaged, StoreDown, StoreError
 from fivefold.store.opening import Store
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.audit.logs import checked_pages
+from fivefold_ops.audit.scratch import scratch_database
+
+_REPEATS = "SELECT invitation, count(*) FROM logged GROUP BY invitation, ends HAVING count(*) > 1"
 
 
 async def check_invitations(store: Store) -> tuple[Faults, int]:
@@ -23,13 +27,18 @@ async def check_invitations(store: Store) -> tuple[Faults, int]:
     started = await reaction.checkpoint_of(store, HOME, history.DUELS)
     faults, count, end = Faults(), 0, await streams.end(store, HOME.log)
     pages = checked_pages(store, HOME.log, end, history.decode_log_entry, "invitation", faults)
-    async for entries in pages:
-        stored = await history.read_many(store, {entry.invitation for entry in entries.values()})
-        for number, entry in entries.items():
-            count += not entry.ending
-            state = stored[entry.invitation]
-            async for expected, found in _check(store, entry, state, number <= started):
-                faults.add([_finding(entry.invitation, expected, found)])
+    with closing(scratch_database("CREATE TABLE logged (invitation, ends)")) as scratch:
+        async for entries in pages:
+            logged = [(entry.invitation, bool(entry.ending)) for entry in entries.values()]
+            scratch.executemany("INSERT INTO logged VALUES (?, ?)", logged)
+            stored = await history.read_many(store, {invitation for invitation, _ in logged})
+            for number, entry in entries.items():
+                count += not entry.ending
+                state = stored[entry.invitation]
+                async for expected, found in _check(store, entry, state, number <= started):
+                    faults.add([_finding(entry.invitation, expected, found)])
+        for invitation, times in scratch.execute(_REPEATS):
+            faults.add([_finding(invitation, "each event once in the log", f"one {times} times")])
     return faults, count
 
 
