@@ -295,13 +295,18 @@ class Tournaments(Sideline):
                 yield f"{path} is {now['status']} after {len(now['rounds'])} rounds"
             pairings = [one for one in chain(*now["rounds"]) if one["game"]]
             paired.update((who, one["game"]) for one in pairings for who in one["players"])
-        played = Counter(
+        # The lists follow the games a moment behind.
+        with suppress(AssertionError):
+            until(lambda: self._played() >= paired, PATIENCE)
+        if (played := self._played()) != paired:
+            yield f"games and pairings differ in {(played - paired) + (paired - played)}"
+
+    def _played(self):
+        return Counter(
             (player, game["id"])
             for player in self.players
             for game in self.read_all(f"/v1/players/{player}/games")
         )
-        if played != paired:
-            yield f"games and pairings differ in {(played - paired) + (paired - played)}"
 
 
 def _told_of(events):
