@@ -14,7 +14,7 @@ import asyncpg
 import psutil
 
 from tests.support.redis_server import free_port
-from tests.support.tools import tool
+from tests.support.tools import install, tool
 from tests.support.waiting import until
 
 _NOBODY = 65534
@@ -32,7 +32,7 @@ def run_sql(url, statement, *values):
 
 
 class Postgres:
-    """It refuses to run as root, so root runs it as nobody, from a copy if need be."""
+    """It refuses to run as root, so root runs it as nobody."""
 
     def __init__(self):
         self.port = free_port()
@@ -44,8 +44,8 @@ class Postgres:
             os.chown(self._folder, _NOBODY, _NOBODY)
             self._user = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []}
             if not all(folder.stat().st_mode & 1 for folder in self._programs.resolve().parents):
-                copy = shutil.copytree(self._programs.parent, self._folder / "copy", symlinks=True)
-                self._programs = copy / "bin"
+                # The checkout is closed to that user, and a copy would keep its built-in paths.
+                self._programs = install("postgresql", self._folder).parent
 
     def url(self, database="postgres"):
         return f"postgresql://fivefold@127.0.0.1:{self.port}/{database}"

@@ -21,14 +21,19 @@ def tool(name):
     on_path = None if program in ("redis-server", "python3.13") else shutil.which(program)
     if on_path and not (_TOOLS / name / ".installed").exists():
         return Path(on_path)
-    _TOOLS.mkdir(parents=True, exist_ok=True)
-    with (_TOOLS / f"{name}.lock").open("w") as lock:
+    return install(name, _TOOLS)
+
+
+def install(name, folder):
+    """The tool's program in this folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / f"{name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         done = subprocess.run(
             ["bash", ROOT / ".ci" / "tools", name],
-            env=os.environ | {"PYTHON": sys.executable},
+            env=os.environ | {"PYTHON": sys.executable, "TOOLS_DIR": str(folder)},
             capture_output=True,
             text=True,
         )
     assert done.returncode == 0, f"{name} is missing: run .ci/tools\n{done.stdout}{done.stderr}"
-    return _TOOLS / name / "bin" / program
+    return folder / name / "bin" / _SERVERS.get(name, name)
