@@ -6,7 +6,7 @@ from fivefold import archiving, catalogue
 from fivefold.api.deliveries import Receiver
 from fivefold.boards import named
 from fivefold.boards.rows import BOARDS
-from fivefold.deliveries import outbox, webhooks
+from fivefold.deliveries import health, outbox, webhooks
 from fivefold.eventstore import (
     archiver,
     dead_letters,
@@ -168,6 +168,7 @@ async def read_status(store: Store) -> Status:
     if any(at > ends[log] for reached in projected for log, at in reached.items()):
         status.warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
     status.warnings += _warnings(status) + await _upgrade_warning(store)
+    status.warnings += await health.warnings(store, status.receivers, status.delivery_workers)
     status.warnings += _failover_warnings(status, store.link.replicas)
     return status
 
@@ -252,12 +253,6 @@ def _warnings(status: Status) -> list[str]:
         warnings.append(f"nothing is being archived: {stopped.removesuffix('.')}")
     elif trouble := status.archive.trouble:
         warnings.append(f"the archive cannot be read from here: {trouble.removesuffix('.')}")
-    is_needed = any(one.url or one.waiting for one in status.receivers)
-    if is_needed and not status.delivery_workers:
-        warnings.append("no webhook is sent and no mail is tried again: run `fivefold delivery`")
-    for receiver in status.receivers:
-        if receiver.failed:
-            warnings.append(f"messages to {receiver.id} have failed: see `fivefold webhook list`")
     if status.overdue_seconds > _OVERDUE_SECONDS:
         late = f"{status.overdue_seconds:,.0f} seconds"
         warnings.append(

@@ -1,7 +1,7 @@
-"""`fivefold rebuild`, `backup`, `restore`, `repair` and `reseed`."""
+"""`fivefold rebuild`, `restore`, `repair` and `reseed`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import rich_click as click
 from msgspec.structs import asdict
@@ -11,17 +11,13 @@ from fivefold.catalogue import PROJECTIONS
 from fivefold.operators import record
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
-from fivefold_ops.cli.audit import force
+from fivefold_ops.cli.backup import amount_of
 from fivefold_ops.errors import CannotRun
-from fivefold_ops.io import files, output
+from fivefold_ops.io import output
 from fivefold_ops.io.output import counted
-from fivefold_ops.settings.boards import boards_of
-
-if TYPE_CHECKING:
-    from fivefold_ops.backup.loading import Restored
-    from fivefold_ops.backup.saving import Saved
 from fivefold_ops.settings import acting, options
 from fivefold_ops.settings.acting import act_of
+from fivefold_ops.settings.boards import boards_of
 from fivefold_ops.settings.options import option
 from fivefold_ops.settings.store_options import located, store_settings
 
@@ -73,34 +69,6 @@ def rebuild(names: tuple[str, ...], **given: Any) -> None:
 
 @click.command()
 @click.argument("file")
-@force
-@acting.reason
-@options.store
-def backup(file: str, **given: Any) -> int:
-    """Writes the whole site to FILE, secrets too. The store may be in use."""
-    from fivefold_ops.backup import saving
-
-    async def save(store: Store) -> saving.Saved:
-        with (
-            files.writing(file, force=given["force"], secret=True) as sink,
-            output.bar("Saving") as progress,
-        ):
-            # On format 1 the entry would make the file one that the older Fivefold refuses.
-            if store.format > 1:
-                await acting.note_reading(store, given, "backup")
-            return await saving.save(store, sink, file, progress)
-
-    done = runner.on_store(given, save)
-    for warning in done.warnings:
-        output.warning(f"{warning} Run `fivefold audit`.")
-    if not files.is_standard_output(file):
-        amount = _amount(done)
-        output.result(done, f"Saved {amount} in {file}. It holds secrets; keep it private.")
-    return 1 if done.warnings else 0
-
-
-@click.command()
-@click.argument("file")
 @acting.reason
 @options.store
 @options.new_store
@@ -118,7 +86,7 @@ def restore(file: str, **given: Any) -> int:
     output.warning(done.warning)
     output.result(
         done,
-        f"Restored {_amount(done)}, as of {done.at}.",
+        f"Restored {amount_of(done)}, as of {done.at}.",
         *_reseeded(done.reseeded, done.not_reseeded),
     )
     return 1 if done.not_reseeded else 0
@@ -154,17 +122,10 @@ def reseed(**given: Any) -> int:
     return 1 if done.failed else 0
 
 
-def _amount(done: "Saved | Restored") -> str:
-    return (
-        f"{counted(done.games, 'game')}, {counted(done.events, 'event')},"
-        f" {counted(done.invitations, 'invitation')} and {counted(done.accounts, 'account')}"
-    )
-
-
 def _reseeded(count: int, failed: list[str]) -> Iterator[str]:
     yield f"Gave {counted(count, 'unfinished game')} a new seed."
     for game in failed:
         yield f"Game {game} still has its old seed. See `fivefold audit --game {game}`."
 
 
-COMMANDS = (rebuild, backup, restore, repair, reseed)
+COMMANDS = (rebuild, restore, repair, reseed)

@@ -12,6 +12,7 @@ from fivefold.api.problems import Refusal
 from fivefold.store.errors import StoreError
 from fivefold_ops.cli import (
     audit,
+    backup,
     games,
     history,
     operators,
@@ -32,6 +33,7 @@ _COMMANDS = (
     *games.COMMANDS,
     history.history,
     *audit.COMMANDS,
+    backup.backup,
     *recovery.COMMANDS,
     player.player,
     *operators.COMMANDS,
