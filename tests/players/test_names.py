@@ -60,6 +60,32 @@ def test_a_name_that_hides_something_is_refused(name):
         clean_name(name)
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("admin", "ADMIN", "Admin_7", "admin1", "Admin!", "a.d.m.i.n", "Admin Ivan", "IvanAdmin"),
+        *("Аdmin", "adm1n", "AdmIn", "admln", "adrnin", "4dmin", "Ádmin", "Ａｄｍｉｎ", "Adm1n 1"),
+        *("Модератор", "МОДЕРАТОР", "Moдepaтop", "Mодератор 2", "Главен администратор", "АДМИН"),
+        *("M0derator", "[Mod]", "theadmin", "Support Team", "$taff", "System", "0perator"),
+        *("Fivefold", "Fivefold News", "Поддръжка", "Екип на сайта"),
+    ],
+)
+def test_a_name_that_passes_for_the_staff_is_refused(name):
+    with pytest.raises(Refusal, match="staff"):
+        clean_name(name)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("Badminton", "Admir", "Admira", "Adina", "Modest", "Moderato", "Joe Root", "Staffan"),
+        *("Smooth Operator", "Depeche Mode", "The Game", "Модест", "Мода", "Адмирал", "Radmin"),
+    ],
+)
+def test_a_name_that_only_has_such_letters_or_words_in_it_is_kept(name):
+    assert clean_name(name) == name
+
+
 def test_an_address_may_have_a_non_joiner_where_its_script_does():
     assert clean_email("a@نامه\u200cای.ir") == "a@نامه\u200cای.ir"
     with pytest.raises(Refusal, match="U\\+200C"):

@@ -3,14 +3,15 @@ import { generateKeyPairSync } from "node:crypto";
 import Provider from "oidc-provider";
 
 const port = process.argv[2];
-const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+const url = `http://127.0.0.1:${port}`;
+const { privateKey, publicKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
 const client = (client_id) => ({
   client_id,
   client_secret: "secret",
   redirect_uris: ["https://app.example/back"],
 });
 
-new Provider(`http://127.0.0.1:${port}`, {
+const provider = new Provider(url, {
   clients: [client("fivefold"), client("another")],
   jwks: { keys: [privateKey.export({ format: "jwk" })] },
   claims: { openid: ["sub", "name", "email"] },
@@ -21,4 +22,20 @@ new Provider(`http://127.0.0.1:${port}`, {
     accountId: sub,
     claims: () => ({ sub, name: sub.split("/")[0], email: "shared@example.com" }),
   }),
-}).listen(port, "127.0.0.1", () => console.log("ready"));
+});
+
+// As Azure's B2C and Entra's shared endpoints describe themselves.
+const DISCOVERY = ".well-known/openid-configuration";
+const anyTenant = `${url}/{tenantid}/v2.0`;
+const key = (kid, issuer) => ({ ...publicKey.export({ format: "jwk" }), kid, issuer });
+const documents = {
+  [`/policy/${DISCOVERY}`]: { issuer: `${url}/`, jwks_uri: `${url}/jwks` },
+  [`/common/${DISCOVERY}`]: { issuer: anyTenant, jwks_uri: `${url}/common/keys` },
+  "/common/keys": { keys: [key("shared", anyTenant), key("own", `${url}/one/v2.0`)] },
+};
+provider.use((call, next) => (call.path in documents ? (call.body = documents[call.path]) : next()));
+
+provider.listen(port, "127.0.0.1", () => {
+  console.log("ready");
+  console.log(JSON.stringify(privateKey.export({ format: "jwk" })));
+});

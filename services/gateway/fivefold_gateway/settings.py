@@ -35,12 +35,13 @@ class GatewaySettings(Struct, frozen=True):
     """Those that differ from `DEFAULT_RATES`."""
     captcha: bool = True
     max_in_flight: int = 5000
+    max_watches: int = 20_000
     send_timeout: int = 30
     trusted_proxies: tuple[str, ...] = ()
     cors_origins: tuple[str, ...] = ()
     smtp_url: str | None = None
     mail_from: str | None = None
     oidc_issuer: str | None = None
-    oidc_audience: str | None = None
+    oidc_audience: tuple[str, ...] | None = None
     worker_metrics: Path | None = None
     """A folder in which workers leave their metrics."""

@@ -1,5 +1,7 @@
 """Which names and e-mail addresses are taken as they are typed, and which are refused."""
 
+from functools import cache
+
 import regex
 
 from fivefold.api.problems import invalid
@@ -43,6 +45,19 @@ _RESERVED = regex.compile(
     r"^(guest|гoct)(\b|\d|_)|(\b|_)(bot|бot)(\b|\d|_)|^(deleted|banned) ?playe[rг]"
     r"|^(изtpиt|cпpян) ?игpaч"
 )
+# The site's own people. These are refused as any word of a name,
+_STAFF_TITLES = (
+    "admin admins administrator administration sysadmin superadmin moderator moderators webmaster"
+    " fivefold админ админи администратор администраторка администрация модератор модераторка"
+    " модератори"
+)
+# and these, which have other meanings too, only in a name that says nothing else.
+_STAFF_WORDS = (
+    "mod mods operator owner root staff support helpdesk system server official security"
+    " мод оператор собственик екип екипът поддръжка поддержка система сървър официален"
+)
+_STAFF_FILLERS = "the site game head team tech real на сайта играта главен"
+_STAFF_READ_AS = str.maketrans("l!47$мʍнʜкĸ", "iiatsmmhhkk")
 _WORD = r"[^\s@<>()\[\],;:\\\".]+"
 _EMAIL = regex.compile(rf"{_WORD}(\.{_WORD})*@{_WORD}(\.{_WORD})+")
 
@@ -61,6 +76,8 @@ def clean_name(text: str) -> str:
         raise invalid("name", "needs a letter or a digit")
     if any(_RESERVED.search(reading) for reading in _readings(name)):
         raise invalid("name", "could pass for a guest's or a bot's; pick another")
+    if _passes_for_staff(name):
+        raise invalid("name", "could pass for one of the site's staff; pick another")
     return name
 
 
@@ -88,6 +105,36 @@ def _visible(field: str, text: str) -> str:
         if kind[0] == "C" or kind in ("Zl", "Zp") or _BLANK.match(character):
             raise invalid(field, f"has the invisible or control character {code}")
     return _SPACE.sub(" ", text).strip()
+
+
+def _passes_for_staff(name: str) -> bool:
+    spaced = regex.sub(r"(?<=\p{Ll})(?=\p{Lu})", " ", name)
+    unnumbered = regex.sub(r"[\d\W]+$", "", name)
+    title, nothing_else = _staff_patterns()
+    return any(
+        title.search(reading) or nothing_else.fullmatch(regex.sub(r"\P{L}", "", reading))
+        for form in {name, spaced, unnumbered}
+        for reading in _staff_readings(form)
+    )
+
+
+@cache
+def _staff_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
+    def any_of(words: str) -> str:
+        forms = f"{words} {words.upper()}".split()
+        return "|".join(sorted({one for form in forms for one in _staff_readings(form)}))
+
+    titles, words, fillers = map(any_of, (_STAFF_TITLES, _STAFF_WORDS, _STAFF_FILLERS))
+    return (
+        regex.compile(rf"(?<!\p{{L}})(?:{titles})(?!\p{{L}})"),
+        regex.compile(f"(?:{fillers})*(?:{titles}|{words})(?:{titles}|{words}|{fillers})*"),
+    )
+
+
+def _staff_readings(text: str) -> set[str]:
+    readings = {one.replace("rn", "m") for one in _readings(text)}
+    # A sign may stand for a letter, as in $taff, or beside the word, as in Admin!
+    return readings | {one.translate(_STAFF_READ_AS) for one in readings}
 
 
 def _readings(name: str) -> list[str]:

@@ -8,14 +8,12 @@ from msgspec.structs import replace
 
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal, invalid
-from fivefold.players import accounts, names
+from fivefold.players import accounts, names, spelling
 from fivefold.players.accounts import Account
+from fivefold_gateway.accounts import id_claims
 from fivefold_gateway.accounts.sessions import Caller
 from fivefold_gateway.accounts.signing_in import create_or_promote, open_session
 from fivefold_gateway.gateway import Gateway
-
-_NAME_CLAIMS = ("preferred_username", "nickname", "name")
-_LONGEST_NAME = 32
 
 
 async def by_id_token(
@@ -25,8 +23,13 @@ async def by_id_token(
         raise Refusal("not_found", "This site has no outside sign-in. Use POST /v1/sessions.")
     await gateway.limits.take("sign_ins", network)
     claims = await gateway.issuer.claims_in(token.strip())
-    wishes = [claims[one] for one in _NAME_CLAIMS if isinstance(claims.get(one), str)]
-    return await _sign_in(gateway, _identity(gateway.issuer.url, claims["sub"]), wishes, caller)
+    return await _sign_in(
+        gateway,
+        identity=_identity(claims["iss"], claims["sub"]),
+        wishes=id_claims.public_names(claims),
+        caller=caller,
+        anonymous=id_claims.is_anonymous(claims),
+    )
 
 
 async def by_backend(gateway: Gateway, form: bodies.BackendSessionBody) -> views.Session:
@@ -46,7 +49,11 @@ def _identity(issuer: str, subject: str) -> str:
 
 
 async def _sign_in(
-    gateway: Gateway, identity: str, wishes: Sequence[str], caller: Caller | None
+    gateway: Gateway,
+    identity: str,
+    wishes: Sequence[str],
+    caller: Caller | None,
+    anonymous: bool = False,
 ) -> views.Session:
     # A gateway of format 1 would drop the identity when it changed the account.
     gateway.vitals.need_upgraded()
@@ -55,9 +62,12 @@ async def _sign_in(
     def same(account: Account) -> Account:
         if account.external != identity:
             raise Refusal("version_conflict", "The account has just been erased.")
-        return account
+        # An anonymous user who signs up with the provider keeps their identity there.
+        return claimed(account) if account.guest else account
 
     def claimed(guest: Account) -> Account:
+        if anonymous:
+            return replace(guest, external=identity)
         name = f"{wished[:24]} {guest.id[:5]}" if tries else wished
         name = _first_allowed([name] if wished and tries < 2 else []) or f"Player {guest.id}"
         name = name if tries < 3 else f"{name} {tries}"
@@ -79,6 +89,8 @@ async def _sign_in(
 
 def _first_allowed(wishes: Sequence[str]) -> str:
     for wish in wishes:
-        with suppress(Refusal):
-            return names.clean_name(wish.strip()[:_LONGEST_NAME])
+        # Cutting a long e-mail address short could take off the @ for which it is refused.
+        if "@" not in spelling.fold(wish):
+            with suppress(Refusal):
+                return names.clean_name(wish.strip()[: names.MAX_NAME])
     return ""

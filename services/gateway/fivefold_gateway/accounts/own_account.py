@@ -44,7 +44,8 @@ async def change_password(gateway: Gateway, caller: Caller, current: str, new: s
 
 async def rename(gateway: Gateway, caller: Caller, typed: str) -> None:
     need_registered(caller)
-    if (name := names.clean_name(typed)) != caller.account.name:
+    # The present name may be one that could not be taken today.
+    if typed != caller.account.name and (name := names.clean_name(typed)) != caller.account.name:
         await gateway.limits.take("renames", caller.account.id)
         await change(gateway, caller, lambda old: replace(old, name=name))
 

@@ -44,15 +44,25 @@ _gateway_options = options.together(
     ),
     option(
         "--oidc-issuer",
-        "The OpenID Connect provider whose ID tokens sign players in.",
+        "The OpenID Connect provider whose ID tokens sign players in, or its discovery address.",
         type=Typed("url", parsers.web_address),
     ),
-    option("--oidc-audience", "The client id that those tokens must be for."),
+    option(
+        "--oidc-audience",
+        "The client ids that those tokens may be for.",
+        type=Typed("list", parsers.words),
+    ),
     option(
         "--max-in-flight",
         "Unanswered commands, past which more are refused.",
         type=click.IntRange(1),
         default=5000,
+    ),
+    option(
+        "--max-watches",
+        "Open streams and watches, past which the address that holds most loses some.",
+        type=click.IntRange(1),
+        default=20_000,
     ),
     option(
         "--send-timeout",

@@ -1,0 +1,43 @@
+"""What the claims of a checked ID token say about its user."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from fivefold.players.spelling import fold
+
+_NAME_CLAIMS = ("preferred_username", "nickname", "name")
+# Seven digits, however they are grouped.
+_PHONE_NUMBER = re.compile(r"\d(?:[\W_]*\d){6}")
+
+
+def public_names(claims: Mapping[str, Any]) -> list[str]:
+    """The user's names, the best first, without those that tell how to reach the user.
+
+    Providers fill an empty name with the phone number, or with the address up to its @.
+    """
+    mailboxes = {fold(text).partition("@")[0] for text in _texts(claims) if "@" in text[1:]}
+    mailboxes |= {mailbox.partition("+")[0] for mailbox in mailboxes}
+    found = [claims[one] for one in _NAME_CLAIMS if isinstance(claims.get(one), str)]
+    return [
+        name
+        for name in found
+        if fold(name).partition("@")[0] not in mailboxes and not _PHONE_NUMBER.search(fold(name))
+    ]
+
+
+def is_anonymous(claims: Mapping[str, Any]) -> bool:
+    """No standard claim says so. These are Firebase's, Supabase's and Cognito's."""
+    firebase, methods = claims.get("firebase"), claims.get("amr")
+    return (
+        (isinstance(firebase, dict) and firebase.get("sign_in_provider") == "anonymous")
+        or claims.get("is_anonymous") is True
+        or (isinstance(methods, list) and "unauthenticated" in methods)
+    )
+
+
+def _texts(claims: Mapping[str, Any]) -> Iterator[str]:
+    """An address may be in any claim, such as `email`, `upn` or the list `emails`."""
+    for value in claims.values():
+        values = value if isinstance(value, list) else [value]
+        yield from (one for one in values if isinstance(one, str))
