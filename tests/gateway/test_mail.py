@@ -15,6 +15,7 @@ from structlog.testing import capture_logs
 
 from fivefold.mail import letters, smtp
 from fivefold.mail.postman import Postman
+from fivefold.players.accounts import Account, new_secret
 from fivefold_ops.settings import parsers
 from tests.support.players import PASSWORD, Visitor, ok
 from tests.support.redis_server import free_port
@@ -26,7 +27,7 @@ ZAR = "xn--80an2a.xn--90ae"
 
 class Inbox:
     def __init__(self):
-        self.mails, self.passwords = [], []
+        self.mails, self.passwords, self.raw = [], [], []
 
     def authenticate(self, server, session, envelope, mechanism, login):
         self.passwords.append(login.password.decode())
@@ -35,11 +36,14 @@ class Inbox:
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address.startswith("unknown@"):
             return f"550 5.1.1 <{address}> is not known"
+        if address.startswith("busy@"):
+            return "450 4.2.0 Try again later"
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
         mail = email.message_from_string(envelope.content.decode(), policy=email.policy.default)
+        self.raw.append(envelope.original_content)
         self.mails.append((envelope.mail_from, *envelope.rcpt_tos, mail))
         return "250 OK"
 
@@ -176,6 +180,33 @@ def test_a_local_part_outside_ascii_needs_smtputf8(relay):
     assert send(f"smtp://{new.at}", "ана@зар.бг", mail_from="зар@example.org") is None
     [(*envelope, mail)] = new.mails
     assert envelope == ["зар@example.org", f"ана@{ZAR}"] == [mail["From"], mail["To"]]
+
+
+@pytest.mark.parametrize("to", ["ann@example.org", "ана@зар.бг"])
+def test_list_unsubscribe_goes_out_as_one_plain_line(relay, to):
+    inbox, code = relay(enable_SMTPUTF8=True), new_secret("b7n2q0k4c1s9e")
+    postman = Postman(f"smtp://{inbox.at}", None, "https://зар.бг")
+    account = Account("p", "Ann", 0, reminders="bg", unsubscribe_code=code)
+    asyncio.run(postman.send("p", to, letter := letters.reminder(postman.site, account, [], {})))
+    head = inbox.raw[0].partition(b"\r\n\r\n")[0]
+    assert f"List-Unsubscribe: <https://{ZAR}/v1/unsubscribe/{code}>".encode() in head.splitlines()
+    assert b"List-Unsubscribe-Post: List-Unsubscribe=One-Click" in head.splitlines()
+    assert head.isascii() == to.isascii()
+    assert inbox.mails[0][-1]["Subject"] == letter.subject
+    sent = email.message_from_bytes(inbox.raw[0], policy=email.policy.default)
+    assert sent.get_content().splitlines() == letter.text.splitlines()
+
+
+def test_only_a_5xx_is_a_refusal_for_good(relay):
+    def kind(url, to):
+        letter = letters.link("https://dice.example", "reset", "Ann", "CODE", "en")
+        return asyncio.run(Postman(url, None, "https://dice.example").send("p", to, letter)).kind
+
+    at = relay().at
+    assert kind(f"smtp://{at}", "ann@example.org") == "delivered"
+    assert kind(f"smtp://{at}", "busy@example.org") == "failed"
+    assert kind(f"smtp://{at}", "unknown@example.org") == "refused"
+    assert kind(f"smtp://a:b@{at}?allow_plaintext_password=on", "ann@example.org") == "refused"
 
 
 def test_other_failures_name_their_cause(relay, certified):

@@ -5,10 +5,15 @@ from msgspec.structs import replace
 
 from fivefold import times
 from fivefold.deliveries import messages, outbox
+from fivefold.deliveries.outcomes import Outcome
 from fivefold.games.commands import Decline
+from fivefold.players.accounts import Account, secret_hash
+from fivefold_delivery.reminders import waiting_for
+from fivefold_ops.embedded.folder import Folder
 from tests.support.games import Dealer
+from tests.support.operators import Operator
 from tests.support.players import PASSWORD, ok, play_out, refused
-from tests.support.processes import fivefold_json
+from tests.support.processes import fivefold, fivefold_json
 from tests.support.receiver import Receiver
 from tests.support.waiting import until
 
@@ -72,10 +77,12 @@ def test_a_rebuild_and_a_restore_send_no_history_again(redis_url, run, tmp_path)
         fivefold_json("rebuild", *store)
         unsent = dealer.start(ann, bob) if delivery.stop() == 0 else None
         fivefold_json("backup", tmp_path / "backup", *store)
-        fivefold_json("restore", tmp_path / "backup", "--data", tmp_path / "data")
+        data = ("--data", tmp_path / "data")
+        restored = fivefold_json("restore", tmp_path / "backup", "--resume-deliveries", *data)
+        assert restored["deliveries_paused"] is False
         run("up", "--delivery", "on", "--bots", "off")
         receiver.gets("ChallengeSent", game=unsent)
-        assert fivefold_json("webhook", "test", receiver.id, "--data", tmp_path / "data")
+        assert fivefold_json("webhook", "test", receiver.id, *data)
         assert list(map(len, receiver.tries.values())) == [1] * 34
 
 
@@ -94,11 +101,54 @@ def test_a_month_and_a_void_that_a_restore_makes_again_keep_their_ids(redis_url,
         assert [service.stop() for service in services] == [0, 0]
         fivefold_json("restore", tmp_path / "older", *restored)
         fivefold_json("reapply", tmp_path / "newer", *restored)
+        fivefold_json("webhook", "resume", *restored)
         run("up", "--delivery", "on", "--bots", "off")
         until(lambda: sum(map(len, receiver.tries.values())) >= 5)
         assert len(receiver.tries) == 3
         fivefold_json("unvoid", game, "--reason", "A test", *restored)
         receiver.gets("GameUnvoided", game=game)
+
+
+def test_a_restore_under_running_services_sends_nothing_until_it_is_resumed(
+    redis_url, run, tmp_path, mailbox
+):
+    store, trial = ("--redis-url", redis_url), ("--data", tmp_path / "data")
+    flags = ("--delivery", "on", "--bots", "off", "--remind-after", 1)
+    site = run("up", *flags, env=mailbox.env, wait=False)
+    with Dealer(redis_url) as dealer, Receiver(store, "--events", "ChallengeSent") as receiver:
+        asking = {"email_confirmed": True, "reminders": "en", "unsubscribe_code": "x"}
+        ann = dealer.player("Ann", email="ann@example.org", **asking)
+        dealer.now = "2026-01-05"
+        game = dealer.start(dealer.player(), ann)
+        for name, waiting in (
+            (receiver.id, messages.webhook_message("Waiting", 0, {})),
+            (outbox.MAIL, messages.mail_message("reminder", messages.Mail(ann, reminded_at=1), 0)),
+        ):
+            dealer.run(outbox.put_off(dealer.store, name, waiting, 0))
+        fivefold_json("backup", tmp_path / "backup", *store)
+        site.started()
+        assert "fivefold webhook resume" in fivefold("restore", tmp_path / "backup", *trial).stdout
+
+        def backlogs():
+            return [one["waiting"] for one in fivefold_json("status", *trial)["receivers"]]
+
+        with Dealer(Folder(tmp_path / "data").url()) as restored:
+            later = outbox.keys_of(receiver.id).later
+            until(lambda: restored.ask("ZCARD", later) == 2, what="the courier to put it back")
+        assert (backlogs(), receiver.tries, mailbox.letters) == ([2, 1], {}, [])
+        assert "fivefold webhook resume" in fivefold("status", *trial).stdout
+        assert "paused" in fivefold("webhook", "test", receiver.id, *trial).stderr
+        with Operator(site.url, trial) as admin, Operator(site.url, trial, "moderator") as other:
+            path, body = "/v1/admin/webhooks/resume", {"reason": "It is real"}
+            assert refused(other.post(path, json=body))[0] == 403
+            assert ok(admin.post(path, json=body)) == {"resumed": True}
+            assert fivefold_json("webhook", "resume", *trial) == {"resumed": False}
+            latest = admin.actions()[0]
+        assert (latest["type"], latest["operator"]) == ("resume_deliveries", admin.name)
+        receiver.gets("ChallengeSent", game=game)
+        receiver.gets("Waiting")
+        assert game in mailbox.take("ann@example.org", "unsubscribe").get_content()
+        assert "resume" not in fivefold("status", *trial).stdout
 
 
 def test_an_outbox_backs_off_for_a_day_then_lists_and_is_bounded(redis_url):
@@ -115,7 +165,7 @@ def test_an_outbox_backs_off_for_a_day_then_lists_and_is_bounded(redis_url):
                 dealer.run(
                     outbox.put_off(store, "w", message := replace(message, first_tried_at=1), 0)
                 )
-            dealer.run(outbox.settle(store, "w", message, "No."))
+            dealer.run(outbox.settle(store, "w", message, Outcome("failed", "No.")))
         assert waits[1:] == [5, 15, 60, 300, 1800, 7200, 21_600, 86_400]
         assert [one.tries for one in dealer.run(outbox.deliveries(store, "w")).failed] == [10]
         assert dealer.run(outbox.retry(store, "w")) == 1
@@ -150,14 +200,59 @@ def test_one_reminder_lists_what_waits_and_one_click_stops_them(studio, guest):
     assert not ann.read("/v1/me")["reminders"]
 
 
-def test_a_reset_link_is_tried_again(studio, guest):
-    ann, mailbox = guest().register(), studio.mailbox
-    mailbox.take(ann.email, "confirm")
-    mailbox.is_refusing = True
-    ok(ann.post("/v1/password-resets", json={"login": ann.name}))
+def test_newer_solo_games_hide_no_duel_from_reminders(redis_url):
+    with Dealer(redis_url) as dealer:
+        ann, dealer.now = dealer.player(), "2026-01-05"
+        duel, dealer.now = dealer.start(dealer.player(), ann), "2026-01-06"
+        for _ in range(101):
+            dealer.start(ann)
+        dealer.project("lists")
+        assert [one.game for one in dealer.run(waiting_for(dealer.store, ann, 0))] == [duel]
+
+
+def mail_is(studio, reply, send):
+    """Has the mail server give this reply to one mail, and returns the state of its outbox."""
     path = "/v1/admin/webhooks/mail/deliveries"
-    until(lambda: studio.admin.read(path)["recent"][0]["failure"])
-    mailbox.is_refusing = False
+    until(lambda: not studio.admin.read("/v1/admin/webhooks")["items"][-1]["waiting"])
+    before, studio.mailbox.reply = studio.admin.read(path)["recent"][:1], reply
+    try:
+        send()
+        until(lambda: studio.admin.read(path)["recent"][:1] != before)
+        return studio.admin.read("/v1/admin/webhooks")["items"][-1]
+    finally:
+        studio.mailbox.reply = "250 OK"
+
+
+def test_a_further_try_of_a_link_leaves_the_earlier_one_working(studio, guest):
+    ann, mailbox = guest(), studio.mailbox
+    assert mail_is(studio, "451 Later", ann.register)["waiting"] == 1
     studio.admin.do("retry", "webhooks", "mail")
-    form = {"code": mailbox.code(ann.email, "reset"), "password": PASSWORD + "!"}
-    assert ok(ann.post("/v1/password-resets/confirm", json=form))["player"]["id"] == ann.id
+    codes = [mailbox.code(ann.email, "confirm") for _ in range(2)]
+    for code in codes:
+        ok(ann.post("/v1/email-confirmations/confirm", json={"code": code}))
+
+    mail_is(studio, "451 Later", lambda: ann.post("/v1/password-resets", json={"login": ann.name}))
+    studio.admin.do("retry", "webhooks", "mail")
+    first, second = (mailbox.code(ann.email, "reset") for _ in range(2))
+    path, form = "/v1/password-resets/confirm", {"password": PASSWORD + "!"}
+    assert refused(ann.post(path, json=form | {"code": codes[0]}))[0] == 400
+    assert ok(ann.post(path, json=form | {"code": second}))["player"]["id"] == ann.id
+    assert refused(ann.post(path, json=form | {"code": first}))[0] == 400
+
+
+def test_a_new_link_ends_all_codes_of_the_old_one():
+    first = Account("p", "Ann", 0, email="ann@example.org", reset=(secret_hash("a"), 1))
+    tried = first.with_further_code("reset", secret_hash("b"))
+    assert [tried.opens("reset", code) for code in "abc"] == [True, True, False]
+    replaced = replace(tried, reset=(secret_hash("c"), 2))
+    assert [replaced.opens("reset", code) for code in "abc"] == [False, False, True]
+    assert not tried.with_password("new").opens("reset", "a")
+
+
+def test_a_mail_that_gets_a_5xx_is_sent_again_only_on_request(studio, guest):
+    ann = guest()
+    mail = mail_is(studio, "554 No", ann.register)
+    assert (mail["waiting"], mail["failed"]) == (0, 1)
+    studio.mailbox.take(ann.email, "confirm")
+    studio.admin.do("retry", "webhooks", "mail")
+    studio.mailbox.take(ann.email, "confirm")

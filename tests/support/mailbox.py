@@ -11,16 +11,15 @@ from tests.support.waiting import until
 
 class Mailbox:
     def __init__(self):
-        self.letters, self.is_refusing = [], False
+        self.letters, self.reply = [], "250 OK"
+        """It keeps a letter whatever it replies, like a server whose 250 is lost on the way."""
         self._server = Controller(self, hostname="127.0.0.1", port=free_port(), ready_timeout=30)
         self.url = f"smtp://127.0.0.1:{self._server.port}"
         self.env = {"FIVEFOLD_SMTP_URL": self.url}
 
     async def handle_DATA(self, server, session, envelope):
-        if self.is_refusing:
-            return "451 Try again later"
         self.letters.append(message_from_bytes(envelope.content, policy=policy.default))
-        return "250 OK"
+        return self.reply
 
     def take(self, address, page):
         """Waits for a letter to the address with a link to this page of the site."""

@@ -13,7 +13,7 @@ from tests.support.waiting import until
 
 class Receiver:
     def __init__(self, store, *flags):
-        self.status = 204
+        self.status, self.headers = 204, {"Location": "/elsewhere"}
         self.awake = threading.Event()
         self.tries, self.accepted = defaultdict(list), {}
         """By `webhook-id`: each body that came, and the one that got a 2xx."""
@@ -47,7 +47,8 @@ class Receiver:
                 status = receiver.take(body, dict(self.headers))
                 with suppress(OSError):
                     self.send_response(status or 500)
-                    self.send_header("Location", "/elsewhere")
+                    for name, value in receiver.headers.items():
+                        self.send_header(name, value)
                     self.end_headers()
 
             def log_message(self, *_):

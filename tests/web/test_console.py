@@ -4,6 +4,8 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
+from fivefold.deliveries import messages, outbox, pause
+from fivefold.deliveries.outcomes import Outcome
 from tests.support.games import Dealer
 from tests.support.operators import Operator
 from tests.support.players import Player
@@ -117,3 +119,34 @@ def test_an_operator_finds_replays_and_voids_a_game_and_bans_its_player(
     tab.sees("Текущи игри")
     assert violations + tab.violations() == []
     assert tab.page.locator("main :is(b, i)").filter(has_text="Sly").count() == 0
+
+
+def test_an_admin_resumes_deliveries_and_enables_a_webhook(run, redis_url, open_tab):
+    store = ("--redis-url", redis_url)
+    url = run("gateway", *store).url
+    # No delivery service runs, so it is never called.
+    webhook = fivefold_json("webhook", "add", "https://studio.example/hook", *store)["id"]
+
+    def disable_and_pause():
+        with Dealer(redis_url) as dealer:
+            message = messages.webhook_message("GameFinished", 0, {})
+            dealer.run(outbox.put_off(dealer.store, webhook, message, 0))
+            dealer.run(outbox.settle(dealer.store, webhook, message, Outcome("gone", "Gone.")))
+            dealer.run(pause.begin(dealer.store))
+
+    with ThreadPoolExecutor() as thread:
+        thread.submit(disable_and_pause).result()
+    token = fivefold_json("operator", "add", "Mira", "--role", "admin", *store)["token"]
+    tab = open_tab("/console#/deliveries", url=url)
+    tab.field("Operator's token").fill(token)
+    tab.button("Sign in").click()
+    for notice, label in (
+        ("No webhook or reminder is sent", "Resume deliveries"),
+        ("It answered 410 and is disabled", "Try again now"),
+    ):
+        tab.sees(notice)
+        assert not tab.violations()
+        act(tab, label, "It is the real site")
+        expect(tab.page.get_by_text(notice)).to_have_count(0)
+    [listed] = fivefold_json("webhook", "list", *store)["items"]
+    assert (listed["paused"], listed["disabled"]) == (False, False)

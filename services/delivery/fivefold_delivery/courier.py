@@ -14,17 +14,20 @@ from faststream import AckPolicy
 from faststream.message import StreamMessage
 from faststream.redis import RedisBroker, StreamSub
 from msgspec import Struct
+from redis.exceptions import OutOfMemoryError
 
 from fivefold.deliveries import outbox
 from fivefold.deliveries.messages import Message
+from fivefold.deliveries.outcomes import Outcome
 from fivefold.runtime.logs import Complaint
 from fivefold.runtime.tasks import all_of
 from fivefold.store.brokers import broker_for, started
+from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_delivery.tries import TRIES
 
-Send = Callable[[Message], Awaitable[str]]
-"""Makes one try, and says why it failed, or nothing."""
+Send = Callable[[Message], Awaitable[Outcome]]
+"""Makes one try."""
 
 _BLOCK_MS = 1000
 _LOOK_SECONDS = 0.5
@@ -46,14 +49,19 @@ class Courier:
         self._send = send
         self._at_once = at_once
         self._seconds = seconds
+        self._abandoned_ms = (seconds + _GRACE_SECONDS) * 1000
         self._worked_at = 0.0
         self._complaint = Complaint("cannot deliver; trying again", receiver=receiver)
         self._failing = Complaint("a receiver fails; trying again", receiver=receiver)
+        self._surprise = Complaint("a try has ended in an unexpected error", receiver=receiver)
 
     async def run(self) -> None:
         while True:
             try:
-                await self._subscribe()
+                try:
+                    await self._subscribe()
+                except OutOfMemoryError:
+                    await self._drain()
             except Exception as error:
                 self._complaint.make(error)
                 await asyncio.sleep(_LOOK_SECONDS)
@@ -64,7 +72,7 @@ class Courier:
         await outbox.prepare(store, self._receiver)
         self._add_subscriber(broker, None)
         # This one takes over what a process held when it died.
-        self._add_subscriber(broker, (self._seconds + _GRACE_SECONDS) * 1000)
+        self._add_subscriber(broker, self._abandoned_ms)
         self._worked_at = time.monotonic()
         async with started(broker):
             while time.monotonic() - self._worked_at < _STUCK_SECONDS:
@@ -73,6 +81,15 @@ class Courier:
                 self._complaint.withdraw()
                 if not await self._has_unread():
                     self._worked_at = max(self._worked_at, time.monotonic())
+
+    async def _drain(self) -> None:
+        """Empties the queue with no subscriber, whose `XGROUP CREATE` a full store refuses."""
+        store, receiver = self._store, self._receiver
+        await outbox.requeue_due(store, receiver)
+        while taken := await outbox.take(store, receiver, self._at_once, self._abandoned_ms):
+            await self._deliver(taken)
+            await outbox.requeue_due(store, receiver)
+        await asyncio.sleep(_LOOK_SECONDS)
 
     def _add_subscriber(self, broker: RedisBroker, min_idle_time: int | None) -> None:
         source = StreamSub(
@@ -89,20 +106,45 @@ class Courier:
         @broker.subscriber(stream=source, ack_policy=AckPolicy.NACK_ON_ERROR, no_reply=True)
         async def deliver(batch: Batch) -> None:
             self._worked_at = time.monotonic() + self._seconds
-            await all_of(self._try(*queued) for queued in batch.messages.items())
+            try:
+                await self._deliver(batch.messages)
+            except Exception as error:
+                # FastStream would leave no trace of it.
+                self._complaint.make(error, expected=StoreError)
+                raise
+
+    async def _deliver(self, taken: dict[bytes, Message]) -> None:
+        # Read after the messages, so that a restore's pause is seen with whatever it has restored.
+        condition = await outbox.condition(self._store, self._receiver)
+        await all_of(
+            self._try(entry, message)
+            if condition.admits(message)
+            else outbox.put_back(self._store, self._receiver, message, entry)
+            for entry, message in taken.items()
+        )
 
     async def _try(self, entry: bytes, message: Message) -> None:
+        outcome = await self._outcome_of(message)
+        if outcome.failure:
+            self._failing.make(ConnectionError(outcome.failure))
+            TRIES.labels("failed").inc()
+        elif outcome.kind == "delivered":
+            self._failing.withdraw()
+            TRIES.labels("delivered").inc()
+        await outbox.settle(self._store, self._receiver, message, outcome, entry)
+
+    async def _outcome_of(self, message: Message) -> Outcome:
+        """Any error but the store's counts as a try, so that no message comes back for ever."""
         try:
             async with asyncio.timeout(self._seconds):
-                failure = await self._send(message)
+                return await self._send(message)
         except TimeoutError:
-            failure = f"No answer came in {self._seconds} seconds."
-        if failure:
-            self._failing.make(ConnectionError(failure))
-        else:
-            self._failing.withdraw()
-        TRIES.labels("failed" if failure else "delivered").inc()
-        await outbox.settle(self._store, self._receiver, message, failure, entry)
+            return Outcome("failed", f"No answer came in {self._seconds} seconds.")
+        except StoreError:
+            raise
+        except Exception as error:
+            self._surprise.make(error, expected=())
+            return Outcome("failed", f"{type(error).__name__}. The delivery service logs why.")
 
     async def _has_unread(self) -> bool:
         requests = [("XLEN", self._queue), ("XPENDING", self._queue, outbox.GROUP)]

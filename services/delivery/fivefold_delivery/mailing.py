@@ -4,10 +4,10 @@ from functools import partial
 from typing import cast
 
 import msgspec
-from msgspec.structs import replace
 
 from fivefold.deliveries import outbox
 from fivefold.deliveries.messages import Mail, Message
+from fivefold.deliveries.outcomes import DROPPED, Outcome
 from fivefold.mail import letters
 from fivefold.mail.letters import Page
 from fivefold.mail.postman import Postman
@@ -18,41 +18,43 @@ from fivefold_delivery.courier import Courier
 from fivefold_delivery.reminders import REMINDER, waiting_for, wants_reminders
 
 _AT_ONCE = 4
+_MOST_LISTED = 100
 _TIMEOUT_SECONDS = 60
 
 
 async def keep_mailing(store: Store, postman: Postman, remind_after_ms: int) -> None:
-    async def send(message: Message) -> str:
+    async def send(message: Message) -> Outcome:
         mail = msgspec.json.decode(message.body, type=Mail)
         if not (account := await accounts.get(store, mail.player)) or account.hidden:
-            return ""
+            return DROPPED
         if message.type == REMINDER:
             is_latest = mail.reminded_at == account.reminded_at
-            return await _remind(store, postman, account, remind_after_ms) if is_latest else ""
+            return await _remind(store, postman, account, remind_after_ms) if is_latest else DROPPED
         return await _send_link(store, postman, cast(Page, message.type), mail)
 
     await Courier(store, outbox.MAIL, send, _AT_ONCE, _TIMEOUT_SECONDS).run()
 
 
-async def _remind(store: Store, postman: Postman, account: Account, after_ms: int) -> str:
+async def _remind(store: Store, postman: Postman, account: Account, after_ms: int) -> Outcome:
     waiting = await waiting_for(store, account.id, after_ms) if wants_reminders(account) else []
     if not waiting:
-        return ""
+        return DROPPED
+    waiting = waiting[:_MOST_LISTED]
     others = await accounts.players(store, (other for one in waiting for other in one.others))
     names = {player.id: player.name for player in others.values()}
     letter = letters.reminder(postman.site, account, waiting, names)
     return await postman.send(account.id, account.email or "", letter)
 
 
-async def _send_link(store: Store, postman: Postman, page: Page, mail: Mail) -> str:
-    """Only a code's hash is stored, so each try has a new code, which ends with the first."""
+async def _send_link(store: Store, postman: Postman, page: Page, mail: Mail) -> Outcome:
+    """Only a code's hash is stored, so each try has a new code. They all end together."""
     code = accounts.new_secret(mail.player)
     renewing = partial(_with_code, page, mail.expires_at, accounts.secret_hash(code))
     if mail.expires_at <= store.clock.now():
-        return ""
+        return DROPPED
     account = await accounts.change(store, mail.player, renewing)
     if not (link := account.link(page)) or link.expires_at != mail.expires_at:
-        return ""
+        return DROPPED
     letter = letters.link(postman.site, page, account.name, code, mail.language)
     return await postman.send(account.id, link.email, letter)
 
@@ -60,6 +62,4 @@ async def _send_link(store: Store, postman: Postman, page: Page, mail: Mail) -> 
 def _with_code(page: Page, expires_at: int, hashed: bytes, old: Account) -> Account:
     if not (link := old.link(page)) or link.expires_at != expires_at:
         return old
-    if page == "reset":
-        return replace(old, reset=(hashed, expires_at))
-    return replace(old, confirmation=replace(link, code=hashed))
+    return old.with_further_code(page, hashed)

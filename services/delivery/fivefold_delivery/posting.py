@@ -7,10 +7,12 @@ import httpx
 import standardwebhooks
 
 from fivefold.deliveries.messages import Message
+from fivefold.deliveries.outcomes import Outcome
 from fivefold.deliveries.webhooks import Webhook
 from fivefold.runtime.web import new_client
 from fivefold.store.opening import Store
 from fivefold_delivery.courier import Courier
+from fivefold_delivery.replies import outcome_of
 
 _AT_ONCE = 32
 _TIMEOUT_SECONDS = 10
@@ -23,7 +25,7 @@ async def keep_posting(store: Store, webhook: Webhook) -> None:
         await Courier(store, webhook.id, send, _AT_ONCE, _TIMEOUT_SECONDS).run()
 
 
-async def _post(web: httpx.AsyncClient, webhook: Webhook, message: Message) -> str:
+async def _post(web: httpx.AsyncClient, webhook: Webhook, message: Message) -> Outcome:
     now = datetime.now(UTC)
     signature = standardwebhooks.Webhook(webhook.secret).sign(message.id, now, message.body)
     headers = {
@@ -39,7 +41,5 @@ async def _post(web: httpx.AsyncClient, webhook: Webhook, message: Message) -> s
                 async for _ in reply.aiter_raw():
                     pass
     except (httpx.HTTPError, ValueError) as error:
-        return f"{type(error).__name__}: {error}".removesuffix(": ")[:200]
-    if reply.is_redirect:
-        return f"It answered {reply.status_code}, and redirects are not followed."
-    return "" if reply.is_success else f"It answered {reply.status_code}."
+        return Outcome("failed", f"{type(error).__name__}: {error}".removesuffix(": ")[:200])
+    return outcome_of(reply, datetime.now(UTC))

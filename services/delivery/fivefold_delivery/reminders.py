@@ -1,11 +1,12 @@
 """Finds the players who have asked for reminders, and whom games have waited for."""
 
 import asyncio
+from collections.abc import AsyncIterator
 
 from msgspec.structs import replace
 
 from fivefold import ids
-from fivefold.deliveries import outbox
+from fivefold.deliveries import outbox, pause
 from fivefold.deliveries.messages import Mail, mail_message
 from fivefold.games import history, lists
 from fivefold.games.state import Game, fold
@@ -20,7 +21,7 @@ from fivefold.store.opening import Store
 REMINDER = "reminder"
 _BETWEEN_MAILS_MS = 6 * 3600 * 1000
 _LONGEST_BETWEEN_LOOKS_MS = 600_000
-_GAMES_LOOKED_AT = _PLAYERS_PER_STEP = 100
+_GAMES_PER_STEP = _PLAYERS_PER_STEP = 100
 
 
 def wants_reminders(account: Account) -> bool:
@@ -28,13 +29,19 @@ def wants_reminders(account: Account) -> bool:
 
 
 async def waiting_for(store: Store, player: str, after_ms: int) -> list[Waiting]:
-    rows = await lists.read_rows(store, player, "active", "", _GAMES_LOOKED_AT)
-    found = await history.read_entries(store, map(lists.game_of, rows)) if rows else {}
-    readable = {game: one for game, one in found.items() if not isinstance(one, Exception)}
-    games = (fold(game, history.decode_events(game, one)) for game, one in readable.items())
-    waiting = filter(None, (_waiting(game, player) for game in games))
+    """Returns the games that have waited that long for the player, the longest first."""
+    waiting = [one async for game in _open_games(store, player) if (one := _waiting(game, player))]
     due = (one for one in waiting if one.since + after_ms <= store.clock.now())
     return sorted(due, key=lambda one: one.since)
+
+
+async def _open_games(store: Store, player: str) -> AsyncIterator[Game]:
+    before = ""
+    while rows := await lists.read_rows(store, player, "active", before, _GAMES_PER_STEP):
+        for game, entries in (await history.read_entries(store, map(lists.game_of, rows))).items():
+            if not isinstance(entries, Exception):
+                yield fold(game, history.decode_events(game, entries))
+        before = rows[-1]
 
 
 def _waiting(game: Game, player: str) -> Waiting | None:
@@ -54,7 +61,8 @@ async def keep_reminding(store: Store, after_ms: int) -> None:
         due = []
         try:
             span = ("-inf", store.clock.now(), "BYSCORE", "LIMIT", 0, _PLAYERS_PER_STEP)
-            due = await store.link.one(REMINDERS, "ZRANGE", REMINDERS, *span)
+            if not await pause.is_on(store):
+                due = await store.link.one(REMINDERS, "ZRANGE", REMINDERS, *span)
             for player in due:
                 await _look(store, player.decode(), after_ms)
             complaint.withdraw()

@@ -42,6 +42,19 @@ class Receiver(Struct):
     events: list[str]
     waiting: int
     failed: int
+    paused: Annotated[bool, Meta(description="Whether all deliveries wait since a restore.")]
+    disabled: Annotated[
+        bool, Meta(description="Whether it has answered 410. It then gets nothing until a retry.")
+    ]
+    held_seconds: Annotated[
+        int, Meta(description="For how much longer it has asked to get no message.")
+    ]
+    failing_seconds: Annotated[
+        int, Meta(description="For how long every try has failed. It is 0 after a success.")
+    ]
+    failure: Annotated[
+        str | None, Meta(description="Why the latest try failed. It is null after a success.")
+    ]
 
 
 class Delivery(Struct):
@@ -61,3 +74,7 @@ class Deliveries(Struct):
 
 class Retried(Struct):
     messages: int
+
+
+class Resumed(Struct):
+    resumed: Annotated[bool, Meta(description="False if deliveries were not paused.")]

@@ -27,6 +27,7 @@ ActionType = Literal[
     "add_webhook",
     "remove_webhook",
     "retry_deliveries",
+    "resume_deliveries",
     "cancel_tournament",
     "rename_tournament",
     "close_month",

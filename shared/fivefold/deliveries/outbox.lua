@@ -1,12 +1,37 @@
 #!lua flags=allow-oom
 -- The steps of one receiver's outbox. It is bounded, and must drain in a full store too.
-local queue, later, failed, recent, checkpoints, state = unpack(KEYS)
+local queue, later, failed, recent, checkpoints, state, paused = unpack(KEYS)
 local step, group, field = unpack(ARGV, 1, 3)
 local most_waiting, now = tonumber(ARGV[4]), tonumber(ARGV[5])
 local first_arg, probe_ms, per_step = 6, 60000, 500
+-- After this many failures in a row, a success shows that the receiver is back.
+local outage_failures = 10
 
 local function room() return most_waiting - redis.call('XLEN', queue) - redis.call('ZCARD', later) end
 local function make_all_due() return redis.call('ZUNIONSTORE', later, 1, later, 'WEIGHTS', 0) end
+local function noted(name) return tonumber(redis.call('HGET', state, name) or 0) end
+
+-- False if another process has settled the message, or its receiver has been removed.
+local function take_out(entry, message)
+  if entry == '' then return redis.call('ZREM', later, message) == 1 end
+  redis.call('XACK', queue, group, entry)
+  return redis.call('XDEL', queue, entry) == 1
+end
+
+local function note_failure(failure)
+  redis.call('HINCRBY', state, 'failures', 1)
+  redis.call('HSETNX', state, 'failing_since', now)
+  redis.call('HSET', state, 'failure', failure)
+end
+
+local function note_success()
+  -- One that only throttles seems to be back again and again.
+  if noted('failures') >= outage_failures and math.abs(now - noted('back_at')) > probe_ms then
+    redis.call('HSET', state, 'back_at', now)
+    make_all_due()
+  end
+  redis.call('HDEL', state, 'failures', 'failing_since', 'failure')
+end
 
 local steps = {}
 
@@ -27,36 +52,41 @@ function steps.put_off(message, wait)
   if room() > 0 then redis.call('ZADD', later, now + wait, message) end
 end
 
-function steps.settle(before, after, brief, entry, has_failed, outcome, wait, most_failed, kept, outage)
-  -- Another process may have settled it, or its receiver may have been removed.
-  local held = entry == '' and redis.call('ZREM', later, before) or redis.call('XDEL', queue, entry)
-  if held == 0 then return end
+function steps.take(count, idle_ms)
+  local abandoned = redis.call('XAUTOCLAIM', queue, group, group, idle_ms, 0, 'COUNT', count)[2]
+  if #abandoned > 0 then return abandoned end
+  local new = redis.call('XREADGROUP', 'GROUP', group, group, 'COUNT', count, 'STREAMS', queue, '>')
+  return new and new[1][2]
+end
+
+function steps.put_back(entry, message)
+  if take_out(entry, message) then redis.call('ZADD', later, now, message) end
+end
+
+function steps.settle(entry, before, after, brief, kind, failure, hold, place, wait, most_failed, kept)
+  if not take_out(entry, before) or kind == 'dropped' then return end
   redis.call('LPUSH', recent, brief)
   redis.call('LTRIM', recent, 0, kept - 1)
-  if outcome == 'later' then redis.call('ZADD', later, now + wait, after) end
-  if outcome == 'failed' then
+  if place == 'later' then redis.call('ZADD', later, now + wait, after) end
+  if place == 'failed' then
     redis.call('ZADD', failed, now, after)
     redis.call('ZREMRANGEBYRANK', failed, 0, -most_failed - 1)
   end
-  if has_failed == '1' then
-    redis.call('HINCRBY', state, 'failures', 1)
-  else
-    local failures = tonumber(redis.call('HGET', state, 'failures') or 0)
-    -- One that only throttles seems to be back again and again.
-    local back_at = tonumber(redis.call('HGET', state, 'back_at') or 0)
-    if failures >= tonumber(outage) and math.abs(now - back_at) > probe_ms then
-      redis.call('HSET', state, 'back_at', now)
-      make_all_due()
-    end
-    redis.call('HDEL', state, 'failures')
+  if kind == 'delivered' then note_success() end
+  if kind == 'failed' then note_failure(failure) end
+  if kind == 'gone' then redis.call('HSET', state, 'disabled', 1) end
+  if hold ~= '0' then
+    redis.call('HSET', state, 'held_until', math.max(now + hold, noted('held_until')))
   end
 end
 
 function steps.requeue_due()
+  if redis.call('EXISTS', paused) == 1 or noted('disabled') == 1 or now < noted('held_until') then
+    return
+  end
   local due = redis.call('ZRANGE', later, '-inf', now, 'BYSCORE', 'LIMIT', 0, per_step)
   -- A full outbox takes nothing new, so nothing else would show soon that the receiver is back.
-  local probed_at = tonumber(redis.call('HGET', state, 'probed_at') or 0)
-  if #due == 0 and room() < per_step and math.abs(now - probed_at) > probe_ms then
+  if #due == 0 and room() < per_step and math.abs(now - noted('probed_at')) > probe_ms then
     due = redis.call('ZRANGE', later, 0, 0)
     redis.call('HSET', state, 'probed_at', now)
   end
@@ -67,6 +97,7 @@ function steps.requeue_due()
 end
 
 function steps.retry()
+  redis.call('HDEL', state, 'disabled', 'held_until')
   local revived = redis.call('ZPOPMIN', failed, math.max(0, room()))
   for place = 1, #revived, 2 do
     local message = cjson.decode(revived[place])
@@ -76,4 +107,4 @@ function steps.retry()
   return make_all_due()
 end
 
-return steps[step](unpack(ARGV, first_arg, math.min(#ARGV, first_arg + 9))) or false
+return steps[step](unpack(ARGV, first_arg, math.min(#ARGV, first_arg + 10))) or false

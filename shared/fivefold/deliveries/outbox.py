@@ -1,13 +1,15 @@
 """Each receiver's messages: a queue, those that wait for another try, and those that failed."""
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from fivefold.api.deliveries import Deliveries
 from fivefold.deliveries import messages
 from fivefold.deliveries.messages import TEST, Message
+from fivefold.deliveries.outcomes import Outcome
 from fivefold.eventstore.commit import Conflict
 from fivefold.store import keys
 from fivefold.store.errors import StoreError
@@ -18,13 +20,13 @@ MAIL = "mail"
 SERVICE = GROUP = "delivery"
 FIELD = "__data__"
 """Where FastStream looks for an entry's content."""
+PAUSED = keys.tagged("d", "paused")
+"""While this key exists, no outbox sends anything."""
 
 MOST_WAITING = MOST_FAILED = 10_000
 BACK_OFF_SECONDS = (5, 15, 60, 300, 1800, 7200, 21_600, 86_400)
 _ALL_WAITS_MS = sum(BACK_OFF_SECONDS) * 1000
 _RECENT = 100
-_OUTAGE_FAILURES = 10
-"""After this many in a row, a success shows that the receiver is back."""
 _STEP = Script(__file__, "outbox")
 
 
@@ -35,6 +37,21 @@ class Keys(NamedTuple):
     recent: str
     checkpoints: str
     state: str
+
+
+class Condition(NamedTuple):
+    """How a receiver is doing. `api.deliveries.Receiver` describes the fields."""
+
+    paused: bool
+    disabled: bool
+    held_seconds: int
+    failing_seconds: int
+    failure: str | None
+
+    def admits(self, message: Message) -> bool:
+        """An operator may test a receiver that has asked for no messages."""
+        is_wanted = not (self.disabled or self.held_seconds)
+        return not self.paused and (is_wanted or message.type == TEST)
 
 
 class Full(StoreError):
@@ -70,24 +87,38 @@ async def put_off(store: Store, receiver: str, message: Message, wait_ms: int) -
     await _step(store, receiver, "put_off", messages.encode(message), wait_ms)
 
 
+async def take(store: Store, receiver: str, count: int, idle_ms: int) -> dict[bytes, Message]:
+    """Returns messages by their ids in the queue: those held for `idle_ms`, or else new ones."""
+    found = await _step(store, receiver, "take", count, idle_ms)
+    return {entry: messages.decode(fields[1]) for entry, fields in found or ()}
+
+
+async def put_back(store: Store, receiver: str, message: Message, entry: bytes) -> None:
+    """Lets a message from the queue wait, without a try, until its receiver admits it."""
+    await _step(store, receiver, "put_back", entry, messages.encode(message))
+
+
 async def settle(
-    store: Store, receiver: str, message: Message, failure: str, entry: bytes = b""
+    store: Store, receiver: str, message: Message, outcome: Outcome, entry: bytes = b""
 ) -> None:
     """Notes a try. `entry` is the message's id in the queue, if it came from there."""
-    now, outcome, wait = store.clock.now(), "done", 0
-    first = message.first_tried_at or now
+    now, place, wait = store.clock.now(), "", 0
+    first, failure = message.first_tried_at or now, outcome.failure
     tried = replace(
         message, tries=message.tries + 1, tried_at=now, failure=failure, first_tried_at=first
     )
-    if failure and message.type != TEST:
+    if outcome.kind == "refused":
+        place = "failed"
+    elif failure and message.type != TEST:
         # Tries that came early, when the receiver seemed to be back, do not shorten the whole.
         left = min(_ALL_WAITS_MS, first + _ALL_WAITS_MS - now)
         waits = BACK_OFF_SECONDS[message.tries :]
         wait = waits[0] * 1000 if waits else max(0, left)
-        outcome = "later" if wait else "failed"
+        place = "later" if wait else "failed"
     forms = map(messages.encode, (message, tried, replace(tried, body="")))
-    facts = (entry, int(bool(failure)), outcome, wait, MOST_FAILED, _RECENT, _OUTAGE_FAILURES)
-    await _step(store, receiver, "settle", *forms, *facts)
+    await _step(
+        store, receiver, "settle", entry, *forms, *outcome, place, wait, MOST_FAILED, _RECENT
+    )
 
 
 async def requeue_due(store: Store, receiver: str) -> None:
@@ -95,7 +126,10 @@ async def requeue_due(store: Store, receiver: str) -> None:
 
 
 async def retry(store: Store, receiver: str) -> int:
-    """Makes those that wait due now, and as many failed ones as there is room for."""
+    """Makes those that wait due now, and as many failed ones as there is room for.
+
+    It also enables a receiver that has asked for no messages.
+    """
     return int(await _step(store, receiver, "retry") or 0)
 
 
@@ -105,6 +139,20 @@ async def counts(store: Store, receiver: str) -> tuple[int, int]:
     requests = [("XLEN", at.queue), ("ZCARD", at.later), ("ZCARD", at.failed)]
     queued, later, failed = await store.link.read(at.queue, requests)
     return queued + later, failed
+
+
+async def condition(store: Store, receiver: str) -> Condition:
+    fields = ("disabled", "held_until", "failing_since", "failure")
+    requests = [("EXISTS", PAUSED), ("HMGET", keys_of(receiver).state, *fields)]
+    paused, (disabled, held_until, failing_since, failure) = await store.link.read(PAUSED, requests)
+    now = store.clock.now()
+    return Condition(
+        paused=bool(paused),
+        disabled=bool(disabled),
+        held_seconds=max(0, math.ceil((int(held_until or 0) - now) / 1000)),
+        failing_seconds=max(0, now - int(failing_since or now)) // 1000,
+        failure=failure and failure.decode(),
+    )
 
 
 async def deliveries(store: Store, receiver: str) -> Deliveries:
@@ -119,7 +167,6 @@ async def delete(store: Store, receiver: str) -> None:
     await store.link.one(keys_of(receiver).queue, "UNLINK", *keys_of(receiver))
 
 
-async def _step(store: Store, receiver: str, step: str, *args: str | bytes | int) -> bytes | int:
+async def _step(store: Store, receiver: str, step: str, *args: str | bytes | int) -> Any:
     common = (step, GROUP, FIELD, MOST_WAITING, store.clock.now())
-    outcome: bytes | int = await store.link.run(_STEP, keys_of(receiver), (*common, *args))
-    return outcome
+    return await store.link.run(_STEP, [*keys_of(receiver), PAUSED], (*common, *args))

@@ -16,12 +16,13 @@ from fivefold import catalogue
 from fivefold.api import bodies
 from fivefold.api import deliveries as views
 from fivefold.api.problems import Refusal, invalid, no_such
-from fivefold.deliveries import messages, outbox
+from fivefold.deliveries import messages, outbox, pause
 from fivefold.eventstore.subscription import Log
 from fivefold.games import keys as game_keys
 from fivefold.operators import record
 from fivefold.operators.actions import Act
 from fivefold.operators.keys import WEBHOOKS
+from fivefold.runtime.tasks import both
 from fivefold.store.opening import Store
 from fivefold.tournaments import history as tournaments
 
@@ -105,6 +106,9 @@ async def remove(store: Store, act: Act, typed: str) -> str:
 async def send_test(store: Store, typed: str) -> tuple[str, str]:
     """The webhook's id and the message's. It gets one try."""
     webhook = await _webhook_named(store, typed)
+    if await pause.is_on(store):
+        detail = "Deliveries are paused since a restore. Run `fivefold webhook resume` first."
+        raise Refusal("invalid_request", detail)
     message = messages.webhook_message(messages.TEST, store.clock.now(), {"webhook": webhook})
     await outbox.push(store, webhook, [message])
     return webhook, message.id
@@ -112,7 +116,8 @@ async def send_test(store: Store, typed: str) -> tuple[str, str]:
 
 async def retry(store: Store, act: Act, typed: str) -> views.Retried:
     receiver = await receiver_named(store, typed)
-    if any(await outbox.counts(store, receiver)):
+    condition = await outbox.condition(store, receiver)
+    if condition.disabled or condition.held_seconds or any(await outbox.counts(store, receiver)):
         await record.note(store, act, "retry_deliveries", receiver)
     return views.Retried(await outbox.retry(store, receiver))
 
@@ -123,9 +128,15 @@ async def receivers(store: Store, *, whole_urls: bool = False) -> list[views.Rec
     for one in (await read_all(store)).values():
         parts = urlsplit(one.url)
         url = one.url if whole_urls else f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-        counts = await outbox.counts(store, one.id)
-        found.append(views.Receiver(one.id, url, list(one.events), *counts))
-    return [*found, views.Receiver(outbox.MAIL, None, [], *await outbox.counts(store, outbox.MAIL))]
+        found.append(await _receiver(store, one.id, url, list(one.events)))
+    return [*found, await _receiver(store, outbox.MAIL, None, [])]
+
+
+async def _receiver(store: Store, name: str, url: str | None, events: list[str]) -> views.Receiver:
+    (waiting, failed), condition = await both(
+        outbox.counts(store, name), outbox.condition(store, name)
+    )
+    return views.Receiver(name, url, events, waiting, failed, **condition._asdict())
 
 
 async def receiver_named(store: Store, typed: str) -> str:

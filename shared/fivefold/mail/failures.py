@@ -35,6 +35,13 @@ _REFUSALS: dict[type[aiosmtplib.SMTPResponseException], tuple[str, str]] = {
 }
 
 
+def is_permanent(error: BaseException) -> bool:
+    """Whether the server has answered 5xx, after which SMTP forbids the same request again."""
+    if isinstance(error, aiosmtplib.SMTPRecipientsRefused):
+        error = error.recipients[0]
+    return isinstance(error, aiosmtplib.SMTPResponseException) and error.code // 100 == 5
+
+
 def explain(error: BaseException) -> str:
     if isinstance(error, aiosmtplib.SMTPRecipientsRefused):
         error = error.recipients[0]

@@ -1,22 +1,20 @@
 """Hands letters to the site's mail server."""
 
+import string
 from email.errors import MessageError
 from email.headerregistry import Address
 from email.message import EmailMessage
-from email.policy import default
 from email.utils import formatdate, make_msgid, parseaddr
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import aiosmtplib
 import structlog
 
 from fivefold import domains
+from fivefold.deliveries.outcomes import DELIVERED, Outcome
 from fivefold.mail import smtp
-from fivefold.mail.failures import explain
+from fivefold.mail.failures import explain, is_permanent
 from fivefold.mail.letters import Letter
-
-# A long URL in a header would otherwise be cut into encoded words, which no mail program follows.
-_UNFOLDED = default.clone(max_line_length=998)
 
 log = structlog.get_logger()
 
@@ -32,8 +30,7 @@ class Postman:
         if self._relay.has_unknown_options:
             log.warning("--smtp-url has an option that is ignored", known=", ".join(smtp.OPTIONS))
 
-    async def send(self, player: str, address: str, letter: Letter) -> str:
-        """Why it failed, or nothing."""
+    async def send(self, player: str, address: str, letter: Letter) -> Outcome:
         mail = EmailMessage()
         try:
             recipient = _mailbox(address)
@@ -41,8 +38,7 @@ class Postman:
             mail["Date"], mail["Message-ID"] = formatdate(), make_msgid(domain=self._domain)
             mail.set_content(letter.text)
             if letter.unsubscribe_url:
-                mail.policy = _UNFOLDED
-                mail["List-Unsubscribe"] = f"<{_in_ascii(letter.unsubscribe_url)}>"
+                mail.set_raw("List-Unsubscribe", f"<{_in_ascii(letter.unsubscribe_url)}>")
                 mail["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
             await smtp.send(self._relay, mail, self._sender.addr_spec, recipient.addr_spec)
         except (aiosmtplib.SMTPException, OSError, ValueError, MessageError) as error:
@@ -53,8 +49,8 @@ class Postman:
                 cause=explain(error),
                 server=f"{self._relay.host}:{self._relay.port}",
             )
-            return explain(error)
-        return ""
+            return Outcome("refused" if is_permanent(error) else "failed", explain(error))
+        return DELIVERED
 
 
 def _mailbox(address: str, name: str = "") -> Address:
@@ -65,4 +61,5 @@ def _mailbox(address: str, name: str = "") -> Address:
 
 def _in_ascii(url: str) -> str:
     host = urlsplit(url).hostname or ""
-    return url if url.isascii() else url.replace(host, domains.to_ascii(host), 1)
+    url = url if url.isascii() else url.replace(host, domains.to_ascii(host), 1)
+    return quote(url, safe=string.punctuation)

@@ -4,6 +4,7 @@ import ssl
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import EmailMessage
+from email.policy import SMTP
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -92,7 +93,16 @@ async def send(relay: Relay, mail: EmailMessage, sender: str, recipient: str) ->
             await client.login(relay.username, relay.password)
         if not client.supports_extension("smtputf8"):
             _check_ascii(sender, recipient)
-        await client.send_message(mail, sender=sender, recipients=[recipient])
+        needs_utf8 = not (sender + recipient).isascii()
+        takes_8_bits = client.supports_extension("8bitmime")
+        # `send_message` would cut a long raw header into encoded words, which spoils a URL.
+        policy = SMTP.clone(
+            refold_source="none", utf8=needs_utf8, cte_type="8bit" if takes_8_bits else "7bit"
+        )
+        options = ["SMTPUTF8"] * needs_utf8 + ["BODY=8BITMIME"] * takes_8_bits
+        await client.sendmail(
+            sender, [recipient], mail.as_bytes(policy=policy), mail_options=options
+        )
 
 
 def _check_plaintext(relay: Relay) -> None:

@@ -23,6 +23,7 @@ from fivefold.store.opening import Store
 ERASED_NAME = "Deleted player"
 BANNED_NAME = "Banned player"
 MAX_SESSIONS = 50
+_MAX_EARLIER_CODES = 50
 
 _ACCOUNT = Script(__file__, "account")
 _NAME_TAKEN = ("name_taken", "That name is taken. Pick another.")
@@ -78,6 +79,8 @@ class Account(Struct, frozen=True, omit_defaults=True):
     """The language in which the player has asked for them."""
     unsubscribe_code: str = ""
     reminded_at: int = 0
+    earlier_codes: tuple[bytes, ...] = ()
+    """Those of a link's earlier tries, which may have arrived after all. See `_bound_to_link`."""
 
     @property
     def hidden(self) -> bool:
@@ -101,6 +104,24 @@ class Account(Struct, frozen=True, omit_defaults=True):
         if page == "reset":
             return Confirmation(*self.reset, self.email) if self.reset and self.email else None
         return self.confirmation
+
+    def opens(self, page: str, code: str) -> bool:
+        """Whether the code is from any try to mail that link. The caller checks its expiry."""
+        link, hashed = self.link(page), secret_hash(code)
+        return link is not None and (
+            hmac.compare_digest(link.code, hashed)
+            or _bound_to_link(page, link, hashed) in self.earlier_codes
+        )
+
+    def with_further_code(self, page: str, hashed: bytes) -> "Account":
+        """Gives the link one more code, for another try to mail it."""
+        link = self.link(page)
+        assert link
+        earlier = (*self.earlier_codes, _bound_to_link(page, link, link.code))
+        account = replace(self, earlier_codes=earlier[-_MAX_EARLIER_CODES:])
+        if page == "reset":
+            return replace(account, reset=(hashed, link.expires_at))
+        return replace(account, confirmation=replace(link, code=hashed))
 
     def admits(self, session: bytes) -> bool:
         return not self.hidden and any(hmac.compare_digest(session, s) for s in self.sessions)
@@ -136,6 +157,11 @@ def new_secret(player: str) -> str:
 
 def secret_hash(secret: str) -> bytes:
     return hashlib.sha256(secret.encode()).digest()
+
+
+def _bound_to_link(page: str, link: Confirmation, hashed: bytes) -> bytes:
+    """Hashes a code's hash with its link, so that whatever ends or replaces that ends the code."""
+    return secret_hash(f"{page} {link.expires_at} {link.email} {hashed.hex()}")
 
 
 async def get(store: Store, player: str) -> Account | None:
@@ -271,7 +297,7 @@ async def walk_records(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
 async def index(store: Store, restored: Iterable[Account]) -> None:
     """Lets restored records be found, and keeps hidden players off the boards."""
     restored = list(restored)
-    await refresh_index(store, [account.id for account in restored if not account.guest])
+    await refresh_index(store, [one.id for one in restored if one.external or not one.guest])
     requests: list[Request] = []
     for account in restored:
         name, email = _logins(account)
@@ -311,9 +337,11 @@ def _logins(account: Account | None) -> tuple[str, str]:
 
 
 def _entries(account: Account | None) -> list[str]:
-    if account is None or account.guest or account.erased:
+    if account is None or account.erased:
         return []
     external = [f"{player_index.EXTERNAL}:{account.external}"] if account.external else []
+    if account.guest:
+        return external
     return player_index.entries(account.name, account.email) + external
 
 

@@ -1,6 +1,5 @@
 """Changing an e-mail address, and confirming one by a link."""
 
-import hmac
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -51,7 +50,7 @@ async def confirm(gateway: Gateway, network: str, code: str) -> views.Player:
 
     def confirmed(old: Account) -> Account:
         link = old.confirmation
-        fits = link and hmac.compare_digest(link.code, accounts.secret_hash(code))
+        fits = old.opens("confirm", code)
         if not link or not fits or old.hidden or link.expires_at <= store.clock.now():
             raise dead
         return _moved(old, link.email, confirmed=True)

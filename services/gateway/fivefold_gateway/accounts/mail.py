@@ -51,6 +51,6 @@ class Mailer:
             # In case this process dies while it tries.
             await outbox.put_off(store, outbox.MAIL, message, _LONGEST_TRY_MS)
         letter = letters.link(self._postman.site, page, account.name, code, language)
-        failure = await self._postman.send(player, link.email, letter)
+        outcome = await self._postman.send(player, link.email, letter)
         with suppress(StoreError):
-            await outbox.settle(store, outbox.MAIL, message, failure)
+            await outbox.settle(store, outbox.MAIL, message, outcome)

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from msgspec import DecodeError, Struct
 
 from fivefold import archiving, ids, times
+from fivefold.deliveries import pause
 from fivefold.eventstore import archiver
 from fivefold.eventstore.archived import Stream
 from fivefold.eventstore.commit import Writes
@@ -58,6 +59,7 @@ class Restored(Struct):
     reseeded: int = 0
     not_reseeded: list[str] = []
     warning: str = ""
+    deliveries_paused: bool = True
 
 
 @contextmanager
@@ -94,7 +96,9 @@ def check_shape(settings: StoreSettings, backup: Backup) -> None:
         )
 
 
-async def restore(settings: StoreSettings, backup: Backup, act: Act) -> Restored:
+async def restore(
+    settings: StoreSettings, backup: Backup, act: Act, *, resume_deliveries: bool = False
+) -> Restored:
     restored = Restored(backup.name, times.to_text(backup.header.at))
     restored.warning = (
         f"All after {restored.at} is undone: accounts that were erased since are back, bans and"
@@ -102,6 +106,8 @@ async def restore(settings: StoreSettings, backup: Backup, act: Act) -> Restored
         " record."
     )
     async with target.claim(settings, backup.header) as store:
+        # First of all, since a delivery service may be running.
+        await pause.begin(store)
         playing = await _put_history(store, backup, restored)
         # Before any token works, so that nobody throws with a seed from the file.
         with output.bar("Reseeding") as progress:
@@ -118,6 +124,9 @@ async def restore(settings: StoreSettings, backup: Backup, act: Act) -> Restored
                 await rebuild(store, progress)
             except UnknownEntry as unknown:
                 output.warning(f"Boards and profiles were not rebuilt. {unknown}")
+        if resume_deliveries:
+            await pause.resume(store, act)
+            restored.deliveries_paused = False
     return restored
 
 

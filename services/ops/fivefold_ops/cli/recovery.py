@@ -21,6 +21,11 @@ from fivefold_ops.settings.boards import boards_of
 from fivefold_ops.settings.options import option
 from fivefold_ops.settings.store_options import located, store_settings
 
+_PAUSED = (
+    "Webhooks and reminders are paused, so that a trial reaches nobody. If this is the real site,"
+    " run `fivefold webhook resume`."
+)
+
 
 @click.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
@@ -69,16 +74,23 @@ def rebuild(names: tuple[str, ...], **given: Any) -> None:
 
 @click.command()
 @click.argument("file")
+@option(
+    "--resume-deliveries",
+    "Send webhooks and reminders at once. Leave it out for a trial.",
+    is_flag=True,
+)
 @acting.reason
 @options.store
 @options.new_store
-def restore(file: str, **given: Any) -> int:
+def restore(file: str, resume_deliveries: bool, **given: Any) -> int:
     """Puts a backup into an empty store, then reseeds open games and rebuilds."""
     from fivefold_ops.backup import loading
 
     async def load(checked: loading.Backup) -> loading.Restored:
         async with located(given, create=True) as settings:
-            return await loading.restore(settings, checked, act_of(given))
+            return await loading.restore(
+                settings, checked, act_of(given), resume_deliveries=resume_deliveries
+            )
 
     with loading.checked(file) as checked:
         loading.check_shape(store_settings(given, ""), checked)
@@ -88,6 +100,7 @@ def restore(file: str, **given: Any) -> int:
         done,
         f"Restored {amount_of(done)}, as of {done.at}.",
         *_reseeded(done.reseeded, done.not_reseeded),
+        _PAUSED if done.deliveries_paused else "Webhooks and reminders are sent again.",
     )
     return 1 if done.not_reseeded else 0
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import rich_click as click
 
-from fivefold.api.deliveries import Delivery
-from fivefold.deliveries import outbox, webhooks
+from fivefold.api.deliveries import Delivery, Receiver, Resumed, Retried
+from fivefold.deliveries import outbox, pause, webhooks
 from fivefold.eventstore.idempotency import new_key
 from fivefold.store import leases
 from fivefold.store.opening import Store
@@ -57,9 +57,22 @@ def list_webhooks(**given: Any) -> None:
     """Lists the webhooks, with how many messages wait and how many have failed."""
     found = runner.on_store(given, lambda store: webhooks.receivers(store, whole_urls=True))
     found = [one for one in found if one.url or one.waiting or one.failed]
-    rows = ((one.id, one.url, ", ".join(one.events), one.waiting, one.failed) for one in found)
-    table = output.table(("id", "url", "events", "waiting", "failed"), rows)
+    rows = (
+        (one.id, one.url, ", ".join(one.events), _state(one), one.waiting, one.failed)
+        for one in found
+    )
+    table = output.table(("id", "url", "events", "state", "waiting", "failed"), rows)
     output.result({"items": found}, table if found else "There are no webhooks.")
+
+
+def _state(receiver: Receiver) -> str:
+    if receiver.paused:
+        return "paused"
+    if receiver.disabled:
+        return "disabled"
+    if receiver.held_seconds:
+        return "held"
+    return "failing" if receiver.failure else "ok"
 
 
 @webhook.command()
@@ -102,6 +115,24 @@ def test(id: str, **given: Any) -> int:
 @acting.reason
 @options.store
 def retry(id: str, **given: Any) -> None:
-    """Sends now what has failed or waits for another try. ID may be `mail`."""
-    done = runner.on_store(given, lambda store: webhooks.retry(store, act_of(given), id))
-    output.result(done, f"{counted(done.messages, 'message')} will be tried again now.")
+    """Sends now what has failed or waits for another try. ID may be `mail`.
+
+    It also enables a webhook that has answered 410.
+    """
+
+    async def make_due(store: Store) -> tuple[Retried, bool]:
+        return await webhooks.retry(store, act_of(given), id), await pause.is_on(store)
+
+    done, is_paused = runner.on_store(given, make_due)
+    when = "after `fivefold webhook resume`" if is_paused else "now"
+    output.result(done, f"{counted(done.messages, 'message')} will be tried again {when}.")
+
+
+@webhook.command()
+@acting.reason
+@options.store
+def resume(**given: Any) -> None:
+    """Lets a restored site send webhooks and reminders, and all that has waited."""
+    resumed = runner.on_store(given, lambda store: pause.resume(store, act_of(given)))
+    said = "Webhooks and reminders are sent again." if resumed else "Deliveries were not paused."
+    output.result(Resumed(resumed), said)

@@ -4,9 +4,9 @@ from litestar import get, post
 from litestar.params import FromPath
 
 from fivefold.api import views
-from fivefold.api.deliveries import Deliveries, NewWebhook, Receiver, Retried, WebhookBody
+from fivefold.api.deliveries import Deliveries, NewWebhook, Receiver, Resumed, Retried, WebhookBody
 from fivefold.api.operators import ReasonBody
-from fivefold.deliveries import outbox, webhooks
+from fivefold.deliveries import outbox, pause, webhooks
 from fivefold.eventstore.idempotency import new_key
 from fivefold_gateway.http.call import Call, Key
 from fivefold_gateway.routes.admin.access import act_of, operator_of
@@ -26,6 +26,12 @@ async def add_webhook(request: Call, data: WebhookBody, key: Key = None) -> NewW
     return (await webhooks.add(store, act, data.url, data.events, key or new_key())).view()
 
 
+@post("/webhooks/resume", status_code=200, role="admin")
+async def resume_deliveries(request: Call, data: ReasonBody) -> Resumed:
+    """Lets a restored site send webhooks and reminders, and all that has waited."""
+    return Resumed(await pause.resume(request.gateway.store, act_of(request, data)))
+
+
 @post("/webhooks/{id:str}/remove", status_code=204, role="admin")
 async def remove_webhook(request: Call, id: FromPath[str], data: ReasonBody) -> None:
     """Removes a webhook, and drops what waits for it."""
@@ -41,7 +47,10 @@ async def test_webhook(request: Call, id: FromPath[str]) -> views.Health:
 
 @post("/webhooks/{id:str}/retry", status_code=200, role="admin")
 async def retry_deliveries(request: Call, id: FromPath[str], data: ReasonBody) -> Retried:
-    """Sends now what has failed or waits for another try. The id may be `mail`."""
+    """Sends now what has failed or waits for another try. The id may be `mail`.
+
+    It also enables a webhook that has answered 410.
+    """
     return await webhooks.retry(request.gateway.store, act_of(request, data), id)
 
 
@@ -53,6 +62,11 @@ async def list_deliveries(request: Call, id: FromPath[str]) -> Deliveries:
 
 
 HANDLERS = (
-    *(list_webhooks, add_webhook, remove_webhook, test_webhook),
-    *(retry_deliveries, list_deliveries),
+    list_webhooks,
+    add_webhook,
+    resume_deliveries,
+    remove_webhook,
+    test_webhook,
+    retry_deliveries,
+    list_deliveries,
 )

@@ -6,7 +6,7 @@ import { field, form } from "../parts/form.js";
 import { t } from "../text/language.js";
 import { say } from "./texts.js";
 
-/** @typedef {"void" | "unvoid" | "ban" | "change_ban" | "unban" | "void-games" | "rename" | "sign-out" | "show" | "export" | "erase" | "discard" | "retry" | "remove_webhook" | "rename_cup" | "cancel_cup"} Kind */
+/** @typedef {"void" | "unvoid" | "ban" | "change_ban" | "unban" | "void-games" | "rename" | "sign-out" | "show" | "export" | "erase" | "discard" | "retry" | "resume" | "remove_webhook" | "rename_cup" | "cancel_cup"} Kind */
 /** @typedef {(reason: string, value: (name: string) => string) => Promise<unknown>} Deed */
 
 /**

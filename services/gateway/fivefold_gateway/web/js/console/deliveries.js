@@ -10,32 +10,38 @@ import { say } from "./texts.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function deliveriesPage({ signal, redraw }) {
+  /** @param {string} path */
+  const act =
+    (path) =>
+    async (reason = "") => {
+      await post(`webhooks/${path}`, { reason });
+      notify(say("done"));
+      redraw();
+    };
+
   /** @param {Api.Schemas["Receiver"]} receiver */
-  async function section({ id, url, events, waiting, failed }) {
+  async function section({ id, url, events, waiting, failed, paused, disabled, held_seconds }) {
     /** @type {Api.Schemas["Deliveries"]} */
     const found = await get(`webhooks/${id}/deliveries`, signal);
-    /** @param {string} verb */
-    const act =
-      (verb) =>
-      async (reason = "") => {
-        await post(`webhooks/${id}/${verb}`, { reason });
-        notify(say("done"));
-        redraw();
-      };
+    const until = moment(new Date(Date.now() + held_seconds * 1000).toISOString());
+    const asked = disabled ? say("disabled") : held_seconds > 0 && say("held", { until });
     return h(
       "section",
       { class: "flow" },
       h("h2", {}, url ?? say("mail")),
       url && h("p", {}, h("code", {}, id), " ", events.join(", ")),
       h("p", {}, say("backlog", { waiting, failed })),
+      asked && h("p", { class: "fault" }, asked),
       found.recent[0]?.failure && h("p", {}, h("strong", {}, found.recent[0].failure)),
       may("admin") &&
         h(
           "div",
           { class: "actions" },
-          url && actionButton(say("send_test"), () => act("test")(), { "data-key": id }),
-          waiting + failed > 0 && actButton("retry", act("retry"), signal),
-          url && actButton("remove_webhook", act("remove"), signal),
+          url &&
+            !paused &&
+            actionButton(say("send_test"), () => act(`${id}/test`)(), { "data-key": id }),
+          (asked || waiting + failed > 0) && actButton("retry", act(`${id}/retry`), signal),
+          url && actButton("remove_webhook", act(`${id}/remove`), signal),
         ),
       table(say("given_up"), found.failed),
       table(say("recent_tries"), found.recent),
@@ -49,6 +55,13 @@ export async function deliveriesPage({ signal, redraw }) {
     "div",
     { class: "stack" },
     h("div", { class: "section-title" }, title),
+    items.some((one) => one.paused) &&
+      h(
+        "div",
+        { class: "flow" },
+        h("p", { class: "fault" }, say("paused")),
+        may("admin") && actButton("resume", act("resume"), signal),
+      ),
     await Promise.all(items.map(section)),
   );
 }
