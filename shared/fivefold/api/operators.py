@@ -37,6 +37,7 @@ ActionType = Literal[
     "repair",
     "rebuild",
     "reseed",
+    "retire_replicas",
 ]
 GameEnding = Literal["completed", "gave_up", "timed_out", "declined", "withdrawn", "expired"]
 GameStatus = Literal["challenged", "playing", "finished", "declined", "voided"]
