@@ -10,8 +10,19 @@ from fivefold.api.problems import Refusal
 from fivefold.eventstore import schedule
 from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.queue import QueuedCommand
-from fivefold.games import history, keys, signals, turns
-from fivefold.games.commands import Command, Expire, Hold, Reseed, Roll, Score, Start, StartDuel
+from fivefold.games import history, keys, signals, solos, turns
+from fivefold.games.commands import (
+    Command,
+    Decline,
+    Expire,
+    Forfeit,
+    Hold,
+    Reseed,
+    Roll,
+    Score,
+    Start,
+    StartDuel,
+)
 from fivefold.games.decide import Context, counts_toward_limit, decide
 from fivefold.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecycle
 from fivefold.games.history import LogEntry
@@ -26,8 +37,8 @@ _WITHIN_A_TURN = (DiceRolled, DiceHeld)
 _ENDS_NO_GAME = frozenset({Roll, Hold})
 _OF_A_TURN = _ENDS_NO_GAME | {Score}
 _to_json = msgspec.json.Encoder().encode
-_SERVERS_OWN = (Expire, Reseed, StartDuel)
-"""They do not show that players can reach a game."""
+_NO_SIGN_OF_LIFE = frozenset({Expire, Reseed, StartDuel, Decline, Forfeit})
+"""They do not show that players can move: the server sends them, or a full store takes them."""
 
 
 class SeededGame(Game):
@@ -78,7 +89,7 @@ class Games:
         """Reads the count of every scope that the commands could change."""
         self._moves, scopes = signals.Moves(), set()
         await self._time.prepare(
-            any(type(queued.command) not in _SERVERS_OWN for queued in commands)
+            any(type(queued.command) not in _NO_SIGN_OF_LIFE for queued in commands)
         )
         for queued in commands:
             if type(queued.command) in _ENDS_NO_GAME:
@@ -137,6 +148,7 @@ class Games:
             schedule.set_due(writes, self.partition, game.id, game.due_at)
         if type(events[-1]) not in LIFECYCLE:
             return False
+        solos.record(writes, game)
         terms = (game.history[0].at, game.rules.id, game.players, game.practice)
         for version, event in enumerate(events, game.version - len(events) + 1):
             if isinstance(event, Lifecycle):

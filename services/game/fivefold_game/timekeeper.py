@@ -20,7 +20,7 @@ class Timekeeper:
         self._put_off: dict[str, int] = {}
 
     async def prepare(self, is_alive: bool) -> None:
-        """`is_alive`: the batch has more than the server's own commands, which prove nothing."""
+        """`is_alive`: the batch shows that players can reach the partition with a move."""
         store, key = self._store, self._home.schedule
         self._put_off = {}
         if self._stored is None:

@@ -56,11 +56,11 @@ class Dispatcher(Sender):
         self.closing = True
         await super().drain(seconds)
 
-    def trouble(self) -> str:
+    def trouble(self, command: object) -> str:
         if self.closing:
             return "This gateway is stopping. Send it again in a moment."
-        if self._vitals.has_workers or not self.listening.is_set():
-            return super().trouble()
+        if (trouble := super().trouble(command)) or self._vitals.has_workers:
+            return trouble
         return "No game service runs, or the store takes no writes. Send it again in a moment."
 
     def on_turned_away(self, queued: QueuedCommand[Any]) -> None:

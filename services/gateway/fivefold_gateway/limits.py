@@ -30,23 +30,27 @@ class _Window:
 class Limits:
     def __init__(self, store: Store, settings: GatewaySettings) -> None:
         self._store = store
-        self._on = settings.rate_limits
+        self.on = settings.rate_limits
         self._rates = {**DEFAULT_RATES, **settings.rates}
         self._windows: dict[str, _Window] = {}
 
     async def take(self, limit: str, who: str) -> None:
-        if not self._on:
+        if not self.on:
             return
-        try:
-            [(total, left_ms)] = await self._count(limit, {who: 1})
-        except StoreDown as error:
-            raise error.harmless() from None
+        total, left_ms = await self.add(limit, self._rates[limit].seconds, who, 1)
         if total > self._rates[limit].most:
             raise self._refusal(limit, left_ms / 1000)
 
+    async def add(self, counter: str, seconds: int, who: str, amount: int) -> tuple[int, int]:
+        """Adds to a counter that lasts so many seconds. Gives its total, and the ms it has left."""
+        try:
+            return (await self._count(counter, seconds, {who: amount}))[0]
+        except StoreDown as error:
+            raise error.harmless() from None
+
     def take_command(self, player: str) -> None:
         """Counts here and reports in batches: a round trip for each would double their cost."""
-        if not self._on or ids.is_bot(player):
+        if not self.on or ids.is_bot(player):
             return
         rate, now = self._rates["commands"], time.monotonic()
         window = self._windows.get(player)
@@ -57,7 +61,7 @@ class Limits:
         window.unreported += 1
 
     async def run(self) -> None:
-        while self._on:
+        while self.on:
             await asyncio.sleep(_REPORT_SECONDS)
             now = time.monotonic()
             self._windows = {who: one for who, one in self._windows.items() if one.ends > now}
@@ -68,15 +72,18 @@ class Limits:
 
     async def _report(self, windows: dict[str, _Window]) -> None:
         amounts = {who: window.unreported for who, window in windows.items()}
-        counters = await self._count("commands", amounts) if amounts else []
+        seconds = self._rates["commands"].seconds
+        counters = await self._count("commands", seconds, amounts) if amounts else []
         for (who, window), (total, left_ms) in zip(windows.items(), counters, strict=True):
             window.unreported -= amounts[who]
             window.total, window.ends = total, time.monotonic() + left_ms / 1000
 
-    async def _count(self, limit: str, amounts: dict[str, int]) -> list[tuple[int, int]]:
+    async def _count(
+        self, limit: str, seconds: int, amounts: dict[str, int]
+    ) -> list[tuple[int, int]]:
         # Hashed, because `who` may be an address or whatever was typed as a login.
         names = [keys.rate(limit, hashlib.sha256(who.encode()).hexdigest()[:24]) for who in amounts]
-        args = [self._rates[limit].seconds * 1000, *amounts.values()]
+        args = [seconds * 1000, *amounts.values()]
         return list(await self._store.link.run(_COUNT, names, args))
 
     def _refusal(self, limit: str, wait: float) -> Refusal:

@@ -1,8 +1,11 @@
 """The one path of a command, from HTTP and from a WebSocket alike."""
 
+from contextlib import ExitStack
+
 from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
 from fivefold.eventstore.idempotency import idempotency_hash, new_key
+from fivefold.eventstore.queue import Answer
 from fivefold.eventstore.sender import Done
 from fivefold.games import history
 from fivefold.games import keys as game_keys
@@ -11,6 +14,8 @@ from fivefold.players import accounts
 from fivefold.store.opening import Store
 from fivefold_gateway.dispatch import Dispatcher
 from fivefold_gateway.limits import Limits
+from fivefold_gateway.room import Room
+from fivefold_gateway.solo_limit import SoloLimit
 from fivefold_gateway.vitals import Vitals
 
 
@@ -20,6 +25,8 @@ class Play:
     def __init__(
         self, store: Store, dispatcher: Dispatcher, limits: Limits, vitals: Vitals
     ) -> None:
+        self.room = Room(limits, vitals)
+        self._solo_limit = SoloLimit(store)
         self._store = store
         self._dispatcher = dispatcher
         self._limits = limits
@@ -31,21 +38,34 @@ class Play:
             game = game_named(self._store, game)
         return self._send(player, game, command, key or new_key(), key is not None, done)
 
-    async def start(self, player: str, command: Start, key: str | None, done: Done) -> bytes:
+    async def start(
+        self, player: str, command: Start, key: str | None, done: Done, network: str = ""
+    ) -> bytes:
         if player in command.opponents:
             raise Refusal("self_challenge", "You cannot challenge yourself. Start a solo game.")
         self._limits.take_command(player)
         key = key or new_key()
         game = ids.game_id(player, command.opponents, key, self._store.partitions)
-        try:
-            await self.check_start(player, command)
-        except Refusal:
-            # A repeat gets its first reply, whatever has changed since.
-            if not await history.game_exists(self._store, game):
-                raise
-        return self._send(player, game, command, key, True, done)
+        with ExitStack() as place:
+            try:
+                await self.check_start(player, command, network, place)
+            except Refusal:
+                # A repeat gets its first reply, whatever has changed since.
+                if not await history.game_exists(self._store, game):
+                    raise
 
-    async def check_start(self, player: str, command: Start) -> None:
+            def answered(answer: Answer) -> None:
+                kept.close()
+                done(answer)
+
+            hashed = self._send(player, game, command, key, True, answered)
+            kept = place.pop_all()
+        return hashed
+
+    async def check_start(
+        self, player: str, command: Start, network: str, place: ExitStack
+    ) -> None:
+        """Raises `Refusal`. Close `place` once the start has been answered."""
         if command.opponents:
             await self._limits.take("challenges", player)
             found = await accounts.get_many(self._store, command.opponents)
@@ -54,9 +74,11 @@ class Play:
                     raise no_such("player among `opponents`")
                 if player in found[opponent].blocked:
                     raise Refusal("blocked", f"{opponent} takes no challenges from you.")
+        elif self._limits.on:
+            place.callback(await self._solo_limit.reserve(player))
         if isinstance(command, Challenge):
             (self._vitals.need_upgraded if command.auto_claim else self._vitals.need_new_workers)()
-        self._vitals.need_room()
+        await self.room.take(network)
 
     def _send(
         self, player: str, game: str, command: Start | Move, key: str, keyed: bool, done: Done

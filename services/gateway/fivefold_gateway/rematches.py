@@ -1,5 +1,7 @@
 """A rematch: its id follows from the game before it, so all who ask for one meet in it."""
 
+from contextlib import ExitStack
+
 import msgspec
 
 from fivefold import ids
@@ -14,7 +16,9 @@ from fivefold_gateway.reads.games import read_game, read_games
 MAX_REMATCHES = 20
 
 
-async def rematch(gateway: Gateway, player: str, typed: str, expires_in: int | None) -> views.Game:
+async def rematch(
+    gateway: Gateway, player: str, network: str, typed: str, expires_in: int | None
+) -> views.Game:
     gateway.limits.take_command(player)
     before = await read_game(gateway.store, typed)
     players = [seat.player for seat in before.seats]
@@ -29,7 +33,7 @@ async def rematch(gateway: Gateway, player: str, typed: str, expires_in: int | N
         name = f"rematch {before.id} {number}"
         game = ids.game_id(players[0], players[1:], name, gateway.store.partitions, SERVER)
         found = await read_games(gateway.store, [game])
-        joined = await _join(gateway, player, found[0] if found else None, game, command)
+        joined = await _join(gateway, player, network, found[0] if found else None, game, command)
         if joined.status in views.OPEN:
             return joined
     detail = f"This game has had {MAX_REMATCHES} rematches. Send a new challenge."
@@ -37,12 +41,13 @@ async def rematch(gateway: Gateway, player: str, typed: str, expires_in: int | N
 
 
 async def _join(
-    gateway: Gateway, player: str, found: views.Game | None, game: str, command: Start
+    gateway: Gateway, player: str, network: str, found: views.Game | None, game: str, command: Start
 ) -> views.Game:
     if found is None:
         gateway.vitals.need_new_workers()
-        await gateway.play.check_start(player, command)
-        found = await _send(gateway, player, game, command)
+        with ExitStack() as place:
+            await gateway.play.check_start(player, command, network, place)
+            found = await _send(gateway, player, game, command)
     waits = any(seat.player == player and not seat.accepted for seat in found.seats)
     if waits and found.status == "challenged":
         return await _send(gateway, player, game, Accept())

@@ -2,31 +2,31 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
 from fivefold.api.problems import Refusal
 from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
-from fivefold.store.server import servers
+from fivefold.store.server import Server, servers
 
 # After an outage every lease has run out, and live workers need a moment to renew theirs.
 _EMPTY_LOOKS = 4
 _STALE_SECONDS = 3
+_MEMORY_SECONDS = 0.25
 
 
 class Vitals:
     def __init__(self, store: Store) -> None:
         self.has_workers = False
-        self.nearly_full = any(server.nearly_full for server in store.servers)
+        self.servers: list[Server] = list(store.servers)
         self._has_old_workers = store.format == 1
         self._store = store
         self._all_worked_at = time.monotonic()
 
-    def need_room(self) -> None:
-        if self.nearly_full:
-            raise Refusal(
-                "unavailable", "The store is nearly full, so only running games go on.", 60
-            )
+    @property
+    def nearly_full(self) -> bool:
+        return any(server.nearly_full for server in self.servers)
 
     def need_new_workers(self) -> None:
         """For a command that a worker of format 1 would make a dead letter of."""
@@ -44,6 +44,19 @@ class Vitals:
             raise Refusal("unavailable", "The store, or a game or ranking service, is not working.")
 
     async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._watch_memory())
+            tasks.create_task(self._watch_workers())
+
+    async def _watch_memory(self) -> None:
+        while True:
+            with suppress(StoreError):
+                self.servers = await servers(self._store.link)
+            # One client can fill a tenth of a small store in a second.
+            is_filling = any(server.uses_over(0.5) for server in self.servers)
+            await asyncio.sleep(_MEMORY_SECONDS if is_filling else 1)
+
+    async def _watch_workers(self) -> None:
         empty_looks = 0
         while True:
             try:
@@ -53,7 +66,6 @@ class Vitals:
                 found = bool(workers)
                 empty_looks = 0 if found else empty_looks + 1
                 self.has_workers = found or (self.has_workers and empty_looks < _EMPTY_LOOKS)
-                self.nearly_full = any(one.nearly_full for one in await servers(self._store.link))
                 if found and await leases.workers(self._store, "ranking"):
                     self._all_worked_at = time.monotonic()
             except StoreError:

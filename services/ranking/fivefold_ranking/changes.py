@@ -8,13 +8,15 @@ import msgspec
 
 from fivefold.boards.rows import BOARDS_CHANNEL, AnyRow, TallyRow
 from fivefold.eventstore.commit import Conflict
-from fivefold.eventstore.projections import GENERATIONS, JOINT, Generation
+from fivefold.eventstore.full_store import EvenIfFull
+from fivefold.eventstore.projections import GENERATIONS, JOINT, Generation, last_live
 from fivefold.games import signals
 from fivefold.games.lists import LISTS_CHANNEL
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
 _PROJECT = Script(__file__, "project")
+_PROJECT_EVEN_IF_FULL = EvenIfFull(__file__, "project")
 
 
 class Overtaken(Conflict):
@@ -103,7 +105,10 @@ class Changes:
             *(BOARDS_CHANNEL, LISTS_CHANNEL, signals.encode(self.games) if self.games else b""),
             msgspec.json.encode(self.standing_still),
         )
-        if conflict := await store.link.run(_PROJECT, self._keys, args):
+        # Ended games leave Redis through the live generation. One that is being built only adds.
+        is_live = self.generation.name == last_live(store, projection).name
+        script = _PROJECT_EVEN_IF_FULL if is_live else _PROJECT
+        if conflict := await store.link.run(script, self._keys, args):
             raise (Overtaken if conflict == b"overtaken" else Conflict)(
                 conflict.decode(errors="replace")
             )

@@ -8,6 +8,7 @@ from fivefold.boards.rows import BOARDS_CHANNEL
 from fivefold.catalogue import PROJECTIONS
 from fivefold.eventstore.projections import EVERYTHING, GENERATIONS, PREFIX, Generation, Projection
 from fivefold.store.link import Script
+from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
 
 PAUSE_MS = 3000
@@ -45,7 +46,7 @@ async def abandon(store: Store, generations: Sequence[Generation]) -> None:
 
 async def delete(store: Store, projection: Projection) -> None:
     """Its live generation becomes one that has no keys."""
-    await store.link.one(GENERATIONS, "HSET", GENERATIONS, projection.own("live"), "deleted")
+    await write_even_if_full(store.link, "HSET", GENERATIONS, projection.own("live"), "deleted")
     await store.link.one(GENERATIONS, "HDEL", GENERATIONS, projection.own("building"))
     await sweep(store)
 

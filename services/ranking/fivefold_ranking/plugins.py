@@ -11,6 +11,7 @@ from fivefold.boards import named, shipped
 from fivefold.boards.named import Listing
 from fivefold.eventstore.projections import Projection
 from fivefold.plugins import Board
+from fivefold.runtime.text import described, encodable
 
 
 class BadPlugin(Exception):
@@ -30,6 +31,7 @@ class Loaded(NamedTuple):
     def listing(self) -> Listing:
         board, title = self.board, self.board.title or self.board.name
         titles = {"en": title} if isinstance(title, str) else dict(title)
+        titles = {encodable(language): encodable(text) for language, text in titles.items()}
         return Listing(board.name, titles, board.combine, list(board.periods), self.version)
 
 
@@ -41,7 +43,7 @@ def load(modules: Iterable[str] = ()) -> dict[str, Loaded]:
             module = importlib.import_module(name)
         except (Exception, SystemExit) as error:
             advice = " Put its folder in PYTHONPATH." if isinstance(error, ImportError) else ""
-            reason = f"{type(error).__name__}: {str(error).removesuffix('.')}"
+            reason = described(error).removesuffix(".")
             raise BadPlugin(f"Cannot load the plugin {name}. {reason}.{advice}") from None
         boards = getattr(module, "BOARDS", None)
         if not isinstance(boards, list | tuple) or not all(isinstance(b, Board) for b in boards):
@@ -58,4 +60,4 @@ def _version_of(board: Board, module: object) -> str:
     for holder in (module, inspect.getmodule(board.score)):
         with suppress(TypeError, OSError):
             parts.append(inspect.getsource(holder))  # type: ignore[arg-type]
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:12]
+    return hashlib.sha256(encodable("\0".join(parts)).encode()).hexdigest()[:12]

@@ -6,6 +6,7 @@ from msgspec import Struct
 from fivefold.api import views
 from fivefold.boards.rows import BOARD_FAMILIES
 from fivefold.eventstore.projections import Projection
+from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
 
 LISTINGS = "fivefold:{r}:named"
@@ -58,4 +59,6 @@ async def read(store: Store, name: str) -> Listing | None:
 
 
 async def write(store: Store, listing: Listing) -> None:
-    await store.link.one(LISTINGS, "HSET", LISTINGS, listing.name, msgspec.json.encode(listing))
+    """Also on a full store, since a board is followed only once its listing is written."""
+    stored = msgspec.json.encode(listing).decode()
+    await write_even_if_full(store.link, "HSET", LISTINGS, listing.name, stored)

@@ -6,7 +6,7 @@ from typing import Generic
 import structlog
 
 from fivefold.api.problems import Refusal
-from fivefold.eventstore import dead_letters, queue
+from fivefold.eventstore import dead_letters, mailbox, queue
 from fivefold.eventstore.aggregate import Aggregate, C, S
 from fivefold.eventstore.cache import Cache
 from fivefold.eventstore.commit import Writes
@@ -61,7 +61,10 @@ class Batch(Generic[S, C]):
 
     def writes(self) -> Writes:
         for sender, answers in self._answers.items():
-            self._writes.messages.append((keys.replies_channel(sender), queue.encode(answers)))
+            if mailbox.is_address(sender):
+                self._writes.fields[self._partition.mailbox, sender] = queue.encode(answers)
+            else:
+                self._writes.messages.append((keys.replies_channel(sender), queue.encode(answers)))
         self._aggregate.finish(self._writes)
         return self._writes
 

@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from fivefold.eventstore.partition import Partition
+from fivefold.runtime.text import encodable
 from fivefold.store.opening import Store
 
 DEAD_LETTERS_KEPT = 1000
@@ -18,7 +19,9 @@ class DeadLetter(Struct, array_like=True):
 
 
 def encode(at: int, reason: str, content: bytes) -> bytes:
-    return msgspec.msgpack.encode(DeadLetter(at, reason[:500], content[:MAX_CONTENT_BYTES]))
+    return msgspec.msgpack.encode(
+        DeadLetter(at, encodable(reason)[:500], content[:MAX_CONTENT_BYTES])
+    )
 
 
 async def read(store: Store, partition: Partition) -> dict[str, DeadLetter]:

@@ -12,6 +12,7 @@ class Partition:
         self.schedule = self.key("schedule")
         self.checkpoints = self.key("checkpoints")
         self.dead_letters = self.key("dead")
+        self.mailbox = self.key("mailbox")
         self.archived = self.key("archived")
         self.archived_ids = self.key("archived-ids")
         self._stream_prefix = self.key(f"{aggregate}:")

@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import msgspec
 from msgspec import Raw, Struct
 
+from fivefold.eventstore.full_store import EvenIfFull, frees_room
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.streams import Entry
 from fivefold.store.link import Script
@@ -20,6 +21,7 @@ MAX_BATCH_COMMANDS = 250
 MAX_QUEUED_BATCHES = 1000
 
 _ENQUEUE = Script(__file__, "enqueue")
+_ENQUEUE_EVEN_IF_FULL = EvenIfFull(__file__, "enqueue")
 _DEPTH = Script(__file__, "depth")
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
@@ -104,9 +106,11 @@ class Decoder(Generic[C]):
 
 
 async def enqueue(store: Store, partition: Partition, batch: CommandBatch[Any]) -> bool:
-    """False if the queue is full."""
+    """False if the queue is full. A full store takes a batch whose commands all free room."""
+    frees = all(frees_room(queued.command) for queued in batch.commands)
+    script = _ENQUEUE_EVEN_IF_FULL if frees else _ENQUEUE
     args = (MAX_QUEUED_BATCHES, len(batch.commands), encode(batch))
-    return bool(await store.link.run(_ENQUEUE, [partition.commands, partition.cursor], args))
+    return bool(await store.link.run(script, [partition.commands, partition.cursor], args))
 
 
 async def depth(store: Store, partition: Partition) -> int:

@@ -10,6 +10,7 @@ from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.streams import Entry
 from fivefold.eventstore.subscription import E, Log, decode_batch
 from fivefold.runtime.tasks import all_of
+from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
 
 
@@ -41,6 +42,6 @@ class Reaction(Generic[E]):
         batch = decode_batch(self.log, checkpoint, entries, self._decode)
         await all_of(map(self._react, batch.entries))
         checkpoints = self._partition.checkpoints
-        await self._store.link.one(checkpoints, "HSET", checkpoints, self.name, batch.checkpoint)
+        await write_even_if_full(self._store.link, "HSET", checkpoints, self.name, batch.checkpoint)
         if batch.unknown:
             raise batch.unknown

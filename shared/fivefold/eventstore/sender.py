@@ -4,14 +4,15 @@ import asyncio
 import itertools
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import structlog
 
 from fivefold.api.problems import STATUS, Refusal
-from fivefold.eventstore import queue
+from fivefold.eventstore import mailbox, queue
+from fivefold.eventstore.full_store import frees_room
 from fivefold.eventstore.idempotency import SERVER, command_id, idempotency_hash
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.queue import Answer, CommandBatch, QueuedCommand
@@ -47,7 +48,7 @@ class Sender:
         self._waiting: dict[int, tuple[Done, QueuedCommand[Any], float]] = {}
         self._outboxes: dict[Partition, list[QueuedCommand[Any]]] = {}
         self._wanted: dict[Partition, asyncio.Event] = {}
-        self._shipping: list[asyncio.Task[None]] = []
+        self._tasks: set[asyncio.Task[None]] = set()
         self._due: deque[tuple[float, list[int]]] = deque()
 
     def send(
@@ -62,14 +63,14 @@ class Sender:
     ) -> None:
         """Calls `done` exactly once, later; or raises `Refusal` and takes nothing."""
         queued = QueuedCommand(next(self._tickets), aggregate_id, player, hashed, command, keyed)
-        if trouble := self.trouble():
+        if trouble := self.trouble(command):
             self.on_turned_away(queued)
             raise Refusal("unavailable", trouble)
         self._waiting[queued.ticket] = (done, queued, time.monotonic())
         if (outbox := self._outboxes.get(partition)) is None:
             outbox, self._wanted[partition] = [], asyncio.Event()
             self._outboxes[partition] = outbox
-            self._shipping.append(asyncio.create_task(self._ship(partition)))
+            self._begin(self._ship(partition))
         if not outbox:
             self._wanted[partition].set()
         outbox.append(queued)
@@ -98,7 +99,7 @@ class Sender:
                 while self._due and self._due[0][0] < time.monotonic():
                     self._fail(self._due.popleft()[1], "outcome_unknown", _UNKNOWN)
         finally:
-            for task in self._shipping:
+            for task in self._tasks:
                 task.cancel()
 
     async def drain(self, seconds: float) -> None:
@@ -108,9 +109,9 @@ class Sender:
             await asyncio.sleep(0.01)
         self._fail(list(self._waiting), "outcome_unknown", _UNKNOWN)
 
-    def trouble(self) -> str:
-        """Why no command can be taken just now, if none can."""
-        if not self.listening.is_set():
+    def trouble(self, command: object) -> str:
+        """Why the command cannot be taken just now, if it cannot."""
+        if not (self.listening.is_set() or frees_room(command)):
             return "The store cannot be reached. Send it again in a moment."
         return _OVERLOADED if len(self._waiting) >= self._capacity else ""
 
@@ -122,6 +123,15 @@ class Sender:
 
     def on_answered(self, answered: Answered) -> None:
         """Likewise."""
+
+    def _begin(self, work: Coroutine[Any, Any, None]) -> None:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+
+    async def _collect(self, partition: Partition, address: str) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(queue.COMMAND_LIFE_MS / 1000 + _GRACE_SECONDS):
+                self.take_answers(await mailbox.collect(self._store, partition, address))
 
     async def _ship(self, partition: Partition) -> None:
         # One batch at a time keeps an aggregate's commands in order, and lets the next fill up.
@@ -138,17 +148,30 @@ class Sender:
             # By the time a sender is told that the outcome is unknown, it can no longer change.
             self._due.append((time.monotonic() + life / 1000 + _GRACE_SECONDS, tickets))
             batch = CommandBatch(self.name, self._store.clock.now() + life, commands)
+            if not self.listening.is_set() and all(frees_room(one.command) for one in commands):
+                batch.sender = mailbox.address(batch.deadline, self.name, tickets[0])
             try:
                 if not await queue.enqueue(self._store, partition, batch):
                     self._fail(tickets, "unavailable", _OVERLOADED)
+                elif batch.sender != self.name:
+                    self._begin(self._collect(partition, batch.sender))
             except StoreError as error:
-                reason = public_reason(error)
                 if not (isinstance(error, StoreDown) and error.maybe_applied):
-                    self._fail(tickets, "unavailable", reason)
-                self._fail([queued.ticket for queued in outbox], "unavailable", reason)
-                outbox.clear()
+                    tickets.clear()
+                    outbox[:0] = commands
+                self._turn_away(outbox, commands, error)
             except Exception:
                 log.exception("could not queue a batch", partition=partition.name)
+
+    def _turn_away(
+        self, outbox: list[QueuedCommand[Any]], tried: list[QueuedCommand[Any]], error: StoreError
+    ) -> None:
+        """Refuses what waits. Commands that free room first get a try in a batch of their own."""
+        is_refused = isinstance(error, StoreDown) and error.explained
+        retries = is_refused and not all(frees_room(queued.command) for queued in tried)
+        refused = [one.ticket for one in outbox if not (retries and frees_room(one.command))]
+        outbox[:] = [one for one in outbox if retries and frees_room(one.command)]
+        self._fail(refused, "unavailable", public_reason(error))
 
     def _fail(self, tickets: list[int], code: str, detail: str) -> None:
         body = detail.encode()

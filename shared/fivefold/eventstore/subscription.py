@@ -18,6 +18,7 @@ from fivefold.eventstore import streams
 from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.streams import Entry, number_of
 from fivefold.runtime.logs import Complaint
+from fivefold.runtime.text import encodable
 from fivefold.store import keys, meta
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
@@ -141,7 +142,7 @@ async def blocking_feed(store: Store, stream: str, push: Push) -> None:
 
 async def note_stop(store: Store, name: str, log: Log, checkpoint: int, reason: object) -> None:
     """For `fivefold status`, which shows it until the checkpoint moves."""
-    note = (f"{name} {log.name}", f"{checkpoint} {reason}")
+    note = (f"{name} {log.name}", encodable(f"{checkpoint} {reason}"))
     await meta.write_even_if_full(store.link, "HSET", keys.STOPPED, *note)
 
 

@@ -1,6 +1,6 @@
 """What can be asked of a game. Tags and field order feed content hashes: never change them."""
 
-from typing import final
+from typing import ClassVar, final
 
 from msgspec import Struct
 
@@ -23,6 +23,7 @@ class Accept(_Command, tag=2, frozen=True):
 
 
 class Decline(_Command, tag=3, frozen=True):
+    frees_room: ClassVar[bool] = True
     expected_version: int | None = None
 
 
@@ -47,6 +48,7 @@ class Score(_Command, tag=6, frozen=True):
 
 
 class Forfeit(_Command, tag=7, frozen=True):
+    frees_room: ClassVar[bool] = True
     expected_version: int | None = None
 
 
@@ -73,6 +75,8 @@ class StartDuel(Start, tag=11, frozen=True):
 
 class Expire(_Command, tag=12, frozen=True):
     """The schedule's command, from no player: it ends a challenge, or claims a late turn."""
+
+    frees_room: ClassVar[bool] = True
 
 
 Move = Accept | Decline | Roll | Hold | Score | Forfeit | Claim

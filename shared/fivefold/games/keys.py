@@ -14,6 +14,7 @@ class GamePartition(Partition):
         super().__init__(str(number), f"p{number}", "game")
         self.seeds = self.key("seeds")
         self.challenges = self.key("challenges")
+        self.solos = self.key("solos")
         self.uptime = self.key("uptime")
         self.turns = self.key("turns")
 

@@ -1,5 +1,7 @@
 """What can be asked of an invitation. Tags and field order feed hashes: never change them."""
 
+from typing import ClassVar
+
 from msgspec import Struct
 
 from fivefold.invitations.events import Terms
@@ -27,11 +29,13 @@ class Take(_Command, tag=3, frozen=True):
 
 
 class Withdraw(_Command, tag=4, frozen=True):
-    pass
+    frees_room: ClassVar[bool] = True
 
 
 class Expire(_Command, tag=5, frozen=True):
     """The schedule's command, from no player."""
+
+    frees_room: ClassVar[bool] = True
 
 
 Command = Make | Adopt | Take | Withdraw | Expire

@@ -13,6 +13,7 @@ from fivefold.operators.actions import Act, by_server
 from fivefold.players import accounts, names
 from fivefold.players import keys as player_keys
 from fivefold.players.accounts import Account
+from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
 
 # Without the letters and digits that are mistaken for each other.
@@ -51,7 +52,9 @@ async def lift_bans_that_have_run_out(store: Store) -> None:
         if await store.link.one(ends, "ZREM", ends, player):
             latest = await accounts.get(store, player)
             if latest and latest.banned_until:  # Banned again meanwhile.
-                await store.link.one(ends, "ZADD", ends, "NX", latest.banned_until, player)
+                await write_even_if_full(
+                    store.link, "ZADD", ends, "NX", latest.banned_until, player
+                )
 
 
 async def rename(store: Store, act: Act, player: str, typed: str) -> Account:

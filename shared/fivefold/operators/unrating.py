@@ -12,15 +12,18 @@ from fivefold.games.state import fold
 from fivefold.operators import standings
 from fivefold.operators.actions import by_server
 from fivefold.operators.keys import UNRATING
+from fivefold.runtime.tasks import all_of
+from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
 
 _LOOKED_AT = 50
 
 
 async def expect(store: Store, banned: str, games: Sequence[str]) -> None:
-    if games:
-        pairs = (word for game in games for word in (game, banned))
-        await store.link.one(UNRATING, "HSET", UNRATING, *pairs, confirmed=True)
+    await all_of(
+        write_even_if_full(store.link, "HSET", UNRATING, game, banned, confirmed=True)
+        for game in games
+    )
 
 
 async def settle(store: Store) -> None:

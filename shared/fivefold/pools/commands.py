@@ -1,5 +1,7 @@
 """What can be asked of the pools. Each is safe to repeat."""
 
+from typing import ClassVar
+
 from msgspec import Struct
 
 from fivefold.pools.events import Pool, Reason
@@ -18,7 +20,7 @@ class Join(_Command, tag=1, frozen=True):
 
 
 class Leave(_Command, tag=2, frozen=True):
-    pass
+    frees_room: ClassVar[bool] = True
 
 
 class Pair(_Command, tag=3, frozen=True):
@@ -31,6 +33,7 @@ class Pair(_Command, tag=3, frozen=True):
 class Drop(_Command, tag=4, frozen=True):
     """Likewise."""
 
+    frees_room: ClassVar[bool] = True
     search: Search
     reason: Reason
 

@@ -1,6 +1,6 @@
 """Joining a pool, looking at one's search, and leaving."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from fivefold import times
 from fivefold.api import views
@@ -21,14 +21,14 @@ _IDLE = views.Search("idle")
 
 
 async def join(
-    store: Store, sender: Sender, player: str, pool: Pool, need_room: Callable[[], None]
+    store: Store, sender: Sender, player: str, pool: Pool, take_room: Callable[[], Awaitable[None]]
 ) -> views.Search:
     """A player who waits there stays, and one whose matched game goes on is given that game."""
     search, [rating] = await both(_read(store, player), read_ratings(store, [player], pool.rules))
     shown = await _view(store, sender, search, stays=True)
     if search and (shown.status == "matched" or (not search.paired and search.pool == pool)):
         return shown
-    need_room()
+    await take_room()
     command = Join(pool, rating.rating, search.paired.game if search and search.paired else None)
     return await _view(store, sender, await ask(sender, player, command), stays=False)
 

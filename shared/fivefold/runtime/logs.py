@@ -1,15 +1,22 @@
 """structlog's set-up: readable on a terminal, JSON otherwise."""
 
+import json
 import logging
 import sys
 from typing import Any
 
-import msgspec
 import structlog
 from structlog.typing import EventDict, Processor
 
 LEVELS = ("debug", "info", "warning", "error")
 FORMATS = ("auto", "console", "json")
+
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=repr).encode
+
+
+def _as_json(_logger: Any, _method: str, line: EventDict) -> str:
+    # A lone surrogate becomes "?", since strict readers of JSON refuse even its escape.
+    return _to_json(line).encode(errors="replace").decode()
 
 
 def configure(service: str, level: str = "info", form: str = "auto") -> None:
@@ -24,7 +31,7 @@ def configure(service: str, level: str = "info", form: str = "auto") -> None:
     ]
     rendering: list[Processor] = [
         structlog.processors.format_exc_info,
-        lambda _logger, _method, line: msgspec.json.encode(line, enc_hook=repr).decode(),
+        _as_json,
     ]
     if form == "console" or (form == "auto" and sys.stderr.isatty()):
         # Rich tracebacks would print local variables, and with them seeds and tokens.

@@ -78,6 +78,7 @@ async def leave(store: Store, sender: Sender, tournament: str, player: str) -> N
     own = {game: fixture for game, fixture in fixtures.items() if player in fixture.players}
     with suppress(Refusal):
         await start_games(sender, own)
+    with suppress(Refusal):
         for game in own:
             await sender.ask(game_keys.home_of(game), game, player, Forfeit(), new_key())
 

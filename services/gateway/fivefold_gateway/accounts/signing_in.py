@@ -23,6 +23,7 @@ from fivefold_gateway.gateway import Gateway
 
 async def join_as_guest(gateway: Gateway, network: str) -> views.Session:
     await gateway.limits.take("guests", network)
+    await gateway.play.room.take(network)
     return await _create(gateway, lambda guest: guest)
 
 
@@ -33,6 +34,8 @@ async def register(
     name, email = names.clean_name(form.name), names.clean_email(form.email)
     passwords.check_new(form.password)
     await gateway.limits.take("registrations", network)
+    if caller is None or not caller.account.guest:
+        await gateway.play.room.take(network)
     async with AsyncExitStack() as checks:
         if gateway.settings.captcha:
             answer = captcha.answered(gateway.store, form.captcha_id, form.captcha_answer)

@@ -89,12 +89,16 @@ async def rematch(request: Call, id: FromPath[str], data: bodies.RematchBody) ->
 
     While that game is open, everyone who asks gets the same one, so it needs no idempotency key.
     """
-    return await rematches.rematch(request.gateway, request.player, id, data.expires_in)
+    return await rematches.rematch(
+        request.gateway, request.player, request.network, id, data.expires_in
+    )
 
 
 async def _start(request: Call, command: Start, key: str | None) -> Response[Game]:
     answer = Awaited()
-    hashed = await request.gateway.play.start(request.player, command, key or None, answer)
+    hashed = await request.gateway.play.start(
+        request.player, command, key or None, answer, network=request.network
+    )
     response = await _reply(request, hashed, answer)
     game = json.decode(cast(Raw, response.content))["id"]
     response.headers["Location"] = f"/v1/games/{game}"

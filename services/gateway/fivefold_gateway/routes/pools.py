@@ -1,5 +1,7 @@
 """Playing anybody: a search in a pool gives a started duel."""
 
+from functools import partial
+
 from litestar import Router, delete, get, put
 
 from fivefold.api import bodies, views
@@ -14,9 +16,8 @@ async def search(request: Call, data: bodies.SearchBody) -> views.Search:
     gateway, pool = request.gateway, Pool(bodies.rules_named(data.rules), data.turn_seconds)
     gateway.limits.take_command(request.player)
     gateway.vitals.need_upgraded()
-    return await use_cases.join(
-        gateway.store, gateway.dispatcher, request.player, pool, gateway.vitals.need_room
-    )
+    take_room = partial(gateway.play.room.take, request.network)
+    return await use_cases.join(gateway.store, gateway.dispatcher, request.player, pool, take_room)
 
 
 @get("/me/search", guards=[signed_in], response_headers={"Cache-Control": "no-store"})

@@ -39,7 +39,7 @@ async def organise(request: Call, data: TournamentBody, key: Key = None) -> Resp
     """Makes a tournament. It needs a registered player, and organising is not joining."""
     gateway, terms = request.gateway, use_cases.terms_in(data)
     gateway.vitals.need_upgraded()
-    gateway.vitals.need_room()
+    await gateway.play.room.take(request.network)
     await gateway.limits.take("tournaments", request.player)
     made = await use_cases.create(gateway.dispatcher, request.user.account, terms, key or new_key())
     return Response(await shown(request, made), headers={"Location": f"/v1/tournaments/{made}"})
@@ -49,7 +49,7 @@ async def organise(request: Call, data: TournamentBody, key: Key = None) -> Resp
 async def join_tournament(request: Call, id: FromPath[str]) -> Tournament:
     """Joins one that has not started. Sending it again is harmless."""
     gateway = request.gateway
-    gateway.vitals.need_room()
+    await gateway.play.room.take(request.network)
     await use_cases.join(gateway.store, gateway.dispatcher, _acting_on(request, id), request.player)
     return await shown(request, id)
 

@@ -26,6 +26,7 @@ from fivefold.operators.actions import Correction, Standing
 from fivefold.operators.standings import COUNTED
 from fivefold.operators.standings import read as read_standings
 from fivefold.plugins import Board, Game
+from fivefold.runtime.text import described
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
 from fivefold_ranking.changes import Changes
@@ -190,8 +191,8 @@ def _rows(
         if not ids.is_bot(player := seat.player):
             try:
                 score = _thousandths(board.score(game, seat))
-            except (Exception, SystemExit) as error:
-                reason = f"{type(error).__name__}: {error}"[:300]
+            except BaseException as error:
+                reason = described(error)[:300]
                 raise BoardFailed(f"{board.name} failed on game {game_id}. {reason}") from error
             if score is not None:
                 yield from ((name, TallyRow(score, at, game_id, player)) for name in names)
