@@ -18,6 +18,7 @@ x-settings: &settings
   # A name without a value is passed on only if it is set.
   FIVEFOLD_ARCHIVE_AFTER:
   FIVEFOLD_WAIT_REPLICAS:
+  FIVEFOLD_DURABILITY:
   FIVEFOLD_PARTITIONS:
   FIVEFOLD_TIME_ZONE:
   FIVEFOLD_LOG_LEVEL:
@@ -36,6 +37,7 @@ x-gateway-settings: &gateway-settings
   FIVEFOLD_OIDC_ISSUER:
   FIVEFOLD_OIDC_AUDIENCE:
   FIVEFOLD_MAX_IN_FLIGHT:
+  FIVEFOLD_MAX_WATCHES:
   FIVEFOLD_SEND_TIMEOUT:
 
 x-checking: &checking

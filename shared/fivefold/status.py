@@ -29,7 +29,7 @@ from fivefold.store import leases, reads, upgrade
 from fivefold.store.archive import ArchiveDown, shown_archive
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
-from fivefold.store.server import Server, servers
+from fivefold.store.server import Durability, Server, servers
 from fivefold.tournaments import history as tournaments
 
 _OVERDUE_SECONDS = 5
@@ -167,9 +167,9 @@ async def read_status(store: Store) -> Status:
     )
     if any(at > ends[log] for reached in projected for log, at in reached.items()):
         status.warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
-    status.warnings += _warnings(status) + await _upgrade_warning(store)
+    status.warnings += _warnings(status, store.durability) + await _upgrade_warning(store)
     status.warnings += await health.warnings(store, status.receivers, status.delivery_workers)
-    status.warnings += _failover_warnings(status, store.link.replicas)
+    status.warnings += _failover_warnings(status, store.link.fixed_replicas)
     return status
 
 
@@ -240,11 +240,11 @@ async def _overdue(store: Store) -> float:
     return max([0, *((now - at) / 1000 for first in firsts for _, at in first)])
 
 
-def _warnings(status: Status) -> list[str]:
+def _warnings(status: Status, durability: Durability) -> list[str]:
     warnings = [
         f"{server.address}: {fault}"
         for server in status.servers
-        for fault in (*server.weaknesses(), *server.troubles())
+        for fault in (*server.weaknesses(durability), *server.troubles())
     ]
     for one in status.subscriptions:
         if one.stopped:
@@ -264,7 +264,7 @@ def _warnings(status: Status) -> list[str]:
 def _failover_warnings(status: Status, waited_for: int) -> list[str]:
     return [
         f"{server.address}: commits wait for {waited_for} of its {server.replicas} replicas, so a"
-        f" network partition may lose acknowledged moves: set --wait-replicas {server.replicas}"
+        " network partition may lose acknowledged moves: leave --wait-replicas out"
         for server in status.servers
         if 0 < waited_for < server.replicas
     ]

@@ -27,7 +27,7 @@ _HOMES = game_keys.PARTITIONS[:PARTITIONS]
 
 
 class Stage:
-    """`store` is `embedded`, or one of `REPLICATED` with commits that wait for every replica.
+    """`store` is `embedded`, or one of `REPLICATED`.
 
     With an `archive`, `sqlite` or `postgresql`, games move to it at once. `without` is a mutant.
     """
@@ -48,7 +48,6 @@ class Stage:
             self.store = ["--data", data]
             if self.group:
                 self.store += ["--redis-url", stack.enter_context(self.group).url]
-                self.store += ["--wait-replicas", len(self.group.replicas_of(""))]
             if self.archive == "postgresql":
                 self.postgres = stack.enter_context(Postgres())
                 self.store += ["--archive-url", self.postgres.url()]

@@ -94,7 +94,7 @@ def test_a_backup_goes_into_a_new_site_that_is_already_running(dealer, operator,
 @pytest.mark.parametrize("kind", GROUPS)
 def test_the_commands_work_on_a_cluster_and_behind_sentinels(kind, tmp_path):
     with GROUPS[kind](tmp_path / kind) as group:
-        store = ("--redis-url", group.url, "--wait-replicas", 1)
+        store = ("--redis-url", group.url)
         with Dealer(group.url, partitions=8) as dealer:
             players = [dealer.player(f"Player {number}") for number in range(16)]
             for player in players:

@@ -130,19 +130,12 @@ def test_all_three_services_have_metrics(site, guest):
     until(lambda: all(name in ann.get("/metrics").text for name in wanted))
 
 
-def test_a_worker_warns_of_a_weak_store_and_serves_its_own_metrics(run, visitor, tmp_path):
-    weak = ("--appendfsync", "everysec", "--maxmemory-policy", "allkeys-lru")
-    weak += ("--aof-load-truncated", "yes", "--no-appendfsync-on-rewrite", "yes")
-    with RedisServer(tmp_path / "redis", *weak) as redis:
-        port = free_port()
-        game = run(
-            "game", "--redis-url", redis.url, "--metrics-port", port, "--log-format", "Console"
-        )
+def test_a_worker_on_trial_warns_of_a_weak_store_and_serves_its_own_metrics(run, visitor, tmp_path):
+    with RedisServer(tmp_path / "redis", "--appendonly", "no") as redis:
+        port, trial = free_port(), ("--redis-url", redis.url, "--durability", "None")
+        game = run("game", *trial, "--metrics-port", port, "--log-format", "Console")
         until(lambda: "took its share" in game.log_text())
-        assert "set appendfsync always" in game.log_text()
-        assert "set maxmemory-policy noeviction" in game.log_text()
-        assert "set aof-load-truncated no" in game.log_text()
-        assert "set no-appendfsync-on-rewrite no" in game.log_text()
+        assert "set appendonly yes" in game.log_text()
         assert not game.log_text().startswith("{")
         assert (
             "fivefold_game_commands_total" in visitor.get(f"http://127.0.0.1:{port}/metrics").text

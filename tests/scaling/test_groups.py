@@ -1,4 +1,4 @@
-"""Cluster and Sentinel, with TLS, passwords and commits that wait for a replica."""
+"""Cluster and Sentinel, with TLS, passwords and default settings."""
 
 import asyncio
 
@@ -97,7 +97,9 @@ def test_every_operator_command_works(site, guest, tmp_path):
 
     status = operator("status")
     assert all(server["replicas"] for server in status["servers"])
-    is_warned = any("wait for 1 of its 2 replicas" in one for one in status["warnings"])
+    assert status["warnings"] == []
+    warnings = operator("status", "--wait-replicas", 1)["warnings"]
+    is_warned = any("wait for 1 of its 2 replicas" in one for one in warnings)
     assert is_warned == isinstance(site.group, GROUPS["sentinel"])
     assert finished["seed"] in str(operator("history", finished["id"]))
     operator("export", "--game", finished["id"], "--output", export)

@@ -131,6 +131,8 @@ def test_play_follows_an_endpoint_to_its_new_primary(run_services, guest, tmp_pa
             old.ask("REPLICAOF", "127.0.0.1", new.port)
             until(lambda: "fivefold_store_up 0.0" in ann.get("/metrics").text)
         endpoint.target = new.port
+        if not demoted:
+            fivefold_json("replica", "retire", "--redis-url", f"redis://{new.address}")
         until(lambda: new.ask("PUBSUB", "CHANNELS") and not old.ask("PUBSUB", "CHANNELS"))
         until(lambda: ann.try_to("roll", game, "first").is_success)
         assert new.ask("XLEN", game_keys.stream(game["id"])) == 2

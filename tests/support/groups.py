@@ -1,5 +1,6 @@
 """A real Redis Cluster and a real Sentinel group, on loopback."""
 
+from itertools import chain, repeat
 from urllib.parse import quote
 
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
@@ -61,14 +62,14 @@ class _Group:
 
 
 class Cluster(_Group):
-    """Three primaries, each with one replica."""
+    """Three primaries, each with one replica. The first has `spares` more."""
 
-    def __init__(self, folder, secure=False):
+    def __init__(self, folder, secure=False, failure_ms=_FAILURE_MS, spares=0):
         super().__init__(folder, secure)
-        self._bus_ports = [free_port() for _ in range(6)]
+        self._bus_ports = [free_port() for _ in range(6 + spares)]
         settings = [
             *("cluster-enabled yes", f"cluster-announce-ip {HOST}"),
-            *(f"cluster-node-timeout {_FAILURE_MS}", "cluster-replica-validity-factor 0"),
+            *(f"cluster-node-timeout {failure_ms}", "cluster-replica-validity-factor 0"),
             "cluster-allow-replica-migration no",
         ]
         self.servers = [
@@ -89,7 +90,7 @@ class Cluster(_Group):
         return (
             states == {"ok"}
             and all(one == maps[0] for one in maps)
-            and all(one.count(b"slave") == 3 and b",fail" not in one for one in roles)
+            and all(one.count(b"slave") == len(roles) - 3 and b",fail" not in one for one in roles)
             and self._replicas_follow(3)
         )
 
@@ -119,7 +120,7 @@ class Cluster(_Group):
         for number, node in enumerate(self.servers):
             for other, bus in zip(self.servers[:number], self._bus_ports, strict=False):
                 node.ask("CLUSTER", "MEET", HOST, other.port, bus)
-        for primary, replica in zip(primaries, replicas, strict=True):
+        for primary, replica in zip(chain(primaries, repeat(primaries[0])), replicas, strict=False):
             name = primary.ask("CLUSTER", "MYID")
             until(lambda name=name, replica=replica: name in replica.ask("CLUSTER", "NODES"))
             replica.ask("CLUSTER", "REPLICATE", name)
@@ -130,7 +131,7 @@ class Sentinel(_Group):
 
     NAME = "fivefold"
 
-    def __init__(self, folder, secure=False):
+    def __init__(self, folder, secure=False, failure_ms=_FAILURE_MS):
         super().__init__(folder, secure)
         primary = Node(folder / "node-0", (), self._certificates)
         follow = [f"replicaof {HOST} {primary.port}"]
@@ -138,7 +139,7 @@ class Sentinel(_Group):
         self.servers += [Node(folder / f"node-{n}", follow, self._certificates) for n in (1, 2)]
         settings = [
             f"sentinel monitor {self.NAME} {HOST} {primary.port} 2",
-            f"sentinel down-after-milliseconds {self.NAME} {_FAILURE_MS}",
+            f"sentinel down-after-milliseconds {self.NAME} {failure_ms}",
             f"sentinel failover-timeout {self.NAME} 5000",
             f"sentinel announce-ip {HOST}",
             *([f'sentinel auth-pass {self.NAME} "{PASSWORD}"'] if secure else []),
@@ -185,6 +186,12 @@ class Endpoint(_Group):
     def is_whole(self):
         return self._replicas_follow(1)
 
+    def point_at(self, node):
+        self._relay.target = node.port
+
+    def another_replica(self, folder):
+        return Node(folder, [f"replicaof {HOST} {self._relay.target}"])
+
     def fail_over(self, key, *, gently=False):
         """`gently` leaves the old primary alive, and with its clients, as a replica."""
         until(self.is_whole, 90, "the replica to follow its primary")
@@ -195,7 +202,7 @@ class Endpoint(_Group):
         else:
             old.kill()
             new.ask("REPLICAOF", "NO", "ONE")
-        self._relay.target = new.port
+        self.point_at(new)
         if not gently:
             old.start().ask("REPLICAOF", HOST, new.port)
         until(self.is_whole, 90, "the old primary to follow the new")

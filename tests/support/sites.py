@@ -16,7 +16,7 @@ CHOSEN_STORE = os.environ.get("FIVEFOLD_TEST_STORE", "embedded")
 def site_on(store, folder):
     """`site.data` is its folder, and `site.store` are the options that name its store.
 
-    On a Cluster or Sentinel, `site.group` has TLS and passwords, and commits wait for a replica.
+    On a Cluster or Sentinel, `site.group` has TLS and passwords.
     """
     assert store in STORES, f"FIVEFOLD_TEST_STORE is {store!r}, which is none of {STORES}"
     with ExitStack() as stack:
@@ -24,7 +24,7 @@ def site_on(store, folder):
         options = ["--data", data]
         if store in GROUPS:
             group = stack.enter_context(GROUPS[store](folder / store, secure=True))
-            options += ["--redis-url", group.url, "--wait-replicas", 1]
+            options += ["--redis-url", group.url]
         elif store != "embedded":
             options += ["--redis-server", tool(store)]
         site = Service(folder, "up", *options, "--delivery", "on")

@@ -6,6 +6,7 @@ Keys that one script touches share a hash tag, so they share a Cluster slot.
 META = "fivefold:{meta}:store"
 MISSED = "fivefold:{meta}:missed"
 STOPPED = "fivefold:{meta}:stopped"
+REPLICAS = "fivefold:{meta}:replicas"
 UPGRADE_TURN = "fivefold:{meta}:upgrade"
 REINDEX_TURN = "fivefold:{meta}:reindex"
 

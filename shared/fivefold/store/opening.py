@@ -4,19 +4,19 @@ import asyncio
 import secrets
 import time
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 from msgspec import Struct
 
 from fivefold import ids
-from fivefold.store import anchors, keys, meta
+from fivefold.store import anchors, keys, meta, replicas
 from fivefold.store.archive import OFF, Archive, Owner, WrongArchive
 from fivefold.store.clock import Clock
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link import Link, Script, shown_url
 from fivefold.store.meta import FORMAT, Epoch, Meta
-from fivefold.store.server import Server, servers
+from fivefold.store.server import Durability, Server, check_durability, servers
 
 DEFAULT_PARTITIONS = 4
 DEFAULT_TIME_ZONE = "UTC"
@@ -30,7 +30,9 @@ class StoreSettings(Struct, frozen=True):
     url: str
     partitions: int | None = None
     time_zone: str | None = None
-    wait_replicas: int = 0
+    wait_replicas: int | None = None
+    """With None, as many as each primary has."""
+    durability: Durability = "full"
     archive_url: str | None = None
     """With None, an embedded store has its own archive, and any other none."""
     embedded_archive: str | None = None
@@ -64,6 +66,7 @@ class Store:
     epochs: tuple[Epoch, ...] = ()
     format: int = FORMAT
     """That of the data: it rises only when an upgrade has finished."""
+    durability: Durability = "full"
     restoring: bool = False
     """This process is filling it from a backup."""
     generations: dict[str, str] = field(default_factory=dict)
@@ -84,39 +87,59 @@ async def open_store(
     wait: float = 0,
     patience: float = 3.0,
     check_archive: bool = True,
+    serving: bool = False,
 ) -> AsyncIterator[Store]:
-    """Waits up to `wait` seconds for the server to come up, and `patience` for any one reply."""
-    link = Link(settings.url, settings.wait_replicas, patience)
+    """Waits up to `wait` seconds for the server to come up, and `patience` for any one reply.
+
+    One who is `serving` players is refused a store that could lose their moves.
+    """
     give_up = time.monotonic() + wait
-    try:
+    async with AsyncExitStack() as stack:
         while True:
             try:
-                store = await _open(link, settings, create, patience)
+                link, primaries = await stack.enter_async_context(
+                    open_link(settings, patience, serving=serving)
+                )
+                store = await _open(link, primaries, settings, create, patience)
                 break
             except StoreDown as error:
+                await stack.aclose()
                 if time.monotonic() >= give_up:
                     where = shown_url(settings.url)
                     raise StoreDown(f"{error} Check that it runs at {where}") from None
                 await asyncio.sleep(0.2)
-        async with aclosing(store.archive):
-            try:
-                if check_archive:
-                    await store.archive.check()
-            except WrongArchive as wrong:
-                raise StoreError(str(wrong)) from None
-            except StoreDown:
-                pass  # Play goes on without it, and whatever needs it says so.
-            yield store
-    finally:
-        await link.close()
+        await stack.enter_async_context(aclosing(store.archive))
+        try:
+            if check_archive:
+                await store.archive.check()
+        except WrongArchive as wrong:
+            raise StoreError(str(wrong)) from None
+        except StoreDown:
+            pass  # Play goes on without it, and whatever needs it says so.
+        yield store
 
 
-async def usable_servers(link: Link) -> list[Server]:
-    await link.open()
-    found = await servers(link)
-    for server in found:
-        server.check_version()
-    return found
+@asynccontextmanager
+async def open_link(
+    settings: StoreSettings, patience: float, *, serving: bool = False
+) -> AsyncIterator[tuple[Link, list[Server]]]:
+    """Gives a link that waits for the right number of replicas, and the primaries behind it."""
+    least = int(settings.durability == "replicas")
+    link = Link(settings.url, max(least, settings.wait_replicas or 0), patience)
+    link.reads_while_short = not serving
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(link.close)
+        await link.open()
+        for server in await servers(link):
+            server.check_version()
+        if settings.wait_replicas is None:
+            tracker = replicas.Tracker(link, least=least, records=serving)
+            await tracker.look()
+            await stack.enter_async_context(tracker.running())
+        primaries = await servers(link)
+        if serving:
+            check_durability(primaries, settings.durability)
+        yield link, primaries
 
 
 def finished_format(found: Meta) -> int:
@@ -130,8 +153,9 @@ def newer_format(found: Meta) -> str:
     )
 
 
-async def _open(link: Link, settings: StoreSettings, create: bool, patience: float) -> Store:
-    primaries = await usable_servers(link)
+async def _open(
+    link: Link, primaries: list[Server], settings: StoreSettings, create: bool, patience: float
+) -> Store:
     clock = Clock(link)
     await clock.set()
     found = await meta.read(link) or (await _create(link, settings) if create else None)
@@ -151,14 +175,24 @@ async def _open(link: Link, settings: StoreSettings, create: bool, patience: flo
             f"This store was created with {flag} {fixed}, which cannot change to {asked}."
             f" Leave {flag} out, or start a new store."
         )
-    shape = (found.id, found.partitions, found.time_zone)
     if settings.embedded_archive not in (None, found.embedded_archive):
         # A store that takes no writes must still open.
         with suppress(StoreDown):
             await note_embedded_archive(link, settings)
     owner = Owner(found.id, meta.last_restore(found.epochs), found.partitions)
     archive = Archive(settings.archive_of(found), link, owner, patience / 2)
-    return Store(link, clock, archive, *shape, primaries, found.epochs, finished_format(found))
+    return Store(
+        link=link,
+        clock=clock,
+        archive=archive,
+        id=found.id,
+        partitions=found.partitions,
+        time_zone=found.time_zone,
+        servers=primaries,
+        epochs=found.epochs,
+        format=finished_format(found),
+        durability=settings.durability,
+    )
 
 
 async def note_embedded_archive(link: Link, settings: StoreSettings) -> None:

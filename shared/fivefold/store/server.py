@@ -1,14 +1,25 @@
 """What the Redis servers say about themselves."""
 
+from typing import Literal, get_args
+
 from msgspec import Struct
 
+from fivefold.store import replicas
 from fivefold.store.errors import StoreError
-from fivefold.store.link import Link
+from fivefold.store.link import Link, Node, info_in, replicas_in
 
+Durability = Literal["full", "replicas", "none"]
+"""What keeps an acknowledged move: the disk, a replica, or nothing."""
+
+DURABILITIES: tuple[Durability, ...] = get_args(Durability)
 OLDEST_VERSION = (7, 0)
 NEARLY_FULL = 0.9
 
 _SETTINGS = ("appendfsync", "aof-load-truncated", "no-appendfsync-on-rewrite")
+_OTHER_DURABILITIES = (
+    "For a managed service with a replica and no append-only file, give --durability replicas."
+    " For a trial, give --durability none."
+)
 
 
 class Server(Struct):
@@ -20,13 +31,14 @@ class Server(Struct):
     used_memory: int
     max_memory: int
     eviction: str | None
-    append_only: bool
+    append_only: bool | None
     append_fsync: str | None
     replicas: int
     is_replica: bool = False
     rewrite_failed: bool = False
     loads_truncated: bool = False
     skips_fsync_on_rewrite: bool = False
+    replicas_missing: int = 0
 
     @property
     def nearly_full(self) -> bool:
@@ -39,37 +51,35 @@ class Server(Struct):
     def uses_over(self, share: float) -> bool:
         return 0 < self.max_memory * share < self.used_memory
 
-    def weaknesses(self) -> list[str]:
-        """The ways in which this server could lose an acknowledged move."""
-        found = []
-        if not self.append_only:
-            found.append("appendonly is off, so a crash loses moves: set appendonly yes")
-        if self.append_fsync != "always":
-            found.append(
-                f"appendfsync is {self.append_fsync or 'hidden'}, so a power cut may lose"
-                " acknowledged moves: set appendfsync always"
-            )
-        if self.eviction != "noeviction":
-            found.append(
-                f"maxmemory-policy is {self.eviction or 'hidden'}, so a full server may delete"
-                " games: set maxmemory-policy noeviction"
-            )
-        if self.append_only and self.loads_truncated:
-            found.append(
-                "aof-load-truncated is yes, so half of a torn commit may be applied after a crash:"
-                " set aof-load-truncated no"
-            )
-        if self.append_only and self.skips_fsync_on_rewrite:
-            found.append(
-                "no-appendfsync-on-rewrite is yes, so a power cut during a rewrite may lose"
-                " acknowledged moves: set no-appendfsync-on-rewrite no"
-            )
-        return found
+    def weaknesses(self, durability: Durability) -> list[str]:
+        """The ways in which this server could lose an acknowledged move, as far as it tells."""
+        found = {
+            f"maxmemory-policy is {self.eviction}, so a full server may delete games:"
+            " set maxmemory-policy noeviction": self.eviction not in (None, "noeviction")
+        }
+        if durability == "replicas":
+            alone = not (self.replicas or self.replicas_missing)
+            found["it has no replica, so a crash loses moves: add one"] = alone
+        else:
+            found |= {
+                "appendonly is off, so a crash loses moves: set appendonly yes": (
+                    self.append_only is False
+                ),
+                f"appendfsync is {self.append_fsync}, so a power cut may lose moves:"
+                " set appendfsync always": self.append_fsync not in (None, "always"),
+                "aof-load-truncated is yes, so half of a torn commit may take the place of a move:"
+                " set aof-load-truncated no": self.loads_truncated,
+                "no-appendfsync-on-rewrite is yes, so a power cut during a rewrite may lose moves:"
+                " set no-appendfsync-on-rewrite no": self.skips_fsync_on_rewrite,
+            }
+        return [weakness for weakness, holds in found.items() if holds]
 
     def troubles(self) -> list[str]:
         """What is wrong with it just now."""
         found = {
             "memory is nearly full": self.nearly_full,
+            "play waits for a missing replica: bring it back, or if it is gone for good and was not"
+            f" promoted, run `{replicas.RETIRE}`": self.replicas_missing > 0,
             "it is a replica, so it takes no commands: name the primary": self.is_replica,
             "the last rewrite of the append-only file failed, so the file keeps growing and keeps"
             " erased accounts: see the server's log, then send it BGREWRITEAOF": (
@@ -89,27 +99,37 @@ class Server(Struct):
 async def servers(link: Link) -> list[Server]:
     infos = await link.ask_primaries("INFO")
     configs = await link.ask_primaries("CONFIG", "GET", *_SETTINGS)
-    return [_server(address, info, configs.get(address)) for address, info in infos.items()]
+    return [_server(link, node, info, configs.get(node)) for node, info in infos.items()]
 
 
-def _server(address: str, text: object, config: object) -> Server:
-    if not isinstance(text, bytes):
+def check_durability(found: list[Server], durability: Durability) -> None:
+    faults = [f"{one.address}: {fault}." for one in found for fault in one.weaknesses(durability)]
+    if faults and durability != "none":
+        raise StoreError(
+            "\n".join(["This store could lose acknowledged moves.", *faults, _OTHER_DURABILITIES])
+        )
+
+
+def _server(link: Link, node: Node, text: object, config: object) -> Server:
+    address = f"{node[0]}:{node[1]}" if node[1] else node[0]
+    if not (info := info_in(text)):
         raise StoreError(f"The store at {address} refused INFO: {text}. Give its user +info.")
-    words = [word.decode(errors="replace") for word in config] if isinstance(config, list) else []
+    words = [word.decode("latin-1") for word in config] if isinstance(config, list) else []
     settings = dict(zip(words[::2], words[1::2], strict=True))
-    info = dict(line.partition(":")[::2] for line in text.decode(errors="replace").splitlines())
+    quorum, confirming = link.quorum_of(node), sum(one.confirms for one in replicas_in(info))
     return Server(
-        address,
-        "Valkey" if "valkey_version" in info else "Redis",
-        info.get("valkey_version") or info["redis_version"],
-        int(info.get("used_memory", 0)),
-        int(info.get("maxmemory", 0)),
-        info.get("maxmemory_policy"),
-        info.get("aof_enabled") == "1",
-        settings.get("appendfsync"),
-        int(info.get("connected_slaves", 0)),
+        address=address,
+        product="Valkey" if "valkey_version" in info else "Redis",
+        version=info.get("valkey_version") or info["redis_version"],
+        used_memory=int(info.get("used_memory", 0)),
+        max_memory=int(info.get("maxmemory", 0)),
+        eviction=info.get("maxmemory_policy"),
+        append_only={"1": True, "0": False}.get(info.get("aof_enabled", "")),
+        append_fsync=settings.get("appendfsync"),
+        replicas=int(info.get("connected_slaves", 0)),
         is_replica=info.get("role", "master") != "master",
         rewrite_failed=info.get("aof_last_bgrewrite_status", "ok") != "ok",
         loads_truncated=settings.get("aof-load-truncated") == "yes",
         skips_fsync_on_rewrite=settings.get("no-appendfsync-on-rewrite") == "yes",
+        replicas_missing=max(0, quorum.replicas - confirming) if quorum.short else 0,
     )

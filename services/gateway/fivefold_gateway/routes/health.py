@@ -29,6 +29,7 @@ _SERVER_GAUGES = {
     "used_memory": ("fivefold_store_memory_bytes", "The store's used_memory."),
     "max_memory": ("fivefold_store_memory_limit_bytes", "The store's maxmemory, or 0."),
     "replicas": ("fivefold_store_replicas", "Replicas connected to a primary."),
+    "replicas_missing": ("fivefold_store_replicas_missing", "Replicas that play waits for."),
     "rewrite_failed": ("fivefold_store_rewrite_failed", "1 if its last rewrite failed."),
 }
 
@@ -80,8 +81,9 @@ class _Gauges(Collector):
         yield GaugeMetricFamily("fivefold_store_up", "1 if the store's primaries answer.", up)
         if status is None:
             return
-        durable = not any(server.weaknesses() for server in status.servers)
-        yield GaugeMetricFamily("fivefold_store_durable", "1 if every move is fsynced.", durable)
+        durability = self._gateway.store.durability
+        durable = not any(server.weaknesses(durability) for server in status.servers)
+        yield GaugeMetricFamily("fivefold_store_durable", "0 if it could lose a move.", durable)
         workers = GaugeMetricFamily("fivefold_workers", "Live workers.", labels=["service"])
         workers.add_metric(["game"], len(status.game_workers))
         workers.add_metric(["ranking"], len(status.ranking_workers))

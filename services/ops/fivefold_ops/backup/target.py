@@ -14,18 +14,18 @@ from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.streams import number_of
 from fivefold.games import keys as game_keys
 from fivefold.operators import keys as operator_keys
-from fivefold.players import accounts
+from fivefold.players import accounts, scrubbing
 from fivefold.players import keys as player_keys
 from fivefold.ratings import history as ratings
 from fivefold.runtime.tasks import all_of
 from fivefold.store import archive as archives
-from fivefold.store import keys, leases, meta, reads, upgrade
+from fivefold.store import keys, leases, meta, reads, replicas, upgrade
 from fivefold.store.archive import Archive, Owner
 from fivefold.store.clock import Clock
 from fivefold.store.errors import StoreError
-from fivefold.store.link import Link, Request, Script
+from fivefold.store.link import Request, Script
 from fivefold.store.meta import ANCHORED, FORMAT, RESTORING, UPGRADING
-from fivefold.store.opening import Store, StoreSettings, note_embedded_archive, usable_servers
+from fivefold.store.opening import Store, StoreSettings, note_embedded_archive, open_link
 from fivefold_ops.backup.file_format import Header
 from fivefold_ops.recovery.epochs import begin_epoch
 from fivefold_ops.settings.store_options import OPERATOR_PATIENCE
@@ -38,9 +38,7 @@ _STOP_SERVICES = "Stop the services, and run the restore again."
 @asynccontextmanager
 async def claim(settings: StoreSettings, header: Header) -> AsyncIterator[Store]:
     """Takes a store in which nobody has played, or what an unfinished restore has left."""
-    link = Link(settings.url, settings.wait_replicas, OPERATOR_PATIENCE)
-    try:
-        primaries = await usable_servers(link)
+    async with open_link(settings, OPERATOR_PATIENCE) as (link, primaries):
         owner = Owner(header.store, 0, header.partitions)
         archive = Archive(
             settings.archive_of(await meta.read(link)), link, owner, OPERATOR_PATIENCE
@@ -51,8 +49,6 @@ async def claim(settings: StoreSettings, header: Header) -> AsyncIterator[Store]
             ticket = await _begin(store, settings)
             yield store
             await _finish(store, ticket, header.at)
-    finally:
-        await link.close()
 
 
 async def _begin(store: Store, settings: StoreSettings) -> str:
@@ -76,6 +72,7 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
         )
     if old := await upgrade.old_processes(store):
         raise StoreError(f"An older Fivefold runs here ({', '.join(old)}). {_STOP_SERVICES}")
+    await replicas.retire(link)
     if store.archive.is_on:
         # It may have been killed just after it gave the archive its epoch.
         given = await link.one(keys.META, "HGET", keys.META, meta.EPOCHS) or b"[]"
@@ -89,6 +86,7 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
     if unfinished:
         await _wipe(store)
     # A site that nobody has played on may have operators. The backup's take their place.
+    await delete(store, [scrubbing.SCRUBBED])
     await delete(store, (player_keys.ACTIONS, *operator_keys.ALL, ratings.HOME.checkpoints))
     fields = ("format", FORMAT, "id", store.id, "partitions", partitions, "time_zone", time_zone)
     await link.one(keys.META, "HSET", keys.META, *fields)

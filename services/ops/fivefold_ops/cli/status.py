@@ -17,6 +17,8 @@ from fivefold_ops.io.output import counted
 from fivefold_ops.settings import acting, options
 from fivefold_ops.settings.options import option
 
+_SETTING = {True: "yes", False: "no", None: "hidden"}
+
 
 @click.command()
 @options.store
@@ -74,7 +76,7 @@ def _tell(found: Status) -> Iterator[object]:
         replicas = counted(server.replicas, "replica")
         yield f"  memory {decimal(server.used_memory)} {limit}, {replicas}"
         yield (
-            f"  appendonly {'yes' if server.append_only else 'no'},"
+            f"  appendonly {_SETTING[server.append_only]},"
             f" appendfsync {server.append_fsync or 'hidden'},"
             f" maxmemory-policy {server.eviction or 'hidden'}"
         )

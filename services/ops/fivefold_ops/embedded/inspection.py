@@ -13,6 +13,7 @@ _BLOCK = 4096
 
 class Lost(CannotRun):
     def __init__(self, folder: Folder, what: str, *, lossless: bool = False) -> None:
+        self.what = what
         way = "`fivefold repair --accept-loss` goes on with what is left"
         if lossless:
             way = "`fivefold repair` writes the list again"

@@ -4,6 +4,7 @@ import asyncio
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import structlog
@@ -26,14 +27,14 @@ async def find_program(chosen: Path | None = None, last_used: Path | None = None
         if not _works(chosen):
             raise CannotRun(f"{chosen} is not Redis 7.0 or Valkey 7.2, or later. Name one that is.")
         return chosen
-    prefix = user_cache_path("fivefold") / "redis"
-    fetched = prefix / "bin" / "redis-server"
-    for candidate in (last_used, *map(shutil.which, ("redis-server", "valkey-server")), fetched):
+    cache = user_cache_path("fivefold")
+    on_path = map(shutil.which, ("redis-server", "valkey-server"))
+    for candidate in (last_used, *on_path, *_fetched(cache)):
         if candidate and _works(Path(candidate)):
             return Path(candidate)
     try:
         async with asyncio.timeout(FETCH_SECONDS):
-            await _fetch(prefix, fetched)
+            return await _fetch(cache)
     except Exception as error:
         late = isinstance(error, TimeoutError)
         reason = f"it took over {FETCH_SECONDS} seconds" if late else str(error).strip()
@@ -42,7 +43,6 @@ async def find_program(chosen: Path | None = None, last_used: Path | None = None
             f" one from conda-forge ({reason}). Install one (`apt install"
             " redis-server`, `brew install redis`), or give --redis-url."
         ) from None
-    return fetched
 
 
 def _works(program: Path) -> bool:
@@ -54,22 +54,38 @@ def _works(program: Path) -> bool:
     return version is not None and (int(version[1]), int(version[2])) >= OLDEST_VERSION
 
 
-async def _fetch(prefix: Path, program: Path) -> None:
-    prefix.parent.mkdir(parents=True, exist_ok=True)
-    while not _works(program):
-        with locked(prefix.with_suffix(".lock")) as mine:
-            if mine is not None and not _works(program):
-                log.info("fetching redis-server from conda-forge, once", into=str(prefix))
-                await _install(prefix)
-                if not _works(program):
-                    raise OSError("the fetched server does not run here")
+def _fetched(cache: Path) -> list[Path]:
+    """The newest first."""
+    return sorted(cache.glob("redis*/bin/redis-server"), reverse=True)
+
+
+async def _fetch(cache: Path) -> Path:
+    """Installs into a folder of its own, since other sites may be running an earlier copy."""
+    cache.mkdir(parents=True, exist_ok=True)
+    while True:
+        with locked(cache / "redis.lock") as mine:
+            if mine is not None:
+                return next(filter(_works, _fetched(cache)), None) or await _fetch_anew(cache)
         await asyncio.sleep(0.1)
+
+
+async def _fetch_anew(cache: Path) -> Path:
+    prefix = cache / f"redis-{time.time_ns()}"
+    program = prefix / "bin" / "redis-server"
+    log.info("fetching redis-server from conda-forge, once", into=str(prefix))
+    try:
+        await _install(prefix)
+        if not _works(program):
+            raise OSError("the fetched server does not run here")
+    except BaseException:
+        shutil.rmtree(prefix, ignore_errors=True)
+        raise
+    return program
 
 
 async def _install(prefix: Path) -> None:
     import rattler
 
-    shutil.rmtree(prefix, ignore_errors=True)
     records = await rattler.solve(
         ["conda-forge"],
         [f"redis-server =={TESTED_VERSION}"],

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 import signal
 import tempfile
 import time
@@ -18,9 +17,12 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
+from fivefold.runtime.tasks import stop
 from fivefold.store import keys
+from fivefold.store.link import Link
 from fivefold_ops.embedded import inspection, journal, last_seen
 from fivefold_ops.embedded.folder import Folder, locked, note
+from fivefold_ops.embedded.guard import Guard
 from fivefold_ops.embedded.program import find_program
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import children
@@ -64,11 +66,10 @@ class EmbeddedStore:
         """`may_be_empty` lets a store start that has been emptied, for a restore."""
         self._may_be_empty = may_be_empty
         self._repairs = repairs
-        self.disk_is_full = False
         self._folder = Folder(data)
+        self.guard = Guard(self._folder, min_free_disk)
         self._program = program
         self._max_memory = _half_of_memory() if max_memory is None else max_memory
-        self._min_free_disk = min_free_disk
 
     @asynccontextmanager
     async def supervised(self, lock_wait: float = _LOCK_WAIT_SECONDS) -> AsyncIterator[str]:
@@ -94,9 +95,10 @@ class EmbeddedStore:
             )
             await self._check_not_emptied()
             note(noted, str(self._program))
-            stack.push_async_callback(self._note_what_is_held)
-            stack.callback(asyncio.create_task(self._guard_disk()).cancel)
-            stack.callback(asyncio.create_task(self._keep_noting()).cancel)
+            link = Link(folder.url())
+            stack.push_async_callback(link.close)
+            stack.push_async_callback(self.guard.look_last, link)
+            stack.push_async_callback(stop, asyncio.create_task(self.guard.run(link)))
             yield folder.url()
 
     @asynccontextmanager
@@ -158,7 +160,7 @@ class EmbeddedStore:
             path.unlink(missing_ok=True)
         if leftovers:
             log.warning("removed the files of an unfinished rewrite", files=len(leftovers))
-            if not self.disk_is_full:
+            if not self.guard.disk_is_full:
                 await self._tell("BGREWRITEAOF")
 
     async def _check_not_emptied(self) -> None:
@@ -166,26 +168,10 @@ class EmbeddedStore:
         if known and not self._may_be_empty and not await self._ask("EXISTS", keys.META):
             raise inspection.Lost(self._folder, f"it held the store {known}, and has been emptied")
 
-    async def _keep_noting(self) -> None:
-        while True:
-            await self._note_what_is_held()
-            await asyncio.sleep(1)
-
-    async def _note_what_is_held(self) -> None:
-        with suppress(RedisError, OSError):
-            sizes = last_seen.sizes(self._folder)
-            # The server answers only after it has synced all that it had written by now.
-            store = await self._ask("HGET", keys.META, "id")
-            before = last_seen.read(self._folder)
-            seen = last_seen.LastSeen(store.decode() if store else before.store, sizes)
-            if seen != before:
-                last_seen.write(self._folder, seen)
-
     async def _launch(self) -> Process | None:
         """The server once it answers, or None if it ended before that."""
         folder = self._folder
-        self._check_disk()
-        settings = SETTINGS | self._disk_settings()
+        settings = SETTINGS | self.guard.settings_at_start()
         settings |= {
             "unixsocket": folder.socket_note.read_text(),
             "maxmemory": str(self._max_memory),
@@ -220,34 +206,6 @@ class EmbeddedStore:
             await children.stop(process)
             raise
         return None
-
-    def _check_disk(self) -> None:
-        free = shutil.disk_usage(self._folder.store).free
-        if self.disk_is_full != (free < self._min_free_disk):
-            self.disk_is_full = not self.disk_is_full
-            if self.disk_is_full:
-                log.error("the disk is nearly full; the store takes no writes", free_bytes=free)
-            else:
-                log.info("the disk has room again; the store takes writes", free_bytes=free)
-
-    def _disk_settings(self) -> dict[str, str]:
-        # Redis exits when a write to its file fails. Asking for a replica that it does not have
-        # makes it refuse writes instead, and go on serving reads.
-        return {
-            "min-replicas-to-write": "1" if self.disk_is_full else "0",
-            "auto-aof-rewrite-percentage": "0" if self.disk_is_full else "100",
-        }
-
-    async def _guard_disk(self) -> None:
-        applied = self._disk_settings()
-        while True:
-            await asyncio.sleep(0.25)
-            with suppress(OSError):
-                self._check_disk()
-            wanted = self._disk_settings()
-            words = [word for setting in wanted.items() for word in setting]
-            if wanted != applied and await self._tell("CONFIG", "SET", *words):
-                applied = wanted
 
     async def _tell(self, *command: str) -> bool:
         with suppress(RedisError, OSError):

@@ -114,7 +114,11 @@ async def service_store(given: Options, *, for_bots: bool = False) -> AsyncItera
     alone = not given.get("worker_metrics")
     settings = store_settings(given, url)
     opening = open_store(
-        settings, create=alone, wait=_STORE_WAIT_SECONDS, check_archive=not for_bots
+        settings,
+        create=alone,
+        wait=_STORE_WAIT_SECONDS,
+        check_archive=not for_bots,
+        serving=True,
     )
     async with opening as store:
         if alone and not for_bots:
@@ -124,9 +128,9 @@ async def service_store(given: Options, *, for_bots: bool = False) -> AsyncItera
 
 def warn_of_weaknesses(store: Store) -> None:
     for server in store.servers:
-        for weakness in server.weaknesses():
+        for weakness in server.weaknesses(store.durability):
             log.warning("the store is not durable", server=server.address, reason=weakness)
-        if server.replicas < store.link.replicas:
+        if server.replicas < store.link.fixed_replicas:
             log.warning(
                 "too few replicas for --wait-replicas; no command will be answered",
                 server=server.address,
@@ -160,7 +164,8 @@ def gateway_settings(given: Options, url: str) -> GatewaySettings:
     _check_smtp_url(given)
     if bool(given["oidc_issuer"]) != bool(given["oidc_audience"]):
         raise CannotRun("Give --oidc-issuer and --oidc-audience together, or neither.")
-    same = ("rate_limits", "captcha", "max_in_flight", "send_timeout", "smtp_url", "mail_from")
+    same = ["rate_limits", "captcha", "max_in_flight", "max_watches", "send_timeout"]
+    same += ["smtp_url", "mail_from"]
     return GatewaySettings(
         public_url=given["public_url"] or url,
         tables=Folder(given["data"]).tables,

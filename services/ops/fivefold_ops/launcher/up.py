@@ -43,9 +43,10 @@ async def run_all(given: Options) -> None:
             if given["wait_replicas"]:
                 raise CannotRun("The embedded store has no replicas. Leave --wait-replicas out.")
             store_url = await stack.enter_async_context(embedded.supervised())
-        async with open_store(store_settings(given, store_url), wait=3) as store:
+        async with open_store(store_settings(given, store_url), wait=3, serving=True) as store:
             await services.check_rights(store)
             services.warn_of_weaknesses(store)
+            lacks_replicas = any(server.replicas_missing for server in store.servers)
             if memory_is_full := any(server.full for server in store.servers):
                 log.warning(
                     "the store's memory is full, so it serves only reads; raise --max-memory"
@@ -74,7 +75,8 @@ async def run_all(given: Options) -> None:
             await stack.enter_async_context(children.service(name, variables, fds).running())
             for name, fds in (("game", []), ("ranking", []), ("gateway", [listener.fileno()]))
         ]
-        await _until_ready(url, started, lambda: memory_is_full or embedded.disk_is_full)
+        reads_only = memory_is_full or lacks_replicas
+        await _until_ready(url, started, lambda: reads_only or embedded.guard.disk_is_full)
         if given["delivery"]:
             site = {variable("public_url"): given["public_url"] or url}
             await stack.enter_async_context(

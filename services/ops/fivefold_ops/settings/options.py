@@ -10,6 +10,7 @@ from platformdirs import user_data_path
 from fivefold import ids, times
 from fivefold.runtime import logs
 from fivefold.store.archive import archive_url
+from fivefold.store.server import DURABILITIES
 from fivefold_ops.io import output
 from fivefold_ops.settings import parsers
 
@@ -110,8 +111,14 @@ store = together(
     option(
         "--wait-replicas",
         "Answer only once this many replicas hold a write.",
-        type=click.IntRange(0),
-        default=0,
+        type=Typed("auto|N", parsers.replicas),
+        show_default="auto: as many as there are",
+    ),
+    option(
+        "--durability",
+        "What must keep an acknowledged move: full for the disk, replicas, or none for a trial.",
+        type=word(*DURABILITIES),
+        default="full",
     ),
     as_json,
 )

@@ -110,6 +110,15 @@ def rates(text: str) -> dict[str, Rate]:
     return found
 
 
+def replicas(text: str) -> int | None:
+    """None stands for `auto`."""
+    if (typed := text.strip().lower()) == "auto":
+        return None
+    if not (typed.isascii() and typed.isdecimal() and len(typed) < 4):
+        raise ValueError(f"{text!r} is neither auto nor a number of replicas")
+    return int(typed)
+
+
 def as_text(value: object) -> str:
     """The way back, for handing a setting to a child process."""
     if isinstance(value, dict):

@@ -10,6 +10,7 @@ from click.core import ParameterSource
 from fivefold.store.opening import Store, StoreSettings, open_store
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.server import borrow
+from fivefold_ops.errors import CannotRun
 
 Options = Mapping[str, Any]
 
@@ -27,9 +28,16 @@ def redis_url(options: Options) -> str | None:
 
 def store_settings(options: Options, url: str) -> StoreSettings:
     folder = Folder(options["data"])
+    if options["durability"] == "replicas" and options["wait_replicas"] == 0:
+        raise CannotRun("With --durability replicas, leave out --wait-replicas 0.")
     is_embedded = folder.socket_note.exists() and url == folder.url()
     return StoreSettings(
-        *(url, options.get("partitions"), options.get("time_zone"), options["wait_replicas"]),
+        url=url,
+        partitions=options.get("partitions"),
+        time_zone=options.get("time_zone"),
+        # The embedded store has no port, and so no replica to look out for.
+        wait_replicas=0 if is_embedded else options["wait_replicas"],
+        durability=options["durability"],
         archive_url=options["archive_url"],
         embedded_archive=folder.archive_url if is_embedded else None,
     )

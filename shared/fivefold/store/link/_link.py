@@ -9,7 +9,7 @@ import re
 import time
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from redis.exceptions import NoScriptError, ResponseError
 
@@ -30,6 +30,7 @@ _REFUSALS = {
     "LOADING": "The store is loading its data.",
     "BUSY": "The store is busy with a script.",
 }
+_SHORT = "The store is waiting for a missing replica."
 _NO_RIGHT = re.compile(r"NOPERM|ACL failure|user executing the script")
 _REDIRECT_SECONDS = 2.0
 _REFRESH_SECONDS = 1.0
@@ -53,17 +54,28 @@ class Script:
 _BARRIER = Script(__file__, "barrier")
 
 
+class Quorum(NamedTuple):
+    replicas: int
+    """How many must hold a write before a confirmed call returns."""
+    short: bool = False
+    """Some of those are missing, so such a call is refused at once."""
+
+
 class Link:
-    """`replicas` is how many must hold a write before a confirmed call returns."""
+    """Every primary's quorum is `replicas`, until `expect` says otherwise."""
 
     def __init__(self, url: str, replicas: int = 0, patience: float = 3.0) -> None:
         self.replicas = replicas
+        """The largest quorum."""
+        self.reads_while_short = False
+        """For an operator, who needs a backup most when a replica is missing."""
+        self._quorums: dict[int, Quorum] = {}
         self.barred = ""
         """While this gives a reason, only `peek` reaches the store."""
         self._patience = patience
         self.address = _address.parse(url)
         self.topology = Topology(self.address)
-        self._connections: dict[tuple[Node, str, bool], SharedConnection] = {}
+        self._connections: dict[tuple[Node, str, int], SharedConnection] = {}
         self._run_id = b""
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -78,6 +90,30 @@ class Link:
         await self.topology.close()
         while self._connections:
             await self._connections.popitem()[1].close()
+
+    @property
+    def fixed_replicas(self) -> int:
+        """The quorum that an operator has set, or 0."""
+        return 0 if self._quorums else self.replicas
+
+    def quorum_of(self, primary: Node) -> Quorum:
+        return self._quorums.get(self.topology.shard_of(primary)) or Quorum(self.replicas)
+
+    def expect(self, primary: Node, quorum: Quorum) -> None:
+        self._quorums[self.topology.shard_of(primary)] = quorum
+        self.replicas = max(one.replicas for one in self._quorums.values())
+        # Calls that wait for a replica which has been retired would hold up their callers.
+        waiting = [
+            connection
+            for (node, _, replicas), connection in self._connections.items()
+            if node == primary and replicas > quorum.replicas
+        ]
+        self._retire(waiting, at_once=True)
+
+    def need_replicas(self, key: str) -> None:
+        """Raises `StoreDown` if a write to this key could not be confirmed."""
+        if self._is_short(key):
+            raise StoreDown(_SHORT, explained=True)
 
     async def read(
         self,
@@ -96,7 +132,9 @@ class Link:
         if not requests:
             return []
         try:
-            if not (confirmed and self.replicas):
+            if not (confirmed and self.replicas) or (
+                self.reads_while_short and self._is_short(key)
+            ):
                 return await self._call(key, requests, False, reader, keep_errors)
             barrier = ("EVAL", _BARRIER.text, 1, keys.barrier(key))
             *replies, passed = await self._call(
@@ -137,14 +175,14 @@ class Link:
         except NoScriptError:
             return (await self._call(key, [("EVAL", script.text, *tail)], confirmed))[0]
 
-    async def ask_primaries(self, *request: str | int) -> dict[str, Any]:
-        """Each primary's reply, which may be one of Redis's errors, by its address."""
+    async def ask_primaries(self, *request: str | int) -> dict[Node, Any]:
+        """Each primary's reply, which may be one of Redis's errors."""
         nodes = self.topology.primaries
         replies = await all_of(self._connection_to(node).ask([request]) for node in nodes)
-        return {
-            f"{host}:{port}" if port else host: reply
-            for (host, port), [reply] in zip(nodes, replies, strict=True)
-        }
+        return {node: reply for node, [reply] in zip(nodes, replies, strict=True)}
+
+    async def ask_node(self, node: Node, *request: str | int) -> Any:
+        return (await self._connection_to(node).ask([request]))[0]
 
     async def scan(self, prefix: str) -> AsyncIterator[list[str]]:
         """Keys that start with a prefix, which includes their hash tag. Some may come twice."""
@@ -175,14 +213,17 @@ class Link:
         """A connection for the caller alone, who closes it."""
         return await connect(self.address.connection(node))
 
+    def _is_short(self, key: str) -> bool:
+        return self.replicas > 0 and self.quorum_of(self.topology.node_of(key)).short
+
     def _connection_to(
         self, node: Node, reader: str = "", confirmed: bool = False
     ) -> SharedConnection:
-        connection = self._connections.get((node, reader, confirmed))
+        replicas = self.quorum_of(node).replicas if confirmed else 0
+        connection = self._connections.get((node, reader, replicas))
         if connection is None:
-            replicas = self.replicas if confirmed else 0
             connection = SharedConnection(self.address.connection(node), self._patience, replicas)
-            self._connections[node, reader, confirmed] = connection
+            self._connections[node, reader, replicas] = connection
         return connection
 
     async def _call(
@@ -195,6 +236,8 @@ class Link:
     ) -> list[Any]:
         if self.barred:
             raise StoreDown(self.barred, explained=True)
+        if confirmed:
+            self.need_replicas(key)
         return await self._send(key, requests, confirmed, reader, keep_errors)
 
     async def _send(
@@ -237,12 +280,12 @@ class Link:
             self._run_id = self.topology.run_id
             self._retire(list(self._connections.values()))
 
-    def _retire(self, connections: list[SharedConnection]) -> None:
-        """Later calls get new connections. Those under way still get their replies."""
+    def _retire(self, connections: list[SharedConnection], *, at_once: bool = False) -> None:
+        """Later calls get new connections. Those under way still get replies, unless `at_once`."""
 
         async def close(connection: SharedConnection) -> None:
             try:
-                await asyncio.sleep(_RETIRE_SECONDS + self._patience)
+                await asyncio.sleep(0 if at_once else _RETIRE_SECONDS + self._patience)
             finally:
                 await connection.close()
 

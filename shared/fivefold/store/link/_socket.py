@@ -67,7 +67,7 @@ class Socket(asyncio.Protocol):
             self.transport.write(packed)
         return is_open
 
-    async def ask(self, *request: str | int) -> Any:
+    async def ask(self, *request: str | bytes | int) -> Any:
         """While nobody else is using it."""
         reply: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         self.on_reply = reply.set_result

@@ -20,10 +20,11 @@ class Topology:
         self.cluster = False
         self.run_id = b""
         """For a URL of one server: which server a new connection last reached."""
-        self._address = address
+        self.address = address
         self._known = list(address.nodes)
         """Whom to ask. Whoever answered last comes first, and whoever failed last comes last."""
         self._owners: list[Node] = [address.nodes[0]]
+        self._shards: dict[Node, int] = {}
         self._connections: dict[Node, SharedConnection] = {}
         self._scout = address.connection(address.nodes[0])
         self._refreshing: asyncio.Task[None] | None = None
@@ -32,7 +33,7 @@ class Topology:
     @property
     def is_group(self) -> bool:
         """A Cluster or Sentinels, which say where the primaries are."""
-        return self.cluster or self._address.primary_name is not None
+        return self.cluster or self.address.primary_name is not None
 
     @property
     def moves(self) -> bool:
@@ -46,9 +47,13 @@ class Topology:
     def node_of(self, key: str) -> Node:
         return self._owners[key_slot(key.encode()) if self.cluster else 0]
 
+    def shard_of(self, primary: Node) -> int:
+        """Names a primary and its replicas by their first slot, which a failover leaves alone."""
+        return self._shards.get(primary, 0)
+
     async def discover(self) -> None:
-        if self._address.primary_name is None:
-            info = await self._ask_anyone(("INFO",))
+        if self.address.primary_name is None:
+            info = await self.ask_anyone(("INFO",))
             if b"_mode:sentinel" in info:
                 raise StoreError("This is a Sentinel. Write redis+sentinel://HOST:PORT/NAME.")
             self.cluster = b"cluster_enabled:1" in info
@@ -92,23 +97,24 @@ class Topology:
             self.run_id = await scout.run_id()
 
     async def _refresh(self) -> None:
-        if name := self._address.primary_name:
-            found = await self._ask_anyone(("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name))
+        if name := self.address.primary_name:
+            found = await self.ask_anyone(("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name))
             self._owners = [(found[0].decode(), int(found[1]))]
             return
-        for first, last, *members in await self._ask_anyone(("CLUSTER", "SLOTS")):
-            nodes = [((host or b"").decode() or self._known[0][0], at) for host, at, *_ in members]
+        for slots in await self.ask_anyone(("CLUSTER", "SLOTS")):
+            (first, last), nodes = slots[:2], members_in(slots, self._known[0][0])
             self._owners[first : last + 1] = nodes[:1] * (last - first + 1)
             self._known += [node for node in nodes if node not in self._known]
+        self._shards = {node: self._owners.index(node) for node in self.primaries}
 
-    async def _ask_anyone(self, request: Request) -> Any:
+    async def ask_anyone(self, request: Request) -> Any:
         failure: StoreError | None = None
         for node in list(self._known):
             self._known.remove(node)
             self._known.append(node)
             if node not in self._connections:
-                sentinel = self._address.primary_name is not None
-                connection = self._address.connection(node, sentinel=sentinel)
+                sentinel = self.address.primary_name is not None
+                connection = self.address.connection(node, sentinel=sentinel)
                 self._connections[node] = SharedConnection(connection, _PATIENCE)
             try:
                 [reply] = await self._connections[node].ask([request])
@@ -128,9 +134,14 @@ class Topology:
         raise failure or StoreDown("The URL names no server.")
 
     def _nobody_knows(self) -> StoreError:
-        if name := self._address.primary_name:
+        if name := self.address.primary_name:
             return StoreError(f"The Sentinels know no primary called {name!r}. Check the URL.")
         return StoreDown("The Cluster has no slots yet.")
+
+
+def members_in(slots: list[Any], default_host: str) -> list[Node]:
+    """The primary of one range of CLUSTER SLOTS, and then its replicas."""
+    return [((host or b"").decode() or default_host, port) for host, port, *_ in slots[2:]]
 
 
 def _refusal(request: Request, error: ResponseError) -> StoreError:

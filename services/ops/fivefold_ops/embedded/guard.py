@@ -1,0 +1,140 @@
+"""Watches the disk and the files under the embedded store's running server."""
+
+import asyncio
+import shutil
+from contextlib import suppress
+
+import structlog
+
+from fivefold.players import scrubbing
+from fivefold.runtime.logs import Complaint
+from fivefold.store import keys, rewriting
+from fivefold.store.errors import StoreError
+from fivefold.store.link import Link
+from fivefold_ops.embedded import inspection, last_seen, manifest
+from fivefold_ops.embedded.folder import Folder
+
+_LOOK_SECONDS = 0.25
+_LOOKS_PER_NOTE = 4
+_LAST_LOOK_SECONDS = 120
+
+log = structlog.get_logger()
+
+
+class Guard:
+    """Stops the server's writes while they would not be safe on disk."""
+
+    def __init__(self, folder: Folder, min_free_disk: int) -> None:
+        self.disk_is_full = False
+        self._folder = folder
+        self._min_free_disk = min_free_disk
+        self._files_are_lost = False
+        self._applied: dict[str, str] = {}
+        self._inodes: dict[str, int] = {}
+        self._complaint = Complaint("cannot look after the store's files; trying again")
+
+    def settings_at_start(self) -> dict[str, str]:
+        self._check_disk()
+        self._files_are_lost, self._inodes = False, {}
+        self._applied = self._settings()
+        return self._applied
+
+    async def run(self, link: Link) -> None:
+        """The link stays connected, so it reaches the server even if the socket is deleted."""
+        while True:
+            for look in range(_LOOKS_PER_NOTE):
+                with suppress(OSError):
+                    self._check_disk()
+                try:
+                    await self._apply(link)
+                    if not look:
+                        await self._keep_files_whole(link)
+                        await self._update_notes(link)
+                except (StoreError, OSError) as error:
+                    self._complaint.make(error)
+                await asyncio.sleep(_LOOK_SECONDS)
+
+    async def look_last(self, link: Link) -> None:
+        """Leaves the files whole, and without erased accounts."""
+        try:
+            async with asyncio.timeout(_LAST_LOOK_SECONDS):
+                await self._keep_files_whole(link)
+                if not self.disk_is_full:
+                    await scrubbing.scrub(link)
+                await self._update_notes(link)
+        except (StoreError, OSError) as error:
+            log.warning("could not put the store's files in order", reason=str(error))
+
+    async def _keep_files_whole(self, link: Link) -> None:
+        if not self._files_are_lost and self._loss():
+            # The server may be in the middle of replacing them.
+            await asyncio.sleep(_LOOK_SECONDS)
+            if loss := self._loss():
+                log.error("the store has lost a file; no writes until it is rewritten", reason=loss)
+                self._files_are_lost = True
+        if self._files_are_lost:
+            await self._apply(link)
+            await rewriting.rewrite(link, link.topology.primaries[0])
+            if loss := self._loss():
+                raise StoreError(f"After a rewrite, {loss}.")
+            log.info("wrote the store's files again")
+            self._files_are_lost = False
+            await self._apply(link)
+
+    async def _update_notes(self, link: Link) -> None:
+        await self._note_what_is_held(link)
+        await self._drop_torn_ends(link)
+
+    def _loss(self) -> str:
+        """What the next start would find wrong, or would miss without knowing."""
+        try:
+            inspection.check_files(self._folder)
+            if not (parts := manifest.listed(self._folder.journal)):
+                return f"{manifest.NAME} is missing"
+            name = parts[-1].name
+            inode = (self._folder.journal / name).stat().st_ino
+        except inspection.Lost as lost:
+            return lost.what
+        except OSError as error:
+            return str(error)
+        # The server writes on to the file that it has open, whichever now has its name.
+        return "" if self._inodes.setdefault(name, inode) == inode else f"{name} has been replaced"
+
+    async def _note_what_is_held(self, link: Link) -> None:
+        with suppress(OSError):
+            sizes = last_seen.sizes(self._folder)
+            # The server answers only after it has synced all that it had written by now.
+            store = await link.one(keys.META, "HGET", keys.META, "id")
+            before = last_seen.read(self._folder)
+            seen = last_seen.LastSeen(store.decode() if store else before.store, sizes)
+            if seen != before and not self._loss():
+                last_seen.write(self._folder, seen)
+
+    async def _drop_torn_ends(self, link: Link) -> None:
+        """They may hold an account that has been erased since."""
+        for path in self._folder.store.glob("torn-end-*"):
+            if path.stat().st_mtime < await scrubbing.scrubbed_at(link):
+                path.unlink()
+
+    def _check_disk(self) -> None:
+        free = shutil.disk_usage(self._folder.store).free
+        if self.disk_is_full != (free < self._min_free_disk):
+            self.disk_is_full = not self.disk_is_full
+            if self.disk_is_full:
+                log.error("the disk is nearly full; the store takes no writes", free_bytes=free)
+            else:
+                log.info("the disk has room again; the store takes writes", free_bytes=free)
+
+    def _settings(self) -> dict[str, str]:
+        # Redis exits when a write to its file fails. Asking for a replica that it does not have
+        # makes it refuse writes instead, and go on serving reads.
+        return {
+            "min-replicas-to-write": "1" if self.disk_is_full or self._files_are_lost else "0",
+            "auto-aof-rewrite-percentage": "0" if self.disk_is_full else "100",
+        }
+
+    async def _apply(self, link: Link) -> None:
+        if (wanted := self._settings()) != self._applied:
+            words = [word for setting in wanted.items() for word in setting]
+            await link.one(keys.META, "CONFIG", "SET", *words)
+            self._applied = wanted

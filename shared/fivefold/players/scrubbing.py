@@ -1,0 +1,80 @@
+"""Has Redis forget erased players. Deleted data stays in its append-only file until a rewrite."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+import msgspec
+import structlog
+
+from fivefold.eventstore.streams import number_of
+from fivefold.players import accounts
+from fivefold.players.keys import ACCOUNT_LOG, ACCOUNTS
+from fivefold.runtime.logs import Complaint
+from fivefold.store import keys, meta, rewriting
+from fivefold.store.errors import StoreError
+from fivefold.store.link import Link
+
+SCRUBBED = keys.beside(ACCOUNT_LOG, "scrubbed")
+"""The `checkpoint` in the accounts' log before which no erasure is left in the file."""
+_LOCK = keys.beside(ACCOUNT_LOG, "scrubbing")
+_LOOK_SECONDS = 5
+_PAUSE_MS = 15 * 60 * 1000
+_PAGE = 1000
+
+log = structlog.get_logger()
+
+
+async def keep_scrubbing(link: Link) -> None:
+    """A rewrite copies the whole store, so one is asked for every quarter of an hour at most."""
+    complaint = Complaint("erased accounts are still in the store's file; trying again")
+    while True:
+        await asyncio.sleep(_LOOK_SECONDS)
+        try:
+            if await link.one(_LOCK, "EXISTS", _LOCK) or not (end := await _due(link)):
+                continue
+            if await meta.write_even_if_full(link, "SET", _LOCK, 1, "NX", "PX", _PAUSE_MS):
+                await _rewrite(link, end)
+        except StoreError as error:
+            complaint.make(error)
+
+
+async def scrub(link: Link) -> None:
+    """Rewrites the file now, if somebody has been erased since the last time."""
+    if end := await _due(link):
+        await _rewrite(link, end)
+
+
+async def scrubbed_at(link: Link) -> float:
+    """When the last rewrite after an erasure began, in seconds."""
+    return int(await link.one(SCRUBBED, "HGET", SCRUBBED, "at") or 0) / 1000
+
+
+async def _rewrite(link: Link, end: int) -> None:
+    began = time.time_ns() // 10**6
+    if refusal := await rewriting.rewrite(link, link.topology.node_of(ACCOUNTS)):
+        log.info("the store decides for itself when its file drops erased accounts", reason=refusal)
+    await meta.write_even_if_full(link, "HSET", SCRUBBED, "checkpoint", end, "at", began)
+
+
+async def _due(link: Link) -> int:
+    """The end of the accounts' log if it has an erasure after the checkpoint, and else 0."""
+    checkpoint = end = int(await link.one(SCRUBBED, "HGET", SCRUBBED, "checkpoint") or 0)
+    found = False
+    while page := await link.one(
+        ACCOUNT_LOG, "XRANGE", ACCOUNT_LOG, f"0-{end + 1}", "+", "COUNT", _PAGE
+    ):
+        end = number_of(page[-1][0])
+        found = found or await _has_erasure(link, [fields[1] for _, fields in page])
+    if end > checkpoint and not found:
+        await meta.write_even_if_full(link, "HSET", SCRUBBED, "checkpoint", end)
+    return end if found else 0
+
+
+async def _has_erasure(link: Link, entries: list[bytes]) -> bool:
+    # Whatever is damaged may have been an erasure.
+    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+        players = [accounts.decode_change(entry).player for entry in entries]
+        records = await link.one(ACCOUNTS, "HMGET", ACCOUNTS, *players)
+        return any(accounts.decode(record).erased for record in records if record)
+    return True

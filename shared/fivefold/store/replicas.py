@@ -1,0 +1,105 @@
+"""Tells the link how many replicas must confirm a write, for `--wait-replicas auto`.
+
+A primary that is cut off sees its replicas vanish, so the store remembers how many each has had.
+It keeps a number, not their addresses, so that a new replica takes the place of an old one.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import structlog
+
+from fivefold.runtime.tasks import all_of, stop
+from fivefold.store import keys, meta
+from fivefold.store.errors import StoreError
+from fivefold.store.link import Link, Node, Quorum, info_in, missing_are_dead, replicas_in
+
+RETIRE = "fivefold replica retire"
+
+_LOOK_SECONDS = 0.5
+
+log = structlog.get_logger()
+
+
+async def remembered(link: Link) -> dict[int, int]:
+    """How many replicas each shard must have."""
+    pairs = list(map(int, await link.peek(keys.REPLICAS, "HGETALL", keys.REPLICAS)))
+    return dict(zip(pairs[::2], pairs[1::2], strict=True))
+
+
+async def retire(link: Link) -> int:
+    """Stops waiting for the replicas that are missing now, and gives their number."""
+    known, retired = await remembered(link), 0
+    for node in link.topology.primaries:
+        shard = link.topology.shard_of(node)
+        info = info_in(await link.ask_node(node, "INFO", "replication"))
+        confirming = sum(replica.confirms for replica in replicas_in(info))
+        if confirming != known.get(shard, 0):
+            await _remember(link, shard, confirming)
+        retired += max(0, known.get(shard, 0) - confirming)
+        if link.quorum_of(node).short:
+            link.expect(node, Quorum(confirming))
+    return retired
+
+
+async def _remember(link: Link, shard: int, count: int) -> None:
+    await meta.write_even_if_full(link, "HSET", keys.REPLICAS, shard, count)
+
+
+class Tracker:
+    """No quorum falls below `least`. Only a tracker that `records` changes what is remembered."""
+
+    def __init__(self, link: Link, *, least: int, records: bool) -> None:
+        self._link = link
+        self._least = least
+        self._records = records
+        self._known: dict[int, int] = {}
+
+    async def look(self) -> None:
+        # On a Cluster the other shards go on while the one that remembers is down.
+        with suppress(StoreError):
+            self._known = await remembered(self._link)
+        await all_of(map(self._look_at, self._link.topology.primaries))
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async def keep_looking() -> None:
+            while True:
+                await asyncio.sleep(_LOOK_SECONDS)
+                with suppress(StoreError):
+                    await self.look()
+
+        task = asyncio.create_task(keep_looking())
+        try:
+            yield
+        finally:
+            await stop(task)
+
+    async def _look_at(self, node: Node) -> None:
+        link, shard = self._link, self._link.topology.shard_of(node)
+        info = info_in(await link.ask_node(node, "INFO", "replication"))
+        if info.get("role", "master") != "master":
+            return
+        replicas, known = replicas_in(info), self._known.get(shard, 0)
+        confirming = sum(replica.confirms for replica in replicas)
+        needed = max(known, confirming)
+        self._expect(node, needed, confirming)
+        if not self._records or confirming == known:
+            return
+        if confirming < known:
+            attached = sum(not replica.silent for replica in replicas)
+            if not (confirming and await missing_are_dead(link.topology, node, attached)):
+                return
+            log.warning("retired a dead replica", shard=shard, replicas=confirming)
+        self._known[shard] = confirming
+        self._expect(node, confirming, confirming)
+        with suppress(StoreError):
+            await _remember(link, shard, confirming)
+
+    def _expect(self, node: Node, needed: int, confirming: int) -> None:
+        quorum = Quorum(max(needed, self._least), short=confirming < needed)
+        if self._records and quorum.short and not self._link.quorum_of(node).short:
+            advice = f"if it is gone for good and was not promoted, run `{RETIRE}`"
+            log.error("play waits for a missing replica", replicas=confirming, advice=advice)
+        self._link.expect(node, quorum)
