@@ -17,6 +17,7 @@ from fivefold.runtime.tasks import stop
 from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
+from fivefold.tournaments import history as tournament_history
 from fivefold_game.director import keep_directing
 from fivefold_game.duels import duels, matches
 from fivefold_game.games import Games
@@ -52,6 +53,8 @@ async def serve(store: Store) -> None:
         feed = partial(blocking_feed, store)
         jobs = [partial(work_on, worker) for worker in workers]
         jobs += [partial(follow, store, one.log, [one], feed) for one in reactions]
+        index = tournament_history.player_index(store)
+        jobs.append(partial(follow, store, index.log, [index], feed))
         await leases.work(store, "game", name, jobs, store.partitions)
 
 

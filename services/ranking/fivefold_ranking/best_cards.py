@@ -1,6 +1,6 @@
 """Players' best cards, looked up in history. A void needs them, since projections keep only one."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import suppress
 
 import msgspec
@@ -36,6 +36,22 @@ def cards_in(entry: LogEntry, time_zone: str) -> Iterator[tuple[Wanted, BoardRow
                     yield (player, entry.rules, period), row
 
 
+async def finished_by(
+    store: Store, players: set[str], log: str, after: int, until: int
+) -> AsyncIterator[LogEntry]:
+    """The ends of these players' games, practice aside, in a stretch of a partition's log."""
+    async for page in streams.walk(store, log, after, until):
+        for _, fields in page:
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                entry = history.decode_log_entry(fields[1])
+                if counts(entry) and not players.isdisjoint(entry.players):
+                    yield entry
+
+
+def counts(entry: LogEntry) -> bool:
+    return isinstance(entry.event, GameFinished) and not entry.practice
+
+
 class BestCards:
     def __init__(
         self, store: Store, wanted: Iterable[Wanted], voided: Mapping[str, Correction]
@@ -57,13 +73,10 @@ class BestCards:
                 await self._read_archived(wanted)
         players = {player for player, _, _ in self.best}
         for home, after, until in zip(homes, self._reached, places, strict=True):
-            async for page in streams.walk(store, home.log, after, until):
-                for _, fields in page:
-                    with suppress(msgspec.DecodeError, ValueError, OverflowError):
-                        entry = history.decode_log_entry(fields[1])
-                        if not players.isdisjoint(entry.players):
-                            for wanted, row in cards_in(entry, store.time_zone):
-                                self._offer(wanted, row)
+            async for entry in finished_by(store, players, home.log, after, until):
+                with suppress(ValueError, OverflowError):
+                    for wanted, row in cards_in(entry, store.time_zone):
+                        self._offer(wanted, row)
         self._reached = places
 
     async def _read_archived(self, wanted: Wanted) -> None:

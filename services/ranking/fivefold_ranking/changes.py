@@ -95,6 +95,11 @@ class Changes:
         key = self.key("boards")
         self._boards = [board.decode() for board in await store.link.one(key, "SMEMBERS", key)]
 
+    async def read_fields(self, store: Store, wanted: list[tuple[str, str]]) -> list[str | None]:
+        """What the projection holds now, by hash and field."""
+        found = await store.link.read(GENERATIONS, [("HGET", *one) for one in wanted])
+        return [value and value.decode() for value in found]
+
     async def write(self, store: Store, log: str, expected: int, checkpoint: int) -> None:
         """Raises `Conflict`, and writes nothing, if the checkpoint is not the expected one."""
         projection = self.generation.projection

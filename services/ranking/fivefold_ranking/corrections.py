@@ -7,7 +7,7 @@ checkpoints in the games' logs, and written only if those still stand.
 from collections.abc import Iterator
 
 from fivefold import ids, times
-from fivefold.boards.rows import BOARDS
+from fivefold.boards.rows import BOARDS, BoardRow
 from fivefold.eventstore.projections import Projection
 from fivefold.operators import standings
 from fivefold.operators.actions import Correction
@@ -15,20 +15,26 @@ from fivefold.plugins import Board
 from fivefold.store.opening import Store
 from fivefold_ranking.best_cards import BestCards, Wanted
 from fivefold_ranking.changes import Changes
+from fivefold_ranking.played import Played
 from fivefold_ranking.projections import profiles
-from fivefold_ranking.projections.named import Recount
+from fivefold_ranking.recount import Recount
+
+_Card = tuple[Wanted, BoardRow]
 
 
 async def cards_for(
-    store: Store, projection: Projection, corrections: list[Correction], end: int
+    store: Store,
+    held: Changes,
+    corrections: list[Correction],
+    end: int,
+    played: Played | None = None,
 ) -> BestCards | Recount:
-    """`end` is the place in the record just after these."""
+    """`held` reads the projection as it stands. `end` is the place in the record after these."""
+    projection = held.generation.projection
     if isinstance(board := projection.source, Board):
-        latest = await standings.corrected_up_to(store, end)
-        return Recount(store, board, corrections, {game: c.after for game, c in latest.items()})
-    wanted = [
-        card for one in corrections for card in _cards_moved(one, projection, store.time_zone)
-    ]
+        return Recount(store, board, held, corrections, end, played or Played(store))
+    moved = [card for one in corrections for card in _cards_moved(one, projection, store.time_zone)]
+    wanted = await _at_stake(store, held, moved)
     latest = await standings.corrected_up_to(store, end) if wanted else {}
     return BestCards(store, wanted, {game: one for game, one in latest.items() if one.after.voided})
 
@@ -50,11 +56,24 @@ def project(corrections: list[Correction], cards: BestCards | Recount, changes: 
         changes.put(changes.key("stats", player), f"{rules}:best", row.score if row else None)
 
 
-def _cards_moved(one: Correction, projection: Projection, time_zone: str) -> Iterator[Wanted]:
+async def _at_stake(store: Store, held: Changes, moved: list[_Card]) -> set[Wanted]:
+    """A card that is worse than its player's best changes nothing, and needs no look at history."""
+    cards = [wanted for wanted, _ in moved]
+    if held.generation.projection == BOARDS:
+        fields = [(held.key("best", f"{rules}/{period}"), who) for who, rules, period in cards]
+        found = zip(moved, await held.read_fields(store, fields), strict=True)
+        return {wanted for (wanted, row), best in found if best is None or str(row) <= best}
+    fields = [(held.key("stats", who), f"{rules}:best") for who, rules, _ in cards]
+    found = zip(moved, await held.read_fields(store, fields), strict=True)
+    return {wanted for (wanted, row), best in found if row.score >= int(best or 0)}
+
+
+def _cards_moved(one: Correction, projection: Projection, time_zone: str) -> Iterator[_Card]:
     if one.practice or one.before.voided == one.after.voided:
         return
     for player, seat in zip(one.players, one.seats, strict=True):
         if seat.full_card and not (projection == BOARDS and ids.is_bot(player)):
-            yield player, one.rules, times.ALL_TIME
+            row = BoardRow(seat.total, one.finished_at, one.game, player)
+            yield (player, one.rules, times.ALL_TIME), row
             if projection == BOARDS:
-                yield player, one.rules, times.month_of(one.finished_at, time_zone)
+                yield (player, one.rules, times.month_of(one.finished_at, time_zone)), row

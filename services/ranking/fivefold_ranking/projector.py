@@ -19,6 +19,7 @@ from fivefold.runtime import metrics
 from fivefold.store.opening import Store
 from fivefold_ranking import corrections
 from fivefold_ranking.changes import Changes, Overtaken
+from fivefold_ranking.played import Played
 from fivefold_ranking.projections import AnyEntry, corrections_in, decoder_for, project_all
 from fivefold_ranking.rests import Rests
 
@@ -34,10 +35,17 @@ _DELAY = metrics.Histogram("fivefold_ranking_delay_seconds", "From an event to i
 logger = structlog.get_logger()
 
 
-async def apply(store: Store, generation: Generation, log: Log, after: int, batch: Batch) -> None:
+async def apply(
+    store: Store,
+    generation: Generation,
+    log: Log,
+    after: int,
+    batch: Batch,
+    played: Played | None = None,
+) -> None:
     """Writes the changes and the new checkpoint as one step, or raises `Conflict`."""
     if found := corrections_in(batch.entries):
-        await _correct(store, generation, log, after, batch.checkpoint, found)
+        await _correct(store, generation, log, after, batch.checkpoint, found, played)
         return
     changes = Changes(generation, store.time_zone)
     if log == ACCOUNT_LOG:
@@ -48,7 +56,13 @@ async def apply(store: Store, generation: Generation, log: Log, after: int, batc
 
 
 async def _correct(
-    store: Store, generation: Generation, log: Log, after: int, end: int, found: list[Correction]
+    store: Store,
+    generation: Generation,
+    log: Log,
+    after: int,
+    end: int,
+    found: list[Correction],
+    played: Played | None,
 ) -> None:
     names = [str(number) for number in range(store.partitions)]
 
@@ -62,7 +76,9 @@ async def _correct(
         # A failover may have left the log shorter than it was.
         if place < one.follows and place < await streams.end(store, stream):
             raise Conflict(f"game {one.game} has not been taken in yet")
-    cards = await corrections.cards_for(store, generation.projection, found, end)
+    cards = await corrections.cards_for(
+        store, Changes(generation, store.time_zone), found, end, played
+    )
     while True:
         await cards.read_up_to(places)
         changes = Changes(generation, store.time_zone)
@@ -82,16 +98,19 @@ class Projector:
         self._store = store
         self._log = log
         self._generation = Generation(projection, projections.FIRST_GENERATION)
+        self._played = Played(store)
         self._rests = Rests(0, _LONGEST_REST, phase=Random(log.name).random())
 
     async def locate(self) -> int:
         projection, name = self._generation.projection, self._log.name
         self._generation, checkpoints = await projections.locate(self._store, projection, [name])
+        # It is asked when it is idle, and when the checkpoints may have gone back.
+        self._played = Played(self._store)
         return checkpoints[name]
 
     async def handle(self, checkpoint: int, entries: list[Entry]) -> None:
         batch = decode_batch(self._log, checkpoint, entries, decoder_for(self._log))
-        await apply(self._store, self._generation, self._log, checkpoint, batch)
+        await apply(self._store, self._generation, self._log, checkpoint, batch, self._played)
         # One projection speaks for all, or each entry would be counted several times.
         if self._generation.projection in (BOARDS, JOINT):
             self._report([entry for entry in batch.entries if isinstance(entry, LogEntry)])

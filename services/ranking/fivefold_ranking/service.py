@@ -10,6 +10,7 @@ from fivefold.boards.rows import BOARDS
 from fivefold.eventstore import archiver
 from fivefold.eventstore.projections import JOINT
 from fivefold.eventstore.subscription import Log, follow
+from fivefold.players.scrubbing import keep_scrubbing
 from fivefold.ratings import history as ratings
 from fivefold.runtime.tasks import stop
 from fivefold.store import leases
@@ -46,6 +47,7 @@ async def serve(store: Store, archive_after: int, boards: Mapping[str, Loaded]) 
     old_jobs = len(catalogue.logs_of(store, JOINT))
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(feeds.run())
+        tasks.create_task(keep_scrubbing(store.link))
         tasks.create_task(keep_boards(store, boards, feeds.feed))
         if store.archive.is_on:
             tasks.create_task(_archive(store, archive_after))

@@ -57,7 +57,7 @@ async def read_fence(store: Store, partition: Partition) -> Fence:
 async def commit(
     store: Store, partition: Partition, expected: Fence, new: Fence, writes: Writes
 ) -> None:
-    link = store.link
+    link, waits = store.link, store.link.replicas > 0
     names = [partition.cursor, partition.commands, partition.dead_letters, *writes.streams]
     args: list[str | bytes | int] = [
         *(expected.text, new.text, new.cursor, writes.deadline, DEAD_LETTERS_KEPT),
@@ -74,10 +74,10 @@ async def commit(
     names += writes.trims
     args += writes.trims.values()
     args += writes.dead_letters
-    if not link.replicas:
+    if not waits:
         for message in writes.messages:
             args += message
     if conflict := await link.run(_COMMIT, names, args, confirmed=True):
         raise Conflict(conflict.decode(errors="replace"))
-    if link.replicas:
+    if waits:
         await all_of(link.one(partition.cursor, "PUBLISH", *message) for message in writes.messages)

@@ -6,12 +6,17 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import times
+from fivefold.api.problems import Refusal
 from fivefold.api.views import Player
+from fivefold.games import lists
 from fivefold.operators import game_search, standings
 from fivefold.operators.actions import Act
 from fivefold.operators.keys import LEADS
 from fivefold.players import accounts
+from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
+
+_PAGE = 1000
 
 
 class Lead(Struct):
@@ -45,9 +50,24 @@ async def read_leads(store: Store) -> Leads:
 async def void_games(
     store: Store, act: Act, player: str, since: int | None, until: int | None
 ) -> AsyncGenerator[str, None]:
-    """The finished games that began in the period. Yields each one that was not yet voided."""
-    search = game_search.Search(player, "", "finished", since, until)
-    async for game in game_search.walk(store, search):
-        counts = game.status == "finished" and not game.voided
-        if counts and await standings.change(store, act, "void", game.id):
-            yield game.id
+    """The finished games that began in the period. Yields each one that was not yet voided.
+
+    The newest go first, which takes ratings back along the very way that they came.
+    """
+    first, before = game_search.Search(player, since=since, until=until).bounds()
+    while before > first and (rows := await lists.read_rows(store, player, "all", before, _PAGE)):
+        games, before = [lists.game_of(row) for row in rows if row >= first], rows[-1]
+        for game, standing in zip(games, await standings.read(store, games), strict=True):
+            if not standing.voided and await _void_if_finished(store, act, game):
+                yield game
+
+
+async def _void_if_finished(store: Store, act: Act, game: str) -> bool:
+    try:
+        return await standings.change(store, act, "void", game)
+    except Damaged:
+        return False
+    except Refusal as refusal:
+        if refusal.code not in ("not_finished", "not_found"):
+            raise
+        return False

@@ -39,6 +39,13 @@ class Search(NamedTuple):
     until: int | None = None
     """These two go by when a game began. `until` is the first moment left out."""
 
+    def bounds(self) -> tuple[str, str]:
+        """The rows of a list between which its period lies."""
+        if self.since is not None and self.until is not None and self.since >= self.until:
+            raise invalid("until", "must be later than `since`; it is the first moment left out")
+        until = min(max(_NEVER if self.until is None else self.until, 0), _NEVER)
+        return lists.game_row(max(self.since or 0, 0), ""), lists.game_row(until, "")
+
     def fits(self, game: GameSummary) -> bool:
         status = self.status in (None, game.status) or (self.status == "voided" and game.voided)
         return game.status == "damaged" or (status and self.rules in ("", game.rules))
@@ -46,12 +53,10 @@ class Search(NamedTuple):
 
 async def find(store: Store, search: Search, cursor: str, limit: int) -> Page[GameSummary]:
     """A page can be short, or empty, and still have a next."""
-    if search.since is not None and search.until is not None and search.since >= search.until:
-        raise invalid("until", "must be later than `since`; it is the first moment left out")
+    since, until = search.bounds()
     if not _CURSOR.fullmatch(cursor):
         raise invalid("cursor", "is not one that a search gave")
-    until = min(max(_NEVER if search.until is None else search.until, 0), _NEVER)
-    before = min(cursor or "~", lists.game_row(until, ""))
+    before = min(cursor or "~", until)
     if search.player:
         which: lists.GameFilter = "active" if search.status in OPEN else "all"
         count = _MOST_LOOKED_AT if search.rules or search.status else limit + 1
@@ -59,7 +64,7 @@ async def find(store: Store, search: Search, cursor: str, limit: int) -> Page[Ga
         has_more = len(rows) == count
     else:
         rows, has_more = await _begun_before(store, before)
-    kept = [row for row in rows if row >= lists.game_row(max(search.since or 0, 0), "")]
+    kept = [row for row in rows if row >= since]
     has_more &= len(kept) == len(rows)
     found: list[GameSummary] = []
     games = list(map(lists.game_of, kept))

@@ -98,7 +98,8 @@ async def _invitations(store: Store, player: str) -> AsyncIterator[object]:
     query = "SELECT id FROM invitations WHERE maker = ? OR taker = ? ORDER BY made_at"
     ids = [one for (one,) in await store.archive.fetch(query, player, player)] if archived else []
     async for page in streams.walk(store, log, archived, await streams.end(store, log)):
-        for entry in (invitations.decode_log_entry(fields[1]) for _, fields in page):
+        own = (fields[1] for _, fields in page if player.encode() in fields[1])
+        for entry in (invitations.decode_log_entry(one) for one in own):
             if player in (entry.made.maker, entry.state.taken and entry.state.taken.taker):
                 ids.append(entry.invitation)
     ids += [one.id for one in (await invitations.read_open(store, player, "", 10_000))[0]]
@@ -111,16 +112,12 @@ async def _invitations(store: Store, player: str) -> AsyncIterator[object]:
 
 async def _tournaments(store: Store, player: str) -> AsyncIterator[object]:
     """The events by which the player has organised, joined or left one."""
-    log = tournaments.HOME.log
-    async for page in streams.walk(store, log, 0, await streams.end(store, log)):
-        for stored in (fields[1] for _, fields in page if player.encode() in fields[1]):
-            entry = tournaments.decode_log_entry(stored)
-            if player in (getattr(entry.event, role, "") for role in ("organiser", "player")):
-                yield public_event(entry.tournament, entry.version, entry.event)
+    async for _, entry in tournaments.player_index(store).walk(player):
+        yield public_event(entry.tournament, entry.version, entry.event)
 
 
 async def _actions(store: Store, player: str) -> AsyncIterator[object]:
-    async for number, action in record.walk(store, 0, await record.end(store)):
+    async for number, action in record.mentioning(store, player):
         if player in (action.correction.players if action.correction else [action.target]):
             # Other reasons are written for operators, and may tell of other people.
             shown = asdict(record.view(number, action)) | ({} if action.type == "ban" else _UNTOLD)

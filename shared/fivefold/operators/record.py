@@ -62,6 +62,13 @@ async def walk(store: Store, after: int, until: int) -> AsyncIterator[tuple[int,
             yield numbered
 
 
+async def mentioning(store: Store, player: str) -> AsyncIterator[tuple[int, Action]]:
+    """The entries in which a player's id occurs. No other is decoded."""
+    async for page in streams.walk(store, ACTIONS, 0, await end(store)):
+        for numbered in readable([entry for entry in page if player.encode() in entry[1][1]]):
+            yield numbered
+
+
 async def read_page(store: Store, cursor: str, limit: int) -> Page[views.Action]:
     """The newest first."""
     if cursor and not (cursor.isascii() and cursor.isdecimal() and len(cursor) < 16):

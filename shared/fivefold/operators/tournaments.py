@@ -5,6 +5,8 @@ An ended tournament takes no more events, so a new name and a void are laid over
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from fivefold import times
 from fivefold.api import tournaments as api
 from fivefold.api import views
@@ -21,6 +23,7 @@ from fivefold.tournaments.events import Event
 from fivefold.tournaments.state import Tournament
 
 _CUPS_SHOWN = 50
+_ROWS_IN_BRIEF = 50
 
 
 async def cancel(store: Store, sender: Sender, act: Act, typed: str) -> str:
@@ -51,6 +54,19 @@ async def view(store: Store, tournament: Tournament, *, unmasked: bool = False) 
     players = await accounts.players(store, named, unmasked=unmasked)
     [name] = await new_names(store, [tournament.id])
     return publish.view(tournament, players, await _voided(store, list(tournament.winners)), name)
+
+
+async def brief_view(store: Store, tournament: Tournament, player: str) -> api.Tournament:
+    """An open tournament with only its first standings and the player's own."""
+    entrants = list(tournament.players)
+    ranks = {one: rank for rank, one in enumerate(entrants[:_ROWS_IN_BRIEF], 1)}
+    if player in tournament.players:
+        ranks[player] = entrants.index(player) + 1
+    part = Tournament(tournament.id, [tournament.created], players=dict.fromkeys(ranks, True))
+    version, shown = len(tournament.history), await view(store, part)
+    for row in shown.standings:
+        row.rank = ranks[row.player.id]
+    return replace(shown, version=version, entrants=len(entrants))
 
 
 async def public_events(

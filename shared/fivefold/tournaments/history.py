@@ -11,6 +11,7 @@ from fivefold.api.tournaments import TournamentStatus
 from fivefold.eventstore import schedule, streams
 from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.partition import Partition
+from fivefold.eventstore.player_index import PlayerIndex
 from fivefold.eventstore.subscription import Log
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
@@ -59,6 +60,17 @@ def is_id(text: str) -> bool:
 
 def id_for(organiser: str, key: str) -> str:
     return "t" + hashlib.sha256(f"{organiser} {key}".encode()).hexdigest()[:15]
+
+
+def player_index(store: Store) -> PlayerIndex[LogEntry]:
+    """The events by which each player has organised, joined or left one."""
+    return PlayerIndex(store, LOG, decode_log_entry, _actors)
+
+
+def _actors(entry: LogEntry) -> list[str]:
+    if isinstance(event := entry.event, events.PlayerJoined | events.PlayerLeft):
+        return [event.player]
+    return [event.organiser] if isinstance(event, TournamentCreated) else []
 
 
 def fixtures_of(tournament: Tournament) -> dict[str, Fixture]:
@@ -120,3 +132,9 @@ async def read(store: Store, tournament: str) -> Tournament:
 async def read_events(store: Store, tournament: str, after: int = 0) -> list[Event]:
     entries = (await streams.read_aggregates(store, HOME, [tournament], after))[tournament]
     return streams.decoded(f"Tournament {tournament}", entries, decode_event, after)
+
+
+async def read_latest(store: Store, tournament: str) -> list[Event]:
+    """A list that ends with its last event, or is empty if there is no such tournament."""
+    version = await streams.end(store, HOME.stream(tournament))
+    return await read_events(store, tournament, max(0, version - 1))

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
 
 from fivefold.api import bodies
@@ -19,8 +19,8 @@ from fivefold.ratings.history import read_ratings
 from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 from fivefold.tournaments import formats, history, pairing
-from fivefold.tournaments.commands import Command, Create, Join, Leave, Start
-from fivefold.tournaments.events import Terms
+from fivefold.tournaments.commands import Command, Create, Leave, Start
+from fivefold.tournaments.events import Ending, Event, Terms
 from fivefold.tournaments.history import Fixture
 from fivefold.tournaments.state import Tournament, evolve
 
@@ -39,6 +39,15 @@ async def find(store: Store, typed: str) -> Tournament:
     if not (tournament := await history.read(store, id_in(typed))).history:
         raise no_such("tournament")
     return tournament
+
+
+async def events_after(store: Store, tournament: str, after: int) -> tuple[list[Event], bool]:
+    """Its events after a version, and whether it has ended."""
+    # The event before them shows that the tournament exists, and how it stands.
+    found = await history.read_events(store, tournament, max(0, after - 1))
+    if not (latest := found or await history.read_latest(store, tournament)):
+        raise no_such("tournament")
+    return found[1:] if after else found, isinstance(latest[-1], Ending)
 
 
 def terms_in(form: TournamentBody) -> Terms:
@@ -60,21 +69,12 @@ async def ask(sender: Sender, tournament: str, player: str, command: Command) ->
     await sender.ask(history.HOME, tournament, player, command, new_key(), SERVER)
 
 
-async def join(store: Store, sender: Sender, tournament: str, player: str) -> None:
-    """Someone who has been banned or erased since joining keeps nobody out."""
-    try:
-        await ask(sender, tournament, player, Join())
-    except Refusal as refusal:
-        is_full = refusal.code == "tournament_full"
-        if not (is_full and await _drop_barred(store, sender, await find(store, tournament))):
-            raise
-        await ask(sender, tournament, player, Join())
-
-
-async def leave(store: Store, sender: Sender, tournament: str, player: str) -> None:
+async def leave(
+    read: Callable[[str], Awaitable[Tournament]], sender: Sender, tournament: str, player: str
+) -> None:
     """It gives up the player's game too. If that fails, the clock ends it."""
     await ask(sender, tournament, player, Leave())
-    fixtures = history.fixtures_of(await history.read(store, tournament))
+    fixtures = history.fixtures_of(await read(tournament))
     own = {game: fixture for game, fixture in fixtures.items() if player in fixture.players}
     with suppress(Refusal):
         await start_games(sender, own)
@@ -85,7 +85,7 @@ async def leave(store: Store, sender: Sender, tournament: str, player: str) -> N
 
 async def start(store: Store, sender: Sender, tournament: str, player: str) -> None:
     """With no player, if its time has come."""
-    await _drop_barred(store, sender, await find(store, tournament))
+    await drop_barred(store, sender, await find(store, tournament))
     await ask(sender, tournament, player, Start())
 
 
@@ -107,7 +107,7 @@ async def advance(store: Store, sender: Sender, tournament_id: str) -> None:
         tournament = await history.read(store, tournament_id)
     if tournament.status != "playing" or tournament.playing:
         return
-    if await _drop_barred(store, sender, tournament):
+    if await drop_barred(store, sender, tournament):
         await advance(store, sender, tournament_id)
         return
     unseeded = [] if tournament.planned_rounds else list(tournament.players)
@@ -139,7 +139,7 @@ async def not_in_play(store: Store, games: Collection[str]) -> list[str]:
     return found
 
 
-async def _drop_barred(store: Store, sender: Sender, tournament: Tournament) -> bool:
+async def drop_barred(store: Store, sender: Sender, tournament: Tournament) -> bool:
     contenders = [] if tournament.ended else formats.contenders(tournament)
     known = await accounts.get_many(store, contenders)
     barred = [player for player in contenders if player not in known or known[player].hidden]

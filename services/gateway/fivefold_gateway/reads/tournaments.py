@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 import msgspec
 
 from fivefold.api.problems import no_such
+from fivefold.eventstore import streams
+from fivefold.eventstore.sender import Sender
 from fivefold.games import history as games
 from fivefold.operators import record, tournaments
+from fivefold.players.keys import ACCOUNT_LOG
 from fivefold.store.opening import Store
 from fivefold.tournaments import history, use_cases
 from fivefold.tournaments.state import Tournament, evolve
@@ -30,6 +33,8 @@ class _Shown:
     as_of: tuple[int, int] = (0, 0)
     """Its version, and the length of the operators' record."""
     encoded: bytes = b""
+    screened_as_of: tuple[int, int] = (0, 0)
+    """Its version, and the length of the accounts' log, when it last had no barred player."""
 
 
 class TournamentViews:
@@ -39,22 +44,52 @@ class TournamentViews:
 
     async def read(self, tournament: str) -> bytes:
         """As JSON, with all that had happened when it was asked for."""
-        asked_at = time.monotonic()
-        shown = self._shown.setdefault(tournament, _Shown(Tournament(tournament)))
-        self._shown.move_to_end(tournament)
-        if len(self._shown) > _KEPT:
-            self._shown.popitem(last=False)
+        asked_at, shown = time.monotonic(), self._kept(tournament)
         async with shown.turn:
             if shown.checked_at < asked_at:
                 await self._refresh(shown)
             return shown.encoded
 
-    async def _refresh(self, shown: _Shown) -> None:
-        store, began = self._store, time.monotonic()
+    async def read_briefly(self, tournament: str, player: str) -> bytes:
+        """The answer to a join or a leave, which does not grow with an open tournament."""
+        if (state := await self.state(tournament)).status != "open":
+            return await self.read(tournament)
+        return msgspec.json.encode(await tournaments.brief_view(self._store, state, player))
+
+    async def state(self, tournament: str) -> Tournament:
+        """It is shared, and changes whenever the caller waits."""
+        shown = self._kept(tournament)
+        async with shown.turn:
+            await self._update(shown)
+            return shown.state
+
+    async def drop_barred(self, sender: Sender, tournament: str) -> bool:
+        """Takes out those who have been banned or erased, and says whether there were any."""
+        state, shown = await self.state(tournament), self._kept(tournament)
+        as_of = (len(state.history), await streams.end(self._store, ACCOUNT_LOG))
+        if as_of != shown.screened_as_of and await use_cases.drop_barred(
+            self._store, sender, state
+        ):
+            return True
+        shown.screened_as_of = as_of
+        return False
+
+    def _kept(self, tournament: str) -> _Shown:
+        shown = self._shown.setdefault(tournament, _Shown(Tournament(tournament)))
+        self._shown.move_to_end(tournament)
+        if len(self._shown) > _KEPT:
+            self._shown.popitem(last=False)
+        return shown
+
+    async def _update(self, shown: _Shown) -> None:
         if not await self._catch_up(shown.state):
-            shown.state = await history.read(store, shown.state.id)
+            shown.state = await history.read(self._store, shown.state.id)
         if not shown.state.history:
             raise no_such("tournament")
+
+    async def _refresh(self, shown: _Shown) -> None:
+        store, began = self._store, time.monotonic()
+        await self._update(shown)
         as_of = (len(shown.state.history), await record.end(store))
         if as_of != shown.as_of or began - shown.made_at > _FRESH_SECONDS:
             await self._until_started(shown.state)

@@ -8,6 +8,7 @@ from litestar.response.base import ASGIResponse
 from msgspec import Raw
 
 from fivefold.api import views
+from fivefold.api.problems import Refusal
 from fivefold.api.tournaments import (
     Tournament,
     TournamentBody,
@@ -19,7 +20,7 @@ from fivefold.api.tournaments import (
 from fivefold.eventstore.idempotency import new_key
 from fivefold.operators import tournaments
 from fivefold.tournaments import lists, use_cases
-from fivefold.tournaments.commands import Cancel
+from fivefold.tournaments.commands import Cancel, Join
 from fivefold_gateway.http.call import (
     After,
     Call,
@@ -47,21 +48,32 @@ async def organise(request: Call, data: TournamentBody, key: Key = None) -> Resp
 
 @post("/tournaments/{id:str}/join", status_code=200, guards=[signed_in])
 async def join_tournament(request: Call, id: FromPath[str]) -> Tournament:
-    """Joins one that has not started. Sending it again is harmless."""
-    gateway = request.gateway
+    """Joins one that has not started. Sending it again is harmless.
+
+    Until the start, `standings` in the reply has only the first 50 rows and your own.
+    """
+    gateway, tournament = request.gateway, _acting_on(request, id)
     await gateway.play.room.take(request.network)
-    await use_cases.join(gateway.store, gateway.dispatcher, _acting_on(request, id), request.player)
-    return await shown(request, id)
+    try:
+        await use_cases.ask(gateway.dispatcher, tournament, request.player, Join())
+    except Refusal as refusal:
+        # Someone who has been banned or erased since joining keeps nobody out.
+        is_full = refusal.code == "tournament_full"
+        if not (is_full and await gateway.tournaments.drop_barred(gateway.dispatcher, tournament)):
+            raise
+        await use_cases.ask(gateway.dispatcher, tournament, request.player, Join())
+    return await _shown_briefly(request, tournament)
 
 
 @post("/tournaments/{id:str}/leave", status_code=200, guards=[signed_in])
 async def leave_tournament(request: Call, id: FromPath[str]) -> Tournament:
-    """Leaves it, and gives up your game in it. After its start there is no way back."""
-    gateway = request.gateway
-    await use_cases.leave(
-        gateway.store, gateway.dispatcher, _acting_on(request, id), request.player
-    )
-    return await shown(request, id)
+    """Leaves it, and gives up your game in it. After its start there is no way back.
+
+    Until the start, `standings` in the reply has only the first 50 rows.
+    """
+    gateway, tournament = request.gateway, _acting_on(request, id)
+    await use_cases.leave(gateway.tournaments.state, gateway.dispatcher, tournament, request.player)
+    return await _shown_briefly(request, tournament)
 
 
 @post("/tournaments/{id:str}/start", status_code=200, guards=[signed_in])
@@ -108,11 +120,9 @@ async def read_tournament_events(
     request: Call, id: FromPath[str], after: After = 0
 ) -> TournamentEvents:
     """A tournament's events."""
-    store = request.gateway.store
-    found = await use_cases.find(store, id)
-    return TournamentEvents(
-        await tournaments.public_events(store, found.id, found.history[after:], after)
-    )
+    store, tournament = request.gateway.store, use_cases.id_in(id)
+    events, _ = await use_cases.events_after(store, tournament, after)
+    return TournamentEvents(await tournaments.public_events(store, tournament, events, after))
 
 
 @get("/tournaments/{id:str}/stream", guards=[maybe_signed_in], opt={"streams": TournamentEvent})
@@ -120,10 +130,11 @@ async def stream_tournament(
     request: Call, id: FromPath[str], after: After = 0, last: LastEventId = None
 ) -> ASGIResponse:
     """Each event once, in order, with its version as id. It ends with the tournament."""
-    found, after = await use_cases.find(request.gateway.store, id), resumed_after(last, after)
-    if found.ended and after >= len(found.history):
+    tournament, after = use_cases.id_in(id), resumed_after(last, after)
+    events, has_ended = await use_cases.events_after(request.gateway.store, tournament, after)
+    if has_ended and not events:
         return ASGIResponse(status_code=204)
-    return EventStream(request, request.gateway.hub.tournament(found.id, after))
+    return EventStream(request, request.gateway.hub.tournament(tournament, after))
 
 
 def _acting_on(request: Call, typed: str) -> str:
@@ -134,6 +145,11 @@ def _acting_on(request: Call, typed: str) -> str:
 
 async def shown(request: Call, typed: str) -> Tournament:
     return cast(Tournament, Raw(await request.gateway.tournaments.read(use_cases.id_in(typed))))
+
+
+async def _shown_briefly(request: Call, tournament: str) -> Tournament:
+    reply = await request.gateway.tournaments.read_briefly(tournament, request.player)
+    return cast(Tournament, Raw(reply))
 
 
 ROUTES = Router(

@@ -2,6 +2,7 @@
 
 from fivefold.boards.rows import AnyRow, TallyRow
 from fivefold.eventstore.projections import Generation, Kind
+from fivefold.store.opening import Store
 from fivefold_ops.audit.scratch import scratch_database
 from fivefold_ranking.changes import Changes
 
@@ -29,6 +30,9 @@ class Expected(Changes):
         query = "SELECT value FROM items WHERE key = ? AND field = ?"
         row = self._database.execute(query, (key, field)).fetchone()
         return row[0] if row else None
+
+    async def read_fields(self, store: Store, wanted: list[tuple[str, str]]) -> list[str | None]:
+        return [self.get(*one) for one in wanted]
 
     def after(self, key: str, field: str, count: int) -> list[tuple[str, str]]:
         """The next keys and fields, in order."""

@@ -164,7 +164,7 @@ class _Comparison:
         store, log = self._store, record.LOG
         actions = record.walk(store, self._reached[log], place)
         if found := [one.correction async for _, one in actions if one.correction]:
-            cards = await corrections.cards_for(store, self._projection, found, place)
+            cards = await corrections.cards_for(store, self._expected, found, place)
             await cards.read_up_to(list(self._reached.values())[: store.partitions])
             corrections.project(found, cards, self._expected)
         self._reached[log] = place

@@ -2,13 +2,12 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import suppress
 from numbers import Real
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
-import msgspec
 from msgspec.structs import asdict
 
 from fivefold import ids, times
@@ -16,36 +15,32 @@ from fivefold.api.events import Event as PublicEvent
 from fivefold.boards.rows import TallyRow
 from fivefold.eventstore import streams
 from fivefold.games import history
-from fivefold.games import keys as game_keys
 from fivefold.games.events import GameFinished
 from fivefold.games.history import LogEntry
 from fivefold.games.publish import public_events, view
 from fivefold.games.state import Game as State
 from fivefold.games.state import fold
-from fivefold.operators.actions import Correction, Standing
+from fivefold.operators.actions import Standing
 from fivefold.operators.standings import COUNTED
 from fivefold.operators.standings import read as read_standings
 from fivefold.plugins import Board, Game
 from fivefold.runtime.text import described
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
+from fivefold_ranking.best_cards import counts
 from fivefold_ranking.changes import Changes
 
 LARGEST_SCORE = 10**9
 _GAMES_PER_READ = 20
 _GAMES_KEPT = 400
-_ARCHIVED = (
-    "SELECT id FROM seats JOIN games ON id = game WHERE player = ? AND status = 'finished'"
-    " AND NOT practice AND seats.log = ? AND seats.number <= ?"
-)
 
 
-class _Finished(NamedTuple):
+class Finished(NamedTuple):
     state: State
     events: list[PublicEvent]
 
 
-_recent: OrderedDict[str, _Finished] = OrderedDict()
+_recent: OrderedDict[str, Finished] = OrderedDict()
 """Every board reads the same games at about the same time."""
 _turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -58,81 +53,22 @@ async def project(
     store: Store, board: Board, entries: Sequence[LogEntry], changes: Changes
 ) -> None:
     take = changes.add_up if board.combine == "sum" else changes.offer
-    async for game in _read(store, list(filter(_counts, entries))):
-        for name, row in await _rows_of(store, board, game, COUNTED):
+    async for game in _read(store, list(filter(counts, entries))):
+        for name, row in await rows_of(store, board, game, COUNTED):
             take(name, row)
 
 
-class Recount:
-    """The rows of the players whom corrections touch, made again from all of their games."""
-
-    def __init__(
-        self,
-        store: Store,
-        board: Board,
-        corrections: Sequence[Correction],
-        standings: Mapping[str, Standing],
-    ) -> None:
-        self.best: dict[tuple[str, str], TallyRow | None] = {
-            (name, player): None
-            for one in corrections
-            for name in _boards_at(board, one.finished_at, store.time_zone)
-            for player in one.players
-            if not one.practice and not ids.is_bot(player)
-        }
-        """By board and player."""
-        self._store = store
-        self._board = board
-        self._standings = standings
-        self._reached = [0] * store.partitions
-
-    async def read_up_to(self, places: list[int]) -> None:
-        """`places` are in the partitions' logs. Called again, it reads only what lies between."""
-        store, players, games = self._store, {player for _, player in self.best}, set[str]()
-        for home, after, until in zip(game_keys.PARTITIONS, self._reached, places, strict=False):
-            if players and not after:
-                after = min(until, await streams.archived_end(store, home.log))
-                for player in players if after else ():
-                    found = await store.archive.fetch(_ARCHIVED, player, home.tag, after)
-                    games.update(game for (game,) in found)
-            async for page in streams.walk(store, home.log, after, until if players else 0):
-                for _, fields in page:
-                    with suppress(msgspec.DecodeError, UnicodeDecodeError):
-                        entry = history.decode_log_entry(fields[1])
-                        if _counts(entry) and not players.isdisjoint(entry.players):
-                            games.add(entry.game)
-        self._reached = places
-        async for game in _read_games(store, sorted(games)):
-            standing = self._standings.get(game.state.id, COUNTED)
-            for name, row in await _rows_of(store, self._board, game, standing):
-                if (name, row.player) in self.best:
-                    self.best[name, row.player] = self._combined(self.best[name, row.player], row)
-
-    def project(self, changes: Changes) -> None:
-        for (name, player), row in self.best.items():
-            changes.replace_row(name, player, row)
-
-    def _combined(self, old: TallyRow | None, row: TallyRow) -> TallyRow:
-        if old and self._board.combine == "sum":
-            return old.plus(row)
-        return min(old or row, row, key=str)
-
-
-def _counts(entry: LogEntry) -> bool:
-    return isinstance(entry.event, GameFinished) and not entry.practice
-
-
-def _boards_at(board: Board, at: int, time_zone: str) -> list[str]:
+def boards_at(board: Board, at: int, time_zone: str) -> list[str]:
     return [f"{board.name}/{times.period_of(kind, at, time_zone)}" for kind in board.periods]
 
 
-async def _read(store: Store, entries: list[LogEntry]) -> AsyncIterator[_Finished]:
+async def _read(store: Store, entries: list[LogEntry]) -> AsyncIterator[Finished]:
     for first in range(0, len(entries), _GAMES_PER_READ):
         some = entries[first : first + _GAMES_PER_READ]
         # In turn, so that the next board finds what this one has read.
         async with _turns.setdefault(some[0].game, asyncio.Lock()):
             found = {one.game: _recent[one.game] for one in some if _is_kept(one)}
-            async for game in _read_games(store, [e.game for e in some if e.game not in found]):
+            async for game in read_games(store, [e.game for e in some if e.game not in found]):
                 found[game.state.id] = _recent[game.state.id] = game
         while len(_recent) > _GAMES_KEPT:
             _recent.popitem(last=False)
@@ -145,7 +81,7 @@ def _is_kept(entry: LogEntry) -> bool:
     return entry.game in _recent and _recent[entry.game].state.history[-1] == entry.event
 
 
-async def _read_games(store: Store, games: list[str]) -> AsyncIterator[_Finished]:
+async def read_games(store: Store, games: list[str]) -> AsyncIterator[Finished]:
     for first in range(0, len(games), _GAMES_PER_READ):
         found = await history.read_entries(store, games[first : first + _GAMES_PER_READ])
         for game, entries in found.items():
@@ -154,17 +90,17 @@ async def _read_games(store: Store, games: list[str]) -> AsyncIterator[_Finished
         await asyncio.sleep(0)
 
 
-def _finished(game: str, entries: streams.Entries) -> _Finished | None:
+def _finished(game: str, entries: streams.Entries) -> Finished | None:
     # `fivefold audit` reports a damaged game, which must not hold up all later ones.
     with suppress(Damaged, ValueError, LookupError, OverflowError):
         events = history.decode_events(game, entries)
         if events and isinstance(events[-1], GameFinished):
-            return _Finished(fold(game, events), public_events(game, events))
+            return Finished(fold(game, events), public_events(game, events))
     return None
 
 
-async def _rows_of(
-    store: Store, board: Board, game: _Finished, standing: Standing
+async def rows_of(
+    store: Store, board: Board, game: Finished, standing: Standing
 ) -> list[tuple[str, TallyRow]]:
     try:
         return list(_rows(board, game, standing, store.time_zone))
@@ -176,13 +112,13 @@ async def _rows_of(
 
 
 def _rows(
-    board: Board, finished: _Finished, standing: Standing, time_zone: str
+    board: Board, finished: Finished, standing: Standing, time_zone: str
 ) -> Iterator[tuple[str, TallyRow]]:
     game_id, at = finished.state.id, finished.state.history[-1].at
     try:
         # Copies, since a plugin may change what it is given.
         game = Game(**asdict(view(finished.state.copy())), events=finished.events.copy())
-        names = [] if standing.voided else _boards_at(board, at, time_zone)
+        names = [] if standing.voided else boards_at(board, at, time_zone)
     except (ValueError, LookupError, OverflowError, OSError):
         return
     for seat in game.seats if standing.unrated else ():
