@@ -109,6 +109,8 @@ services:
     user: postgres
     read_only: true
     tmpfs: [/tmp]
+    # Parallel queries and vacuums outgrow Docker's 64 MB.
+    shm_size: 256mb
     # The image's own entry point needs a password, takes it only once, and makes a superuser.
     entrypoint: [sh, -ec]
     command:

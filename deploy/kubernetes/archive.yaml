@@ -71,9 +71,13 @@ spec:
           volumeMounts:
             - {name: data, mountPath: /var/lib/postgresql}
             - {name: tmp, mountPath: /tmp}
+            - {name: shm, mountPath: /dev/shm}
       volumes:
         - name: tmp
           emptyDir: {sizeLimit: 64Mi}
+        # Parallel queries and vacuums outgrow a container's own 64 MB.
+        - name: shm
+          emptyDir: {medium: Memory, sizeLimit: 256Mi}
   volumeClaimTemplates:
     - metadata:
         name: data

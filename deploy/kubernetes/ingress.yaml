@@ -1,4 +1,4 @@
-# The paths are listed so that /metrics and /console stay inside the cluster.
+# Only public paths are listed, so that /v1/admin, /console and /metrics stay inside the cluster.
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
@@ -11,15 +11,32 @@ spec:
     - host: dice.example
       http:
         paths:
-          - path: /v1
+          - path: /v1/boards
             pathType: Prefix
             backend: &gateway
               service: {name: gateway, port: {name: http}}
-          # The longer prefix wins, and no pod is behind this service.
-          - path: /v1/admin
-            pathType: Prefix
-            backend:
-              service: {name: closed, port: {name: http}}
+          - {path: /v1/bots, pathType: Prefix, backend: *gateway}
+          - {path: /v1/captcha, pathType: Prefix, backend: *gateway}
+          - {path: /v1/challenges, pathType: Prefix, backend: *gateway}
+          - {path: /v1/champions, pathType: Prefix, backend: *gateway}
+          - {path: /v1/email-confirmations, pathType: Prefix, backend: *gateway}
+          - {path: /v1/games, pathType: Prefix, backend: *gateway}
+          - {path: /v1/guests, pathType: Prefix, backend: *gateway}
+          - {path: /v1/invitations, pathType: Prefix, backend: *gateway}
+          - {path: /v1/me, pathType: Prefix, backend: *gateway}
+          - {path: /v1/names, pathType: Prefix, backend: *gateway}
+          - {path: /v1/password-resets, pathType: Prefix, backend: *gateway}
+          - {path: /v1/players, pathType: Prefix, backend: *gateway}
+          - {path: /v1/pools, pathType: Prefix, backend: *gateway}
+          - {path: /v1/rankings, pathType: Prefix, backend: *gateway}
+          - {path: /v1/ratings, pathType: Prefix, backend: *gateway}
+          - {path: /v1/results, pathType: Prefix, backend: *gateway}
+          - {path: /v1/rules, pathType: Prefix, backend: *gateway}
+          - {path: /v1/sessions, pathType: Prefix, backend: *gateway}
+          - {path: /v1/site, pathType: Prefix, backend: *gateway}
+          - {path: /v1/tournaments, pathType: Prefix, backend: *gateway}
+          - {path: /v1/unsubscribe, pathType: Prefix, backend: *gateway}
+          - {path: /v1/ws, pathType: Prefix, backend: *gateway}
           - {path: /static, pathType: Prefix, backend: *gateway}
           - {path: /, pathType: Exact, backend: *gateway}
           - {path: /dashboard, pathType: Exact, backend: *gateway}
@@ -48,11 +65,3 @@ spec:
           # Some controllers refuse a dot in a path of the other two types.
           - {path: /openapi.json, pathType: ImplementationSpecific, backend: *gateway}
           - {path: /asyncapi.json, pathType: ImplementationSpecific, backend: *gateway}
----
-apiVersion: v1
-kind: Service
-metadata:
-  name: closed
-spec:
-  ports:
-    - {name: http, port: 8000}

@@ -135,6 +135,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The store cannot rewrite its append-only file, which keeps growing.
+      - alert: FivefoldPlayWaitsForReplica
+        expr: max(fivefold_store_replicas_missing) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Play waits for a missing replica. `fivefold status` says what to do.
       - alert: FivefoldReplicaLost
         # Summed, because a failover changes which servers are primaries.
         expr: |
@@ -176,6 +182,19 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Messages for {{ $labels.receiver }} have had all their tries. Retry them in the console."
+      - alert: FivefoldReceiverFailing
+        expr: |
+          max by (receiver) (fivefold_deliveries_failing_seconds) > 300
+            or max by (receiver) (fivefold_deliveries_disabled) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.receiver }} takes no messages. `fivefold status` says why."
+      - alert: FivefoldDeliveriesPaused
+        expr: max(fivefold_deliveries_paused) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Nothing has been sent since the restore. Run `fivefold webhook resume`.
       - alert: FivefoldNoDeliveryWorker
         # Without a worker nothing reaches a webhook's outbox, so nothing seems to wait there.
         # One receiver is always `mail`.

@@ -269,6 +269,18 @@ tests:
         exp_samples:
           - {labels: '{alertname="FivefoldRewriteFailed"}', value: 1}
 
+  - name: the only replica dies
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_store_replicas_missing{server="a"}', values: 0 1x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 1m, exp_samples: []}
+      - expr: *firing
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{alertname="FivefoldPlayWaitsForReplica"}', value: 1}
+
   - name: a replica takes over, and is not replaced
     interval: 1m
     input_series:
@@ -362,6 +374,42 @@ tests:
         exp_samples:
           - {labels: '{alertname="FivefoldDeliveriesFailed"}', value: 1}
       - {expr: *firing, eval_time: 70m, exp_samples: []}
+
+  - name: a receiver fails every try
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_deliveries_failing_seconds{receiver="wh_1"}', values: 0+60x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 5m, exp_samples: []}
+      - expr: *firing
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="FivefoldReceiverFailing"}', value: 1}
+
+  - name: a receiver answers 410
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_deliveries_disabled{receiver="wh_1"}', values: 0 0 1x10}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 1m, exp_samples: []}
+      - expr: *firing
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{alertname="FivefoldReceiverFailing"}', value: 1}
+
+  - name: nobody resumes deliveries after a restore
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_deliveries_paused{receiver="mail"}', values: 0 1x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 15m, exp_samples: []}
+      - expr: *firing
+        eval_time: 16m
+        exp_samples:
+          - {labels: '{alertname="FivefoldDeliveriesPaused"}', value: 1}
 
   - name: a site with no delivery worker gets a webhook, and later has mail in its place
     interval: 1m

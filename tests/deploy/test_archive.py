@@ -62,3 +62,8 @@ def test_its_data_is_on_a_volume_of_its_own():
     assert {"name": "data", "mountPath": IMAGES_VOLUME} in container["volumeMounts"]
     assert {"name": "PGDATA", "value": service["environment"]["PGDATA"]} in container["env"]
     assert service["environment"]["PGDATA"].startswith(f"{IMAGES_VOLUME}/")
+
+
+def test_it_has_more_shared_memory_than_a_containers_own():
+    assert int(compose()["services"]["archive"]["shm_size"]) == 256 * 2**20
+    assert {"name": "shm", "mountPath": "/dev/shm"} in in_kubernetes()["volumeMounts"]

@@ -87,9 +87,7 @@ def test_an_update_or_a_drain_leaves_a_service_running(name):
 
 def test_every_address_leads_to_its_pods():
     addresses = set()
-    services = dict(manifests_of("Service"))
-    assert "selector" not in services.pop("closed")["spec"]
-    for name, service in services.items():
+    for name, service in manifests_of("Service").items():
         [port], [opened] = service["spec"]["ports"], container(name)["ports"]
         assert selected(service["spec"]["selector"]) == [name]
         assert port["targetPort"] == opened["name"]
@@ -112,18 +110,14 @@ def test_the_ingress_has_every_route_but_those_for_the_cluster():
 
     [rule] = manifests_of("Ingress")["fivefold"]["spec"]["rules"]
 
-    def is_public(route):
-        fitting = [
-            one
-            for one in rule["http"]["paths"]
-            if route == one["path"]
-            or (one["pathType"] == "Prefix" and route.startswith(f"{one['path']}/"))
-        ]
-        longest = max(fitting, key=lambda one: len(one["path"]), default=None)
-        return longest and longest["backend"]["service"]["name"] == "gateway"
-
-    routes = {route.path for router in _ROUTES for route in router.routes}
+    paths = rule["http"]["paths"]
+    assert {one["backend"]["service"]["name"] for one in paths} == {"gateway"}
+    routes = {route.path for router in _ROUTES for route in router.routes} | {"/v1/ws"}
     admin = {route for route in routes if route.startswith("/v1/admin/")}
-    private = {route for route in routes if not is_public(route)}
-    assert private == {"/metrics", "/healthz", "/console", *admin}
-    assert "selector" not in manifests_of("Service")["closed"]["spec"]
+
+    # Kubernetes compares a prefix by whole segments, and Traefik by letters.
+    for boundary in ("/", ""):
+        prefixes = tuple(one["path"] + boundary for one in paths if one["pathType"] != "Exact")
+        exact = {one["path"] for one in paths}
+        private = {one for one in routes if one not in exact and not one.startswith(prefixes)}
+        assert private == {"/metrics", "/healthz", "/console", *admin}

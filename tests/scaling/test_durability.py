@@ -45,7 +45,8 @@ def test_every_service_refuses_a_stock_server(service, tmp_path):
 
 
 def test_a_weak_store_can_still_be_read_and_saved(redis, run_services, guest, tmp_path):
-    guest(run_services(redis.url)["gateway"].url).start()
+    ann = guest(run_services(redis.url)["gateway"].url)
+    ann.do("forfeit", ann.start())
     connect(redis.url).config_set("appendonly", "no")
     store = ("--redis-url", redis.url)
     [warning] = fivefold_json("status", *store)["warnings"]

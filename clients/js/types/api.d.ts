@@ -2011,6 +2011,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/admin/webhooks/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Lets a restored site send webhooks and reminders, and all that has waited
+         * @description Lets a restored site send webhooks and reminders, and all that has waited. It needs the role `admin` or a higher one.
+         */
+        post: operations["resume_deliveries"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/admin/webhooks/{id}/remove": {
         parameters: {
             query?: never;
@@ -2062,7 +2082,9 @@ export interface paths {
         put?: never;
         /**
          * Sends now what has failed or waits for another try
-         * @description Sends now what has failed or waits for another try. The id may be `mail`. It needs the role `admin` or a higher one.
+         * @description Sends now what has failed or waits for another try. The id may be `mail`.
+         *
+         *     It also enables a webhook that has answered 410. It needs the role `admin` or a higher one.
          */
         post: operations["retry_deliveries"];
         delete?: never;
@@ -2197,7 +2219,7 @@ export interface components {
              * @description Which kind it is. Skip those that you do not know.
              * @enum {string}
              */
-            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "cancel_tournament" | "rename_tournament" | "close_month" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed";
+            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "resume_deliveries" | "cancel_tournament" | "rename_tournament" | "close_month" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed" | "retire_replicas";
             /** @description A game's or player's id, an operator's name or a month; empty for the whole site. */
             target: string;
             /** @description Why, in up to 500 characters. */
@@ -3470,6 +3492,16 @@ export interface components {
             waiting: number;
             /** @description How many have had all their tries. */
             failed: number;
+            /** @description Whether all deliveries wait since a restore. */
+            paused: boolean;
+            /** @description Whether it has answered 410. It then gets nothing until a retry. */
+            disabled: boolean;
+            /** @description For how much longer it has asked to get no message. */
+            held_seconds: number;
+            /** @description For how long every try has failed. It is 0 after a success. */
+            failing_seconds: number;
+            /** @description Why the latest try failed. It is null after a success. */
+            failure: string | null;
         };
         /**
          * RegisterBody
@@ -3529,6 +3561,11 @@ export interface components {
             login: string;
             /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
             language?: string;
+        };
+        /** Resumed */
+        Resumed: {
+            /** @description False if deliveries were not paused. */
+            resumed: boolean;
         };
         /** Retried */
         Retried: {
@@ -9176,6 +9213,48 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NewWebhook"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resume_deliveries: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Resumed"];
                 };
             };
             /** @description A refusal. */

@@ -340,7 +340,8 @@ def describe_types(schemas: dict[str, Any]) -> None:
         owners = (name, "Frame") if name.endswith("Frame") else (name,)
         for field, shape in schema.get("properties", {}).items():
             keys = (*(f"{owner}.{field}" for owner in owners), field)
-            text = next((_FIELDS[key] for key in keys if key in _FIELDS), "")
+            listed = next((_FIELDS[key] for key in keys if key in _FIELDS), "")
+            text = shape.get("description") or listed
             if field == "player" and shape.get("type") == "string":
                 text = "The player's id."
             # In words, since generators take a field that has a `default` for a required one.

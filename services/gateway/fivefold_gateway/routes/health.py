@@ -24,7 +24,13 @@ _PARTITION_GAUGES = {
     "dead_letters": ("fivefold_dead_letters", "Dead letters kept."),
     "open_games": ("fivefold_open_games", "Games that have not ended."),
 }
-_RECEIVER_GAUGES = {"waiting": "Messages still to be sent.", "failed": "Those that had all tries."}
+_RECEIVER_GAUGES = {
+    "waiting": "Messages still to be sent.",
+    "failed": "Those that had all tries.",
+    "failing_seconds": "For how long every try has failed.",
+    "paused": "1 while deliveries wait since a restore.",
+    "disabled": "1 if the webhook has answered 410.",
+}
 _SERVER_GAUGES = {
     "used_memory": ("fivefold_store_memory_bytes", "The store's used_memory."),
     "max_memory": ("fivefold_store_memory_limit_bytes", "The store's maxmemory, or 0."),
