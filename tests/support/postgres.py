@@ -1,6 +1,5 @@
 """A real PostgreSQL on loopback, which a test may stop, freeze and kill."""
 
-import asyncio
 import os
 import secrets
 import shutil
@@ -10,8 +9,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-import asyncpg
 import psutil
+import psycopg
 
 from tests.support.redis_server import free_port
 from tests.support.tools import install, tool
@@ -21,14 +20,9 @@ _NOBODY = 65534
 
 
 def run_sql(url, statement, *values):
-    async def run():
-        connection = await asyncpg.connect(url, timeout=10)
-        try:
-            return [tuple(row) for row in await connection.fetch(statement, *values)]
-        finally:
-            await connection.close()
-
-    return asyncio.run(run())
+    with psycopg.connect(url, autocommit=True, connect_timeout=10) as connection:
+        cursor = psycopg.RawCursor(connection).execute(statement, values)
+        return cursor.fetchall() if cursor.description else []
 
 
 class Postgres:
@@ -86,7 +80,7 @@ class Postgres:
 
     def _answers(self):
         assert self.process.poll() is None, (self._folder / "log").read_text()
-        with suppress(OSError, asyncpg.PostgresError):
+        with suppress(psycopg.OperationalError):
             return run_sql(self.url(), "SELECT 1")
         return False
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 _WRITE_SECONDS = 30
 _PROBE_SECONDS = 0.25
+_WATCH_SECONDS = 1
 _DATA_TABLES = (
     "progress",
     "logs",
@@ -47,10 +48,17 @@ class _Line:
         self.seconds = seconds
         self.turn = asyncio.Lock()
         self.connection: Connection | None = None
+        self.closing: set[asyncio.Task[None]] = set()
+
+    def is_stale(self) -> bool:
+        return self.connection is not None and self.connection.is_stale()
 
     def close(self) -> None:
+        """Keeps no caller waiting for a database that may not answer."""
         if self.connection:
-            self.connection.close()
+            task = asyncio.create_task(self.connection.aclose())
+            self.closing.add(task)
+            task.add_done_callback(self.closing.discard)
         self.connection = None
 
 
@@ -66,6 +74,7 @@ class Archive:
         self._reader, self._writer = _Line(False, patience), _Line(True, _WRITE_SECONDS)
         self._trouble: ArchiveDown | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
+        self._watcher: asyncio.Task[None] | None = None
 
     @property
     def is_on(self) -> bool:
@@ -138,13 +147,15 @@ class Archive:
             await stop(*self._tasks)
         self._reader.close()
         self._writer.close()
+        if closing := self._reader.closing | self._writer.closing:
+            await asyncio.wait(closing)
 
     @asynccontextmanager
     async def _unchecked(self) -> AsyncIterator[Connection]:
         try:
             connection = await self._open(create=True)
             assert connection
-            with closing(connection):
+            async with aclosing(connection):
                 yield connection
         except OSError as error:
             raise self._down(error) from None
@@ -182,13 +193,23 @@ class Archive:
             await asyncio.sleep(_PROBE_SECONDS)
             complaint.make(self._trouble)
             try:
-                await self._attempt(self._reader, self._check_again)
+                await self._attempt(self._reader, self._check_again, awaited=False)
                 self._trouble = None
             except ArchiveDown as again:
                 self._trouble = again
             except StoreError:
                 continue
         log.info("the archive is back")
+
+    async def _watch(self) -> None:
+        """So that an idle process also lets go of files that are gone, and logs their loss."""
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            if not self._writer.turn.locked() and self._writer.is_stale():
+                self._writer.close()
+            if not self._trouble and not self._reader.turn.locked() and self._reader.is_stale():
+                with suppress(StoreError):
+                    await self.check()
 
     def _start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         task = asyncio.create_task(work)
@@ -205,15 +226,17 @@ class Archive:
         async with line.turn:
             return await self._attempt(line, work)
 
-    async def _attempt(self, line: _Line, work: Callable[[Connection | None], Awaitable[T]]) -> T:
+    async def _attempt(
+        self, line: _Line, work: Callable[[Connection | None], Awaitable[T]], awaited: bool = True
+    ) -> T:
+        """One that nobody waits for has the time to pass silent hosts, or to reach a far one."""
+        seconds = line.seconds if awaited else None
         try:
-            if line.connection and line.connection.is_stale():
+            if line.is_stale():
                 line.close()
             if not line.connection:
-                # Logging in takes a few round trips, and the check some more.
-                async with asyncio.timeout(line.seconds):
-                    await self._connect(line)
-            async with asyncio.timeout(line.seconds):
+                await self._connect(line, seconds)
+            async with asyncio.timeout(seconds or _WRITE_SECONDS):
                 return await work(line.connection)
         except BaseException as error:
             line.close()
@@ -221,10 +244,19 @@ class Archive:
                 raise self._down(error) from None
             raise
 
-    async def _connect(self, line: _Line) -> None:
+    async def _connect(self, line: _Line, seconds: float | None) -> None:
         """Leaves no connection if there is no archive yet, and the store needs none."""
-        expected = await _pairing.read_expected(self._link, self._owner)
-        connection = line.connection = await self._open(create=line.writes and not expected.archive)
+        # Logging in takes a few round trips, and the check some more, so each has its own limit.
+        async with asyncio.timeout(seconds):
+            expected = await _pairing.read_expected(self._link, self._owner)
+            line.connection = await self._open(line.writes and not expected.archive, line.seconds)
+        async with asyncio.timeout(seconds or _WRITE_SECONDS):
+            await self._prepare(line, expected)
+        if line.connection and not self._watcher:
+            self._watcher = self._start(self._watch())
+
+    async def _prepare(self, line: _Line, expected: _pairing.Expected) -> None:
+        connection = line.connection
         version = await _schema.version_of(connection) if connection else 0
         if not connection or not version:
             state = "is empty" if connection else "does not exist"
@@ -240,7 +272,7 @@ class Archive:
             if await self._schema_version() <= version:
                 raise
             # Another connection has got there first.
-            await self._connect(line)
+            await self._connect(line, None)
             return
         await self._check_again(connection)
         if line.writes and not self.id:
@@ -250,7 +282,7 @@ class Archive:
     async def _schema_version(self) -> int:
         if not (connection := await self._open(create=False)):
             return 0
-        with closing(connection):
+        async with aclosing(connection):
             return await _schema.version_of(connection)
 
     async def _check_again(self, connection: Connection | None) -> None:
@@ -260,7 +292,7 @@ class Archive:
                 connection, self._link, self._owner, expected, self._where
             )
 
-    async def _open(self, create: bool) -> Connection | None:
+    async def _open(self, create: bool, seconds: float = 0) -> Connection | None:
         # Imported on first need, since most processes use only one of them.
         if self.url.startswith(SQLITE):
             from fivefold.store.archive._sqlite import SQLite
@@ -269,7 +301,7 @@ class Archive:
         if self.is_on:
             from fivefold.store.archive._postgres import PostgreSQL
 
-            return await PostgreSQL.open(self.url)
+            return await PostgreSQL.open(self.url, seconds)
         return None
 
     def _down(self, error: OSError) -> ArchiveDown:

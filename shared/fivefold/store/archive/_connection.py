@@ -15,7 +15,8 @@ class Connection(Protocol):
     def words(self) -> Mapping[str, str]:
         """This dialect's words for the placeholders in a migration."""
 
-    def is_stale(self) -> bool: ...
+    def is_stale(self) -> bool:
+        """Whether it must be opened and checked again before its next call."""
 
     async def fetch(self, statement: str, values: Sequence[object] = ()) -> list[Row]: ...
 
@@ -27,5 +28,5 @@ class Connection(Protocol):
     async def has_other_users(self) -> bool:
         """Whether another process of Fivefold is connected, as far as the database can tell."""
 
-    def close(self) -> None:
-        """At once, whatever it is doing."""
+    async def aclose(self) -> None:
+        """Also ends a call that was given up, so that the database does not go on with it."""

@@ -1,24 +1,30 @@
 """A connection to SQLite, with a thread of its own."""
 
 import asyncio
+import os
 import sqlite3
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, NamedTuple, Self, TypeVar
 
+from fivefold.store.archive import _wal
 from fivefold.store.archive._connection import Row, Step
 
 T = TypeVar("T")
 
+_SETTINGS = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -16000;"
 # On the default 4 KB pages, a game's events would leave a third of each page empty.
-_SETTINGS = (
-    "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-    " PRAGMA cache_size = -16000;"
-)
-_BUSY_SECONDS = 20
+_LAYOUT = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;"
+
+
+class _Files(NamedTuple):
+    """What stands under the archive's names."""
+
+    inodes: tuple[int | None, ...]
+    """Those of the main file, the `-wal` and the `-shm`."""
+    changed: int | None
 
 
 class SQLite:
@@ -26,7 +32,7 @@ class SQLite:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._file = _file_at(path)
+        self._files = _files_at(path)
         self._thread = ThreadPoolExecutor(1, "archive")
         self._database: sqlite3.Connection | None = None
 
@@ -39,27 +45,31 @@ class SQLite:
             path.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileExistsError):
                 path.touch(0o600, exist_ok=False)
-        return cls(path)
+        # SQLite keeps its other files beside the one that a link leads to.
+        return cls(path.resolve())
 
     def is_stale(self) -> bool:
-        """A file that has been moved or deleted still takes writes, which nobody would find."""
-        try:
-            return _file_at(self._path) != self._file
-        except OSError:
-            return True
+        """SQLite would go on with files that were deleted, and with pages that were overwritten."""
+        return None in self._files.inodes or _files_at(self._path) != self._files
 
     async def fetch(self, statement: str, values: Sequence[object] = ()) -> list[Row]:
         return await self._run(lambda database: database.execute(statement, values).fetchall())
 
     async def transact(self, steps: Sequence[Step]) -> None:
         def write(database: sqlite3.Connection) -> None:
-            with database:
-                database.execute("BEGIN IMMEDIATE")
-                for statement, rows in steps:
-                    if list(rows) == [()]:
-                        database.execute(statement)
-                    else:
-                        database.executemany(statement, rows)
+            with _wal.sole_writer(self._path):
+                self._check_in_place()
+                _wal.checkpoint(database)
+                with database:
+                    database.execute("BEGIN IMMEDIATE")
+                    _wal.count_write(database)
+                    for statement, rows in steps:
+                        if list(rows) == [()]:
+                            database.execute(statement)
+                        else:
+                            database.executemany(statement, rows)
+                _wal.checkpoint(database)
+                self._files = self._check_in_place()
 
         await self._run(write)
 
@@ -69,10 +79,15 @@ class SQLite:
     async def has_other_users(self) -> bool:
         return False
 
-    def close(self) -> None:
-        if self._database:
-            self._thread.submit(self._database.close)
+    async def aclose(self) -> None:
+        closed = self._thread.submit(lambda: self._database and self._database.close())
         self._thread.shutdown(wait=False)
+        await asyncio.wrap_future(closed)
+
+    def _check_in_place(self) -> _Files:
+        if (found := _files_at(self._path)).inodes != self._files.inodes:
+            raise OSError("one of its files was deleted or replaced during a write")
+        return found
 
     async def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         try:
@@ -82,27 +97,28 @@ class SQLite:
 
     def _opened(self) -> sqlite3.Connection:
         if self._database is None:
-            uri = f"{self._path.as_uri()}?mode=rw"
-            self._database = sqlite3.connect(
-                uri, timeout=_BUSY_SECONDS, isolation_level=None, uri=True
-            )
-            _configure(self._database)
+            before = _files_at(self._path)
+            _wal.check(self._path)
+            database = self._database = _wal.connect(self._path, "mode=rw")
+            database.executescript(_SETTINGS)
+            if database.execute("PRAGMA journal_mode").fetchone() != ("wal",):
+                with _wal.sole_writer(self._path):
+                    database.executescript(_LAYOUT)
+            # The first read opens the other two files.
+            database.execute("PRAGMA user_version").fetchall()
+            others = _files_at(self._path).inodes[1:]
+            self._files = _Files((before.inodes[0], *others), before.changed)
         return self._database
 
 
-def _configure(database: sqlite3.Connection) -> None:
-    """When two connections switch a new file to WAL at once, SQLite refuses one without waiting."""
-    deadline = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            database.executescript(_SETTINGS)
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-        time.sleep(0.01)
+def _files_at(path: Path) -> _Files:
+    found = [_stat(Path(f"{path}{suffix}")) for suffix in ("", "-wal", "-shm")]
+    inodes = tuple(one.st_ino if one else None for one in found)
+    return _Files(inodes, found[0].st_mtime_ns if found[0] else None)
 
 
-def _file_at(path: Path) -> tuple[int, int]:
-    found = path.stat()
-    return found.st_dev, found.st_ino
+def _stat(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except OSError:
+        return None
