@@ -1,17 +1,21 @@
 """The record in audits, fingerprints and backups."""
 
 import getpass
+import gzip
+import json
 
 import pytest
 from msgspec.structs import replace
 
 from fivefold import times
 from fivefold.api.operators import Action
+from fivefold.api.problems import Refusal
 from fivefold.games import keys as game_keys
 from fivefold.operators import actions, keys, moderation
 from fivefold.players import accounts
 from fivefold.players.keys import ACTIONS
 from fivefold_ops.backup import reapplying
+from fivefold_ops.errors import CannotRun
 from fivefold_ranking.months import close_due
 from tests.support.processes import fivefold, fivefold_json
 from tests.support.redis_server import connect
@@ -164,3 +168,25 @@ def test_a_damaged_game_is_listed_as_such_and_hides_no_other(dealer, operator, t
     assert "damaged" in operator.text("games")
     operator("player", "export", ann, "--output", tmp_path / "ann")
     assert operator("player", "void-games", ann, "--reason", "A cheat")["games"] == [whole]
+
+
+def test_a_record_is_read_as_it_was_written_or_refused(tmp_path):
+    told = {"number": 1, "at": "2026-01-01T00:00:00Z", "operator": "root", "via": "command"}
+    page = {"items": [told | {"type": "ban", "target": "ann", "reason": "Оскорбления"}]}
+    text, file = json.dumps(page, ensure_ascii=False), tmp_path / "record"
+    forms = [text.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32-be")]
+    for content in (*forms, gzip.compress(forms[0])):
+        file.write_bytes(content)
+        assert [one.reason for one in reapplying.read(str(file))] == ["Оскорбления"]
+    for content, cause in {
+        text.encode("cp1251"): "0xCE, which is not UTF-8; save the file as UTF-8",
+        gzip.compress(b" " * 20_000_000): "a hundred times its size",
+    }.items():
+        file.write_bytes(content)
+        with pytest.raises(CannotRun, match=cause):
+            reapplying.read(str(file))
+
+
+def test_a_reason_that_is_typed_in_another_encoding_is_refused():
+    with pytest.raises(Refusal, match="not UTF-8"):
+        actions.clean_reason("Оскорбления".encode("cp1251").decode(errors="surrogateescape"))

@@ -14,7 +14,7 @@ from fivefold.players import accounts
 from fivefold.players import keys as player_keys
 from fivefold.store.opening import StoreSettings
 from fivefold_ops.audit.run import Audit, Plan
-from fivefold_ops.backup import file_format, saving
+from fivefold_ops.backup import file_format, remains, saving
 from fivefold_ops.errors import CannotRun
 from tests.fixtures import stores
 from tests.ops import snapshots
@@ -116,7 +116,8 @@ def test_games_that_move_on_during_a_backup_are_saved_at_a_whole_command(
 ):
     *games, bob = overtaken
     with (tmp_path / "backup").open("wb") as file:
-        dealer.run(saving.save(dealer.store, file, "backup", lambda *_: None))
+        logs = remains.Logs(dealer.store)
+        dealer.run(saving.save(dealer.store, logs, file, "backup", lambda *_: None))
     assert fivefold_json("restore", tmp_path / "backup", "--redis-url", other_url)["reseeded"] == 4
     assert fivefold_json("audit", "--redis-url", other_url)["games"] == 4
     with Dealer(other_url) as restored:

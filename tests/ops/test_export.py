@@ -113,6 +113,9 @@ FAULTY = {
     "prose": (TEXT + "Sent from my phone\n", len(LINES) + 1, "no JSON"),
     "deep nesting": ("[" * 100_000 + "\n" + TEXT, 1, "cannot be read"),
     "an endless line": (b"x" * (MAX_LINE + 1), 1, "a line of over"),
+    "Windows-1251": ("".join([*LINES[:60], "Привет\n"]).encode("cp1251"), 61, "0xCF"),
+    "half of a UTF-16 unit": (LINES[0].encode("utf-16") + b"{", 2, "not UTF-16"),
+    "a gzip bomb": (gzip.compress((b" " * 7_000_000 + b"\n") * 2), 2, "a hundred times"),
     "a zip file": (b"PK\x03\x04....", 1, "unpacked"),
 }
 

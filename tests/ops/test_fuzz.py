@@ -4,6 +4,7 @@ import copy
 import gzip
 import io
 import json
+import tracemalloc
 from contextlib import suppress
 from functools import partial
 from random import Random
@@ -167,3 +168,36 @@ def test_a_log_that_repeats_an_event_is_restored_and_the_audit_finds_it(forged, 
         findings = fivefold_json("audit", *store, exits=1)["findings"]
     assert {one["check"] for one in findings} == {"invitation", "tournament"}
     assert cast("format-2")["tournaments"]["won"] in str(findings)
+
+
+def many(item, count):
+    return msgspec.Raw(b"\xdd" + count.to_bytes(4) + msgspec.msgpack.encode(item) * count)
+
+
+BOMBS = {
+    "50 million entries": lambda: [[2, 0, many(b"ab", 50_000_000)]],
+    "a million games": lambda: [[3, 0, many(["", [], b"", {}], 1_000_000)]],
+    "millions of messages": lambda: [[12, "mail", b"", {}, many(b"", 3_000_000), []]],
+    "one vast entry": lambda: [[2, 0, [b"0-1", bytes(12_000_000)]]],
+    "endless records": lambda: [[5, {}]] * 100_000,
+    "deep nesting": lambda: [[5, {}, msgspec.Raw(b"\x91" * 1_000_000 + b"\0")]],
+}
+
+
+@pytest.mark.parametrize("bomb", BOMBS)
+def test_a_small_backup_that_unpacks_to_a_vast_one_is_refused_in_little_memory(forged, bomb):
+    name = forged(lambda records: [records[0], *BOMBS[bomb]()])
+    tracemalloc.start()
+    try:
+        with pytest.raises(CannotRun, match="is damaged"), loading.checked(name):
+            pass
+        assert tracemalloc.get_traced_memory()[1] < 40_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_full_outbox_of_long_and_alike_messages_is_no_bomb(forged):
+    chance = Random(0)
+    messages = [chance.randbytes(16).hex().encode() + b"alike " * 300 for _ in range(20_000)]
+    outbox = file_format.Outbox("mail", b"", {}, messages[:10_000], messages[10_000:])
+    assert is_taken(forged(lambda records: [records[0], outbox]))

@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -58,6 +58,16 @@ class Postgres:
         until(self._answers, 90, "PostgreSQL to start")
         return self
 
+    def restart_with(self, files):
+        """Puts files in its data folder, by name."""
+        self.stop()
+        for name, content in files.items():
+            (path := self._folder / "data" / name).write_bytes(content)
+            path.chmod(0o600)
+            if self._user:
+                os.chown(path, _NOBODY, _NOBODY)
+        return self.start()
+
     def family(self):
         server = psutil.Process(self.process.pid)
         return [server, *server.children()]
@@ -95,6 +105,35 @@ class Postgres:
         if self.process.poll() is None:
             self.stop()
         shutil.rmtree(self._folder)
+
+
+@contextmanager
+def pgbouncer(server, folder):
+    """Its port. It pools by transaction, and keeps nothing of a session from one to the next."""
+    port, program = free_port(), tool("pgbouncer")
+    (folder / "pgbouncer.ini").write_text(
+        f"[databases]\n* = host=127.0.0.1 port={server.port} user=fivefold\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        "auth_type = any\npool_mode = transaction\nserver_reset_query_always = 1\n"
+    )
+    user = ["--user", "nobody"] if os.geteuid() == 0 else []
+    process = subprocess.Popen(
+        [program, "--quiet", *user, folder / "pgbouncer.ini"],
+        env={"LD_LIBRARY_PATH": str(program.parents[1] / "lib")},
+    )
+
+    def answers():
+        assert process.poll() is None
+        with suppress(psycopg.OperationalError):
+            return run_sql(f"postgresql://fivefold@127.0.0.1:{port}/postgres", "SELECT 1")
+        return False
+
+    try:
+        until(answers, what="PgBouncer to start")
+        yield port
+    finally:
+        process.terminate()
+        process.wait()
 
 
 def _lives(process):

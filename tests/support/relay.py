@@ -7,9 +7,13 @@ from tests.support.nodes import HOST
 
 
 class Relay:
-    """New connections go to the port in `target`, which may be changed."""
+    """New connections go to the port in `target`, which may be changed.
 
-    def __init__(self, target):
+    All that passes is held up for `delay` seconds, in each direction.
+    """
+
+    def __init__(self, target, delay=0):
+        self._delay = delay
         self.target = target
         self._transports = set()
         self._loop = asyncio.new_event_loop()
@@ -32,7 +36,9 @@ class Relay:
             far_in, far_out = await asyncio.open_connection(HOST, self.target)
             ends.add(far_out.transport)
             self._transports |= ends
-            await asyncio.gather(_carry(near_in, far_out), _carry(far_in, near_out))
+            await asyncio.gather(
+                _carry(near_in, far_out, self._delay), _carry(far_in, near_out, self._delay)
+            )
         except OSError:
             pass
         finally:
@@ -57,9 +63,11 @@ class Relay:
         self._loop.close()
 
 
-async def _carry(reader, writer):
+async def _carry(reader, writer, delay):
     try:
         while data := await reader.read(65536):
+            if delay:
+                await asyncio.sleep(delay)
             writer.write(data)
             await writer.drain()
     except OSError:

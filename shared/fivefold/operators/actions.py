@@ -85,7 +85,11 @@ def by_server(reason: str) -> Act:
 
 
 def clean_reason(text: str) -> str:
-    reason = " ".join(text.replace("\ufeff", "").encode(errors="replace").decode().split())
+    reason = " ".join(text.replace("\ufeff", "").split())
+    try:
+        reason.encode()
+    except UnicodeEncodeError:
+        raise invalid("reason", "has bytes that are not UTF-8") from None
     if not 0 < len(reason) <= MAX_REASON:
         raise invalid("reason", f"must say why, in at most {MAX_REASON} characters")
     return reason

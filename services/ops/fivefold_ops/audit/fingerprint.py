@@ -17,7 +17,7 @@ from fivefold.store.reads import text
 from fivefold_ops.audit.sketch import ITEM_BYTES, SKETCH_BYTES, Sketch
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files
-from fivefold_ops.io.text_file import Unreadable, lines_of
+from fivefold_ops.io.text_file import Unreadable, text_of
 
 KIND = "fivefold-fingerprint"
 FORMAT = 1
@@ -126,7 +126,7 @@ def take(store: str, extent: Extent, digests: Iterable[GameDigest]) -> Fingerpri
 def read(name: str) -> Fingerprint:
     try:
         with files.reading(name) as file:
-            content = "\n".join(line for _, line in lines_of(file, _MAX_BYTES))
+            content = text_of(file, _MAX_BYTES)
         fields = msgspec.json.decode(content, type=dict[str, object])
         if fields.get("kind") != KIND:
             raise Unreadable("it was not written by `fivefold audit --save`")

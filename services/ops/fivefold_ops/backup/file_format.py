@@ -5,21 +5,33 @@ This is a storage contract. Never renumber a tag or move a field; add fields at 
 
 import gzip
 import hashlib
+import os
 import zlib
-from collections.abc import Iterator
-from typing import IO
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import IO, Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from fivefold.eventstore.streams import Entry
 from fivefold.store.meta import Epoch
 from fivefold_ops.errors import CannotRun
+from fivefold_ops.io import packing
 
 FORMAT = 2
+GAMES_PER_RECORD = 100
 
 _FIRST_WORD = b"fivefold-backup "
 _MAX_RECORD = 256 * 2**20
+_RECORD_OVERHEAD = 1000
+"""What a record counts for beyond its bytes, so that millions of empty ones are refused too."""
+_HISTORY_RATIO = 20
+"""Ids, seeds and hashes are random, so no long record of history packs nearly this well."""
+
+# Far more than any store gives. An item takes many times its bytes once it is decoded.
+_Entries = Annotated[list[bytes], Meta(max_length=50_000)]
+_Messages = Annotated[list[bytes], Meta(max_length=1_000_000)]
 
 
 class _Record(Struct, array_like=True, frozen=True, gc=False):
@@ -35,17 +47,19 @@ class Header(_Record, tag=1, frozen=True):
     epochs: tuple[Epoch, ...] = ()
     links: dict[str, tuple[bytes, int]] = {}
     """Invitations of format 1. They are here since its reader refuses an unknown record."""
+    lacks: str = ""
+    """What is missing, in a backup that was taken without the store's archive."""
 
 
 class LogPage(_Record, tag=2, frozen=True):
     partition: int
-    entries: list[bytes]
+    entries: _Entries
     """An id and its entry in turn, as stored."""
 
 
 class SavedGame(Struct, array_like=True, frozen=True, gc=False):
     game: str
-    entries: list[bytes]
+    entries: _Entries
     seed: bytes
     """Empty once the game has ended."""
     no_op_keys: dict[bytes, bytes]
@@ -53,7 +67,7 @@ class SavedGame(Struct, array_like=True, frozen=True, gc=False):
 
 class Games(_Record, tag=3, frozen=True):
     partition: int
-    games: list[SavedGame]
+    games: Annotated[list[SavedGame], Meta(max_length=GAMES_PER_RECORD)]
 
 
 class Challenges(_Record, tag=4, frozen=True):
@@ -72,7 +86,7 @@ class Accounts(_Record, tag=5, frozen=True):
 class InvitationLog(_Record, tag=6, frozen=True):
     """A page. The log has every event, so all else about invitations is made from it again."""
 
-    entries: list[bytes]
+    entries: _Entries
 
 
 class InvitationState(_Record, tag=7, frozen=True):
@@ -84,7 +98,7 @@ class InvitationState(_Record, tag=7, frozen=True):
 class Actions(_Record, tag=8, frozen=True):
     """A page of the operators' record. Games' standings and closed months follow from it."""
 
-    entries: list[bytes]
+    entries: _Entries
 
 
 class Operators(_Record, tag=9, frozen=True):
@@ -96,7 +110,7 @@ class SideLog(_Record, tag=10, frozen=True):
     """A page of another partition's log. All else about that partition follows from it."""
 
     partition_tag: str
-    entries: list[bytes]
+    entries: _Entries
 
 
 class Checkpoints(_Record, tag=11, frozen=True):
@@ -112,8 +126,8 @@ class Outbox(_Record, tag=12, frozen=True):
     receiver: str
     webhook: bytes
     checkpoints: dict[bytes, bytes]
-    waiting: list[bytes]
-    failed: list[bytes]
+    waiting: _Messages
+    failed: _Messages
 
 
 Record = (
@@ -131,7 +145,15 @@ Record = (
     | Outbox
 )
 
+
+class _Tagged(_Record, frozen=True):
+    """Any record, with its fields skipped."""
+
+    kind: int
+
+
 _decode = msgspec.msgpack.Decoder(Record).decode
+_peek = msgspec.msgpack.Decoder(_Tagged).decode
 
 
 def flat(entries: list[Entry]) -> list[bytes]:
@@ -144,20 +166,30 @@ def unflat(entries: list[bytes]) -> list[Entry]:
 
 
 def is_backup(file: IO[bytes]) -> bool:
-    start = file.read(len(_FIRST_WORD))
+    start = b""
+    with suppress(EOFError, zlib.error, gzip.BadGzipFile):
+        start = _unpacked(file).read(len(_FIRST_WORD))
     file.seek(0)
-    return start.startswith((b"\x1f\x8b", _FIRST_WORD))
+    return start == _FIRST_WORD
 
 
 class Writer:
-    def __init__(self, file: IO[bytes], version: int = FORMAT) -> None:
+    def __init__(
+        self,
+        file: IO[bytes],
+        version: int = FORMAT,
+        fit: Callable[[Record], Record | None] = lambda record: record,
+    ) -> None:
+        """`fit` may change each record, or leave it out."""
+        self._fit = fit
         self._packed = gzip.GzipFile("", "wb", compresslevel=1, fileobj=file)
         self._hash = hashlib.sha256()
         self._put(_FIRST_WORD + b"%d\n" % version)
 
     def write(self, record: Record) -> None:
-        content = msgspec.msgpack.encode(record)
-        self._put(len(content).to_bytes(4) + content)
+        if (fitted := self._fit(record)) is not None:
+            content = msgspec.msgpack.encode(fitted)
+            self._put(len(content).to_bytes(4) + content)
 
     def seal(self) -> None:
         """Without this the file is refused as cut off."""
@@ -174,14 +206,12 @@ class Writer:
 
 def read(file: IO[bytes], name: str) -> Iterator[Record]:
     """From the file's start. Only a file that is read to its end has been checked."""
-    file.seek(0)
-    is_packed = file.read(2) == b"\x1f\x8b"
-    file.seek(0)
+    file_size = file.seek(0, os.SEEK_END)
     try:
-        yield from _records(gzip.GzipFile(fileobj=file) if is_packed else file, name)
+        yield from _records(_unpacked(file), name, file_size)
     except EOFError:
         raise CannotRun(f"{name} is cut off. Nothing was restored; use a whole copy.") from None
-    except (zlib.error, gzip.BadGzipFile, msgspec.DecodeError, ValueError) as error:
+    except (zlib.error, gzip.BadGzipFile, msgspec.DecodeError, ValueError, RecursionError) as error:
         raise damaged(name, error) from None
 
 
@@ -189,7 +219,14 @@ def damaged(name: str, reason: object) -> CannotRun:
     return CannotRun(f"{name} is damaged: {reason}. Nothing was restored; use another copy.")
 
 
-def _records(file: IO[bytes] | gzip.GzipFile, name: str) -> Iterator[Record]:
+def _unpacked(file: IO[bytes]) -> IO[bytes] | gzip.GzipFile:
+    file.seek(0)
+    is_packed = file.read(len(packing.GZIP)) == packing.GZIP
+    file.seek(0)
+    return gzip.GzipFile(fileobj=file) if is_packed else file
+
+
+def _records(file: IO[bytes] | gzip.GzipFile, name: str, file_size: int) -> Iterator[Record]:
     first = file.readline(32)
     if not first.startswith(_FIRST_WORD):
         hint = " An export cannot be restored." if first.startswith(b"{") else ""
@@ -199,14 +236,19 @@ def _records(file: IO[bytes] | gzip.GzipFile, name: str) -> Iterator[Record]:
     digest = hashlib.sha256(first)
 
     def take(size: int) -> bytes:
-        if size > _MAX_RECORD:
-            raise ValueError(f"it claims a record of {size} bytes")
         if len(content := file.read(size)) < size:
             raise EOFError
         digest.update(content)
         return content
 
+    left, longest = packing.most_from(file_size), packing.most_from(file_size, _HISTORY_RATIO)
     while size := int.from_bytes(take(4)):
-        yield _decode(take(size))
+        left -= size + _RECORD_OVERHEAD
+        if left < 0 or size > _MAX_RECORD:
+            raise ValueError(f"it claims far more than a backup of {file_size:,} bytes can hold")
+        content = take(size)
+        if size > longest and _peek(content).kind != Outbox.__struct_config__.tag:
+            raise ValueError(f"a backup of {file_size:,} bytes has no record of {size:,}")
+        yield _decode(content)
     if digest.digest() != take(digest.digest_size) or file.read(1):
         raise ValueError("its checksum does not match")

@@ -8,6 +8,7 @@ from fivefold.store.opening import Store
 from fivefold.store.reads import read_hash
 from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import InvitationLog, InvitationState, Writer, flat
+from fivefold_ops.backup.remains import Logs
 from fivefold_ops.backup.side_logs import readable
 
 
@@ -16,10 +17,12 @@ async def read_checkpoints(store: Store) -> dict[bytes, bytes]:
     return await read_hash(store, HOME.checkpoints)
 
 
-async def save(store: Store, writer: Writer, end: int, checkpoints: dict[bytes, bytes]) -> int:
+async def save(
+    store: Store, logs: Logs, writer: Writer, end: int, checkpoints: dict[bytes, bytes]
+) -> int:
     """Says how many there are."""
     count = 0
-    async for page in streams.walk(store, HOME.log, 0, end):
+    async for page in logs.pages(HOME, end):
         writer.write(InvitationLog(flat(page)))
         count += sum(not entry.ending for entry in _readable(flat(page)))
     if end:

@@ -1,7 +1,5 @@
 """Does again, on a restored store, what a newer record shows was done after the backup."""
 
-from typing import Any
-
 import msgspec
 from msgspec import Struct
 
@@ -15,7 +13,7 @@ from fivefold.store.opening import Store
 from fivefold_ops.backup import file_format
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files
-from fivefold_ops.io.text_file import Unreadable, lines_of
+from fivefold_ops.io.text_file import Unreadable, text_of
 
 # Of the actions that decide one matter for one target, only the last counts.
 _MATTERS = {
@@ -56,6 +54,11 @@ class Reapplied(Struct):
     skipped: list[Skipped] = []
 
 
+class _Page(Struct):
+    items: list[Action]
+    next: str | int | None = None
+
+
 def read(name: str) -> list[Action]:
     with files.reading(name) as file:
         if file.seekable() and file_format.is_backup(file):
@@ -65,25 +68,19 @@ def read(name: str) -> list[Action]:
             entries = (record.readable(file_format.unflat(page.entries)) for page in pages)
             return [record.view(*numbered) for some in entries for numbered in some]
         try:
-            text = "\n".join(line for _, line in lines_of(file))
-            page = msgspec.json.decode(text, type=dict[str, Any])
-            found = msgspec.convert(page.get("items"), list[Action], strict=False)
-            for one in found:
+            page = msgspec.json.decode(text_of(file), type=_Page, strict=False)
+            for one in page.items:
                 _decided_at(one)
-        except (
-            Unreadable,
-            msgspec.DecodeError,
-            ValueError,
-            OverflowError,
-            RecursionError,
-        ) as error:
+        except Unreadable as error:
+            raise CannotRun(f"Cannot read {name}: found {error}.") from None
+        except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
             raise CannotRun(
                 f"{name} is neither a backup nor what `fivefold actions --all --json` prints:"
                 f" {error}."
             ) from None
-    if page.get("next"):
+    if page.next:
         raise CannotRun(f"{name} has only a part of the record. Save it again with --all.")
-    return found
+    return page.items
 
 
 async def reapply(store: Store, act: Act, newer: list[Action], dry_run: bool) -> Reapplied:

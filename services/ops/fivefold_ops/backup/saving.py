@@ -24,9 +24,8 @@ from fivefold.store.opening import Store
 from fivefold.store.reads import fields_in
 from fivefold_ops.backup import deliveries, file_format, invitations, operators, side_logs
 from fivefold_ops.backup.file_format import SavedGame, flat
+from fivefold_ops.backup.remains import Logs
 from fivefold_ops.io.output import Advance
-
-_GAMES_PER_RECORD = 100
 
 
 class Saved(Struct):
@@ -38,39 +37,42 @@ class Saved(Struct):
     invitations: int = 0
     warnings: list[str] = []
     """Damage that was met on the way. The rest is in the file."""
+    lacks: str = ""
+    """What is missing, if the archive could not be read."""
 
 
-async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> Saved:
+async def save(store: Store, logs: Logs, file: IO[bytes], name: str, progress: Advance) -> Saved:
     now, reactions = store.clock.now(), await invitations.read_checkpoints(store)
     outboxes, sides = await deliveries.cut(store), await side_logs.cut(store)
     acted, roster = await operators.cut(store)
     snapshots = [await snapshot.take_snapshot(store, number) for number in range(store.partitions)]
-    saved, done, total = Saved(name, times.to_text(now)), 0, sum(one.end for one in snapshots)
+    saved = Saved(name, times.to_text(now), lacks=logs.lacks)
+    done, total = 0, sum(one.end for one in snapshots)
     # Before the log, since a link is deleted after it has become an invitation.
     links = await format_1.stored(store)
     invited = await streams.end(store, INVITATIONS.log)
     sides = await side_logs.with_latest_pairs(store, sides)
     # Until it is upgraded, a store's backup is also one that the older Fivefold can restore.
     version = FORMAT if invited or acted else store.format
-    with closing(file_format.Writer(file, version)) as writer:
+    with closing(file_format.Writer(file, version, logs.fit)) as writer:
         shape = (store.id, store.partitions, store.time_zone)
         writer.write(file_format.Header(version, *shape, now, store.epochs, links))
         for one in snapshots:
-            async for listings in _batches(store, one, saved):
+            async for listings in _batches(logs, one, saved):
                 games = await _read(store, listings, saved)
                 writer.write(file_format.Games(one.partition, games))
                 saved.games += len(games)
                 saved.events += sum(len(game.entries) // 2 for game in games)
                 done += sum(len(listing.entries) for listing in listings)
                 progress(done, total)
-            async for page in streams.walk(
-                store, game_keys.PARTITIONS[one.partition].log, 0, one.end
-            ):
+            async for page in logs.pages(game_keys.PARTITIONS[one.partition], one.end):
                 writer.write(file_format.LogPage(one.partition, flat(page)))
             writer.write(file_format.Challenges(one.partition, one.challenges, one.uptime))
-        saved.invitations = len(links) + await invitations.save(store, writer, invited, reactions)
+        saved.invitations = len(links) + await invitations.save(
+            store, logs, writer, invited, reactions
+        )
         await operators.save(store, writer, acted, roster)
-        await side_logs.save(store, writer, sides)
+        await side_logs.save(logs, writer, sides)
         for outbox in outboxes if version > 1 else ():
             writer.write(outbox)
         # After the games, so that everyone who has played is there.
@@ -81,13 +83,11 @@ async def save(store: Store, file: IO[bytes], name: str, progress: Advance) -> S
     return saved
 
 
-async def _batches(store: Store, moment: Snapshot, saved: Saved) -> AsyncIterator[list[Listing]]:
+async def _batches(logs: Logs, moment: Snapshot, saved: Saved) -> AsyncIterator[list[Listing]]:
     listings: list[Listing] = []
-    async for listing in snapshot.walk_games(
-        store, moment, partial(_flaw, saved, moment.partition)
-    ):
+    async for listing in logs.games(moment, partial(_flaw, saved, moment.partition)):
         listings.append(listing)
-        if len(listings) == _GAMES_PER_RECORD:
+        if len(listings) == file_format.GAMES_PER_RECORD:
             yield listings
             listings = []
     if listings:

@@ -19,6 +19,7 @@ from fivefold.tournaments import history as tournaments
 from fivefold.tournaments.state import Tournament
 from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import Checkpoints, SideLog, Writer, flat
+from fivefold_ops.backup.remains import Logs
 
 E = TypeVar("E")
 
@@ -44,9 +45,9 @@ async def with_latest_pairs(store: Store, places: Cut) -> Cut:
     return places | {pools.HOME: (await streams.end(store, pools.HOME.log), checkpoints)}
 
 
-async def save(store: Store, writer: Writer, places: Cut) -> None:
+async def save(logs: Logs, writer: Writer, places: Cut) -> None:
     for home, (end, checkpoints) in places.items():
-        async for page in streams.walk(store, home.log, 0, end):
+        async for page in logs.pages(home, end):
             writer.write(SideLog(home.tag, flat(page)))
         if checkpoints:
             writer.write(Checkpoints(home.tag, checkpoints))

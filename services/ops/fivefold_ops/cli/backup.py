@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import rich_click as click
 
-from fivefold.store.opening import Store
+from fivefold.store.opening import open_store
 from fivefold_ops.cli import runner
 from fivefold_ops.cli.audit import force
+from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.io.output import counted
 from fivefold_ops.settings import acting, options
+from fivefold_ops.settings.store_options import OPERATOR_PATIENCE, located
 
 if TYPE_CHECKING:
     from fivefold_ops.backup.loading import Restored
@@ -23,9 +25,34 @@ if TYPE_CHECKING:
 @options.store
 def backup(file: str, **given: Any) -> int:
     """Writes the whole site to FILE, secrets too. The store may be in use."""
-    from fivefold_ops.backup import saving
+    done = runner.run(_save(file, given))
+    if done.lacks:
+        output.warning(done.lacks)
+    for warning in done.warnings:
+        output.warning(f"{warning} Run `fivefold audit`.")
+    if not files.is_standard_output(file):
+        amount = amount_of(done)
+        output.result(done, f"Saved {amount} in {file}. It holds secrets; keep it private.")
+    return 1 if done.warnings or done.lacks else 0
 
-    async def save(store: Store) -> saving.Saved:
+
+async def _save(file: str, given: dict[str, Any]) -> "Saved":
+    from fivefold_ops.backup import remains, saving
+
+    async with (
+        located(given) as settings,
+        open_store(
+            settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False
+        ) as store,
+    ):
+        logs = await remains.logs_of(store)
+        if logs.lacks:
+            if files.would_replace(file):
+                raise CannotRun(
+                    f"{logs.cause.rstrip('.')}. A backup without the archive never replaces"
+                    f" another, and {file} exists. Name a new file to save what Redis has."
+                )
+            output.warning(logs.cause)
         with (
             files.writing(file, force=given["force"], secret=True) as sink,
             output.bar("Saving") as progress,
@@ -33,15 +60,7 @@ def backup(file: str, **given: Any) -> int:
             # On format 1 the entry would make the file one that the older Fivefold refuses.
             if store.format > 1:
                 await acting.note_reading(store, given, "backup")
-            return await saving.save(store, sink, file, progress)
-
-    done = runner.on_store(given, save)
-    for warning in done.warnings:
-        output.warning(f"{warning} Run `fivefold audit`.")
-    if not files.is_standard_output(file):
-        amount = amount_of(done)
-        output.result(done, f"Saved {amount} in {file}. It holds secrets; keep it private.")
-    return 1 if done.warnings else 0
+            return await saving.save(store, logs, sink, file, progress)
 
 
 def amount_of(done: "Saved | Restored") -> str:

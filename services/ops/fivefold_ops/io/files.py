@@ -56,10 +56,15 @@ def check_writable(name: str, *, force: bool) -> None:
     path = Path(name).expanduser()
     if path.is_dir():
         raise CannotRun(f"{path} is a folder. Name a file.")
-    if path.is_file() and path.stat().st_size and not force:
+    if would_replace(name) and not force:
         raise CannotRun(f"{path} exists. Name another file, or add --force to replace it.")
     if not path.exists() and not os.access(path.parent, os.W_OK):
         raise CannotRun(f"Cannot write in {path.parent}. Check that folder.")
+
+
+def would_replace(name: str) -> bool:
+    path = Path(name).expanduser()
+    return not is_standard_output(name) and path.is_file() and path.stat().st_size > 0
 
 
 def is_standard_output(name: str) -> bool:

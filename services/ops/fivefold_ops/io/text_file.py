@@ -1,11 +1,14 @@
 """Reads text files as people save them: gzipped, with a BOM, in UTF-16, with any line ends."""
 
-import codecs
 import gzip
 import io
+import json
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any
+
+from fivefold_ops.io import packing
 
 MAX_LINE = 8 * 2**20
 
@@ -21,48 +24,67 @@ class Unreadable(Exception):
 class _Replayed(io.RawIOBase):
     """A stream whose first bytes have been looked at. A pipe cannot be rewound."""
 
-    def __init__(self, file: IO[bytes] | gzip.GzipFile) -> None:
+    def __init__(self, file: IO[bytes] | gzip.GzipFile, packed: "_Replayed | None" = None) -> None:
         self.start = self._left = file.read(4)
+        self.count = 0
         self._read = getattr(file, "read1", file.read)
+        self._packed = packed
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         data, self._left = self._left or self._read(len(buffer)), b""
+        self.count += len(data)
+        if self._packed and self.count > packing.most_from(self._packed.count):
+            raise Unreadable("a gzip file that unpacks to over a hundred times its size")
         buffer[: len(data)] = data
         return len(data)
 
 
-def lines_of(file: IO[bytes], most: int | None = None) -> Iterator[tuple[int, str]]:
-    """Numbered lines without their ends, of at most `most` characters in all."""
-    number = size = 0
+def lines_of(file: IO[bytes]) -> Iterator[tuple[int, str]]:
+    """Numbered lines without their ends."""
+    number = 1
+    try:
+        with _as_text(file) as text:
+            while line := text.readline(MAX_LINE + 1):
+                if len(line) > MAX_LINE:
+                    raise Unreadable(f"a line of over {MAX_LINE:,} characters")
+                yield number, _trimmed(line)
+                number += 1
+    except Unreadable as error:
+        error.line += number - 1
+        raise
+
+
+def text_of(file: IO[bytes], most: int | None = None) -> str:
+    """All of it, which may have `most` characters."""
+    with _as_text(file) as text:
+        whole = text.read(most + 1 if most else None)
+    if most and len(whole) > most:
+        raise Unreadable(f"over {most:,} characters")
+    return _trimmed(whole)
+
+
+def _trimmed(text: str) -> str:
+    # Files that were joined together have a BOM in the middle too.
+    return text.lstrip("\ufeff").rstrip().rstrip("\x1a")
+
+
+@contextmanager
+def _as_text(file: IO[bytes]) -> Iterator[io.TextIOWrapper]:
     try:
         raw = _Replayed(file)
-        if raw.start.startswith(b"\x1f\x8b"):
-            raw = _Replayed(gzip.GzipFile(fileobj=io.BufferedReader(raw)))
+        if raw.start.startswith(packing.GZIP):
+            raw = _Replayed(gzip.GzipFile(fileobj=io.BufferedReader(raw)), packed=raw)
         for magic, packer in _PACKED.items():
             if raw.start.startswith(magic):
                 raise Unreadable(f"a {packer} file, which has to be unpacked first")
-        text = io.TextIOWrapper(io.BufferedReader(raw), _encoding(raw.start), errors="replace")
-        while line := text.readline(MAX_LINE + 1):
-            number, size = number + 1, size + len(line)
-            if len(line) > MAX_LINE:
-                raise Unreadable(f"a line of over {MAX_LINE:,} characters", number)
-            if most and size > most:
-                raise Unreadable(f"over {most:,} characters", number)
-            # Files that were joined together have a BOM in the middle too.
-            yield number, line.lstrip("\ufeff").rstrip().rstrip("\x1a")
+        yield io.TextIOWrapper(io.BufferedReader(raw), json.detect_encoding(raw.start))
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         state = "cut off" if isinstance(error, EOFError) else "damaged"
-        raise Unreadable(f"a gzip file that is {state}", number + 1) from None
-
-
-def _encoding(start: bytes) -> str:
-    if start in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):
-        return "utf-32"
-    if start.startswith(codecs.BOM_UTF16_LE) or start[1:2] == b"\0":
-        return "utf-16-le"
-    if start.startswith((codecs.BOM_UTF16_BE, b"\0")):
-        return "utf-16-be"
-    return "utf-8"
+        raise Unreadable(f"a gzip file that is {state}") from None
+    except UnicodeDecodeError as error:
+        found = f"the byte 0x{error.object[error.start]:02X}, which is not {error.encoding.upper()}"
+        line = 1 + error.object[: error.start].count(b"\n")
+        raise Unreadable(f"{found}; save the file as UTF-8", line) from None

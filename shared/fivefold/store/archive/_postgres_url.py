@@ -1,4 +1,4 @@
-"""Turns an archive's URL into libpq's connection string, with the defaults that an archive needs."""
+"""Turns an archive's URL into libpq's connection string, with an archive's defaults."""
 
 import os
 import re

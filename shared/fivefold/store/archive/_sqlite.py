@@ -80,9 +80,13 @@ class SQLite:
         return False
 
     async def aclose(self) -> None:
-        closed = self._thread.submit(lambda: self._database and self._database.close())
+        closed = self._thread.submit(self._close)
         self._thread.shutdown(wait=False)
         await asyncio.wrap_future(closed)
+
+    def _close(self) -> None:
+        if self._database:
+            self._database.close()
 
     def _check_in_place(self) -> _Files:
         if (found := _files_at(self._path)).inodes != self._files.inodes:

@@ -1,0 +1,239 @@
+"""What a backup can save of a store whose archive is lost: all that Redis still has.
+
+Each log has lost its start, and with it the first entries of whatever was open then. Those are
+made again from the streams. The log is then numbered from 1, so that the restored store has no gap.
+"""
+
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from fivefold import archiving
+from fivefold.deliveries import webhooks
+from fivefold.eventstore import archiver, idempotency, streams
+from fivefold.eventstore.partition import Partition
+from fivefold.eventstore.streams import Entry
+from fivefold.games import history as games
+from fivefold.games import keys as game_keys
+from fivefold.games import snapshot
+from fivefold.games.events import Lifecycle
+from fivefold.games.snapshot import Flaw, Listing, Snapshot
+from fivefold.invitations import history as invitations
+from fivefold.operators import actions
+from fivefold.store import meta, reads
+from fivefold.store.archive import ArchiveDown
+from fivefold.store.errors import Damaged
+from fivefold.store.opening import Store
+from fivefold.tournaments import history as tournaments
+from fivefold.tournaments.state import Tournament, evolve
+from fivefold_ops.backup import file_format
+from fivefold_ops.backup.file_format import Record
+from fivefold_ops.io.output import counted, warning
+
+_STREAMS_PER_READ = 100
+_ENTRIES_PER_PAGE = 1000
+
+_Logged = Iterator[tuple[int, bytes]]
+"""An aggregate's log entries, each with the version of its event."""
+
+
+class Logs:
+    """A store's logs as a backup saves them."""
+
+    lacks = cause = ""
+    """What is missing from them, and why."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def pages(self, home: Partition, end: int) -> AsyncIterator[list[Entry]]:
+        return streams.walk(self._store, home.log, 0, end)
+
+    def games(self, moment: Snapshot, flaw: Flaw) -> AsyncIterator[Listing]:
+        return snapshot.walk_games(self._store, moment, flaw)
+
+    def fit(self, record: Record) -> Record | None:
+        """Makes a record agree with these logs, or leaves it out."""
+        return record
+
+
+async def logs_of(store: Store) -> Logs:
+    try:
+        await store.archive.check()
+    except ArchiveDown as down:
+        homes = archiving.partitions_of(store)
+        moved = {home: await archiver.read_progress(store, home) for home in homes}
+        if any(one.log for one in moved.values()):
+            kinds = dict.fromkeys(game_keys.PARTITIONS[: store.partitions], _GAMES) | _OTHERS
+            starts = {
+                home.name: await _start_of(store, home, moved[home].log, kind)
+                for home, kind in kinds.items()
+            }
+            return _Remains(store, starts, _what_is_lost(moved), str(down))
+    return Logs(store)
+
+
+class _Start(NamedTuple):
+    lost: int
+    """How many entries had left Redis."""
+    entries: list[bytes]
+    """What takes their place."""
+
+
+class _Remains(Logs):
+    """Searches and the rating stream are left out. The rater makes the second again."""
+
+    def __init__(self, store: Store, starts: dict[str, _Start], lacks: str, cause: str) -> None:
+        super().__init__(store)
+        self.lacks, self.cause = lacks, cause
+        self._starts = starts
+        self._saved_games: set[str] = set()
+
+    async def pages(self, home: Partition, end: int) -> AsyncIterator[list[Entry]]:
+        if not (start := self._starts.get(home.name)):
+            return
+        first = [(b"0-%d" % n, [b"e", entry]) for n, entry in enumerate(start.entries, 1)]
+        for at in range(0, len(first), _ENTRIES_PER_PAGE):
+            yield first[at : at + _ENTRIES_PER_PAGE]
+        async for page in streams.walk(self._store, home.log, start.lost, end):
+            yield [(b"0-%d" % self._place(home.name, streams.number_of(at)), e) for at, e in page]
+
+    async def games(self, moment: Snapshot, flaw: Flaw) -> AsyncIterator[Listing]:
+        start = self._starts[game_keys.PARTITIONS[moment.partition].name]
+        later = snapshot.walk_entries(self._store, moment.partition, start.lost, moment.end, flaw)
+        listings: dict[str, Listing] = {}
+        for entry in [*map(games.decode_log_entry, start.entries), *[e async for _, e in later]]:
+            listings.setdefault(entry.game, Listing(entry.game, [], 0, 0)).entries.append(entry)
+        self._saved_games |= listings.keys()
+        for listing in listings.values():
+            yield listing
+
+    def fit(self, record: Record) -> Record | None:
+        match record:
+            case file_format.Header():
+                # No cursor of the old logs means anything in the new ones.
+                began = max(record.at, meta.epoch_of(record.epochs) + 1)
+                epoch = meta.Epoch(began, began - 1, (0,) * record.partitions)
+                return replace(record, epochs=(*record.epochs, epoch), lacks=self.lacks)
+            case file_format.Actions():
+                entries = list(record.entries)
+                entries[1::2] = map(self._fit_action, entries[1::2])
+                return replace(record, entries=entries)
+            case file_format.Checkpoints() if record.partition_tag != tournaments.HOME.tag:
+                return None
+            case file_format.Checkpoints() | file_format.InvitationState():
+                # Reactions are safe to repeat.
+                return replace(record, checkpoints={})
+            case file_format.Outbox() if record.webhook:
+                reached = webhooks.decode(record.webhook).starts
+                reached |= {log.decode(): int(at) for log, at in record.checkpoints.items()}
+                places = {log.encode(): b"%d" % self._place(log, reached[log]) for log in reached}
+                return replace(record, checkpoints=places)
+        return record
+
+    def _place(self, log: str, number: int) -> int:
+        start = self._starts.get(log)
+        return len(start.entries) + max(0, number - start.lost) if start else number
+
+    def _fit_action(self, stored: bytes) -> bytes:
+        """The void of a lost game stays in the record, but has nothing left to take back."""
+        with suppress(ValueError):
+            action = actions.decode(stored)
+            if (one := action.correction) and one.game not in self._saved_games:
+                return actions.encode(replace(action, correction=None))
+            if one:
+                follows = self._place(game_keys.home_of(one.game).name, one.follows)
+                return actions.encode(replace(action, correction=replace(one, follows=follows)))
+            if closing := action.closing:
+                ends = zip(game_keys.PARTITIONS, closing.logs, strict=False)
+                logs = [self._place(home.name, end) for home, end in ends]
+                return actions.encode(replace(action, closing=replace(closing, logs=logs)))
+        return stored
+
+
+def _what_is_lost(moved: dict[Partition, archiver.Progress]) -> str:
+    others = {home: moved[home].streams for home in _OTHERS}
+    ended = sum(one.streams for one in moved.values()) - sum(others.values())
+    return (
+        f"This backup lacks what was in the archive: {counted(ended, 'game')},"
+        f" {counted(others[invitations.HOME], 'invitation')} and"
+        f" {counted(others[tournaments.HOME], 'tournament')} that had ended. Boards, profiles and"
+        " ratings count only the games that it has, and players must search again."
+    )
+
+
+class _Kind(NamedTuple):
+    decode_event: Callable[[bytes], Any]
+    log_of: Callable[[str, list[Any]], _Logged]
+    names: Callable[[bytes], tuple[str, int]]
+    """The aggregate and the version of a log entry."""
+
+
+async def _start_of(store: Store, home: Partition, lost: int, kind: _Kind) -> _Start:
+    due: dict[tuple[str, int], bytes] = {}
+    async for names in reads.walk_keys(store, home.stream("*")):
+        for at in range(0, len(names), _STREAMS_PER_READ):
+            some = [one.removeprefix(home.stream("")) for one in names[at : at + _STREAMS_PER_READ]]
+            stored = await streams.read_from_redis(store, home, some)
+            for name, entries in zip(some, stored, strict=True):
+                try:
+                    events = streams.decoded(name, entries, kind.decode_event)
+                    due |= {(name, version): entry for version, entry in kind.log_of(name, events)}
+                except (Damaged, LookupError, AttributeError):
+                    warning(f"{home.stream(name)} is damaged, and may be left out.")
+    # After the streams, so that each of their events has either left the log or is found here.
+    async for page in streams.walk(store, home.log, lost, await streams.end(store, home.log)):
+        for _, fields in page:
+            with suppress(ValueError):
+                due.pop(kind.names(fields[1]), None)
+    return _Start(lost, list(due.values()))
+
+
+def _game_log(game: str, events: list[Any]) -> _Logged:
+    first, command = events[0], b""
+    for version, event in enumerate(events, 1):
+        command = event.idempotency_hash[: idempotency.KEY_HASH_BYTES] or command
+        if isinstance(event, Lifecycle):
+            entry = games.LogEntry(
+                game, version, command, first.at, first.rules, first.players, first.practice, event
+            )
+            yield version, games.encode(entry)
+
+
+def _invitation_log(invitation: str, events: list[Any]) -> _Logged:
+    for version, ending in enumerate([None, *events[1:]], 1):
+        yield version, streams.encode(invitations.LogEntry(invitation, events[0], ending))
+
+
+def _tournament_log(tournament: str, events: list[Any]) -> _Logged:
+    state = Tournament(tournament)
+    for version, event in enumerate(events, 1):
+        evolve(state, event)
+        entry = tournaments.LogEntry(
+            tournament, version, state.created, state.status, len(state.players), event
+        )
+        yield version, streams.encode(entry)
+
+
+def _game_named(stored: bytes) -> tuple[str, int]:
+    entry = games.decode_log_entry(stored)
+    return entry.game, entry.version
+
+
+def _invitation_named(stored: bytes) -> tuple[str, int]:
+    entry = invitations.decode_log_entry(stored)
+    return entry.invitation, 2 if entry.ending else 1
+
+
+def _tournament_named(stored: bytes) -> tuple[str, int]:
+    entry = tournaments.decode_log_entry(stored)
+    return entry.tournament, entry.version
+
+
+_GAMES = _Kind(games.decode_event, _game_log, _game_named)
+_OTHERS = {
+    invitations.HOME: _Kind(invitations.decode_event, _invitation_log, _invitation_named),
+    tournaments.HOME: _Kind(tournaments.decode_event, _tournament_log, _tournament_named),
+}
