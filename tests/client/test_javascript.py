@@ -44,7 +44,7 @@ def test_it_plays_a_checked_game_through_a_restart(project, run):
 
 
 def test_its_calls(project, site):
-    assert "# pass 12" in passes(
+    assert "# pass 16" in passes(
         project,
         "node",
         "--test",

@@ -46,7 +46,8 @@ def test_the_review_waits_while_the_coach_gets_ready(open_tab, guest):
     player = guest()
     game = player.do("forfeit", player.do("roll", player.start()))["id"]
     tab = open_tab("/docs", player)
-    not_ready = {"status": 503, "headers": {"Retry-After": "1"}, "json": {"code": "unavailable"}}
+    problem = {"code": "unavailable", "detail": "The coach is not ready."}
+    not_ready = {"status": 503, "headers": {"Retry-After": "1"}, "json": problem}
     tab.page.route("**/analysis", lambda route: route.fulfill(**not_ready))
     tab.visit(f"/#/review/{game}").sees("The coach is getting ready")
 

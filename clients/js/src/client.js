@@ -699,11 +699,13 @@ const asId = (typed, joint) =>
     .toLowerCase()
     .replace(/[\s_-]+/g, joint);
 
-/** @param {string} typed */
+/** With no scheme it is HTTPS, except on this device. @param {string} typed */
 function baseOf(typed) {
   const text = typed.trim().replace(/\/+$/, "");
+  const scheme = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(\/|$)/i.test(text) ? "http" : "https";
   try {
-    const { protocol, origin, pathname } = new URL(text.includes("://") ? text : `http://${text}`);
+    const whole = text.includes("://") ? text : `${scheme}://${text}`;
+    const { protocol, origin, pathname } = new URL(whole);
     if (["http:", "https:"].includes(protocol)) return origin + pathname.replace(/\/$/, "");
   } catch {}
   throw new TypeError(`Expected a URL such as http://127.0.0.1:8000, found "${typed}".`);

@@ -17,6 +17,9 @@ export class ConnectionError extends Error {
   name = "ConnectionError";
 }
 
+/** Something else answers at the URL, and Fivefold never has. It is not tried again. */
+export class WrongServer extends ConnectionError {}
+
 /** A finished game failed its check. `findings` say where. */
 export class UnfairGame extends Error {
   /** @param {string} game @param {import("./check.js").Fault[]} findings */

@@ -1,12 +1,13 @@
 /** Requests and server-sent events, both over `fetch`. */
 
-import { ConnectionError, Refusal } from "./errors.js";
+import { ConnectionError, Refusal, WrongServer } from "./errors.js";
 import { isPassing, pauseAfter, sleep } from "./retry.js";
 
 // The gateway answers a command in 6 seconds, a read in 20, and a quiet stream every 15.
 const COMMAND_MS = 10_000;
 const REPLY_MS = 30_000;
 const SILENCE_MS = 40_000;
+const LONGEST_WAIT_SECONDS = 3600;
 
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
@@ -15,6 +16,9 @@ export class Http {
   /** @type {Set<AbortController>} */
   #open = new Set();
   #closed = false;
+  #hasReachedFivefold = false;
+  /** @type {boolean | undefined} */
+  #fetchStreams;
 
   /** How far the server's clock is ahead of this device's, in milliseconds. */
   clockLead = 0;
@@ -64,7 +68,10 @@ export class Http {
       const sending = { method, body: JSON.stringify(body), keepalive, signal: controller.signal };
       const response = await this.#fetch(path, query, headers, sending);
       const text = await this.#reaching(response.text());
-      return text ? parse(response, text) : null;
+      const reply = text ? parse(text) : null;
+      if (reply === undefined) throw this.#strange(response);
+      this.#hasReachedFivefold = true;
+      return reply;
     } finally {
       clearTimeout(timer);
       this.#open.delete(controller);
@@ -112,15 +119,22 @@ export class Http {
       const timer = setTimeout(() => controller.abort(), SILENCE_MS);
       return step.finally(() => clearTimeout(timer));
     };
+    // A fetch that cannot stream waits for a reply's end, so a short reply has to show that.
+    if (this.#fetchStreams === undefined && !("body" in Response.prototype))
+      await this.request("GET", "/v1/site");
+    if (this.#fetchStreams === false) throw cannotStream();
     const headers = last ? { "Last-Event-ID": last } : undefined;
     const response = await inTime(this.#fetch(path, query, headers, { signal: controller.signal }));
-    if (response.status === 204 || !response.body) return yield [undefined, last];
-    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    if (response.status === 204) return yield [undefined, last];
+    if (/html|json/.test(response.headers.get("Content-Type") ?? "")) throw this.#strange(response);
+    if (!response.body?.getReader) throw cannotStream();
+    this.#hasReachedFivefold = true;
+    const [reader, decoder] = [response.body.getReader(), new TextDecoder()];
     let [rest, id, data] = ["", "", ""];
     for (;;) {
       const { value } = await inTime(this.#reaching(reader.read()));
       if (value === undefined) return;
-      const lines = (rest + value).split(/\r?\n/);
+      const lines = (rest + decoder.decode(value, { stream: true })).split(/\r?\n/);
       rest = lines.pop() ?? "";
       for (const line of lines) {
         if (line.startsWith("id: ")) id = line.slice(4);
@@ -147,12 +161,34 @@ export class Http {
     const response = await this.#reaching(fetch(url, { ...sending, headers: all }));
     const lead = Date.parse(response.headers.get("Date") ?? "") - Date.now();
     this.clockLead = Math.abs(lead) > 2000 ? lead : 0;
-    if (response.ok) return response;
-    const problem = parse(response, await this.#reaching(response.text()));
-    if (typeof problem?.code !== "string") throw strange(response);
+    if (response.ok) {
+      if (response.status !== 204 && sending.method !== "HEAD")
+        this.#fetchStreams = Boolean(response.body?.getReader);
+      return response;
+    }
+    const problem = parse(await this.#reaching(response.text()));
+    if (!isOwnProblem(problem)) throw this.#strange(response);
+    this.#hasReachedFivefold = true;
     const refusal = new Refusal(problem.code, problem.detail, problem.retry_after, problem.ban);
     if (response.status === 401 && token) this.onSignedOut(token, refusal);
     throw refusal;
+  }
+
+  /** The error for a reply that is not Fivefold's, such as a proxy's. @param {Response} response */
+  #strange({ url, status, headers }) {
+    const text = `${url} answered ${status}, but not as Fivefold does.`;
+    if (status === 429) return new Refusal("rate_limited", text, this.#secondsAsked(headers));
+    if (status >= 500 || status === 408 || this.#hasReachedFivefold)
+      return new ConnectionError(text);
+    return new WrongServer(`${text} Check the URL.`);
+  }
+
+  /** `Retry-After` is a number of seconds, or a date. @param {Headers} headers */
+  #secondsAsked(headers) {
+    const asked = headers.get("Retry-After") ?? "";
+    const now = Date.now() + this.clockLead;
+    const seconds = /^\d+$/.test(asked) ? Number(asked) : (Date.parse(asked) - now) / 1000;
+    return seconds > 0 ? Math.min(Math.ceil(seconds), LONGEST_WAIT_SECONDS) : null;
   }
 
   /** @template T @param {Promise<T>} step */
@@ -173,18 +209,21 @@ export class Http {
   }
 }
 
-/** @param {Response} response @param {string} text */
-function parse(response, text) {
+/** It is undefined if the text is not JSON. @param {string} text */
+function parse(text) {
   try {
     return JSON.parse(text);
   } catch {
-    throw strange(response);
+    return undefined;
   }
 }
 
-/** @param {Response} response */
-function strange({ url, status }) {
-  const text = `${url} answered ${status}, but not as Fivefold does.`;
-  if (status >= 500) return new ConnectionError(text);
-  return new Refusal("not_found", `${text} Check the URL.`);
-}
+/** Other servers' errors have a `code` too. @param {any} problem */
+const isOwnProblem = (problem) =>
+  typeof problem?.code === "string" && typeof problem.detail === "string";
+
+const cannotStream = () =>
+  new TypeError(
+    "This fetch has no streaming body, which subscriptions need. " +
+      "Give the client `socket: true`, or use a fetch that streams.",
+  );

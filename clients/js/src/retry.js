@@ -1,12 +1,14 @@
 /** Which failures are worth another try, and how long to wait for it. */
 
-import { ConnectionError, Refusal } from "./errors.js";
+import { ConnectionError, Refusal, WrongServer } from "./errors.js";
 
 const PASSING = ["unavailable", "outcome_unknown", "rate_limited"];
 
 /** @param {unknown} error */
 export const isPassing = (error) =>
-  error instanceof Refusal ? PASSING.includes(error.code) : error instanceof ConnectionError;
+  error instanceof Refusal
+    ? PASSING.includes(error.code)
+    : error instanceof ConnectionError && !(error instanceof WrongServer);
 
 /** In milliseconds. @param {unknown} error @param {number} failures */
 export function pauseAfter(error, failures) {

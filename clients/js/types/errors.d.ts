@@ -14,6 +14,9 @@ export class Refusal extends Error {
 /** The server could not be reached, or did not answer. A command may have been applied. */
 export class ConnectionError extends Error {
 }
+/** Something else answers at the URL, and Fivefold never has. It is not tried again. */
+export class WrongServer extends ConnectionError {
+}
 /** A finished game failed its check. `findings` say where. */
 export class UnfairGame extends Error {
     /** @param {string} game @param {import("./check.js").Fault[]} findings */

@@ -62,3 +62,4 @@ async def _reach(client: Client) -> None:
             if isinstance(error, Refusal) and error.code != "unavailable":
                 raise
             log.warning("waiting for the gateway", reason=str(error))
+            await asyncio.sleep(1)

@@ -1,6 +1,7 @@
 """The client's public methods."""
 
 import asyncio
+import re
 import secrets
 import warnings
 from collections.abc import AsyncGenerator, Iterable, Sequence
@@ -32,6 +33,7 @@ from fivefold.games.check import Finding, check_finished
 
 T = TypeVar("T")
 
+_THIS_HOST = re.compile(r"(localhost|127(\.\d+){3}|\[::1])(:\d+)?(/|$)", re.IGNORECASE)
 _SEARCH_SECONDS = 0.5
 _GAMES_WITNESSED = 10_000
 _EVENT: Known[Event] = Known(Event)
@@ -53,7 +55,9 @@ class Client:
         self, url: str, token: str | None = None, *, patience: float = 60, check_dice: bool = True
     ) -> None:
         scheme, found, rest = url.strip().rstrip("/").rpartition("://")
-        self.url = f"{scheme.lower() if found else 'http'}://{rest}"
+        if not found:
+            scheme = "http" if _THIS_HOST.match(rest) else "https"
+        self.url = f"{scheme.lower()}://{rest}"
         parts = urlsplit(self.url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError(f"Expected a URL such as http://127.0.0.1:8000, found {url!r}.")

@@ -13,8 +13,14 @@ T = TypeVar("T")
 _PASSING = ("unavailable", "outcome_unknown", "rate_limited")
 
 
+class WrongServer(ConnectionError):
+    """Something else answers at the URL, and Fivefold never has. It is not tried again."""
+
+
 def is_passing(error: Exception) -> bool:
-    return error.code in _PASSING if isinstance(error, Refusal) else isinstance(error, OSError)
+    if isinstance(error, Refusal):
+        return error.code in _PASSING
+    return isinstance(error, OSError) and not isinstance(error, WrongServer)
 
 
 def pause_after(error: Exception | None, failures: int) -> float:

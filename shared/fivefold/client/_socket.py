@@ -6,10 +6,11 @@ from typing import Any
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import WebSocketException
+from websockets.exceptions import InvalidStatus, WebSocketException
 
 from fivefold.api.frames import Reply
-from fivefold.client._http import is_local, refusal_of
+from fivefold.client._http import limited_by_proxy, refusal_of
+from fivefold.runtime.web import proxy_for, tls_context
 
 _REPLY = msgspec.json.Decoder(Reply)
 # The gateway answers every command within about six seconds.
@@ -43,8 +44,15 @@ class Socket:
 
     async def _open(self, token: str) -> "_Line":
         address = f"ws{self._url.removeprefix('http')}/v1/ws"
-        proxy: Any = None if is_local(self._url) else True
-        line = _Line(await connect(address, compression=None, proxy=proxy, close_timeout=1))
+        tls, proxy = tls_context() if address.startswith("wss:") else None, proxy_for(self._url)
+        try:
+            opened = await connect(address, ssl=tls, proxy=proxy, compression=None, close_timeout=1)
+        except InvalidStatus as error:
+            if error.response.status_code != 429:
+                raise
+            asked = error.response.headers.get_all("Retry-After")
+            raise limited_by_proxy(address, "".join(asked[:1])) from None
+        line = _Line(opened)
         try:
             await line.ask("auth", {"type": "auth", "token": token})
         except BaseException:

@@ -38,6 +38,72 @@ test("a lost reply throws once", async (context) => {
   assert.equal(mock.callCount(), 2);
 });
 
+/** Answers the next requests in place of the server, as a proxy would. */
+function intercept(context, ...replies) {
+  context.mock.restoreAll();
+  return context.mock.method(globalThis, "fetch", async (...request) => {
+    const [status, body, headers] = replies.shift() ?? [];
+    return status ? new Response(body, { status, headers }) : realFetch(...request);
+  }).mock;
+}
+
+test("a proxy's replies are tried again, and end no subscription", async (context) => {
+  const [client, player] = await joined(context);
+  const { id } = await client.forfeit((await client.start("general")).id);
+  const events = await client.events(id);
+  for (const reply of [
+    [429, "Slow down"],
+    [429, '{"code":"TooManyRequests"}'],
+    [404, '{"code":"not_found","message":"No route"}'],
+    [403, "Denied"],
+    [200, "<h1>Sign in to the Wi-Fi</h1>", { "Content-Type": "text/html" }],
+  ]) {
+    intercept(context, reply);
+    assert.equal((await client.me()).id, player);
+    intercept(context, reply);
+    assert.deepEqual(await all(client.watchGame(id)), events);
+  }
+  const hasty = client.with({ patience: 0 });
+  const inAMinute = new Date(Date.now() + 60_000).toUTCString();
+  intercept(context, [429, "", { "Retry-After": "7" }], [429, "", { "Retry-After": inAMinute }]);
+  await assert.rejects(hasty.me(), { code: "rate_limited", retryAfter: 7 });
+  await assert.rejects(hasty.me(), ({ retryAfter }) => retryAfter > 7 && retryAfter <= 60);
+});
+
+test("a URL at which Fivefold has never answered fails at once", async (context) => {
+  const client = new Client(process.env.SITE);
+  const mock = intercept(context, [404, "Not here"], [404, "Not here"]);
+  const wrong = { name: "ConnectionError", message: /answered 404.*Check the URL/ };
+  await assert.rejects(client.bots(), wrong);
+  await assert.rejects(client.watchBoard("general").next(), wrong);
+  assert.equal(mock.callCount(), 2);
+});
+
+test("a URL with no scheme is HTTPS, except on this device", () => {
+  for (const host of ["dice.example", "10.0.0.7:8000/dice", "localhost.example", "127.0.0.1.example"])
+    assert.equal(new Client(host).url, `https://${host}`);
+  for (const host of ["localhost", "127.0.0.1:8000/dice", "[::1]:8000"])
+    assert.equal(new Client(host).url, `http://${host}`);
+});
+
+test("a subscription throws where fetch has no streaming body", async (context) => {
+  const watch = () => new Client(process.env.SITE).watchBoard("general").next();
+  const fault = { name: "TypeError", message: /no streaming body/ };
+  intercept(context, [200, null]);
+  await assert.rejects(watch(), fault);
+
+  // Like React Native's, this one answers only when a reply has ended.
+  context.mock.method(globalThis, "fetch", async (...request) => {
+    const response = await realFetch(...request);
+    const [{ ok, status, headers }, text] = [response, await response.text()];
+    return { ok, status, headers, text: async () => text };
+  });
+  const body = Object.getOwnPropertyDescriptor(Response.prototype, "body");
+  context.after(() => Object.defineProperty(Response.prototype, "body", body));
+  delete Response.prototype.body;
+  await assert.rejects(watch(), fault);
+});
+
 test("a refusal has its code, and a closed client fails at once", async (context) => {
   const [client] = await joined(context);
   const { id } = await client.start("general");
