@@ -1,8 +1,12 @@
 """Changing a name or an address, and confirming one."""
 
 import secrets
+from contextlib import closing
 
-from tests.support.players import PASSWORD, ok, play_out, refused
+from argon2 import PasswordHasher
+
+from tests.support.games import Dealer
+from tests.support.players import PASSWORD, Player, ok, play_out, refused
 from tests.support.waiting import until
 
 INVALID = (400, "invalid_request")
@@ -19,6 +23,19 @@ def move(player, email, password=PASSWORD):
 def addresses(player):
     me = player.read("/v1/me")
     return me["email"], me["email_confirmed"], me["pending_email"]
+
+
+def test_nobody_gets_a_staff_name_and_an_account_that_has_one_keeps_working(run, redis_url, guest):
+    url = run("gateway", "--redis-url", redis_url).url
+    with Dealer(redis_url) as dealer:
+        player = dealer.player("admin", password=PasswordHasher().hash(PASSWORD))
+    form = {"name": "Модератор", "email": "mod@example.com", "password": PASSWORD}
+    assert refused(guest(url).post("/v1/players", json=form)) == INVALID
+    session = ok(guest(url).post("/v1/sessions", json={"login": "Admin", "password": PASSWORD}))
+    with closing(Player(url, session)) as old:
+        ok(old.put("/v1/me/name", json={"name": "admin"}))
+        assert refused(old.put("/v1/me/name", json={"name": "M0derator"})) == INVALID
+        assert (old.id, old.read("/v1/me")["name"]) == (player, "admin")
 
 
 def test_a_new_name_is_the_login_shows_everywhere_and_frees_the_old(guest, visitor):

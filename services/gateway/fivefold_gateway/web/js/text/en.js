@@ -592,7 +592,7 @@ export const en = {
   "fault.home": "To the home page",
   "fault.required": "Fill this in.",
   "fault.name":
-    "Use 2 to 32 visible characters, without @. A name cannot pass for a guest's or a bot's.",
+    "Use 2 to 32 visible characters, without @. A name cannot pass for a guest's, a bot's or the staff's.",
   "fault.cup_name": "Use 2 to 60 visible characters.",
   "fault.rounds": "Use a whole number from 1 to 100.",
   "fault.starts_at": "Choose a time within the next year.",
