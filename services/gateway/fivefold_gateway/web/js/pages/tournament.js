@@ -57,12 +57,15 @@ export async function tournamentPage({ id, signal, retitle }) {
 
   async function join() {
     await bePlayer();
-    show(await server.joinTournament(id));
+    await server.joinTournament(id);
+    // The replies to joining and leaving have only some of the standings.
+    show(await server.tournament(id));
   }
 
   async function leave() {
-    if (tournament.status === "open" || (await isSure("leave")))
-      show(await server.leaveTournament(id));
+    if (tournament.status !== "open" && !(await isSure("leave"))) return;
+    await server.leaveTournament(id);
+    show(await server.tournament(id));
   }
 
   const cancel = async () => (await isSure("cancel")) && show(await server.cancelTournament(id));
