@@ -20,6 +20,7 @@ from fivefold_gateway.accounts.leaving import Leaving
 from fivefold_gateway.accounts.mail import Mailer
 from fivefold_gateway.accounts.oidc import Issuer
 from fivefold_gateway.accounts.sessions import Sessions
+from fivefold_gateway.budget import Budget, connections_allowed
 from fivefold_gateway.coach import Coach
 from fivefold_gateway.dispatch import Dispatcher
 from fivefold_gateway.limits import Limits
@@ -49,6 +50,7 @@ class Gateway:
         self.issuer: Issuer | None = None
         if settings.oidc_issuer and settings.oidc_audience:
             self.issuer = Issuer(settings.oidc_issuer, settings.oidc_audience)
+        self.budget = Budget(connections_allowed(), settings.max_watches)
         self.hub = Hub(store)
         self.champions = Champions(store)
         self.tournaments = TournamentViews(store)

@@ -39,7 +39,7 @@ class Play:
         return self._send(player, game, command, key or new_key(), key is not None, done)
 
     async def start(
-        self, player: str, command: Start, key: str | None, done: Done, network: str = ""
+        self, player: str, command: Start, key: str | None, done: Done, network: str
     ) -> bytes:
         if player in command.opponents:
             raise Refusal("self_challenge", "You cannot challenge yourself. Start a solo game.")

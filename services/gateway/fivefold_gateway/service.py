@@ -39,7 +39,7 @@ async def serve(store: Store, settings: GatewaySettings, listener: socket.socket
     gateway = Gateway(store, settings)
     config = uvicorn.Config(
         build_app(gateway),
-        http=http_protocol(partial(take_over, gateway)),
+        http=http_protocol(partial(take_over, gateway), gateway.budget, settings.trusted_proxies),
         ws="none",
         lifespan="off",
         log_config=None,
@@ -54,7 +54,8 @@ async def serve(store: Store, settings: GatewaySettings, listener: socket.socket
     server = _Server(config)
     background = asyncio.create_task(gateway.run())
     serving = asyncio.create_task(server.serve([listener]))
-    log.info("listening", url=settings.public_url)
+    budget = {f"max_{name}": most for name, most in gateway.budget.most.items()}
+    log.info("listening", url=settings.public_url, **budget)
     try:
         done, _ = await asyncio.wait([background, serving], return_when=asyncio.FIRST_COMPLETED)
         done.pop().result()

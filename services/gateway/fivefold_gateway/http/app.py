@@ -16,6 +16,7 @@ from fivefold_gateway.http.fairness import sharing_fairly
 from fivefold_gateway.http.head import answering_head
 from fivefold_gateway.http.moves import moves_first
 from fivefold_gateway.http.problems import problem_response
+from fivefold_gateway.http.queries import refuse_unknown_parameters
 from fivefold_gateway.routes import (
     admin,
     boards,
@@ -64,6 +65,7 @@ def build_app(gateway: Gateway) -> ASGIApp:
     app = Litestar(
         _ROUTES,
         middleware=[sharing_fairly],
+        before_request=refuse_unknown_parameters,
         request_class=Call,
         request_max_body_size=MAX_BODY_BYTES,
         exception_handlers={Exception: problem_response, NotFoundException: _not_found},

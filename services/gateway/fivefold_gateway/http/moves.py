@@ -32,6 +32,7 @@ def moves_first(gateway: Gateway, app: ASGIApp) -> ASGIApp:
             headers = dict(scope["headers"])
             if (
                 len(headers) == len(scope["headers"])
+                and not scope["query_string"]
                 and not (has_cors and b"origin" in headers)
                 and len(headers.get(b"idempotency-key", b"")) <= bodies.MAX_KEY_LENGTH
                 and 0 < len(headers.get(b"content-length", b"")) < 4

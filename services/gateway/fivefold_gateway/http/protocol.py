@@ -2,14 +2,19 @@
 
 By itself it drops the body of a request that offers an upgrade, and waits for ever for a request
 that never ends. It has no setting for either, so this builds on its unpublished attributes.
+It also enters each connection in the gateway's budget.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import httptools
+from uvicorn.middleware.proxy_headers import _TrustedHosts
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from fivefold_gateway.budget import PROXIES, Budget, Claim
+from fivefold_gateway.limits import network_of
 
 IDLE_SECONDS = 75
 """How long a connection may go without a request."""
@@ -17,21 +22,27 @@ REQUEST_SECONDS = 30
 """From a request's first byte to its last."""
 MAX_HEAD_BYTES = 64 * 1024
 
-TakeOver = Callable[[asyncio.Transport, bytes], None]
-"""Gets a connection that asks for a WebSocket, with its handshake and whatever followed it."""
+TakeOver = Callable[[asyncio.Transport, str, bytes], None]
+"""Gets a connection that asks for a WebSocket, its client's address, and all that it has sent."""
 
 
-def http_protocol(websocket: TakeOver) -> type[asyncio.Protocol]:
+def http_protocol(
+    websocket: TakeOver, budget: Budget, trusted_proxies: Sequence[str]
+) -> type[asyncio.Protocol]:
+    proxies = _TrustedHosts(list(trusted_proxies))
+
     class Protocol(_HttpProtocol):
         def __init__(self, **given: Any) -> None:
             super().__init__(**given)
-            self._take_over = websocket
+            self._take_over, self._budget, self._proxies = websocket, budget, proxies
 
     return Protocol
 
 
 class _HttpProtocol(HttpToolsProtocol):
     _take_over: TakeOver
+    _budget: Budget
+    _proxies: _TrustedHosts
     _in_head = _in_request = _unreadable = False
     _head_bytes = 0
     _timer: asyncio.TimerHandle | None = None
@@ -39,8 +50,15 @@ class _HttpProtocol(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self.timeout_keep_alive_task = self.loop.call_later(IDLE_SECONDS, transport.close)
+        self._peer = self.client[0] if self.client else ""
+        address = PROXIES if self._peer in self._proxies else network_of(self._peer)
+        self._claim = Claim(address, close=transport.abort, has_token=self._has_token)
+        # Each request gets a copy of this as its `state`.
+        self.app_state = {"claim": self._claim}
+        self._budget.admit(self._claim)
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self._budget.release(self._claim)
         self._stop_timer()
         self._unset_keepalive_if_required()
         super().connection_lost(exc)
@@ -90,10 +108,9 @@ class _HttpProtocol(HttpToolsProtocol):
         if wanted and (method, version) == (b"GET", b"1.1") and not self._owes_reply():
             # picows takes these two only as single tokens; Firefox sends `keep-alive, Upgrade`.
             plain = b"connection: upgrade\r\nupgrade: websocket\r\n"
+            sent = start + plain + self._headers_but(b"upgrade", b"connection") + rest
             self._let_go()
-            self._take_over(
-                self.transport, start + plain + self._headers_but(b"upgrade", b"connection") + rest
-            )
+            self._take_over(self.transport, self._client_address(), sent)
             return b""
         # A server may ignore an upgrade (RFC 9110, 7.8), so the request is read again without it.
         self.parser = httptools.HttpRequestParser(self)
@@ -105,7 +122,19 @@ class _HttpProtocol(HttpToolsProtocol):
             b"".join(b"%s: %s\r\n" % one for one in self.headers if one[0] not in names) + b"\r\n"
         )
 
+    def _client_address(self) -> str:
+        """As uvicorn works it out for a request, which an upgrade never becomes."""
+        host = ""
+        if self._peer in self._proxies:
+            hops = b",".join(value for name, value in self.headers if name == b"x-forwarded-for")
+            host, _ = self._proxies.get_trusted_client_address(hops.decode("latin-1"))
+        return network_of(host or self._peer)
+
+    def _has_token(self) -> bool:
+        return bool(self.cycle) and b"authorization" in dict(self.cycle.scope["headers"])
+
     def _let_go(self) -> None:
+        self._budget.release(self._claim)
         self._in_request = False
         self._stop_timer()
         self._unset_keepalive_if_required()

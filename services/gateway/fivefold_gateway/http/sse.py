@@ -3,7 +3,7 @@
 import asyncio
 
 from litestar.response.base import ASGIResponse
-from litestar.types import Receive, Send
+from litestar.types import Receive, Scope, Send
 
 from fivefold.store.errors import StoreDown
 from fivefold_gateway.http.call import Call
@@ -20,7 +20,12 @@ class EventStream(ASGIResponse):
         del self.headers["content-length"]
         self._gateway = call.gateway
         self._caller = call.caller
+        self._address = call.network
         self._messages = messages
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with self._gateway.budget.streaming(scope["state"]["claim"], self._address):
+            await super().__call__(scope, receive, send)
 
     async def send_body(self, send: Send, receive: Receive) -> None:
         async def write(chunk: bytes, more: bool = True) -> None:

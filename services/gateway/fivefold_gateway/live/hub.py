@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from fivefold.eventstore.projections import EVERYTHING
 from fivefold.games import signals
 from fivefold.store.opening import Store
-from fivefold_gateway.live.board import BoardTopic
+from fivefold_gateway.live.board import BoardTopic, Watched
 from fivefold_gateway.live.game import GameTopic
 from fivefold_gateway.live.me import MeTopic
 from fivefold_gateway.live.names import NamesTopic
@@ -27,6 +27,7 @@ class Hub:
         self._games: dict[str, GameTopic] = {}
         self._tournaments: dict[str, TournamentTopic] = {}
         self._boards: dict[tuple[str, int], BoardTopic] = {}
+        self._watched = Watched(store)
         self._players: dict[str, MeTopic] = {}
         self._results: dict[Wanted, ResultsTopic] = {}
         self._names: dict[None, NamesTopic] = {}
@@ -57,7 +58,7 @@ class Hub:
         return _follow(
             self._boards,
             key,
-            lambda: BoardTopic(self._store, *key),
+            lambda: BoardTopic(self._store, self._watched, name, limit),
             BoardTopic.follow,
         )
 
@@ -95,9 +96,8 @@ class Hub:
     def board_changed(self, signal: bytes) -> None:
         if signal == EVERYTHING:
             self.catch_up()
-        for topic in self._boards.values():
-            if topic.shows(signal.decode()):
-                topic.poke()
+        for topic in self._watched.showing(signal.decode()):
+            topic.poke()
 
     def lists_changed(self, signal: bytes) -> None:
         self._touch(signals.decode_seated(signal), inbox=True)

@@ -74,6 +74,8 @@ class Topic(ABC):
 
     def close(self) -> None:
         self._task.cancel()
+        # The task's traceback leads back here, and a cycle would wait long for the collector.
+        del self._task
         self._timer.cancel()
 
     def patience(self) -> float:

@@ -1,9 +1,9 @@
 """The signed-in player's own account, games and inbox."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from litestar import Response, Router, delete, get, post, put
-from litestar.params import FromPath, FromQuery
+from litestar.params import FromPath, FromQuery, QueryParameter
 from litestar.response.base import ASGIResponse
 from msgspec.structs import asdict
 
@@ -12,11 +12,13 @@ from fivefold.games.lists import GameFilter
 from fivefold.operators.tournaments import cups_of
 from fivefold.players import accounts, inbox
 from fivefold_gateway.accounts import addresses, own_account, reminders
-from fivefold_gateway.http.call import Call, Limit, ListCursor, signed_in
+from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor, signed_in
 from fivefold_gateway.http.downloads import player_file
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads.games import games_of
 from fivefold_gateway.reads.players import profiles, read_inbox
+
+_BlocksLimit = Annotated[int, QueryParameter(ge=1, le=own_account.MAX_BLOCKED)]
 
 
 @get("/me")
@@ -131,10 +133,13 @@ async def stream_me(request: Call) -> ASGIResponse:
 
 
 @get("/me/blocks")
-async def my_blocks(request: Call) -> views.Page[views.Player]:
-    """The players who cannot challenge you."""
-    players = await accounts.players(request.gateway.store, request.user.account.blocked)
-    return views.Page(list(players.values()))
+async def my_blocks(
+    request: Call, limit: _BlocksLimit = own_account.MAX_BLOCKED, cursor: Cursor = ""
+) -> views.Page[views.Player]:
+    """The players who cannot challenge you, in the order of their ids."""
+    rest = sorted(player for player in request.user.account.blocked if player > cursor)
+    players = await accounts.players(request.gateway.store, rest[:limit])
+    return views.Page(list(players.values()), rest[limit - 1] if len(rest) > limit else None)
 
 
 @put("/me/blocks/{id:str}", status_code=204)

@@ -16,17 +16,18 @@ _CLOSE_SECONDS = 1
 class Connection(WSListener):
     _transport: WSTransport
 
-    def __init__(self, gateway: Gateway) -> None:
+    def __init__(self, gateway: Gateway, address: str) -> None:
         self.writable = asyncio.Event()
         self.writable.set()
         self._gateway = gateway
-        self._conversation = Conversation(gateway, self)
+        self._conversation = Conversation(gateway, self, address)
         self._backlog: deque[bytes] = deque()
         self._fragments: bytearray | None = None
         self._closed = False
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         self._transport = transport
+        self._conversation.begin()
         self._gateway.streams.add(self._go_away)
         if self._gateway.dispatcher.closing:
             self._go_away()

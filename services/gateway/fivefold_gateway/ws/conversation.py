@@ -15,6 +15,7 @@ from fivefold.eventstore.queue import Answer
 from fivefold.games import history
 from fivefold.tournaments import use_cases as tournaments
 from fivefold_gateway.accounts.sessions import unauthenticated
+from fivefold_gateway.budget import Claim
 from fivefold_gateway.failures import as_refusal
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.live.topic import Message, Messages, deliver
@@ -49,7 +50,7 @@ class _Head(msgspec.Struct):
 
 
 class Conversation:
-    def __init__(self, gateway: Gateway, peer: Peer) -> None:
+    def __init__(self, gateway: Gateway, peer: Peer, address: str) -> None:
         self._gateway = gateway
         self._peer = peer
         self._player = ""
@@ -57,11 +58,15 @@ class Conversation:
         self._in_flight = 0
         self._errand: asyncio.Task[None] | None = None
         self._watches: dict[str, asyncio.Task[None]] = {}
+        self._claim = Claim(address, close=self._shed, has_token=lambda: bool(self._player))
 
     @property
     def busy(self) -> bool:
         """Later frames wait for one that has to ask the store, so that all run in order."""
         return self._errand is not None or self._in_flight >= MAX_IN_FLIGHT
+
+    def begin(self) -> None:
+        self._gateway.budget.admit(self._claim)
 
     def take(self, text: bytes) -> None:
         try:
@@ -80,10 +85,17 @@ class Conversation:
             self._refuse(frame.id, error)
 
     def end(self) -> None:
+        self._gateway.budget.release(self._claim)
         self._sign_out()
-        for task in (self._errand, *self._watches.values()):
-            if task:
-                task.cancel()
+        if self._errand:
+            self._errand.cancel()
+        for subject in list(self._watches):
+            self._unwatch(subject)
+
+    def _shed(self) -> None:
+        self._peer.close(
+            WSCloseCode.TRY_AGAIN_LATER, "Your address holds too much of this gateway."
+        )
 
     def _answered(self, request: str, answer: Answer) -> None:
         self._in_flight -= 1
@@ -104,7 +116,9 @@ class Conversation:
     async def _do(self, frame: frames.ClientFrame) -> None:
         if isinstance(frame, frames.StartFrame | frames.ChallengeFrame):
             done = partial(self._answered, frame.id)
-            await self._gateway.play.start(self._signed_in(), frame.command(), frame.key, done)
+            await self._gateway.play.start(
+                self._signed_in(), frame.command(), frame.key, done, network=self._claim.address
+            )
             self._in_flight += 1
             return
         if isinstance(frame, frames.AuthFrame):
@@ -169,10 +183,12 @@ class Conversation:
         else:
             messages = hub.me(self._signed_in())
         self._unwatch(subject)
+        self._gateway.budget.watch(self._claim)
         self._watches[subject] = asyncio.create_task(self._push(subject, messages))
 
     def _unwatch(self, subject: str) -> None:
         if task := self._watches.pop(subject, None):
+            self._gateway.budget.unwatch(self._claim)
             task.cancel()
 
     async def _push(self, subject: str, messages: Messages) -> None:
@@ -181,7 +197,7 @@ class Conversation:
         except Exception as error:
             # Carrying on would leave the client waiting for pushes that never come.
             self._peer.close(WSCloseCode.TRY_AGAIN_LATER, as_refusal(error).code)
-        del self._watches[subject]
+        self._unwatch(subject)
 
     async def _send_all(self, some: list[Message]) -> None:
         for message in some:

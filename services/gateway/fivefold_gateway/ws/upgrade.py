@@ -16,6 +16,7 @@ from picows.picows import WSProtocol  # type: ignore[attr-defined]
 from fivefold.api.bodies import MAX_BODY_BYTES
 from fivefold.api.problems import Refusal
 from fivefold_gateway.gateway import Gateway
+from fivefold_gateway.http.queries import check_query
 from fivefold_gateway.ws.connection import Connection
 
 PATH = b"/v1/ws"
@@ -25,14 +26,14 @@ _PING_SECONDS = 20
 _READ_BUFFER = 4096
 
 
-def take_over(gateway: Gateway, transport: asyncio.Transport, data: bytes) -> None:
+def take_over(gateway: Gateway, transport: asyncio.Transport, address: str, data: bytes) -> None:
     """`data` is the handshake, and whatever has come after it."""
     patience = min(_PING_SECONDS, gateway.settings.send_timeout)
     protocol = WSProtocol(
         host_port=None,
         ws_path=None,
         is_client_side=False,
-        ws_listener_factory=partial(_route, gateway),
+        ws_listener_factory=partial(_route, gateway, address),
         logger=logging.getLogger("picows"),
         disconnect_on_exception=True,
         websocket_handshake_timeout=_HANDSHAKE_SECONDS,
@@ -54,11 +55,16 @@ def take_over(gateway: Gateway, transport: asyncio.Transport, data: bytes) -> No
         protocol.buffer_updated(size)
 
 
-def _route(gateway: Gateway, request: picows.WSUpgradeRequest) -> Any:
-    if request.path.partition(b"?")[0].rstrip(b"/") == PATH:
-        return Connection(gateway)
-    problem = Refusal("not_found", "The WebSocket is at /v1/ws.").problem()
+def _route(gateway: Gateway, address: str, request: picows.WSUpgradeRequest) -> Any:
+    path, _, query = request.path.partition(b"?")
+    try:
+        if path.rstrip(b"/") != PATH:
+            raise Refusal("not_found", "The WebSocket is at /v1/ws.")
+        check_query(query)
+        return Connection(gateway, address)
+    except Refusal as refusal:
+        problem = refusal.problem()
     response = picows.WSUpgradeResponse.create_error_response(
-        404, msgspec.json.encode(problem), {"Content-Type": "application/problem+json"}
+        problem.status, msgspec.json.encode(problem), {"Content-Type": "application/problem+json"}
     )
     return picows.WSUpgradeResponseWithListener(response, None)

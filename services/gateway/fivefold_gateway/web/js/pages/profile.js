@@ -201,7 +201,7 @@ function scoreChart(player, games, sets) {
 /** @param {Api.Player} player @param {AbortSignal} signal */
 async function blockSwitch(player, signal) {
   /** @type {Api.Page<Api.Player>} */
-  const { items } = await read("/v1/me/blocks?limit=100", signal);
+  const { items } = await read("/v1/me/blocks", signal);
   let blocked = items.some(({ id }) => id === player.id);
   const label = () => t(blocked ? "profile.unblock" : "profile.block");
   const button = actionButton(label(), async () => {
