@@ -3,7 +3,6 @@
 `network` is where the request came from, as the rate limits count it.
 """
 
-import hmac
 import secrets
 from collections.abc import Callable
 from contextlib import AsyncExitStack
@@ -110,9 +109,9 @@ async def reset_password(gateway: Gateway, network: str, code: str, password: st
 
 
 def _holder_of_reset(gateway: Gateway, account: Account | None, code: str) -> Account:
-    digest, expires = (account and account.reset) or (b"", 0)
-    fits = hmac.compare_digest(digest, accounts.secret_hash(code.strip()))
-    if not (account and fits and gateway.store.clock.now() < expires):
+    link = account and account.link("reset")
+    is_live = link and gateway.store.clock.now() < link.expires_at
+    if not (account and is_live and account.opens("reset", code.strip())):
         raise invalid("code", "is wrong, used or expired; ask for a new link")
     return account
 
