@@ -1,12 +1,15 @@
 """One player or address cannot take the room that others need, and a full store recovers."""
 
+import hashlib
 from concurrent.futures import ThreadPoolExecutor
 
 from fivefold.games import keys, solos
 from fivefold.games.commands import Forfeit, Roll
 from fivefold.runtime.tasks import outcomes
+from fivefold.store.keys import rate
 from fivefold.store.server import NEARLY_FULL
 from fivefold_game.service import sending_with_stand_in
+from fivefold_gateway.room import BYTES_PER_MOVE, MOVES_SHARE
 from fivefold_gateway.solo_limit import MAX_OPEN
 from fivefold_ops.embedded.folder import Folder
 from tests.support.games import Dealer
@@ -27,6 +30,10 @@ def start_many(player, count):
         for number in range(count):
             socket.send(id=str(number), type="start", rules="general", key=str(number))
         return [socket.receive() for _ in range(count)]
+
+
+def hashed(address):
+    return hashlib.sha256(address.encode()).hexdigest()[:24]
 
 
 def fill_to(store, share):
@@ -80,8 +87,16 @@ def test_the_address_that_took_most_is_refused_first(run, tmp_path):
             assert "your address" in reply.text
         assert play_out(games[0], hog)["status"] == "finished"
         with guest_at("198.51.100.2") as other:
-            assert other.start()
+            own = other.do("roll", other.start())
+            # As many as it takes to fill a twentieth of this store.
+            moves = int(store.config_get("maxmemory")["maxmemory"]) * MOVES_SHARE / BYTES_PER_MOVE
+            [counter] = until(lambda: store.keys(rate("room-moves", hashed("198.51.100.1"))))
+            store.incrby(counter, int(moves))
+            until(lambda: "your address" in hog.try_to("roll", games[1]).text)
+            assert hog.do("forfeit", games[1])["status"] == "finished"
+            assert play_out(own, other)["status"] == "finished"
         store.delete("ballast")
+        until(lambda: hog.try_to("roll", games[2]).is_success)
         until(lambda: twin.send_command("/v1/games", rules="general").is_success)
 
 

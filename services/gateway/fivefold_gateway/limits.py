@@ -5,11 +5,14 @@ import hashlib
 import ipaddress
 import math
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Protocol
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
+from fivefold.eventstore.full_store import frees_room
 from fivefold.store import keys
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link import Script
@@ -23,41 +26,63 @@ _REPORT_SECONDS = 0.25
 @dataclass(slots=True)
 class _Window:
     ends: float
+    most: int
+    """0 for a player whose moves are barred, so that a move pays for no check of its own."""
     total: int = 0
     unreported: int = 0
+
+
+class Meter(Protocol):
+    """Is told of commands as they are reported, and may bar players' moves."""
+
+    async def charge(self, commands: Mapping[str, int]) -> None: ...
+    def bars(self, player: str) -> bool: ...
+    def refusal(self) -> Refusal: ...
 
 
 class Limits:
     def __init__(self, store: Store, settings: GatewaySettings) -> None:
         self._store = store
         self.on = settings.rate_limits
+        self.meter: Meter | None = None
         self._rates = {**DEFAULT_RATES, **settings.rates}
         self._windows: dict[str, _Window] = {}
 
     async def take(self, limit: str, who: str) -> None:
         if not self.on:
             return
-        total, left_ms = await self.add(limit, self._rates[limit].seconds, who, 1)
+        [(total, left_ms)] = await self.add(limit, self._rates[limit].seconds, {who: 1})
         if total > self._rates[limit].most:
             raise self._refusal(limit, left_ms / 1000)
 
-    async def add(self, counter: str, seconds: int, who: str, amount: int) -> tuple[int, int]:
-        """Adds to a counter that lasts so many seconds. Gives its total, and the ms it has left."""
+    async def add(
+        self, counter: str, seconds: int, amounts: Mapping[str, int]
+    ) -> list[tuple[int, int]]:
+        """Adds to counters that last so many seconds. Gives each total, and the ms it has left."""
+        # Hashed, because `who` may be an address or whatever was typed as a login.
+        hashes = (hashlib.sha256(who.encode()).hexdigest()[:24] for who in amounts)
+        names, args = (
+            [keys.rate(counter, one) for one in hashes],
+            [seconds * 1000, *amounts.values()],
+        )
         try:
-            return (await self._count(counter, seconds, {who: amount}))[0]
+            return list(await self._store.link.run(_COUNT, names, args)) if names else []
         except StoreDown as error:
             raise error.harmless() from None
 
-    def take_command(self, player: str) -> None:
+    def take_command(self, player: str, move: object = None) -> None:
         """Counts here and reports in batches: a round trip for each would double their cost."""
         if not self.on or ids.is_bot(player):
             return
         rate, now = self._rates["commands"], time.monotonic()
         window = self._windows.get(player)
         if window is None or window.ends <= now:
-            window = self._windows[player] = _Window(now + rate.seconds)
-        if window.total + window.unreported >= rate.most:
-            raise self._refusal("commands", window.ends - now)
+            window = self._windows[player] = _Window(now + rate.seconds, self._most_for(player))
+        if window.total + window.unreported >= window.most:
+            if window.total + window.unreported >= rate.most:
+                raise self._refusal("commands", window.ends - now)
+            if self.meter and move is not None and not frees_room(move):
+                raise self.meter.refusal()
         window.unreported += 1
 
     async def run(self) -> None:
@@ -72,19 +97,17 @@ class Limits:
 
     async def _report(self, windows: dict[str, _Window]) -> None:
         amounts = {who: window.unreported for who, window in windows.items()}
-        seconds = self._rates["commands"].seconds
-        counters = await self._count("commands", seconds, amounts) if amounts else []
+        counters = await self.add("commands", self._rates["commands"].seconds, amounts)
         for (who, window), (total, left_ms) in zip(windows.items(), counters, strict=True):
             window.unreported -= amounts[who]
             window.total, window.ends = total, time.monotonic() + left_ms / 1000
+        if self.meter:
+            await self.meter.charge(amounts)
+            for who, window in self._windows.items():
+                window.most = self._most_for(who)
 
-    async def _count(
-        self, limit: str, seconds: int, amounts: dict[str, int]
-    ) -> list[tuple[int, int]]:
-        # Hashed, because `who` may be an address or whatever was typed as a login.
-        names = [keys.rate(limit, hashlib.sha256(who.encode()).hexdigest()[:24]) for who in amounts]
-        args = [seconds * 1000, *amounts.values()]
-        return list(await self._store.link.run(_COUNT, names, args))
+    def _most_for(self, player: str) -> int:
+        return 0 if self.meter and self.meter.bars(player) else self._rates["commands"].most
 
     def _refusal(self, limit: str, wait: float) -> Refusal:
         (most, seconds), retry_after = self._rates[limit], max(1, math.ceil(wait))

@@ -25,7 +25,7 @@ class Play:
     def __init__(
         self, store: Store, dispatcher: Dispatcher, limits: Limits, vitals: Vitals
     ) -> None:
-        self.room = Room(limits, vitals)
+        self.room = limits.meter = Room(limits, vitals)
         self._solo_limit = SoloLimit(store)
         self._store = store
         self._dispatcher = dispatcher
@@ -33,7 +33,7 @@ class Play:
         self._vitals = vitals
 
     def move(self, player: str, game: str, command: Move, key: str | None, done: Done) -> bytes:
-        self._limits.take_command(player)
+        self._limits.take_command(player, command)
         if not self._store.holds(game):
             game = game_named(self._store, game)
         return self._send(player, game, command, key or new_key(), key is not None, done)
@@ -78,7 +78,7 @@ class Play:
             place.callback(await self._solo_limit.reserve(player))
         if isinstance(command, Challenge):
             (self._vitals.need_upgraded if command.auto_claim else self._vitals.need_new_workers)()
-        await self.room.take(network)
+        await self.room.take(network, player)
 
     def _send(
         self, player: str, game: str, command: Start | Move, key: str, keyed: bool, done: Done

@@ -27,7 +27,7 @@ async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) ->
     key = key or new_key()
     try:
         await gateway.limits.take("challenges", maker.id)
-        await gateway.play.room.take(request.network)
+        await gateway.play.room.take(request.network, request.player)
     except Refusal:
         # A repeat gets its first reply, whatever has changed since.
         if not (await history.read(store, await history.id_for(store, maker.id, key))).history:
@@ -52,7 +52,7 @@ async def accept_invitation(request: Call, id: FromPath[str]) -> views.Game:
     gateway.limits.take_command(taker)
     invitation, maker = await use_cases.find(gateway.store, id)
     if not invitation.taken:
-        await gateway.play.room.take(request.network)
+        await gateway.play.room.take(request.network, request.player)
     duel = await use_cases.take(gateway.store, gateway.dispatcher, invitation, maker, taker)
     return encoded_game(duel)
 

@@ -16,7 +16,7 @@ async def search(request: Call, data: bodies.SearchBody) -> views.Search:
     gateway, pool = request.gateway, Pool(bodies.rules_named(data.rules), data.turn_seconds)
     gateway.limits.take_command(request.player)
     gateway.vitals.need_upgraded()
-    take_room = partial(gateway.play.room.take, request.network)
+    take_room = partial(gateway.play.room.take, request.network, request.player)
     return await use_cases.join(gateway.store, gateway.dispatcher, request.player, pool, take_room)
 
 

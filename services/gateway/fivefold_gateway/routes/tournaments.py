@@ -40,7 +40,7 @@ async def organise(request: Call, data: TournamentBody, key: Key = None) -> Resp
     """Makes a tournament. It needs a registered player, and organising is not joining."""
     gateway, terms = request.gateway, use_cases.terms_in(data)
     gateway.vitals.need_upgraded()
-    await gateway.play.room.take(request.network)
+    await gateway.play.room.take(request.network, request.player)
     await gateway.limits.take("tournaments", request.player)
     made = await use_cases.create(gateway.dispatcher, request.user.account, terms, key or new_key())
     return Response(await shown(request, made), headers={"Location": f"/v1/tournaments/{made}"})
@@ -53,7 +53,7 @@ async def join_tournament(request: Call, id: FromPath[str]) -> Tournament:
     Until the start, `standings` in the reply has only the first 50 rows and your own.
     """
     gateway, tournament = request.gateway, _acting_on(request, id)
-    await gateway.play.room.take(request.network)
+    await gateway.play.room.take(request.network, request.player)
     try:
         await use_cases.ask(gateway.dispatcher, tournament, request.player, Join())
     except Refusal as refusal:
