@@ -2,7 +2,9 @@
 
 import asyncio
 import os
+import socket
 import ssl
+import threading
 
 import httpx
 import pytest
@@ -71,6 +73,26 @@ def test_a_request_goes_through_the_proxy_unless_it_is_exempt(monkeypatch):
     assert get(prepare=as_proxy) == "GET / HTTP/1.1"
 
 
+def test_a_request_goes_through_a_socks_proxy(monkeypatch):
+    async def answer(reader, writer):
+        await reader.readexactly(3)
+        writer.write(b"\x05\x00")
+        target = await reader.readexactly(10)
+        writer.write(b"\x05\x00\x00\x01" + bytes(6))
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"HTTP/1.0 200 OK\r\n\r\n" + target[4:8])
+        writer.close()
+
+    async def call():
+        async with await asyncio.start_server(answer, ELSEWHERE, 0) as proxy:
+            at = f"{ELSEWHERE}:{proxy.sockets[0].getsockname()[1]}"
+            monkeypatch.setenv("ALL_PROXY", f"socks5://{at}")
+            async with new_client(30) as client:
+                return (await client.get(f"http://{at}/")).content
+
+    assert asyncio.run(call()) == socket.inet_aton(ELSEWHERE)
+
+
 def test_a_proxy_that_cannot_be_used_fails_the_request_and_is_not_quoted(monkeypatch):
     with pytest.raises(httpx.ProxyError, match="HTTP_PROXY or ALL_PROXY") as caught:
         get(prepare=lambda port: monkeypatch.setenv("ALL_PROXY", f"ftp://ann@{ELSEWHERE}:{port}"))
@@ -91,3 +113,25 @@ def test_trouble_with_tls_is_a_transport_error(monkeypatch, tmp_path):
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
     assert get("https", tls) == "GET / HTTP/1.1"
+
+
+def test_so_is_a_broken_tls_record_in_a_body(monkeypatch, tmp_path):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert(ELSEWHERE).configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+
+    def answer(listener):
+        with tls.wrap_socket(listener.accept()[0], server_side=True) as line:
+            line.recv(4096)
+            line.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n")
+            os.write(line.fileno(), b"This is not encrypted.")
+
+    async def call(port):
+        async with new_client(30) as client:
+            await client.get(f"https://{ELSEWHERE}:{port}/")
+
+    with socket.create_server((ELSEWHERE, 0)) as listener:
+        threading.Thread(target=answer, args=[listener], daemon=True).start()
+        with pytest.raises(httpx.ReadError):
+            asyncio.run(call(listener.getsockname()[1]))

@@ -3,7 +3,8 @@
 import ipaddress
 import os
 import ssl
-from contextlib import suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager, suppress
 from urllib.request import getproxies
 
 import httpx
@@ -72,15 +73,37 @@ class _Transport(httpx.AsyncBaseTransport):
         origin = (request.url.scheme, request.url.netloc)
         if origin not in self._routes:
             self._routes[origin] = _route_to(request.url)
-        try:
-            return await self._routes[origin].handle_async_request(request)
-        except ssl.SSLError as error:
-            # In TLS 1.3 a server refuses a client after the handshake, and httpx lets that through.
-            raise httpx.ConnectError(str(error)) from error
+        with _tls_errors_as(httpx.ConnectError):
+            response = await self._routes[origin].handle_async_request(request)
+        assert isinstance(response.stream, httpx.AsyncByteStream)
+        response.stream = _Body(response.stream)
+        return response
 
     async def aclose(self) -> None:
         for route in self._routes.values():
             await route.aclose()
+
+
+class _Body(httpx.AsyncByteStream):
+    def __init__(self, stream: httpx.AsyncByteStream) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        with _tls_errors_as(httpx.ReadError):
+            async for chunk in self._stream:
+                yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+@contextmanager
+def _tls_errors_as(kind: type[httpx.TransportError]) -> Iterator[None]:
+    """httpx lets through those after the handshake, as when a server wants a client certificate."""
+    try:
+        yield
+    except ssl.SSLError as error:
+        raise kind(str(error)) from error
 
 
 def _route_to(url: httpx.URL) -> httpx.AsyncHTTPTransport:
