@@ -236,8 +236,8 @@ def test_a_further_try_of_a_link_leaves_the_earlier_one_working(studio, guest):
     first, second = (mailbox.code(ann.email, "reset") for _ in range(2))
     path, form = "/v1/password-resets/confirm", {"password": PASSWORD + "!"}
     assert refused(ann.post(path, json=form | {"code": codes[0]}))[0] == 400
-    assert ok(ann.post(path, json=form | {"code": second}))["player"]["id"] == ann.id
-    assert refused(ann.post(path, json=form | {"code": first}))[0] == 400
+    assert ok(ann.post(path, json=form | {"code": first}))["player"]["id"] == ann.id
+    assert refused(ann.post(path, json=form | {"code": second}))[0] == 400
 
 
 def test_a_new_link_ends_all_codes_of_the_old_one():
