@@ -66,6 +66,7 @@ def test_a_backup_saves_what_redis_has_and_restores_to_a_sound_store(redis_url, 
         new = ("--redis-url", server.url, "--archive-url", f"sqlite:{tmp_path / 'new.sqlite3'}")
         restored = fivefold("restore", tmp_path / "rest", *new)
         assert restored.returncode == 0, restored.stderr
+        assert "lacks what was in the archive" in restored.stderr
         with Dealer(server.url, archive_url=new[-1]) as dealer:
             assert dealer.run(tournaments.read(dealer.store, cup)).players.keys() == {ann, bob}
             assert fold(paused, events_of(dealer, paused)).dice == dice

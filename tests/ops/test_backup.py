@@ -8,7 +8,7 @@ import pytest
 from benchmarks.filling import fill
 from fivefold.api.problems import Refusal
 from fivefold.games import keys as game_keys
-from fivefold.games import snapshot
+from fivefold.games import snapshot, solos
 from fivefold.games.commands import Accept, Decline, Forfeit, Hold, Reseed, Roll
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
@@ -203,3 +203,15 @@ def test_reseeding_changes_the_seeds_of_open_games_and_names_one_that_cannot_be(
     assert events_of(dealer, ended.id) == ended.history
     with pytest.raises(Refusal, match="internal"):
         dealer.send(damaged, ann, Roll())
+
+
+def test_a_restore_counts_a_players_open_solo_games(redis_url, tmp_path):
+    with Dealer(redis_url) as dealer:
+        dealer.play(ann := dealer.player())
+        for opponents in ((), (), (dealer.player(),)):
+            dealer.start(ann, *opponents)
+    fivefold_json("backup", tmp_path / "backup", "--redis-url", redis_url)
+    with RedisServer(tmp_path / "new") as server:
+        fivefold_json("restore", tmp_path / "backup", "--redis-url", server.url)
+        with Dealer(server.url) as restored:
+            assert restored.run(solos.count(restored.store, ann)) == 2

@@ -16,7 +16,7 @@ from fivefold.eventstore.archived import Stream
 from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.subscription import UnknownEntry
-from fivefold.games import history
+from fivefold.games import history, solos
 from fivefold.games import keys as game_keys
 from fivefold.games.events import Ending
 from fivefold.games.state import Game, fold
@@ -105,6 +105,8 @@ async def restore(
         " voids are lifted, and removed operators' tokens work. Give `fivefold reapply` a newer"
         " record."
     )
+    if backup.header.lacks:
+        restored.warning = f"{backup.header.lacks} {restored.warning}"
     async with target.claim(settings, backup.header) as store:
         # First of all, since a delivery service may be running.
         await pause.begin(store)
@@ -177,7 +179,10 @@ async def _put_games(store: Store, record: file_format.Games) -> set[str]:
     await target.put_fields(store, {home.seeds: {one.game: one.seed for one in games if one.seed}})
     open_games = [_folded(game) for game in games if game.seed]
     due = {(home.schedule, game.id): game.due_at for game in open_games if game.due_at}
-    await target.put_writes(store, Writes(members=dict(due)))
+    writes = Writes(members=dict(due))
+    for game in open_games:
+        solos.record(writes, game)
+    await target.put_writes(store, writes)
     return {player for game in open_games for player in game.players}
 
 
