@@ -21,6 +21,8 @@ def test_only_the_engine_reads_streams_and_one_function_asks_it_for_games():
         # It only compares one log entry with its copy.
         "shared/fivefold/store/archive/_pairing.py",
         "shared/fivefold/eventstore/dead_letters.py",
+        # The accounts' log is never archived, and this runs where no store has been opened.
+        "shared/fivefold/players/scrubbing.py",
         # A queue, which is never archived.
         "services/ops/fivefold_ops/backup/deliveries.py",
     }

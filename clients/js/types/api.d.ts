@@ -985,8 +985,8 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * The players who cannot challenge you
-         * @description The players who cannot challenge you.
+         * The players who cannot challenge you, in the order of their ids
+         * @description The players who cannot challenge you, in the order of their ids.
          */
         get: operations["my_blocks"];
         put?: never;
@@ -1379,6 +1379,8 @@ export interface paths {
         /**
          * Joins one that has not started
          * @description Joins one that has not started. Sending it again is harmless.
+         *
+         *     Until the start, `standings` in the reply has only the first 50 rows and your own.
          */
         post: operations["join_tournament"];
         delete?: never;
@@ -1399,6 +1401,8 @@ export interface paths {
         /**
          * Leaves it, and gives up your game in it
          * @description Leaves it, and gives up your game in it. After its start there is no way back.
+         *
+         *     Until the start, `standings` in the reply has only the first 50 rows.
          */
         post: operations["leave_tournament"];
         delete?: never;
@@ -6744,7 +6748,12 @@ export interface operations {
     };
     my_blocks: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description How many entries a page has at most. */
+                limit?: number;
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                cursor?: string;
+            };
             header?: never;
             path?: never;
             cookie?: never;

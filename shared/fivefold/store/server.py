@@ -77,7 +77,9 @@ class Server(Struct):
     def troubles(self) -> list[str]:
         """What is wrong with it just now."""
         found = {
-            "memory is nearly full": self.nearly_full,
+            "memory is nearly full: give it more (--max-memory, or maxmemory), or see who holds the"
+            " open games with `fivefold games --status playing`, and end those with"
+            " `fivefold player erase PLAYER --yes`": self.nearly_full,
             "play waits for a missing replica: bring it back, or if it is gone for good and was not"
             f" promoted, run `{replicas.RETIRE}`": self.replicas_missing > 0,
             "it is a replica, so it takes no commands: name the primary": self.is_replica,

@@ -48,9 +48,7 @@ async def run_all(given: Options) -> None:
             services.warn_of_weaknesses(store)
             lacks_replicas = any(server.replicas_missing for server in store.servers)
             if memory_is_full := any(server.full for server in store.servers):
-                log.warning(
-                    "the store's memory is full, so it serves only reads; raise --max-memory"
-                )
+                log.warning("the store's memory is full; `fivefold status` says the way out")
             # A store that takes no writes must still start.
             with suppress(StoreError):
                 if not redis_url(given):
