@@ -3,8 +3,8 @@
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
 
-from fivefold.games import keys, solos
-from fivefold.games.commands import Forfeit, Roll
+from fivefold.games import keys, solos, uptime
+from fivefold.games.commands import Decline, Forfeit, Roll
 from fivefold.runtime.tasks import outcomes
 from fivefold.store.keys import rate
 from fivefold.store.server import NEARLY_FULL
@@ -159,3 +159,13 @@ def test_a_forfeit_is_not_refused_with_the_moves_that_it_was_queued_beside(redis
         assert (before.code, after.code) == ("unavailable", "unavailable")
         assert b'"finished"' in forfeit
         assert dealer.run(solos.count(dealer.store, ann)) == 2
+
+
+def test_what_a_full_store_takes_does_not_end_an_outage_of_the_clocks(redis_url):
+    with Dealer(redis_url, partitions=1) as dealer:
+        ann, home = dealer.player(), keys.PARTITIONS[0]
+        game, offer = dealer.start(ann), dealer.start(ann, dealer.player())
+        dealer.ask("HSET", home.uptime, uptime.SEEN, 1)
+        dealer.send(game, ann, Forfeit())
+        dealer.send(offer, ann, Decline())
+        assert dealer.run(uptime.read(dealer.store, home)).seen == 1
