@@ -102,8 +102,8 @@ FAULTS = (
 )
 ONLY_ON = {
     "embedded": (tear_a_write,),
-    "cluster": (move_slot,),
-    "sentinel": (),
+    "cluster": (move_slot, switch_over),
+    "sentinel": (switch_over,),
     "endpoint": (switch_over,),
 }
 

@@ -74,6 +74,26 @@ def test_a_managed_service_needs_a_replica_and_no_eviction(run_services, guest, 
             assert fivefold_json("status", "--redis-url", url, *mode)["warnings"] == []
             assert "fivefold_store_durable 1.0" in ann.get("/metrics").text
 
+        store = ("--redis-url", url, *mode)
+        until(lambda: fivefold_json("status", *store)["warnings"])
+        assert "--durability none" in fivefold_json("replica", "retire", *store, exits=2)["error"]
+        assert fivefold_json("replica", "retire", "--redis-url", url) == {"retired": 1}
+        assert fivefold_json("backup", tmp_path / "backup", *store)["games"] == 1
+        assert ann.send_command("/v1/games", rules="general").status_code in (503, 504)
+
+
+def test_status_warns_of_a_replica_that_would_be_a_weak_primary(run, tmp_path):
+    with (
+        Node(tmp_path / "primary") as primary,
+        Node(
+            tmp_path / "replica", ["appendonly no", f"replicaof 127.0.0.1 {primary.port}"]
+        ) as weak,
+    ):
+        url = f"redis://{primary.address}"
+        run("gateway", "--redis-url", url)
+        [warning] = until(lambda: fivefold_json("status", "--redis-url", url)["warnings"])
+        assert warning.startswith(f"the replica {weak.address}: appendonly is off")
+
 
 def test_hidden_settings_are_no_ground_for_a_refusal_or_an_alert(run_services, guest, tmp_path):
     with RedisServer(tmp_path / "redis", "--rename-command", "CONFIG", "") as redis:

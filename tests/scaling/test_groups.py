@@ -69,13 +69,15 @@ def test_nobody_is_answered_or_notified_before_a_replica_has_the_move(site, gues
         assert watcher.push()["event"]["dice"] == rolled["turn"]["dice"]
 
 
-def test_killing_a_primary_and_moving_slots_in_mid_load_lose_no_acknowledged_move(site):
+def test_failovers_and_moving_slots_in_mid_load_lose_no_acknowledged_move(site):
     group, partition = site.group, game_keys.PARTITIONS[0].commands
     with Crowd([site.url]) as crowd:
         crowd.plays_on(30)
         old = group.primary_of(partition)
         group.fail_over(partition)
         assert group.primary_of(partition) is not old
+        crowd.plays_on()
+        group.fail_over(partition, gently=True)
         crowd.plays_on()
         if isinstance(group, GROUPS["cluster"]):
             for key in (partition, keys.META, player_keys.ACCOUNTS, GENERATIONS):

@@ -1,6 +1,9 @@
 """With no flag, a move is acknowledged only once every replica that could take over has it."""
 
+import itertools
+
 import pytest
+from redis.crc import key_slot
 
 from fivefold.games import keys as game_keys
 from fivefold.store import keys
@@ -16,7 +19,12 @@ NEVER_MS = 3_600_000
 
 
 def remembered(group):
-    return sorted(map(int, group.primary_of(keys.REPLICAS).ask("HVALS", keys.REPLICAS)))
+    """A number for each primary."""
+    names = ["primary"]
+    if isinstance(group, Cluster):
+        names = {one[2][2] for one in group.servers[1].ask("CLUSTER", "SLOTS")}
+    found = group.primary_of(keys.REPLICAS).ask("HMGET", keys.REPLICAS, *names)
+    return sorted(int(count or 0) for count in found)
 
 
 def waits(store):
@@ -107,6 +115,15 @@ def test_play_goes_on_without_one_dead_replica_of_two_but_not_without_both(kind,
         until(lambda: waits(store))
 
 
+def test_a_primary_keeps_its_own_count_when_slots_move(play_on, tmp_path):
+    with Cluster(tmp_path, failure_ms=NEVER_MS, spares=1) as group:
+        *_, store = play_on(group, 1, 1, 2)
+        first_slot = next(key for key in map(str, itertools.count()) if not key_slot(key.encode()))
+        group.move_slot(first_slot)
+        assert remembered(group) == [1, 1, 2]
+        assert fivefold_json("status", *store)["warnings"] == []
+
+
 def test_a_replica_that_may_have_been_promoted_is_waited_for(play_on, tmp_path):
     with Sentinel(tmp_path, failure_ms=NEVER_MS) as group:
         _, ann, game, store = play_on(group, 2)
@@ -124,6 +141,8 @@ def test_a_replica_that_may_have_been_promoted_is_waited_for(play_on, tmp_path):
 
         first.ask("CONFIG", "SET", "masterauth", "wrong", "masteruser", "nobody")
         first.ask("CLIENT", "KILL", "TYPE", "master")
+        assert stays_refused()
+        first.ask("REPLICAOF", "NO", "ONE")
         assert stays_refused()
 
         group.watchers[1].kill()

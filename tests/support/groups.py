@@ -1,8 +1,10 @@
 """A real Redis Cluster and a real Sentinel group, on loopback."""
 
+from contextlib import suppress
 from itertools import chain, repeat
 from urllib.parse import quote
 
+import redis
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 
 from tests.support.nodes import HOST, PASSWORD, SENTINEL_PASSWORD, Certificates, Node
@@ -20,13 +22,20 @@ class _Group:
         self.servers, self.watchers = [], []
         self._certificates = Certificates(folder) if secure else None
 
-    def fail_over(self, key):
-        """Kills the primary that holds the key, and starts it again once it has been replaced."""
+    def fail_over(self, key, *, gently=False):
+        """Kills the primary that holds the key, and starts it again once it has been replaced.
+
+        `gently` is a planned failover, which promotes a replica beside the live primary.
+        """
         until(self.is_whole, 90, "every replica to follow its primary")
         old = self.primary_of(key)
-        old.kill()
+        if gently:
+            self._promote(self.replicas_of(key)[0])
+        else:
+            old.kill()
         until(lambda: self.primary_of(key) is not old, 90, "a replica to be promoted")
-        old.start()
+        if not gently:
+            old.start()
         until(self.is_whole, 90, "the old primary to follow the new")
 
     def replicas_of(self, key):
@@ -108,6 +117,10 @@ class Cluster(_Group):
             node.ask("CLUSTER", "SETSLOT", slot, "NODE", target_id)
         until(lambda: self.primary_of(key) is target and self.is_whole(), what="the slot to move")
 
+    def _promote(self, replica):
+        # Without FORCE the old primary would pause its clients first, which risks nothing.
+        replica.ask("CLUSTER", "FAILOVER", "FORCE")
+
     def _start(self):
         for node in self.servers:
             node.start(wait=False)
@@ -160,6 +173,13 @@ class Sentinel(_Group):
         expected = f"status=ok,address={self.primary_of('').address},slaves=2,sentinels=3"
         views = [node.fields("INFO", "sentinel")["master0"] for node in self.watchers if node.alive]
         return all(view.endswith(expected) for view in views) and self._replicas_follow(1)
+
+    def _promote(self, _replica):
+        def begins():
+            with suppress(redis.ResponseError):
+                return self.watchers[0].ask("SENTINEL", "FAILOVER", self.NAME)
+
+        until(begins, 90, "a Sentinel to begin a failover")
 
     def _start(self):
         for node in self.servers:

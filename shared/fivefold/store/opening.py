@@ -124,7 +124,7 @@ async def open_link(
     settings: StoreSettings, patience: float, *, serving: bool = False
 ) -> AsyncIterator[tuple[Link, list[Server]]]:
     """Gives a link that waits for the right number of replicas, and the primaries behind it."""
-    least = int(settings.durability == "replicas")
+    least = int(serving and settings.durability == "replicas")
     link = Link(settings.url, max(least, settings.wait_replicas or 0), patience)
     link.reads_while_short = not serving
     async with AsyncExitStack() as stack:

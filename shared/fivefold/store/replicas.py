@@ -10,10 +10,11 @@ from contextlib import asynccontextmanager, suppress
 
 import structlog
 
+from fivefold.runtime.logs import Complaint
 from fivefold.runtime.tasks import all_of, stop
 from fivefold.store import keys, meta
 from fivefold.store.errors import StoreError
-from fivefold.store.link import Link, Node, Quorum, info_in, missing_are_dead, replicas_in
+from fivefold.store.link import Link, Node, Quorum, Replica, info_in, missing_are_dead, replicas_in
 
 RETIRE = "fivefold replica retire"
 
@@ -22,29 +23,35 @@ _LOOK_SECONDS = 0.5
 log = structlog.get_logger()
 
 
-async def remembered(link: Link) -> dict[int, int]:
-    """How many replicas each shard must have."""
-    pairs = list(map(int, await link.peek(keys.REPLICAS, "HGETALL", keys.REPLICAS)))
-    return dict(zip(pairs[::2], pairs[1::2], strict=True))
+async def remembered(link: Link) -> dict[str, int]:
+    """How many replicas each server must have while it is a primary."""
+    pairs = await link.peek(keys.REPLICAS, "HGETALL", keys.REPLICAS)
+    return {name.decode(): int(count) for name, count in zip(pairs[::2], pairs[1::2], strict=True)}
 
 
-async def retire(link: Link) -> int:
+async def retire(link: Link, least: int = 0) -> int:
     """Stops waiting for the replicas that are missing now, and gives their number."""
     known, retired = await remembered(link), 0
     for node in link.topology.primaries:
         shard = link.topology.shard_of(node)
         info = info_in(await link.ask_node(node, "INFO", "replication"))
         confirming = sum(replica.confirms for replica in replicas_in(info))
-        if confirming != known.get(shard, 0):
-            await _remember(link, shard, confirming)
-        retired += max(0, known.get(shard, 0) - confirming)
-        if link.quorum_of(node).short:
-            link.expect(node, Quorum(confirming))
+        if (missing := known.get(shard[0], 0) - confirming) <= 0:
+            continue
+        if confirming < least:
+            raise StoreError(
+                "With --durability replicas, only a replica keeps moves safe. Add one, or run the"
+                " services with --durability none until you have."
+            )
+        await _remember(link, shard, confirming)
+        link.expect(node, Quorum(confirming))
+        retired += missing
     return retired
 
 
-async def _remember(link: Link, shard: int, count: int) -> None:
-    await meta.write_even_if_full(link, "HSET", keys.REPLICAS, shard, count)
+async def _remember(link: Link, shard: list[str], count: int) -> None:
+    fields = [word for server in shard for word in (server, str(count))]
+    await meta.write_even_if_full(link, "HSET", keys.REPLICAS, *fields)
 
 
 class Tracker:
@@ -54,7 +61,8 @@ class Tracker:
         self._link = link
         self._least = least
         self._records = records
-        self._known: dict[int, int] = {}
+        self._known: dict[str, int] = {}
+        self._complaint = Complaint("cannot learn what has become of a missing replica")
 
     async def look(self) -> None:
         # On a Cluster the other shards go on while the one that remembers is down.
@@ -81,21 +89,28 @@ class Tracker:
         info = info_in(await link.ask_node(node, "INFO", "replication"))
         if info.get("role", "master") != "master":
             return
-        replicas, known = replicas_in(info), self._known.get(shard, 0)
+        replicas, known = replicas_in(info), self._known.get(shard[0], 0)
         confirming = sum(replica.confirms for replica in replicas)
         needed = max(known, confirming)
         self._expect(node, needed, confirming)
-        if not self._records or confirming == known:
+        if not self._records:
             return
-        if confirming < known:
-            attached = sum(not replica.silent for replica in replicas)
-            if not (confirming and await missing_are_dead(link.topology, node, attached)):
-                return
-            log.warning("retired a dead replica", shard=shard, replicas=confirming)
-        self._known[shard] = confirming
-        self._expect(node, confirming, confirming)
-        with suppress(StoreError):
-            await _remember(link, shard, confirming)
+        if 0 < confirming < needed and await self._have_died(node, replicas):
+            log.warning("retired a dead replica", replicas=confirming)
+            self._expect(node, needed := confirming, confirming)
+        # Only a primary that has all its replicas writes, so that no retirement is undone.
+        if needed == confirming and any(self._known.get(one, 0) != needed for one in shard):
+            self._known |= dict.fromkeys(shard, needed)
+            with suppress(StoreError):
+                await _remember(link, shard, needed)
+
+    async def _have_died(self, node: Node, replicas: list[Replica]) -> bool:
+        attached = [replica for replica in replicas if not replica.silent]
+        try:
+            return await missing_are_dead(self._link.topology, node, attached)
+        except StoreError as error:
+            self._complaint.make(error)
+            return False
 
     def _expect(self, node: Node, needed: int, confirming: int) -> None:
         quorum = Quorum(max(needed, self._least), short=confirming < needed)

@@ -1,9 +1,13 @@
 """What the Redis servers say about themselves."""
 
+import asyncio
+from contextlib import suppress
 from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from fivefold.runtime.tasks import all_of
 from fivefold.store import replicas
 from fivefold.store.errors import StoreError
 from fivefold.store.link import Link, Node, info_in, replicas_in
@@ -16,6 +20,7 @@ OLDEST_VERSION = (7, 0)
 NEARLY_FULL = 0.9
 
 _SETTINGS = ("appendfsync", "aof-load-truncated", "no-appendfsync-on-rewrite")
+_REPLICA_SECONDS = 0.5
 _OTHER_DURABILITIES = (
     "For a managed service with a replica and no append-only file, give --durability replicas."
     " For a trial, give --durability none."
@@ -102,6 +107,25 @@ async def servers(link: Link) -> list[Server]:
     infos = await link.ask_primaries("INFO")
     configs = await link.ask_primaries("CONFIG", "GET", *_SETTINGS)
     return [_server(link, node, info, configs.get(node)) for node, info in infos.items()]
+
+
+async def replica_warnings(link: Link, durability: Durability) -> list[str]:
+    """What would be wrong with each replica that can be reached, once it was promoted."""
+
+    async def of_replica(node: Node) -> list[str]:
+        with suppress(StoreError, TimeoutError):
+            async with asyncio.timeout(_REPLICA_SECONDS):
+                info = await link.ask_node(node, "INFO")
+                config = await link.ask_node(node, "CONFIG", "GET", *_SETTINGS)
+            server = _server(link, node, info, config)
+            # After a promotion it would have replicas.
+            faults = replace(server, replicas=1).weaknesses(durability)
+            return [f"the replica {server.address}: {fault}" for fault in faults]
+        return []
+
+    infos = map(info_in, (await link.ask_primaries("INFO", "replication")).values())
+    found = await all_of(of_replica(one.node) for info in infos for one in replicas_in(info))
+    return [warning for some in found for warning in some]
 
 
 def check_durability(found: list[Server], durability: Durability) -> None:

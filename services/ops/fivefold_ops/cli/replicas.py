@@ -30,7 +30,7 @@ def retire(**given: Any) -> None:
 
     async def stop_waiting(store: Store) -> int:
         # The record cannot be written until this is done.
-        if retired := await replicas.retire(store.link):
+        if retired := await replicas.retire(store.link, int(store.durability == "replicas")):
             await record.note(store, act, "retire_replicas", str(retired))
         return retired
 

@@ -2,7 +2,7 @@
 
 from fivefold.store.link._address import Node, shown_url
 from fivefold.store.link._connection import SharedConnection
-from fivefold.store.link._info import info_in, replicas_in
+from fivefold.store.link._info import Replica, info_in, replicas_in
 from fivefold.store.link._link import LEAST_RIGHTS, Link, Quorum, Script, refusal_of
 from fivefold.store.link._socket import Request, Socket, pack
 from fivefold.store.link._witnesses import missing_are_dead
@@ -12,6 +12,7 @@ __all__ = [
     "Link",
     "Node",
     "Quorum",
+    "Replica",
     "Request",
     "Script",
     "SharedConnection",

@@ -25,7 +25,7 @@ from fivefold.store.link._topology import Topology
 _ELSEWHERE = {"MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN", "READONLY", "MASTERDOWN", "UNBLOCKED"}
 _REFUSALS = {
     "OOM": "The store's memory is full.",
-    "NOREPLICAS": "The store takes no writes: its disk is full, or replicas are missing.",
+    "NOREPLICAS": "The store takes no writes: its disk is full, it has lost a file, or it lacks replicas.",
     "MISCONF": "The store cannot write to its disk.",
     "LOADING": "The store is loading its data.",
     "BUSY": "The store is busy with a script.",
@@ -69,7 +69,7 @@ class Link:
         """The largest quorum."""
         self.reads_while_short = False
         """For an operator, who needs a backup most when a replica is missing."""
-        self._quorums: dict[int, Quorum] = {}
+        self._quorums: dict[Node, Quorum] = {}
         self.barred = ""
         """While this gives a reason, only `peek` reaches the store."""
         self._patience = patience
@@ -97,10 +97,13 @@ class Link:
         return 0 if self._quorums else self.replicas
 
     def quorum_of(self, primary: Node) -> Quorum:
-        return self._quorums.get(self.topology.shard_of(primary)) or Quorum(self.replicas)
+        return self._quorums.get(primary) or Quorum(self.replicas)
 
     def expect(self, primary: Node, quorum: Quorum) -> None:
-        self._quorums[self.topology.shard_of(primary)] = quorum
+        # One that becomes a primary again must not begin with the quorum that it once had.
+        primaries = self.topology.primaries
+        self._quorums = {node: one for node, one in self._quorums.items() if node in primaries}
+        self._quorums[primary] = quorum
         self.replicas = max(one.replicas for one in self._quorums.values())
         # Calls that wait for a replica which has been retired would hold up their callers.
         waiting = [

@@ -24,7 +24,7 @@ class Topology:
         self._known = list(address.nodes)
         """Whom to ask. Whoever answered last comes first, and whoever failed last comes last."""
         self._owners: list[Node] = [address.nodes[0]]
-        self._shards: dict[Node, int] = {}
+        self._shards: dict[Node, list[str]] = {}
         self._connections: dict[Node, SharedConnection] = {}
         self._scout = address.connection(address.nodes[0])
         self._refreshing: asyncio.Task[None] | None = None
@@ -47,9 +47,12 @@ class Topology:
     def node_of(self, key: str) -> Node:
         return self._owners[key_slot(key.encode()) if self.cluster else 0]
 
-    def shard_of(self, primary: Node) -> int:
-        """Names a primary and its replicas by their first slot, which a failover leaves alone."""
-        return self._shards.get(primary, 0)
+    def shard_of(self, primary: Node) -> list[str]:
+        """On a Cluster, the lasting ids of this primary and then of its replicas."""
+        return self._shards.get(primary) or ["primary"]
+
+    def slot_of(self, primary: Node) -> int:
+        return self._owners.index(primary) if primary in self._owners else 0
 
     async def discover(self) -> None:
         if self.address.primary_name is None:
@@ -105,7 +108,7 @@ class Topology:
             (first, last), nodes = slots[:2], members_in(slots, self._known[0][0])
             self._owners[first : last + 1] = nodes[:1] * (last - first + 1)
             self._known += [node for node in nodes if node not in self._known]
-        self._shards = {node: self._owners.index(node) for node in self.primaries}
+            self._shards[nodes[0]] = [member[2].decode() for member in slots[2:]]
 
     async def ask_anyone(self, request: Request) -> Any:
         failure: StoreError | None = None

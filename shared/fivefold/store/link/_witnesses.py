@@ -9,13 +9,13 @@ from redis.exceptions import ResponseError
 from fivefold.runtime.tasks import all_of, both
 from fivefold.store.errors import StoreError
 from fivefold.store.link._address import Address, Node
-from fivefold.store.link._info import info_in
+from fivefold.store.link._info import Replica, info_in
 from fivefold.store.link._socket import Request, connect
 from fivefold.store.link._topology import Topology, members_in
 
 
-async def missing_are_dead(topology: Topology, primary: Node, attached: int) -> bool:
-    """Whether none of them can have been promoted. `attached` others still follow the primary.
+async def missing_are_dead(topology: Topology, primary: Node, attached: list[Replica]) -> bool:
+    """Whether none of them can have been promoted. The `attached` still follow the primary.
 
     It takes a majority that still names this primary, since a minority may be cut off from a
     promotion. And no missing replica may answer, since one that does could be promoted next.
@@ -23,16 +23,18 @@ async def missing_are_dead(topology: Topology, primary: Node, attached: int) -> 
     if not topology.is_group:
         return False
     group = _Cluster(topology) if topology.cluster else _Sentinels(topology)
-    try:
-        replicas = await group.replicas_of(primary)
-        trusted, replies = await both(
-            group.majority_names(primary),
-            _ask_each(topology.address, replicas, ("INFO",)),
-        )
-    except StoreError:
-        return False
+    replicas = await group.replicas_of(primary)
+    trusted, replies = await both(
+        group.majority_names(primary), _ask_each(topology.address, replicas, ("INFO",))
+    )
     running = [info for info in map(info_in, replies) if info.get("loading") != "1"]
-    return trusted and len(running) <= attached and all(i.get("role") == "slave" for i in running)
+    unlinked = [info for info in running if info.get("master_link_status") != "up"]
+    return (
+        trusted
+        and all(info.get("role") == "slave" for info in running)
+        and len(running) <= len(attached)
+        and len(unlinked) <= sum(replica.syncing for replica in attached)
+    )
 
 
 class _Cluster:
@@ -45,7 +47,7 @@ class _Cluster:
         return {node for members in shards if members[0] == primary for node in members[1:]}
 
     async def majority_names(self, primary: Node) -> bool:
-        voters, slot = self._topology.primaries, self._topology.shard_of(primary)
+        voters, slot = self._topology.primaries, self._topology.slot_of(primary)
         owners = [
             members_in(one, primary[0])[0]
             for ranges in await _ask_each(self._topology.address, voters, ("CLUSTER", "SLOTS"))
