@@ -5,7 +5,7 @@ from collections.abc import Collection
 from fivefold.boards import named
 from fivefold.boards.rows import BOARDS
 from fivefold.eventstore import streams
-from fivefold.eventstore.projections import JOINT, Projection, eviction_checkpoint
+from fivefold.eventstore.projections import Projection, eviction_checkpoint
 from fivefold.eventstore.subscription import Log
 from fivefold.games import keys as game_keys
 from fivefold.games.lists import LISTS, PLAYING
@@ -41,7 +41,7 @@ def logs_of(store: Store, projection: Projection) -> list[Log]:
     logs = game_logs(store)
     if named.is_named(projection):
         return [*logs, ACCOUNT_LOG, record.LOG]
-    logs += [ACCOUNT_LOG] if projection in (BOARDS, JOINT) else []
+    logs += [ACCOUNT_LOG] if projection == BOARDS else []
     # The record comes last, since an action follows a place in another log.
     return [*logs, record.LOG] if projection in (BOARDS, PROFILES) else logs
 
@@ -51,16 +51,6 @@ def evictions_of(store: Store, projection: Projection) -> dict[Log, Log]:
     logs = logs_of(store, projection) if projection.evicts else []
     archived = (log for log in logs if log != ACCOUNT_LOG)
     return {log: Log(eviction_checkpoint(log.name), log.stream) for log in archived}
-
-
-def kept_in(store: Store) -> list[Projection]:
-    """Those that are written, and rebuilt, one by one."""
-    return [JOINT] if store.format == 1 else list(PROJECTIONS.values())
-
-
-def served_by(store: Store) -> list[Projection]:
-    """The others begin with the upgrade."""
-    return [one for one in PROJECTIONS.values() if one.in_format_1 or store.format > 1]
 
 
 async def ends_of(store: Store, logs: Collection[Log]) -> dict[Log, int]:

@@ -17,7 +17,6 @@ from fivefold.eventstore import (
     streams,
 )
 from fivefold.eventstore.partition import Partition
-from fivefold.eventstore.projections import JOINT
 from fivefold.eventstore.subscription import Log, stop_reasons
 from fivefold.games import keys as game_keys
 from fivefold.invitations import history as invitations
@@ -25,9 +24,8 @@ from fivefold.operators import record
 from fivefold.pools import history as pools
 from fivefold.ratings import history as ratings
 from fivefold.runtime.tasks import all_of
-from fivefold.store import leases, reads, upgrade
+from fivefold.store import leases, reads
 from fivefold.store.archive import ArchiveDown, shown_archive
-from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 from fivefold.store.server import Durability, Server, servers
 from fivefold.tournaments import history as tournaments
@@ -123,10 +121,10 @@ async def read_status(store: Store) -> Status:
     ends = dict(zip(logs, found_ends, strict=True))
 
     # A plugin's trouble is its own, and shows only in its own row.
-    projected = [places[one.name][1] for one in catalogue.served_by(store)]
+    projected = [places[one.name][1] for one in catalogue.PROJECTIONS.values()]
 
     async def beside_games(home: Partition, count: int) -> QueueStatus:
-        owner = leases.owner(store, all_partitions(store).index(home), game, new=True)
+        owner = leases.owner(all_partitions(store).index(home), game)
         depth, dead = await queue.depth(store, home), await dead_letters.count(store, home)
         return QueueStatus(owner, depth, dead, count)
 
@@ -136,8 +134,8 @@ async def read_status(store: Store) -> Status:
         lags = [ends[log] - reached[log] for reached in projected if log in reached]
         return PartitionStatus(
             number,
-            leases.owner(store, number, game),
-            leases.owner(store, number, ranking),
+            leases.owner(number, game),
+            leases.owner(number, ranking),
             await queue.depth(store, home),
             ends[log],
             min(lags) if min(lags) < 0 else max(lags),
@@ -167,7 +165,7 @@ async def read_status(store: Store) -> Status:
     )
     if any(at > ends[log] for reached in projected for log, at in reached.items()):
         status.warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
-    status.warnings += _warnings(status, store.durability) + await _upgrade_warning(store)
+    status.warnings += _warnings(status, store.durability)
     status.warnings += await health.warnings(store, status.receivers, status.delivery_workers)
     status.warnings += _failover_warnings(status, store.link.fixed_replicas)
     return status
@@ -180,7 +178,7 @@ _Places = dict[str, tuple[str | None, dict[Log, int]]]
 async def _checkpoints(store: Store) -> _Places:
     places: _Places = {}
     for projection in (
-        *catalogue.served_by(store),
+        *catalogue.PROJECTIONS.values(),
         *map(named.projection_of, await named.read_all(store)),
     ):
         logs = catalogue.logs_of(store, projection)
@@ -189,10 +187,9 @@ async def _checkpoints(store: Store) -> _Places:
     for home, name in ((invitations.HOME, invitations.DUELS), (pools.HOME, pools.MATCHES)):
         checkpoint = await reaction.checkpoint_of(store, home, name)
         places[name] = None, {Log(home.name, home.log): checkpoint}
-    if store.format > 1:
-        rated = await reads.read_hash(store, ratings.HOME.checkpoints)
-        logs = catalogue.rater_logs(store)
-        places[ratings.RATER] = None, {log: int(rated.get(log.name.encode(), 0)) for log in logs}
+    rated = await reads.read_hash(store, ratings.HOME.checkpoints)
+    logs = catalogue.rater_logs(store)
+    places[ratings.RATER] = None, {log: int(rated.get(log.name.encode(), 0)) for log in logs}
     return places
 
 
@@ -204,10 +201,7 @@ async def _subscriptions(
         named.PREFIX + name: one.stopped for name, one in (await named.read_all(store)).items()
     }
     for name, (generation, reached) in places.items():
-        writer = JOINT.name if generation and store.format == 1 else name
-        stops = (
-            reasons.get((writer, log.name, at)) for log, at in reached.items() if at < ends[log]
-        )
+        stops = (reasons.get((name, log.name, at)) for log, at in reached.items() if at < ends[log])
         lag = sum(max(0, ends[log] - at) for log, at in reached.items())
         stopped = failures.get(name) or next(filter(None, stops), None)
         found.append(SubscriptionStatus(name, generation, lag, stopped))
@@ -268,11 +262,3 @@ def _failover_warnings(status: Status, waited_for: int) -> list[str]:
         for server in status.servers
         if 0 < waited_for < server.replicas
     ]
-
-
-async def _upgrade_warning(store: Store) -> list[str]:
-    if store.format == FORMAT:
-        return []
-    old = ", ".join(await upgrade.old_processes(store))
-    when = f"once these older processes have stopped: {old}" if old else "when one runs"
-    return [f"the store has format {store.format}; a service upgrades it {when}"]

@@ -17,14 +17,10 @@ from fivefold.status import read_status
 from fivefold.store.errors import Damaged
 from fivefold_ops.embedded.folder import Folder
 from tests.archive.databases import all_archived
-from tests.fixtures import stores
-from tests.support import release
 from tests.support.games import Dealer
-from tests.support.players import play_out
 from tests.support.postgres import run_sql
 from tests.support.processes import fivefold, fivefold_json
-from tests.support.redis_server import RedisServer, connect
-from tests.support.waiting import until
+from tests.support.redis_server import RedisServer
 
 
 @pytest.fixture
@@ -188,42 +184,6 @@ def test_a_repair_of_a_stale_copy_leaves_a_live_sites_archive_alone(postgres, tm
             refusal = fivefold_json("repair", "--accept-loss", *store, exits=2)["error"]
     assert "Other Fivefold processes" in refusal
     assert run_sql(url, "SELECT count(*) FROM games") == [(2,)]
-
-
-def test_the_releases_store_is_taken_in_and_then_closed_to_it(run, guest, tmp_path):
-    data = ("--data", tmp_path / "data")
-    old = run("up", "--bots", "off", env=release.variables())
-    ann = guest(old.url)
-    finished, paused = play_out(ann.start(), ann), ann.start()
-    old.stop()
-
-    new = run("up", "--bots", "off", "--archive-after", 0)
-    ann.base_url = new.url
-    play_out(paused, ann)
-    assert all_archived(*data)["games"] == 2
-    assert ann.read(f"/v1/games/{finished['id']}") == finished
-    new.stop()
-    assert fivefold_json("audit", *data)["games"] == 2
-    refusal = fivefold("up", "--port", 0, *data, env=release.variables())
-    assert (refusal.returncode, "Upgrade Fivefold" in refusal.stderr) == (2, True)
-
-
-def test_a_full_store_of_the_release_makes_room_for_its_own_upgrade(run, redis_url, tmp_path):
-    stores.load("format-1", redis_url)
-    with Dealer(redis_url) as dealer, connect(redis_url) as client:
-        ann = dealer.player()
-        for _ in range(600):
-            dealer.play(ann)
-        client.config_set("maxmemory", client.info("memory")["used_memory"] - 200_000)
-    store = ("--redis-url", redis_url, "--archive-url", f"sqlite:{tmp_path / 'archive'}")
-    run("ranking", *store)
-    until(lambda: fivefold_json("status", *store)["archive"]["games"] > 600, 60)
-    until(
-        lambda: (
-            (found := fivefold_json("status", *store))["format"] == 2
-            and not found["archive"]["stopped"]
-        )
-    )
 
 
 def test_a_repair_that_finds_nothing_left_sets_the_archive_aside(run, guest, tmp_path):

@@ -90,8 +90,10 @@ def test_the_store_holds_no_token_or_password_and_forgets_the_erased(gateway, gu
     ann, store = guest(gateway().url).register("forgettable"), connect(redis_url)
 
     def stored():
-        return str([store.hgetall(player_keys.ACCOUNTS), store.hgetall(player_keys.LOGINS)]) + str(
-            [store.zrange(player_keys.NAMES, 0, -1), store.xrange(player_keys.ACCOUNT_LOG)]
+        return str(
+            [store.hgetall(player_keys.ACCOUNTS), store.hgetall(player_keys.INDEXED_PLAYERS)]
+        ) + str(
+            [store.zrange(player_keys.PLAYER_INDEX, 0, -1), store.xrange(player_keys.ACCOUNT_LOG)]
         )
 
     assert "$argon2id$" in stored()

@@ -3,7 +3,7 @@
 import pytest
 
 from fivefold.api.problems import Refusal
-from fivefold.invitations.commands import Adopt, Expire, Make, Take, Withdraw
+from fivefold.invitations.commands import Expire, Make, Take, Withdraw
 from fivefold.invitations.decide import decide
 from fivefold.invitations.events import (
     InvitationExpired,
@@ -24,8 +24,6 @@ WITHDRAWN, EXPIRED = InvitationWithdrawn(2000, b""), InvitationExpired(6000, b""
     ("given", "player", "now", "command", "then"),
     [
         ([], "ann", 1000, Make(TERMS, 5), [MADE]),
-        ([], "ann", 2000, Adopt(TERMS, 1000, 6000), [MADE]),
-        ([MADE, TAKEN], "ann", 3000, Adopt(TERMS, 1000, 6000), []),
         ([], "bob", 2000, Take("game"), "not_found"),
         ([MADE], "bob", 2000, Take("game"), [TAKEN]),
         ([MADE], "bob", 5999, Take("game"), [InvitationTaken(5999, b"", "bob", "game")]),

@@ -5,9 +5,8 @@ from fivefold.games import keys as game_keys
 from fivefold.invitations import history
 from fivefold.invitations.commands import Take
 from tests.gateway.test_races import outcomes, race
-from tests.support import release
 from tests.support.games import Dealer
-from tests.support.players import ok, play_out, refused
+from tests.support.players import ok, refused
 from tests.support.processes import fivefold_json, is_ready
 from tests.support.redis_server import RedisServer, connect
 from tests.support.waiting import until
@@ -127,44 +126,3 @@ def test_what_a_crash_cut_short_is_done_after_it_and_after_a_restore(
     findings = fivefold_json("audit", *store, exits=1)["findings"]
     for named in (kept, later, withdrawn):
         assert any(named["id"] in str(finding) for finding in findings)
-
-
-def test_the_releases_links_work_beside_it_and_after_the_upgrade(
-    run, run_services, guest, redis_url, tmp_path
-):
-    store = ("--redis-url", redis_url)
-    old = run_services(redis_url, names=("game", "gateway"), env=release.variables())
-    ann, bob, cid = (guest(old["gateway"].url) for _ in range(3))
-    before, beside, after, withdrawn = (invite(ann, turn_seconds=60) for _ in range(4))
-    first_duel = ok(bob.post(path(before, "/accept")))
-
-    new = guest(run("gateway", *store).url)
-    new.adopt(bob.session)
-    until(lambda: new.post(path(beside, "/accept")).is_success)
-    assert not cid.post(path(beside, "/accept")).is_success
-    from_new = invite(new, "key")
-    assert invite(new, "key") == from_new
-    ok(cid.post(path(from_new, "/accept")))
-    timed = new.send_command("/v1/invitations", None, rules="general", expires_in=60)
-    assert "being upgraded" in timed.json()["detail"]
-    fivefold_json("backup", tmp_path / "backup", *store)
-    with connect(redis_url) as client:
-        client.set("fivefold:{%s}:invitation" % ("0" * 32), b"\xc1", ex=600)
-    run("game", *store)
-    old["game"].stop()
-
-    old["gateway"].stop()
-    ann.base_url = cid.base_url = new.url
-    until(lambda: sorted(listed(ann)) == sorted([after["id"], withdrawn["id"]]))
-    assert ok(new.post(path(before, "/accept"))) == first_duel
-    assert ann.read(path(before))["game"] == first_duel["id"]
-    assert refused(cid.post(path(before, "/accept"))) == (409, "not_challenged")
-    ok(ann.delete(path(withdrawn)))
-    assert play_out(ok(cid.post(path(after, "/accept"))), ann, cid)["turn_seconds"] == 60
-    assert fivefold_json("audit", *store)["invitations"] == 2
-
-    with RedisServer(tmp_path / "other") as other:
-        fivefold_json("restore", tmp_path / "backup", "--redis-url", other.url)
-        ann.base_url = run_services(other.url, names=("game", "gateway"))["gateway"].url
-        assert sorted(listed(ann)) == sorted([after["id"], withdrawn["id"]])
-        assert ann.read(path(before))["game"] == first_duel["id"]

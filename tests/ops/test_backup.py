@@ -155,7 +155,7 @@ def test_every_cut_and_every_flipped_bit_is_refused():
     [
         (KEPT.read_bytes()[:-100], "cut off"),
         (b'{"type":"GameStarted"}\n', "An export cannot be restored"),
-        (b"fivefold-backup 3\n", "newer Fivefold"),
+        (b"fivefold-backup 999\n", "newer Fivefold"),
     ],
     ids=["cut off", "an export", "a newer format"],
 )

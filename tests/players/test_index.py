@@ -1,4 +1,4 @@
-"""The index of players on a real store, beside accounts as format 1 writes them."""
+"""The index of players on a real store."""
 
 import asyncio
 import secrets
@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
-from fivefold.players import accounts, index, logins, search
+from fivefold.migrations import players as migration
+from fivefold.players import accounts, index, search
 from fivefold.players import keys as player_keys
 from fivefold.players.accounts import Account
-from fivefold.players.reindex import reindex
 from tests.support.games import Dealer
 from tests.support.processes import fivefold, fivefold_json
 from tests.support.redis_server import RedisServer, connect
@@ -34,9 +34,6 @@ def register_in_format_1(dealer, *names, email=None):
     with connect(dealer.url).pipeline() as store:
         for account in made:
             store.hset(player_keys.ACCOUNTS, account.id, accounts.encode(account))
-            store.zadd(player_keys.NAMES, {f"{logins.fold(account.name)}\0{account.id}": 0})
-            for login in filter(None, (account.name, email)):
-                store.hset(player_keys.LOGINS, logins.fold(login), account.id)
         store.execute()
     return [account.id for account in made]
 
@@ -44,10 +41,11 @@ def register_in_format_1(dealer, *names, email=None):
 def erase_in_format_1(dealer, player):
     account = dealer.run(accounts.get(dealer.store, player))
     dealer.ask("HSET", player_keys.ACCOUNTS, player, accounts.encode(account.erasure()))
-    dealer.ask(
-        "HDEL", player_keys.LOGINS, logins.fold(account.name), logins.fold(account.email or "")
-    )
-    dealer.ask("ZREM", player_keys.NAMES, f"{logins.fold(account.name)}\0{player}")
+
+
+async def reindex(store):
+    async for _ in migration.reindex(store):
+        pass
 
 
 def signs_in(dealer, login):
@@ -76,9 +74,6 @@ def assert_exact(dealer):
 def test_accounts_that_collide_each_keep_their_spelling(dealer):
     players = register_in_format_1(dealer, *COLLIDING)
     [zoe] = register_in_format_1(dealer, "Zoë D’Arc", email="zoe@зар.бг")
-    assert [signs_in(dealer, name) for name in COLLIDING] == players
-    assert pages(dealer, "zoë") == [["Zoë D’Arc"]]
-
     dealer.run(reindex(dealer.store))
     for player in players:
         dealer.run(accounts.change(dealer.store, player, lambda old: old.signed_in("token")))
@@ -87,19 +82,16 @@ def test_accounts_that_collide_each_keep_their_spelling(dealer):
     assert signs_in(dealer, "OʼDell") is None
     with pytest.raises(Refusal, match="is taken"):
         dealer.player("OʼDell")
+    with pytest.raises(Refusal, match="is taken"):
+        dealer.run(
+            accounts.change(dealer.store, players[2], lambda old: replace(old, name="o'dell"))
+        )
+    dealer.run(accounts.change(dealer.store, players[2], lambda old: replace(old, name="O’DELL")))
+    assert [signs_in(dealer, name) for name in COLLIDING] == players
 
     dealer.run(accounts.change(dealer.store, players[2], Account.erasure))
     assert signs_in(dealer, "OʼDell") == players[3]
     assert_exact(dealer)
-
-
-def test_the_keys_of_format_1_are_written_as_it_writes_them(dealer):
-    ann = dealer.player("İlkay O’Dell", email="Ann@Зар.бг")
-    store, name = connect(dealer.url), "i\u0307lkay o’dell".encode()
-    assert store.hgetall(player_keys.LOGINS) == dict.fromkeys(
-        (name, "ann@зар.бг".encode()), ann.encode()
-    )
-    assert store.zrange(player_keys.NAMES, 0, -1) == [name + b"\0" + ann.encode()]
 
 
 def test_a_change_of_name_and_an_erasure_leave_nothing_behind(dealer):
@@ -112,16 +104,15 @@ def test_a_change_of_name_and_an_erasure_leave_nothing_behind(dealer):
         assert_exact(dealer)
 
 
-def test_a_name_that_format_1_erased_is_free_at_once(dealer):
-    erase_in_format_1(dealer, dealer.player("Zoë Marín", email="zoe@example.org"))
-    assert (signs_in(dealer, "Zoë Marín"), pages(dealer, "marin")) == (None, [[]])
-    assert dealer.player("Zoë Marín") == signs_in(dealer, "zoë marín")
-    assert_exact(dealer)
-
-
 def test_no_player_keeps_a_bot_from_its_name(dealer):
     dealer.player("Casual bοt")
     assert dealer.run(accounts.sign_in_bot(dealer.store, "bot-casual", "Casual bot"))
+
+
+def test_a_player_who_has_a_bots_name_still_signs_in(dealer):
+    namesake = dealer.player("Casual bot")
+    dealer.run(accounts.sign_in_bot(dealer.store, "bot-casual", "Casual bot"))
+    assert signs_in(dealer, "casual bot") == namesake
 
 
 def test_reindex_mends_everything_while_people_come_and_go(dealer):
@@ -172,7 +163,7 @@ def test_a_page_of_a_search_reads_little_however_many_fit(dealer):
     register_in_format_1(dealer, *(f"Mar {number}" for number in range(2000)))
     dealer.run(reindex(dealer.store))
     store = connect(dealer.url)
-    for after in (b"", b"mar 999\1"):
+    for after in (b"", b"name:mar 999\1"):
         before = store.info("stats")["total_net_output_bytes"]
         assert dealer.run(search.search(dealer.store, "mar", after, 10))[1]
         assert store.info("stats")["total_net_output_bytes"] - before < 25_000

@@ -50,7 +50,7 @@ def idle_worker(redis_url):
     def renew():
         with connect(redis_url) as store:
             while not done.wait(0.1):
-                store.zadd(keys.leases("game"), {"idle.f2": store.time()[0] * 1000 + 4000})
+                store.zadd(keys.leases("game"), {"idle": store.time()[0] * 1000 + 4000})
 
     with ThreadPoolExecutor() as threads:
         threads.submit(renew)

@@ -145,7 +145,7 @@ def test_what_was_timed_before_the_clock_went_back_holds_nothing_up(run_services
     with connect(redis_url) as store:
         ahead = store.time()[0] * 1000 + 600_000
         for service in ("game", "ranking"):
-            store.zadd(keys.leases(service), {"dead-1-abcdef.f2": ahead})
+            store.zadd(keys.leases(service), {"dead-1-abcdef": ahead})
         store.set(BOARDS.pause, "a killed rebuild", pxat=ahead)
         limits = {"FIVEFOLD_RATE_LIMITS": "on", "FIVEFOLD_RATES": "guests=1/1"}
         url = run_services(redis_url, env=limits)["gateway"].url

@@ -16,6 +16,7 @@ from fivefold.invitations import history as invitation_history
 from fivefold.players import accounts
 from fivefold.store import keys
 from fivefold_game.invitations import Invitations
+from fivefold_ranking import rater
 from tests.fixtures import stores
 from tests.ops import snapshots
 from tests.support.games import Dealer
@@ -146,6 +147,12 @@ def test_a_kept_store_audits_clean_and_gives_the_same_export_and_boards(name, re
     cast, folder = stores.load(name, redis_url), stores.FOLDER / name
     archive = stores.archive_of(name, tmp_path)
     store = ("--redis-url", redis_url, "--archive-url", archive)
+    with Dealer(redis_url, archive_url=archive) as dealer:
+        # Opening it has migrated it. The ranking service would now fill what format 1 lacked.
+        if name == "format-1":
+            dealer.project("playing", "ratings")
+            dealer.run(rater.step(dealer.store))
+            dealer.project("ratings")
     report = fivefold_json("audit", "--against", folder / "fingerprint.json", *store)
     assert (report["games"], report["projection_lag"]) == (len(cast["games"]), 0)
     fivefold_json("export", "--output", tmp_path / "export", *store)
@@ -168,8 +175,10 @@ def test_a_kept_store_audits_clean_and_gives_the_same_export_and_boards(name, re
         store = ("--redis-url", other.url, "--archive-url", archive)
         fivefold_json("restore", folder / "backup.gz", *store)
         with Dealer(other.url, archive_url=archive) as dealer:
-            # A restore upgrades, and later formats have more projections.
-            assert snapshots.stored(dealer).items() >= before.items()
+            restored = snapshots.stored(dealer)
+            # A backup of format 1 has no ratings, which the rater makes later.
+            saved = [key for key in before if name != "format-1" or "ratings/" not in key]
+            assert [key for key in saved if restored.get(key) != before[key]] == []
 
 
 def kept_player(url, cast, name):

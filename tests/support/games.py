@@ -16,6 +16,7 @@ from fivefold.eventstore.commit import Conflict, Fence, commit, read_fence
 from fivefold.eventstore.idempotency import idempotency_hash, new_key
 from fivefold.eventstore.queue import CommandBatch, QueuedCommand
 from fivefold.games.commands import Accept, Hold, Roll, Score, Start
+from fivefold.migrations.running import migrate
 from fivefold.players import accounts
 from fivefold.players.accounts import Account
 from fivefold.players.profiles import read_stats
@@ -49,8 +50,9 @@ class Dealer:
         self._stack = AsyncExitStack()
 
     def __enter__(self):
-        opening = open_store(self._settings, patience=60)
+        opening = open_store(self._settings, patience=60, allow_older=True)
         self.store = self.run(self._stack.enter_async_context(opening))
+        self.run(migrate(self.store))
         return self
 
     def __exit__(self, *_):
@@ -109,7 +111,7 @@ class Dealer:
 
     def project(self, *names):
         """Brings projections up to date, and with all of them the rating stream."""
-        while not names and self.store.format > 1 and self._rate():
+        while not names and self._rate():
             pass
         return self.run(rebuild(self.store, names=names))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support.tools import ROOT
 
-RELEASES = {1: "e6740bb"}
+RELEASES = {1: "e6740bb", 2: "bc0f619"}
 
 
 @cache

@@ -26,7 +26,7 @@ async def serve(store: Store, postman: Postman | None, remind_after: int) -> Non
         if postman:
             tasks.create_task(_serve_mail(store, postman, remind_after * 1000))
         jobs.append(partial(trim_turns, store))
-        await leases.work(store, outbox.SERVICE, leases.new_name(), jobs, 0)
+        await leases.work(store, outbox.SERVICE, leases.new_name(), jobs)
 
 
 async def _serve_mail(store: Store, postman: Postman, remind_after_ms: int) -> None:

@@ -111,6 +111,9 @@ class Games:
             return decide(game, command, context)
         context.uptime = self._time.uptime
         if isinstance(command, Start):
+            # The duel of a migrated invitation was started under another key.
+            if game.history and isinstance(command, StartDuel):
+                return []
             if game.history:
                 raise Refusal("version_conflict", "The game has already begun.")
             context.seed = game.next_seed = secrets.token_bytes(dice.SEED_BYTES)

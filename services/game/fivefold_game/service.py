@@ -55,7 +55,7 @@ async def serve(store: Store) -> None:
         jobs += [partial(follow, store, one.log, [one], feed) for one in reactions]
         index = tournament_history.player_index(store)
         jobs.append(partial(follow, store, index.log, [index], feed))
-        await leases.work(store, "game", name, jobs, store.partitions)
+        await leases.work(store, "game", name, jobs)
 
 
 @asynccontextmanager

@@ -9,7 +9,7 @@ from fivefold.eventstore.queue import Answer
 from fivefold.eventstore.sender import Done
 from fivefold.games import history
 from fivefold.games import keys as game_keys
-from fivefold.games.commands import Challenge, Move, Start
+from fivefold.games.commands import Move, Start
 from fivefold.players import accounts
 from fivefold.store.opening import Store
 from fivefold_gateway.dispatch import Dispatcher
@@ -30,7 +30,6 @@ class Play:
         self._store = store
         self._dispatcher = dispatcher
         self._limits = limits
-        self._vitals = vitals
 
     def move(self, player: str, game: str, command: Move, key: str | None, done: Done) -> bytes:
         self._limits.take_command(player, command)
@@ -76,8 +75,6 @@ class Play:
                     raise Refusal("blocked", f"{opponent} takes no challenges from you.")
         elif self._limits.on:
             place.callback(await self._solo_limit.reserve(player))
-        if isinstance(command, Challenge):
-            (self._vitals.need_upgraded if command.auto_claim else self._vitals.need_new_workers)()
         await self.room.take(network, player)
 
     def _send(

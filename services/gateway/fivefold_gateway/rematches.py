@@ -44,7 +44,6 @@ async def _join(
     gateway: Gateway, player: str, network: str, found: views.Game | None, game: str, command: Start
 ) -> views.Game:
     if found is None:
-        gateway.vitals.need_new_workers()
         with ExitStack() as place:
             await gateway.play.check_start(player, command, network, place)
             found = await _send(gateway, player, game, command)

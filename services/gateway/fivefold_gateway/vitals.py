@@ -20,23 +20,12 @@ class Vitals:
     def __init__(self, store: Store) -> None:
         self.has_workers = False
         self.servers: list[Server] = list(store.servers)
-        self._has_old_workers = store.format == 1
         self._store = store
         self._all_worked_at = time.monotonic()
 
     @property
     def nearly_full(self) -> bool:
         return any(server.nearly_full for server in self.servers)
-
-    def need_new_workers(self) -> None:
-        """For a command that a worker of format 1 would make a dead letter of."""
-        if self._has_old_workers:
-            raise Refusal("unavailable", "The site is being upgraded. Send it again in a moment.")
-
-    def need_upgraded(self) -> None:
-        """For what a process of format 1 would get wrong, if one were started."""
-        if self._store.format == 1:
-            raise Refusal("unavailable", "The site is being upgraded. Send it again in a moment.")
 
     def need_all_working(self) -> None:
         """Otherwise what a client watches may be out of date."""
@@ -61,9 +50,7 @@ class Vitals:
         while True:
             try:
                 await self._store.clock.set()
-                workers = await leases.workers(self._store, "game")
-                self._has_old_workers = any(map(leases.is_old, workers))
-                found = bool(workers)
+                found = bool(await leases.workers(self._store, "game"))
                 empty_looks = 0 if found else empty_looks + 1
                 self.has_workers = found or (self.has_workers and empty_looks < _EMPTY_LOOKS)
                 if found and await leases.workers(self._store, "ranking"):

@@ -14,7 +14,6 @@ from fivefold.eventstore.projections import Projection
 from fivefold.eventstore.subscription import Log, note_stop, withdraw_stop
 from fivefold.runtime.logs import Complaint
 from fivefold.runtime.tasks import all_of
-from fivefold.store import upgrade
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.server import servers
@@ -49,9 +48,7 @@ class Archiving:
         while True:
             moved = 0
             try:
-                # A process of format 1 would take an archived game for a missing one.
-                if await upgrade.has_begun(store):
-                    moved = await self._step(partition, kind, log)
+                moved = await self._step(partition, kind, log)
                 if may_be_noted:
                     await withdraw_stop(store, archiver.NAME, log)
                     may_be_noted = False
@@ -81,8 +78,7 @@ class Archiving:
         moved = await archiver.step(
             store, partition, kind, *((None, None) if self._is_short else limits)
         )
-        if store.format > 1:
-            await all_of(self._evict(one, log) for one in followers if one.evicts)
+        await all_of(self._evict(one, log) for one in followers if one.evicts)
         return moved
 
     async def _evict(self, projection: Projection, log: Log) -> None:

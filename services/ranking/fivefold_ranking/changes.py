@@ -9,7 +9,7 @@ import msgspec
 from fivefold.boards.rows import BOARDS_CHANNEL, AnyRow, TallyRow
 from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.full_store import EvenIfFull
-from fivefold.eventstore.projections import GENERATIONS, JOINT, Generation, last_live
+from fivefold.eventstore.projections import GENERATIONS, Generation, last_live
 from fivefold.games import signals
 from fivefold.games.lists import LISTS_CHANNEL
 from fivefold.store.link import Script
@@ -37,8 +37,11 @@ class Changes:
         self._boards: list[str] | None = None
         self._changes: list[tuple[object, ...]] = []
         self._keys = [
-            *(GENERATIONS, generation.projection.pause, JOINT.pause),
-            *(generation.checkpoints, generation.inherited, self.key("hidden"), self.key("boards")),
+            GENERATIONS,
+            generation.projection.pause,
+            generation.checkpoints,
+            self.key("hidden"),
+            self.key("boards"),
         ]
 
     def add(self, key: str, member: str) -> None:

@@ -35,8 +35,6 @@ async def close_months(store: Store) -> None:
 
 async def close_due(store: Store) -> None:
     """The oldest first. It leaves off if the boards are behind."""
-    if store.format == 1:
-        return
     running = times.month_of(store.clock.now() - _SETTLED_MS, store.time_zone)
     periods = {name.partition("/")[2] for name in await board_names(store)} - {times.ALL_TIME}
     closed = await store.link.one(CLOSED_MONTHS, "HKEYS", CLOSED_MONTHS)

@@ -41,7 +41,7 @@ async def keep_boards(store: Store, boards: Mapping[str, Loaded], feed: Feed) ->
     async with asyncio.TaskGroup() as tasks:
         for name, loaded in boards.items():
             lease, job = named.lease_of(name, loaded.version), _Keeper(store, loaded, feed).run
-            tasks.create_task(leases.work(store, lease, leases.new_name(), [job], 0))
+            tasks.create_task(leases.work(store, lease, leases.new_name(), [job]))
         await _drop_abandoned(store)
 
 
@@ -83,7 +83,7 @@ class _Keeper:
         complaint, may_try = Complaint("cannot keep a board; trying again", board=self._name), True
         while True:
             try:
-                listing = await self._claim() if self._store.format > 1 else None
+                listing = await self._claim()
                 # One that has failed is tried again by a new process, or after `rebuild`.
                 if listing and (may_try or not listing.stopped):
                     may_try = False

@@ -1,29 +1,28 @@
 #!lua
 -- Applies changes to one generation of projections, and moves a log's checkpoint with them.
 -- The changes are a JSON list of [operation, key number, ...]. It checks all before it writes.
-local generations, pause, joint_pause, checkpoints, inherited, hidden, boards = unpack(KEYS, 1, 7)
+local generations, pause, checkpoints, hidden, boards = unpack(KEYS, 1, 5)
 local generation, live_field, building_field, log, expected, checkpoint, changes, board_count,
   boards_channel, lists_channel, lists, standing_still = unpack(ARGV)
 local longest_pause, correction, correction_ms = 3000, 'correction', 1000
 
-local pointers = redis.call('HMGET', generations, live_field, 'live', building_field)
-local live = (pointers[1] or pointers[2] or '0') == generation
+local pointers = redis.call('HMGET', generations, live_field, building_field)
+local live = (pointers[1] or '0') == generation
 local paused_for = live and redis.call('GET', pause)
 if paused_for and not (paused_for == correction and standing_still ~= '{}') then
   -- A pause that began before the clock was set back must not last that much longer.
   if redis.call('PTTL', pause) > longest_pause then redis.call('PEXPIRE', pause, longest_pause) end
   return 'a rebuild is about to switch generations, or a correction to be written'
 end
-if not live and pointers[3] ~= generation then
+if not live and pointers[2] ~= generation then
   return 'generation ' .. generation .. ' is neither live nor being built'
 end
-local own = redis.call('HGET', checkpoints, log)
-local found = own or redis.call('HGET', inherited, log) or '0'
+local found = redis.call('HGET', checkpoints, log) or '0'
 if found ~= expected then
   return 'expected the checkpoint ' .. expected .. ', found ' .. found
 end
 for other, place in pairs(cjson.decode(standing_still)) do
-  local now = redis.call('HGET', checkpoints, other) or redis.call('HGET', inherited, other) or 0
+  local now = redis.call('HGET', checkpoints, other) or 0
   if tonumber(now) ~= place then
     -- On a busy site the other logs never stand still by themselves, so the next try gets a pause.
     if live then redis.call('SET', pause, correction, 'PX', correction_ms) end
@@ -103,8 +102,6 @@ for _, change in ipairs(cjson.decode(changes)) do
 end
 redis.call('HSET', checkpoints, log, checkpoint)
 if paused_for then redis.call('DEL', pause) end
--- From now on a worker of format 1 would count games twice, so its pause never ends.
-if not own and pause ~= joint_pause then redis.call('SET', joint_pause, 'format 2') end
 if live then
   for name in pairs(changed) do redis.call('PUBLISH', boards_channel, name) end
   if lists ~= '' then redis.call('PUBLISH', lists_channel, lists) end

@@ -9,7 +9,7 @@ from fivefold.boards.rows import BOARDS
 from fivefold.catalogue import ACCOUNT_LOG
 from fivefold.eventstore import projections, streams
 from fivefold.eventstore.commit import Conflict
-from fivefold.eventstore.projections import JOINT, Generation, Projection
+from fivefold.eventstore.projections import Generation, Projection
 from fivefold.eventstore.streams import Entry
 from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Decoded, Log, decode_batch
 from fivefold.games import keys as game_keys
@@ -67,8 +67,8 @@ async def _correct(
     names = [str(number) for number in range(store.partitions)]
 
     async def read_places() -> list[int]:
-        reads = generation.checkpoint_reads(names)
-        return projections.checkpoints_in(*await store.link.read(generation.checkpoints, reads))
+        request = generation.checkpoint_read(names)
+        return projections.checkpoints_in(await store.link.one(generation.checkpoints, *request))
 
     places = await read_places()
     for one in found:
@@ -112,11 +112,11 @@ class Projector:
         batch = decode_batch(self._log, checkpoint, entries, decoder_for(self._log))
         await apply(self._store, self._generation, self._log, checkpoint, batch, self._played)
         # One projection speaks for all, or each entry would be counted several times.
-        if self._generation.projection in (BOARDS, JOINT):
+        if self._generation.projection == BOARDS:
             self._report([entry for entry in batch.entries if isinstance(entry, LogEntry)])
         if batch.unknown:
             raise batch.unknown
-        if len(entries) < ENTRIES_PER_BATCH and self._generation.projection not in (BOARDS, JOINT):
+        if len(entries) < ENTRIES_PER_BATCH and self._generation.projection != BOARDS:
             await self._rests.after(len(entries))
 
     def _report(self, entries: list[LogEntry]) -> None:

@@ -66,8 +66,7 @@ async def keep_rating(store: Store) -> None:
     while True:
         taken = 0
         try:
-            # The ratings' projection begins with the upgrade.
-            taken = await step(store) if store.format > 1 else 0
+            taken = await step(store)
             complaint.withdraw()
         except Conflict:
             pass

@@ -9,7 +9,7 @@ from msgspec import Struct
 from fivefold import catalogue
 from fivefold.eventstore import streams
 from fivefold.eventstore.commit import Conflict
-from fivefold.eventstore.projections import JOINT, Generation, Projection
+from fivefold.eventstore.projections import Generation, Projection
 from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Log, decode_batch
 from fivefold.operators import record
 from fivefold.runtime.tasks import all_of
@@ -36,12 +36,7 @@ async def rebuild(
     store: Store, progress: Progress = lambda done, total: None, names: Sequence[str] = ()
 ) -> Rebuilt:
     """With no names, all of them."""
-    if names and store.format == 1:
-        raise StoreError(
-            "This store has format 1, which keeps its projections as one. Rebuild them all, or"
-            " wait for the upgrade; `fivefold status` says what it waits for."
-        )
-    wanted = [one for one in catalogue.kept_in(store) if not names or one.name in names]
+    wanted = [one for one in catalogue.PROJECTIONS.values() if not names or one.name in names]
     return await rebuild_these(store, wanted, progress)
 
 
@@ -63,8 +58,7 @@ async def rebuild_these(
                 raise StoreError(_REPLACED)
             await catch_up()
             if await generations.switch_to(store, building):
-                rebuilt = catalogue.served_by(store) if JOINT in wanted else wanted
-                return Rebuilt(building[0].name, sum(reached.values()), [p.name for p in rebuilt])
+                return Rebuilt(building[0].name, sum(reached.values()), [p.name for p in wanted])
     except Conflict:
         raise StoreError(_REPLACED) from None
     finally:

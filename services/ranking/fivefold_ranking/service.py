@@ -8,11 +8,9 @@ from fivefold import catalogue
 from fivefold.archiving import partitions_of
 from fivefold.boards.rows import BOARDS
 from fivefold.eventstore import archiver
-from fivefold.eventstore.projections import JOINT
 from fivefold.eventstore.subscription import Log, follow
 from fivefold.players.scrubbing import keep_scrubbing
 from fivefold.ratings import history as ratings
-from fivefold.runtime.tasks import stop
 from fivefold.store import leases
 from fivefold.store.opening import Store
 from fivefold.tournaments import history as tournaments
@@ -29,29 +27,22 @@ async def serve(store: Store, archive_after: int, boards: Mapping[str, Loaded]) 
     feeds = Feeds(store)
 
     async def work_on(log: Log) -> None:
-        while True:
-            kept = catalogue.kept_in(store)
-            takers = [one for one in kept if log in catalogue.logs_of(store, one)]
-            projectors = [Projector(store, projection, log) for projection in takers]
-            async with asyncio.TaskGroup() as tasks:
-                following = tasks.create_task(follow(store, log, projectors, feeds.feed))
-                # The upgrade splits the joint projection.
-                while kept == catalogue.kept_in(store):
-                    await asyncio.sleep(0.25)
-                await stop(following)
+        takers = [
+            one for one in catalogue.PROJECTIONS.values() if log in catalogue.logs_of(store, one)
+        ]
+        await follow(store, log, [Projector(store, one, log) for one in takers], feeds.feed)
 
     logs = catalogue.logs_of(store, BOARDS)
     jobs = [*(partial(work_on, log) for log in logs), partial(close_months, store)]
     jobs += [partial(work_on, ratings.LOG), partial(keep_rating, store)]
     jobs.append(partial(work_on, tournaments.LOG))
-    old_jobs = len(catalogue.logs_of(store, JOINT))
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(feeds.run())
         tasks.create_task(keep_scrubbing(store.link))
         tasks.create_task(keep_boards(store, boards, feeds.feed))
         if store.archive.is_on:
             tasks.create_task(_archive(store, archive_after))
-        await leases.work(store, "ranking", leases.new_name(), jobs, old_jobs)
+        await leases.work(store, "ranking", leases.new_name(), jobs)
 
 
 async def _archive(store: Store, after_seconds: int) -> None:
@@ -60,4 +51,4 @@ async def _archive(store: Store, after_seconds: int) -> None:
     jobs = [partial(archiving.run, *partition) for partition in partitions_of(store).items()]
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(archiving.watch_memory())
-        await leases.work(store, archiver.NAME, leases.new_name(), jobs, 0)
+        await leases.work(store, archiver.NAME, leases.new_name(), jobs)

@@ -5,10 +5,10 @@ local function pointer(field) return redis.call('HGET', KEYS[1], field) end
 
 local function is_wanted(generation, owners)
   for name in string.gmatch(owners, '%S+') do
-    local live = pointer('live:' .. name) or pointer('live') or '0'
+    local live = pointer('live:' .. name) or '0'
     if generation == live or generation == pointer('building:' .. name) then return true end
   end
-  return generation == pointer('building')
+  return false
 end
 
 for n = 1, #ARGV / 2 do

@@ -18,4 +18,4 @@ else
   start = tonumber(place) - 1
 end
 local rows = redis.call('ZRANGE', board, start, start + limit - 1)
-return {redis.call('HMGET', generations, pointer, 'live'), total, start, rows}
+return {redis.call('HGET', generations, pointer), total, start, rows}

@@ -14,7 +14,7 @@ BOARD_FAMILIES: dict[str, Kind] = {
     "boards": "set",
     "hidden": "set",
 }
-BOARDS = Projection("boards", BOARD_FAMILIES, in_format_1=True)
+BOARDS = Projection("boards", BOARD_FAMILIES)
 BOARDS_CHANNEL = "fivefold:boards"
 """A signal on it is the name of a board that has changed, or `projections.EVERYTHING`."""
 

@@ -24,8 +24,6 @@ class Projection(NamedTuple):
     name: str
     families: Mapping[str, Kind]
     """The first words of its keys, and their types."""
-    in_format_1: bool = False
-    """It began in `JOINT`, and goes on from there until it has a checkpoint of its own."""
     evicts: str = ""
     """A family of players' lists whose rows leave Redis once their log entries are archived.
 
@@ -39,16 +37,12 @@ class Projection(NamedTuple):
     """What its writer needs besides the logs."""
 
     def own(self, name: str) -> str:
-        return f"{name}:{self.name}" if self.name else name
+        return f"{name}:{self.name}"
 
     @property
     def pause(self) -> str:
         """While this key exists, the live generation takes no writes."""
         return self.own("fivefold:{r}:switching")
-
-
-JOINT = Projection("", {})
-"""Format 1 keeps all its projections as one, with one generation and one checkpoint."""
 
 
 class Generation:
@@ -58,8 +52,6 @@ class Generation:
         self.prefix = f"{PREFIX}{name}:"
         self.key_prefix = self.prefix + projection.namespace
         self.checkpoints = self.prefix + projection.own("checkpoints")
-        inherits = projection.in_format_1
-        self.inherited = f"{self.prefix}checkpoints" if inherits else self.checkpoints
 
     def key(self, family: str, owner: str = "") -> str:
         return f"{self.key_prefix}{family}:{owner}" if owner else self.key_prefix + family
@@ -69,22 +61,22 @@ class Generation:
         family = key.removeprefix(self.key_prefix).partition(":")[0]
         return family if family in self.projection.families else ""
 
-    def checkpoint_reads(self, logs: Sequence[str]) -> list[Request]:
+    def checkpoint_read(self, logs: Sequence[str]) -> Request:
         """For `checkpoints_in`."""
-        return [("HMGET", key, *logs) for key in (self.checkpoints, self.inherited)]
+        return ("HMGET", self.checkpoints, *logs)
 
 
 def live_read(projection: Projection) -> Request:
     """For `live_in`."""
-    return ("HMGET", GENERATIONS, projection.own("live"), "live")
+    return ("HGET", GENERATIONS, projection.own("live"))
 
 
-def live_in(reply: Sequence[bytes | None]) -> str:
-    return next((name.decode(errors="replace") for name in reply if name), FIRST_GENERATION)
+def live_in(reply: bytes | None) -> str:
+    return reply.decode(errors="replace") if reply else FIRST_GENERATION
 
 
-def checkpoints_in(own: Sequence[bytes | None], inherited: Sequence[bytes | None]) -> list[int]:
-    return [int(one or other or 0) for one, other in zip(own, inherited, strict=True)]
+def checkpoints_in(reply: Sequence[bytes | None]) -> list[int]:
+    return [int(one or 0) for one in reply]
 
 
 async def read(
@@ -104,7 +96,7 @@ def last_live(store: Store, projection: Projection) -> Generation:
     return Generation(projection, store.generations.get(projection.name, FIRST_GENERATION))
 
 
-def is_live(store: Store, asked: Generation, reply: Sequence[bytes | None]) -> bool:
+def is_live(store: Store, asked: Generation, reply: bytes | None) -> bool:
     store.generations[asked.projection.name] = live_in(reply)
     return asked.name == live_in(reply)
 
@@ -113,8 +105,8 @@ async def locate(
     store: Store, projection: Projection, logs: Sequence[str]
 ) -> tuple[Generation, dict[str, int]]:
     """The live generation, and how many entries of each log it has taken in."""
-    replies = await read(store, projection, lambda live: live.checkpoint_reads(logs))
-    return last_live(store, projection), dict(zip(logs, checkpoints_in(*replies), strict=True))
+    [reply] = await read(store, projection, lambda live: [live.checkpoint_read(logs)])
+    return last_live(store, projection), dict(zip(logs, checkpoints_in(reply), strict=True))
 
 
 class Evicted(NamedTuple):
@@ -141,11 +133,11 @@ async def read_with_evicted(
 
     def with_evicted(live: Generation) -> list[Request]:
         count = ("HGET", live.key(f"{projection.evicts}_evicted"), player)
-        return [*requests(live), count, ("HMGET", live.checkpoints, *names)]
+        return [*requests(live), count, live.checkpoint_read(names)]
 
     *replies, rows, places = await read(store, projection, with_evicted)
     cases = " ".join(f"WHEN 'p{log}' THEN CAST(? AS BIGINT)" for log in logs)
-    values = [int(place or 0) for place in places]
+    values = checkpoints_in(places)
     return replies, Evicted(int(rows or 0), f"number <= CASE log {cases} END", values)
 
 

@@ -38,7 +38,7 @@ class Sender:
     """`run` must be running, and a `Listener` must pass `channel` on to `take_answers`."""
 
     def __init__(self, store: Store, capacity: int = 5000) -> None:
-        self.name = leases.new_name()
+        self.name = leases.new_sender_name(store)
         self.channel = keys.replies_channel(self.name)
         self.listening = asyncio.Event()
         """Set while answers can reach this sender."""

@@ -61,7 +61,7 @@ class Reseed(_Command, tag=9, frozen=True):
 
 
 class Challenge(Start, tag=10, frozen=True):
-    """It has a tag of its own because format 1 would ignore the new fields."""
+    """A `Start` with more terms. Adding them to `Start` would change its idempotency hashes."""
 
     expires_in: int | None = None
     auto_claim: bool = False
@@ -84,7 +84,7 @@ Command = Start | Challenge | StartDuel | Move | Reseed | Expire
 
 
 def challenge(plain: Start, expires_in: int | None, auto_claim: bool) -> Start:
-    """The plain one where that will do, since a worker of format 1 knows no other."""
+    """The plain one where that will do, so that its idempotency hash stays the same."""
     if not plain.opponents or (expires_in is None and not auto_claim):
         return plain
     terms = (plain.rules, plain.opponents, plain.practice, plain.turn_seconds)

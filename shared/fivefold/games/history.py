@@ -38,7 +38,7 @@ decode_log_entry = msgspec.msgpack.Decoder(LogEntry).decode
 
 def encode(stored: Event | LogEntry) -> bytes:
     if type(stored) is ChallengeSent and stored.expires_at is None and not stored.auto_claim:
-        # So that a plain challenge has the same bytes as in format 1.
+        # Stored bytes never change, and a plain challenge has none for these two fields.
         return streams.encode((stored.__struct_config__.tag, *astuple(stored)[:-2]))
     if type(stored) is LogEntry:
         return streams.encode((*astuple(stored)[:-1], Raw(encode(stored.event))))

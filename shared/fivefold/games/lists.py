@@ -11,7 +11,6 @@ GameFilter = Literal["active", "ended", "all"]
 LISTS = Projection(
     "lists",
     {"active": "zset", "ended": "zset", "ended_evicted": "hash"},
-    in_format_1=True,
     evicts="ended",
 )
 PLAYING = Projection("playing", {"playing": "zset"})

@@ -16,12 +16,7 @@ class Make(_Command, tag=1, frozen=True):
     expires_in: int
 
 
-class Adopt(_Command, tag=2, frozen=True):
-    """Takes over a link that format 1 made."""
-
-    terms: Terms
-    made_at: int
-    expires_at: int
+# The tag 2 has been used, and is not free.
 
 
 class Take(_Command, tag=3, frozen=True):
@@ -38,4 +33,4 @@ class Expire(_Command, tag=5, frozen=True):
     frees_room: ClassVar[bool] = True
 
 
-Command = Make | Adopt | Take | Withdraw | Expire
+Command = Make | Take | Withdraw | Expire

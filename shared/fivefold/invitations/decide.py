@@ -1,7 +1,7 @@
 """The rules of invitations: a command becomes events, or a refusal."""
 
 from fivefold.api.problems import Refusal, no_such
-from fivefold.invitations.commands import Adopt, Command, Expire, Make, Take
+from fivefold.invitations.commands import Command, Expire, Make, Take
 from fivefold.invitations.events import (
     Event,
     InvitationExpired,
@@ -16,12 +16,8 @@ def decide(
     invitation: Invitation, command: Command, player: str, now: int, hashed: bytes = b""
 ) -> list[Event]:
     """None where it has happened already, so that taking and withdrawing are safe to repeat."""
-    if isinstance(command, Make | Adopt):
-        if isinstance(command, Adopt):
-            at, ends = command.made_at, command.expires_at
-        else:
-            at, ends = now, now + command.expires_in * 1000
-        made = InvitationMade(at, hashed, player, command.terms, ends)
+    if isinstance(command, Make):
+        made = InvitationMade(now, hashed, player, command.terms, now + command.expires_in * 1000)
         return [] if invitation.history else [made]
     if not invitation.history:
         raise no_such("invitation")

@@ -12,7 +12,7 @@ from fivefold.games import keys as game_keys
 from fivefold.games.commands import StartDuel
 from fivefold.games.decide import check_limit
 from fivefold.games.history import game_exists
-from fivefold.invitations import format_1, history
+from fivefold.invitations import history
 from fivefold.invitations.commands import Command, Make, Take, Withdraw
 from fivefold.invitations.decide import check_stands, check_taker, decide
 from fivefold.invitations.events import Terms
@@ -22,7 +22,7 @@ from fivefold.players.accounts import Account
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
-DEFAULT_LIFE_SECONDS = format_1.LIFE_SECONDS
+DEFAULT_LIFE_SECONDS = 30 * 24 * 3600
 
 _TURN_MS = 3000
 
@@ -31,12 +31,6 @@ async def make(
     store: Store, sender: Sender, maker: str, terms: Terms, expires_in: int | None, key: str
 ) -> Invitation:
     invitation_id = await history.id_for(store, maker, key)
-    if await format_1.is_in_use(store):
-        _refuse_beside_format_1(expires_in is not None)
-        if not (await history.read(store, invitation_id)).history:
-            return await format_1.make(store, invitation_id, maker, terms)
-    if link := await format_1.read(store, invitation_id):
-        return link.invitation
     command = Make(terms, expires_in or DEFAULT_LIFE_SECONDS)
     return await _ask(sender, invitation_id, maker, command, key)
 
@@ -60,15 +54,6 @@ async def take(
     async with _turn_of(store, ids.challenge_scope([maker.id, taker])):
         if not invitation.taken:
             await _check_pair(store, maker, taker, game)
-        if is_shared := await format_1.is_in_use(store):
-            link = await format_1.claim(store, invitation.id, taker)
-        else:
-            link = await format_1.adopt(store, sender, invitation.id)
-        if link:
-            check_taker(link.invitation, taker, store.clock.now())
-            return await format_1.start_duel(store, sender, link)
-        _refuse_beside_format_1(is_shared)
-        if not invitation.taken:
             invitation = await _ask(sender, invitation.id, taker, Take(game), new_key())
         return await start_duel(sender, invitation)
 
@@ -86,26 +71,15 @@ async def start_duel(sender: Sender, invitation: Invitation) -> bytes:
 async def withdraw(store: Store, sender: Sender, typed: str, player: str) -> None:
     invitation = await _read(store, typed)
     decide(invitation, Withdraw(), player, store.clock.now())
-    _refuse_beside_format_1(await format_1.is_in_use(store))
-    if link := await format_1.adopt(store, sender, invitation.id):
-        decide(link.invitation, Withdraw(), player, store.clock.now())
     await _ask(sender, invitation.id, player, Withdraw(), new_key())
 
 
 async def _read(store: Store, typed: str) -> Invitation:
     if history.is_id(invitation_id := typed.strip().lower()):
-        # The link first: it is deleted only after it has become an invitation.
-        link = await format_1.read(store, invitation_id)
-        if (invitation := await history.read(store, invitation_id)).history:
+        invitation = await history.read(store, invitation_id)
+        if invitation.history:
             return invitation
-        if link:
-            return link.invitation
     raise no_such("invitation")
-
-
-def _refuse_beside_format_1(is_beside: bool) -> None:
-    if is_beside:
-        raise Refusal("unavailable", "The site is being upgraded. Send it again in a moment.")
 
 
 @asynccontextmanager

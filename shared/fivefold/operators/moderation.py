@@ -11,9 +11,7 @@ from fivefold.api.problems import Refusal, invalid
 from fivefold.operators import actions, record
 from fivefold.operators.actions import Act, by_server
 from fivefold.players import accounts, names
-from fivefold.players import keys as player_keys
 from fivefold.players.accounts import Account
-from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
 
 # Without the letters and digits that are mistaken for each other.
@@ -45,16 +43,7 @@ async def lift_bans_that_have_run_out(store: Store) -> None:
     for player in await accounts.bans_run_out(store):
         now = store.clock.now()
         entry = record.action(store, by_server("The ban has run out."), "unban", player)
-        if (await accounts.change(store, player, if_over, actions.encode(entry))).banned_until:
-            continue
-        # A gateway of format 1 changes an account without touching this set.
-        ends = player_keys.BAN_ENDS
-        if await store.link.one(ends, "ZREM", ends, player):
-            latest = await accounts.get(store, player)
-            if latest and latest.banned_until:  # Banned again meanwhile.
-                await write_even_if_full(
-                    store.link, "ZADD", ends, "NX", latest.banned_until, player
-                )
+        await accounts.change(store, player, if_over, actions.encode(entry))
 
 
 async def rename(store: Store, act: Act, player: str, typed: str) -> Account:

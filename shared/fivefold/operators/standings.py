@@ -29,9 +29,6 @@ async def change(
     store: Store, act: Act, kind: Literal["void", "unvoid", "unrate"], game: str
 ) -> bool:
     """False if the game stood so already; then nothing is recorded."""
-    if store.format == 1:
-        detail = "The store is still to be upgraded. `fivefold status` says what that waits for."
-        raise Refusal("unavailable", detail)
     if not (events := await history.read_events(store, game)):
         raise no_such("game")
     first, last = events[0], events[-1]

@@ -1,34 +1,20 @@
 #!lua flags=allow-oom
 -- Replaces an account, if it is still as it was read and its name and e-mail are free.
 -- A full store takes no new account, but signing out and erasing must still work.
--- Gives nothing, 'stale', or what is taken: a kind of login, or a member of the index.
-local accounts, logins, names, log, leaving, index, indexed, ban_ends, actions = unpack(KEYS)
-local player, expected, record, old_name, name, old_email, email, change, left_at, channel,
-  entries, claims, ban_end, action = unpack(ARGV)
+-- Gives nothing, 'stale', or the entry of the index that is taken.
+local accounts, log, leaving, index, indexed, ban_ends, actions = unpack(KEYS)
+local player, expected, record, change, left_at, channel, entries, claims, ban_end, action =
+  unpack(ARGV)
 
 if (redis.call('HGET', accounts, player) or '') ~= expected then return 'stale' end
-if name ~= '' and (redis.call('HGET', logins, name) or player) ~= player then return 'name' end
-if email ~= '' and (redis.call('HGET', logins, email) or player) ~= player then return 'email' end
 for entry in claims:gmatch('[^\n]+') do
   local from, to = '[' .. entry .. '\0', '(' .. entry .. '\1'
   for _, member in ipairs(redis.call('ZRANGE', index, from, to, 'BYLEX', 'LIMIT', 0, 2)) do
-    if member ~= entry .. '\0' .. player then return member end
+    if member ~= entry .. '\0' .. player then return entry end
   end
 end
 
 redis.call('HSET', accounts, player, record)
-if old_name ~= name then
-  redis.call('HDEL', logins, old_name)
-  redis.call('ZREM', names, old_name .. '\0' .. player)
-  if name ~= '' then
-    redis.call('HSET', logins, name, player)
-    redis.call('ZADD', names, 0, name .. '\0' .. player)
-  end
-end
-if old_email ~= email then
-  redis.call('HDEL', logins, old_email)
-  if email ~= '' then redis.call('HSET', logins, email, player) end
-end
 local listed = redis.call('HGET', indexed, player) or ''
 if listed ~= entries then
   for entry in listed:gmatch('[^\n]+') do redis.call('ZREM', index, entry .. '\0' .. player) end

@@ -15,7 +15,7 @@ from fivefold.api.problems import Ban, Refusal, no_such
 from fivefold.api.views import Player
 from fivefold.players import index as player_index
 from fivefold.players import keys as player_keys
-from fivefold.players import logins
+from fivefold.players import spelling
 from fivefold.store import identity
 from fivefold.store.link import Request, Script
 from fivefold.store.opening import Store
@@ -201,16 +201,15 @@ def holder_of(secret: str) -> str:
 async def by_login(store: Store, login: str) -> Account | None:
     """By name or e-mail address.
 
-    Accounts from format 1 may differ only in spelling. Each then answers to its own spelling, and
-    none to a third.
+    Some old accounts differ only in spelling. Each of those answers to its own spelling, and none
+    to a third.
     """
-    player = await store.link.one(
-        player_keys.LOGINS, "HGET", player_keys.LOGINS, logins.fold(login)
-    )
-    if player:
-        return await get(store, player.decode())
     found = await spelled_like(store, login)
-    return found[0] if len(found) == 1 else None
+    if len(found) > 1:
+        typed = spelling.fold_case(login)
+        found = [one for one in found if typed in map(spelling.fold_case, _logins(one))]
+    # A bot may share a player's name, but has no password.
+    return min(found, key=lambda one: ids.is_bot(one.id), default=None)
 
 
 async def spelled_like(store: Store, login: str) -> list[Account]:
@@ -224,7 +223,7 @@ async def by_external(store: Store, identity: str) -> Account | None:
 
 async def _holders(store: Store, entry: str) -> list[Account]:
     found = await get_many(store, await player_index.holders(store, entry))
-    # A gateway of format 1 erases an account without touching the index.
+    # An account may have changed between the two reads.
     return [account for account in found.values() if entry in _entries(account)]
 
 
@@ -300,12 +299,6 @@ async def index(store: Store, restored: Iterable[Account]) -> None:
     await refresh_index(store, [one.id for one in restored if one.external or not one.guest])
     requests: list[Request] = []
     for account in restored:
-        name, email = _logins(account)
-        requests += [
-            ("HSET", player_keys.LOGINS, login, account.id) for login in (name, email) if login
-        ]
-        if name:
-            requests.append(("ZADD", player_keys.NAMES, 0, f"{name}\0{account.id}"))
         if account.reminders:
             requests.append(("ZADD", player_keys.REMINDERS, 0, account.id))
         if account.banned and account.banned_until:
@@ -330,10 +323,10 @@ async def refresh_index(store: Store, players: Sequence[str]) -> None:
         players = await player_index.put(store, rows)
 
 
-def _logins(account: Account | None) -> tuple[str, str]:
+def _logins(account: Account | None) -> list[str]:
     if account is None or account.guest or account.erased:
-        return "", ""
-    return logins.fold(account.name), logins.fold(account.email or "")
+        return []
+    return [account.name, account.email] if account.email else [account.name]
 
 
 def _entries(account: Account | None) -> list[str]:
@@ -345,17 +338,22 @@ def _entries(account: Account | None) -> list[str]:
     return player_index.entries(account.name, account.email) + external
 
 
-def _claims(player: str, old: Account | None, entries: list[str]) -> list[str]:
-    """The entries that nobody else may hold. What an account has already, it may share."""
-    kept = entries if ids.is_bot(player) else _entries(old)
-    return [one for one in entries if player_index.kind(one) in _TAKEN and one not in kept]
+def _claims(old: Account | None, new: Account) -> list[str]:
+    """The entries that nobody else may hold. What an account has already, it may share.
+
+    A login that it spells in a new way is claimed again, since that may be a namesake's spelling.
+    """
+    if ids.is_bot(new.id):
+        return []
+    spellings = set(map(spelling.fold_case, _logins(old)))
+    respelled = (one for one in _logins(new) if spelling.fold_case(one) not in spellings)
+    kept = set(_entries(old)) - set(map(player_index.login_entry, respelled))
+    return [one for one in _entries(new) if player_index.kind(one) in _TAKEN and one not in kept]
 
 
 async def _write(
     store: Store, expected: bytes, old: Account | None, new: Account, action: bytes = b""
 ) -> bool:
-    (old_name, old_email), (name, email) = _logins(old), _logins(new)
-    entries = _entries(new)
     shows = (old.name, old.hidden) != (new.name, new.hidden) if old else new.hidden
     leaves = (
         new.hidden
@@ -364,28 +362,20 @@ async def _write(
     )
     names = [
         player_keys.ACCOUNTS,
-        player_keys.LOGINS,
-        player_keys.NAMES,
         player_keys.ACCOUNT_LOG,
         player_keys.LEAVING,
     ]
     names += [player_keys.PLAYER_INDEX, player_keys.INDEXED_PLAYERS]
     names += [player_keys.BAN_ENDS, player_keys.ACTIONS]
     args: list[str | bytes | int] = [
-        *(new.id, expected, encode(new), old_name, name, old_email, email),
+        *(new.id, expected, encode(new)),
         encode(AccountChange(new.id, new.hidden)) if shows else b"",
         store.clock.now() if leaves else b"",
         player_keys.ACCOUNTS_CHANNEL,
-        *map(player_index.pack, (entries, _claims(new.id, old, entries))),
+        *map(player_index.pack, (_entries(new), _claims(old, new))),
         *(new.banned_until or b"", action),
     ]
-    while fault := await store.link.run(_ACCOUNT, names, args, confirmed=True):
-        if fault == b"stale":
-            return False
-        entry, _, holder = fault.decode().partition("\0")
-        # An entry that its holder has given up is mended here, and is then free.
-        if not holder or entry in _entries(await get(store, holder)):
-            raise Refusal(*_TAKEN[player_index.kind(entry)])
-        await refresh_index(store, [holder])
-        await player_index.drop_unlisted(store, [fault])
-    return True
+    fault = await store.link.run(_ACCOUNT, names, args, confirmed=True)
+    if fault and fault != b"stale":
+        raise Refusal(*_TAKEN[player_index.kind(fault.decode())])
+    return not fault

@@ -10,9 +10,7 @@ from fivefold.games.history import LogEntry
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.opening import Store
 
-INBOX = Projection(
-    "inbox", {"inbox": "zset", "inbox_evicted": "hash"}, in_format_1=True, evicts="inbox"
-)
+INBOX = Projection("inbox", {"inbox": "zset", "inbox_evicted": "hash"}, evicts="inbox")
 
 
 class InboxRow(NamedTuple):

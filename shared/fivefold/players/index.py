@@ -14,7 +14,6 @@ from fivefold.store.opening import Store
 NAME, EMAIL, SHAPE, CASELESS_SHAPE, WORD = "name", "email", "shape", "caseless", "word"
 EXTERNAL = "external"
 
-_MAX_HOLDERS = 100
 _PUT = Script(__file__, "index_put")
 _SWEEP = Script(__file__, "index_sweep")
 
@@ -48,7 +47,7 @@ def player_of(member: bytes) -> str:
 
 
 async def holders(store: Store, entry: str) -> list[str]:
-    span = (f"[{entry}\0", f"({entry}\1", "BYLEX", "LIMIT", 0, _MAX_HOLDERS)
+    span = (f"[{entry}\0", f"({entry}\1", "BYLEX")
     members = await store.link.one(
         player_keys.PLAYER_INDEX, "ZRANGE", player_keys.PLAYER_INDEX, *span
     )

@@ -1,6 +1,7 @@
-#!lua
+#!lua flags=allow-oom
 -- Replaces players' entries in the index, as account.lua does, if their records are still as read.
 -- ARGV, for each: the id, the record and its entries. Gives the ids whose record has changed.
+-- A full store must still migrate.
 local accounts, index, indexed = unpack(KEYS)
 
 local changed = {}

@@ -1,8 +1,6 @@
 """The keys of accounts, which share one slot."""
 
 ACCOUNTS = "fivefold:{a}:accounts"
-LOGINS = "fivefold:{a}:logins"
-NAMES = "fivefold:{a}:names"
 ACCOUNT_LOG = "fivefold:{a}:log"
 LEAVING = "fivefold:{a}:leaving"
 PLAYER_INDEX = "fivefold:{a}:index"
@@ -13,7 +11,7 @@ REMINDERS = "fivefold:{a}:reminders"
 ACTIONS = "fivefold:{a}:actions"
 """The operators' record. It is here so that a change to an account and its entry are one step."""
 ACCOUNT_KEYS = (
-    *(ACCOUNTS, LOGINS, NAMES, ACCOUNT_LOG, LEAVING, PLAYER_INDEX, INDEXED_PLAYERS),
+    *(ACCOUNTS, ACCOUNT_LOG, LEAVING, PLAYER_INDEX, INDEXED_PLAYERS),
     *(BAN_ENDS, REMINDERS, ACTIONS),
 )
 

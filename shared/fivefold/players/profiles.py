@@ -8,9 +8,7 @@ from fivefold.eventstore.projections import Projection
 from fivefold.rules import RULES
 from fivefold.store.opening import Store
 
-PROFILES = Projection(
-    "profiles", {"stats": "hash", "rivals": "zset", "record": "hash"}, in_format_1=True
-)
+PROFILES = Projection("profiles", {"stats": "hash", "rivals": "zset", "record": "hash"})
 
 _RESULTS = ("win", "tie", "loss")
 _RIVALS_SORTED = 1000

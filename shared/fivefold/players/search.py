@@ -2,7 +2,7 @@
 
 import re
 
-from fivefold.players import accounts, index, logins, spelling
+from fivefold.players import accounts, index, spelling
 from fivefold.players import keys as player_keys
 from fivefold.players.accounts import Account
 from fivefold.store.opening import Store
@@ -19,21 +19,21 @@ async def search(
 ) -> tuple[list[Account], bytes | None]:
     """A page of players, and the `after` of the next if there may be one.
 
-    Names that start as typed come first, from the index that every format writes. Those with such
-    a word follow. The work for one page is bounded, so it can be short and still have a next.
+    Names that start as typed come first, and those with such a word follow. The work for one page
+    is bounded, so it can be short and still have a next.
     """
-    start, word = logins.fold(typed), spelling.search_prefix(typed)
+    start, word = spelling.fold(typed), spelling.search_prefix(typed)
     rows: list[tuple[bytes, Account]] = []
     unread: bytes | None = None
     if not after.startswith(_PAST):
-        members = await _members(store, player_keys.NAMES, start, after, limit + 1)
+        members = await _members(store, f"{index.NAME}:{start}", after, limit + 1)
         rows, after = await _with_accounts(store, members), _PAST
         unread = members[-1] if len(members) > limit else None
     if word and not unread:
         for _ in range(_MOST_READS):
             count = 2 * limit + 10
             prefix = f"{index.WORD}:{word}"
-            members = await _members(store, player_keys.PLAYER_INDEX, prefix, after[1:], count)
+            members = await _members(store, prefix, after[1:], count)
             for member, account in await _with_accounts(store, members):
                 if member == _place_among_words(account, start, word):
                     rows.append((_PAST + member, account))
@@ -60,14 +60,14 @@ async def guests_named(store: Store, typed: str) -> list[Account]:
 
 def _place_among_words(account: Account, start: str, word: str) -> bytes | None:
     """A name may fit in several ways. Only the first lists it, so no page repeats another."""
-    if account.erased or logins.fold(account.name).startswith(start):
+    if account.erased or spelling.fold(account.name).startswith(start):
         return None
     fitting = (key for key in spelling.search_keys(account.name) if key.startswith(word))
     return next((f"{index.WORD}:{key}\0{account.id}".encode() for key in fitting), None)
 
 
-async def _members(store: Store, key: str, prefix: str, after: bytes, count: int) -> list[bytes]:
-    start = prefix.encode()
+async def _members(store: Store, prefix: str, after: bytes, count: int) -> list[bytes]:
+    key, start = player_keys.PLAYER_INDEX, prefix.encode()
     low = b"(" + after if after >= start else b"[" + start
     request = ("ZRANGE", key, low, b"[" + start + _PAST, "BYLEX", "LIMIT", 0, count)
     members: list[bytes] = await store.link.one(key, *request)

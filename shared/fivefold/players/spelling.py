@@ -71,6 +71,12 @@ def fold_login(login: str) -> str:
     return f"{local}@{'.'.join(map(_unicode_label, re.split('[.。]', domain)))}"
 
 
+def fold_case(login: str) -> str:
+    """Ignores only case, stray spaces and normal form, so it tells apart more than `fold` does."""
+    folded = normalize("NFKC", normalize("NFKC", login).casefold())
+    return " ".join(folded.replace("\ufeff", "").split())
+
+
 def without_accents(text: str) -> str:
     return normalize("NFC", _ACCENTS.sub("", normalize("NFD", text)))
 

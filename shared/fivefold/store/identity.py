@@ -8,7 +8,7 @@ import structlog
 from fivefold.store import anchors, keys, meta
 from fivefold.store.errors import Damaged, StoreDown, StoreError
 from fivefold.store.meta import Meta, epoch_of
-from fivefold.store.opening import Store, finished_format, newer_format
+from fivefold.store.opening import Store, newer_format
 
 _WATCH_SECONDS = 0.25
 _MISSED_MS = 1500
@@ -56,8 +56,6 @@ async def _look(store: Store) -> Meta | None:
     elif store.link.barred and not reason:
         log.info("the store is back")
     store.link.barred = reason
-    if found and not reason:
-        store.format = max(store.format, finished_format(found))
     return found
 
 
@@ -66,7 +64,7 @@ async def _difference(store: Store, found: Meta | None) -> str:
         return _EMPTIED
     if meta.RESTORING in found.flags:
         return "A backup is being restored into the store."
-    if (found.id, found.epochs) != (store.id, store.epochs):
+    if (found.id, found.epochs) != (store.id, store.epochs) or found.data_format < store.format:
         return "Another store, or another copy of this one, is now at the store's address."
     if found.format > meta.FORMAT:
         return newer_format(found)

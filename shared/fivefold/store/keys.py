@@ -7,8 +7,7 @@ META = "fivefold:{meta}:store"
 MISSED = "fivefold:{meta}:missed"
 STOPPED = "fivefold:{meta}:stopped"
 REPLICAS = "fivefold:{meta}:replicas"
-UPGRADE_TURN = "fivefold:{meta}:upgrade"
-REINDEX_TURN = "fivefold:{meta}:reindex"
+MIGRATION_LOCK = "fivefold:{meta}:migrating"
 
 
 def leases(service: str) -> str:

@@ -19,7 +19,6 @@ from fivefold.runtime.tasks import stop
 from fivefold.store import keys
 from fivefold.store.errors import StoreError
 from fivefold.store.link import Script
-from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store
 
 Job = Callable[[], Coroutine[Any, Any, None]]
@@ -35,23 +34,16 @@ log = structlog.get_logger()
 
 def new_name() -> str:
     host = re.sub(r"[^\w.-]", "", socket.gethostname(), flags=re.ASCII)[:40]
-    return f"{host}-{os.getpid()}-{secrets.token_hex(3)}.f{FORMAT}"
+    return f"{host}-{os.getpid()}-{secrets.token_hex(3)}"
 
 
-def is_old(name: str) -> bool:
-    """Whether a process of format 1 made this name. Later ones end theirs with their format."""
-    return not re.search(r"\.f\d+$", name)
-
-
-def owner(store: Store, job: int, workers: list[str], *, new: bool = False) -> str | None:
-    """Jobs are dealt in turn. A worker of format 1 gets no `new` job, nor any once upgraded."""
-    if new or store.format > 1:
-        workers = [name for name in workers if not is_old(name)]
+def owner(job: int, workers: list[str]) -> str | None:
+    """Jobs are dealt in turn."""
     return workers[job % len(workers)] if workers else None
 
 
-async def work(store: Store, service: str, worker: str, jobs: Sequence[Job], old_jobs: int) -> None:
-    """Runs this worker's share of the jobs until cancelled. Format 1 has the first `old_jobs`."""
+async def work(store: Store, service: str, worker: str, jobs: Sequence[Job]) -> None:
+    """Runs this worker's share of the jobs until cancelled."""
     running: dict[int, asyncio.Task[None]] = {}
     share: list[int] | None = None
     complaint = Complaint("cannot renew its lease")
@@ -65,7 +57,7 @@ async def work(store: Store, service: str, worker: str, jobs: Sequence[Job], old
                 except StoreError as error:
                     complaint.make(error)
                 else:
-                    owners = [owner(store, n, live, new=n >= old_jobs) for n in range(len(jobs))]
+                    owners = [owner(n, live) for n in range(len(jobs))]
                     if share != (share := [n for n, one in enumerate(owners) if one == worker]):
                         taken = {"worker": worker, "streams": share, "workers": len(live)}
                         log.info("took its share", of=service, **taken)
@@ -93,8 +85,13 @@ async def workers(store: Store, service: str) -> list[str]:
     return sorted(name.decode() for name in found)
 
 
+def new_sender_name(store: Store) -> str:
+    """It begins with the database's number, since all databases of a server share its channels."""
+    return f"{store.link.address.database}/{new_name()}"
+
+
 async def senders(store: Store) -> list[str]:
-    """The processes that wait for answers: every gateway, and from format 2 every game worker."""
+    """The gateways and game workers of every site on this server, which all wait for answers."""
     prefix = keys.replies_channel("")
     channels = await store.link.one(keys.META, "PUBSUB", "CHANNELS", f"{prefix}*")
     return [channel.decode(errors="replace").removeprefix(prefix) for channel in channels]

@@ -9,10 +9,11 @@ from fivefold.store import keys
 from fivefold.store.errors import Damaged
 from fivefold.store.link import Link, Script
 
-FORMAT = 2
+FORMAT = 3
 
 RESTORING = "restoring"
 UPGRADING = "upgrading"
+"""While a migration is unfinished, the format that it began from."""
 EPOCHS = "epochs"
 ANCHORED = "anchored"
 ARCHIVE = "archive"
@@ -36,12 +37,15 @@ class Epoch(Struct, array_like=True, frozen=True):
 
 class Meta(NamedTuple):
     format: int
+    """No version of Fivefold with a lower one opens the store."""
+    data_format: int
+    """It is lower than `format` while a migration is unfinished."""
     id: str
     partitions: int
     time_zone: str
     epochs: tuple[Epoch, ...]
     flags: frozenset[str]
-    """Which of `RESTORING`, `UPGRADING` and `ANCHORED` are set."""
+    """Which of `RESTORING` and `ANCHORED` are set."""
     embedded_archive: str | None = None
 
 
@@ -70,12 +74,20 @@ def parse(pairs: list[bytes]) -> Meta | None:
     try:
         texts = [text.decode() for text in pairs]
         fields = dict(zip(texts[::2], texts[1::2], strict=True))
-        flags = frozenset(fields.keys() & {RESTORING, UPGRADING, ANCHORED})
+        flags = frozenset(fields.keys() & {RESTORING, ANCHORED})
         if RESTORING in flags:
             # A restore sets its flag before the settings.
-            return Meta(FORMAT, "", 0, "", (), flags)
-        shape = (int(fields["format"]), fields["id"], int(fields["partitions"]))
+            return Meta(FORMAT, FORMAT, "", 0, "", (), flags)
         epochs = msgspec.json.decode(fields.get(EPOCHS, "[]"), type=tuple[Epoch, ...])
-        return Meta(*shape, fields["time_zone"], epochs, flags, fields.get(EMBEDDED_ARCHIVE))
+        return Meta(
+            format=int(fields["format"]),
+            data_format=int(fields.get(UPGRADING, fields["format"])),
+            id=fields["id"],
+            partitions=int(fields["partitions"]),
+            time_zone=fields["time_zone"],
+            epochs=epochs,
+            flags=flags,
+            embedded_archive=fields.get(EMBEDDED_ARCHIVE),
+        )
     except (KeyError, ValueError) as error:
         raise Damaged(f"The store's settings in {keys.META} are damaged: {error}") from None

@@ -65,7 +65,7 @@ class Store:
     """As they were when the store was opened."""
     epochs: tuple[Epoch, ...] = ()
     format: int = FORMAT
-    """That of the data: it rises only when an upgrade has finished."""
+    """That of the data: it rises only when a migration has finished."""
     durability: Durability = "full"
     restoring: bool = False
     """This process is filling it from a backup."""
@@ -88,10 +88,12 @@ async def open_store(
     patience: float = 3.0,
     check_archive: bool = True,
     serving: bool = False,
+    allow_older: bool = False,
 ) -> AsyncIterator[Store]:
     """Waits up to `wait` seconds for the server to come up, and `patience` for any one reply.
 
-    One who is `serving` players is refused a store that could lose their moves.
+    One who is `serving` players is refused a store that could lose their moves. A store of an
+    older format is refused too, unless `allow_older` is set in order to migrate it or back it up.
     """
     give_up = time.monotonic() + wait
     async with AsyncExitStack() as stack:
@@ -100,7 +102,7 @@ async def open_store(
                 link, primaries = await stack.enter_async_context(
                     open_link(settings, patience, serving=serving)
                 )
-                store = await _open(link, primaries, settings, create, patience)
+                store = await _open(link, primaries, settings, create, patience, allow_older)
                 break
             except StoreDown as error:
                 await stack.aclose()
@@ -142,10 +144,6 @@ async def open_link(
         yield link, primaries
 
 
-def finished_format(found: Meta) -> int:
-    return found.format - (meta.UPGRADING in found.flags)
-
-
 def newer_format(found: Meta) -> str:
     return (
         f"The store has format {found.format}, but this Fivefold reads only up to format"
@@ -154,7 +152,12 @@ def newer_format(found: Meta) -> str:
 
 
 async def _open(
-    link: Link, primaries: list[Server], settings: StoreSettings, create: bool, patience: float
+    link: Link,
+    primaries: list[Server],
+    settings: StoreSettings,
+    create: bool,
+    patience: float,
+    allow_older: bool,
 ) -> Store:
     clock = Clock(link)
     await clock.set()
@@ -167,6 +170,11 @@ async def _open(
         )
     if found.format > FORMAT:
         raise StoreError(newer_format(found))
+    if found.data_format < FORMAT and not allow_older:
+        raise StoreError(
+            f"The store has format {found.data_format}, and this Fivefold needs format {FORMAT}."
+            " Take a backup, stop the older services and start the new ones, which migrate it."
+        )
     if await anchors.any_missing(link, found):
         raise StoreError(anchors.MISSING)
     if disagreement := settings.disagreement(found.partitions, found.time_zone):
@@ -175,7 +183,7 @@ async def _open(
             f"This store was created with {flag} {fixed}, which cannot change to {asked}."
             f" Leave {flag} out, or start a new store."
         )
-    if settings.embedded_archive not in (None, found.embedded_archive):
+    if found.format == FORMAT and settings.embedded_archive not in (None, found.embedded_archive):
         # A store that takes no writes must still open.
         with suppress(StoreDown):
             await note_embedded_archive(link, settings)
@@ -190,7 +198,7 @@ async def _open(
         time_zone=found.time_zone,
         servers=primaries,
         epochs=found.epochs,
-        format=finished_format(found),
+        format=found.data_format,
         durability=settings.durability,
     )
 

@@ -55,8 +55,6 @@ async def _sign_in(
     caller: Caller | None,
     anonymous: bool = False,
 ) -> views.Session:
-    # A gateway of format 1 would drop the identity when it changed the account.
-    gateway.vitals.need_upgraded()
     wished, tries = _first_allowed(wishes), 0
 
     def same(account: Account) -> Account:

@@ -20,7 +20,6 @@ async def turn_on(gateway: Gateway, caller: Caller, language: str) -> None:
         raise Refusal("not_found", "This site sends no e-mail.")
     if not caller.account.email_confirmed:
         raise Refusal("invalid_request", "Reminders need a confirmed address. Confirm yours first.")
-    gateway.vitals.need_upgraded()
 
     def asking(old: Account) -> Account:
         code = old.unsubscribe_code or accounts.new_secret(player)

@@ -21,8 +21,6 @@ async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) ->
     """Offers a duel to whoever gets the link, for `expires_in` seconds or else 30 days."""
     gateway, store, maker = request.gateway, request.gateway.store, request.user.account
     bodies.check_clock(data.turn_seconds, data.auto_claim)
-    if data.auto_claim:
-        gateway.vitals.need_upgraded()
     terms = Terms(bodies.rules_named(data.rules), data.practice, data.turn_seconds, data.auto_claim)
     key = key or new_key()
     try:

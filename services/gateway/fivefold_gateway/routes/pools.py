@@ -15,7 +15,6 @@ async def search(request: Call, data: bodies.SearchBody) -> views.Search:
     """Joins a pool, or stays in it. While a matched game goes on, it answers with that game."""
     gateway, pool = request.gateway, Pool(bodies.rules_named(data.rules), data.turn_seconds)
     gateway.limits.take_command(request.player)
-    gateway.vitals.need_upgraded()
     take_room = partial(gateway.play.room.take, request.network, request.player)
     return await use_cases.join(gateway.store, gateway.dispatcher, request.player, pool, take_room)
 
@@ -33,7 +32,6 @@ async def leave_search(request: Call) -> views.Search:
     """Leaves the pool. If that comes too late it answers `matched`, and the game goes on."""
     gateway = request.gateway
     gateway.limits.take_command(request.player)
-    gateway.vitals.need_upgraded()
     return await use_cases.leave(gateway.store, gateway.dispatcher, request.player)
 
 

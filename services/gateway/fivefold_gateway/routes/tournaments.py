@@ -39,7 +39,6 @@ from fivefold_gateway.http.sse import EventStream
 async def organise(request: Call, data: TournamentBody, key: Key = None) -> Response[Tournament]:
     """Makes a tournament. It needs a registered player, and organising is not joining."""
     gateway, terms = request.gateway, use_cases.terms_in(data)
-    gateway.vitals.need_upgraded()
     await gateway.play.room.take(request.network, request.player)
     await gateway.limits.take("tournaments", request.player)
     made = await use_cases.create(gateway.dispatcher, request.user.account, terms, key or new_key())
@@ -139,7 +138,6 @@ async def stream_tournament(
 
 def _acting_on(request: Call, typed: str) -> str:
     request.gateway.limits.take_command(request.player)
-    request.gateway.vitals.need_upgraded()
     return use_cases.id_in(typed)
 
 

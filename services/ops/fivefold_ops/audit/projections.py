@@ -125,14 +125,14 @@ class _Comparison:
                         self._report(key, field, expected, None)
 
     async def _read(self, requests: Sequence[Request]) -> list[Any]:
-        checkpoints = self._generation.checkpoint_reads([log.name for log in self._reached])
-        live, own, inherited, *replies = await reads.read_atomically(
-            self._store, [projections.live_read(self._projection), *checkpoints, *requests]
+        checkpoints = self._generation.checkpoint_read([log.name for log in self._reached])
+        live, stored, *replies = await reads.read_atomically(
+            self._store, [projections.live_read(self._projection), checkpoints, *requests]
         )
         if projections.live_in(live) != self._generation.name:
             raise _Replaced
         try:
-            places = projections.checkpoints_in(own, inherited)
+            places = projections.checkpoints_in(stored)
         except (TypeError, ValueError):
             raise CannotRun("The checkpoints are unreadable. Run `fivefold rebuild`.") from None
         for log, place in zip(list(self._reached), places, strict=True):

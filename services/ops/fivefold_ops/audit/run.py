@@ -145,7 +145,7 @@ class Audit:
                 progress(done, total)
 
         async def compare(workers: Workers) -> None:
-            for projection in catalogue.served_by(self._store):
+            for projection in catalogue.PROJECTIONS.values():
                 faults, lag = await workers.do(check_projection, projection)
                 self._faults.merge(faults)
                 self._lag = max(self._lag or 0, lag)

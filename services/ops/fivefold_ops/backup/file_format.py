@@ -15,11 +15,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from fivefold.eventstore.streams import Entry
-from fivefold.store.meta import Epoch
+from fivefold.store.meta import FORMAT, Epoch
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import packing
 
-FORMAT = 2
 GAMES_PER_RECORD = 100
 
 _FIRST_WORD = b"fivefold-backup "
@@ -46,7 +45,7 @@ class Header(_Record, tag=1, frozen=True):
     at: int
     epochs: tuple[Epoch, ...] = ()
     links: dict[str, tuple[bytes, int]] = {}
-    """Invitations of format 1. They are here since its reader refuses an unknown record."""
+    """What `fivefold.migrations.links` saves of an older store."""
     lacks: str = ""
     """What is missing, in a backup that was taken without the store's archive."""
 

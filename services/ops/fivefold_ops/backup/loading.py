@@ -20,8 +20,9 @@ from fivefold.games import history, solos
 from fivefold.games import keys as game_keys
 from fivefold.games.events import Ending
 from fivefold.games.state import Game, fold
-from fivefold.invitations import format_1
 from fivefold.invitations.history import HOME as INVITATIONS
+from fivefold.migrations import links
+from fivefold.migrations.running import run_steps
 from fivefold.operators.actions import Act
 from fivefold.operators.record import note
 from fivefold.players import accounts
@@ -33,7 +34,6 @@ from fivefold_ops.backup import deliveries, file_format, invitations, operators,
 from fivefold_ops.backup.soundness import count_sound
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
-from fivefold_ops.recovery.migrations import adopt_links
 from fivefold_ops.recovery.reseeding import reseed
 from fivefold_ops.settings.options import variable
 from fivefold_ranking.rebuild import rebuild
@@ -115,10 +115,10 @@ async def restore(
         with output.bar("Reseeding") as progress:
             reseeded = await reseed(store, progress)
         restored.reseeded, restored.not_reseeded = reseeded.reseeded, reseeded.failed
-        await format_1.put_back(store, backup.header.links)
-        await adopt_links(store)
+        await links.put_back(store, backup.header.links)
         restored.invitations += len(backup.header.links)
         await _put_accounts(store, backup, playing)
+        await run_steps(store, backup.header.store_format)
         restored.accounts = await store.link.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS)
         await note(store, act, "restore", restored.at)
         with output.bar("Rebuilding") as progress:

@@ -15,11 +15,11 @@ from fivefold.games import history, snapshot
 from fivefold.games import keys as game_keys
 from fivefold.games.events import LIFECYCLE, ChallengeDeclined, DiceReseeded, GameFinished
 from fivefold.games.snapshot import Listing, Snapshot, StoredGame
-from fivefold.invitations import format_1
 from fivefold.invitations.history import HOME as INVITATIONS
+from fivefold.migrations import links as old_links
 from fivefold.players import accounts
 from fivefold.players import keys as player_keys
-from fivefold.store.meta import FORMAT
+from fivefold.store import meta
 from fivefold.store.opening import Store
 from fivefold.store.reads import fields_in
 from fivefold_ops.backup import deliveries, file_format, invitations, operators, side_logs
@@ -49,14 +49,15 @@ async def save(store: Store, logs: Logs, file: IO[bytes], name: str, progress: A
     saved = Saved(name, times.to_text(now), lacks=logs.lacks)
     done, total = 0, sum(one.end for one in snapshots)
     # Before the log, since a link is deleted after it has become an invitation.
-    links = await format_1.stored(store)
+    links = await old_links.for_backup(store)
     invited = await streams.end(store, INVITATIONS.log)
     sides = await side_logs.with_latest_pairs(store, sides)
-    # Until it is upgraded, a store's backup is also one that the older Fivefold can restore.
-    version = FORMAT if invited or acted else store.format
+    # Whichever version of Fivefold can open the store can restore its backup.
+    settings = await meta.read(store.link)
+    version = settings.format if settings else store.format
     with closing(file_format.Writer(file, version, logs.fit)) as writer:
         shape = (store.id, store.partitions, store.time_zone)
-        writer.write(file_format.Header(version, *shape, now, store.epochs, links))
+        writer.write(file_format.Header(store.format, *shape, now, store.epochs, links))
         for one in snapshots:
             async for listings in _batches(logs, one, saved):
                 games = await _read(store, listings, saved)
@@ -73,7 +74,7 @@ async def save(store: Store, logs: Logs, file: IO[bytes], name: str, progress: A
         )
         await operators.save(store, writer, acted, roster)
         await side_logs.save(logs, writer, sides)
-        for outbox in outboxes if version > 1 else ():
+        for outbox in outboxes:
             writer.write(outbox)
         # After the games, so that everyone who has played is there.
         async for records in _accounts(store):

@@ -13,13 +13,14 @@ from fivefold import ids
 from fivefold.eventstore.commit import Writes
 from fivefold.eventstore.streams import number_of
 from fivefold.games import keys as game_keys
+from fivefold.migrations import older_processes
 from fivefold.operators import keys as operator_keys
 from fivefold.players import accounts, scrubbing
 from fivefold.players import keys as player_keys
 from fivefold.ratings import history as ratings
 from fivefold.runtime.tasks import all_of
 from fivefold.store import archive as archives
-from fivefold.store import keys, leases, meta, reads, replicas, upgrade
+from fivefold.store import keys, leases, meta, reads, replicas
 from fivefold.store.archive import Archive, Owner
 from fivefold.store.clock import Clock
 from fivefold.store.errors import StoreError
@@ -70,7 +71,7 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
             f"The backup has {partitions} partitions and the time zone {time_zone},"
             f" but services run here with others. {_STOP_SERVICES}"
         )
-    if old := await upgrade.old_processes(store):
+    if old := await older_processes.find(store):
         raise StoreError(f"An older Fivefold runs here ({', '.join(old)}). {_STOP_SERVICES}")
     await replicas.retire(link)
     if store.archive.is_on:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import rich_click as click
 
+from fivefold.store.meta import FORMAT
 from fivefold.store.opening import open_store
 from fivefold_ops.cli import runner
 from fivefold_ops.cli.audit import force
@@ -42,7 +43,11 @@ async def _save(file: str, given: dict[str, Any]) -> "Saved":
     async with (
         located(given) as settings,
         open_store(
-            settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False
+            settings,
+            create=False,
+            patience=OPERATOR_PATIENCE,
+            check_archive=False,
+            allow_older=True,
         ) as store,
     ):
         logs = await remains.logs_of(store)
@@ -57,8 +62,8 @@ async def _save(file: str, given: dict[str, Any]) -> "Saved":
             files.writing(file, force=given["force"], secret=True) as sink,
             output.bar("Saving") as progress,
         ):
-            # On format 1 the entry would make the file one that the older Fivefold refuses.
-            if store.format > 1:
+            # The backup of an older store is the way back, so that store is left as it is.
+            if store.format == FORMAT:
                 await acting.note_reading(store, given, "backup")
             return await saving.save(store, logs, sink, file, progress)
 

@@ -45,7 +45,7 @@ def rebuild(names: tuple[str, ...], **given: Any) -> None:
     others = [name.removeprefix(named.PREFIX) for name in typed if name not in own]
 
     async def build(store: Store) -> tuple[rebuilding.Rebuilt, list[str]]:
-        known = {*boards, *await named.read_all(store)} if store.format > 1 else set()
+        known = {*boards, *await named.read_all(store)}
         if unknown := set(others) - known:
             choices = ", ".join([*PROJECTIONS, *sorted(known)])
             raise CannotRun(f"{min(unknown)!r} is not one of {choices}.")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import structlog
 
+from fivefold.migrations.running import migrate
 from fivefold.runtime import metrics
 from fivefold.runtime.tasks import stop
 from fivefold.solver.tables import ONE_THREAD
@@ -20,7 +21,6 @@ from fivefold_gateway.settings import GatewaySettings
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
-from fivefold_ops.recovery.migrations import upgrade_when_alone
 from fivefold_ops.settings.store_options import Options, redis_url, store_settings
 
 if TYPE_CHECKING:
@@ -75,13 +75,12 @@ async def _keep_serving(
         async with service_store(given) as store:
             await check_rights(store)
             tasks = [asyncio.create_task(identity.watch(store))]
-            upgrading = asyncio.create_task(upgrade_when_alone(store))
             try:
                 tasks.append(asyncio.create_task(serve(store)))
                 for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                     ended.result()
             finally:
-                await stop(upgrading, *tasks)
+                await stop(*tasks)
 
 
 async def check_rights(store: Store) -> None:
@@ -119,10 +118,12 @@ async def service_store(given: Options, *, for_bots: bool = False) -> AsyncItera
         wait=_STORE_WAIT_SECONDS,
         check_archive=not for_bots,
         serving=True,
+        allow_older=True,
     )
     async with opening as store:
         if alone and not for_bots:
             warn_of_weaknesses(store)
+        await migrate(store)
         yield store
 
 

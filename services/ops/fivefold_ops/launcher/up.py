@@ -9,13 +9,13 @@ from contextlib import AsyncExitStack, suppress
 import httpx
 import structlog
 
+from fivefold.migrations.running import migrate
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import open_store
 from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import children, output
 from fivefold_ops.launcher import bots, services
-from fivefold_ops.recovery.migrations import upgrade_owned
 from fivefold_ops.settings import parsers
 from fivefold_ops.settings.boards import boards_of
 from fivefold_ops.settings.options import variable
@@ -43,16 +43,18 @@ async def run_all(given: Options) -> None:
             if given["wait_replicas"]:
                 raise CannotRun("The embedded store has no replicas. Leave --wait-replicas out.")
             store_url = await stack.enter_async_context(embedded.supervised())
-        async with open_store(store_settings(given, store_url), wait=3, serving=True) as store:
+        opening = open_store(
+            store_settings(given, store_url), wait=3, serving=True, allow_older=True
+        )
+        async with opening as store:
             await services.check_rights(store)
             services.warn_of_weaknesses(store)
+            await migrate(store)
             lacks_replicas = any(server.replicas_missing for server in store.servers)
             if memory_is_full := any(server.full for server in store.servers):
                 log.warning("the store's memory is full; `fivefold status` says the way out")
             # A store that takes no writes must still start.
             with suppress(StoreError):
-                if not redis_url(given):
-                    await upgrade_owned(store)
                 await bots.show(store, given["bots"])
 
         settings = {

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from fivefold import archiving
 from fivefold.eventstore import archiver
+from fivefold.migrations.running import migrate
 from fivefold.operators import record
 from fivefold.operators.actions import Act
 from fivefold.store import meta
@@ -67,7 +68,9 @@ async def repair(given: Options, accept_loss: bool) -> Repaired:
 
 
 async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired, act: Act) -> None:
-    opening = open_store(settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False)
+    opening = open_store(
+        settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False, allow_older=True
+    )
     async with opening as store:
         is_ahead = False
         try:
@@ -82,6 +85,8 @@ async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired, act
                 ) from None
             is_ahead = done.lost = True
         if done.lost or done.steps:
+            # No service could start on it to do this.
+            await migrate(store)
             await record.note(store, act, "repair")
         if done.lost:
             await begin_epoch(store)

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from fivefold.catalogue import ACCOUNT_LOG, PROJECTIONS
-from fivefold.eventstore.projections import JOINT
+from fivefold.catalogue import ACCOUNT_LOG
 from fivefold.eventstore.subscription import Log
 from fivefold.games.history import LogEntry, decode_log_entry
 from fivefold.operators import actions, record
@@ -30,13 +29,12 @@ from fivefold_ranking.projections import (
 AnyEntry = LogEntry | AccountChange | Action | rated.Entry | tournament_history.LogEntry
 
 _PROJECT = {
-    "boards": [boards.project],
-    "profiles": [profiles.project],
-    "lists": [lists.project],
-    "inbox": [inbox.project],
-    "playing": [playing.project],
+    "boards": boards.project,
+    "profiles": profiles.project,
+    "lists": lists.project,
+    "inbox": inbox.project,
+    "playing": playing.project,
 }
-_PROJECT[JOINT.name] = [_PROJECT[name][0] for name, one in PROJECTIONS.items() if one.in_format_1]
 _EVICT = {"lists": lists.evict, "inbox": inbox.evict}
 # Such values are damage, which `fivefold audit` reports. Boards go on.
 _NO_SENSE = (ValueError, LookupError, OverflowError, OSError)
@@ -74,8 +72,7 @@ def project(number: int, entry: AnyEntry, changes: Changes) -> None:
             ratings.project(number, entry, changes)
     elif isinstance(entry, LogEntry):
         with suppress(*_NO_SENSE):
-            for project_one in _PROJECT[changes.generation.projection.name]:
-                project_one(entry, changes)
+            _PROJECT[changes.generation.projection.name](entry, changes)
 
 
 def evict(number: int, entry: AnyEntry, changes: Changes) -> None:

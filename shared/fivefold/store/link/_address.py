@@ -35,6 +35,10 @@ class Address:
     def uses_tls(self) -> bool:
         return self.template.startswith("rediss:")
 
+    @property
+    def database(self) -> int:
+        return int(self.options.get("db", 0))
+
     def url_of(self, node: Node) -> str:
         """For a library that makes its own connections."""
         host = f"[{node[0]}]" if ":" in node[0] else node[0]

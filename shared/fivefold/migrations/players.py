@@ -1,20 +1,29 @@
-"""Makes the index of players match the accounts."""
+"""Steps for the index of players."""
+
+from collections.abc import AsyncIterator
 
 from fivefold.players import accounts, index
 from fivefold.players import keys as player_keys
 from fivefold.store.opening import Store
 
+_OLD_INDEX = ("fivefold:{a}:logins", "fivefold:{a}:names")
 # One script takes a page, and the store serves nobody else meanwhile.
 _PAGE = 200
 
 
-async def reindex(store: Store) -> None:
-    """It may be repeated or interrupted, and people may register and leave while it runs."""
+async def drop_logins(store: Store) -> AsyncIterator[int]:
+    """Formats 1 and 2 listed names and addresses in two more keys."""
+    yield await store.link.one(_OLD_INDEX[0], "UNLINK", *_OLD_INDEX, confirmed=True)
+
+
+async def reindex(store: Store) -> AsyncIterator[int]:
+    """Makes the index match the accounts. Format 1 had none, or one that it did not keep up."""
     link = store.link
     async for pairs in link.pages(
         player_keys.ACCOUNTS, ("HSCAN", player_keys.ACCOUNTS), ("COUNT", _PAGE)
     ):
         await accounts.refresh_index(store, _players(pairs))
+        yield len(pairs) // 2
 
     listed = player_keys.INDEXED_PLAYERS
     async for pairs in link.pages(listed, ("HSCAN", listed), ("COUNT", _PAGE)):

@@ -1,0 +1,31 @@
+"""Formats 1 and 2 kept no list of open solo games."""
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from fivefold.eventstore import streams
+from fivefold.eventstore.commit import Writes, read_fence
+from fivefold.games import history, keys, solos
+from fivefold.games.state import fold
+from fivefold.migrations.writing import commit_after
+from fivefold.store import reads
+from fivefold.store.errors import Damaged
+from fivefold.store.opening import Store
+
+_PAGE = 200
+
+
+async def fill(store: Store) -> AsyncIterator[int]:
+    for home in keys.PARTITIONS[: store.partitions]:
+        fence = await read_fence(store, home)
+        # The open games are those that have a seed.
+        async for pairs in store.link.pages(home.seeds, ("HSCAN", home.seeds), ("COUNT", _PAGE)):
+            games, writes = [reads.text(game) for game in pairs[::2]], Writes()
+            stored = await streams.read_from_redis(store, home, games)
+            for game, entries in zip(games, stored, strict=True):
+                # A damaged game is for the audit to report, and holds up no other.
+                with suppress(Damaged, ValueError, LookupError):
+                    events = streams.decoded(game, entries, history.decode_event)
+                    solos.record(writes, fold(game, events[:1]))
+            fence = await commit_after(store, home, fence, writes)
+            yield len(games)

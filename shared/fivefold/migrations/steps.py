@@ -1,0 +1,28 @@
+"""What a migration does, in order."""
+
+from collections.abc import AsyncIterator, Callable
+from typing import NamedTuple
+
+from fivefold.migrations import links, players, projections, solos
+from fivefold.store.opening import Store
+
+
+class Step(NamedTuple):
+    format: int
+    """It runs on a store, or a restored backup, whose format is lower than this."""
+    name: str
+    run: Callable[[Store], AsyncIterator[int]]
+    """It yields how many things it has handled since it last yielded.
+
+    It must be safe to interrupt and to repeat, work when the store's memory is full, and do no
+    harm to data that is up to date already.
+    """
+
+
+STEPS = (
+    Step(3, "drop the old index of logins", players.drop_logins),
+    Step(2, "index the players", players.reindex),
+    Step(3, "give each projection its own checkpoints", projections.split),
+    Step(3, "turn links into invitations", links.adopt),
+    Step(3, "list the open solo games", solos.fill),
+)
