@@ -25,7 +25,7 @@ from fivefold.store.link._topology import Topology
 _ELSEWHERE = {"MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN", "READONLY", "MASTERDOWN", "UNBLOCKED"}
 _REFUSALS = {
     "OOM": "The store's memory is full.",
-    "NOREPLICAS": "The store takes no writes: its disk is full, it has lost a file, or it lacks replicas.",
+    "NOREPLICAS": "The store takes no writes: its disk is full, or a file or replica is missing.",
     "MISCONF": "The store cannot write to its disk.",
     "LOADING": "The store is loading its data.",
     "BUSY": "The store is busy with a script.",
