@@ -27,9 +27,11 @@ from eventsourcing.domain import Aggregate, event
 from benchmarks.filling import fill
 from fivefold.games import events, history, snapshot
 from fivefold.games.state import fold
+from fivefold.migrations.running import migrate
 from fivefold.runtime import process
 from fivefold.store.opening import StoreSettings, open_store
 from fivefold_ops.cli import runner
+from fivefold_ranking.rebuild import rebuild
 from tests.support import release
 from tests.support.processes import COMMAND, environment
 from tests.support.redis_server import RedisServer
@@ -215,13 +217,20 @@ def audit(settings: StoreSettings, variables: dict[str, str] | None = None) -> A
 
 
 def _beside_release(settings: StoreSettings, games: int) -> None:
-    """The release fills the store, so that both can read it."""
+    """The release fills the store, and audits it before it is migrated."""
     filling = [sys.executable, "-m", "benchmarks.filling", settings.url, str(games), "--throws=3"]
     subprocess.run(filling, cwd=release.source(), env=environment(release.variables()), check=True)
-    ratios = [
-        audit(settings, release.variables()).seconds / audit(settings).seconds for _ in range(3)
-    ]
-    print(f"The release went first each time. Today's audit is {median(ratios):.2f} times as fast.")
+    theirs = median(audit(settings, release.variables()).seconds for _ in range(3))
+    asyncio.run(_migrate(settings))
+    ours = median(audit(settings).seconds for _ in range(3))
+    print(f"The release went first. Today's audit is {theirs / ours:.2f} times as fast.")
+
+
+async def _migrate(settings: StoreSettings) -> None:
+    async with open_store(settings, patience=60, allow_older=True) as store:
+        await migrate(store)
+        # So that the audit also has the projections to check that the release lacks.
+        await rebuild(store)
 
 
 def main() -> int:

@@ -5,6 +5,7 @@ metadata:
   name: every-service
 spec:
   minReadySeconds: 5
+  # For restarts within one format. Before a change of format, scale to zero.
   strategy:
     rollingUpdate:
       maxSurge: 1
@@ -39,7 +40,8 @@ spec:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2
             timeoutSeconds: 3
-            failureThreshold: 30
+            # Half an hour, since a service first migrates a store of an older format.
+            failureThreshold: 900
           readinessProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 5

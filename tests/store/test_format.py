@@ -23,7 +23,7 @@ from tests.support.games import Dealer
 from tests.support.operators import Operator
 from tests.support.players import Player, ok, play_out, refused
 from tests.support.processes import fivefold_json
-from tests.support.redis_server import RedisServer
+from tests.support.redis_server import RedisServer, connect
 from tests.support.waiting import until
 
 KEPT = sorted(folder.name for folder in stores.FOLDER.glob("format-*"))
@@ -214,6 +214,8 @@ def test_tournaments_searches_and_studios_go_on_in_a_kept_store(redis_url, run_s
     with kept_player(url, cast, "bob") as bob:
         won = bob.read(cups["won"])
         assert (won["name"], won["status"]) == ("Пролетна купа", "finished")
+        with connect(redis_url) as client:
+            until(lambda: client.scard(f"fivefold:{{t}}:tournaments-of:{bob.id}"))
         assert bob.read(cups["cancelled"])["ending"] == "organiser"
         assert bob.read("/v1/me/search")["game"] == cast["match"]
         game = bob.read(cups["paired"])["rounds"][0][0]["game"]

@@ -144,6 +144,31 @@ def test_only_a_backup_works_on_an_older_store_and_it_changes_nothing(number, re
     assert contents(redis_url) == before
 
 
+def test_a_repair_migrates_an_older_store_only_if_it_has_to_mend_it(
+    redis_url, tmp_path, short_wait
+):
+    stores.load("format-2", redis_url)
+    archive = stores.archive_of("format-2", tmp_path)
+    store, before = ("--redis-url", redis_url, "--archive-url", archive), contents(redis_url)
+    assert (fivefold_json("repair", *store)["steps"], contents(redis_url)) == ([], before)
+    with Dealer(redis_url, archive_url=archive) as dealer, connect(redis_url) as client:
+        dealer.play(dealer.player())
+        dealer.archive()
+        client.flushall()
+    stores.load("format-2", redis_url)
+    assert fivefold_json("repair", "--accept-loss", *store)["lost"]
+    assert fivefold_json("audit", *store)["ok"]
+
+
+def test_a_restore_refuses_a_server_on_which_an_older_gateway_listens(redis_url):
+    backup = stores.FOLDER / "format-1" / "backup.gz"
+    with connect(redis_url) as client, client.pubsub() as listener:
+        listener.subscribe(keys.replies_channel("old-1-abcdef"))
+        assert listener.get_message(timeout=30)
+        refusal = fivefold_json("restore", backup, "--redis-url", redis_url, exits=2)
+        assert ("old-1-abcdef" in refusal["error"], client.dbsize()) == (True, 0)
+
+
 def test_a_migration_that_is_cut_off_after_any_call_ends_the_same(redis_url, short_wait):
     load_with_links(redis_url)
     on_store(redis_url, migrate)
