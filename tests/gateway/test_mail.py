@@ -204,8 +204,9 @@ def test_only_a_5xx_is_a_refusal_for_good(relay):
 
     at = relay().at
     assert kind(f"smtp://{at}", "ann@example.org") == "delivered"
-    assert kind(f"smtp://{at}", "busy@example.org") == "failed"
-    assert kind(f"smtp://{at}", "unknown@example.org") == "refused"
+    assert kind(f"smtp://{at}", "busy@example.org") == "deferred"
+    assert kind(f"smtp://{at}", "unknown@example.org") == "bounced"
+    assert kind(f"smtp://{at}", f"ann@{'я' * 70}.bg") == "bounced"
     assert kind(f"smtp://a:b@{at}?allow_plaintext_password=on", "ann@example.org") == "refused"
 
 

@@ -124,11 +124,28 @@ def test_a_receiver_that_keeps_failing_is_warned_of_until_it_recovers(site, rece
         until(lambda: len(site.tries(receiver.id)) >= 2)
         [warning] = site.warnings()
         assert warning.startswith(f"every try to reach {receiver.id} has failed for ")
-        assert warning.endswith("It answered 500")
+        assert (
+            f"It answered 500. Once it is mended, `fivefold webhook retry {receiver.id}`" in warning
+        )
         receiver.status = 204
         site.retry(receiver.id)
         until(lambda: not site.warnings())
     assert len(receiver.events()) == 1
+
+
+@pytest.mark.parametrize(
+    ("kinds", "waiting"), [(["bounced"], 0), (["deferred"], 1), (["failed", "dropped"], 0)]
+)
+def test_a_bad_address_or_a_failure_with_nothing_waiting_is_not_reported(site, kinds, waiting):
+    at = outbox.keys_of(outbox.MAIL)
+    site.run(outbox.put_off(site.store, outbox.MAIL, messages.webhook_message("Link", 0, {}), 0))
+    for kind in kinds:
+        [stored] = site.ask("ZRANGE", at.later, 0, -1)
+        outcome = DROPPED if kind == "dropped" else Outcome(kind, "No.")
+        site.run(outbox.settle(site.store, outbox.MAIL, messages.decode(stored), outcome))
+    assert site.run(outbox.counts(site.store, outbox.MAIL)) == (waiting, 0)
+    assert site.ask("HGET", at.state, "failing_since") is None
+    assert [one.failure for one in site.tries(outbox.MAIL)] == ["No."]
 
 
 def test_a_mail_that_is_dropped_does_not_pass_for_a_delivery(site):

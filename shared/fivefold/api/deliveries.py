@@ -50,10 +50,10 @@ class Receiver(Struct):
         int, Meta(description="For how much longer it has asked to get no message.")
     ]
     failing_seconds: Annotated[
-        int, Meta(description="For how long every try has failed. It is 0 after a success.")
+        int, Meta(description="For how long every try has failed. It is 0 if nothing waits.")
     ]
     failure: Annotated[
-        str | None, Meta(description="Why the latest try failed. It is null after a success.")
+        str | None, Meta(description="Why the latest try failed, while messages wait.")
     ]
 
 

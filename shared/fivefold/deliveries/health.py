@@ -31,7 +31,8 @@ def _warnings_about(one: Receiver) -> Iterator[str]:
     elif one.failure and one.failing_seconds >= _PATIENCE_SECONDS:
         yield (
             f"every try to reach {one.id} has failed for {one.failing_seconds:,} seconds:"
-            f" {one.failure.removesuffix('.')}"
+            f" {one.failure.removesuffix('.')}. Once it is mended,"
+            f" `fivefold webhook retry {one.id}` sends what waits"
         )
     if one.failed:
         yield f"messages to {one.id} have failed: see `fivefold webhook list`"

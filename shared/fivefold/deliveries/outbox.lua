@@ -24,13 +24,15 @@ local function note_failure(failure)
   redis.call('HSET', state, 'failure', failure)
 end
 
+local function forget_failures() redis.call('HDEL', state, 'failures', 'failing_since', 'failure') end
+
 local function note_success()
   -- One that only throttles seems to be back again and again.
   if noted('failures') >= outage_failures and math.abs(now - noted('back_at')) > probe_ms then
     redis.call('HSET', state, 'back_at', now)
     make_all_due()
   end
-  redis.call('HDEL', state, 'failures', 'failing_since', 'failure')
+  forget_failures()
 end
 
 local steps = {}
@@ -64,9 +66,11 @@ function steps.put_back(entry, message)
 end
 
 function steps.settle(entry, before, after, brief, kind, failure, hold, place, wait, most_failed, kept)
-  if not take_out(entry, before) or kind == 'dropped' then return end
-  redis.call('LPUSH', recent, brief)
-  redis.call('LTRIM', recent, 0, kept - 1)
+  if not take_out(entry, before) then return end
+  if kind ~= 'dropped' then
+    redis.call('LPUSH', recent, brief)
+    redis.call('LTRIM', recent, 0, kept - 1)
+  end
   if place == 'later' then redis.call('ZADD', later, now + wait, after) end
   if place == 'failed' then
     redis.call('ZADD', failed, now, after)
@@ -74,6 +78,8 @@ function steps.settle(entry, before, after, brief, kind, failure, hold, place, w
   end
   if kind == 'delivered' then note_success() end
   if kind == 'failed' then note_failure(failure) end
+  -- With nothing left to try, no success would ever end the failing.
+  if room() == most_waiting then forget_failures() end
   if kind == 'gone' then redis.call('HSET', state, 'disabled', 1) end
   if hold ~= '0' then
     redis.call('HSET', state, 'held_until', math.max(now + hold, noted('held_until')))

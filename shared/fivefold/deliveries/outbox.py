@@ -109,12 +109,15 @@ async def settle(
     )
     if outcome.kind == "refused":
         place = "failed"
-    elif failure and message.type != TEST:
+    elif failure and outcome.kind != "bounced" and message.type != TEST:
         # Tries that came early, when the receiver seemed to be back, do not shorten the whole.
         left = min(_ALL_WAITS_MS, first + _ALL_WAITS_MS - now)
         waits = BACK_OFF_SECONDS[message.tries :]
         wait = waits[0] * 1000 if waits else max(0, left)
-        place = "later" if wait else "failed"
+        if wait:
+            place = "later"
+        elif outcome.kind != "deferred":
+            place = "failed"
     forms = map(messages.encode, (message, tried, replace(tried, body="")))
     await _step(
         store, receiver, "settle", entry, *forms, *outcome, place, wait, MOST_FAILED, _RECENT

@@ -4,8 +4,11 @@ from typing import Literal, NamedTuple
 
 
 class Outcome(NamedTuple):
-    kind: Literal["delivered", "dropped", "failed", "refused", "gone"]
+    kind: Literal["delivered", "dropped", "failed", "refused", "deferred", "bounced", "gone"]
     """A message that `failed` is tried again, and one that is `refused` is not.
+
+    `deferred` and `bounced` are the same two where only one player's address is at fault. Anybody
+    can mistype an address, so they show only among the recent tries.
 
     One that is `dropped` had lost its point, and was not sent. `gone` disables the receiver.
     """

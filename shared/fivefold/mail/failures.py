@@ -10,12 +10,16 @@ import ssl
 
 import aiosmtplib
 
-from fivefold.mail.smtp import Unsendable
+from fivefold.deliveries.outcomes import Outcome
+from fivefold.mail.smtp import Unsendable, UnsendableAddress
 
 # OpenSSL's X509_V_ERR_* numbers.
 _OUT_OF_DATE = (9, 10)
 _OTHER_HOST = (62, 64)
 _STRICT_ONLY = range(78, 95)
+
+_NOT_THE_RECIPIENT = (421, 530)
+"""The server is closing down, or wants a login."""
 
 _OPT_OUT = "or add ?ssl_cert_reqs=none to --smtp-url to check nothing."
 _REFUSALS: dict[type[aiosmtplib.SMTPResponseException], tuple[str, str]] = {
@@ -35,11 +39,17 @@ _REFUSALS: dict[type[aiosmtplib.SMTPResponseException], tuple[str, str]] = {
 }
 
 
-def is_permanent(error: BaseException) -> bool:
-    """Whether the server has answered 5xx, after which SMTP forbids the same request again."""
+def outcome_of(error: BaseException) -> Outcome:
+    """After a 5xx, SMTP forbids the same request again."""
     if isinstance(error, aiosmtplib.SMTPRecipientsRefused):
         error = error.recipients[0]
-    return isinstance(error, aiosmtplib.SMTPResponseException) and error.code // 100 == 5
+    is_unwritable = not isinstance(error, aiosmtplib.SMTPException | OSError)
+    if is_unwritable or isinstance(error, UnsendableAddress):
+        return Outcome("bounced", explain(error))
+    code = error.code if isinstance(error, aiosmtplib.SMTPResponseException) else 0
+    if isinstance(error, aiosmtplib.SMTPRecipientRefused) and code not in _NOT_THE_RECIPIENT:
+        return Outcome("bounced" if code >= 500 else "deferred", explain(error))
+    return Outcome("refused" if code >= 500 else "failed", explain(error))
 
 
 def explain(error: BaseException) -> str:

@@ -13,7 +13,7 @@ import structlog
 from fivefold import domains
 from fivefold.deliveries.outcomes import DELIVERED, Outcome
 from fivefold.mail import smtp
-from fivefold.mail.failures import explain, is_permanent
+from fivefold.mail.failures import explain, outcome_of
 from fivefold.mail.letters import Letter
 
 log = structlog.get_logger()
@@ -49,7 +49,7 @@ class Postman:
                 cause=explain(error),
                 server=f"{self._relay.host}:{self._relay.port}",
             )
-            return Outcome("refused" if is_permanent(error) else "failed", explain(error))
+            return outcome_of(error)
         return DELIVERED
 
 

@@ -28,6 +28,10 @@ class Unsendable(aiosmtplib.SMTPException):
     """The server lacks what the message needs. The text says what to do, and is safe to log."""
 
 
+class UnsendableAddress(Unsendable):
+    """It lacks what this one recipient needs."""
+
+
 @dataclass(frozen=True)
 class Relay:
     scheme: str
@@ -125,7 +129,7 @@ def _check_ascii(sender: str, recipient: str) -> None:
             " SMTPUTF8. Give another --mail-from, or turn SMTPUTF8 on at the server."
         )
     if not recipient.isascii():
-        raise Unsendable(
+        raise UnsendableAddress(
             "The player's address has letters outside ASCII before its @, and the mail server does"
             " not offer SMTPUTF8. Turn that on at the server, or run"
             " `fivefold player reset-password`."
