@@ -82,6 +82,19 @@ def test_without_its_file_the_archiver_says_so_and_deletes_nothing(dealer, file,
     assert dealer.ask("EXISTS", game_keys.stream(game))
 
 
+def test_a_reader_sees_new_writes_without_connecting_again(dealer, file, monkeypatch):
+    def games():
+        return dealer.run(dealer.store.archive.fetch("SELECT count(*) FROM games"))[0][0]
+
+    assert games() == 1
+    checked = []
+    monkeypatch.setattr(_wal, "check", checked.append)
+    for count in (2, 3, 4):
+        archive_a_game(dealer)
+        assert games() == count
+    assert checked == []
+
+
 def killed_copy(dealer, file, monkeypatch, folder):
     """The files as a kill leaves them between a commit and its checkpoint."""
     checkpoint = _wal.checkpoint

@@ -25,6 +25,8 @@ class _Files(NamedTuple):
     inodes: tuple[int | None, ...]
     """Those of the main file, the `-wal` and the `-shm`."""
     changed: int | None
+    vouched: int | None = None
+    """The time of the `-wal`, which each write sets to the time that it left on the main file."""
 
 
 class SQLite:
@@ -50,7 +52,14 @@ class SQLite:
 
     def is_stale(self) -> bool:
         """SQLite would go on with files that were deleted, and with pages that were overwritten."""
-        return None in self._files.inodes or _files_at(self._path) != self._files
+        found = _files_at(self._path)
+        if None in found.inodes or found.inodes != self._files.inodes:
+            return True
+        if found.changed in (self._files.changed, found.vouched):
+            self._files = found
+            return False
+        # A write that is under way has not vouched for its change yet.
+        return not _wal.has_writer(self._path) and _files_at(self._path) == found
 
     async def fetch(self, statement: str, values: Sequence[object] = ()) -> list[Row]:
         return await self._run(lambda database: database.execute(statement, values).fetchall())
@@ -70,6 +79,7 @@ class SQLite:
                             database.executemany(statement, rows)
                 _wal.checkpoint(database)
                 self._files = self._check_in_place()
+                _wal.vouch(self._path)
 
         await self._run(write)
 
@@ -118,7 +128,8 @@ class SQLite:
 def _files_at(path: Path) -> _Files:
     found = [_stat(Path(f"{path}{suffix}")) for suffix in ("", "-wal", "-shm")]
     inodes = tuple(one.st_ino if one else None for one in found)
-    return _Files(inodes, found[0].st_mtime_ns if found[0] else None)
+    changed, vouched = (one.st_mtime_ns if one else None for one in found[:2])
+    return _Files(inodes, changed, vouched)
 
 
 def _stat(path: Path) -> os.stat_result | None:

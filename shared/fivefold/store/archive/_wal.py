@@ -47,6 +47,25 @@ def sole_writer(path: Path) -> Iterator[None]:
         os.close(folder)
 
 
+def has_writer(path: Path) -> bool:
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    finally:
+        os.close(folder)
+    return False
+
+
+def vouch(path: Path) -> None:
+    """Gives the `-wal` the main file's time, so that others can tell a write from an overwrite."""
+    # Only the file's owner may. Without it the others reconnect, which is merely slower.
+    with suppress(PermissionError):
+        changed = path.stat().st_mtime_ns
+        os.utime(f"{path}-wal", ns=(changed, changed))
+
+
 def checkpoint(database: sqlite3.Connection) -> None:
     """Empties the `-wal` into the main file. Call it as the `sole_writer`."""
     if database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
