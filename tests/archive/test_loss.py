@@ -52,12 +52,15 @@ def test_a_backup_saves_what_redis_has_and_restores_to_a_sound_store(redis_url, 
     whole = (tmp_path / "whole").read_bytes()
     file.unlink()
 
-    for command in (["status"], ["audit"], ["export", "--output", tmp_path / "games"]):
+    warnings = fivefold_json("status", *store)["warnings"]
+    assert any("does not exist" in one and "`fivefold backup` still" in one for one in warnings)
+    for command in (["audit"], ["export", "--output", tmp_path / "games"]):
         error = fivefold_json(*command, *store, exits=2)["error"]
         assert "does not exist" in error
         assert "`fivefold backup` still saves" in error
     refusal = fivefold_json("backup", tmp_path / "whole", "--force", *store, exits=2)["error"]
     assert ("never replaces" in refusal, (tmp_path / "whole").read_bytes()) == (True, whole)
+    assert "`fivefold backup`" not in refusal
     saved = fivefold_json("backup", tmp_path / "rest", *store, exits=1)
     assert (saved["games"], saved["invitations"], saved["accounts"]) == (5, 2, 2)
     assert "3 games, 0 invitations and 0 tournaments" in saved["lacks"]

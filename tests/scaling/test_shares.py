@@ -133,8 +133,11 @@ def test_a_full_store_ends_what_it_is_asked_to_and_recovers(run, guest, tmp_path
     )
 
     # The way out that `status` names.
-    playing = fivefold_json("games", "--status", "playing", *data)["items"]
-    [holder] = {game["seats"][0]["player"]["id"] for game in playing}
+    [warning] = [one for one in fivefold_json("status", *data)["warnings"] if "memory" in one]
+    assert "`fivefold games --holders`" in warning
+    holder = hog.id
+    holders = fivefold_json("games", "--holders", *data)["items"]
+    assert holders == [{"player": holder, "open_solo_games": 1000}]
     fivefold_json("player", "erase", holder, "--yes", *data)
     for gone in (keys.ANY_GAME, "*:solos", "*:active:*", "*:ended:*", "*:mailbox"):
         until(lambda gone=gone: not store.keys(gone), 60, f"{gone} to leave")

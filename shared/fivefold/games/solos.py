@@ -1,10 +1,14 @@
 """Each partition's open solo games, as `player:game`, so that a player's can be counted."""
 
+from collections import Counter
+
 from fivefold.eventstore.commit import Writes
 from fivefold.games import keys
 from fivefold.games.state import Game
 from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
+
+_PAGE = 5000
 
 
 def record(writes: Writes, game: Game) -> None:
@@ -21,3 +25,16 @@ async def count(store: Store, player: str) -> int:
             for home in keys.PARTITIONS[: store.partitions]
         )
     )
+
+
+async def count_all(store: Store) -> Counter[str]:
+    """Counts the open solo games of every player who has one."""
+    counts: Counter[str] = Counter()
+    for home in keys.PARTITIONS[: store.partitions]:
+        after = b"-"
+        while page := await store.link.one(
+            home.solos, "ZRANGE", home.solos, after, "+", "BYLEX", "LIMIT", 0, _PAGE
+        ):
+            counts.update(member.decode().partition(":")[0] for member in page)
+            after = b"(" + page[-1]
+    return counts

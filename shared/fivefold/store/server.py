@@ -17,6 +17,8 @@ Durability = Literal["full", "replicas", "none"]
 
 DURABILITIES: tuple[Durability, ...] = get_args(Durability)
 OLDEST_VERSION = (7, 0)
+SHORT = 0.7
+"""Ended games leave before this share of `maxmemory` is in use, so past it the rest is open."""
 NEARLY_FULL = 0.9
 
 _SETTINGS = ("appendfsync", "aof-load-truncated", "no-appendfsync-on-rewrite")
@@ -81,10 +83,17 @@ class Server(Struct):
 
     def troubles(self) -> list[str]:
         """What is wrong with it just now."""
+        refused = (
+            "nearly full, so new games and players are refused"
+            if self.nearly_full
+            else f"over {SHORT:.0%} full, so the addresses that hold most may be refused"
+        )
         found = {
-            "memory is nearly full: give it more (--max-memory, or maxmemory), or see who holds the"
-            " open games with `fivefold games --status playing`, and end those with"
-            " `fivefold player erase PLAYER --yes`": self.nearly_full,
+            f"memory is {refused}: give it more (--max-memory, or maxmemory), or see who holds the"
+            " open games with `fivefold games --holders`, and end those with"
+            " `fivefold player erase PLAYER --yes`, which frees their room in about a minute": (
+                self.uses_over(SHORT)
+            ),
             "play waits for a missing replica: bring it back, or if it is gone for good and was not"
             f" promoted, run `{replicas.RETIRE}`": self.replicas_missing > 0,
             "it is a replica, so it takes no commands: name the primary": self.is_replica,

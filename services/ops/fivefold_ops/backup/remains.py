@@ -71,7 +71,7 @@ async def logs_of(store: Store) -> Logs:
                 home.name: await _start_of(store, home, moved[home].log, kind)
                 for home, kind in kinds.items()
             }
-            return _Remains(store, starts, _what_is_lost(moved), str(down))
+            return _Remains(store, starts, _what_is_lost(moved), down.cause)
     return Logs(store)
 
 

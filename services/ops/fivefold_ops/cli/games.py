@@ -8,6 +8,7 @@ import rich_click as click
 from fivefold.api import bodies
 from fivefold.api.operators import GameStatus, GameSummary
 from fivefold.api.views import Page
+from fivefold.games import solos
 from fivefold.operators import game_search, spreadsheets, standings
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
@@ -16,6 +17,8 @@ from fivefold_ops.io import output
 from fivefold_ops.settings import acting, options, selection
 from fivefold_ops.settings.options import option
 from fivefold_ops.settings.store_options import Options
+
+_FILTERS = ("player", "rules", "status", "since", "until")
 
 
 @click.command()
@@ -31,9 +34,15 @@ from fivefold_ops.settings.store_options import Options
 )
 @option("--cursor", "Go on from the `next` of an earlier page.", default="", show_default=False)
 @option("--csv", "Print CSV.", "as_csv", is_flag=True)
+@option("--holders", "List the players with most open solo games instead.", is_flag=True)
 @options.store
-def games(limit: int | None, cursor: str, as_csv: bool, **given: Any) -> None:
+def games(limit: int | None, cursor: str, as_csv: bool, holders: bool, **given: Any) -> None:
     """Finds games, the most recently begun first."""
+    if holders:
+        if cursor or as_csv or any(given[name] for name in _FILTERS):
+            raise CannotRun("--holders takes --limit, but no filter, --cursor or --csv.")
+        _show_holders(given, limit or 50)
+        return
     if as_csv and output.wants_json():
         raise CannotRun("Give --csv or --json, not both.")
 
@@ -61,6 +70,13 @@ def games(limit: int | None, cursor: str, as_csv: bool, **given: Any) -> None:
         table = output.table(headings, map(_row, found.items))
         more = [f"There may be more: add --cursor {found.next}"] if found.next else []
         output.result(found, table if found.items else "No game fits.", *more)
+
+
+def _show_holders(given: Options, limit: int) -> None:
+    rows = runner.on_store(given, solos.count_all).most_common(limit)
+    items = [{"player": player, "open_solo_games": count} for player, count in rows]
+    table = output.table(("player", "open solo games"), rows)
+    output.result({"items": items}, table if rows else "No solo game is open.")
 
 
 def _row(game: GameSummary) -> tuple[str, ...]:

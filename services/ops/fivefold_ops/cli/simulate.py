@@ -37,9 +37,10 @@ def simulate(**given: Any) -> int:
     except UnfairGame as unfair:
         output.result({"findings": unfair.findings}, *map(str, unfair.findings))
         return 1
+    kind = "ranked game" if report.ranked else "practice game"
     output.result(
         report,
-        f"Played {report.games} {'ranked' if report.ranked else 'practice'} games:"
+        f"Played {output.counted(report.games, kind)}:"
         f" {report.commands} commands in {report.seconds:.1f} s. All dice check out.",
     )
     return 0

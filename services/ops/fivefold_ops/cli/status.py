@@ -9,13 +9,14 @@ from rich.filesize import decimal
 
 from fivefold import dead_letters
 from fivefold.status import Status, read_status
-from fivefold.store.opening import Store
+from fivefold.store.opening import Store, open_store
 from fivefold_ops.cli import runner
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
 from fivefold_ops.io.output import counted
 from fivefold_ops.settings import acting, options
 from fivefold_ops.settings.options import option
+from fivefold_ops.settings.store_options import OPERATOR_PATIENCE, located
 
 _SETTING = {True: "yes", False: "no", None: "hidden"}
 
@@ -24,7 +25,18 @@ _SETTING = {True: "yes", False: "no", None: "hidden"}
 @options.store
 def status(**given: Any) -> None:
     """Shows partitions, workers, queues, projections, dead letters, memory and durability."""
-    found = runner.on_store(given, read_status)
+
+    async def read() -> Status:
+        # A lost archive is one of the warnings.
+        async with (
+            located(given) as settings,
+            open_store(
+                settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False
+            ) as store,
+        ):
+            return await read_status(store)
+
+    found = runner.run(read())
     output.result(found, *_tell(found))
 
 
@@ -65,9 +77,13 @@ def _tell(found: Status) -> Iterator[object]:
     archive = found.archive
     yield ""
     yield (
-        f"Archive {archive.url}: {counted(archive.games, 'game')} and"
-        f" {counted(archive.log_entries, 'log entry', 'log entries')} have left Redis,"
-        f" {archive.waiting:,} wait, with {counted(len(archive.archivers), 'archiver')}."
+        "The archive is off, so ended games stay in Redis."
+        if archive.url == "off"
+        else (
+            f"Archive {archive.url}: {counted(archive.games, 'game')} and"
+            f" {counted(archive.log_entries, 'log entry', 'log entries')} have left Redis,"
+            f" {archive.waiting:,} wait, with {counted(len(archive.archivers), 'archiver')}."
+        )
     )
     for server in found.servers:
         limit = f"of {decimal(server.max_memory)}" if server.max_memory else "with no limit"

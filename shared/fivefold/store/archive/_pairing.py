@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fivefold.runtime.tasks import all_of
 from fivefold.store import keys
 from fivefold.store.archive._connection import Connection
-from fivefold.store.archive._errors import Ahead, WrongArchive
+from fivefold.store.archive._errors import SALVAGE, Ahead, WrongArchive
 from fivefold.store.link import Link
 from fivefold.store.meta import ARCHIVE
 
@@ -14,7 +14,6 @@ RESTORING = -1
 """The epoch of an archive that a restore is filling."""
 
 _RESTORE = "or restore a backup into a new store and an empty archive"
-_SALVAGE = "If the archive is lost for good, `fivefold backup` still saves what Redis has."
 
 
 class Owner(NamedTuple):
@@ -44,7 +43,7 @@ def check_none_is_needed(expected: Expected, what: str) -> None:
         raise WrongArchive(
             f"A part of this store's history is in its archive, but {what}. Name the file or"
             f" the PostgreSQL database that it was archived to with --archive-url, {_RESTORE}."
-            f" {_SALVAGE}"
+            f" {SALVAGE}"
         )
 
 
@@ -69,7 +68,7 @@ async def check(
             raise WrongArchive(
                 f"The archive {where} is behind its store: it has {progress.get(log, 0):,} entries"
                 f" of the log {log}, but {number:,} were moved to it. Put its latest copy back,"
-                f" {_RESTORE}. {_SALVAGE}"
+                f" {_RESTORE}. {SALVAGE}"
             )
     for log, number in progress.items():
         is_new = number > expected.progress.get(log, 0)
