@@ -20,7 +20,7 @@ from fivefold.runtime.tasks import stop
 from fivefold.store import keys, leases
 from fivefold.store.errors import StoreDown, StoreError, public_reason
 from fivefold.store.opening import Store
-from fivefold.store.signals import Listener
+from fivefold.store.signals import Listener, Listening
 
 Done = Callable[[Answer], None]
 Answered = list[tuple[QueuedCommand[Any], Answer, float]]
@@ -40,7 +40,7 @@ class Sender:
     def __init__(self, store: Store, capacity: int = 5000) -> None:
         self.name = leases.new_sender_name(store)
         self.channel = keys.replies_channel(self.name)
-        self.listening = asyncio.Event()
+        self.listening = Listening()
         """Set while answers can reach this sender."""
         self._store = store
         self._capacity = capacity
@@ -112,7 +112,7 @@ class Sender:
     def trouble(self, command: object) -> str:
         """Why the command cannot be taken just now, if it cannot."""
         if not (self.listening.is_set() or frees_room(command)):
-            return "The store cannot be reached. Send it again in a moment."
+            return public_reason(self.listening.trouble)
         return _OVERLOADED if len(self._waiting) >= self._capacity else ""
 
     def on_turned_away(self, queued: QueuedCommand[Any]) -> None:

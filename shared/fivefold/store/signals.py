@@ -10,13 +10,20 @@ import structlog
 from redis.exceptions import ResponseError
 
 from fivefold.store import keys
-from fivefold.store.errors import StoreError
+from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link import Link, Socket, pack, refusal_of
 
 _PING_SECONDS = 1.0
 _MISSED_PINGS = 3
 
 log = structlog.get_logger()
+
+
+class Listening(asyncio.Event):
+    """It is set while a `Listener` is subscribed."""
+
+    trouble = StoreDown("It has not subscribed yet.")
+    """Why it is not."""
 
 
 class Listener:
@@ -26,7 +33,7 @@ class Listener:
         self,
         link: Link,
         handlers: Mapping[str, Callable[[bytes], None]],
-        listening: asyncio.Event,
+        listening: Listening,
         resumed: Callable[[], None] = lambda: None,
     ) -> None:
         self.listening = listening
@@ -35,6 +42,7 @@ class Listener:
         self._resumed = resumed
         self._unanswered = 0
         self._complaint = ""
+        self._refusal: StoreError | None = None
 
     async def run(self) -> None:
         while True:
@@ -42,6 +50,9 @@ class Listener:
                 await self._listen()
             except (StoreError, OSError) as error:
                 self._complain(str(error))
+                self.listening.trouble = (
+                    error if isinstance(error, StoreDown) else StoreDown(str(error))
+                )
             self.listening.clear()
             await asyncio.sleep(0.1)
 
@@ -57,6 +68,7 @@ class Listener:
         with closing(await self._link.connection(node)) as socket:
             run_ids = {last_scouted, await socket.run_id()}
             socket.on_reply, self._unanswered = partial(self._take, socket), 0
+            self._refusal = None
             socket.send(pack(("SUBSCRIBE", *self._handlers)))
             while not (await asyncio.wait([socket.lost], timeout=_PING_SECONDS))[0]:
                 if node != topology.node_of(keys.META) or topology.run_id not in run_ids:
@@ -65,12 +77,17 @@ class Listener:
                     raise TimeoutError("no answer to pings")
                 self._unanswered += 1
                 socket.send(pack(("PING",)))
-            raise ConnectionError(socket.lost.result())
+            raise self._refusal or ConnectionError(socket.lost.result())
 
     def _take(self, socket: Socket, reply: Any) -> None:
         self._unanswered = 0
         if isinstance(reply, ResponseError):
-            socket.close(str(refusal_of(reply)))
+            self._refusal = (
+                StoreDown("The store's memory is full.", explained=True)
+                if reply.status_code == "OOM"
+                else refusal_of(reply)
+            )
+            socket.close(str(self._refusal))
         elif reply[0] == b"message":
             try:
                 self._handlers[reply[1]](reply[2])
