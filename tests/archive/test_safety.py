@@ -161,8 +161,8 @@ def test_an_archive_that_is_ahead_is_refused_until_the_loss_is_accepted(database
         dealer.archive()
     with RedisServer(tmp_path / "older") as server:
         store = ("--redis-url", server.url, "--archive-url", database.url)
-        for command in ("status", "repair"):
-            assert "is ahead of its store" in fivefold_json(command, *store, exits=2)["error"]
+        assert "is ahead of its store" in str(fivefold_json("status", *store)["warnings"])
+        assert "is ahead of its store" in fivefold_json("repair", *store, exits=2)["error"]
         assert "Games: 1." in str(fivefold_json("repair", "--accept-loss", *store)["steps"])
         with Dealer(server.url, archive_url=database.url) as dealer:
             dealer.finish(paused)

@@ -1,6 +1,5 @@
 """One player or address cannot take the room that others need, and a full store recovers."""
 
-import hashlib
 from concurrent.futures import ThreadPoolExecutor
 
 from fivefold.games import keys, solos, uptime
@@ -9,13 +8,15 @@ from fivefold.runtime.tasks import outcomes
 from fivefold.store.keys import rate
 from fivefold.store.server import NEARLY_FULL
 from fivefold_game.service import sending_with_stand_in
-from fivefold_gateway.room import BYTES_PER_MOVE, MOVES_SHARE
+from fivefold_gateway.holdings import Holdings
+from fivefold_gateway.limits import hashed
 from fivefold_gateway.solo_limit import MAX_OPEN
 from fivefold_ops.embedded.folder import Folder
 from tests.support.games import Dealer
 from tests.support.operators import Operator
-from tests.support.players import Player, Visitor, ok, play_out, refused
+from tests.support.players import PASSWORD, Player, Visitor, ok, play_out, refused
 from tests.support.processes import fivefold_json
+from tests.support.provider import Provider
 from tests.support.redis_server import connect
 from tests.support.waiting import until
 
@@ -30,10 +31,6 @@ def start_many(player, count):
         for number in range(count):
             socket.send(id=str(number), type="start", rules="general", key=str(number))
         return [socket.receive() for _ in range(count)]
-
-
-def hashed(address):
-    return hashlib.sha256(address.encode()).hexdigest()[:24]
 
 
 def fill_to(store, share):
@@ -72,7 +69,7 @@ def test_the_address_that_took_most_is_refused_first(run, tmp_path):
         return player
 
     with guest_at("198.51.100.1") as hog, guest_at("198.51.100.1") as twin:
-        games = [hog.start() for _ in range(400)]
+        games = [hog.start() for _ in range(600)]
         store.setrange("ballast", 20 * 2**20, "x")
         fill_to(store, NEARLY_FULL - 0.04)
         until(lambda: twin.send_command("/v1/games", rules="general").status_code == 429)
@@ -86,18 +83,62 @@ def test_the_address_that_took_most_is_refused_first(run, tmp_path):
             assert refused(reply) == LIMITED
             assert "your address" in reply.text
         assert play_out(games[0], hog)["status"] == "finished"
-        with guest_at("198.51.100.2") as other:
-            own = other.do("roll", other.start())
-            # As many as it takes to fill a twentieth of this store.
-            moves = int(store.config_get("maxmemory")["maxmemory"]) * MOVES_SHARE / BYTES_PER_MOVE
-            [counter] = until(lambda: store.keys(rate("room-moves", hashed("198.51.100.1"))))
-            store.incrby(counter, int(moves))
-            until(lambda: "your address" in hog.try_to("roll", games[1]).text)
-            assert hog.do("forfeit", games[1])["status"] == "finished"
+        # Whoever moves counts toward the address that the move comes from.
+        with guest_at("198.51.100.2") as other, guest_at("198.51.100.3") as pupil:
+            own, duel = other.start(), other.do("accept", pupil.challenge(other))
+            hog.headers["X-Forwarded-For"] = pupil.headers["X-Forwarded-For"] = "198.51.100.4"
+            for game in games[3:]:
+                hog.try_to("roll", game)
+            until(lambda: "your address" in hog.try_to("hold", games[3], positions=[]).text)
+            assert play_out(duel, pupil, other)["status"] == "finished"
             assert play_out(own, other)["status"] == "finished"
-        store.delete("ballast")
-        until(lambda: hog.try_to("roll", games[2]).is_success)
+        for game in games[3:]:
+            assert hog.do("forfeit", game)["status"] == "finished"
+        # The store is as short as it was, but what has ended no longer counts.
+        fill_to(store, NEARLY_FULL - 0.04)
+        until(lambda: hog.try_to("roll", games[1]).is_success)
+        until(lambda: hog.try_to("hold", games[1], positions=[]).is_success)
         until(lambda: twin.send_command("/v1/games", rules="general").is_success)
+
+
+def test_only_what_was_made_counts_and_anonymous_id_tokens_make_guests(run, guest, tmp_path):
+    with Provider() as provider:
+        url = run("up", *LIMITS[:-1], "guests=2/600", *provider.flags).url
+        store, ann = connect(Folder(tmp_path / "data").url()), guest(url).register()
+
+        def held():
+            return store.zcard(rate("held", hashed("127.0.0.1")))
+
+        def anonymous(subject):
+            token = provider.signed(sub=subject, is_anonymous=True)
+            with Visitor(url) as visitor:
+                return visitor.post("/v1/sessions/external", json={"token": token})
+
+        terms = {"name": "Cup", "rules": "general", "format": "swiss", "turn_seconds": 600}
+        for _ in range(2):
+            ok(ann.send_command("/v1/games", "same", rules="general"))
+            ok(ann.send_command("/v1/invitations", "same", rules="general"))
+            cup = (
+                f"/v1/tournaments/{ok(ann.send_command('/v1/tournaments', 'same', **terms))['id']}"
+            )
+            ok(ann.post(f"{cup}/join"))
+            ok(anonymous("first"))
+        assert held() == 6
+
+        taken = {"name": ann.read("/v1/me")["name"], "email": "b@example.org", "password": PASSWORD}
+        assert refused(ann.post("/v1/players", json=taken))[1] == "name_taken"
+        assert refused(anonymous("second")) == LIMITED
+        assert held() == 6
+
+
+def test_ended_games_do_not_pile_up_in_an_address_s_count(redis_url):
+    with Dealer(redis_url, partitions=1) as dealer:
+        held, game = Holdings(dealer.store, "held"), dealer.start(dealer.player())
+        for thing in (game, *(f"{number:020}" for number in range(200))):
+            dealer.run(held.add("here", [thing], most=1000))
+        assert dealer.ask("ZCARD", rate("held", hashed("here"))) <= 32
+        assert dealer.run(held.add("here", [], most=1)) == (False, False)
+        assert dealer.run(held.add("here", [game], most=0)) == (False, True)
 
 
 def test_a_full_store_ends_what_it_is_asked_to_and_recovers(run, guest, tmp_path):
@@ -120,6 +161,7 @@ def test_a_full_store_ends_what_it_is_asked_to_and_recovers(run, guest, tmp_path
     # As after a restart: a full Redis lets nobody subscribe again.
     store.client_kill_filter(_type="pubsub")
     until(lambda: sum(line["event"] == "lost the store" for line in up.log()) >= 2)
+    until(lambda: "memory is full" in bob.try_to("accept", offer).text)
     assert bob.do("decline", offer)["status"] == "declined"
     ok(ann.delete(f"/v1/invitations/{link['id']}"))
     assert ok(bob.delete("/v1/me/search"))["status"] == "idle"

@@ -73,6 +73,7 @@ class Gateway:
         parts = (
             *(self._listener, self.vitals, self.dispatcher, Pulse(self.store, self.dispatcher)),
             *(self.limits, self.sessions, self.leaving, self.absences, self.coach),
+            self.play.solo_moves,
         )
         async with asyncio.TaskGroup() as tasks:
             for part in parts:

@@ -8,11 +8,10 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Protocol
+from functools import lru_cache
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
-from fivefold.eventstore.full_store import frees_room
 from fivefold.store import keys
 from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.link import Script
@@ -26,25 +25,14 @@ _REPORT_SECONDS = 0.25
 @dataclass(slots=True)
 class _Window:
     ends: float
-    most: int
-    """0 for a player whose moves are barred, so that a move pays for no check of its own."""
     total: int = 0
     unreported: int = 0
-
-
-class Meter(Protocol):
-    """Is told of commands as they are reported, and may bar players' moves."""
-
-    async def charge(self, commands: Mapping[str, int]) -> None: ...
-    def bars(self, player: str) -> bool: ...
-    def refusal(self) -> Refusal: ...
 
 
 class Limits:
     def __init__(self, store: Store, settings: GatewaySettings) -> None:
         self._store = store
         self.on = settings.rate_limits
-        self.meter: Meter | None = None
         self._rates = {**DEFAULT_RATES, **settings.rates}
         self._windows: dict[str, _Window] = {}
 
@@ -59,30 +47,23 @@ class Limits:
         self, counter: str, seconds: int, amounts: Mapping[str, int]
     ) -> list[tuple[int, int]]:
         """Adds to counters that last so many seconds. Gives each total, and the ms it has left."""
-        # Hashed, because `who` may be an address or whatever was typed as a login.
-        hashes = (hashlib.sha256(who.encode()).hexdigest()[:24] for who in amounts)
-        names, args = (
-            [keys.rate(counter, one) for one in hashes],
-            [seconds * 1000, *amounts.values()],
-        )
+        names = [keys.rate(counter, hashed(who)) for who in amounts]
+        args = [seconds * 1000, *amounts.values()]
         try:
             return list(await self._store.link.run(_COUNT, names, args)) if names else []
         except StoreDown as error:
             raise error.harmless() from None
 
-    def take_command(self, player: str, move: object = None) -> None:
+    def take_command(self, player: str) -> None:
         """Counts here and reports in batches: a round trip for each would double their cost."""
         if not self.on or ids.is_bot(player):
             return
         rate, now = self._rates["commands"], time.monotonic()
         window = self._windows.get(player)
         if window is None or window.ends <= now:
-            window = self._windows[player] = _Window(now + rate.seconds, self._most_for(player))
-        if window.total + window.unreported >= window.most:
-            if window.total + window.unreported >= rate.most:
-                raise self._refusal("commands", window.ends - now)
-            if self.meter and move is not None and not frees_room(move):
-                raise self.meter.refusal()
+            window = self._windows[player] = _Window(now + rate.seconds)
+        if window.total + window.unreported >= rate.most:
+            raise self._refusal("commands", window.ends - now)
         window.unreported += 1
 
     async def run(self) -> None:
@@ -101,13 +82,6 @@ class Limits:
         for (who, window), (total, left_ms) in zip(windows.items(), counters, strict=True):
             window.unreported -= amounts[who]
             window.total, window.ends = total, time.monotonic() + left_ms / 1000
-        if self.meter:
-            await self.meter.charge(amounts)
-            for who, window in self._windows.items():
-                window.most = self._most_for(who)
-
-    def _most_for(self, player: str) -> int:
-        return 0 if self.meter and self.meter.bars(player) else self._rates["commands"].most
 
     def _refusal(self, limit: str, wait: float) -> Refusal:
         (most, seconds), retry_after = self._rates[limit], max(1, math.ceil(wait))
@@ -119,8 +93,14 @@ class Limits:
         )
 
 
+def hashed(who: str) -> str:
+    """Keeps an address, or whatever was typed as a login, out of the store."""
+    return hashlib.sha256(who.encode()).hexdigest()[:24]
+
+
+@lru_cache(8192)
 def network_of(address: str) -> str:
-    """Whom an address stands for. One IPv6 subscriber has a whole /64."""
+    """Whom an address stands for. One IPv6 subscriber has a whole /64. Every move asks."""
     try:
         parsed = ipaddress.ip_address(address)
     except ValueError:

@@ -16,6 +16,7 @@ from fivefold_gateway.dispatch import Dispatcher
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.room import Room
 from fivefold_gateway.solo_limit import SoloLimit
+from fivefold_gateway.solo_moves import SoloMoves
 from fivefold_gateway.vitals import Vitals
 
 
@@ -25,17 +26,26 @@ class Play:
     def __init__(
         self, store: Store, dispatcher: Dispatcher, limits: Limits, vitals: Vitals
     ) -> None:
-        self.room = limits.meter = Room(limits, vitals)
+        self.room = Room(store, limits, vitals)
+        self.solo_moves = SoloMoves(store, limits, vitals)
         self._solo_limit = SoloLimit(store)
         self._store = store
         self._dispatcher = dispatcher
         self._limits = limits
 
-    def move(self, player: str, game: str, command: Move, key: str | None, done: Done) -> bytes:
-        self._limits.take_command(player, command)
+    def move(
+        self, player: str, game: str, command: Move, key: str | None, done: Done, network: str
+    ) -> bytes:
+        self._limits.take_command(player)
         if not self._store.holds(game):
             game = game_named(self._store, game)
-        return self._send(player, game, command, key or new_key(), key is not None, done)
+        if self.solo_moves.are_counted:
+            done = self.solo_moves.admit(network, player, game, command, done)
+        try:
+            return self._send(player, game, command, key or new_key(), key is not None, done)
+        except Refusal:
+            self.solo_moves.withdraw(player, game)
+            raise
 
     async def start(
         self, player: str, command: Start, key: str | None, done: Done, network: str
@@ -47,7 +57,7 @@ class Play:
         game = ids.game_id(player, command.opponents, key, self._store.partitions)
         with ExitStack() as place:
             try:
-                await self.check_start(player, command, network, place)
+                await self.check_start(player, game, command, network, place)
             except Refusal:
                 # A repeat gets its first reply, whatever has changed since.
                 if not await history.game_exists(self._store, game):
@@ -62,7 +72,7 @@ class Play:
         return hashed
 
     async def check_start(
-        self, player: str, command: Start, network: str, place: ExitStack
+        self, player: str, game: str, command: Start, network: str, place: ExitStack
     ) -> None:
         """Raises `Refusal`. Close `place` once the start has been answered."""
         if command.opponents:
@@ -75,7 +85,7 @@ class Play:
                     raise Refusal("blocked", f"{opponent} takes no challenges from you.")
         elif self._limits.on:
             place.callback(await self._solo_limit.reserve(player))
-        await self.room.take(network, player)
+        await self.room.take_for_game(network, game)
 
     def _send(
         self, player: str, game: str, command: Start | Move, key: str, keyed: bool, done: Done

@@ -45,7 +45,7 @@ async def _join(
 ) -> views.Game:
     if found is None:
         with ExitStack() as place:
-            await gateway.play.check_start(player, command, network, place)
+            await gateway.play.check_start(player, game, command, network, place)
             found = await _send(gateway, player, game, command)
     waits = any(seat.player == player and not seat.accepted for seat in found.seats)
     if waits and found.status == "challenged":

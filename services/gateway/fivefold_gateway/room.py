@@ -1,41 +1,31 @@
 """Shares the store's memory among addresses, so that none can take what the others need.
 
-Each new player, game, invitation, search, tournament and entry counts toward its address for a day.
-Once memory is short, an address gets more only while it has taken less than is still free. So those
-that took most are refused first, and what they leave is there for the rest.
-
-Moves make open games grow. They count toward the address at which their player last began something
-on this gateway, and are refused only when memory is shorter still and they have taken much of it.
+Once memory is short, an address gets more only while it holds less than is still free. So those
+that hold most are refused first, and what they leave is there for the rest.
 """
 
 import math
-from collections import Counter, OrderedDict
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
 
 from fivefold.api.problems import Refusal
-from fivefold.store.server import NEARLY_FULL, Server
-from fivefold_gateway.limits import Limits
+from fivefold.eventstore.queue import COMMAND_LIFE_MS
+from fivefold.store.errors import StoreError
+from fivefold.store.opening import Store
+from fivefold.store.server import NEARLY_FULL, SHORT, Server
+from fivefold_gateway.holdings import DAY_MS, Holdings
+from fivefold_gateway.limits import Limits, hashed
 from fivefold_gateway.vitals import Vitals
 
-SHORT = 0.7
-"""Ended games leave before this share of `maxmemory` is in use, so past it the rest is open."""
 BYTES_TAKEN = 4096
 """About what a game needs by its end."""
-MOVES_COUNT_FROM = 0.5
-MOVES_STOP_AT = 0.8
-MOVES_SHARE = 0.05
-"""These three are shares of `maxmemory` too."""
-BYTES_PER_MOVE = 64
-
-_COUNTER = "room"
-_MOVES_COUNTER = "room-moves"
-_PLAYERS_KEPT = 100_000
-_DAY_SECONDS = 24 * 3600
-_RETRY_SECONDS = 60
+BRIEFLY_MS = 10 * 60 * 1000
+"""How long a search or an accepted invitation counts."""
+RETRY_SECONDS = 60
 
 
 def allowance(servers: Iterable[Server]) -> float:
-    """How many things an address may have taken, with the store as full as it is."""
+    """How many things an address may hold, with the store as full as it is."""
     free = (
         one.max_memory * NEARLY_FULL - one.used_memory for one in servers if one.uses_over(SHORT)
     )
@@ -43,45 +33,41 @@ def allowance(servers: Iterable[Server]) -> float:
 
 
 class Room:
-    def __init__(self, limits: Limits, vitals: Vitals) -> None:
+    def __init__(self, store: Store, limits: Limits, vitals: Vitals) -> None:
+        self._held = Holdings(store, "held", starting_ms=COMMAND_LIFE_MS)
         self._limits = limits
         self._vitals = vitals
-        self._networks: OrderedDict[str, str] = OrderedDict()
-        self._barred: set[str] = set()
 
-    async def take(self, network: str, player: str = "") -> None:
-        """Counts one new thing toward the address, or raises `Refusal`."""
+    async def take_for_game(self, network: str, game: str) -> None:
+        """Counts a game toward the address for as long as it is open, or raises `Refusal`."""
+        await self._take(network, game, DAY_MS)
+
+    @asynccontextmanager
+    async def taken(self, network: str, name: str, life_ms: int = DAY_MS) -> AsyncIterator[None]:
+        """Counts what the block makes, unless it fails. The same `name` counts only once."""
+        thing = hashed(name)
+        is_new = await self._take(network, thing, life_ms)
+        try:
+            yield
+        except Exception:
+            if is_new:
+                with suppress(StoreError):
+                    await self._held.remove(network, thing)
+            raise
+
+    async def _take(self, network: str, thing: str, life_ms: int) -> bool:
         if self._vitals.nearly_full:
             detail = "The store is nearly full, so only running games go on."
-            raise Refusal("unavailable", detail, _RETRY_SECONDS)
+            raise Refusal("unavailable", detail, RETRY_SECONDS)
         if not self._limits.on:
-            return
-        if player:
-            self._networks[player] = network
-            self._networks.move_to_end(player)
-            if len(self._networks) > _PLAYERS_KEPT:
-                self._networks.popitem(last=False)
-        [(taken, _)] = await self._limits.add(_COUNTER, _DAY_SECONDS, {network: 1})
-        if taken > allowance(self._vitals.servers):
-            await self._limits.add(_COUNTER, _DAY_SECONDS, {network: -1})
-            raise self.refusal()
-
-    async def charge(self, commands: Mapping[str, int]) -> None:
-        """Counts players' commands toward their addresses, and works out which are barred."""
-        servers, amounts = self._vitals.servers, Counter(dict.fromkeys(self._barred, 0))
-        if any(one.uses_over(MOVES_COUNT_FROM) for one in servers):
-            for player, count in commands.items():
-                if player in self._networks:
-                    amounts[self._networks[player]] += count
-        totals = await self._limits.add(_MOVES_COUNTER, _DAY_SECONDS, amounts)
-        sizes = (one.max_memory for one in servers if one.uses_over(MOVES_STOP_AT))
-        most = min(sizes, default=math.inf) * MOVES_SHARE / BYTES_PER_MOVE
-        counted = zip(amounts, totals, strict=True)
-        self._barred = {network for network, (total, _) in counted if total > most}
-
-    def bars(self, player: str) -> bool:
-        return self._networks.get(player) in self._barred
-
-    def refusal(self) -> Refusal:
-        detail = "The store is short of room, and your address has had its share for today."
-        return Refusal("rate_limited", detail, _RETRY_SECONDS)
+            return False
+        most = allowance(self._vitals.servers)
+        is_new, is_over = await self._held.add(network, [thing], most, life_ms)
+        if is_new and is_over:
+            await self._held.remove(network, thing)
+            detail = (
+                "The store is short of room, and your address holds its share."
+                " Finish or give up open games, or try again later."
+            )
+            raise Refusal("rate_limited", detail, RETRY_SECONDS)
+        return is_new

@@ -25,6 +25,7 @@ async def by_id_token(
     claims = await gateway.issuer.claims_in(token.strip())
     return await _sign_in(
         gateway,
+        network=network,
         identity=_identity(claims["iss"], claims["sub"]),
         wishes=id_claims.public_names(claims),
         caller=caller,
@@ -41,7 +42,7 @@ async def by_backend(gateway: Gateway, form: bodies.BackendSessionBody) -> views
         if refusal.code != "unauthenticated":
             raise
         raise invalid("guest_token", "is not a valid token. Send the request without it") from None
-    return await _sign_in(gateway, _identity("", external_id), [form.name or ""], guest)
+    return await _sign_in(gateway, None, _identity("", external_id), [form.name or ""], guest)
 
 
 def _identity(issuer: str, subject: str) -> str:
@@ -50,6 +51,7 @@ def _identity(issuer: str, subject: str) -> str:
 
 async def _sign_in(
     gateway: Gateway,
+    network: str | None,
     identity: str,
     wishes: Sequence[str],
     caller: Caller | None,
@@ -76,7 +78,9 @@ async def _sign_in(
         try:
             if known:
                 return await open_session(gateway, known.id, same)
-            return await create_or_promote(gateway, caller, claimed)
+            if anonymous and network is not None and not (caller and caller.account.guest):
+                await gateway.limits.take("guests", network)
+            return await create_or_promote(gateway, network, caller, claimed)
         except Refusal as refusal:
             # The store lets only one account have the identity, and the others then find it.
             if known or not await accounts.by_external(gateway.store, identity):

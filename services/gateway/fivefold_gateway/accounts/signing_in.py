@@ -5,13 +5,14 @@
 
 import secrets
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 
 from msgspec.structs import replace
 
 from fivefold import ids
 from fivefold.api import bodies, views
 from fivefold.api.problems import Banned, Refusal, invalid
+from fivefold.eventstore.idempotency import new_key
 from fivefold.players import accounts, names, spelling
 from fivefold.players.accounts import Account
 from fivefold_gateway.accounts import addresses, captcha, passwords
@@ -22,8 +23,7 @@ from fivefold_gateway.gateway import Gateway
 
 async def join_as_guest(gateway: Gateway, network: str) -> views.Session:
     await gateway.limits.take("guests", network)
-    await gateway.play.room.take(network)
-    return await _create(gateway, lambda guest: guest)
+    return await _create(gateway, network, lambda guest: guest)
 
 
 async def register(
@@ -33,8 +33,6 @@ async def register(
     name, email = names.clean_name(form.name), names.clean_email(form.email)
     passwords.check_new(form.password)
     await gateway.limits.take("registrations", network)
-    if caller is None or not caller.account.guest:
-        await gateway.play.room.take(network)
     async with AsyncExitStack() as checks:
         if gateway.settings.captcha:
             answer = captcha.answered(gateway.store, form.captcha_id, form.captcha_answer)
@@ -47,7 +45,7 @@ async def register(
             code, with_link = addresses.new_link(gateway, guest.id, email)
             return with_link(account) if gateway.mailer else account
 
-        session = await create_or_promote(gateway, caller, registered)
+        session = await create_or_promote(gateway, network, caller, registered)
     if gateway.mailer:
         gateway.mailer.send_link("confirm", session.player.id, code, form.language)
     return session
@@ -117,10 +115,11 @@ def _holder_of_reset(gateway: Gateway, account: Account | None, code: str) -> Ac
 
 
 async def create_or_promote(
-    gateway: Gateway, caller: Caller | None, edit: Callable[[Account], Account]
+    gateway: Gateway, network: str | None, caller: Caller | None, edit: Callable[[Account], Account]
 ) -> views.Session:
+    """A new player counts toward `network`. It is None for the studio's own backend."""
     if caller is None or not caller.account.guest:
-        return await _create(gateway, edit)
+        return await _create(gateway, network, edit)
 
     def promoted(guest: Account) -> Account:
         if not (guest.guest and guest.admits(caller.session)):
@@ -130,17 +129,21 @@ async def create_or_promote(
     return await open_session(gateway, caller.account.id, promoted)
 
 
-async def _create(gateway: Gateway, edit: Callable[[Account], Account]) -> views.Session:
+async def _create(
+    gateway: Gateway, network: str | None, edit: Callable[[Account], Account]
+) -> views.Session:
     store = gateway.store
     if gateway.vitals.nearly_full:
         raise Refusal("unavailable", "The store is nearly full, so it takes no new players.", 60)
-    while True:
-        player = ids.player_id(secrets.token_bytes(10))
-        token = accounts.new_secret(player)
-        guest = Account(player, names.guest_name(player), store.clock.now(), guest=True)
-        account = edit(guest).signed_in(token)
-        if await accounts.create(store, account):
-            return views.Session(token, account.player)
+    room = nullcontext() if network is None else gateway.play.room.taken(network, new_key())
+    async with room:
+        while True:
+            player = ids.player_id(secrets.token_bytes(10))
+            token = accounts.new_secret(player)
+            guest = Account(player, names.guest_name(player), store.clock.now(), guest=True)
+            account = edit(guest).signed_in(token)
+            if await accounts.create(store, account):
+                return views.Session(token, account.player)
 
 
 async def open_session(

@@ -15,6 +15,7 @@ from fivefold.eventstore.sender import Awaited
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http import problems
 from fivefold_gateway.http.call import as_json, bearer_token, cut_short
+from fivefold_gateway.limits import network_of
 
 _BODIES = {"roll": bodies.RollBody, "hold": bodies.HoldBody, "score": bodies.ScoreBody}
 _DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
@@ -37,14 +38,21 @@ def moves_first(gateway: Gateway, app: ASGIApp) -> ASGIApp:
                 and len(headers.get(b"idempotency-key", b"")) <= bodies.MAX_KEY_LENGTH
                 and 0 < len(headers.get(b"content-length", b"")) < 4
             ):
-                return await _move(gateway, path[1], path[2], headers, receive, send)
+                network = network_of(scope["client"][0] if scope.get("client") else "")
+                return await _move(gateway, network, path[1], path[2], headers, receive, send)
         return await app(scope, receive, send)
 
     return answer
 
 
 async def _move(
-    gateway: Gateway, game: str, move: str, headers: dict[bytes, bytes], receive: Any, send: Any
+    gateway: Gateway,
+    network: str,
+    game: str,
+    move: str,
+    headers: dict[bytes, bytes],
+    receive: Any,
+    send: Any,
 ) -> None:
     status, added = 200, []
     try:
@@ -57,7 +65,7 @@ async def _move(
             body += part["body"]
         command = bodies.parse(as_json(body), _DECODERS[move]).command()
         key, awaited = headers.get(b"idempotency-key", b"").decode("latin-1"), Awaited()
-        hashed = gateway.play.move(player, game, command, key or None, awaited)
+        hashed = gateway.play.move(player, game, command, key or None, awaited, network)
         added.append((b"fivefold-command", command_id(hashed).encode()))
         reply = await awaited.reply()
         added += _OF_A_GAME

@@ -107,7 +107,9 @@ async def _start(request: Call, command: Start, key: str | None) -> Response[Gam
 
 async def _move(request: Call, game: str, command: Move, key: str | None) -> Response[Game]:
     answer = Awaited()
-    hashed = request.gateway.play.move(request.player, game, command, key or None, answer)
+    hashed = request.gateway.play.move(
+        request.player, game, command, key or None, answer, network=request.network
+    )
     return await _reply(request, hashed, answer)
 
 

@@ -1,5 +1,7 @@
 """Links that anyone can accept. The first who does gets the duel."""
 
+from contextlib import AsyncExitStack, nullcontext
+
 from litestar import Router, delete, get, post
 from litestar.params import FromPath
 
@@ -13,6 +15,7 @@ from fivefold.invitations.events import Terms
 from fivefold.invitations.state import Invitation
 from fivefold.players.accounts import Account
 from fivefold_gateway.http.call import Call, Key, Limit, ListCursor, signed_in
+from fivefold_gateway.room import BRIEFLY_MS
 from fivefold_gateway.routes.commands import encoded_game
 
 
@@ -23,14 +26,18 @@ async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) ->
     bodies.check_clock(data.turn_seconds, data.auto_claim)
     terms = Terms(bodies.rules_named(data.rules), data.practice, data.turn_seconds, data.auto_claim)
     key = key or new_key()
-    try:
-        await gateway.limits.take("challenges", maker.id)
-        await gateway.play.room.take(request.network, request.player)
-    except Refusal:
-        # A repeat gets its first reply, whatever has changed since.
-        if not (await history.read(store, await history.id_for(store, maker.id, key))).history:
-            raise
-    made = await use_cases.make(store, gateway.dispatcher, maker.id, terms, data.expires_in, key)
+    invitation = await history.id_for(store, maker.id, key)
+    async with AsyncExitStack() as room:
+        try:
+            await gateway.limits.take("challenges", maker.id)
+            await room.enter_async_context(gateway.play.room.taken(request.network, invitation))
+        except Refusal:
+            # A repeat gets its first reply, whatever has changed since.
+            if not (await history.read(store, invitation)).history:
+                raise
+        made = await use_cases.make(
+            store, gateway.dispatcher, maker.id, terms, data.expires_in, key
+        )
     return _view(made, maker)
 
 
@@ -49,9 +56,9 @@ async def accept_invitation(request: Call, id: FromPath[str]) -> views.Game:
     gateway, taker = request.gateway, request.player
     gateway.limits.take_command(taker)
     invitation, maker = await use_cases.find(gateway.store, id)
-    if not invitation.taken:
-        await gateway.play.room.take(request.network, request.player)
-    duel = await use_cases.take(gateway.store, gateway.dispatcher, invitation, maker, taker)
+    room = gateway.play.room.taken(request.network, f"accept {id}", BRIEFLY_MS)
+    async with nullcontext() if invitation.taken else room:
+        duel = await use_cases.take(gateway.store, gateway.dispatcher, invitation, maker, taker)
     return encoded_game(duel)
 
 

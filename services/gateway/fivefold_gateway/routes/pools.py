@@ -1,5 +1,6 @@
 """Playing anybody: a search in a pool gives a started duel."""
 
+from contextlib import AsyncExitStack
 from functools import partial
 
 from litestar import Router, delete, get, put
@@ -8,6 +9,7 @@ from fivefold.api import bodies, views
 from fivefold.pools import history, use_cases
 from fivefold.pools.events import Pool
 from fivefold_gateway.http.call import Call, signed_in
+from fivefold_gateway.room import BRIEFLY_MS
 
 
 @put("/me/search", guards=[signed_in])
@@ -15,8 +17,12 @@ async def search(request: Call, data: bodies.SearchBody) -> views.Search:
     """Joins a pool, or stays in it. While a matched game goes on, it answers with that game."""
     gateway, pool = request.gateway, Pool(bodies.rules_named(data.rules), data.turn_seconds)
     gateway.limits.take_command(request.player)
-    take_room = partial(gateway.play.room.take, request.network, request.player)
-    return await use_cases.join(gateway.store, gateway.dispatcher, request.player, pool, take_room)
+    room = gateway.play.room.taken(request.network, f"search {request.player}", BRIEFLY_MS)
+    async with AsyncExitStack() as stack:
+        take_room = partial(stack.enter_async_context, room)
+        return await use_cases.join(
+            gateway.store, gateway.dispatcher, request.player, pool, take_room
+        )
 
 
 @get("/me/search", guards=[signed_in], response_headers={"Cache-Control": "no-store"})

@@ -39,9 +39,10 @@ from fivefold_gateway.http.sse import EventStream
 async def organise(request: Call, data: TournamentBody, key: Key = None) -> Response[Tournament]:
     """Makes a tournament. It needs a registered player, and organising is not joining."""
     gateway, terms = request.gateway, use_cases.terms_in(data)
-    await gateway.play.room.take(request.network, request.player)
-    await gateway.limits.take("tournaments", request.player)
-    made = await use_cases.create(gateway.dispatcher, request.user.account, terms, key or new_key())
+    key = key or new_key()
+    async with gateway.play.room.taken(request.network, f"tournament {request.player} {key}"):
+        await gateway.limits.take("tournaments", request.player)
+        made = await use_cases.create(gateway.dispatcher, request.user.account, terms, key)
     return Response(await shown(request, made), headers={"Location": f"/v1/tournaments/{made}"})
 
 
@@ -52,15 +53,17 @@ async def join_tournament(request: Call, id: FromPath[str]) -> Tournament:
     Until the start, `standings` in the reply has only the first 50 rows and your own.
     """
     gateway, tournament = request.gateway, _acting_on(request, id)
-    await gateway.play.room.take(request.network, request.player)
-    try:
-        await use_cases.ask(gateway.dispatcher, tournament, request.player, Join())
-    except Refusal as refusal:
-        # Someone who has been banned or erased since joining keeps nobody out.
-        is_full = refusal.code == "tournament_full"
-        if not (is_full and await gateway.tournaments.drop_barred(gateway.dispatcher, tournament)):
-            raise
-        await use_cases.ask(gateway.dispatcher, tournament, request.player, Join())
+    async with gateway.play.room.taken(request.network, f"entry {request.player} {tournament}"):
+        try:
+            await use_cases.ask(gateway.dispatcher, tournament, request.player, Join())
+        except Refusal as refusal:
+            # Someone who has been banned or erased keeps nobody out.
+            is_full = refusal.code == "tournament_full"
+            if not (
+                is_full and await gateway.tournaments.drop_barred(gateway.dispatcher, tournament)
+            ):
+                raise
+            await use_cases.ask(gateway.dispatcher, tournament, request.player, Join())
     return await _shown_briefly(request, tournament)
 
 

@@ -79,7 +79,14 @@ class Conversation:
             return
         try:
             done = partial(self._answered, frame.id)
-            self._gateway.play.move(self._signed_in(), frame.game, frame.command(), frame.key, done)
+            self._gateway.play.move(
+                self._signed_in(),
+                frame.game,
+                frame.command(),
+                frame.key,
+                done,
+                network=self._claim.address,
+            )
             self._in_flight += 1
         except Exception as error:
             self._refuse(frame.id, error)
