@@ -13,6 +13,7 @@ from fivefold.eventstore import (
     projections,
     queue,
     reaction,
+    reports,
     schedule,
     streams,
 )
@@ -27,7 +28,7 @@ from fivefold.runtime.tasks import all_of
 from fivefold.store import leases, reads
 from fivefold.store.archive import ArchiveDown, shown_archive
 from fivefold.store.opening import Store
-from fivefold.store.server import Durability, Server, servers
+from fivefold.store.server import Durability, Server, replica_warnings, servers
 from fivefold.tournaments import history as tournaments
 
 _OVERDUE_SECONDS = 5
@@ -78,6 +79,14 @@ class ArchiveStatus(Struct):
     """Log entries that are still in Redis."""
 
 
+class JobStatus(Struct):
+    name: str
+    service: str
+    workers: list[str]
+    stopped: str | None
+    """Why it keeps failing."""
+
+
 class Status(Struct):
     format: int
     time_zone: str
@@ -101,6 +110,7 @@ class Status(Struct):
     """How many entries the operators' record has."""
     delivery_workers: list[str] = []
     receivers: list[Receiver] = []
+    jobs: list[JobStatus] = []
 
 
 def all_partitions(store: Store) -> list[Partition]:
@@ -143,7 +153,7 @@ async def read_status(store: Store) -> Status:
             await store.link.one(home.seeds, "HLEN", home.seeds),
         )
 
-    home = invitations.HOME
+    home, jobs = invitations.HOME, await _jobs(store)
     status = Status(
         *(store.format, store.time_zone, places[BOARDS.name][0] or "", game, ranking),
         partitions=await all_of(map(partition, range(store.partitions))),
@@ -156,17 +166,19 @@ async def read_status(store: Store) -> Status:
         ),
         subscriptions=await _subscriptions(store, places, ends),
         overdue_seconds=await _overdue(store),
-        archive=await _archive(store),
+        archive=await _archive(store, jobs),
         servers=await servers(store.link),
         warnings=[],
         actions=ends[record.LOG],
         delivery_workers=await leases.workers(store, outbox.SERVICE),
         receivers=await webhooks.receivers(store),
+        jobs=jobs,
     )
     if any(at > ends[log] for reached in projected for log, at in reached.items()):
         status.warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
     status.warnings += _warnings(status, store.durability)
     status.warnings += await health.warnings(store, status.receivers, status.delivery_workers)
+    status.warnings += await replica_warnings(store.link, store.durability)
     status.warnings += _failover_warnings(status, store.link.fixed_replicas)
     return status
 
@@ -208,13 +220,23 @@ async def _subscriptions(
     return found
 
 
-async def _archive(store: Store) -> ArchiveStatus:
+async def _jobs(store: Store) -> list[JobStatus]:
+    found: dict[str, JobStatus] = {}
+    for service in ("game", "ranking", outbox.SERVICE):
+        for worker, report in (await reports.read(store, service)).items():
+            for name in report.jobs:
+                job = found.setdefault(name, JobStatus(name, service, [], None))
+                job.workers.append(worker)
+                job.stopped = job.stopped or report.stopped.get(name)
+    return list(found.values())
+
+
+async def _archive(store: Store, jobs: list[JobStatus]) -> ArchiveStatus:
     partitions = list(archiving.partitions_of(store))
-    reasons, trouble = await stop_reasons(store), None
+    trouble = None
     backlogs = await all_of(archiver.read_backlog(store, one) for one in partitions)
     progress = [moved for moved, _ in backlogs]
-    places = zip(partitions, progress, strict=True)
-    stops = (reasons.get((archiver.NAME, partition.name, moved.log)) for partition, moved in places)
+    stops = (job.stopped for job in jobs if job.name == archiver.NAME)
     try:
         await store.archive.check()
     except ArchiveDown as down:
@@ -240,9 +262,11 @@ def _warnings(status: Status, durability: Durability) -> list[str]:
         for server in status.servers
         for fault in (*server.weaknesses(durability), *server.troubles())
     ]
-    for one in status.subscriptions:
-        if one.stopped:
-            warnings.append(f"{one.name} has stopped: {one.stopped.removesuffix('.')}")
+    stops = {job.name: job.stopped for job in status.jobs if job.name != archiver.NAME}
+    stops |= {one.name: one.stopped for one in status.subscriptions if one.stopped}
+    warnings += [
+        f"{name} has stopped: {why.removesuffix('.')}" for name, why in stops.items() if why
+    ]
     if stopped := status.archive.stopped:
         warnings.append(f"nothing is being archived: {stopped.removesuffix('.')}")
     elif trouble := status.archive.trouble:

@@ -103,8 +103,8 @@ def test_an_unknown_entry_stops_the_projections_before_it_and_they_say_so(redis_
         assert cards(dealer, ann) == 1
         assert "Entry 0-4 " in fivefold_json("status", *store)["warnings"][0]
         assert "Entry 0-4 " in fivefold_json("rebuild", "boards", *store, exits=2)["error"]
-        errors = [line for line in ranking.log() if line["event"] == "subscription stopped"]
-        assert sorted(line["subscription"] for line in errors) == followers
+        errors = [line for line in ranking.log() if line["event"] == "a job has stopped"]
+        assert sorted(line["job"] for line in errors if "/" not in line["job"]) == followers
 
         dealer.ask("XDEL", log, "0-4")
         catch_up(dealer)

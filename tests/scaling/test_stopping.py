@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 
+from fivefold.eventstore.feed import Feed
 from fivefold.runtime.tasks import all_of, both, outcomes
 from fivefold.store import keys
 from fivefold.store.errors import StoreDown
 from fivefold.store.opening import StoreSettings, open_store
-from fivefold_delivery.courier import Courier
 
 
 @pytest.mark.parametrize("together", [all_of, outcomes, lambda steps: both(*steps)])
@@ -33,16 +33,15 @@ def test_a_failing_step_does_not_hide_a_cancellation(together, turns_between):
     assert asyncio.run(is_stopped())
 
 
-def test_a_courier_stops_at_any_point_of_subscribing(redis_url):
-    async def send(message):
-        raise AssertionError("The outbox is empty.")
-
+def test_a_feed_stops_at_any_point_of_subscribing(redis_url):
     async def stop_at_each_turn():
         async with open_store(StoreSettings(redis_url)) as store:
             for turns in range(40):
-                task = asyncio.create_task(Courier(store, "mail", send, 1, 1).run())
+                feed = Feed(store)
+                feed.wake_with({keys.tagged("p0", "log"): []})
+                task = asyncio.create_task(feed.run())
                 for _ in range(turns):
-                    # A round trip gives the courier time for about one of its own.
+                    # A round trip gives the feed time for about one of its own.
                     await store.link.one(keys.META, "PING")
                 task.cancel()
                 await asyncio.wait([task], timeout=20)

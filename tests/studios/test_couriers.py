@@ -5,6 +5,7 @@ import socket
 import ssl
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import httpx
@@ -14,10 +15,11 @@ from structlog.testing import capture_logs
 
 from fivefold.deliveries import health, messages, outbox, webhooks
 from fivefold.deliveries.outcomes import DROPPED, Outcome
+from fivefold.eventstore.job import run_here
 from fivefold.operators.actions import by_server
 from fivefold.runtime.tasks import stop
 from fivefold_delivery.courier import Courier
-from fivefold_delivery.posting import keep_posting
+from fivefold_delivery.posting import posting
 from fivefold_delivery.replies import outcome_of
 from tests.support.games import Dealer
 from tests.support.receiver import Receiver
@@ -30,7 +32,7 @@ class Site(Dealer):
     @contextmanager
     def running(self, job):
         async def start():
-            return asyncio.create_task(job)
+            return asyncio.create_task(run_here([replace(job, sweep=0.05)]))
 
         task = self.run(start())
         try:
@@ -40,7 +42,7 @@ class Site(Dealer):
 
     def posting(self, receiver):
         webhook = self.run(webhooks.read_all(self.store))[receiver]
-        return self.running(keep_posting(self.store, webhook))
+        return self.running(posting(self.store, webhook))
 
     def push(self, receiver, kind):
         self.run(outbox.push(self.store, receiver, [messages.webhook_message(kind, 0, {})]))
@@ -189,7 +191,7 @@ def test_any_error_counts_as_a_try_and_is_logged(site):
     async def send(message):
         raise KeyError("unforeseen")
 
-    with capture_logs() as lines, site.running(Courier(site.store, "w", send, 4, 10).run()):
+    with capture_logs() as lines, site.running(Courier(site.store, "w", send, 4, 10).job()):
         site.push("w", "First")
         assert "KeyError" in until(lambda: site.tries("w"))[0].failure
     assert any(isinstance(line.get("exc_info"), KeyError) for line in lines)

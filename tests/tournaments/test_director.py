@@ -6,11 +6,12 @@ from itertools import islice
 
 from structlog.testing import capture_logs
 
+from fivefold.eventstore.job import run_here
 from fivefold.runtime.tasks import stop
 from fivefold.tournaments import history, pairing, use_cases
 from fivefold.tournaments.commands import Create, Join
 from fivefold.tournaments.events import Terms
-from fivefold_game.director import keep_directing
+from fivefold_game.director import directing
 from fivefold_game.service import sending_with_stand_in
 from fivefold_game.tournaments import Tournaments
 from tests.support.games import Dealer
@@ -39,13 +40,13 @@ def test_one_that_is_slow_to_pair_holds_up_no_other(redis_url, monkeypatch):
 
     async def direct(store, host):
         async with sending_with_stand_in(store) as sender, asyncio.timeout(30):
-            directing = asyncio.create_task(keep_directing(store, sender))
+            task = asyncio.create_task(run_here(directing(store, sender)))
             await use_cases.start(store, sender, slow, host)
             await is_pairing.wait()
             await use_cases.start(store, sender, quick, host)
             while not (await history.read(store, quick)).rounds:
                 await use_cases.until_paired(store, quick)
-            await stop(directing)
+            await stop(task)
 
     monkeypatch.setattr(pairing, "next_round", stuck_on_one)
     with Dealer(redis_url) as dealer:
@@ -65,10 +66,10 @@ def test_a_pairing_that_keeps_failing_is_logged_once(redis_url, monkeypatch):
     async def direct(store, host):
         async with sending_with_stand_in(store) as sender, asyncio.timeout(30):
             await use_cases.start(store, sender, cup, host)
-            directing = asyncio.create_task(keep_directing(store, sender))
+            task = asyncio.create_task(run_here(directing(store, sender)))
             for _ in range(3):
                 await tries.get()
-            await stop(directing)
+            await stop(task)
 
     monkeypatch.setattr(pairing, "next_round", fails_slowly)
     with Dealer(redis_url) as dealer, capture_logs() as lines:

@@ -1,22 +1,20 @@
 """Carries the logs into the webhooks' outboxes. Each webhook has checkpoints of its own."""
 
-import asyncio
-from collections.abc import Mapping
+import zlib
 from contextlib import suppress
-from functools import partial
 
 from fivefold.deliveries import outbox, webhooks
 from fivefold.deliveries.webhooks import Webhook
 from fivefold.eventstore import streams
+from fivefold.eventstore.feed import Feed
+from fivefold.eventstore.job import Job, Progress, together
 from fivefold.eventstore.streams import Entry
-from fivefold.eventstore.subscription import Log, blocking_feed, decode_batch, follow
-from fivefold.runtime.tasks import stop
-from fivefold.store.errors import StoreError
+from fivefold.eventstore.subscription import Follower, Log, decode_batch
+from fivefold.eventstore.throttle import Throttle
 from fivefold.store.opening import Store
 from fivefold_delivery.events import decoder_for, message_for
 
-_LOOK_SECONDS = 0.25
-_REST_SECONDS = 0.05
+_PAUSE_SECONDS = 0.05
 _TRIM_SECONDS = 30
 
 
@@ -46,36 +44,37 @@ class Intake:
         await outbox.push(self._store, self.name, wanted, *place)
         if batch.unknown:
             raise batch.unknown
-        # Each write costs an fsync, during which the store commits no move.
-        await asyncio.sleep(_REST_SECONDS)
 
 
-async def take_in(store: Store, log: Log, known: Mapping[str, Webhook]) -> None:
-    """`known` is kept up to date by the service."""
-    while True:
-        wanting = _wanting(store, log, known)
-        intakes = [Intake(store, webhook, log) for webhook in wanting]
-        feed = partial(blocking_feed, store)
-        async with asyncio.TaskGroup() as tasks:
-            following = [tasks.create_task(follow(store, log, intakes, feed))] if intakes else []
-            while wanting == _wanting(store, log, known):
-                await asyncio.sleep(_LOOK_SECONDS)
-            await stop(*following)
+def taking_in(store: Store, feed: Feed, webhook: Webhook) -> Job:
+    logs = _logs_for(store, webhook)
+    followers = [Follower(store, feed, log, Intake(store, webhook, log)) for log in logs]
+    return Job(
+        "intake",
+        lambda: together(follower.step() for follower in followers),
+        part=webhook.id,
+        follows=[log.stream for log in logs],
+        slot=zlib.crc32(webhook.id.encode()),
+        throttle=Throttle(_PAUSE_SECONDS),
+    )
 
 
-async def trim_turns(store: Store) -> None:
+def trimming_turns(store: Store) -> Job:
     """Drops those that every webhook has taken in."""
-    while True:
-        await asyncio.sleep(_TRIM_SECONDS)
+
+    async def step() -> Progress:
         for log in webhooks.turn_logs(store):
-            with suppress(StoreError):
-                # First, so that a webhook which is added meanwhile loses nothing.
-                places = [await streams.end(store, log.stream)]
-                for webhook in _wanting(store, log, await webhooks.read_all(store)):
+            # First, so that a webhook which is added meanwhile loses nothing.
+            places = [await streams.end(store, log.stream)]
+            for webhook in (await webhooks.read_all(store)).values():
+                if log in _logs_for(store, webhook):
                     places.append(await Intake(store, webhook, log).locate())
-                await store.link.one(log.stream, "XTRIM", log.stream, "MINID", f"0-{min(places)}")
+            await store.link.one(log.stream, "XTRIM", log.stream, "MINID", f"0-{min(places)}")
+        return Progress()
+
+    return Job("old turns", step, sweep=_TRIM_SECONDS)
 
 
-def _wanting(store: Store, log: Log, known: Mapping[str, Webhook]) -> list[Webhook]:
-    kinds = set(webhooks.sources(store)[log])
-    return [webhook for webhook in known.values() if kinds.intersection(webhook.events)]
+def _logs_for(store: Store, webhook: Webhook) -> list[Log]:
+    sources = webhooks.sources(store).items()
+    return [log for log, kinds in sources if set(kinds).intersection(webhook.events)]

@@ -8,6 +8,7 @@ import msgspec
 from fivefold.deliveries import outbox
 from fivefold.deliveries.messages import Mail, Message
 from fivefold.deliveries.outcomes import DROPPED, Outcome
+from fivefold.eventstore.job import Job
 from fivefold.mail import letters
 from fivefold.mail.letters import Page
 from fivefold.mail.postman import Postman
@@ -22,7 +23,9 @@ _MOST_LISTED = 100
 _TIMEOUT_SECONDS = 60
 
 
-async def keep_mailing(store: Store, postman: Postman, remind_after_ms: int) -> None:
+def mailing(store: Store, postman: Postman, remind_after_ms: int) -> Job:
+    """It has a lease of its own, since some delivery workers may have been given no mail server."""
+
     async def send(message: Message) -> Outcome:
         mail = msgspec.json.decode(message.body, type=Mail)
         if not (account := await accounts.get(store, mail.player)) or account.hidden:
@@ -32,7 +35,7 @@ async def keep_mailing(store: Store, postman: Postman, remind_after_ms: int) -> 
             return await _remind(store, postman, account, remind_after_ms) if is_latest else DROPPED
         return await _send_link(store, postman, cast(Page, message.type), mail)
 
-    await Courier(store, outbox.MAIL, send, _AT_ONCE, _TIMEOUT_SECONDS).run()
+    return Courier(store, outbox.MAIL, send, _AT_ONCE, _TIMEOUT_SECONDS).job(lease=outbox.MAIL)
 
 
 async def _remind(store: Store, postman: Postman, account: Account, after_ms: int) -> Outcome:

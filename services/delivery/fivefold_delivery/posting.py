@@ -1,7 +1,8 @@
 """Posts a webhook's messages, signed as Standard Webhooks."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime
-from functools import partial
 
 import httpx
 import standardwebhooks
@@ -9,6 +10,7 @@ import standardwebhooks
 from fivefold.deliveries.messages import Message
 from fivefold.deliveries.outcomes import Outcome
 from fivefold.deliveries.webhooks import Webhook
+from fivefold.eventstore.job import Job
 from fivefold.runtime.web import new_client
 from fivefold.store.opening import Store
 from fivefold_delivery.courier import Courier
@@ -19,10 +21,19 @@ _TIMEOUT_SECONDS = 10
 _LONGEST_REPLY = 64 * 1024
 
 
-async def keep_posting(store: Store, webhook: Webhook) -> None:
-    async with new_client(2 * _TIMEOUT_SECONDS) as web:
-        send = partial(_post, web, webhook)
-        await Courier(store, webhook.id, send, _AT_ONCE, _TIMEOUT_SECONDS).run()
+def posting(store: Store, webhook: Webhook) -> Job:
+    web: httpx.AsyncClient
+
+    @asynccontextmanager
+    async def connections() -> AsyncIterator[None]:
+        nonlocal web
+        async with new_client(2 * _TIMEOUT_SECONDS) as web:
+            yield
+
+    async def send(message: Message) -> Outcome:
+        return await _post(web, webhook, message)
+
+    return Courier(store, webhook.id, send, _AT_ONCE, _TIMEOUT_SECONDS).job(holding=connections)
 
 
 async def _post(web: httpx.AsyncClient, webhook: Webhook, message: Message) -> Outcome:

@@ -1,6 +1,5 @@
 """Finds the players who have asked for reminders, and whom games have waited for."""
 
-import asyncio
 from collections.abc import AsyncIterator
 
 from msgspec.structs import replace
@@ -8,14 +7,13 @@ from msgspec.structs import replace
 from fivefold import ids
 from fivefold.deliveries import outbox, pause
 from fivefold.deliveries.messages import Mail, mail_message
+from fivefold.eventstore.job import SWEEP_SECONDS, Job, Progress
 from fivefold.games import history, lists
 from fivefold.games.state import Game, fold
 from fivefold.mail.letters import Waiting
 from fivefold.players import accounts
 from fivefold.players.accounts import Account
 from fivefold.players.keys import REMINDERS
-from fivefold.runtime.logs import Complaint
-from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
 REMINDER = "reminder"
@@ -55,21 +53,17 @@ def _waiting(game: Game, player: str) -> Waiting | None:
     return None
 
 
-async def keep_reminding(store: Store, after_ms: int) -> None:
-    complaint = Complaint("cannot look for games that wait; trying again")
-    while True:
-        due = []
-        try:
-            span = ("-inf", store.clock.now(), "BYSCORE", "LIMIT", 0, _PLAYERS_PER_STEP)
-            if not await pause.is_on(store):
-                due = await store.link.one(REMINDERS, "ZRANGE", REMINDERS, *span)
-            for player in due:
-                await _look(store, player.decode(), after_ms)
-            complaint.withdraw()
-        except Exception as error:
-            complaint.make(error, expected=StoreError)
-            due = []
-        await asyncio.sleep(0 if len(due) == _PLAYERS_PER_STEP else 1)
+def reminding(store: Store, after_ms: int) -> Job:
+    async def step() -> Progress:
+        if await pause.is_on(store):
+            return Progress()
+        span = ("-inf", store.clock.now(), "BYSCORE", "LIMIT", 0, _PLAYERS_PER_STEP)
+        due = await store.link.one(REMINDERS, "ZRANGE", REMINDERS, *span)
+        for player in due:
+            await _look(store, player.decode(), after_ms)
+        return Progress(len(due), more=len(due) == _PLAYERS_PER_STEP)
+
+    return Job("reminders", step, lease=outbox.MAIL, sweep=min(SWEEP_SECONDS, after_ms / 1000))
 
 
 async def _look(store: Store, player: str, after_ms: int) -> None:

@@ -5,11 +5,14 @@ once, and a crash or a restore can come anywhere.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 
 from fivefold.api.problems import Refusal
+from fivefold.catalogue import game_logs
 from fivefold.eventstore import schedule
+from fivefold.eventstore.job import Job, Progress
 from fivefold.eventstore.sender import Sender
+from fivefold.eventstore.throttle import Throttle
 from fivefold.games import history as games
 from fivefold.games.events import GameFinished
 from fivefold.runtime.logs import Complaint
@@ -28,56 +31,56 @@ _TOURNAMENTS_PER_LOOK = 250
 _TROUBLE = "cannot run a tournament; trying again"
 
 
-async def keep_directing(store: Store, sender: Sender) -> None:
-    cursor = b"0"
+def directing(store: Store, sender: Sender) -> list[Job]:
+    cursor, rounds = b"0", _Rounds(store, sender)
 
-    async def look_at_games() -> None:
+    async def look_at_games() -> Progress:
         nonlocal cursor
         scan = ("HSCAN", GAMES, cursor, "COUNT", _GAMES_PER_LOOK)
         # Confirmed, since a game must not start from a pairing that a failover could undo.
         cursor, pairs = await store.link.one(GAMES, *scan, confirmed=True)
         stored = {game.decode(): fixture for game, fixture in fields_in(pairs).items()}
         idle = await use_cases.not_in_play(store, stored)
-        await _report_and_start(
-            store, sender, {one: history.decode_fixture(stored[one]) for one in idle}
-        )
+        fixtures = {one: history.decode_fixture(stored[one]) for one in idle}
+        return Progress(await _report_and_start(store, sender, fixtures), more=cursor != b"0")
 
-    rounds = _Rounds(store, sender)
-    try:
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(_repeat(look_at_games))
-            tasks.create_task(_repeat(rounds.look))
-    finally:
-        await rounds.stop()
-
-
-async def _repeat(look: Callable[[], Awaitable[None]]) -> None:
-    complaint = Complaint(_TROUBLE)
-    while True:
-        await asyncio.sleep(_LOOK_SECONDS)
-        try:
-            await look()
-            complaint.withdraw()
-        except Exception as error:
-            complaint.make(error, expected=(StoreError, Refusal))
+    own, games_logs = history.HOME.log, [log.stream for log in game_logs(store)]
+    return [
+        Job(
+            "tournament games",
+            look_at_games,
+            follows=[own, *games_logs],
+            throttle=Throttle(_LOOK_SECONDS),
+        ),
+        Job(
+            "tournament rounds",
+            rounds.look,
+            follows=[own],
+            throttle=Throttle(_LOOK_SECONDS),
+            holding=lambda: aclosing(rounds),
+        ),
+    ]
 
 
-async def _report_and_start(store: Store, sender: Sender, idle: dict[str, Fixture]) -> None:
-    turn, absent = asyncio.Semaphore(_GAMES_AT_ONCE), {}
+async def _report_and_start(store: Store, sender: Sender, idle: dict[str, Fixture]) -> int:
+    """Gives how many games it has reported or started."""
+    limit, absent, reported = asyncio.Semaphore(_GAMES_AT_ONCE), {}, []
 
     async def look_at(game: str, fixture: Fixture) -> None:
-        async with turn:
+        async with limit:
             if not (events := await games.read_events(store, game)):
                 absent[game] = fixture
             elif isinstance(end := events[-1], GameFinished):
                 report = Report(game, winner_of(fixture.players, end))
                 await use_cases.ask(sender, fixture.tournament, "", report)
+                reported.append(game)
 
     # One damaged game must not keep the others from starting.
     failures = await outcomes(look_at(*one) for one in idle.items())
     await use_cases.start_games(sender, absent)
     for failure in filter(None, failures):
         raise failure
+    return len(absent) + len(reported)
 
 
 def winner_of(players: tuple[str, ...], end: GameFinished) -> str | None:
@@ -94,9 +97,10 @@ class _Rounds:
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._complaints: dict[str, Complaint] = {}
 
-    async def look(self) -> None:
+    async def look(self) -> Progress:
         soonest = await schedule.earliest(self._store, history.HOME, _TOURNAMENTS_PER_LOOK)
-        due = [one for one, at in soonest if at <= self._store.clock.now()]
+        now = self._store.clock.now()
+        due = [one for one, at in soonest if at <= now]
         self._tasks = {one: task for one, task in self._tasks.items() if not task.done()}
         self._complaints = {
             one: self._complaints.get(one) or Complaint(_TROUBLE, tournament=one) for one in due
@@ -104,8 +108,12 @@ class _Rounds:
         for one, complaint in self._complaints.items():
             if one not in self._tasks:
                 self._tasks[one] = asyncio.create_task(self._advance(one, complaint))
+        if due:
+            is_advancing = not all(complaint.stands for complaint in self._complaints.values())
+            return Progress(more=is_advancing, again_in=_LOOK_SECONDS)
+        return Progress(again_in=(soonest[0][1] - now) / 1000 if soonest else None)
 
-    async def stop(self) -> None:
+    async def aclose(self) -> None:
         await stop(*self._tasks.values())
 
     async def _advance(self, tournament: str, complaint: Complaint) -> None:

@@ -3,58 +3,57 @@
 It only proposes. The pools' worker decides, so two matchmakers at once do no harm.
 """
 
-import asyncio
 import itertools
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from fivefold import ids
-from fivefold.api.problems import Refusal
 from fivefold.eventstore.idempotency import SERVER, new_key
+from fivefold.eventstore.job import Job, Progress
 from fivefold.eventstore.sender import Sender
+from fivefold.eventstore.throttle import Throttle
 from fivefold.games.history import game_exists, has_seed
 from fivefold.players import accounts
 from fivefold.pools import history, pairing, use_cases
 from fivefold.pools.commands import Command, Drop, Pair
 from fivefold.pools.state import Search
 from fivefold.runtime import metrics
-from fivefold.runtime.logs import Complaint
 from fivefold.runtime.tasks import all_of, both
-from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
 _LOOK_SECONDS = 0.2
-_LOOKS_PER_SWEEP = 10
+_SWEEP_MS = 2000
 _SWEPT = 200
 _AT_ONCE = 1000
 
 _WAIT = metrics.Histogram("fivefold_game_search_seconds", "From joining a pool to being paired.")
 
 
-async def keep_matching(store: Store, sender: Sender) -> None:
-    complaint = Complaint("cannot match players; trying again")
-    for look in itertools.count(1):
-        await asyncio.sleep(_LOOK_SECONDS)
-        try:
-            is_sweep = not look % _LOOKS_PER_SWEEP
-            commands = await _proposals(store, is_sweep)
-            commands += await _finished(store) if is_sweep else []
-            for start in range(0, len(commands), _AT_ONCE):
-                some = commands[start : start + _AT_ONCE]
-                await all_of(use_cases.ask(sender, "", command) for command in some)
-            complaint.withdraw()
-        except Exception as error:
-            complaint.make(error, expected=(StoreError, Refusal))
+def matching(store: Store, sender: Sender) -> Job:
+    swept_at = 0
+
+    async def step() -> Progress:
+        nonlocal swept_at
+        pools = [waiting for waiting in (await history.read_waiting(store)).values() if waiting]
+        commands = await _proposals(store, pools)
+        if abs(store.clock.now() - swept_at) > _SWEEP_MS:
+            swept_at = store.clock.now()
+            commands += await _finished(store)
+        for start in range(0, len(commands), _AT_ONCE):
+            some = commands[start : start + _AT_ONCE]
+            await all_of(use_cases.ask(sender, "", command) for command in some)
+        # Time alone widens a search, and lets one lapse.
+        delays = (_LOOK_SECONDS if len(waiting) > 1 else 1 for waiting in pools)
+        return Progress(len(commands), again_in=min(delays, default=None))
+
+    return Job("matchmaker", step, follows=[history.HOME.log], throttle=Throttle(_LOOK_SECONDS))
 
 
-async def _proposals(store: Store, is_sweep: bool) -> list[Command]:
+async def _proposals(store: Store, pools: Iterable[Mapping[str, float]]) -> list[Command]:
+    """Each pool maps its players to when their searches lapse."""
     commands: list[Command] = []
-    for waiting in (await history.read_waiting(store)).values():
+    for waiting in pools:
         now = store.clock.now()
-        if len(waiting) < (1 if is_sweep else 2) and all(
-            lapses_at > now for lapses_at in waiting.values()
-        ):
-            continue
         searches, known = await both(
             history.read(store, waiting), accounts.get_many(store, waiting)
         )

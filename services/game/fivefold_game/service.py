@@ -1,28 +1,29 @@
 """Builds the game service."""
 
-import asyncio
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
 from fivefold.eventstore import schedule
 from fivefold.eventstore.consumer import Consumer
-from fivefold.eventstore.reaction import Reaction
+from fivefold.eventstore.feed import Feed
+from fivefold.eventstore.job import Job, Progress, run_here
+from fivefold.eventstore.runner import Runner
 from fivefold.eventstore.sender import Sender, sending
-from fivefold.eventstore.subscription import blocking_feed, follow
+from fivefold.eventstore.subscription import following
 from fivefold.eventstore.worker import Worker
+from fivefold.operators.clean_up import cleaning_up
 from fivefold.runtime import logs
-from fivefold.runtime.tasks import stop
+from fivefold.runtime.tasks import alongside
 from fivefold.store import leases
-from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.tournaments import history as tournament_history
-from fivefold_game.director import keep_directing
+from fivefold_game.director import directing
 from fivefold_game.duels import duels, matches
 from fivefold_game.games import Games
 from fivefold_game.invitations import Invitations
-from fivefold_game.matchmaker import keep_matching
+from fivefold_game.matchmaker import matching
 from fivefold_game.pools import Pools
 from fivefold_game.report import report
 from fivefold_game.tournaments import Tournaments
@@ -33,29 +34,27 @@ CACHED_INVITATIONS = 1000
 CACHED_TOURNAMENTS = 200
 
 
-async def serve(store: Store) -> None:
-    name = leases.new_name()
+@asynccontextmanager
+async def running(store: Store) -> AsyncIterator[Runner]:
+    name, feed, jobs = leases.new_name(), Feed(store), list[Job]()
     workers = _workers(store, name)
     consumer = Consumer(store, workers)
 
-    async def work_on(worker: Worker[Any, Any]) -> None:
-        with consumer.feeding(worker):
-            if worker.aggregate.when_due:
-                await schedule.fire(store, sender, worker.partition, worker.aggregate.when_due)
-            elif isinstance(worker.aggregate, Pools):
-                await keep_matching(store, sender)
-            else:
-                await keep_directing(store, sender)
+    async def declared() -> list[Job]:
+        return jobs
 
-    async with sending(store) as sender, asyncio.TaskGroup() as tasks:
-        tasks.create_task(consumer.run())
-        reactions: list[Reaction[Any]] = [duels(store, sender), matches(store, sender)]
-        feed = partial(blocking_feed, store)
-        jobs = [partial(work_on, worker) for worker in workers]
-        jobs += [partial(follow, store, one.log, [one], feed) for one in reactions]
+    async with sending(store) as sender, alongside(consumer.run()):
+        for slot, worker in enumerate(workers):
+            partition, feeding = worker.partition, partial(consumer.feeding, worker)
+            jobs.append(Job("commands", part=partition.name, slot=slot, holding=feeding))
+            if command := worker.aggregate.when_due:
+                jobs.append(schedule.firing(store, sender, partition, command, slot))
         index = tournament_history.player_index(store)
-        jobs.append(partial(follow, store, index.log, [index], feed))
-        await leases.work(store, "game", name, jobs)
+        for one in (duels(store, sender), matches(store, sender), index):
+            jobs.append(following(store, feed, one.log, one))
+        jobs += [matching(store, sender), *directing(store, sender), cleaning_up(store, sender)]
+        async with Runner(store, "game", feed, declared, name).started() as runner:
+            yield runner
 
 
 @asynccontextmanager
@@ -64,21 +63,14 @@ async def sending_with_stand_in(store: Store) -> AsyncIterator[Sender]:
     workers = _workers(store, leases.new_name())
     consumer = Consumer(store, workers)
 
-    async def stand_in() -> None:
-        while True:
-            with ExitStack() as feeding:
-                with suppress(StoreError):
-                    await store.clock.set()
-                    for worker in [] if await leases.workers(store, "game") else workers:
-                        feeding.enter_context(consumer.feeding(worker))
-                await asyncio.sleep(leases.HEARTBEAT_SECONDS)
+    async def stand_in() -> Progress:
+        await store.clock.set()
+        consumer.feed([] if await leases.workers(store, "game") else workers)
+        return Progress()
 
-    tasks = [asyncio.create_task(stand_in()), asyncio.create_task(consumer.run())]
-    try:
-        async with sending(store) as sender:
-            yield sender
-    finally:
-        await stop(*tasks)
+    job = Job("stand-in", stand_in, sweep=leases.HEARTBEAT_SECONDS)
+    async with alongside(run_here([job]), consumer.run()), sending(store) as sender:
+        yield sender
 
 
 def _workers(store: Store, name: str) -> list[Worker[Any, Any]]:

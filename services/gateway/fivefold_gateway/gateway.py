@@ -1,22 +1,22 @@
 """The parts of a gateway, wired together."""
 
-import asyncio
 from collections.abc import Callable
 
 from fivefold.api.coach import BOTS
 from fivefold.boards.rows import BOARDS_CHANNEL
+from fivefold.eventstore.job import run_here
 from fivefold.games import keys as game_keys
 from fivefold.games.lists import LISTS_CHANNEL
 from fivefold.mail.postman import Postman
 from fivefold.operators.champions import Champions
 from fivefold.players import keys as player_keys
 from fivefold.players.accounts import Account
+from fivefold.runtime.tasks import alongside
 from fivefold.solver.tables import ValueTables
 from fivefold.store.opening import Store
 from fivefold.store.signals import Listener
 from fivefold.tournaments import history as tournaments
 from fivefold_gateway.accounts.absences import Absences
-from fivefold_gateway.accounts.leaving import Leaving
 from fivefold_gateway.accounts.mail import Mailer
 from fivefold_gateway.accounts.oidc import Issuer
 from fivefold_gateway.accounts.sessions import Sessions
@@ -26,7 +26,7 @@ from fivefold_gateway.dispatch import Dispatcher
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.live.hub import Hub
 from fivefold_gateway.play import Play
-from fivefold_gateway.pulse import Pulse
+from fivefold_gateway.pulse import pulsing
 from fivefold_gateway.reads.tournaments import TournamentViews
 from fivefold_gateway.settings import GatewaySettings
 from fivefold_gateway.vitals import Vitals
@@ -41,7 +41,6 @@ class Gateway:
         self.dispatcher = Dispatcher(store, self.vitals, settings.max_in_flight)
         self.play = Play(store, self.dispatcher, self.limits, self.vitals)
         self.sessions = Sessions(store)
-        self.leaving = Leaving(store, self.dispatcher)
         self.absences = Absences(store, self.sessions, self.dispatcher)
         self.mailer: Mailer | None = None
         if settings.smtp_url:
@@ -70,14 +69,11 @@ class Gateway:
 
     async def run(self) -> None:
         """The work that no request asks for."""
-        parts = (
-            *(self._listener, self.vitals, self.dispatcher, Pulse(self.store, self.dispatcher)),
-            *(self.limits, self.sessions, self.leaving, self.absences, self.coach),
-            self.play.solo_moves,
-        )
-        async with asyncio.TaskGroup() as tasks:
-            for part in parts:
-                tasks.create_task(part.run())
+        jobs = [*self.vitals.jobs(), *pulsing(self.store, self.dispatcher)]
+        jobs += [self.limits.job(), self.play.solo_moves.job()] if self.limits.on else []
+        parts = (self._listener, self.dispatcher, self.sessions, self.absences, self.coach)
+        async with alongside(*(part.run() for part in parts)):
+            await run_here(jobs)
 
     def _account_changed(self, player: bytes) -> None:
         self.sessions.recheck([player.decode()])

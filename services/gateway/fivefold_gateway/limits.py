@@ -1,19 +1,18 @@
 """Rate limits, counted in the store so that all gateways share them."""
 
-import asyncio
 import hashlib
 import ipaddress
 import math
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
+from fivefold.eventstore.job import Job, Progress
 from fivefold.store import keys
-from fivefold.store.errors import StoreDown, StoreError
+from fivefold.store.errors import StoreDown
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 from fivefold_gateway.settings import DEFAULT_RATES, GatewaySettings
@@ -66,15 +65,14 @@ class Limits:
             raise self._refusal("commands", window.ends - now)
         window.unreported += 1
 
-    async def run(self) -> None:
-        while self.on:
-            await asyncio.sleep(_REPORT_SECONDS)
+    def job(self) -> Job:
+        async def step() -> Progress:
             now = time.monotonic()
             self._windows = {who: one for who, one in self._windows.items() if one.ends > now}
-            with suppress(StoreError):
-                await self._report(
-                    {who: one for who, one in self._windows.items() if one.unreported}
-                )
+            await self._report({who: one for who, one in self._windows.items() if one.unreported})
+            return Progress()
+
+        return Job("command rates", step, sweep=_REPORT_SECONDS)
 
     async def _report(self, windows: dict[str, _Window]) -> None:
         amounts = {who: window.unreported for who, window in windows.items()}

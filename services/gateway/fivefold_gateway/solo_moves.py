@@ -3,19 +3,17 @@
 Games against others are never stopped, since their clocks would run on.
 """
 
-import asyncio
 import math
 from collections import defaultdict
-from contextlib import suppress
 
 import msgspec
 
 from fivefold.api.problems import Refusal
 from fivefold.eventstore.full_store import frees_room
+from fivefold.eventstore.job import Job, Progress
 from fivefold.eventstore.queue import Answer
 from fivefold.eventstore.sender import Done
 from fivefold.runtime.tasks import all_of
-from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_gateway.holdings import Holdings
 from fivefold_gateway.limits import Limits
@@ -85,14 +83,15 @@ class SoloMoves:
         if self._is_solo.get((player, game), False) is None:
             del self._is_solo[player, game]
 
-    async def run(self) -> None:
-        while self._limits.on:
+    def job(self) -> Job:
+        async def step() -> Progress:
             self.are_counted = any(one.uses_over(COUNT_FROM) for one in self._vitals.servers)
-            with suppress(StoreError):
-                await self._report()
             if not self._barred or len(self._is_solo) > _SEATS_KEPT:
                 self._is_solo.clear()
-            await asyncio.sleep(_REPORT_SECONDS)
+            await self._report()
+            return Progress()
+
+        return Job("solo moves", step, sweep=_REPORT_SECONDS)
 
     async def _report(self) -> None:
         played, self._unreported = self._unreported, defaultdict(set)

@@ -1,70 +1,73 @@
 """Runs the archiver: what is old enough leaves Redis, and sooner if room is short."""
 
-import asyncio
 import random
-from contextlib import suppress
+import time
+from functools import partial
 from typing import Any
 
 from fivefold import catalogue
+from fivefold.archiving import partitions_of
 from fivefold.eventstore import archiver, projections, streams
 from fivefold.eventstore.archiver import Archivable
-from fivefold.eventstore.commit import Conflict
+from fivefold.eventstore.job import SWEEP_SECONDS, Job, Progress
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.projections import Projection
-from fivefold.eventstore.subscription import Log, note_stop, withdraw_stop
-from fivefold.runtime.logs import Complaint
+from fivefold.eventstore.subscription import Log
+from fivefold.eventstore.throttle import Throttle
 from fivefold.runtime.tasks import all_of
-from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.server import servers
 from fivefold_ranking.eviction import evict_up_to
 from fivefold_ranking.rater import read_place
-from fivefold_ranking.rests import Rests
 
 SHORT_OF_MEMORY = 0.6
 """The share of `maxmemory` past which ended games leave at once."""
 
 _LOOK_SECONDS = 1.0
-_LONGEST_REST = 2.0
+_LONGEST_PAUSE = 2.0
 
 
-class Archiving:
+def archiving(store: Store, after_seconds: int) -> list[Job]:
+    """They have a lease of their own, since some ranking workers may have been given no archive."""
+    archiving = _Archiving(store, after_seconds)
+    return [
+        Job(
+            archiver.NAME,
+            partial(archiving.step, partition, kind),
+            part=partition.name,
+            follows=[partition.log],
+            slot=slot,
+            lease=archiver.NAME,
+            throttle=Throttle(_LOOK_SECONDS, _LONGEST_PAUSE, phase=random.random()),
+        )
+        for slot, (partition, kind) in enumerate(partitions_of(store).items())
+    ]
+
+
+class _Archiving:
     def __init__(self, store: Store, after_seconds: int) -> None:
         self._store = store
         self._after_ms = after_seconds * 1000
         self._is_short = False
+        self._looked_at = 0.0
 
-    async def watch_memory(self) -> None:
-        while True:
-            with suppress(StoreError):
-                found = await servers(self._store.link)
-                self._is_short = any(one.uses_over(SHORT_OF_MEMORY) for one in found)
-            await asyncio.sleep(_LOOK_SECONDS)
+    async def step(self, partition: Partition, kind: Archivable[Any]) -> Progress:
+        if time.monotonic() - self._looked_at > _LOOK_SECONDS:
+            self._looked_at, found = time.monotonic(), await servers(self._store.link)
+            self._is_short = any(one.uses_over(SHORT_OF_MEMORY) for one in found)
+        moved = await self._move(partition, kind, Log(partition.name, partition.log))
+        if moved >= archiver.ENTRIES_PER_STEP:
+            return Progress(moved, more=True)
+        if self._is_short:
+            return Progress(moved, again_in=_LOOK_SECONDS)
+        # What is left waits for its age, or for a projection.
+        is_soon = moved or (self._after_ms < 1000 * SWEEP_SECONDS and await self._waits(partition))
+        return Progress(moved, again_in=_LONGEST_PAUSE if is_soon else None)
 
-    async def run(self, partition: Partition, kind: Archivable[Any]) -> None:
-        store, log = self._store, Log(partition.name, partition.log)
-        complaint = Complaint("cannot archive; trying again", log=log.name)
-        may_be_noted, rests = True, Rests(_LOOK_SECONDS, _LONGEST_REST, random.random())
-        while True:
-            moved = 0
-            try:
-                moved = await self._step(partition, kind, log)
-                if may_be_noted:
-                    await withdraw_stop(store, archiver.NAME, log)
-                    may_be_noted = False
-                complaint.withdraw()
-            except Conflict:
-                pass
-            except Exception as error:
-                complaint.make(error, expected=StoreError)
-                may_be_noted = True
-                with suppress(StoreError):
-                    reached = await streams.archived_end(store, log.stream)
-                    await note_stop(store, archiver.NAME, log, reached, error)
-            if moved < archiver.ENTRIES_PER_STEP:
-                await rests.after(0 if self._is_short else moved)
+    async def _waits(self, partition: Partition) -> bool:
+        return bool(await self._store.link.one(partition.log, "XLEN", partition.log))
 
-    async def _step(self, partition: Partition, kind: Archivable[Any], log: Log) -> int:
+    async def _move(self, partition: Partition, kind: Archivable[Any], log: Log) -> int:
         store = self._store
         followers = [
             one for one in catalogue.PROJECTIONS.values() if log in catalogue.logs_of(store, one)

@@ -5,42 +5,41 @@ import asyncio
 from fivefold import catalogue, times
 from fivefold.boards.rows import BOARDS, board_names
 from fivefold.eventstore import projections, queue
+from fivefold.eventstore.commit import Conflict
+from fivefold.eventstore.job import Job, Progress
 from fivefold.eventstore.projections import Generation
 from fivefold.operators import record
 from fivefold.operators.actions import Closing, by_server
 from fivefold.operators.champions import ROWS_KEPT
 from fivefold.operators.keys import CLOSED_MONTHS
 from fivefold.rules import RULES
-from fivefold.runtime.logs import Complaint
-from fivefold.store.errors import StoreError
 from fivefold.store.link import Request
 from fivefold.store.opening import Store
 
-_LOOK_SECONDS = 2
 # No command that was decided before midnight can be committed later than this.
 _SETTLED_MS = 2 * queue.COMMAND_LIFE_MS
 _HIDDEN_PER_READ = 1000
 
 
-async def close_months(store: Store) -> None:
-    complaint = Complaint("cannot close a month; trying again")
-    while True:
-        await asyncio.sleep(_LOOK_SECONDS)
-        try:
-            await close_due(store)
-            complaint.withdraw()
-        except Exception as error:
-            complaint.make(error, expected=StoreError)
+def closing_months(store: Store) -> Job:
+    async def step() -> Progress:
+        closed, now = await close_due(store), store.clock.now() - _SETTLED_MS
+        ends = times.month_end(times.month_of(now, store.time_zone), store.time_zone)
+        return Progress(closed, again_in=(ends - now) / 1000)
+
+    return Job("months", step)
 
 
-async def close_due(store: Store) -> None:
-    """The oldest first. It leaves off if the boards are behind."""
+async def close_due(store: Store) -> int:
+    """Closes the oldest first, and says how many. Raises `Conflict` if the boards are behind."""
     running = times.month_of(store.clock.now() - _SETTLED_MS, store.time_zone)
     periods = {name.partition("/")[2] for name in await board_names(store)} - {times.ALL_TIME}
     closed = await store.link.one(CLOSED_MONTHS, "HKEYS", CLOSED_MONTHS)
-    for month in sorted(periods - {name.decode() for name in closed}):
-        if month >= running or not await _close(store, month):
-            return
+    due = sorted(month for month in periods - {name.decode() for name in closed} if month < running)
+    for month in due:
+        if not await _close(store, month):
+            raise Conflict(f"the boards have not taken in all of {month}")
+    return len(due)
 
 
 async def _close(store: Store, month: str) -> bool:

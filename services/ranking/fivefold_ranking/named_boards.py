@@ -4,10 +4,8 @@ A board's leases are those of one version of it. So while two versions run, as i
 the listed one keeps the board until its last worker has gone.
 """
 
-import asyncio
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 import structlog
 from msgspec.structs import replace
@@ -17,18 +15,17 @@ from fivefold.boards import named
 from fivefold.boards.named import Listing
 from fivefold.boards.rows import BOARDS_CHANNEL
 from fivefold.eventstore.commit import Conflict
+from fivefold.eventstore.feed import Feed
+from fivefold.eventstore.job import Job, Progress, together
 from fivefold.eventstore.projections import EVERYTHING, GENERATIONS
-from fivefold.eventstore.streams import Entry
-from fivefold.eventstore.subscription import Feed, Log, follow
-from fivefold.runtime.logs import Complaint
-from fivefold.runtime.tasks import stop
+from fivefold.eventstore.subscription import Follower, Log
+from fivefold.eventstore.throttle import Throttle
 from fivefold.store import leases
-from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_ranking import generations
 from fivefold_ranking.plugins import Loaded
 from fivefold_ranking.projections.named import BoardFailed
-from fivefold_ranking.projector import Projector
+from fivefold_ranking.projector import LONGEST_PAUSE, Projector
 from fivefold_ranking.rebuild import rebuild_these
 
 _LOOK_SECONDS = 1.0
@@ -37,12 +34,19 @@ _ABANDONED_SECONDS = 60
 logger = structlog.get_logger()
 
 
-async def keep_boards(store: Store, boards: Mapping[str, Loaded], feed: Feed) -> None:
-    async with asyncio.TaskGroup() as tasks:
-        for name, loaded in boards.items():
-            lease, job = named.lease_of(name, loaded.version), _Keeper(store, loaded, feed).run
-            tasks.create_task(leases.work(store, lease, leases.new_name(), [job]))
-        await _drop_abandoned(store)
+def keeping_boards(store: Store, feed: Feed, boards: Mapping[str, Loaded]) -> list[Job]:
+    jobs = [
+        Job(
+            loaded.projection.name,
+            _Keeper(store, feed, loaded).step,
+            follows=[log.stream for log in catalogue.logs_of(store, loaded.projection)],
+            lease=named.lease_of(name, loaded.version),
+            sweep=_LOOK_SECONDS,
+            throttle=Throttle(0, LONGEST_PAUSE),
+        )
+        for name, loaded in boards.items()
+    ]
+    return [*jobs, _dropping_abandoned(store)]
 
 
 async def rebuild_boards(
@@ -73,77 +77,57 @@ async def _build(store: Store, loaded: Loaded) -> None:
 
 
 class _Keeper:
-    def __init__(self, store: Store, loaded: Loaded, feed: Feed) -> None:
+    def __init__(self, store: Store, feed: Feed, loaded: Loaded) -> None:
         self._store = store
         self._loaded = loaded
         self._name = loaded.board.name
-        self._feed = feed
+        self._has_tried = False
+        self._followers = {
+            log: Follower(store, feed, log, _Projector(store, loaded, log))
+            for log in catalogue.logs_of(store, loaded.projection)
+        }
 
-    async def run(self) -> None:
-        complaint, may_try = Complaint("cannot keep a board; trying again", board=self._name), True
-        while True:
-            try:
-                listing = await self._claim()
-                # One that has failed is tried again by a new process, or after `rebuild`.
-                if listing and (may_try or not listing.stopped):
-                    may_try = False
-                    await self._keep(replace(listing, stopped=""))
-                elif listing and await self._has_rows():
-                    # Its rows are still shown, so bans and erasures have to reach them.
-                    await self._follow(listing, [catalogue.ACCOUNT_LOG])
-                complaint.withdraw()
-            except Exception as error:
-                complaint.make(error, expected=StoreError)
-            await asyncio.sleep(_LOOK_SECONDS)
+    async def step(self) -> Progress:
+        stored = await named.read(self._store, self._name)
+        if not (listing := await self._claim(stored)):
+            return Progress()
+        # One that has failed is tried again by a new process, or after `rebuild`.
+        if listing.stopped and self._has_tried:
+            # Its rows are still shown, so bans and erasures have to reach them.
+            accounts = self._followers[catalogue.ACCOUNT_LOG]
+            return await accounts.step() if await self._has_rows() else Progress()
+        self._has_tried, listing = True, replace(listing, stopped="")
+        if listing != stored:
+            await named.write(self._store, listing)
+        try:
+            if not listing.is_ready:
+                await _build(self._store, self._loaded)
+                return Progress(1, more=True)
+            return await together(follower.step() for follower in self._followers.values())
+        except BoardFailed as failure:
+            logger.error("board stopped", reason=str(failure), exc_info=failure.__cause__)
+            await named.write(self._store, replace(listing, stopped=str(failure)))
+            await self._store.link.one(named.LISTINGS, "PUBLISH", BOARDS_CHANNEL, EVERYTHING)
+            return Progress(1)
 
-    async def _claim(self) -> Listing | None:
+    async def _claim(self, listing: Listing | None) -> Listing | None:
         """None while another version has it."""
-        store, listing = self._store, await named.read(self._store, self._name)
+        store = self._store
         if listing and listing.version == self._loaded.version:
             return listing
         if listing and await leases.workers(store, named.lease_of(self._name, listing.version)):
             return None
         return self._loaded.listing
 
-    async def _keep(self, listing: Listing) -> None:
-        await named.write(self._store, listing)
-        try:
-            if not listing.is_ready:
-                await _build(self._store, self._loaded)
-                listing = replace(listing, built=listing.version)
-            await self._follow(listing, catalogue.logs_of(self._store, self._loaded.projection))
-        except BoardFailed as failure:
-            logger.error("board stopped", reason=str(failure), exc_info=failure.__cause__)
-            await named.write(self._store, replace(listing, stopped=str(failure)))
-            await self._store.link.one(named.LISTINGS, "PUBLISH", BOARDS_CHANNEL, EVERYTHING)
-
     async def _has_rows(self) -> bool:
         live = self._loaded.projection.own("live")
         return bool(await self._store.link.one(GENERATIONS, "HEXISTS", GENERATIONS, live))
 
-    async def _follow(self, listing: Listing, logs: Sequence[Log]) -> None:
-        """Until its listing changes."""
-        store, failures = self._store, list[BoardFailed]()
-        following = [
-            asyncio.create_task(
-                follow(store, log, [_Projector(store, self._loaded, log, failures)], self._feed)
-            )
-            for log in logs
-        ]
-        try:
-            while not failures and await named.read(store, self._name) == listing:
-                await asyncio.sleep(_LOOK_SECONDS)
-        finally:
-            await stop(*following)
-        if failures:
-            raise failures[0]
-
 
 class _Projector(Projector):
-    def __init__(self, store: Store, loaded: Loaded, log: Log, failures: list[BoardFailed]) -> None:
+    def __init__(self, store: Store, loaded: Loaded, log: Log) -> None:
         super().__init__(store, loaded.projection, log)
         self._loaded = loaded
-        self._failures = failures
         self._checked = ""
 
     async def locate(self) -> int:
@@ -155,24 +139,20 @@ class _Projector(Projector):
             self._checked = self._generation.name
         return checkpoint
 
-    async def handle(self, checkpoint: int, entries: list[Entry]) -> None:
-        try:
-            await super().handle(checkpoint, entries)
-        except BoardFailed as failure:
-            self._failures.append(failure)
-            await asyncio.Event().wait()
 
-
-async def _drop_abandoned(store: Store) -> None:
+def _dropping_abandoned(store: Store) -> Job:
     """A board goes once no ranking worker has had its plugin for a minute."""
     since: dict[str, float] = {}
-    while True:
-        await asyncio.sleep(5 * _LOOK_SECONDS)
+
+    async def step() -> Progress:
+        nonlocal since
         before, since, now = since, {}, time.monotonic()
-        with suppress(StoreError):
-            for name, listing in (await named.read_all(store)).items():
-                if not await leases.workers(store, named.lease_of(name, listing.version)):
-                    since[name] = before.get(name, now)
-                if now - since.get(name, now) > _ABANDONED_SECONDS:
-                    await store.link.one(named.LISTINGS, "HDEL", named.LISTINGS, name)
-                    await generations.delete(store, named.projection_of(name))
+        for name, listing in (await named.read_all(store)).items():
+            if not await leases.workers(store, named.lease_of(name, listing.version)):
+                since[name] = before.get(name, now)
+            if now - since.get(name, now) > _ABANDONED_SECONDS:
+                await store.link.one(named.LISTINGS, "HDEL", named.LISTINGS, name)
+                await generations.delete(store, named.projection_of(name))
+        return Progress()
+
+    return Job("abandoned boards", step)

@@ -1,7 +1,5 @@
 """Carries one log into one projection."""
 
-from random import Random
-
 import structlog
 
 from fivefold import ids
@@ -11,7 +9,7 @@ from fivefold.eventstore import projections, streams
 from fivefold.eventstore.commit import Conflict
 from fivefold.eventstore.projections import Generation, Projection
 from fivefold.eventstore.streams import Entry
-from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Decoded, Log, decode_batch
+from fivefold.eventstore.subscription import Decoded, Log, decode_batch
 from fivefold.games import keys as game_keys
 from fivefold.games.history import LogEntry
 from fivefold.operators.actions import Correction
@@ -21,11 +19,10 @@ from fivefold_ranking import corrections
 from fivefold_ranking.changes import Changes, Overtaken
 from fivefold_ranking.played import Played
 from fivefold_ranking.projections import AnyEntry, corrections_in, decoder_for, project_all
-from fivefold_ranking.rests import Rests
 
 Batch = Decoded[AnyEntry]
 
-_LONGEST_REST = 1.0
+LONGEST_PAUSE = 1.0
 
 _ENTRIES = metrics.counter(
     "fivefold_ranking_entries", "Log entries taken in.", "type", ("GameFinished",)
@@ -99,7 +96,6 @@ class Projector:
         self._log = log
         self._generation = Generation(projection, projections.FIRST_GENERATION)
         self._played = Played(store)
-        self._rests = Rests(0, _LONGEST_REST, phase=Random(log.name).random())
 
     async def locate(self) -> int:
         projection, name = self._generation.projection, self._log.name
@@ -116,8 +112,6 @@ class Projector:
             self._report([entry for entry in batch.entries if isinstance(entry, LogEntry)])
         if batch.unknown:
             raise batch.unknown
-        if len(entries) < ENTRIES_PER_BATCH and self._generation.projection != BOARDS:
-            await self._rests.after(len(entries))
 
     def _report(self, entries: list[LogEntry]) -> None:
         now = self._store.clock.now()

@@ -13,7 +13,9 @@ from fivefold import catalogue, ids
 from fivefold.api.views import RatingChangeKind
 from fivefold.eventstore import streams
 from fivefold.eventstore.commit import Conflict, Fence, Writes, commit
+from fivefold.eventstore.job import Job, Progress
 from fivefold.eventstore.subscription import Log, UnknownEntry, decode_batch, note_stop
+from fivefold.eventstore.throttle import Throttle
 from fivefold.games import history
 from fivefold.games import keys as game_keys
 from fivefold.games.events import DiceRolled, FinalSeat, GameFinished
@@ -24,17 +26,16 @@ from fivefold.ratings import entries
 from fivefold.ratings import history as ratings
 from fivefold.ratings.entries import Duel, Entry
 from fivefold.ratings.history import HOME
-from fivefold.runtime.logs import Complaint
 from fivefold.runtime.tasks import all_of, both
 from fivefold.store import reads
 from fivefold.store.archive import ArchiveDown
-from fivefold.store.errors import Damaged, StoreError
+from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
-from fivefold_ranking.rests import Rests
+from fivefold_ranking.projector import LONGEST_PAUSE
 
 _PAGE = 1000
 _LOOK_SECONDS = 0.2
-_LONGEST_REST = 1.0
+_PROJECTION_BEHIND = "the ratings' projection is behind"
 _SHORTEST_WITH_A_THROW = 6
 """In events: the challenge, its acceptance, the start, a throw, a forfeit and the end."""
 _SCORES = {"win": 1.0, "tie": 0.5, "loss": 0.0}
@@ -60,36 +61,35 @@ async def read_place(store: Store) -> Place:
     return Place(Fence(fence or b""), streams.number_of(last), places)
 
 
-async def keep_rating(store: Store) -> None:
-    complaint = Complaint("cannot rate games; trying again")
-    rests = Rests(_LOOK_SECONDS, _LONGEST_REST)
-    while True:
-        taken = 0
-        try:
-            taken = await step(store)
-            complaint.withdraw()
-        except Conflict:
-            pass
-        except Exception as error:
-            complaint.make(error, expected=StoreError)
-        if taken < _PAGE:
-            await rests.after(taken)
+def rating(store: Store) -> Job:
+    async def rate() -> Progress:
+        taken = await step(store)
+        # A correction may have waited for what this step took in.
+        return Progress(taken, taken >= _PAGE, LONGEST_PAUSE if 0 < taken < _PAGE else None)
+
+    logs = [log.stream for log in catalogue.rater_logs(store)]
+    return Job(ratings.RATER, rate, follows=logs, throttle=Throttle(_LOOK_SECONDS, LONGEST_PAUSE))
 
 
 async def step(store: Store) -> int:
-    """Takes in what has gathered, and says how many log entries that was."""
+    """Takes in what has gathered, and says how many log entries that was.
+
+    Raises `Conflict` while it has to wait for the ratings' projection.
+    """
     place = await read_place(store)
     reached = dict(place.checkpoints)
-    (duels, corrections) = await both(
+    duels, (corrections, hindrance) = await both(
         _next_duels(store, reached), _next_corrections(store, place.checkpoints, reached)
     )
     if reached == place.checkpoints:
+        if hindrance:
+            raise hindrance
         return 0
     touched = [*duels, *(original.duel for original, _ in corrections)]
     wanted = list({(player, duel.rules) for duel in touched for player in duel.players})
     projected, found = await ratings.read_at_checkpoint(store, wanted)
     if projected != place.end:
-        return 0
+        raise Conflict(_PROJECTION_BEHIND)
     standing, writes = dict(zip(wanted, found, strict=True)), Writes()
 
     def append(entry: Entry) -> None:
@@ -176,13 +176,13 @@ async def _next_duels(store: Store, reached: dict[str, int]) -> list[Duel]:
 
 async def _next_corrections(
     store: Store, rated: dict[str, int], reached: dict[str, int]
-) -> list[tuple[Entry, Action]]:
-    """Each with its game's own entry. It stops at one that has to wait, and holds up no result."""
+) -> tuple[list[tuple[Entry, Action]], Exception | None]:
+    """Each with its game's own entry. It stops at one that has to wait, and also gives why."""
     log, found, played = record.LOG, [], _Played(store)
     page = await streams.read(store, log.stream, rated[log.name], _PAGE)
     batch = decode_batch(log, rated[log.name], page, actions.decode)
     await _note_if_stopped(store, log, batch.checkpoint, batch.unknown)
-    with suppress(ArchiveDown, _NotYet):
+    try:
         for number, action in zip(batch.numbers, batch.entries, strict=True):
             one = action.correction
             if (
@@ -192,12 +192,10 @@ async def _next_corrections(
             ):
                 found.append((original, action))
             reached[log.name] = number
-        reached[log.name] = batch.checkpoint
-    return found
-
-
-class _NotYet(Exception):
-    """The game's own end has not been rated."""
+    except (ArchiveDown, Conflict) as hindrance:
+        return found, hindrance
+    reached[log.name] = batch.checkpoint
+    return found, None
 
 
 class _Played:
@@ -227,11 +225,11 @@ async def _original(
     home = game_keys.home_of(one.game)
     # A failover may have left the log shorter than it was.
     if rated[home.name] < min(one.follows, await streams.end(store, home.log)):
-        raise _NotYet
+        raise Conflict("the game's own end has not been rated")
     if not await somebody_threw(store, one.game, one.seats):
         return None
     if (await ratings.read_at_checkpoint(store, []))[0] != await streams.end(store, HOME.log):
-        raise _NotYet
+        raise Conflict(_PROJECTION_BEHIND)
     if not (number := await played.number_of(one)):
         return None
     [(_, fields)] = await streams.read(store, HOME.log, number - 1, 1)

@@ -9,8 +9,9 @@ from msgspec import Struct
 from fivefold import catalogue
 from fivefold.eventstore import streams
 from fivefold.eventstore.commit import Conflict
+from fivefold.eventstore.feed import ENTRIES_PER_BATCH
 from fivefold.eventstore.projections import Generation, Projection
-from fivefold.eventstore.subscription import ENTRIES_PER_BATCH, Log, decode_batch
+from fivefold.eventstore.subscription import Log, decode_batch
 from fivefold.operators import record
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError

@@ -1,54 +1,54 @@
 """Builds the ranking service."""
 
-import asyncio
 from collections.abc import Mapping
-from functools import partial
+from contextlib import AbstractAsyncContextManager
+from random import Random
 
 from fivefold import catalogue
-from fivefold.archiving import partitions_of
 from fivefold.boards.rows import BOARDS
-from fivefold.eventstore import archiver
-from fivefold.eventstore.subscription import Log, follow
-from fivefold.players.scrubbing import keep_scrubbing
-from fivefold.ratings import history as ratings
-from fivefold.store import leases
+from fivefold.eventstore.feed import Feed
+from fivefold.eventstore.job import Job
+from fivefold.eventstore.runner import Runner
+from fivefold.eventstore.subscription import following
+from fivefold.eventstore.throttle import Throttle
+from fivefold.players.scrubbing import scrubbing
 from fivefold.store.opening import Store
-from fivefold.tournaments import history as tournaments
-from fivefold_ranking.archiving import Archiving
-from fivefold_ranking.feeds import Feeds
-from fivefold_ranking.months import close_months
-from fivefold_ranking.named_boards import keep_boards
+from fivefold_ranking.archiving import archiving
+from fivefold_ranking.months import closing_months
+from fivefold_ranking.named_boards import keeping_boards
 from fivefold_ranking.plugins import Loaded
-from fivefold_ranking.projector import Projector
-from fivefold_ranking.rater import keep_rating
+from fivefold_ranking.projector import LONGEST_PAUSE, Projector
+from fivefold_ranking.rater import rating
 
 
-async def serve(store: Store, archive_after: int, boards: Mapping[str, Loaded]) -> None:
-    feeds = Feeds(store)
+def running(
+    store: Store, archive_after: int, boards: Mapping[str, Loaded]
+) -> AbstractAsyncContextManager[Runner]:
+    feed = Feed(store)
+    jobs = [*_projecting(store, feed), *keeping_boards(store, feed, boards)]
+    jobs += [rating(store), closing_months(store), scrubbing(store.link)]
+    jobs += archiving(store, archive_after) if store.archive.is_on else []
 
-    async def work_on(log: Log) -> None:
-        takers = [
-            one for one in catalogue.PROJECTIONS.values() if log in catalogue.logs_of(store, one)
-        ]
-        await follow(store, log, [Projector(store, one, log) for one in takers], feeds.feed)
+    async def declared() -> list[Job]:
+        return jobs
 
-    logs = catalogue.logs_of(store, BOARDS)
-    jobs = [*(partial(work_on, log) for log in logs), partial(close_months, store)]
-    jobs += [partial(work_on, ratings.LOG), partial(keep_rating, store)]
-    jobs.append(partial(work_on, tournaments.LOG))
-    async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(feeds.run())
-        tasks.create_task(keep_scrubbing(store.link))
-        tasks.create_task(keep_boards(store, boards, feeds.feed))
-        if store.archive.is_on:
-            tasks.create_task(_archive(store, archive_after))
-        await leases.work(store, "ranking", leases.new_name(), jobs)
+    return Runner(store, "ranking", feed, declared).started()
 
 
-async def _archive(store: Store, after_seconds: int) -> None:
-    """Under leases of its own, since some ranking workers may have been given no archive yet."""
-    archiving = Archiving(store, after_seconds)
-    jobs = [partial(archiving.run, *partition) for partition in partitions_of(store).items()]
-    async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(archiving.watch_memory())
-        await leases.work(store, archiver.NAME, leases.new_name(), jobs)
+def _projecting(store: Store, feed: Feed) -> list[Job]:
+    """All projections of a log are in one slot, so that they share its feed."""
+    jobs, slots = [], {log: slot for slot, log in enumerate(catalogue.game_logs(store))}
+    for projection in catalogue.PROJECTIONS.values():
+        for log in catalogue.logs_of(store, projection):
+            throttle = Throttle(0, LONGEST_PAUSE, phase=Random(log.name).random())
+            job = following(
+                store,
+                feed,
+                log,
+                Projector(store, projection, log),
+                slot=slots.setdefault(log, len(slots)),
+                # Dashboards wait for the boards.
+                throttle=None if projection == BOARDS else throttle,
+            )
+            jobs.append(job)
+    return jobs

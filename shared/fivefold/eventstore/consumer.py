@@ -5,8 +5,8 @@ One XREAD covers all of a process's partitions, but in a Cluster each needs its 
 
 import asyncio
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from typing import Any
 
 from fivefold.eventstore.streams import Entry
@@ -25,19 +25,26 @@ _RETRY_SECONDS = 0.1
 class Consumer:
     def __init__(self, store: Store, workers: Sequence[Worker[Any, Any]]) -> None:
         shared = _Reader(store, "queues")
+        self._fed: Sequence[Worker[Any, Any]] = ()
         self._readers = {
             worker: _Reader(store, worker.partition.name) if store.link.topology.cluster else shared
             for worker in workers
         }
 
-    @contextmanager
-    def feeding(self, worker: Worker[Any, Any]) -> Iterator[None]:
-        reader, queue = self._readers[worker], worker.partition.commands.encode()
-        reader.wanted = reader.wanted | {queue: worker}
+    def feed(self, workers: Sequence[Worker[Any, Any]]) -> None:
+        """From now on these workers get their commands, and no others."""
+        self._fed = workers
+        for reader in set(self._readers.values()):
+            own = (worker for worker in workers if self._readers[worker] is reader)
+            reader.wanted = {worker.partition.commands.encode(): worker for worker in own}
+
+    @asynccontextmanager
+    async def feeding(self, worker: Worker[Any, Any]) -> AsyncIterator[None]:
+        self.feed([*self._fed, worker])
         try:
             yield
         finally:
-            reader.wanted = {key: one for key, one in reader.wanted.items() if key != queue}
+            self.feed([one for one in self._fed if one is not worker])
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:

@@ -33,7 +33,7 @@ async def collect(store: Store, partition: Partition, own: str) -> bytes:
             if await store.link.one(key, "HEXISTS", key, own):
                 answers = await store.link.one(key, "HGET", key, own, confirmed=True)
     with suppress(StoreError):
-        oldest = f"{_PREFIX}{store.clock.now() - _KEPT_MS}".encode()
+        oldest = f"{_PREFIX}{store.clock.store_now() - _KEPT_MS}".encode()
         left = [name for name in await store.link.one(key, "HKEYS", key) if name < oldest]
         await store.link.one(key, "HDEL", key, own, *left)
     return answers

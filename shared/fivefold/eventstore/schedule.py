@@ -1,19 +1,18 @@
 """Commands that fall due. An aggregate has one time at most, set in the commit of its event."""
 
-import asyncio
-
 from fivefold.api.problems import Refusal
 from fivefold.eventstore.commit import Writes
+from fivefold.eventstore.job import Job, Progress
 from fivefold.eventstore.partition import Partition
 from fivefold.eventstore.sender import Sender, may_pass
-from fivefold.runtime.logs import Complaint
+from fivefold.eventstore.throttle import Throttle
 from fivefold.runtime.tasks import all_of
-from fivefold.store.errors import StoreError
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
 
 _UNSCHEDULE = Script(__file__, "unschedule")
 _PAGE = 250
+_MARGIN_MS = 5
 _LOOK_SECONDS = 0.5
 _AGAIN_SECONDS = 0.05
 
@@ -30,12 +29,12 @@ async def earliest(store: Store, partition: Partition, count: int) -> list[tuple
     return [(one.decode(errors="replace"), int(float(at))) for one, at in pairs]
 
 
-async def fire(store: Store, sender: Sender, partition: Partition, command: object) -> None:
-    """Sends the command to each aggregate whose time has come, until cancelled.
+def firing(store: Store, sender: Sender, partition: Partition, command: object, slot: int) -> Job:
+    """The job that sends the command to each aggregate whose time has come.
 
-    The command's own commit takes it off the schedule, so a crash here only repeats it.
+    The command's own commit takes it off the schedule, so a crash here only repeats it. The log
+    wakes it, since a time is only ever set by a logged event, or moved to a later one.
     """
-    complaint = Complaint("cannot fire what is due; trying again", partition=partition.name)
 
     async def send(aggregate_id: str, at: int) -> bool:
         """False if it has to be sent again, at this time or at one that the aggregate has set."""
@@ -50,17 +49,14 @@ async def fire(store: Store, sender: Sender, partition: Partition, command: obje
         await store.link.run(_UNSCHEDULE, [partition.schedule], [aggregate_id, at])
         return True
 
-    while True:
-        wait = _LOOK_SECONDS
-        try:
-            if first := await earliest(store, partition, 1):
-                wait = min(wait, (first[0][1] - store.clock.now() + 5) / 1000)
-            if wait <= 0:
-                page, now = await earliest(store, partition, _PAGE), store.clock.now()
-                if not all(await all_of(send(*one) for one in page if one[1] <= now)):
-                    wait = _AGAIN_SECONDS
-            complaint.withdraw()
-        except (StoreError, Refusal) as error:
-            wait = _LOOK_SECONDS
-            complaint.make(error)
-        await asyncio.sleep(max(wait, 0.005))
+    async def step() -> Progress:
+        if not (first := await earliest(store, partition, 1)):
+            return Progress()
+        if (wait_ms := first[0][1] + _MARGIN_MS - store.clock.now()) > 0:
+            return Progress(again_in=wait_ms / 1000)
+        page, now = await earliest(store, partition, _PAGE), store.clock.now()
+        fired = await all_of(send(*one) for one in page if one[1] <= now)
+        return Progress(sum(fired), more=True, again_in=None if all(fired) else _AGAIN_SECONDS)
+
+    throttle = Throttle(_LOOK_SECONDS)
+    return Job("schedule", step, partition.name, [partition.log], slot, throttle=throttle)

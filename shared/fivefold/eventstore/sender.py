@@ -147,7 +147,7 @@ class Sender:
             tickets = [queued.ticket for queued in commands]
             # By the time a sender is told that the outcome is unknown, it can no longer change.
             self._due.append((time.monotonic() + life / 1000 + _GRACE_SECONDS, tickets))
-            batch = CommandBatch(self.name, self._store.clock.now() + life, commands)
+            batch = CommandBatch(self.name, self._store.clock.store_now() + life, commands)
             if not self.listening.is_set() and all(frees_room(one.command) for one in commands):
                 batch.sender = mailbox.address(batch.deadline, self.name, tickets[0])
             try:

@@ -1,40 +1,27 @@
 """Follows a log under a name, from a checkpoint of its own.
 
-A feed pushes new entries as they come. A subscription that is behind it, or has missed some, reads
-them from the stream itself. So any number share one feed, and none holds up another.
+A subscription takes new entries from its process's feed. One that is behind the feed reads the log
+itself. So any number share one feed, and none holds up another.
 """
 
-import asyncio
-from collections import deque
-from collections.abc import Callable, Coroutine, Sequence
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import msgspec
 import structlog
 
-from fivefold.api.problems import Refusal
 from fivefold.eventstore import streams
-from fivefold.eventstore.commit import Conflict
+from fivefold.eventstore.feed import ENTRIES_PER_BATCH, Feed
+from fivefold.eventstore.job import SWEEP_SECONDS, Job, Progress, Stopped
 from fivefold.eventstore.streams import Entry, number_of
-from fivefold.runtime.logs import Complaint
 from fivefold.runtime.text import encodable
 from fivefold.store import keys, meta
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
 E = TypeVar("E")
-
-Push = Callable[[list[Entry]], None]
-Feed = Callable[[str, Push], Coroutine[Any, Any, None]]
-"""Pushes a stream's new entries until cancelled. It may skip some, and may push none to wake."""
-
-ENTRIES_PER_BATCH = 200
-
-_IDLE_SECONDS = 3.0
-_RETRY_SECONDS = 1.0
-_LONGEST_PAUSE = 2.0
-_BATCHES_KEPT = 16
 
 logger = structlog.get_logger()
 
@@ -45,7 +32,7 @@ class Log(NamedTuple):
     stream: str
 
 
-class UnknownEntry(StoreError):
+class UnknownEntry(Stopped):
     """It may be from a newer Fivefold. To skip it would be to get all that follows wrong."""
 
     def __init__(self, log: Log, number: int, reason: object) -> None:
@@ -110,44 +97,18 @@ def _is_a_record(content: bytes) -> bool:
         return False
 
 
-async def follow(store: Store, log: Log, subscriptions: Sequence[Subscription], feed: Feed) -> None:
-    """Until cancelled."""
-    followers = [_Follower(store, log, subscription) for subscription in subscriptions]
-
-    def push(entries: list[Entry]) -> None:
-        for follower in followers:
-            follower.push(entries)
-
-    async with asyncio.TaskGroup() as tasks:
-        tasks.create_task(feed(log.stream, push))
-        for follower in followers:
-            tasks.create_task(follower.run())
-
-
-async def blocking_feed(store: Store, stream: str, push: Push) -> None:
-    """A `Feed` on the store's own link."""
-    last: bytes | None = None
-    while True:
-        try:
-            last = last or b"0-%d" % await streams.end(store, stream, confirmed=False)
-            request = ("XREAD", "COUNT", ENTRIES_PER_BATCH, "BLOCK", 1000, "STREAMS", stream, last)
-            [found] = await store.link.read(stream, [request], reader=stream)
-            if found:
-                push(found[0][1])
-                last = found[0][1][-1][0]
-        except StoreError:
-            last = None
-            await asyncio.sleep(_RETRY_SECONDS)
+def following(
+    store: Store, feed: Feed, log: Log, subscription: Subscription, **details: Any
+) -> Job:
+    """The job that keeps a subscription up with its log. `details` are the job's other fields."""
+    step = Follower(store, feed, log, subscription).step
+    return Job(subscription.name, step, part=log.name, follows=[log.stream], **details)
 
 
 async def note_stop(store: Store, name: str, log: Log, checkpoint: int, reason: object) -> None:
     """For `fivefold status`, which shows it until the checkpoint moves."""
     note = (f"{name} {log.name}", encodable(f"{checkpoint} {reason}"))
     await meta.write_even_if_full(store.link, "HSET", keys.STOPPED, *note)
-
-
-async def withdraw_stop(store: Store, name: str, log: Log) -> None:
-    await store.link.one(keys.STOPPED, "HDEL", keys.STOPPED, f"{name} {log.name}")
 
 
 async def stop_reasons(store: Store) -> dict[tuple[str, str, int], str]:
@@ -160,89 +121,44 @@ async def stop_reasons(store: Store) -> dict[tuple[str, str, int], str]:
     return reasons
 
 
-class _Follower:
-    def __init__(self, store: Store, log: Log, subscription: Subscription) -> None:
+class Follower:
+    def __init__(self, store: Store, feed: Feed, log: Log, subscription: Subscription) -> None:
         self._store = store
+        self._feed = feed
         self._log = log
         self._subscription = subscription
-        self._pushed: deque[list[Entry]] = deque(maxlen=_BATCHES_KEPT)
-        self._woken = asyncio.Event()
-        self._checkpoint = 0
-        self._stopped_at: int | None = None
-        self._pause = 0.0
-        self._complaint = Complaint(
-            "cannot follow a log; trying again", subscription=subscription.name, log=log.name
-        )
+        self._checkpoint: int | None = None
+        self._doubts = -1
+        self._is_behind = True
+        self._worked_at = 0.0
 
-    def push(self, entries: list[Entry]) -> None:
-        self._pushed.append(entries)
-        self._woken.set()
+    async def step(self) -> Progress:
+        """Takes in the next batch."""
+        checkpoint, self._checkpoint = self._checkpoint, None
+        try:
+            checkpoint, entries = await self._next_batch(checkpoint)
+            if entries:
+                await self._subscription.handle(checkpoint, entries)
+        except UnknownEntry as unknown:
+            with suppress(StoreError):
+                name, reached = self._subscription.name, await self._subscription.locate()
+                await note_stop(self._store, name, self._log, reached, unknown)
+            raise
+        self._checkpoint = number_of(entries[-1][0]) if entries else checkpoint
+        return Progress(len(entries), more=len(entries) == ENTRIES_PER_BATCH)
 
-    async def run(self) -> None:
-        while True:
-            try:
-                await self._follow()
-            except Conflict as conflict:
-                logger.debug(
-                    "batch refused; reading again", log=self._log.name, reason=str(conflict)
-                )
-                await asyncio.sleep(0.02)
-            except Exception as error:
-                await self._report(error)
-                self._pause = min(2 * self._pause + 0.1, _LONGEST_PAUSE)
-                await asyncio.sleep(self._pause)
-
-    async def _follow(self) -> None:
-        """Returns when it is idle, since a failover or a rebuild may move the checkpoint."""
-        self._checkpoint = await self._subscription.locate()
-        await self._catch_up()
-        self._pause = 0
-        self._complaint.withdraw()
-        while await self._is_pushed():
-            entries, reached = list[Entry](), self._checkpoint
-            follows = 0 < sum(map(len, self._pushed)) <= ENTRIES_PER_BATCH
-            # The numbers in a batch only rise, so its two ends show whether it has a gap.
-            for batch in filter(None, self._pushed):
-                span = (number_of(batch[0][0]), number_of(batch[-1][0]))
-                follows = follows and span == (reached + 1, reached + len(batch))
-                entries, reached = entries + batch, span[1]
-            self._pushed.clear()
-            # What a feed has read, replicas may not have yet.
-            if follows and not self._store.link.replicas:
-                await self._take(entries)
-            else:
-                await self._catch_up()
-
-    async def _is_pushed(self) -> bool:
-        if not self._pushed:
-            self._woken.clear()
-            timer = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._woken.set)
-            await self._woken.wait()
-            timer.cancel()
-        return bool(self._pushed)
-
-    async def _catch_up(self) -> None:
-        while True:
-            self._pushed.clear()
-            stream = self._log.stream
-            if entries := await streams.read(
-                self._store, stream, self._checkpoint, ENTRIES_PER_BATCH
-            ):
-                await self._take(entries)
-            if len(entries) < ENTRIES_PER_BATCH:
-                return
-
-    async def _take(self, entries: list[Entry]) -> None:
-        await self._subscription.handle(self._checkpoint, entries)
-        self._checkpoint = number_of(entries[-1][0])
-
-    async def _report(self, error: Exception) -> None:
-        if not isinstance(error, UnknownEntry):
-            self._complaint.make(error, expected=(StoreError, Refusal))
-            return
-        name = self._subscription.name
-        if self._stopped_at != error.number:
-            logger.error("subscription stopped", subscription=name, reason=str(error))
-        self._stopped_at = error.number
-        with suppress(StoreError):
-            await note_stop(self._store, name, self._log, await self._subscription.locate(), error)
+    async def _next_batch(self, checkpoint: int | None) -> tuple[int, list[Entry]]:
+        store, feed, stream = self._store, self._feed, self._log.stream
+        fed = None if checkpoint is None else feed.after(stream, checkpoint)
+        # A failover or a rebuild may have moved the checkpoint of one that has been idle.
+        is_idle = not fed and time.monotonic() - self._worked_at > SWEEP_SECONDS - 1
+        if checkpoint is None or self._doubts != feed.doubts or is_idle:
+            self._doubts, self._is_behind = feed.doubts, True
+            checkpoint = await self._subscription.locate()
+        # What the feed has read, replicas may not have yet.
+        if self._is_behind or fed is None or (fed and store.link.replicas):
+            fed = await streams.read(store, stream, checkpoint, ENTRIES_PER_BATCH)
+            self._is_behind = len(fed) == ENTRIES_PER_BATCH
+        if fed or is_idle:
+            self._worked_at = time.monotonic()
+        return checkpoint, fed

@@ -56,7 +56,7 @@ class Worker(Generic[S, C]):
     async def handle(self, entries: list[Entry]) -> None:
         began, aggregate, states = time.monotonic(), self.aggregate, self._cache.states
         batches, unreadable = self._decoder.unpack(entries)
-        now = self._store.clock.now()
+        now = self._store.clock.store_now()
         commands = [one for batch in batches if not is_late(batch, now) for one in batch.commands]
         touched = {queued.id for queued in commands}
         if cold := [one for one in touched if one not in states and aggregate.owns(one)]:

@@ -19,7 +19,7 @@ _PASSWORD_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
 async def ban(store: Store, act: Act, player: str, until: int | None = None) -> Account:
-    """A gateway then ends the player's open games with other people."""
+    """The clean-up then ends the player's open games with other people."""
     if until is not None and until <= store.clock.now():
         raise invalid("until", "is in the past; leave it out for a ban with no end")
 
@@ -36,14 +36,15 @@ async def unban(store: Store, act: Act, player: str) -> Account:
     return await _change(store, act, "unban", player, _unbanned)
 
 
-async def lift_bans_that_have_run_out(store: Store) -> None:
+async def lift_bans_that_have_run_out(store: Store) -> int:
     def if_over(old: Account) -> Account:
         return _unbanned(old) if (old.banned_until or now + 1) <= now else old
 
-    for player in await accounts.bans_run_out(store):
+    for player in (players := await accounts.bans_run_out(store)):
         now = store.clock.now()
         entry = record.action(store, by_server("The ban has run out."), "unban", player)
         await accounts.change(store, player, if_over, actions.encode(entry))
+    return len(players)
 
 
 async def rename(store: Store, act: Act, player: str, typed: str) -> Account:
@@ -57,7 +58,7 @@ async def rename(store: Store, act: Act, player: str, typed: str) -> Account:
 
 
 async def erase(store: Store, act: Act, player: str) -> Account:
-    """A gateway then ends the player's open games."""
+    """The clean-up then ends the player's open games."""
     if ids.is_bot(player):
         raise Refusal("invalid_request", "A bot has no personal data to erase. Ban it instead.")
     entry = actions.encode(record.action(store, act, "erase", player))

@@ -26,7 +26,9 @@ async def expect(store: Store, banned: str, games: Sequence[str]) -> None:
     )
 
 
-async def settle(store: Store) -> None:
+async def settle(store: Store) -> tuple[int, int]:
+    """Gives how many of the games it has looked at are settled, and how many still wait."""
+    waiting = 0
     pairs = await store.link.one(UNRATING, "HRANDFIELD", UNRATING, _LOOKED_AT, "WITHVALUES")
     for game_id, banned in zip(map(bytes.decode, pairs[::2]), pairs[1::2], strict=True):
         game = fold(game_id, await history.read_events(store, game_id))
@@ -34,7 +36,9 @@ async def settle(store: Store) -> None:
             # At a table that the banned player is out of, the others' results are their own.
             is_out = game.seats[game.players.index(banned.decode())].forfeited
             if not is_out:
+                waiting += 1
                 continue
         elif game.history and isinstance(game.history[-1], GameFinished):
             await standings.change(store, by_server("A player was banned."), "unrate", game_id)
         await store.link.one(UNRATING, "HDEL", UNRATING, game_id)
+    return len(pairs) // 2 - waiting, waiting

@@ -276,6 +276,12 @@ async def bans_run_out(store: Store) -> list[str]:
     return await _due(store, player_keys.BAN_ENDS, store.clock.now())
 
 
+async def next_ban_end(store: Store) -> float | None:
+    key = player_keys.BAN_ENDS
+    first = await store.link.one(key, "ZRANGE", key, 0, 0, "WITHSCORES")
+    return float(first[1]) if first else None
+
+
 async def _due(store: Store, key: str, by: int) -> list[str]:
     found = await store.link.one(key, "ZRANGE", key, "-inf", by, "BYSCORE", "LIMIT", 0, 100)
     return [player.decode() for player in found]

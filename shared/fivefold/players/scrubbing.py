@@ -1,42 +1,39 @@
 """Has Redis forget erased players. Deleted data stays in its append-only file until a rewrite."""
 
-import asyncio
 import time
 from contextlib import suppress
 
 import msgspec
 import structlog
 
+from fivefold.eventstore.job import Job, Progress
 from fivefold.eventstore.streams import number_of
+from fivefold.eventstore.throttle import Throttle
 from fivefold.players import accounts
 from fivefold.players.keys import ACCOUNT_LOG, ACCOUNTS
-from fivefold.runtime.logs import Complaint
 from fivefold.store import keys, meta, rewriting
-from fivefold.store.errors import StoreError
 from fivefold.store.link import Link
 
 SCRUBBED = keys.beside(ACCOUNT_LOG, "scrubbed")
 """The `checkpoint` in the accounts' log before which no erasure is left in the file."""
 _LOCK = keys.beside(ACCOUNT_LOG, "scrubbing")
-_LOOK_SECONDS = 5
+_LOOK_SECONDS = 60
 _PAUSE_MS = 15 * 60 * 1000
 _PAGE = 1000
 
 log = structlog.get_logger()
 
 
-async def keep_scrubbing(link: Link) -> None:
+def scrubbing(link: Link) -> Job:
     """A rewrite copies the whole store, so one is asked for every quarter of an hour at most."""
-    complaint = Complaint("erased accounts are still in the store's file; trying again")
-    while True:
-        await asyncio.sleep(_LOOK_SECONDS)
-        try:
-            if await link.one(_LOCK, "EXISTS", _LOCK) or not (end := await _due(link)):
-                continue
-            if await meta.write_even_if_full(link, "SET", _LOCK, 1, "NX", "PX", _PAUSE_MS):
-                await _rewrite(link, end)
-        except StoreError as error:
-            complaint.make(error)
+
+    async def step() -> Progress:
+        is_due = not await link.one(_LOCK, "EXISTS", _LOCK) and (end := await _due(link))
+        if is_due and await meta.write_even_if_full(link, "SET", _LOCK, 1, "NX", "PX", _PAUSE_MS):
+            await _rewrite(link, end)
+        return Progress()
+
+    return Job("scrubbing", step, follows=[ACCOUNT_LOG], sweep=_LOOK_SECONDS, throttle=Throttle(1))
 
 
 async def scrub(link: Link) -> None:

@@ -78,5 +78,9 @@ class Complaint:
             logger = structlog.get_logger()
             logger.warning(self._event, **self._fields, reason=self._reason, exc_info=trace)
 
+    @property
+    def stands(self) -> bool:
+        return self._reason is not None
+
     def withdraw(self) -> None:
         self._reason = None

@@ -5,7 +5,8 @@ drops the cancellation. A loop that tries again after failures could then never 
 """
 
 import asyncio
-from collections.abc import Awaitable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -18,6 +19,18 @@ async def stop(*tasks: asyncio.Task[Any]) -> None:
         task.cancel()
     if tasks:
         await asyncio.wait(tasks)
+
+
+@asynccontextmanager
+async def alongside(*work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    """Runs each in a task for as long as the block lasts. If one fails, so does the block."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(one) for one in work]
+            yield
+            await stop(*tasks)
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
 
 
 async def outcomes(steps: Iterable[Awaitable[T]]) -> list[T | BaseException]:

@@ -5,13 +5,15 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
+from faststream.message import StreamMessage
 from faststream.redis import RedisBroker, RedisClusterBroker, RedisSentinelBroker
 from redis.asyncio.sentinel import SentinelManagedSSLConnection
 
 from fivefold.store.link import Link
 
 
-def broker_for(link: Link, **codecs: Any) -> RedisBroker:
+def broker_for(link: Link) -> RedisBroker:
+    """Its subscribers get batches of a stream as `{"entries": …}`, in the form of XRANGE."""
     address = link.address
     url = address.url_of(link.topology.primaries[0])
     options: dict[str, Any] = {
@@ -20,7 +22,8 @@ def broker_for(link: Link, **codecs: Any) -> RedisBroker:
         "apply_types": False,
         "graceful_timeout": 1,
         "socket_timeout": 5,
-        **codecs,
+        "parser": _parse,
+        "decoder": _decode,
     }
     if link.topology.cluster:
         return RedisClusterBroker(url, startup_nodes=link.topology.primaries, **options)
@@ -57,3 +60,14 @@ async def _start(broker: RedisBroker) -> None:
         # Before Python 3.12, redis-py drops a cancellation that comes as it finishes a write.
         if (task := asyncio.current_task()) and task.cancelling():
             raise asyncio.CancelledError
+
+
+async def _parse(message: Any) -> StreamMessage[Any]:
+    # The default parser cannot read binary fields.
+    return StreamMessage(raw_message=message, body=b"", message_id="-", correlation_id="-")
+
+
+async def _decode(message: StreamMessage[Any]) -> Any:
+    batch = message.raw_message
+    fields = ([word for pair in one.items() for word in pair] for one in batch["data"])
+    return {"entries": list(zip(batch["message_ids"], fields, strict=True))}

@@ -1,4 +1,4 @@
-"""The store's clock, which deadlines and events go by, read without a round trip."""
+"""The time by the store's clock, read without a round trip."""
 
 import time
 
@@ -14,6 +14,11 @@ class Clock:
         self._offset = 0.0
 
     def now(self) -> int:
+        """The domain's time, which events, turns and months go by. Only a test moves it."""
+        return self.store_now()
+
+    def store_now(self) -> int:
+        """The time that leases and commands' deadlines go by, which Redis checks too."""
         return int((time.monotonic() + self._offset) * 1000)
 
     async def set(self) -> None:

@@ -30,7 +30,7 @@ async def check(store: Store) -> None:
 
 async def watch(store: Store) -> None:
     """Checks until a backup has been restored in its place. The caller then opens it anew."""
-    opened_at = store.clock.now()
+    opened_at = store.clock.store_now()
     while True:
         with suppress(StoreError):
             found = await _look(store)

@@ -6,12 +6,17 @@ Keys that one script touches share a hash tag, so they share a Cluster slot.
 META = "fivefold:{meta}:store"
 MISSED = "fivefold:{meta}:missed"
 STOPPED = "fivefold:{meta}:stopped"
+TICKET = "fivefold:{meta}:ticket"
 REPLICAS = "fivefold:{meta}:replicas"
 MIGRATION_LOCK = "fivefold:{meta}:migrating"
 
 
 def leases(service: str) -> str:
     return f"fivefold:{{meta}}:crew:{service}"
+
+
+def reports(service: str) -> str:
+    return f"fivefold:{{meta}}:reports:{service}"
 
 
 def partition_tags(partitions: int) -> list[str]:

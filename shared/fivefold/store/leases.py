@@ -3,33 +3,19 @@
 Leases only spare wasted work. Two workers on one partition are harmless: every write is fenced.
 """
 
-import asyncio
 import os
 import re
 import secrets
 import socket
-from collections.abc import Callable, Coroutine, Sequence
-from contextlib import suppress
-from typing import Any
 
-import structlog
-
-from fivefold.runtime.logs import Complaint
-from fivefold.runtime.tasks import stop
 from fivefold.store import keys
-from fivefold.store.errors import StoreError
 from fivefold.store.link import Script
 from fivefold.store.opening import Store
-
-Job = Callable[[], Coroutine[Any, Any, None]]
-"""The work on one partition or log. It runs until it is cancelled."""
 
 HEARTBEAT_SECONDS = 0.5
 LEASE_MS = 2500
 
 _HEARTBEAT = Script(__file__, "heartbeat")
-
-log = structlog.get_logger()
 
 
 def new_name() -> str:
@@ -37,37 +23,9 @@ def new_name() -> str:
     return f"{host}-{os.getpid()}-{secrets.token_hex(3)}"
 
 
-def owner(job: int, workers: list[str]) -> str | None:
-    """Jobs are dealt in turn."""
-    return workers[job % len(workers)] if workers else None
-
-
-async def work(store: Store, service: str, worker: str, jobs: Sequence[Job]) -> None:
-    """Runs this worker's share of the jobs until cancelled."""
-    running: dict[int, asyncio.Task[None]] = {}
-    share: list[int] | None = None
-    complaint = Complaint("cannot renew its lease")
-    try:
-        async with asyncio.TaskGroup() as tasks:
-            while True:
-                try:
-                    await store.clock.set()
-                    live = await renew(store, service, worker)
-                    complaint.withdraw()
-                except StoreError as error:
-                    complaint.make(error)
-                else:
-                    owners = [owner(n, live) for n in range(len(jobs))]
-                    if share != (share := [n for n, one in enumerate(owners) if one == worker]):
-                        taken = {"worker": worker, "streams": share, "workers": len(live)}
-                        log.info("took its share", of=service, **taken)
-                        if lost := [running.pop(n) for n in running.keys() - share]:
-                            await stop(*lost)
-                        running |= {n: tasks.create_task(jobs[n]()) for n in share - running.keys()}
-                await asyncio.sleep(HEARTBEAT_SECONDS)
-    finally:
-        with suppress(StoreError):
-            await leave(store, service, worker)
+def owner(slot: int, workers: list[str]) -> str | None:
+    """Slots are dealt in turn."""
+    return workers[slot % len(workers)] if workers else None
 
 
 async def renew(store: Store, service: str, worker: str) -> list[str]:
@@ -80,7 +38,7 @@ async def leave(store: Store, service: str, worker: str) -> None:
 
 
 async def workers(store: Store, service: str) -> list[str]:
-    key, now = keys.leases(service), store.clock.now()
+    key, now = keys.leases(service), store.clock.store_now()
     found = await store.link.one(key, "ZRANGE", key, now, now + 2 * LEASE_MS, "BYSCORE")
     return sorted(name.decode() for name in found)
 

@@ -1,1 +1,1 @@
-"""Who players are: names, passwords, sessions, and leaving."""
+"""Who players are: names, passwords, and sessions."""

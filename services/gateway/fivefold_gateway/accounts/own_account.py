@@ -8,6 +8,7 @@ from fivefold import ids
 from fivefold.api.problems import Refusal, invalid
 from fivefold.operators import actions, record
 from fivefold.operators.actions import Act
+from fivefold.operators.clean_up import end_games_now
 from fivefold.players import accounts, inbox, names
 from fivefold.players.accounts import Account
 from fivefold.players.inbox import InboxRow
@@ -25,7 +26,7 @@ async def erase(gateway: Gateway, caller: Caller) -> None:
         gateway.store, Act(caller.account.id, "player"), "erase", caller.account.id
     )
     await change(gateway, caller, Account.erasure, actions.encode(entry))
-    await gateway.leaving.end_games(caller.account.id)
+    await end_games_now(gateway.store, gateway.dispatcher, caller.account.id)
 
 
 async def sign_out(gateway: Gateway, caller: Caller) -> None:

@@ -1,15 +1,14 @@
 """Checks tokens, and closes the sockets and streams of sessions that have ended."""
 
-import asyncio
+import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 from fivefold.api.problems import Banned, Refusal
+from fivefold.eventstore.job import Job, Progress, Running
 from fivefold.players import accounts
 from fivefold.players.accounts import Account
 from fivefold.store import identity
-from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_gateway.accounts.lookups import Lookups
 
@@ -34,7 +33,8 @@ class Sessions:
         self._lookups = Lookups(store)
         self._open: dict[str, dict[Callable[[], None], bytes]] = {}
         self._doubted: set[str] = set()
-        self._wanted = asyncio.Event()
+        self._checking = Running(Job("sessions", self._check))
+        self._all_checked_at = time.monotonic()
 
     async def authenticate(self, token: str) -> Caller:
         token = token.strip()
@@ -69,7 +69,7 @@ class Sessions:
 
     def recheck(self, players: Iterable[str] | None = None) -> None:
         self._doubted.update(self._open if players is None else self._open.keys() & players)
-        self._wanted.set()
+        self._checking.wake()
 
     def enforce(self, account: Account) -> None:
         for close, session in list(self._open.get(account.id, {}).items()):
@@ -77,17 +77,14 @@ class Sessions:
                 close()
 
     async def run(self) -> None:
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self._check())
-            while True:
-                await asyncio.sleep(_POLL_SECONDS)
-                self.recheck()
+        await self._checking.run()
 
-    async def _check(self) -> None:
-        while await self._wanted.wait():
-            self._wanted.clear()
-            while count := min(len(self._doubted), _PLAYERS_PER_READ):
-                players = [self._doubted.pop() for _ in range(count)]
-                with suppress(StoreError):
-                    for account in (await accounts.get_many(self._store, players)).values():
-                        self.enforce(account)
+    async def _check(self) -> Progress:
+        # The signal of a change may have been lost.
+        if time.monotonic() - self._all_checked_at >= _POLL_SECONDS:
+            self._all_checked_at = time.monotonic()
+            self._doubted.update(self._open)
+        players = [self._doubted.pop() for _ in range(min(len(self._doubted), _PLAYERS_PER_READ))]
+        for account in (await accounts.get_many(self._store, players)).values():
+            self.enforce(account)
+        return Progress(len(players), more=bool(self._doubted))

@@ -119,11 +119,13 @@ class _Gauges(Collector):
         stopped = GaugeMetricFamily(
             "fivefold_subscription_stopped", "1 if it cannot go on.", labels=["name"]
         )
-        for subscription in status.subscriptions:
-            lag.add_metric([subscription.name], subscription.lag)
-            stopped.add_metric([subscription.name], subscription.stopped is not None)
         archive = status.archive
-        stopped.add_metric(["archiver"], archive.stopped is not None)
+        stops = {"archiver": None} | {job.name: job.stopped for job in status.jobs}
+        for one in status.subscriptions:
+            lag.add_metric([one.name], one.lag)
+            stops[one.name] = one.stopped or stops.get(one.name)
+        for name, reason in stops.items():
+            stopped.add_metric([name], reason is not None)
         yield from (lag, stopped)
         yield GaugeMetricFamily("fivefold_archived_games", "Games out of Redis.", archive.games)
         yield GaugeMetricFamily(

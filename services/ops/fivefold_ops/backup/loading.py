@@ -225,7 +225,7 @@ async def _put_accounts(store: Store, backup: Backup, playing: set[str]) -> None
         found = list(map(accounts.decode, page.values()))
         await accounts.index(store, found)
         for account in found:
-            # Erased or banned after its games were saved; a gateway ends them.
+            # Erased or banned after its games were saved; the clean-up ends them.
             if account.hidden and account.id in playing:
                 await store.link.one(
                     player_keys.LEAVING, "ZADD", player_keys.LEAVING, 0, account.id

@@ -135,10 +135,10 @@ def gateway(**given: Any) -> None:
 @_from_up
 def game(**given: Any) -> None:
     """Runs one game worker: commands in, events out."""
-    from fivefold_game.service import serve
+    from fivefold_game.service import running
 
     _start_logging("game", given)
-    run_service(services.worker("game", serve, given))
+    run_service(services.worker("game", running, given))
 
 
 @click.command()
@@ -148,10 +148,10 @@ def game(**given: Any) -> None:
 @options.plugins
 def ranking(**given: Any) -> None:
     """Runs one ranking worker: events in, standings out."""
-    from fivefold_ranking.service import serve
+    from fivefold_ranking.service import running
 
     _start_logging("ranking", given)
-    serving = partial(serve, archive_after=given["archive_after"], boards=boards_of(given))
+    serving = partial(running, archive_after=given["archive_after"], boards=boards_of(given))
     run_service(services.worker("ranking", serving, given))
 
 
@@ -163,10 +163,10 @@ def ranking(**given: Any) -> None:
 @_from_up
 def delivery(**given: Any) -> None:
     """Runs one delivery worker: webhooks, reminders, and mail that has to be tried again."""
-    from fivefold_delivery.service import serve
+    from fivefold_delivery.service import running
 
     _start_logging("delivery", given)
-    serving = partial(serve, postman=services.postman(given), remind_after=given["remind_after"])
+    serving = partial(running, postman=services.postman(given), remind_after=given["remind_after"])
     run_service(services.worker("delivery", serving, given))
 
 

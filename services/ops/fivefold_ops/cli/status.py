@@ -8,6 +8,7 @@ import rich_click as click
 from rich.filesize import decimal
 
 from fivefold import dead_letters
+from fivefold.eventstore import reports
 from fivefold.status import Status, read_status
 from fivefold.store.opening import Store, open_store
 from fivefold_ops.cli import runner
@@ -22,9 +23,10 @@ _SETTING = {True: "yes", False: "no", None: "hidden"}
 
 
 @click.command()
+@option("--wait", "First wait until every job has caught up with what is stored.", is_flag=True)
 @options.store
-def status(**given: Any) -> None:
-    """Shows partitions, workers, queues, projections, dead letters, memory and durability."""
+def status(wait: bool, **given: Any) -> None:
+    """Shows partitions, workers, queues, jobs, dead letters, memory and durability."""
 
     async def read() -> Status:
         # A lost archive is one of the warnings.
@@ -34,6 +36,8 @@ def status(**given: Any) -> None:
                 settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False
             ) as store,
         ):
+            if wait:
+                await reports.until_caught_up(store, ("game", "ranking"))
             return await read_status(store)
 
     found = runner.run(read())
@@ -74,6 +78,15 @@ def _tell(found: Status) -> Iterator[object]:
     yield ""
     rows = ((one.name, one.generation, one.lag) for one in found.subscriptions)
     yield output.table(("subscription", "generation", "lag"), rows)
+    if found.jobs:
+        yield ""
+        yield output.table(
+            ("job", "service", "workers", "state"),
+            (
+                (job.name, job.service, len(job.workers), "stopped" if job.stopped else "running")
+                for job in found.jobs
+            ),
+        )
     archive = found.archive
     yield ""
     yield (

@@ -4,8 +4,14 @@ import asyncio
 import os
 import resource
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import (
+    AbstractAsyncContextManager,
+    ExitStack,
+    asynccontextmanager,
+    contextmanager,
+    suppress,
+)
 from typing import TYPE_CHECKING, Any
 
 import structlog
@@ -53,10 +59,13 @@ async def gateway(given: Options) -> None:
         await _keep_serving(given, serve_on)
 
 
-async def worker(name: str, serve: Callable[[Store], Awaitable[None]], given: Options) -> None:
+async def worker(
+    name: str, running: Callable[[Store], AbstractAsyncContextManager[object]], given: Options
+) -> None:
     async def serve_on(store: Store) -> None:
         with probes(given):
-            await serve(store)
+            async with running(store):
+                await asyncio.Event().wait()
 
     folder = given["worker_metrics"]
     reporting = asyncio.create_task(metrics.keep_file(folder / f"{name}.prom")) if folder else None

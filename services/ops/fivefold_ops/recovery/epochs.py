@@ -12,6 +12,6 @@ async def begin_epoch(store: Store, backup_at: int | None = None) -> None:
     """Notes where the logs end now, since what follows is not what followed before."""
     ends = await history.log_ends(store)
     await store.clock.set()
-    began = max(store.clock.now(), epoch_of(store.epochs) + 1, (backup_at or 0) + 1)
+    began = max(store.clock.store_now(), epoch_of(store.epochs) + 1, (backup_at or 0) + 1)
     store.epochs += (Epoch(began, backup_at or began, ends),)
     await store.link.one(keys.META, "HSET", keys.META, EPOCHS, msgspec.json.encode(store.epochs))

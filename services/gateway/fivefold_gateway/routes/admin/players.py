@@ -11,6 +11,7 @@ from fivefold.api import views
 from fivefold.api.bodies import time_in
 from fivefold.api.operators import BanBody, ReasonBody, RenameBody, Voided, VoidGamesBody
 from fivefold.operators import cheats, lookup, moderation, record
+from fivefold.operators.clean_up import end_games_now
 from fivefold.operators.overview import Overview, Summary, read_overview
 from fivefold.players.accounts import Account
 from fivefold_gateway.accounts.lookup import account_named
@@ -62,7 +63,7 @@ async def ban_player(request: Call, id: FromPath[str], data: BanBody) -> Summary
     """Bans a player, who is told the reason and the end. Their games with other people end."""
     store, until = request.gateway.store, time_in("until", data.until)
     account = await moderation.ban(store, act_of(request, data), await _id(request, id), until)
-    await request.gateway.leaving.end_games(account.id)
+    await end_games_now(store, request.gateway.dispatcher, account.id)
     return _without_address(account)
 
 
@@ -92,7 +93,7 @@ async def erase_player(request: Call, id: FromPath[str], data: ReasonBody) -> Su
     """Erases a player's name, address and sessions for good, and ends their open games."""
     store, act = request.gateway.store, act_of(request, data)
     account = await moderation.erase(store, act, await _id(request, id))
-    await request.gateway.leaving.end_games(account.id)
+    await end_games_now(store, request.gateway.dispatcher, account.id)
     return _without_address(account)
 
 
