@@ -51,7 +51,7 @@ def test_an_install_plays_every_rule_set_onto_a_watched_board(source, python, ru
             duel = play_out(ann.challenge(bob, rules=rules), ann, bob)
             totals = sorted(seat["total"] for game in (solo, duel) for seat in game["seats"])
             assert [row["score"] for row in next(boards)["items"]] == totals[::-1]
-    for page in ("/", "/dashboard", "/docs", "/v1/captcha"):
+    for page in ("/", "/dashboard", "/docs", "/static/client/index.js", "/v1/captcha"):
         assert ann.get(page).status_code == 200
     audit = call(venv / "bin/fivefold", "audit", "--data", tmp_path / "data", "--json")
     assert '"findings"' in audit

@@ -14,6 +14,7 @@ from litestar.response.base import ASGIResponse
 from fivefold.api.problems import Refusal
 from fivefold_gateway.http.call import Call
 
+# In a checkout this is a link to `clients/web`.
 _WEB = Path(__file__).parent.parent / "web"
 _PAGES = {
     "/": "index.html",
