@@ -3502,9 +3502,9 @@ export interface components {
             disabled: boolean;
             /** @description For how much longer it has asked to get no message. */
             held_seconds: number;
-            /** @description For how long every try has failed. It is 0 after a success. */
+            /** @description For how long every try has failed. It is 0 if nothing waits. */
             failing_seconds: number;
-            /** @description Why the latest try failed. It is null after a success. */
+            /** @description Why the latest try failed, while messages wait. */
             failure: string | null;
         };
         /**
