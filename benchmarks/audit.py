@@ -25,8 +25,8 @@ from eventsourcing.application import Application
 from eventsourcing.domain import Aggregate, event
 
 from benchmarks.filling import fill
-from fivefold.games import events, history, snapshot
-from fivefold.games.state import fold
+from fivefold.features.games import events, history, snapshot
+from fivefold.features.games.state import fold
 from fivefold.migrations.running import migrate
 from fivefold.runtime import process
 from fivefold.store.opening import StoreSettings, open_store

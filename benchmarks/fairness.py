@@ -20,7 +20,7 @@ from websockets.asyncio.client import connect
 
 from benchmarks import rig
 from benchmarks.filling import fill
-from fivefold.games.decide import MAX_HOLDS
+from fivefold.features.games.decide import MAX_HOLDS
 
 COMMAND_TARGET, SIGN_IN_TARGET = 5, 3
 

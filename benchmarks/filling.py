@@ -11,20 +11,20 @@ from concurrent.futures import ProcessPoolExecutor
 from random import Random
 
 from fivefold import archiving, ids
-from fivefold.eventstore import archiver, idempotency
-from fivefold.eventstore.archived import Stream
-from fivefold.eventstore.commit import Writes
-from fivefold.eventstore.partition import Partition
-from fivefold.games import history
-from fivefold.games import keys as game_keys
-from fivefold.games.commands import Command, Forfeit, Roll, Score, Start
-from fivefold.games.decide import Context, decide
-from fivefold.games.events import GameFinished, GameStarted
-from fivefold.games.history import LogEntry
-from fivefold.games.state import Game, evolve
-from fivefold.players import accounts
-from fivefold.players.accounts import Account
-from fivefold.players.names import guest_name
+from fivefold.engine import archiver, idempotency
+from fivefold.engine.archived import Stream
+from fivefold.engine.commit import Writes
+from fivefold.engine.partition import Partition
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.commands import Command, Forfeit, Roll, Score, Start
+from fivefold.features.games.decide import Context, decide
+from fivefold.features.games.events import GameFinished, GameStarted
+from fivefold.features.games.history import LogEntry
+from fivefold.features.games.state import Game, evolve
+from fivefold.features.players import accounts
+from fivefold.features.players.accounts import Account
+from fivefold.features.players.names import guest_name
 from fivefold.rules import RULES
 from fivefold.store.opening import Store, StoreSettings, open_store
 from fivefold_ranking.rebuild import rebuild

@@ -9,7 +9,7 @@ from itertools import combinations, cycle, pairwise
 from random import Random
 
 from benchmarks import rig
-from fivefold.ratings import entries
+from fivefold.features.ratings import entries
 from fivefold.rules import RULES
 from fivefold_bot.levels import casual, perfect, strong
 from tests.solver.games import SeededGame

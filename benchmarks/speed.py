@@ -14,9 +14,9 @@ from urllib.parse import unquote
 from benchmarks import rig
 from benchmarks.rig import Samples, percentile
 from fivefold import ids
-from fivefold.eventstore.sender import Sender, sending
-from fivefold.games.commands import StartDuel
-from fivefold.games.keys import home_of
+from fivefold.engine.sender import Sender, sending
+from fivefold.features.games.commands import StartDuel
+from fivefold.features.games.keys import home_of
 from fivefold.store.opening import StoreSettings, open_store
 from tests.support import release
 from tests.support.waiting import until

@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fivefold.eventstore.archiver import Archivable
-from fivefold.eventstore.partition import Partition
-from fivefold.games import history as games
-from fivefold.games import keys as game_keys
-from fivefold.games.events import Ending, GameFinished
-from fivefold.invitations import history as invitations
-from fivefold.invitations.events import InvitationExpired
-from fivefold.players import inbox
-from fivefold.pools import history as pools
-from fivefold.pools.events import Event as PoolEvent
-from fivefold.ratings import entries as rated
-from fivefold.ratings import history as ratings
+from fivefold.engine.archiver import Archivable
+from fivefold.engine.partition import Partition
+from fivefold.features.games import history as games
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.events import Ending, GameFinished
+from fivefold.features.invitations import history as invitations
+from fivefold.features.invitations.events import InvitationExpired
+from fivefold.features.players import inbox
+from fivefold.features.pools import history as pools
+from fivefold.features.pools.events import Event as PoolEvent
+from fivefold.features.ratings import entries as rated
+from fivefold.features.ratings import history as ratings
+from fivefold.features.tournaments import history as tournaments
+from fivefold.features.tournaments.events import Ending as TournamentEnding
 from fivefold.store.archive import Row
 from fivefold.store.opening import Store
-from fivefold.tournaments import history as tournaments
-from fivefold.tournaments.events import Ending as TournamentEnding
 
 PRIMARY_KEYS = {
     "games": ("id",),
@@ -99,5 +99,5 @@ TOURNAMENTS: Archivable[tournaments.LogEntry] = Archivable(
 def partitions_of(store: Store) -> dict[Partition, Archivable[Any]]:
     found: dict[Partition, Archivable[Any]] = {}
     found |= dict.fromkeys(game_keys.PARTITIONS[: store.partitions], GAMES)
-    found |= {invitations.HOME: INVITATIONS, pools.HOME: POOLS, ratings.HOME: RATED}
-    return found | {tournaments.HOME: TOURNAMENTS}
+    found |= {invitations.PARTITION: INVITATIONS, pools.PARTITION: POOLS, ratings.PARTITION: RATED}
+    return found | {tournaments.PARTITION: TOURNAMENTS}

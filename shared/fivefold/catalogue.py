@@ -2,22 +2,22 @@
 
 from collections.abc import Collection
 
-from fivefold.boards import named
-from fivefold.boards.rows import BOARDS
-from fivefold.eventstore import streams
-from fivefold.eventstore.projections import Projection, eviction_checkpoint
-from fivefold.eventstore.subscription import Log
-from fivefold.games import keys as game_keys
-from fivefold.games.lists import LISTS, PLAYING
-from fivefold.operators import record
-from fivefold.players import keys as player_keys
-from fivefold.players.inbox import INBOX
-from fivefold.players.profiles import PROFILES
-from fivefold.ratings import history as ratings
+from fivefold.engine import streams
+from fivefold.engine.projections import Projection, eviction_checkpoint
+from fivefold.engine.subscription import Log
+from fivefold.features.boards import named
+from fivefold.features.boards.rows import BOARDS
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.lists import LISTS, PLAYING
+from fivefold.features.moderation import record
+from fivefold.features.players import keys as player_keys
+from fivefold.features.players.inbox import INBOX
+from fivefold.features.players.profiles import PROFILES
+from fivefold.features.ratings import history as ratings
+from fivefold.features.tournaments import history as tournaments
+from fivefold.features.tournaments.lists import TOURNAMENTS
 from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
-from fivefold.tournaments import history as tournaments
-from fivefold.tournaments.lists import TOURNAMENTS
 
 PROJECTIONS = {
     one.name: one for one in (BOARDS, PROFILES, LISTS, INBOX, PLAYING, ratings.RATINGS, TOURNAMENTS)

@@ -9,19 +9,19 @@ from msgspec import Struct
 
 from fivefold import times
 from fivefold.api.problems import Refusal
-from fivefold.eventstore import dead_letters
-from fivefold.eventstore.queue import QueuedCommand
-from fivefold.games import commands as games
-from fivefold.invitations import commands as invitations
-from fivefold.invitations.history import HOME as INVITATIONS
-from fivefold.operators import record
-from fivefold.operators.actions import Act
-from fivefold.pools import commands as pools
-from fivefold.pools.history import HOME as POOLS
+from fivefold.engine import dead_letters
+from fivefold.engine.queue import QueuedCommand
+from fivefold.features.games import commands as games
+from fivefold.features.invitations import commands as invitations
+from fivefold.features.invitations.history import PARTITION as INVITATIONS
+from fivefold.features.moderation import record
+from fivefold.features.moderation.actions import Act
+from fivefold.features.pools import commands as pools
+from fivefold.features.pools.history import PARTITION as POOLS
+from fivefold.features.tournaments import commands as tournaments
+from fivefold.features.tournaments.history import PARTITION as TOURNAMENTS
 from fivefold.status import all_partitions
 from fivefold.store.opening import Store
-from fivefold.tournaments import commands as tournaments
-from fivefold.tournaments.history import HOME as TOURNAMENTS
 
 _COMMANDS = {
     INVITATIONS: invitations.Command,

@@ -4,10 +4,7 @@ from msgspec import Struct
 
 from fivefold import archiving, catalogue
 from fivefold.api.deliveries import Receiver
-from fivefold.boards import named
-from fivefold.boards.rows import BOARDS
-from fivefold.deliveries import health, outbox, webhooks
-from fivefold.eventstore import (
+from fivefold.engine import (
     archiver,
     dead_letters,
     projections,
@@ -17,19 +14,22 @@ from fivefold.eventstore import (
     schedule,
     streams,
 )
-from fivefold.eventstore.partition import Partition
-from fivefold.eventstore.subscription import Log, stop_reasons
-from fivefold.games import keys as game_keys
-from fivefold.invitations import history as invitations
-from fivefold.operators import record
-from fivefold.pools import history as pools
-from fivefold.ratings import history as ratings
+from fivefold.engine.partition import Partition
+from fivefold.engine.subscription import Log, stop_reasons
+from fivefold.features.boards import named
+from fivefold.features.boards.rows import BOARDS
+from fivefold.features.deliveries import health, outbox, webhooks
+from fivefold.features.games import keys as game_keys
+from fivefold.features.invitations import history as invitations
+from fivefold.features.moderation import record
+from fivefold.features.pools import history as pools
+from fivefold.features.ratings import history as ratings
+from fivefold.features.tournaments import history as tournaments
 from fivefold.runtime.tasks import all_of
 from fivefold.store import leases, reads
 from fivefold.store.archive import ArchiveDown, shown_archive
 from fivefold.store.opening import Store
 from fivefold.store.server import Durability, Server, replica_warnings, servers
-from fivefold.tournaments import history as tournaments
 
 _OVERDUE_SECONDS = 5
 
@@ -117,9 +117,9 @@ def all_partitions(store: Store) -> list[Partition]:
     """Those with a queue, in the order of the game service's jobs."""
     return [
         *game_keys.PARTITIONS[: store.partitions],
-        invitations.HOME,
-        pools.HOME,
-        tournaments.HOME,
+        invitations.PARTITION,
+        pools.PARTITION,
+        tournaments.PARTITION,
     ]
 
 
@@ -150,24 +150,25 @@ async def read_status(store: Store) -> Status:
             ends[log],
             min(lags) if min(lags) < 0 else max(lags),
             await dead_letters.count(store, home),
-            await store.link.one(home.seeds, "HLEN", home.seeds),
+            await store.connection.one(home.seeds, "HLEN", home.seeds),
         )
 
-    home, jobs = invitations.HOME, await _jobs(store)
+    home, jobs = invitations.PARTITION, await _jobs(store)
     status = Status(
         *(store.format, store.time_zone, places[BOARDS.name][0] or "", game, ranking),
         partitions=await all_of(map(partition, range(store.partitions))),
         invitations=await beside_games(
-            home, await store.link.one(home.log, "ZCARD", home.schedule)
+            home, await store.connection.one(home.log, "ZCARD", home.schedule)
         ),
-        pools=await beside_games(pools.HOME, sum((await pools.count_waiting(store)).values())),
+        pools=await beside_games(pools.PARTITION, sum((await pools.count_waiting(store)).values())),
         tournaments=await beside_games(
-            tournaments.HOME, await store.link.one(tournaments.GAMES, "HLEN", tournaments.GAMES)
+            tournaments.PARTITION,
+            await store.connection.one(tournaments.GAMES, "HLEN", tournaments.GAMES),
         ),
         subscriptions=await _subscriptions(store, places, ends),
         overdue_seconds=await _overdue(store),
         archive=await _archive(store, jobs),
-        servers=await servers(store.link),
+        servers=await servers(store.connection),
         warnings=[],
         actions=ends[record.LOG],
         delivery_workers=await leases.workers(store, outbox.SERVICE),
@@ -178,8 +179,8 @@ async def read_status(store: Store) -> Status:
         status.warnings.append("the boards show games that a failover lost: run `fivefold rebuild`")
     status.warnings += _warnings(status, store.durability)
     status.warnings += await health.warnings(store, status.receivers, status.delivery_workers)
-    status.warnings += await replica_warnings(store.link, store.durability)
-    status.warnings += _failover_warnings(status, store.link.fixed_replicas)
+    status.warnings += await replica_warnings(store.connection, store.durability)
+    status.warnings += _failover_warnings(status, store.connection.fixed_replicas)
     return status
 
 
@@ -196,10 +197,13 @@ async def _checkpoints(store: Store) -> _Places:
         logs = catalogue.logs_of(store, projection)
         live, reached = await projections.locate(store, projection, [log.name for log in logs])
         places[projection.name] = live.name, {log: reached[log.name] for log in logs}
-    for home, name in ((invitations.HOME, invitations.DUELS), (pools.HOME, pools.MATCHES)):
+    for home, name in (
+        (invitations.PARTITION, invitations.DUELS),
+        (pools.PARTITION, pools.MATCHES),
+    ):
         checkpoint = await reaction.checkpoint_of(store, home, name)
         places[name] = None, {Log(home.name, home.log): checkpoint}
-    rated = await reads.read_hash(store, ratings.HOME.checkpoints)
+    rated = await reads.read_hash(store, ratings.PARTITION.checkpoints)
     logs = catalogue.rater_logs(store)
     places[ratings.RATER] = None, {log: int(rated.get(log.name.encode(), 0)) for log in logs}
     return places

@@ -1,6 +1,6 @@
 """The filter of archived ids, with no store."""
 
-from fivefold.eventstore import id_filter
+from fivefold.engine import id_filter
 
 
 def test_every_id_is_found_again_and_almost_no_other():

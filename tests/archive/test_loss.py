@@ -2,16 +2,16 @@
 
 import pytest
 
-from fivefold.deliveries import outbox, webhooks
-from fivefold.games import history
-from fivefold.games.commands import Roll
-from fivefold.games.state import fold
-from fivefold.invitations import commands as invitations
-from fivefold.invitations.events import Terms as DuelTerms
-from fivefold.operators.actions import by_server
-from fivefold.tournaments import history as tournaments
-from fivefold.tournaments.commands import Create, Join
-from fivefold.tournaments.events import Terms
+from fivefold.features.deliveries import outbox, webhooks
+from fivefold.features.games import history
+from fivefold.features.games.commands import Roll
+from fivefold.features.games.state import fold
+from fivefold.features.invitations import commands as invitations
+from fivefold.features.invitations.events import Terms as DuelTerms
+from fivefold.features.moderation.actions import by_server
+from fivefold.features.tournaments import history as tournaments
+from fivefold.features.tournaments.commands import Create, Join
+from fivefold.features.tournaments.events import Terms
 from fivefold_game.tournaments import Tournaments
 from tests.ops.tampering import events_of
 from tests.support.games import Dealer

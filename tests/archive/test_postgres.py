@@ -62,7 +62,7 @@ def reach(dealer):
     opened, store = [], dealer.store
 
     def open_archive(url, patience=SERVICE_PATIENCE):
-        opened.append(Archive(url, store.link, Owner(store.id, 0, 1), patience))
+        opened.append(Archive(url, store.connection, Owner(store.id, 0, 1), patience))
         return opened[-1]
 
     yield open_archive

@@ -9,10 +9,10 @@ import msgspec
 import pytest
 
 from fivefold import archiving
-from fivefold.eventstore import archived, archiver
-from fivefold.games import history
-from fivefold.games import keys as game_keys
-from fivefold.games.events import DiceRolled
+from fivefold.engine import archived, archiver
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.events import DiceRolled
 from fivefold.status import read_status
 from fivefold.store.errors import Damaged
 from fivefold_ops.embedded.folder import Folder

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from structlog.testing import capture_logs
 
-from fivefold.games import keys as game_keys
+from fivefold.features.games import keys as game_keys
 from fivefold.store.archive import ArchiveDown, _wal
 from fivefold.store.errors import StoreError
 from tests.support.games import Dealer

@@ -3,7 +3,7 @@ from statistics import fmean, stdev
 
 import pytest
 
-from fivefold.games.state import empty_seat
+from fivefold.features.games.state import empty_seat
 from fivefold.rules import RULES
 from fivefold.solver.review import analyse
 from fivefold_bot.levels import casual, perfect, strong

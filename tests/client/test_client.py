@@ -14,11 +14,11 @@ from fivefold.client import (
     UnprovenThrow,
 )
 from fivefold.dice import commitment
-from fivefold.games import history
-from fivefold.games import keys as game_keys
-from fivefold.games.commands import Forfeit, Roll, Start
-from fivefold.games.decide import Context, decide
-from fivefold.games.state import Game, evolve
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.commands import Forfeit, Roll, Start
+from fivefold.features.games.decide import Context, decide
+from fivefold.features.games.state import Game, evolve
 from fivefold.ids import partition_of
 from tests.support.processes import fivefold_json, frozen
 from tests.support.redis_server import connect, free_port

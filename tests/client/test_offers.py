@@ -8,12 +8,12 @@ import pytest
 
 from fivefold import times
 from fivefold.client import ChallengeDeclined, Client, Invitation, Refusal, UnfairGame
-from fivefold.games import history
-from fivefold.games import keys as game_keys
-from fivefold.games.commands import Forfeit, StartDuel
-from fivefold.games.decide import Context, decide
-from fivefold.games.state import Game, evolve
-from fivefold.invitations.history import HOME
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.commands import Forfeit, StartDuel
+from fivefold.features.games.decide import Context, decide
+from fivefold.features.games.state import Game, evolve
+from fivefold.features.invitations.history import PARTITION
 from tests.support.players import PASSWORD
 from tests.support.processes import frozen
 from tests.support.redis_server import connect
@@ -59,7 +59,7 @@ def test_an_invitation_is_made_listed_and_accepted_or_withdrawn(site):
 
 def test_a_lost_reply_makes_one_invitation(site):
     def queued():
-        return store.xinfo_stream(HOME.commands)["entries-added"]
+        return store.xinfo_stream(PARTITION.commands)["entries-added"]
 
     async def main():
         async with joined(f"http://127.0.0.1:{relay.port}") as client:

@@ -4,8 +4,8 @@ import asyncio
 
 from structlog.testing import capture_logs
 
-from fivefold.eventstore.commit import Conflict
-from fivefold.eventstore.job import Job, Progress, Running, Stopped, together
+from fivefold.engine.commit import Conflict
+from fivefold.engine.job import Job, Progress, Running, Stopped, together
 from fivefold.runtime.tasks import alongside
 from fivefold.store.errors import StoreDown
 

@@ -1,7 +1,7 @@
 """`fivefold status --wait`, and the jobs' rows."""
 
-from fivefold.games import keys as game_keys
-from fivefold.players import keys as player_keys
+from fivefold.features.games import keys as game_keys
+from fivefold.features.players import keys as player_keys
 from tests.support.games import Dealer
 from tests.support.processes import fivefold, fivefold_json
 from tests.support.waiting import until

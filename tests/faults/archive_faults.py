@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import psutil
 
-from fivefold.eventstore import archiver
+from fivefold.engine import archiver
 from tests.faults import traps
 from tests.support.processes import frozen
 from tests.support.waiting import until

@@ -3,9 +3,9 @@
 import msgspec
 import psutil
 
-from fivefold.eventstore.projections import GENERATIONS
-from fivefold.games import keys as game_keys
-from fivefold.players import keys as player_keys
+from fivefold.engine.projections import GENERATIONS
+from fivefold.features.games import keys as game_keys
+from fivefold.features.players import keys as player_keys
 from fivefold.store import keys
 from tests.faults.stage import PARTITIONS
 from tests.support.processes import frozen

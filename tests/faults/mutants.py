@@ -5,19 +5,19 @@ from importlib.util import find_spec
 
 MUTANTS = {
     "cursor-check": (
-        "fivefold/eventstore/commit.lua",
+        "fivefold/engine/commit.lua",
         "if found ~= expected then",
         "if false then",
     ),
-    "idempotency-check": ("fivefold/eventstore/batch.py", "if key in handled.by_key:", "if False:"),
+    "idempotency-check": ("fivefold/engine/batch.py", "if key in handled.by_key:", "if False:"),
     "read-back": (
-        "fivefold/eventstore/archiver.py",
+        "fivefold/engine/archiver.py",
         "await _read_back(store, partition, packed, numbered)",
         "pass",
     ),
     # Only workers read what is not confirmed.
     "archived-id-check": (
-        "fivefold/eventstore/streams.py",
+        "fivefold/engine/streams.py",
         "if not moved or not (absent",
         "if not confirmed or not moved or not (absent",
     ),

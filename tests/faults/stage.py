@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import psutil
 import redis
 
-from fivefold.games import keys as game_keys
+from fivefold.features.games import keys as game_keys
 from fivefold.store import keys
 from fivefold_ops.embedded.folder import Folder
 from tests.faults import mutants, traps

@@ -62,9 +62,7 @@ def test_without_the_read_back_its_test_fails(tmp_path):
 
 
 def test_a_safeguard_that_cannot_be_found_stops_the_run(tmp_path, monkeypatch):
-    monkeypatch.setitem(
-        mutants.MUTANTS, "gone", ("fivefold/eventstore/batch.py", "no such text", "")
-    )
+    monkeypatch.setitem(mutants.MUTANTS, "gone", ("fivefold/engine/batch.py", "no such text", ""))
     with pytest.raises(AssertionError, match="no longer has `no such text`"):
         mutants.mutate("gone", tmp_path)
 

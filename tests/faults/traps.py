@@ -19,7 +19,7 @@ def lay(folder):
 
     for step, line in BEFORE.items():
         call = f"__import__('traps').spring({step!r}); "
-        variables = change_copy(folder, "fivefold/eventstore/archiver.py", line, call + line)
+        variables = change_copy(folder, "fivefold/engine/archiver.py", line, call + line)
     shutil.copy(__file__, folder)
     return variables
 

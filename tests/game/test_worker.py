@@ -6,21 +6,21 @@ import msgspec
 import pytest
 
 from fivefold import ids
-from fivefold.eventstore import dead_letters, queue
-from fivefold.eventstore.commit import Conflict, Fence, Writes, commit, read_fence
-from fivefold.eventstore.idempotency import idempotency_hash
-from fivefold.eventstore.queue import CommandBatch, QueuedCommand
-from fivefold.eventstore.worker import Worker
-from fivefold.games import history
-from fivefold.games import keys as game_keys
-from fivefold.games.commands import Roll, Start
+from fivefold.engine import dead_letters, queue
+from fivefold.engine.commit import Conflict, Fence, Writes, commit, read_fence
+from fivefold.engine.idempotency import idempotency_hash
+from fivefold.engine.queue import CommandBatch, QueuedCommand
+from fivefold.engine.worker import Worker
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.commands import Roll, Start
 from fivefold.store import keys
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import StoreSettings, open_store
 from fivefold_game.games import Games
 from tests.support.redis_server import connect
 
-GAME, HOME = ids.game_id("ann", [], "k", 1), game_keys.PARTITIONS[0]
+GAME, PARTITION = ids.game_id("ann", [], "k", 1), game_keys.PARTITIONS[0]
 
 
 def order(ticket, command, game=GAME):
@@ -38,7 +38,7 @@ class Bench:
 
     async def send(self, *orders, life=9000):
         await queue.enqueue(
-            self.store, HOME, CommandBatch("test", self.store.clock.now() + life, orders)
+            self.store, PARTITION, CommandBatch("test", self.store.clock.now() + life, orders)
         )
 
     async def worker(self, name):
@@ -47,7 +47,9 @@ class Bench:
         return worker
 
     async def queued(self):
-        return await self.store.link.one(HOME.commands, "XRANGE", HOME.commands, "-", "+")
+        return await self.store.connection.one(
+            PARTITION.commands, "XRANGE", PARTITION.commands, "-", "+"
+        )
 
     async def versions(self):
         return len(await history.read_events(self.store, GAME))
@@ -100,11 +102,11 @@ def test_a_command_past_its_deadline_does_not_fire(on_bench):
 def test_commands_are_seen_after_the_stores_clock_went_back(on_bench):
     async def scenario(bench):
         tomorrow = b"%d-7" % (bench.store.clock.now() + 86_400_000)
-        bench.redis.set(HOME.cursor, tomorrow + b" one")
+        bench.redis.set(PARTITION.cursor, tomorrow + b" one")
         await bench.send(order(1, Start("general")))
         await bench.send(order(2, Roll()))
-        [(_, unhandled)] = await bench.store.link.one(
-            HOME.commands, "XREAD", "STREAMS", HOME.commands, tomorrow
+        [(_, unhandled)] = await bench.store.connection.one(
+            PARTITION.commands, "XREAD", "STREAMS", PARTITION.commands, tomorrow
         )
         assert len(unhandled) == 2 and unhandled == await bench.queued()
 
@@ -116,12 +118,12 @@ def test_a_commit_that_cannot_be_whole_writes_nothing(on_bench):
         first, second = Fence(), Fence(b"1-0 one")
         late = Writes([game_keys.stream(GAME)], [b"event"], deadline=bench.store.clock.now() - 1000)
         with pytest.raises(Conflict, match="expected to commit by"):
-            await commit(bench.store, HOME, first, second, late)
-        bench.redis.set(HOME.log, "not a stream")
+            await commit(bench.store, PARTITION, first, second, late)
+        bench.redis.set(PARTITION.log, "not a stream")
         with pytest.raises(StoreError, match="WRONGTYPE"):
-            both = Writes([game_keys.stream(GAME), HOME.log], [b"event", b"entry"])
-            await commit(bench.store, HOME, first, second, both)
-        assert (await bench.versions(), await read_fence(bench.store, HOME)) == (0, first)
+            both = Writes([game_keys.stream(GAME), PARTITION.log], [b"event", b"entry"])
+            await commit(bench.store, PARTITION, first, second, both)
+        assert (await bench.versions(), await read_fence(bench.store, PARTITION)) == (0, first)
 
     on_bench(scenario)
 
@@ -130,7 +132,7 @@ def test_what_cannot_be_handled_becomes_a_dead_letter_and_blocks_nothing(on_benc
     damaged, foreign = "00" + "d" * 18, "07" + "f" * 18
 
     async def scenario(bench):
-        bench.redis.xadd(HOME.commands, {"what": b"\xc1\xff"})
+        bench.redis.xadd(PARTITION.commands, {"what": b"\xc1\xff"})
         bench.redis.xadd(game_keys.stream(damaged), {"e": b"rubbish"}, "0-1")
         await bench.send(
             order(1, Start("poker")),
@@ -142,7 +144,7 @@ def test_what_cannot_be_handled_becomes_a_dead_letter_and_blocks_nothing(on_benc
         await (await bench.worker("one")).handle(await bench.queued())
         assert bench.answers() == dict.fromkeys([1, 2, 3, 4], "internal") | {5: ""}
         reasons = [
-            letter.reason for letter in (await dead_letters.read(bench.store, HOME)).values()
+            letter.reason for letter in (await dead_letters.read(bench.store, PARTITION)).values()
         ]
         causes = ("Not a batch", "Not a command", "poker", "unreadable event", "partition")
         assert all(cause in reason for cause, reason in zip(causes, reasons, strict=True))

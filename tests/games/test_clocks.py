@@ -3,12 +3,12 @@
 import pytest
 
 from fivefold.api.problems import Refusal
-from fivefold.games import clocks
-from fivefold.games.clocks import Uptime
-from fivefold.games.commands import Claim, Expire, StartDuel
-from fivefold.games.decide import Context, decide
-from fivefold.games.events import GameFinished, PlayerForfeited
-from fivefold.games.state import Game, fold
+from fivefold.features.games import clocks
+from fivefold.features.games.clocks import Uptime
+from fivefold.features.games.commands import Claim, Expire, StartDuel
+from fivefold.features.games.decide import Context, decide
+from fivefold.features.games.events import GameFinished, PlayerForfeited
+from fivefold.features.games.state import Game, fold
 
 SEED = bytes(32)
 DUEL = fold(

@@ -4,9 +4,18 @@ import pytest
 
 from fivefold.api.problems import Refusal
 from fivefold.dice import commitment
-from fivefold.games.commands import Accept, Claim, Decline, Forfeit, Hold, Roll, Score, Start
-from fivefold.games.decide import Context, decide
-from fivefold.games.events import (
+from fivefold.features.games.commands import (
+    Accept,
+    Claim,
+    Decline,
+    Forfeit,
+    Hold,
+    Roll,
+    Score,
+    Start,
+)
+from fivefold.features.games.decide import Context, decide
+from fivefold.features.games.events import (
     BoxScored,
     ChallengeAccepted,
     ChallengeSent,
@@ -15,7 +24,7 @@ from fivefold.games.events import (
     GameStarted,
     PlayerForfeited,
 )
-from fivefold.games.state import evolve, fold
+from fivefold.features.games.state import evolve, fold
 from fivefold.rules import RULES
 
 SEED = bytes(range(32))

@@ -4,13 +4,13 @@ import pytest
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
-from fivefold.eventstore.idempotency import SERVER, idempotency_hash
-from fivefold.games import history
-from fivefold.games.check import check_history
-from fivefold.games.commands import Accept, Challenge, Expire, Start, StartDuel
-from fivefold.games.decide import Context, decide
-from fivefold.games.events import ChallengeDeclined
-from fivefold.games.state import Game, evolve
+from fivefold.engine.idempotency import SERVER, idempotency_hash
+from fivefold.features.games import history
+from fivefold.features.games.check import check_history
+from fivefold.features.games.commands import Accept, Challenge, Expire, Start, StartDuel
+from fivefold.features.games.decide import Context, decide
+from fivefold.features.games.events import ChallengeDeclined
+from fivefold.features.games.state import Game, evolve
 
 SEED = bytes(32)
 TABLE = Challenge("general", ("bob", "cid"), expires_in=5)

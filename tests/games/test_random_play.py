@@ -7,12 +7,21 @@ import msgspec
 import pytest
 
 from fivefold.api.problems import Refusal
-from fivefold.games import history
-from fivefold.games.check import check_finished
-from fivefold.games.commands import Accept, Claim, Decline, Forfeit, Hold, Roll, Score, Start
-from fivefold.games.decide import Context, decide
-from fivefold.games.publish import public_events
-from fivefold.games.state import Game, evolve, fold
+from fivefold.features.games import history
+from fivefold.features.games.check import check_finished
+from fivefold.features.games.commands import (
+    Accept,
+    Claim,
+    Decline,
+    Forfeit,
+    Hold,
+    Roll,
+    Score,
+    Start,
+)
+from fivefold.features.games.decide import Context, decide
+from fivefold.features.games.publish import public_events
+from fivefold.features.games.state import Game, evolve, fold
 from fivefold.rules import RULES
 
 BOXES = sorted({box for rules in RULES.values() for box in rules.boxes})

@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from fivefold.api.problems import Refusal
-from fivefold.players.names import clean_email, clean_name
+from fivefold.features.players.names import clean_email, clean_name
 from tests.gateway.test_races import outcomes, race
 from tests.support.players import PASSWORD, ok, play_out, refused
 from tests.support.waiting import until

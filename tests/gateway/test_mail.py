@@ -13,9 +13,9 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from structlog.testing import capture_logs
 
+from fivefold.features.players.accounts import Account, new_secret
 from fivefold.mail import letters, smtp
 from fivefold.mail.postman import Postman
-from fivefold.players.accounts import Account, new_secret
 from fivefold_ops.settings import parsers
 from tests.support.players import PASSWORD, Visitor, ok
 from tests.support.redis_server import free_port

@@ -7,7 +7,7 @@ import wave
 
 import pytest
 
-from fivefold.players import keys as player_keys
+from fivefold.features.players import keys as player_keys
 from fivefold.store import keys
 from tests.support.players import PASSWORD, Visitor, ok, refused
 from tests.support.processes import is_ready

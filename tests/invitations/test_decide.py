@@ -3,16 +3,16 @@
 import pytest
 
 from fivefold.api.problems import Refusal
-from fivefold.invitations.commands import Expire, Make, Take, Withdraw
-from fivefold.invitations.decide import decide
-from fivefold.invitations.events import (
+from fivefold.features.invitations.commands import Expire, Make, Take, Withdraw
+from fivefold.features.invitations.decide import decide
+from fivefold.features.invitations.events import (
     InvitationExpired,
     InvitationMade,
     InvitationTaken,
     InvitationWithdrawn,
     Terms,
 )
-from fivefold.invitations.state import fold
+from fivefold.features.invitations.state import fold
 
 TERMS = Terms("general", False, 60)
 MADE = InvitationMade(1000, b"", "ann", TERMS, 6000)

@@ -1,9 +1,9 @@
 """Invitations and expiry through the API, with real services."""
 
 from fivefold import times
-from fivefold.games import keys as game_keys
-from fivefold.invitations import history
-from fivefold.invitations.commands import Take
+from fivefold.features.games import keys as game_keys
+from fivefold.features.invitations import history
+from fivefold.features.invitations.commands import Take
 from tests.gateway.test_races import outcomes, race
 from tests.support.games import Dealer
 from tests.support.players import ok, refused
@@ -120,9 +120,9 @@ def test_what_a_crash_cut_short_is_done_after_it_and_after_a_restore(
         all_is_done(("--redis-url", other.url))
 
     with connect(redis_url) as client:
-        client.zrem(history.HOME.schedule, kept["id"])
+        client.zrem(history.PARTITION.schedule, kept["id"])
         client.zrem(game_keys.home_of(later["id"]).schedule, later["id"])
-        client.delete(history.HOME.stream(withdrawn["id"]))
+        client.delete(history.PARTITION.stream(withdrawn["id"]))
     findings = fivefold_json("audit", *store, exits=1)["findings"]
     for named in (kept, later, withdrawn):
         assert any(named["id"] in str(finding) for finding in findings)

@@ -7,12 +7,12 @@ from contextlib import suppress
 import pytest
 
 from fivefold.api.problems import Refusal
-from fivefold.boards.rows import BOARDS
-from fivefold.eventstore import projections
-from fivefold.eventstore.commit import Conflict
-from fivefold.operators import game_search, moderation, record, standings
-from fivefold.operators.actions import Act
-from fivefold.players.profiles import read_rivals
+from fivefold.engine import projections
+from fivefold.engine.commit import Conflict
+from fivefold.features.boards.rows import BOARDS
+from fivefold.features.moderation import game_search, moderation, record, standings
+from fivefold.features.moderation.actions import Act
+from fivefold.features.players.profiles import read_rivals
 from fivefold_ranking.changes import Changes, Overtaken
 from tests.support.games import Dealer
 from tests.support.lag import catch_up

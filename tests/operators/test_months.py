@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from fivefold.operators import record
+from fivefold.features.moderation import record
 from fivefold_ranking.months import close_due
 from tests.support.players import Visitor
 from tests.support.waiting import until

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from fivefold import times
 from fivefold.api.operators import Action
 from fivefold.api.problems import Refusal
-from fivefold.games import keys as game_keys
-from fivefold.operators import actions, keys, moderation
-from fivefold.players import accounts
-from fivefold.players.keys import ACTIONS
+from fivefold.features.games import keys as game_keys
+from fivefold.features.moderation import actions, keys, moderation
+from fivefold.features.players import accounts
+from fivefold.features.players.keys import ACTIONS
 from fivefold_ops.backup import reapplying
 from fivefold_ops.errors import CannotRun
 from fivefold_ranking.months import close_due

@@ -5,14 +5,14 @@ import random
 import pytest
 
 from fivefold import catalogue
-from fivefold.boards import named
-from fivefold.boards.rows import BOARDS, TOP, TallyRow, read_rows
-from fivefold.eventstore import streams
-from fivefold.eventstore.subscription import ENTRIES_PER_BATCH
-from fivefold.games import history
-from fivefold.operators import cheats, record, standings
-from fivefold.operators.actions import Act
-from fivefold.players.profiles import PROFILES
+from fivefold.engine import streams
+from fivefold.engine.subscription import ENTRIES_PER_BATCH
+from fivefold.features.boards import named
+from fivefold.features.boards.rows import BOARDS, TOP, TallyRow, read_rows
+from fivefold.features.games import history
+from fivefold.features.moderation import cheats, record, standings
+from fivefold.features.moderation.actions import Act
+from fivefold.features.players.profiles import PROFILES
 from fivefold.plugins import Board
 from fivefold_ranking.projector import Projector
 from tests.support.games import Dealer

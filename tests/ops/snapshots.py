@@ -10,7 +10,7 @@ def stored(dealer):
     """The live generations' keys, without their names and their checkpoints."""
 
     async def names(prefix):
-        return {key async for page in dealer.store.link.scan(prefix) for key in page}
+        return {key async for page in dealer.store.connection.scan(prefix) for key in page}
 
     contents = {}
     for projection in PROJECTIONS.values():

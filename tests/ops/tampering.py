@@ -3,12 +3,12 @@
 from msgspec.structs import replace
 
 from fivefold import ids
-from fivefold.eventstore import idempotency
-from fivefold.games import history
-from fivefold.games import keys as game_keys
-from fivefold.games.commands import Roll, Score, Start
-from fivefold.games.decide import Context, decide
-from fivefold.games.state import Game, evolve
+from fivefold.engine import idempotency
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.commands import Roll, Score, Start
+from fivefold.features.games.decide import Context, decide
+from fivefold.features.games.state import Game, evolve
 
 
 def events_of(dealer, game):

@@ -5,9 +5,9 @@ import pytest
 from msgspec.structs import replace
 
 from fivefold import ids
-from fivefold.boards.rows import BOARDS, BoardRow
-from fivefold.games import keys as game_keys
-from fivefold.games.commands import Decline, Roll
+from fivefold.features.boards.rows import BOARDS, BoardRow
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.commands import Decline, Roll
 from fivefold_ops.audit.report import dice_report
 from tests.ops.tampering import edit, events_of, log_of, remove_without_trace, rewrite
 from tests.support.tables import share_tables, solver_for

@@ -7,11 +7,11 @@ import pytest
 
 from benchmarks.filling import fill
 from fivefold.api.problems import Refusal
-from fivefold.games import keys as game_keys
-from fivefold.games import snapshot, solos
-from fivefold.games.commands import Accept, Decline, Forfeit, Hold, Reseed, Roll
-from fivefold.players import accounts
-from fivefold.players import keys as player_keys
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games import snapshot, solos
+from fivefold.features.games.commands import Accept, Decline, Forfeit, Hold, Reseed, Roll
+from fivefold.features.players import accounts
+from fivefold.features.players import keys as player_keys
 from fivefold.store.opening import StoreSettings
 from fivefold_ops.audit.run import Audit, Plan
 from fivefold_ops.backup import file_format, remains, saving

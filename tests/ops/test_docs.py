@@ -11,9 +11,9 @@ from pathlib import Path
 
 import rfc8785
 
-from fivefold.games import commands, events
-from fivefold.invitations import commands as invitation_commands
-from fivefold.invitations import events as invitation_events
+from fivefold.features.games import commands, events
+from fivefold.features.invitations import commands as invitation_commands
+from fivefold.features.invitations import events as invitation_events
 from fivefold_ops.export.verifier import verify
 from tests.support.waiting import until
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import rfc8785
 
-from fivefold.games import keys as game_keys
-from fivefold.games.commands import Roll
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.commands import Roll
 from fivefold_ops.export.verifier import verify
 from fivefold_ops.io.text_file import MAX_LINE
 from tests.support.processes import fivefold, fivefold_json

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fivefold.games import keys as game_keys
-from fivefold.games.commands import Hold, Roll
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.commands import Hold, Roll
 from fivefold_ops.audit import fingerprint
 from fivefold_ops.audit.sketch import Sketch
 from fivefold_ops.errors import CannotRun

@@ -12,7 +12,7 @@ from random import Random
 import msgspec
 import pytest
 
-from fivefold.players.keys import ACCOUNTS
+from fivefold.features.players.keys import ACCOUNTS
 from fivefold_ops.backup import file_format, loading
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.export.verifier import verify

@@ -1,6 +1,6 @@
 import pytest
 
-from fivefold.games.commands import Accept, Hold, Roll, Score
+from fivefold.features.games.commands import Accept, Hold, Roll, Score
 from fivefold.times import from_typed
 
 

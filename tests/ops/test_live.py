@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import pytest
 
-from fivefold.games import keys as game_keys
-from fivefold.games.commands import Roll
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.commands import Roll
 from tests.ops import snapshots
 from tests.support.games import Dealer
 from tests.support.groups import GROUPS
@@ -108,7 +108,7 @@ def test_the_commands_work_on_a_cluster_and_behind_sentinels(kind, tmp_path):
             assert fivefold_json("export", "--output", tmp_path / "export", *store)["games"] == 16
             fivefold_json("backup", tmp_path / "backup", *store)
 
-            dealer.run(dealer.store.link.ask_primaries("FLUSHALL"))
+            dealer.run(dealer.store.connection.ask_primaries("FLUSHALL"))
             assert fivefold_json("restore", tmp_path / "backup", *store)["reseeded"] == 16
             assert snapshots.stored(dealer) == before
             strays = {f"{partition:02x}{'0' * 18}" for partition in range(8)}

@@ -1,7 +1,7 @@
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from fivefold.games import keys as game_keys
+from fivefold.features.games import keys as game_keys
 from tests.support.players import play_out
 from tests.support.processes import fivefold_json
 from tests.support.redis_server import free_port

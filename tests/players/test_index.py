@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
+from fivefold.features.players import accounts, index, search
+from fivefold.features.players import keys as player_keys
+from fivefold.features.players.accounts import Account
 from fivefold.migrations import players as migration
-from fivefold.players import accounts, index, search
-from fivefold.players import keys as player_keys
-from fivefold.players.accounts import Account
 from tests.support.games import Dealer
 from tests.support.processes import fivefold, fivefold_json
 from tests.support.redis_server import RedisServer, connect

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fivefold.api.problems import Refusal
-from fivefold.players import index, spelling
-from fivefold.players.names import clean_email, clean_name
-from fivefold.players.spelling import fold, fold_login
+from fivefold.features.players import index, spelling
+from fivefold.features.players.names import clean_email, clean_name
+from fivefold.features.players.spelling import fold, fold_login
 
 SCOTLAND = "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
 FAMILY = "👨\u200d👩\u200d👧\u200d👦"

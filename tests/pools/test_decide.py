@@ -5,11 +5,11 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fivefold.pools import pairing
-from fivefold.pools.commands import Drop, Join, Leave, Pair
-from fivefold.pools.decide import decide
-from fivefold.pools.events import Paired, Pool, SearchBegan, SearchEnded
-from fivefold.pools.state import Search, evolve
+from fivefold.features.pools import pairing
+from fivefold.features.pools.commands import Drop, Join, Leave, Pair
+from fivefold.features.pools.decide import decide
+from fivefold.features.pools.events import Paired, Pool, SearchBegan, SearchEnded
+from fivefold.features.pools.state import Search, evolve
 
 FAST, SLOW = Pool("general", 30), Pool("general", 86_400)
 ANN, BOB = Search("ann", FAST, 1500, 1), Search("bob", FAST, 1520, 2)

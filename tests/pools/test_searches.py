@@ -4,8 +4,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from fivefold import times
-from fivefold.pools import history
-from fivefold.pools.events import Pool
+from fivefold.features.pools import history
+from fivefold.features.pools.events import Pool
 from fivefold_ops.embedded.folder import Folder
 from tests.support.games import Dealer
 from tests.support.players import ok, refused

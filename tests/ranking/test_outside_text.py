@@ -2,9 +2,9 @@
 
 import msgspec
 
-from fivefold.boards import named
-from fivefold.eventstore import dead_letters
-from fivefold.eventstore.subscription import Log, note_stop, stop_reasons
+from fivefold.engine import dead_letters
+from fivefold.engine.subscription import Log, note_stop, stop_reasons
+from fivefold.features.boards import named
 from tests.support.waiting import until
 
 PLUGIN = """

@@ -1,9 +1,9 @@
 import pytest
 
 from fivefold.api.views import Stats
-from fivefold.boards.rows import read_page
-from fivefold.games.commands import Decline, Forfeit
-from fivefold.players.profiles import read_rivals
+from fivefold.features.boards.rows import read_page
+from fivefold.features.games.commands import Decline, Forfeit
+from fivefold.features.players.profiles import read_rivals
 from tests.support.games import Dealer
 
 BOARD = "general/all-time"

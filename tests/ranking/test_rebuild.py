@@ -3,10 +3,10 @@ import asyncio
 import pytest
 from msgspec.structs import replace
 
-from fivefold.boards.rows import BOARDS
 from fivefold.catalogue import ACCOUNT_LOG, PROJECTIONS
-from fivefold.eventstore import projections
-from fivefold.players import accounts
+from fivefold.engine import projections
+from fivefold.features.boards.rows import BOARDS
+from fivefold.features.players import accounts
 from fivefold.store.errors import StoreError
 from fivefold_ranking import generations
 from fivefold_ranking import rebuild as rebuilding

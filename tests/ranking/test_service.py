@@ -2,10 +2,10 @@ import msgspec
 import pytest
 
 from fivefold.catalogue import PROJECTIONS, logs_of
-from fivefold.eventstore import streams
-from fivefold.eventstore.commit import Conflict
-from fivefold.games import keys as game_keys
-from fivefold.players.profiles import PROFILES
+from fivefold.engine import streams
+from fivefold.engine.commit import Conflict
+from fivefold.features.games import keys as game_keys
+from fivefold.features.players.profiles import PROFILES
 from fivefold.status import read_status
 from fivefold_ranking.projector import Projector
 from tests.ops import snapshots

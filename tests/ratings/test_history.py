@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from fivefold.catalogue import PROJECTIONS
-from fivefold.eventstore import streams
-from fivefold.games.commands import Accept, Forfeit
-from fivefold.ratings import entries, history
+from fivefold.engine import streams
+from fivefold.features.games.commands import Accept, Forfeit
+from fivefold.features.ratings import entries, history
 from fivefold.status import read_status
 from tests.support.games import Dealer
 from tests.support.lag import behind, catch_up
@@ -108,11 +108,11 @@ def test_the_audit_finds_a_changed_rating(dealer):
     [finding] = fivefold_json("audit", *flags(dealer), exits=1)["findings"]
     assert finding["check"] == "rating"
 
-    [(_, [_, stored])] = dealer.ask("XRANGE", history.HOME.log, "-", "+")
+    [(_, [_, stored])] = dealer.ask("XRANGE", history.PARTITION.log, "-", "+")
     entry = entries.decode(stored)
     forged = replace(entry, after=(replace(entry.after[0], rating=2000), entry.after[1]))
-    dealer.ask("DEL", history.HOME.log)
-    dealer.ask("XADD", history.HOME.log, "0-1", "e", streams.encode(forged))
+    dealer.ask("DEL", history.PARTITION.log)
+    dealer.ask("XADD", history.PARTITION.log, "0-1", "e", streams.encode(forged))
     dealer.project()
     [finding] = fivefold_json("audit", *flags(dealer), exits=1)["findings"]
     assert (finding["check"], finding["game"]) == ("rating", game)

@@ -4,9 +4,9 @@ from random import Random
 
 from pytest import approx
 
-from fivefold.ratings import entries, glicko
-from fivefold.ratings.entries import UNRATED, Duel
-from fivefold.ratings.glicko import Skill
+from fivefold.features.ratings import entries, glicko
+from fivefold.features.ratings.entries import UNRATED, Duel
+from fivefold.features.ratings.glicko import Skill
 
 DAY = 86_400_000
 

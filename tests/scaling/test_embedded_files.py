@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from fivefold.players import scrubbing
-from fivefold.store.link import Link
+from fivefold.features.players import scrubbing
+from fivefold.store.connection import Connection
 from fivefold_ops.embedded import program
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.errors import CannotRun
@@ -93,9 +93,9 @@ def test_no_file_holds_an_erased_player_soon_after_or_after_a_clean_stop(run, gu
 
 def scrub(url):
     async def run():
-        link = Link(url)
-        await scrubbing.scrub(link)
-        await link.close()
+        connection = Connection(url)
+        await scrubbing.scrub(connection)
+        await connection.close()
 
     asyncio.run(run())
 

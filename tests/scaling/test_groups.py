@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 
-from fivefold.eventstore.projections import GENERATIONS
-from fivefold.games import keys as game_keys
-from fivefold.players import keys as player_keys
+from fivefold.engine.projections import GENERATIONS
+from fivefold.features.games import keys as game_keys
+from fivefold.features.players import keys as player_keys
 from fivefold.store import keys
-from fivefold.store.link import Link
+from fivefold.store.connection import Connection
 from tests.faults import checks
 from tests.faults.crowd import Crowd
 from tests.gateway import test_accounts, test_playing, test_races, test_streams
@@ -130,13 +130,15 @@ def test_a_plain_url_finds_the_cluster_and_a_scan_follows_a_moving_slot(site):
     group.primary_of("{scanned}").ask("MSET", *(word for key in wanted for word in (key, "")))
 
     async def scan():
-        link = Link(group.url.replace("+cluster", "").replace(f",{group.servers[1].address}", ""))
-        await link.open()
-        pages = link.scan("{scanned}:")
+        connection = Connection(
+            group.url.replace("+cluster", "").replace(f",{group.servers[1].address}", "")
+        )
+        await connection.open()
+        pages = connection.scan("{scanned}:")
         found = set(await anext(pages))
         group.move_slot("{scanned}", keys_at_once=1000)
         found |= {key async for page in pages for key in page}
-        await link.close()
+        await connection.close()
         return found
 
     assert asyncio.run(scan()) == wanted

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 import pytest
 
+from fivefold.store.connection import Connection, shown_url
+from fivefold.store.connection._address import parse
 from fivefold.store.errors import StoreDown, StoreError
-from fivefold.store.link import Link, shown_url
-from fivefold.store.link._address import parse
 from fivefold.store.opening import StoreSettings, open_store
 from tests.support.nodes import PASSWORD, Certificates, Node
 from tests.support.redis_server import RedisServer, connect
@@ -18,12 +18,12 @@ from tests.support.relay import Relay
 
 def on_link(url, scenario):
     async def run():
-        link = Link(url)
+        connection = Connection(url)
         try:
-            await link.open()
-            return await scenario(link)
+            await connection.open()
+            return await scenario(connection)
         finally:
-            await link.close()
+            await connection.close()
 
     return asyncio.run(run())
 
@@ -113,11 +113,11 @@ def test_a_sentinel_with_stale_news_is_not_the_only_one_asked(tmp_path):
     def watcher(name, node):
         return Node(tmp_path / name, [f"sentinel monitor main 127.0.0.1 {node.port} 2"], None, True)
 
-    async def write_until_it_works(link):
+    async def write_until_it_works(connection):
         async with asyncio.timeout(30):
             while True:
                 try:
-                    return await link.one("key", "SET", "key", 1)
+                    return await connection.one("key", "SET", "key", 1)
                 except StoreDown:
                     await asyncio.sleep(0.05)
 
@@ -160,9 +160,11 @@ def test_an_authority_that_only_strict_checking_refuses_comes_with_advice(tmp_pa
 
 
 def test_a_request_that_cannot_be_encoded_shifts_nobodys_reply(redis_url):
-    async def scenario(link):
-        bad = link.read("key", [("ECHO", "stray"), ("ECHO", "\ud800")])
-        return await asyncio.gather(bad, link.one("key", "ECHO", "mine"), return_exceptions=True)
+    async def scenario(connection):
+        bad = connection.read("key", [("ECHO", "stray"), ("ECHO", "\ud800")])
+        return await asyncio.gather(
+            bad, connection.one("key", "ECHO", "mine"), return_exceptions=True
+        )
 
     failure, reply = on_link(redis_url, scenario)
     assert (type(failure), reply) == (UnicodeEncodeError, b"mine")
@@ -171,15 +173,15 @@ def test_a_request_that_cannot_be_encoded_shifts_nobodys_reply(redis_url):
 def test_a_write_whose_reply_is_lost_is_not_sent_again(tmp_path):
     with RedisServer(tmp_path) as redis, Relay(redis.port) as relay, connect(redis.url) as store:
 
-        async def scenario(link):
+        async def scenario(connection):
             requests = [("INCR", "count"), ("BLPOP", "nothing", 0)]
-            call = asyncio.create_task(link.read("count", requests))
+            call = asyncio.create_task(connection.read("count", requests))
             while not store.exists("count"):
                 await asyncio.sleep(0.01)
             relay.cut()
             with pytest.raises(StoreDown, match="Lost the store"):
                 await call
-            return await link.one("count", "GET", "count")
+            return await connection.one("count", "GET", "count")
 
         assert on_link(f"redis://127.0.0.1:{relay.port}", scenario) == b"1"
 
@@ -189,8 +191,8 @@ def test_a_scan_misses_no_key_when_the_server_restarts_between_pages(tmp_path):
     with RedisServer(tmp_path) as redis:
         connect(redis.url).mset(dict.fromkeys(wanted, ""))
 
-        async def scenario(link):
-            pages = link.scan("{a}:")
+        async def scenario(connection):
+            pages = connection.scan("{a}:")
             found = set(await anext(pages))
             redis.kill()
             await asyncio.to_thread(redis.start)

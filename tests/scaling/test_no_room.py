@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from fivefold.eventstore import queue
-from fivefold.games import keys as game_keys
+from fivefold.engine import queue
+from fivefold.features.games import keys as game_keys
 from fivefold.store import keys
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.server import EmbeddedStore

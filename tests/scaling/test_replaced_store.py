@@ -2,10 +2,10 @@
 
 import pytest
 
-from fivefold.boards.rows import BOARDS
-from fivefold.games import keys as game_keys
+from fivefold.features.boards.rows import BOARDS
+from fivefold.features.games import keys as game_keys
 from fivefold.store import keys
-from fivefold.store.link import LEAST_RIGHTS
+from fivefold.store.connection import LEAST_RIGHTS
 from tests.support.games import Dealer
 from tests.support.groups import Cluster
 from tests.support.nodes import Node

@@ -5,7 +5,7 @@ import itertools
 import pytest
 from redis.crc import key_slot
 
-from fivefold.games import keys as game_keys
+from fivefold.features.games import keys as game_keys
 from fivefold.store import keys
 from tests.support.groups import Cluster, Endpoint, Sentinel
 from tests.support.players import refused

@@ -2,8 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from fivefold.games import keys, solos, uptime
-from fivefold.games.commands import Decline, Forfeit, Roll
+from fivefold.features.games import keys, solos, uptime
+from fivefold.features.games.commands import Decline, Forfeit, Roll
 from fivefold.runtime.tasks import outcomes
 from fivefold.store.keys import rate
 from fivefold.store.server import NEARLY_FULL

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from fivefold.eventstore.feed import Feed
+from fivefold.engine.feed import Feed
 from fivefold.runtime.tasks import all_of, both, outcomes
 from fivefold.store import keys
 from fivefold.store.errors import StoreDown
@@ -42,7 +42,7 @@ def test_a_feed_stops_at_any_point_of_subscribing(redis_url):
                 task = asyncio.create_task(feed.run())
                 for _ in range(turns):
                     # A round trip gives the feed time for about one of its own.
-                    await store.link.one(keys.META, "PING")
+                    await store.connection.one(keys.META, "PING")
                 task.cancel()
                 await asyncio.wait([task], timeout=20)
                 assert task.cancelled(), turns

@@ -2,9 +2,9 @@
 
 import hashlib
 
-from fivefold.games.commands import Accept, Roll, Score, Start
-from fivefold.games.decide import Context, decide
-from fivefold.games.state import Game, evolve
+from fivefold.features.games.commands import Accept, Roll, Score, Start
+from fivefold.features.games.decide import Context, decide
+from fivefold.features.games.state import Game, evolve
 
 
 class SeededGame:

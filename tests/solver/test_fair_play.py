@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from fivefold.games.commands import Forfeit
+from fivefold.features.games.commands import Forfeit
 from fivefold.solver.fair_play import FairPlay
 from fivefold.solver.review import analyse
 from fivefold_bot.levels import casual, perfect, strong

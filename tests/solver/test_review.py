@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from fivefold.games.commands import Forfeit, Hold, Roll, Score
-from fivefold.games.events import BoxScored, DiceRolled
+from fivefold.features.games.commands import Forfeit, Hold, Roll, Score
+from fivefold.features.games.events import BoxScored, DiceRolled
 from fivefold.rules import RULES
 from fivefold.solver.review import analyse
 from fivefold_bot.levels import perfect

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from fivefold.api.coach import Move
-from fivefold.games.state import empty_seat
+from fivefold.features.games.state import empty_seat
 from fivefold.rules import RULES, UPPER_BOXES
 from fivefold.solver.holds import ROLLS
 from tests.support.tables import solver_for

@@ -7,13 +7,13 @@ import pytest
 
 from fivefold import ids
 from fivefold.api import events as api
-from fivefold.eventstore.idempotency import idempotency_hash
-from fivefold.games import commands, events, history
-from fivefold.games.history import LogEntry
-from fivefold.games.publish import public_event
-from fivefold.invitations import events as invitations
-from fivefold.invitations import history as invitation_history
-from fivefold.players import accounts
+from fivefold.engine.idempotency import idempotency_hash
+from fivefold.features.games import commands, events, history
+from fivefold.features.games.history import LogEntry
+from fivefold.features.games.publish import public_event
+from fivefold.features.invitations import events as invitations
+from fivefold.features.invitations import history as invitation_history
+from fivefold.features.players import accounts
 from fivefold.store import keys
 from fivefold_game.invitations import Invitations
 from fivefold_ranking import rater

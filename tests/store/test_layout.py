@@ -17,18 +17,20 @@ def files_with(pattern):
 
 def test_only_the_engine_reads_streams_and_one_function_asks_it_for_games():
     assert files_with(r'"XRANGE"') == {
-        "shared/fivefold/eventstore/streams.py",
+        "shared/fivefold/engine/streams.py",
         # It only compares one log entry with its copy.
         "shared/fivefold/store/archive/_pairing.py",
-        "shared/fivefold/eventstore/dead_letters.py",
+        "shared/fivefold/engine/dead_letters.py",
         # The accounts' log is never archived, and this runs where no store has been opened.
-        "shared/fivefold/players/scrubbing.py",
+        "shared/fivefold/features/players/scrubbing.py",
         # A queue, which is never archived.
         "services/ops/fivefold_ops/backup/deliveries.py",
     }
     assert files_with(r"streams\.read_aggregates\(") == {
-        "shared/fivefold/games/history.py",
-        "shared/fivefold/invitations/history.py",
-        "shared/fivefold/tournaments/history.py",
+        "shared/fivefold/features/games/history.py",
+        "shared/fivefold/features/invitations/history.py",
+        "shared/fivefold/features/tournaments/history.py",
     }
-    assert SOURCES["shared/fivefold/games/history.py"].count("streams.read_aggregates(") == 1
+    assert (
+        SOURCES["shared/fivefold/features/games/history.py"].count("streams.read_aggregates(") == 1
+    )

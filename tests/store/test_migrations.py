@@ -7,12 +7,12 @@ import itertools
 import msgspec
 import pytest
 
-from fivefold.boards.rows import BOARDS
-from fivefold.eventstore import projections
-from fivefold.games import solos
+from fivefold.engine import projections
+from fivefold.features.boards.rows import BOARDS
+from fivefold.features.games import solos
+from fivefold.features.players.profiles import PROFILES
 from fivefold.migrations import older_processes
 from fivefold.migrations.running import migrate
-from fivefold.players.profiles import PROFILES
 from fivefold.store import keys, leases
 from fivefold.store.errors import StoreError
 from fivefold.store.meta import FORMAT
@@ -178,14 +178,14 @@ def test_a_migration_that_is_cut_off_after_any_call_ends_the_same(redis_url, sho
     assert sum(words[1] == b"fivefold:{i}:log" for words in whole) == 3
 
     async def is_cut_off(store, calls):
-        send, left = store.link._send, itertools.count(calls, -1)
+        send, left = store.connection._send, itertools.count(calls, -1)
 
         async def failing(*args):
             if next(left) <= 0:
                 raise InterruptedError
             return await send(*args)
 
-        store.link._send = failing
+        store.connection._send = failing
         try:
             await migrate(store)
         except InterruptedError:

@@ -3,12 +3,12 @@
 import msgspec
 import pytest
 
-from fivefold.deliveries.webhooks import Webhook
-from fivefold.pools import events as pools
-from fivefold.pools.state import Search
-from fivefold.ratings import entries as ratings
-from fivefold.tournaments import events as cups
-from fivefold.tournaments.history import Fixture, LogEntry
+from fivefold.features.deliveries.webhooks import Webhook
+from fivefold.features.pools import events as pools
+from fivefold.features.pools.state import Search
+from fivefold.features.ratings import entries as ratings
+from fivefold.features.tournaments import events as cups
+from fivefold.features.tournaments.history import Fixture, LogEntry
 
 START = (5, b"MARK")
 POOL, PAIRING = pools.Pool("general", 30), cups.Pairing(("ann", "bob"), "g")

@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 
 from fivefold import times
-from fivefold.boards import named
-from fivefold.boards.rows import TOP, TallyRow, read_rows
+from fivefold.features.boards import named
+from fivefold.features.boards.rows import TOP, TallyRow, read_rows
 from fivefold.plugins import Board
 from tests.support.games import Dealer
 from tests.support.players import Visitor, play_out, refused

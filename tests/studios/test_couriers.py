@@ -13,10 +13,10 @@ import pytest
 import trustme
 from structlog.testing import capture_logs
 
-from fivefold.deliveries import health, messages, outbox, webhooks
-from fivefold.deliveries.outcomes import DROPPED, Outcome
-from fivefold.eventstore.job import run_here
-from fivefold.operators.actions import by_server
+from fivefold.engine.job import run_here
+from fivefold.features.deliveries import health, messages, outbox, webhooks
+from fivefold.features.deliveries.outcomes import DROPPED, Outcome
+from fivefold.features.moderation.actions import by_server
 from fivefold.runtime.tasks import stop
 from fivefold_delivery.courier import Courier
 from fivefold_delivery.posting import posting
@@ -205,7 +205,7 @@ def test_a_service_that_starts_on_a_full_store_sends_what_waits(site, receiver, 
     site.ask("XCLAIM", queue, outbox.GROUP, outbox.GROUP, 0, entry, "IDLE", 60_000)
     site.push(receiver.id, "Queued")
     site.run(outbox.put_off(site.store, receiver.id, messages.webhook_message("Due", 0, {}), 0))
-    site.run(site.store.link.ask_primaries("CONFIG", "SET", "maxmemory", 1))
+    site.run(site.store.connection.ask_primaries("CONFIG", "SET", "maxmemory", 1))
     run("delivery", "--redis-url", site.url)
     until(lambda: site.run(outbox.counts(site.store, receiver.id)) == (0, 0))
     assert sorted(one["type"] for one in receiver.events()) == ["Abandoned", "Due", "Queued"]

@@ -4,10 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from fivefold import times
-from fivefold.deliveries import messages, outbox
-from fivefold.deliveries.outcomes import Outcome
-from fivefold.games.commands import Decline
-from fivefold.players.accounts import Account, secret_hash
+from fivefold.features.deliveries import messages, outbox
+from fivefold.features.deliveries.outcomes import Outcome
+from fivefold.features.games.commands import Decline
+from fivefold.features.players.accounts import Account, secret_hash
 from fivefold_delivery.reminders import waiting_for
 from fivefold_ops.embedded.folder import Folder
 from tests.support.games import Dealer

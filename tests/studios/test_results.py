@@ -1,6 +1,6 @@
 from itertools import islice
 
-from fivefold.games import keys
+from fivefold.features.games import keys
 from fivefold.rules import RULES
 from tests.support.games import Dealer
 from tests.support.players import Visitor, refused

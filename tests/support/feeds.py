@@ -4,8 +4,8 @@ import asyncio
 import secrets
 from contextlib import suppress
 
-from fivefold.eventstore.feed import Feed
-from fivefold.eventstore.streams import number_of
+from fivefold.engine.feed import Feed
+from fivefold.engine.streams import number_of
 from fivefold.runtime.tasks import alongside
 from fivefold.store.errors import StoreDown
 from fivefold.store.opening import StoreSettings, open_store
@@ -23,7 +23,7 @@ def delivers(url, disturb=lambda stream: None):
                 await _until_fed(store, stream, feed, woken, b"\xff before")
                 await asyncio.to_thread(disturb, stream)
                 await _until_fed(store, stream, feed, woken, b"\xff after")
-            await store.link.one(stream, "DEL", stream)
+            await store.connection.one(stream, "DEL", stream)
         return True
 
     return asyncio.run(scenario())
@@ -33,7 +33,7 @@ async def _until_fed(store, stream, feed, woken, content):
     """A feed may skip entries while it starts, so the entry is written until one comes."""
     while True:
         with suppress(StoreDown, TimeoutError):
-            entry = await store.link.one(stream, "XADD", stream, "0-*", "e", content)
+            entry = await store.connection.one(stream, "XADD", stream, "0-*", "e", content)
             async with asyncio.timeout(0.5):
                 while feed.after(stream, number_of(entry) - 1) != [(entry, [b"e", content])]:
                     woken.clear()

@@ -8,18 +8,18 @@ from contextlib import AsyncExitStack
 
 from fivefold import archiving, dice, ids, times
 from fivefold.api.problems import Refusal
-from fivefold.boards.rows import read_page
-from fivefold.eventstore import archiver, projections, queue
-from fivefold.eventstore.batch import Batch
-from fivefold.eventstore.cache import Cache
-from fivefold.eventstore.commit import Conflict, Fence, commit, read_fence
-from fivefold.eventstore.idempotency import idempotency_hash, new_key
-from fivefold.eventstore.queue import CommandBatch, QueuedCommand
-from fivefold.games.commands import Accept, Hold, Roll, Score, Start
+from fivefold.engine import archiver, projections, queue
+from fivefold.engine.batch import Batch
+from fivefold.engine.cache import Cache
+from fivefold.engine.commit import Conflict, Fence, commit, read_fence
+from fivefold.engine.idempotency import idempotency_hash, new_key
+from fivefold.engine.queue import CommandBatch, QueuedCommand
+from fivefold.features.boards.rows import read_page
+from fivefold.features.games.commands import Accept, Hold, Roll, Score, Start
+from fivefold.features.players import accounts
+from fivefold.features.players.accounts import Account
+from fivefold.features.players.profiles import read_stats
 from fivefold.migrations.running import migrate
-from fivefold.players import accounts
-from fivefold.players.accounts import Account
-from fivefold.players.profiles import read_stats
 from fivefold.store.opening import StoreSettings, open_store
 from fivefold_game.games import Games
 from fivefold_game.invitations import Invitations
@@ -64,7 +64,7 @@ class Dealer:
 
     def ask(self, command, key, *args):
         """One Redis command, sent to whichever server holds the key."""
-        return self.run(self.store.link.one(key, command, key, *args))
+        return self.run(self.store.connection.one(key, command, key, *args))
 
     def player(self, name=None, **fields):
         """A new player's id: a guest's, unless a name is given. `tokens` has their token."""

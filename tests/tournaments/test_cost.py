@@ -4,12 +4,12 @@ import msgspec
 import pytest
 
 from fivefold.api.problems import Refusal
-from fivefold.eventstore import streams
-from fivefold.operators import player_data
-from fivefold.players import accounts
-from fivefold.tournaments import history, use_cases
-from fivefold.tournaments.commands import Cancel, Create, Join, Leave
-from fivefold.tournaments.events import Terms
+from fivefold.engine import streams
+from fivefold.features.moderation import player_data
+from fivefold.features.players import accounts
+from fivefold.features.tournaments import history, use_cases
+from fivefold.features.tournaments.commands import Cancel, Create, Join, Leave
+from fivefold.features.tournaments.events import Terms
 from fivefold_game.tournaments import Tournaments
 from fivefold_gateway.reads.tournaments import TournamentViews
 from tests.support.games import Dealer
@@ -71,7 +71,7 @@ def test_an_export_reads_only_the_players_own_events(dealer, monkeypatch):
 
     async def counting(store, log, *span):
         entries = await read(store, log, *span)
-        fetched.extend(entries if log == history.HOME.log else [])
+        fetched.extend(entries if log == history.PARTITION.log else [])
         return entries
 
     async def exported():

@@ -6,11 +6,11 @@ from itertools import islice
 
 from structlog.testing import capture_logs
 
-from fivefold.eventstore.job import run_here
+from fivefold.engine.job import run_here
+from fivefold.features.tournaments import history, pairing, use_cases
+from fivefold.features.tournaments.commands import Create, Join
+from fivefold.features.tournaments.events import Terms
 from fivefold.runtime.tasks import stop
-from fivefold.tournaments import history, pairing, use_cases
-from fivefold.tournaments.commands import Create, Join
-from fivefold.tournaments.events import Terms
 from fivefold_game.director import directing
 from fivefold_game.service import sending_with_stand_in
 from fivefold_game.tournaments import Tournaments

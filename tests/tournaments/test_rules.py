@@ -9,13 +9,13 @@ import pytest
 from msgspec.structs import replace
 
 from fivefold.api.problems import Refusal
-from fivefold.tournaments import events, formats, pairing, swiss
-from fivefold.tournaments.check import check_history
-from fivefold.tournaments.commands import Cancel, Create, Join, Leave, Report, Start
-from fivefold.tournaments.decide import Context, advance, decide
-from fivefold.tournaments.events import Pairing, Terms
-from fivefold.tournaments.scores import ranked, scores_of
-from fivefold.tournaments.state import LONGEST_OPEN_MS, Tournament, evolve
+from fivefold.features.tournaments import events, formats, pairing, swiss
+from fivefold.features.tournaments.check import check_history
+from fivefold.features.tournaments.commands import Cancel, Create, Join, Leave, Report, Start
+from fivefold.features.tournaments.decide import Context, advance, decide
+from fivefold.features.tournaments.events import Pairing, Terms
+from fivefold.features.tournaments.scores import ranked, scores_of
+from fivefold.features.tournaments.state import LONGEST_OPEN_MS, Tournament, evolve
 
 PARTITIONS = 4
 SIZES = [*range(2, 20), 31, 32, 33, 64, 127, 200]

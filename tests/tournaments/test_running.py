@@ -9,8 +9,8 @@ import pytest
 
 from fivefold import times
 from fivefold.client import Client
-from fivefold.tournaments import history, use_cases
-from fivefold.tournaments.commands import Report
+from fivefold.features.tournaments import history, use_cases
+from fivefold.features.tournaments.commands import Report
 from fivefold_game.service import sending_with_stand_in
 from tests.support.games import Dealer
 from tests.support.operators import Operator
@@ -190,7 +190,7 @@ def test_tournaments_are_archived_restored_in_mid_round_and_audited(
 
         def has_left_redis():
             dealer.archive()
-            return not dealer.ask("EXISTS", history.HOME.stream(over.id))
+            return not dealer.ask("EXISTS", history.PARTITION.stream(over.id))
 
         until(has_left_redis)
     assert over.read() == ended

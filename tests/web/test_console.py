@@ -4,8 +4,8 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
-from fivefold.deliveries import messages, outbox, pause
-from fivefold.deliveries.outcomes import Outcome
+from fivefold.features.deliveries import messages, outbox, pause
+from fivefold.features.deliveries.outcomes import Outcome
 from tests.support.games import Dealer
 from tests.support.operators import Operator
 from tests.support.players import Player

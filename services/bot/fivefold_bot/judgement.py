@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from fivefold import times
 from fivefold.api.coach import Level, Move
 from fivefold.client import Game, Turn
-from fivefold.games.decide import MAX_THROWS
+from fivefold.features.games.decide import MAX_THROWS
 from fivefold.rules import RULES, RuleSet
 from fivefold.solver.table_file import TableError
 from fivefold.solver.tables import ValueTables

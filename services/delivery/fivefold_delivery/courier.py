@@ -5,11 +5,11 @@ import zlib
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from fivefold.deliveries import outbox
-from fivefold.deliveries.messages import Message
-from fivefold.deliveries.outcomes import Outcome
-from fivefold.eventstore.job import Job, Progress
-from fivefold.runtime.logs import Complaint
+from fivefold.engine.job import Job, Progress
+from fivefold.features.deliveries import outbox
+from fivefold.features.deliveries.messages import Message
+from fivefold.features.deliveries.outcomes import Outcome
+from fivefold.runtime.logs import LogOnce
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
@@ -31,8 +31,8 @@ class Courier:
         self._at_once = at_once
         self._seconds = seconds
         self._abandoned_ms = (seconds + _GRACE_SECONDS) * 1000
-        self._failing = Complaint("a receiver fails; trying again", receiver=receiver)
-        self._surprise = Complaint("a try has ended in an unexpected error", receiver=receiver)
+        self._failing = LogOnce("a receiver fails; trying again", receiver=receiver)
+        self._surprise = LogOnce("a try has ended in an unexpected error", receiver=receiver)
 
     def job(self, **details: Any) -> Job:
         return Job(
@@ -67,10 +67,10 @@ class Courier:
     async def _try(self, entry: bytes, message: Message) -> None:
         outcome = await self._outcome_of(message)
         if outcome.failure:
-            self._failing.make(ConnectionError(outcome.failure))
+            self._failing.warn(ConnectionError(outcome.failure))
             TRIES.labels("failed").inc()
         elif outcome.kind == "delivered":
-            self._failing.withdraw()
+            self._failing.reset()
             TRIES.labels("delivered").inc()
         await outbox.settle(self._store, self._receiver, message, outcome, entry)
 
@@ -84,5 +84,5 @@ class Courier:
         except StoreError:
             raise
         except Exception as error:
-            self._surprise.make(error, expected=())
+            self._surprise.warn(error, expected=())
             return Outcome("failed", f"{type(error).__name__}. The delivery service logs why.")

@@ -6,13 +6,13 @@ import msgspec
 from msgspec.structs import asdict
 
 from fivefold import times
-from fivefold.deliveries.messages import Message, webhook_message
-from fivefold.eventstore.subscription import Log
-from fivefold.games import history, turns
-from fivefold.games.publish import public_event
-from fivefold.operators import actions, record
-from fivefold.tournaments import history as tournaments
-from fivefold.tournaments import publish
+from fivefold.engine.subscription import Log
+from fivefold.features.deliveries.messages import Message, webhook_message
+from fivefold.features.games import history, turns
+from fivefold.features.games.publish import public_event
+from fivefold.features.moderation import actions, record
+from fivefold.features.tournaments import history as tournaments
+from fivefold.features.tournaments import publish
 
 AnyEntry = history.LogEntry | turns.TurnBegan | actions.Action | tournaments.LogEntry
 

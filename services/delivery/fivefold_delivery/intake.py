@@ -3,14 +3,14 @@
 import zlib
 from contextlib import suppress
 
-from fivefold.deliveries import outbox, webhooks
-from fivefold.deliveries.webhooks import Webhook
-from fivefold.eventstore import streams
-from fivefold.eventstore.feed import Feed
-from fivefold.eventstore.job import Job, Progress, together
-from fivefold.eventstore.streams import Entry
-from fivefold.eventstore.subscription import Follower, Log, decode_batch
-from fivefold.eventstore.throttle import Throttle
+from fivefold.engine import streams
+from fivefold.engine.feed import Feed
+from fivefold.engine.job import Job, Progress, together
+from fivefold.engine.streams import Entry
+from fivefold.engine.subscription import Follower, Log, decode_batch
+from fivefold.engine.throttle import Throttle
+from fivefold.features.deliveries import outbox, webhooks
+from fivefold.features.deliveries.webhooks import Webhook
 from fivefold.store.opening import Store
 from fivefold_delivery.events import decoder_for, message_for
 
@@ -29,7 +29,7 @@ class Intake:
 
     async def locate(self) -> int:
         key, name = outbox.keys_of(self.name).checkpoints, self._log.name
-        found = await self._store.link.one(key, "HGET", key, name)
+        found = await self._store.connection.one(key, "HGET", key, name)
         return int(found or self._webhook.starts.get(name, 0))
 
     async def handle(self, checkpoint: int, entries: list[Entry]) -> None:
@@ -69,7 +69,7 @@ def trimming_turns(store: Store) -> Job:
             for webhook in (await webhooks.read_all(store)).values():
                 if log in _logs_for(store, webhook):
                     places.append(await Intake(store, webhook, log).locate())
-            await store.link.one(log.stream, "XTRIM", log.stream, "MINID", f"0-{min(places)}")
+            await store.connection.one(log.stream, "XTRIM", log.stream, "MINID", f"0-{min(places)}")
         return Progress()
 
     return Job("old turns", step, sweep=_TRIM_SECONDS)

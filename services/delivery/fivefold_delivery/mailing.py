@@ -5,15 +5,15 @@ from typing import cast
 
 import msgspec
 
-from fivefold.deliveries import outbox
-from fivefold.deliveries.messages import Mail, Message
-from fivefold.deliveries.outcomes import DROPPED, Outcome
-from fivefold.eventstore.job import Job
+from fivefold.engine.job import Job
+from fivefold.features.deliveries import outbox
+from fivefold.features.deliveries.messages import Mail, Message
+from fivefold.features.deliveries.outcomes import DROPPED, Outcome
+from fivefold.features.players import accounts
+from fivefold.features.players.accounts import Account
 from fivefold.mail import letters
 from fivefold.mail.letters import Page
 from fivefold.mail.postman import Postman
-from fivefold.players import accounts
-from fivefold.players.accounts import Account
 from fivefold.store.opening import Store
 from fivefold_delivery.courier import Courier
 from fivefold_delivery.reminders import REMINDER, waiting_for, wants_reminders

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 import httpx
 import standardwebhooks
 
-from fivefold.deliveries.messages import Message
-from fivefold.deliveries.outcomes import Outcome
-from fivefold.deliveries.webhooks import Webhook
-from fivefold.eventstore.job import Job
+from fivefold.engine.job import Job
+from fivefold.features.deliveries.messages import Message
+from fivefold.features.deliveries.outcomes import Outcome
+from fivefold.features.deliveries.webhooks import Webhook
 from fivefold.runtime.web import new_client
 from fivefold.store.opening import Store
 from fivefold_delivery.courier import Courier

@@ -5,15 +5,15 @@ from collections.abc import AsyncIterator
 from msgspec.structs import replace
 
 from fivefold import ids
-from fivefold.deliveries import outbox, pause
-from fivefold.deliveries.messages import Mail, mail_message
-from fivefold.eventstore.job import SWEEP_SECONDS, Job, Progress
-from fivefold.games import history, lists
-from fivefold.games.state import Game, fold
+from fivefold.engine.job import SWEEP_SECONDS, Job, Progress
+from fivefold.features.deliveries import outbox, pause
+from fivefold.features.deliveries.messages import Mail, mail_message
+from fivefold.features.games import history, lists
+from fivefold.features.games.state import Game, fold
+from fivefold.features.players import accounts
+from fivefold.features.players.accounts import Account
+from fivefold.features.players.keys import REMINDERS
 from fivefold.mail.letters import Waiting
-from fivefold.players import accounts
-from fivefold.players.accounts import Account
-from fivefold.players.keys import REMINDERS
 from fivefold.store.opening import Store
 
 REMINDER = "reminder"
@@ -58,7 +58,7 @@ def reminding(store: Store, after_ms: int) -> Job:
         if await pause.is_on(store):
             return Progress()
         span = ("-inf", store.clock.now(), "BYSCORE", "LIMIT", 0, _PLAYERS_PER_STEP)
-        due = await store.link.one(REMINDERS, "ZRANGE", REMINDERS, *span)
+        due = await store.connection.one(REMINDERS, "ZRANGE", REMINDERS, *span)
         for player in due:
             await _look(store, player.decode(), after_ms)
         return Progress(len(due), more=len(due) == _PLAYERS_PER_STEP)
@@ -69,13 +69,13 @@ def reminding(store: Store, after_ms: int) -> Job:
 async def _look(store: Store, player: str, after_ms: int) -> None:
     now, account = store.clock.now(), await accounts.get(store, player)
     if not account or not account.reminders:
-        await store.link.one(REMINDERS, "ZREM", REMINDERS, player)
+        await store.connection.one(REMINDERS, "ZREM", REMINDERS, player)
         # The player may have asked again meanwhile.
         if not (account := await accounts.get(store, player)) or not account.reminders:
             return
     last = account.reminded_at
     next_look = max(now + min(after_ms, _LONGEST_BETWEEN_LOOKS_MS), last + _BETWEEN_MAILS_MS)
-    await store.link.one(REMINDERS, "ZADD", REMINDERS, next_look, player)
+    await store.connection.one(REMINDERS, "ZADD", REMINDERS, next_look, player)
     if not wants_reminders(account) or now < last + _BETWEEN_MAILS_MS:
         return
     # A turn or a challenge is the cause of one mail at most.

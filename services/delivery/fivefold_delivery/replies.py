@@ -7,7 +7,7 @@ from http import HTTPStatus
 
 import httpx
 
-from fivefold.deliveries.outcomes import DELIVERED, Outcome
+from fivefold.features.deliveries.outcomes import DELIVERED, Outcome
 
 _OVERLOADED = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.BAD_GATEWAY, HTTPStatus.GATEWAY_TIMEOUT)
 _THROTTLE_SECONDS = 1

@@ -2,10 +2,10 @@
 
 from contextlib import AbstractAsyncContextManager
 
-from fivefold.deliveries import outbox, webhooks
-from fivefold.eventstore.feed import Feed
-from fivefold.eventstore.job import Job, Progress
-from fivefold.eventstore.runner import Runner
+from fivefold.engine.feed import Feed
+from fivefold.engine.job import Job, Progress
+from fivefold.engine.runner import Runner
+from fivefold.features.deliveries import outbox, webhooks
 from fivefold.mail.postman import Postman
 from fivefold.store.opening import Store
 from fivefold_delivery.intake import taking_in, trimming_turns

@@ -9,20 +9,20 @@ from contextlib import aclosing
 
 from fivefold.api.problems import Refusal
 from fivefold.catalogue import game_logs
-from fivefold.eventstore import schedule
-from fivefold.eventstore.job import Job, Progress
-from fivefold.eventstore.sender import Sender
-from fivefold.eventstore.throttle import Throttle
-from fivefold.games import history as games
-from fivefold.games.events import GameFinished
-from fivefold.runtime.logs import Complaint
+from fivefold.engine import schedule
+from fivefold.engine.job import Job, Progress
+from fivefold.engine.sender import Sender
+from fivefold.engine.throttle import Throttle
+from fivefold.features.games import history as games
+from fivefold.features.games.events import GameFinished
+from fivefold.features.tournaments import history, use_cases
+from fivefold.features.tournaments.commands import Report
+from fivefold.features.tournaments.history import GAMES, Fixture
+from fivefold.runtime.logs import LogOnce
 from fivefold.runtime.tasks import outcomes, stop
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.reads import fields_in
-from fivefold.tournaments import history, use_cases
-from fivefold.tournaments.commands import Report
-from fivefold.tournaments.history import GAMES, Fixture
 
 _LOOK_SECONDS = 0.2
 _GAMES_PER_LOOK = 1000
@@ -38,13 +38,13 @@ def directing(store: Store, sender: Sender) -> list[Job]:
         nonlocal cursor
         scan = ("HSCAN", GAMES, cursor, "COUNT", _GAMES_PER_LOOK)
         # Confirmed, since a game must not start from a pairing that a failover could undo.
-        cursor, pairs = await store.link.one(GAMES, *scan, confirmed=True)
+        cursor, pairs = await store.connection.one(GAMES, *scan, confirmed=True)
         stored = {game.decode(): fixture for game, fixture in fields_in(pairs).items()}
         idle = await use_cases.not_in_play(store, stored)
         fixtures = {one: history.decode_fixture(stored[one]) for one in idle}
         return Progress(await _report_and_start(store, sender, fixtures), more=cursor != b"0")
 
-    own, games_logs = history.HOME.log, [log.stream for log in game_logs(store)]
+    own, games_logs = history.PARTITION.log, [log.stream for log in game_logs(store)]
     return [
         Job(
             "tournament games",
@@ -95,29 +95,29 @@ class _Rounds:
         self._store = store
         self._sender = sender
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._complaints: dict[str, Complaint] = {}
+        self._logs_once: dict[str, LogOnce] = {}
 
     async def look(self) -> Progress:
-        soonest = await schedule.earliest(self._store, history.HOME, _TOURNAMENTS_PER_LOOK)
+        soonest = await schedule.earliest(self._store, history.PARTITION, _TOURNAMENTS_PER_LOOK)
         now = self._store.clock.now()
         due = [one for one, at in soonest if at <= now]
         self._tasks = {one: task for one, task in self._tasks.items() if not task.done()}
-        self._complaints = {
-            one: self._complaints.get(one) or Complaint(_TROUBLE, tournament=one) for one in due
+        self._logs_once = {
+            one: self._logs_once.get(one) or LogOnce(_TROUBLE, tournament=one) for one in due
         }
-        for one, complaint in self._complaints.items():
+        for one, log_once in self._logs_once.items():
             if one not in self._tasks:
-                self._tasks[one] = asyncio.create_task(self._advance(one, complaint))
+                self._tasks[one] = asyncio.create_task(self._advance(one, log_once))
         if due:
-            is_advancing = not all(complaint.stands for complaint in self._complaints.values())
+            is_advancing = not all(log_once.has_warned for log_once in self._logs_once.values())
             return Progress(more=is_advancing, again_in=_LOOK_SECONDS)
         return Progress(again_in=(soonest[0][1] - now) / 1000 if soonest else None)
 
     async def aclose(self) -> None:
         await stop(*self._tasks.values())
 
-    async def _advance(self, tournament: str, complaint: Complaint) -> None:
+    async def _advance(self, tournament: str, log_once: LogOnce) -> None:
         try:
             await use_cases.advance(self._store, self._sender, tournament)
         except Exception as error:
-            complaint.make(error, expected=(StoreError, Refusal))
+            log_once.warn(error, expected=(StoreError, Refusal))

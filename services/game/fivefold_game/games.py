@@ -7,11 +7,11 @@ import msgspec
 
 from fivefold import dice, ids
 from fivefold.api.problems import Refusal
-from fivefold.eventstore import schedule
-from fivefold.eventstore.commit import Writes
-from fivefold.eventstore.queue import QueuedCommand
-from fivefold.games import history, keys, signals, solos, turns
-from fivefold.games.commands import (
+from fivefold.engine import schedule
+from fivefold.engine.commit import Writes
+from fivefold.engine.queue import QueuedCommand
+from fivefold.features.games import history, keys, signals, solos, turns
+from fivefold.features.games.commands import (
     Command,
     Decline,
     Expire,
@@ -23,11 +23,11 @@ from fivefold.games.commands import (
     Start,
     StartDuel,
 )
-from fivefold.games.decide import Context, counts_toward_limit, decide
-from fivefold.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecycle
-from fivefold.games.history import LogEntry
-from fivefold.games.publish import view
-from fivefold.games.state import Game, evolve
+from fivefold.features.games.decide import Context, counts_toward_limit, decide
+from fivefold.features.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecycle
+from fivefold.features.games.history import LogEntry
+from fivefold.features.games.publish import view
+from fivefold.features.games.state import Game, evolve
 from fivefold.runtime.tasks import both
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
@@ -71,7 +71,7 @@ class Games:
         key, loaded = self.partition.seeds, dict[str, SeededGame | Exception]()
         entries, [seeds] = await both(
             history.read_entries(self._store, games, confirmed=False),
-            self._store.link.read(key, [("HMGET", key, *games)], keep_errors=True),
+            self._store.connection.read(key, [("HMGET", key, *games)], keep_errors=True),
         )
         for place, game in enumerate(games):
             seed = b"" if isinstance(seeds, Exception) else seeds[place] or b""
@@ -100,7 +100,7 @@ class Games:
             elif (game := games.get(queued.id)) and len(game.players) > 1:
                 scopes.add(ids.challenge_scope(game.players))
         key = self.partition.challenges
-        counts = await self._store.link.one(key, "HMGET", key, *scopes) if scopes else []
+        counts = await self._store.connection.one(key, "HMGET", key, *scopes) if scopes else []
         self._challenges = {scope: int(n or 0) for scope, n in zip(scopes, counts, strict=True)}
 
     def decide(self, game: SeededGame, queued: QueuedCommand[Command], now: int) -> list[Event]:

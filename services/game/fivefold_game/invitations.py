@@ -2,19 +2,19 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from fivefold.eventstore import streams
-from fivefold.eventstore.commit import Writes
-from fivefold.eventstore.queue import QueuedCommand
-from fivefold.invitations import history
-from fivefold.invitations.commands import Command, Expire
-from fivefold.invitations.decide import decide
-from fivefold.invitations.events import Event
-from fivefold.invitations.state import Invitation, evolve, fold
+from fivefold.engine import streams
+from fivefold.engine.commit import Writes
+from fivefold.engine.queue import QueuedCommand
+from fivefold.features.invitations import history
+from fivefold.features.invitations.commands import Command, Expire
+from fivefold.features.invitations.decide import decide
+from fivefold.features.invitations.events import Event
+from fivefold.features.invitations.state import Invitation, evolve, fold
 from fivefold.store.opening import Store
 
 
 class Invitations:
-    partition = history.HOME
+    partition = history.PARTITION
     commands = Command
     when_due = Expire()
     owns = staticmethod(history.is_id)

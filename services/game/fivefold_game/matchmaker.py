@@ -8,15 +8,15 @@ import secrets
 from collections.abc import Iterable, Iterator, Mapping
 
 from fivefold import ids
-from fivefold.eventstore.idempotency import SERVER, new_key
-from fivefold.eventstore.job import Job, Progress
-from fivefold.eventstore.sender import Sender
-from fivefold.eventstore.throttle import Throttle
-from fivefold.games.history import game_exists, has_seed
-from fivefold.players import accounts
-from fivefold.pools import history, pairing, use_cases
-from fivefold.pools.commands import Command, Drop, Pair
-from fivefold.pools.state import Search
+from fivefold.engine.idempotency import SERVER, new_key
+from fivefold.engine.job import Job, Progress
+from fivefold.engine.sender import Sender
+from fivefold.engine.throttle import Throttle
+from fivefold.features.games.history import game_exists, has_seed
+from fivefold.features.players import accounts
+from fivefold.features.pools import history, pairing, use_cases
+from fivefold.features.pools.commands import Command, Drop, Pair
+from fivefold.features.pools.state import Search
 from fivefold.runtime import metrics
 from fivefold.runtime.tasks import all_of, both
 from fivefold.store.opening import Store
@@ -46,7 +46,9 @@ def matching(store: Store, sender: Sender) -> Job:
         delays = (_LOOK_SECONDS if len(waiting) > 1 else 1 for waiting in pools)
         return Progress(len(commands), again_in=min(delays, default=None))
 
-    return Job("matchmaker", step, follows=[history.HOME.log], throttle=Throttle(_LOOK_SECONDS))
+    return Job(
+        "matchmaker", step, follows=[history.PARTITION.log], throttle=Throttle(_LOOK_SECONDS)
+    )
 
 
 async def _proposals(store: Store, pools: Iterable[Mapping[str, float]]) -> list[Command]:

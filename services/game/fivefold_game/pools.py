@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 
-from fivefold.eventstore import streams
-from fivefold.eventstore.commit import Writes
-from fivefold.eventstore.queue import QueuedCommand
-from fivefold.pools import history
-from fivefold.pools.commands import Command, players_of
-from fivefold.pools.decide import decide
-from fivefold.pools.events import Event
-from fivefold.pools.state import Searches, evolve, players_in
+from fivefold.engine import streams
+from fivefold.engine.commit import Writes
+from fivefold.engine.queue import QueuedCommand
+from fivefold.features.pools import history
+from fivefold.features.pools.commands import Command, players_of
+from fivefold.features.pools.decide import decide
+from fivefold.features.pools.events import Event
+from fivefold.features.pools.state import Searches, evolve, players_in
 from fivefold.store.opening import Store
 
 
@@ -27,7 +27,7 @@ class Lobby(Struct):
 
 
 class Pools:
-    partition = history.HOME
+    partition = history.PARTITION
     commands = Command
     when_due = None
     encode = staticmethod(streams.encode)

@@ -5,8 +5,8 @@ from typing import Any
 import structlog
 
 from fivefold import ids
-from fivefold.eventstore.batch import Batch
-from fivefold.eventstore.idempotency import command_id
+from fivefold.engine.batch import Batch
+from fivefold.engine.idempotency import command_id
 from fivefold.runtime import metrics
 
 _COMMANDS = metrics.counter(

@@ -5,20 +5,20 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
-from fivefold.eventstore import schedule
-from fivefold.eventstore.consumer import Consumer
-from fivefold.eventstore.feed import Feed
-from fivefold.eventstore.job import Job, Progress, run_here
-from fivefold.eventstore.runner import Runner
-from fivefold.eventstore.sender import Sender, sending
-from fivefold.eventstore.subscription import following
-from fivefold.eventstore.worker import Worker
-from fivefold.operators.clean_up import cleaning_up
+from fivefold.engine import schedule
+from fivefold.engine.consumer import Consumer
+from fivefold.engine.feed import Feed
+from fivefold.engine.job import Job, Progress, run_here
+from fivefold.engine.runner import Runner
+from fivefold.engine.sender import Sender, sending
+from fivefold.engine.subscription import following
+from fivefold.engine.worker import Worker
+from fivefold.features.moderation.clean_up import cleaning_up
+from fivefold.features.tournaments import history as tournament_history
 from fivefold.runtime import logs
 from fivefold.runtime.tasks import alongside
 from fivefold.store import leases
 from fivefold.store.opening import Store
-from fivefold.tournaments import history as tournament_history
 from fivefold_game.director import directing
 from fivefold_game.duels import duels, matches
 from fivefold_game.games import Games

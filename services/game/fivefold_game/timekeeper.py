@@ -1,11 +1,11 @@
 """Keeps one partition's uptime, and puts off the claims that an outage has moved."""
 
-from fivefold.eventstore import schedule
-from fivefold.eventstore.commit import Writes
-from fivefold.games import uptime
-from fivefold.games.clocks import Uptime
-from fivefold.games.keys import GamePartition
-from fivefold.games.state import Game
+from fivefold.engine import schedule
+from fivefold.engine.commit import Writes
+from fivefold.features.games import uptime
+from fivefold.features.games.clocks import Uptime
+from fivefold.features.games.keys import GamePartition
+from fivefold.features.games.state import Game
 from fivefold.store.opening import Store
 
 _STORED_EVERY_MS = 100
@@ -28,7 +28,9 @@ class Timekeeper:
         if not is_alive:
             return
         # Gateways send no pulse while nothing is due, so that silence is no outage.
-        if self.uptime.is_down(store.clock.now()) and not await store.link.one(key, "EXISTS", key):
+        if self.uptime.is_down(store.clock.now()) and not await store.connection.one(
+            key, "EXISTS", key
+        ):
             self.uptime = Uptime()
         self.uptime = self.uptime.alive(store.clock.now())
 

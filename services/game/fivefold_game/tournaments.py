@@ -2,19 +2,19 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from fivefold.eventstore import streams
-from fivefold.eventstore.commit import Writes
-from fivefold.eventstore.queue import QueuedCommand
+from fivefold.engine import streams
+from fivefold.engine.commit import Writes
+from fivefold.engine.queue import QueuedCommand
+from fivefold.features.tournaments import history
+from fivefold.features.tournaments.commands import Command
+from fivefold.features.tournaments.decide import Context, decide
+from fivefold.features.tournaments.events import Event
+from fivefold.features.tournaments.state import Tournament, evolve, fold
 from fivefold.store.opening import Store
-from fivefold.tournaments import history
-from fivefold.tournaments.commands import Command
-from fivefold.tournaments.decide import Context, decide
-from fivefold.tournaments.events import Event
-from fivefold.tournaments.state import Tournament, evolve, fold
 
 
 class Tournaments:
-    partition = history.HOME
+    partition = history.PARTITION
     commands = Command
     when_due = None
     owns = staticmethod(history.is_id)

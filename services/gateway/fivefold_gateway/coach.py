@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from fivefold.api.coach import Analysis, Hint
 from fivefold.api.problems import Refusal
-from fivefold.games.events import Event
-from fivefold.games.state import Game
+from fivefold.features.games.events import Event
+from fivefold.features.games.state import Game
 from fivefold.rules import RuleSet
 from fivefold.solver.tables import ValueTables
 

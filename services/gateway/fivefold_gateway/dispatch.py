@@ -7,14 +7,14 @@ import structlog
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
-from fivefold.eventstore.idempotency import command_id
-from fivefold.eventstore.queue import Answer, QueuedCommand
-from fivefold.eventstore.sender import Answered, Sender
-from fivefold.games import keys as game_keys
+from fivefold.engine.idempotency import command_id
+from fivefold.engine.queue import Answer, QueuedCommand
+from fivefold.engine.sender import Answered, Sender
+from fivefold.features.games import keys as game_keys
 from fivefold.runtime import logs, metrics
 from fivefold.store.opening import Store
 from fivefold_gateway.pacing import give_way
-from fivefold_gateway.vitals import Vitals
+from fivefold_gateway.store_health import StoreHealth
 
 _PROBE_SECONDS = 2.0
 
@@ -32,10 +32,10 @@ log = structlog.get_logger()
 
 
 class Dispatcher(Sender):
-    def __init__(self, store: Store, vitals: Vitals, capacity: int) -> None:
+    def __init__(self, store: Store, store_health: StoreHealth, capacity: int) -> None:
         super().__init__(store, capacity)
         self._partitions = game_keys.PARTITIONS[: store.partitions]
-        self._vitals = vitals
+        self._store_health = store_health
         self.closing = False
         self._log_all = logs.debugging()
 
@@ -59,7 +59,7 @@ class Dispatcher(Sender):
     def trouble(self, command: object) -> str:
         if self.closing:
             return "This gateway is stopping. Send it again in a moment."
-        if (trouble := super().trouble(command)) or self._vitals.has_workers:
+        if (trouble := super().trouble(command)) or self._store_health.has_workers:
             return trouble
         return "No game service runs, or the store takes no writes. Send it again in a moment."
 

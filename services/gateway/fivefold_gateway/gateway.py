@@ -3,19 +3,19 @@
 from collections.abc import Callable
 
 from fivefold.api.coach import BOTS
-from fivefold.boards.rows import BOARDS_CHANNEL
-from fivefold.eventstore.job import run_here
-from fivefold.games import keys as game_keys
-from fivefold.games.lists import LISTS_CHANNEL
+from fivefold.engine.job import run_here
+from fivefold.features.boards.rows import BOARDS_CHANNEL
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.lists import LISTS_CHANNEL
+from fivefold.features.moderation.champions import Champions
+from fivefold.features.players import keys as player_keys
+from fivefold.features.players.accounts import Account
+from fivefold.features.tournaments import history as tournaments
 from fivefold.mail.postman import Postman
-from fivefold.operators.champions import Champions
-from fivefold.players import keys as player_keys
-from fivefold.players.accounts import Account
 from fivefold.runtime.tasks import alongside
 from fivefold.solver.tables import ValueTables
 from fivefold.store.opening import Store
 from fivefold.store.signals import Listener
-from fivefold.tournaments import history as tournaments
 from fivefold_gateway.accounts.absences import Absences
 from fivefold_gateway.accounts.mail import Mailer
 from fivefold_gateway.accounts.oidc import Issuer
@@ -23,23 +23,23 @@ from fivefold_gateway.accounts.sessions import Sessions
 from fivefold_gateway.budget import Budget, connections_allowed
 from fivefold_gateway.coach import Coach
 from fivefold_gateway.dispatch import Dispatcher
+from fivefold_gateway.heartbeat import heartbeats
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.live.hub import Hub
 from fivefold_gateway.play import Play
-from fivefold_gateway.pulse import pulsing
 from fivefold_gateway.reads.tournaments import TournamentViews
 from fivefold_gateway.settings import GatewaySettings
-from fivefold_gateway.vitals import Vitals
+from fivefold_gateway.store_health import StoreHealth
 
 
 class Gateway:
     def __init__(self, store: Store, settings: GatewaySettings) -> None:
         self.store = store
         self.settings = settings
-        self.vitals = Vitals(store)
+        self.store_health = StoreHealth(store)
         self.limits = Limits(store, settings)
-        self.dispatcher = Dispatcher(store, self.vitals, settings.max_in_flight)
-        self.play = Play(store, self.dispatcher, self.limits, self.vitals)
+        self.dispatcher = Dispatcher(store, self.store_health, settings.max_in_flight)
+        self.play = Play(store, self.dispatcher, self.limits, self.store_health)
         self.sessions = Sessions(store)
         self.absences = Absences(store, self.sessions, self.dispatcher)
         self.mailer: Mailer | None = None
@@ -65,11 +65,13 @@ class Gateway:
             player_keys.ACCOUNTS_CHANNEL: self._account_changed,
             player_keys.PRESENCE_CHANNEL: self.absences.take_signal,
         }
-        self._listener = Listener(store.link, handlers, self.dispatcher.listening, self._resumed)
+        self._listener = Listener(
+            store.connection, handlers, self.dispatcher.listening, self._resumed
+        )
 
     async def run(self) -> None:
         """The work that no request asks for."""
-        jobs = [*self.vitals.jobs(), *pulsing(self.store, self.dispatcher)]
+        jobs = [*self.store_health.jobs(), *heartbeats(self.store, self.dispatcher)]
         jobs += [self.limits.job(), self.play.solo_moves.job()] if self.limits.on else []
         parts = (self._listener, self.dispatcher, self.sessions, self.absences, self.coach)
         async with alongside(*(part.run() for part in parts)):

@@ -5,11 +5,11 @@ A thing counts once, and for a day at most. A game stops counting when it has en
 
 from collections.abc import Collection
 
-from fivefold.games.history import has_seed
+from fivefold.features.games.history import has_seed
 from fivefold.runtime.tasks import all_of
 from fivefold.store import keys
+from fivefold.store.connection import Script
 from fivefold.store.errors import StoreDown
-from fivefold.store.link import Script
 from fivefold.store.opening import Store
 from fivefold_gateway.limits import hashed
 
@@ -44,15 +44,15 @@ class Holdings:
     async def _change(self, network: str, things: Collection[str], life_ms: int) -> list[int]:
         args: list[str | int] = [self._store.clock.now(), life_ms, *things]
         try:
-            return list(await self._store.link.run(_CHANGE, [self._key(network)], args))
+            return list(await self._store.connection.run(_CHANGE, [self._key(network)], args))
         except StoreDown as error:
             raise error.harmless() from None
 
     async def _some_ended(self, network: str) -> list[str]:
         store, key = self._store, self._key(network)
-        if not (sample := await store.link.one(key, "ZRANDMEMBER", key, _SAMPLE)):
+        if not (sample := await store.connection.one(key, "ZRANDMEMBER", key, _SAMPLE)):
             return []
-        lapses = await store.link.one(key, "ZMSCORE", key, *sample)
+        lapses = await store.connection.one(key, "ZMSCORE", key, *sample)
         started = store.clock.now() + DAY_MS - self._starting_ms
         games = [
             thing

@@ -10,10 +10,10 @@ from functools import lru_cache
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
-from fivefold.eventstore.job import Job, Progress
+from fivefold.engine.job import Job, Progress
 from fivefold.store import keys
+from fivefold.store.connection import Script
 from fivefold.store.errors import StoreDown
-from fivefold.store.link import Script
 from fivefold.store.opening import Store
 from fivefold_gateway.settings import DEFAULT_RATES, GatewaySettings
 
@@ -49,7 +49,7 @@ class Limits:
         names = [keys.rate(counter, hashed(who)) for who in amounts]
         args = [seconds * 1000, *amounts.values()]
         try:
-            return list(await self._store.link.run(_COUNT, names, args)) if names else []
+            return list(await self._store.connection.run(_COUNT, names, args)) if names else []
         except StoreDown as error:
             raise error.harmless() from None
 

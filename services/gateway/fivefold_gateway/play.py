@@ -4,30 +4,30 @@ from contextlib import ExitStack
 
 from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
-from fivefold.eventstore.idempotency import idempotency_hash, new_key
-from fivefold.eventstore.queue import Answer
-from fivefold.eventstore.sender import Done
-from fivefold.games import history
-from fivefold.games import keys as game_keys
-from fivefold.games.commands import Move, Start
-from fivefold.players import accounts
+from fivefold.engine.idempotency import idempotency_hash, new_key
+from fivefold.engine.queue import Answer
+from fivefold.engine.sender import Done
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.commands import Move, Start
+from fivefold.features.players import accounts
 from fivefold.store.opening import Store
 from fivefold_gateway.dispatch import Dispatcher
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.room import Room
 from fivefold_gateway.solo_limit import SoloLimit
 from fivefold_gateway.solo_moves import SoloMoves
-from fivefold_gateway.vitals import Vitals
+from fivefold_gateway.store_health import StoreHealth
 
 
 class Play:
     """`move` and `start` give the command's idempotency hash, and call `done` with its answer."""
 
     def __init__(
-        self, store: Store, dispatcher: Dispatcher, limits: Limits, vitals: Vitals
+        self, store: Store, dispatcher: Dispatcher, limits: Limits, store_health: StoreHealth
     ) -> None:
-        self.room = Room(store, limits, vitals)
-        self.solo_moves = SoloMoves(store, limits, vitals)
+        self.room = Room(store, limits, store_health)
+        self.solo_moves = SoloMoves(store, limits, store_health)
         self._solo_limit = SoloLimit(store)
         self._store = store
         self._dispatcher = dispatcher

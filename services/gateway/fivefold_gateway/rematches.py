@@ -7,9 +7,9 @@ import msgspec
 from fivefold import ids
 from fivefold.api import views
 from fivefold.api.problems import Refusal
-from fivefold.eventstore.idempotency import SERVER, new_key
-from fivefold.games import keys
-from fivefold.games.commands import Accept, Start, challenge
+from fivefold.engine.idempotency import SERVER, new_key
+from fivefold.features.games import keys
+from fivefold.features.games.commands import Accept, Start, challenge
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.reads.games import read_game, read_games
 

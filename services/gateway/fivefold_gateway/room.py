@@ -9,13 +9,13 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 
 from fivefold.api.problems import Refusal
-from fivefold.eventstore.queue import COMMAND_LIFE_MS
+from fivefold.engine.queue import COMMAND_LIFE_MS
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.server import NEARLY_FULL, SHORT, Server
 from fivefold_gateway.holdings import DAY_MS, Holdings
 from fivefold_gateway.limits import Limits, hashed
-from fivefold_gateway.vitals import Vitals
+from fivefold_gateway.store_health import StoreHealth
 
 BYTES_TAKEN = 4096
 """About what a game needs by its end."""
@@ -33,10 +33,10 @@ def allowance(servers: Iterable[Server]) -> float:
 
 
 class Room:
-    def __init__(self, store: Store, limits: Limits, vitals: Vitals) -> None:
+    def __init__(self, store: Store, limits: Limits, store_health: StoreHealth) -> None:
         self._held = Holdings(store, "held", starting_ms=COMMAND_LIFE_MS)
         self._limits = limits
-        self._vitals = vitals
+        self._store_health = store_health
 
     async def take_for_game(self, network: str, game: str) -> None:
         """Counts a game toward the address for as long as it is open, or raises `Refusal`."""
@@ -56,12 +56,12 @@ class Room:
             raise
 
     async def _take(self, network: str, thing: str, life_ms: int) -> bool:
-        if self._vitals.nearly_full:
+        if self._store_health.nearly_full:
             detail = "The store is nearly full, so only running games go on."
             raise Refusal("unavailable", detail, RETRY_SECONDS)
         if not self._limits.on:
             return False
-        most = allowance(self._vitals.servers)
+        most = allowance(self._store_health.servers)
         is_new, is_over = await self._held.add(network, [thing], most, life_ms)
         if is_new and is_over:
             await self._held.remove(network, thing)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from fivefold.api.problems import Refusal
-from fivefold.games import solos
+from fivefold.features.games import solos
 from fivefold.store.opening import Store
 
 MAX_OPEN = 1000

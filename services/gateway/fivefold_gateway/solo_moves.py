@@ -9,16 +9,16 @@ from collections import defaultdict
 import msgspec
 
 from fivefold.api.problems import Refusal
-from fivefold.eventstore.full_store import frees_room
-from fivefold.eventstore.job import Job, Progress
-from fivefold.eventstore.queue import Answer
-from fivefold.eventstore.sender import Done
+from fivefold.engine.full_store import frees_room
+from fivefold.engine.job import Job, Progress
+from fivefold.engine.queue import Answer
+from fivefold.engine.sender import Done
 from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 from fivefold_gateway.holdings import Holdings
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.room import BYTES_TAKEN, RETRY_SECONDS
-from fivefold_gateway.vitals import Vitals
+from fivefold_gateway.store_health import StoreHealth
 
 COUNT_FROM = 0.5
 STOP_AT = 0.8
@@ -41,12 +41,12 @@ _DECODER = msgspec.json.Decoder(_Seats)
 
 
 class SoloMoves:
-    def __init__(self, store: Store, limits: Limits, vitals: Vitals) -> None:
+    def __init__(self, store: Store, limits: Limits, store_health: StoreHealth) -> None:
         self.are_counted = False
         """While it is false, a move needs no `admit` and costs nothing more."""
         self._played = Holdings(store, "played")
         self._limits = limits
-        self._vitals = vitals
+        self._store_health = store_health
         self._unreported: defaultdict[str, set[str]] = defaultdict(set)
         self._barred: set[str] = set()
         self._is_solo: dict[tuple[str, str], bool | None] = {}
@@ -85,7 +85,7 @@ class SoloMoves:
 
     def job(self) -> Job:
         async def step() -> Progress:
-            self.are_counted = any(one.uses_over(COUNT_FROM) for one in self._vitals.servers)
+            self.are_counted = any(one.uses_over(COUNT_FROM) for one in self._store_health.servers)
             if not self._barred or len(self._is_solo) > _SEATS_KEPT:
                 self._is_solo.clear()
             await self._report()
@@ -95,7 +95,7 @@ class SoloMoves:
 
     async def _report(self) -> None:
         played, self._unreported = self._unreported, defaultdict(set)
-        sizes = (one.max_memory for one in self._vitals.servers if one.uses_over(STOP_AT))
+        sizes = (one.max_memory for one in self._store_health.servers if one.uses_over(STOP_AT))
         most = min(sizes, default=math.inf) * SHARE / BYTES_TAKEN
         networks = list(self._barred | played.keys())
         found = await all_of(self._played.add(one, played[one], most) for one in networks)

@@ -7,13 +7,13 @@ from typing import Any
 
 from fivefold import catalogue
 from fivefold.archiving import partitions_of
-from fivefold.eventstore import archiver, projections, streams
-from fivefold.eventstore.archiver import Archivable
-from fivefold.eventstore.job import SWEEP_SECONDS, Job, Progress
-from fivefold.eventstore.partition import Partition
-from fivefold.eventstore.projections import Projection
-from fivefold.eventstore.subscription import Log
-from fivefold.eventstore.throttle import Throttle
+from fivefold.engine import archiver, projections, streams
+from fivefold.engine.archiver import Archivable
+from fivefold.engine.job import SWEEP_SECONDS, Job, Progress
+from fivefold.engine.partition import Partition
+from fivefold.engine.projections import Projection
+from fivefold.engine.subscription import Log
+from fivefold.engine.throttle import Throttle
 from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 from fivefold.store.server import servers
@@ -53,7 +53,7 @@ class _Archiving:
 
     async def step(self, partition: Partition, kind: Archivable[Any]) -> Progress:
         if time.monotonic() - self._looked_at > _LOOK_SECONDS:
-            self._looked_at, found = time.monotonic(), await servers(self._store.link)
+            self._looked_at, found = time.monotonic(), await servers(self._store.connection)
             self._is_short = any(one.uses_over(SHORT_OF_MEMORY) for one in found)
         moved = await self._move(partition, kind, Log(partition.name, partition.log))
         if moved >= archiver.ENTRIES_PER_STEP:
@@ -65,7 +65,7 @@ class _Archiving:
         return Progress(moved, again_in=_LONGEST_PAUSE if is_soon else None)
 
     async def _waits(self, partition: Partition) -> bool:
-        return bool(await self._store.link.one(partition.log, "XLEN", partition.log))
+        return bool(await self._store.connection.one(partition.log, "XLEN", partition.log))
 
     async def _move(self, partition: Partition, kind: Archivable[Any], log: Log) -> int:
         store = self._store

@@ -6,13 +6,13 @@ from contextlib import suppress
 import msgspec
 
 from fivefold import times
-from fivefold.boards.rows import BoardRow
-from fivefold.eventstore import streams
-from fivefold.games import history
-from fivefold.games import keys as game_keys
-from fivefold.games.events import GameFinished
-from fivefold.games.history import LogEntry
-from fivefold.operators.actions import Correction
+from fivefold.engine import streams
+from fivefold.features.boards.rows import BoardRow
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.events import GameFinished
+from fivefold.features.games.history import LogEntry
+from fivefold.features.moderation.actions import Correction
 from fivefold.store.opening import Store
 
 Wanted = tuple[str, str, str]

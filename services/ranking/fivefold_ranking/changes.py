@@ -6,13 +6,13 @@ So live and rebuilt projections are identical.
 
 import msgspec
 
-from fivefold.boards.rows import BOARDS_CHANNEL, AnyRow, TallyRow
-from fivefold.eventstore.commit import Conflict
-from fivefold.eventstore.full_store import EvenIfFull
-from fivefold.eventstore.projections import GENERATIONS, Generation, last_live
-from fivefold.games import signals
-from fivefold.games.lists import LISTS_CHANNEL
-from fivefold.store.link import Script
+from fivefold.engine.commit import Conflict
+from fivefold.engine.full_store import EvenIfFull
+from fivefold.engine.projections import GENERATIONS, Generation, last_live
+from fivefold.features.boards.rows import BOARDS_CHANNEL, AnyRow, TallyRow
+from fivefold.features.games import signals
+from fivefold.features.games.lists import LISTS_CHANNEL
+from fivefold.store.connection import Script
 from fivefold.store.opening import Store
 
 _PROJECT = Script(__file__, "project")
@@ -96,11 +96,13 @@ class Changes:
 
     async def read_boards(self, store: Store) -> None:
         key = self.key("boards")
-        self._boards = [board.decode() for board in await store.link.one(key, "SMEMBERS", key)]
+        self._boards = [
+            board.decode() for board in await store.connection.one(key, "SMEMBERS", key)
+        ]
 
     async def read_fields(self, store: Store, wanted: list[tuple[str, str]]) -> list[str | None]:
         """What the projection holds now, by hash and field."""
-        found = await store.link.read(GENERATIONS, [("HGET", *one) for one in wanted])
+        found = await store.connection.read(GENERATIONS, [("HGET", *one) for one in wanted])
         return [value and value.decode() for value in found]
 
     async def write(self, store: Store, log: str, expected: int, checkpoint: int) -> None:
@@ -116,7 +118,7 @@ class Changes:
         # Ended games leave Redis through the live generation. One that is being built only adds.
         is_live = self.generation.name == last_live(store, projection).name
         script = _PROJECT_EVEN_IF_FULL if is_live else _PROJECT
-        if conflict := await store.link.run(script, self._keys, args):
+        if conflict := await store.connection.run(script, self._keys, args):
             raise (Overtaken if conflict == b"overtaken" else Conflict)(
                 conflict.decode(errors="replace")
             )

@@ -7,10 +7,10 @@ checkpoints in the games' logs, and written only if those still stand.
 from collections.abc import Iterator
 
 from fivefold import ids, times
-from fivefold.boards.rows import BOARDS, BoardRow
-from fivefold.eventstore.projections import Projection
-from fivefold.operators import standings
-from fivefold.operators.actions import Correction
+from fivefold.engine.projections import Projection
+from fivefold.features.boards.rows import BOARDS, BoardRow
+from fivefold.features.moderation import standings
+from fivefold.features.moderation.actions import Correction
 from fivefold.plugins import Board
 from fivefold.store.opening import Store
 from fivefold_ranking.best_cards import BestCards, Wanted

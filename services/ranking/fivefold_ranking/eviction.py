@@ -1,9 +1,9 @@
 """Takes rows out of lists and inboxes once the archive has them."""
 
-from fivefold.eventstore import streams
-from fivefold.eventstore.feed import ENTRIES_PER_BATCH
-from fivefold.eventstore.projections import Generation
-from fivefold.eventstore.subscription import Log, decode_batch
+from fivefold.engine import streams
+from fivefold.engine.feed import ENTRIES_PER_BATCH
+from fivefold.engine.projections import Generation
+from fivefold.engine.subscription import Log, decode_batch
 from fivefold.store.opening import Store
 from fivefold_ranking.changes import Changes
 from fivefold_ranking.projections import decoder_for, evict

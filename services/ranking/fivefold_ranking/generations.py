@@ -3,11 +3,11 @@
 import secrets
 from collections.abc import Sequence
 
-from fivefold.boards import named
-from fivefold.boards.rows import BOARDS_CHANNEL
 from fivefold.catalogue import PROJECTIONS
-from fivefold.eventstore.projections import EVERYTHING, GENERATIONS, PREFIX, Generation, Projection
-from fivefold.store.link import Script
+from fivefold.engine.projections import EVERYTHING, GENERATIONS, PREFIX, Generation, Projection
+from fivefold.features.boards import named
+from fivefold.features.boards.rows import BOARDS_CHANNEL
+from fivefold.store.connection import Script
 from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
 
@@ -46,15 +46,17 @@ async def abandon(store: Store, generations: Sequence[Generation]) -> None:
 
 async def delete(store: Store, projection: Projection) -> None:
     """Its live generation becomes one that has no keys."""
-    await write_even_if_full(store.link, "HSET", GENERATIONS, projection.own("live"), "deleted")
-    await store.link.one(GENERATIONS, "HDEL", GENERATIONS, projection.own("building"))
+    await write_even_if_full(
+        store.connection, "HSET", GENERATIONS, projection.own("live"), "deleted"
+    )
+    await store.connection.one(GENERATIONS, "HDEL", GENERATIONS, projection.own("building"))
     await sweep(store)
 
 
 async def sweep(store: Store) -> None:
-    async for names in store.link.scan(PREFIX):
+    async for names in store.connection.scan(PREFIX):
         args = [word for name in names for word in _generation_and_owners(name)]
-        await store.link.run(_SWEEP, [GENERATIONS, *names], args)
+        await store.connection.run(_SWEEP, [GENERATIONS, *names], args)
 
 
 def _generation_and_owners(key: str) -> tuple[str, str]:
@@ -72,4 +74,4 @@ async def _step(store: Store, step: str, generations: Sequence[Generation]) -> b
     args: list[str | bytes | int] = [step, generations[0].name, PAUSE_MS]
     args += (BOARDS_CHANNEL, EVERYTHING, *fields)
     names = [GENERATIONS, *(one.pause for one in projections)]
-    return bool(await store.link.run(_SWITCH, names, args))
+    return bool(await store.connection.run(_SWITCH, names, args))

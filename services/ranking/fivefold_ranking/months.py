@@ -3,17 +3,17 @@
 import asyncio
 
 from fivefold import catalogue, times
-from fivefold.boards.rows import BOARDS, board_names
-from fivefold.eventstore import projections, queue
-from fivefold.eventstore.commit import Conflict
-from fivefold.eventstore.job import Job, Progress
-from fivefold.eventstore.projections import Generation
-from fivefold.operators import record
-from fivefold.operators.actions import Closing, by_server
-from fivefold.operators.champions import ROWS_KEPT
-from fivefold.operators.keys import CLOSED_MONTHS
+from fivefold.engine import projections, queue
+from fivefold.engine.commit import Conflict
+from fivefold.engine.job import Job, Progress
+from fivefold.engine.projections import Generation
+from fivefold.features.boards.rows import BOARDS, board_names
+from fivefold.features.moderation import record
+from fivefold.features.moderation.actions import Closing, by_server
+from fivefold.features.moderation.champions import ROWS_KEPT
+from fivefold.features.moderation.keys import CLOSED_MONTHS
 from fivefold.rules import RULES
-from fivefold.store.link import Request
+from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 
 # No command that was decided before midnight can be committed later than this.
@@ -34,7 +34,7 @@ async def close_due(store: Store) -> int:
     """Closes the oldest first, and says how many. Raises `Conflict` if the boards are behind."""
     running = times.month_of(store.clock.now() - _SETTLED_MS, store.time_zone)
     periods = {name.partition("/")[2] for name in await board_names(store)} - {times.ALL_TIME}
-    closed = await store.link.one(CLOSED_MONTHS, "HKEYS", CLOSED_MONTHS)
+    closed = await store.connection.one(CLOSED_MONTHS, "HKEYS", CLOSED_MONTHS)
     due = sorted(month for month in periods - {name.decode() for name in closed} if month < running)
     for month in due:
         if not await _close(store, month):
@@ -45,7 +45,7 @@ async def close_due(store: Store) -> int:
 async def _close(store: Store, month: str) -> bool:
     logs = await catalogue.ends_of(store, catalogue.logs_of(store, BOARDS))
     ends = {log.name: end for log, end in logs.items()}
-    if await store.link.one(CLOSED_MONTHS, "HEXISTS", CLOSED_MONTHS, month):
+    if await store.connection.one(CLOSED_MONTHS, "HEXISTS", CLOSED_MONTHS, month):
         return True
     for _ in range(20):
         _, reached = await projections.locate(store, BOARDS, list(ends))

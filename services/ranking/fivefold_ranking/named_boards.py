@@ -11,15 +11,15 @@ import structlog
 from msgspec.structs import replace
 
 from fivefold import catalogue
-from fivefold.boards import named
-from fivefold.boards.named import Listing
-from fivefold.boards.rows import BOARDS_CHANNEL
-from fivefold.eventstore.commit import Conflict
-from fivefold.eventstore.feed import Feed
-from fivefold.eventstore.job import Job, Progress, together
-from fivefold.eventstore.projections import EVERYTHING, GENERATIONS
-from fivefold.eventstore.subscription import Follower, Log
-from fivefold.eventstore.throttle import Throttle
+from fivefold.engine.commit import Conflict
+from fivefold.engine.feed import Feed
+from fivefold.engine.job import Job, Progress, together
+from fivefold.engine.projections import EVERYTHING, GENERATIONS
+from fivefold.engine.subscription import Follower, Log
+from fivefold.engine.throttle import Throttle
+from fivefold.features.boards import named
+from fivefold.features.boards.named import Listing
+from fivefold.features.boards.rows import BOARDS_CHANNEL
 from fivefold.store import leases
 from fivefold.store.opening import Store
 from fivefold_ranking import generations
@@ -73,7 +73,7 @@ async def rebuild_boards(
 async def _build(store: Store, loaded: Loaded) -> None:
     await rebuild_these(store, [loaded.projection])
     await named.write(store, replace(loaded.listing, built=loaded.version))
-    await store.link.one(named.LISTINGS, "PUBLISH", BOARDS_CHANNEL, EVERYTHING)
+    await store.connection.one(named.LISTINGS, "PUBLISH", BOARDS_CHANNEL, EVERYTHING)
 
 
 class _Keeper:
@@ -107,7 +107,7 @@ class _Keeper:
         except BoardFailed as failure:
             logger.error("board stopped", reason=str(failure), exc_info=failure.__cause__)
             await named.write(self._store, replace(listing, stopped=str(failure)))
-            await self._store.link.one(named.LISTINGS, "PUBLISH", BOARDS_CHANNEL, EVERYTHING)
+            await self._store.connection.one(named.LISTINGS, "PUBLISH", BOARDS_CHANNEL, EVERYTHING)
             return Progress(1)
 
     async def _claim(self, listing: Listing | None) -> Listing | None:
@@ -121,7 +121,7 @@ class _Keeper:
 
     async def _has_rows(self) -> bool:
         live = self._loaded.projection.own("live")
-        return bool(await self._store.link.one(GENERATIONS, "HEXISTS", GENERATIONS, live))
+        return bool(await self._store.connection.one(GENERATIONS, "HEXISTS", GENERATIONS, live))
 
 
 class _Projector(Projector):
@@ -151,7 +151,7 @@ def _dropping_abandoned(store: Store) -> Job:
             if not await leases.workers(store, named.lease_of(name, listing.version)):
                 since[name] = before.get(name, now)
             if now - since.get(name, now) > _ABANDONED_SECONDS:
-                await store.link.one(named.LISTINGS, "HDEL", named.LISTINGS, name)
+                await store.connection.one(named.LISTINGS, "HDEL", named.LISTINGS, name)
                 await generations.delete(store, named.projection_of(name))
         return Progress()
 

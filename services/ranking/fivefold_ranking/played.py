@@ -5,11 +5,11 @@ It goes on from where it was, so a run of corrections reads the logs and the rec
 
 from operator import lt
 
-from fivefold.eventstore import streams
-from fivefold.games import keys as game_keys
-from fivefold.operators import record
-from fivefold.operators.actions import Standing
-from fivefold.operators.standings import COUNTED
+from fivefold.engine import streams
+from fivefold.features.games import keys as game_keys
+from fivefold.features.moderation import record
+from fivefold.features.moderation.actions import Standing
+from fivefold.features.moderation.standings import COUNTED
 from fivefold.store.opening import Store
 from fivefold_ranking.best_cards import finished_by
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from fivefold.boards import named, shipped
-from fivefold.boards.named import Listing
-from fivefold.eventstore.projections import Projection
+from fivefold.engine.projections import Projection
+from fivefold.features.boards import named, shipped
+from fivefold.features.boards.named import Listing
 from fivefold.plugins import Board
 from fivefold.runtime.text import described, encodable
 

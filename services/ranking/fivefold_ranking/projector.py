@@ -3,16 +3,16 @@
 import structlog
 
 from fivefold import ids
-from fivefold.boards.rows import BOARDS
 from fivefold.catalogue import ACCOUNT_LOG
-from fivefold.eventstore import projections, streams
-from fivefold.eventstore.commit import Conflict
-from fivefold.eventstore.projections import Generation, Projection
-from fivefold.eventstore.streams import Entry
-from fivefold.eventstore.subscription import Decoded, Log, decode_batch
-from fivefold.games import keys as game_keys
-from fivefold.games.history import LogEntry
-from fivefold.operators.actions import Correction
+from fivefold.engine import projections, streams
+from fivefold.engine.commit import Conflict
+from fivefold.engine.projections import Generation, Projection
+from fivefold.engine.streams import Entry
+from fivefold.engine.subscription import Decoded, Log, decode_batch
+from fivefold.features.boards.rows import BOARDS
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.history import LogEntry
+from fivefold.features.moderation.actions import Correction
 from fivefold.runtime import metrics
 from fivefold.store.opening import Store
 from fivefold_ranking import corrections
@@ -65,7 +65,9 @@ async def _correct(
 
     async def read_places() -> list[int]:
         request = generation.checkpoint_read(names)
-        return projections.checkpoints_in(await store.link.one(generation.checkpoints, *request))
+        return projections.checkpoints_in(
+            await store.connection.one(generation.checkpoints, *request)
+        )
 
     places = await read_places()
     for one in found:

@@ -11,21 +11,21 @@ from typing import NamedTuple
 
 from fivefold import catalogue, ids
 from fivefold.api.views import RatingChangeKind
-from fivefold.eventstore import streams
-from fivefold.eventstore.commit import Conflict, Fence, Writes, commit
-from fivefold.eventstore.job import Job, Progress
-from fivefold.eventstore.subscription import Log, UnknownEntry, decode_batch, note_stop
-from fivefold.eventstore.throttle import Throttle
-from fivefold.games import history
-from fivefold.games import keys as game_keys
-from fivefold.games.events import DiceRolled, FinalSeat, GameFinished
-from fivefold.games.history import LogEntry
-from fivefold.operators import actions, record
-from fivefold.operators.actions import Action, Correction
-from fivefold.ratings import entries
-from fivefold.ratings import history as ratings
-from fivefold.ratings.entries import Duel, Entry
-from fivefold.ratings.history import HOME
+from fivefold.engine import streams
+from fivefold.engine.commit import Conflict, Fence, Writes, commit
+from fivefold.engine.job import Job, Progress
+from fivefold.engine.subscription import Log, UnknownEntry, decode_batch, note_stop
+from fivefold.engine.throttle import Throttle
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.events import DiceRolled, FinalSeat, GameFinished
+from fivefold.features.games.history import LogEntry
+from fivefold.features.moderation import actions, record
+from fivefold.features.moderation.actions import Action, Correction
+from fivefold.features.ratings import entries
+from fivefold.features.ratings import history as ratings
+from fivefold.features.ratings.entries import Duel, Entry
+from fivefold.features.ratings.history import PARTITION
 from fivefold.runtime.tasks import all_of, both
 from fivefold.store import reads
 from fivefold.store.archive import ArchiveDown
@@ -50,7 +50,11 @@ class Place(NamedTuple):
 
 
 async def read_place(store: Store) -> Place:
-    requests = [("GET", HOME.cursor), (reads.LAST_ID, HOME.log), ("HGETALL", HOME.checkpoints)]
+    requests = [
+        ("GET", PARTITION.cursor),
+        (reads.LAST_ID, PARTITION.log),
+        ("HGETALL", PARTITION.checkpoints),
+    ]
     fence, last, pairs = replies = await reads.read_atomically(store, requests)
     if any(isinstance(reply, Exception) for reply in replies):
         raise Damaged("A key of the rating stream has the wrong type. Restore a backup.")
@@ -93,7 +97,7 @@ async def step(store: Store) -> int:
     standing, writes = dict(zip(wanted, found, strict=True)), Writes()
 
     def append(entry: Entry) -> None:
-        writes.append(HOME.log, streams.encode(entry))
+        writes.append(PARTITION.log, streams.encode(entry))
         for player, rating in zip(entry.duel.players, entry.after, strict=True):
             standing[player, entry.duel.rules] = rating
 
@@ -107,8 +111,10 @@ async def step(store: Store) -> int:
     for duel in duels:
         append(entries.played(duel, before(duel)))
     for name, number in reached.items():
-        writes.fields[HOME.checkpoints, name] = b"%d" % number
-    await commit(store, HOME, place.fence, Fence(b"0-1 " + secrets.token_hex(8).encode()), writes)
+        writes.fields[PARTITION.checkpoints, name] = b"%d" % number
+    await commit(
+        store, PARTITION, place.fence, Fence(b"0-1 " + secrets.token_hex(8).encode()), writes
+    )
     return sum(reached.values()) - sum(place.checkpoints.values())
 
 
@@ -228,11 +234,11 @@ async def _original(
         raise Conflict("the game's own end has not been rated")
     if not await somebody_threw(store, one.game, one.seats):
         return None
-    if (await ratings.read_at_checkpoint(store, []))[0] != await streams.end(store, HOME.log):
+    if (await ratings.read_at_checkpoint(store, []))[0] != await streams.end(store, PARTITION.log):
         raise Conflict(_PROJECTION_BEHIND)
     if not (number := await played.number_of(one)):
         return None
-    [(_, fields)] = await streams.read(store, HOME.log, number - 1, 1)
+    [(_, fields)] = await streams.read(store, PARTITION.log, number - 1, 1)
     return entries.decode(fields[1])
 
 

@@ -7,12 +7,12 @@ from functools import partial
 from msgspec import Struct
 
 from fivefold import catalogue
-from fivefold.eventstore import streams
-from fivefold.eventstore.commit import Conflict
-from fivefold.eventstore.feed import ENTRIES_PER_BATCH
-from fivefold.eventstore.projections import Generation, Projection
-from fivefold.eventstore.subscription import Log, decode_batch
-from fivefold.operators import record
+from fivefold.engine import streams
+from fivefold.engine.commit import Conflict
+from fivefold.engine.feed import ENTRIES_PER_BATCH
+from fivefold.engine.projections import Generation, Projection
+from fivefold.engine.subscription import Log, decode_batch
+from fivefold.features.moderation import record
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store

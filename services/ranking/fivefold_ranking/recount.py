@@ -10,8 +10,8 @@ from collections.abc import AsyncIterator, Sequence
 from functools import reduce
 from itertools import islice
 
-from fivefold.boards.rows import TallyRow
-from fivefold.operators.actions import Correction
+from fivefold.features.boards.rows import TallyRow
+from fivefold.features.moderation.actions import Correction
 from fivefold.plugins import Board
 from fivefold.store.opening import Store
 from fivefold_ranking.changes import Changes

@@ -5,13 +5,13 @@ from contextlib import AbstractAsyncContextManager
 from random import Random
 
 from fivefold import catalogue
-from fivefold.boards.rows import BOARDS
-from fivefold.eventstore.feed import Feed
-from fivefold.eventstore.job import Job
-from fivefold.eventstore.runner import Runner
-from fivefold.eventstore.subscription import following
-from fivefold.eventstore.throttle import Throttle
-from fivefold.players.scrubbing import scrubbing
+from fivefold.engine.feed import Feed
+from fivefold.engine.job import Job
+from fivefold.engine.runner import Runner
+from fivefold.engine.subscription import following
+from fivefold.engine.throttle import Throttle
+from fivefold.features.boards.rows import BOARDS
+from fivefold.features.players.scrubbing import scrubbing
 from fivefold.store.opening import Store
 from fivefold_ranking.archiving import archiving
 from fivefold_ranking.months import closing_months
@@ -26,7 +26,7 @@ def running(
 ) -> AbstractAsyncContextManager[Runner]:
     feed = Feed(store)
     jobs = [*_projecting(store, feed), *keeping_boards(store, feed, boards)]
-    jobs += [rating(store), closing_months(store), scrubbing(store.link)]
+    jobs += [rating(store), closing_months(store), scrubbing(store.connection)]
     jobs += archiving(store, archive_after) if store.archive.is_on else []
 
     async def declared() -> list[Job]:

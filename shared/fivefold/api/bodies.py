@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from fivefold import times
 from fivefold.api.problems import Refusal, invalid
-from fivefold.games import commands
+from fivefold.features.games import commands
 from fivefold.rules import RULES
 
 MAX_BODY_BYTES = 16 * 1024

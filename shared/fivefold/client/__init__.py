@@ -56,7 +56,7 @@ from fivefold.api.views import (
 )
 from fivefold.client._client import Client
 from fivefold.client._witness import UnfairGame, UnprovenThrow
-from fivefold.games.check import Finding
+from fivefold.features.games.check import Finding
 
 __all__ = [
     "Analysis",

@@ -29,7 +29,7 @@ from fivefold.client._known import Known, RawItems
 from fivefold.client._retry import persist
 from fivefold.client._socket import Socket
 from fivefold.client._witness import UnfairGame, UnprovenThrow, Witness
-from fivefold.games.check import Finding, check_finished
+from fivefold.features.games.check import Finding, check_finished
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fivefold.api import events as api
 from fivefold.api.views import Game
-from fivefold.games.check import Finding, check_finished
+from fivefold.features.games.check import Finding, check_finished
 
 
 class UnfairGame(Exception):

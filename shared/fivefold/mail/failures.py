@@ -10,7 +10,7 @@ import ssl
 
 import aiosmtplib
 
-from fivefold.deliveries.outcomes import Outcome
+from fivefold.features.deliveries.outcomes import Outcome
 from fivefold.mail.smtp import Unsendable, UnsendableAddress
 
 # OpenSSL's X509_V_ERR_* numbers.

@@ -11,7 +11,7 @@ import aiosmtplib
 import structlog
 
 from fivefold import domains
-from fivefold.deliveries.outcomes import DELIVERED, Outcome
+from fivefold.features.deliveries.outcomes import DELIVERED, Outcome
 from fivefold.mail import smtp
 from fivefold.mail.failures import explain, outcome_of
 from fivefold.mail.letters import Letter

@@ -10,11 +10,11 @@ import structlog
 from msgspec import Struct
 
 from fivefold import ids
-from fivefold.eventstore import streams
-from fivefold.eventstore.commit import Writes, read_fence
-from fivefold.invitations import history
-from fivefold.invitations.events import Event, InvitationMade, InvitationTaken, Terms
-from fivefold.invitations.state import Invitation, evolve
+from fivefold.engine import streams
+from fivefold.engine.commit import Writes, read_fence
+from fivefold.features.invitations import history
+from fivefold.features.invitations.events import Event, InvitationMade, InvitationTaken, Terms
+from fivefold.features.invitations.state import Invitation, evolve
 from fivefold.migrations.writing import commit_after
 from fivefold.runtime.tasks import all_of
 from fivefold.store import keys, reads
@@ -45,17 +45,19 @@ class _Offer(Struct, frozen=True):
 async def adopt(store: Store) -> AsyncIterator[int]:
     """Turns each link into an invitation with the same id, expiry and duel."""
     async for links in _walk(store):
-        fence, writes = await read_fence(store, history.HOME), Writes()
+        fence, writes = await read_fence(store, history.PARTITION), Writes()
         for link_id, invitation in (await history.read_many(store, links)).items():
             if isinstance(invitation, StoreDown):
                 raise invitation
             if isinstance(invitation, Invitation) and not invitation.history:
                 for event in _events(store, link_id, *links[link_id]):
                     evolve(invitation, event)
-                    writes.append(history.HOME.stream(link_id), streams.encode(event))
+                    writes.append(history.PARTITION.stream(link_id), streams.encode(event))
                     history.record(invitation, writes)
-        await commit_after(store, history.HOME, fence, writes)
-        await all_of(store.link.one(key, "DEL", key, confirmed=True) for key in map(_key, links))
+        await commit_after(store, history.PARTITION, fence, writes)
+        await all_of(
+            store.connection.one(key, "DEL", key, confirmed=True) for key in map(_key, links)
+        )
         yield len(links)
 
 
@@ -67,7 +69,7 @@ async def for_backup(store: Store) -> Links:
 
 async def put_back(store: Store, links: Links) -> None:
     for link_id, (stored, expires_at) in links.items():
-        await store.link.one(_key(link_id), "SET", _key(link_id), stored, "PXAT", expires_at)
+        await store.connection.one(_key(link_id), "SET", _key(link_id), stored, "PXAT", expires_at)
 
 
 async def _walk(store: Store) -> AsyncIterator[Links]:
@@ -76,7 +78,7 @@ async def _walk(store: Store) -> AsyncIterator[Links]:
         for start in range(0, len(found), _PAGE):
             some = found[start : start + _PAGE]
             replies = await all_of(
-                store.link.read(key, [("GET", key), ("PEXPIRETIME", key)])
+                store.connection.read(key, [("GET", key), ("PEXPIRETIME", key)])
                 for key in map(_key, some)
             )
             yield {

@@ -39,9 +39,11 @@ async def find(store: Store) -> list[str]:
     if names and not await _may_have_subscribers(store):
         names = []
     # It is read last, since today's processes appear as soon as a migration has finished.
-    found = await meta.read(store.link)
+    found = await meta.read(store.connection)
     if found and found.data_format < meta.FORMAT:
-        names += [name for name in senders if name.startswith(f"{store.link.address.database}/")]
+        names += [
+            name for name in senders if name.startswith(f"{store.connection.address.database}/")
+        ]
     else:
         workers = []
     return workers + [f"gateway or game worker {name}" for name in sorted(names)]
@@ -49,9 +51,9 @@ async def find(store: Store) -> list[str]:
 
 async def _may_have_subscribers(store: Store) -> bool:
     """False if the server says that all its subscribers belong to other databases' sites."""
-    link = store.link
-    clients = await link.ask_node(
-        link.topology.node_of(keys.META), "CLIENT", "LIST", "TYPE", "pubsub"
+    connection = store.connection
+    clients = await connection.ask_node(
+        connection.topology.node_of(keys.META), "CLIENT", "LIST", "TYPE", "pubsub"
     )
     # The store's user may lack the right to ask.
-    return isinstance(clients, Exception) or b" db=%d " % link.address.database in clients
+    return isinstance(clients, Exception) or b" db=%d " % connection.address.database in clients

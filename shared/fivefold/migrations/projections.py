@@ -5,7 +5,7 @@ Format 2 fell back on those wherever a projection had none of its own yet.
 
 from collections.abc import AsyncIterator
 
-from fivefold.eventstore.projections import FIRST_GENERATION, GENERATIONS, PREFIX
+from fivefold.engine.projections import FIRST_GENERATION, GENERATIONS, PREFIX
 from fivefold.store import reads
 from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
@@ -16,19 +16,21 @@ _JOINT_PAUSE = "fivefold:{r}:switching"
 
 
 async def split(store: Store) -> AsyncIterator[int]:
-    link = store.link
-    if live := await link.one(GENERATIONS, "HGET", GENERATIONS, "live"):
+    connection = store.connection
+    if live := await connection.one(GENERATIONS, "HGET", GENERATIONS, "live"):
         for name in (*_JOINT, *_LATER):
-            await write_even_if_full(link, "HSETNX", GENERATIONS, f"live:{name}", reads.text(live))
+            await write_even_if_full(
+                connection, "HSETNX", GENERATIONS, f"live:{name}", reads.text(live)
+            )
     spent = {_JOINT_PAUSE}
     for name in _JOINT:
-        own = await link.one(GENERATIONS, "HGET", GENERATIONS, f"live:{name}")
+        own = await connection.one(GENERATIONS, "HGET", GENERATIONS, f"live:{name}")
         joint = f"{PREFIX}{reads.text(own) if own else FIRST_GENERATION}:checkpoints"
         for log, place in (await reads.read_hash(store, joint)).items():
             if log != b"accounts" or name == "boards":
                 checkpoint = (reads.text(log), reads.text(place))
-                await write_even_if_full(link, "HSETNX", f"{joint}:{name}", *checkpoint)
+                await write_even_if_full(connection, "HSETNX", f"{joint}:{name}", *checkpoint)
         spent.add(joint)
         yield 1
-    await link.one(GENERATIONS, "HDEL", GENERATIONS, "live", "building")
-    await link.one(GENERATIONS, "DEL", *spent, confirmed=True)
+    await connection.one(GENERATIONS, "HDEL", GENERATIONS, "live", "building")
+    await connection.one(GENERATIONS, "DEL", *spent, confirmed=True)

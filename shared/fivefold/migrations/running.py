@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager, suppress
 
 import structlog
 
-from fivefold.eventstore.commit import Conflict
+from fivefold.engine.commit import Conflict
 from fivefold.migrations import older_processes
 from fivefold.migrations.steps import STEPS
-from fivefold.runtime.logs import Complaint
+from fivefold.runtime.logs import LogOnce
 from fivefold.runtime.tasks import stop
 from fivefold.store import keys, meta
 from fivefold.store.errors import StoreDown, StoreError
@@ -26,12 +26,12 @@ log = structlog.get_logger()
 
 async def migrate(store: Store) -> None:
     """Returns when the store has today's format. Raises `StoreError` if older processes use it."""
-    trouble = Complaint("cannot migrate the store; trying again")
+    trouble = LogOnce("cannot migrate the store; trying again")
     has_waited = False
     while store.format < FORMAT:
         try:
             if await meta.write_even_if_full(
-                store.link, "SET", keys.MIGRATION_LOCK, 1, "NX", "PX", _LOCK_MS
+                store.connection, "SET", keys.MIGRATION_LOCK, 1, "NX", "PX", _LOCK_MS
             ):
                 async with _keeping_lock(store):
                     await _migrate(store)
@@ -40,7 +40,7 @@ async def migrate(store: Store) -> None:
                 log.info("waiting for another process to migrate the store")
                 has_waited = True
         except (StoreDown, Conflict) as error:
-            trouble.make(error)
+            trouble.warn(error)
         await asyncio.sleep(_RETRY_SECONDS)
 
 
@@ -59,7 +59,7 @@ async def run_steps(store: Store, since: int) -> None:
 
 
 async def _migrate(store: Store) -> None:
-    link, found = store.link, await meta.read(store.link)
+    connection, found = store.connection, await meta.read(store.connection)
     if not found or found.id != store.id:
         raise StoreError("The store was emptied or replaced before it was migrated. Start again.")
     if found.format > FORMAT:
@@ -72,9 +72,9 @@ async def _migrate(store: Store) -> None:
             )
         # From here on no older process can start.
         mark = ("format", FORMAT, meta.UPGRADING, since)
-        await meta.write_even_if_full(link, "HSET", keys.META, *mark, confirmed=True)
+        await meta.write_even_if_full(connection, "HSET", keys.META, *mark, confirmed=True)
         await run_steps(store, since)
-        await link.one(keys.META, "HDEL", keys.META, meta.UPGRADING, confirmed=True)
+        await connection.one(keys.META, "HDEL", keys.META, meta.UPGRADING, confirmed=True)
         log.info("migrated the store", format=FORMAT)
     store.format = FORMAT
 
@@ -88,7 +88,7 @@ async def _keeping_lock(store: Store) -> AsyncIterator[None]:
         while True:
             await asyncio.sleep(_LOCK_MS / 4000)
             with suppress(StoreError):
-                await meta.write_even_if_full(store.link, "PEXPIRE", lock, _LOCK_MS)
+                await meta.write_even_if_full(store.connection, "PEXPIRE", lock, _LOCK_MS)
 
     renewing = asyncio.create_task(renew())
     try:
@@ -96,4 +96,4 @@ async def _keeping_lock(store: Store) -> AsyncIterator[None]:
     finally:
         await stop(renewing)
         with suppress(StoreError):
-            await store.link.one(lock, "DEL", lock)
+            await store.connection.one(lock, "DEL", lock)

@@ -3,10 +3,10 @@
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from fivefold.eventstore import streams
-from fivefold.eventstore.commit import Writes, read_fence
-from fivefold.games import history, keys, solos
-from fivefold.games.state import fold
+from fivefold.engine import streams
+from fivefold.engine.commit import Writes, read_fence
+from fivefold.features.games import history, keys, solos
+from fivefold.features.games.state import fold
 from fivefold.migrations.writing import commit_after
 from fivefold.store import reads
 from fivefold.store.errors import Damaged
@@ -19,7 +19,9 @@ async def fill(store: Store) -> AsyncIterator[int]:
     for home in keys.PARTITIONS[: store.partitions]:
         fence = await read_fence(store, home)
         # The open games are those that have a seed.
-        async for pairs in store.link.pages(home.seeds, ("HSCAN", home.seeds), ("COUNT", _PAGE)):
+        async for pairs in store.connection.pages(
+            home.seeds, ("HSCAN", home.seeds), ("COUNT", _PAGE)
+        ):
             games, writes = [reads.text(game) for game in pairs[::2]], Writes()
             stored = await streams.read_from_redis(store, home, games)
             for game, entries in zip(games, stored, strict=True):

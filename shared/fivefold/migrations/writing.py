@@ -2,8 +2,8 @@
 
 import secrets
 
-from fivefold.eventstore.commit import Fence, Writes, commit
-from fivefold.eventstore.partition import Partition
+from fivefold.engine.commit import Fence, Writes, commit
+from fivefold.engine.partition import Partition
 from fivefold.store.opening import Store
 
 

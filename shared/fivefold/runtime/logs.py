@@ -63,14 +63,14 @@ def debugging() -> bool:
     return bool(structlog.get_logger().is_enabled_for(logging.DEBUG))
 
 
-class Complaint:
+class LogOnce:
     """A warning from a loop that keeps trying. It is logged again only when its reason changes."""
 
     def __init__(self, event: str, **fields: object) -> None:
         self._event, self._fields = event, fields
         self._reason: str | None = None
 
-    def make(self, error: Exception, expected: type | tuple[type, ...] = Exception) -> None:
+    def warn(self, error: Exception, expected: type | tuple[type, ...] = Exception) -> None:
         """An error that is not `expected` comes with its traceback."""
         if str(error) != self._reason:
             self._reason = str(error)
@@ -79,8 +79,8 @@ class Complaint:
             logger.warning(self._event, **self._fields, reason=self._reason, exc_info=trace)
 
     @property
-    def stands(self) -> bool:
+    def has_warned(self) -> bool:
         return self._reason is not None
 
-    def withdraw(self) -> None:
+    def reset(self) -> None:
         self._reason = None

@@ -13,8 +13,8 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec import Struct
 
-from fivefold.games.events import BoxScored, DiceRolled, Event
-from fivefold.games.state import Game
+from fivefold.features.games.events import BoxScored, DiceRolled, Event
+from fivefold.features.games.state import Game
 from fivefold.solver.holds import Values, chances, roll_of, row_of
 from fivefold.solver.review import Review
 from fivefold.solver.solve import Solver

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from fivefold.api.coach import Analysis, CurvePoint, Decision, Move, SeatAnalysis
-from fivefold.games.events import BoxScored, DiceRolled, Event, GameStarted
-from fivefold.games.state import Game, evolve
+from fivefold.features.games.events import BoxScored, DiceRolled, Event, GameStarted
+from fivefold.features.games.state import Game, evolve
 from fivefold.solver.holds import roll_of, row_of
 from fivefold.solver.solve import Solver
 

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from fivefold.api.coach import Hint, Move
-from fivefold.games.decide import MAX_THROWS
+from fivefold.features.games.decide import MAX_THROWS
 from fivefold.rules import Card, RuleSet
 from fivefold.solver.holds import Faces, Values, holds_in, row_of
 from fivefold.solver.scoring import Scoring

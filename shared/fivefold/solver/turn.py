@@ -1,6 +1,6 @@
 """One turn, solved backwards from its last throw."""
 
-from fivefold.games.decide import MAX_THROWS
+from fivefold.features.games.decide import MAX_THROWS
 from fivefold.solver.holds import Values, after_throw, with_best_hold
 from fivefold.solver.scoring import Scoring
 

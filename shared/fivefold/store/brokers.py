@@ -9,15 +9,15 @@ from faststream.message import StreamMessage
 from faststream.redis import RedisBroker, RedisClusterBroker, RedisSentinelBroker
 from redis.asyncio.sentinel import SentinelManagedSSLConnection
 
-from fivefold.store.link import Link
+from fivefold.store.connection import Connection
 
 
-def broker_for(link: Link) -> RedisBroker:
+def broker_for(connection: Connection) -> RedisBroker:
     """Its subscribers get batches of a stream as `{"entries": …}`, in the form of XRANGE."""
-    address = link.address
-    url = address.url_of(link.topology.primaries[0])
+    address = connection.address
+    url = address.url_of(connection.topology.primaries[0])
     options: dict[str, Any] = {
-        # Failures are reported by whoever also reads the store through the link.
+        # Failures are reported by whoever also reads the store through the connection.
         "logger": None,
         "apply_types": False,
         "graceful_timeout": 1,
@@ -25,8 +25,8 @@ def broker_for(link: Link) -> RedisBroker:
         "parser": _parse,
         "decoder": _decode,
     }
-    if link.topology.cluster:
-        return RedisClusterBroker(url, startup_nodes=link.topology.primaries, **options)
+    if connection.topology.cluster:
+        return RedisClusterBroker(url, startup_nodes=connection.topology.primaries, **options)
     if not address.primary_name:
         return RedisBroker(url, **options)
     tls = {name: value for name, value in address.options.items() if name.startswith("ssl_")}

@@ -3,14 +3,14 @@
 import time
 
 from fivefold.store import keys
-from fivefold.store.link import Link
+from fivefold.store.connection import Connection
 
 _TRUSTED_ROUND_TRIP = 0.25
 
 
 class Clock:
-    def __init__(self, link: Link) -> None:
-        self._link = link
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._offset = 0.0
 
     def now(self) -> int:
@@ -23,7 +23,7 @@ class Clock:
 
     async def set(self) -> None:
         asked = time.monotonic()
-        seconds, microseconds = await self._link.one(keys.META, "TIME")
+        seconds, microseconds = await self._connection.one(keys.META, "TIME")
         answered = time.monotonic()
         if not self._offset or answered - asked < _TRUSTED_ROUND_TRIP:
             self._offset = int(seconds) + int(microseconds) / 1e6 - (asked + answered) / 2

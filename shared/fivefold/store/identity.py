@@ -21,11 +21,11 @@ log = structlog.get_logger()
 
 
 async def check(store: Store) -> None:
-    """Raises `StoreDown` if it is not, and bars the link until a later check passes."""
+    """Raises `StoreDown` if it is not, and bars the connection until a later check passes."""
     if not store.restoring:
         await _look(store)
-    if store.link.barred:
-        raise StoreDown(store.link.barred, explained=True)
+    if store.connection.barred:
+        raise StoreDown(store.connection.barred, explained=True)
 
 
 async def watch(store: Store) -> None:
@@ -39,23 +39,25 @@ async def watch(store: Store) -> None:
                 return
             if not found:
                 # So that a service which restarts does not begin a new store here.
-                await store.link.peek(keys.MISSED, "SET", keys.MISSED, store.id, "PX", _MISSED_MS)
-            elif store.link.topology.cluster and meta.ANCHORED not in found.flags:
-                await anchors.drop(store.link, store.partitions)
+                await store.connection.peek(
+                    keys.MISSED, "SET", keys.MISSED, store.id, "PX", _MISSED_MS
+                )
+            elif store.connection.topology.cluster and meta.ANCHORED not in found.flags:
+                await anchors.drop(store.connection, store.partitions)
         await asyncio.sleep(_WATCH_SECONDS)
 
 
 async def _look(store: Store) -> Meta | None:
     try:
-        found = await meta.read(store.link)
+        found = await meta.read(store.connection)
         reason = await _difference(store, found)
     except Damaged as damage:
         found, reason = None, str(damage)
-    if reason and reason != store.link.barred:
+    if reason and reason != store.connection.barred:
         log.error("this is not the store that was opened; refusing all requests", reason=reason)
-    elif store.link.barred and not reason:
+    elif store.connection.barred and not reason:
         log.info("the store is back")
-    store.link.barred = reason
+    store.connection.barred = reason
     return found
 
 
@@ -68,4 +70,4 @@ async def _difference(store: Store, found: Meta | None) -> str:
         return "Another store, or another copy of this one, is now at the store's address."
     if found.format > meta.FORMAT:
         return newer_format(found)
-    return anchors.MISSING if await anchors.any_missing(store.link, found) else ""
+    return anchors.MISSING if await anchors.any_missing(store.connection, found) else ""

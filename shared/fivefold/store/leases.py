@@ -9,7 +9,7 @@ import secrets
 import socket
 
 from fivefold.store import keys
-from fivefold.store.link import Script
+from fivefold.store.connection import Script
 from fivefold.store.opening import Store
 
 HEARTBEAT_SECONDS = 0.5
@@ -29,27 +29,27 @@ def owner(slot: int, workers: list[str]) -> str | None:
 
 
 async def renew(store: Store, service: str, worker: str) -> list[str]:
-    found = await store.link.run(_HEARTBEAT, [keys.leases(service)], [worker, LEASE_MS])
+    found = await store.connection.run(_HEARTBEAT, [keys.leases(service)], [worker, LEASE_MS])
     return sorted(name.decode() for name in found)
 
 
 async def leave(store: Store, service: str, worker: str) -> None:
-    await store.link.one(keys.leases(service), "ZREM", keys.leases(service), worker)
+    await store.connection.one(keys.leases(service), "ZREM", keys.leases(service), worker)
 
 
 async def workers(store: Store, service: str) -> list[str]:
     key, now = keys.leases(service), store.clock.store_now()
-    found = await store.link.one(key, "ZRANGE", key, now, now + 2 * LEASE_MS, "BYSCORE")
+    found = await store.connection.one(key, "ZRANGE", key, now, now + 2 * LEASE_MS, "BYSCORE")
     return sorted(name.decode() for name in found)
 
 
 def new_sender_name(store: Store) -> str:
     """It begins with the database's number, since all databases of a server share its channels."""
-    return f"{store.link.address.database}/{new_name()}"
+    return f"{store.connection.address.database}/{new_name()}"
 
 
 async def senders(store: Store) -> list[str]:
     """The gateways and game workers of every site on this server, which all wait for answers."""
     prefix = keys.replies_channel("")
-    channels = await store.link.one(keys.META, "PUBSUB", "CHANNELS", f"{prefix}*")
+    channels = await store.connection.one(keys.META, "PUBSUB", "CHANNELS", f"{prefix}*")
     return [channel.decode(errors="replace").removeprefix(prefix) for channel in channels]

@@ -6,8 +6,8 @@ import msgspec
 from msgspec import Struct
 
 from fivefold.store import keys
+from fivefold.store.connection import Connection, Script
 from fivefold.store.errors import Damaged
-from fivefold.store.link import Link, Script
 
 FORMAT = 3
 
@@ -57,15 +57,15 @@ def last_restore(epochs: tuple[Epoch, ...]) -> int:
     return epoch_of(tuple(epoch for epoch in epochs if epoch.source != epoch.began))
 
 
-async def read(link: Link) -> Meta | None:
-    return parse(await link.peek(keys.META, "HGETALL", keys.META))
+async def read(connection: Connection) -> Meta | None:
+    return parse(await connection.peek(keys.META, "HGETALL", keys.META))
 
 
 async def write_even_if_full(
-    link: Link, command: str, key: str, *args: str | int, confirmed: bool = False
+    connection: Connection, command: str, key: str, *args: str | int, confirmed: bool = False
 ) -> Any:
     """For the few bytes that must be written before the archiver can make room."""
-    return await link.run(_SMALL_WRITE, [key], [command, *args], confirmed=confirmed)
+    return await connection.run(_SMALL_WRITE, [key], [command, *args], confirmed=confirmed)
 
 
 def parse(pairs: list[bytes]) -> Meta | None:

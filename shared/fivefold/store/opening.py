@@ -13,8 +13,8 @@ from fivefold import ids
 from fivefold.store import anchors, keys, meta, replicas
 from fivefold.store.archive import OFF, Archive, Owner, WrongArchive
 from fivefold.store.clock import Clock
+from fivefold.store.connection import Connection, Script, shown_url
 from fivefold.store.errors import StoreDown, StoreError
-from fivefold.store.link import Link, Script, shown_url
 from fivefold.store.meta import FORMAT, Epoch, Meta
 from fivefold.store.server import Durability, Server, check_durability, servers
 
@@ -55,7 +55,7 @@ class StoreSettings(Struct, frozen=True):
 
 @dataclass
 class Store:
-    link: Link
+    connection: Connection
     clock: Clock
     archive: Archive
     id: str
@@ -99,10 +99,10 @@ async def open_store(
     async with AsyncExitStack() as stack:
         while True:
             try:
-                link, primaries = await stack.enter_async_context(
-                    open_link(settings, patience, serving=serving)
+                connection, primaries = await stack.enter_async_context(
+                    open_connection(settings, patience, serving=serving)
                 )
-                store = await _open(link, primaries, settings, create, patience, allow_older)
+                store = await _open(connection, primaries, settings, create, patience, allow_older)
                 break
             except StoreDown as error:
                 await stack.aclose()
@@ -122,26 +122,26 @@ async def open_store(
 
 
 @asynccontextmanager
-async def open_link(
+async def open_connection(
     settings: StoreSettings, patience: float, *, serving: bool = False
-) -> AsyncIterator[tuple[Link, list[Server]]]:
-    """Gives a link that waits for the right number of replicas, and the primaries behind it."""
+) -> AsyncIterator[tuple[Connection, list[Server]]]:
+    """Gives a connection that waits for the right number of replicas, and its primaries."""
     least = int(serving and settings.durability == "replicas")
-    link = Link(settings.url, max(least, settings.wait_replicas or 0), patience)
-    link.reads_while_short = not serving
+    connection = Connection(settings.url, max(least, settings.wait_replicas or 0), patience)
+    connection.reads_while_short = not serving
     async with AsyncExitStack() as stack:
-        stack.push_async_callback(link.close)
-        await link.open()
-        for server in await servers(link):
+        stack.push_async_callback(connection.close)
+        await connection.open()
+        for server in await servers(connection):
             server.check_version()
         if settings.wait_replicas is None:
-            tracker = replicas.Tracker(link, least=least, records=serving)
+            tracker = replicas.Tracker(connection, least=least, records=serving)
             await tracker.look()
             await stack.enter_async_context(tracker.running())
-        primaries = await servers(link)
+        primaries = await servers(connection)
         if serving:
             check_durability(primaries, settings.durability)
-        yield link, primaries
+        yield connection, primaries
 
 
 def newer_format(found: Meta) -> str:
@@ -152,16 +152,16 @@ def newer_format(found: Meta) -> str:
 
 
 async def _open(
-    link: Link,
+    connection: Connection,
     primaries: list[Server],
     settings: StoreSettings,
     create: bool,
     patience: float,
     allow_older: bool,
 ) -> Store:
-    clock = Clock(link)
+    clock = Clock(connection)
     await clock.set()
-    found = await meta.read(link) or (await _create(link, settings) if create else None)
+    found = await meta.read(connection) or (await _create(connection, settings) if create else None)
     if not found:
         raise StoreError(f"There is no Fivefold store at {shown_url(settings.url)}.")
     if meta.RESTORING in found.flags:
@@ -175,7 +175,7 @@ async def _open(
             f"The store has format {found.data_format}, and this Fivefold needs format {FORMAT}."
             " Take a backup, stop the older services and start the new ones, which migrate it."
         )
-    if await anchors.any_missing(link, found):
+    if await anchors.any_missing(connection, found):
         raise StoreError(anchors.MISSING)
     if disagreement := settings.disagreement(found.partitions, found.time_zone):
         flag, fixed, asked = disagreement
@@ -186,11 +186,11 @@ async def _open(
     if found.format == FORMAT and settings.embedded_archive not in (None, found.embedded_archive):
         # A store that takes no writes must still open.
         with suppress(StoreDown):
-            await note_embedded_archive(link, settings)
+            await note_embedded_archive(connection, settings)
     owner = Owner(found.id, meta.last_restore(found.epochs), found.partitions)
-    archive = Archive(settings.archive_of(found), link, owner, patience / 2)
+    archive = Archive(settings.archive_of(found), connection, owner, patience / 2)
     return Store(
-        link=link,
+        connection=connection,
         clock=clock,
         archive=archive,
         id=found.id,
@@ -203,19 +203,19 @@ async def _open(
     )
 
 
-async def note_embedded_archive(link: Link, settings: StoreSettings) -> None:
+async def note_embedded_archive(connection: Connection, settings: StoreSettings) -> None:
     if settings.embedded_archive:
         note = (meta.EMBEDDED_ARCHIVE, settings.embedded_archive)
-        await meta.write_even_if_full(link, "HSET", keys.META, *note)
+        await meta.write_even_if_full(connection, "HSET", keys.META, *note)
 
 
-async def _create(link: Link, settings: StoreSettings) -> Meta | None:
-    if await link.one(keys.MISSED, "EXISTS", keys.MISSED):
+async def _create(connection: Connection, settings: StoreSettings) -> Meta | None:
+    if await connection.one(keys.MISSED, "EXISTS", keys.MISSED):
         raise StoreDown(
             "Services are running whose store has vanished from this server. Restore a backup,"
             " or stop them all to begin a new store."
         )
-    if await anchors.any_left(link):
+    if await anchors.any_left(connection):
         raise StoreError(
             "This Cluster has a part of a Fivefold store, but has lost its settings. Empty every"
             " primary, and restore a backup."
@@ -225,4 +225,4 @@ async def _create(link: Link, settings: StoreSettings) -> Meta | None:
         *("partitions", settings.partitions or DEFAULT_PARTITIONS),
         *("time_zone", settings.time_zone or DEFAULT_TIME_ZONE),
     )
-    return meta.parse(await link.run(_CREATE, [keys.META], fields, confirmed=True))
+    return meta.parse(await connection.run(_CREATE, [keys.META], fields, confirmed=True))

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
-from fivefold.store.link import Request, Script
+from fivefold.store.connection import Request, Script
 from fivefold.store.opening import Store
 
 LAST_ID = "LAST-ID"
@@ -18,14 +18,16 @@ async def read_atomically(store: Store, requests: Sequence[Request]) -> list[Any
     """Reads at one moment. Each names its key second, and Redis's errors are among the replies."""
     names = [str(request[1]) for request in requests]
     args = [word for command, _, *rest in requests for word in (len(rest) + 1, command, *rest)]
-    replies: list[Any] = await store.link.run(_READ_ATOMICALLY, names, args)
+    replies: list[Any] = await store.connection.run(_READ_ATOMICALLY, names, args)
     return replies
 
 
 async def walk_keys(store: Store, pattern: str) -> AsyncIterator[list[str]]:
     """Matching keys, from every primary. Some may come twice."""
-    for key in {store.link.topology.node_of(key): key for key in _PROBES}.values():
-        pages = store.link.pages(f"fivefold:{key}", ("SCAN",), ("MATCH", pattern, "COUNT", 5000))
+    for key in {store.connection.topology.node_of(key): key for key in _PROBES}.values():
+        pages = store.connection.pages(
+            f"fivefold:{key}", ("SCAN",), ("MATCH", pattern, "COUNT", 5000)
+        )
         async for names in pages:
             yield list(map(text, names))
 
@@ -36,7 +38,7 @@ def fields_in(pairs: Sequence[bytes]) -> dict[bytes, bytes]:
 
 
 async def read_hash(store: Store, key: str) -> dict[bytes, bytes]:
-    return fields_in(await store.link.one(key, "HGETALL", key))
+    return fields_in(await store.connection.one(key, "HGETALL", key))
 
 
 def text(raw: bytes) -> str:

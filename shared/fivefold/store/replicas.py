@@ -1,4 +1,4 @@
-"""Tells the link how many replicas must confirm a write, for `--wait-replicas auto`.
+"""Tells the connection how many replicas must confirm a write, for `--wait-replicas auto`.
 
 A primary that is cut off sees its replicas vanish, so the store remembers how many each has had.
 It keeps a number, not their addresses, so that a new replica takes the place of an old one.
@@ -10,11 +10,19 @@ from contextlib import asynccontextmanager, suppress
 
 import structlog
 
-from fivefold.runtime.logs import Complaint
+from fivefold.runtime.logs import LogOnce
 from fivefold.runtime.tasks import all_of, stop
 from fivefold.store import keys, meta
+from fivefold.store.connection import (
+    Connection,
+    Node,
+    Quorum,
+    Replica,
+    info_in,
+    missing_are_dead,
+    replicas_in,
+)
 from fivefold.store.errors import StoreError
-from fivefold.store.link import Link, Node, Quorum, Replica, info_in, missing_are_dead, replicas_in
 
 RETIRE = "fivefold replica retire"
 
@@ -23,18 +31,18 @@ _LOOK_SECONDS = 0.5
 log = structlog.get_logger()
 
 
-async def remembered(link: Link) -> dict[str, int]:
+async def remembered(connection: Connection) -> dict[str, int]:
     """How many replicas each server must have while it is a primary."""
-    pairs = await link.peek(keys.REPLICAS, "HGETALL", keys.REPLICAS)
+    pairs = await connection.peek(keys.REPLICAS, "HGETALL", keys.REPLICAS)
     return {name.decode(): int(count) for name, count in zip(pairs[::2], pairs[1::2], strict=True)}
 
 
-async def retire(link: Link, least: int = 0) -> int:
+async def retire(connection: Connection, least: int = 0) -> int:
     """Stops waiting for the replicas that are missing now, and gives their number."""
-    known, retired = await remembered(link), 0
-    for node in link.topology.primaries:
-        shard = link.topology.shard_of(node)
-        info = info_in(await link.ask_node(node, "INFO", "replication"))
+    known, retired = await remembered(connection), 0
+    for node in connection.topology.primaries:
+        shard = connection.topology.shard_of(node)
+        info = info_in(await connection.ask_node(node, "INFO", "replication"))
         confirming = sum(replica.confirms for replica in replicas_in(info))
         if (missing := known.get(shard[0], 0) - confirming) <= 0:
             continue
@@ -43,32 +51,32 @@ async def retire(link: Link, least: int = 0) -> int:
                 "With --durability replicas, only a replica keeps moves safe. Add one, or run the"
                 " services with --durability none until you have."
             )
-        await _remember(link, shard, confirming)
-        link.expect(node, Quorum(confirming))
+        await _remember(connection, shard, confirming)
+        connection.expect(node, Quorum(confirming))
         retired += missing
     return retired
 
 
-async def _remember(link: Link, shard: list[str], count: int) -> None:
+async def _remember(connection: Connection, shard: list[str], count: int) -> None:
     fields = [word for server in shard for word in (server, str(count))]
-    await meta.write_even_if_full(link, "HSET", keys.REPLICAS, *fields)
+    await meta.write_even_if_full(connection, "HSET", keys.REPLICAS, *fields)
 
 
 class Tracker:
     """No quorum falls below `least`. Only a tracker that `records` changes what is remembered."""
 
-    def __init__(self, link: Link, *, least: int, records: bool) -> None:
-        self._link = link
+    def __init__(self, connection: Connection, *, least: int, records: bool) -> None:
+        self._connection = connection
         self._least = least
         self._records = records
         self._known: dict[str, int] = {}
-        self._complaint = Complaint("cannot learn what has become of a missing replica")
+        self._log_once = LogOnce("cannot learn what has become of a missing replica")
 
     async def look(self) -> None:
         # On a Cluster the other shards go on while the one that remembers is down.
         with suppress(StoreError):
-            self._known = await remembered(self._link)
-        await all_of(map(self._look_at, self._link.topology.primaries))
+            self._known = await remembered(self._connection)
+        await all_of(map(self._look_at, self._connection.topology.primaries))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -85,8 +93,8 @@ class Tracker:
             await stop(task)
 
     async def _look_at(self, node: Node) -> None:
-        link, shard = self._link, self._link.topology.shard_of(node)
-        info = info_in(await link.ask_node(node, "INFO", "replication"))
+        connection, shard = self._connection, self._connection.topology.shard_of(node)
+        info = info_in(await connection.ask_node(node, "INFO", "replication"))
         if info.get("role", "master") != "master":
             return
         replicas, known = replicas_in(info), self._known.get(shard[0], 0)
@@ -102,19 +110,19 @@ class Tracker:
         if needed == confirming and any(self._known.get(one, 0) != needed for one in shard):
             self._known |= dict.fromkeys(shard, needed)
             with suppress(StoreError):
-                await _remember(link, shard, needed)
+                await _remember(connection, shard, needed)
 
     async def _have_died(self, node: Node, replicas: list[Replica]) -> bool:
         attached = [replica for replica in replicas if not replica.silent]
         try:
-            return await missing_are_dead(self._link.topology, node, attached)
+            return await missing_are_dead(self._connection.topology, node, attached)
         except StoreError as error:
-            self._complaint.make(error)
+            self._log_once.warn(error)
             return False
 
     def _expect(self, node: Node, needed: int, confirming: int) -> None:
         quorum = Quorum(max(needed, self._least), short=confirming < needed)
-        if self._records and quorum.short and not self._link.quorum_of(node).short:
+        if self._records and quorum.short and not self._connection.quorum_of(node).short:
             advice = f"if it is gone for good and was not promoted, run `{RETIRE}`"
             log.error("play waits for a missing replica", replicas=confirming, advice=advice)
-        self._link.expect(node, quorum)
+        self._connection.expect(node, quorum)

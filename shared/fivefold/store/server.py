@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from fivefold.runtime.tasks import all_of
 from fivefold.store import replicas
+from fivefold.store.connection import Connection, Node, info_in, replicas_in
 from fivefold.store.errors import StoreError
-from fivefold.store.link import Link, Node, info_in, replicas_in
 
 Durability = Literal["full", "replicas", "none"]
 """What keeps an acknowledged move: the disk, a replica, or nothing."""
@@ -112,27 +112,27 @@ class Server(Struct):
             )
 
 
-async def servers(link: Link) -> list[Server]:
-    infos = await link.ask_primaries("INFO")
-    configs = await link.ask_primaries("CONFIG", "GET", *_SETTINGS)
-    return [_server(link, node, info, configs.get(node)) for node, info in infos.items()]
+async def servers(connection: Connection) -> list[Server]:
+    infos = await connection.ask_primaries("INFO")
+    configs = await connection.ask_primaries("CONFIG", "GET", *_SETTINGS)
+    return [_server(connection, node, info, configs.get(node)) for node, info in infos.items()]
 
 
-async def replica_warnings(link: Link, durability: Durability) -> list[str]:
+async def replica_warnings(connection: Connection, durability: Durability) -> list[str]:
     """What would be wrong with each replica that can be reached, once it was promoted."""
 
     async def of_replica(node: Node) -> list[str]:
         with suppress(StoreError, TimeoutError):
             async with asyncio.timeout(_REPLICA_SECONDS):
-                info = await link.ask_node(node, "INFO")
-                config = await link.ask_node(node, "CONFIG", "GET", *_SETTINGS)
-            server = _server(link, node, info, config)
+                info = await connection.ask_node(node, "INFO")
+                config = await connection.ask_node(node, "CONFIG", "GET", *_SETTINGS)
+            server = _server(connection, node, info, config)
             # After a promotion it would have replicas.
             faults = replace(server, replicas=1).weaknesses(durability)
             return [f"the replica {server.address}: {fault}" for fault in faults]
         return []
 
-    infos = map(info_in, (await link.ask_primaries("INFO", "replication")).values())
+    infos = map(info_in, (await connection.ask_primaries("INFO", "replication")).values())
     found = await all_of(of_replica(one.node) for info in infos for one in replicas_in(info))
     return [warning for some in found for warning in some]
 
@@ -145,13 +145,13 @@ def check_durability(found: list[Server], durability: Durability) -> None:
         )
 
 
-def _server(link: Link, node: Node, text: object, config: object) -> Server:
+def _server(connection: Connection, node: Node, text: object, config: object) -> Server:
     address = f"{node[0]}:{node[1]}" if node[1] else node[0]
     if not (info := info_in(text)):
         raise StoreError(f"The store at {address} refused INFO: {text}. Give its user +info.")
     words = [word.decode("latin-1") for word in config] if isinstance(config, list) else []
     settings = dict(zip(words[::2], words[1::2], strict=True))
-    quorum, confirming = link.quorum_of(node), sum(one.confirms for one in replicas_in(info))
+    quorum, confirming = connection.quorum_of(node), sum(one.confirms for one in replicas_in(info))
     return Server(
         address=address,
         product="Valkey" if "valkey_version" in info else "Redis",

@@ -10,8 +10,8 @@ import structlog
 from redis.exceptions import ResponseError
 
 from fivefold.store import keys
+from fivefold.store.connection import Connection, Socket, pack, refusal_of
 from fivefold.store.errors import StoreDown, StoreError
-from fivefold.store.link import Link, Socket, pack, refusal_of
 
 _PING_SECONDS = 1.0
 _MISSED_PINGS = 3
@@ -31,17 +31,17 @@ class Listener:
 
     def __init__(
         self,
-        link: Link,
+        connection: Connection,
         handlers: Mapping[str, Callable[[bytes], None]],
         listening: Listening,
         resumed: Callable[[], None] = lambda: None,
     ) -> None:
         self.listening = listening
-        self._link = link
+        self._connection = connection
         self._handlers = {channel.encode(): handler for channel, handler in handlers.items()}
         self._resumed = resumed
         self._unanswered = 0
-        self._complaint = ""
+        self._log_once = ""
         self._refusal: StoreError | None = None
 
     async def run(self) -> None:
@@ -57,15 +57,15 @@ class Listener:
             await asyncio.sleep(0.1)
 
     def _complain(self, reason: str) -> None:
-        if self.listening.is_set() or reason != self._complaint:
+        if self.listening.is_set() or reason != self._log_once:
             event = "lost the store" if self.listening.is_set() else "cannot subscribe"
             log.warning(event, reason=reason)
-        self._complaint = reason
+        self._log_once = reason
 
     async def _listen(self) -> None:
-        topology = self._link.topology
+        topology = self._connection.topology
         node, last_scouted = topology.node_of(keys.META), topology.run_id
-        with closing(await self._link.connection(node)) as socket:
+        with closing(await self._connection.socket(node)) as socket:
             run_ids = {last_scouted, await socket.run_id()}
             socket.on_reply, self._unanswered = partial(self._take, socket), 0
             self._refusal = None

@@ -9,11 +9,11 @@ import asyncio
 from contextlib import suppress
 
 from fivefold.api.problems import Refusal
-from fivefold.eventstore.idempotency import new_key
-from fivefold.games import keys, lists
-from fivefold.games.commands import Decline
-from fivefold.invitations import history, use_cases
-from fivefold.players import keys as player_keys
+from fivefold.engine.idempotency import new_key
+from fivefold.features.games import keys, lists
+from fivefold.features.games.commands import Decline
+from fivefold.features.invitations import history, use_cases
+from fivefold.features.players import keys as player_keys
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_gateway.accounts.sessions import Sessions
@@ -69,7 +69,7 @@ class Absences:
 
     async def _publish(self, signal: bytes) -> None:
         channel = player_keys.PRESENCE_CHANNEL
-        await self._store.link.one(player_keys.ACCOUNTS, "PUBLISH", channel, signal)
+        await self._store.connection.one(player_keys.ACCOUNTS, "PUBLISH", channel, signal)
 
     async def _withdraw_links(self, player: str) -> None:
         links, _ = await history.read_open(self._store, player, "", _NEWEST_OFFERS)

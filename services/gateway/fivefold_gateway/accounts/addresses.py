@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal, invalid
-from fivefold.players import accounts, names
-from fivefold.players.accounts import Account, Confirmation
+from fivefold.features.players import accounts, names
+from fivefold.features.players.accounts import Account, Confirmation
 from fivefold_gateway.accounts import own_account
 from fivefold_gateway.accounts.mail import CONFIRMATION_LIFE_MS
 from fivefold_gateway.accounts.sessions import Caller

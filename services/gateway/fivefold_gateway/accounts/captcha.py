@@ -54,7 +54,7 @@ async def answered(store: Store, captcha: str | None, answer: str | None) -> Asy
 
 async def _keep(store: Store, captcha: str, digits: str, seconds: int) -> None:
     key = keys.captcha(captcha)
-    await store.link.one(key, "SET", key, digits, "EX", seconds)
+    await store.connection.one(key, "SET", key, digits, "EX", seconds)
 
 
 async def _read(store: Store, captcha: str, command: str) -> tuple[str, int]:
@@ -62,5 +62,5 @@ async def _read(store: Store, captcha: str, command: str) -> tuple[str, int]:
     if not _ID.fullmatch(captcha):
         return "", 0
     key = keys.captcha(captcha)
-    seconds = await store.link.one(key, "TTL", key)
-    return bytes(await store.link.one(key, command, key) or b"").decode(), seconds
+    seconds = await store.connection.one(key, "TTL", key)
+    return bytes(await store.connection.one(key, command, key) or b"").decode(), seconds

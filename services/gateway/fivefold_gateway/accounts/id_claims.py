@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from fivefold.players.spelling import fold
+from fivefold.features.players.spelling import fold
 
 _NAME_CLAIMS = ("preferred_username", "nickname", "name")
 # Seven digits, however they are grouped.

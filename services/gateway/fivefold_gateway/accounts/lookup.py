@@ -1,8 +1,8 @@
 """Finds the account that a request names."""
 
 from fivefold.api.problems import no_such
-from fivefold.players import accounts
-from fivefold.players.accounts import Account
+from fivefold.features.players import accounts
+from fivefold.features.players.accounts import Account
 from fivefold.store.opening import Store
 
 

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from fivefold.players import accounts
-from fivefold.players.accounts import Account
+from fivefold.features.players import accounts
+from fivefold.features.players.accounts import Account
 from fivefold.store.opening import Store
 
 

@@ -8,12 +8,12 @@ from contextlib import suppress
 
 import structlog
 
-from fivefold.deliveries import outbox
-from fivefold.deliveries.messages import Mail, mail_message
+from fivefold.features.deliveries import outbox
+from fivefold.features.deliveries.messages import Mail, mail_message
+from fivefold.features.players import accounts
 from fivefold.mail import letters
 from fivefold.mail.letters import Page
 from fivefold.mail.postman import Postman
-from fivefold.players import accounts
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 

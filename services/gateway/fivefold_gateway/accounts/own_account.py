@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from fivefold import ids
 from fivefold.api.problems import Refusal, invalid
-from fivefold.operators import actions, record
-from fivefold.operators.actions import Act
-from fivefold.operators.clean_up import end_games_now
-from fivefold.players import accounts, inbox, names
-from fivefold.players.accounts import Account
-from fivefold.players.inbox import InboxRow
+from fivefold.features.moderation import actions, record
+from fivefold.features.moderation.actions import Act
+from fivefold.features.moderation.clean_up import end_games_now
+from fivefold.features.players import accounts, inbox, names
+from fivefold.features.players.accounts import Account
+from fivefold.features.players.inbox import InboxRow
 from fivefold_gateway.accounts import passwords
 from fivefold_gateway.accounts.lookup import account_named
 from fivefold_gateway.accounts.sessions import Caller, unauthenticated

@@ -5,10 +5,10 @@ import hmac
 from msgspec.structs import replace
 
 from fivefold.api.problems import Refusal, invalid
+from fivefold.features.players import accounts
+from fivefold.features.players.accounts import Account
+from fivefold.features.players.keys import REMINDERS
 from fivefold.mail import letters
-from fivefold.players import accounts
-from fivefold.players.accounts import Account
-from fivefold.players.keys import REMINDERS
 from fivefold_gateway.accounts import own_account
 from fivefold_gateway.accounts.sessions import Caller
 from fivefold_gateway.gateway import Gateway
@@ -26,7 +26,7 @@ async def turn_on(gateway: Gateway, caller: Caller, language: str) -> None:
         return replace(old, reminders=letters.language_of(language), unsubscribe_code=code)
 
     await own_account.change(gateway, caller, asking)
-    await gateway.store.link.one(REMINDERS, "ZADD", REMINDERS, 0, player, confirmed=True)
+    await gateway.store.connection.one(REMINDERS, "ZADD", REMINDERS, 0, player, confirmed=True)
 
 
 async def turn_off(gateway: Gateway, caller: Caller) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from fivefold.api.problems import Banned, Refusal
-from fivefold.eventstore.job import Job, Progress, Running
-from fivefold.players import accounts
-from fivefold.players.accounts import Account
+from fivefold.engine.job import Job, Progress, Running
+from fivefold.features.players import accounts
+from fivefold.features.players.accounts import Account
 from fivefold.store import identity
 from fivefold.store.opening import Store
 from fivefold_gateway.accounts.lookups import Lookups

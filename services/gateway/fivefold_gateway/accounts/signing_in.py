@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from fivefold import ids
 from fivefold.api import bodies, views
 from fivefold.api.problems import Banned, Refusal, invalid
-from fivefold.eventstore.idempotency import new_key
-from fivefold.players import accounts, names, spelling
-from fivefold.players.accounts import Account
+from fivefold.engine.idempotency import new_key
+from fivefold.features.players import accounts, names, spelling
+from fivefold.features.players.accounts import Account
 from fivefold_gateway.accounts import addresses, captcha, passwords
 from fivefold_gateway.accounts.mail import RESET_LIFE_MS
 from fivefold_gateway.accounts.sessions import Caller, unauthenticated
@@ -133,7 +133,7 @@ async def _create(
     gateway: Gateway, network: str | None, edit: Callable[[Account], Account]
 ) -> views.Session:
     store = gateway.store
-    if gateway.vitals.nearly_full:
+    if gateway.store_health.nearly_full:
         raise Refusal("unavailable", "The store is nearly full, so it takes no new players.", 60)
     room = nullcontext() if network is None else gateway.play.room.taken(network, new_key())
     async with room:

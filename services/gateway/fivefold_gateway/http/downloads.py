@@ -5,8 +5,8 @@ from typing import Any
 from litestar import Response
 from litestar.response import Stream
 
-from fivefold.operators import player_data
-from fivefold.players.accounts import Account
+from fivefold.features.moderation import player_data
+from fivefold.features.players.accounts import Account
 from fivefold.store.opening import Store
 
 

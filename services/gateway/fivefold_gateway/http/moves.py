@@ -10,8 +10,8 @@ import msgspec
 from litestar.types import ASGIApp, Receive, Send
 
 from fivefold.api import bodies
-from fivefold.eventstore.idempotency import command_id
-from fivefold.eventstore.sender import Awaited
+from fivefold.engine.idempotency import command_id
+from fivefold.engine.sender import Awaited
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http import problems
 from fivefold_gateway.http.call import as_json, bearer_token, cut_short

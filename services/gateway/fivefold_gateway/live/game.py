@@ -1,9 +1,9 @@
 """A game's events."""
 
 from fivefold.api.events import Event
-from fivefold.games import history
-from fivefold.games.events import Ending, Opening
-from fivefold.games.publish import public_event
+from fivefold.features.games import history
+from fivefold.features.games.events import Ending, Opening
+from fivefold.features.games.publish import public_event
 from fivefold.store.opening import Store
 from fivefold_gateway.live.events import EventsTopic
 

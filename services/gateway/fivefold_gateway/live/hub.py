@@ -5,8 +5,8 @@ from contextlib import aclosing
 from functools import partial
 from typing import Any, TypeVar
 
-from fivefold.eventstore.projections import EVERYTHING
-from fivefold.games import signals
+from fivefold.engine.projections import EVERYTHING
+from fivefold.features.games import signals
 from fivefold.store.opening import Store
 from fivefold_gateway.live.board import BoardTopic, Watched
 from fivefold_gateway.live.game import GameTopic

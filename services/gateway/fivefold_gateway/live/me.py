@@ -5,8 +5,8 @@ from collections import deque
 import msgspec
 
 from fivefold.api import views
-from fivefold.games import lists
-from fivefold.players import accounts
+from fivefold.features.games import lists
+from fivefold.features.players import accounts
 from fivefold.store.opening import Store
 from fivefold_gateway.live.topic import Message, Messages, Topic, message
 from fivefold_gateway.reads.games import read_games

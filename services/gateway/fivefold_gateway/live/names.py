@@ -4,9 +4,9 @@ from collections import deque
 
 import msgspec
 
-from fivefold.eventstore import streams
-from fivefold.players import accounts
-from fivefold.players.keys import ACCOUNT_LOG
+from fivefold.engine import streams
+from fivefold.features.players import accounts
+from fivefold.features.players.keys import ACCOUNT_LOG
 from fivefold.store.opening import Store
 from fivefold_gateway.live.topic import Message, Messages, Topic, message
 

@@ -1,10 +1,10 @@
 """A tournament's events."""
 
 from fivefold.api.tournaments import TournamentEvent
-from fivefold.operators.tournaments import public_events
+from fivefold.features.moderation.tournaments import public_events
+from fivefold.features.tournaments import history
+from fivefold.features.tournaments.events import Ending
 from fivefold.store.opening import Store
-from fivefold.tournaments import history
-from fivefold.tournaments.events import Ending
 from fivefold_gateway.live.events import EventsTopic
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from fivefold import times
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal, invalid
-from fivefold.boards import named
-from fivefold.boards.named import Listing
-from fivefold.boards.rows import (
+from fivefold.features.boards import named
+from fivefold.features.boards.named import Listing
+from fivefold.features.boards.rows import (
     TOP,
     AnyRow,
     BoardPage,
@@ -18,8 +18,8 @@ from fivefold.boards.rows import (
     read_page,
     read_rows,
 )
-from fivefold.players import accounts
-from fivefold.ratings import history as ratings
+from fivefold.features.players import accounts
+from fivefold.features.ratings import history as ratings
 from fivefold.rules import RULES
 from fivefold.store.opening import Store
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from fivefold.api import views
 from fivefold.api.problems import Refusal, no_such
-from fivefold.games import history, keys, lists, uptime
-from fivefold.games.events import Event, GameFinished
-from fivefold.games.lists import GameFilter
-from fivefold.games.publish import view
-from fivefold.games.state import Game, fold
-from fivefold.operators import standings
+from fivefold.features.games import history, keys, lists, uptime
+from fivefold.features.games.events import Event, GameFinished
+from fivefold.features.games.lists import GameFilter
+from fivefold.features.games.publish import view
+from fivefold.features.games.state import Game, fold
+from fivefold.features.moderation import standings
 from fivefold.store.opening import Store
 from fivefold_gateway.play import game_named
 

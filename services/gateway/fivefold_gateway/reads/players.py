@@ -6,10 +6,10 @@ from msgspec.structs import asdict
 
 from fivefold import times
 from fivefold.api import views
-from fivefold.players import accounts, inbox
-from fivefold.players.accounts import Account
-from fivefold.players.profiles import read_stats
-from fivefold.ratings.history import read_views
+from fivefold.features.players import accounts, inbox
+from fivefold.features.players.accounts import Account
+from fivefold.features.players.profiles import read_stats
+from fivefold.features.ratings.history import read_views
 from fivefold.runtime.tasks import both
 from fivefold.store.opening import Store
 

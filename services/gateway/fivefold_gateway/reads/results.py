@@ -13,10 +13,10 @@ from msgspec.structs import astuple, replace
 from fivefold.api import bodies
 from fivefold.api import events as api
 from fivefold.api.problems import invalid
-from fivefold.games import history
-from fivefold.games.events import GameFinished
-from fivefold.games.history import LogEntry
-from fivefold.games.publish import public_event, public_events
+from fivefold.features.games import history
+from fivefold.features.games.events import GameFinished
+from fivefold.features.games.history import LogEntry
+from fivefold.features.games.publish import public_event, public_events
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store

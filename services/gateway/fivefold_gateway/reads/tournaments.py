@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 import msgspec
 
 from fivefold.api.problems import no_such
-from fivefold.eventstore import streams
-from fivefold.eventstore.sender import Sender
-from fivefold.games import history as games
-from fivefold.operators import record, tournaments
-from fivefold.players.keys import ACCOUNT_LOG
+from fivefold.engine import streams
+from fivefold.engine.sender import Sender
+from fivefold.features.games import history as games
+from fivefold.features.moderation import record, tournaments
+from fivefold.features.players.keys import ACCOUNT_LOG
+from fivefold.features.tournaments import history, use_cases
+from fivefold.features.tournaments.state import Tournament, evolve
 from fivefold.store.opening import Store
-from fivefold.tournaments import history, use_cases
-from fivefold.tournaments.state import Tournament, evolve
 
 _KEPT = 64
 _FRESH_SECONDS = 2

@@ -7,8 +7,8 @@ from litestar.params import PathParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold.api import views
-from fivefold.boards import named
-from fivefold.boards.rows import TallyRow
+from fivefold.features.boards import named
+from fivefold.features.boards.rows import TallyRow
 from fivefold_gateway.http.call import Around, Call, Cursor, FromRank, Limit, maybe_signed_in
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import boards

@@ -4,8 +4,8 @@ from litestar import Router, get
 from litestar.params import FromPath
 
 from fivefold.api.coach import BOTS, Analysis, Bots, Hint
-from fivefold.games.state import fold
-from fivefold.players import accounts
+from fivefold.features.games.state import fold
+from fivefold.features.players import accounts
 from fivefold_gateway.http.call import Call
 from fivefold_gateway.reads.games import read_history
 

@@ -8,9 +8,9 @@ from msgspec import Raw, json
 
 from fivefold.api import bodies
 from fivefold.api.views import Game
-from fivefold.eventstore import idempotency
-from fivefold.eventstore.sender import Awaited
-from fivefold.games.commands import Move, Start
+from fivefold.engine import idempotency
+from fivefold.engine.sender import Awaited
+from fivefold.features.games.commands import Move, Start
 from fivefold_gateway import rematches
 from fivefold_gateway.http.call import Call, CommandRoute, Key, signed_in
 

@@ -7,8 +7,8 @@ from litestar.params import FromPath, QueryParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold.api import events, views
-from fivefold.games.publish import public_events
-from fivefold.games.state import fold
+from fivefold.features.games.publish import public_events
+from fivefold.features.games.state import fold
 from fivefold.rules import RULES
 from fivefold_gateway.http.call import (
     After,

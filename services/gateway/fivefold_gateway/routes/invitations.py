@@ -8,12 +8,12 @@ from litestar.params import FromPath
 from fivefold import times
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal
-from fivefold.eventstore.idempotency import new_key
-from fivefold.games.history import game_exists
-from fivefold.invitations import history, use_cases
-from fivefold.invitations.events import Terms
-from fivefold.invitations.state import Invitation
-from fivefold.players.accounts import Account
+from fivefold.engine.idempotency import new_key
+from fivefold.features.games.history import game_exists
+from fivefold.features.invitations import history, use_cases
+from fivefold.features.invitations.events import Terms
+from fivefold.features.invitations.state import Invitation
+from fivefold.features.players.accounts import Account
 from fivefold_gateway.http.call import Call, Key, Limit, ListCursor, signed_in
 from fivefold_gateway.room import BRIEFLY_MS
 from fivefold_gateway.routes.commands import encoded_game

@@ -8,9 +8,9 @@ from litestar.response.base import ASGIResponse
 from msgspec.structs import asdict
 
 from fivefold.api import bodies, views
-from fivefold.games.lists import GameFilter
-from fivefold.operators.tournaments import cups_of
-from fivefold.players import accounts, inbox
+from fivefold.features.games.lists import GameFilter
+from fivefold.features.moderation.tournaments import cups_of
+from fivefold.features.players import accounts, inbox
 from fivefold_gateway.accounts import addresses, own_account, reminders
 from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor, signed_in
 from fivefold_gateway.http.downloads import player_file

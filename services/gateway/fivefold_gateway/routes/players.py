@@ -9,10 +9,10 @@ from msgspec.structs import asdict
 
 from fivefold.api import views
 from fivefold.api.problems import invalid
-from fivefold.operators.tournaments import cups_of
-from fivefold.players import accounts
-from fivefold.players.profiles import most_played, read_rivals
-from fivefold.players.search import search
+from fivefold.features.moderation.tournaments import cups_of
+from fivefold.features.players import accounts
+from fivefold.features.players.profiles import most_played, read_rivals
+from fivefold.features.players.search import search
 from fivefold_gateway.accounts.lookup import account_named
 from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor, maybe_signed_in
 from fivefold_gateway.http.sse import EventStream

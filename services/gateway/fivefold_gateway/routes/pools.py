@@ -6,8 +6,8 @@ from functools import partial
 from litestar import Router, delete, get, put
 
 from fivefold.api import bodies, views
-from fivefold.pools import history, use_cases
-from fivefold.pools.events import Pool
+from fivefold.features.pools import history, use_cases
+from fivefold.features.pools.events import Pool
 from fivefold_gateway.http.call import Call, signed_in
 from fivefold_gateway.room import BRIEFLY_MS
 

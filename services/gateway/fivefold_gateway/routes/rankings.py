@@ -10,7 +10,7 @@ from fivefold import times
 from fivefold.api import views
 from fivefold.api.events import FinishedGame
 from fivefold.api.operators import ClosedMonth
-from fivefold.boards.rows import BoardRow, board_names
+from fivefold.features.boards.rows import BoardRow, board_names
 from fivefold_gateway.http.call import (
     Around,
     Call,

@@ -7,8 +7,8 @@ from litestar.params import FromPath, QueryParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold.api import views
-from fivefold.boards.rows import ScoreRow
-from fivefold.ratings import history
+from fivefold.features.boards.rows import ScoreRow
+from fivefold.features.ratings import history
 from fivefold_gateway.accounts.lookup import account_named
 from fivefold_gateway.http.call import Around, Call, Cursor, FromRank, Limit, maybe_signed_in
 from fivefold_gateway.http.sse import EventStream

@@ -17,10 +17,10 @@ from fivefold.api.tournaments import (
     TournamentStatus,
     TournamentSummary,
 )
-from fivefold.eventstore.idempotency import new_key
-from fivefold.operators import tournaments
-from fivefold.tournaments import lists, use_cases
-from fivefold.tournaments.commands import Cancel, Join
+from fivefold.engine.idempotency import new_key
+from fivefold.features.moderation import tournaments
+from fivefold.features.tournaments import lists, use_cases
+from fivefold.features.tournaments.commands import Cancel, Join
 from fivefold_gateway.http.call import (
     After,
     Call,

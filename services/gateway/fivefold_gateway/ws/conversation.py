@@ -11,9 +11,9 @@ from picows import WSCloseCode
 
 from fivefold.api import bodies, frames
 from fivefold.api.problems import Refusal, no_such
-from fivefold.eventstore.queue import Answer
-from fivefold.games import history
-from fivefold.tournaments import use_cases as tournaments
+from fivefold.engine.queue import Answer
+from fivefold.features.games import history
+from fivefold.features.tournaments import use_cases as tournaments
 from fivefold_gateway.accounts.sessions import unauthenticated
 from fivefold_gateway.budget import Claim
 from fivefold_gateway.failures import as_refusal
@@ -139,7 +139,7 @@ class Conversation:
         elif isinstance(frame, frames.UnwatchFrame):
             self._unwatch(await self._subject(frame))
         elif isinstance(frame, frames.PingFrame) and frame.ready:
-            self._gateway.vitals.need_all_working()
+            self._gateway.store_health.need_all_working()
         self._peer.send(_encode(frames.Reply(frame.id, ok=True)))
 
     def _signed_in(self) -> str:

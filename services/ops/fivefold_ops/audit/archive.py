@@ -7,8 +7,8 @@ from sqlite3 import Connection
 import msgspec
 
 from fivefold import archiving, ids
-from fivefold.eventstore import archiver, streams
-from fivefold.games.check import Finding
+from fivefold.engine import archiver, streams
+from fivefold.features.games.check import Finding
 from fivefold.store.archive import Row
 from fivefold.store.opening import Store
 from fivefold_ops.audit.findings import Faults

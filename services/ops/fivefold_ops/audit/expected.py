@@ -1,7 +1,7 @@
 """The projections that the logs give, worked out without the store's script."""
 
-from fivefold.boards.rows import AnyRow, TallyRow
-from fivefold.eventstore.projections import Generation, Kind
+from fivefold.engine.projections import Generation, Kind
+from fivefold.features.boards.rows import AnyRow, TallyRow
 from fivefold.store.opening import Store
 from fivefold_ops.audit.scratch import scratch_database
 from fivefold_ranking.changes import Changes

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from fivefold.games.check import Finding
+from fivefold.features.games.check import Finding
 from fivefold_ops.io.output import counted
 
 KEPT = 1000

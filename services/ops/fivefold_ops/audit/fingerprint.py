@@ -9,10 +9,10 @@ from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 from fivefold import ids, times
-from fivefold.games.check import Finding
-from fivefold.games.events import Event
-from fivefold.games.publish import digest_of, public_events
-from fivefold.games.snapshot import Listing
+from fivefold.features.games.check import Finding
+from fivefold.features.games.events import Event
+from fivefold.features.games.publish import digest_of, public_events
+from fivefold.features.games.snapshot import Listing
 from fivefold.store.reads import text
 from fivefold_ops.audit.sketch import ITEM_BYTES, SKETCH_BYTES, Sketch
 from fivefold_ops.errors import CannotRun

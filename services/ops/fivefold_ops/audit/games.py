@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from fivefold.eventstore import idempotency
-from fivefold.games import history, snapshot
-from fivefold.games.check import Finding, check_history, thrown_faces
-from fivefold.games.events import LIFECYCLE, Event, Lifecycle, Opening
-from fivefold.games.history import LogEntry
-from fivefold.games.publish import public_event
-from fivefold.games.snapshot import Listing, StoredGame
+from fivefold.engine import idempotency
+from fivefold.features.games import history, snapshot
+from fivefold.features.games.check import Finding, check_history, thrown_faces
+from fivefold.features.games.events import LIFECYCLE, Event, Lifecycle, Opening
+from fivefold.features.games.history import LogEntry
+from fivefold.features.games.publish import public_event
+from fivefold.features.games.snapshot import Listing, StoredGame
 from fivefold.rules import RULES
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store

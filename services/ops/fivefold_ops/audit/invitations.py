@@ -4,14 +4,14 @@ from collections.abc import AsyncIterator
 from contextlib import closing
 
 from fivefold.api.problems import Refusal
-from fivefold.eventstore import reaction, streams
-from fivefold.games.check import Finding
-from fivefold.games.events import ChallengeSent
-from fivefold.games.history import read_events
-from fivefold.invitations import commands, events, history
-from fivefold.invitations.decide import decide
-from fivefold.invitations.history import HOME, LogEntry
-from fivefold.invitations.state import Invitation, fold
+from fivefold.engine import reaction, streams
+from fivefold.features.games.check import Finding
+from fivefold.features.games.events import ChallengeSent
+from fivefold.features.games.history import read_events
+from fivefold.features.invitations import commands, events, history
+from fivefold.features.invitations.decide import decide
+from fivefold.features.invitations.history import PARTITION, LogEntry
+from fivefold.features.invitations.state import Invitation, fold
 from fivefold.store import reads
 from fivefold.store.errors import Damaged, StoreDown, StoreError
 from fivefold.store.opening import Store
@@ -24,9 +24,9 @@ _REPEATS = "SELECT invitation, count(*) FROM logged GROUP BY invitation, ends HA
 
 async def check_invitations(store: Store) -> tuple[Faults, int]:
     """The faults, and how many invitations there are."""
-    started = await reaction.checkpoint_of(store, HOME, history.DUELS)
-    faults, count, end = Faults(), 0, await streams.end(store, HOME.log)
-    pages = checked_pages(store, HOME.log, end, history.decode_log_entry, "invitation", faults)
+    started = await reaction.checkpoint_of(store, PARTITION, history.DUELS)
+    faults, count, end = Faults(), 0, await streams.end(store, PARTITION.log)
+    pages = checked_pages(store, PARTITION.log, end, history.decode_log_entry, "invitation", faults)
     with closing(scratch_database("CREATE TABLE logged (invitation, ends)")) as scratch:
         async for entries in pages:
             logged = [(entry.invitation, bool(entry.ending)) for entry in entries.values()]
@@ -83,7 +83,9 @@ def _follows(invitation: str, made: events.InvitationMade, ending: events.Event)
 
 async def _places(store: Store, invitation: Invitation) -> list[bytes | None]:
     listed = ("ZSCORE", history.open_key(invitation.made.maker), history.open_row(invitation))
-    return await reads.read_atomically(store, [listed, ("ZSCORE", HOME.schedule, invitation.id)])
+    return await reads.read_atomically(
+        store, [listed, ("ZSCORE", PARTITION.schedule, invitation.id)]
+    )
 
 
 async def _duel_fits(store: Store, invitation: Invitation) -> bool:

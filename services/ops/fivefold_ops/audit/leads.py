@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import asdict
 
 from fivefold import ids
-from fivefold.players import accounts
+from fivefold.features.players import accounts
 from fivefold.store.opening import Store
 
 if TYPE_CHECKING:

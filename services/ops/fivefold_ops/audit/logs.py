@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import msgspec
 
-from fivefold.eventstore import streams
-from fivefold.games.check import Finding
+from fivefold.engine import streams
+from fivefold.features.games.check import Finding
 from fivefold.store.opening import Store
 from fivefold_ops.audit.findings import Faults
 

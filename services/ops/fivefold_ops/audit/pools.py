@@ -1,15 +1,15 @@
 """Replays the pools' log, and holds it against the stored searches and the duels."""
 
-from fivefold.eventstore import reaction, streams
-from fivefold.games.check import Finding
-from fivefold.invitations.events import Terms
-from fivefold.pools import history
-from fivefold.pools.events import Event, Paired, SearchBegan
-from fivefold.pools.history import HOME, POOLS, SEARCHES
-from fivefold.pools.state import Searches, evolve
+from fivefold.engine import reaction, streams
+from fivefold.features.games.check import Finding
+from fivefold.features.invitations.events import Terms
+from fivefold.features.pools import history
+from fivefold.features.pools.events import Event, Paired, SearchBegan
+from fivefold.features.pools.history import PARTITION, POOLS, SEARCHES
+from fivefold.features.pools.state import Searches, evolve
 from fivefold.store import reads
+from fivefold.store.connection import Request
 from fivefold.store.errors import Damaged
-from fivefold.store.link import Request
 from fivefold.store.opening import Store
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.audit.invitations import has_duel
@@ -17,14 +17,16 @@ from fivefold_ops.audit.logs import checked_pages
 
 
 async def check_pools(store: Store) -> Faults:
-    started = await reaction.checkpoint_of(store, HOME, history.MATCHES)
-    requests: list[Request] = [(reads.LAST_ID, HOME.log), ("HVALS", SEARCHES)]
+    started = await reaction.checkpoint_of(store, PARTITION, history.MATCHES)
+    requests: list[Request] = [(reads.LAST_ID, PARTITION.log), ("HVALS", SEARCHES)]
     requests += [("ZRANGE", history.waiting_key(pool), 0, -1) for pool in POOLS]
     last, stored, *waiting = replies = await reads.read_atomically(store, requests)
     if any(isinstance(reply, Exception) for reply in replies):
         raise Damaged("A key of the pools has the wrong type. Restore a backup.")
     faults, searches, end = Faults(), Searches(), streams.number_of(last)
-    async for page in checked_pages(store, HOME.log, end, history.decode_event, "search", faults):
+    async for page in checked_pages(
+        store, PARTITION.log, end, history.decode_event, "search", faults
+    ):
         for number, event in page.items():
             if not _follows(searches, event):
                 faults.add(

@@ -13,14 +13,14 @@ from typing import Any
 import msgspec
 
 from fivefold import catalogue, times
-from fivefold.boards.rows import BoardRow
-from fivefold.eventstore import projections, streams
-from fivefold.eventstore.projections import Generation, Projection
-from fivefold.eventstore.subscription import Log
-from fivefold.games.check import Finding
-from fivefold.operators import record
+from fivefold.engine import projections, streams
+from fivefold.engine.projections import Generation, Projection
+from fivefold.engine.subscription import Log
+from fivefold.features.boards.rows import BoardRow
+from fivefold.features.games.check import Finding
+from fivefold.features.moderation import record
 from fivefold.store import reads
-from fivefold.store.link import Request
+from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 from fivefold.store.reads import text
 from fivefold_ops.audit.expected import PRESENT, Expected
@@ -45,7 +45,9 @@ class _Replaced(Exception):
 async def check_projection(store: Store, projection: Projection) -> tuple[Faults, int]:
     """The faults, and how many log entries the projection had not yet taken in."""
     for _ in range(_ATTEMPTS):
-        live = await store.link.one(projections.GENERATIONS, *projections.live_read(projection))
+        live = await store.connection.one(
+            projections.GENERATIONS, *projections.live_read(projection)
+        )
         generation = Generation(projection, projections.live_in(live))
         with closing(Expected(generation, store.time_zone)) as expected, suppress(_Replaced):
             comparison = _Comparison(store, expected)
@@ -80,7 +82,7 @@ class _Comparison:
 
     async def check_stored(self) -> None:
         """All that is stored must be expected, with the same value."""
-        async for names in self._store.link.scan(self._generation.key_prefix):
+        async for names in self._store.connection.scan(self._generation.key_prefix):
             cursors = {key: b"0" for key in names if self._generation.family_of(key)}
             while cursors:
                 some = [cursors.popitem() for _ in range(min(len(cursors), _KEYS_PER_READ))]

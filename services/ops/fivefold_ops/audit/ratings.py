@@ -9,13 +9,13 @@ import msgspec
 from msgspec.structs import astuple
 
 from fivefold import catalogue
-from fivefold.eventstore import streams
-from fivefold.games import history
-from fivefold.games.check import Finding
-from fivefold.operators import record
-from fivefold.ratings import entries
-from fivefold.ratings.entries import UNRATED, Duel, Entry, Rating
-from fivefold.ratings.history import HOME
+from fivefold.engine import streams
+from fivefold.features.games import history
+from fivefold.features.games.check import Finding
+from fivefold.features.moderation import record
+from fivefold.features.ratings import entries
+from fivefold.features.ratings.entries import UNRATED, Duel, Entry, Rating
+from fivefold.features.ratings.history import PARTITION
 from fivefold.store.opening import Store
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.audit.logs import checked_pages
@@ -44,7 +44,7 @@ async def check_ratings(store: Store) -> Faults:
 
 async def _replay(store: Store, end: int, scratch: Connection, faults: Faults) -> None:
     standing: dict[tuple[str, str], Rating] = {}
-    async for page in checked_pages(store, HOME.log, end, entries.decode, "rating", faults):
+    async for page in checked_pages(store, PARTITION.log, end, entries.decode, "rating", faults):
         for entry in page.values():
             duel, seats = entry.duel, [(one, entry.duel.rules) for one in entry.duel.players]
             before = tuple(standing.get(seat, UNRATED) for seat in seats)

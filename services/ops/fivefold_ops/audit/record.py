@@ -8,15 +8,15 @@ from contextlib import suppress
 import msgspec
 
 from fivefold import ids
-from fivefold.boards.rows import BoardRow
-from fivefold.eventstore import streams
-from fivefold.games import history
-from fivefold.games import keys as game_keys
-from fivefold.games.check import Finding
-from fivefold.games.events import GameFinished, Opening
-from fivefold.operators import keys, record, standings
-from fivefold.operators.actions import Closing, Correction, Standing
-from fivefold.operators.champions import ROWS_KEPT
+from fivefold.engine import streams
+from fivefold.features.boards.rows import BoardRow
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.check import Finding
+from fivefold.features.games.events import GameFinished, Opening
+from fivefold.features.moderation import keys, record, standings
+from fivefold.features.moderation.actions import Closing, Correction, Standing
+from fivefold.features.moderation.champions import ROWS_KEPT
 from fivefold.store import reads
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from fivefold.games.check import Finding
+from fivefold.features.games.check import Finding
 
 
 class Dice(Struct):

@@ -13,14 +13,14 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from fivefold import catalogue, ids
-from fivefold.boards import named
-from fivefold.eventstore import streams
-from fivefold.games import keys as game_keys
-from fivefold.games import snapshot
-from fivefold.games.check import Finding
-from fivefold.games.events import ChallengeSent, GameStarted
-from fivefold.games.history import LogEntry
-from fivefold.games.snapshot import Listing, Snapshot
+from fivefold.engine import streams
+from fivefold.features.boards import named
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games import snapshot
+from fivefold.features.games.check import Finding
+from fivefold.features.games.events import ChallengeSent, GameStarted
+from fivefold.features.games.history import LogEntry
+from fivefold.features.games.snapshot import Listing, Snapshot
 from fivefold.runtime.tasks import all_of
 from fivefold.store import reads
 from fivefold.store.errors import Damaged

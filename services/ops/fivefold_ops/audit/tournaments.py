@@ -3,19 +3,19 @@
 from collections import defaultdict
 from collections.abc import AsyncIterator
 
-from fivefold.eventstore import streams
-from fivefold.games.check import Finding
-from fivefold.games.events import GameFinished
-from fivefold.games.history import read_events
-from fivefold.invitations.events import Terms
+from fivefold.engine import streams
+from fivefold.features.games.check import Finding
+from fivefold.features.games.events import GameFinished
+from fivefold.features.games.history import read_events
+from fivefold.features.invitations.events import Terms
+from fivefold.features.tournaments import history
+from fivefold.features.tournaments.check import check_history
+from fivefold.features.tournaments.events import Ending, Event
+from fivefold.features.tournaments.history import GAMES, PARTITION
+from fivefold.features.tournaments.state import Tournament, fold
 from fivefold.store import reads
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
-from fivefold.tournaments import history
-from fivefold.tournaments.check import check_history
-from fivefold.tournaments.events import Ending, Event
-from fivefold.tournaments.history import GAMES, HOME
-from fivefold.tournaments.state import Tournament, fold
 from fivefold_game.director import winner_of
 from fivefold_ops.audit.findings import Faults
 from fivefold_ops.audit.invitations import has_duel
@@ -25,9 +25,9 @@ from fivefold_ops.audit.logs import checked_pages
 async def check_tournaments(store: Store, only: str = "") -> tuple[Faults, int]:
     """The faults, and how many tournaments were checked."""
     requests = [
-        (reads.LAST_ID, HOME.log),
+        (reads.LAST_ID, PARTITION.log),
         ("HGETALL", GAMES),
-        ("ZRANGE", HOME.schedule, 0, -1, "WITHSCORES"),
+        ("ZRANGE", PARTITION.schedule, 0, -1, "WITHSCORES"),
     ]
     last, *stored = replies = await reads.read_atomically(store, requests)
     if any(isinstance(reply, Exception) for reply in replies):
@@ -41,7 +41,7 @@ async def check_tournaments(store: Store, only: str = "") -> tuple[Faults, int]:
             faults.add([Finding(None, None, "tournament", f"for {tournament} {expected}", found)])
 
     end, decode = streams.number_of(last), history.decode_log_entry
-    async for page in checked_pages(store, HOME.log, end, decode, "tournament", faults):
+    async for page in checked_pages(store, PARTITION.log, end, decode, "tournament", faults):
         for entry in (entry for entry in page.values() if only in ("", entry.tournament)):
             logged[entry.tournament].append(entry.event)
             if isinstance(entry.event, Ending):
@@ -92,7 +92,10 @@ def _check_waiting(
             f"in {key} what the log gives for {reads.text(name)}",
             "another",
         )
-        for key, due, found in ((GAMES, due_games, games), (HOME.schedule, due_times, schedule))
+        for key, due, found in (
+            (GAMES, due_games, games),
+            (PARTITION.schedule, due_times, schedule),
+        )
         for name in sorted(due.keys() | found.keys())
         if due.get(name) != found.get(name)
     ]

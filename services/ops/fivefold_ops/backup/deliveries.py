@@ -1,8 +1,8 @@
 """Webhooks and outboxes in a backup, and back."""
 
-from fivefold.deliveries import outbox, webhooks
-from fivefold.eventstore.commit import Writes
-from fivefold.operators.keys import WEBHOOKS
+from fivefold.engine.commit import Writes
+from fivefold.features.deliveries import outbox, webhooks
+from fivefold.features.moderation.keys import WEBHOOKS
 from fivefold.store import reads
 from fivefold.store.opening import Store
 from fivefold_ops.backup import target

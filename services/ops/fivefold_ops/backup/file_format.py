@@ -14,7 +14,7 @@ from typing import IO, Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from fivefold.eventstore.streams import Entry
+from fivefold.engine.streams import Entry
 from fivefold.store.meta import FORMAT, Epoch
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import packing

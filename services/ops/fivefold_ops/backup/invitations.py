@@ -1,9 +1,9 @@
 """Invitations in a backup, and back."""
 
-from fivefold.eventstore import streams
-from fivefold.eventstore.commit import Writes
-from fivefold.invitations import history
-from fivefold.invitations.history import HOME, SECRET
+from fivefold.engine import streams
+from fivefold.engine.commit import Writes
+from fivefold.features.invitations import history
+from fivefold.features.invitations.history import PARTITION, SECRET
 from fivefold.store.opening import Store
 from fivefold.store.reads import read_hash
 from fivefold_ops.backup import target
@@ -14,7 +14,7 @@ from fivefold_ops.backup.side_logs import readable
 
 async def read_checkpoints(store: Store) -> dict[bytes, bytes]:
     """Before the games' snapshots, so that a duel which they lack is started after a restore."""
-    return await read_hash(store, HOME.checkpoints)
+    return await read_hash(store, PARTITION.checkpoints)
 
 
 async def save(
@@ -22,11 +22,11 @@ async def save(
 ) -> int:
     """Says how many there are."""
     count = 0
-    async for page in logs.pages(HOME, end):
+    async for page in logs.pages(PARTITION, end):
         writer.write(InvitationLog(flat(page)))
         count += sum(not entry.ending for entry in _readable(flat(page)))
     if end:
-        secret = await store.link.one(SECRET, "GET", SECRET)
+        secret = await store.connection.one(SECRET, "GET", SECRET)
         writer.write(InvitationState(secret or b"", checkpoints))
     return count
 
@@ -35,17 +35,17 @@ async def restore(store: Store, record: InvitationLog | InvitationState) -> int:
     """Says how many the record began."""
     if isinstance(record, InvitationState):
         if record.secret:
-            await store.link.one(SECRET, "SET", SECRET, record.secret)
-        await target.put_fields(store, {HOME.checkpoints: record.checkpoints})
+            await store.connection.one(SECRET, "SET", SECRET, record.secret)
+        await target.put_fields(store, {PARTITION.checkpoints: record.checkpoints})
         return 0
     entries, writes = _readable(record.entries), Writes()
     events: dict[str, list[tuple[int, bytes]]] = {}
     for entry in entries:
         state = entry.state
         event = (len(state.history), streams.encode(state.history[-1]))
-        events.setdefault(HOME.stream(state.id), []).append(event)
+        events.setdefault(PARTITION.stream(state.id), []).append(event)
         history.record(state, writes)
-    await target.put_streams(store, {HOME.log: record.entries})
+    await target.put_streams(store, {PARTITION.log: record.entries})
     await target.put_logged(store, events)
     await target.put_writes(store, writes)
     return sum(not entry.ending for entry in entries)

@@ -10,23 +10,23 @@ from zoneinfo import ZoneInfo
 from msgspec import DecodeError, Struct
 
 from fivefold import archiving, ids, times
-from fivefold.deliveries import pause
-from fivefold.eventstore import archiver
-from fivefold.eventstore.archived import Stream
-from fivefold.eventstore.commit import Writes
-from fivefold.eventstore.partition import Partition
-from fivefold.eventstore.subscription import UnknownEntry
-from fivefold.games import history, solos
-from fivefold.games import keys as game_keys
-from fivefold.games.events import Ending
-from fivefold.games.state import Game, fold
-from fivefold.invitations.history import HOME as INVITATIONS
+from fivefold.engine import archiver
+from fivefold.engine.archived import Stream
+from fivefold.engine.commit import Writes
+from fivefold.engine.partition import Partition
+from fivefold.engine.subscription import UnknownEntry
+from fivefold.features.deliveries import pause
+from fivefold.features.games import history, solos
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.events import Ending
+from fivefold.features.games.state import Game, fold
+from fivefold.features.invitations.history import PARTITION as INVITATIONS
+from fivefold.features.moderation.actions import Act
+from fivefold.features.moderation.record import note
+from fivefold.features.players import accounts
+from fivefold.features.players import keys as player_keys
 from fivefold.migrations import links
 from fivefold.migrations.running import run_steps
-from fivefold.operators.actions import Act
-from fivefold.operators.record import note
-from fivefold.players import accounts
-from fivefold.players import keys as player_keys
 from fivefold.store import reads
 from fivefold.store.meta import FORMAT
 from fivefold.store.opening import Store, StoreSettings
@@ -119,7 +119,9 @@ async def restore(
         restored.invitations += len(backup.header.links)
         await _put_accounts(store, backup, playing)
         await run_steps(store, backup.header.store_format)
-        restored.accounts = await store.link.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS)
+        restored.accounts = await store.connection.one(
+            player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS
+        )
         await note(store, act, "restore", restored.at)
         with output.bar("Rebuilding") as progress:
             try:
@@ -227,7 +229,7 @@ async def _put_accounts(store: Store, backup: Backup, playing: set[str]) -> None
         for account in found:
             # Erased or banned after its games were saved; the clean-up ends them.
             if account.hidden and account.id in playing:
-                await store.link.one(
+                await store.connection.one(
                     player_keys.LEAVING, "ZADD", player_keys.LEAVING, 0, account.id
                 )
 

@@ -1,8 +1,8 @@
 """The operators and their record in a backup, and back."""
 
-from fivefold.eventstore import streams
-from fivefold.operators import keys, record, standings
-from fivefold.store.link import Request
+from fivefold.engine import streams
+from fivefold.features.moderation import keys, record, standings
+from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 from fivefold.store.reads import read_hash
 from fivefold_ops.backup import target
@@ -41,4 +41,4 @@ async def restore(store: Store, saved: Actions | Operators) -> None:
             requests.append(("HSET", keys.TOURNAMENT_NAMES, action.target, action.name))
         elif action.closing:
             requests.append(("HSET", keys.CLOSED_MONTHS, action.target, 1))
-    await store.link.read(keys.STANDINGS, requests)
+    await store.connection.read(keys.STANDINGS, requests)

@@ -6,9 +6,9 @@ from msgspec import Struct
 from fivefold import times
 from fivefold.api.operators import Action
 from fivefold.api.problems import Refusal
-from fivefold.deliveries import webhooks
-from fivefold.operators import moderation, record, roster, standings
-from fivefold.operators.actions import Act
+from fivefold.features.deliveries import webhooks
+from fivefold.features.moderation import moderation, record, roster, standings
+from fivefold.features.moderation.actions import Act
 from fivefold.store.opening import Store
 from fivefold_ops.backup import file_format
 from fivefold_ops.errors import CannotRun

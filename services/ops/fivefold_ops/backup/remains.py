@@ -11,23 +11,23 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from fivefold import archiving
-from fivefold.deliveries import webhooks
-from fivefold.eventstore import archiver, idempotency, streams
-from fivefold.eventstore.partition import Partition
-from fivefold.eventstore.streams import Entry
-from fivefold.games import history as games
-from fivefold.games import keys as game_keys
-from fivefold.games import snapshot
-from fivefold.games.events import Lifecycle
-from fivefold.games.snapshot import Flaw, Listing, Snapshot
-from fivefold.invitations import history as invitations
-from fivefold.operators import actions
+from fivefold.engine import archiver, idempotency, streams
+from fivefold.engine.partition import Partition
+from fivefold.engine.streams import Entry
+from fivefold.features.deliveries import webhooks
+from fivefold.features.games import history as games
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games import snapshot
+from fivefold.features.games.events import Lifecycle
+from fivefold.features.games.snapshot import Flaw, Listing, Snapshot
+from fivefold.features.invitations import history as invitations
+from fivefold.features.moderation import actions
+from fivefold.features.tournaments import history as tournaments
+from fivefold.features.tournaments.state import Tournament, evolve
 from fivefold.store import meta, reads
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
-from fivefold.tournaments import history as tournaments
-from fivefold.tournaments.state import Tournament, evolve
 from fivefold_ops.backup import file_format
 from fivefold_ops.backup.file_format import Record
 from fivefold_ops.io.output import counted, warning
@@ -121,7 +121,7 @@ class _Remains(Logs):
                 entries = list(record.entries)
                 entries[1::2] = map(self._fit_action, entries[1::2])
                 return replace(record, entries=entries)
-            case file_format.Checkpoints() if record.partition_tag != tournaments.HOME.tag:
+            case file_format.Checkpoints() if record.partition_tag != tournaments.PARTITION.tag:
                 return None
             case file_format.Checkpoints() | file_format.InvitationState():
                 # Reactions are safe to repeat.
@@ -158,9 +158,10 @@ def _what_is_lost(moved: dict[Partition, archiver.Progress]) -> str:
     ended = sum(one.streams for one in moved.values()) - sum(others.values())
     return (
         f"This backup lacks what was in the archive: {counted(ended, 'game')},"
-        f" {counted(others[invitations.HOME], 'invitation')} and"
-        f" {counted(others[tournaments.HOME], 'tournament')} that had ended. Boards, profiles and"
-        " ratings count only the games that it has, and players must search again."
+        f" {counted(others[invitations.PARTITION], 'invitation')} and"
+        f" {counted(others[tournaments.PARTITION], 'tournament')} that had ended."
+        " Boards, profiles and ratings count only the games that it has, and players must search"
+        " again."
     )
 
 
@@ -234,6 +235,6 @@ def _tournament_named(stored: bytes) -> tuple[str, int]:
 
 _GAMES = _Kind(games.decode_event, _game_log, _game_named)
 _OTHERS = {
-    invitations.HOME: _Kind(invitations.decode_event, _invitation_log, _invitation_named),
-    tournaments.HOME: _Kind(tournaments.decode_event, _tournament_log, _tournament_named),
+    invitations.PARTITION: _Kind(invitations.decode_event, _invitation_log, _invitation_named),
+    tournaments.PARTITION: _Kind(tournaments.decode_event, _tournament_log, _tournament_named),
 }

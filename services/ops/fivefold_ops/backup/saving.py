@@ -9,16 +9,16 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import times
-from fivefold.eventstore import streams
-from fivefold.eventstore.streams import Entry
-from fivefold.games import history, snapshot
-from fivefold.games import keys as game_keys
-from fivefold.games.events import LIFECYCLE, ChallengeDeclined, DiceReseeded, GameFinished
-from fivefold.games.snapshot import Listing, Snapshot, StoredGame
-from fivefold.invitations.history import HOME as INVITATIONS
+from fivefold.engine import streams
+from fivefold.engine.streams import Entry
+from fivefold.features.games import history, snapshot
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.events import LIFECYCLE, ChallengeDeclined, DiceReseeded, GameFinished
+from fivefold.features.games.snapshot import Listing, Snapshot, StoredGame
+from fivefold.features.invitations.history import PARTITION as INVITATIONS
+from fivefold.features.players import accounts
+from fivefold.features.players import keys as player_keys
 from fivefold.migrations import links as old_links
-from fivefold.players import accounts
-from fivefold.players import keys as player_keys
 from fivefold.store import meta
 from fivefold.store.opening import Store
 from fivefold.store.reads import fields_in
@@ -53,7 +53,7 @@ async def save(store: Store, logs: Logs, file: IO[bytes], name: str, progress: A
     invited = await streams.end(store, INVITATIONS.log)
     sides = await side_logs.with_latest_pairs(store, sides)
     # Whichever version of Fivefold can open the store can restore its backup.
-    settings = await meta.read(store.link)
+    settings = await meta.read(store.connection)
     version = settings.format if settings else store.format
     with closing(file_format.Writer(file, version, logs.fit)) as writer:
         shape = (store.id, store.partitions, store.time_zone)
@@ -79,7 +79,9 @@ async def save(store: Store, logs: Logs, file: IO[bytes], name: str, progress: A
         # After the games, so that everyone who has played is there.
         async for records in _accounts(store):
             writer.write(file_format.Accounts(records))
-        saved.accounts = await store.link.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS)
+        saved.accounts = await store.connection.one(
+            player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS
+        )
         writer.seal()
     return saved
 
@@ -102,7 +104,7 @@ def _flaw(saved: Saved, partition: int, first: int, _last: int, found: str) -> N
 async def _read(store: Store, listings: list[Listing], saved: Saved) -> list[SavedGame]:
     # Before the games, since they leave Redis together.
     names = [game_keys.no_op_keys(listing.game) for listing in listings]
-    no_ops = await store.link.read(names[0], [("HGETALL", name) for name in names])
+    no_ops = await store.connection.read(names[0], [("HGETALL", name) for name in names])
     stored = await snapshot.read_games(store, listings)
     games = []
     for listing, pairs in zip(listings, no_ops, strict=True):
@@ -144,5 +146,7 @@ async def _accounts(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
     while changes := await streams.read(store, player_keys.ACCOUNT_LOG, place, 1000):
         place = streams.number_of(changes[-1][0])
         players = [accounts.decode_change(fields[1]).player.encode() for _, fields in changes]
-        found = await store.link.one(player_keys.ACCOUNTS, "HMGET", player_keys.ACCOUNTS, *players)
+        found = await store.connection.one(
+            player_keys.ACCOUNTS, "HMGET", player_keys.ACCOUNTS, *players
+        )
         yield {player: record for player, record in zip(players, found, strict=True) if record}

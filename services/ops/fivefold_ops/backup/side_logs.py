@@ -7,23 +7,23 @@ from typing import TypeVar
 
 import msgspec
 
-from fivefold.eventstore import streams
-from fivefold.eventstore.commit import Writes
-from fivefold.eventstore.partition import Partition
-from fivefold.pools import history as pools
-from fivefold.pools.state import evolve, players_in
-from fivefold.ratings import history as ratings
+from fivefold.engine import streams
+from fivefold.engine.commit import Writes
+from fivefold.engine.partition import Partition
+from fivefold.features.pools import history as pools
+from fivefold.features.pools.state import evolve, players_in
+from fivefold.features.ratings import history as ratings
+from fivefold.features.tournaments import history as tournaments
+from fivefold.features.tournaments.state import Tournament
 from fivefold.store import reads
 from fivefold.store.opening import Store
-from fivefold.tournaments import history as tournaments
-from fivefold.tournaments.state import Tournament
 from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import Checkpoints, SideLog, Writer, flat
 from fivefold_ops.backup.remains import Logs
 
 E = TypeVar("E")
 
-HOMES = {home.tag: home for home in (ratings.HOME, pools.HOME, tournaments.HOME)}
+HOMES = {home.tag: home for home in (ratings.PARTITION, pools.PARTITION, tournaments.PARTITION)}
 
 Cut = dict[Partition, tuple[int, dict[bytes, bytes]]]
 """The end of each log, and the checkpoints beside it."""
@@ -41,8 +41,8 @@ async def cut(store: Store) -> Cut:
 
 async def with_latest_pairs(store: Store, places: Cut) -> Cut:
     """After the snapshots, or two searches whose duel is in them would be paired again."""
-    _, checkpoints = places[pools.HOME]
-    return places | {pools.HOME: (await streams.end(store, pools.HOME.log), checkpoints)}
+    _, checkpoints = places[pools.PARTITION]
+    return places | {pools.PARTITION: (await streams.end(store, pools.PARTITION.log), checkpoints)}
 
 
 async def save(logs: Logs, writer: Writer, places: Cut) -> None:
@@ -59,9 +59,9 @@ async def restore(store: Store, record: SideLog | Checkpoints) -> None:
         await target.put_fields(store, {home.checkpoints: record.checkpoints})
         return
     await target.put_streams(store, {home.log: record.entries})
-    if home is pools.HOME:
+    if home is pools.PARTITION:
         await _restore_searches(store, record.entries[1::2])
-    elif home is tournaments.HOME:
+    elif home is tournaments.PARTITION:
         await _restore_tournaments(store, record.entries[1::2])
 
 
@@ -80,7 +80,9 @@ async def _restore_tournaments(store: Store, stored: list[bytes]) -> None:
     events, writes = defaultdict[str, list[tuple[int, bytes]]](list), Writes()
     for entry in readable(stored, tournaments.decode_log_entry):
         events[entry.tournament].append((entry.version, streams.encode(entry.event)))
-    await target.put_logged(store, {tournaments.HOME.stream(one): events[one] for one in events})
+    await target.put_logged(
+        store, {tournaments.PARTITION.stream(one): events[one] for one in events}
+    )
     for one, state in (await tournaments.read_many(store, events, confirmed=False)).items():
         if isinstance(state, Tournament) and state.history:
             tournaments.record(state, state.history[-len(events[one]) :], writes)

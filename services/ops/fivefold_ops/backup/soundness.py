@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from fivefold import ids, times
-from fivefold.eventstore import streams
+from fivefold.engine import streams
 from fivefold_ops.backup import file_format, side_logs
 from fivefold_ops.backup.file_format import Header, Record
 

@@ -10,23 +10,23 @@ from typing import Any
 import msgspec
 
 from fivefold import ids
-from fivefold.eventstore.commit import Writes
-from fivefold.eventstore.streams import number_of
-from fivefold.games import keys as game_keys
+from fivefold.engine.commit import Writes
+from fivefold.engine.streams import number_of
+from fivefold.features.games import keys as game_keys
+from fivefold.features.moderation import keys as operator_keys
+from fivefold.features.players import accounts, scrubbing
+from fivefold.features.players import keys as player_keys
+from fivefold.features.ratings import history as ratings
 from fivefold.migrations import older_processes
-from fivefold.operators import keys as operator_keys
-from fivefold.players import accounts, scrubbing
-from fivefold.players import keys as player_keys
-from fivefold.ratings import history as ratings
 from fivefold.runtime.tasks import all_of
 from fivefold.store import archive as archives
 from fivefold.store import keys, leases, meta, reads, replicas
 from fivefold.store.archive import Archive, Owner
 from fivefold.store.clock import Clock
+from fivefold.store.connection import Request, Script
 from fivefold.store.errors import StoreError
-from fivefold.store.link import Request, Script
 from fivefold.store.meta import ANCHORED, FORMAT, RESTORING, UPGRADING
-from fivefold.store.opening import Store, StoreSettings, note_embedded_archive, open_link
+from fivefold.store.opening import Store, StoreSettings, note_embedded_archive, open_connection
 from fivefold_ops.backup.file_format import Header
 from fivefold_ops.recovery.epochs import begin_epoch
 from fivefold_ops.settings.store_options import OPERATOR_PATIENCE
@@ -39,13 +39,15 @@ _STOP_SERVICES = "Stop the services, and run the restore again."
 @asynccontextmanager
 async def claim(settings: StoreSettings, header: Header) -> AsyncIterator[Store]:
     """Takes a store in which nobody has played, or what an unfinished restore has left."""
-    async with open_link(settings, OPERATOR_PATIENCE) as (link, primaries):
+    async with open_connection(settings, OPERATOR_PATIENCE) as (connection, primaries):
         owner = Owner(header.store, 0, header.partitions)
         archive = Archive(
-            settings.archive_of(await meta.read(link)), link, owner, OPERATOR_PATIENCE
+            settings.archive_of(await meta.read(connection)), connection, owner, OPERATOR_PATIENCE
         )
         shape = (header.store, header.partitions, header.time_zone)
-        store = Store(link, Clock(link), archive, *shape, primaries, header.epochs, restoring=True)
+        store = Store(
+            connection, Clock(connection), archive, *shape, primaries, header.epochs, restoring=True
+        )
         async with aclosing(archive):
             ticket = await _begin(store, settings)
             yield store
@@ -53,9 +55,9 @@ async def claim(settings: StoreSettings, header: Header) -> AsyncIterator[Store]
 
 
 async def _begin(store: Store, settings: StoreSettings) -> str:
-    link, partitions, time_zone = store.link, store.partitions, store.time_zone
+    connection, partitions, time_zone = store.connection, store.partitions, store.time_zone
     await store.clock.set()
-    unfinished, *shape = await link.one(
+    unfinished, *shape = await connection.one(
         keys.META, "HMGET", keys.META, RESTORING, "partitions", "time_zone"
     )
     is_served = any([await leases.workers(store, service) for service in ("game", "ranking")])
@@ -73,40 +75,40 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
         )
     if old := await older_processes.find(store):
         raise StoreError(f"An older Fivefold runs here ({', '.join(old)}). {_STOP_SERVICES}")
-    await replicas.retire(link)
+    await replicas.retire(connection)
     if store.archive.is_on:
         # It may have been killed just after it gave the archive its epoch.
-        given = await link.one(keys.META, "HGET", keys.META, meta.EPOCHS) or b"[]"
+        given = await connection.one(keys.META, "HGET", keys.META, meta.EPOCHS) or b"[]"
         epochs = msgspec.json.decode(given, type=tuple[meta.Epoch, ...])
         new = [epoch.began for epoch in epochs if epoch not in store.epochs]
         await store.archive.begin_restore([archives.RESTORING, *new] if unfinished else [])
     ticket = secrets.token_hex(8)
-    await link.one(keys.META, "HSET", keys.META, RESTORING, ticket)
-    await link.one(keys.META, "HDEL", keys.META, ANCHORED, UPGRADING, meta.ARCHIVE)
-    await note_embedded_archive(link, settings)
+    await connection.one(keys.META, "HSET", keys.META, RESTORING, ticket)
+    await connection.one(keys.META, "HDEL", keys.META, ANCHORED, UPGRADING, meta.ARCHIVE)
+    await note_embedded_archive(connection, settings)
     if unfinished:
         await _wipe(store)
     # A site that nobody has played on may have operators. The backup's take their place.
     await delete(store, [scrubbing.SCRUBBED])
-    await delete(store, (player_keys.ACTIONS, *operator_keys.ALL, ratings.HOME.checkpoints))
+    await delete(store, (player_keys.ACTIONS, *operator_keys.ALL, ratings.PARTITION.checkpoints))
     fields = ("format", FORMAT, "id", store.id, "partitions", partitions, "time_zone", time_zone)
-    await link.one(keys.META, "HSET", keys.META, *fields)
+    await connection.one(keys.META, "HSET", keys.META, *fields)
     return ticket
 
 
 async def _finish(store: Store, ticket: str, at: int) -> None:
     """`at` is when the backup was taken."""
-    link, partitions = store.link, store.partitions
-    if await link.one(keys.META, "HGET", keys.META, RESTORING) != ticket.encode():
+    connection, partitions = store.connection, store.partitions
+    if await connection.one(keys.META, "HGET", keys.META, RESTORING) != ticket.encode():
         raise StoreError("Another restore has taken over from this one.")
     logs = (keys.tagged(tag, "log") for tag in keys.partition_tags(partitions))
     for key in (player_keys.ACCOUNTS, *logs):
-        await link.one(key, "EXISTS", key, confirmed=True)
+        await connection.one(key, "EXISTS", key, confirmed=True)
     await begin_epoch(store, at)
     if store.archive.is_on:
         await store.archive.end_restore(meta.last_restore(store.epochs))
     waiting = set(await leases.senders(store))
-    await link.one(keys.META, "HDEL", keys.META, RESTORING, confirmed=True)
+    await connection.one(keys.META, "HDEL", keys.META, RESTORING, confirmed=True)
     await _until_services_are_back(store, waiting)
 
 
@@ -127,7 +129,7 @@ async def put_streams(store: Store, streams: Mapping[str, list[bytes]]) -> None:
         args: list[bytes | int] = []
         for entries in streams.values():
             args += (len(entries), *entries)
-        await store.link.run(_REFILL, list(streams), args)
+        await store.connection.run(_REFILL, list(streams), args)
 
 
 async def put_logged(store: Store, events: Mapping[str, list[tuple[int, bytes]]]) -> None:
@@ -156,7 +158,7 @@ async def put_fields(store: Store, hashes: Mapping[str, Mapping[Any, bytes]]) ->
         for key, fields in hashes.items()
         if fields
     ]
-    await store.link.read(next(iter(hashes), ""), requests)
+    await store.connection.read(next(iter(hashes), ""), requests)
 
 
 async def put_writes(store: Store, writes: Writes) -> None:
@@ -169,14 +171,14 @@ async def put_writes(store: Store, writes: Writes) -> None:
         ("HSET", key, name, value) if value else ("HDEL", key, name)
         for (key, name), value in writes.fields.items()
     ]
-    await store.link.read(str(requests[0][1]) if requests else "", requests)
+    await store.connection.read(str(requests[0][1]) if requests else "", requests)
 
 
 async def delete(store: Store, names: Iterable[str]) -> None:
     by_slot = defaultdict(list)
     for name in names:
         by_slot[keys.absent(name)].append(name)
-    await all_of(store.link.one(at, "UNLINK", *some) for at, some in by_slot.items())
+    await all_of(store.connection.one(at, "UNLINK", *some) for at, some in by_slot.items())
 
 
 async def _is_used(store: Store) -> bool:
@@ -184,7 +186,7 @@ async def _is_used(store: Store) -> bool:
     async for records in accounts.walk_records(store):
         if not all(ids.is_bot(reads.text(player)) for player in records):
             return True
-    logs = (store.link.one(home.log, "EXISTS", home.log) for home in game_keys.PARTITIONS)
+    logs = (store.connection.one(home.log, "EXISTS", home.log) for home in game_keys.PARTITIONS)
     if any(await all_of(logs)):
         return True
     async for names in reads.walk_keys(store, game_keys.ANY_GAME):

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import rich_click as click
 from msgspec.structs import replace
 
-from fivefold.operators import cheats
+from fivefold.features.moderation import cheats
+from fivefold.features.tournaments import use_cases
 from fivefold.runtime import process
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store, open_store
-from fivefold.tournaments import use_cases
 from fivefold_ops.audit.findings import verdict
 from fivefold_ops.audit.leads import fair_play_leads
 from fivefold_ops.cli import runner

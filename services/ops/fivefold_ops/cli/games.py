@@ -8,8 +8,8 @@ import rich_click as click
 from fivefold.api import bodies
 from fivefold.api.operators import GameStatus, GameSummary
 from fivefold.api.views import Page
-from fivefold.games import solos
-from fivefold.operators import game_search, spreadsheets, standings
+from fivefold.features.games import solos
+from fivefold.features.moderation import game_search, spreadsheets, standings
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.errors import CannotRun

@@ -11,16 +11,16 @@ from msgspec.structs import asdict, replace
 from fivefold import times
 from fivefold.api.problems import Refusal
 from fivefold.api.views import Player
-from fivefold.games.events import Event
-from fivefold.games.history import read_events
-from fivefold.games.publish import public_events, view
-from fivefold.games.state import fold
-from fivefold.operators import standings
-from fivefold.operators.actions import Standing
-from fivefold.players import accounts
+from fivefold.features.games.events import Event
+from fivefold.features.games.history import read_events
+from fivefold.features.games.publish import public_events, view
+from fivefold.features.games.state import fold
+from fivefold.features.moderation import standings
+from fivefold.features.moderation.actions import Standing
+from fivefold.features.players import accounts
+from fivefold.features.tournaments import history as tournament_history
+from fivefold.features.tournaments import state, use_cases
 from fivefold.store.opening import Store
-from fivefold.tournaments import history as tournament_history
-from fivefold.tournaments import state, use_cases
 from fivefold_ops.cli import runner, timeline, tournaments
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output

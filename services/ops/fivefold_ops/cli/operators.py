@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from fivefold.api.operators import Action, Role
 from fivefold.api.views import Page
-from fivefold.operators import record, roster
+from fivefold.features.moderation import record, roster
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.io import output

@@ -8,9 +8,9 @@ import rich_click as click
 from msgspec.structs import asdict, astuple
 
 from fivefold import times
-from fivefold.operators import cheats, moderation, player_data, record
-from fivefold.operators.actions import Act
-from fivefold.operators.overview import Overview, Summary, read_overview
+from fivefold.features.moderation import cheats, moderation, player_data, record
+from fivefold.features.moderation.actions import Act
+from fivefold.features.moderation.overview import Overview, Summary, read_overview
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.cli.audit import force

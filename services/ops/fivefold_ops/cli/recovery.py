@@ -6,9 +6,9 @@ from typing import Any
 import rich_click as click
 from msgspec.structs import asdict
 
-from fivefold.boards import named
 from fivefold.catalogue import PROJECTIONS
-from fivefold.operators import record
+from fivefold.features.boards import named
+from fivefold.features.moderation import record
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.cli.backup import amount_of

@@ -4,7 +4,7 @@ from typing import Any
 
 import rich_click as click
 
-from fivefold.operators import record
+from fivefold.features.moderation import record
 from fivefold.store import replicas
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
@@ -30,7 +30,7 @@ def retire(**given: Any) -> None:
 
     async def stop_waiting(store: Store) -> int:
         # The record cannot be written until this is done.
-        if retired := await replicas.retire(store.link, int(store.durability == "replicas")):
+        if retired := await replicas.retire(store.connection, int(store.durability == "replicas")):
             await record.note(store, act, "retire_replicas", str(retired))
         return retired
 

@@ -8,7 +8,7 @@ import rich_click as click
 from rich.filesize import decimal
 
 from fivefold import dead_letters
-from fivefold.eventstore import reports
+from fivefold.engine import reports
 from fivefold.status import Status, read_status
 from fivefold.store.opening import Store, open_store
 from fivefold_ops.cli import runner

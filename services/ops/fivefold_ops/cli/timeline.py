@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.table import Table
 
 from fivefold.api import events as api
-from fivefold.games.publish import public_events
-from fivefold.games.state import Game, evolve
+from fivefold.features.games.publish import public_events
+from fivefold.features.games.state import Game, evolve
 from fivefold_ops.io.output import table
 
 Names = Mapping[str, str]

@@ -7,11 +7,11 @@ import rich_click as click
 
 from fivefold.api import tournaments as api
 from fivefold.api.views import Player
-from fivefold.operators import tournaments
-from fivefold.players import accounts
+from fivefold.features.moderation import tournaments
+from fivefold.features.players import accounts
+from fivefold.features.tournaments import history, lists
+from fivefold.features.tournaments.state import Tournament
 from fivefold.store.opening import Store
-from fivefold.tournaments import history, lists
-from fivefold.tournaments.state import Tournament
 from fivefold_ops.cli import runner
 from fivefold_ops.io import output
 from fivefold_ops.settings import acting, options

@@ -7,8 +7,8 @@ from typing import Any
 import rich_click as click
 
 from fivefold.api.deliveries import Delivery, Receiver, Resumed, Retried
-from fivefold.deliveries import outbox, pause, webhooks
-from fivefold.eventstore.idempotency import new_key
+from fivefold.engine.idempotency import new_key
+from fivefold.features.deliveries import outbox, pause, webhooks
 from fivefold.store import leases
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner

@@ -6,11 +6,11 @@ from contextlib import suppress
 
 import structlog
 
-from fivefold.players import scrubbing
-from fivefold.runtime.logs import Complaint
+from fivefold.features.players import scrubbing
+from fivefold.runtime.logs import LogOnce
 from fivefold.store import keys, rewriting
+from fivefold.store.connection import Connection
 from fivefold.store.errors import StoreError
-from fivefold.store.link import Link
 from fivefold_ops.embedded import inspection, last_seen, manifest
 from fivefold_ops.embedded.folder import Folder
 
@@ -31,7 +31,7 @@ class Guard:
         self._files_are_lost = False
         self._applied: dict[str, str] = {}
         self._inodes: dict[str, int] = {}
-        self._complaint = Complaint("cannot look after the store's files; trying again")
+        self._log_once = LogOnce("cannot look after the store's files; trying again")
 
     def settings_at_start(self) -> dict[str, str]:
         self._check_disk()
@@ -39,33 +39,33 @@ class Guard:
         self._applied = self._settings()
         return self._applied
 
-    async def run(self, link: Link) -> None:
-        """The link stays connected, so it reaches the server even if the socket is deleted."""
+    async def run(self, connection: Connection) -> None:
+        """The connection stays open, so it reaches the server even if the socket is deleted."""
         while True:
             for look in range(_LOOKS_PER_NOTE):
                 with suppress(OSError):
                     self._check_disk()
                 try:
-                    await self._apply(link)
+                    await self._apply(connection)
                     if not look:
-                        await self._keep_files_whole(link)
-                        await self._update_notes(link)
+                        await self._keep_files_whole(connection)
+                        await self._update_notes(connection)
                 except (StoreError, OSError) as error:
-                    self._complaint.make(error)
+                    self._log_once.warn(error)
                 await asyncio.sleep(_LOOK_SECONDS)
 
-    async def look_last(self, link: Link) -> None:
+    async def look_last(self, connection: Connection) -> None:
         """Leaves the files whole, and without erased accounts."""
         try:
             async with asyncio.timeout(_LAST_LOOK_SECONDS):
-                await self._keep_files_whole(link)
+                await self._keep_files_whole(connection)
                 if not self.disk_is_full:
-                    await scrubbing.scrub(link)
-                await self._update_notes(link)
+                    await scrubbing.scrub(connection)
+                await self._update_notes(connection)
         except (StoreError, OSError) as error:
             log.warning("could not put the store's files in order", reason=str(error))
 
-    async def _keep_files_whole(self, link: Link) -> None:
+    async def _keep_files_whole(self, connection: Connection) -> None:
         if not self._files_are_lost and self._loss():
             # The server may be in the middle of replacing them.
             await asyncio.sleep(_LOOK_SECONDS)
@@ -73,17 +73,17 @@ class Guard:
                 log.error("the store has lost a file; no writes until it is rewritten", reason=loss)
                 self._files_are_lost = True
         if self._files_are_lost:
-            await self._apply(link)
-            await rewriting.rewrite(link, link.topology.primaries[0])
+            await self._apply(connection)
+            await rewriting.rewrite(connection, connection.topology.primaries[0])
             if loss := self._loss():
                 raise StoreError(f"After a rewrite, {loss}.")
             log.info("wrote the store's files again")
             self._files_are_lost = False
-            await self._apply(link)
+            await self._apply(connection)
 
-    async def _update_notes(self, link: Link) -> None:
-        await self._note_what_is_held(link)
-        await self._drop_torn_ends(link)
+    async def _update_notes(self, connection: Connection) -> None:
+        await self._note_what_is_held(connection)
+        await self._drop_torn_ends(connection)
 
     def _loss(self) -> str:
         """What the next start would find wrong, or would miss without knowing."""
@@ -100,20 +100,20 @@ class Guard:
         # The server writes on to the file that it has open, whichever now has its name.
         return "" if self._inodes.setdefault(name, inode) == inode else f"{name} has been replaced"
 
-    async def _note_what_is_held(self, link: Link) -> None:
+    async def _note_what_is_held(self, connection: Connection) -> None:
         with suppress(OSError):
             sizes = last_seen.sizes(self._folder)
             # The server answers only after it has synced all that it had written by now.
-            store = await link.one(keys.META, "HGET", keys.META, "id")
+            store = await connection.one(keys.META, "HGET", keys.META, "id")
             before = last_seen.read(self._folder)
             seen = last_seen.LastSeen(store.decode() if store else before.store, sizes)
             if seen != before and not self._loss():
                 last_seen.write(self._folder, seen)
 
-    async def _drop_torn_ends(self, link: Link) -> None:
+    async def _drop_torn_ends(self, connection: Connection) -> None:
         """They may hold an account that has been erased since."""
         for path in self._folder.store.glob("torn-end-*"):
-            if path.stat().st_mtime < await scrubbing.scrubbed_at(link):
+            if path.stat().st_mtime < await scrubbing.scrubbed_at(connection):
                 path.unlink()
 
     def _check_disk(self) -> None:
@@ -133,8 +133,8 @@ class Guard:
             "auto-aof-rewrite-percentage": "0" if self.disk_is_full else "100",
         }
 
-    async def _apply(self, link: Link) -> None:
+    async def _apply(self, connection: Connection) -> None:
         if (wanted := self._settings()) != self._applied:
             words = [word for setting in wanted.items() for word in setting]
-            await link.one(keys.META, "CONFIG", "SET", *words)
+            await connection.one(keys.META, "CONFIG", "SET", *words)
             self._applied = wanted

@@ -19,7 +19,7 @@ from redis.exceptions import RedisError
 
 from fivefold.runtime.tasks import stop
 from fivefold.store import keys
-from fivefold.store.link import Link
+from fivefold.store.connection import Connection
 from fivefold_ops.embedded import inspection, journal, last_seen
 from fivefold_ops.embedded.folder import Folder, locked, note
 from fivefold_ops.embedded.guard import Guard
@@ -95,10 +95,10 @@ class EmbeddedStore:
             )
             await self._check_not_emptied()
             note(noted, str(self._program))
-            link = Link(folder.url())
-            stack.push_async_callback(link.close)
-            stack.push_async_callback(self.guard.look_last, link)
-            stack.push_async_callback(stop, asyncio.create_task(self.guard.run(link)))
+            connection = Connection(folder.url())
+            stack.push_async_callback(connection.close)
+            stack.push_async_callback(self.guard.look_last, connection)
+            stack.push_async_callback(stop, asyncio.create_task(self.guard.run(connection)))
             yield folder.url()
 
     @asynccontextmanager

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fivefold.api import events as api
-from fivefold.games.check import Finding, check_finished
+from fivefold.features.games.check import Finding, check_finished
 from fivefold_ops.audit.findings import KEPT, Faults
 from fivefold_ops.export.event_file import Broken, read_events
 

@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator, Callable
 import msgspec
 from msgspec import Struct
 
-from fivefold.games import history, snapshot
-from fivefold.games.events import Event, GameFinished
-from fivefold.games.history import LogEntry
-from fivefold.games.publish import public_events
-from fivefold.games.snapshot import Snapshot
+from fivefold.features.games import history, snapshot
+from fivefold.features.games.events import Event, GameFinished
+from fivefold.features.games.history import LogEntry
+from fivefold.features.games.publish import public_events
+from fivefold.features.games.snapshot import Snapshot
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_ops.io.output import Advance

@@ -7,7 +7,7 @@ import structlog
 from msgspec.structs import replace
 
 from fivefold.api.coach import BOTS, Bot
-from fivefold.players import accounts
+from fivefold.features.players import accounts
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_ops.embedded.folder import Folder

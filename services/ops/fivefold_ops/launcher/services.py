@@ -95,7 +95,7 @@ async def _keep_serving(
 async def check_rights(store: Store) -> None:
     """A new ACL user has no channels, and then no command would ever be answered."""
     with suppress(StoreDown):
-        await store.link.one(keys.META, "PUBLISH", keys.replies_channel("nobody"), "")
+        await store.connection.one(keys.META, "PUBLISH", keys.replies_channel("nobody"), "")
 
 
 @contextmanager
@@ -140,7 +140,7 @@ def warn_of_weaknesses(store: Store) -> None:
     for server in store.servers:
         for weakness in server.weaknesses(store.durability):
             log.warning("the store is not durable", server=server.address, reason=weakness)
-        if server.replicas < store.link.fixed_replicas:
+        if server.replicas < store.connection.fixed_replicas:
             log.warning(
                 "too few replicas for --wait-replicas; no command will be answered",
                 server=server.address,

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from fivefold.games import history
+from fivefold.features.games import history
 from fivefold.store import keys
 from fivefold.store.meta import EPOCHS, Epoch, epoch_of
 from fivefold.store.opening import Store
@@ -14,4 +14,6 @@ async def begin_epoch(store: Store, backup_at: int | None = None) -> None:
     await store.clock.set()
     began = max(store.clock.store_now(), epoch_of(store.epochs) + 1, (backup_at or 0) + 1)
     store.epochs += (Epoch(began, backup_at or began, ends),)
-    await store.link.one(keys.META, "HSET", keys.META, EPOCHS, msgspec.json.encode(store.epochs))
+    await store.connection.one(
+        keys.META, "HSET", keys.META, EPOCHS, msgspec.json.encode(store.epochs)
+    )

@@ -3,13 +3,13 @@
 from msgspec import Struct
 
 from fivefold import archiving
-from fivefold.eventstore import archiver
+from fivefold.engine import archiver
+from fivefold.features.moderation import record
+from fivefold.features.moderation.actions import Act
 from fivefold.migrations.running import migrate
-from fivefold.operators import record
-from fivefold.operators.actions import Act
 from fivefold.store import meta
 from fivefold.store.archive import Ahead
-from fivefold.store.link import Link
+from fivefold.store.connection import Connection
 from fivefold.store.opening import StoreSettings, open_store
 from fivefold_ops.embedded import mending
 from fivefold_ops.embedded.folder import Folder
@@ -106,8 +106,8 @@ async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired, act
 
 
 async def _exists(url: str) -> bool:
-    link = Link(url)
+    connection = Connection(url)
     try:
-        return await meta.read(link) is not None
+        return await meta.read(connection) is not None
     finally:
-        await link.close()
+        await connection.close()

@@ -5,11 +5,11 @@ import asyncio
 from msgspec import Struct
 
 from fivefold.api.problems import Refusal
-from fivefold.eventstore import queue
-from fivefold.eventstore.idempotency import new_key
-from fivefold.eventstore.sender import Sender, may_pass
-from fivefold.games import keys, snapshot
-from fivefold.games.commands import Reseed
+from fivefold.engine import queue
+from fivefold.engine.idempotency import new_key
+from fivefold.engine.sender import Sender, is_retryable
+from fivefold.features.games import keys, snapshot
+from fivefold.features.games.commands import Reseed
 from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 from fivefold_game.service import sending_with_stand_in
@@ -46,7 +46,7 @@ async def _reseed(store: Store, sender: Sender, game: str, report: Reseeded) -> 
         except Refusal as refusal:
             if refusal.code == "not_playing":
                 return
-            if not may_pass(refusal):
+            if not is_retryable(refusal):
                 break
             await asyncio.sleep(0.5)
         else:

@@ -4,8 +4,8 @@ import os
 import pwd
 
 from fivefold.api.operators import ActionType
-from fivefold.operators import record
-from fivefold.operators.actions import Act, clean_reason
+from fivefold.features.moderation import record
+from fivefold.features.moderation.actions import Act, clean_reason
 from fivefold.store.errors import StoreDown
 from fivefold.store.opening import Store
 from fivefold_ops.io import output

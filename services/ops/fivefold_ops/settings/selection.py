@@ -5,11 +5,11 @@ import re
 from msgspec import Struct
 
 from fivefold import ids
-from fivefold.games import history, snapshot
-from fivefold.games.events import Ending
-from fivefold.games.history import LogEntry
-from fivefold.operators import lookup
-from fivefold.players.accounts import Account
+from fivefold.features.games import history, snapshot
+from fivefold.features.games.events import Ending
+from fivefold.features.games.history import LogEntry
+from fivefold.features.moderation import lookup
+from fivefold.features.players.accounts import Account
 from fivefold.store.opening import Store
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from fivefold.catalogue import ACCOUNT_LOG
-from fivefold.eventstore.subscription import Log
-from fivefold.games.history import LogEntry, decode_log_entry
-from fivefold.operators import actions, record
-from fivefold.operators.actions import Action, Correction
-from fivefold.players.accounts import AccountChange, decode_change
+from fivefold.engine.subscription import Log
+from fivefold.features.games.history import LogEntry, decode_log_entry
+from fivefold.features.moderation import actions, record
+from fivefold.features.moderation.actions import Action, Correction
+from fivefold.features.players.accounts import AccountChange, decode_change
+from fivefold.features.ratings import entries as rated
+from fivefold.features.ratings.history import LOG as RATED_LOG
+from fivefold.features.tournaments import history as tournament_history
 from fivefold.plugins import Board
-from fivefold.ratings import entries as rated
-from fivefold.ratings.history import LOG as RATED_LOG
 from fivefold.store.opening import Store
-from fivefold.tournaments import history as tournament_history
 from fivefold_ranking.changes import Changes
 from fivefold_ranking.projections import (
     boards,

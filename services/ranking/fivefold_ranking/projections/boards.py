@@ -1,7 +1,7 @@
 """Each player's best full card, for its month and for all time."""
 
 from fivefold import ids
-from fivefold.games.history import LogEntry
+from fivefold.features.games.history import LogEntry
 from fivefold_ranking.best_cards import cards_in
 from fivefold_ranking.changes import Changes
 

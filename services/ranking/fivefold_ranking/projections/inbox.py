@@ -1,7 +1,7 @@
 """What each player is told of their challenges."""
 
-from fivefold.games.history import LogEntry
-from fivefold.players.inbox import rows_of
+from fivefold.features.games.history import LogEntry
+from fivefold.features.players.inbox import rows_of
 from fivefold_ranking.changes import Changes
 
 

@@ -1,8 +1,8 @@
 """Each player's active and ended games."""
 
-from fivefold.games.events import Ending
-from fivefold.games.history import LogEntry
-from fivefold.games.lists import game_row
+from fivefold.features.games.events import Ending
+from fivefold.features.games.history import LogEntry
+from fivefold.features.games.lists import game_row
 from fivefold_ranking.changes import Changes
 
 

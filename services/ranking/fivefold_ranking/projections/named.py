@@ -12,17 +12,17 @@ from msgspec.structs import asdict
 
 from fivefold import ids, times
 from fivefold.api.events import Event as PublicEvent
-from fivefold.boards.rows import TallyRow
-from fivefold.eventstore import streams
-from fivefold.games import history
-from fivefold.games.events import GameFinished
-from fivefold.games.history import LogEntry
-from fivefold.games.publish import public_events, view
-from fivefold.games.state import Game as State
-from fivefold.games.state import fold
-from fivefold.operators.actions import Standing
-from fivefold.operators.standings import COUNTED
-from fivefold.operators.standings import read as read_standings
+from fivefold.engine import streams
+from fivefold.features.boards.rows import TallyRow
+from fivefold.features.games import history
+from fivefold.features.games.events import GameFinished
+from fivefold.features.games.history import LogEntry
+from fivefold.features.games.publish import public_events, view
+from fivefold.features.games.state import Game as State
+from fivefold.features.games.state import fold
+from fivefold.features.moderation.actions import Standing
+from fivefold.features.moderation.standings import COUNTED
+from fivefold.features.moderation.standings import read as read_standings
 from fivefold.plugins import Board, Game
 from fivefold.runtime.text import described
 from fivefold.store.errors import Damaged, StoreError

@@ -1,8 +1,8 @@
 """The duels and tables that are in play."""
 
-from fivefold.games.events import GameFinished, GameStarted
-from fivefold.games.history import LogEntry
-from fivefold.games.lists import game_row
+from fivefold.features.games.events import GameFinished, GameStarted
+from fivefold.features.games.history import LogEntry
+from fivefold.features.games.lists import game_row
 from fivefold_ranking.changes import Changes
 
 

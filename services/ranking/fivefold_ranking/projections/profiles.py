@@ -4,8 +4,8 @@ from itertools import permutations
 from typing import NamedTuple
 
 from fivefold.api.events import Result
-from fivefold.games.events import FinalSeat, GameFinished
-from fivefold.games.history import LogEntry
+from fivefold.features.games.events import FinalSeat, GameFinished
+from fivefold.features.games.history import LogEntry
 from fivefold_ranking.changes import Changes
 
 _PLACES: dict[Result | None, int] = {"win": 2, "tie": 1, "loss": 0}

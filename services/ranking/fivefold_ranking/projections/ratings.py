@@ -2,9 +2,9 @@
 
 import msgspec
 
-from fivefold.boards.rows import ScoreRow
-from fivefold.ratings.entries import Entry
-from fivefold.ratings.history import board_of, changes_in, history_of
+from fivefold.features.boards.rows import ScoreRow
+from fivefold.features.ratings.entries import Entry
+from fivefold.features.ratings.history import board_of, changes_in, history_of
 from fivefold_ranking.changes import Changes
 
 

@@ -5,9 +5,9 @@ from typing import get_args
 import msgspec
 
 from fivefold.api.tournaments import TournamentStatus
-from fivefold.tournaments.events import GameDecided, TournamentFinished
-from fivefold.tournaments.history import LogEntry
-from fivefold.tournaments.lists import ALL, Summary, Won
+from fivefold.features.tournaments.events import GameDecided, TournamentFinished
+from fivefold.features.tournaments.history import LogEntry
+from fivefold.features.tournaments.lists import ALL, Summary, Won
 from fivefold_ranking.changes import Changes
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import structlog
 
-from fivefold.runtime.logs import Complaint
+from fivefold.runtime.logs import LogOnce
 from fivefold.runtime.tasks import stop
 from fivefold.store import keys
 from fivefold.store.archive import _pairing, _schema
@@ -16,8 +16,8 @@ from fivefold.store.archive._connection import Connection, Row, Step
 from fivefold.store.archive._errors import ArchiveDown, WrongArchive
 from fivefold.store.archive._pairing import RESTORING, Owner
 from fivefold.store.archive._urls import OFF, SQLITE, shown_archive
+from fivefold.store.connection import Connection as Redis
 from fivefold.store.errors import StoreError
-from fivefold.store.link import Link
 from fivefold.store.meta import ARCHIVE, write_even_if_full
 
 T = TypeVar("T")
@@ -65,10 +65,10 @@ class _Line:
 class Archive:
     """Once a read has failed, others fail at once until it is back, so that nothing waits on it."""
 
-    def __init__(self, url: str, link: Link, owner: Owner, patience: float) -> None:
+    def __init__(self, url: str, redis: Redis, owner: Owner, patience: float) -> None:
         self.url = url
         self.id: str | None = None
-        self._link = link
+        self._redis = redis
         self._owner = owner
         self._where = shown_archive(url)
         self._reader, self._writer = _Line(False, patience), _Line(True, _WRITE_SECONDS)
@@ -106,10 +106,10 @@ class Archive:
     async def pair(self) -> None:
         """Before anything leaves Redis: from now on the store is not whole without this archive."""
         await self._use(self._writer, self._check_again)
-        link, key = self._link, keys.META
+        redis, key = self._redis, keys.META
         assert self.id
-        if not await link.one(key, "HEXISTS", key, ARCHIVE):
-            await write_even_if_full(link, "HSETNX", key, ARCHIVE, self.id, confirmed=True)
+        if not await redis.one(key, "HEXISTS", key, ARCHIVE):
+            await write_even_if_full(redis, "HSETNX", key, ARCHIVE, self.id, confirmed=True)
             # Another process may have paired the store with another archive first.
             await self._use(self._writer, self._check_again)
 
@@ -188,10 +188,10 @@ class Archive:
                 raise
 
     async def _until_back(self) -> None:
-        complaint = Complaint("cannot read the archive")
+        log_once = LogOnce("cannot read the archive")
         while self._trouble:
             await asyncio.sleep(_PROBE_SECONDS)
-            complaint.make(self._trouble)
+            log_once.warn(self._trouble)
             try:
                 await self._attempt(self._reader, self._check_again, awaited=False)
                 self._trouble = None
@@ -248,7 +248,7 @@ class Archive:
         """Leaves no connection if there is no archive yet, and the store needs none."""
         # Logging in takes a few round trips, and the check some more, so each has its own limit.
         async with asyncio.timeout(seconds):
-            expected = await _pairing.read_expected(self._link, self._owner)
+            expected = await _pairing.read_expected(self._redis, self._owner)
             line.connection = await self._open(line.writes and not expected.archive, line.seconds)
         async with asyncio.timeout(seconds or _WRITE_SECONDS):
             await self._prepare(line, expected)
@@ -287,9 +287,9 @@ class Archive:
 
     async def _check_again(self, connection: Connection | None) -> None:
         if connection:
-            expected = await _pairing.read_expected(self._link, self._owner)
+            expected = await _pairing.read_expected(self._redis, self._owner)
             self.id = await _pairing.check(
-                connection, self._link, self._owner, expected, self._where
+                connection, self._redis, self._owner, expected, self._where
             )
 
     async def _open(self, create: bool, seconds: float = 0) -> Connection | None:

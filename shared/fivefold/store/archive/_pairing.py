@@ -7,7 +7,7 @@ from fivefold.runtime.tasks import all_of
 from fivefold.store import keys
 from fivefold.store.archive._connection import Connection
 from fivefold.store.archive._errors import SALVAGE, Ahead, WrongArchive
-from fivefold.store.link import Link
+from fivefold.store.connection import Connection as Redis
 from fivefold.store.meta import ARCHIVE
 
 RESTORING = -1
@@ -30,11 +30,11 @@ class Expected(NamedTuple):
     progress: dict[str, int]
 
 
-async def read_expected(link: Link, owner: Owner) -> Expected:
-    if not (archive := await link.one(keys.META, "HGET", keys.META, ARCHIVE)):
+async def read_expected(redis: Redis, owner: Owner) -> Expected:
+    if not (archive := await redis.one(keys.META, "HGET", keys.META, ARCHIVE)):
         return Expected(None, {})
     tags = keys.partition_tags(owner.partitions)
-    numbers = await all_of(_archived(link, tag) for tag in tags)
+    numbers = await all_of(_archived(redis, tag) for tag in tags)
     return Expected(archive.decode(), dict(zip(tags, numbers, strict=True)))
 
 
@@ -48,7 +48,7 @@ def check_none_is_needed(expected: Expected, what: str) -> None:
 
 
 async def check(
-    connection: Connection, link: Link, owner: Owner, expected: Expected, where: str
+    connection: Connection, redis: Redis, owner: Owner, expected: Expected, where: str
 ) -> str | None:
     """The archive's id, if it has one yet. `expected` must have been read before this."""
     found = await connection.fetch("SELECT archive, store, epoch FROM identity")
@@ -72,7 +72,7 @@ async def check(
             )
     for log, number in progress.items():
         is_new = number > expected.progress.get(log, 0)
-        if is_new and not await _store_has(connection, link, log, number):
+        if is_new and not await _store_has(connection, redis, log, number):
             raise Ahead(
                 f"The archive {where} is ahead of its store, which has lost or replaced entry"
                 f" {number:,} of the log {log}. Put the store's latest copy back, {_RESTORE}."
@@ -88,15 +88,15 @@ async def claim(connection: Connection, owner: Owner) -> None:
     await connection.transact([(statement, [identity])])
 
 
-async def _store_has(connection: Connection, link: Link, log: str, number: int) -> bool:
+async def _store_has(connection: Connection, redis: Redis, log: str, number: int) -> bool:
     """Entries are copied before they are trimmed, so the archive may rightly be a step ahead."""
     statement = "SELECT entry FROM logs WHERE log = ? AND number = ?"
     copied = [entry for (entry,) in await connection.fetch(statement, (log, number))]
     key, entry_id = keys.tagged(log, "log"), f"0-{number}"
-    stored = [fields[1] for _, fields in await link.one(key, "XRANGE", key, entry_id, entry_id)]
-    return (stored == copied != []) or await _archived(link, log) >= number
+    stored = [fields[1] for _, fields in await redis.one(key, "XRANGE", key, entry_id, entry_id)]
+    return (stored == copied != []) or await _archived(redis, log) >= number
 
 
-async def _archived(link: Link, tag: str) -> int:
+async def _archived(redis: Redis, tag: str) -> int:
     key = keys.archived(keys.tagged(tag, "log"))
-    return int(await link.one(key, "HGET", key, "log") or 0)
+    return int(await redis.one(key, "HGET", key, "log") or 0)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from fivefold.store.link import shown_url
+from fivefold.store.connection import shown_url
 
 OFF = "off"
 SQLITE = "sqlite:"

@@ -7,9 +7,9 @@ from litestar.handlers import BaseRouteHandler
 
 from fivefold.api.operators import ReasonBody
 from fivefold.api.problems import Refusal
-from fivefold.operators import roster
-from fivefold.operators.actions import Act, clean_reason
-from fivefold.operators.roster import Operator
+from fivefold.features.moderation import roster
+from fivefold.features.moderation.actions import Act, clean_reason
+from fivefold.features.moderation.roster import Operator
 from fivefold.runtime import metrics
 from fivefold_gateway.http.call import Call
 

@@ -9,12 +9,12 @@ from fivefold.api import bodies, views
 from fivefold.api.bodies import time_in
 from fivefold.api.operators import GameAudit, GameStatus, GameSummary, ReasonBody
 from fivefold.api.problems import Refusal
-from fivefold.games import keys as game_keys
-from fivefold.games.check import check_history
-from fivefold.operators import game_search, record, spreadsheets, standings
-from fivefold.operators.actions import Act
-from fivefold.operators.lookup import find_player
-from fivefold.players import spelling
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.check import check_history
+from fivefold.features.moderation import game_search, record, spreadsheets, standings
+from fivefold.features.moderation.actions import Act
+from fivefold.features.moderation.lookup import find_player
+from fivefold.features.players import spelling
 from fivefold.store.errors import Damaged
 from fivefold_gateway.http.call import Call, Limit, ListCursor, Typed
 from fivefold_gateway.http.downloads import saved_as
@@ -69,7 +69,7 @@ async def audit_game(request: Call, id: FromPath[str]) -> GameAudit:
     store = request.gateway.store
     seeds = game_keys.home_of(game := game_named(store, id)).seeds
     # The seed first: if the game ends meanwhile, its events reveal the same one.
-    seed = await store.link.one(seeds, "HGET", seeds, game) or b""
+    seed = await store.connection.one(seeds, "HGET", seeds, game) or b""
     try:
         _, events = await read_history(store, game)
     except Damaged as error:

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from fivefold.api import views
 from fivefold.api.bodies import time_in
 from fivefold.api.operators import BanBody, ReasonBody, RenameBody, Voided, VoidGamesBody
-from fivefold.operators import cheats, lookup, moderation, record
-from fivefold.operators.clean_up import end_games_now
-from fivefold.operators.overview import Overview, Summary, read_overview
-from fivefold.players.accounts import Account
+from fivefold.features.moderation import cheats, lookup, moderation, record
+from fivefold.features.moderation.clean_up import end_games_now
+from fivefold.features.moderation.overview import Overview, Summary, read_overview
+from fivefold.features.players.accounts import Account
 from fivefold_gateway.accounts.lookup import account_named
 from fivefold_gateway.http.call import Call, Limit, Typed
 from fivefold_gateway.http.downloads import player_file

@@ -9,7 +9,7 @@ from fivefold import dead_letters
 from fivefold.api import views
 from fivefold.api.bodies import BackendSessionBody
 from fivefold.api.operators import Action, DiscardBody, Operator
-from fivefold.operators import cheats, record, roster
+from fivefold.features.moderation import cheats, record, roster
 from fivefold.status import read_status
 from fivefold_gateway.accounts import external
 from fivefold_gateway.http.call import Call, Cursor, Limit

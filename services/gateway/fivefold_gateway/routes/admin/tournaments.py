@@ -5,7 +5,7 @@ from litestar.params import FromPath
 
 from fivefold.api.operators import ReasonBody, RenameBody
 from fivefold.api.tournaments import Tournament
-from fivefold.operators import tournaments
+from fivefold.features.moderation import tournaments
 from fivefold_gateway.http.call import Call
 from fivefold_gateway.routes.admin.access import act_of
 from fivefold_gateway.routes.tournaments import shown

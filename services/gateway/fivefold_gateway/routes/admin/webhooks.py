@@ -6,8 +6,8 @@ from litestar.params import FromPath
 from fivefold.api import views
 from fivefold.api.deliveries import Deliveries, NewWebhook, Receiver, Resumed, Retried, WebhookBody
 from fivefold.api.operators import ReasonBody
-from fivefold.deliveries import outbox, pause, webhooks
-from fivefold.eventstore.idempotency import new_key
+from fivefold.engine.idempotency import new_key
+from fivefold.features.deliveries import outbox, pause, webhooks
 from fivefold_gateway.http.call import Call, Key
 from fivefold_gateway.routes.admin.access import act_of, operator_of
 

@@ -1,0 +1,125 @@
+"""The stored rows of boards. A board's name is `RULES/PERIOD`."""
+
+import struct
+from typing import Generic, Literal, NamedTuple, Self, TypeVar
+
+from fivefold.engine import projections
+from fivefold.engine.projections import Kind, Projection
+from fivefold.store.connection import Script
+from fivefold.store.opening import Store
+
+BOARD_FAMILIES: dict[str, Kind] = {
+    "board": "zset",
+    "best": "hash",
+    "boards": "set",
+    "hidden": "set",
+}
+BOARDS = Projection("boards", BOARD_FAMILIES)
+BOARDS_CHANNEL = "fivefold:boards"
+"""A signal on it is the name of a board that has changed, or `projections.EVERYTHING`."""
+
+_PAGE = Script(__file__, "page")
+_SCORE_CEILING = 9999
+TALLY_CEILING = 4 * 10**15
+"""Twice this is still exact in Lua."""
+
+
+class BoardRow(NamedTuple):
+    """Sorts by the higher score, then the earlier finish, then the smaller game id."""
+
+    score: int
+    at: int
+    game: str
+    player: str
+
+    def __str__(self) -> str:
+        return f"{_SCORE_CEILING - self.score:04}:{self.at:013}:{self.game}:{self.player}"
+
+    @classmethod
+    def read(cls, member: bytes) -> Self:
+        score, at, game, player = member.decode().split(":")
+        return cls(_SCORE_CEILING - int(score), int(at), game, player)
+
+
+class ScoreRow(NamedTuple):
+    """A row whose score may be any number. It sorts as a `BoardRow` does."""
+
+    score: float
+    at: int
+    game: str
+    player: str
+
+    def __str__(self) -> str:
+        bits = int.from_bytes(struct.pack(">d", self.score + 0.0))
+        return f"{_downward(bits):016x}:{self.at:013}:{self.game}:{self.player}"
+
+    @classmethod
+    def read(cls, member: bytes) -> Self:
+        bits, at, game, player = member.decode().split(":")
+        [score] = struct.unpack(">d", _downward(int(bits, 16) % 2**64).to_bytes(8))
+        return cls(score, int(at), game, player)
+
+
+class TallyRow(NamedTuple):
+    """A named board's. Its score is in thousandths, so that sums are the same in any order."""
+
+    score: int
+    at: int
+    game: str
+    player: str
+
+    def __str__(self) -> str:
+        return f"{TALLY_CEILING - self.score:016}:{self.at:013}:{self.game}:{self.player}"
+
+    @classmethod
+    def read(cls, member: bytes) -> Self:
+        score, at, game, player = member.decode().split(":")
+        return cls(TALLY_CEILING - int(score), int(at), game, player)
+
+    def plus(self, other: "TallyRow") -> "TallyRow":
+        """It is dated by its later game, so of two equal sums the earlier ranks higher."""
+        score = max(-TALLY_CEILING, min(self.score + other.score, TALLY_CEILING))
+        return TallyRow(score, *max(self[1:], other[1:]))
+
+
+def _downward(bits: int) -> int:
+    """Makes a float's bits fall as it rises. It is its own inverse."""
+    return bits if bits >> 63 else bits ^ (2**63 - 1)
+
+
+AnyRow = BoardRow | ScoreRow | TallyRow
+R = TypeVar("R", BoardRow, ScoreRow, TallyRow)
+
+
+class BoardPage(NamedTuple, Generic[R]):
+    total: int
+    skipped: int
+    rows: list[R]
+
+
+Place = tuple[Literal["after", "before", "around", "rank"], str | int]
+"""Where a page lies: after or before a row, around a player, or from a rank on."""
+TOP: Place = ("rank", 1)
+
+
+async def read_page(
+    store: Store, board: str, limit: int, place: Place = TOP
+) -> BoardPage[BoardRow]:
+    return await read_rows(store, BOARDS, BoardRow, board, limit, place)
+
+
+async def read_rows(
+    store: Store, projection: Projection, kind: type[R], board: str, limit: int, place: Place
+) -> BoardPage[R]:
+    while True:
+        asked = projections.last_live(store, projection)
+        names = [projections.GENERATIONS, asked.key("board", board), asked.key("best", board)]
+        args = (limit, *place, projection.own("live"))
+        live, total, skipped, rows = await store.connection.run(_PAGE, names, args)
+        if projections.is_live(store, asked, live):
+            return BoardPage(total, skipped, [kind.read(row) for row in rows])
+
+
+async def board_names(store: Store) -> list[str]:
+    [names] = await projections.read(store, BOARDS, lambda live: [("SMEMBERS", live.key("boards"))])
+    return [name.decode() for name in names]

@@ -1,0 +1,116 @@
+"""Reads the truth: each game's events, and the partition logs that list what began and ended."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import astuple
+
+from fivefold.engine import streams
+from fivefold.engine.streams import Entries
+from fivefold.features.games import keys
+from fivefold.features.games.events import ChallengeSent, Event, Lifecycle
+from fivefold.runtime.tasks import all_of
+from fivefold.store.errors import Damaged, StoreDown
+from fivefold.store.opening import Store
+
+
+class LogEntry(Struct, array_like=True, frozen=True, gc=False):
+    """A lifecycle event, with enough of its game that no reader has to look the game up.
+
+    This is a storage contract, like the events.
+    """
+
+    game: str
+    version: int
+    command: bytes
+    opened_at: int
+    rules: str
+    players: tuple[str, ...]
+    practice: bool
+    event: Lifecycle
+
+
+decode_event = msgspec.msgpack.Decoder(Event).decode
+decode_log_entry = msgspec.msgpack.Decoder(LogEntry).decode
+
+
+def encode(stored: Event | LogEntry) -> bytes:
+    if type(stored) is ChallengeSent and stored.expires_at is None and not stored.auto_claim:
+        # Stored bytes never change, and a plain challenge has none for these two fields.
+        return streams.encode((stored.__struct_config__.tag, *astuple(stored)[:-2]))
+    if type(stored) is LogEntry:
+        return streams.encode((*astuple(stored)[:-1], Raw(encode(stored.event))))
+    return streams.encode(stored)
+
+
+async def read_entries(
+    store: Store,
+    games: Iterable[str],
+    after: int = 0,
+    *,
+    count: int | None = None,
+    confirmed: bool = True,
+) -> dict[str, Entries]:
+    """The one function that reads games' streams. Many take one round trip."""
+    by_home: defaultdict[keys.GamePartition, list[str]] = defaultdict(list)
+    for game in games:
+        by_home[keys.home_of(game)].append(game)
+
+    reads = [
+        streams.read_aggregates(store, home, group, after, count=count, confirmed=confirmed)
+        for home, group in by_home.items()
+    ]
+    if len(reads) == 1:
+        return await reads[0]
+    groups = await all_of(reads)
+    return {game: entries for group in groups for game, entries in group.items()}
+
+
+def decode_events(game: str, entries: Entries, after: int = 0) -> list[Event]:
+    return streams.decoded(f"Game {game}", entries, decode_event, after)
+
+
+async def read_events(store: Store, game: str, after: int = 0) -> list[Event]:
+    """A game's events after a version; none if there is no such game."""
+    if not store.holds(game):
+        return []
+    return decode_events(game, (await read_entries(store, [game], after))[game], after)
+
+
+async def game_exists(store: Store, game: str) -> bool:
+    entries = (await read_entries(store, [game], count=1, confirmed=False))[game]
+    if isinstance(entries, StoreDown):
+        raise entries
+    return bool(entries)
+
+
+async def has_seed(store: Store, game: str) -> bool:
+    """A game has one from its first event to its last, so this says whether it is open."""
+    key = keys.home_of(game).seeds
+    return bool(await store.connection.one(key, "HEXISTS", key, game, confirmed=True))
+
+
+async def read_log(
+    store: Store, partition: int, after: int, count: int
+) -> list[tuple[int, LogEntry]]:
+    entries = await streams.read(store, keys.PARTITIONS[partition].log, after, count)
+    try:
+        return [(streams.number_of(at), decode_log_entry(fields[1])) for at, fields in entries]
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise Damaged(f"The log of partition {partition} is unreadable: {error}") from None
+
+
+async def walk_log(
+    store: Store, partition: int, after: int = 0
+) -> AsyncIterator[tuple[int, LogEntry]]:
+    while page := await read_log(store, partition, after, 500):
+        for numbered in page:
+            yield numbered
+        after = page[-1][0]
+
+
+async def log_ends(store: Store) -> tuple[int, ...]:
+    homes = keys.PARTITIONS[: store.partitions]
+    return tuple(await all_of(streams.end(store, home.log) for home in homes))

@@ -1,0 +1,39 @@
+"""The keys of games. A game's id names its partition."""
+
+from functools import lru_cache
+
+from fivefold import ids
+from fivefold.engine.partition import Partition
+
+MOVES_CHANNEL = "fivefold:moves"
+ANY_GAME = "fivefold:{p*}:game:*"
+
+
+class GamePartition(Partition):
+    def __init__(self, number: int) -> None:
+        super().__init__(str(number), f"p{number}", "game")
+        self.seeds = self.key("seeds")
+        self.challenges = self.key("challenges")
+        self.solos = self.key("solos")
+        self.uptime = self.key("uptime")
+        self.turns = self.key("turns")
+
+
+PARTITIONS = tuple(GamePartition(number) for number in range(ids.MAX_PARTITIONS))
+
+
+@lru_cache(8192)
+def home_of(game: str) -> GamePartition:
+    return PARTITIONS[ids.partition_of(game)]
+
+
+def stream(game: str) -> str:
+    return home_of(game).stream(game)
+
+
+def no_op_keys(game: str) -> str:
+    return home_of(game).no_op_keys(game)
+
+
+def game_in(key: str) -> str:
+    return key.partition(":game:")[2]

@@ -1,0 +1,57 @@
+"""Each player's lists of active and of ended games, and the list of games to watch."""
+
+from typing import Literal
+
+from fivefold.engine import projections
+from fivefold.engine.projections import Projection
+from fivefold.store.opening import Store
+
+GameFilter = Literal["active", "ended", "all"]
+
+LISTS = Projection(
+    "lists",
+    {"active": "zset", "ended": "zset", "ended_evicted": "hash"},
+    evicts="ended",
+)
+PLAYING = Projection("playing", {"playing": "zset"})
+LISTS_CHANNEL = "fivefold:lists"
+"""A signal on it is `signals.Seated`: games whose places in lists or inboxes have changed."""
+
+
+def game_row(opened_at: int, game: str) -> str:
+    return f"{opened_at:013}:{game}"
+
+
+def game_of(row: str) -> str:
+    return row.partition(":")[2]
+
+
+async def read_rows(
+    store: Store, player: str, which: GameFilter, before: str, limit: int
+) -> list[str]:
+    """Rows for `game_of`, newest first."""
+    wanted = [family for family in ("active", "ended") if which in (family, "all")]
+    pages, evicted = await projections.read_with_evicted(
+        store,
+        LISTS,
+        player,
+        lambda live: [projections.newest(live.key(one, player), before, limit) for one in wanted],
+    )
+    rows = {row.decode() for page in pages for row in page}
+    if evicted.rows and "ended" in wanted:
+        opened_at, _, game = (before or f"{10**13}:").partition(":")
+        older = await store.archive.fetch(
+            "SELECT opened_at, game FROM seats WHERE player = ? AND (opened_at, game) < (?, ?)"
+            f" AND {evicted.condition} ORDER BY opened_at DESC, game DESC LIMIT ?",
+            *(player, int(opened_at), game, *evicted.values, limit),
+        )
+        rows.update(game_row(*row) for row in older)
+    return sorted(rows, reverse=True)[:limit]
+
+
+async def read_playing(store: Store, before: str, limit: int) -> list[str]:
+    """Likewise, of the duels and tables in play."""
+    [rows] = await projections.read(
+        store, PLAYING, lambda live: [projections.newest(live.key("playing"), before, limit)]
+    )
+    return [row.decode() for row in rows]

@@ -1,0 +1,38 @@
+"""The turns of duels and tables, for webhooks. They are too many for the log, and are not kept."""
+
+import msgspec
+from msgspec import Struct
+
+from fivefold.engine import streams
+from fivefold.engine.commit import Writes
+from fivefold.features.games.events import DiceReseeded
+from fivefold.features.games.keys import GamePartition
+from fivefold.features.games.state import Game
+
+KEPT = 50_000
+"""In each partition, while no delivery service takes them."""
+
+
+class TurnBegan(Struct, array_like=True, frozen=True, gc=False):
+    """This is a storage contract."""
+
+    game: str
+    version: int
+    at: int
+    player: str
+    players: tuple[str, ...]
+    rules: str
+    deadline: int | None
+
+
+decode = msgspec.msgpack.Decoder(TurnBegan).decode
+
+
+def record(writes: Writes, home: GamePartition, game: Game) -> None:
+    """If the game's latest event has begun one."""
+    last = game.history[-1]
+    is_new = game.turn_began == last.at and not game.throws and type(last) is not DiceReseeded
+    if len(game.players) > 1 and game.status == "playing" and is_new:
+        facts = (game.players[game.turn], game.players, game.rules.id, game.deadline)
+        writes.append(home.turns, streams.encode(TurnBegan(game.id, game.version, last.at, *facts)))
+        writes.trims[home.turns] = KEPT

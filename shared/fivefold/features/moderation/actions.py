@@ -1,0 +1,100 @@
+"""What an operator can have done, as it is stored.
+
+This is a storage contract: add fields at the end, with defaults. Players are named by id alone, so
+an erasure leaves the record whole.
+"""
+
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from fivefold.api.operators import ActionType, Via
+from fivefold.api.problems import invalid
+from fivefold.features.games.events import FinalSeat
+
+MAX_REASON = 500
+
+
+class Standing(Struct, array_like=True, frozen=True):
+    """What a finished game counts toward."""
+
+    voided: bool = False
+    """Nothing."""
+    unrated: bool = False
+    """Its cards count, but nobody has won or lost it."""
+
+    @property
+    def is_rated(self) -> bool:
+        return not (self.voided or self.unrated)
+
+
+class Correction(Struct, array_like=True, frozen=True):
+    """A change of standing, with all of its game that a projection needs."""
+
+    game: str
+    follows: int
+    """The game's end is among this many entries of its partition's log."""
+    finished_at: int
+    rules: str
+    practice: bool
+    players: tuple[str, ...]
+    seats: tuple[FinalSeat, ...]
+    before: Standing
+    after: Standing
+
+
+class Closing(Struct, array_like=True, frozen=True):
+    """A month's boards as they stood, each by rule set and with its rows as `BoardRow` text."""
+
+    logs: list[int]
+    """How much of each partition's log they had taken in, at least."""
+    tops: dict[str, list[str]]
+    left_out: dict[str, list[str]]
+    """The rows of banned and erased players that would have been among those."""
+
+
+class Action(Struct, array_like=True, frozen=True):
+    at: int
+    operator: str
+    via: Via
+    type: ActionType
+    target: str
+    reason: str
+    until: int | None = None
+    """When a ban ends."""
+    correction: Correction | None = None
+    closing: Closing | None = None
+    decided_at: int | None = None
+    """When it was first done, if this entry does it again after a restore."""
+    name: str | None = None
+    """A tournament's new one."""
+
+
+class Act(NamedTuple):
+    """Who is acting, and why."""
+
+    operator: str
+    via: Via
+    reason: str = ""
+    decided_at: int | None = None
+
+
+def by_server(reason: str) -> Act:
+    return Act("fivefold", "server", reason)
+
+
+def clean_reason(text: str) -> str:
+    reason = " ".join(text.replace("\ufeff", "").split())
+    try:
+        reason.encode()
+    except UnicodeEncodeError:
+        raise invalid("reason", "has bytes that are not UTF-8") from None
+    if not 0 < len(reason) <= MAX_REASON:
+        raise invalid("reason", f"must say why, in at most {MAX_REASON} characters")
+    return reason
+
+
+encode = msgspec.msgpack.Encoder().encode
+decode = msgspec.msgpack.Decoder(Action).decode
+decode_standing = msgspec.msgpack.Decoder(Standing).decode

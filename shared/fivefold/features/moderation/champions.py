@@ -1,0 +1,128 @@
+"""Closed months: the fold of the record's closings, and of what has amended them since."""
+
+import asyncio
+from typing import Any, NamedTuple, cast, get_args
+
+from fivefold import ids, times
+from fivefold.api import views
+from fivefold.api.operators import Amendment, ClosedMonth
+from fivefold.engine import projections
+from fivefold.features.boards.rows import BOARDS, BoardRow
+from fivefold.features.moderation import record
+from fivefold.features.moderation.actions import Action, Closing, Correction
+from fivefold.features.players import accounts
+from fivefold.runtime.tasks import both
+from fivefold.store.opening import Store
+
+ROWS_KEPT = 100
+
+_AMENDING = get_args(Amendment.__annotations__["type"])
+
+
+class _Month(NamedTuple):
+    closed_at: int
+    rows: list[BoardRow]
+    rows_by_player: dict[str, BoardRow]
+    """Those too that were left out, or that an unvoid has brought in."""
+    amendments: list[tuple[Action, BoardRow]]
+
+    def has_voided(self, row: BoardRow) -> bool:
+        on_it = [one.type for one, amended in self.amendments if amended == row and one.correction]
+        return on_it[-1:] == ["void"]
+
+
+class Champions:
+    """It reads only the entries that it has not seen."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._turn = asyncio.Lock()
+        self._place = 0
+        self._months: dict[str, _Month] = {}
+        self._leaders: dict[str, BoardRow] = {}
+        self._leaders_as_of: object = None
+
+    async def page(self, rules: str, before: str, limit: int) -> views.Page[ClosedMonth]:
+        await self._catch_up()
+        named = (board.split("/") for board in self._months)
+        periods = [period for own, period in named if own == rules and period < (before or "~")]
+        periods.sort(reverse=True)
+        items = [await self._view(rules, period) for period in periods[:limit]]
+        return views.Page(items, periods[limit - 1] if len(periods) > limit else None)
+
+    async def titles_of(self, player: str) -> list[views.Title]:
+        await self._catch_up()
+        led = (board.split("/") for board, row in self._leaders.items() if row.player == player)
+        return sorted((views.Title(*one) for one in led), key=lambda one: one.period, reverse=True)
+
+    async def _catch_up(self) -> None:
+        store = self._store
+        end, (live, places) = await both(
+            record.end(store), projections.locate(store, BOARDS, ["accounts", record.LOG.name])
+        )
+        async with self._turn:
+            if end < self._place and await record.end(store) < self._place:
+                # A failover has lost the record's end.
+                self._place, self._months = 0, {}
+            async for number, action in record.walk(store, self._place, end):
+                self._take(action)
+                self._place = number
+            # A closed month's board changes only through these two logs.
+            if self._leaders_as_of != (as_of := (live.name, places, len(self._months))):
+                self._leaders, self._leaders_as_of = await self._read_leaders(), as_of
+
+    async def _read_leaders(self) -> dict[str, BoardRow]:
+        boards = list(self._months)
+        tops = await projections.read(
+            self._store,
+            BOARDS,
+            lambda live: [("ZRANGE", live.key("board", b), 0, 0) for b in boards],
+        )
+        return {one: BoardRow.read(top[0]) for one, top in zip(boards, tops, strict=True) if top}
+
+    def _take(self, action: Action) -> None:
+        if action.closing:
+            self._close(action, action.closing)
+        elif action.type in _AMENDING and action.correction:
+            self._correct(action, action.correction)
+        elif action.type in _AMENDING:
+            for month in self._months.values():
+                if row := month.rows_by_player.get(action.target):
+                    month.amendments.append((action, row))
+
+    def _close(self, action: Action, closing: Closing) -> None:
+        for rules, top in closing.tops.items():
+            rows = [BoardRow.read(row.encode()) for row in top]
+            left_out = (BoardRow.read(row.encode()) for row in closing.left_out.get(rules, ()))
+            by_player = {row.player: row for row in (*rows, *left_out)}
+            self._months[f"{rules}/{action.target}"] = _Month(action.at, rows, by_player, [])
+
+    def _correct(self, action: Action, game: Correction) -> None:
+        period = times.month_of(game.finished_at, self._store.time_zone)
+        if game.practice or not (month := self._months.get(f"{game.rules}/{period}")):
+            return
+        for player, seat in zip(game.players, game.seats, strict=True):
+            row = BoardRow(seat.total, game.finished_at, game.game, player)
+            is_high = len(month.rows) < ROWS_KEPT or str(row) <= str(month.rows[-1])
+            if seat.full_card and is_high and not ids.is_bot(player):
+                own = month.rows_by_player.setdefault(player, row)
+                # A player's lesser cards matter only once their row has been voided.
+                if str(row) <= str(own) or month.has_voided(own):
+                    month.amendments.append((action, row))
+
+    async def _view(self, rules: str, period: str) -> ClosedMonth:
+        month, leader = self._months[f"{rules}/{period}"], self._leaders.get(f"{rules}/{period}")
+        named = [*month.rows_by_player, *([leader.player] if leader else [])]
+        amended = list(month.amendments)
+        players = await accounts.players(self._store, named)
+
+        def shown(rank: int, row: BoardRow) -> views.Row:
+            return views.Row(rank, players[row.player], row.score, row.game, times.to_text(row.at))
+
+        amendments = [
+            Amendment(times.to_text(one.at), cast(Any, one.type), players[row.player], row.game)
+            for one, row in amended
+        ]
+        rows = [shown(*ranked) for ranked in enumerate(month.rows, 1)]
+        champion = shown(1, leader) if leader else None
+        return ClosedMonth(period, times.to_text(month.closed_at), champion, rows, amendments)

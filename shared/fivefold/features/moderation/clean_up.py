@@ -1,0 +1,116 @@
+"""Ends the open games of erased players, and those that banned players have with other people.
+
+The account changes first, and is listed as leaving in the same step. So the job can finish the
+work after a crash, and does it once more when the player's last commands can no longer fire.
+"""
+
+from contextlib import suppress
+
+from fivefold import ids
+from fivefold.api.problems import Refusal
+from fivefold.engine import projections, queue
+from fivefold.engine.idempotency import new_key
+from fivefold.engine.job import Job, Progress
+from fivefold.engine.sender import Sender, is_retryable
+from fivefold.features.games import history, keys, lists
+from fivefold.features.games.commands import Decline, Forfeit
+from fivefold.features.games.state import fold
+from fivefold.features.moderation import moderation, record, unrating
+from fivefold.features.players import accounts
+from fivefold.features.players.keys import ACCOUNT_LOG
+from fivefold.runtime.tasks import all_of
+from fivefold.store.errors import StoreError
+from fivefold.store.opening import Store
+
+_PAGE = 100
+_LOOK_SECONDS = 1.0
+_SETTLED_MS = 2 * queue.COMMAND_LIFE_MS
+
+
+def cleaning_up(store: Store, sender: Sender) -> Job:
+    """The job also lifts the bans that have run out."""
+
+    async def step() -> Progress:
+        done, now = await moderation.lift_bans_that_have_run_out(store), store.clock.now()
+        settled = await accounts.leaving(store, now - _SETTLED_MS)
+        leaving, failure = await accounts.leaving(store, now), None
+        for player in leaving:
+            try:
+                done += await _end_games(store, sender, player)
+                if player in settled:
+                    await accounts.has_left(store, player)
+            except (StoreError, Refusal) as error:
+                # One damaged game must not keep other players' games open.
+                failure = error
+        unrated, waiting = await unrating.settle(store)
+        if failure:
+            raise failure
+        if leaving or waiting or unrated:
+            return Progress(done + unrated, again_in=_LOOK_SECONDS)
+        ban_ends = await accounts.next_ban_end(store)
+        return Progress(done, again_in=ban_ends and (ban_ends - now) / 1000)
+
+    return Job("clean-up", step, follows=[ACCOUNT_LOG, record.LOG.stream])
+
+
+async def end_games_now(store: Store, sender: Sender, player: str) -> None:
+    """Ends them before a request is answered. The job does whatever fails here."""
+    with suppress(StoreError, Refusal):
+        await _end_games(store, sender, player)
+        await unrating.settle(store)
+
+
+async def _end_games(store: Store, sender: Sender, player: str) -> int:
+    """Gives how many it has ended."""
+    account = await accounts.get(store, player)
+    if account is None or not account.hidden:
+        return 0
+    games, ended = sorted(await _open_games(store, player)), 0
+    for start in range(0, len(games), _PAGE):
+        some = games[start : start + _PAGE]
+        if not account.erased:
+            some = await _with_people(store, player, some)
+            # First, since a crash may come just after a forfeit.
+            await unrating.expect(store, player, some)
+        ended += sum(await all_of(_end(sender, player, game) for game in some))
+    return ended
+
+
+async def _with_people(store: Store, banned: str, games: list[str]) -> list[str]:
+    stored = await history.read_entries(store, games)
+    return [
+        game.id
+        for game in (fold(one, history.decode_events(one, stored[one])) for one in games)
+        if not game.ended
+        and not any(seat.player == banned and seat.forfeited for seat in game.seats)
+        and any(player != banned and not ids.is_bot(player) for player in game.players)
+    ]
+
+
+async def _open_games(store: Store, player: str) -> set[str]:
+    logs = [str(partition) for partition in range(store.partitions)]
+    _, checkpoints = await projections.locate(store, lists.LISTS, logs)
+    games: set[str] = set()
+    before = ""
+    while rows := await lists.read_rows(store, player, "active", before, _PAGE):
+        games.update(map(lists.game_of, rows))
+        before = rows[-1]
+    # The projections may be behind; the logs have the rest.
+    for partition in range(store.partitions):
+        async for _, entry in history.walk_log(store, partition, checkpoints[str(partition)]):
+            if player in entry.players:
+                games.add(entry.game)
+    return games
+
+
+async def _end(sender: Sender, player: str, game: str) -> bool:
+    """False if the player was out of it already."""
+    for command in (Decline(), Forfeit()):
+        try:
+            await sender.ask(keys.home_of(game), game, player, command, new_key())
+        except Refusal as refusal:
+            if is_retryable(refusal):
+                raise
+        else:
+            return True
+    return False

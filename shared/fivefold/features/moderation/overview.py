@@ -1,0 +1,68 @@
+"""A player as an operator sees them."""
+
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from fivefold import ids, times
+from fivefold.api.problems import Ban
+from fivefold.api.views import Stats
+from fivefold.features.games import lists
+from fivefold.features.players.accounts import Account
+from fivefold.features.players.profiles import read_stats
+from fivefold.store.opening import Store
+
+_GAMES_SHOWN = 10
+
+
+class Summary(Struct):
+    """An account without its secrets."""
+
+    id: str
+    name: str
+    guest: bool
+    bot: bool
+    email: str | None
+    created_at: str | None
+    banned: bool
+    erased: bool
+    sessions: int
+    email_confirmed: bool
+    ban: Ban | None
+
+    @classmethod
+    def of(cls, account: Account) -> Self:
+        return cls(
+            id=account.id,
+            name=account.name,
+            guest=account.guest,
+            bot=ids.is_bot(account.id),
+            email=account.email,
+            created_at=None if account.erased else times.to_text(account.created_at),
+            banned=account.banned,
+            erased=account.erased,
+            sessions=len(account.sessions),
+            email_confirmed=account.email_confirmed,
+            ban=account.ban if account.banned else None,
+        )
+
+
+class Overview(Summary):
+    stats: dict[str, Stats]
+    open_games: list[str]
+    ended_games: list[str]
+
+
+async def read_overview(store: Store, account: Account) -> Overview:
+    [stats] = await read_stats(store, [account.id])
+    return Overview(
+        **asdict(Summary.of(account)),
+        stats=stats,
+        open_games=await _latest(store, account.id, "active"),
+        ended_games=await _latest(store, account.id, "ended"),
+    )
+
+
+async def _latest(store: Store, player: str, which: lists.GameFilter) -> list[str]:
+    return list(map(lists.game_of, await lists.read_rows(store, player, which, "", _GAMES_SHOWN)))

@@ -1,0 +1,97 @@
+"""How the pools are stored and read.
+
+They are one aggregate, whose stream is its partition's log. The searches are stored beside it in
+the same commit, so nothing ever has to fold the log.
+"""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+import msgspec
+
+from fivefold.engine import streams
+from fivefold.engine.commit import Writes
+from fivefold.engine.partition import Partition
+from fivefold.features.pools.events import Event, Pool
+from fivefold.features.pools.state import PATIENCE_MS, Search, Searches
+from fivefold.rules import RULES
+from fivefold.store.opening import Store
+
+
+class _Home(Partition):
+    def stream(self, aggregate_id: str) -> str:
+        return self.log
+
+
+PARTITION = _Home("pools", "q", "")
+SEARCHES = PARTITION.key("searches")
+MATCHES = "matches"
+"""The reaction that starts the duel of each pair."""
+POOLS = [Pool(rules, seconds) for rules in RULES for seconds in PATIENCE_MS]
+
+_PER_READ = 1000
+
+decode_event = msgspec.msgpack.Decoder(Event).decode
+decode_search = msgspec.msgpack.Decoder(Search).decode
+
+
+def waiting_key(pool: Pool) -> str:
+    """Its players, scored by when they are dropped."""
+    return PARTITION.key(f"waiting:{pool.rules}/{pool.turn_seconds}")
+
+
+def record(
+    writes: Writes, player: str, before: Search | None, after: Search | None, now: int
+) -> None:
+    writes.fields[SEARCHES, player] = streams.encode(after) if after else b""
+    if before:
+        writes.members[waiting_key(before.pool), player] = None
+    if after and not after.paired:
+        writes.members[waiting_key(after.pool), player] = _lapses_at(after, now)
+
+
+async def keep_alive(store: Store, search: Search) -> None:
+    key, lapses_at = waiting_key(search.pool), _lapses_at(search, store.clock.now())
+    await store.connection.one(key, "ZADD", key, "XX", lapses_at, search.player)
+
+
+async def read(store: Store, players: Collection[str], *, confirmed: bool = False) -> Searches:
+    wanted = list(players)
+    parts = (wanted[start : start + _PER_READ] for start in range(0, len(wanted), _PER_READ))
+    requests = [("HMGET", SEARCHES, *part) for part in parts]
+    replies = await store.connection.read(SEARCHES, requests, confirmed=confirmed)
+    return readable(raw for reply in replies for raw in reply if raw)
+
+
+async def read_some(store: Store, count: int) -> Searches:
+    """At random."""
+    pairs = await store.connection.one(SEARCHES, "HRANDFIELD", SEARCHES, count, "WITHVALUES")
+    return readable(pairs[1::2])
+
+
+def readable(stored: Iterable[bytes]) -> Searches:
+    """A damaged one counts as none, so its player can search again. `fivefold audit` reports it."""
+    found = {}
+    for raw in stored:
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            search = decode_search(raw)
+            found[search.player] = search
+    return found
+
+
+async def read_waiting(store: Store) -> dict[Pool, dict[str, float]]:
+    """Each pool's players, with the time at which they are dropped."""
+    requests = [("ZRANGE", waiting_key(pool), 0, -1, "WITHSCORES") for pool in POOLS]
+    return {
+        pool: dict(zip(map(bytes.decode, pairs[::2]), map(float, pairs[1::2]), strict=True))
+        for pool, pairs in zip(POOLS, await store.connection.read(SEARCHES, requests), strict=True)
+    }
+
+
+async def count_waiting(store: Store) -> dict[Pool, int]:
+    counts = await store.connection.read(SEARCHES, [("ZCARD", waiting_key(pool)) for pool in POOLS])
+    return dict(zip(POOLS, counts, strict=True))
+
+
+def _lapses_at(search: Search, now: int) -> int:
+    return now + PATIENCE_MS.get(search.pool.turn_seconds, 0)

@@ -1,0 +1,78 @@
+"""Joining a pool, looking at one's search, and leaving."""
+
+from collections.abc import Awaitable, Callable
+
+from fivefold import times
+from fivefold.api import views
+from fivefold.engine.idempotency import new_key
+from fivefold.engine.sender import Sender
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.commands import StartDuel
+from fivefold.features.games.history import game_exists, has_seed
+from fivefold.features.pools import history
+from fivefold.features.pools.commands import Command, Join, Leave
+from fivefold.features.pools.events import Paired, Pool
+from fivefold.features.pools.state import Search
+from fivefold.features.ratings.history import read_ratings
+from fivefold.runtime.tasks import both
+from fivefold.store.opening import Store
+
+_IDLE = views.Search("idle")
+
+
+async def join(
+    store: Store, sender: Sender, player: str, pool: Pool, take_room: Callable[[], Awaitable[None]]
+) -> views.Search:
+    """A player who waits there stays, and one whose matched game goes on is given that game."""
+    search, [rating] = await both(_read(store, player), read_ratings(store, [player], pool.rules))
+    shown = await _view(store, sender, search, stays=True)
+    if search and (shown.status == "matched" or (not search.paired and search.pool == pool)):
+        return shown
+    await take_room()
+    command = Join(pool, rating.rating, search.paired.game if search and search.paired else None)
+    return await _view(store, sender, await ask(sender, player, command), stays=False)
+
+
+async def look(store: Store, sender: Sender, player: str) -> views.Search:
+    return await _view(store, sender, await _read(store, player), stays=True)
+
+
+async def leave(store: Store, sender: Sender, player: str) -> views.Search:
+    """`matched` if it comes too late. It is always queued, behind any `join` that is under way."""
+    search = await ask(sender, player, Leave())
+    return await _view(store, sender, search, stays=False) if search and search.paired else _IDLE
+
+
+async def ask(sender: Sender, player: str, command: Command) -> Search | None:
+    """The player's search after the command; or before it, if it has ended that search."""
+    reply = await sender.ask(history.PARTITION, history.PARTITION.name, player, command, new_key())
+    return history.decode_search(reply) if reply else None
+
+
+async def start_duel(sender: Sender, paired: Paired) -> None:
+    """A reaction does this, and so does a player's request that comes before the reaction."""
+    (first, second), (rules, seconds) = paired.players, paired.pool
+    command = StartDuel(rules, (second,), False, seconds, auto_claim=True)
+    await sender.ask(game_keys.home_of(paired.game), paired.game, first, command, "start")
+
+
+async def _read(store: Store, player: str) -> Search | None:
+    # Confirmed, since a game must not start from a pairing that a failover could undo.
+    search = (await history.read(store, [player], confirmed=True)).get(player)
+    return None if search and search.left else search
+
+
+async def _view(store: Store, sender: Sender, search: Search | None, stays: bool) -> views.Search:
+    if search is None:
+        return _IDLE
+    terms = (*search.pool, times.to_text(search.since))
+    if not (paired := search.paired):
+        if stays:
+            await history.keep_alive(store, search)
+        return views.Search("waiting", None, *terms)
+    if not await has_seed(store, paired.game):
+        if not await game_exists(store, paired.game):
+            await start_duel(sender, paired)
+        elif not await has_seed(store, paired.game):
+            return _IDLE
+    return views.Search("matched", paired.game, *terms)

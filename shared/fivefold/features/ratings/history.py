@@ -1,0 +1,124 @@
+"""Where the rating stream and its projection are kept, and how they are read."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self, cast
+
+import msgspec
+
+from fivefold import times
+from fivefold.api import views
+from fivefold.engine import projections
+from fivefold.engine.partition import Partition
+from fivefold.engine.projections import Generation, Projection
+from fivefold.engine.subscription import Log
+from fivefold.features.boards.rows import BOARD_FAMILIES
+from fivefold.features.ratings.entries import UNRATED, Entry, Rating
+from fivefold.rules import RULES
+from fivefold.store.connection import Request
+from fivefold.store.opening import Store
+
+PARTITION = Partition("rated", "e", "")
+"""It has only a log, which is the rating stream, and the rater's checkpoints."""
+LOG = Log(PARTITION.name, PARTITION.log)
+RATER = "rater"
+RATINGS = Projection(
+    "ratings",
+    {**BOARD_FAMILIES, "rating": "hash", "history": "zset", "history_evicted": "hash"},
+    evicts="history",
+    namespace="ratings/",
+)
+
+_decode = msgspec.json.Decoder(Rating).decode
+
+
+class Change(NamedTuple):
+    """One entry, for one of its players. As text it sorts in the stream's order."""
+
+    number: int
+    kind: views.RatingChangeKind
+    game: str
+    at: int
+    before: float
+    after: float
+
+    def __str__(self) -> str:
+        return ":".join([f"{self.number:013}", *map(str, self[1:])])
+
+    @classmethod
+    def read(cls, member: bytes) -> Self:
+        number, kind, game, at, before, after = member.decode().split(":")
+        told = (cast(views.RatingChangeKind, kind), game, int(at))
+        return cls(int(number), *told, float(before), float(after))
+
+    def view(self) -> views.RatingChange:
+        ratings = (round(self.before, 2), round(self.after, 2))
+        return views.RatingChange(self.game, times.to_text(self.at), *ratings, self.kind)
+
+
+def changes_in(number: int, entry: Entry) -> list[tuple[str, Change]]:
+    """By player."""
+    return [
+        (player, Change(number, entry.kind, entry.duel.game, entry.at, before.rating, after.rating))
+        for player, before, after in zip(entry.duel.players, entry.before, entry.after, strict=True)
+    ]
+
+
+def board_of(rules: str) -> str:
+    return f"{RATINGS.name}/{rules}"
+
+
+def history_of(player: str, rules: str) -> str:
+    return f"{player}:{rules}"
+
+
+def view(rating: Rating, now: int) -> views.Rating:
+    deviation = round(rating.skill_at(now).deviation, 2)
+    return views.Rating(round(rating.rating, 2), deviation, rating.games, rating.provisional)
+
+
+async def read_at_checkpoint(
+    store: Store, wanted: Sequence[tuple[str, str]]
+) -> tuple[int, list[Rating]]:
+    """By player and rule set, with a place in the stream that they have reached."""
+
+    def requests(live: Generation) -> list[Request]:
+        reads: list[Request] = [("HGET", live.key("rating", rules), one) for one, rules in wanted]
+        return [("HGET", live.checkpoints, LOG.name), *reads]
+
+    checkpoint, *found = await projections.read(store, RATINGS, requests)
+    return int(checkpoint or 0), [_decode(one) if one else UNRATED for one in found]
+
+
+async def read_ratings(store: Store, players: Sequence[str], rules: str) -> list[Rating]:
+    return (await read_at_checkpoint(store, [(player, rules) for player in players]))[1]
+
+
+async def read_views(store: Store, players: Sequence[str]) -> list[dict[str, views.Rating]]:
+    """For each player, by rule set."""
+    _, found = await read_at_checkpoint(store, [(one, rules) for one in players for rules in RULES])
+    shown = (view(rating, store.clock.now()) for rating in found)
+    return [{rules: next(shown) for rules in RULES} for _ in players]
+
+
+async def read_changes(
+    store: Store, player: str, rules: str, before: int | None, limit: int
+) -> list[Change]:
+    """The newest first, from just before a place in the stream."""
+    owner, before = history_of(player, rules), before or 10**13 - 1
+
+    def requests(live: Generation) -> list[Request]:
+        return [
+            projections.newest(live.key("history", owner), f"{before:013}", limit),
+            ("HGET", live.key("history_evicted"), owner),
+        ]
+
+    rows, evicted = await projections.read(store, RATINGS, requests)
+    changes = list(map(Change.read, rows))
+    if evicted and len(changes) < limit:
+        older = await store.archive.fetch(
+            "SELECT number, kind, game, at, rating_before, rating_after FROM ratings"
+            " WHERE player = ? AND rules = ? AND number < ? ORDER BY number DESC LIMIT ?",
+            *(player, rules, changes[-1].number if changes else before, limit - len(changes)),
+        )
+        changes += [Change(*row) for row in older]
+    return changes

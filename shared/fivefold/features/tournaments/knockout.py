@@ -1,0 +1,39 @@
+"""The winner goes on. The top seeds get the byes, and meet each other as late as can be."""
+
+from fivefold.features.tournaments.scores import scores_of, seated
+from fivefold.features.tournaments.state import Pairs, Tournament
+
+MOST_PLAYERS = 1024
+
+
+def rounds_for(players: int, _asked: int | None = None) -> int:
+    return (players - 1).bit_length()
+
+
+def next_round(tournament: Tournament) -> Pairs:
+    slots, going_on = _bracket(list(tournament.players)), set(contenders(tournament))
+    # A game of this round is between the two who are left of this many slots.
+    width = 2 ** (len(tournament.rounds) + 1)
+    parts = (slots[start : start + width] for start in range(0, len(slots), width))
+    pairs: Pairs = [tuple(one for one in part if one in going_on) for part in parts]
+    return seated([pair for pair in pairs if pair], scores_of(tournament))
+
+
+def contenders(tournament: Tournament) -> list[str]:
+    """Those who have neither left nor lost."""
+    beaten = {
+        player
+        for pairings in tournament.rounds
+        for players, game in pairings
+        for player in players
+        if game and tournament.winners.get(game) not in (None, player)
+    }
+    return [player for player in tournament.staying if player not in beaten]
+
+
+def _bracket(seeds: list[str]) -> list[str]:
+    """From top to bottom, with empty slots up to a power of two."""
+    places = [0]
+    while len(places) < len(seeds):
+        places = [one for place in places for one in (place, 2 * len(places) - 1 - place)]
+    return [seeds[place] if place < len(seeds) else "" for place in places]
