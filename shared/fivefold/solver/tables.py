@@ -104,7 +104,7 @@ class ValueTables:
         )
         assert process.stderr is not None
         try:
-            log_once = (await process.stderr.read()).decode(errors="replace").strip()
+            stderr = (await process.stderr.read()).decode(errors="replace").strip()
             status = await process.wait()
         except asyncio.CancelledError:
             with suppress(ProcessLookupError):
@@ -112,4 +112,4 @@ class ValueTables:
             await process.wait()
             raise
         if status:
-            raise TableError(log_once or f"The build of {rules.id} ended with status {status}.")
+            raise TableError(stderr or f"The build of {rules.id} ended with status {status}.")

@@ -41,7 +41,7 @@ class Listener:
         self._handlers = {channel.encode(): handler for channel, handler in handlers.items()}
         self._resumed = resumed
         self._unanswered = 0
-        self._log_once = ""
+        self._last_reason = ""
         self._refusal: StoreError | None = None
 
     async def run(self) -> None:
@@ -57,10 +57,10 @@ class Listener:
             await asyncio.sleep(0.1)
 
     def _complain(self, reason: str) -> None:
-        if self.listening.is_set() or reason != self._log_once:
+        if self.listening.is_set() or reason != self._last_reason:
             event = "lost the store" if self.listening.is_set() else "cannot subscribe"
             log.warning(event, reason=reason)
-        self._log_once = reason
+        self._last_reason = reason
 
     async def _listen(self) -> None:
         topology = self._connection.topology
