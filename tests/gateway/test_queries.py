@@ -72,3 +72,10 @@ def test_blocked_players_come_in_pages_if_a_limit_is_given(guest):
     assert [one["id"] for one in first["items"] + last["items"]] == others
     assert last["next"] is None
     assert len(ann.read("/v1/me/blocks")["items"]) == 3
+
+
+def test_every_list_takes_a_limit_and_a_cursor_even_if_it_comes_whole(guest):
+    ann = guest()
+    for path in ("rules", "bots", "boards", "pools", "rankings/general"):
+        assert ann.read(f"/v1/{path}", limit=100, cursor="")["items"] is not None
+    assert len(ann.read(f"/v1/games/{ann.start()['id']}/events", limit=100)["items"]) == 1

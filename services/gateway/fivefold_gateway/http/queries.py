@@ -38,4 +38,8 @@ def _is_api(path: str, handler: HTTPRouteHandler) -> bool:
 def _names_taken(handler: HTTPRouteHandler) -> set[str]:
     """The names that Litestar fills from the query, or else from the path."""
     model = handler.create_kwargs_model(path_parameters={})
-    return {parameter.field_alias for parameter in model.expected_query_params}
+    names = {parameter.field_alias for parameter in model.expected_query_params}
+    # A short list comes whole, but one loop must be able to read any list.
+    reply = handler.parsed_return_field
+    is_list = "items" in getattr(reply.origin or reply.annotation, "__struct_fields__", ())
+    return names | {"limit", "cursor"} if is_list else names

@@ -1,5 +1,6 @@
 """How an archive is named."""
 
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -34,11 +35,12 @@ def shown_archive(url: str) -> str:
 
 def _is_well_formed(url: str) -> bool:
     """Otherwise a part of the password would be taken for a host or a port, and be printed."""
+    # `urlsplit` takes one host at a time.
+    authority, *rest = re.split("[/?]", url.partition("//")[2], maxsplit=1)
+    credentials, _, hosts = authority.rpartition("@")
     try:
-        parts = urlsplit(url)
-        hosts = parts.netloc.rpartition("@")[2].split(",")
-        ports = [urlsplit(f"//{host}").port for host in hosts]
+        ports = [urlsplit(f"//{credentials}@{host}").port for host in hosts.split(",")]
     except ValueError:
         return False
-    ends_early = "@" in parts.path + parts.query or "#" in url
-    return not ends_early and parts.netloc.count("@") < 2 and 0 not in ports
+    ends_early = "@" in "".join(rest) or "#" in url
+    return not ends_early and "@" not in credentials and 0 not in ports
