@@ -10,7 +10,8 @@ from tests.support import redis_server
 from tests.support.mailbox import Mailbox
 from tests.support.players import Player, Visitor
 from tests.support.processes import Service, is_ready
-from tests.support.sites import CHOSEN_STORE, site_on
+from tests.support.site import Site
+from tests.support.sites import CHOSEN_STORE, site_on, store_of
 from tests.support.tables import share_tables
 from tests.support.waiting import until
 
@@ -28,6 +29,14 @@ PURE = (
         "archive/test_urls.py",
     ),
 )
+# All of their tests count as marked `slow`.
+SLOW = (
+    "faults/*",
+    "benchmarks/*",
+    "deploy/*",
+    "scaling/test_groups.py",
+    "scaling/test_replicas.py",
+)
 # Each file goes to one process. With the long ones first, none is left to run alone at the end.
 FIRST = ("faults", "archive", "scaling", "benchmarks", "web", "ops", "deploy", "gateway")
 
@@ -43,7 +52,11 @@ def pytest_ignore_collect(collection_path, config):
     return None
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(item.path.match(f"tests/{one}") for one in SLOW):
+            item.add_marker(pytest.mark.slow)
     places = {folder: place for place, folder in enumerate(FIRST)}
     items.sort(key=lambda item: places.get(item.path.parent.name, len(FIRST)))
 
@@ -56,8 +69,23 @@ def long(pytestconfig):
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    """One `fivefold up` on FIVEFOLD_TEST_STORE, shared by all tests that only play on it."""
-    with site_on(CHOSEN_STORE, tmp_path_factory.mktemp("site")) as service:
+    """One `Site` on FIVEFOLD_TEST_STORE, with bots, shared by all tests that only play on it."""
+    folder = tmp_path_factory.mktemp("site")
+    with store_of(CHOSEN_STORE, folder) as (flags, _), Site(folder, *flags, "--bots", "on") as one:
+        yield one
+
+
+@pytest.fixture
+def new_site(tmp_path_factory):
+    """Starts a `Site` with the flags given, for a test that moves time or reads the whole store."""
+    with ExitStack() as stack:
+        yield lambda *flags: stack.enter_context(Site(tmp_path_factory.mktemp("site"), *flags))
+
+
+@pytest.fixture(scope="session")
+def real_site(tmp_path_factory):
+    """One `fivefold up` on FIVEFOLD_TEST_STORE, shared by the tests that need its processes."""
+    with site_on(CHOSEN_STORE, tmp_path_factory.mktemp("up")) as service:
         yield service
 
 

@@ -27,6 +27,11 @@ from tests.support.tables import solver_for
 from tests.support.waiting import until
 
 
+@pytest.fixture(scope="module")
+def site(real_site):
+    return real_site
+
+
 async def play_turn(client, game):
     game = await client.roll(game.id)
     game = await client.roll(game.id, hold=[0, 2])

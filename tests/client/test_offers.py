@@ -21,6 +21,11 @@ from tests.support.relay import Relay
 from tests.support.waiting import until
 
 
+@pytest.fixture(scope="module")
+def site(real_site):
+    return real_site
+
+
 @asynccontextmanager
 async def joined(url):
     async with Client(url) as client:

@@ -22,6 +22,11 @@ main()
 """
 
 
+@pytest.fixture(scope="module")
+def site(real_site):
+    return real_site
+
+
 def work():
     """More CPU time than reads may take without a break."""
     stop = time.thread_time() + 0.002

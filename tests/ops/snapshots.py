@@ -25,8 +25,9 @@ def stored(dealer):
 
 
 def public(visitor, players):
-    paths = [f"/v1/players/{one}{part}" for one in players for part in ("", "/games", "/rivals")]
+    paths = [f"/v1/players/{one}{part}" for one in players for part in ("/games", "/rivals")]
     for rules in RULES:
         periods = visitor.read(f"/v1/rankings/{rules}")["items"]
         paths += [f"/v1/rankings/{rules}/{period}" for period in periods]
-    return {path: visitor.read(path, limit=100) for path in paths}
+    profiles = {one: visitor.read(f"/v1/players/{one}") for one in players}
+    return profiles | {path: visitor.read(path, limit=100) for path in paths}

@@ -16,6 +16,11 @@ from tests.support.redis_server import RedisServer, connect, free_port
 from tests.support.waiting import until
 
 
+@pytest.fixture(scope="module")
+def site(real_site):
+    return real_site
+
+
 def embedded(tmp_path):
     return connect(f"unix://{(tmp_path / 'data/store/socket').read_text()}")
 

@@ -1,7 +1,7 @@
-"""Starts `fivefold` in a fork of a process that has already imported the libraries.
+"""Starts `fivefold` in a fork of a process that has already imported the code.
 
-They are most of what a start costs. Each command still has a process of its own, which imports
-the product afresh and enters it as `python -m fivefold_ops` does.
+Imports are most of what a start costs. Each command still has a process of its own, and enters
+the product as `python -m fivefold_ops` does.
 """
 
 import atexit
@@ -23,7 +23,7 @@ from pathlib import Path
 _LIBRARIES = (
     *("aiosmtplib", "argon2", "faststream.redis", "httpx", "litestar", "msgspec", "picows"),
     *("prometheus_client", "redis.asyncio", "regex", "rich.progress", "rich_click", "structlog"),
-    *("uvicorn", "uvloop"),
+    *("uvicorn", "uvloop", "fivefold_ops.cli"),
 )
 _ASKING = threading.RLock()
 _NUMBERS = itertools.count()
@@ -31,16 +31,17 @@ _NUMBERS = itertools.count()
 
 def can_fork_with(variables):
     """Others might be read by the interpreter or by a library, which a fork is too late for."""
-    return all(name.startswith("FIVEFOLD_") or name == "PYTHONPATH" for name in variables or ())
+    return all(name.startswith("FIVEFOLD_") for name in variables or ())
 
 
 class Fork:
     """The part of `subprocess.Popen` that tests use. Output is added to the two files."""
 
-    def __init__(self, args, env, stdout, stderr):
+    def __init__(self, args, env, stdout, stderr, ahead=0):
         self.args, self.returncode = args, None
         files = [os.devnull, str(stdout), str(stderr)]
-        self.pid = _ask(start={"args": args, "env": env, "cwd": str(Path.cwd()), "files": files})
+        order = {"args": args, "env": env, "cwd": str(Path.cwd()), "files": files, "ahead": ahead}
+        self.pid = _ask(start=order)
 
     def poll(self):
         with _ASKING:
@@ -100,14 +101,17 @@ def _serve():
     return None
 
 
-def _become(args, env, cwd, files):
+def _become(args, env, cwd, files, ahead):
     for number, name in enumerate(files):
         with Path(name).open("ab" if number else "rb") as file:
             os.dup2(file.fileno(), number)
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
-    sys.path[:0] = filter(None, env.get("PYTHONPATH", "").split(os.pathsep))
+    if ahead:
+        from fivefold.store.clock import Clock
+
+        Clock.now = lambda clock: clock.store_now() + ahead
     sys.argv[1:] = args
     runpy.run_module("fivefold_ops", run_name="__main__", alter_sys=True)
 

@@ -25,14 +25,18 @@ def environment(variables=None):
     return own | {"FIVEFOLD_REDIS_SERVER": str(redis_server.program())} | (variables or {})
 
 
-def fivefold(*args, env=None, **details):
-    """Runs a command to its end. `details` are those of `subprocess.run`."""
+def fivefold(*args, env=None, ahead=0, **details):
+    """Runs a command to its end. `details` are those of `subprocess.run`.
+
+    Its domain's time is `ahead` of the store's by that many milliseconds.
+    """
     words, timeout = list(map(str, args)), details.pop("timeout", 180)
     if details or not can_fork_with(env):
+        assert not ahead, "only a fork can be given another time"
         details = {"capture_output": True, "text": True, "timeout": timeout} | details
         return subprocess.run([*COMMAND, *words], env=environment(env), **details)
     with NamedTemporaryFile("r") as out, NamedTemporaryFile("r") as errors:
-        process = Fork(words, environment(env), out.name, errors.name)
+        process = Fork(words, environment(env), out.name, errors.name, ahead)
         try:
             process.wait(timeout)
         finally:

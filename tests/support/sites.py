@@ -1,7 +1,7 @@
 """A whole `fivefold up`, on any kind of store."""
 
 import os
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from tests.support.groups import GROUPS
 from tests.support.processes import Service
@@ -13,21 +13,25 @@ CHOSEN_STORE = os.environ.get("FIVEFOLD_TEST_STORE", "embedded")
 
 
 @contextmanager
-def site_on(store, folder):
-    """`site.data` is its folder, and `site.store` are the options that name its store.
-
-    On a Cluster or Sentinel, `site.group` has TLS and passwords.
-    """
+def store_of(store, folder):
+    """The flags for a store of this kind, and a Cluster's or Sentinel's group with TLS."""
     assert store in STORES, f"FIVEFOLD_TEST_STORE is {store!r}, which is none of {STORES}"
-    with ExitStack() as stack:
-        data, group = share_tables(folder / "data"), None
-        options = ["--data", data]
-        if store in GROUPS:
-            group = stack.enter_context(GROUPS[store](folder / store, secure=True))
-            options += ["--redis-url", group.url]
-        elif store != "embedded":
-            options += ["--redis-server", tool(store)]
+    if store in GROUPS:
+        with GROUPS[store](folder / store, secure=True) as group:
+            yield ["--redis-url", group.url], group
+    else:
+        yield [] if store == "embedded" else ["--redis-server", tool(store)], None
+
+
+@contextmanager
+def site_on(store, folder):
+    """`site.data` is its folder, and `site.store` are the options that name its store."""
+    with store_of(store, folder) as (flags, group):
+        data = share_tables(folder / "data")
+        options = ["--data", data, *flags]
         site = Service(folder, "up", *options, "--delivery", "on")
         site.data, site.group, site.store = data, group, options
-        stack.push(site)
-        yield site.start()
+        try:
+            yield site.start()
+        finally:
+            site.stop()

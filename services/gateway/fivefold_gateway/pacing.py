@@ -8,10 +8,11 @@ take turns, and within a kind the oldest goes first.
 import asyncio
 import heapq
 import itertools
+import threading
 import time
 import types
 from collections import defaultdict
-from collections.abc import Awaitable, Generator
+from collections.abc import Awaitable, Coroutine, Generator
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -109,6 +110,19 @@ class Pacer:
             await asyncio.sleep(rest)
 
 
-# One for the process, like the event loop that it shares out.
-_PACER = Pacer()
-paced, give_way = _PACER.run, _PACER.give_way
+class _PerThread(threading.local):
+    """One for each thread, like the event loop that it shares out."""
+
+    def __init__(self) -> None:
+        self.pacer = Pacer()
+
+
+_OWN = _PerThread()
+
+
+def paced(kind: str, work: Awaitable[T]) -> Coroutine[Any, Any, T]:
+    return _OWN.pacer.run(kind, work)
+
+
+def give_way(seconds: float = _COMMAND_SECONDS) -> None:
+    _OWN.pacer.give_way(seconds)

@@ -32,11 +32,11 @@ class Runner:
         name: str = "",
     ) -> None:
         self.name = name or leases.new_name()
+        self.declared = declared
         self.running: dict[tuple[str, str], Running] = {}
         self._store = store
         self._service = service
         self._feed = feed
-        self._declared = declared
         self._tasks = asyncio.TaskGroup()
         self._task_of: dict[Running, asyncio.Task[None]] = {}
         self._workers: dict[str, list[str]] = {}
@@ -61,12 +61,16 @@ class Runner:
             with suppress(StoreError):
                 await all_of(leases.leave(self._store, one, self.name) for one in self._workers)
 
+    async def beat(self) -> None:
+        """Renews its leases and takes its share of the jobs now."""
+        await self._heartbeat.catch_up()
+
     async def catch_up(self) -> bool:
         """Has every job do what it can with what is stored now.
 
         Returns whether any has been busy since the last call, since that may give another work.
         """
-        await self._heartbeat.catch_up()
+        await self.beat()
         self._feed.doubts += 1
         jobs = list(self.running.values())
         await all_of(one.catch_up() for one in jobs)
@@ -81,7 +85,7 @@ class Runner:
         return Progress()
 
     async def _beat(self) -> Progress:
-        store, jobs = self._store, await self._declared()
+        store, jobs = self._store, await self.declared()
         await store.clock.set()
         names = list({self._service, *(job.lease for job in jobs if job.lease)})
         live = await all_of(leases.renew(store, lease, self.name) for lease in names)
