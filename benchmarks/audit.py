@@ -219,8 +219,10 @@ def audit(settings: StoreSettings, variables: dict[str, str] | None = None) -> A
 def _beside_release(settings: StoreSettings, games: int) -> None:
     """The release fills the store, and audits it before it is migrated."""
     filling = [sys.executable, "-m", "benchmarks.filling", settings.url, str(games), "--throws=3"]
-    subprocess.run(filling, cwd=release.source(), env=environment(release.variables()), check=True)
-    theirs = median(audit(settings, release.variables()).seconds for _ in range(3))
+    subprocess.run(
+        filling, cwd=release.source(2), env=environment(release.variables(2)), check=True
+    )
+    theirs = median(audit(settings, release.variables(2)).seconds for _ in range(3))
     asyncio.run(_migrate(settings))
     ours = median(audit(settings).seconds for _ in range(3))
     print(f"The release went first. Today's audit is {theirs / ours:.2f} times as fast.")

@@ -37,7 +37,7 @@ def main() -> None:
     given = parser.parse_args()
     rig.install()
     if given.release:
-        sides = [{"FIVEFOLD_ARCHIVE_AFTER": "0"}, release.variables()]
+        sides = [{}, release.variables(2)]
         _beside("the release", sides, given.clients, given.rounds)
         return
     if given.clocks:

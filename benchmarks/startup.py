@@ -24,7 +24,7 @@ def main() -> None:
             share_tables(Path(folder, str(side)))
         # The first round makes the stores, and does not count.
         for _ in range(given.rounds + 1):
-            for side, variables in enumerate([{}, release.variables()]):
+            for side, variables in enumerate([{}, release.variables(2)]):
                 figures[side].append(_measure(Path(folder, str(side)), variables, given.seconds))
     rows = []
     for name in figures[0][0]:
