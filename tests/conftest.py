@@ -55,7 +55,7 @@ def pytest_ignore_collect(collection_path, config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if any(item.path.match(f"tests/{one}") for one in SLOW):
+        if "postgres" in item.fixturenames or any(item.path.match(f"tests/{one}") for one in SLOW):
             item.add_marker(pytest.mark.slow)
     places = {folder: place for place, folder in enumerate(FIRST)}
     items.sort(key=lambda item: places.get(item.path.parent.name, len(FIRST)))
@@ -79,7 +79,11 @@ def site(tmp_path_factory):
 def new_site(tmp_path_factory):
     """Starts a `Site` with the flags given, for a test that moves time or reads the whole store."""
     with ExitStack() as stack:
-        yield lambda *flags: stack.enter_context(Site(tmp_path_factory.mktemp("site"), *flags))
+
+        def start(*flags, only=()):
+            return stack.enter_context(Site(tmp_path_factory.mktemp("site"), *flags, only=only))
+
+        yield start
 
 
 @pytest.fixture(scope="session")

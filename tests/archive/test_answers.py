@@ -8,25 +8,28 @@ import pytest
 
 from tests.archive.databases import InPostgres, InSQLite, all_archived
 from tests.ops import snapshots
-from tests.support.lag import catch_up_on
 from tests.support.players import Player, ok, play_out, refused
 from tests.support.processes import fivefold, fivefold_json, is_ready
 from tests.support.redis_server import RedisServer, connect
+from tests.support.site import Site
 from tests.support.waiting import until
 
 
 @pytest.fixture
-def club(run_services, guest, redis_url, database):
-    """Two players with a past, and services that have archived none of it yet."""
+def club(new_site, guest, redis_url, database):
+    """Two players with a past, on a site that has archived none of it yet."""
     options = ("--archive-url", database.url)
-    services = run_services(redis_url, *options)
-    ann, bob = (guest(services["gateway"].url) for _ in range(2))
+    site, held = new_site("--redis-url", redis_url, *options, "--archive-after", 0), ExitStack()
+    held.enter_context(site.holding("archiver"))
+    ann, bob = guest(site.url), guest(site.url)
     paused = ann.do("roll", ann.start())
     solo = ann.do("roll", ok(ann.send_command("/v1/games", "solo", rules="general")), "throw")
     for key in ("hold", "idle"):
         solo = ann.do("hold", solo, key, positions=[0])
     games = [paused, play_out(solo, ann), play_out(ann.challenge(bob), ann, bob)]
-    items = until(lambda: (found := bob.read("/v1/me/inbox")["items"])[1:] and found)
+    site.settle()
+    items = bob.read("/v1/me/inbox")["items"]
+    assert len(items) > 1
     # PostgreSQL refuses a NUL, which must not look like an outage.
     ok(bob.post("/v1/me/inbox/read", json={"up_to": items[-1]["id"] + "\0x"}))
     games.append(bob.do("decline", ann.challenge(bob)))
@@ -34,8 +37,9 @@ def club(run_services, guest, redis_url, database):
     games.append(bob.do("forfeit", ok(bob.post(f"/v1/invitations/{link['id']}/accept"))))
     games.append(bob.challenge(ann))
     store = ("--redis-url", redis_url, *options)
-    catch_up_on(*store)
-    return SimpleNamespace(**locals())
+    site.settle()
+    with held:
+        yield SimpleNamespace(**locals())
 
 
 def pages(player, path, **query):
@@ -93,15 +97,13 @@ def rows_of_the_past(client):
 
 
 def archive_all(club):
-    club.services["ranking"].stop()
-    club.run_services(
-        club.redis_url, *club.options, "--archive-after", 0, names=("ranking", "gateway")
-    )
-    archive = all_archived(*club.store)
+    club.held.close()
+    club.site.settle()
+    archive = club.site.json("status")["archive"]
+    assert not archive["waiting"]
     # A worker that remembers a game would not need the archive.
-    club.services["game"].stop()
-    club.services["game"].start()
-    until(lambda: is_ready(club.ann.url))
+    with club.site.without("game"):
+        pass
     return archive
 
 
@@ -117,7 +119,7 @@ def test_all_answers_are_the_same_before_during_and_after_the_move(club, tmp_pat
     assert moving.result()["games"] == 4
 
     with connect(club.redis_url) as client:
-        until(lambda: not rows_of_the_past(client))
+        assert not rows_of_the_past(client)
         assert len(client.keys("*:game:*")) == 2
     assert (answers(club), operators_answers(club, club.store)) == (before, told)
     fivefold_json("audit", "--against", tmp_path / "print", *club.store)
@@ -125,7 +127,7 @@ def test_all_answers_are_the_same_before_during_and_after_the_move(club, tmp_pat
     assert answers(club) == before
 
     play_out(club.paused, club.ann)
-    assert all_archived(*club.store)["games"] == 5
+    assert archive_all(club)["games"] == 5
     assert fivefold_json("audit", *club.store)["ok"]
 
 
@@ -167,9 +169,9 @@ def test_a_backup_of_both_tiers_fills_the_other_kind_of_archive(club, postgres, 
         refusal = fivefold_json("audit", *redis, *club.options, exits=2)
         assert "another copy of this store" in refusal["error"]
 
-        services = club.run_services(server.url, "--archive-url", other.url)
+        site = stack.enter_context(Site(tmp_path / "copy", *store))
         for name in ("ann", "bob"):
-            player = Player(services["gateway"].url, getattr(club, name).session)
+            player = Player(site.url, getattr(club, name).session)
             setattr(club, name, stack.enter_context(player))
         after = answers(club)
         for same in ("repeats", "stream", "link", f"/v1/players/{club.ann.id}/games"):

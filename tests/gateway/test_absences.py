@@ -1,12 +1,14 @@
+from fivefold_gateway.accounts import absences
 from tests.support.players import Player, ok
 from tests.support.waiting import until
 
 
 def test_short_clock_offers_go_unless_their_maker_is_on_some_gateway(
-    run, run_services, redis_url, guest
+    redis_url, guest, new_site, monkeypatch
 ):
-    url = run_services(redis_url)["gateway"].url
-    other = run("gateway", "--redis-url", redis_url).url
+    monkeypatch.setattr(absences, "_GRACE_SECONDS", 0)
+    url = new_site("--redis-url", redis_url).url
+    other = new_site("--redis-url", redis_url, only=["gateway"]).url
     stayer, leaver, rival = guest(url), guest(url), guest(url)
     for player in (stayer, leaver):
         for seconds in (300, 301):

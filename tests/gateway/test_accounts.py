@@ -7,7 +7,6 @@ from fivefold.api.problems import Refusal
 from fivefold.features.players.names import clean_email, clean_name
 from tests.gateway.test_races import outcomes, race
 from tests.support.players import PASSWORD, ok, play_out, refused
-from tests.support.waiting import until
 
 UNAUTHENTICATED = (401, "unauthenticated")
 
@@ -62,12 +61,13 @@ def test_what_is_not_one_address_is_refused(email):
         clean_email(email)
 
 
-def test_a_guest_who_registers_keeps_games_and_rows(guest, visitor):
+def test_a_guest_who_registers_keeps_games_and_rows(guest, visitor, site):
     ann = guest()
     was, paused = ann.id, ann.start()
     game = play_out(ann.start(), ann)
     ann.register()
-    row = until(lambda: visitor.rank(was, "general"))
+    site.settle()
+    row = visitor.rank(was, "general")
     assert (ann.id, row["game"]) == (was, game["id"])
     assert row["player"] == {"id": was, "name": ann.name, "guest": False, "bot": False}
     assert ann.do("roll", paused)["version"] == 2
@@ -152,10 +152,11 @@ def test_a_blocked_player_cannot_challenge(guest):
     assert bob.challenge(ann)["status"] == "challenged"
 
 
-def test_erasing_an_account_ends_its_games_and_frees_its_name(guest, visitor):
+def test_erasing_an_account_ends_its_games_and_frees_its_name(guest, visitor, site):
     ann, bob = guest().register(), guest()
     play_out(ann.start(), ann)
-    until(lambda: visitor.rank(ann.id, "general"))
+    site.settle()
+    assert visitor.rank(ann.id, "general")
     games = [ann.start(), bob.challenge(ann), bob.do("accept", ann.challenge(bob))]
     ok(ann.delete("/v1/me"))
     ended = [visitor.read(f"/v1/games/{game['id']}") for game in games]
@@ -165,7 +166,8 @@ def test_erasing_an_account_ends_its_games_and_frees_its_name(guest, visitor):
     assert visitor.read(f"/v1/players/{ann.id}")["name"] == "Deleted player"
     assert visitor.read("/v1/players", name=ann.name)["items"] == []
     assert refused(bob.try_to_challenge(ann)) == (404, "not_found")
-    until(lambda: not any(visitor.rank(ann.id, "general", p) for p in ("current", "all-time")))
+    site.settle()
+    assert not any(visitor.rank(ann.id, "general", p) for p in ("current", "all-time"))
     assert ok(register(visitor, ann.name, ann.email))["player"]["id"] != ann.id
 
 

@@ -78,6 +78,7 @@ def test_hints_need_a_practice_game_in_play_and_analyses_a_finished_game(guest):
         assert refused(ann.get(path_of({"id": "nothing"}, what))) == (404, "not_found")
 
 
+@pytest.mark.slow
 def test_a_table_is_built_on_first_need_while_play_goes_on_and_is_kept(run, guest, tmp_path):
     tables = tmp_path / "data" / "tables"
     tables.mkdir(parents=True)

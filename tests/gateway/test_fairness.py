@@ -1,7 +1,6 @@
 """Who goes first when reads and slow jobs crowd a gateway. `benchmarks.fairness` has the times."""
 
 import asyncio
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,21 +9,10 @@ import pytest
 
 from fivefold.api.problems import Refusal
 from fivefold_gateway import offload
-from fivefold_gateway.pacing import Pacer
-from tests.support.players import Visitor, ok, refused
-from tests.support.waiting import until
-
-NO_PATIENCE = """
 from fivefold_gateway.http import fairness
-fairness.LONGEST_WAIT_SECONDS = -1
-from fivefold_ops.cli import main
-main()
-"""
-
-
-@pytest.fixture(scope="module")
-def site(real_site):
-    return real_site
+from fivefold_gateway.pacing import Pacer
+from tests.support.players import ok, refused
+from tests.support.waiting import until
 
 
 def work():
@@ -96,26 +84,29 @@ def test_a_backlog_of_slow_jobs_delays_and_refuses_only_its_own_client():
     assert order.index("198.51.100.1") == 1
 
 
-def test_a_read_that_has_waited_too_long_is_refused_but_a_write_is_not(run, site, guest):
-    gateway = run("gateway", *site.store, command=(sys.executable, "-c", NO_PATIENCE))
-    with Visitor(gateway.url) as visitor:
-        reply = visitor.get("/v1/rules")
-        assert (refused(reply), "Retry-After" in reply.headers) == ((503, "unavailable"), True)
-    assert guest(gateway.url).token
+def test_a_read_that_has_waited_too_long_is_refused_but_a_write_is_not(guest, visitor, monkeypatch):
+    monkeypatch.setattr(fairness, "LONGEST_WAIT_SECONDS", -1)
+    reply = visitor.get("/v1/rules")
+    assert (refused(reply), "Retry-After" in reply.headers) == ((503, "unavailable"), True)
+    assert guest().token
 
 
-def renderers(site, medium):
-    return [one for one in site.children()["gateway"].children() if medium in one.cmdline()]
+def renderers(gateway, medium):
+    return [
+        one for one in psutil.Process(gateway.process.pid).children() if medium in one.cmdline()
+    ]
 
 
-def test_sign_ins_and_pictures_go_on_while_a_sound_is_stuck(site, visitor, guest):
+def test_sign_ins_and_pictures_go_on_while_a_sound_is_stuck(site, run, guest):
+    gateway = run("gateway", *site.store)
+    visitor = guest(gateway.url)
     audio = visitor.read("/v1/captcha")["audio"]
     with ThreadPoolExecutor(3) as threads:
         spoken = [threads.submit(visitor.get, audio) for _ in range(3)]
-        [speaker] = until(lambda: renderers(site, "audio"))
+        [speaker] = until(lambda: renderers(gateway, "audio"))
         speaker.suspend()
         try:
-            guest().register()
+            guest(gateway.url).register()
             ok(visitor.get("/v1/captcha"))
             assert not all(one.done() for one in spoken)
         finally:

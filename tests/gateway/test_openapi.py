@@ -23,13 +23,17 @@ CUP = {"name": "Cup", "rules": "general", "format": "swiss", "turn_seconds": 60}
 
 
 @pytest.mark.parametrize("caller", ["player", "admin", "backend"])
-def test_no_request_gets_a_500_or_a_reply_outside_the_document(caller, guest, run, tmp_path, long):
+@pytest.mark.slow
+def test_no_request_gets_a_500_or_a_reply_outside_the_document(
+    caller, guest, tmp_path, long, new_site
+):
     # With no delivery service, the webhooks that it makes up are never called.
-    url = run("up", "--delivery", "off").url
+    site = new_site("--delivery", "off", "--bots", "on")
+    url = site.url
     ann, bob = guest(url).register(), guest(url)
     finished = play_out(ann.challenge(bob, practice=False), ann, bob)
     playing = ann.do("roll", ann.start(practice=True))
-    until(lambda: ann.rank(ann.id, "general"))
+    site.settle()
     until(lambda: ann.get(f"/v1/games/{finished['id']}/analysis").is_success, 120)
     link = ok(ann.post("/v1/invitations", json={"rules": "general"}))
     cup = ok(ann.post("/v1/tournaments", json=CUP))
@@ -38,7 +42,7 @@ def test_no_request_gets_a_500_or_a_reply_outside_the_document(caller, guest, ru
 
     token, chosen = ann.token, []
     if caller != "player":
-        with Operator(url, ("--data", tmp_path / "data"), caller) as operator:
+        with Operator(url, site.store, caller) as operator:
             token = operator.token
             if caller == "admin":
                 webhook = {"url": url, "reason": "A test"}

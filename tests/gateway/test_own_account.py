@@ -25,8 +25,10 @@ def addresses(player):
     return me["email"], me["email_confirmed"], me["pending_email"]
 
 
-def test_nobody_gets_a_staff_name_and_an_account_that_has_one_keeps_working(run, redis_url, guest):
-    url = run("gateway", "--redis-url", redis_url).url
+def test_nobody_gets_a_staff_name_and_an_account_that_has_one_keeps_working(
+    redis_url, guest, new_site
+):
+    url = new_site("--redis-url", redis_url).url
     with Dealer(redis_url) as dealer:
         player = dealer.player("admin", password=PasswordHasher().hash(PASSWORD))
     form = {"name": "Модератор", "email": "mod@example.com", "password": PASSWORD}
@@ -38,10 +40,10 @@ def test_nobody_gets_a_staff_name_and_an_account_that_has_one_keeps_working(run,
         assert (old.id, old.read("/v1/me")["name"]) == (player, "admin")
 
 
-def test_a_new_name_is_the_login_shows_everywhere_and_frees_the_old(guest, visitor):
+def test_a_new_name_is_the_login_shows_everywhere_and_frees_the_old(guest, visitor, site):
     ann, bob, name = guest().register(), guest().register(), f"Ана {secrets.token_hex(3)}"
     play_out(ann.start(), ann)
-    until(lambda: ann.rank(ann.id, "general"))
+    site.settle()
     assert refused(ann.put("/v1/me/name", json={"name": bob.name.upper()})) == (409, "name_taken")
     assert refused(ann.put("/v1/me/name", json={"name": "Guest 1"})) == INVALID
     assert refused(guest().put("/v1/me/name", json={"name": name})) == INVALID
@@ -67,9 +69,9 @@ def test_a_change_of_case_cannot_make_a_name_look_like_another(guest):
     assert refused(mimic.put("/v1/me/name", json={"name": f"PauI {ending}"})) == (409, "name_taken")
 
 
-def test_asking_whose_address_is_taken_is_limited_by_network(run, guest):
+def test_asking_whose_address_is_taken_is_limited_by_network(guest, new_site):
     limits = ("--rate-limits", "on", "--rates", "resets=2/3600")
-    url = run("up", "--bots", "off", *limits).url
+    url = new_site(*limits).url
     ann, *askers = (guest(url).register() for _ in range(4))
     answers = [refused(move(asker, ann.email))[1] for asker in askers]
     assert answers == ["email_taken", "email_taken", "rate_limited"]
@@ -85,8 +87,8 @@ def test_without_mail_an_address_changes_at_once(guest, visitor):
     assert refused(ann.post("/v1/email-confirmations")) == (404, "not_found")
 
 
-def test_with_mail_an_address_changes_when_its_link_is_opened(run, guest, mailbox):
-    url = run("up", "--bots", "off", env=mailbox.env).url
+def test_with_mail_an_address_changes_when_its_link_is_opened(guest, mailbox, new_site):
+    url = new_site("--smtp-url", mailbox.url).url
     ann, bob, other = guest(url).register(), guest(url).register(), guest(url)
 
     def confirm(code):

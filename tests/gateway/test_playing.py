@@ -2,31 +2,32 @@ import pytest
 
 from fivefold.rules import RULES
 from tests.support.players import ok, play_out, refused
-from tests.support.waiting import until
 
 
 @pytest.mark.parametrize("rules", RULES)
-def test_a_solo_game_is_played_to_the_end_and_ranked(guest, rules):
+def test_a_solo_game_is_played_to_the_end_and_ranked(guest, rules, site):
     ann = guest()
     game = play_out(ann.start(rules), ann)
     [seat] = game["seats"]
     assert (game["status"], game["turn"], seat["result"]) == ("finished", None, None)
     assert set(seat["card"]) == set(RULES[rules].boxes)
+    site.settle()
     for period in ("current", "all-time"):
-        row = until(lambda period=period: ann.rank(ann.id, rules, period))
+        row = ann.rank(ann.id, rules, period)
         assert (row["score"], row["game"]) == (seat["total"], game["id"])
         assert row["finished_at"] == ann.events(game["id"])[-1]["at"]
         assert row["player"]["guest"]
 
 
 @pytest.mark.parametrize("rules", RULES)
-def test_a_duel_gives_each_seat_its_result(guest, rules):
+def test_a_duel_gives_each_seat_its_result(guest, rules, site):
     ann, bob = guest(), guest()
     game = play_out(ann.challenge(bob, rules=rules), ann, bob)
     mine, theirs = (seat["total"] for seat in game["seats"])
     expected = "win" if mine > theirs else "loss" if mine < theirs else "tie"
     assert game["seats"][0]["result"] == expected
-    until(lambda: ann.rank(bob.id, rules) and ann.read("/v1/me")["stats"][rules]["games"])
+    site.settle()
+    assert ann.rank(bob.id, rules)
     record = {"wins": mine > theirs, "ties": mine == theirs, "losses": mine < theirs}
     stats = ann.read(f"/v1/players/{ann.id}")["stats"][rules]
     assert stats == {"games": 1, "best": mine, "average": mine, **record}
@@ -58,19 +59,25 @@ def test_held_dice_stay_and_a_read_shows_the_move(guest):
     assert [(one["version"], one["type"]) for one in later] == [(3, "DiceHeld"), (4, "DiceRolled")]
 
 
-def test_a_late_turn_can_be_claimed(guest):
-    ann, bob = guest(), guest()
-    game = bob.do("accept", ann.challenge(bob, turn_seconds=1))
-    claimed = until(lambda: (reply := bob.try_to("claim", game)).is_success and reply.json())
+def test_a_late_turn_can_be_claimed(guest, new_site):
+    site = new_site()
+    ann, bob = guest(site.url), guest(site.url)
+    with site.time.stopped():
+        game = bob.do("accept", ann.challenge(bob, turn_seconds=60))
+        site.advance(seconds=59)
+        assert refused(bob.try_to("claim", game)) == (409, "too_early")
+        site.advance(seconds=2)
+        claimed = bob.do("claim", game)
     assert [seat["result"] for seat in claimed["seats"]] == ["loss", "win"]
     assert bob.events(game["id"])[-1]["at"] > game["turn"]["deadline"]
 
 
-def test_practice_and_unfinished_cards_are_on_no_board(guest):
+def test_practice_and_unfinished_cards_are_on_no_board(guest, site):
     ann = guest()
     play_out(ann.start(practice=True), ann)
     ann.do("forfeit", ann.play_turn(ann.start()))
-    until(lambda: len(ann.read("/v1/me/games", status="ended")["items"]) == 2)
+    site.settle()
+    assert len(ann.read("/v1/me/games", status="ended")["items"]) == 2
     assert ann.rank(ann.id, "general") is None
     assert ann.read("/v1/me")["stats"]["general"]["games"] == 0
 
@@ -111,9 +118,6 @@ def test_one_command_is_followed_through_all_three_logs(guest, site):
     reply = ann.try_to("forfeit", ann.start())
     ok(reply)
     command = reply.headers["Fivefold-Command"]
-    until(
-        lambda: (
-            {line["service"] for line in site.log() if line.get("command") == command}
-            == {"gateway", "game", "ranking"}
-        )
-    )
+    site.settle()
+    logged_by = {line["service"] for line in site.log() if line.get("command") == command}
+    assert logged_by == {"gateway", "game", "ranking"}

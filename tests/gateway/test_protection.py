@@ -18,12 +18,12 @@ LIMITED = (429, "rate_limited")
 
 
 @pytest.fixture
-def gateway(run, redis_url):
+def gateway(new_site, redis_url):
     """Starts a gateway with these flags, and gives a visitor to it."""
     visitors = []
 
     def start(*args):
-        visitors.append(Visitor(run("gateway", "--redis-url", redis_url, *args).url))
+        visitors.append(Visitor(new_site("--redis-url", redis_url, *args, only=["gateway"]).url))
         return visitors[-1]
 
     yield start
@@ -104,9 +104,9 @@ def test_the_store_holds_no_token_or_password_and_forgets_the_erased(gateway, gu
     assert not any(trace in stored() for trace in (ann.email, "forgettable", "argon2"))
 
 
-def test_gateways_share_their_limits(gateway, guest, run, redis_url):
+def test_gateways_share_their_limits(gateway, guest, redis_url, new_site):
     rates = "guests=3/600, registrations=1/600, sign-ins=2/600, challenges=2/600, commands=12/600"
-    run("game", "--redis-url", redis_url)
+    new_site("--redis-url", redis_url, only=["game"])
     one, other = (gateway("--rate-limits", "on", "--rates", rates) for _ in range(2))
     until(lambda: is_ready(one.url) and is_ready(other.url))
     ann, bob, cat = guest(one.url), guest(other.url), guest(one.url)

@@ -9,7 +9,8 @@ import pytest
 
 from tests.support.players import Visitor, ok, play_out
 from tests.support.redis_server import connect
-from tests.support.sites import CHOSEN_STORE, site_on
+from tests.support.site import Site
+from tests.support.sites import CHOSEN_STORE, store_of
 from tests.support.waiting import until
 
 
@@ -34,8 +35,8 @@ def test_a_games_stream_gives_each_event_once_and_resumes(guest, visitor):
     assert visitor.get(path, headers={"Last-Event-ID": seen[-1][0]}).status_code == 204
 
 
-def test_a_dashboard_sees_the_board_change(guest, run):
-    own = run("up", "--bots", "off")
+def test_a_dashboard_sees_the_board_change(guest, new_site):
+    own = new_site()
     ann = guest(own.url)
     with ann.watch("/v1/rankings/yahtzee/current/stream") as stream:
         assert next(stream)[1]["items"] == []
@@ -50,7 +51,7 @@ def test_a_dashboard_sees_the_board_change(guest, run):
 @pytest.fixture
 def quiet_site(tmp_path):
     """On the shared site, other tests' strict clocks end games at any time."""
-    with site_on(CHOSEN_STORE, tmp_path) as site:
+    with store_of(CHOSEN_STORE, tmp_path) as (flags, _), Site(tmp_path, *flags) as site:
         yield site
 
 
@@ -76,10 +77,10 @@ def test_the_results_feed_has_every_finished_game_once(quiet_site, guest):
     assert [event for _, event in seen] == paged
 
 
-def test_my_stream_gives_a_snapshot_then_changes(guest):
+def test_my_stream_gives_a_snapshot_then_changes(guest, site):
     ann, bob = guest(), guest()
     solo = bob.start()
-    until(lambda: bob.read("/v1/me/games")["items"])
+    site.settle()
     with bob.watch("/v1/me/stream") as stream:
         snapshot = next(stream)[1]
         assert (snapshot["type"], snapshot["games"]) == ("snapshot", [solo])
@@ -100,12 +101,14 @@ def test_signing_out_ends_that_sessions_streams(guest):
         assert list(stream) == []
 
 
-def test_the_inbox_tells_what_others_did_and_counts_the_unread(guest):
+def test_the_inbox_tells_what_others_did_and_counts_the_unread(guest, site):
     ann, bob = guest(), guest()
     bob.do("decline", ann.challenge(bob))
     bob.do("forfeit", bob.do("accept", ann.challenge(bob)))
     bob.challenge(ann)
-    inbox = until(lambda: (found := ann.read("/v1/me/inbox"))["unread"] == 4 and found)
+    site.settle()
+    inbox = ann.read("/v1/me/inbox")
+    assert inbox["unread"] == 4
     kinds = [item["kind"] for item in inbox["items"]]
     assert kinds == ["challenged", "finished", "accepted", "declined"]
     ok(ann.post("/v1/me/inbox/read", json={"up_to": inbox["items"][1]["id"]}))
@@ -116,12 +119,13 @@ def test_the_inbox_tells_what_others_did_and_counts_the_unread(guest):
     assert rest["next"] is None
 
 
-def test_my_games_are_paged_newest_first(guest):
+def test_my_games_are_paged_newest_first(guest, site):
     ann = guest()
     games = [ann.start() for _ in range(5)]
     ann.do("forfeit", games[2])
-    until(lambda: len(ann.read("/v1/me/games", status="active")["items"]) == 4)
-    until(lambda: ann.read("/v1/me/games", status="ended")["items"])
+    site.settle()
+    assert len(ann.read("/v1/me/games", status="active")["items"]) == 4
+    assert len(ann.read("/v1/me/games", status="ended")["items"]) == 1
     found, cursor = [], ""
     while cursor is not None:
         page = ann.read("/v1/me/games", limit=2, cursor=cursor)
@@ -131,9 +135,9 @@ def test_my_games_are_paged_newest_first(guest):
 
 
 def test_many_subscribers_need_no_more_store_connections_and_miss_nothing(
-    guest, redis_url, run_services
+    guest, redis_url, new_site
 ):
-    url = run_services(redis_url)["gateway"].url
+    url = new_site("--redis-url", redis_url, only=["game", "gateway"]).url
     ann, store = guest(url), connect(redis_url)
     game = ann.start()
     before = len(store.client_list())
@@ -148,8 +152,8 @@ def test_many_subscribers_need_no_more_store_connections_and_miss_nothing(
     until(lambda: "fivefold_gateway_subscribers 0.0" in ann.get("/metrics").text)
 
 
-def test_a_subscriber_who_reads_nothing_is_dropped(guest, redis_url, run_services):
-    gateway = run_services(redis_url, env={"FIVEFOLD_SEND_TIMEOUT": "1"})["gateway"]
+def test_a_subscriber_who_reads_nothing_is_dropped(guest, new_site):
+    gateway = new_site("--send-timeout", 1)
     ann = guest(gateway.url)
     with socket.socket() as deaf:
         deaf.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
@@ -159,5 +163,5 @@ def test_a_subscriber_who_reads_nothing_is_dropped(guest, redis_url, run_service
         for _ in range(40):
             ann.do("forfeit", ann.start())
         until(lambda: "fivefold_gateway_subscribers 0.0" in ann.get("/metrics").text)
-        peers = [one.raddr for one in psutil.Process(gateway.process.pid).net_connections("tcp")]
+        peers = [one.raddr for one in psutil.Process().net_connections("tcp")]
         assert deaf.getsockname() not in peers

@@ -15,7 +15,6 @@ from fivefold.features.moderation.actions import Act
 from fivefold.features.players.profiles import read_rivals
 from fivefold_ranking.changes import Changes, Overtaken
 from tests.support.games import Dealer
-from tests.support.lag import catch_up
 
 ACT = Act("Mira", "command", "A test")
 MONTHS = ("2199-01", "2199-02")
@@ -57,12 +56,12 @@ def projected(dealer, players):
 
 @pytest.mark.parametrize(("seed", "archived"), [(1, False), (2, True), (3, True)])
 def test_live_rebuilt_and_counted_projections_agree(
-    redis_url, run, operator, tmp_path, seed, archived
+    redis_url, operator, tmp_path, seed, archived, new_site
 ):
     chance, archive = random.Random(seed), f"sqlite:{tmp_path}/archive.db" if archived else "off"
     flags = ("--archive-url", archive)
     with Dealer(redis_url, partitions=3, archive_url=archive) as dealer:
-        run("ranking", "--redis-url", redis_url, *flags, "--archive-after", "9999")
+        site = new_site("--redis-url", redis_url, *flags, "--archive-after", 9999, only=["ranking"])
         store, players = dealer.store, [dealer.player(f"Player {letter}") for letter in "abcde"]
         games, voided, unrated, banned, erased = [], set(), set(), set(), set()
         for step in range(90):
@@ -92,7 +91,7 @@ def test_live_rebuilt_and_counted_projections_agree(
                     {"ban": banned.add, "unban": banned.discard, "erase": erased.add}[kind](player)
         assert voided
 
-        catch_up(dealer)
+        site.settle()
         expected = counted(games, voided, unrated, banned | erased, players)
         assert projected(dealer, players) == expected
         assert operator("audit", *flags)["ok"]

@@ -1,11 +1,11 @@
 """Closed months, and what amends them."""
 
-from contextlib import closing
+import pytest
 
+from fivefold.engine.commit import Conflict
 from fivefold.features.moderation import record
 from fivefold_ranking.months import close_due
 from tests.support.players import Visitor
-from tests.support.waiting import until
 
 
 def closings(dealer):
@@ -19,7 +19,8 @@ def test_a_month_closes_once_and_only_when_the_boards_have_all_of_it(dealer):
     dealer.play(ann)
     dealer.project()
     dealer.play(ann, at="2020-01-31T23:59:59Z")
-    dealer.run(close_due(dealer.store))
+    with pytest.raises(Conflict, match="2020-01"):
+        dealer.run(close_due(dealer.store))
     assert closings(dealer) == []
     for _ in range(2):
         dealer.project()
@@ -27,7 +28,7 @@ def test_a_month_closes_once_and_only_when_the_boards_have_all_of_it(dealer):
     assert closings(dealer) == ["2020-01"]
 
 
-def test_later_changes_show_as_amendments(dealer, operator, run_services, redis_url):
+def test_later_changes_show_as_amendments(dealer, operator, redis_url, new_site):
     ann, bob, cat = (dealer.player(name) for name in ("Ann", "Bob", "Cat"))
     best, _, _, lesser, _ = (
         dealer.play(player, totals=[total], at="2020-02-10T12:00:00Z").id
@@ -35,7 +36,8 @@ def test_later_changes_show_as_amendments(dealer, operator, run_services, redis_
     )
     dealer.play(ann, totals=[20], at="2020-01-10T12:00:00Z")
     operator("player", "ban", "Cat", env={"FIVEFOLD_UNTIL": "2020-01-01"})
-    with closing(Visitor(run_services(redis_url)["gateway"].url)) as visitor:
+    site = new_site("--redis-url", redis_url)
+    with Visitor(site.url) as visitor:
 
         def february():
             month = visitor.read("/v1/champions/General", limit=1)["items"][0]
@@ -46,17 +48,20 @@ def test_later_changes_show_as_amendments(dealer, operator, run_services, redis_
         def titles(player):
             return [one["period"] for one in visitor.read(f"/v1/players/{player}")["titles"]]
 
-        until(lambda: closings(dealer) == ["2020-01", "2020-02"], what="the closings")
+        site.settle()
+        assert closings(dealer) == ["2020-01", "2020-02"]
         rows = [("Ann", 25), ("Bob", 20)]
         assert february() == (ann, rows, [])
         assert titles(ann) == ["2020-02", "2020-01"]
 
         operator("void", lesser, "--reason", "It was on no board")
         operator("void", best, "--reason", "Picked dice")
-        until(lambda: february() == (bob, rows, [("void", ann)]), what="the void")
+        site.settle()
+        assert february() == (bob, rows, [("void", ann)])
         assert (titles(ann), titles(bob)) == (["2020-01"], ["2020-02"])
         operator("player", "unban", "Cat")
         operator("player", "erase", "Bob", "--yes")
         rows[1] = ("Deleted player", 20)
-        until(lambda: february() == (cat, rows, [("void", ann), ("unban", cat), ("erase", bob)]))
+        site.settle()
+        assert february() == (cat, rows, [("void", ann), ("unban", cat), ("erase", bob)])
     assert operator("audit")["ok"]

@@ -17,9 +17,9 @@ from fivefold.features.players.keys import ACTIONS
 from fivefold_ops.backup import reapplying
 from fivefold_ops.errors import CannotRun
 from fivefold_ranking.months import close_due
+from tests.support.clock import Time
 from tests.support.processes import fivefold, fivefold_json
 from tests.support.redis_server import connect
-from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -142,13 +142,11 @@ def test_records_are_reapplied_by_when_their_actions_were_first_done(dealer):
         done = dealer.run(reapplying.reapply(store, mira, newer, dry_run=False))
         return len(done.reapplied), len(done.skipped), dealer.run(accounts.get(store, ann)).banned
 
-    dealer.run(moderation.ban(store, mira._replace(decided_at=1000), ann, store.clock.now() + 200))
-
-    def has_run_out():
-        dealer.run(moderation.lift_bans_that_have_run_out(store))
-        return not dealer.run(accounts.get(store, ann)).banned
-
-    until(has_run_out)
+    store.clock.now = (time := Time()).now
+    dealer.run(moderation.ban(store, mira._replace(decided_at=1000), ann, time.now() + 3_600_000))
+    time.move(hours=1)
+    dealer.run(moderation.lift_bans_that_have_run_out(store))
+    assert not dealer.run(accounts.get(store, ann)).banned
     assert reapply("ban", 2000) == (1, 0, True)
     assert reapply("unban", 3000) == (1, 0, False)
     assert reapply("ban", 2000) == (0, 0, False)

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import time
 from contextlib import closing
 
 import httpx
@@ -13,7 +12,6 @@ from fivefold import times
 from tests.support.operators import Operator
 from tests.support.players import PASSWORD, ok, play_out, refused
 from tests.support.processes import fivefold, fivefold_json
-from tests.support.waiting import until
 
 RANKS = ["backend", "auditor", "moderator", "admin"]
 
@@ -53,11 +51,12 @@ def test_every_admin_route_refuses_all_who_lack_its_role(own_site, admin, join):
         one.close()
 
 
-def test_a_void_gives_way_to_the_next_best_card_in_the_archive_and_is_undone(admin, join):
+def test_a_void_gives_way_to_the_next_best_card_in_the_archive_and_is_undone(admin, join, own_site):
     ann = join().register()
     games = [play_out(ann.start(), ann) for _ in range(2)]
     second, best = sorted(games, key=lambda game: (game["seats"][0]["total"], game == games[0]))
-    until(lambda: admin.read("/v1/admin/status")["archive"]["waiting"] == 0, what="the archiver")
+    own_site.settle()
+    assert admin.read("/v1/admin/status")["archive"]["waiting"] == 0
     assert refused(admin.try_to("void", "games", best["id"], " ")) == (400, "invalid_request")
     assert refused(admin.try_to("void", "games", ann.start()["id"])) == (409, "not_finished")
 
@@ -66,10 +65,9 @@ def test_a_void_gives_way_to_the_next_best_card_in_the_archive_and_is_undone(adm
             assert admin.do(verb, "games", best["id"], "Why").get("voided", False) == (
                 verb == "void"
             )
-        until(
-            lambda game=shown: ann.rank(ann.id, "general")["game"] == game["id"], what="the board"
-        )
-        until(lambda cards=cards: ann.read("/v1/me")["stats"]["general"]["games"] == cards)
+        own_site.settle()
+        assert ann.rank(ann.id, "general")["game"] == shown["id"]
+        assert ann.read("/v1/me")["stats"]["general"]["games"] == cards
         assert ann.read("/v1/me")["stats"]["general"]["best"] == shown["seats"][0]["total"]
 
     mine = [one for one in admin.actions() if one["target"] == best["id"]]
@@ -93,16 +91,17 @@ def test_a_ban_frees_the_opponents_hides_the_name_and_says_why(own_site, admin, 
     def read(game):
         return bob.read(f"/v1/games/{game['id']}")
 
-    until(lambda: read(duel).get("unrated") and read(table)["seats"][0]["forfeited"])
-    until(lambda: read(waiting)["status"] == "declined")
+    own_site.settle()
+    assert read(duel)["unrated"]
+    assert read(table)["seats"][0]["forfeited"]
+    assert read(waiting)["status"] == "declined"
     assert [read(one)["status"] for one in (solo, table, last_turn)] == ["playing"] * 3
     total = cat.play_turn(last_turn)["seats"][1]["total"]
-    until(lambda: read(last_turn).get("unrated"))
+    own_site.settle()
+    assert read(last_turn)["unrated"]
     for player, best in ((bob, None), (cat, total)):
         clean = {"wins": 0, "ties": 0, "losses": 0, "best": best}.items()
-        until(
-            lambda one=player, clean=clean: clean <= one.read("/v1/me")["stats"]["general"].items()
-        )
+        assert clean <= player.read("/v1/me")["stats"]["general"].items()
     for path in (f"/v1/players/{cheat.id}", f"/v1/players?ids={cheat.id}", "/v1/me/inbox"):
         assert cheat.name not in (text := bob.get(path).text)
         assert "Banned player" in text
@@ -120,12 +119,19 @@ def test_a_ban_frees_the_opponents_hides_the_name_and_says_why(own_site, admin, 
     assert fivefold("audit", *own_site.store).returncode == 0
 
 
-def test_a_ban_runs_out_and_a_guest_then_has_their_token_back(admin, join):
-    player = join()
-    assert refused(admin.try_to("ban", "players", player.id, until="2020-01-01"))[0] == 400
-    admin.do("ban", "players", player.id, until=times.to_text(int(time.time() + 6) * 1000))
-    until(lambda: player.get("/v1/me").is_success, what="the ban's end")
-    latest = [(one["type"], one["via"]) for one in admin.actions() if one["target"] == player.id]
+def test_a_ban_runs_out_and_a_guest_then_has_their_token_back(new_site, guest):
+    site = new_site()
+    player, ends_at = guest(site.url), site.time.now() + 30 * 86_400_000
+    with Operator(site.url, site.store) as admin:
+        assert refused(admin.try_to("ban", "players", player.id, until="2020-01-01"))[0] == 400
+        admin.do("ban", "players", player.id, until=times.to_text(ends_at))
+        site.advance(days=29)
+        assert not player.get("/v1/me").is_success
+        site.advance(days=1)
+        ok(player.get("/v1/me"))
+        latest = [
+            (one["type"], one["via"]) for one in admin.actions() if one["target"] == player.id
+        ]
     assert latest == [("unban", "server"), ("ban", "api")]
 
 
@@ -133,7 +139,7 @@ def test_games_are_found_and_names_stay_text(own_site, admin, join):
     ann, bob = join().register("=1+1;=2"), join().register("Бо [red]")
     duel = bob.do("forfeit", bob.do("accept", ann.challenge(bob, rules="yahtzee")))
     withdrawn, playing = ann.do("decline", ann.challenge(bob)), ann.start()
-    until(lambda: len(ann.read("/v1/me/games")["items"]) == 3)
+    own_site.settle()
 
     def found(**query):
         return [
@@ -166,9 +172,7 @@ def test_a_player_is_renamed_exported_and_erased_all_on_the_record(own_site, adm
     ann, bob = join().register(), join().register()
     game = play_out(ann.challenge(bob), ann, bob)
     link = ok(ann.send_command("/v1/invitations", rules="general"))
-    until(lambda: len(ann.read("/v1/me/inbox")["items"]) == 2)
-    until(lambda: ann.read(f"/v1/players/{ann.id}/rivals")["items"])
-    until(lambda: ann.read("/v1/me/games", status="ended")["items"])
+    own_site.settle()
     assert admin.do("rename", "players", ann.id, name="Anonymous")["name"] == "Anonymous"
     assert admin.read(f"/v1/admin/players/{ann.id}")["email"] is None
     assert admin.do("show", "players", ann.id)["email"] == ann.email
@@ -186,7 +190,8 @@ def test_a_player_is_renamed_exported_and_erased_all_on_the_record(own_site, adm
     assert fivefold("player", "erase", ann.id, *own_site.store).returncode == 2
     open_game = ann.start()
     fivefold_json("player", "erase", "anonymous", "--yes", *own_site.store)
-    until(lambda: bob.read(f"/v1/games/{open_game['id']}")["status"] == "finished")
+    own_site.settle()
+    assert bob.read(f"/v1/games/{open_game['id']}")["status"] == "finished"
     mine = [one["type"] for one in admin.actions() if one["target"] == ann.id]
     assert mine == ["erase", "export_player", "export_player", "show_player", "rename"]
     assert admin.actions()[0]["player"]["name"] == "Deleted player"

@@ -5,12 +5,15 @@ import gzip
 import io
 import json
 import tracemalloc
+import zlib
+from collections import Counter
 from contextlib import suppress
 from functools import partial
 from random import Random
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from fivefold.features.players.keys import ACCOUNTS
 from fivefold_ops.backup import file_format, loading
@@ -53,23 +56,46 @@ def with_another_value(value, chance):
     return value
 
 
-def test_a_damaged_event_file_is_never_passed_and_never_stops_the_check(long):
+def is_whole(content, events):
+    """Some damage changes nothing, such as a value put in its own place, or gzip's date."""
+    try:
+        text = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+        read = [json.loads(line) for line in text.splitlines() if line.strip()]
+    except (OSError, EOFError, zlib.error, ValueError, RecursionError):
+        return False
+    # As text, since Python takes true for 1.
+    return json.dumps(read) == json.dumps(events)
+
+
+def fuzz_event_files(verify, count):
     events = [json.loads(line) for line in (KEPT / "export.jsonl").read_text().splitlines()]
-    games = sorted({event["game"] for event in events})
-    for seed in range(40_000 if long else 400):
+    games, verdicts = sorted({event["game"] for event in events}), Counter()
+    for seed in range(count):
         chance = Random(seed)
         game = chance.choice(games)
         whole = [event for event in events if event["game"] == game]
         changed = with_another_value(whole, chance) if seed % 2 else whole
         lines = changed if isinstance(changed, list) else [changed]
         content = "".join(json.dumps(line) + "\n" for line in lines).encode()
-        if not seed % 2:
-            content = with_other_bytes(gzip.compress(content) if seed % 4 else content, chance)
+        if seed % 4 == 2:
+            content = gzip.compress(content, mtime=0)
+        if not seed % 2 and seed % 10:
+            content = with_other_bytes(content, chance)
         verdict = verify(io.BytesIO(content))
-        if verdict.ok and verdict.games:
-            text = gzip.decompress(content) if seed % 4 == 2 else content
-            passed = [json.loads(line) for line in text.splitlines() if line.strip()]
-            assert passed == whole, seed
+        passes = verdict.ok and verdict.games > 0
+        assert passes == is_whole(content, whole), seed
+        verdicts[passes] += 1
+    assert min(verdicts[True], verdicts[False]) > 0
+
+
+def test_an_event_file_is_passed_if_and_only_if_it_is_whole(long):
+    fuzz_event_files(verify, 40_000 if long else 400)
+
+
+@pytest.mark.parametrize("ok", [False, True], ids=["refuses everything", "passes everything"])
+def test_the_fuzzing_catches_a_verifier_that(ok):
+    with pytest.raises(AssertionError):
+        fuzz_event_files(lambda file: replace(verify(file), ok=ok), 400)
 
 
 @pytest.fixture
@@ -107,6 +133,9 @@ def test_a_backup_with_other_bytes_is_refused(long, tmp_path):
         (tmp_path / "backup").write_bytes(content)
         if is_taken(str(tmp_path / "backup")):
             assert (gzip.decompress(content) if seed % 2 else content) == plain, seed
+    for whole in (packed, plain):
+        (tmp_path / "backup").write_bytes(whole)
+        assert is_taken(str(tmp_path / "backup"))
 
 
 def test_a_forged_backup_is_refused_at_once_or_restored_to_its_end(forged, long, tmp_path):

@@ -12,7 +12,6 @@ from fivefold.features.games.commands import Roll
 from tests.ops import snapshots
 from tests.support.games import Dealer
 from tests.support.groups import GROUPS
-from tests.support.lag import catch_up_on
 from tests.support.players import Visitor
 from tests.support.processes import COMMAND, environment, fivefold_json
 from tests.support.waiting import until
@@ -50,6 +49,7 @@ def dashboard(url):
         thread.join()
 
 
+@pytest.mark.slow
 def test_under_load_audits_stay_clean_and_rebuilds_and_backups_lose_nothing(run, tmp_path):
     site, data = run("up"), ("--data", tmp_path / "data")
     saved, backup = tmp_path / "fingerprint", tmp_path / "backup"
@@ -68,7 +68,7 @@ def test_under_load_audits_stay_clean_and_rebuilds_and_backups_lose_nothing(run,
     with Visitor(site.url) as visitor:
         # It is answered only after all that the players had sent.
         until(lambda: visitor.get("/readyz").is_success)
-        catch_up_on(*data)
+        fivefold_json("status", "--wait", *data)
         before = snapshots.public(visitor, seen[-1])
         fivefold_json("rebuild", *data)
         assert snapshots.public(visitor, seen[-1]) == before
@@ -92,6 +92,7 @@ def test_a_backup_goes_into_a_new_site_that_is_already_running(dealer, operator,
 
 
 @pytest.mark.parametrize("kind", GROUPS)
+@pytest.mark.slow
 def test_the_commands_work_on_a_cluster_and_behind_sentinels(kind, tmp_path):
     with GROUPS[kind](tmp_path / kind) as group:
         store = ("--redis-url", group.url)

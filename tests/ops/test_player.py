@@ -2,13 +2,6 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from tests.support.players import PASSWORD, ok, play_out, refused
-from tests.support.processes import fivefold, fivefold_json
-from tests.support.waiting import until
-
-
-@pytest.fixture
-def on_site(site):
-    return lambda *args, **details: fivefold_json(*args, *site.store, **details)
 
 
 def sign_in(visitor, player, password=PASSWORD):
@@ -19,55 +12,58 @@ def on_the_boards(visitor, player):
     return [bool(visitor.rank(player.id, "general", period)) for period in ("current", "all-time")]
 
 
-def test_a_banned_player_is_out_everywhere_until_unbanned(guest, visitor, on_site):
+def test_a_banned_player_is_out_everywhere_until_unbanned(guest, visitor, site):
     ann = guest().register()
     play_out(ann.start(), ann)
-    until(lambda: all(on_the_boards(visitor, ann)))
+    site.settle()
+    assert all(on_the_boards(visitor, ann))
     with ann.socket() as socket:
         assert socket.ask("auth", token=ann.token)["ok"]
-        assert on_site("player", "ban", f"  {ann.name.upper()} ")["banned"]
+        assert site.json("player", "ban", f"  {ann.name.upper()} ")["banned"]
         with pytest.raises(ConnectionClosed):
             socket.receive()
     assert refused(ann.get("/v1/me")) == (401, "unauthenticated")
     assert refused(sign_in(visitor, ann)) == (403, "blocked")
-    until(lambda: not any(on_the_boards(visitor, ann)))
-    on_site("rebuild")
+    site.settle()
+    assert not any(on_the_boards(visitor, ann))
+    site.json("rebuild")
     assert not any(on_the_boards(visitor, ann))
 
-    assert not on_site("player", "unban", ann.id)["banned"]
-    until(lambda: all(on_the_boards(visitor, ann)))
+    assert not site.json("player", "unban", ann.id)["banned"]
+    site.settle()
+    assert all(on_the_boards(visitor, ann))
     assert refused(ann.get("/v1/me")) == (401, "unauthenticated")
     ok(sign_in(visitor, ann))
 
 
-def test_an_erased_player_audits_clean_and_no_rebuild_brings_them_back(
-    guest, visitor, on_site, site
-):
+def test_an_erased_player_audits_clean_and_no_rebuild_brings_them_back(guest, visitor, site):
     ann, bob = guest().register(), guest()
     play_out(ann.start(), ann)
     duel = bob.do("accept", ann.challenge(bob))
-    until(lambda: all(on_the_boards(visitor, ann)))
+    site.settle()
+    assert all(on_the_boards(visitor, ann))
     ok(ann.delete("/v1/me"))
-    until(lambda: visitor.read(f"/v1/games/{duel['id']}")["status"] == "finished")
-    on_site("rebuild")
-    assert on_site("audit")["ok"]
+    site.settle()
+    assert visitor.read(f"/v1/games/{duel['id']}")["status"] == "finished"
+    site.json("rebuild")
+    assert site.json("audit")["ok"]
     assert not any(on_the_boards(visitor, ann))
-    shown = on_site("player", "show", ann.id)
+    shown = site.json("player", "show", ann.id)
     assert (shown["erased"], shown["name"], shown["email"]) == (True, "Deleted player", None)
-    assert "no player" in on_site("player", "show", ann.email, exits=2)["error"]
-    assert "erased" in on_site("player", "unban", ann.id, exits=2)["error"]
-    assert ann.name not in fivefold("history", duel["id"], *site.store).stdout
+    assert "no player" in site.json("player", "show", ann.email, exits=2)["error"]
+    assert "erased" in site.json("player", "unban", ann.id, exits=2)["error"]
+    assert ann.name not in site.command("history", duel["id"]).stdout
 
 
-def test_signing_out_and_a_new_password_end_sessions(guest, visitor, on_site):
+def test_signing_out_and_a_new_password_end_sessions(guest, visitor, site):
     ann = guest().register()
-    assert on_site("player", "sign-out", ann.email)["sessions"] == 0
+    assert site.json("player", "sign-out", ann.email)["sessions"] == 0
     assert refused(ann.get("/v1/me"))[0] == 401
     ann.adopt(ok(sign_in(visitor, ann)))
-    password = on_site("player", "reset-password", ann.name)["password"]
+    password = site.json("player", "reset-password", ann.name)["password"]
     assert refused(ann.get("/v1/me"))[0] == refused(sign_in(visitor, ann))[0] == 401
     ok(sign_in(visitor, ann, password))
-    assert "guest" in on_site("player", "reset-password", guest().id, exits=2)["error"]
+    assert "guest" in site.json("player", "reset-password", guest().id, exits=2)["error"]
 
 
 def test_a_player_is_shown_with_their_record_and_no_secret(dealer, operator):

@@ -22,7 +22,7 @@ def total(found, name):
 
 
 def test_status_shows_what_waits_and_dead_letters_can_be_listed_and_discarded(
-    dealer, operator, run
+    dealer, operator, new_site
 ):
     ann = dealer.player()
     dealer.play(ann)
@@ -34,7 +34,7 @@ def test_status_shows_what_waits_and_dead_letters_can_be_listed_and_discarded(
     assert (sums, status["partitions"][1]["queue_depth"]) == ([3, 1], 3)
     assert (status["game_workers"], status["warnings"]) == ([], [])
 
-    run("game", "--redis-url", dealer.url)
+    new_site("--redis-url", dealer.url, only=["game"])
     until(lambda: dealer.ask("XLEN", game_keys.PARTITIONS[1].dead_letters) == 3, 90)
     until(lambda: "1 game worker," in operator.text("status"), 90)
     assert "appendonly yes, appendfsync always" in operator.text("status")

@@ -2,7 +2,7 @@ import msgspec
 import pytest
 
 from fivefold.catalogue import PROJECTIONS, logs_of
-from fivefold.engine import streams
+from fivefold.engine import reports, streams
 from fivefold.engine.commit import Conflict
 from fivefold.features.games import keys as game_keys
 from fivefold.features.players.profiles import PROFILES
@@ -10,7 +10,6 @@ from fivefold.status import read_status
 from fivefold_ranking.projector import Projector
 from tests.ops import snapshots
 from tests.support.games import Dealer
-from tests.support.lag import catch_up
 from tests.support.players import Visitor
 from tests.support.processes import fivefold_json
 from tests.support.waiting import until
@@ -20,6 +19,11 @@ def cards(dealer, player):
     return dealer.stats(player).games
 
 
+def catch_up(dealer):
+    dealer.run(reports.until_caught_up(dealer.store, ["ranking"]))
+
+
+@pytest.mark.slow
 def test_games_finished_while_it_was_down_count_once_and_in_their_own_month(redis_url, run):
     with Dealer(redis_url, time_zone="Europe/Sofia") as dealer:
         ann, bob = dealer.player(), dealer.player()
@@ -58,12 +62,12 @@ def test_a_batch_that_is_sent_again_is_refused(dealer):
     assert cards(dealer, ann) == 1
 
 
-def test_a_board_is_paged_and_centred_on_a_player(dealer, run):
+def test_a_board_is_paged_and_centred_on_a_player(dealer, new_site):
     players = [dealer.player() for _ in range(12)]
     for total, player in enumerate(reversed(players), 10):
         dealer.play(player, totals=(total,))
     dealer.project()
-    with Visitor(run("gateway", "--redis-url", dealer.url).url) as visitor:
+    with Visitor(new_site("--redis-url", dealer.url, only=["gateway"]).url) as visitor:
 
         def read(**query):
             return visitor.read("/v1/rankings/general/all-time", limit=5, **query)
@@ -83,7 +87,7 @@ def test_a_board_is_paged_and_centred_on_a_player(dealer, run):
             assert ranks == list(range(first, first + 5))
 
 
-def test_an_unknown_entry_stops_the_projections_before_it_and_they_say_so(redis_url, run):
+def test_an_unknown_entry_stops_the_projections_before_it_and_they_say_so(redis_url, new_site):
     store, log = ("--redis-url", redis_url), game_keys.PARTITIONS[0].log
     with Dealer(redis_url, partitions=1) as dealer:
         ann = dealer.player()
@@ -92,7 +96,7 @@ def test_an_unknown_entry_stops_the_projections_before_it_and_they_say_so(redis_
         newer = [game, 99, b"", 0, "general", [ann], False, [77, 0, b""]]
         dealer.ask("XADD", log, "0-*", "e", msgspec.msgpack.encode(newer))
         dealer.play(ann)
-        ranking = run("ranking", *store)
+        ranking = new_site(*store, only=["ranking"])
 
         def stopped():
             found = dealer.run(read_status(dealer.store)).subscriptions
@@ -107,13 +111,13 @@ def test_an_unknown_entry_stops_the_projections_before_it_and_they_say_so(redis_
         assert sorted(line["job"] for line in errors if "/" not in line["job"]) == followers
 
         dealer.ask("XDEL", log, "0-4")
-        catch_up(dealer)
+        ranking.settle()
         assert (cards(dealer, ann), stopped()) == (2, {})
 
 
-def test_a_projection_that_is_held_up_holds_up_no_other(dealer, run):
+def test_a_projection_that_is_held_up_holds_up_no_other(dealer, new_site):
     ann = dealer.player()
-    run("ranking", "--redis-url", dealer.url)
+    site = new_site("--redis-url", dealer.url, only=["ranking"])
     dealer.ask("SET", PROFILES.pause, "held")
     dealer.play(ann, totals=(20,))
     until(lambda: dealer.board("general/all-time") == [(ann, 20)])
@@ -124,4 +128,5 @@ def test_a_projection_that_is_held_up_holds_up_no_other(dealer, run):
 
     until(lambda: lags() == {"profiles": 2})
     dealer.ask("DEL", PROFILES.pause)
-    until(lambda: cards(dealer, ann) == 1)
+    site.settle()
+    assert cards(dealer, ann) == 1

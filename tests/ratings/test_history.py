@@ -6,16 +6,14 @@ import pytest
 from msgspec.structs import replace
 
 from fivefold.catalogue import PROJECTIONS
-from fivefold.engine import streams
+from fivefold.engine import reports, streams
 from fivefold.features.games.commands import Accept, Forfeit
 from fivefold.features.ratings import entries, history
 from fivefold.status import read_status
 from tests.support.games import Dealer
-from tests.support.lag import behind, catch_up
 from tests.support.players import Visitor
 from tests.support.processes import fivefold_json
 from tests.support.redis_server import RedisServer
-from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -26,6 +24,10 @@ def dealer(redis_url, tmp_path):
 
 def changes(dealer, player):
     return dealer.run(history.read_changes(dealer.store, player, "general", None, 1000))[::-1]
+
+
+def lags(status):
+    return {one.name: one.lag for one in status.subscriptions}
 
 
 def flags(dealer):
@@ -53,39 +55,44 @@ def test_status_shows_a_duel_that_is_on_the_boards_but_not_yet_rated(dealer):
         dealer.project(name)
     status = dealer.run(read_status(dealer.store))
     assert not any(one.lag for one in status.partitions)
-    assert behind(status)["rater"] == sum(one.log_length for one in status.partitions) > 0
+    assert lags(status)["rater"] == sum(one.log_length for one in status.partitions) > 0
     dealer.project()
-    assert not {"rater", "ratings"} & behind(dealer.run(read_status(dealer.store))).keys()
+    after = lags(dealer.run(read_status(dealer.store)))
+    assert (after["rater"], after["ratings"]) == (0, 0)
 
 
-def test_each_history_is_one_chain_through_rebuild_archive_and_restore(
-    dealer, run_services, run, tmp_path
-):
-    url = run_services(*flags(dealer)[1:])["gateway"].url
-    run("ranking", *flags(dealer))
+def test_each_history_is_one_chain_through_rebuild_archive_and_restore(dealer, tmp_path, new_site):
+    site = new_site(*flags(dealer))
+    new_site(*flags(dealer), only=["ranking"])
+
+    def settle():
+        dealer.run(reports.until_caught_up(dealer.store, ["game", "ranking"]))
+
     # A pair's ids choose its partition.
     players = [dealer.player(id=letter * 13) for letter in "klmnop"]
     games = [dealer.play(one, other).id for one in players for other in players if one != other]
     assert len({game[:2] for game in games}) == dealer.store.partitions
-    until(lambda: all(len(changes(dealer, one)) == 10 for one in players))
-    with Visitor(url) as visitor:
+    settle()
+    assert all(len(changes(dealer, one)) == 10 for one in players)
+    with Visitor(site.url) as visitor:
         rated = visitor.read(f"/v1/players/{players[0]}")["ratings"]["general"]
         rows = visitor.read("/v1/ratings/general")["items"]
         assert (rated["games"], rated["provisional"], len(rows)) == (10, False, 6)
         assert [row["rating"] for row in rows] == sorted((r["rating"] for r in rows), reverse=True)
 
         fivefold_json("void", games[0], "--reason", "A test", *flags(dealer))
-        until(lambda: visitor.read("/v1/ratings/general")["total"] == 4)
+        settle()
+        assert visitor.read("/v1/ratings/general")["total"] == 4
         undone, *_, first = visitor.read(f"/v1/players/{players[0]}/ratings/general")["items"]
         given_back = undone["before"] - undone["after"]
         assert given_back == pytest.approx(first["after"] - first["before"], abs=0.02)
         fivefold_json("unvoid", games[0], "--reason", "A test", *flags(dealer))
-        until(lambda: visitor.read("/v1/ratings/general")["total"] == 6)
+        settle()
+        assert visitor.read("/v1/ratings/general")["total"] == 6
 
     chains = [changes(dealer, one) for one in players]
     assert all(a.after == b.before for chain in chains for a, b in pairwise(chain))
     assert {chain[0].before for chain in chains} == {1500}
-    catch_up(dealer)
     dealer.archive()
     dealer.project("ratings")
     assert [changes(dealer, one) for one in players] == chains

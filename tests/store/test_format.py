@@ -24,7 +24,6 @@ from tests.support.operators import Operator
 from tests.support.players import Player, ok, play_out, refused
 from tests.support.processes import fivefold_json
 from tests.support.redis_server import RedisServer, connect
-from tests.support.waiting import until
 
 KEPT = sorted(folder.name for folder in stores.FOLDER.glob("format-*"))
 
@@ -186,12 +185,12 @@ def kept_player(url, cast, name):
 
 
 @pytest.mark.parametrize("name", KEPT)
-def test_play_goes_on_in_a_kept_store(name, redis_url, run_services, tmp_path):
+def test_play_goes_on_in_a_kept_store(name, redis_url, tmp_path, new_site):
     cast, archive = (
         stores.load(name, redis_url),
         ("--archive-url", stores.archive_of(name, tmp_path)),
     )
-    url = run_services(redis_url, *archive)["gateway"].url
+    url = new_site("--redis-url", redis_url, *archive, "--delivery", "off").url
     player = partial(kept_player, url, cast)
     with player("ann") as ann, player("guest") as guest, player("erased") as erased:
         assert refused(erased.get("/v1/me"))[0] == 401
@@ -206,22 +205,25 @@ def test_play_goes_on_in_a_kept_store(name, redis_url, run_services, tmp_path):
     assert fivefold_json("audit", "--redis-url", redis_url, *archive)["ok"]
 
 
-def test_tournaments_searches_and_studios_go_on_in_a_kept_store(redis_url, run_services, tmp_path):
+def test_tournaments_searches_and_studios_go_on_in_a_kept_store(redis_url, tmp_path, new_site):
     cast = stores.load("format-2", redis_url)
     archive = ("--archive-url", stores.archive_of("format-2", tmp_path))
-    url = run_services(redis_url, *archive)["gateway"].url
+    site = new_site("--redis-url", redis_url, *archive, "--delivery", "off")
+    site.settle()
+    url = site.url
     cups = {name: f"/v1/tournaments/{cup}" for name, cup in cast["tournaments"].items()}
     with kept_player(url, cast, "bob") as bob:
         won = bob.read(cups["won"])
         assert (won["name"], won["status"]) == ("Пролетна купа", "finished")
         with connect(redis_url) as client:
-            until(lambda: client.scard(f"fivefold:{{t}}:tournaments-of:{bob.id}"))
+            assert client.scard(f"fivefold:{{t}}:tournaments-of:{bob.id}")
         assert bob.read(cups["cancelled"])["ending"] == "organiser"
         assert bob.read("/v1/me/search")["game"] == cast["match"]
         game = bob.read(cups["paired"])["rounds"][0][0]["game"]
-        until(lambda: bob.get(f"/v1/games/{game}").is_success, what="the round to start")
+        ok(bob.get(f"/v1/games/{game}"))
         bob.do("forfeit", {"id": game})
-        assert until(lambda: bob.read(cups["paired"])["ending"]) == "complete"
+        site.settle()
+        assert bob.read(cups["paired"])["ending"] == "complete"
 
         backend = {"Authorization": f"Bearer {cast['tokens']['backend']}"}
         session = ok(

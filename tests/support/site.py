@@ -35,6 +35,7 @@ from tests.support.processes import fivefold, fivefold_json
 from tests.support.tables import share_tables
 
 _DEFAULTS = ("--rate-limits", "off", "--captcha", "off", "--bots", "off")
+_SERVICES = ("game", "ranking", "delivery", "gateway", "bot")
 _PATIENCE_SECONDS = 90
 _MOST_FAILURES = 20
 
@@ -42,10 +43,11 @@ _MOST_FAILURES = 20
 class Site:
     """`flags` are those of `fivefold up`. Limits, the captcha and the bots start off.
 
+    It runs the services that `up` would, or `only` some.
     `store` are the flags that name its store, and `opened` is that store, for use with `run`.
     """
 
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, only=()):
         self.data = share_tables(folder / "data")
         self.time = Time()
         own = ("--data", self.data, "--redis-server", redis_server.program())
@@ -56,6 +58,8 @@ class Site:
         for name in ("redis_url", "archive_url"):
             if self._given[name]:
                 self.store += [f"--{name.replace('_', '-')}", self._given[name]]
+        wanted = {"delivery": self._given["delivery"], "bot": self._given["bots"]}
+        self._services = only or [name for name in _SERVICES if wanted.get(name, True)]
         self._log = Log(self._given["log_level"])
         self.log, self.log_text = self._log.lines, self._log.text
         self._tasks, self._runners, self._held = {}, {}, []
@@ -150,12 +154,11 @@ class Site:
         self.opened = await enter(self._store())
         await migrate(self.opened)
         await bots.show(self.opened, given["bots"])
-        await self._start("game", "ranking", *["delivery"] * given["delivery"], "gateway")
-        await self._start(*["bot"] * given["bots"])
+        await self._start(*self._services)
 
     async def _close(self):
         async with aclosing(self._stack):
-            for name in ("bot", "gateway", "delivery", "ranking", "game"):
+            for name in reversed(_SERVICES):
                 await self._stop(*{name} & self._tasks.keys())
         await stop(*asyncio.all_tasks() - {asyncio.current_task()})
 
