@@ -3,8 +3,10 @@
 from contextlib import ExitStack
 
 import pytest
+from argon2 import PasswordHasher, profiles
 from hypothesis import settings
 
+from fivefold_gateway.accounts import passwords
 from fivefold_ops.embedded.program import TESTED_VERSION
 from tests.support import redis_server
 from tests.support.mailbox import Mailbox
@@ -31,11 +33,10 @@ PURE = (
 )
 # All of their tests count as marked `slow`.
 SLOW = (
-    "faults/*",
-    "benchmarks/*",
-    "deploy/*",
-    "scaling/test_groups.py",
-    "scaling/test_replicas.py",
+    *("faults/*", "benchmarks/*", "ops/test_install.py"),
+    *(f"deploy/test_{one}.py" for one in ("archive", "compose", "kubernetes", "monitoring")),
+    *(f"deploy/test_{one}.py" for one in ("rehearsal", "store")),
+    *(f"scaling/test_{one}.py" for one in ("groups", "replicas", "versions")),
 )
 # Each file goes to one process. With the long ones first, none is left to run alone at the end.
 FIRST = ("faults", "archive", "scaling", "benchmarks", "web", "ops", "deploy", "gateway")
@@ -65,6 +66,14 @@ def pytest_collection_modifyitems(items):
 def long(pytestconfig):
     """Whether to take the full sample, as `scripts/long samples` asks."""
     return pytestconfig.getoption("long")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _cheap_passwords():
+    """Argon2 is slow on purpose. Real processes keep its real cost."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(passwords, "_HASHER", PasswordHasher.from_parameters(profiles.CHEAPEST))
+        yield
 
 
 @pytest.fixture(scope="session")

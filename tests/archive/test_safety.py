@@ -141,9 +141,10 @@ def test_a_wrong_archive_is_refused(dealer, database, tmp_path):
         foreign.url: "belongs to another store",
         behind.url: "is behind its store",
     }.items():
-        for command in ("status", "ranking"):
-            refusal = fivefold(command, "--redis-url", dealer.url, "--archive-url", url)
-            assert (refusal.returncode, reason in refusal.stderr) == (2, True), refusal.stderr
+        store = ("--redis-url", dealer.url, "--archive-url", url)
+        refusal = fivefold("ranking", *store)
+        assert (refusal.returncode, reason in refusal.stderr) == (2, True), refusal.stderr
+        assert any(reason in one for one in fivefold_json("status", *store)["warnings"])
 
 
 def test_an_archive_that_is_ahead_is_refused_until_the_loss_is_accepted(database, tmp_path):

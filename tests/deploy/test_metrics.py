@@ -22,7 +22,9 @@ def test_a_worker_is_unhealthy_while_its_event_loop_is_stuck():
         assert asyncio.run(statuses(probe, thread)) == (503, 200)
 
 
-def test_up_serves_each_series_once(visitor):
+def test_up_serves_each_series_once(real_site, guest):
+    visitor = guest(real_site.url)
+
     def page():
         text = visitor.get("/metrics").text
         return "fivefold_game_" in text and "fivefold_ranking_" in text and text

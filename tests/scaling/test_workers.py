@@ -4,6 +4,8 @@ import asyncio
 import threading
 from urllib.parse import urlsplit
 
+import pytest
+
 from fivefold.client import Client
 from tests.faults import checks
 from tests.faults.crowd import Crowd
@@ -15,18 +17,19 @@ PARTITIONS = 6
 
 
 def share_of(worker):
-    shares = [line["streams"] for line in worker.log() if line.get("of") == worker.name]
+    shares = [line["slots"] for line in worker.log() if line["event"] == "took its share"]
     return shares[-1] if shares else []
 
 
 def spread_evenly(workers):
-    """Each service has a few more jobs than there are partitions."""
+    """Each service has a few more slots than there are partitions."""
     shares = [share_of(worker) for worker in workers]
     sizes, jobs = [len(share) for share in shares], [job for share in shares for job in share]
     once_each = sorted(jobs) == list(range(len(jobs))) and len(jobs) > 4
     return once_each and max(sizes) - min(sizes) <= 1
 
 
+@pytest.mark.slow
 def test_partitions_move_evenly_as_workers_join_leave_and_die(run, run_services, redis_url):
     store = ("--redis-url", redis_url)
     first = run_services(redis_url, "--partitions", PARTITIONS)
@@ -49,6 +52,7 @@ def test_partitions_move_evenly_as_workers_join_leave_and_die(run, run_services,
     assert checks.findings(crowd, urls[0], *store) == []
 
 
+@pytest.mark.slow
 def test_commands_sent_without_waiting_keep_their_order_while_workers_change(
     run, run_services, guest, redis_url
 ):

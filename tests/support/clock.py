@@ -4,11 +4,7 @@ import time
 from contextlib import contextmanager
 from datetime import timedelta
 
-from fivefold.engine import batch, worker  # noqa: F401
 from fivefold.store.clock import Clock
-
-# `Batch.take` checks a deadline a second time, by the domain's clock. The worker's check stands.
-batch.is_late = lambda _batch, _now: False
 
 
 class Time:

@@ -38,7 +38,7 @@ class Batch(Generic[S, C]):
         self._answers: defaultdict[str, list[Answer]] = defaultdict(list)
 
     def take(self, batch: CommandBatch[C], *, late: bool = False) -> None:
-        answers, late = self._answers[batch.sender], late or is_late(batch, self._now)
+        answers = self._answers[batch.sender]
         if not late:
             self._writes.deadline = min(self._writes.deadline or batch.deadline, batch.deadline)
         for queued in batch.commands:

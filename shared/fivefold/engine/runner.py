@@ -104,7 +104,8 @@ class Runner:
         if share.keys() == self.running.keys():
             return
         workers = len(self._workers[self._service])
-        log.info("took its share", worker=self.name, jobs=len(share), workers=workers)
+        slots = sorted({job.slot for job in jobs if not job.lease})
+        log.info("took its share", worker=self.name, jobs=len(share), slots=slots, workers=workers)
         lost = [self.running.pop(key) for key in self.running.keys() - share.keys()]
         await stop(*map(self._task_of.pop, lost))
         for key in share.keys() - self.running.keys():
