@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from random import Random
 
-from fivefold import archiving, ids
+from fivefold import ids
 from fivefold.engine import archiver, idempotency
 from fivefold.engine.archived import Stream
 from fivefold.engine.commit import Writes
@@ -20,6 +20,7 @@ from fivefold.features.games import keys as game_keys
 from fivefold.features.games.commands import Command, Forfeit, Roll, Score, Start
 from fivefold.features.games.decide import Context, decide
 from fivefold.features.games.events import GameFinished, GameStarted
+from fivefold.features.games.feature import GAMES
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.state import Game, evolve
 from fivefold.features.players import accounts
@@ -108,7 +109,7 @@ async def _archive(store: Store, home: Partition, writes: Writes) -> None:
     games = {stream.rpartition(":")[2]: Stream(some, {}) for stream, some in events.items()}
     await archiver.take_in(store, home, games)
     await commit_beside_workers(store, home, logged)
-    while await archiver.step(store, home, archiving.GAMES, None, None, len(writes.entries)):
+    while await archiver.step(store, home, GAMES.history.entries, None, None, len(writes.entries)):
         pass
 
 

@@ -7,27 +7,13 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from fivefold import times
+from fivefold import declared, times
 from fivefold.api.problems import Refusal
 from fivefold.engine import dead_letters
 from fivefold.engine.queue import QueuedCommand
-from fivefold.features.games import commands as games
-from fivefold.features.invitations import commands as invitations
-from fivefold.features.invitations.history import PARTITION as INVITATIONS
 from fivefold.features.moderation import record
 from fivefold.features.moderation.actions import Act
-from fivefold.features.pools import commands as pools
-from fivefold.features.pools.history import PARTITION as POOLS
-from fivefold.features.tournaments import commands as tournaments
-from fivefold.features.tournaments.history import PARTITION as TOURNAMENTS
-from fivefold.status import all_partitions
 from fivefold.store.opening import Store
-
-_COMMANDS = {
-    INVITATIONS: invitations.Command,
-    POOLS: pools.Command,
-    TOURNAMENTS: tournaments.Command,
-}
 
 
 class Letter(Struct):
@@ -45,11 +31,10 @@ class Letter(Struct):
 async def read(store: Store) -> list[Letter]:
     """Oldest first."""
     found = []
-    for partition in all_partitions(store):
-        number = int(partition.name) if partition.name.isdecimal() else None
+    for partition, queue in declared.queues(store).items():
         for entry, letter in (await dead_letters.read(store, partition)).items():
-            place = (f"{partition.name}/{entry}", number, times.to_text(letter.at))
-            sender = _sender(letter.content, _COMMANDS.get(partition, games.Command))
+            place = (f"{partition.name}/{entry}", partition.number, times.to_text(letter.at))
+            sender = _sender(letter.content, queue.commands)
             found.append(Letter(*place, letter.reason, *sender, letter.content))
     return sorted(found, key=lambda one: one.at)
 
@@ -65,7 +50,7 @@ async def discard(store: Store, act: Act, named: Iterable[str]) -> int:
     if wanted:
         await record.note(store, act, "discard_dead_letters", " ".join(sorted(wanted)))
     count, places = 0, [name.partition("/") for name in wanted]
-    for partition in all_partitions(store):
+    for partition in declared.queues(store):
         entries = [entry for name, _, entry in places if name == partition.name]
         count += await dead_letters.discard(store, partition, entries)
     return count

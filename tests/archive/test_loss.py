@@ -2,6 +2,7 @@
 
 import pytest
 
+from fivefold.engine.plain import PlainAggregate
 from fivefold.features.deliveries import outbox, webhooks
 from fivefold.features.games import history
 from fivefold.features.games.commands import Roll
@@ -12,7 +13,7 @@ from fivefold.features.moderation.actions import by_server
 from fivefold.features.tournaments import history as tournaments
 from fivefold.features.tournaments.commands import Create, Join
 from fivefold.features.tournaments.events import Terms
-from fivefold_game.tournaments import Tournaments
+from fivefold.features.tournaments.history import TOURNAMENT
 from tests.ops.tampering import events_of
 from tests.support.games import Dealer
 from tests.support.processes import fivefold, fivefold_json
@@ -37,7 +38,7 @@ def test_a_backup_saves_what_redis_has_and_restores_to_a_sound_store(redis_url, 
             make = invitations.Make(DuelTerms("general", False, None), 3600)
             dealer.send_to_invitation(invitation, ann, make)
         for command in (Create(Terms("Cup", "general", "swiss", 600)), Join()):
-            dealer.send_to(Tournaments(dealer.store), cup, ann, command)
+            dealer.send_to(PlainAggregate(TOURNAMENT, dealer.store), cup, ann, command)
         dealer.project()
         dealer.archive()
         adding = webhooks.add(dealer.store, by_server(""), "http://127.0.0.1:1/", (), "key")
@@ -45,7 +46,7 @@ def test_a_backup_saves_what_redis_has_and_restores_to_a_sound_store(redis_url, 
         dealer.finish(ending)
         later, voided = dealer.play(ann, bob).id, dealer.play(bob).id
         dealer.send_to_invitation(withdrawn, ann, invitations.Withdraw())
-        dealer.send_to(Tournaments(dealer.store), cup, bob, Join())
+        dealer.send_to(PlainAggregate(TOURNAMENT, dealer.store), cup, bob, Join())
     for game in (lost[0], voided):
         fivefold_json("void", game, "--reason", "Picked dice", *store)
     fivefold_json("backup", tmp_path / "whole", *store)

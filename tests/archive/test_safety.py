@@ -8,12 +8,12 @@ from threading import Barrier
 import msgspec
 import pytest
 
-from fivefold import archiving
 from fivefold.engine import archived, archiver
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.events import DiceRolled
-from fivefold.status import read_status
+from fivefold.features.games.feature import GAMES
+from fivefold.status.reading import read_status
 from fivefold.store.errors import Damaged
 from fivefold_ops.embedded.folder import Folder
 from tests.archive.databases import all_archived
@@ -61,7 +61,7 @@ def test_status_counts_each_log_entry_once_while_they_move(dealer):
         return seen
 
     async def move():
-        while await archiver.step(dealer.store, home, archiving.GAMES, None, None, most=1):
+        while await archiver.step(dealer.store, home, GAMES.history.entries, None, None, most=1):
             pass
 
     assert {one.log_entries + one.waiting for one in dealer.run(count_while_moving())} == {40}

@@ -13,11 +13,11 @@ from fivefold.engine.queue import CommandBatch, QueuedCommand
 from fivefold.engine.worker import Worker
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
+from fivefold.features.games.aggregate import Games
 from fivefold.features.games.commands import Roll, Start
 from fivefold.store import keys
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import StoreSettings, open_store
-from fivefold_game.games import Games
 from tests.support.redis_server import connect
 
 GAME, PARTITION = ids.game_id("ann", [], "k", 1), game_keys.PARTITIONS[0]

@@ -10,10 +10,10 @@ from fivefold.api.problems import Refusal
 from fivefold.engine import projections
 from fivefold.engine.commit import Conflict
 from fivefold.features.boards.rows import BOARDS
+from fivefold.features.changes import Changes, Overtaken
 from fivefold.features.moderation import game_search, moderation, record, standings
 from fivefold.features.moderation.actions import Act
 from fivefold.features.players.profiles import read_rivals
-from fivefold_ranking.changes import Changes, Overtaken
 from tests.support.games import Dealer
 
 ACT = Act("Mira", "command", "A test")

@@ -4,7 +4,7 @@ import pytest
 
 from fivefold.engine.commit import Conflict
 from fivefold.features.moderation import record
-from fivefold_ranking.months import close_due
+from fivefold.features.moderation.months import close_due
 from tests.support.players import Visitor
 
 

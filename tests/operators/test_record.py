@@ -12,11 +12,11 @@ from fivefold.api.operators import Action
 from fivefold.api.problems import Refusal
 from fivefold.features.games import keys as game_keys
 from fivefold.features.moderation import actions, keys, moderation
+from fivefold.features.moderation.months import close_due
 from fivefold.features.players import accounts
 from fivefold.features.players.keys import ACTIONS
 from fivefold_ops.backup import reapplying
 from fivefold_ops.errors import CannotRun
-from fivefold_ranking.months import close_due
 from tests.support.clock import Time
 from tests.support.processes import fivefold, fivefold_json
 from tests.support.redis_server import connect

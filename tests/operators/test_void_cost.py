@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from fivefold import catalogue
+from fivefold import declared
 from fivefold.engine import streams
 from fivefold.engine.subscription import ENTRIES_PER_BATCH
 from fivefold.features.boards import named
@@ -25,7 +25,7 @@ class Live:
     """Projectors that take in their logs only when they are told to."""
 
     def __init__(self, dealer, projection):
-        logs = catalogue.logs_of(dealer.store, projection)
+        logs = declared.logs_of(dealer.store, projection)
         self.dealer, self.projection = dealer, projection
         self.projectors = {log: Projector(dealer.store, projection, log) for log in logs}
         self.places = {log: dealer.run(one.locate()) for log, one in self.projectors.items()}

@@ -1,6 +1,6 @@
 """All that the public can see of boards and profiles, and all that is stored of them."""
 
-from fivefold.catalogue import PROJECTIONS
+from fivefold import declared
 from fivefold.rules import RULES
 
 _READS = {"zset": ("ZRANGE", 0, -1), "hash": ("HGETALL",), "set": ("SMEMBERS",)}
@@ -13,7 +13,7 @@ def stored(dealer):
         return {key async for page in dealer.store.connection.scan(prefix) for key in page}
 
     contents = {}
-    for projection in PROJECTIONS.values():
+    for projection in declared.projections().values():
         live = dealer.live(projection)
         for key in dealer.run(names(live.prefix)):
             if kind := projection.families.get(live.family_of(key)):

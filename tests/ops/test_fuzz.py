@@ -185,7 +185,7 @@ def test_a_record_that_no_store_can_have_held_is_refused(forged, sound, unsound)
 
 def test_a_log_that_repeats_an_event_is_restored_and_the_audit_finds_it(forged, tmp_path):
     def with_repeats(records):
-        logs = [record[-1] for record in records if record[0] == 6 or record[:2] == [10, "t"]]
+        logs = [record[-1] for record in records if record[:2] in ([10, "i"], [10, "t"])]
         assert len(logs) == 2
         for entries in logs:
             entries[5] = entries[3]

@@ -47,6 +47,6 @@ def test_whatever_a_plugin_raises_stops_only_its_board(dealer, run, tmp_path):
 
 
 def test_a_stop_and_a_dead_letter_keep_such_a_reason(dealer):
-    dealer.run(note_stop(dealer.store, "boards", Log("0", ""), 3, OSError("no \udcff file")))
+    dealer.run(note_stop(dealer.store, "boards", Log("0", "", bytes), 3, OSError("no \udcff file")))
     assert dealer.run(stop_reasons(dealer.store)) == {("boards", "0", 3): r"no \udcff file"}
     assert rb"no \udcff file" in dead_letters.encode(0, "no \udcff file", b"")

@@ -3,10 +3,11 @@ import asyncio
 import pytest
 from msgspec.structs import replace
 
-from fivefold.catalogue import ACCOUNT_LOG, PROJECTIONS
+from fivefold import declared
 from fivefold.engine import projections
 from fivefold.features.boards.rows import BOARDS
 from fivefold.features.players import accounts
+from fivefold.features.players.accounts import LOG as ACCOUNT_LOG
 from fivefold.store.errors import StoreError
 from fivefold_ranking import generations
 from fivefold_ranking import rebuild as rebuilding
@@ -107,14 +108,18 @@ def test_of_two_rebuilds_at_once_the_later_wins(dealer, before, monkeypatch):
     assert snapshots.stored(dealer) == before
 
 
-@pytest.mark.parametrize("name", [name for name in PROJECTIONS if name != "tournaments"])
+@pytest.mark.parametrize("name", [name for name in declared.projections() if name != "tournaments"])
 def test_one_projection_is_rebuilt_and_the_others_are_left_alone(dealer, before, name):
-    generations_before = {other: dealer.live(one).name for other, one in PROJECTIONS.items()}
+    generations_before = {
+        other: dealer.live(one).name for other, one in declared.projections().items()
+    }
     with connect(dealer.url) as client:
-        for family in PROJECTIONS[name].families:
-            client.delete("nothing", *client.keys(f"{dealer.live(PROJECTIONS[name]).key(family)}*"))
+        for family in declared.projections()[name].families:
+            client.delete(
+                "nothing", *client.keys(f"{dealer.live(declared.projections()[name]).key(family)}*")
+            )
     assert snapshots.stored(dealer) != before
     rebuilt = dealer.project(name)
     assert (rebuilt.projections, snapshots.stored(dealer)) == ([name], before)
-    after = {other: dealer.live(one).name for other, one in PROJECTIONS.items()}
+    after = {other: dealer.live(one).name for other, one in declared.projections().items()}
     assert after == generations_before | {name: rebuilt.generation} != generations_before

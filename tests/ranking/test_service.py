@@ -1,12 +1,12 @@
 import msgspec
 import pytest
 
-from fivefold.catalogue import PROJECTIONS, logs_of
+from fivefold import declared
 from fivefold.engine import reports, streams
 from fivefold.engine.commit import Conflict
 from fivefold.features.games import keys as game_keys
 from fivefold.features.players.profiles import PROFILES
-from fivefold.status import read_status
+from fivefold.status.reading import read_status
 from fivefold_ranking.projector import Projector
 from tests.ops import snapshots
 from tests.support.games import Dealer
@@ -53,7 +53,7 @@ def test_games_finished_while_it_was_down_count_once_and_in_their_own_month(redi
 def test_a_batch_that_is_sent_again_is_refused(dealer):
     ann = dealer.player()
     partition = int(dealer.play(ann).id[:2], 16)
-    log = logs_of(dealer.store, PROFILES)[partition]
+    log = [*declared.logs_of(dealer.store, PROFILES)][partition]
     projector = Projector(dealer.store, PROFILES, log)
     entries = dealer.run(streams.read(dealer.store, log.stream, 0, 10))
     dealer.run(projector.handle(0, entries))
@@ -102,7 +102,7 @@ def test_an_unknown_entry_stops_the_projections_before_it_and_they_say_so(redis_
             found = dealer.run(read_status(dealer.store)).subscriptions
             return {one.name: one.lag for one in found if one.stopped}
 
-        followers = sorted(PROJECTIONS.keys() - {"ratings", "tournaments"})
+        followers = sorted(declared.projections().keys() - {"ratings", "tournaments"})
         until(lambda: stopped() == dict.fromkeys([*followers, "rater"], 3))
         assert cards(dealer, ann) == 1
         assert "Entry 0-4 " in fivefold_json("status", *store)["warnings"][0]

@@ -5,11 +5,11 @@ from itertools import pairwise
 import pytest
 from msgspec.structs import replace
 
-from fivefold.catalogue import PROJECTIONS
+from fivefold import declared
 from fivefold.engine import reports, streams
 from fivefold.features.games.commands import Accept, Forfeit
 from fivefold.features.ratings import entries, history
-from fivefold.status import read_status
+from fivefold.status.reading import read_status
 from tests.support.games import Dealer
 from tests.support.players import Visitor
 from tests.support.processes import fivefold_json
@@ -51,7 +51,7 @@ def test_only_duels_between_people_with_a_throw_are_rated_in_the_order_of_their_
 
 def test_status_shows_a_duel_that_is_on_the_boards_but_not_yet_rated(dealer):
     dealer.play(dealer.player(), dealer.player())
-    for name in PROJECTIONS.keys() - {"ratings"}:
+    for name in declared.projections().keys() - {"ratings"}:
         dealer.project(name)
     status = dealer.run(read_status(dealer.store))
     assert not any(one.lag for one in status.partitions)

@@ -8,15 +8,15 @@ import pytest
 from fivefold import ids
 from fivefold.api import events as api
 from fivefold.engine.idempotency import idempotency_hash
+from fivefold.engine.plain import PlainAggregate
 from fivefold.features.games import commands, events, history
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_event
 from fivefold.features.invitations import events as invitations
 from fivefold.features.invitations import history as invitation_history
 from fivefold.features.players import accounts
+from fivefold.features.ratings import rater
 from fivefold.store import keys
-from fivefold_game.invitations import Invitations
-from fivefold_ranking import rater
 from tests.fixtures import stores
 from tests.ops import snapshots
 from tests.support.games import Dealer
@@ -128,7 +128,7 @@ def test_an_invitations_events_keep_their_bytes():
     }
     assert set(map(type, kept)) == set(invitations.Event.__args__)
     for event, stored in kept.items():
-        assert Invitations.encode(event) == bytes.fromhex(stored)
+        assert PlainAggregate.encode(event) == bytes.fromhex(stored)
         entry = invitation_history.decode_log_entry(bytes.fromhex(f"93a169 {kept[made]} {stored}"))
         assert entry.state.history == [made, event]
 

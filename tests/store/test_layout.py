@@ -28,7 +28,8 @@ def test_only_the_engine_reads_streams_and_one_function_asks_it_for_games():
     }
     assert files_with(r"streams\.read_aggregates\(") == {
         "shared/fivefold/features/games/history.py",
-        "shared/fivefold/features/invitations/history.py",
+        "shared/fivefold/engine/plain.py",
+        "services/ops/fivefold_ops/audit/plain.py",
         "shared/fivefold/features/tournaments/history.py",
     }
     assert (

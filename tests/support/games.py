@@ -6,24 +6,25 @@ import itertools
 import secrets
 from contextlib import AsyncExitStack
 
-from fivefold import archiving, dice, ids, times
+from fivefold import declared, dice, ids, times
 from fivefold.api.problems import Refusal
 from fivefold.engine import archiver, projections, queue
 from fivefold.engine.batch import Batch
 from fivefold.engine.cache import Cache
 from fivefold.engine.commit import Conflict, Fence, commit, read_fence
 from fivefold.engine.idempotency import idempotency_hash, new_key
+from fivefold.engine.plain import PlainAggregate
 from fivefold.engine.queue import CommandBatch, QueuedCommand
 from fivefold.features.boards.rows import read_page
+from fivefold.features.games.aggregate import Games
 from fivefold.features.games.commands import Accept, Hold, Roll, Score, Start
+from fivefold.features.invitations.history import INVITATION
 from fivefold.features.players import accounts
 from fivefold.features.players.accounts import Account
 from fivefold.features.players.profiles import read_stats
+from fivefold.features.ratings import rater
 from fivefold.migrations.running import migrate
 from fivefold.store.opening import StoreSettings, open_store
-from fivefold_game.games import Games
-from fivefold_game.invitations import Invitations
-from fivefold_ranking import rater
 from fivefold_ranking.rebuild import rebuild
 
 
@@ -87,7 +88,7 @@ class Dealer:
         return self.run(self._play(game, lambda _game: [(player, command, key)]))
 
     def send_to_invitation(self, invitation, player, command):
-        return self.send_to(Invitations(self.store), invitation, player, command)
+        return self.send_to(PlainAggregate(INVITATION, self.store), invitation, player, command)
 
     def send_to(self, aggregate, name, player, command):
         return self.run(self._decide(aggregate, name, lambda _state: [(player, command, None)]))
@@ -117,9 +118,11 @@ class Dealer:
 
     def archive(self, *homes):
         """Moves all that has ended, in those partitions or in all, and counts the log entries."""
-        moved, kinds = 0, archiving.partitions_of(self.store)
+        moved, kinds = 0, declared.histories(self.store)
         for home in homes or kinds:
-            while count := self.run(archiver.step(self.store, home, kinds[home], None, None)):
+            while count := self.run(
+                archiver.step(self.store, home, kinds[home].entries, None, None)
+            ):
                 moved += count
         return moved
 

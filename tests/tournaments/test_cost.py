@@ -3,14 +3,14 @@
 import msgspec
 import pytest
 
+from fivefold import player_data
 from fivefold.api.problems import Refusal
 from fivefold.engine import streams
-from fivefold.features.moderation import player_data
-from fivefold.features.players import accounts
+from fivefold.engine.plain import PlainAggregate
 from fivefold.features.tournaments import history, use_cases
 from fivefold.features.tournaments.commands import Cancel, Create, Join, Leave
 from fivefold.features.tournaments.events import Terms
-from fivefold_game.tournaments import Tournaments
+from fivefold.features.tournaments.history import TOURNAMENT
 from fivefold_gateway.reads.tournaments import TournamentViews
 from tests.support.games import Dealer
 
@@ -26,7 +26,7 @@ def dealer(redis_url, tmp_path):
 def cup_of(dealer, players, kind="swiss"):
     cup, create = history.id_for(players[0], kind), Create(Terms("Cup", "general", kind, 600))
     for player, command in ((players[0], create), *((one, Join()) for one in players)):
-        dealer.send_to(Tournaments(dealer.store), cup, player, command)
+        dealer.send_to(PlainAggregate(TOURNAMENT, dealer.store), cup, player, command)
     return cup
 
 
@@ -42,7 +42,7 @@ def test_a_page_of_events_decodes_only_its_own(dealer, monkeypatch):
         return len(events), has_ended
 
     assert [page(n) for n in (0, 19, 21, 99)] == [(21, False), (2, False), (0, False), (0, False)]
-    dealer.send_to(Tournaments(dealer.store), cup, players[0], Cancel())
+    dealer.send_to(PlainAggregate(TOURNAMENT, dealer.store), cup, players[0], Cancel())
     assert [page(n) for n in (21, 22, 99)] == [(1, True), (0, True), (0, True)]
     dealer.archive()
     assert [page(n) for n in (21, 22)] == [(1, True), (0, True)]
@@ -66,7 +66,7 @@ def test_a_join_is_answered_with_the_first_rows_and_ones_own(dealer, kind):
 def test_an_export_reads_only_the_players_own_events(dealer, monkeypatch):
     store, (ann, *others) = dealer.store, (dealer.player() for _ in range(20))
     cup = cup_of(dealer, [ann, *others])
-    dealer.send_to(Tournaments(store), cup, ann, Cancel())
+    dealer.send_to(PlainAggregate(TOURNAMENT, store), cup, ann, Cancel())
     later, read, fetched = cup_of(dealer, [*others, ann]), streams.read, []
 
     async def counting(store, log, *span):
@@ -76,7 +76,7 @@ def test_an_export_reads_only_the_players_own_events(dealer, monkeypatch):
 
     async def exported():
         fetched.clear()
-        pieces = [one async for one in player_data.export(store, await accounts.get(store, ann))]
+        pieces = [one async for one in player_data.export(store, ann)]
         return [event["type"] for event in msgspec.json.decode(b"".join(pieces))["tournaments"]]
 
     monkeypatch.setattr(streams, "read", counting)
@@ -84,6 +84,6 @@ def test_an_export_reads_only_the_players_own_events(dealer, monkeypatch):
     assert dealer.run(exported()) == own
     dealer.run(history.player_index(store).handle(0, fetched.copy()))
     dealer.archive()
-    dealer.send_to(Tournaments(store), later, ann, Leave())
+    dealer.send_to(PlainAggregate(TOURNAMENT, store), later, ann, Leave())
     assert dealer.run(exported()) == [*own, "PlayerLeft"]
     assert len(fetched) == 4

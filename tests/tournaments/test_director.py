@@ -7,13 +7,14 @@ from itertools import islice
 from structlog.testing import capture_logs
 
 from fivefold.engine.job import run_here
+from fivefold.engine.plain import PlainAggregate
 from fivefold.features.tournaments import history, pairing, use_cases
 from fivefold.features.tournaments.commands import Create, Join
+from fivefold.features.tournaments.director import directing
 from fivefold.features.tournaments.events import Terms
+from fivefold.features.tournaments.history import TOURNAMENT
 from fivefold.runtime.tasks import stop
-from fivefold_game.director import directing
 from fivefold_game.service import sending_with_stand_in
-from fivefold_game.tournaments import Tournaments
 from tests.support.games import Dealer
 from tests.tournaments.test_rules import Cup
 
@@ -23,7 +24,7 @@ def host_of(dealer, *cups):
     ann, bob, terms = dealer.player(), dealer.player(), Terms("Cup", "general", "swiss", 600)
     for cup in cups:
         for player, command in ((ann, Create(terms)), (ann, Join()), (bob, Join())):
-            dealer.send_to(Tournaments(dealer.store), cup, player, command)
+            dealer.send_to(PlainAggregate(TOURNAMENT, dealer.store), cup, player, command)
     return ann
 
 

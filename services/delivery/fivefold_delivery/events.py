@@ -1,30 +1,19 @@
 """What each log entry means to a webhook."""
 
-from collections.abc import Callable
-
 import msgspec
 from msgspec.structs import asdict
 
 from fivefold import times
-from fivefold.engine.subscription import Log
 from fivefold.features.deliveries.messages import Message, webhook_message
 from fivefold.features.games import history, turns
 from fivefold.features.games.publish import public_event
-from fivefold.features.moderation import actions, record
+from fivefold.features.moderation import actions
 from fivefold.features.tournaments import history as tournaments
 from fivefold.features.tournaments import publish
 
 AnyEntry = history.LogEntry | turns.TurnBegan | actions.Action | tournaments.LogEntry
 
 _CORRECTIONS = {"void": "GameVoided", "unvoid": "GameUnvoided"}
-
-
-def decoder_for(log: Log) -> Callable[[bytes], AnyEntry]:
-    if log == record.LOG:
-        return actions.decode
-    if log == tournaments.LOG:
-        return tournaments.decode_log_entry
-    return history.decode_log_entry if log.name.isdecimal() else turns.decode
 
 
 def message_for(entry: AnyEntry) -> Message | None:

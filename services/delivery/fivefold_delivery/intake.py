@@ -12,7 +12,7 @@ from fivefold.engine.throttle import Throttle
 from fivefold.features.deliveries import outbox, webhooks
 from fivefold.features.deliveries.webhooks import Webhook
 from fivefold.store.opening import Store
-from fivefold_delivery.events import decoder_for, message_for
+from fivefold_delivery.events import message_for
 
 _PAUSE_SECONDS = 0.05
 _TRIM_SECONDS = 30
@@ -33,7 +33,7 @@ class Intake:
         return int(found or self._webhook.starts.get(name, 0))
 
     async def handle(self, checkpoint: int, entries: list[Entry]) -> None:
-        batch = decode_batch(self._log, checkpoint, entries, decoder_for(self._log))
+        batch = decode_batch(self._log, checkpoint, entries, self._log.decode)
         found = []
         for entry in batch.entries:
             # Such values are damage, which `fivefold audit` reports.

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 from fivefold.api.coach import BOTS
 from fivefold.engine.job import run_here
-from fivefold.features.boards.rows import BOARDS_CHANNEL
+from fivefold.features.changes import BOARDS_CHANNEL, LISTS_CHANNEL
 from fivefold.features.games import keys as game_keys
-from fivefold.features.games.lists import LISTS_CHANNEL
 from fivefold.features.moderation.champions import Champions
 from fivefold.features.players import keys as player_keys
 from fivefold.features.players.accounts import Account

@@ -5,8 +5,7 @@ import time
 from functools import partial
 from typing import Any
 
-from fivefold import catalogue
-from fivefold.archiving import partitions_of
+from fivefold import declared, features
 from fivefold.engine import archiver, projections, streams
 from fivefold.engine.archiver import Archivable
 from fivefold.engine.job import SWEEP_SECONDS, Job, Progress
@@ -14,11 +13,11 @@ from fivefold.engine.partition import Partition
 from fivefold.engine.projections import Projection
 from fivefold.engine.subscription import Log
 from fivefold.engine.throttle import Throttle
+from fivefold.features.declaration import History
 from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 from fivefold.store.server import servers
 from fivefold_ranking.eviction import evict_up_to
-from fivefold_ranking.rater import read_place
 
 SHORT_OF_MEMORY = 0.6
 """The share of `maxmemory` past which ended games leave at once."""
@@ -33,14 +32,14 @@ def archiving(store: Store, after_seconds: int) -> list[Job]:
     return [
         Job(
             archiver.NAME,
-            partial(archiving.step, partition, kind),
+            partial(archiving.step, partition, history),
             part=partition.name,
             follows=[partition.log],
             slot=slot,
             lease=archiver.NAME,
             throttle=Throttle(_LOOK_SECONDS, _LONGEST_PAUSE, phase=random.random()),
         )
-        for slot, (partition, kind) in enumerate(partitions_of(store).items())
+        for slot, (partition, history) in enumerate(declared.histories(store).items())
     ]
 
 
@@ -51,11 +50,11 @@ class _Archiving:
         self._is_short = False
         self._looked_at = 0.0
 
-    async def step(self, partition: Partition, kind: Archivable[Any]) -> Progress:
+    async def step(self, partition: Partition, history: History) -> Progress:
         if time.monotonic() - self._looked_at > _LOOK_SECONDS:
             self._looked_at, found = time.monotonic(), await servers(self._store.connection)
             self._is_short = any(one.uses_over(SHORT_OF_MEMORY) for one in found)
-        moved = await self._move(partition, kind, Log(partition.name, partition.log))
+        moved = await self._move(partition, history.entries, history.log_of(partition))
         if moved >= archiver.ENTRIES_PER_STEP:
             return Progress(moved, more=True)
         if self._is_short:
@@ -70,13 +69,15 @@ class _Archiving:
     async def _move(self, partition: Partition, kind: Archivable[Any], log: Log) -> int:
         store = self._store
         followers = [
-            one for one in catalogue.PROJECTIONS.values() if log in catalogue.logs_of(store, one)
+            one for one in declared.projections().values() if log in declared.logs_of(store, one)
         ]
         places = await all_of(projections.locate(store, one, [log.name]) for one in followers)
         reached = await streams.archived_end(store, log.stream)
         # Projections that keep up are waited for, so that they never depend on the archive.
-        checkpoints = [place for _, place in places] + [(await read_place(store)).checkpoints]
-        keeping_up = [one[log.name] for one in checkpoints if one.get(log.name, -1) >= reached]
+        checkpoints = [place[log.name] for _, place in places]
+        for feature in features.declared():
+            checkpoints += [(await read(store)).get(log, -1) for read in feature.readers.values()]
+        keeping_up = [checkpoint for checkpoint in checkpoints if checkpoint >= reached]
         limits = min(keeping_up, default=None), store.clock.now() - self._after_ms
         moved = await archiver.step(
             store, partition, kind, *((None, None) if self._is_short else limits)
@@ -86,7 +87,7 @@ class _Archiving:
 
     async def _evict(self, projection: Projection, log: Log) -> None:
         store = self._store
-        eviction = catalogue.evictions_of(store, projection)[log]
+        eviction = declared.evictions_of(store, projection)[log]
         live, places = await projections.locate(store, projection, [log.name, eviction.name])
         end = min(places[log.name], await streams.archived_end(store, log.stream))
         await evict_up_to(store, live, eviction, places[eviction.name], end)

@@ -3,10 +3,9 @@
 import secrets
 from collections.abc import Sequence
 
-from fivefold.catalogue import PROJECTIONS
+from fivefold import declared
 from fivefold.engine.projections import EVERYTHING, GENERATIONS, PREFIX, Generation, Projection
-from fivefold.features.boards import named
-from fivefold.features.boards.rows import BOARDS_CHANNEL
+from fivefold.features.changes import BOARDS_CHANNEL
 from fivefold.store.connection import Script
 from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
@@ -16,7 +15,9 @@ PAUSE_MS = 3000
 _SWITCH = Script(__file__, "switch")
 _SWEEP = Script(__file__, "sweep")
 _OWNERS = {
-    one.namespace + family: one.name for one in PROJECTIONS.values() for family in one.families
+    one.namespace + family: one.name
+    for one in declared.projections().values()
+    for family in one.families
 }
 
 
@@ -63,9 +64,9 @@ def _generation_and_owners(key: str) -> tuple[str, str]:
     generation, _, name = key.removeprefix(PREFIX).partition(":")
     family, _, rest = name.partition(":")
     owner = rest if family == "checkpoints" else _OWNERS.get(family)
-    if family.startswith(named.PREFIX):
+    if family.count("/") > 1:
         owner = family.rpartition("/")[0]
-    return generation, owner or " ".join(PROJECTIONS)
+    return generation, owner or " ".join(declared.projections())
 
 
 async def _step(store: Store, step: str, generations: Sequence[Generation]) -> bool:

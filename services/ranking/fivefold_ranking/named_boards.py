@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import structlog
 from msgspec.structs import replace
 
-from fivefold import catalogue
+from fivefold import declared
 from fivefold.engine.commit import Conflict
 from fivefold.engine.feed import Feed
 from fivefold.engine.job import Job, Progress, together
@@ -19,13 +19,14 @@ from fivefold.engine.subscription import Follower, Log
 from fivefold.engine.throttle import Throttle
 from fivefold.features.boards import named
 from fivefold.features.boards.named import Listing
-from fivefold.features.boards.rows import BOARDS_CHANNEL
+from fivefold.features.boards.scoring import BoardFailed
+from fivefold.features.changes import BOARDS_CHANNEL, LONGEST_PAUSE
+from fivefold.features.players.accounts import LOG as ACCOUNT_LOG
 from fivefold.store import leases
 from fivefold.store.opening import Store
 from fivefold_ranking import generations
 from fivefold_ranking.plugins import Loaded
-from fivefold_ranking.projections.named import BoardFailed
-from fivefold_ranking.projector import LONGEST_PAUSE, Projector
+from fivefold_ranking.projector import Projector
 from fivefold_ranking.rebuild import rebuild_these
 
 _LOOK_SECONDS = 1.0
@@ -39,7 +40,7 @@ def keeping_boards(store: Store, feed: Feed, boards: Mapping[str, Loaded]) -> li
         Job(
             loaded.projection.name,
             _Keeper(store, feed, loaded).step,
-            follows=[log.stream for log in catalogue.logs_of(store, loaded.projection)],
+            follows=[log.stream for log in declared.logs_of(store, loaded.projection)],
             lease=named.lease_of(name, loaded.version),
             sweep=_LOOK_SECONDS,
             throttle=Throttle(0, LONGEST_PAUSE),
@@ -84,7 +85,7 @@ class _Keeper:
         self._has_tried = False
         self._followers = {
             log: Follower(store, feed, log, _Projector(store, loaded, log))
-            for log in catalogue.logs_of(store, loaded.projection)
+            for log in declared.logs_of(store, loaded.projection)
         }
 
     async def step(self) -> Progress:
@@ -94,7 +95,7 @@ class _Keeper:
         # One that has failed is tried again by a new process, or after `rebuild`.
         if listing.stopped and self._has_tried:
             # Its rows are still shown, so bans and erasures have to reach them.
-            accounts = self._followers[catalogue.ACCOUNT_LOG]
+            accounts = self._followers[ACCOUNT_LOG]
             return await accounts.step() if await self._has_rows() else Progress()
         self._has_tried, listing = True, replace(listing, stopped="")
         if listing != stored:

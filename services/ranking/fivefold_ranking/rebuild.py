@@ -6,19 +6,17 @@ from functools import partial
 
 from msgspec import Struct
 
-from fivefold import catalogue
+from fivefold import declared
 from fivefold.engine import streams
 from fivefold.engine.commit import Conflict
 from fivefold.engine.feed import ENTRIES_PER_BATCH
 from fivefold.engine.projections import Generation, Projection
-from fivefold.engine.subscription import Log, decode_batch
-from fivefold.features.moderation import record
+from fivefold.engine.subscription import Log, decode_batch, ends_of
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold_ranking import generations
 from fivefold_ranking.eviction import evict_up_to
-from fivefold_ranking.projections import decoder_for
 from fivefold_ranking.projector import apply
 
 Progress = Callable[[int, int], None]
@@ -37,7 +35,7 @@ async def rebuild(
     store: Store, progress: Progress = lambda done, total: None, names: Sequence[str] = ()
 ) -> Rebuilt:
     """With no names, all of them."""
-    wanted = [one for one in catalogue.PROJECTIONS.values() if not names or one.name in names]
+    wanted = [one for one in declared.projections().values() if not names or one.name in names]
     return await rebuild_these(store, wanted, progress)
 
 
@@ -45,7 +43,7 @@ async def rebuild_these(
     store: Store, wanted: Sequence[Projection], progress: Progress = lambda done, total: None
 ) -> Rebuilt:
     building = await generations.begin(store, wanted)
-    reached = {log: 0 for one in wanted for log in catalogue.logs_of(store, one)}
+    reached = {log: 0 for one in wanted for log in declared.logs_of(store, one)}
     try:
         await generations.sweep(store)
         archived = {log: await streams.archived_end(store, log.stream) for log in reached}
@@ -77,21 +75,19 @@ async def _catch_up(
     progress: Progress,
 ) -> int:
     """Takes in all that the logs hold now, and says how many entries that was."""
-    ends = await catalogue.ends_of(store, reached)
+    ends = await ends_of(store, reached)
     before = sum(reached.values())
-    # Accounts first: hiding a player costs least while there are no boards.
-    order = {catalogue.ACCOUNT_LOG: -1, record.LOG: 1}
-    for log, end in sorted(ends.items(), key=lambda one: order.get(one[0], 0)):
-        takers = [one for one in building if log in catalogue.logs_of(store, one.projection)]
+    for log, end in sorted(ends.items(), key=lambda one: one[0].order):
+        takers = [one for one in building if log in declared.logs_of(store, one.projection)]
         while (after := reached[log]) < end:
             if not (
                 entries := await streams.read(store, log.stream, after, ENTRIES_PER_BATCH, end)
             ):
                 break
-            batch = decode_batch(log, after, entries, decoder_for(log))
+            batch = decode_batch(log, after, entries, log.decode)
             if batch.unknown:
                 raise batch.unknown
-            await all_of(apply(store, one, log, after, batch) for one in takers)
+            await all_of(apply(store, one, log, after, batch, {}) for one in takers)
             reached[log] = batch.checkpoint
             if after < (last := min(archived[log], batch.checkpoint)):
                 # At once, so that a rebuild needs no room for rows that the archive has.
@@ -102,5 +98,5 @@ async def _catch_up(
 
 
 async def _evict(store: Store, generation: Generation, log: Log, after: int, end: int) -> None:
-    if eviction := catalogue.evictions_of(store, generation.projection).get(log):
+    if eviction := declared.evictions_of(store, generation.projection).get(log):
         await evict_up_to(store, generation, eviction, after, end)

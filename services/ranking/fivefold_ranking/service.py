@@ -4,21 +4,18 @@ from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager
 from random import Random
 
-from fivefold import catalogue
+from fivefold import declared, features
 from fivefold.engine.feed import Feed
 from fivefold.engine.job import Job
 from fivefold.engine.runner import Runner
-from fivefold.engine.subscription import following
+from fivefold.engine.subscription import Log, following
 from fivefold.engine.throttle import Throttle
-from fivefold.features.boards.rows import BOARDS
-from fivefold.features.players.scrubbing import scrubbing
+from fivefold.features.changes import LONGEST_PAUSE
 from fivefold.store.opening import Store
 from fivefold_ranking.archiving import archiving
-from fivefold_ranking.months import closing_months
 from fivefold_ranking.named_boards import keeping_boards
 from fivefold_ranking.plugins import Loaded
-from fivefold_ranking.projector import LONGEST_PAUSE, Projector
-from fivefold_ranking.rater import rating
+from fivefold_ranking.projector import Projector
 
 
 def running(
@@ -26,20 +23,20 @@ def running(
 ) -> AbstractAsyncContextManager[Runner]:
     feed = Feed(store)
     jobs = [*_projecting(store, feed), *keeping_boards(store, feed, boards)]
-    jobs += [rating(store), closing_months(store), scrubbing(store.connection)]
+    jobs += [job for feature in features.declared() for job in feature.ranking_jobs(store)]
     jobs += archiving(store, archive_after) if store.archive.is_on else []
 
-    async def declared() -> list[Job]:
+    async def listed() -> list[Job]:
         return jobs
 
-    return Runner(store, "ranking", feed, declared).started()
+    return Runner(store, "ranking", feed, listed).started()
 
 
 def _projecting(store: Store, feed: Feed) -> list[Job]:
     """All projections of a log are in one slot, so that they share its feed."""
-    jobs, slots = [], {log: slot for slot, log in enumerate(catalogue.game_logs(store))}
-    for projection in catalogue.PROJECTIONS.values():
-        for log in catalogue.logs_of(store, projection):
+    jobs, slots = [], dict[Log, int]()
+    for projection in declared.projections().values():
+        for log in declared.logs_of(store, projection):
             throttle = Throttle(0, LONGEST_PAUSE, phase=Random(log.name).random())
             job = following(
                 store,
@@ -47,8 +44,7 @@ def _projecting(store: Store, feed: Feed) -> list[Job]:
                 log,
                 Projector(store, projection, log),
                 slot=slots.setdefault(log, len(slots)),
-                # Dashboards wait for the boards.
-                throttle=None if projection == BOARDS else throttle,
+                throttle=None if declared.projected(projection).is_watched else throttle,
             )
             jobs.append(job)
     return jobs

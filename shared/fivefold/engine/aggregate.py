@@ -10,6 +10,9 @@ from fivefold.engine.queue import QueuedCommand
 
 class State(Protocol):
     @property
+    def id(self) -> str: ...
+
+    @property
     def history(self) -> Sequence[Any]:
         """Its events. The first of each command's has that command's `idempotency_hash`."""
 

@@ -42,10 +42,12 @@ class Archivable(NamedTuple, Generic[E]):
 
     decode: Callable[[bytes], E]
     time_of: Callable[[E], int]
-    ends: Callable[[E], tuple[str, int] | None]
+    ends: Callable[[E], tuple[str, int] | None] = lambda _: None
     """The aggregate that an entry ends, with its last version."""
-    plain_rows: Callable[[E], Iterable[tuple[str, Row]]]
+    plain_rows: Callable[[E], Iterable[tuple[str, Row]]] = lambda _: ()
     """Each with its table."""
+    tables: Mapping[str, tuple[str, ...]] = {}
+    """Those of its plain rows, each with its primary key."""
 
 
 class Progress(NamedTuple):
@@ -90,7 +92,7 @@ async def step(
 ) -> int:
     """Moves entries up to a number and a time, and says how many. It may raise `Conflict`."""
     before = await read_progress(store, partition)
-    log = Log(partition.name, partition.log)
+    log = Log(partition.name, partition.log, kind.decode)
     for count in (1, most):
         entries = await streams.read(store, log.stream, before.log, count, until)
         batch = decode_batch(log, before.log, entries, kind.decode)

@@ -1,5 +1,6 @@
 """The one write of events: all of a batch or none of it, fenced by the partition's cursor."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from fivefold.engine.dead_letters import DEAD_LETTERS_KEPT
@@ -9,6 +10,9 @@ from fivefold.store.connection import Script
 from fivefold.store.opening import Store
 
 _COMMIT = Script(__file__, "commit")
+
+Derived = Mapping[tuple[str, str], bytes | int]
+"""What a state puts in derived keys, by key and name: a hash's value or a sorted set's score."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +48,17 @@ class Writes:
     def append(self, stream: str, entry: bytes) -> None:
         self.streams.append(stream)
         self.entries.append(entry)
+
+    def update(self, before: Derived, after: Derived) -> None:
+        """Writes the difference."""
+        for place in before.keys() | after.keys():
+            old, new = before.get(place), after.get(place)
+            if old == new:
+                continue
+            if isinstance(old, bytes) or isinstance(new, bytes):
+                self.fields[place] = new if isinstance(new, bytes) else b""
+            else:
+                self.members[place] = new
 
 
 class Conflict(Exception):

@@ -4,6 +4,7 @@
 class Partition:
     def __init__(self, name: str, tag: str, aggregate: str) -> None:
         self.name = name
+        self.number = int(name) if name.isdecimal() else None
         self.tag = tag
         self.prefix = f"fivefold:{{{tag}}}:"
         self.commands = self.key("commands")
@@ -16,6 +17,13 @@ class Partition:
         self.archived = self.key("archived")
         self.archived_ids = self.key("archived-ids")
         self._stream_prefix = self.key(f"{aggregate}:")
+
+    @property
+    def keys(self) -> list[str]:
+        """Patterns for all that the engine keeps in it."""
+        named = [self.commands, self.cursor, self.log, self.schedule, self.checkpoints]
+        named += [self.dead_letters, self.mailbox, self.archived, self.archived_ids]
+        return [*named, self.stream("*"), self.no_op_keys("*")]
 
     def key(self, name: str) -> str:
         return self.prefix + name

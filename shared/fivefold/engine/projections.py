@@ -15,6 +15,8 @@ Kind = Literal["zset", "hash", "set"]
 GENERATIONS = "fivefold:{r}:generations"
 PREFIX = "fivefold:{r}:g:"
 FIRST_GENERATION = "0"
+PATTERNS = (GENERATIONS, "fivefold:{r}:switching:*")
+"""The keys that belong to no one projection."""
 
 EVERYTHING = b"*"
 """The signal that a rebuild has switched generations."""

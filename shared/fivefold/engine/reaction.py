@@ -29,7 +29,7 @@ class Reaction(Generic[E]):
         react: Callable[[E], Awaitable[object]],
     ) -> None:
         self.name = name
-        self.log = Log(partition.name, partition.log)
+        self.log = Log(partition.name, partition.log, decode)
         self._store = store
         self._partition = partition
         self._decode = decode

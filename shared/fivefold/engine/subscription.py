@@ -5,8 +5,9 @@ itself. So any number share one feed, and none holds up another.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import msgspec
@@ -16,6 +17,7 @@ from fivefold.engine import streams
 from fivefold.engine.feed import ENTRIES_PER_BATCH, Feed
 from fivefold.engine.job import SWEEP_SECONDS, Job, Progress, Stopped
 from fivefold.engine.streams import Entry, number_of
+from fivefold.runtime.tasks import all_of
 from fivefold.runtime.text import encodable
 from fivefold.store import keys, meta
 from fivefold.store.errors import StoreError
@@ -26,10 +28,24 @@ E = TypeVar("E")
 logger = structlog.get_logger()
 
 
-class Log(NamedTuple):
+@dataclass(frozen=True)
+class Log:
     name: str
     """That of its checkpoints."""
     stream: str
+    decode: Callable[[bytes], Any]
+    order: int = 0
+    """Its entries may refer to places in logs of a lower order."""
+
+
+async def ends_of(store: Store, logs: Collection[Log]) -> dict[Log, int]:
+    """Reads the highest order first, so that the other logs reach all that it refers to."""
+    ends: dict[Log, int] = {}
+    for order in sorted({log.order for log in logs}, reverse=True):
+        some = [log for log in logs if log.order == order]
+        found = await all_of(streams.end(store, log.stream) for log in some)
+        ends |= zip(some, found, strict=True)
+    return ends
 
 
 class UnknownEntry(Stopped):

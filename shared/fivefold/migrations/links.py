@@ -3,6 +3,7 @@
 Format 2 left those that had been taken as they were.
 """
 
+from collections import Counter
 from collections.abc import AsyncIterator
 
 import msgspec
@@ -53,7 +54,9 @@ async def adopt(store: Store) -> AsyncIterator[int]:
                 for event in _events(store, link_id, *links[link_id]):
                     evolve(invitation, event)
                     writes.append(history.PARTITION.stream(link_id), streams.encode(event))
-                    history.record(invitation, writes)
+                    entry = history.INVITATION.log_entry(invitation, len(invitation.history))
+                    writes.append(history.PARTITION.log, streams.encode(entry))
+                writes.update({}, history.INVITATION.keys_of(invitation))
         await commit_after(store, history.PARTITION, fence, writes)
         await all_of(
             store.connection.one(key, "DEL", key, confirmed=True) for key in map(_key, links)
@@ -65,6 +68,11 @@ async def for_backup(store: Store) -> Links:
     if store.format >= _GONE_IN_FORMAT:
         return {}
     return {link_id: link async for links in _walk(store) for link_id, link in links.items()}
+
+
+def count(links: Links) -> Counter[str]:
+    """Each becomes an invitation."""
+    return Counter({history.PARTITION.name: len(links)})
 
 
 async def put_back(store: Store, links: Links) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable
 from typing import NamedTuple
 
-from fivefold.migrations import links, players, projections, solos
+from fivefold.migrations import anchors, links, players, projections, solos
 from fivefold.store.opening import Store
 
 
@@ -20,6 +20,7 @@ class Step(NamedTuple):
 
 
 STEPS = (
+    Step(3, "check a Cluster's anchors", anchors.renew),
     Step(3, "drop the old index of logins", players.drop_logins),
     Step(2, "index the players", players.reindex),
     Step(3, "give each projection its own checkpoints", projections.split),

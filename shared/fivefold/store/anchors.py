@@ -14,7 +14,7 @@ MISSING = (
 
 
 def names(partitions: int) -> list[str]:
-    return [keys.tagged(tag, "anchor") for tag in ("a", *keys.partition_tags(partitions))]
+    return [keys.tagged(tag, "anchor") for tag in keys.partition_tags(partitions)]
 
 
 async def drop(connection: Connection, partitions: int) -> None:
@@ -25,7 +25,8 @@ async def drop(connection: Connection, partitions: int) -> None:
 
 
 async def any_missing(connection: Connection, found: meta.Meta) -> bool:
-    if meta.ANCHORED not in found.flags:
+    # The migration checks those of an older store, which has fewer.
+    if meta.ANCHORED not in found.flags or found.data_format < meta.FORMAT:
         return False
     one_each = {connection.topology.node_of(key): key for key in names(found.partitions)}
     return not all(await _exist(connection, one_each.values()))

@@ -3,12 +3,16 @@
 Keys that one script touches share a hash tag, so they share a Cluster slot.
 """
 
+import string
+
 META = "fivefold:{meta}:store"
 MISSED = "fivefold:{meta}:missed"
 STOPPED = "fivefold:{meta}:stopped"
 TICKET = "fivefold:{meta}:ticket"
 REPLICAS = "fivefold:{meta}:replicas"
 MIGRATION_LOCK = "fivefold:{meta}:migrating"
+PATTERNS = ("fivefold:{meta}:*", "fivefold:{rate}:*", "*}:captcha", "*}:anchor", "*}:barrier")
+"""All the keys that this module names."""
 
 
 def leases(service: str) -> str:
@@ -20,8 +24,8 @@ def reports(service: str) -> str:
 
 
 def partition_tags(partitions: int) -> list[str]:
-    """The hash tags of every partition: invitations, pools, ratings, tournaments and games."""
-    return ["i", "q", "e", "t", *(f"p{number}" for number in range(partitions))]
+    """Every hash tag that a partition can have: one letter, or `p` and a number."""
+    return [*string.ascii_lowercase, *(f"p{number}" for number in range(partitions))]
 
 
 def tagged(tag: str, name: str) -> str:

@@ -62,7 +62,11 @@ async def read(connection: Connection) -> Meta | None:
 
 
 async def write_even_if_full(
-    connection: Connection, command: str, key: str, *args: str | int, confirmed: bool = False
+    connection: Connection,
+    command: str,
+    key: str,
+    *args: str | bytes | int,
+    confirmed: bool = False,
 ) -> Any:
     """For the few bytes that must be written before the archiver can make room."""
     return await connection.run(_SMALL_WRITE, [key], [command, *args], confirmed=confirmed)

@@ -5,7 +5,7 @@ from typing import Any
 from litestar import Response
 from litestar.response import Stream
 
-from fivefold.features.moderation import player_data
+from fivefold import player_data
 from fivefold.features.players.accounts import Account
 from fivefold.store.opening import Store
 
@@ -19,5 +19,5 @@ async def player_file(store: Store, account: Account) -> Response[Any]:
     await store.archive.check()
     headers = saved_as(f"fivefold-{account.id}.json")
     return Stream(
-        player_data.export(store, account), media_type="application/json", headers=headers
+        player_data.export(store, account.id), media_type="application/json", headers=headers
     )

@@ -6,50 +6,50 @@ from sqlite3 import Connection
 
 import msgspec
 
-from fivefold import archiving, ids
+from fivefold import declared, ids
 from fivefold.engine import archiver, streams
+from fivefold.features.findings import Faults, scratch_database
 from fivefold.features.games.check import Finding
 from fivefold.store.archive import Row
 from fivefold.store.opening import Store
-from fivefold_ops.audit.findings import Faults
-from fivefold_ops.audit.scratch import scratch_database
 
 _PAGE = 2000
-_SCHEMA = "CREATE TABLE rows (name, content, sign);"
+_SCHEMA = (
+    "CREATE TABLE rows (name, content, sign); CREATE TABLE streams (id); CREATE TABLE ended (id);"
+)
 
 
 async def check_archive(store: Store) -> Faults:
     """Events and log entries are checked wherever they are, so only the rest is left for this."""
-    faults, partitions = Faults(), archiving.partitions_of(store)
+    faults, partitions = (
+        Faults(),
+        {one: history.entries for one, history in declared.histories(store).items()},
+    )
     if not any([any(await archiver.read_progress(store, one)) for one in partitions]):
         return faults
     await store.archive.check()
-    progress = await _progress(store)
     with closing(scratch_database(_SCHEMA)) as scratch:
+        # Before the progress, since a stream is archived with the entry that ends it.
+        async for rows in _walk(store, "id", "streams", ("id",)):
+            scratch.executemany("INSERT INTO streams VALUES (?)", rows)
+        progress = await _progress(store)
         for partition, kind in partitions.items():
             async for page in streams.walk(store, partition.log, 0, progress.get(partition.tag, 0)):
                 for entry_id, fields in page:
                     with suppress(msgspec.DecodeError, UnicodeDecodeError):
                         number, entry = streams.number_of(entry_id), kind.decode(fields[1])
                         _note(scratch, archiver.plain_rows(kind, partition, number, entry), 1)
-        for table, key in archiving.PRIMARY_KEYS.items():
+                        if ended := kind.ends(entry):
+                            scratch.execute("INSERT INTO ended VALUES (?)", ended[:1])
+        for table, key in declared.tables().items():
             async for rows in _walk(store, f"{table}.*", table, key):
                 # The archiver goes on meanwhile, and its newer rows are no fault.
                 latest = await _progress(store)
                 older = (row for row in rows if not _is_between(row, progress, latest))
                 _note(scratch, ((table, row) for row in older), -1)
         faults.add(_differences(scratch))
-
-    listed = (
-        "streams LEFT JOIN games g ON g.id = streams.id"
-        " LEFT JOIN invitations i ON i.id = streams.id"
-        " LEFT JOIN tournaments t ON t.id = streams.id"
-    )
-    async for rows in _walk(
-        store, "streams.id, coalesce(g.id, i.id, t.id)", listed, ("streams.id",)
-    ):
-        for unlisted in (stream for stream, listing in rows if listing is None):
-            faults.add([_finding([unlisted], f"no stream {unlisted}, as no row lists it", "one")])
+        for (stream,) in scratch.execute("SELECT id FROM streams EXCEPT SELECT id FROM ended"):
+            faults.add([_finding([stream], f"no stream {stream}, as no row lists it", "one")])
     return faults
 
 

@@ -1,10 +1,13 @@
 """The projections that the logs give, worked out without the store's script."""
 
+from collections.abc import Mapping
+
 from fivefold.engine.projections import Generation, Kind
-from fivefold.features.boards.rows import AnyRow, TallyRow
+from fivefold.engine.subscription import Log
+from fivefold.features.boards.rows import TallyRow
+from fivefold.features.changes import Changes, Row
+from fivefold.features.findings import scratch_database
 from fivefold.store.opening import Store
-from fivefold_ops.audit.scratch import scratch_database
-from fivefold_ranking.changes import Changes
 
 PRESENT = "0"
 """The value of a set's member, and the score of every member of a sorted set."""
@@ -19,6 +22,7 @@ class Expected(Changes):
             "CREATE TABLE items (key, field, value, PRIMARY KEY (key, field)) WITHOUT ROWID;"
         )
         self._offered: set[str] = set()
+        self.reached: dict[Log, int] = {}
 
     def close(self) -> None:
         self._database.close()
@@ -33,6 +37,14 @@ class Expected(Changes):
 
     async def read_fields(self, store: Store, wanted: list[tuple[str, str]]) -> list[str | None]:
         return [self.get(*one) for one in wanted]
+
+    async def read_boards(self, store: Store) -> None:
+        """It knows them."""
+
+    async def read_checkpoints(
+        self, store: Store, logs: list[Log], needed: Mapping[Log, int]
+    ) -> list[int]:
+        return [self.reached[log] for log in logs]
 
     def after(self, key: str, field: str, count: int) -> list[tuple[str, str]]:
         """The next keys and fields, in order."""
@@ -58,17 +70,18 @@ class Expected(Changes):
         else:
             self._set(key, field, str(value))
 
-    def add_up(self, board: str, row: TallyRow) -> None:
+    def add_up(self, board: str, row: Row) -> None:
+        assert isinstance(row, TallyRow)
         old = self.get(self.key("best", board), row.player)
         self.replace_row(board, row.player, TallyRow.read(old.encode()).plus(row) if old else row)
 
-    def replace_row(self, board: str, player: str, row: AnyRow | None) -> None:
+    def replace_row(self, board: str, player: str, row: Row | None) -> None:
         self.remove(self.key("board", board), self.get(self.key("best", board), player) or "")
         self.remove(self.key("best", board), player)
         if row:
             self.offer(board, row)
 
-    def offer(self, board: str, row: AnyRow) -> None:
+    def offer(self, board: str, row: Row) -> None:
         best, new = self.key("best", board), str(row)
         old = self.get(best, row.player)
         if old is None or new < old:

@@ -12,22 +12,19 @@ from typing import Any
 
 import msgspec
 
-from fivefold import catalogue, times
+from fivefold import declared, times
 from fivefold.engine import projections, streams
 from fivefold.engine.projections import Generation, Projection
 from fivefold.engine.subscription import Log
 from fivefold.features.boards.rows import BoardRow
+from fivefold.features.findings import Faults
 from fivefold.features.games.check import Finding
-from fivefold.features.moderation import record
 from fivefold.store import reads
 from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 from fivefold.store.reads import text
 from fivefold_ops.audit.expected import PRESENT, Expected
-from fivefold_ops.audit.findings import Faults
 from fivefold_ops.errors import CannotRun
-from fivefold_ranking import corrections
-from fivefold_ranking.projections import decoder_for, evict, project_all
 
 _SCAN = {"zset": "ZSCAN", "hash": "HSCAN", "set": "SSCAN"}
 _LOOK_UP = {"zset": "ZMSCORE", "hash": "HMGET", "set": "SMISMEMBER"}
@@ -65,9 +62,9 @@ class _Comparison:
         self._expected = expected
         self._generation = expected.generation
         self._projection = expected.generation.projection
-        self._evictions = list(catalogue.evictions_of(store, self._projection).values())
-        logs = [*catalogue.logs_of(store, self._projection), *self._evictions]
-        self._reached = dict.fromkeys(logs, 0)
+        self._evictions = list(declared.evictions_of(store, self._projection).values())
+        logs = [*declared.logs_of(store, self._projection), *self._evictions]
+        self._reached = expected.reached = dict.fromkeys(logs, 0)
 
     async def check_checkpoints(self) -> int:
         await self._read([])
@@ -144,31 +141,21 @@ class _Comparison:
         return replies
 
     async def _take_in(self, log: Log, place: int) -> None:
-        if log == record.LOG:
-            await self._correct(place)
-            return
+        store, projection = self._store, self._projection
+        project = (
+            declared.projected(projection).evict
+            if log in self._evictions
+            else declared.logs_of(store, projection)[log]
+        )
+        assert project
         async for page in streams.walk(self._store, log.stream, self._reached[log], place):
             entries = {}
             for entry_id, fields in page:
                 # The check of the log reports an entry that cannot be read.
                 with suppress(msgspec.DecodeError, UnicodeDecodeError):
-                    entries[streams.number_of(entry_id)] = decoder_for(log)(fields[1])
-            if log in self._evictions:
-                for numbered in entries.items():
-                    evict(*numbered, self._expected)
-            else:
-                await project_all(self._store, [*entries], [*entries.values()], self._expected)
+                    entries[streams.number_of(entry_id)] = log.decode(fields[1])
+            await project(store, entries, self._expected)
             self._expected.games.clear()
-        self._reached[log] = place
-
-    async def _correct(self, place: int) -> None:
-        """The games' logs have been taken in first."""
-        store, log = self._store, record.LOG
-        actions = record.walk(store, self._reached[log], place)
-        if found := [one.correction async for _, one in actions if one.correction]:
-            cards = await corrections.cards_for(store, self._expected, found, place)
-            await cards.read_up_to(list(self._reached.values())[: store.partitions])
-            corrections.project(found, cards, self._expected)
         self._reached[log] = place
 
     def _report(self, key: str, field: str, expected: str | None, found: str | None) -> None:

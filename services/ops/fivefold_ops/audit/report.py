@@ -5,7 +5,9 @@ from collections import Counter
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
+from fivefold import declared
 from fivefold.features.games.check import Finding
 
 
@@ -38,16 +40,19 @@ class Report(Struct):
     projection_lag: int | None
     dice: Dice
     seconds: float
-    invitations: int | None = None
-    """None with a filter."""
-    actions: int | None = None
-    """Likewise: the entries of the operators' record."""
-    tournaments: int | None = None
+    checked: dict[str, int] = {}
+    """How many of each feature's things. A filter leaves them out."""
     unchecked_boards: list[str] = []
     """Named boards that have stopped, or were not built with the audit's plugins."""
     saved: Pinned | None = None
     against: Pinned | None = None
     fair_play: dict[str, Any] | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        """Each count is a field of its own, which is null if it was not checked."""
+        fields = asdict(self)
+        del fields["checked"]
+        return fields | {name: self.checked.get(name) for name in declared.audited()}
 
 
 def dice_report(counts: Counter[int]) -> Dice:

@@ -12,32 +12,29 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from fivefold import catalogue, ids
+from fivefold import declared, features, ids
 from fivefold.engine import streams
 from fivefold.features.boards import named
+from fivefold.features.findings import Faults
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games import snapshot
 from fivefold.features.games.check import Finding
 from fivefold.features.games.events import ChallengeSent, GameStarted
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.snapshot import Listing, Snapshot
+from fivefold.features.moderation.audit import digest_of_record
 from fivefold.runtime.tasks import all_of
 from fivefold.store import reads
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops.audit import fingerprint
 from fivefold_ops.audit.archive import check_archive
-from fivefold_ops.audit.findings import Faults
 from fivefold_ops.audit.fingerprint import Extent, Fingerprint
 from fivefold_ops.audit.games import Job, Outcome, check_games, log_finding
-from fivefold_ops.audit.invitations import check_invitations
-from fivefold_ops.audit.pools import check_pools
+from fivefold_ops.audit.plain import check_feature
 from fivefold_ops.audit.projections import check_projection
-from fivefold_ops.audit.ratings import check_ratings
-from fivefold_ops.audit.record import check_record, digest_of_record
 from fivefold_ops.audit.report import Report, dice_report
 from fivefold_ops.audit.scratch import Scratch
-from fivefold_ops.audit.tournaments import check_tournaments
 from fivefold_ops.audit.workers import Workers, cores
 from fivefold_ops.io.output import Advance
 from fivefold_ops.settings.selection import Selection
@@ -74,9 +71,6 @@ class Audit:
         self._faults = Faults()
         self._faces: Counter[int] = Counter()
         self._games = self._events = 0
-        self._invitations: int | None = None
-        self._actions: int | None = None
-        self._tournaments: int | None = None
         self._lag: int | None = None
         self._unchecked_boards: list[str] = []
         self._due_in_log: dict[tuple[str, int], LogEntry] = {}
@@ -93,9 +87,7 @@ class Audit:
         return Report(
             *(not faults.count, self._games, self._events, faults.count, faults.kept),
             *(self._whole, self._lag, dice_report(self._faces)),
-            invitations=self._invitations,
-            actions=self._actions,
-            tournaments=self._tournaments,
+            checked=faults.checked,
             unchecked_boards=self._unchecked_boards,
             seconds=round(time.monotonic() - began, 3),
         )
@@ -103,8 +95,7 @@ class Audit:
     async def _check(self, progress: Advance) -> None:
         store, plan = self._store, self._plan
         if plan.tournament:
-            faults, self._tournaments = await check_tournaments(store, plan.tournament)
-            self._faults.merge(faults)
+            self._faults.merge(await check_feature(store, "tournaments", plan.tournament))
             if not plan.selection.games:
                 return
         # Before the snapshot, so that the log must list each of them by then.
@@ -145,18 +136,14 @@ class Audit:
                 progress(done, total)
 
         async def compare(workers: Workers) -> None:
-            for projection in catalogue.PROJECTIONS.values():
+            for projection in declared.projections().values():
                 faults, lag = await workers.do(check_projection, projection)
                 self._faults.merge(faults)
                 self._lag = max(self._lag or 0, lag)
-            faults, self._invitations = await workers.do(check_invitations)
-            self._faults.merge(faults)
-            faults, self._actions = await workers.do(check_record)
-            self._faults.merge(faults)
-            faults, self._tournaments = await workers.do(check_tournaments)
-            self._faults.merge(faults)
-            for check in (check_pools, check_ratings, check_archive):
-                self._faults.merge(await workers.do(check))
+            for feature in features.declared():
+                if feature.audit or (feature.history and feature.history.plain):
+                    self._faults.merge(await workers.do(check_feature, feature.name))
+            self._faults.merge(await workers.do(check_archive))
 
         with closing(Workers(self._store, self._settings, count)) as workers:
             steps = [compare, self._check_boards] * self._whole + [replay] * (count + 1)
@@ -252,7 +239,8 @@ class Audit:
                 changes.append(Finding(None, None, "fingerprint", expected, now.digest))
             self._faults.add(changes)
         if self._plan.save and not changes:
-            pinned = await self._pin(self._actions) if self._actions else UNSET
+            actions = self._faults.checked.get("actions")
+            pinned = await self._pin(actions) if actions else UNSET
             self.fingerprint = replace(taken[-1], record=pinned).sealed()
 
     async def _pin(self, entries: int) -> fingerprint.RecordDigest:

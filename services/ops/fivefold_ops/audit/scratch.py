@@ -1,16 +1,9 @@
 """What an audit must remember of every game. It is kept on disk, so memory stays flat."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator
 
+from fivefold.features.findings import scratch_database
 from fivefold_ops.audit.fingerprint import GameDigest
-
-
-def scratch_database(schema: str) -> sqlite3.Connection:
-    """A temporary file, which is deleted however this process ends."""
-    database = sqlite3.connect("")
-    database.executescript(f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -4000; {schema}")
-    return database
 
 
 class Scratch:

@@ -15,6 +15,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from fivefold.engine.streams import Entry
+from fivefold.migrations import backups
 from fivefold.store.meta import FORMAT, Epoch
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import packing
@@ -82,18 +83,6 @@ class Accounts(_Record, tag=5, frozen=True):
     records: dict[bytes, bytes]
 
 
-class InvitationLog(_Record, tag=6, frozen=True):
-    """A page. The log has every event, so all else about invitations is made from it again."""
-
-    entries: _Entries
-
-
-class InvitationState(_Record, tag=7, frozen=True):
-    secret: bytes
-    checkpoints: dict[bytes, bytes]
-    """Those of the reactions that follow their log."""
-
-
 class Actions(_Record, tag=8, frozen=True):
     """A page of the operators' record. Games' standings and closed months follow from it."""
 
@@ -129,19 +118,25 @@ class Outbox(_Record, tag=12, frozen=True):
     failed: _Messages
 
 
+class Source(_Record, tag=13, frozen=True):
+    """A source key that a feature declares: a string, or a page of a hash."""
+
+    key: str
+    value: bytes | dict[bytes, bytes]
+
+
 Record = (
     Header
     | LogPage
     | Games
     | Challenges
     | Accounts
-    | InvitationLog
-    | InvitationState
     | Actions
     | Operators
     | SideLog
     | Checkpoints
     | Outbox
+    | Source
 )
 
 
@@ -181,13 +176,14 @@ class Writer:
     ) -> None:
         """`fit` may change each record, or leave it out."""
         self._fit = fit
+        self._version = version
         self._packed = gzip.GzipFile("", "wb", compresslevel=1, fileobj=file)
         self._hash = hashlib.sha256()
         self._put(_FIRST_WORD + b"%d\n" % version)
 
     def write(self, record: Record) -> None:
         if (fitted := self._fit(record)) is not None:
-            content = msgspec.msgpack.encode(fitted)
+            content = backups.for_format(self._version, msgspec.msgpack.encode(fitted))
             self._put(len(content).to_bytes(4) + content)
 
     def seal(self) -> None:
@@ -248,6 +244,6 @@ def _records(file: IO[bytes] | gzip.GzipFile, name: str, file_size: int) -> Iter
         content = take(size)
         if size > longest and _peek(content).kind != Outbox.__struct_config__.tag:
             raise ValueError(f"a backup of {file_size:,} bytes has no record of {size:,}")
-        yield _decode(content)
+        yield from map(_decode, backups.upgraded(content))
     if digest.digest() != take(digest.digest_size) or file.read(1):
         raise ValueError("its checksum does not match")

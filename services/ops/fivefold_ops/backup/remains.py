@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from fivefold import archiving
+from fivefold import declared
 from fivefold.engine import archiver, idempotency, streams
 from fivefold.engine.partition import Partition
+from fivefold.engine.plain import Plain
 from fivefold.engine.streams import Entry
 from fivefold.features.deliveries import webhooks
 from fivefold.features.games import history as games
@@ -20,10 +21,7 @@ from fivefold.features.games import keys as game_keys
 from fivefold.features.games import snapshot
 from fivefold.features.games.events import Lifecycle
 from fivefold.features.games.snapshot import Flaw, Listing, Snapshot
-from fivefold.features.invitations import history as invitations
 from fivefold.features.moderation import actions
-from fivefold.features.tournaments import history as tournaments
-from fivefold.features.tournaments.state import Tournament, evolve
 from fivefold.store import meta, reads
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.errors import Damaged
@@ -63,10 +61,15 @@ async def logs_of(store: Store) -> Logs:
     try:
         await store.archive.check()
     except ArchiveDown as down:
-        homes = archiving.partitions_of(store)
+        homes = declared.histories(store)
         moved = {home: await archiver.read_progress(store, home) for home in homes}
         if any(one.log for one in moved.values()):
-            kinds = dict.fromkeys(game_keys.PARTITIONS[: store.partitions], _GAMES) | _OTHERS
+            kinds = {home: _GAMES for home in homes if home.number is not None}
+            kinds |= {
+                home: _kind_of(one.plain, one.entries.decode)
+                for home, one in homes.items()
+                if one.plain
+            }
             starts = {
                 home.name: await _start_of(store, home, moved[home].log, kind)
                 for home, kind in kinds.items()
@@ -83,7 +86,7 @@ class _Start(NamedTuple):
 
 
 class _Remains(Logs):
-    """Searches and the rating stream are left out. The rater makes the second again."""
+    """Logs that no stream can make again, such as the rating stream, are left out."""
 
     def __init__(self, store: Store, starts: dict[str, _Start], lacks: str, cause: str) -> None:
         super().__init__(store)
@@ -121,11 +124,9 @@ class _Remains(Logs):
                 entries = list(record.entries)
                 entries[1::2] = map(self._fit_action, entries[1::2])
                 return replace(record, entries=entries)
-            case file_format.Checkpoints() if record.partition_tag != tournaments.PARTITION.tag:
+            case file_format.Checkpoints():
+                # Reactions are safe to repeat, and the rater begins again.
                 return None
-            case file_format.Checkpoints() | file_format.InvitationState():
-                # Reactions are safe to repeat.
-                return replace(record, checkpoints={})
             case file_format.Outbox() if record.webhook:
                 reached = webhooks.decode(record.webhook).starts
                 reached |= {log.decode(): int(at) for log, at in record.checkpoints.items()}
@@ -154,12 +155,11 @@ class _Remains(Logs):
 
 
 def _what_is_lost(moved: dict[Partition, archiver.Progress]) -> str:
-    others = {home: moved[home].streams for home in _OTHERS}
-    ended = sum(one.streams for one in moved.values()) - sum(others.values())
+    ended = sum(one.streams for home, one in moved.items() if home.number is not None)
+    plain = (counted(moved[one.partition].streams, one.noun) for one in declared.plain().values())
+    *parts, last = counted(ended, "game"), *plain
     return (
-        f"This backup lacks what was in the archive: {counted(ended, 'game')},"
-        f" {counted(others[invitations.PARTITION], 'invitation')} and"
-        f" {counted(others[tournaments.PARTITION], 'tournament')} that had ended."
+        f"This backup lacks what was in the archive: {', '.join(parts)} and {last} that had ended."
         " Boards, profiles and ratings count only the games that it has, and players must search"
         " again."
     )
@@ -182,7 +182,7 @@ async def _start_of(store: Store, home: Partition, lost: int, kind: _Kind) -> _S
                 try:
                     events = streams.decoded(name, entries, kind.decode_event)
                     due |= {(name, version): entry for version, entry in kind.log_of(name, events)}
-                except (Damaged, LookupError, AttributeError):
+                except (Damaged, LookupError, AttributeError, AssertionError):
                     warning(f"{home.stream(name)} is damaged, and may be left out.")
     # After the streams, so that each of their events has either left the log or is found here.
     async for page in streams.walk(store, home.log, lost, await streams.end(store, home.log)):
@@ -203,38 +203,19 @@ def _game_log(game: str, events: list[Any]) -> _Logged:
             yield version, games.encode(entry)
 
 
-def _invitation_log(invitation: str, events: list[Any]) -> _Logged:
-    for version, ending in enumerate([None, *events[1:]], 1):
-        yield version, streams.encode(invitations.LogEntry(invitation, events[0], ending))
-
-
-def _tournament_log(tournament: str, events: list[Any]) -> _Logged:
-    state = Tournament(tournament)
-    for version, event in enumerate(events, 1):
-        evolve(state, event)
-        entry = tournaments.LogEntry(
-            tournament, version, state.created, state.status, len(state.players), event
-        )
-        yield version, streams.encode(entry)
-
-
 def _game_named(stored: bytes) -> tuple[str, int]:
     entry = games.decode_log_entry(stored)
     return entry.game, entry.version
 
 
-def _invitation_named(stored: bytes) -> tuple[str, int]:
-    entry = invitations.decode_log_entry(stored)
-    return entry.invitation, 2 if entry.ending else 1
+def _kind_of(plain: Plain[Any, Any], decode: Callable[[bytes], Any]) -> _Kind:
+    def log_of(name: str, events: list[Any]) -> _Logged:
+        state = plain.new(name)
+        for version, event in enumerate(events, 1):
+            plain.evolve(state, event)
+            yield version, streams.encode(plain.log_entry(state, version))
 
-
-def _tournament_named(stored: bytes) -> tuple[str, int]:
-    entry = tournaments.decode_log_entry(stored)
-    return entry.tournament, entry.version
+    return _Kind(plain.decode_event, log_of, lambda stored: plain.logged(decode(stored))[:2])
 
 
 _GAMES = _Kind(games.decode_event, _game_log, _game_named)
-_OTHERS = {
-    invitations.PARTITION: _Kind(invitations.decode_event, _invitation_log, _invitation_named),
-    tournaments.PARTITION: _Kind(tournaments.decode_event, _tournament_log, _tournament_named),
-}

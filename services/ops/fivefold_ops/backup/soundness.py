@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from fivefold import ids, times
+from fivefold import declared, ids, times
 from fivefold.engine import streams
-from fivefold_ops.backup import file_format, side_logs
+from fivefold_ops.backup import file_format, histories
 from fivefold_ops.backup.file_format import Header, Record
 
 _ENTRY_ID = re.compile(rb"(\d{1,20})-(\d{1,20})")
@@ -20,16 +20,20 @@ def count_sound(header: Header, records: Iterable[Record]) -> int:
     except OverflowError:
         raise ValueError("its header has an impossible time") from None
     count, reached = 0, dict[object, tuple[int, int]]()
+    tags = {None, *(home.tag for home in declared.named_histories())}
     for record in records:
         count += 1
         partition, tag = getattr(record, "partition", 0), getattr(record, "partition_tag", None)
-        if not 0 <= partition < header.partitions or tag not in (None, *side_logs.HOMES):
+        if not 0 <= partition < header.partitions or tag not in tags:
             raise ValueError(f"record {count} is of a partition that its store lacks")
         if isinstance(record, file_format.Games):
             for saved in record.games:
                 if not ids.is_game_id(saved.game) or ids.partition_of(saved.game) != partition:
                     raise ValueError(f"record {count} has a game that belongs elsewhere")
                 _last_id(saved.entries, (0, 0))
+        elif isinstance(record, file_format.Source):
+            if record.key not in histories.source_keys():
+                raise ValueError(f"record {count} has a key that no feature declares")
         elif isinstance(record, file_format.Challenges):
             if not all(map(bytes.isdigit, record.counts.values())):
                 raise ValueError(f"record {count} has a count that is no number")

@@ -9,14 +9,14 @@ from typing import Any
 
 import msgspec
 
-from fivefold import ids
+from fivefold import declared, ids
+from fivefold.engine import projections
 from fivefold.engine.commit import Writes
 from fivefold.engine.streams import number_of
 from fivefold.features.games import keys as game_keys
 from fivefold.features.moderation import keys as operator_keys
 from fivefold.features.players import accounts, scrubbing
 from fivefold.features.players import keys as player_keys
-from fivefold.features.ratings import history as ratings
 from fivefold.migrations import older_processes
 from fivefold.runtime.tasks import all_of
 from fivefold.store import archive as archives
@@ -81,7 +81,9 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
         given = await connection.one(keys.META, "HGET", keys.META, meta.EPOCHS) or b"[]"
         epochs = msgspec.json.decode(given, type=tuple[meta.Epoch, ...])
         new = [epoch.began for epoch in epochs if epoch not in store.epochs]
-        await store.archive.begin_restore([archives.RESTORING, *new] if unfinished else [])
+        await store.archive.begin_restore(
+            [archives.RESTORING, *new] if unfinished else [], declared.tables()
+        )
     ticket = secrets.token_hex(8)
     await connection.one(keys.META, "HSET", keys.META, RESTORING, ticket)
     await connection.one(keys.META, "HDEL", keys.META, ANCHORED, UPGRADING, meta.ARCHIVE)
@@ -90,7 +92,8 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
         await _wipe(store)
     # A site that nobody has played on may have operators. The backup's take their place.
     await delete(store, [scrubbing.SCRUBBED])
-    await delete(store, (player_keys.ACTIONS, *operator_keys.ALL, ratings.PARTITION.checkpoints))
+    await delete(store, (player_keys.ACTIONS, *operator_keys.ALL))
+    await delete(store, (home.checkpoints for home in declared.named_histories()))
     fields = ("format", FORMAT, "id", store.id, "partitions", partitions, "time_zone", time_zone)
     await connection.one(keys.META, "HSET", keys.META, *fields)
     return ticket
@@ -98,10 +101,10 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
 
 async def _finish(store: Store, ticket: str, at: int) -> None:
     """`at` is when the backup was taken."""
-    connection, partitions = store.connection, store.partitions
+    connection = store.connection
     if await connection.one(keys.META, "HGET", keys.META, RESTORING) != ticket.encode():
         raise StoreError("Another restore has taken over from this one.")
-    logs = (keys.tagged(tag, "log") for tag in keys.partition_tags(partitions))
+    logs = (home.log for home in declared.histories(store))
     for key in (player_keys.ACCOUNTS, *logs):
         await connection.one(key, "EXISTS", key, confirmed=True)
     await begin_epoch(store, at)
@@ -196,6 +199,7 @@ async def _is_used(store: Store) -> bool:
 
 
 async def _wipe(store: Store) -> None:
-    async for names in reads.walk_keys(store, "fivefold:{[piqedt]*}:*"):
-        await delete(store, names)
-    await delete(store, player_keys.ACCOUNT_KEYS)
+    """The store's settings stay, and the projections until they are rebuilt."""
+    kept = {keys.tag_of(keys.META), keys.tag_of(projections.GENERATIONS)}
+    async for names in reads.walk_keys(store, "fivefold:{*"):
+        await delete(store, (name for name in names if keys.tag_of(name) not in kept))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import rich_click as click
 from msgspec.structs import replace
 
+from fivefold import declared
 from fivefold.features.moderation import cheats
 from fivefold.features.tournaments import use_cases
 from fivefold.runtime import process
@@ -72,7 +73,7 @@ def audit(**given: Any) -> int:
         with files.writing(save, force=given["force"]) as file:
             file.write(taken.encode())
         report.saved = _pinned(save, taken)
-    output.result(report, *_tell(report, save))
+    output.result(report.as_json(), *_tell(report, save))
     return 0 if report.ok else 1
 
 
@@ -114,12 +115,9 @@ def _pinned(file: str, one: "Fingerprint") -> "Pinned":
 
 def _tell(report: "Report", save: str | None) -> Iterator[object]:
     yield f"Replayed {counted(report.games, 'game')} with {counted(report.events, 'event')}."
-    if report.invitations:
-        yield f"Replayed {counted(report.invitations, 'invitation')}."
-    if report.tournaments:
-        yield f"Replayed {counted(report.tournaments, 'tournament')}."
-    if report.actions:
-        yield f"Checked {counted(report.actions, 'entry', 'entries')} of the operators' record."
+    for name, noun in declared.audited().items():
+        if count := report.checked.get(name):
+            yield f"Replayed {counted(count, noun)}."
     if not report.whole_store:
         yield "With a filter, projections, invitations, the record and counts are not checked."
     elif report.projection_lag:

@@ -10,13 +10,11 @@ from fivefold_ops.cli import runner
 from fivefold_ops.cli.audit import force
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
-from fivefold_ops.io.output import counted
 from fivefold_ops.settings import acting, options
 from fivefold_ops.settings.store_options import OPERATOR_PATIENCE, located
 
 if TYPE_CHECKING:
-    from fivefold_ops.backup.loading import Restored
-    from fivefold_ops.backup.saving import Saved
+    from fivefold_ops.backup.amounts import Saved
 
 
 @click.command()
@@ -32,8 +30,10 @@ def backup(file: str, **given: Any) -> int:
     for warning in done.warnings:
         output.warning(f"{warning} Run `fivefold audit`.")
     if not files.is_standard_output(file):
-        amount = amount_of(done)
-        output.result(done, f"Saved {amount} in {file}. It holds secrets; keep it private.")
+        amount = done.in_words()
+        output.result(
+            done.as_json(), f"Saved {amount} in {file}. It holds secrets; keep it private."
+        )
     return 1 if done.warnings or done.lacks else 0
 
 
@@ -66,10 +66,3 @@ async def _save(file: str, given: dict[str, Any]) -> "Saved":
             if store.format == FORMAT:
                 await acting.note_reading(store, given, "backup")
             return await saving.save(store, logs, sink, file, progress)
-
-
-def amount_of(done: "Saved | Restored") -> str:
-    return (
-        f"{counted(done.games, 'game')}, {counted(done.events, 'event')},"
-        f" {counted(done.invitations, 'invitation')} and {counted(done.accounts, 'account')}"
-    )

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import rich_click as click
 from msgspec.structs import asdict, astuple
 
-from fivefold import times
-from fivefold.features.moderation import cheats, moderation, player_data, record
+from fivefold import player_data, times
+from fivefold.features.moderation import cheats, moderation, record
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.overview import Overview, Summary, read_overview
 from fivefold.store.opening import Store
@@ -138,7 +138,7 @@ def export(who: str, name: str, **given: Any) -> None:
             name, force=given["force"], secret=not files.is_standard_output(name)
         ) as file:
             await record.note(store, act_of(given), "export_player", account.id)
-            async for piece in player_data.export(store, account):
+            async for piece in player_data.export(store, account.id):
                 file.write(piece)
         return account.id
 

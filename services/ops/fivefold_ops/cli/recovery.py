@@ -6,12 +6,11 @@ from typing import Any
 import rich_click as click
 from msgspec.structs import asdict
 
-from fivefold.catalogue import PROJECTIONS
+from fivefold import declared
 from fivefold.features.boards import named
 from fivefold.features.moderation import record
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
-from fivefold_ops.cli.backup import amount_of
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
 from fivefold_ops.io.output import counted
@@ -41,13 +40,13 @@ def rebuild(names: tuple[str, ...], **given: Any) -> None:
     from fivefold_ranking import rebuild as rebuilding
 
     boards, typed = boards_of(given), [name.strip().lower() for name in names]
-    own = [name for name in typed if name in PROJECTIONS]
+    own = [name for name in typed if name in declared.projections()]
     others = [name.removeprefix(named.PREFIX) for name in typed if name not in own]
 
     async def build(store: Store) -> tuple[rebuilding.Rebuilt, list[str]]:
         known = {*boards, *await named.read_all(store)}
         if unknown := set(others) - known:
-            choices = ", ".join([*PROJECTIONS, *sorted(known)])
+            choices = ", ".join([*declared.projections(), *sorted(known)])
             raise CannotRun(f"{min(unknown)!r} is not one of {choices}.")
         await record.note(store, act_of(given), "rebuild", " ".join(typed))
         done, left = rebuilding.Rebuilt("", 0, []), list[str]()
@@ -84,9 +83,9 @@ def rebuild(names: tuple[str, ...], **given: Any) -> None:
 @options.new_store
 def restore(file: str, resume_deliveries: bool, **given: Any) -> int:
     """Puts a backup into an empty store, then reseeds open games and rebuilds."""
-    from fivefold_ops.backup import loading
+    from fivefold_ops.backup import amounts, loading
 
-    async def load(checked: loading.Backup) -> loading.Restored:
+    async def load(checked: loading.Backup) -> amounts.Restored:
         async with located(given, create=True) as settings:
             return await loading.restore(
                 settings, checked, act_of(given), resume_deliveries=resume_deliveries
@@ -97,8 +96,8 @@ def restore(file: str, resume_deliveries: bool, **given: Any) -> int:
         done = runner.run(load(checked))
     output.warning(done.warning)
     output.result(
-        done,
-        f"Restored {amount_of(done)}, as of {done.at}.",
+        done.as_json(),
+        f"Restored {done.in_words()}, as of {done.at}.",
         *_reseeded(done.reseeded, done.not_reseeded),
         _PAUSED if done.deliveries_paused else "Webhooks and reminders are sent again.",
     )

@@ -7,9 +7,10 @@ import msgspec
 import rich_click as click
 from rich.filesize import decimal
 
-from fivefold import dead_letters
+from fivefold import dead_letters, declared
 from fivefold.engine import reports
-from fivefold.status import Status, read_status
+from fivefold.status.reading import read_status
+from fivefold.status.report import Status
 from fivefold.store.opening import Store, open_store
 from fivefold_ops.cli import runner
 from fivefold_ops.errors import CannotRun
@@ -28,7 +29,7 @@ _SETTING = {True: "yes", False: "no", None: "hidden"}
 def status(wait: bool, **given: Any) -> None:
     """Shows partitions, workers, queues, jobs, dead letters, memory and durability."""
 
-    async def read() -> Status:
+    async def read() -> tuple[Status, dict[str, str]]:
         # A lost archive is one of the warnings.
         async with (
             located(given) as settings,
@@ -38,13 +39,14 @@ def status(wait: bool, **given: Any) -> None:
         ):
             if wait:
                 await reports.until_caught_up(store, ("game", "ranking"))
-            return await read_status(store)
+            nouns = {home.name: one.open.noun for home, one in declared.queues(store).items()}
+            return await read_status(store), nouns
 
-    found = runner.run(read())
-    output.result(found, *_tell(found))
+    found, nouns = runner.run(read())
+    output.result(found.as_json(), *_tell(found, nouns))
 
 
-def _tell(found: Status) -> Iterator[object]:
+def _tell(found: Status, nouns: dict[str, str]) -> Iterator[object]:
     yield (
         f"Format {found.format}, time zone {found.time_zone},"
         f" {counted(len(found.game_workers), 'game worker')},"
@@ -66,13 +68,9 @@ def _tell(found: Status) -> Iterator[object]:
         map(msgspec.structs.astuple, found.partitions),
     )
     yield ""
-    for one, what in (
-        (found.invitations, "open invitation"),
-        (found.pools, "waiting player"),
-        (found.tournaments, "tournament game"),
-    ):
+    for name, one in found.queues.items():
         yield (
-            f"{counted(one.open, what)}, with {one.queue_depth:,} queued and"
+            f"{counted(one.open, nouns[name])}, with {one.queue_depth:,} queued and"
             f" {one.dead_letters:,} dead, on {one.game_worker or 'no game worker'}."
         )
     yield ""

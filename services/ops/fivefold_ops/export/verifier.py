@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fivefold.api import events as api
+from fivefold.features.findings import KEPT, Faults
 from fivefold.features.games.check import Finding, check_finished
-from fivefold_ops.audit.findings import KEPT, Faults
 from fivefold_ops.export.event_file import Broken, read_events
 
 _Lines = list[tuple[int, api.Event]]

@@ -1,8 +1,10 @@
 """Gets a store going again that has lost files, or history that its archive has."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 
-from fivefold import archiving
+from fivefold import declared
 from fivefold.engine import archiver
 from fivefold.features.moderation import record
 from fivefold.features.moderation.actions import Act
@@ -10,7 +12,7 @@ from fivefold.migrations.running import migrate
 from fivefold.store import meta
 from fivefold.store.archive import Ahead
 from fivefold.store.connection import Connection
-from fivefold.store.opening import StoreSettings, open_store
+from fivefold.store.opening import Store, StoreSettings, open_store
 from fivefold_ops.embedded import mending
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.inspection import Lost
@@ -97,12 +99,26 @@ async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired, act
             )
         # Last, so that no service starts after a repair that was cut short.
         if is_ahead:
-            partitions = archiving.partitions_of(store)
-            places = {one.tag: (await archiver.read_progress(store, one)).log for one in partitions}
-            games = await store.archive.drop_past(places)
+            games = await _drop_lost(store)
             done.steps.append(
                 f"Dropped from the archive what the store has lost. Games: {games:,}."
             )
+
+
+async def _drop_lost(store: Store) -> int:
+    """Says how many games that was."""
+    histories = declared.histories(store)
+    kinds = {home.tag: one.entries for home, one in histories.items()}
+
+    def ends(tag: str, entry: bytes) -> str | None:
+        with suppress(ValueError):
+            if ended := kinds[tag].ends(kinds[tag].decode(entry)):
+                return ended[0]
+        return None
+
+    places = {one.tag: (await archiver.read_progress(store, one)).log for one in histories}
+    dropped = await store.archive.drop_past(places, declared.tables(), ends)
+    return sum(dropped[one.tag] for one in histories if one.number is not None)
 
 
 async def _exists(url: str) -> bool:

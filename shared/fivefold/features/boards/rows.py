@@ -15,8 +15,6 @@ BOARD_FAMILIES: dict[str, Kind] = {
     "hidden": "set",
 }
 BOARDS = Projection("boards", BOARD_FAMILIES)
-BOARDS_CHANNEL = "fivefold:boards"
-"""A signal on it is the name of a board that has changed, or `projections.EVERYTHING`."""
 
 _PAGE = Script(__file__, "page")
 _SCORE_CEILING = 9999

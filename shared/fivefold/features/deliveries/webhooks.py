@@ -12,12 +12,12 @@ import httpx
 import msgspec
 from msgspec import Struct
 
-from fivefold import catalogue
 from fivefold.api import bodies
 from fivefold.api import deliveries as views
 from fivefold.api.problems import Refusal, invalid, no_such
-from fivefold.engine.subscription import Log
+from fivefold.engine.subscription import Log, ends_of
 from fivefold.features.deliveries import messages, outbox, pause
+from fivefold.features.games import history, turns
 from fivefold.features.games import keys as game_keys
 from fivefold.features.moderation import record
 from fivefold.features.moderation.actions import Act
@@ -49,7 +49,7 @@ decode = msgspec.msgpack.Decoder(Webhook).decode
 
 def turn_logs(store: Store) -> list[Log]:
     homes = game_keys.PARTITIONS[: store.partitions]
-    return [Log(f"turns-{home.name}", home.turns) for home in homes]
+    return [Log(f"turns-{home.name}", home.turns, turns.decode) for home in homes]
 
 
 def sources(store: Store) -> dict[Log, tuple[str, ...]]:
@@ -61,7 +61,7 @@ def sources(store: Store) -> dict[Log, tuple[str, ...]]:
         "GameFinished",
     )
     return {
-        **dict.fromkeys(catalogue.game_logs(store), games),
+        **dict.fromkeys(history.logs(store), games),
         **dict.fromkeys(turn_logs(store), ("TurnBegan",)),
         record.LOG: ("GameVoided", "GameUnvoided", "MonthClosed"),
         tournaments.LOG: ("RoundStarted", "TournamentFinished", "TournamentCancelled"),
@@ -79,7 +79,7 @@ async def add(store: Store, act: Act, url: str, events: Iterable[str], key: str)
     named = "wh_" + hashlib.sha256(f"{act.operator} {key}".encode()).hexdigest()[:12]
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     while True:
-        ends = await catalogue.ends_of(store, sources(store))
+        ends = await ends_of(store, sources(store))
         if found := (known := await read_all(store)).get(named):
             if (found.url, found.events) != terms:
                 raise Refusal("idempotency_key_reused", "This key made another. Use a new key.")

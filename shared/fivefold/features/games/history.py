@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 
 from fivefold.engine import streams
 from fivefold.engine.streams import Entries
+from fivefold.engine.subscription import Log
 from fivefold.features.games import keys
 from fivefold.features.games.events import ChallengeSent, Event, Lifecycle
 from fivefold.runtime.tasks import all_of
@@ -114,3 +115,8 @@ async def walk_log(
 async def log_ends(store: Store) -> tuple[int, ...]:
     homes = keys.PARTITIONS[: store.partitions]
     return tuple(await all_of(streams.end(store, home.log) for home in homes))
+
+
+def logs(store: Store) -> list[Log]:
+    homes = keys.PARTITIONS[: store.partitions]
+    return [Log(home.name, home.log, decode_log_entry) for home in homes]

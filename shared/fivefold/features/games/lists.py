@@ -4,6 +4,9 @@ from typing import Literal
 
 from fivefold.engine import projections
 from fivefold.engine.projections import Projection
+from fivefold.features.changes import Changes
+from fivefold.features.games.events import Ending, GameFinished, GameStarted
+from fivefold.features.games.history import LogEntry
 from fivefold.store.opening import Store
 
 GameFilter = Literal["active", "ended", "all"]
@@ -14,8 +17,6 @@ LISTS = Projection(
     evicts="ended",
 )
 PLAYING = Projection("playing", {"playing": "zset"})
-LISTS_CHANNEL = "fivefold:lists"
-"""A signal on it is `signals.Seated`: games whose places in lists or inboxes have changed."""
 
 
 def game_row(opened_at: int, game: str) -> str:
@@ -55,3 +56,26 @@ async def read_playing(store: Store, before: str, limit: int) -> list[str]:
         store, PLAYING, lambda live: [projections.newest(live.key("playing"), before, limit)]
     )
     return [row.decode() for row in rows]
+
+
+def project(_number: int, entry: LogEntry, changes: Changes) -> None:
+    row = game_row(entry.opened_at, entry.game)
+    changes.games.append((entry.game, entry.players))
+    for player in entry.players:
+        if entry.version == 1:
+            changes.add(changes.key("active", player), row)
+        elif isinstance(entry.event, Ending):
+            changes.remove(changes.key("active", player), row)
+            changes.add(changes.key("ended", player), row)
+
+
+def evict(_number: int, entry: LogEntry, changes: Changes) -> None:
+    if isinstance(entry.event, Ending):
+        for player in entry.players:
+            changes.evict(player, game_row(entry.opened_at, entry.game))
+
+
+def project_playing(_number: int, entry: LogEntry, changes: Changes) -> None:
+    if len(entry.players) > 1 and isinstance(entry.event, GameStarted | GameFinished):
+        change = changes.add if isinstance(entry.event, GameStarted) else changes.remove
+        change(changes.key("playing"), game_row(entry.opened_at, entry.game))

@@ -3,17 +3,18 @@
 import hmac
 import re
 import secrets
-from collections.abc import Collection
 
 import msgspec
 from msgspec import Struct
 
-from fivefold.engine import projections, schedule, streams
-from fivefold.engine.commit import Writes
+from fivefold.engine import projections, streams
+from fivefold.engine.commit import Derived
 from fivefold.engine.partition import Partition
+from fivefold.engine.plain import Logged, Plain
+from fivefold.features.invitations.commands import Command, Expire
+from fivefold.features.invitations.decide import decide
 from fivefold.features.invitations.events import Event, InvitationMade
-from fivefold.features.invitations.state import Invitation, fold
-from fivefold.store.errors import Damaged, StoreError
+from fivefold.features.invitations.state import Invitation, evolve, fold
 from fivefold.store.opening import Store
 
 PARTITION = Partition("invitations", "i", "invitation")
@@ -57,39 +58,33 @@ def open_key(maker: str) -> str:
     return PARTITION.key(f"open:{maker}")
 
 
-def open_row(invitation: Invitation) -> str:
-    return f"{invitation.made.at:013}:{invitation.id}"
+def _derived(invitation: Invitation) -> Derived:
+    made = invitation.made
+    return {
+        (open_key(made.maker), f"{made.at:013}:{invitation.id}"): 0,
+        (PARTITION.schedule, invitation.id): made.expires_at,
+    }
 
 
-def record(invitation: Invitation, writes: Writes) -> None:
-    """Adds what goes with its latest event: a log entry, its maker's list, and the schedule."""
-    made, ended = invitation.made, invitation.ended
-    entry = LogEntry(invitation.id, made, invitation.history[-1] if ended else None)
-    writes.append(PARTITION.log, streams.encode(entry))
-    writes.members[open_key(made.maker), open_row(invitation)] = None if ended else 0
-    schedule.set_due(writes, PARTITION, invitation.id, None if ended else made.expires_at)
-
-
-async def read_many(
-    store: Store, wanted: Collection[str], *, confirmed: bool = True
-) -> dict[str, Invitation | StoreError]:
-    states: dict[str, Invitation | StoreError] = {}
-    found = await streams.read_aggregates(store, PARTITION, list(wanted), confirmed=confirmed)
-    for one, entries in found.items():
-        try:
-            events = streams.decoded(f"Invitation {one[:8]}", entries, decode_event)
-            if events and not isinstance(events[0], InvitationMade):
-                raise Damaged(f"Invitation {one[:8]} has lost its first event.")
-            states[one] = fold(one, events)
-        except StoreError as error:
-            states[one] = error
-    return states
-
-
-async def read(store: Store, invitation_id: str) -> Invitation:
-    if isinstance(found := (await read_many(store, [invitation_id]))[invitation_id], StoreError):
-        raise found
-    return found
+INVITATION: Plain[Invitation, Command] = Plain(
+    noun="invitation",
+    partition=PARTITION,
+    commands=Command,
+    is_id=is_id,
+    decode_event=decode_event,
+    first_event=InvitationMade,
+    new=Invitation,
+    evolve=evolve,
+    decide=lambda _store, state, command, queued, now: decide(
+        state, command, queued.player, now, queued.idempotency_hash
+    ),
+    log_entry=lambda state, version: LogEntry(state.id, state.made, *state.history[1:version]),
+    logged=lambda one: Logged(one.invitation, 2 if one.ending else 1, one.ending or one.made),
+    derived=_derived,
+    reply=lambda state: streams.encode(state.history),
+    when_due=Expire(),
+)
+read, read_many = INVITATION.read, INVITATION.read_many
 
 
 async def read_open(

@@ -16,7 +16,7 @@ from fivefold.features.games import history, keys, lists
 from fivefold.features.games.commands import Decline, Forfeit
 from fivefold.features.games.state import fold
 from fivefold.features.moderation import moderation, record, unrating
-from fivefold.features.players import accounts
+from fivefold.features.players import accounts, erasure
 from fivefold.features.players.keys import ACCOUNT_LOG
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
@@ -65,6 +65,8 @@ async def _end_games(store: Store, sender: Sender, player: str) -> int:
     account = await accounts.get(store, player)
     if account is None or not account.hidden:
         return 0
+    if account.erased:
+        await erasure.finish(store.connection, player)
     games, ended = sorted(await _open_games(store, player)), 0
     for start in range(0, len(games), _PAGE):
         some = games[start : start + _PAGE]

@@ -10,7 +10,7 @@ from fivefold.api.operators import ActionType
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.moderation import actions, record
 from fivefold.features.moderation.actions import Act, by_server
-from fivefold.features.players import accounts, names
+from fivefold.features.players import accounts, erasure, names
 from fivefold.features.players.accounts import Account
 from fivefold.store.opening import Store
 
@@ -62,7 +62,9 @@ async def erase(store: Store, act: Act, player: str) -> Account:
     if ids.is_bot(player):
         raise Refusal("invalid_request", "A bot has no personal data to erase. Ban it instead.")
     entry = actions.encode(record.action(store, act, "erase", player))
-    return await accounts.change(store, player, Account.erasure, entry)
+    account = await accounts.change(store, player, Account.erasure, entry)
+    await erasure.finish(store.connection, player)
+    return account
 
 
 async def sign_out(store: Store, act: Act, player: str) -> Account:

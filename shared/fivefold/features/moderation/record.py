@@ -20,7 +20,7 @@ from fivefold.features.players.keys import ACTIONS
 from fivefold.store.connection import Script
 from fivefold.store.opening import Store
 
-LOG = Log("actions", ACTIONS)
+LOG = Log("actions", ACTIONS, actions.decode, order=1)
 
 _APPEND = Script(__file__, "append")
 

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from fivefold import ids, times
 from fivefold.api.problems import Ban, Refusal, no_such
 from fivefold.api.views import Player
+from fivefold.engine.subscription import Log
 from fivefold.features.players import index as player_index
 from fivefold.features.players import keys as player_keys
 from fivefold.features.players import spelling
@@ -148,6 +149,9 @@ class AccountChange(Struct, array_like=True, frozen=True):
 encode = msgspec.msgpack.Encoder().encode
 decode = msgspec.msgpack.Decoder(Account).decode
 decode_change = msgspec.msgpack.Decoder(AccountChange).decode
+
+# A rebuild takes it in first: hiding a player costs least while there are no boards.
+LOG = Log("accounts", player_keys.ACCOUNT_LOG, decode_change, order=-1)
 
 
 def new_secret(player: str) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self, cast
 from fivefold.api.views import InboxKind
 from fivefold.engine import projections
 from fivefold.engine.projections import Projection
+from fivefold.features.changes import Changes
 from fivefold.features.games.events import (
     ChallengeAccepted,
     ChallengeDeclined,
@@ -84,3 +85,15 @@ async def read_rows(
         if not or_recent:
             raise
     return [InboxRow.read(row) for row in rows], unread
+
+
+def project(_number: int, entry: LogEntry, changes: Changes) -> None:
+    if rows := rows_of(entry):
+        changes.games.append((entry.game, entry.players))
+    for player, row in rows:
+        changes.add(changes.key("inbox", player), row)
+
+
+def evict(_number: int, entry: LogEntry, changes: Changes) -> None:
+    for player, row in rows_of(entry):
+        changes.evict(player, row)

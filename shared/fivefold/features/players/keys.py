@@ -10,10 +10,6 @@ REMINDERS = "fivefold:{a}:reminders"
 """The players who have asked for them, scored by when their games are next looked at."""
 ACTIONS = "fivefold:{a}:actions"
 """The operators' record. It is here so that a change to an account and its entry are one step."""
-ACCOUNT_KEYS = (
-    *(ACCOUNTS, ACCOUNT_LOG, LEAVING, PLAYER_INDEX, INDEXED_PLAYERS),
-    *(BAN_ENDS, REMINDERS, ACTIONS),
-)
 
 ACCOUNTS_CHANNEL = "fivefold:accounts"
 """A signal on it is the id of a player whose account has changed."""

@@ -1,7 +1,6 @@
 """Has Redis forget erased players. Deleted data stays in its append-only file until a rewrite."""
 
 import time
-from contextlib import suppress
 
 import msgspec
 import structlog
@@ -9,14 +8,14 @@ import structlog
 from fivefold.engine.job import Job, Progress
 from fivefold.engine.streams import number_of
 from fivefold.engine.throttle import Throttle
-from fivefold.features.players import accounts
+from fivefold.features.players import accounts, erasure
 from fivefold.features.players.keys import ACCOUNT_LOG, ACCOUNTS
 from fivefold.store import keys, meta, rewriting
 from fivefold.store.connection import Connection
 
 SCRUBBED = keys.beside(ACCOUNT_LOG, "scrubbed")
 """The `checkpoint` in the accounts' log before which no erasure is left in the file."""
-_LOCK = keys.beside(ACCOUNT_LOG, "scrubbing")
+LOCK = keys.beside(ACCOUNT_LOG, "scrubbing")
 _LOOK_SECONDS = 60
 _PAUSE_MS = 15 * 60 * 1000
 _PAGE = 1000
@@ -28,11 +27,9 @@ def scrubbing(connection: Connection) -> Job:
     """A rewrite copies the whole store, so one is asked for every quarter of an hour at most."""
 
     async def step() -> Progress:
-        is_due = not await connection.one(_LOCK, "EXISTS", _LOCK) and (
-            end := await _due(connection)
-        )
+        is_due = not await connection.one(LOCK, "EXISTS", LOCK) and (end := await _due(connection))
         if is_due and await meta.write_even_if_full(
-            connection, "SET", _LOCK, 1, "NX", "PX", _PAUSE_MS
+            connection, "SET", LOCK, 1, "NX", "PX", _PAUSE_MS
         ):
             await _rewrite(connection, end)
         return Progress()
@@ -66,16 +63,24 @@ async def _due(connection: Connection) -> int:
         ACCOUNT_LOG, "XRANGE", ACCOUNT_LOG, f"0-{end + 1}", "+", "COUNT", _PAGE
     ):
         end = number_of(page[-1][0])
-        found = found or await _has_erasure(connection, [fields[1] for _, fields in page])
+        found |= await _finish_erasures(connection, [fields[1] for _, fields in page])
     if end > checkpoint and not found:
         await meta.write_even_if_full(connection, "HSET", SCRUBBED, "checkpoint", end)
     return end if found else 0
 
 
-async def _has_erasure(connection: Connection, entries: list[bytes]) -> bool:
-    # Whatever is damaged may have been an erasure.
-    with suppress(msgspec.DecodeError, UnicodeDecodeError):
-        players = [accounts.decode_change(entry).player for entry in entries]
-        records = await connection.one(ACCOUNTS, "HMGET", ACCOUNTS, *players)
-        return any(accounts.decode(record).erased for record in records if record)
-    return True
+async def _finish_erasures(connection: Connection, entries: list[bytes]) -> bool:
+    """Says whether they have any. What other features hold must be gone before the rewrite."""
+    players, is_damaged = set[str](), False
+    for entry in entries:
+        try:
+            if (change := accounts.decode_change(entry)).hidden:
+                record = await connection.one(ACCOUNTS, "HGET", ACCOUNTS, change.player)
+                if record and accounts.decode(record).erased:
+                    players.add(change.player)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            # Whatever is damaged may have been an erasure.
+            is_damaged = True
+    for player in players:
+        await erasure.delete_held(connection, player)
+    return is_damaged or bool(players)

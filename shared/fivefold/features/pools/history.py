@@ -10,10 +10,10 @@ from contextlib import suppress
 import msgspec
 
 from fivefold.engine import streams
-from fivefold.engine.commit import Writes
+from fivefold.engine.commit import Derived, Writes
 from fivefold.engine.partition import Partition
 from fivefold.features.pools.events import Event, Pool
-from fivefold.features.pools.state import PATIENCE_MS, Search, Searches
+from fivefold.features.pools.state import PATIENCE_MS, Search, Searches, evolve, players_in
 from fivefold.rules import RULES
 from fivefold.store.opening import Store
 
@@ -40,14 +40,22 @@ def waiting_key(pool: Pool) -> str:
     return PARTITION.key(f"waiting:{pool.rules}/{pool.turn_seconds}")
 
 
-def record(
-    writes: Writes, player: str, before: Search | None, after: Search | None, now: int
-) -> None:
-    writes.fields[SEARCHES, player] = streams.encode(after) if after else b""
-    if before:
-        writes.members[waiting_key(before.pool), player] = None
-    if after and not after.paired:
-        writes.members[waiting_key(after.pool), player] = _lapses_at(after, now)
+def derived(searches: Searches, now: int) -> Derived:
+    found: dict[tuple[str, str], bytes | int] = {}
+    for player, search in searches.items():
+        found[SEARCHES, player] = streams.encode(search)
+        if not search.paired:
+            found[waiting_key(search.pool), player] = _lapses_at(search, now)
+    return found
+
+
+async def restore(store: Store, events: list[Event]) -> Writes:
+    before = await read(store, {player for event in events for player in players_in(event)})
+    after, writes = dict(before), Writes()
+    for event in events:
+        evolve(after, event)
+    writes.update(derived(before, 0), derived(after, store.clock.now()))
+    return writes
 
 
 async def keep_alive(store: Store, search: Search) -> None:

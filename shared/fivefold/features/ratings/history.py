@@ -12,14 +12,14 @@ from fivefold.engine.partition import Partition
 from fivefold.engine.projections import Generation, Projection
 from fivefold.engine.subscription import Log
 from fivefold.features.boards.rows import BOARD_FAMILIES
-from fivefold.features.ratings.entries import UNRATED, Entry, Rating
+from fivefold.features.ratings.entries import UNRATED, Entry, Rating, decode
 from fivefold.rules import RULES
 from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 
 PARTITION = Partition("rated", "e", "")
 """It has only a log, which is the rating stream, and the rater's checkpoints."""
-LOG = Log(PARTITION.name, PARTITION.log)
+LOG = Log(PARTITION.name, PARTITION.log, decode)
 RATER = "rater"
 RATINGS = Projection(
     "ratings",

@@ -2,25 +2,25 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Sequence
 
 import msgspec
 from msgspec import Struct
 
 from fivefold.api.tournaments import TournamentStatus
-from fivefold.engine import schedule, streams
-from fivefold.engine.commit import Writes
+from fivefold.engine import streams
+from fivefold.engine.commit import Derived
 from fivefold.engine.partition import Partition
+from fivefold.engine.plain import Logged, Plain
 from fivefold.engine.player_index import PlayerIndex
 from fivefold.engine.subscription import Log
 from fivefold.features.tournaments import events
+from fivefold.features.tournaments.commands import Command
+from fivefold.features.tournaments.decide import Context, decide
 from fivefold.features.tournaments.events import Event, TournamentCreated
-from fivefold.features.tournaments.state import Tournament, fold
-from fivefold.store.errors import Damaged, StoreError
+from fivefold.features.tournaments.state import Tournament, evolve
 from fivefold.store.opening import Store
 
 PARTITION = Partition("tournaments", "t", "tournament")
-LOG = Log(PARTITION.name, PARTITION.log)
 GAMES = PARTITION.key("games")
 """The games that tournaments wait for."""
 CHANNEL = "fivefold:tournaments"
@@ -53,6 +53,8 @@ decode_event = msgspec.msgpack.Decoder(Event).decode
 decode_log_entry = msgspec.msgpack.Decoder(LogEntry).decode
 decode_fixture = msgspec.msgpack.Decoder(Fixture).decode
 
+LOG = Log(PARTITION.name, PARTITION.log, decode_log_entry)
+
 
 def is_id(text: str) -> bool:
     return _ID.fullmatch(text) is not None
@@ -74,61 +76,43 @@ def _actors(entry: LogEntry) -> list[str]:
 
 
 def fixtures_of(tournament: Tournament) -> dict[str, Fixture]:
-    playing = {} if tournament.ended else tournament.playing
-    return {game: _fixture(tournament, pairing) for game, pairing in playing.items()}
+    terms, playing = tournament.terms, {} if tournament.ended else tournament.playing
+    return {
+        game: Fixture(tournament.id, pairing.players, terms.rules, terms.turn_seconds)
+        for game, pairing in playing.items()
+    }
 
 
-def record(tournament: Tournament, latest: Sequence[Event], writes: Writes) -> None:
-    """Adds what goes with its latest events: log entries, its games, and the schedule."""
-    state = (tournament.created, tournament.status, len(tournament.players))
-    for version, event in enumerate(latest, len(tournament.history) - len(latest) + 1):
-        writes.append(
-            PARTITION.log, streams.encode(LogEntry(tournament.id, version, *state, event))
-        )
-        for game in _games_touched(tournament, event):
-            pairing = None if tournament.ended else tournament.playing.get(game)
-            writes.fields[GAMES, game] = (
-                streams.encode(_fixture(tournament, pairing)) if pairing else b""
-            )
-    schedule.set_due(writes, PARTITION, tournament.id, tournament.due_at)
-
-
-def _games_touched(tournament: Tournament, event: Event) -> list[str]:
-    if isinstance(event, events.GameDecided):
-        return [event.game]
-    if isinstance(event, events.TieReplayed):
-        return [event.pairing.game or ""]
-    is_round = isinstance(event, events.RoundStarted | events.TournamentCancelled)
-    return list(tournament.playing) if is_round else []
-
-
-def _fixture(tournament: Tournament, pairing: events.Pairing) -> Fixture:
-    terms = tournament.terms
-    return Fixture(tournament.id, pairing.players, terms.rules, terms.turn_seconds)
-
-
-async def read_many(
-    store: Store, wanted: Collection[str], *, confirmed: bool = True
-) -> dict[str, Tournament | StoreError]:
-    states: dict[str, Tournament | StoreError] = {}
-    found = await streams.read_aggregates(store, PARTITION, list(wanted), confirmed=confirmed)
-    for one, entries in found.items():
-        try:
-            stored = streams.decoded(f"Tournament {one}", entries, decode_event)
-            states[one] = fold(one, stored)
-            if stored and not isinstance(stored[0], TournamentCreated):
-                raise LookupError
-        except LookupError:
-            states[one] = Damaged(f"Tournament {one} has lost events. Run `fivefold audit`.")
-        except StoreError as error:
-            states[one] = error
-    return states
-
-
-async def read(store: Store, tournament: str) -> Tournament:
-    if isinstance(found := (await read_many(store, [tournament]))[tournament], StoreError):
-        raise found
+def _derived(tournament: Tournament) -> Derived:
+    found: dict[tuple[str, str], bytes | int] = {
+        (GAMES, game): streams.encode(fixture) for game, fixture in fixtures_of(tournament).items()
+    }
+    if tournament.due_at is not None:
+        found[PARTITION.schedule, tournament.id] = tournament.due_at
     return found
+
+
+# It has no reply: a large one would make each command slow, so whoever wants it reads it.
+TOURNAMENT: Plain[Tournament, Command] = Plain(
+    noun="tournament",
+    partition=PARTITION,
+    commands=Command,
+    is_id=is_id,
+    decode_event=decode_event,
+    first_event=TournamentCreated,
+    new=Tournament,
+    evolve=evolve,
+    decide=lambda store, state, command, queued, now: decide(
+        state, command, Context(queued.player, now, store.partitions, queued.idempotency_hash)
+    ),
+    log_entry=lambda one, version: LogEntry(
+        one.id, version, one.created, one.status, len(one.players), one.history[version - 1]
+    ),
+    logged=lambda entry: Logged(entry.tournament, entry.version, entry.event),
+    derived=_derived,
+    channel=CHANNEL,
+)
+read, read_many = TOURNAMENT.read, TOURNAMENT.read_many
 
 
 async def read_events(store: Store, tournament: str, after: int = 0) -> list[Event]:

@@ -1,7 +1,7 @@
 """Reads and writes the archive. Every connection first checks that it is the right one."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,17 +25,6 @@ T = TypeVar("T")
 _WRITE_SECONDS = 30
 _PROBE_SECONDS = 0.25
 _WATCH_SECONDS = 1
-_DATA_TABLES = (
-    "progress",
-    "logs",
-    "streams",
-    "games",
-    "seats",
-    "inbox",
-    "invitations",
-    "ratings",
-    "tournaments",
-)
 
 log = structlog.get_logger()
 
@@ -113,11 +102,11 @@ class Archive:
             # Another process may have paired the store with another archive first.
             await self._use(self._writer, self._check_again)
 
-    async def begin_restore(self, own: Sequence[int]) -> None:
+    async def begin_restore(self, own: Sequence[int], plain: Iterable[str]) -> None:
         """Takes one with no history, or empties one with an unfinished restore's `own` epoch."""
         self._owner = self._owner._replace(epoch=RESTORING)
         async with self._unchecked() as connection, asyncio.timeout(_WRITE_SECONDS):
-            await self._empty(connection, own)
+            await self._empty(connection, own, plain)
 
     async def end_restore(self, epoch: int) -> None:
         await self.write([("UPDATE identity SET epoch = ?", [(epoch,)])])
@@ -127,20 +116,33 @@ class Archive:
         async with self._unchecked() as connection:
             return await connection.has_other_users()
 
-    async def drop_past(self, progress: dict[str, int]) -> int:
-        """For a repair: deletes what came after these places in the logs, and counts its games."""
-        places = list(progress.items())
-        past = "log = ? AND number > ?"
-        steps: list[Step] = [
-            (f"DELETE FROM streams WHERE id IN (SELECT id FROM {table} WHERE {past})", places)
-            for table in ("games", "invitations", "tournaments")
-        ]
-        steps += [(f"DELETE FROM {t} WHERE {past}", places) for t in _DATA_TABLES if t != "streams"]
-        steps.append(("INSERT INTO progress VALUES (?, ?) ON CONFLICT DO NOTHING", places))
+    async def drop_past(
+        self,
+        progress: dict[str, int],
+        plain: Iterable[str],
+        ends: Callable[[str, bytes], str | None],
+    ) -> dict[str, int]:
+        """For a repair: deletes what came after these places, and counts each log's streams.
+
+        `plain` are the features' tables, and `ends` gives the stream that a log's entry ends.
+        """
+        places, past = list(progress.items()), "log = ? AND number > ?"
         async with self._unchecked() as connection:
-            [(before,)] = await connection.fetch("SELECT count(*) FROM games")
+            ended = {}
+            for log, number in places:
+                entries = await connection.fetch(
+                    f"SELECT entry FROM logs WHERE {past}", (log, number)
+                )
+                ended[log] = [(one,) for (entry,) in entries if (one := ends(log, entry))]
+            steps: list[Step] = [
+                ("DELETE FROM streams WHERE id = ?", one) for one in ended.values() if one
+            ]
+            steps += [
+                (f"DELETE FROM {t} WHERE {past}", places) for t in ("progress", "logs", *plain)
+            ]
+            steps.append(("INSERT INTO progress VALUES (?, ?) ON CONFLICT DO NOTHING", places))
             await connection.transact(steps)
-            return int(before - (await connection.fetch("SELECT count(*) FROM games"))[0][0])
+        return {log: len(some) for log, some in ended.items()}
 
     async def aclose(self) -> None:
         if self._tasks:
@@ -160,7 +162,9 @@ class Archive:
         except OSError as error:
             raise self._down(error) from None
 
-    async def _empty(self, connection: Connection, own: Sequence[int]) -> None:
+    async def _empty(
+        self, connection: Connection, own: Sequence[int], plain: Iterable[str]
+    ) -> None:
         await _schema.migrate(connection, await _schema.version_of(connection))
         is_used = await connection.fetch("SELECT 1 FROM progress WHERE number > 0")
         found = await connection.fetch("SELECT store, epoch FROM identity")
@@ -169,7 +173,7 @@ class Archive:
                 f"The archive {self._where} holds history, and a restore needs an empty one."
                 " Name a new file or database with --archive-url."
             )
-        tables = ("identity", *_DATA_TABLES)
+        tables = ("identity", "progress", "logs", "streams", *plain)
         await connection.transact([(f"DELETE FROM {table}", [()]) for table in tables])
 
     async def _read(self, work: Callable[[Connection | None], Awaitable[T]]) -> T:

@@ -3,14 +3,14 @@
 from typing import Any
 
 from litestar import get, post
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from fivefold import dead_letters
 from fivefold.api import views
 from fivefold.api.bodies import BackendSessionBody
 from fivefold.api.operators import Action, DiscardBody, Operator
 from fivefold.features.moderation import cheats, record, roster
-from fivefold.status import read_status
+from fivefold.status.reading import read_status
 from fivefold_gateway.accounts import external
 from fivefold_gateway.http.call import Call, Cursor, Limit
 from fivefold_gateway.routes.admin.access import act_of, operator_of
@@ -37,7 +37,7 @@ async def sign_in_for_backend(request: Call, data: BackendSessionBody) -> views.
 @get("/status", role="auditor")
 async def read_site_status(request: Call) -> dict[str, Any]:
     """What `fivefold status --json` prints."""
-    return asdict(await read_status(request.gateway.store))
+    return (await read_status(request.gateway.store)).as_json()
 
 
 @get("/actions", role="auditor")

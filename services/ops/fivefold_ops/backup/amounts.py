@@ -1,0 +1,45 @@
+"""How much a backup holds, as `backup` and `restore` report it."""
+
+from collections import Counter
+from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import asdict
+
+from fivefold import declared
+from fivefold_ops.io.output import counted
+
+
+class Amounts(Struct):
+    file: str
+    at: str
+    """When the backup was taken."""
+    games: int = 0
+    events: int = 0
+    accounts: int = 0
+    plain: Counter[str] = field(default_factory=Counter)
+    """Plain aggregates, by their partitions' names."""
+
+    def as_json(self) -> dict[str, Any]:
+        fields = asdict(self)
+        del fields["plain"]
+        return fields | {name: self.plain[name] for name in declared.plain()}
+
+    def in_words(self) -> str:
+        plain = (counted(self.plain[name], one.noun) for name, one in declared.plain().items())
+        parts = ", ".join([counted(self.games, "game"), counted(self.events, "event"), *plain])
+        return f"{parts} and {counted(self.accounts, 'account')}"
+
+
+class Saved(Amounts):
+    warnings: list[str] = []
+    """Damage that was met on the way. The rest is in the file."""
+    lacks: str = ""
+    """What is missing, if the archive could not be read."""
+
+
+class Restored(Amounts):
+    reseeded: int = 0
+    not_reseeded: list[str] = []
+    warning: str = ""
+    deliveries_paused: bool = True

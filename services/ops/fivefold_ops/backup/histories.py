@@ -1,0 +1,131 @@
+"""The partitions that have names, and the features' source keys, in a backup and back.
+
+Only a log and the checkpoints beside it are saved. All else follows from the log.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import msgspec
+
+from fivefold import declared, features
+from fivefold.engine import archiver, streams
+from fivefold.engine.commit import Writes
+from fivefold.engine.partition import Partition
+from fivefold.engine.plain import Plain
+from fivefold.engine.subscription import UnknownEntry
+from fivefold.features.declaration import History
+from fivefold.store import reads
+from fivefold.store.opening import Store
+from fivefold_ops.backup import target
+from fivefold_ops.backup.file_format import Checkpoints, SideLog, Source, Writer, flat
+from fivefold_ops.backup.remains import Logs
+
+E = TypeVar("E")
+
+Cut = dict[Partition, tuple[int, dict[bytes, bytes]]]
+"""The end of each log, and the checkpoints beside it."""
+
+
+async def cut(store: Store) -> Cut:
+    """Before the record and the games, so that the file has all that these follow from.
+
+    A reaction then starts again, after a restore, any game that the file lacks.
+    """
+    found = {}
+    for home in declared.named_histories():
+        requests = [(reads.LAST_ID, home.log), ("HGETALL", home.checkpoints)]
+        last, pairs = await reads.read_atomically(store, requests)
+        found[home] = streams.number_of(last), reads.fields_in(pairs)
+    return found
+
+
+async def cut_again(store: Store, places: Cut) -> None:
+    """After the games, for the logs that ask for it. Their checkpoints stay as they were."""
+    for home, history in declared.named_histories().items():
+        if history.cut_after_games:
+            places[home] = await streams.end(store, home.log), places[home][1]
+
+
+async def save(store: Store, logs: Logs, writer: Writer, places: Cut) -> Counter[str]:
+    """Counts the plain aggregates."""
+    counts = Counter[str]()
+    for home, history in declared.named_histories().items():
+        end, checkpoints = places[home]
+        async for page in logs.pages(home, end):
+            writer.write(record := SideLog(home.tag, flat(page)))
+            counts += _begun(history, record)
+        if checkpoints:
+            writer.write(Checkpoints(home.tag, checkpoints))
+    # After the logs, so that whatever their entries name is there.
+    for key in source_keys():
+        if await store.connection.one(key, "TYPE", key) == b"hash":
+            async for pairs in store.connection.pages(key, ("HSCAN", key), ("COUNT", 1000)):
+                writer.write(Source(key, reads.fields_in(pairs)))
+        elif value := await store.connection.one(key, "GET", key):
+            writer.write(Source(key, value))
+    return counts
+
+
+def source_keys() -> list[str]:
+    return [key for feature in features.declared() for key in feature.keys.source]
+
+
+async def restore(store: Store, record: SideLog | Checkpoints | Source) -> Counter[str]:
+    """Counts the plain aggregates that the record begins."""
+    if isinstance(record, Source):
+        if isinstance(record.value, bytes):
+            await store.connection.one(record.key, "SET", record.key, record.value)
+        else:
+            await target.put_fields(store, {record.key: record.value})
+        return Counter()
+    histories = declared.named_histories()
+    [home] = [one for one in histories if one.tag == record.partition_tag]
+    if isinstance(record, Checkpoints):
+        await target.put_fields(store, {home.checkpoints: record.checkpoints})
+        return Counter()
+    history = histories[home]
+    await target.put_streams(store, {home.log: record.entries})
+    entries = list(_readable(record.entries[1::2], history.entries.decode))
+    if history.plain:
+        await _restore_plain(store, history.plain, entries)
+    elif history.restore:
+        await target.put_writes(store, await history.restore(store, entries))
+    await archive_log(store, home)
+    return _begun(history, record)
+
+
+async def archive_log(store: Store, partition: Partition) -> None:
+    kind = declared.histories(store)[partition].entries
+    # What follows an unknown entry stays in Redis, and the rebuild warns of it.
+    with suppress(UnknownEntry):
+        while store.archive.is_on and await archiver.step(store, partition, kind, None, None):
+            pass
+
+
+async def _restore_plain(store: Store, plain: Plain[Any, Any], entries: list[Any]) -> None:
+    events, writes = defaultdict[str, list[tuple[int, bytes]]](list), Writes()
+    for name, version, event in map(plain.logged, entries):
+        events[name].append((version, streams.encode(event)))
+    before = await plain.read_many(store, events, confirmed=False)
+    await target.put_logged(store, {plain.partition.stream(one): events[one] for one in events})
+    for name, state in (await plain.read_many(store, events, confirmed=False)).items():
+        if not isinstance(state, Exception) and not isinstance(before[name], Exception):
+            writes.update(plain.keys_of(before[name]), plain.keys_of(state))
+    await target.put_writes(store, writes)
+
+
+def _begun(history: History, record: SideLog) -> Counter[str]:
+    if not (plain := history.plain):
+        return Counter()
+    logged = map(plain.logged, _readable(record.entries[1::2], history.entries.decode))
+    return Counter(plain.partition.name for one in logged if one.version == 1)
+
+
+def _readable(stored: Iterable[bytes], decode: Callable[[bytes], E]) -> Iterator[E]:
+    """Damage is copied as it is, for `fivefold audit` to report."""
+    for content in stored:
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            yield decode(content)

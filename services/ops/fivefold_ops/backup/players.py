@@ -1,0 +1,75 @@
+"""Accounts in a backup, and back."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
+
+from msgspec import DecodeError
+
+from fivefold import ids
+from fivefold.engine import streams
+from fivefold.features.players import accounts, erasure
+from fivefold.features.players import keys as player_keys
+from fivefold.store import reads
+from fivefold.store.opening import Store
+from fivefold_ops.backup import file_format, target
+from fivefold_ops.io import output
+
+
+async def save(store: Store, writer: file_format.Writer) -> int:
+    async for records in _accounts(store):
+        writer.write(file_format.Accounts(records))
+    return await _count(store)
+
+
+async def _count(store: Store) -> int:
+    return int(await store.connection.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS))
+
+
+async def _accounts(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
+    """Whoever gives up a name meanwhile is saved again, so that no two end up with one name."""
+    place = await streams.end(store, player_keys.ACCOUNT_LOG)
+    async for records in accounts.walk_records(store):
+        yield records
+    while changes := await streams.read(store, player_keys.ACCOUNT_LOG, place, 1000):
+        place = streams.number_of(changes[-1][0])
+        players = [accounts.decode_change(fields[1]).player.encode() for _, fields in changes]
+        found = await store.connection.one(
+            player_keys.ACCOUNTS, "HMGET", player_keys.ACCOUNTS, *players
+        )
+        yield {player: record for player, record in zip(players, found, strict=True) if record}
+
+
+async def restore(store: Store, records: Iterable[file_format.Record], playing: set[str]) -> int:
+    # Bots that are signed in here already keep their tokens.
+    bots = {player async for page in accounts.walk_records(store) for player in page}
+    bots = {player for player in bots if ids.is_bot(player.decode())}
+    for record in records:
+        if isinstance(record, file_format.Accounts):
+            people = {
+                player: raw
+                for player, raw in record.records.items()
+                if player not in bots and _is_readable(player, raw)
+            }
+            await target.put_fields(store, {player_keys.ACCOUNTS: people})
+    async for page in accounts.walk_records(store):
+        found = list(map(accounts.decode, page.values()))
+        await accounts.index(store, found)
+        for account in found:
+            # Erased or banned after its games were saved; the clean-up ends them.
+            if account.hidden and account.id in playing:
+                await store.connection.one(
+                    player_keys.LEAVING, "ZADD", player_keys.LEAVING, 0, account.id
+                )
+            # It may have been erased after the source keys were saved, too.
+            if account.erased:
+                await erasure.delete_held(store.connection, account.id)
+    return await _count(store)
+
+
+def _is_readable(player: bytes, account: bytes) -> bool:
+    """One damaged account must not make a whole backup useless."""
+    with suppress(DecodeError, ValueError):
+        if accounts.decode(account).id.encode() == player:
+            return True
+    output.warning(f"The account {reads.text(player)} is damaged, and was left out.")
+    return False

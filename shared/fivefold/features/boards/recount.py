@@ -1,0 +1,121 @@
+"""What corrections do to a named board.
+
+It replays the corrected games, takes their old scores off the rows and adds the new ones. Only a
+row that names one of those games needs others, which are replayed until one takes its place.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+from functools import reduce
+from itertools import islice
+
+from fivefold.features.boards.played import Played
+from fivefold.features.boards.rows import TallyRow
+from fivefold.features.boards.scoring import boards_at, read_games, rows_of
+from fivefold.features.changes import Changes
+from fivefold.features.moderation.actions import Correction
+from fivefold.plugins import Board
+from fivefold.store.opening import Store
+
+Place = tuple[str, str]
+"""A board with its period, and a player."""
+
+_LONGEST_READ = 20
+
+
+class Recount:
+    def __init__(
+        self,
+        store: Store,
+        board: Board,
+        held: Changes,
+        corrections: Sequence[Correction],
+        end: int,
+        played: Played,
+    ) -> None:
+        self.best: dict[Place, TallyRow | None] = {}
+        self._store = store
+        self._board = board
+        self._held = held
+        self._is_sum = board.combine == "sum"
+        counted = [one for one in corrections if not one.practice]
+        self._before = {one.game: one.before for one in reversed(counted)}
+        self._after = {one.game: one.after for one in counted}
+        self._removed = defaultdict[Place, list[TallyRow]](list)
+        self._added = defaultdict[Place, list[TallyRow]](list)
+        self._end = end
+        self._played = played
+        self._replayed: dict[str, list[tuple[str, TallyRow]]] = {}
+
+    async def read_up_to(self, places: list[int]) -> None:
+        """`places` are in the partitions' logs. Called again, it reads only what lies between."""
+        await self._replay_corrected()
+        touched = list(self._removed.keys() | self._added.keys())
+        fields = [(self._held.key("best", name), player) for name, player in touched]
+        found = zip(touched, await self._held.read_fields(self._store, fields), strict=True)
+        old = {place: TallyRow.read(row.encode()) for place, row in found if row}
+        lost = {
+            place
+            for place, row in old.items()
+            if any(gone.game == row.game for gone in self._removed[place])
+        }
+        await self._played.read_up_to({player for _, player in lost}, places, self._end)
+        for place in touched:
+            holder = await self._successor(place, old[place]) if place in lost else old.get(place)
+            self.best[place] = self._row(place, old.get(place), holder)
+
+    def project(self, changes: Changes) -> None:
+        for (name, player), row in self.best.items():
+            changes.replace_row(name, player, row)
+
+    async def _replay_corrected(self) -> None:
+        store, board = self._store, self._board
+        async for game in read_games(store, list(self._before)):
+            before = set(await rows_of(store, board, game, self._before[game.state.id]))
+            after = set(await rows_of(store, board, game, self._after[game.state.id]))
+            for rows, changed in ((self._removed, before - after), (self._added, after - before)):
+                for name, row in changed:
+                    rows[name, row.player].append(row)
+        self._before.clear()
+
+    async def _successor(self, place: Place, old: TallyRow) -> TallyRow | None:
+        """A sum is dated by its latest game. A maximum is its best, and the earliest of equals."""
+        best = None
+        async for row in self._rows_in(place, old.at):
+            best = min(best or row, row, key=str)
+            if self._is_sum or row.score >= old.score:
+                break
+        return best
+
+    async def _rows_in(self, place: Place, at: int) -> AsyncIterator[TallyRow]:
+        """Replays the player's games of the period around `at`, as their rows are asked for."""
+        store, board, (name, player) = self._store, self._board, place
+        kind, played = boards_at(board, at, store.time_zone).index(name), self._played.by(player)
+
+        def board_of(game: tuple[int, str]) -> str:
+            return boards_at(board, game[0], store.time_zone)[kind]
+
+        inside = played[
+            bisect_left(played, name, key=board_of) : bisect_right(played, name, key=board_of)
+        ]
+        games = (game for _, game in (reversed(inside) if self._is_sum else inside))
+        counted, most = (game for game in games if not self._played.standing(game).voided), 1
+        while some := list(islice(counted, most)):
+            async for game in read_games(store, [one for one in some if one not in self._replayed]):
+                standing = self._played.standing(game.state.id)
+                self._replayed[game.state.id] = await rows_of(store, board, game, standing)
+            for found, row in (one for game in some for one in self._replayed.get(game, ())):
+                if (found, row.player) == place:
+                    yield row
+            most = min(2 * most, _LONGEST_READ)
+
+    def _row(self, place: Place, old: TallyRow | None, holder: TallyRow | None) -> TallyRow | None:
+        added = self._added[place]
+        if not (rows := [*added, holder] if holder else added):
+            return None
+        if not self._is_sum:
+            return min(rows, key=str)
+        kept = (old.score if old else 0) - sum(row.score for row in self._removed[place])
+        dated = max(rows, key=lambda row: row[1:])
+        return reduce(TallyRow.plus, added, dated._replace(score=kept))

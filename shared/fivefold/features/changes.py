@@ -1,0 +1,186 @@
+"""The changes that can be made to a projection.
+
+Each gives the same result in any order between logs, or names the checkpoints that it depends on.
+So live and rebuilt projections are identical.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from typing import Any, Protocol
+
+import msgspec
+
+from fivefold.engine import streams
+from fivefold.engine.commit import Conflict
+from fivefold.engine.full_store import EvenIfFull
+from fivefold.engine.projections import GENERATIONS, Generation, checkpoints_in, last_live
+from fivefold.engine.subscription import Log
+from fivefold.store.connection import Script
+from fivefold.store.opening import Store
+
+BOARDS_CHANNEL = "fivefold:boards"
+"""A signal on it is the name of a board that has changed, or `projections.EVERYTHING`."""
+LISTS_CHANNEL = "fivefold:lists"
+"""A signal on it is `signals.Seated`: games whose places in lists or inboxes have changed."""
+
+LONGEST_PAUSE = 1.0
+"""In seconds, between the writes of a projection under load."""
+
+_PROJECT = Script(__file__, "project")
+_PROJECT_EVEN_IF_FULL = EvenIfFull(__file__, "project")
+
+
+class Row(Protocol):
+    """A board's row. As text it sorts in the order of ranks."""
+
+    @property
+    def player(self) -> str: ...
+
+
+class Overtaken(Conflict):
+    """A checkpoint in `standing_still` has moved."""
+
+
+class Changes:
+    """A batch for `project.lua`, which gives each method its meaning."""
+
+    def __init__(
+        self, generation: Generation, time_zone: str, memory: dict[str, Any] | None = None
+    ) -> None:
+        self.memory = {} if memory is None else memory
+        """Kept from batch to batch, until the checkpoints may have gone back."""
+        self.generation = generation
+        self.key = generation.key
+        self.time_zone = time_zone
+        self.games: list[tuple[str, tuple[str, ...]]] = []
+        """Those whose players' gateways should look again."""
+        self.standing_still: dict[str, int] = {}
+        """Other logs' checkpoints that the changes depend on."""
+        self._boards: list[str] | None = None
+        self._changes: list[tuple[object, ...]] = []
+        self._keys = [
+            GENERATIONS,
+            generation.projection.pause,
+            generation.checkpoints,
+            self.key("hidden"),
+            self.key("boards"),
+        ]
+
+    def add(self, key: str, member: str) -> None:
+        self._changes.append(("add", self._number(key), member))
+
+    def remove(self, key: str, member: str) -> None:
+        self._changes.append(("remove", self._number(key), member))
+
+    def count(self, key: str, field: str, amount: int = 1) -> None:
+        self._changes.append(("count", self._number(key), field, amount))
+
+    def raise_to(self, key: str, field: str, value: int) -> None:
+        self._changes.append(("raise", self._number(key), field, value))
+
+    def put(self, key: str, field: str, value: int | str | None) -> None:
+        """None deletes it."""
+        self._changes.append(("put", self._number(key), field, "" if value is None else value))
+
+    def count_against(self, player: str, rival: str, result: str, amount: int) -> None:
+        """A rival is listed while the two have any result between them."""
+        rivals, record = self.key("rivals", player), self.key("record", player)
+        self.add(rivals, rival)
+        self.count(record, f"{rival}:{result}", amount)
+        if amount < 0:
+            self._drop_if_unplayed(rivals, record, rival)
+
+    def evict(self, player: str, row: str) -> None:
+        """Takes a row that the archive has out of a player's list."""
+        family = self.generation.projection.evicts
+        self.remove(self.key(family, player), row)
+        self.count(self.key(f"{family}_evicted"), player)
+
+    def offer(self, board: str, row: Row) -> None:
+        """Makes this the player's row on the board, unless they have a better one."""
+        self._changes.append(("offer", *self._board(board), row.player, str(row)))
+
+    def add_up(self, board: str, row: Row) -> None:
+        """Adds this to the player's row, as `TallyRow.plus` does."""
+        self._changes.append(("add_up", *self._board(board), row.player, str(row)))
+
+    def replace_row(self, board: str, player: str, row: Row | None) -> None:
+        """Even by a worse one, or by none."""
+        self._changes.append(("withdraw", *self._board(board), player))
+        if row:
+            self.offer(board, row)
+
+    def hide(self, player: str, hidden: bool) -> None:
+        """Takes a player off all boards, or puts them back. It needs `read_boards` first."""
+        assert self._boards is not None
+        self._changes.append(("hide", self._number(self.key("hidden")), player, hidden))
+        self._changes += [("show", *self._board(board), player) for board in self._boards]
+
+    async def read_boards(self, store: Store) -> None:
+        key = self.key("boards")
+        self._boards = [
+            board.decode() for board in await store.connection.one(key, "SMEMBERS", key)
+        ]
+
+    async def read_fields(self, store: Store, wanted: list[tuple[str, str]]) -> list[str | None]:
+        """What the projection holds now, by hash and field."""
+        found = await store.connection.read(GENERATIONS, [("HGET", *one) for one in wanted])
+        return [value and value.decode() for value in found]
+
+    async def read_checkpoints(
+        self, store: Store, logs: list[Log], needed: Mapping[Log, int]
+    ) -> list[int]:
+        """Raises `Conflict` until the projection has taken in the needed entries."""
+        request = self.generation.checkpoint_read([log.name for log in logs])
+        places = checkpoints_in(await store.connection.one(GENERATIONS, *request))
+        for log, place in zip(logs, places, strict=True):
+            # A failover may have left the log shorter than it was.
+            if place < needed.get(log, 0) and place < await streams.end(store, log.stream):
+                raise Conflict(f"log {log.name} has not been taken in yet")
+        return places
+
+    async def write(self, store: Store, log: str, expected: int, checkpoint: int) -> None:
+        """Raises `Conflict`, and writes nothing, if the checkpoint is not the expected one."""
+        projection = self.generation.projection
+        args = (
+            *(self.generation.name, projection.own("live"), projection.own("building")),
+            *(log, expected, checkpoint, msgspec.json.encode(self._changes)),
+            "" if self._boards is None else len(self._boards),
+            *(BOARDS_CHANNEL, LISTS_CHANNEL, streams.encode(self.games) if self.games else b""),
+            msgspec.json.encode(self.standing_still),
+        )
+        # Ended games leave Redis through the live generation. One that is being built only adds.
+        is_live = self.generation.name == last_live(store, projection).name
+        script = _PROJECT_EVEN_IF_FULL if is_live else _PROJECT
+        if conflict := await store.connection.run(script, self._keys, args):
+            raise (Overtaken if conflict == b"overtaken" else Conflict)(
+                conflict.decode(errors="replace")
+            )
+
+    def _drop_if_unplayed(self, rivals: str, record: str, rival: str) -> None:
+        self._changes.append(
+            ("drop_if_unplayed", self._number(rivals), self._number(record), rival)
+        )
+
+    def _number(self, key: str) -> int:
+        self._keys.append(key)
+        return len(self._keys)
+
+    def _board(self, name: str) -> tuple[int, int, str]:
+        return self._number(self.key("board", name)), self._number(self.key("best", name)), name
+
+
+Project = Callable[[Store, Mapping[int, Any], Changes], Awaitable[None]]
+"""Turns entries of one log, by their numbers, into changes."""
+
+
+def each(project: Callable[[int, Any, Changes], None]) -> Project:
+    """For a function that needs only one entry and its number."""
+
+    async def project_all(_store: Store, entries: Mapping[int, Any], changes: Changes) -> None:
+        for number, entry in entries.items():
+            # Such values are damage, which `fivefold audit` reports. The projection goes on.
+            with suppress(ValueError, LookupError, OverflowError, OSError):
+                project(number, entry, changes)
+
+    return project_all

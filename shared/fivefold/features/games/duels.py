@@ -1,0 +1,45 @@
+"""Duels that the server starts for another feature."""
+
+from collections.abc import Awaitable
+
+import structlog
+
+from fivefold.api.problems import Refusal
+from fivefold.engine.sender import is_retryable
+from fivefold.features.games.events import ChallengeSent
+from fivefold.features.games.history import read_events
+from fivefold.store.errors import Damaged
+from fivefold.store.opening import Store
+
+log = structlog.get_logger()
+
+
+async def started(game: str, starting: Awaitable[object]) -> None:
+    try:
+        await starting
+    except Refusal as refusal:
+        if is_retryable(refusal):
+            raise
+        # It would be refused for ever, and hold up every later duel.
+        log.error("cannot start a duel", game=game, reason=str(refusal))
+
+
+async def has_duel(
+    store: Store,
+    game: str,
+    players: tuple[str, ...],
+    rules: str,
+    turn_seconds: int | None,
+    *,
+    practice: bool = False,
+    auto_claim: bool = True,
+) -> bool:
+    """Whether the game exists, with these players in this order and on these terms."""
+    try:
+        [first, *_] = await read_events(store, game)
+    except (Damaged, ValueError):
+        return False
+    return isinstance(first, ChallengeSent) and (
+        (first.players, first.rules, first.turn_seconds, first.practice, first.auto_claim)
+        == (players, rules, turn_seconds, practice, auto_claim)
+    )

@@ -1,0 +1,140 @@
+"""Holds the operators' record against the games, and against what is derived from it."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
+
+import msgspec
+
+from fivefold import ids
+from fivefold.engine import streams
+from fivefold.features.boards.best_cards import cards_in
+from fivefold.features.boards.rows import BoardRow
+from fivefold.features.findings import Faults
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.check import Finding
+from fivefold.features.games.events import GameFinished, Opening
+from fivefold.features.moderation import keys, record, standings
+from fivefold.features.moderation.actions import Closing, Correction, Standing
+from fivefold.features.moderation.champions import ROWS_KEPT
+from fivefold.store import reads
+from fivefold.store.errors import Damaged
+from fivefold.store.opening import Store
+
+_Closed = dict[str, tuple[Closing, set[str]]]
+"""By month: its closing, and the games that stood voided then."""
+
+
+async def check_record(store: Store) -> Faults:
+    hashes = (keys.STANDINGS, keys.CLOSED_MONTHS, keys.OPERATORS)
+    last, *stored = await reads.read_atomically(
+        store, [(reads.LAST_ID, record.LOG.stream), *(("HGETALL", key) for key in hashes)]
+    )
+    end = streams.number_of(last) if isinstance(last, bytes) else 0
+    faults, closed, operators = Faults(), _Closed(), set[str]()
+    stood: dict[str, Standing] = {}
+    passed = 0
+    async for number, action in record.walk(store, 0, end):
+        faults.add(_missing(passed, number - 1))
+        passed = number
+        if one := action.correction:
+            faults.add([found async for found in _check_correction(store, one, stood)])
+            stood[one.game] = one.after
+        elif action.closing:
+            closed[action.target] = action.closing, {game for game in stood if stood[game].voided}
+        elif action.type in ("add_operator", "remove_operator"):
+            (operators.add if action.type == "add_operator" else operators.discard)(action.target)
+    faults.add(_missing(passed, end))
+
+    games, months, tokens = (
+        dict(zip(map(reads.text, one[::2]), one[1::2], strict=True))
+        if isinstance(one, list)
+        else {}
+        for one in stored
+    )
+    for game in sorted(stood.keys() | games.keys()):
+        expected = stood.get(game, standings.COUNTED)
+        if standings.field_of(game, expected).value != games.get(game, b""):
+            faults.add([Finding(game, None, "record", str(expected), "another standing")])
+    faults.add(_differences("closed months", sorted(closed), sorted(months)))
+    faults.add(_differences("operators", sorted(operators), sorted(map(_name, tokens.values()))))
+    faults.add([found async for found in _check_closings(store, closed)])
+    faults.checked["actions"] = end
+    return faults
+
+
+async def digest_of_record(store: Store, end: int) -> str:
+    digest = hashlib.sha256()
+    async for page in streams.walk(store, record.LOG.stream, 0, end):
+        for entry_id, fields in page:
+            digest.update(b"%s %d %s" % (entry_id, len(fields[1]), fields[1]))
+    return digest.hexdigest()
+
+
+def _missing(passed: int, last: int) -> Iterator[Finding]:
+    if passed < last:
+        which = f"entry {last}" if passed + 1 == last else f"entries {passed + 1} to {last}"
+        yield Finding(None, None, "record", which, "nothing readable")
+
+
+def _differences(what: str, expected: list[str], found: list[str]) -> Iterator[Finding]:
+    if expected != found:
+        yield Finding(None, None, "record", f"the {what} {expected}", str(found))
+
+
+def _name(operator: bytes) -> str:
+    with suppress(ValueError, LookupError, TypeError):
+        return str(msgspec.msgpack.decode(operator)[0])
+    return "unreadable"
+
+
+async def _check_correction(
+    store: Store, one: Correction, stood: dict[str, Standing]
+) -> AsyncIterator[Finding]:
+    if (expected := stood.get(one.game, standings.COUNTED)) != one.before:
+        yield Finding(one.game, None, "record", f"a change from {expected}", str(one.before))
+    events, facts = [], None
+    with suppress(Damaged):
+        events = await history.read_events(store, one.game)
+    if (
+        events
+        and isinstance(first := events[0], Opening)
+        and isinstance(last := events[-1], GameFinished)
+    ):
+        facts = (last.at, first.rules, first.practice, first.players, last.seats)
+    if facts != (one.finished_at, one.rules, one.practice, one.players, one.seats):
+        yield Finding(one.game, None, "record", "the game's own end", "another in the record")
+
+
+async def _check_closings(store: Store, closed: _Closed) -> AsyncIterator[Finding]:
+    """Each closed board is worked out again from the logs, down to its last recorded row."""
+    best: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for number, home in enumerate(game_keys.PARTITIONS[: store.partitions if closed else 0]):
+        end = max(closing.logs[number] for closing, _ in closed.values())
+        async for page in streams.walk(store, home.log, 0, end):
+            for entry_id, fields in page:
+                with suppress(msgspec.DecodeError, ValueError, OverflowError):
+                    cards = cards_in(history.decode_log_entry(fields[1]), store.time_zone)
+                    for (player, rules, month), row in cards:
+                        if (
+                            month in closed
+                            and streams.number_of(entry_id) <= closed[month][0].logs[number]
+                            and _belongs(row, rules, *closed[month])
+                        ):
+                            rows = best[month, rules]
+                            rows[player] = min(rows.get(player, "~"), str(row))
+    boards = {(month, rules) for month, (closing, _) in closed.items() for rules in closing.tops}
+    for month, rules in sorted(boards | best.keys()):
+        closing = closed[month][0]
+        recorded = {*closing.tops.get(rules, ()), *closing.left_out.get(rules, ())}
+        if differing := sorted(recorded ^ set(best[month, rules].values())):
+            expected = f"the close of {rules}/{month} as the logs give it"
+            yield Finding(None, None, "record", expected, f"a difference at {differing[0]}")
+
+
+def _belongs(row: BoardRow, rules: str, closing: Closing, voided: set[str]) -> bool:
+    top = closing.tops.get(rules, [])
+    is_high = len(top) < ROWS_KEPT or str(row) <= top[-1]
+    return is_high and row.game not in voided and not ids.is_bot(row.player)

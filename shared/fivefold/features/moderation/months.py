@@ -1,0 +1,83 @@
+"""Closes each month that has a board, once the boards have taken in all of it."""
+
+import asyncio
+
+from fivefold import times
+from fivefold.engine import projections, queue
+from fivefold.engine.commit import Conflict
+from fivefold.engine.job import Job, Progress
+from fivefold.engine.projections import Generation
+from fivefold.engine.subscription import ends_of
+from fivefold.features.boards.rows import BOARDS, board_names
+from fivefold.features.games import history as games
+from fivefold.features.moderation import record
+from fivefold.features.moderation.actions import Closing, by_server
+from fivefold.features.moderation.champions import ROWS_KEPT
+from fivefold.features.moderation.keys import CLOSED_MONTHS
+from fivefold.features.players import accounts
+from fivefold.rules import RULES
+from fivefold.store.connection import Request
+from fivefold.store.opening import Store
+
+# No command that was decided before midnight can be committed later than this.
+_SETTLED_MS = 2 * queue.COMMAND_LIFE_MS
+_HIDDEN_PER_READ = 1000
+
+
+def closing_months(store: Store) -> Job:
+    async def step() -> Progress:
+        closed, now = await close_due(store), store.clock.now() - _SETTLED_MS
+        ends = times.month_end(times.month_of(now, store.time_zone), store.time_zone)
+        return Progress(closed, again_in=(ends - now) / 1000)
+
+    return Job("months", step)
+
+
+async def close_due(store: Store) -> int:
+    """Closes the oldest first, and says how many. Raises `Conflict` if the boards are behind."""
+    running = times.month_of(store.clock.now() - _SETTLED_MS, store.time_zone)
+    periods = {name.partition("/")[2] for name in await board_names(store)} - {times.ALL_TIME}
+    closed = await store.connection.one(CLOSED_MONTHS, "HKEYS", CLOSED_MONTHS)
+    due = sorted(month for month in periods - {name.decode() for name in closed} if month < running)
+    for month in due:
+        if not await _close(store, month):
+            raise Conflict(f"the boards have not taken in all of {month}")
+    return len(due)
+
+
+async def _close(store: Store, month: str) -> bool:
+    logs = await ends_of(store, [*games.logs(store), accounts.LOG, record.LOG])
+    ends = {log.name: end for log, end in logs.items()}
+    if await store.connection.one(CLOSED_MONTHS, "HEXISTS", CLOSED_MONTHS, month):
+        return True
+    for _ in range(20):
+        _, reached = await projections.locate(store, BOARDS, list(ends))
+        if all(reached[name] >= end for name, end in ends.items()):
+            break
+        await asyncio.sleep(0.05)
+    else:
+        return False
+    closing = Closing([ends[str(number)] for number in range(store.partitions)], {}, {})
+    for rules in RULES:
+        top, left_out = await _read_board(store, f"{rules}/{month}")
+        if top or left_out:
+            closing.tops[rules], closing.left_out[rules] = top, left_out
+    entry = record.action(store, by_server(""), "close_month", month, closing=closing)
+    # It is refused if an action has come since, which the boards may not show yet.
+    field = record.Field(CLOSED_MONTHS, month, b"1")
+    return await record.append(store, entry, ends[record.LOG.name], field)
+
+
+async def _read_board(store: Store, board: str) -> tuple[list[str], list[str]]:
+    def top_and_hidden(live: Generation) -> list[Request]:
+        top = ("ZRANGE", live.key("board", board), 0, ROWS_KEPT - 1)
+        return [top, ("SMEMBERS", live.key("hidden"))]
+
+    top, hidden = await projections.read(store, BOARDS, top_and_hidden)
+    groups = [hidden[n : n + _HIDDEN_PER_READ] for n in range(0, len(hidden), _HIDDEN_PER_READ)]
+    found = await projections.read(
+        store, BOARDS, lambda live: [("HMGET", live.key("best", board), *one) for one in groups]
+    )
+    last = top[-1] if len(top) == ROWS_KEPT else b"~"
+    left_out = sorted(row for rows in found for row in rows if row and row < last)
+    return [row.decode() for row in top], [row.decode() for row in left_out]

@@ -1,0 +1,256 @@
+"""Gives rated games one order: it appends each to the rating stream as it moves its checkpoints.
+
+It needs the ratings as they stand, and takes them from their projection once that has caught up.
+"""
+
+import heapq
+import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from fivefold import ids
+from fivefold.api.views import RatingChangeKind
+from fivefold.engine import streams
+from fivefold.engine.commit import Conflict, Fence, Writes, commit
+from fivefold.engine.job import Job, Progress
+from fivefold.engine.subscription import Log, UnknownEntry, decode_batch, note_stop
+from fivefold.engine.throttle import Throttle
+from fivefold.features.changes import LONGEST_PAUSE
+from fivefold.features.games import history
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.events import DiceRolled, FinalSeat, GameFinished
+from fivefold.features.games.history import LogEntry
+from fivefold.features.moderation import actions, record
+from fivefold.features.moderation.actions import Action, Correction
+from fivefold.features.ratings import entries
+from fivefold.features.ratings import history as ratings
+from fivefold.features.ratings.entries import Duel, Entry
+from fivefold.features.ratings.history import PARTITION
+from fivefold.runtime.tasks import all_of, both
+from fivefold.store import reads
+from fivefold.store.archive import ArchiveDown
+from fivefold.store.errors import Damaged
+from fivefold.store.opening import Store
+
+_PAGE = 1000
+_LOOK_SECONDS = 0.2
+_PROJECTION_BEHIND = "the ratings' projection is behind"
+_SHORTEST_WITH_A_THROW = 6
+"""In events: the challenge, its acceptance, the start, a throw, a forfeit and the end."""
+_SCORES = {"win": 1.0, "tie": 0.5, "loss": 0.0}
+
+
+class Place(NamedTuple):
+    """How far the rater has come, as of one moment."""
+
+    fence: Fence
+    end: int
+    checkpoints: dict[str, int]
+
+
+def logs_of(store: Store) -> list[Log]:
+    return [*history.logs(store), record.LOG]
+
+
+async def read_checkpoints(store: Store) -> dict[Log, int]:
+    stored = await reads.read_hash(store, PARTITION.checkpoints)
+    return {log: int(stored.get(log.name.encode(), 0)) for log in logs_of(store)}
+
+
+async def read_place(store: Store) -> Place:
+    requests = [
+        ("GET", PARTITION.cursor),
+        (reads.LAST_ID, PARTITION.log),
+        ("HGETALL", PARTITION.checkpoints),
+    ]
+    fence, last, pairs = replies = await reads.read_atomically(store, requests)
+    if any(isinstance(reply, Exception) for reply in replies):
+        raise Damaged("A key of the rating stream has the wrong type. Restore a backup.")
+    stored = reads.fields_in(pairs)
+    places = {log.name: int(stored.get(log.name.encode(), 0)) for log in logs_of(store)}
+    return Place(Fence(fence or b""), streams.number_of(last), places)
+
+
+def rating(store: Store) -> Job:
+    async def rate() -> Progress:
+        taken = await step(store)
+        # A correction may have waited for what this step took in.
+        return Progress(taken, taken >= _PAGE, LONGEST_PAUSE if 0 < taken < _PAGE else None)
+
+    logs = [log.stream for log in logs_of(store)]
+    return Job(ratings.RATER, rate, follows=logs, throttle=Throttle(_LOOK_SECONDS, LONGEST_PAUSE))
+
+
+async def step(store: Store) -> int:
+    """Takes in what has gathered, and says how many log entries that was.
+
+    Raises `Conflict` while it has to wait for the ratings' projection.
+    """
+    place = await read_place(store)
+    reached = dict(place.checkpoints)
+    duels, (corrections, hindrance) = await both(
+        _next_duels(store, reached), _next_corrections(store, place.checkpoints, reached)
+    )
+    if reached == place.checkpoints:
+        if hindrance:
+            raise hindrance
+        return 0
+    touched = [*duels, *(original.duel for original, _ in corrections)]
+    wanted = list({(player, duel.rules) for duel in touched for player in duel.players})
+    projected, found = await ratings.read_at_checkpoint(store, wanted)
+    if projected != place.end:
+        raise Conflict(_PROJECTION_BEHIND)
+    standing, writes = dict(zip(wanted, found, strict=True)), Writes()
+
+    def append(entry: Entry) -> None:
+        writes.append(PARTITION.log, streams.encode(entry))
+        for player, rating in zip(entry.duel.players, entry.after, strict=True):
+            standing[player, entry.duel.rules] = rating
+
+    def before(duel: Duel) -> tuple[entries.Rating, ...]:
+        return tuple(standing[player, duel.rules] for player in duel.players)
+
+    for original, action in corrections:
+        assert action.correction
+        kind = kind_of(action.correction)
+        append(entries.corrected(original, kind, action.at, before(original.duel)))
+    for duel in duels:
+        append(entries.played(duel, before(duel)))
+    for name, number in reached.items():
+        writes.fields[PARTITION.checkpoints, name] = b"%d" % number
+    await commit(
+        store, PARTITION, place.fence, Fence(b"0-1 " + secrets.token_hex(8).encode()), writes
+    )
+    return sum(reached.values()) - sum(place.checkpoints.values())
+
+
+async def rated_duels(store: Store, logged: Iterable[LogEntry]) -> list[Duel]:
+    """The games that these entries end, if they are rated."""
+    duels = []
+    for entry in logged:
+        end = entry.event
+        if (
+            isinstance(end, GameFinished)
+            and entry.version >= _SHORTEST_WITH_A_THROW
+            and may_be_rated(entry)
+            and await somebody_threw(store, entry.game, end.seats)
+        ):
+            score = _SCORES[end.seats[0].result or "tie"]
+            duels.append(Duel(entry.game, end.at, entry.rules, entry.players, score))
+    return duels
+
+
+def may_be_rated(game: LogEntry | Correction) -> bool:
+    return len(game.players) == 2 and not game.practice and not any(map(ids.is_bot, game.players))
+
+
+async def somebody_threw(store: Store, game: str, seats: Iterable[FinalSeat]) -> bool:
+    if any(seat.total for seat in seats):
+        return True
+    # `fivefold audit` reports a damaged game, which must not hold up all later ones.
+    with suppress(Damaged):
+        return any(type(event) is DiceRolled for event in await history.read_events(store, game))
+    return False
+
+
+def changes_ratings(one: Correction) -> bool:
+    return may_be_rated(one) and one.before.is_rated != one.after.is_rated
+
+
+def kind_of(one: Correction) -> RatingChangeKind:
+    return "restored" if one.after.is_rated else "undone"
+
+
+async def _next_duels(store: Store, reached: dict[str, int]) -> list[Duel]:
+    """In the order of their ends, so that old history is rated as it was played."""
+    logs = history.logs(store)
+    pages = await all_of(streams.read(store, log.stream, reached[log.name], _PAGE) for log in logs)
+    timed: list[list[tuple[int, str, int, LogEntry]]] = []
+    ends, is_cut = {}, {}
+    for log, page in zip(logs, pages, strict=True):
+        batch = decode_batch(log, reached[log.name], page, history.decode_log_entry)
+        await _note_if_stopped(store, log, batch.checkpoint, batch.unknown)
+        numbered = zip(batch.numbers, batch.entries, strict=True)
+        timed.append([(entry.event.at, log.name, number, entry) for number, entry in numbered])
+        ends[log.name] = batch.checkpoint
+        is_cut[log.name] = len(page) == _PAGE and batch.numbers and batch.numbers[-1]
+    taken = []
+    for _, name, number, entry in heapq.merge(*timed):
+        reached[name] = number
+        taken.append(entry)
+        # That log may hold more that come before the others'.
+        if number == is_cut[name]:
+            break
+    else:
+        reached |= ends
+    return await rated_duels(store, taken)
+
+
+async def _next_corrections(
+    store: Store, rated: dict[str, int], reached: dict[str, int]
+) -> tuple[list[tuple[Entry, Action]], Exception | None]:
+    """Each with its game's own entry. It stops at one that has to wait, and also gives why."""
+    log, found, played = record.LOG, [], _Played(store)
+    page = await streams.read(store, log.stream, rated[log.name], _PAGE)
+    batch = decode_batch(log, rated[log.name], page, actions.decode)
+    await _note_if_stopped(store, log, batch.checkpoint, batch.unknown)
+    try:
+        for number, action in zip(batch.numbers, batch.entries, strict=True):
+            one = action.correction
+            if (
+                one
+                and changes_ratings(one)
+                and (original := await _original(store, one, rated, played))
+            ):
+                found.append((original, action))
+            reached[log.name] = number
+    except (ArchiveDown, Conflict) as hindrance:
+        return found, hindrance
+    reached[log.name] = batch.checkpoint
+    return found, None
+
+
+class _Played:
+    """Finds games in the rating stream, and reads each player's history once at most."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._numbers: dict[str, int] = {}
+        self._read_to: dict[tuple[str, str], int] = {}
+
+    async def number_of(self, one: Correction) -> int | None:
+        whose = (one.players[0], one.rules)
+        while one.game not in self._numbers:
+            changes = await ratings.read_changes(
+                self._store, *whose, self._read_to.get(whose), _PAGE
+            )
+            if not changes:
+                return None
+            self._numbers |= {c.game: c.number for c in changes if c.kind == "played"}
+            self._read_to[whose] = changes[-1].number
+        return self._numbers[one.game]
+
+
+async def _original(
+    store: Store, one: Correction, rated: dict[str, int], played: _Played
+) -> Entry | None:
+    home = game_keys.home_of(one.game)
+    # A failover may have left the log shorter than it was.
+    if rated[home.name] < min(one.follows, await streams.end(store, home.log)):
+        raise Conflict("the game's own end has not been rated")
+    if not await somebody_threw(store, one.game, one.seats):
+        return None
+    if (await ratings.read_at_checkpoint(store, []))[0] != await streams.end(store, PARTITION.log):
+        raise Conflict(_PROJECTION_BEHIND)
+    if not (number := await played.number_of(one)):
+        return None
+    [(_, fields)] = await streams.read(store, PARTITION.log, number - 1, 1)
+    return entries.decode(fields[1])
+
+
+async def _note_if_stopped(
+    store: Store, log: Log, checkpoint: int, unknown: UnknownEntry | None
+) -> None:
+    if unknown:
+        await note_stop(store, ratings.RATER, log, checkpoint, unknown)

@@ -1,0 +1,83 @@
+"""Tournaments: rounds of duels, which the director starts and reports."""
+
+from collections.abc import AsyncIterator, Iterator
+
+from fivefold.engine.archiver import Archivable
+from fivefold.engine.feed import Feed
+from fivefold.engine.job import Job
+from fivefold.engine.plain import PlainAggregate
+from fivefold.engine.sender import Sender
+from fivefold.engine.subscription import following
+from fivefold.features.changes import each
+from fivefold.features.declaration import (
+    Feature,
+    History,
+    Keys,
+    Open,
+    Projected,
+    Queue,
+)
+from fivefold.features.tournaments import audit, history, lists, projection
+from fivefold.features.tournaments.director import directing
+from fivefold.features.tournaments.events import Ending
+from fivefold.features.tournaments.history import GAMES, PARTITION, TOURNAMENT
+from fivefold.features.tournaments.publish import public_event
+from fivefold.store.archive import Row
+from fivefold.store.opening import Store
+
+
+def _rows(entry: history.LogEntry) -> Iterator[tuple[str, Row]]:
+    if isinstance(end := entry.event, Ending):
+        created, outcome = (
+            entry.created,
+            (entry.status, entry.entrants, getattr(end, "winner", None)),
+        )
+        terms = (created.organiser, created.terms.rules, created.terms.format)
+        yield "tournaments", (entry.tournament, *terms, *outcome, created.at, end.at)
+
+
+async def _export(store: Store, player: str) -> AsyncIterator[object]:
+    """The events by which the player has organised, joined or left one."""
+    async for _, entry in history.player_index(store).walk(player):
+        yield public_event(entry.tournament, entry.version, entry.event)
+
+
+def _jobs(store: Store, feed: Feed, sender: Sender) -> list[Job]:
+    index = history.player_index(store)
+    return [following(store, feed, index.log, index), *directing(store, sender)]
+
+
+TOURNAMENTS = Feature(
+    "tournaments",
+    History(
+        partitions=lambda _: [PARTITION],
+        entries=Archivable(
+            history.decode_log_entry,
+            time_of=lambda entry: entry.event.at,
+            ends=lambda e: (e.tournament, e.version) if isinstance(e.event, Ending) else None,
+            plain_rows=_rows,
+            tables={"tournaments": ("id",)},
+        ),
+        queue=Queue(
+            aggregate=lambda store, _: PlainAggregate(TOURNAMENT, store),
+            commands=TOURNAMENT.commands,
+            cached=200,
+            open=Open(
+                "tournament game",
+                gauge="fivefold_tournament_games",
+                help="In play.",
+                read=lambda store, _: store.connection.one(GAMES, "HLEN", GAMES),
+            ),
+        ),
+        plain=TOURNAMENT,
+        check=audit.check,
+    ),
+    Keys(
+        derived=[GAMES, PARTITION.schedule],
+        # The index of players fills itself again.
+        temporary=[PARTITION.key("tournaments-of:*"), PARTITION.key("tournaments-indexed")],
+    ),
+    projections=[Projected(lists.TOURNAMENTS, lambda _: {history.LOG: each(projection.project)})],
+    game_jobs=_jobs,
+    export={"tournaments": _export},
+)

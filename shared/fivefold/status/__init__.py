@@ -1,0 +1,1 @@
+"""How the store and its workers are doing, for `fivefold status` and for metrics."""

@@ -1,0 +1,80 @@
+"""A status as gauges."""
+
+from collections.abc import Iterator
+
+from fivefold import declared
+from fivefold.engine import (
+    archiver,
+)
+from fivefold.features.declaration import Gauge
+from fivefold.status.report import (
+    Status,
+)
+from fivefold.store.opening import Store
+
+_PARTITION_GAUGES = {
+    "queue_depth": ("fivefold_queue_depth", "Commands waiting."),
+    "lag": ("fivefold_projection_lag", "Log entries not yet projected."),
+    "dead_letters": ("fivefold_dead_letters", "Dead letters kept."),
+}
+_SERVER_GAUGES = {
+    "used_memory": ("fivefold_store_memory_bytes", "The store's used_memory."),
+    "max_memory": ("fivefold_store_memory_limit_bytes", "The store's maxmemory, or 0."),
+    "replicas": ("fivefold_store_replicas", "Replicas connected to a primary."),
+    "replicas_missing": ("fivefold_store_replicas_missing", "Replicas that play waits for."),
+    "rewrite_failed": ("fivefold_store_rewrite_failed", "1 if its last rewrite failed."),
+}
+
+
+def gauges(store: Store, status: Status) -> Iterator[Gauge]:
+    archive = status.archive
+    durable = not any(server.weaknesses(store.durability) for server in status.servers)
+    for name, text, value in (
+        ("store_durable", "0 if it could lose a move.", durable),
+        ("schedule_overdue_seconds", "Its oldest delay.", status.overdue_seconds),
+        ("archived_games", "Games out of Redis.", archive.games),
+        ("archive_waiting", "Log entries in Redis.", archive.waiting),
+        ("archive_up", "0 if it is unreadable.", not archive.trouble),
+    ):
+        yield Gauge(f"fivefold_{name}", text, {"": value})
+    workers = {
+        "game": len(status.game_workers),
+        "ranking": len(status.ranking_workers),
+        "archiver": len(archive.archivers),
+        "delivery": len(status.delivery_workers),
+    }
+    yield Gauge("fivefold_workers", "Live workers.", workers, "service")
+    yield from _of_partitions(store, status)
+    yield from _of_subscriptions(status)
+    yield from (gauge for figures in status.figures for gauge in figures.gauges)
+    # A socket's path says where the data folder is, and the metrics are public.
+    named = {"local" if one.address.startswith("/") else one.address: one for one in status.servers}
+    for field, (name, text) in _SERVER_GAUGES.items():
+        yield Gauge(name, text, {at: getattr(one, field) for at, one in named.items()}, "server")
+
+
+def _of_partitions(store: Store, status: Status) -> Iterator[Gauge]:
+    numbered = {str(one.partition): one for one in status.partitions}
+    for field, (name, text) in _PARTITION_GAUGES.items():
+        rows = (numbered | status.queues).items()
+        yield Gauge(
+            name,
+            text,
+            {at: getattr(one, field) for at, one in rows if hasattr(one, field)},
+            "partition",
+        )
+    for home, kind in declared.queues(store).items():
+        if home.number is None:
+            yield Gauge(kind.open.gauge, kind.open.help, {"": status.queues[home.name].open})
+        elif home.number == 0:
+            counts = {at: one.open_games for at, one in numbered.items()}
+            yield Gauge(kind.open.gauge, kind.open.help, counts, "partition")
+
+
+def _of_subscriptions(status: Status) -> Iterator[Gauge]:
+    lags = {one.name: one.lag for one in status.subscriptions}
+    yield Gauge("fivefold_subscription_lag", "Entries to take in.", lags, "name")
+    stops = {archiver.NAME: False} | {job.name: job.stopped is not None for job in status.jobs}
+    for one in status.subscriptions:
+        stops[one.name] = bool(one.stopped or stops.get(one.name))
+    yield Gauge("fivefold_subscription_stopped", "1 if it cannot go on.", stops, "name")
