@@ -45,7 +45,7 @@ class _Replay:
     async def run(self) -> Faults:
         [last] = await reads.read_atomically(self._store, [(reads.LAST_ID, self._log)])
         await self._take_in(last)
-        if not (self._only or self._faults.count):
+        if not self._only:
             await self._check_keys()
         await self._check({name: (self._reached, events) for name, events in self._open.items()})
         for name, times in self._scratch.execute(_REPEATS):
