@@ -9,6 +9,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from fivefold import times
+from fivefold.api import fields
+from fivefold.api.fields import doc
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.games import commands
 from fivefold.rules import RULES
@@ -18,38 +20,61 @@ MAX_KEY_LENGTH = 255
 
 T = TypeVar("T")
 
-_BOXES = dict.fromkeys(box for rules in RULES.values() for box in rules.boxes)
 BOM = b"\xef\xbb\xbf"
 
-Word = Annotated[str, Meta(max_length=64)]
-RulesId = Annotated[str, Meta(max_length=64, examples=list(RULES))]
+WORD = Meta(max_length=64)
+LINE = Meta(max_length=1024)
+
+Word = Annotated[str, WORD]
+Line = Annotated[str, LINE]
+RulesId = Annotated[fields.RulesId, Meta(max_length=64, examples=list(RULES))]
 Positions = Annotated[list[Annotated[int, Meta(ge=0, le=4)]], Meta(max_length=5)]
 Version = Annotated[int, Meta(ge=0, le=2**31)]
-TurnSeconds = Annotated[int, Meta(ge=1, le=366 * 24 * 3600)]
-ExpiresIn = Annotated[int, Meta(ge=1, le=366 * 24 * 3600)]
-Entropy = Annotated[str, Meta(pattern="^[0-9a-fA-F]*$", max_length=64)]
-Line = Annotated[str, Meta(max_length=1024)]
+TurnSeconds = Annotated[fields.TurnSeconds, Meta(ge=1, le=366 * 24 * 3600)]
+ExpiresIn = Annotated[
+    int,
+    Meta(ge=1, le=366 * 24 * 3600),
+    doc("Seconds until the offer is withdrawn, if it is unanswered."),
+]
+Entropy = Annotated[fields.Entropy, Meta(pattern="^[0-9a-fA-F]*$", max_length=64)]
+Name = Annotated[fields.Name, LINE]
+Email = Annotated[fields.Email, LINE]
+Since = Annotated[Word, doc("A date or a time in ISO 8601, in UTC unless it has an offset.")]
+ExpectedVersion = Annotated[
+    Version, doc("Refuses the move with `version_conflict` if the game is at another.")
+]
+Password = Annotated[Line, doc("8 to 256 characters.")]
+Language = Annotated[Word, doc("Of the e-mail: `en` or `bg`.")]
+Login = Annotated[Line, doc("A name or an e-mail address, in any letter case.")]
+CurrentPassword = Annotated[Line, doc("The account's password now.")]
+MailedCode = Annotated[Line, doc("The code from the mailed link: all after its last `/`.")]
 
 
 class Body(Struct, forbid_unknown_fields=True, kw_only=True, omit_defaults=True, gc=False):
     """A misspelt field is refused: ignoring `practise` would start a ranked game."""
 
 
+@fields.example(rules="general", practice=True)
 class StartBody(Body, kw_only=True):
     rules: RulesId
-    practice: bool = False
+    practice: fields.Practice = False
 
     def command(self) -> commands.Start:
         return commands.Start(rules_named(self.rules), practice=self.practice)
 
 
+@fields.example(rules="yahtzee", opponents=["bot-casual"], turn_seconds=120)
 class ChallengeBody(Body, kw_only=True):
     rules: RulesId
-    opponents: Annotated[list[Word], Meta(min_length=1, max_length=3)]
+    opponents: Annotated[
+        list[Word],
+        Meta(min_length=1, max_length=3),
+        doc("The ids of one player for a duel, or two or three for a table."),
+    ]
     turn_seconds: TurnSeconds | None = None
-    practice: bool = False
+    practice: fields.Practice = False
     expires_in: ExpiresIn | None = None
-    auto_claim: bool = False
+    auto_claim: fields.AutoClaim = False
 
     def command(self) -> commands.Start:
         check_clock(self.turn_seconds, self.auto_claim)
@@ -61,7 +86,7 @@ class ChallengeBody(Body, kw_only=True):
 
 
 class MoveBody(Body, kw_only=True):
-    expected_version: Version | None = None
+    expected_version: ExpectedVersion | None = None
 
     def command(self) -> commands.Move:
         raise NotImplementedError
@@ -87,9 +112,12 @@ class ClaimBody(MoveBody, kw_only=True):
         return commands.Claim(self.expected_version)
 
 
+@fields.example(hold=[0, 3], entropy="5f1c9a")
 class RollBody(MoveBody, kw_only=True):
     entropy: Entropy = ""
-    hold: Positions | None = None
+    hold: (
+        Annotated[Positions, doc("The positions to keep, from 0 to 4. `[]` releases all.")] | None
+    ) = None
 
     def command(self) -> commands.Move:
         # Python's `$` lets a final newline through the pattern.
@@ -99,104 +127,124 @@ class RollBody(MoveBody, kw_only=True):
         return commands.Roll(self.entropy, hold, self.expected_version)
 
 
+@fields.example(positions=[0, 3])
 class HoldBody(MoveBody, kw_only=True):
-    positions: Positions
+    positions: Annotated[Positions, doc("All the dice that are held, by position from 0 to 4.")]
 
     def command(self) -> commands.Move:
         return commands.Hold(_held("positions", self.positions), self.expected_version)
 
 
+@fields.example(box="chance")
 class ScoreBody(MoveBody, kw_only=True):
-    box: Annotated[str, Meta(max_length=64, examples=["chance"])]
-    cross_off: bool = False
+    box: Annotated[fields.Box, Meta(max_length=64, examples=["chance"])]
+    cross_off: Annotated[bool, doc("Must be true to fill a box that gives 0.")] = False
 
     def command(self) -> commands.Move:
-        box = _one_of("box", self.box, _BOXES)
+        box = _one_of("box", self.box, fields.BOXES)
         return commands.Score(box, self.cross_off, self.expected_version)
 
 
+@fields.example(rules="general", turn_seconds=60, expires_in=300)
 class InvitationBody(Body, kw_only=True):
     rules: RulesId
     turn_seconds: TurnSeconds | None = None
-    practice: bool = False
+    practice: fields.Practice = False
     expires_in: ExpiresIn | None = None
-    auto_claim: bool = False
+    auto_claim: fields.AutoClaim = False
 
 
+@fields.example(rules="general", turn_seconds=120)
 class SearchBody(Body, kw_only=True):
     rules: RulesId
-    turn_seconds: Literal[30, 120, 86400]
+    turn_seconds: Annotated[Literal[30, 120, 86400], doc("The pace: the time for each turn.")]
 
 
 class RematchBody(Body, kw_only=True):
     expires_in: ExpiresIn | None = None
 
 
+@fields.example(name="Mira", email="mira@example.com", password="five of a kind")
 class RegisterBody(Body, kw_only=True):
-    name: Line
-    email: Line
-    password: Line
-    captcha_id: Word | None = None
-    captcha_answer: Word | None = None
-    language: Word = "en"
+    name: Name
+    email: Email
+    password: Password
+    captcha_id: (
+        Annotated[Word, doc("From `GET /v1/captcha`, where the site asks for one.")] | None
+    ) = None
+    captcha_answer: Annotated[Word, doc("The six digits of that captcha.")] | None = None
+    language: Language = "en"
 
 
+@fields.example(login="Mira", password="five of a kind")
 class SignInBody(Body, kw_only=True):
-    login: Line
-    password: Line
+    login: Login
+    password: Password
 
 
 class IdTokenBody(Body, kw_only=True):
-    token: str
+    token: Annotated[str, doc("An OpenID Connect ID token.")]
 
 
 class BackendSessionBody(Body, kw_only=True):
-    external_id: Line
-    name: Line | None = None
-    guest_token: Line | None = None
+    external_id: Annotated[Line, doc("The user's id in your own system.")]
+    name: Name | None = None
+    guest_token: (
+        Annotated[Line, doc("A guest's token. If the id is new, that guest becomes its player.")]
+        | None
+    ) = None
 
 
 class RemindersBody(Body, kw_only=True):
-    language: Word = "en"
+    language: Language = "en"
 
 
+@fields.example(current_password="five of a kind", password="a large straight")
 class PasswordBody(Body, kw_only=True):
-    current_password: Line
-    password: Line
+    current_password: CurrentPassword
+    password: Password
 
 
+@fields.example(name="Mira K")
 class NameBody(Body, kw_only=True):
-    name: Line
+    name: Name
 
 
+@fields.example(email="mira@example.org", current_password="five of a kind")
 class EmailBody(Body, kw_only=True):
-    email: Line
-    current_password: Line
-    language: Word = "en"
+    email: Email
+    current_password: CurrentPassword
+    language: Language = "en"
 
 
 class ConfirmationRequestBody(Body, kw_only=True):
-    language: Word = "en"
+    language: Language = "en"
 
 
 class CodeBody(Body, kw_only=True):
-    code: Line
+    code: MailedCode
 
 
+@fields.example(login="mira@example.com", language="bg")
 class ResetRequestBody(Body, kw_only=True):
-    login: Line
-    language: Word = "en"
+    login: Login
+    language: Language = "en"
 
 
 class ResetBody(Body, kw_only=True):
-    code: Line
-    password: Line
+    code: MailedCode
+    password: Password
 
 
 class ReadBody(Body, kw_only=True):
-    """`up_to` is the id of the newest item seen; without it, all are marked."""
-
-    up_to: Annotated[str, Meta(max_length=200)] | None = None
+    up_to: (
+        Annotated[
+            str,
+            Meta(max_length=200),
+            doc("The id of the newest item seen. Without it, all are marked."),
+        ]
+        | None
+    ) = None
 
 
 def parse(raw: bytes, decoder: msgspec.json.Decoder[T]) -> T:

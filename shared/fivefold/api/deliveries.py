@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from fivefold.api.bodies import Line, Word
+from fivefold.api import fields
+from fivefold.api.bodies import LINE, Word
+from fivefold.api.fields import doc
 from fivefold.api.operators import ReasonBody
 
 WebhookEvent = Literal[
@@ -21,60 +23,61 @@ WebhookEvent = Literal[
     "TournamentCancelled",
 ]
 
+Url = Annotated[str, doc("Where the webhook's messages go.")]
+EventTypes = Annotated[list[str], doc("The types of event that it gets.")]
+
 
 class WebhookBody(ReasonBody, kw_only=True):
-    url: Line
-    events: Annotated[tuple[Word, ...], Meta(max_length=32)] = ()
+    url: Annotated[Url, LINE]
+    events: Annotated[
+        tuple[Word, ...], Meta(max_length=32), doc("The types of event that it gets.")
+    ] = ()
 
 
 class NewWebhook(Struct):
-    id: str
-    secret: str
-    url: str
-    events: list[str]
+    id: fields.Id
+    secret: Annotated[str, doc("What the webhook's messages are signed with.")]
+    url: Url
+    events: EventTypes
 
 
 class Receiver(Struct):
     """A webhook, or with the id `mail` the mail server."""
 
-    id: str
-    url: str | None
-    events: list[str]
-    waiting: int
-    failed: int
-    paused: Annotated[bool, Meta(description="Whether all deliveries wait since a restore.")]
+    id: fields.Id
+    url: Url | None
+    events: EventTypes
+    waiting: Annotated[int, doc("How many messages are still to be sent.")]
+    failed: Annotated[int, doc("How many have had all their tries.")]
+    paused: Annotated[bool, doc("Whether all deliveries wait since a restore.")]
     disabled: Annotated[
-        bool, Meta(description="Whether it has answered 410. It then gets nothing until a retry.")
+        bool, doc("Whether it has answered 410. It then gets nothing until a retry.")
     ]
-    held_seconds: Annotated[
-        int, Meta(description="For how much longer it has asked to get no message.")
-    ]
+    held_seconds: Annotated[int, doc("For how much longer it has asked to get no message.")]
     failing_seconds: Annotated[
-        int, Meta(description="For how long every try has failed. It is 0 if nothing waits.")
+        int, doc("For how long every try has failed. It is 0 if nothing waits.")
     ]
-    failure: Annotated[
-        str | None, Meta(description="Why the latest try failed, while messages wait.")
-    ]
+    failure: Annotated[str | None, doc("Why the latest try failed, while messages wait.")]
 
 
 class Delivery(Struct):
     """A message, as of its latest try."""
 
-    id: str
-    type: str
-    tried_at: str
-    tries: int
-    failure: str | None
+    id: fields.Id
+    type: Annotated[str, doc("Which kind it is. Skip those that you do not know.")]
+    tried_at: Annotated[str, doc("When it was last tried.")]
+    tries: Annotated[int, doc("How often it has been tried.")]
+    failure: Annotated[str | None, doc("Why the try failed; null if it did not.")]
 
 
 class Deliveries(Struct):
-    recent: list[Delivery]
-    failed: list[Delivery]
+    recent: Annotated[list[Delivery], doc("The latest tries.")]
+    failed: Annotated[list[Delivery], doc("The latest messages that have had all their tries.")]
 
 
 class Retried(Struct):
-    messages: int
+    messages: Annotated[int, doc("How many will be tried now.")]
 
 
 class Resumed(Struct):
-    resumed: Annotated[bool, Meta(description="False if deliveries were not paused.")]
+    resumed: Annotated[bool, doc("False if deliveries were not paused.")]

@@ -4,25 +4,28 @@ Digests are taken over this form, so no field of an existing event may ever be a
 or written differently. New facts need a new event type.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec import Struct
+
+from fivefold.api import fields
+from fivefold.api.fields import doc
 
 Result = Literal["win", "tie", "loss"]
 
 
 class _Event(Struct, tag_field="type", tag=True, frozen=True, gc=False):
-    game: str
-    version: int
-    at: str
+    game: fields.GameId
+    version: fields.Version
+    at: fields.At
 
 
 class _Opening(_Event, frozen=True):
-    rules: str
-    players: tuple[str, ...]
-    practice: bool
-    turn_seconds: int | None
-    commitment: str
+    rules: fields.RulesId
+    players: fields.PlayerIds
+    practice: fields.Practice
+    turn_seconds: fields.TurnSeconds | None
+    commitment: fields.Commitment
 
 
 class GameStarted(_Opening, frozen=True):
@@ -34,64 +37,66 @@ class ChallengeSent(_Opening, frozen=True):
 
 
 class ChallengeAccepted(_Event, frozen=True):
-    player: str
+    player: fields.PlayerId
 
 
 class ChallengeDeclined(_Event, frozen=True):
-    player: str
+    player: fields.PlayerId
 
 
 class DiceRolled(_Event, frozen=True):
     """`dice` are all five after the throw; `throw` counts through the whole game."""
 
-    player: str
-    throw: int
-    entropy: str
-    dice: tuple[int, ...]
+    player: fields.PlayerId
+    throw: Annotated[int, doc("Its number in the whole game, from 1.")]
+    entropy: fields.Entropy
+    dice: fields.Dice
 
 
 class DiceHeld(_Event, frozen=True):
-    player: str
-    positions: tuple[int, ...]
+    player: fields.PlayerId
+    positions: Annotated[
+        tuple[int, ...], doc("All the dice that are held, by position from 0 to 4.")
+    ]
 
 
 class BoxScored(_Event, frozen=True):
     """The bonuses are those that this move earned."""
 
-    player: str
-    box: str
-    points: int
-    upper_bonus: int
-    extra_bonus: int
+    player: fields.PlayerId
+    box: fields.Box
+    points: Annotated[int, doc("What the box gave, without bonuses.")]
+    upper_bonus: fields.UpperBonus
+    extra_bonus: fields.ExtraBonus
 
 
 class PlayerForfeited(_Event, frozen=True):
     """`claimed_by` is null when the player gave up."""
 
-    player: str
-    claimed_by: str | None
+    player: fields.PlayerId
+    claimed_by: Annotated[str | None, doc("Who claimed the late turn; null if the player gave up.")]
 
 
 class DiceReseeded(_Event, frozen=True):
     """Reveals the seed used so far, and commits to the next."""
 
-    seed: str
-    commitment: str
+    seed: fields.Seed
+    commitment: fields.Commitment
 
 
 class FinalSeat(Struct, frozen=True, gc=False):
-    player: str
-    total: int
-    full_card: bool
-    result: Result | None
+    player: fields.PlayerId
+    total: fields.Total
+    full_card: Annotated[bool, doc("Whether every box was filled. Only such cards reach a board.")]
+    result: Annotated[Result | None, doc("Null until the game ends, and in a solo game.")]
 
 
 class GameFinished(_Event, frozen=True):
-    rules: str
-    practice: bool
-    seed: str
-    digest: str
-    seats: tuple[FinalSeat, ...]
+    rules: fields.RulesId
+    practice: fields.Practice
+    seed: fields.Seed
+    digest: Annotated[str, doc("The SHA-256 of all earlier events in canonical JSON, in hex.")]
+    seats: Annotated[tuple[FinalSeat, ...], fields.SEATS]
 
 
 Event = (
@@ -111,4 +116,6 @@ Event = (
 class FinishedGame(GameFinished, tag="GameFinished", frozen=True, omit_defaults=True):
     """A result. It has `events`, itself included, if they were asked for."""
 
-    events: tuple[Event, ...] = ()
+    events: Annotated[
+        tuple[Event, ...], doc("All of the game's events, if they were asked for.")
+    ] = ()

@@ -4,9 +4,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from fivefold.api.bodies import Body, Line, Word
+from fivefold.api import fields
+from fivefold.api.bodies import LINE, WORD, Body, Name, Since, Word
 from fivefold.api.events import Result
-from fivefold.api.views import Player, Row, Status
+from fivefold.api.fields import doc
+from fivefold.api.views import Player, Row, Status, ThePlayer
 
 Role = Literal["backend", "auditor", "moderator", "admin"]
 Via = Literal["api", "command", "player", "server"]
@@ -43,87 +45,106 @@ GameEnding = Literal["completed", "gave_up", "timed_out", "declined", "withdrawn
 GameStatus = Literal["challenged", "playing", "finished", "declined", "voided"]
 
 
+@fields.example(reason="The dice were picked with a leaked seed.")
 class ReasonBody(Body, kw_only=True):
-    reason: Line
+    reason: Annotated[fields.Reason, LINE]
 
 
+@fields.example(reason="Copying a solver.", until="2027-03-01")
 class BanBody(ReasonBody, kw_only=True):
-    until: Word | None = None
+    until: Annotated[fields.Until, WORD] | None = None
 
 
 class RenameBody(ReasonBody, kw_only=True):
-    name: Line
+    name: Name
 
 
 class VoidGamesBody(ReasonBody, kw_only=True):
-    since: Word | None = None
-    until: Word | None = None
+    since: Since | None = None
+    until: Annotated[fields.Until, WORD] | None = None
 
 
 class DiscardBody(ReasonBody, kw_only=True):
-    ids: Annotated[list[Word], Meta(min_length=1, max_length=100)]
+    ids: Annotated[list[Word], Meta(min_length=1, max_length=100), doc("As the list gives them.")]
 
 
 class Operator(Struct):
-    name: str
-    role: Role
-    created_at: str
+    name: Annotated[str, doc("The operator's name.")]
+    role: Annotated[Role, doc("What they may do.")]
+    created_at: fields.CreatedAt
 
 
 class Action(Struct, omit_defaults=True):
-    number: int
-    at: str
-    operator: str
-    via: Via
-    type: ActionType
-    target: str
-    reason: str
-    until: str | None = None
-    decided_at: str | None = None
-    player: Player | None = None
+    number: Annotated[int, doc("Its place in the record, from 1.")]
+    at: fields.At
+    operator: Annotated[
+        str, doc("An operator's or a system user's name, a player's id, or `fivefold`.")
+    ]
+    via: Annotated[
+        Via,
+        doc("An admin route, the command line, the player themselves, or the server by itself."),
+    ]
+    type: Annotated[ActionType, doc("Which kind it is. Skip those that you do not know.")]
+    target: Annotated[
+        str,
+        doc("A game's or player's id, an operator's name or a month; empty for the whole site."),
+    ]
+    reason: fields.Reason
+    until: fields.Until | None = None
+    decided_at: Annotated[
+        str | None, doc("For an action that was reapplied after a restore, when it was first done.")
+    ] = None
+    player: Annotated[
+        Player | None, doc("The target as they are called now, if it is a player.")
+    ] = None
 
 
 class SeatSummary(Struct):
-    player: Player
-    total: int
-    result: Result | None
+    player: ThePlayer
+    total: fields.Total
+    result: Annotated[Result | None, doc("Null until the game ends, and in a solo game.")]
 
 
 class GameSummary(Struct):
-    id: str
-    rules: str
-    practice: bool
-    status: Literal[Status, "damaged"]
-    created_at: str | None
-    ended_at: str | None
-    ending: GameEnding | None
-    voided: bool
-    unrated: bool
-    seats: list[SeatSummary]
+    id: fields.Id
+    rules: fields.RulesId
+    practice: fields.Practice
+    status: Annotated[
+        Literal[Status, "damaged"],
+        doc("`damaged` if its events cannot be read. Then only its id is known."),
+    ]
+    created_at: fields.CreatedAt | None
+    ended_at: Annotated[str | None, doc("When it ended; null while it is open.")]
+    ending: Annotated[GameEnding | None, doc("How it ended; null while it is open.")]
+    voided: fields.IsVoided
+    unrated: fields.IsUnrated
+    seats: Annotated[list[SeatSummary], fields.SEATS]
 
 
 class GameAudit(Struct):
-    game: GameSummary
-    findings: list[str]
+    game: Annotated[GameSummary, doc("The game.")]
+    findings: Annotated[list[str], doc("What is wrong with it. Empty if it replays clean.")]
 
 
 class Voided(Struct):
-    games: list[str]
-    done: bool = True
+    games: Annotated[list[str], doc("The ids of the games that this request voided.")]
+    done: Annotated[bool, doc("False if there may be more games to void.")] = True
 
 
 class Amendment(Struct):
-    at: str
+    at: fields.At
     type: Literal["void", "unvoid", "ban", "unban", "erase"]
-    player: Player
-    game: str
+    player: ThePlayer
+    game: fields.GameId
 
 
 class ClosedMonth(Struct):
-    """`rows` are as they stood at the close. `champion` leads the month's board now."""
-
-    period: str
-    closed_at: str
-    champion: Row | None
-    rows: list[Row]
-    amendments: list[Amendment]
+    period: fields.Period
+    closed_at: Annotated[str, doc("When the month was closed.")]
+    champion: Annotated[
+        Row | None, doc("The first row of the month's board now; null if it is empty.")
+    ]
+    rows: Annotated[list[Row], doc("The top 100 as they stood at the close.")]
+    amendments: Annotated[
+        list[Amendment], doc("What has touched these rows since the close, the oldest first.")
+    ]

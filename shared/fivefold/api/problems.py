@@ -1,9 +1,13 @@
 """Refusals, and their form on the wire (RFC 9457)."""
 
 from http import HTTPStatus
+from typing import Annotated
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from fivefold.api import fields
+from fivefold.api.fields import doc
 
 _CODES = {
     400: "invalid_request self_challenge captcha_failed",
@@ -26,20 +30,20 @@ STATUS = {code: status for status, codes in _CODES.items() for code in codes.spl
 
 
 class Ban(Struct):
-    reason: str
-    until: str | None
+    reason: fields.Reason
+    until: fields.Until | None
 
 
 class Problem(Struct, omit_defaults=True):
     """Why a request was refused. Programs go by `code`; `detail` says what to do."""
 
-    type: str
-    title: str
-    status: int
-    code: str
-    detail: str
-    retry_after: int | None = None
-    ban: Ban | None = None
+    type: Annotated[str, doc("Always `about:blank`.")]
+    title: Annotated[str, doc("The HTTP status in words.")]
+    status: Annotated[int, doc("The HTTP status.")]
+    code: Annotated[str, doc("What programs go by. Later releases may add codes.")]
+    detail: Annotated[str, doc("What happened and what to do, for a person to read.")]
+    retry_after: Annotated[int | None, doc("Seconds to wait before trying again.")] = None
+    ban: Annotated[Ban | None, doc("Why the account is banned, and until when.")] = None
 
 
 class Refusal(Exception):

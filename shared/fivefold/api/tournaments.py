@@ -4,8 +4,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from fivefold.api.bodies import Body, Line, RulesId, TurnSeconds, Word
-from fivefold.api.views import Player
+from fivefold.api import fields
+from fivefold.api.bodies import LINE, WORD, Body, RulesId, TurnSeconds
+from fivefold.api.fields import doc
+from fivefold.api.views import Player, ThePlayer
 
 MOST_ROUNDS = 100
 
@@ -13,84 +15,102 @@ Format = Literal["swiss", "knockout", "round_robin"]
 TournamentStatus = Literal["open", "playing", "finished", "cancelled"]
 Ending = Literal["complete", "too_few_players", "organiser", "operator", "expired"]
 
+WinnerId = Annotated[str, doc("Who won; null if nobody has.")]
+StartsAt = Annotated[
+    str, doc("When it starts by itself, in ISO 8601; null if its organiser starts it.")
+]
+
 
 class TournamentBody(Body, kw_only=True):
-    name: Line
+    name: Annotated[fields.TournamentName, LINE]
     rules: RulesId
-    format: Annotated[str, Meta(max_length=64, examples=["swiss", "knockout", "round_robin"])]
+    format: Annotated[
+        str,
+        Meta(max_length=64, examples=["swiss", "knockout", "round_robin"]),
+        doc("`swiss`, `knockout` or `round_robin`."),
+    ]
     turn_seconds: TurnSeconds
-    rounds: Annotated[int, Meta(ge=1, le=MOST_ROUNDS)] | None = None
-    starts_at: Word | None = None
+    rounds: (
+        Annotated[
+            int,
+            Meta(ge=1, le=MOST_ROUNDS),
+            doc("How many a Swiss has. Without it, as many as a knockout would."),
+        ]
+        | None
+    ) = None
+    starts_at: Annotated[StartsAt, WORD] | None = None
 
 
 class Pairing(Struct):
     """The first of `players` throws first. A bye has one player and no game."""
 
-    players: tuple[str, ...]
-    game: str | None
+    players: fields.PlayerIds
+    game: fields.GameId | None
 
 
 class PlayedPairing(Pairing):
-    decided: bool
-    winner: str | None
-    voided: bool
+    decided: Annotated[bool, doc("Whether its result is in.")]
+    winner: WinnerId | None
+    voided: fields.IsVoided
 
 
 class Standing(Struct):
-    rank: int
-    player: Player
-    points: float
-    buchholz: float
-    sonneborn_berger: float
-    wins: int
-    out: bool
+    rank: fields.Ordinal
+    player: ThePlayer
+    points: Annotated[float, doc("A win or a bye is 1, and a tie 0.5.")]
+    buchholz: Annotated[float, doc("The sum of the opponents' points.")]
+    sonneborn_berger: Annotated[float, doc("The same, weighed by the points taken from each.")]
+    wins: Annotated[int, doc("Wins in this tournament.")]
+    out: Annotated[bool, doc("Whether the player has left, or has been knocked out.")]
 
 
 class TournamentSummary(Struct):
-    id: str
-    name: str
-    status: TournamentStatus
-    rules: str
-    format: Format
-    turn_seconds: int
-    organiser: Player
-    created_at: str
-    starts_at: str | None
-    entrants: int
+    id: fields.Id
+    name: fields.TournamentName
+    status: Annotated[TournamentStatus, doc("`open`, `playing`, `finished` or `cancelled`.")]
+    rules: fields.RulesId
+    format: Annotated[Format, doc("`swiss`, `knockout` or `round_robin`.")]
+    turn_seconds: fields.TurnSeconds
+    organiser: Annotated[Player, doc("Who made the tournament.")]
+    created_at: fields.CreatedAt
+    starts_at: StartsAt | None
+    entrants: Annotated[int, doc("How many players it has.")]
 
 
 class Tournament(TournamentSummary):
-    version: int
-    planned_rounds: int | None
-    ending: Ending | None
-    winner: Player | None
-    rounds: list[list[PlayedPairing]]
-    standings: list[Standing]
+    version: Annotated[int, doc("The number of its latest event.")]
+    planned_rounds: Annotated[
+        int | None, doc("How many rounds it will have; null until that is known.")
+    ]
+    ending: Annotated[Ending | None, doc("Why it ended; null until it has.")]
+    winner: Annotated[Player | None, doc("Who won; null if nobody has.")]
+    rounds: Annotated[list[list[PlayedPairing]], doc("The pairings of each round so far.")]
+    standings: Annotated[list[Standing], doc("Its players, the best first.")]
 
 
 class _Event(Struct, tag_field="type", tag=True):
-    tournament: str
-    version: int
-    at: str
+    tournament: fields.TournamentId
+    version: Annotated[int, doc("The number of a tournament's event, from 1 and without gaps.")]
+    at: fields.At
 
 
 class TournamentCreated(_Event):
-    organiser: str
-    name: str
-    rules: str
-    format: Format
-    turn_seconds: int
-    rounds: int | None
-    starts_at: str | None
+    organiser: Annotated[str, doc("Who made the tournament.")]
+    name: fields.TournamentName
+    rules: fields.RulesId
+    format: Annotated[Format, doc("`swiss`, `knockout` or `round_robin`.")]
+    turn_seconds: fields.TurnSeconds
+    rounds: Annotated[int | None, doc("How many were asked for.")]
+    starts_at: StartsAt | None
 
 
 class PlayerJoined(_Event):
-    player: str
+    player: fields.PlayerId
 
 
 class PlayerLeft(_Event):
-    player: str
-    barred: bool
+    player: fields.PlayerId
+    barred: Annotated[bool, doc("Whether that was a ban or an erasure.")]
 
 
 class TournamentStarted(_Event):
@@ -98,32 +118,32 @@ class TournamentStarted(_Event):
 
 
 class PlayersSeeded(_Event):
-    seeds: tuple[str, ...]
-    ratings: tuple[float, ...]
-    rounds: int
+    seeds: Annotated[tuple[str, ...], doc("The players, the top seed first.")]
+    ratings: Annotated[tuple[float, ...], doc("Their ratings then.")]
+    rounds: Annotated[int, doc("How many will be played.")]
 
 
 class RoundStarted(_Event):
-    round: int
-    pairings: list[Pairing]
+    round: Annotated[int, doc("Its number, from 1.")]
+    pairings: Annotated[list[Pairing], doc("Its games and byes.")]
 
 
 class GameDecided(_Event):
-    game: str
-    winner: str | None
+    game: fields.GameId
+    winner: WinnerId | None
 
 
 class TieReplayed(_Event):
-    pairing: Pairing
+    pairing: Annotated[Pairing, doc("The game that decides instead.")]
 
 
 class TournamentFinished(_Event):
-    ending: Ending
-    winner: str | None
+    ending: Annotated[Ending, doc("`complete`, or `too_few_players`.")]
+    winner: WinnerId | None
 
 
 class TournamentCancelled(_Event):
-    ending: Ending
+    ending: Annotated[Ending, doc("Who or what ended it.")]
 
 
 TournamentEvent = (
@@ -141,4 +161,4 @@ TournamentEvent = (
 
 
 class TournamentEvents(Struct):
-    items: list[TournamentEvent]
+    items: Annotated[list[TournamentEvent], fields.ITEMS]

@@ -1,10 +1,12 @@
 """What the API answers."""
 
-from typing import Generic, Literal, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from fivefold.api import fields
 from fivefold.api.events import Event, Result
+from fivefold.api.fields import doc
 
 Item = TypeVar("Item")
 Status = Literal["challenged", "playing", "finished", "declined"]
@@ -14,317 +16,382 @@ RatingChangeKind = Literal["played", "undone", "restored"]
 PeriodKind = Literal["day", "week", "month", "all-time"]
 InboxKind = Literal["challenged", "accepted", "declined", "finished"]
 
+NextCursor = Annotated[
+    str,
+    doc(
+        "Pass it as `cursor` for the following page. It is null on the last, except that the"
+        " results always have one, which later results will follow."
+    ),
+]
+ExpiresAt = Annotated[str, doc("When the offer ends, if it is still unanswered.")]
+Wins = Annotated[int, doc("Challenges won.")]
+Ties = Annotated[int, doc("Challenges tied.")]
+Losses = Annotated[int, doc("Challenges lost.")]
+RatingValue = Annotated[float, doc("From 1500. Only duels between two people move it.")]
+Deviation = Annotated[
+    float, doc("How uncertain the rating is. It falls with games, and grows in absence.")
+]
+RatedGames = Annotated[int, doc("How many rated games.")]
+BoardSize = Annotated[int, doc("How many players the whole board has.")]
+PreviousCursor = Annotated[str, doc("Pass it as `cursor` for the rows above; null at the top.")]
+Unread = Annotated[int, doc("How many items of the inbox are unread.")]
+Rank = Annotated[int, doc("From 1. Of equal scores, the earlier ranks higher.")]
+FinishedAt = Annotated[str, doc("When that game ended.")]
+TimeZone = Annotated[str, doc("The one that months go by, such as `Europe/Sofia`.")]
+BoardName = Annotated[str, doc("The board's name, such as `wins`.")]
+BoardTitles = Annotated[dict[str, str], doc("Its title, by language.")]
+IsBuilding = Annotated[bool, doc("Whether it is still being built from history.")]
+IsStopped = Annotated[bool, doc("Whether its plugin has failed, so that it takes in no games.")]
+
 
 class Page(Struct, Generic[Item]):
-    """Pass `next` as `?cursor=` for the following page."""
-
-    items: list[Item]
-    next: str | None = None
+    items: Annotated[list[Item], fields.ITEMS]
+    next: NextCursor | None = None
 
 
+@fields.example(
+    player="b7n2q0k4c1s9e",
+    throws=2,
+    dice=[3, 3, 5, 1, 3],
+    held=[0, 1],
+    deadline=None,
+    options={"twos": 0, "threes": 9, "pair": 6},
+)
 class Turn(Struct, omit_defaults=True, gc=False):
     """`claims_at` is there only with `auto_claim`."""
 
-    player: str
-    throws: int
-    dice: tuple[int, ...]
-    held: tuple[int, ...]
-    deadline: str | None
-    options: dict[str, int]
-    claims_at: str | None = None
+    player: fields.PlayerId
+    throws: fields.Throws
+    dice: fields.Dice
+    held: Annotated[
+        tuple[int, ...], doc("The positions, from 0 to 4, that the next throw leaves alone.")
+    ]
+    deadline: Annotated[
+        str | None, doc("When an opponent may claim this turn; null without a clock.")
+    ]
+    options: Annotated[
+        dict[str, int],
+        doc("What each box that is allowed now would give. Empty before the first throw."),
+    ]
+    claims_at: Annotated[
+        str | None,
+        doc("When the server claims this turn: the deadline, plus the time of any outage."),
+    ] = None
 
 
 class Seat(Struct, gc=False):
-    player: str
-    accepted: bool
-    forfeited: bool
-    card: dict[str, int]
-    upper_total: int
-    upper_bonus: int
-    extra_bonus: int
-    total: int
-    result: Result | None
+    player: fields.PlayerId
+    accepted: Annotated[bool, doc("Whether this player has agreed to play.")]
+    forfeited: Annotated[bool, doc("Whether this player gave up or was counted out.")]
+    card: Annotated[dict[str, int], doc("The points in each filled box. A crossed-off box has 0.")]
+    upper_total: Annotated[int, doc("The sum of ones to sixes.")]
+    upper_bonus: fields.UpperBonus
+    extra_bonus: fields.ExtraBonus
+    total: fields.Total
+    result: Annotated[Result | None, doc("Null until the game ends, and in a solo game.")]
 
 
 class Game(Struct, omit_defaults=True, gc=False):
     """`expires_at`, `auto_claim`, `voided` and `unrated` are there only where they apply."""
 
-    id: str
-    rules: str
-    practice: bool
-    status: Status
-    version: int
-    created_at: str
-    turn_seconds: int | None
-    commitment: str
-    seed: str | None
-    turn: Turn | None
-    seats: list[Seat]
-    expires_at: str | None = None
-    auto_claim: bool = False
-    voided: bool = False
-    unrated: bool = False
+    id: fields.Id
+    rules: fields.RulesId
+    practice: fields.Practice
+    status: Annotated[Status, doc("How far it has come, or how it is doing.")]
+    version: fields.Version
+    created_at: fields.CreatedAt
+    turn_seconds: fields.TurnSeconds | None
+    commitment: fields.Commitment
+    seed: fields.Seed | None
+    turn: Annotated[Turn | None, doc("Null unless the game is in play.")]
+    seats: Annotated[list[Seat], fields.SEATS]
+    expires_at: ExpiresAt | None = None
+    auto_claim: fields.AutoClaim = False
+    voided: fields.IsVoided = False
+    unrated: fields.IsUnrated = False
 
 
 class Events(Struct):
-    items: list[Event]
+    items: Annotated[list[Event], fields.ITEMS]
 
 
 class Rules(Struct):
-    id: str
-    name: str
-    boxes: list[str]
-    upper_target: int
-    upper_bonus: int
+    id: fields.Id
+    name: Annotated[str, doc("As it is shown.")]
+    boxes: Annotated[list[str], doc("Its boxes, in the order of the card.")]
+    upper_target: Annotated[int, doc("The sum of ones to sixes that earns the bonus.")]
+    upper_bonus: fields.UpperBonus
 
 
+@fields.example(id="b7n2q0k4c1s9e", name="Mira", guest=False, bot=False)
 class Player(Struct):
-    id: str
-    name: str
-    guest: bool
-    bot: bool
+    id: fields.Id
+    name: fields.Name
+    guest: fields.IsGuest
+    bot: fields.IsBot
+
+
+ThePlayer = Annotated[Player, doc("The player.")]
 
 
 class Session(Struct):
-    token: str
-    player: Player
+    token: fields.Token
+    player: ThePlayer
 
 
 class Stats(Struct):
     """`games` counts full cards. Wins, ties and losses count challenges."""
 
-    games: int
-    best: int | None
-    average: float | None
-    wins: int
-    ties: int
-    losses: int
+    games: Annotated[int, doc("How many full cards.")]
+    best: Annotated[int | None, doc("The highest total of a full card; null if there is none.")]
+    average: Annotated[
+        float | None, doc("The mean total of the full cards; null if there are none.")
+    ]
+    wins: Wins
+    ties: Ties
+    losses: Losses
 
 
 class Title(Struct):
     """A closed month whose board the player leads."""
 
-    rules: str
-    period: str
+    rules: fields.RulesId
+    period: fields.Period
 
 
 class Cup(Struct):
     """A tournament that the player has won."""
 
-    tournament: str
-    name: str
-    at: str
+    tournament: fields.TournamentId
+    name: fields.TournamentName
+    at: fields.At
 
 
 class Rating(Struct):
     """Glicko-2, for one rule set."""
 
-    rating: float
-    deviation: float
-    games: int
-    provisional: bool
+    rating: RatingValue
+    deviation: Deviation
+    games: RatedGames
+    provisional: Annotated[
+        bool, doc("Whether it rests on fewer than 10 games. It is on no board then.")
+    ]
 
 
 class RatingChange(Struct):
-    game: str
-    at: str
-    before: float
-    after: float
-    kind: RatingChangeKind
+    game: fields.GameId
+    at: fields.At
+    before: Annotated[float, doc("The rating before it.")]
+    after: Annotated[float, doc("The rating after it.")]
+    kind: Annotated[
+        RatingChangeKind, doc("The game was `played`; or its change was `undone` or `restored`.")
+    ]
 
 
 class RatingRow(Struct):
-    rank: int
-    player: Player
-    rating: float
-    deviation: float
-    games: int
+    rank: fields.Ordinal
+    player: ThePlayer
+    rating: RatingValue
+    deviation: Deviation
+    games: RatedGames
 
 
 class RatingBoard(Struct):
-    rules: str
-    total: int
-    items: list[RatingRow]
-    next: str | None
-    previous: str | None
+    rules: fields.RulesId
+    total: BoardSize
+    items: Annotated[list[RatingRow], fields.ITEMS]
+    next: NextCursor | None
+    previous: PreviousCursor | None
+
+
+_Titles = Annotated[
+    list[Title], doc("The closed months whose boards the player leads, the newest first.")
+]
+_Cups = Annotated[list[Cup], doc("The latest 50 tournaments that the player has won.")]
 
 
 class _RatedPlayer(Player, kw_only=True):
-    ratings: dict[str, Rating] = {}
+    ratings: Annotated[dict[str, Rating], doc("By rule set.")] = {}
 
 
 class Profile(_RatedPlayer):
-    stats: dict[str, Stats]
+    stats: Annotated[dict[str, Stats], doc("By rule set.")]
 
 
 class Me(Profile):
-    email: str | None
-    unread: int
-    email_confirmed: bool = False
-    pending_email: str | None = None
-    titles: list[Title] = []
-    external: bool = False
-    reminders: bool = False
-    cups: list[Cup] = []
+    email: fields.Email | None
+    unread: Unread
+    email_confirmed: fields.EmailConfirmed = False
+    pending_email: Annotated[
+        str | None, doc("The address that replaces `email` once its link is opened.")
+    ] = None
+    titles: _Titles = []
+    external: Annotated[bool, doc("Whether the player signs in elsewhere.")] = False
+    reminders: Annotated[bool, doc("Whether the player has asked for reminders by mail.")] = False
+    cups: _Cups = []
 
 
 class FullProfile(Profile):
-    titles: list[Title] = []
-    cups: list[Cup] = []
+    titles: _Titles = []
+    cups: _Cups = []
 
 
 class Rival(Struct):
     """A player's record against one opponent."""
 
-    opponent: Player
-    wins: int
-    ties: int
-    losses: int
+    opponent: Annotated[Player, doc("The other player.")]
+    wins: Wins
+    ties: Ties
+    losses: Losses
 
 
 class InboxItem(Struct):
     """`player` is who challenged, accepted or declined; null for a finished game."""
 
-    id: str
-    kind: InboxKind
-    game: str
-    rules: str
-    player: Player | None
-    at: str
-    read: bool
+    id: fields.Id
+    kind: Annotated[InboxKind, doc("What the other player did, or that the game has finished.")]
+    game: fields.GameId
+    rules: fields.RulesId
+    player: Annotated[Player | None, doc("The player.")]
+    at: fields.At
+    read: Annotated[bool, doc("Whether you have marked it as read.")]
 
 
 class Inbox(Struct):
-    items: list[InboxItem]
-    next: str | None
-    unread: int
+    items: Annotated[list[InboxItem], fields.ITEMS]
+    next: NextCursor | None
+    unread: Unread
 
 
 class MeSnapshot(Struct, tag_field="type", tag="snapshot"):
     """The newest active games, and the inbox's first page."""
 
-    games: list[Game]
-    inbox: Inbox
+    games: Annotated[list[Game], doc("Your 50 newest active games.")]
+    inbox: Annotated[Inbox, doc("The inbox's first page.")]
 
 
 class MeGame(Struct, tag_field="type", tag="game"):
     """One of my games began, ended, or passed to another turn."""
 
-    game: Game
+    game: Annotated[Game, doc("The game as it is now.")]
 
 
 class MeInbox(Struct, tag_field="type", tag="inbox"):
-    inbox: Inbox
+    inbox: Annotated[Inbox, doc("The inbox's first page.")]
 
 
 MeChange = MeSnapshot | MeGame | MeInbox
 
 
 class Row(Struct):
-    rank: int
-    player: Player
-    score: int
-    game: str
-    finished_at: str
+    rank: Rank
+    player: ThePlayer
+    score: Annotated[int, doc("The total of the player's best full card.")]
+    game: fields.GameId
+    finished_at: FinishedAt
 
 
 class Board(Struct):
-    rules: str
-    period: str
-    time_zone: str
-    ends_at: str | None
-    total: int
-    items: list[Row]
-    next: str | None
-    previous: str | None = None
+    rules: fields.RulesId
+    period: fields.Period
+    time_zone: TimeZone
+    ends_at: Annotated[str | None, doc("When the month ends; null for `all-time`.")]
+    total: BoardSize
+    items: Annotated[list[Row], fields.ITEMS]
+    next: NextCursor | None
+    previous: PreviousCursor | None = None
 
 
 class NamedBoardInfo(Struct):
-    name: str
-    titles: dict[str, str]
-    combine: str
-    periods: list[PeriodKind]
-    building: bool
-    stopped: bool
+    name: BoardName
+    titles: BoardTitles
+    combine: Annotated[str, doc("`sum` or `max`: how a player's scores make one row.")]
+    periods: Annotated[list[PeriodKind], doc("The kinds of period that it is kept by.")]
+    building: IsBuilding
+    stopped: IsStopped
 
 
 class NamedRow(Struct):
-    rank: int
-    player: Player
-    score: int | float
-    game: str
-    finished_at: str
+    rank: Rank
+    player: ThePlayer
+    score: Annotated[
+        int | float, doc("The player's best score by this board's measure, or the sum of them.")
+    ]
+    game: fields.GameId
+    finished_at: FinishedAt
 
 
 class NamedBoard(Struct):
-    name: str
-    titles: dict[str, str]
-    period: str
-    time_zone: str
-    ends_at: str | None
-    building: bool
-    stopped: bool
-    total: int
-    items: list[NamedRow]
-    next: str | None
-    previous: str | None
+    name: BoardName
+    titles: BoardTitles
+    period: Annotated[str, doc("A day, a week, a month or `all-time`.")]
+    time_zone: TimeZone
+    ends_at: Annotated[str | None, doc("When the period ends; null for `all-time`.")]
+    building: IsBuilding
+    stopped: IsStopped
+    total: BoardSize
+    items: Annotated[list[NamedRow], fields.ITEMS]
+    next: NextCursor | None
+    previous: PreviousCursor | None
 
 
 class Periods(Struct):
     """`all-time` first, then the months, newest first."""
 
-    rules: str
-    time_zone: str
-    current: str
-    items: list[str]
+    rules: fields.RulesId
+    time_zone: TimeZone
+    current: Annotated[str, doc("This month, in the site's time zone.")]
+    items: Annotated[list[str], fields.ITEMS]
 
 
 class Captcha(Struct):
-    """`image` is a data URL; `audio` is the path of the same digits spoken."""
-
-    id: str
-    image: str
-    audio: str
+    id: fields.Id
+    image: Annotated[str, doc("Six digits to read, as a data URL.")]
+    audio: Annotated[str, doc("The path of the same digits, spoken.")]
 
 
 class Invitation(Struct):
     """A duel offered to whoever has the link. `game` is set once someone has accepted."""
 
-    id: str
-    player: Player
-    rules: str
-    practice: bool
-    turn_seconds: int | None
-    game: str | None
-    created_at: str
-    expires_at: str
-    auto_claim: bool = False
+    id: fields.Id
+    player: ThePlayer
+    rules: fields.RulesId
+    practice: fields.Practice
+    turn_seconds: fields.TurnSeconds | None
+    game: Annotated[str | None, doc("The duel's id, once someone has accepted.")]
+    created_at: fields.CreatedAt
+    expires_at: ExpiresAt
+    auto_claim: fields.AutoClaim = False
 
 
 class Search(Struct):
     """Your search for an opponent. `rules`, `turn_seconds` and `since` are null while `idle`."""
 
-    status: Literal["idle", "waiting", "matched"]
-    game: str | None = None
-    rules: str | None = None
-    turn_seconds: int | None = None
-    since: str | None = None
+    status: Annotated[
+        Literal["idle", "waiting", "matched"], doc("How far it has come, or how it is doing.")
+    ]
+    game: Annotated[str | None, doc("The duel's id, while `matched`.")] = None
+    rules: fields.RulesId | None = None
+    turn_seconds: fields.TurnSeconds | None = None
+    since: Annotated[str | None, doc("When the search began.")] = None
 
 
 class Pool(Struct):
-    rules: str
-    turn_seconds: int
-    waiting: int
+    rules: fields.RulesId
+    turn_seconds: fields.TurnSeconds
+    waiting: Annotated[int, doc("How many players wait in it.")]
 
 
 class Site(Struct):
     """What this installation has switched on."""
 
-    version: str
-    time_zone: str
-    captcha: bool
-    password_reset: bool
+    version: Annotated[str, doc("The server's release.")]
+    time_zone: TimeZone
+    captcha: Annotated[bool, doc("Whether registering needs a captcha.")]
+    password_reset: Annotated[
+        bool, doc("Whether the site sends e-mail, for resets and confirmations.")
+    ]
 
 
 class Health(Struct):
-    status: str
+    status: Annotated[str, doc("How far it has come, or how it is doing.")]

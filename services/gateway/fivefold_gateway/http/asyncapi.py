@@ -10,7 +10,7 @@ from litestar import Litestar
 from fivefold import __version__
 from fivefold.api import frames
 from fivefold_gateway.http.openapi import operations
-from fivefold_gateway.http.wording import describe_types
+from fivefold_gateway.http.schemas import finish
 from fivefold_gateway.ws.upgrade import PATH
 
 _PUSHES = get_args(frames.ServerFrame)
@@ -46,7 +46,7 @@ def document(app: Litestar) -> dict[str, Any]:
     payloads, schemas = msgspec.json.schema_components(
         types, ref_template="#/components/schemas/{name}"
     )
-    describe_types(schemas)
+    finish(schemas)
     messages = {
         kind.__name__: {"name": kind.__name__, "payload": payload}
         for kind, payload in zip(types, payloads, strict=True)

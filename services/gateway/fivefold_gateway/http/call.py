@@ -9,24 +9,49 @@ from litestar.connection import ASGIConnection
 from litestar.datastructures import State
 from litestar.exceptions import InternalServerException
 from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
-from litestar.params import HeaderParameter, QueryParameter
+from litestar.params import HeaderParameter, PathParameter, QueryParameter
 
-from fivefold.api import bodies
+from fivefold.api import bodies, fields
 from fivefold.api.problems import Refusal, invalid
 from fivefold_gateway.accounts.sessions import Caller, unauthenticated
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.limits import network_of
 
-Limit = Annotated[int, QueryParameter(ge=1, le=100)]
-Cursor = Annotated[str, QueryParameter(pattern="^[0-9A-Za-z:_-]*$", max_length=4096)]
-ListCursor = Annotated[
-    str,
-    QueryParameter(pattern="^([0-9]{13}:[0-9a-z:_-]+)?$", max_length=200),
+PAGE_SIZE = "How many entries a page has at most."
+_CURSOR = "The `next` of an earlier page. A board also takes `previous`, and results `latest`."
+
+
+def cursor_parameter(pattern: str, max_length: int | None = None) -> QueryParameter:
+    return QueryParameter(pattern=pattern, max_length=max_length, description=_CURSOR)
+
+
+def text_parameter(description: str) -> QueryParameter:
+    return QueryParameter(max_length=256, description=description)
+
+
+Id = Annotated[str, PathParameter(description="The id of what the path names.")]
+RulesId = Annotated[str, PathParameter(description=fields.RULE_SET)]
+Limit = Annotated[int, QueryParameter(ge=1, le=100, description=PAGE_SIZE)]
+Cursor = Annotated[str, cursor_parameter("^[0-9A-Za-z:_-]*$", max_length=4096)]
+ListCursor = Annotated[str, cursor_parameter("^([0-9]{13}:[0-9a-z:_-]+)?$", max_length=200)]
+NameQuery = Annotated[
+    str, text_parameter("The start of any word of a name, with or without its accents.")
 ]
-Typed = Annotated[str, QueryParameter(max_length=256)]
-After = Annotated[int, QueryParameter(ge=0, le=2**31)]
-Around = Annotated[str, QueryParameter(max_length=64)]
-FromRank = Annotated[int, QueryParameter(ge=1, le=2**31)]
+After = Annotated[
+    int, QueryParameter(ge=0, le=2**31, description="Only events after this version.")
+]
+Around = Annotated[
+    str,
+    QueryParameter(max_length=64, description="A player's id. The page is centred on their row."),
+]
+FromRank = Annotated[
+    int,
+    QueryParameter(
+        ge=1,
+        le=2**31,
+        description="The rank of the first row, if neither `cursor` nor `around` is given.",
+    ),
+]
 Key = Annotated[
     str | None,
     HeaderParameter(
@@ -35,7 +60,14 @@ Key = Annotated[
         description="The same key has its effect once, and gets the first reply again.",
     ),
 ]
-LastEventId = Annotated[str | None, HeaderParameter(name="Last-Event-ID", max_length=4096)]
+LastEventId = Annotated[
+    str | None,
+    HeaderParameter(
+        name="Last-Event-ID",
+        max_length=4096,
+        description="The id of the last event that you got. Browsers send it by themselves.",
+    ),
+]
 
 
 class Call(Request[Caller, None, State]):

@@ -17,6 +17,7 @@ from fivefold.api import events, frames, tournaments, views
 from fivefold.api.problems import STATUS
 from fivefold_gateway.http import problems, sse, wording
 from fivefold_gateway.http.call import maybe_signed_in, signed_in
+from fivefold_gateway.http.schemas import finish
 
 _UNIONS = {
     "Event": events.Event,
@@ -24,6 +25,12 @@ _UNIONS = {
     "MeChange": views.MeChange,
     "ClientFrame": frames.ClientFrame,
     "ServerFrame": frames.ServerFrame,
+}
+_REPLIES = {
+    "200": "It succeeded.",
+    "201": "It was made.",
+    "202": "It is accepted, and will be carried out shortly.",
+    "204": "It is done. The reply has no body.",
 }
 _REFERENCE = "#/components/schemas/{name}"
 _GENERIC_NAME = re.compile(r'Page_fivefold\.[\w.]+\.(\w+)_(?=")|Page\[(\w+)]')
@@ -49,10 +56,15 @@ def document(app: Litestar) -> dict[str, Any]:
     spec: dict[str, Any] = app.openapi_schema.to_schema()
     components = spec["components"]
     schemas = components["schemas"]
+    for schema in schemas.values():
+        # Litestar gives a type the description of the first field that holds it.
+        schema.pop("description", None)
     schemas |= {name: one for name, one in _socket_schemas().items() if name not in schemas}
     schemas["Problem"]["properties"]["code"]["enum"] = list(STATUS)
     # Litestar says "one of integer and number", which no whole number is.
-    schemas["NamedRow"]["properties"]["score"] = {"type": "number"}
+    score = schemas["NamedRow"]["properties"]["score"]
+    del score["oneOf"]
+    score["type"] = "number"
     components["securitySchemes"] = {
         "token": {"type": "http", "scheme": "bearer", "description": "A player's."},
         "operator": {"type": "http", "scheme": "bearer", "description": "An operator's."},
@@ -66,7 +78,11 @@ def document(app: Litestar) -> dict[str, Any]:
         operation["summary"] = re.split(r"\.\s", operation["description"])[0].rstrip(".")
         responses = operation["responses"]
         responses.pop("400", None)
-        wording.describe_operation(operation)
+        for status, reply in responses.items():
+            reply["description"] = _REPLIES.get(status, reply["description"])
+            reply.pop("headers", None)
+        for parameter in operation.get("parameters", ()):
+            parameter["schema"].pop("description", None)
         responses |= {"4XX": refusal, "5XX": refusal}
         if also := handler.opt.get("also_gives"):
             responses["200"]["content"][also] = {"schema": {"type": "string"}}
@@ -91,7 +107,10 @@ def document(app: Litestar) -> dict[str, Any]:
             body["required"] = bool(components["schemas"][name].get("required"))
     sides = {"client": frames.ClientFrame, "server": frames.ServerFrame}
     spec["x-websocket"] = {side: _reference(union) for side, union in sides.items()}
-    wording.describe_types(schemas)
+    for name in wording.TYPES:
+        for field, shape in schemas[name]["properties"].items():
+            shape["description"] = wording.FIELDS[field]
+    finish(schemas)
     for name, schema in schemas.items():
         if name.startswith("Page_"):
             schema["required"] = ["items", "next"]

@@ -1,12 +1,11 @@
 """Bots, hints and analyses. All of it is public."""
 
 from litestar import Router, get
-from litestar.params import FromPath
 
 from fivefold.api.coach import BOTS, Analysis, Bots, Hint
 from fivefold.features.games.state import fold
 from fivefold.features.players import accounts
-from fivefold_gateway.http.call import Call
+from fivefold_gateway.http.call import Call, Id
 from fivefold_gateway.reads.games import read_history
 
 
@@ -19,14 +18,14 @@ async def list_bots(request: Call) -> Bots:
 
 
 @get("/games/{id:str}/hint")
-async def read_hint(request: Call, id: FromPath[str]) -> Hint:
+async def read_hint(request: Call, id: Id) -> Hint:
     """Every move in a practice game, best first. 503 until the solver's table is built."""
     gateway = request.gateway
     return await gateway.coach.hint(fold(*await read_history(gateway.store, id)))
 
 
 @get("/games/{id:str}/analysis")
-async def read_analysis(request: Call, id: FromPath[str]) -> Analysis:
+async def read_analysis(request: Call, id: Id) -> Analysis:
     """A finished game's luck and mistakes. 503 until the solver's table is built."""
     gateway = request.gateway
     return await gateway.coach.analysis(fold(*await read_history(gateway.store, id)))

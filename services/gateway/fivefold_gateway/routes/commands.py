@@ -3,7 +3,6 @@
 from typing import cast
 
 from litestar import Response, Router
-from litestar.params import FromPath
 from msgspec import Raw, json
 
 from fivefold.api import bodies
@@ -12,7 +11,7 @@ from fivefold.engine import idempotency
 from fivefold.engine.sender import Awaited
 from fivefold.features.games.commands import Move, Start
 from fivefold_gateway import rematches
-from fivefold_gateway.http.call import Call, CommandRoute, Key, signed_in
+from fivefold_gateway.http.call import Call, CommandRoute, Id, Key, signed_in
 
 
 @CommandRoute("/games", guards=[signed_in])
@@ -28,40 +27,32 @@ async def challenge(request: Call, data: bodies.ChallengeBody, key: Key = None) 
 
 
 @CommandRoute("/games/{id:str}/roll", status_code=200)
-async def roll(
-    request: Call, id: FromPath[str], data: bodies.RollBody, key: Key = None
-) -> Response[Game]:
+async def roll(request: Call, id: Id, data: bodies.RollBody, key: Key = None) -> Response[Game]:
     """Throws the dice that are not held. With `hold` it is a hold and a roll, both or neither."""
     return await _move(request, id, data.command(), key)
 
 
 @CommandRoute("/games/{id:str}/hold", status_code=200)
-async def hold(
-    request: Call, id: FromPath[str], data: bodies.HoldBody, key: Key = None
-) -> Response[Game]:
+async def hold(request: Call, id: Id, data: bodies.HoldBody, key: Key = None) -> Response[Game]:
     """Sets the whole held set, by position from 0 to 4."""
     return await _move(request, id, data.command(), key)
 
 
 @CommandRoute("/games/{id:str}/score", status_code=200)
-async def score(
-    request: Call, id: FromPath[str], data: bodies.ScoreBody, key: Key = None
-) -> Response[Game]:
+async def score(request: Call, id: Id, data: bodies.ScoreBody, key: Key = None) -> Response[Game]:
     """Fills a box and ends the turn. A box that gives 0 needs `cross_off`."""
     return await _move(request, id, data.command(), key)
 
 
 @CommandRoute("/games/{id:str}/accept", status_code=200)
-async def accept(
-    request: Call, id: FromPath[str], data: bodies.AcceptBody, key: Key = None
-) -> Response[Game]:
+async def accept(request: Call, id: Id, data: bodies.AcceptBody, key: Key = None) -> Response[Game]:
     """Accepts a challenge. Play starts when all have."""
     return await _move(request, id, data.command(), key)
 
 
 @CommandRoute("/games/{id:str}/decline", status_code=200)
 async def decline(
-    request: Call, id: FromPath[str], data: bodies.DeclineBody, key: Key = None
+    request: Call, id: Id, data: bodies.DeclineBody, key: Key = None
 ) -> Response[Game]:
     """Ends a challenge before play starts. The challenger may too."""
     return await _move(request, id, data.command(), key)
@@ -69,22 +60,20 @@ async def decline(
 
 @CommandRoute("/games/{id:str}/forfeit", status_code=200)
 async def forfeit(
-    request: Call, id: FromPath[str], data: bodies.ForfeitBody, key: Key = None
+    request: Call, id: Id, data: bodies.ForfeitBody, key: Key = None
 ) -> Response[Game]:
     """Gives up, on or off turn."""
     return await _move(request, id, data.command(), key)
 
 
 @CommandRoute("/games/{id:str}/claim", status_code=200)
-async def claim(
-    request: Call, id: FromPath[str], data: bodies.ClaimBody, key: Key = None
-) -> Response[Game]:
+async def claim(request: Call, id: Id, data: bodies.ClaimBody, key: Key = None) -> Response[Game]:
     """Forfeits the player whose turn has run past its deadline."""
     return await _move(request, id, data.command(), key)
 
 
 @CommandRoute("/games/{id:str}/rematch", status_code=200)
-async def rematch(request: Call, id: FromPath[str], data: bodies.RematchBody) -> Game:
+async def rematch(request: Call, id: Id, data: bodies.RematchBody) -> Game:
     """Offers an ended game's players another on the same terms, or accepts their offer.
 
     While that game is open, everyone who asks gets the same one, so it needs no idempotency key.

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from litestar import Router, get
-from litestar.params import FromPath, QueryParameter
+from litestar.params import QueryParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold.api import events, views
@@ -13,6 +13,7 @@ from fivefold.rules import RULES
 from fivefold_gateway.http.call import (
     After,
     Call,
+    Id,
     LastEventId,
     Limit,
     ListCursor,
@@ -47,22 +48,25 @@ async def games_in_play(
 @get("/games/{id:str}")
 async def read_game(
     request: Call,
-    id: FromPath[str],
-    at: Annotated[int | None, QueryParameter(ge=1, le=2**31)] = None,
+    id: Id,
+    at: Annotated[
+        int | None,
+        QueryParameter(ge=1, le=2**31, description="Gives the game as it stood at this version."),
+    ] = None,
 ) -> views.Game:
     """A game, now or at a version."""
     return await games.read_game(request.gateway.store, id, at)
 
 
 @get("/games/{id:str}/events")
-async def read_events(request: Call, id: FromPath[str], after: After = 0) -> views.Events:
+async def read_events(request: Call, id: Id, after: After = 0) -> views.Events:
     """A game's events."""
     return views.Events(public_events(*await read_history(request.gateway.store, id), after))
 
 
 @get("/games/{id:str}/stream", guards=[maybe_signed_in], opt={"streams": events.Event})
 async def stream_game(
-    request: Call, id: FromPath[str], after: After = 0, last: LastEventId = None
+    request: Call, id: Id, after: After = 0, last: LastEventId = None
 ) -> ASGIResponse:
     """Each event once, in order, with its version as id. It ends with the game."""
     after = resumed_after(last, after)

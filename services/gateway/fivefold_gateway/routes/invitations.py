@@ -3,7 +3,6 @@
 from contextlib import AsyncExitStack, nullcontext
 
 from litestar import Router, delete, get, post
-from litestar.params import FromPath
 
 from fivefold import times
 from fivefold.api import bodies, views
@@ -14,7 +13,7 @@ from fivefold.features.invitations import history, use_cases
 from fivefold.features.invitations.events import Terms
 from fivefold.features.invitations.state import Invitation
 from fivefold.features.players.accounts import Account
-from fivefold_gateway.http.call import Call, Key, Limit, ListCursor, signed_in
+from fivefold_gateway.http.call import Call, Id, Key, Limit, ListCursor, signed_in
 from fivefold_gateway.room import BRIEFLY_MS
 from fivefold_gateway.routes.commands import encoded_game
 
@@ -42,7 +41,7 @@ async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) ->
 
 
 @get("/invitations/{id:str}")
-async def read_invitation(request: Call, id: FromPath[str]) -> views.Invitation:
+async def read_invitation(request: Call, id: Id) -> views.Invitation:
     """Who offers what, and the game if someone has accepted. 404 once withdrawn or expired."""
     invitation, maker = await use_cases.find(request.gateway.store, id)
     if invitation.taken and await game_exists(request.gateway.store, invitation.taken.game):
@@ -51,7 +50,7 @@ async def read_invitation(request: Call, id: FromPath[str]) -> views.Invitation:
 
 
 @post("/invitations/{id:str}/accept", status_code=200, guards=[signed_in])
-async def accept_invitation(request: Call, id: FromPath[str]) -> views.Game:
+async def accept_invitation(request: Call, id: Id) -> views.Game:
     """Takes the offer and starts the duel. Sending it again is harmless."""
     gateway, taker = request.gateway, request.player
     gateway.limits.take_command(taker)
@@ -63,7 +62,7 @@ async def accept_invitation(request: Call, id: FromPath[str]) -> views.Game:
 
 
 @delete("/invitations/{id:str}", guards=[signed_in])
-async def withdraw_invitation(request: Call, id: FromPath[str]) -> None:
+async def withdraw_invitation(request: Call, id: Id) -> None:
     """Withdraws an invitation of yours that nobody has accepted. Sending it again is harmless."""
     gateway = request.gateway
     gateway.limits.take_command(request.player)

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from litestar import Response, Router, delete, get, post, put
-from litestar.params import FromPath, FromQuery, QueryParameter
+from litestar.params import QueryParameter
 from litestar.response.base import ASGIResponse
 from msgspec.structs import asdict
 
@@ -12,13 +12,15 @@ from fivefold.features.games.lists import GameFilter
 from fivefold.features.moderation.tournaments import cups_of
 from fivefold.features.players import accounts, inbox
 from fivefold_gateway.accounts import addresses, own_account, reminders
-from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor, signed_in
+from fivefold_gateway.http.call import PAGE_SIZE, Call, Cursor, Id, Limit, ListCursor, signed_in
 from fivefold_gateway.http.downloads import player_file
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads.games import games_of
 from fivefold_gateway.reads.players import profiles, read_inbox
 
-_BlocksLimit = Annotated[int, QueryParameter(ge=1, le=own_account.MAX_BLOCKED)]
+_BlocksLimit = Annotated[
+    int, QueryParameter(ge=1, le=own_account.MAX_BLOCKED, description=PAGE_SIZE)
+]
 
 
 @get("/me")
@@ -106,7 +108,10 @@ async def go_away(request: Call) -> views.Health:
 
 @get("/me/games")
 async def my_games(
-    request: Call, status: FromQuery[GameFilter] = "all", limit: Limit = 20, cursor: ListCursor = ""
+    request: Call,
+    status: Annotated[GameFilter, QueryParameter(description="Which games.")] = "all",
+    limit: Limit = 20,
+    cursor: ListCursor = "",
 ) -> views.Page[views.Game]:
     """Your games, the most recently begun first."""
     gateway = request.gateway
@@ -143,13 +148,13 @@ async def my_blocks(
 
 
 @put("/me/blocks/{id:str}", status_code=204)
-async def block(request: Call, id: FromPath[str]) -> None:
+async def block(request: Call, id: Id) -> None:
     """Stops a player from challenging you."""
     await own_account.block(request.gateway, request.user, id)
 
 
 @delete("/me/blocks/{id:str}")
-async def unblock(request: Call, id: FromPath[str]) -> None:
+async def unblock(request: Call, id: Id) -> None:
     """Lets a player challenge you again."""
     await own_account.unblock(request.gateway, request.user, id)
 

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from litestar import Router, get
-from litestar.params import FromPath, FromQuery, QueryParameter
+from litestar.params import QueryParameter
 from litestar.response.base import ASGIResponse
 from msgspec.structs import asdict
 
@@ -14,7 +14,15 @@ from fivefold.features.players import accounts
 from fivefold.features.players.profiles import most_played, read_rivals
 from fivefold.features.players.search import search
 from fivefold_gateway.accounts.lookup import account_named
-from fivefold_gateway.http.call import Call, Cursor, Limit, ListCursor, maybe_signed_in
+from fivefold_gateway.http.call import (
+    Call,
+    Cursor,
+    Id,
+    Limit,
+    ListCursor,
+    NameQuery,
+    maybe_signed_in,
+)
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads.games import games_of
 from fivefold_gateway.reads.players import profiles
@@ -26,8 +34,11 @@ MAX_IDS = 100
 @get("/players")
 async def find_players(
     request: Call,
-    name: Annotated[str, QueryParameter(max_length=256)] = "",
-    ids: Annotated[str, QueryParameter(max_length=4096)] = "",
+    name: NameQuery = "",
+    ids: Annotated[
+        str,
+        QueryParameter(max_length=4096, description="Up to 100 players' ids, separated by commas."),
+    ] = "",
     limit: Limit = 20,
     cursor: Cursor = "",
 ) -> views.Page[views.Profile]:
@@ -55,7 +66,7 @@ async def stream_names(request: Call) -> ASGIResponse:
 
 
 @get("/players/{id:str}")
-async def read_profile(request: Call, id: FromPath[str]) -> views.FullProfile:
+async def read_profile(request: Call, id: Id) -> views.FullProfile:
     """A player, with statistics for each rule set, and the months that they won."""
     gateway = request.gateway
     [profile] = await profiles(gateway.store, [await account_named(gateway.store, id)])
@@ -68,7 +79,7 @@ async def read_profile(request: Call, id: FromPath[str]) -> views.FullProfile:
 
 @get("/players/{id:str}/games")
 async def recent_games(
-    request: Call, id: FromPath[str], limit: Limit = 20, cursor: ListCursor = ""
+    request: Call, id: Id, limit: Limit = 20, cursor: ListCursor = ""
 ) -> views.Page[views.Game]:
     """A player's ended games, the most recently begun first."""
     gateway, account = request.gateway, await account_named(request.gateway.store, id)
@@ -80,10 +91,13 @@ async def recent_games(
 @get("/players/{id:str}/rivals")
 async def rivals(
     request: Call,
-    id: FromPath[str],
+    id: Id,
     limit: Limit = 100,
     cursor: Cursor = "",
-    order: FromQuery[Literal["id", "games"]] = "id",
+    order: Annotated[
+        Literal["id", "games"],
+        QueryParameter(description="By the opponent's id, or the most played first."),
+    ] = "id",
 ) -> views.Page[views.Rival]:
     """A player's record against each opponent.
 

@@ -3,11 +3,11 @@
 from typing import Annotated
 
 from litestar import Router, get
-from litestar.params import FromPath, PathParameter
+from litestar.params import PathParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold import times
-from fivefold.api import views
+from fivefold.api import fields, views
 from fivefold.api.events import FinishedGame
 from fivefold.api.operators import ClosedMonth
 from fivefold.features.boards.rows import BoardRow, board_names
@@ -18,17 +18,28 @@ from fivefold_gateway.http.call import (
     FromRank,
     LastEventId,
     Limit,
-    Typed,
+    RulesId,
     maybe_signed_in,
+    text_parameter,
 )
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import boards, results
 
 Period = Annotated[str, PathParameter(description="A month such as 2026-12, current or all-time.")]
+_Include = Annotated[str, text_parameter("`events` adds each game's events.")]
+_RuleSets = Annotated[
+    str, text_parameter(f"{fields.RULE_SET} Results take several, separated by commas.")
+]
+_Since = Annotated[
+    str,
+    text_parameter(
+        "Only games that finished then or later. In ISO 8601, and UTC unless it has an offset."
+    ),
+]
 
 
 @get("/rankings/{rules:str}")
-async def list_periods(request: Call, rules: FromPath[str]) -> views.Periods:
+async def list_periods(request: Call, rules: RulesId) -> views.Periods:
     """The periods that have a board."""
     store, rules = request.gateway.store, boards.rules_in_path(rules)
     names = (name.partition("/") for name in await board_names(store))
@@ -39,7 +50,7 @@ async def list_periods(request: Call, rules: FromPath[str]) -> views.Periods:
 @get("/rankings/{rules:str}/{period:str}")
 async def read_board(
     request: Call,
-    rules: FromPath[str],
+    rules: RulesId,
     period: Period,
     limit: Limit = 20,
     cursor: Cursor = "",
@@ -58,7 +69,7 @@ async def read_board(
     opt={"streams": views.Board},
 )
 async def stream_board(
-    request: Call, rules: FromPath[str], period: Period, limit: Limit = 20
+    request: Call, rules: RulesId, period: Period, limit: Limit = 20
 ) -> ASGIResponse:
     """The board, then the board again on each change."""
     name = f"{boards.rules_in_path(rules)}/{boards.period_named(period)}"
@@ -67,7 +78,7 @@ async def stream_board(
 
 @get("/champions/{rules:str}")
 async def read_champions(
-    request: Call, rules: FromPath[str], limit: Limit = 12, cursor: Cursor = ""
+    request: Call, rules: RulesId, limit: Limit = 12, cursor: Cursor = ""
 ) -> views.Page[ClosedMonth]:
     """Closed months, the newest first, each with its top 100 and what has amended it since."""
     return await request.gateway.champions.page(boards.rules_in_path(rules), cursor, limit)
@@ -85,9 +96,9 @@ async def read_results(
     request: Call,
     limit: Limit = 100,
     cursor: Cursor = "",
-    include: Typed = "",
-    rules: Typed = "",
-    since: Typed = "",
+    include: _Include = "",
+    rules: _RuleSets = "",
+    since: _Since = "",
 ) -> views.Page[FinishedGame]:
     """Every finished game. `next` is always set; an empty page means that you have them all."""
     store, wanted = request.gateway.store, _wanted(request, include, rules, since)
@@ -101,9 +112,9 @@ async def stream_results(
     request: Call,
     cursor: Cursor = "",
     last: LastEventId = None,
-    include: Typed = "",
-    rules: Typed = "",
-    since: Typed = "",
+    include: _Include = "",
+    rules: _RuleSets = "",
+    since: _Since = "",
 ) -> ASGIResponse:
     """Every finished game, with a cursor as id. `cursor=latest` skips the past."""
     wanted, cursor = _wanted(request, include, rules, since), (last or "").strip() or cursor

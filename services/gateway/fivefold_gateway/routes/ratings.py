@@ -3,24 +3,33 @@
 from typing import Annotated
 
 from litestar import Router, get
-from litestar.params import FromPath, QueryParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold.api import views
 from fivefold.features.boards.rows import ScoreRow
 from fivefold.features.ratings import history
 from fivefold_gateway.accounts.lookup import account_named
-from fivefold_gateway.http.call import Around, Call, Cursor, FromRank, Limit, maybe_signed_in
+from fivefold_gateway.http.call import (
+    Around,
+    Call,
+    Cursor,
+    FromRank,
+    Id,
+    Limit,
+    RulesId,
+    cursor_parameter,
+    maybe_signed_in,
+)
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import boards
 
-Place = Annotated[str, QueryParameter(pattern="^[0-9]{0,12}$")]
+_HistoryCursor = Annotated[str, cursor_parameter("^[0-9]{0,12}$")]
 
 
 @get("/ratings/{rules:str}")
 async def read_rating_board(
     request: Call,
-    rules: FromPath[str],
+    rules: RulesId,
     limit: Limit = 20,
     cursor: Cursor = "",
     around: Around = "",
@@ -34,9 +43,7 @@ async def read_rating_board(
 
 
 @get("/ratings/{rules:str}/stream", guards=[maybe_signed_in], opt={"streams": views.RatingBoard})
-async def stream_rating_board(
-    request: Call, rules: FromPath[str], limit: Limit = 20
-) -> ASGIResponse:
+async def stream_rating_board(request: Call, rules: RulesId, limit: Limit = 20) -> ASGIResponse:
     """The board, then the board again on each change."""
     name = history.board_of(boards.rules_in_path(rules))
     return EventStream(request, request.gateway.hub.board(name, limit))
@@ -44,7 +51,7 @@ async def stream_rating_board(
 
 @get("/players/{id:str}/ratings/{rules:str}")
 async def read_rating_history(
-    request: Call, id: FromPath[str], rules: FromPath[str], limit: Limit = 20, cursor: Place = ""
+    request: Call, id: Id, rules: RulesId, limit: Limit = 20, cursor: _HistoryCursor = ""
 ) -> views.Page[views.RatingChange]:
     """Each change of a player's rating, the newest first."""
     store, rules = request.gateway.store, boards.rules_in_path(rules)

@@ -1,14 +1,15 @@
 """The ways to get a token: as a guest, by registering, by signing in, by a password reset."""
 
+from typing import Annotated
 from urllib.parse import quote
 
 from litestar import Response, Router, get, post
-from litestar.params import FromPath
+from litestar.params import FromPath, PathParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold.api import bodies, views
 from fivefold_gateway.accounts import addresses, captcha, external, reminders, signing_in
-from fivefold_gateway.http.call import Call, maybe_signed_in, signed_in
+from fivefold_gateway.http.call import Call, Id, maybe_signed_in, signed_in
 
 _NOT_STORED = {"Cache-Control": "no-store"}
 
@@ -27,7 +28,7 @@ async def new_captcha(request: Call) -> views.Captcha:
 
 
 @get("/captcha/{id:str}/audio", media_type="audio/wav")
-async def captcha_audio(request: Call, id: FromPath[str]) -> Response[bytes]:
+async def captcha_audio(request: Call, id: Id) -> Response[bytes]:
     """The same digits, spoken in English."""
     await request.gateway.limits.take("captchas", request.network)
     return Response(await captcha.spoken(request.gateway.store, id), media_type="audio/wav")
@@ -86,7 +87,9 @@ async def confirm_email(request: Call, data: bodies.CodeBody) -> views.Player:
 
 
 @post("/unsubscribe/{code:str}", status_code=200)
-async def unsubscribe(request: Call, code: FromPath[str]) -> views.Health:
+async def unsubscribe(
+    request: Call, code: Annotated[str, PathParameter(description="The code in a reminder's link.")]
+) -> views.Health:
     """Stops reminders, with the code from one of them. Mail programs send this (RFC 8058)."""
     await reminders.unsubscribe(request.gateway, code)
     return views.Health("unsubscribed")

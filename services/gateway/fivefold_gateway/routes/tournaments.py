@@ -1,9 +1,9 @@
 """Tournaments. Reading and watching them is public."""
 
-from typing import cast
+from typing import Annotated, cast
 
 from litestar import Response, Router, get, post
-from litestar.params import FromPath, FromQuery
+from litestar.params import QueryParameter
 from litestar.response.base import ASGIResponse
 from msgspec import Raw
 
@@ -24,6 +24,7 @@ from fivefold.features.tournaments.commands import Cancel, Join
 from fivefold_gateway.http.call import (
     After,
     Call,
+    Id,
     Key,
     LastEventId,
     Limit,
@@ -47,7 +48,7 @@ async def organise(request: Call, data: TournamentBody, key: Key = None) -> Resp
 
 
 @post("/tournaments/{id:str}/join", status_code=200, guards=[signed_in])
-async def join_tournament(request: Call, id: FromPath[str]) -> Tournament:
+async def join_tournament(request: Call, id: Id) -> Tournament:
     """Joins one that has not started. Sending it again is harmless.
 
     Until the start, `standings` in the reply has only the first 50 rows and your own.
@@ -68,7 +69,7 @@ async def join_tournament(request: Call, id: FromPath[str]) -> Tournament:
 
 
 @post("/tournaments/{id:str}/leave", status_code=200, guards=[signed_in])
-async def leave_tournament(request: Call, id: FromPath[str]) -> Tournament:
+async def leave_tournament(request: Call, id: Id) -> Tournament:
     """Leaves it, and gives up your game in it. After its start there is no way back.
 
     Until the start, `standings` in the reply has only the first 50 rows.
@@ -79,7 +80,7 @@ async def leave_tournament(request: Call, id: FromPath[str]) -> Tournament:
 
 
 @post("/tournaments/{id:str}/start", status_code=200, guards=[signed_in])
-async def start_tournament(request: Call, id: FromPath[str]) -> Tournament:
+async def start_tournament(request: Call, id: Id) -> Tournament:
     """Starts it now, and its first round. Only its organiser may."""
     store, sender = request.gateway.store, request.gateway.dispatcher
     await use_cases.start(store, sender, tournament := _acting_on(request, id), request.player)
@@ -88,7 +89,7 @@ async def start_tournament(request: Call, id: FromPath[str]) -> Tournament:
 
 
 @post("/tournaments/{id:str}/cancel", status_code=200, guards=[signed_in])
-async def cancel_tournament(request: Call, id: FromPath[str]) -> Tournament:
+async def cancel_tournament(request: Call, id: Id) -> Tournament:
     """Ends it with no winner. Only its organiser may. Games in play go on as plain duels."""
     await use_cases.ask(
         request.gateway.dispatcher, _acting_on(request, id), request.player, Cancel()
@@ -99,8 +100,10 @@ async def cancel_tournament(request: Call, id: FromPath[str]) -> Tournament:
 @get("/tournaments")
 async def list_tournaments(
     request: Call,
-    status: FromQuery[TournamentStatus | None] = None,
-    game: FromQuery[str | None] = None,
+    status: Annotated[
+        TournamentStatus | None, QueryParameter(description="Which tournaments.")
+    ] = None,
+    game: Annotated[str | None, QueryParameter(description="A game's id.")] = None,
     limit: Limit = 20,
     cursor: ListCursor = "",
 ) -> views.Page[TournamentSummary]:
@@ -112,15 +115,13 @@ async def list_tournaments(
 
 
 @get("/tournaments/{id:str}")
-async def read_tournament(request: Call, id: FromPath[str]) -> Tournament:
+async def read_tournament(request: Call, id: Id) -> Tournament:
     """A tournament, with its rounds and standings."""
     return await shown(request, id)
 
 
 @get("/tournaments/{id:str}/events")
-async def read_tournament_events(
-    request: Call, id: FromPath[str], after: After = 0
-) -> TournamentEvents:
+async def read_tournament_events(request: Call, id: Id, after: After = 0) -> TournamentEvents:
     """A tournament's events."""
     store, tournament = request.gateway.store, use_cases.id_in(id)
     events, _ = await use_cases.events_after(store, tournament, after)
@@ -129,7 +130,7 @@ async def read_tournament_events(
 
 @get("/tournaments/{id:str}/stream", guards=[maybe_signed_in], opt={"streams": TournamentEvent})
 async def stream_tournament(
-    request: Call, id: FromPath[str], after: After = 0, last: LastEventId = None
+    request: Call, id: Id, after: After = 0, last: LastEventId = None
 ) -> ASGIResponse:
     """Each event once, in order, with its version as id. It ends with the tournament."""
     tournament, after = use_cases.id_in(id), resumed_after(last, after)

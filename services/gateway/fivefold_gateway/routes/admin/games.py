@@ -1,11 +1,11 @@
 """Finding, checking and voiding games."""
 
-from typing import Any, Literal, cast
+from typing import Annotated, Any, Literal, cast
 
 from litestar import Response, get, post
-from litestar.params import FromPath, FromQuery
+from litestar.params import QueryParameter
 
-from fivefold.api import bodies, views
+from fivefold.api import bodies, fields, views
 from fivefold.api.bodies import time_in
 from fivefold.api.operators import GameAudit, GameStatus, GameSummary, ReasonBody
 from fivefold.api.problems import Refusal
@@ -16,7 +16,7 @@ from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.lookup import find_player
 from fivefold.features.players import spelling
 from fivefold.store.errors import Damaged
-from fivefold_gateway.http.call import Call, Limit, ListCursor, Typed
+from fivefold_gateway.http.call import Call, Id, Limit, ListCursor, text_parameter
 from fivefold_gateway.http.downloads import saved_as
 from fivefold_gateway.play import game_named
 from fivefold_gateway.reads.games import read_game, read_history
@@ -26,14 +26,30 @@ from fivefold_gateway.routes.admin.access import act_of, operator_of
 @get("/games", role="auditor", also_gives="text/csv")
 async def find_games(
     request: Call,
-    player: Typed = "",
-    rules: Typed = "",
-    status: FromQuery[GameStatus | None] = None,
-    since: Typed = "",
-    until: Typed = "",
+    player: Annotated[
+        str,
+        text_parameter(
+            "Only this player's games, by id or name. A moderator may give an e-mail address."
+        ),
+    ] = "",
+    rules: Annotated[str, text_parameter(fields.RULE_SET)] = "",
+    status: Annotated[GameStatus | None, QueryParameter(description="Which games.")] = None,
+    since: Annotated[
+        str,
+        text_parameter(
+            "Only games that began then or later. In ISO 8601, and UTC unless it has an offset."
+        ),
+    ] = "",
+    until: Annotated[str, text_parameter("Only games that began before then.")] = "",
     limit: Limit = 20,
     cursor: ListCursor = "",
-    format: FromQuery[Literal["json", "csv"]] = "json",
+    format: Annotated[
+        Literal["json", "csv"],
+        QueryParameter(
+            description="With `csv`, the header `Fivefold-Next` has the cursor of the following"
+            " page."
+        ),
+    ] = "json",
 ) -> Response[views.Page[GameSummary]]:
     """Games, the most recently begun first. A page can be short and still have a next."""
     store = request.gateway.store
@@ -64,7 +80,7 @@ async def _player_named(request: Call, typed: str) -> str:
 
 
 @get("/games/{id:str}", role="auditor")
-async def audit_game(request: Call, id: FromPath[str]) -> GameAudit:
+async def audit_game(request: Call, id: Id) -> GameAudit:
     """A game with its players' real names, and the faults that a replay of it finds."""
     store = request.gateway.store
     seeds = game_keys.home_of(game := game_named(store, id)).seeds
@@ -84,7 +100,7 @@ async def audit_game(request: Call, id: FromPath[str]) -> GameAudit:
 
 
 @post("/games/{id:str}/void", status_code=200, role="moderator")
-async def void_game(request: Call, id: FromPath[str], data: ReasonBody) -> views.Game:
+async def void_game(request: Call, id: Id, data: ReasonBody) -> views.Game:
     """Takes a finished game off the boards, profiles and rivals. Sending it again is harmless."""
     store = request.gateway.store
     await standings.change(store, act_of(request, data), "void", game_named(store, id))
@@ -92,7 +108,7 @@ async def void_game(request: Call, id: FromPath[str], data: ReasonBody) -> views
 
 
 @post("/games/{id:str}/unvoid", status_code=200, role="moderator")
-async def unvoid_game(request: Call, id: FromPath[str], data: ReasonBody) -> views.Game:
+async def unvoid_game(request: Call, id: Id, data: ReasonBody) -> views.Game:
     """Lets a voided game count again. Sending it again is harmless."""
     store = request.gateway.store
     await standings.change(store, act_of(request, data), "unvoid", game_named(store, id))

@@ -4,7 +4,6 @@ from contextlib import aclosing
 from typing import Any
 
 from litestar import Response, get, post
-from litestar.params import FromPath
 from msgspec.structs import replace
 
 from fivefold.api import views
@@ -15,7 +14,7 @@ from fivefold.features.moderation.clean_up import end_games_now
 from fivefold.features.moderation.overview import Overview, Summary, read_overview
 from fivefold.features.players.accounts import Account
 from fivefold_gateway.accounts.lookup import account_named
-from fivefold_gateway.http.call import Call, Limit, Typed
+from fivefold_gateway.http.call import Call, Id, Limit, NameQuery
 from fivefold_gateway.http.downloads import player_file
 from fivefold_gateway.routes.admin.access import act_of
 
@@ -24,7 +23,7 @@ _VOIDS_PER_REQUEST = 200
 
 @get("/players", role="auditor")
 async def look_up_players(
-    request: Call, name: Typed = "", limit: Limit = 20
+    request: Call, name: NameQuery = "", limit: Limit = 20
 ) -> views.Page[Summary]:
     """Players by id or by a word of their name, banned ones and guests too. It hides addresses."""
     found = await lookup.candidates(request.gateway.store, name, limit)
@@ -32,14 +31,14 @@ async def look_up_players(
 
 
 @get("/players/{id:str}", role="auditor")
-async def read_player(request: Call, id: FromPath[str]) -> Overview:
+async def read_player(request: Call, id: Id) -> Overview:
     """A player's account, statistics and latest games. It hides the address."""
     store = request.gateway.store
     return replace(await read_overview(store, await account_named(store, id)), email=None)
 
 
 @post("/players/{id:str}/show", status_code=200, role="moderator")
-async def show_player(request: Call, id: FromPath[str], data: ReasonBody) -> Summary:
+async def show_player(request: Call, id: Id, data: ReasonBody) -> Summary:
     """A player's account with its e-mail address. Asking is recorded."""
     store, act = request.gateway.store, act_of(request, data)
     account = await account_named(store, id)
@@ -48,9 +47,7 @@ async def show_player(request: Call, id: FromPath[str], data: ReasonBody) -> Sum
 
 
 @post("/players/{id:str}/export", status_code=200, role="moderator")
-async def export_player(
-    request: Call, id: FromPath[str], data: ReasonBody
-) -> Response[dict[str, Any]]:
+async def export_player(request: Call, id: Id, data: ReasonBody) -> Response[dict[str, Any]]:
     """All that is held about a player, as a JSON file. Asking is recorded."""
     store, act = request.gateway.store, act_of(request, data)
     account = await account_named(store, id)
@@ -59,7 +56,7 @@ async def export_player(
 
 
 @post("/players/{id:str}/ban", status_code=200, role="moderator")
-async def ban_player(request: Call, id: FromPath[str], data: BanBody) -> Summary:
+async def ban_player(request: Call, id: Id, data: BanBody) -> Summary:
     """Bans a player, who is told the reason and the end. Their games with other people end."""
     store, until = request.gateway.store, time_in("until", data.until)
     account = await moderation.ban(store, act_of(request, data), await _id(request, id), until)
@@ -68,28 +65,28 @@ async def ban_player(request: Call, id: FromPath[str], data: BanBody) -> Summary
 
 
 @post("/players/{id:str}/unban", status_code=200, role="moderator")
-async def unban_player(request: Call, id: FromPath[str], data: ReasonBody) -> Summary:
+async def unban_player(request: Call, id: Id, data: ReasonBody) -> Summary:
     """Lets a player back in, and puts their rows back on the boards."""
     store, act = request.gateway.store, act_of(request, data)
     return _without_address(await moderation.unban(store, act, await _id(request, id)))
 
 
 @post("/players/{id:str}/rename", status_code=200, role="moderator")
-async def rename_player(request: Call, id: FromPath[str], data: RenameBody) -> Summary:
+async def rename_player(request: Call, id: Id, data: RenameBody) -> Summary:
     """Gives a registered player another name."""
     store, act = request.gateway.store, act_of(request, data)
     return _without_address(await moderation.rename(store, act, await _id(request, id), data.name))
 
 
 @post("/players/{id:str}/sign-out", status_code=200, role="moderator")
-async def sign_player_out(request: Call, id: FromPath[str], data: ReasonBody) -> Summary:
+async def sign_player_out(request: Call, id: Id, data: ReasonBody) -> Summary:
     """Ends all of a player's sessions. A guest has no way back in."""
     store, act = request.gateway.store, act_of(request, data)
     return _without_address(await moderation.sign_out(store, act, await _id(request, id)))
 
 
 @post("/players/{id:str}/erase", status_code=200, role="moderator")
-async def erase_player(request: Call, id: FromPath[str], data: ReasonBody) -> Summary:
+async def erase_player(request: Call, id: Id, data: ReasonBody) -> Summary:
     """Erases a player's name, address and sessions for good, and ends their open games."""
     store, act = request.gateway.store, act_of(request, data)
     account = await moderation.erase(store, act, await _id(request, id))
@@ -98,7 +95,7 @@ async def erase_player(request: Call, id: FromPath[str], data: ReasonBody) -> Su
 
 
 @post("/players/{id:str}/void-games", status_code=200, role="moderator")
-async def void_games(request: Call, id: FromPath[str], data: VoidGamesBody) -> Voided:
+async def void_games(request: Call, id: Id, data: VoidGamesBody) -> Voided:
     """Voids a player's finished games that began in a period. Send it again until it is `done`."""
     store, act, games = request.gateway.store, act_of(request, data), []
     period = time_in("since", data.since), time_in("until", data.until)

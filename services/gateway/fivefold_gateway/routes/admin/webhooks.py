@@ -1,14 +1,13 @@
 """Webhooks, and their deliveries and those of mail."""
 
 from litestar import get, post
-from litestar.params import FromPath
 
 from fivefold.api import views
 from fivefold.api.deliveries import Deliveries, NewWebhook, Receiver, Resumed, Retried, WebhookBody
 from fivefold.api.operators import ReasonBody
 from fivefold.engine.idempotency import new_key
 from fivefold.features.deliveries import outbox, pause, webhooks
-from fivefold_gateway.http.call import Call, Key
+from fivefold_gateway.http.call import Call, Id, Key
 from fivefold_gateway.routes.admin.access import act_of, operator_of
 
 
@@ -33,20 +32,20 @@ async def resume_deliveries(request: Call, data: ReasonBody) -> Resumed:
 
 
 @post("/webhooks/{id:str}/remove", status_code=204, role="admin")
-async def remove_webhook(request: Call, id: FromPath[str], data: ReasonBody) -> None:
+async def remove_webhook(request: Call, id: Id, data: ReasonBody) -> None:
     """Removes a webhook, and drops what waits for it."""
     await webhooks.remove(request.gateway.store, act_of(request, data), id)
 
 
 @post("/webhooks/{id:str}/test", status_code=202, role="admin")
-async def test_webhook(request: Call, id: FromPath[str]) -> views.Health:
+async def test_webhook(request: Call, id: Id) -> views.Health:
     """Sends it one message of the type `Test`. Its deliveries show the outcome."""
     await webhooks.send_test(request.gateway.store, id)
     return views.Health("accepted")
 
 
 @post("/webhooks/{id:str}/retry", status_code=200, role="admin")
-async def retry_deliveries(request: Call, id: FromPath[str], data: ReasonBody) -> Retried:
+async def retry_deliveries(request: Call, id: Id, data: ReasonBody) -> Retried:
     """Sends now what has failed or waits for another try. The id may be `mail`.
 
     It also enables a webhook that has answered 410.
@@ -55,7 +54,7 @@ async def retry_deliveries(request: Call, id: FromPath[str], data: ReasonBody) -
 
 
 @get("/webhooks/{id:str}/deliveries", role="auditor")
-async def list_deliveries(request: Call, id: FromPath[str]) -> Deliveries:
+async def list_deliveries(request: Call, id: Id) -> Deliveries:
     """The latest 100 tries, and the latest 100 messages that have had all of theirs."""
     store = request.gateway.store
     return await outbox.deliveries(store, await webhooks.receiver_named(store, id))
