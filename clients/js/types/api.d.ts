@@ -2723,7 +2723,7 @@ export interface components {
         GameDecided: {
             /** @description A tournament's id. */
             tournament: string;
-            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            /** @description The number of a tournament's event, from 1 and without gaps. */
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
@@ -3016,17 +3016,17 @@ export interface components {
         };
         /** NamedBoard */
         NamedBoard: {
-            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            /** @description The board's name, such as `wins`. */
             name: string;
             /** @description Its title, by language. */
             titles: {
                 [key: string]: string;
             };
-            /** @description A month such as `2026-12`, or `all-time`. */
+            /** @description A day, a week, a month or `all-time`. */
             period: string;
             /** @description The one that months go by, such as `Europe/Sofia`. */
             time_zone: string;
-            /** @description When the month ends; null for `all-time`. */
+            /** @description When the period ends; null for `all-time`. */
             ends_at: string | null;
             /** @description Whether it is still being built from history. */
             building: boolean;
@@ -3043,7 +3043,7 @@ export interface components {
         };
         /** NamedBoardInfo */
         NamedBoardInfo: {
-            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            /** @description The board's name, such as `wins`. */
             name: string;
             /** @description Its title, by language. */
             titles: {
@@ -3084,7 +3084,7 @@ export interface components {
         };
         /** Operator */
         Operator: {
-            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            /** @description The operator's name. */
             name: string;
             /**
              * @description What they may do.
@@ -3338,7 +3338,7 @@ export interface components {
         PlayerJoined: {
             /** @description A tournament's id. */
             tournament: string;
-            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            /** @description The number of a tournament's event, from 1 and without gaps. */
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
@@ -3354,7 +3354,7 @@ export interface components {
         PlayerLeft: {
             /** @description A tournament's id. */
             tournament: string;
-            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            /** @description The number of a tournament's event, from 1 and without gaps. */
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
@@ -3372,7 +3372,7 @@ export interface components {
         PlayersSeeded: {
             /** @description A tournament's id. */
             tournament: string;
-            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            /** @description The number of a tournament's event, from 1 and without gaps. */
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
@@ -3609,7 +3609,7 @@ export interface components {
         RoundStarted: {
             /** @description A tournament's id. */
             tournament: string;
-            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            /** @description The number of a tournament's event, from 1 and without gaps. */
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
@@ -3640,7 +3640,7 @@ export interface components {
         Rules: {
             /** @description Its id. Ids are opaque. */
             id: string;
-            /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
+            /** @description As it is shown. */
             name: string;
             /** @description Its boxes, in the order of the card. */
             boxes: string[];
@@ -3791,7 +3791,7 @@ export interface components {
         };
         /** Standing */
         Standing: {
-            /** @description From 1. Of equal scores, the earlier ranks higher. */
+            /** @description From 1. */
             rank: number;
             /** @description The player. */
             player: components["schemas"]["Player"];
@@ -3801,7 +3801,7 @@ export interface components {
             buchholz: number;
             /** @description The same, weighed by the points taken from each. */
             sonneborn_berger: number;
-            /** @description Challenges won. */
+            /** @description Wins in this tournament. */
             wins: number;
             /** @description Whether the player has left, or has been knocked out. */
             out: boolean;
@@ -3868,7 +3868,7 @@ export interface components {
         TieReplayed: {
             /** @description A tournament's id. */
             tournament: string;
-            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            /** @description The number of a tournament's event, from 1 and without gaps. */
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
@@ -3915,7 +3915,7 @@ export interface components {
             starts_at: string | null;
             /** @description How many players it has. */
             entrants: number;
-            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            /** @description The number of its latest event. */
             version: number;
             /** @description How many rounds it will have; null until that is known. */
             planned_rounds: number | null;
@@ -3960,7 +3960,7 @@ export interface components {
         TournamentCancelled: {
             /** @description A tournament's id. */
             tournament: string;
-            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            /** @description The number of a tournament's event, from 1 and without gaps. */
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
@@ -3979,7 +3979,7 @@ export interface components {
         TournamentCreated: {
             /** @description A tournament's id. */
             tournament: string;
-            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            /** @description The number of a tournament's event, from 1 and without gaps. */
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
@@ -4015,7 +4015,7 @@ export interface components {
         TournamentFinished: {
             /** @description A tournament's id. */
             tournament: string;
-            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            /** @description The number of a tournament's event, from 1 and without gaps. */
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
@@ -4036,7 +4036,7 @@ export interface components {
         TournamentStarted: {
             /** @description A tournament's id. */
             tournament: string;
-            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            /** @description The number of a tournament's event, from 1 and without gaps. */
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
@@ -4245,7 +4245,7 @@ export interface components {
             cursor?: string;
             /** @description `events` adds each game's events. */
             include?: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description Only results under these rule sets, separated by commas. */
             rules?: string;
             /** @description A date or a time in ISO 8601, in UTC unless it has an offset. */
             since?: string;
@@ -4519,7 +4519,7 @@ export interface components {
         NamedBoardPush: {
             /** @description The board's name as it was watched. */
             watch: string;
-            /** @description Such as `general/current` or `ratings/general`. */
+            /** @description The board as it is now. */
             board: components["schemas"]["NamedBoard"];
         };
         /** ResultPush */
@@ -5829,7 +5829,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
                 rules: string;
             };
             cookie?: never;
@@ -5879,7 +5879,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
                 rules: string;
                 /** @description A month such as 2026-12, current or all-time. */
                 period: string;
@@ -5925,7 +5925,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
                 rules: string;
                 /** @description A month such as 2026-12, current or all-time. */
                 period: string;
@@ -5980,7 +5980,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
                 rules: string;
             };
             cookie?: never;
@@ -6027,7 +6027,7 @@ export interface operations {
                 include?: string;
                 /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules?: string;
-                /** @description Only games that began then or later, or among results, that finished. In ISO 8601, and UTC unless it has an offset. */
+                /** @description Only games that finished then or later. In ISO 8601, and UTC unless it has an offset. */
                 since?: string;
             };
             header?: never;
@@ -6074,7 +6074,7 @@ export interface operations {
                 include?: string;
                 /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
                 rules?: string;
-                /** @description Only games that began then or later, or among results, that finished. In ISO 8601, and UTC unless it has an offset. */
+                /** @description Only games that finished then or later. In ISO 8601, and UTC unless it has an offset. */
                 since?: string;
             };
             header?: {
@@ -6418,7 +6418,7 @@ export interface operations {
     my_games: {
         parameters: {
             query?: {
-                /** @description Which games, or which tournaments. */
+                /** @description Which games. */
                 status?: "active" | "ended" | "all";
                 /** @description How many entries a page has at most. */
                 limit?: number;
@@ -7591,7 +7591,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
                 rules: string;
             };
             cookie?: never;
@@ -7635,7 +7635,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
                 rules: string;
             };
             cookie?: never;
@@ -7690,7 +7690,7 @@ export interface operations {
             path: {
                 /** @description The id of what the path names. */
                 id: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
                 rules: string;
             };
             cookie?: never;
@@ -7729,7 +7729,7 @@ export interface operations {
     list_tournaments: {
         parameters: {
             query?: {
-                /** @description Which games, or which tournaments. */
+                /** @description Which tournaments. */
                 status?: "open" | "playing" | "finished" | "cancelled" | null;
                 /** @description A game's id. */
                 game?: string | null;
@@ -8126,11 +8126,11 @@ export interface operations {
             query?: {
                 /** @description Only this player's games, by id or name. A moderator may give an e-mail address. */
                 player?: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
                 rules?: string;
-                /** @description Which games, or which tournaments. */
+                /** @description Which games. */
                 status?: "challenged" | "playing" | "finished" | "declined" | "voided" | null;
-                /** @description Only games that began then or later, or among results, that finished. In ISO 8601, and UTC unless it has an offset. */
+                /** @description Only games that began then or later. In ISO 8601, and UTC unless it has an offset. */
                 since?: string;
                 /** @description Only games that began before then. */
                 until?: string;
