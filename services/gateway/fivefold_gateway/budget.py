@@ -66,7 +66,10 @@ class _Holdings:
         return len(self.visitors) + len(self.players)
 
     def first_to_go(self) -> Claim:
-        """The oldest of the larger group. Players are told apart only now, when it matters."""
+        """Picks the connection to close: the oldest visitor or player, whichever are more.
+
+        Connections are checked for a token only here, where it matters.
+        """
         while len(self.visitors) > len(self.players):
             oldest = next(iter(self.visitors))
             if not oldest.has_token():
@@ -90,7 +93,7 @@ class Budget:
         _USED.labels(_WATCHES).set_function(lambda: self._watches.total)
 
     def admit(self, claim: Claim) -> None:
-        """A new connection always gets in, if need be at the cost of the address with the most."""
+        """Admits a connection. If there is no room, it closes one of the address with the most."""
         if self._open >= self.most[_CONNECTIONS]:
             address = self._most_connected()
             self._note(_CONNECTIONS, address, holds=len(self._holdings[address]))
@@ -113,7 +116,7 @@ class Budget:
         claim.is_open = False
 
     def watch(self, claim: Claim) -> None:
-        """Raises `Refusal` if there is no room, and nobody who holds more can make some."""
+        """Counts a watch. Raises `Refusal` if there is no room and nobody holds more to give up."""
         most, own = self.most[_WATCHES], self._watches[claim.address]
         if claim.is_open and (self._watches.total >= most or 2 * own >= most):
             self._make_room_to_watch(claim)
@@ -137,7 +140,10 @@ class Budget:
             self._move(claim, own)
 
     def _most_connected(self) -> str:
-        """A proxy's own connections carry everybody's moves, so a quarter of the budget is safe."""
+        """Returns the address with the most connections.
+
+        The proxies may always keep a quarter of the budget, since they carry everybody's moves.
+        """
         if not self._connections.total:
             return PROXIES
         address, proxied = self._connections.largest(), self._open - self._connections.total
@@ -181,7 +187,7 @@ class Budget:
         claim.close()
 
     def _note(self, name: str, address: str, holds: int) -> None:
-        """Counts each shedding, and logs the first after a quiet minute."""
+        """Counts a closed connection or watch, and logs it if it is the first in a minute."""
         _SHED.labels(name).inc()
         now = time.monotonic()
         if now - self._shed_at[name] > _QUIET_SECONDS:

@@ -53,7 +53,7 @@ class Coach:
 
 
 async def _step_by_step(solver: "Solver", game: str, history: Sequence[Event]) -> Analysis:
-    """Not on a thread, which would keep the interpreter's lock for far longer than one step."""
+    """Analyses a game in short steps. A thread would hold the interpreter's lock far longer."""
     # It needs numpy, which the thread that read the table has imported by now.
     from fivefold.solver.review import Review
 

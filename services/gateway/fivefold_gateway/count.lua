@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Adds to rate counters. ARGV: the window in ms, then an amount for each key.
 -- Gives each counter's total and the ms left in its window.
--- A counter that a restart forgets does no harm, so it is not worth an fsync.
+-- A counter that a restart loses does no harm, so it is not worth an fsync.
 redis.set_repl(redis.REPL_REPLICA)
 local counters = {}
 for key = 1, #ARGV - 1 do

@@ -69,7 +69,7 @@ class Gateway:
         )
 
     async def run(self) -> None:
-        """The work that no request asks for."""
+        """Runs the gateway's background work."""
         jobs = [*self.store_health.jobs(), *heartbeats(self.store, self.dispatcher)]
         jobs += [self.limits.job(), self.play.solo_moves.job()] if self.limits.on else []
         parts = (self._listener, self.dispatcher, self.sessions, self.absences, self.coach)

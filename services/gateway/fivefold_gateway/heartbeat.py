@@ -18,15 +18,17 @@ _QUIET_MS = 150
 
 
 def heartbeats(store: Store, dispatcher: Dispatcher) -> list[Job]:
-    async def step(home: keys.GamePartition) -> Progress:
-        reads = [("EXISTS", home.schedule), ("HGET", home.uptime, uptime.SEEN)]
-        is_timed, seen = await store.connection.read(home.schedule, reads)
+    async def step(partition: keys.GamePartition) -> Progress:
+        reads = [("EXISTS", partition.schedule), ("HGET", partition.uptime, uptime.SEEN)]
+        is_timed, seen = await store.connection.read(partition.schedule, reads)
         # Moves, or another gateway's heartbeat, may have shown it already.
         if is_timed and abs(store.clock.now() - int(seen or 0)) > _QUIET_MS:
             # A refusal is the very outage that the partition is to notice.
             with suppress(Refusal):
-                await dispatcher.ask(home, "", "", None, "")
+                await dispatcher.ask(partition, "", "", None, "")
         return Progress()
 
-    homes = keys.PARTITIONS[: store.partitions]
-    return [Job("heartbeat", partial(step, one), one.name, sweep=_LOOK_SECONDS) for one in homes]
+    partitions = keys.PARTITIONS[: store.partitions]
+    return [
+        Job("heartbeat", partial(step, one), one.name, sweep=_LOOK_SECONDS) for one in partitions
+    ]

@@ -45,7 +45,7 @@ class Limits:
     async def add(
         self, counter: str, seconds: int, amounts: Mapping[str, int]
     ) -> list[tuple[int, int]]:
-        """Adds to counters that last so many seconds. Gives each total, and the ms it has left."""
+        """Adds to expiring counters. Returns each one's total, and the milliseconds it has left."""
         names = [keys.rate(counter, hashed(who)) for who in amounts]
         args = [seconds * 1000, *amounts.values()]
         try:
@@ -54,7 +54,7 @@ class Limits:
             raise error.harmless() from None
 
     def take_command(self, player: str) -> None:
-        """Counts here and reports in batches: a round trip for each would double their cost."""
+        """Counts a command locally. A round trip to the store for each would double their cost."""
         if not self.on or ids.is_bot(player):
             return
         rate, now = self._rates["commands"], time.monotonic()
@@ -92,13 +92,13 @@ class Limits:
 
 
 def hashed(who: str) -> str:
-    """Keeps an address, or whatever was typed as a login, out of the store."""
+    """Hashes an address or a typed login, so that the text itself stays out of the store."""
     return hashlib.sha256(who.encode()).hexdigest()[:24]
 
 
 @lru_cache(8192)
 def network_of(address: str) -> str:
-    """Whom an address stands for. One IPv6 subscriber has a whole /64. Every move asks."""
+    """Returns the network that limits count an address under: for IPv6, its whole /64."""
     try:
         parsed = ipaddress.ip_address(address)
     except ValueError:

@@ -16,12 +16,15 @@ _MAX_WAITING_PER_CLIENT = 64
 
 
 class JobQueue:
-    """A client has one job in line at a time, so its backlog delays only itself."""
+    """Limits how many jobs run at once.
+
+    A client has one job in line at a time, so its backlog delays only itself.
+    """
 
     def __init__(self, workers: int) -> None:
         self._workers = asyncio.Semaphore(workers)
         self._waiting: Counter[str] = Counter()
-        self._lines: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._client_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -33,9 +36,9 @@ class JobQueue:
             raise Refusal("unavailable", "The server is busy. Send it again in a moment.")
         self._waiting[client] += 1
         try:
-            async with self._lines[client], self._workers:
+            async with self._client_locks[client], self._workers:
                 yield
         finally:
             self._waiting[client] -= 1
             if not self._waiting[client]:
-                del self._waiting[client], self._lines[client]
+                del self._waiting[client], self._client_locks[client]

@@ -38,7 +38,7 @@ class Pacer:
         self._releasing: asyncio.Task[None] | None = None
 
     def give_way(self, seconds: float = _COMMAND_SECONDS) -> None:
-        """Something that a player waits for has begun, and takes about this long."""
+        """Slows reads for about this long, because a player is waiting for something."""
         self._earn()
         self._giving_way_until = max(self._giving_way_until, self._counted_to + seconds)
 
@@ -53,7 +53,7 @@ class Pacer:
         while True:
             if error is None and (self._queues or self._earn() <= 0):
                 try:
-                    yield from self._turn(kind, ticket)
+                    yield from self._enqueue(kind, ticket)
                 except BaseException as cancellation:
                     error = cancellation
             self._earn()
@@ -86,32 +86,32 @@ class Pacer:
     def _rate(self) -> float:
         return _RATE_WHILE_GIVING_WAY if self._counted_to < self._giving_way_until else _RATE
 
-    def _turn(self, kind: str, ticket: int) -> asyncio.Future[None]:
-        turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._queues.setdefault(kind, []), (ticket, turn))
+    def _enqueue(self, kind: str, ticket: int) -> asyncio.Future[None]:
+        waiter: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._queues.setdefault(kind, []), (ticket, waiter))
         if self._releasing is None or self._releasing.done():
             self._releasing = asyncio.create_task(self._release())
-        return turn
+        return waiter
 
     async def _release(self) -> None:
         while self._queues:
             credit = self._earn()
             # uvloop's timers count whole milliseconds.
-            rest = 0 if credit > 0 else max(0.001, -credit / self._rate())
+            pause = 0 if credit > 0 else max(0.001, -credit / self._rate())
             while credit > 0 and self._queues:
                 kind = next(iter(self._queues))
                 queue = self._queues.pop(kind)
-                _, turn = heapq.heappop(queue)
+                _, waiter = heapq.heappop(queue)
                 if queue:
                     self._queues[kind] = queue
-                if not turn.cancelled():
-                    turn.set_result(None)
+                if not waiter.cancelled():
+                    waiter.set_result(None)
                     credit -= self._usual_step[kind]
-            await asyncio.sleep(rest)
+            await asyncio.sleep(pause)
 
 
 class _PerThread(threading.local):
-    """One for each thread, like the event loop that it shares out."""
+    """Holds one pacer for each thread, since each thread has its own event loop."""
 
     def __init__(self) -> None:
         self.pacer = Pacer()

@@ -55,9 +55,9 @@ class Play:
         self._limits.take_command(player)
         key = key or new_key()
         game = ids.game_id(player, command.opponents, key, self._store.partitions)
-        with ExitStack() as place:
+        with ExitStack() as reservation:
             try:
-                await self.check_start(player, game, command, network, place)
+                await self.check_start(player, game, command, network, reservation)
             except Refusal:
                 # A repeat gets its first reply, whatever has changed since.
                 if not await history.game_exists(self._store, game):
@@ -68,13 +68,13 @@ class Play:
                 done(answer)
 
             hashed = self._send(player, game, command, key, True, answered)
-            kept = place.pop_all()
+            kept = reservation.pop_all()
         return hashed
 
     async def check_start(
-        self, player: str, game: str, command: Start, network: str, place: ExitStack
+        self, player: str, game: str, command: Start, network: str, reservation: ExitStack
     ) -> None:
-        """Raises `Refusal`. Close `place` once the start has been answered."""
+        """Raises `Refusal` if the game may not start. Close `reservation` after the answer."""
         if command.opponents:
             await self._limits.take("challenges", player)
             found = await accounts.get_many(self._store, command.opponents)
@@ -84,7 +84,7 @@ class Play:
                 if player in found[opponent].blocked:
                     raise Refusal("blocked", f"{opponent} takes no challenges from you.")
         elif self._limits.on:
-            place.callback(await self._solo_limit.reserve(player))
+            reservation.callback(await self._solo_limit.reserve(player))
         await self.room.take_for_game(network, game)
 
     def _send(

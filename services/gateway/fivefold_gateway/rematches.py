@@ -44,8 +44,8 @@ async def _join(
     gateway: Gateway, player: str, network: str, found: views.Game | None, game: str, command: Start
 ) -> views.Game:
     if found is None:
-        with ExitStack() as place:
-            await gateway.play.check_start(player, game, command, network, place)
+        with ExitStack() as reservation:
+            await gateway.play.check_start(player, game, command, network, reservation)
             found = await _send(gateway, player, game, command)
     waits = any(seat.player == player and not seat.accepted for seat in found.seats)
     if waits and found.status == "challenged":
@@ -54,7 +54,7 @@ async def _join(
 
 
 async def _send(gateway: Gateway, player: str, game: str, command: Start | Accept) -> views.Game:
-    """The game afterwards, also if someone else got there first."""
+    """Sends a command and returns the game, even if another player's command came first."""
     try:
         reply = await gateway.dispatcher.ask(keys.home_of(game), game, player, command, new_key())
     except Refusal as refusal:

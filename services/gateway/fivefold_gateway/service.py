@@ -26,7 +26,7 @@ log = structlog.get_logger()
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """The process has its own handlers, which cancel `serve`."""
+        """Leaves signals to the process's own handlers, which cancel `serve`."""
         yield
 
 

@@ -17,7 +17,7 @@ class SoloLimit:
         """Each player's starts that are under way, which the store may not have counted yet."""
 
     async def reserve(self, player: str) -> Callable[[], None]:
-        """Holds a place for one start, or raises `Refusal`. Call the result once it is answered."""
+        """Reserves one solo start, or raises `Refusal`. Returns a function that releases it."""
         while True:
             starting = set(self._starting.get(player, ()))
             stored = await solos.count(self._store, player)

@@ -53,7 +53,7 @@ class SoloMoves:
         """By player and game, at barred addresses. It is None until the first reply has told."""
 
     def admit(self, network: str, player: str, game: str, move: object, done: Done) -> Done:
-        """Raises `Refusal`, or gives a `done` that also counts the game if it is solo."""
+        """Admits a move or raises `Refusal`. Returns a `done` that also counts a solo game."""
         if frees_room(move):
             return done
         seat, is_first = (player, game), False
@@ -79,7 +79,7 @@ class SoloMoves:
         return answered
 
     def withdraw(self, player: str, game: str) -> None:
-        """Call it if a move that was admitted could not be sent."""
+        """Undoes `admit`, for a move that could not be sent."""
         if self._is_solo.get((player, game), False) is None:
             del self._is_solo[player, game]
 

@@ -27,7 +27,7 @@ class StoreHealth:
         return any(server.nearly_full for server in self.servers)
 
     def need_all_working(self) -> None:
-        """Otherwise what a client watches may be out of date."""
+        """Raises `Refusal` if the store or a service is down, since watches may then be stale."""
         if time.monotonic() - self._all_worked_at > _STALE_SECONDS:
             raise Refusal("unavailable", "The store, or a game or ranking service, is not working.")
 

@@ -8,7 +8,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class Tally(Generic[Key]):
-    """`Counter.most_common` reads every key, which a flood would make us do for each request."""
+    """Counts by key, and finds the largest without reading every key as `Counter` would."""
 
     def __init__(self) -> None:
         self.total = 0
@@ -29,5 +29,5 @@ class Tally(Generic[Key]):
             self._keys.setdefault(after, OrderedDict())[key] = None
 
     def largest(self) -> Key:
-        """Among equals, it is the key that has had that count longest."""
+        """Returns the key with the highest count. Of equals, it is the first to have reached it."""
         return next(iter(self._keys[max(self._keys)]))

@@ -84,8 +84,8 @@ class Absences:
             agreed = any(seat.accepted and seat.player == player for seat in game.seats)
             if game.status == "challenged" and agreed and _is_short(game.turn_seconds):
                 with suppress(Refusal):
-                    home = keys.home_of(game.id)
-                    await self._dispatcher.ask(home, game.id, player, Decline(), new_key())
+                    partition = keys.home_of(game.id)
+                    await self._dispatcher.ask(partition, game.id, player, Decline(), new_key())
 
 
 def _is_short(turn_seconds: int | None) -> bool:

@@ -15,7 +15,7 @@ from fivefold_gateway.gateway import Gateway
 
 
 async def change(gateway: Gateway, network: str, caller: Caller, form: bodies.EmailBody) -> None:
-    """Where the site has mail, the old address stays until the new one is confirmed."""
+    """Changes the address. With mail on, the old one stays until the new is confirmed."""
     own_account.need_registered(caller)
     email = names.clean_email(form.email)
     await own_account.check_password(gateway, caller, form.current_password)
@@ -31,7 +31,7 @@ async def change(gateway: Gateway, network: str, caller: Caller, form: bodies.Em
 
 
 async def ask_for_link(gateway: Gateway, network: str, caller: Caller, language: str) -> None:
-    """For the address that waits, or else for the account's own if that is not confirmed."""
+    """Mails a link to the pending address, or else to the account's own if it is unconfirmed."""
     own_account.need_registered(caller)
     if gateway.mailer is None:
         raise Refusal("not_found", "This site sends no e-mail, so it confirms no addresses.")
@@ -43,7 +43,10 @@ async def ask_for_link(gateway: Gateway, network: str, caller: Caller, language:
 
 
 async def confirm(gateway: Gateway, network: str, code: str) -> views.Player:
-    """It needs no token, since mail is often read on another device. It is safe to repeat."""
+    """Confirms an address. It needs no token, since mail is often read on another device.
+
+    It is safe to repeat.
+    """
     await gateway.limits.take("sign_ins", network)
     store, code = gateway.store, code.strip()
     dead = invalid("code", "is wrong, replaced or expired; ask for a new link")
@@ -61,7 +64,7 @@ async def confirm(gateway: Gateway, network: str, code: str) -> views.Player:
 
 
 def pending(gateway: Gateway, account: Account) -> str | None:
-    """The address that takes the place of the account's own once its link is opened."""
+    """Returns the address that will replace the account's own once its link is opened."""
     link = account.confirmation
     if link and link.email != account.email and gateway.store.clock.now() < link.expires_at:
         return link.email
@@ -69,7 +72,7 @@ def pending(gateway: Gateway, account: Account) -> str | None:
 
 
 def new_link(gateway: Gateway, player: str, email: str) -> tuple[str, Callable[[Account], Account]]:
-    """Its code, and the edit that makes it work."""
+    """Returns a new confirmation code, and the edit that stores it in the account."""
     code, expires_at = accounts.new_secret(player), gateway.store.clock.now() + CONFIRMATION_LIFE_MS
     link = Confirmation(accounts.secret_hash(code), expires_at, email)
     return code, lambda old: replace(old, confirmation=link)

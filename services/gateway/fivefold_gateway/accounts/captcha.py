@@ -36,7 +36,10 @@ async def spoken(store: Store, captcha: str) -> bytes:
 
 @asynccontextmanager
 async def answered(store: Store, captcha: str | None, answer: str | None) -> AsyncIterator[None]:
-    """Names are public, so one that is taken costs no captcha. An address that is taken does."""
+    """Checks and uses up a captcha, but gives it back if the block finds the name taken.
+
+    Names are public anyway. Learning that an e-mail address is taken does cost a captcha.
+    """
     captcha = (captcha or "").strip()
     digits, seconds_left = await _read(store, captcha, "GETDEL")
     typed = "".join(str(unicodedata.digit(c, c)) for c in answer or "" if not c.isspace())
@@ -58,7 +61,7 @@ async def _keep(store: Store, captcha: str, digits: str, seconds: int) -> None:
 
 
 async def _read(store: Store, captcha: str, command: str) -> tuple[str, int]:
-    """Its digits, and the seconds that it has left."""
+    """Returns a captcha's digits, and the seconds until it expires."""
     if not _ID.fullmatch(captcha):
         return "", 0
     key = keys.captcha(captcha)

@@ -27,7 +27,7 @@ def public_names(claims: Mapping[str, Any]) -> list[str]:
 
 
 def is_anonymous(claims: Mapping[str, Any]) -> bool:
-    """No standard claim says so. These are Firebase's, Supabase's and Cognito's."""
+    """Recognises the anonymous users of Firebase, Supabase and Cognito. No standard claim does."""
     firebase, methods = claims.get("firebase"), claims.get("amr")
     return (
         (isinstance(firebase, dict) and firebase.get("sign_in_provider") == "anonymous")
@@ -37,7 +37,7 @@ def is_anonymous(claims: Mapping[str, Any]) -> bool:
 
 
 def _texts(claims: Mapping[str, Any]) -> Iterator[str]:
-    """An address may be in any claim, such as `email`, `upn` or the list `emails`."""
+    """Yields the text of every claim, since an address may be in `email`, `upn` or any other."""
     for value in claims.values():
         values = value if isinstance(value, list) else [value]
         yield from (one for one in values if isinstance(one, str))

@@ -31,7 +31,7 @@ class Mailer:
         self._sending: set[asyncio.Task[None]] = set()
 
     def send_link(self, page: Page, player: str, code: str, language: str) -> None:
-        """In the background, so that the reply's time does not tell who has an account."""
+        """Mails a link in the background, so that the reply's time does not reveal an account."""
         task = asyncio.create_task(self._send(page, player, code, language))
         self._sending.add(task)
         task.add_done_callback(self._sending.discard)

@@ -34,13 +34,13 @@ class Issuer:
         self._published = self._url
         """The issuer that the discovery document names, which may differ from its address."""
         self._keys: list[dict[str, Any]] = []
-        self._turn = asyncio.Lock()
+        self._fetch_lock = asyncio.Lock()
         self._tried_at = self._fetched_at = float("-inf")
 
     async def claims_in(self, token: str) -> dict[str, Any]:
-        """Raises `Refusal` unless the provider has signed it, for this site, and it is alive.
+        """Returns a token's claims, with `iss` in one spelling, however the token has it.
 
-        `iss` comes back in one spelling, however the token has it.
+        Raises `Refusal` unless the provider signed the token for this site and it is still valid.
         """
         # It brings the cryptography package, which most sites never need.
         import jwt
@@ -63,7 +63,7 @@ class Issuer:
             raise Refusal("unauthenticated", detail) from None
 
     def _is_stale(self, now: float) -> bool:
-        """A provider that hangs must not delay each sign-in."""
+        """Says whether to fetch the keys again. It waits after a failure, to keep sign-ins fast."""
         is_old = now - self._fetched_at > _KEYS_FRESH_SECONDS
         return is_old and now - self._tried_at > _AFTER_FAILURE_SECONDS
 
@@ -114,8 +114,8 @@ class Issuer:
         ]
 
     async def _fetch(self, asked_at: float, header: dict[str, Any]) -> None:
-        """Those who wait share one fetch, so made-up tokens cannot flood the provider."""
-        async with self._turn:
+        """Fetches the keys once for all who wait, so made-up tokens cannot flood the provider."""
+        async with self._fetch_lock:
             if self._tried_at < asked_at:
                 await asyncio.sleep(self._tried_at + _BETWEEN_FETCHES - time.monotonic())
                 try:
@@ -136,7 +136,7 @@ class Issuer:
             raise Refusal("unavailable", "The sign-in provider cannot be reached. Try again.", 5)
 
     async def _download(self) -> tuple[str, list[dict[str, Any]]]:
-        """The provider's issuer and its public keys."""
+        """Returns the provider's issuer and its public keys."""
         async with new_client(_TIMEOUT_SECONDS) as web:
             reply = await web.get(self._url + _DISCOVERY)
             discovered = reply.raise_for_status().json()

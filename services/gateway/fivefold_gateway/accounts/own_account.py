@@ -52,7 +52,7 @@ async def rename(gateway: Gateway, caller: Caller, typed: str) -> None:
 
 
 async def mark_inbox_read(gateway: Gateway, caller: Caller, up_to: str | None) -> None:
-    """Up to that item, or else the newest."""
+    """Marks the inbox as read up to the item `up_to`, or else up to the newest."""
     rows, _ = await inbox.read_rows(gateway.store, caller.account.id, "", 1, "", or_recent=True)
     last = str(rows[0]) if rows else ""
     if up_to is not None:

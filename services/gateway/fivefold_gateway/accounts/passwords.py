@@ -37,7 +37,7 @@ async def hashed(password: str) -> str:
 
 
 async def matches(stored: str | None, password: str) -> bool:
-    """It takes as long with no stored hash, so its time does not tell who has an account."""
+    """Checks a password. It takes as long with no stored hash, so its time reveals no account."""
 
     def verify(text: str) -> bool:
         try:
@@ -60,5 +60,5 @@ def _decoy() -> str:
 
 
 def _normal(password: str) -> str:
-    """Keyboards differ in how they compose the same letters."""
+    """Normalises a password, since keyboards compose the same letters in different ways."""
     return unicodedata.normalize("NFKC", password)

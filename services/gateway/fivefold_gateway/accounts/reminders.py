@@ -34,7 +34,7 @@ async def turn_off(gateway: Gateway, caller: Caller) -> None:
 
 
 async def unsubscribe(gateway: Gateway, code: str) -> None:
-    """It has no rate limit, since a mail provider sends it for many players from one address."""
+    """Stops reminders. It has no rate limit, since a mail provider calls it for many players."""
     account = await accounts.by_secret(gateway.store, code := code.strip())
     known = account.unsubscribe_code if account else ""
     if not account or not hmac.compare_digest(*map(accounts.secret_hash, (known, code))):

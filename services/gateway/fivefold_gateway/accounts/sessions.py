@@ -50,7 +50,7 @@ class Sessions:
         return Caller(account, session)
 
     def guard(self, caller: Caller, close: Callable[[], None]) -> Callable[[], None]:
-        """Calls `close` when the session ends, unless what this returns is called first."""
+        """Calls `close` when the session ends. Returns a function that cancels this."""
         player = caller.account.id
         self._open.setdefault(player, {})[close] = caller.session
         # The session may have ended since it was checked.

@@ -29,7 +29,7 @@ async def join_as_guest(gateway: Gateway, network: str) -> views.Session:
 async def register(
     gateway: Gateway, network: str, caller: Caller | None, form: bodies.RegisterBody
 ) -> views.Session:
-    """A caller who is a guest becomes the account."""
+    """Creates an account. If the caller is a guest, that guest becomes the account."""
     name, email = names.clean_name(form.name), names.clean_email(form.email)
     passwords.check_new(form.password)
     await gateway.limits.take("registrations", network)
@@ -69,7 +69,7 @@ async def sign_in(gateway: Gateway, network: str, login: str, password: str) -> 
 
 
 async def ask_for_reset(gateway: Gateway, network: str, form: bodies.ResetRequestBody) -> None:
-    """It does not tell whether there is such an account."""
+    """Mails a reset link, without revealing whether there is such an account."""
     if gateway.mailer is None:
         raise Refusal("not_found", "This site sends no e-mail. Ask its operator for a reset.")
     await gateway.limits.take("resets", network)
@@ -87,7 +87,7 @@ async def ask_for_reset(gateway: Gateway, network: str, form: bodies.ResetReques
 
 
 async def check_reset(gateway: Gateway, network: str, code: str) -> views.Player:
-    """Whose password the code would set."""
+    """Returns the player whose password the code would set."""
     await gateway.limits.take("sign_ins", network)
     account = await accounts.by_secret(gateway.store, code.strip())
     return _holder_of_reset(gateway, account, code).player
@@ -117,7 +117,10 @@ def _holder_of_reset(gateway: Gateway, account: Account | None, code: str) -> Ac
 async def create_or_promote(
     gateway: Gateway, network: str | None, caller: Caller | None, edit: Callable[[Account], Account]
 ) -> views.Session:
-    """A new player counts toward `network`. It is None for the studio's own backend."""
+    """Creates a player, or turns the calling guest into a registered one.
+
+    A new player counts toward the limits of `network`, which is None for a studio's own backend.
+    """
     if caller is None or not caller.account.guest:
         return await _create(gateway, network, edit)
 

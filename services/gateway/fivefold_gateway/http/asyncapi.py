@@ -62,7 +62,7 @@ def document(app: Litestar) -> dict[str, Any]:
 
 
 def _as_draft_7(schema: Any) -> Any:
-    """AsyncAPI's schemas have no `discriminator` object, which OpenAPI's do."""
+    """Removes each `discriminator` object, which OpenAPI's schemas have and AsyncAPI's do not."""
     if isinstance(schema, dict):
         return {key: _as_draft_7(part) for key, part in schema.items() if key != "discriminator"}
     return [_as_draft_7(part) for part in schema] if isinstance(schema, list) else schema

@@ -84,7 +84,7 @@ class Call(Request[Caller, None, State]):
 
     @property
     def caller(self) -> Caller | None:
-        """On routes where signing in is optional."""
+        """The signed-in caller or None, for routes where signing in is optional."""
         caller: Caller | None = self.scope.get("user")
         return caller
 
@@ -131,7 +131,7 @@ def bearer_token(authorization: str) -> str:
 
 
 async def signed_in(connection: ASGIConnection[Any, Any, Any, Any], _: BaseRouteHandler) -> None:
-    """A guard, so that who you are is settled before the request's form is looked at."""
+    """Requires a player's token. As a guard, it runs before the request's body is checked."""
     token = bearer_token(connection.headers.get("authorization", ""))
     gateway: Gateway = connection.app.state["gateway"]
     connection.scope["user"] = await gateway.sessions.authenticate(token)
@@ -145,7 +145,7 @@ async def maybe_signed_in(
 
 
 def resumed_after(last_event_id: str | None, after: int) -> int:
-    """The version after which a stream of events goes on."""
+    """Returns the version after which a stream of events resumes."""
     if not (last := (last_event_id or "").strip()):
         return after
     if not (last.isascii() and last.isdecimal() and len(last) < 10):

@@ -28,7 +28,7 @@ def problem_response(request: Request[Any, Any, Any], error: Exception) -> Respo
 
 
 def described(error: Exception) -> tuple[Problem, dict[str, str]]:
-    """With the headers that go with it."""
+    """Returns the problem for an error, and the headers to send with it."""
     problem, headers = as_refusal(error).problem(), {}
     if problem.retry_after:
         headers["Retry-After"] = str(problem.retry_after)

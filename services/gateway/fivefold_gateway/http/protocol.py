@@ -97,7 +97,10 @@ class _HttpProtocol(HttpToolsProtocol):
             super().on_message_complete()
 
     def _answer_upgrade(self, rest: bytes) -> bytes:
-        """The parser stops after the headers of an upgrade. Gives what is to be parsed next."""
+        """Handles an upgrade, at whose headers the parser stops.
+
+        Returns the bytes to parse next.
+        """
         method, version = self.parser.get_method(), self.parser.get_http_version().encode()
         if method == b"CONNECT":
             self._refuse("This is not a proxy.")
@@ -123,7 +126,7 @@ class _HttpProtocol(HttpToolsProtocol):
         )
 
     def _client_address(self) -> str:
-        """As uvicorn works it out for a request, which an upgrade never becomes."""
+        """Works out the client's address as uvicorn would, which it does not for an upgrade."""
         host = ""
         if self._peer in self._proxies:
             hops = b",".join(value for name, value in self.headers if name == b"x-forwarded-for")
@@ -141,7 +144,7 @@ class _HttpProtocol(HttpToolsProtocol):
         self.connections.discard(self)
 
     def _owes_reply(self) -> bool:
-        """Whether a request that came whole, before the one being read, is still unanswered."""
+        """Says whether an earlier, complete request on this connection is still unanswered."""
         cycle = self.cycle
         return bool(
             self.pipeline or (cycle and not cycle.more_body and not cycle.response_complete)

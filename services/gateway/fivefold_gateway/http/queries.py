@@ -15,7 +15,7 @@ _LONGEST_SHOWN = 100
 
 
 async def refuse_unknown_parameters(request: Request[Any, Any, Any]) -> None:
-    """Runs before every handler, after its guards. Pages and probes may be given anything."""
+    """Checks the query of an API route, after its guards. Pages and probes accept any query."""
     scope, handler = request.scope, request.route_handler
     if scope["query_string"] and _is_api(scope["path_template"], handler):
         check_query(scope["query_string"], _names_taken(handler) - scope["path_params"].keys())

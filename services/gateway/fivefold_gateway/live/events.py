@@ -20,7 +20,7 @@ class EventsTopic(Topic):
 
     @abstractmethod
     async def read(self, after: int) -> tuple[Sequence[object], bool]:
-        """The public events after a version, and whether the last of them is the end."""
+        """Returns the public events after a version, and whether they include the final one."""
 
     async def refresh(self) -> bool:
         events, is_end = await self.read(len(self._messages))
@@ -32,7 +32,7 @@ class EventsTopic(Topic):
         return bool(events)
 
     async def follow(self, after: int) -> Messages:
-        """Ends after the last event."""
+        """Yields the events after a version, and ends after the final one."""
         while True:
             if due := self._messages[after : after + _BURST]:
                 after += len(due)

@@ -15,7 +15,7 @@ from fivefold_gateway.live.names import NamesTopic
 from fivefold_gateway.live.results import ResultsTopic
 from fivefold_gateway.live.topic import Messages, Topic
 from fivefold_gateway.live.tournament import TournamentTopic
-from fivefold_gateway.reads.results import Places, Wanted
+from fivefold_gateway.reads.results import Positions, Wanted
 
 Key = TypeVar("Key")
 T = TypeVar("T", bound=Topic)
@@ -70,12 +70,12 @@ class Hub:
             MeTopic.follow,
         )
 
-    def results(self, places: Places, wanted: Wanted) -> Messages:
+    def results(self, positions: Positions, wanted: Wanted) -> Messages:
         return _follow(
             self._results,
             wanted,
             lambda: ResultsTopic(self._store, wanted),
-            lambda t: t.follow(places),
+            lambda t: t.follow(positions),
         )
 
     def names(self) -> Messages:

@@ -80,7 +80,7 @@ class MeTopic(Topic):
         self._count += 1
 
     async def _active(self) -> set[str]:
-        """A game is announced once, which can be before the lists have it."""
+        """Returns the player's open games, with those announced before the lists have them."""
         rows = await lists.read_rows(self._store, self._player, "active", "", SNAPSHOT_GAMES)
         announced = {game for game, stage in self._stages.items() if stage[0] in views.OPEN}
         return announced.union(map(lists.game_of, rows))
@@ -97,7 +97,7 @@ class MeTopic(Topic):
 
 
 def _stage(game: views.Game) -> tuple[object, ...]:
-    """What stays the same all through one turn."""
+    """Returns a value that changes only when the game's status or turn does."""
     return game.status, *((len(seat.card), seat.accepted, seat.forfeited) for seat in game.seats)
 
 

@@ -27,13 +27,13 @@ Messages = AsyncGenerator[list[Message], None]
 
 
 def message(data: bytes, frame_start: bytes, event_id: str = "") -> Message:
-    """`frame_start` opens the WebSocket frame that wraps the JSON in `data`."""
+    """Builds a message for SSE and WebSockets. `frame_start` is the frame's text before `data`."""
     head = f"id: {event_id}\n".encode() if event_id else b""
     return Message(b"%sdata: %s\n\n" % (head, data), b"%s%s}" % (frame_start, data))
 
 
 async def deliver(messages: Messages, send: Callable[[list[Message]], Awaitable[None]]) -> None:
-    """What a new follower gets first is a read like any other. What comes after it is news."""
+    """Sends messages to a follower. Only the first batch is paced like other reads."""
 
     async def join() -> None:
         if first := await anext(messages, None):
@@ -69,7 +69,7 @@ class Topic(ABC):
         self._poked.set()
 
     def catch_up(self) -> None:
-        """Signals may have been missed."""
+        """Reads the store again, because signals may have been missed."""
         self.poke()
 
     def close(self) -> None:

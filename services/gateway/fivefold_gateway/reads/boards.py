@@ -47,7 +47,7 @@ def resolve(store: Store, period: str) -> str:
     return times.period_of(kind, store.clock.now(), store.time_zone) if kind else period
 
 
-def place_of(kind: type[AnyRow], cursor: str, around: str, from_rank: int) -> Place:
+def position_of(kind: type[AnyRow], cursor: str, around: str, from_rank: int) -> Place:
     if not cursor:
         return ("around", around.strip().lower()) if around.strip() else ("rank", from_rank)
     try:
@@ -58,10 +58,10 @@ def place_of(kind: type[AnyRow], cursor: str, around: str, from_rank: int) -> Pl
 
 
 async def read_board(
-    store: Store, rules: str, period: str, limit: int, place: Place = TOP
+    store: Store, rules: str, period: str, limit: int, position: Place = TOP
 ) -> views.Board:
     period = resolve(store, period)
-    total, skipped, rows = page = await read_page(store, f"{rules}/{period}", limit, place)
+    total, skipped, rows = page = await read_page(store, f"{rules}/{period}", limit, position)
     players = await accounts.players(store, (row.player for row in rows))
     items = [
         views.Row(rank, players[row.player], row.score, row.game, times.to_text(row.at))
@@ -72,9 +72,11 @@ async def read_board(
 
 
 async def read_ratings(
-    store: Store, rules: str, limit: int, place: Place = TOP
+    store: Store, rules: str, limit: int, position: Place = TOP
 ) -> views.RatingBoard:
-    page = await read_rows(store, ratings.RATINGS, ScoreRow, ratings.board_of(rules), limit, place)
+    page = await read_rows(
+        store, ratings.RATINGS, ScoreRow, ratings.board_of(rules), limit, position
+    )
     players = await accounts.players(store, (row.player for row in page.rows))
     found, now = await ratings.read_ratings(store, list(players), rules), store.clock.now()
     items = []
@@ -109,10 +111,10 @@ def period_on(listing: Listing, text: str) -> str:
 
 
 async def read_named(
-    store: Store, listing: Listing, period: str, limit: int, place: Place = TOP
+    store: Store, listing: Listing, period: str, limit: int, position: Place = TOP
 ) -> views.NamedBoard:
     period, projection = resolve(store, period), named.projection_of(listing.name)
-    page = await read_rows(store, projection, TallyRow, f"{listing.name}/{period}", limit, place)
+    page = await read_rows(store, projection, TallyRow, f"{listing.name}/{period}", limit, position)
     players, items = await accounts.players(store, (row.player for row in page.rows)), []
     for rank, (score, at, game, player) in enumerate(page.rows, page.skipped + 1):
         shown = score / 1000 if score % 1000 else score // 1000
@@ -123,7 +125,7 @@ async def read_named(
 
 
 async def board_named(store: Store, text: str) -> str:
-    """Any board that can be watched, as `KIND/PART`."""
+    """Returns the `KIND/PART` name of the board that a client asks to watch."""
     kind, _, part = text.partition("/")
     if bodies.as_id(kind) == ratings.RATINGS.name:
         return ratings.board_of(rules_in_path(part))
@@ -152,7 +154,7 @@ def _ends_at(store: Store, period: str) -> str | None:
 
 
 def _cursors(page: BoardPage[Any]) -> tuple[str | None, str | None]:
-    """Of the rows below, and of those above."""
+    """Returns the cursors of the next page and of the previous one."""
     total, skipped, rows = page
     following = str(rows[-1]) if skipped + len(rows) < total else None
     return following, f"{_BEFORE}{rows[0]}" if skipped and rows else None

@@ -19,7 +19,7 @@ _GAMES_PER_READ = 8
 
 
 async def read_history(store: Store, text: str) -> tuple[str, list[Event]]:
-    """The id that the text names, and that game's events. Raises `Refusal` if there are none."""
+    """Returns a game's id and its events. Raises `Refusal` if there is no such game."""
     game = game_named(store, text)
     events = await history.read_events(store, game)
     if not events:

@@ -1,4 +1,4 @@
-"""Every `GameFinished`, straight from the partition logs. A cursor is a place in each log."""
+"""Every `GameFinished`, straight from the partition logs. A cursor is a position in each log."""
 
 import asyncio
 import base64
@@ -22,7 +22,7 @@ from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_gateway.pacing import paced
 
-Places = tuple[int, ...]
+Positions = tuple[int, ...]
 
 LATEST = "latest"
 _DISORDER_MS = 60_000
@@ -32,7 +32,7 @@ _MOST_PAGES = 20
 
 
 class Wanted(NamedTuple):
-    """Which results, and how much of each."""
+    """A filter of results, and whether to include their events."""
 
     rules: frozenset[str] = frozenset()
     since: int = 0
@@ -44,7 +44,7 @@ class Wanted(NamedTuple):
 
 
 def wanted_by(include: str, rules: str, since: str) -> Wanted:
-    """From what a client has typed."""
+    """Parses a client's parameters into a filter."""
     if bodies.as_id(include) not in ("", "events"):
         raise invalid("include", "can only be events")
     named = frozenset(bodies.rules_named(one) for one in rules.split(",") if one.strip())
@@ -52,21 +52,21 @@ def wanted_by(include: str, rules: str, since: str) -> Wanted:
 
 
 class _Cursor(Struct, array_like=True):
-    """A cursor of a store that has been restored. Any other is its places alone."""
+    """The cursor of a restored store. Other stores' cursors hold only the positions."""
 
-    places: Places
+    positions: Positions
     epoch: int
     source: int
 
 
-def cursor_of(store: Store, places: Places) -> str:
+def cursor_of(store: Store, positions: Positions) -> str:
     now = store.epochs[-1] if store.epochs else None
-    packed = msgspec.msgpack.encode(_Cursor(places, now.began, now.source) if now else places)
+    packed = msgspec.msgpack.encode(_Cursor(positions, now.began, now.source) if now else positions)
     return base64.urlsafe_b64encode(packed).decode().rstrip("=")
 
 
-async def places_of(store: Store, cursor: str, since: int = 0) -> Places:
-    """Where to go on from. A cursor from before a restore goes on where the histories part."""
+async def positions_of(store: Store, cursor: str, since: int = 0) -> Positions:
+    """Returns where to resume each log. A cursor older than a restore resumes at the backup."""
     if not cursor and not since:
         return (0,) * store.partitions
     ends = await history.log_ends(store)
@@ -75,16 +75,18 @@ async def places_of(store: Store, cursor: str, since: int = 0) -> Places:
     if cursor == LATEST:
         return ends
     given = _decode(cursor)
-    if len(given.places) != store.partitions or min(given.places) < 0:
+    if len(given.positions) != store.partitions or min(given.positions) < 0:
         raise invalid("cursor", "is not one that this feed gave")
-    places = _shared_part(store, given)
-    if places is None or any(place > end for place, end in zip(places, ends, strict=True)):
+    positions = _shared_part(store, given)
+    if positions is None or any(
+        position > end for position, end in zip(positions, ends, strict=True)
+    ):
         raise invalid(
             "cursor",
             "is from a history that this store has lost. Resume with no cursor, and skip the games"
             " that you have already",
         )
-    return places
+    return positions
 
 
 async def _last_before(store: Store, partition: int, end: int, since: int) -> int:
@@ -101,12 +103,12 @@ def _decode(cursor: str) -> _Cursor:
     with suppress(ValueError):
         packed = base64.urlsafe_b64decode(f"{cursor}==")
         with suppress(msgspec.ValidationError):
-            return _Cursor(msgspec.msgpack.decode(packed, type=Places), 0, 0)
+            return _Cursor(msgspec.msgpack.decode(packed, type=Positions), 0, 0)
         return msgspec.msgpack.decode(packed, type=_Cursor)
     return _Cursor((), 0, 0)
 
 
-def _shared_part(store: Store, given: _Cursor) -> Places | None:
+def _shared_part(store: Store, given: _Cursor) -> Positions | None:
     names = [0, *(epoch.began for epoch in store.epochs)]
     sources = [epoch.source for epoch in store.epochs]
     if given.epoch in names:
@@ -116,30 +118,30 @@ def _shared_part(store: Store, given: _Cursor) -> Places | None:
         since = store.epochs[sources.index(given.source) :]
     else:
         return None
-    return tuple(map(min, zip(given.places, *(epoch.ends for epoch in since), strict=True)))
+    return tuple(map(min, zip(given.positions, *(epoch.ends for epoch in since), strict=True)))
 
 
 async def read_results(
-    store: Store, start: Places, limit: int, wanted: Wanted
-) -> tuple[list[tuple[api.FinishedGame, Places]], Places]:
-    """Results by time, each with the places just after it; and the places to go on from."""
-    places, size = list(start), max(16, 3 * limit // store.partitions)
-    found: list[tuple[api.FinishedGame, Places]] = []
+    store: Store, start: Positions, limit: int, wanted: Wanted
+) -> tuple[list[tuple[api.FinishedGame, Positions]], Positions]:
+    """Returns results by time, each with the positions after it, and where to resume."""
+    positions, size = list(start), max(16, 3 * limit // store.partitions)
+    found: list[tuple[api.FinishedGame, Positions]] = []
     pages_read = 0
     while len(found) < limit:
         pages = await all_of(
-            paced("logs", history.read_log(store, log, place, size))
-            for log, place in enumerate(places)
+            paced("logs", history.read_log(store, log, position, size))
+            for log, position in enumerate(positions)
         )
         timed = (
             [(entry.event.at, log, number, entry) for number, entry in page]
             for log, page in enumerate(pages)
         )
         for _, log, number, entry in heapq.merge(*timed):
-            places[log] = number
+            positions[log] = number
             if wanted.takes(entry):
                 event = public_event(entry.game, entry, entry.version, entry.event)
-                found.append((api.FinishedGame(*astuple(event)), tuple(places)))
+                found.append((api.FinishedGame(*astuple(event)), tuple(positions)))
             # A log whose full page is used up may hold more that come before the others'.
             if len(found) == limit or (len(pages[log]) == size and number == pages[log][-1][0]):
                 break
@@ -149,22 +151,22 @@ async def read_results(
         size, pages_read = min(2 * size, 250), pages_read + 1
         if found and pages_read > _MOST_PAGES and (wanted.rules or wanted.since):
             break
-    return await _with_events(store, found) if wanted.with_events else found, tuple(places)
+    return await _with_events(store, found) if wanted.with_events else found, tuple(positions)
 
 
 async def _with_events(
-    store: Store, found: list[tuple[api.FinishedGame, Places]]
-) -> list[tuple[api.FinishedGame, Places]]:
+    store: Store, found: list[tuple[api.FinishedGame, Positions]]
+) -> list[tuple[api.FinishedGame, Positions]]:
     whole = []
     for first in range(0, len(found), _GAMES_PER_READ):
         some = found[first : first + _GAMES_PER_READ]
         entries = await history.read_entries(store, [result.game for result, _ in some])
-        for result, places in some:
+        for result, positions in some:
             events: tuple[api.Event, ...] = ()
             # `fivefold audit` reports a damaged game, which must not hold up all later ones.
             with suppress(Damaged):
                 stored = history.decode_events(result.game, entries[result.game])
                 events = tuple(public_events(result.game, stored))
-            whole.append((replace(result, events=events), places))
+            whole.append((replace(result, events=events), positions))
             await asyncio.sleep(0)  # Ends the step, so that commands get in between.
     return whole

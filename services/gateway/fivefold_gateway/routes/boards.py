@@ -40,9 +40,11 @@ async def read_named_board(
     from_rank: FromRank = 1,
 ) -> views.NamedBoard:
     """A named board, the highest score first."""
-    store, place = request.gateway.store, boards.place_of(TallyRow, cursor, around, from_rank)
+    store, position = request.gateway.store, boards.position_of(TallyRow, cursor, around, from_rank)
     listing = await boards.listing_named(store, name)
-    return await boards.read_named(store, listing, boards.period_on(listing, period), limit, place)
+    return await boards.read_named(
+        store, listing, boards.period_on(listing, period), limit, position
+    )
 
 
 @get(

@@ -81,7 +81,12 @@ async def my_invitations(
 def _view(invitation: Invitation, maker: Account, game: str | None = None) -> views.Invitation:
     made, terms = invitation.made, invitation.made.terms
     return views.Invitation(
-        *(invitation.id, maker.player, terms.rules, terms.practice, terms.turn_seconds, game),
+        id=invitation.id,
+        player=maker.player,
+        rules=terms.rules,
+        practice=terms.practice,
+        turn_seconds=terms.turn_seconds,
+        game=game,
         created_at=times.to_text(made.at),
         expires_at=times.to_text(made.expires_at),
         auto_claim=terms.auto_claim,
@@ -91,7 +96,11 @@ def _view(invitation: Invitation, maker: Account, game: str | None = None) -> vi
 ROUTES = Router(
     "/v1",
     route_handlers=[
-        *(invite, read_invitation, accept_invitation, withdraw_invitation, my_invitations)
+        invite,
+        read_invitation,
+        accept_invitation,
+        withdraw_invitation,
+        my_invitations,
     ],
     tags=["invitations"],
 )

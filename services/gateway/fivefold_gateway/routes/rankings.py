@@ -58,9 +58,9 @@ async def read_board(
     from_rank: FromRank = 1,
 ) -> views.Board:
     """Each player's best full card. With `around` a player who has no row, it is the top."""
-    place = boards.place_of(BoardRow, cursor, around, from_rank)
+    position = boards.position_of(BoardRow, cursor, around, from_rank)
     name = boards.rules_in_path(rules), boards.period_named(period)
-    return await boards.read_board(request.gateway.store, *name, limit, place)
+    return await boards.read_board(request.gateway.store, *name, limit, position)
 
 
 @get(
@@ -85,7 +85,7 @@ async def read_champions(
 
 
 def _wanted(request: Call, include: str, rules: str, since: str) -> results.Wanted:
-    """`rules` may be given more than once."""
+    """Parses the filter of results. `rules` may be given more than once."""
     return results.wanted_by(
         include, ",".join(request.query_params.getall("rules", [rules])), since
     )
@@ -102,7 +102,7 @@ async def read_results(
 ) -> views.Page[FinishedGame]:
     """Every finished game. `next` is always set; an empty page means that you have them all."""
     store, wanted = request.gateway.store, _wanted(request, include, rules, since)
-    start = await results.places_of(store, cursor, wanted.since)
+    start = await results.positions_of(store, cursor, wanted.since)
     found, end = await results.read_results(store, start, limit, wanted)
     return views.Page([event for event, _ in found], results.cursor_of(store, end))
 
@@ -118,8 +118,8 @@ async def stream_results(
 ) -> ASGIResponse:
     """Every finished game, with a cursor as id. `cursor=latest` skips the past."""
     wanted, cursor = _wanted(request, include, rules, since), (last or "").strip() or cursor
-    places = await results.places_of(request.gateway.store, cursor, wanted.since)
-    return EventStream(request, request.gateway.hub.results(places, wanted))
+    positions = await results.positions_of(request.gateway.store, cursor, wanted.since)
+    return EventStream(request, request.gateway.hub.results(positions, wanted))
 
 
 ROUTES = Router(

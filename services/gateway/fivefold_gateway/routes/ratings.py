@@ -36,9 +36,9 @@ async def read_rating_board(
     from_rank: FromRank = 1,
 ) -> views.RatingBoard:
     """The players whose rating is not provisional, the highest first."""
-    place = boards.place_of(ScoreRow, cursor, around, from_rank)
+    position = boards.position_of(ScoreRow, cursor, around, from_rank)
     return await boards.read_ratings(
-        request.gateway.store, boards.rules_in_path(rules), limit, place
+        request.gateway.store, boards.rules_in_path(rules), limit, position
     )
 
 

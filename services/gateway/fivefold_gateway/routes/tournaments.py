@@ -157,8 +157,15 @@ async def _shown_briefly(request: Call, tournament: str) -> Tournament:
 ROUTES = Router(
     "/v1",
     route_handlers=[
-        *(organise, join_tournament, leave_tournament, start_tournament, cancel_tournament),
-        *(list_tournaments, read_tournament, read_tournament_events, stream_tournament),
+        organise,
+        join_tournament,
+        leave_tournament,
+        start_tournament,
+        cancel_tournament,
+        list_tournaments,
+        read_tournament,
+        read_tournament_events,
+        stream_tournament,
     ],
     tags=["tournaments"],
 )

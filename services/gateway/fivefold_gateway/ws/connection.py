@@ -59,7 +59,7 @@ class Connection(WSListener):
             self._transport.send(_TEXT, frame)
 
     def go_on(self) -> None:
-        """Takes up frames that had to wait."""
+        """Handles the frames that had to wait."""
         if not self._backlog:
             return
         while self._backlog and not self._must_wait():

@@ -43,7 +43,7 @@ class Peer(Protocol):
 
 
 class _Head(msgspec.Struct):
-    """As much as can be told of a frame that is not valid."""
+    """The fields that can still be read from an invalid frame."""
 
     id: Any = None
     type: Any = None
@@ -62,7 +62,7 @@ class Conversation:
 
     @property
     def busy(self) -> bool:
-        """Later frames wait for one that has to ask the store, so that all run in order."""
+        """Whether later frames must wait, so that all run in order and few are in flight."""
         return self._errand is not None or self._in_flight >= MAX_IN_FLIGHT
 
     def begin(self) -> None:
@@ -183,8 +183,8 @@ class Conversation:
             messages = hub.tournament(subject, frame.after)
         elif frame.results:
             wanted = results.wanted_by(frame.include, frame.rules, frame.since)
-            places = await results.places_of(self._gateway.store, frame.cursor, wanted.since)
-            messages = hub.results(places, wanted)
+            positions = await results.positions_of(self._gateway.store, frame.cursor, wanted.since)
+            messages = hub.results(positions, wanted)
         elif frame.names:
             messages = hub.names()
         else:

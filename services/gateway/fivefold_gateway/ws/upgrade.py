@@ -27,7 +27,7 @@ _READ_BUFFER = 4096
 
 
 def take_over(gateway: Gateway, transport: asyncio.Transport, address: str, data: bytes) -> None:
-    """`data` is the handshake, and whatever has come after it."""
+    """Hands the connection to picows. `data` is the handshake and any bytes after it."""
     patience = min(_PING_SECONDS, gateway.settings.send_timeout)
     protocol = WSProtocol(
         host_port=None,

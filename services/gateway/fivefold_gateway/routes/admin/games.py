@@ -54,9 +54,11 @@ async def find_games(
     """Games, the most recently begun first. A page can be short and still have a next."""
     store = request.gateway.store
     search = game_search.Search(
-        await _player_named(request, player) if player.strip() else "",
-        rules and bodies.rules_named(rules),
-        *(status, time_in("since", since), time_in("until", until)),
+        player=await _player_named(request, player) if player.strip() else "",
+        rules=rules and bodies.rules_named(rules),
+        status=status,
+        since=time_in("since", since),
+        until=time_in("until", until),
     )
     page = await game_search.find(store, search, cursor, limit)
     if format == "json":
@@ -67,7 +69,7 @@ async def find_games(
 
 
 async def _player_named(request: Call, typed: str) -> str:
-    """To find someone by an address is to learn that it is theirs."""
+    """Returns a player's id. A search by e-mail address reveals its owner, so it is recorded."""
     store, operator = request.gateway.store, operator_of(request)
     by_address = "@" in spelling.fold(typed)
     if by_address and not operator.may("moderator"):

@@ -116,6 +116,14 @@ def _without_address(account: Account) -> Summary:
 
 
 HANDLERS = (
-    *(look_up_players, read_player, show_player, export_player, ban_player, unban_player),
-    *(rename_player, sign_player_out, erase_player, void_games),
+    look_up_players,
+    read_player,
+    show_player,
+    export_player,
+    ban_player,
+    unban_player,
+    rename_player,
+    sign_player_out,
+    erase_player,
+    void_games,
 )

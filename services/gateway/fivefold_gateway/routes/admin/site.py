@@ -74,6 +74,12 @@ async def discard_dead_letters(request: Call, data: DiscardBody) -> None:
 
 
 HANDLERS = (
-    *(read_operator, list_operators, read_site_status, list_actions, list_leads),
-    *(sign_in_for_backend, list_dead_letters, discard_dead_letters),
+    read_operator,
+    list_operators,
+    read_site_status,
+    list_actions,
+    list_leads,
+    sign_in_for_backend,
+    list_dead_letters,
+    discard_dead_letters,
 )
