@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from fivefold import times
-from fivefold.api import fields
+from fivefold.api import fields, rule_fields
 from fivefold.api.fields import doc
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.games import commands
@@ -27,7 +27,7 @@ LINE = Meta(max_length=1024)
 
 Word = Annotated[str, WORD]
 Line = Annotated[str, LINE]
-RulesId = Annotated[fields.RulesId, Meta(max_length=64, examples=list(RULES))]
+RulesId = Annotated[rule_fields.RulesId, Meta(max_length=64, examples=list(RULES))]
 Positions = Annotated[list[Annotated[int, Meta(ge=0, le=4)]], Meta(max_length=5)]
 Version = Annotated[int, Meta(ge=0, le=2**31)]
 TurnSeconds = Annotated[fields.TurnSeconds, Meta(ge=1, le=366 * 24 * 3600)]
@@ -137,11 +137,11 @@ class HoldBody(MoveBody, kw_only=True):
 
 @fields.example(box="chance")
 class ScoreBody(MoveBody, kw_only=True):
-    box: Annotated[fields.Box, Meta(max_length=64, examples=["chance"])]
+    box: Annotated[rule_fields.Box, Meta(max_length=64, examples=["chance"])]
     cross_off: Annotated[bool, doc("Must be true to fill a box that gives 0.")] = False
 
     def command(self) -> commands.Move:
-        box = _one_of("box", self.box, fields.BOXES)
+        box = _one_of("box", self.box, rule_fields.BOXES)
         return commands.Score(box, self.cross_off, self.expected_version)
 
 

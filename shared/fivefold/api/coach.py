@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
-from fivefold.api import fields
+from fivefold.api import fields, rule_fields
 from fivefold.api.fields import doc
 
 Level = Literal["casual", "strong", "perfect"]
@@ -18,7 +18,7 @@ class Move(Struct, kw_only=True, omit_defaults=True, frozen=True, gc=False):
     hold: Annotated[
         tuple[int, ...] | None, doc("The positions to keep, from 0 to 4. `[]` releases all.")
     ] = None
-    box: fields.Box | None = None
+    box: rule_fields.Box | None = None
     expected: Expected
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
-from fivefold.api import fields
+from fivefold.api import fields, rule_fields
 from fivefold.api.fields import doc
 
 Result = Literal["win", "tie", "loss"]
@@ -21,7 +21,7 @@ class _Event(Struct, tag_field="type", tag=True, frozen=True, gc=False):
 
 
 class _Opening(_Event, frozen=True):
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     players: fields.PlayerIds
     practice: fields.Practice
     turn_seconds: fields.TurnSeconds | None
@@ -64,7 +64,7 @@ class BoxScored(_Event, frozen=True):
     """The bonuses are those that this move earned."""
 
     player: fields.PlayerId
-    box: fields.Box
+    box: rule_fields.Box
     points: Annotated[int, doc("What the box gave, without bonuses.")]
     upper_bonus: fields.UpperBonus
     extra_bonus: fields.ExtraBonus
@@ -92,7 +92,7 @@ class FinalSeat(Struct, frozen=True, gc=False):
 
 
 class GameFinished(_Event, frozen=True):
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     practice: fields.Practice
     seed: fields.Seed
     digest: Annotated[str, doc("The SHA-256 of all earlier events in canonical JSON, in hex.")]

@@ -5,16 +5,13 @@ Every field needs a description. Keep `| None` outside a type that has limits, a
 for a struct, as in `Annotated[Player | None, doc(...)]`, or msgspec leaves the description out.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from msgspec import Meta
 
-from fivefold.rules import RULES
-
 T = TypeVar("T", bound=type)
 
-BOXES = dict.fromkeys(box for rules in RULES.values() for box in rules.boxes)
 EXAMPLES: dict[str, dict[str, Any]] = {}
 
 
@@ -33,11 +30,6 @@ def example(**values: Any) -> Callable[[T], T]:
     return register
 
 
-def _listed(values: Iterable[str]) -> str:
-    return ", ".join(f"`{value}`" for value in values)
-
-
-RULE_SET = f"A rule set: {_listed(RULES)}."
 ITEMS = doc("The entries, in order.")
 SEATS = doc("One for each player, in the order of play.")
 
@@ -45,7 +37,6 @@ At = Annotated[str, doc("When it happened, in RFC 3339 and UTC.")]
 AutoClaim = Annotated[
     bool, doc("The server claims a late turn by itself. It needs `turn_seconds`.")
 ]
-Box = Annotated[str, doc(f"One of the rule set's boxes: {_listed(BOXES)}.")]
 Commitment = Annotated[str, doc("The SHA-256 of the secret seed that the dice come from, in hex.")]
 CreatedAt = Annotated[str, doc("When it was made, in RFC 3339 and UTC.")]
 Dice = Annotated[
@@ -71,7 +62,6 @@ PlayerId = Annotated[str, doc("The player's id.")]
 PlayerIds = Annotated[tuple[str, ...], doc("Their ids, in the order of play.")]
 Practice = Annotated[bool, doc("A practice game has hints, and counts on no board.")]
 Reason = Annotated[str, doc("Why, in up to 500 characters.")]
-RulesId = Annotated[str, doc(RULE_SET)]
 Seed = Annotated[str, doc("The secret that the dice came from, in hex. Null while it is secret.")]
 Throws = Annotated[int, doc("How many of the turn's three throws are used.")]
 Token = Annotated[str, doc("Send it as `Authorization: Bearer TOKEN`, or in an `auth` frame.")]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from fivefold.api import fields
+from fivefold.api import fields, rule_fields
 from fivefold.api.bodies import LINE, WORD, Body, Name, Since, Word
 from fivefold.api.events import Result
 from fivefold.api.fields import doc
@@ -107,7 +107,7 @@ class SeatSummary(Struct):
 
 class GameSummary(Struct):
     id: fields.Id
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     practice: fields.Practice
     status: Annotated[
         Literal[Status, "damaged"],

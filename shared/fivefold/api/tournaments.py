@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from fivefold.api import fields
+from fivefold.api import fields, rule_fields
 from fivefold.api.bodies import LINE, WORD, Body, RulesId, TurnSeconds
 from fivefold.api.fields import doc
 from fivefold.api.views import Player, ThePlayer
@@ -68,7 +68,7 @@ class TournamentSummary(Struct):
     id: fields.Id
     name: fields.TournamentName
     status: Annotated[TournamentStatus, doc("`open`, `playing`, `finished` or `cancelled`.")]
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     format: Annotated[Format, doc("`swiss`, `knockout` or `round_robin`.")]
     turn_seconds: fields.TurnSeconds
     organiser: Annotated[Player, doc("Who made the tournament.")]
@@ -97,7 +97,7 @@ class _Event(Struct, tag_field="type", tag=True):
 class TournamentCreated(_Event):
     organiser: Annotated[str, doc("Who made the tournament.")]
     name: fields.TournamentName
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     format: Annotated[Format, doc("`swiss`, `knockout` or `round_robin`.")]
     turn_seconds: fields.TurnSeconds
     rounds: Annotated[int | None, doc("How many were asked for.")]

@@ -4,7 +4,7 @@ from typing import Annotated, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
-from fivefold.api import fields
+from fivefold.api import fields, rule_fields
 from fivefold.api.events import Event, Result
 from fivefold.api.fields import doc
 
@@ -95,7 +95,7 @@ class Game(Struct, omit_defaults=True, gc=False):
     """`expires_at`, `auto_claim`, `voided` and `unrated` are there only where they apply."""
 
     id: fields.Id
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     practice: fields.Practice
     status: Annotated[Status, doc("How far it has come, or how it is doing.")]
     version: fields.Version
@@ -155,7 +155,7 @@ class Stats(Struct):
 class Title(Struct):
     """A closed month whose board the player leads."""
 
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     period: fields.Period
 
 
@@ -197,7 +197,7 @@ class RatingRow(Struct):
 
 
 class RatingBoard(Struct):
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     total: BoardSize
     items: Annotated[list[RatingRow], fields.ITEMS]
     next: NextCursor | None
@@ -251,7 +251,7 @@ class InboxItem(Struct):
     id: fields.Id
     kind: Annotated[InboxKind, doc("What the other player did, or that the game has finished.")]
     game: fields.GameId
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     player: Annotated[Player | None, doc("The player.")]
     at: fields.At
     read: Annotated[bool, doc("Whether you have marked it as read.")]
@@ -292,7 +292,7 @@ class Row(Struct):
 
 
 class Board(Struct):
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     period: fields.Period
     time_zone: TimeZone
     ends_at: Annotated[str | None, doc("When the month ends; null for `all-time`.")]
@@ -338,7 +338,7 @@ class NamedBoard(Struct):
 class Periods(Struct):
     """`all-time` first, then the months, newest first."""
 
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     time_zone: TimeZone
     current: Annotated[str, doc("This month, in the site's time zone.")]
     items: Annotated[list[str], fields.ITEMS]
@@ -355,7 +355,7 @@ class Invitation(Struct):
 
     id: fields.Id
     player: ThePlayer
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     practice: fields.Practice
     turn_seconds: fields.TurnSeconds | None
     game: Annotated[str | None, doc("The duel's id, once someone has accepted.")]
@@ -371,13 +371,13 @@ class Search(Struct):
         Literal["idle", "waiting", "matched"], doc("How far it has come, or how it is doing.")
     ]
     game: Annotated[str | None, doc("The duel's id, while `matched`.")] = None
-    rules: fields.RulesId | None = None
+    rules: rule_fields.RulesId | None = None
     turn_seconds: fields.TurnSeconds | None = None
     since: Annotated[str | None, doc("When the search began.")] = None
 
 
 class Pool(Struct):
-    rules: fields.RulesId
+    rules: rule_fields.RulesId
     turn_seconds: fields.TurnSeconds
     waiting: Annotated[int, doc("How many players wait in it.")]
 

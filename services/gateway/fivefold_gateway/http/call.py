@@ -11,7 +11,7 @@ from litestar.exceptions import InternalServerException
 from litestar.handlers import BaseRouteHandler, HTTPRouteHandler
 from litestar.params import HeaderParameter, PathParameter, QueryParameter
 
-from fivefold.api import bodies, fields
+from fivefold.api import bodies, rule_fields
 from fivefold.api.problems import Refusal, invalid
 from fivefold_gateway.accounts.sessions import Caller, unauthenticated
 from fivefold_gateway.gateway import Gateway
@@ -30,7 +30,7 @@ def text_parameter(description: str) -> QueryParameter:
 
 
 Id = Annotated[str, PathParameter(description="The id of what the path names.")]
-RulesId = Annotated[str, PathParameter(description=fields.RULE_SET)]
+RulesId = Annotated[str, PathParameter(description=rule_fields.RULE_SET)]
 Limit = Annotated[int, QueryParameter(ge=1, le=100, description=PAGE_SIZE)]
 Cursor = Annotated[str, cursor_parameter("^[0-9A-Za-z:_-]*$", max_length=4096)]
 ListCursor = Annotated[str, cursor_parameter("^([0-9]{13}:[0-9a-z:_-]+)?$", max_length=200)]

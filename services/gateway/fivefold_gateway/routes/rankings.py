@@ -7,7 +7,7 @@ from litestar.params import PathParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold import times
-from fivefold.api import fields, views
+from fivefold.api import rule_fields, views
 from fivefold.api.events import FinishedGame
 from fivefold.api.operators import ClosedMonth
 from fivefold.features.boards.rows import BoardRow, board_names
@@ -28,7 +28,7 @@ from fivefold_gateway.reads import boards, results
 Period = Annotated[str, PathParameter(description="A month such as 2026-12, current or all-time.")]
 _Include = Annotated[str, text_parameter("`events` adds each game's events.")]
 _RuleSets = Annotated[
-    str, text_parameter(f"{fields.RULE_SET} Results take several, separated by commas.")
+    str, text_parameter(f"{rule_fields.RULE_SET} Results take several, separated by commas.")
 ]
 _Since = Annotated[
     str,

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, cast
 from litestar import Response, get, post
 from litestar.params import QueryParameter
 
-from fivefold.api import bodies, fields, views
+from fivefold.api import bodies, rule_fields, views
 from fivefold.api.bodies import time_in
 from fivefold.api.operators import GameAudit, GameStatus, GameSummary, ReasonBody
 from fivefold.api.problems import Refusal
@@ -32,7 +32,7 @@ async def find_games(
             "Only this player's games, by id or name. A moderator may give an e-mail address."
         ),
     ] = "",
-    rules: Annotated[str, text_parameter(fields.RULE_SET)] = "",
+    rules: Annotated[str, text_parameter(rule_fields.RULE_SET)] = "",
     status: Annotated[GameStatus | None, QueryParameter(description="Which games.")] = None,
     since: Annotated[
         str,
