@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Struct
 
 from fivefold import declared, times
+from fivefold.api import fields
+from fivefold.api.fields import doc
 from fivefold.api.problems import Refusal
 from fivefold.engine import dead_letters
 from fivefold.engine.queue import QueuedCommand
@@ -17,15 +19,14 @@ from fivefold.store.opening import Store
 
 
 class Letter(Struct):
-    id: str
-    partition: int | None
-    """None for those that hold no games. Then `id` names it, and `game` is its aggregate's id."""
-    at: str
-    reason: str
-    game: str | None
-    player: str | None
-    command: str | None
-    content: bytes
+    id: fields.Id
+    partition: Annotated[int | None, doc("Its number; null for those that hold no games.")]
+    at: fields.At
+    reason: Annotated[str, doc("Why it was set aside.")]
+    game: Annotated[str | None, doc("The id of the game, or of whatever else it was for.")]
+    player: fields.PlayerId | None
+    command: Annotated[str | None, doc("The command, if it could be read.")]
+    content: Annotated[bytes, doc("The command as it was queued, in base64.")]
 
 
 async def read(store: Store) -> list[Letter]:

@@ -2936,7 +2936,7 @@ export interface components {
         };
         /** Leads */
         Leads: {
-            /** @description When it happened, in RFC 3339 and UTC. */
+            /** @description When the last fair-play audit ran; null if none has. */
             at: string | null;
             /** @description The entries, in order. */
             items: components["schemas"]["Lead"][];
@@ -2945,15 +2945,15 @@ export interface components {
         Letter: {
             /** @description Its id. Ids are opaque. */
             id: string;
-            /** @description Its number; null for that of invitations. */
+            /** @description Its number; null for those that hold no games. */
             partition: number | null;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description Why, in up to 500 characters. */
+            /** @description Why it was set aside. */
             reason: string;
-            /** @description A game's id. */
+            /** @description The id of the game, or of whatever else it was for. */
             game: string | null;
-            /** @description The player. */
+            /** @description The player's id. */
             player: string | null;
             /** @description The command, if it could be read. */
             command: string | null;

@@ -41,6 +41,7 @@ ActionType = Literal[
     "reseed",
     "retire_replicas",
 ]
+AmendmentType = Literal["void", "unvoid", "ban", "unban", "erase"]
 GameEnding = Literal["completed", "gave_up", "timed_out", "declined", "withdrawn", "expired"]
 GameStatus = Literal["challenged", "playing", "finished", "declined", "voided"]
 
@@ -133,7 +134,7 @@ class Voided(Struct):
 
 class Amendment(Struct):
     at: fields.At
-    type: Literal["void", "unvoid", "ban", "unban", "erase"]
+    type: Annotated[AmendmentType, doc("Which kind it is. Skip those that you do not know.")]
     player: ThePlayer
     game: fields.GameId
 

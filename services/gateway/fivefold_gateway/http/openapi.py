@@ -15,7 +15,7 @@ from litestar.routes import HTTPRoute
 from fivefold import __version__
 from fivefold.api import events, frames, tournaments, views
 from fivefold.api.problems import STATUS
-from fivefold_gateway.http import problems, sse, wording
+from fivefold_gateway.http import problems, sse
 from fivefold_gateway.http.call import maybe_signed_in, signed_in
 from fivefold_gateway.http.schemas import finish
 
@@ -107,9 +107,6 @@ def document(app: Litestar) -> dict[str, Any]:
             body["required"] = bool(components["schemas"][name].get("required"))
     sides = {"client": frames.ClientFrame, "server": frames.ServerFrame}
     spec["x-websocket"] = {side: _reference(union) for side, union in sides.items()}
-    for name in wording.TYPES:
-        for field, shape in schemas[name]["properties"].items():
-            shape["description"] = wording.FIELDS[field]
     finish(schemas)
     for name, schema in schemas.items():
         if name.startswith("Page_"):

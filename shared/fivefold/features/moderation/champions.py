@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, cast, get_args
 
 from fivefold import ids, times
 from fivefold.api import views
-from fivefold.api.operators import Amendment, ClosedMonth
+from fivefold.api.operators import Amendment, AmendmentType, ClosedMonth
 from fivefold.engine import projections
 from fivefold.features.boards.rows import BOARDS, BoardRow
 from fivefold.features.moderation import record
@@ -16,7 +16,7 @@ from fivefold.store.opening import Store
 
 ROWS_KEPT = 100
 
-_AMENDING = get_args(Amendment.__annotations__["type"])
+_AMENDING = get_args(AmendmentType)
 
 
 class _Month(NamedTuple):

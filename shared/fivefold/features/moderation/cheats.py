@@ -1,13 +1,16 @@
 """Following up a cheat: the leads of the last audit, and voiding all of one player's games."""
 
 from collections.abc import AsyncGenerator
+from typing import Annotated
 
 import msgspec
 from msgspec import Struct
 
 from fivefold import times
+from fivefold.api import fields
+from fivefold.api.fields import doc
 from fivefold.api.problems import Refusal
-from fivefold.api.views import Player
+from fivefold.api.views import ThePlayer
 from fivefold.features.games import lists
 from fivefold.features.moderation import game_search, standings
 from fivefold.features.moderation.actions import Act
@@ -20,18 +23,16 @@ _PAGE = 1000
 
 
 class Lead(Struct):
-    player: Player
-    reasons: list[str]
-    cards: float
-    luck_per_card: float
-    mistakes_per_card: float
+    player: ThePlayer
+    reasons: Annotated[list[str], doc("`luck`, `accuracy` or both.")]
+    cards: Annotated[float, doc("How many cards were weighed. A part of one counts as a fraction.")]
+    luck_per_card: Annotated[float, doc("The points that the dice gave above the average.")]
+    mistakes_per_card: Annotated[float, doc("The expected points that decisions lost.")]
 
 
 class Leads(Struct):
-    """`at` is null until `fivefold audit --fair-play` has run."""
-
-    at: str | None
-    items: list[Lead]
+    at: Annotated[str | None, doc("When the last fair-play audit ran; null if none has.")]
+    items: Annotated[list[Lead], fields.ITEMS]
 
 
 async def save_leads(store: Store, figures: list[dict[str, object]]) -> None:

@@ -1,11 +1,13 @@
 """A player as an operator sees them."""
 
-from typing import Self
+from typing import Annotated, Self
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from fivefold import ids, times
+from fivefold.api import fields
+from fivefold.api.fields import doc
 from fivefold.api.problems import Ban
 from fivefold.api.views import Stats
 from fivefold.features.games import lists
@@ -15,21 +17,23 @@ from fivefold.store.opening import Store
 
 _GAMES_SHOWN = 10
 
+_LatestGames = Annotated[list[str], doc("The ids of the latest ten.")]
+
 
 class Summary(Struct):
     """An account without its secrets."""
 
-    id: str
-    name: str
-    guest: bool
-    bot: bool
-    email: str | None
-    created_at: str | None
-    banned: bool
-    erased: bool
-    sessions: int
-    email_confirmed: bool
-    ban: Ban | None
+    id: fields.Id
+    name: fields.Name
+    guest: fields.IsGuest
+    bot: fields.IsBot
+    email: fields.Email | None
+    created_at: fields.CreatedAt | None
+    banned: Annotated[bool, doc("Whether the player is banned now.")]
+    erased: Annotated[bool, doc("Whether the account is erased.")]
+    sessions: Annotated[int, doc("How many are open.")]
+    email_confirmed: fields.EmailConfirmed
+    ban: Annotated[Ban | None, doc("Why the account is banned, and until when.")]
 
     @classmethod
     def of(cls, account: Account) -> Self:
@@ -49,9 +53,9 @@ class Summary(Struct):
 
 
 class Overview(Summary):
-    stats: dict[str, Stats]
-    open_games: list[str]
-    ended_games: list[str]
+    stats: Annotated[dict[str, Stats], doc("By rule set.")]
+    open_games: _LatestGames
+    ended_games: _LatestGames
 
 
 async def read_overview(store: Store, account: Account) -> Overview:
