@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from fivefold.store import keys
+from fivefold.store.meta import FORMAT
 from tests.gateway.test_races import race
 from tests.support.players import play_out, refused
 from tests.support.processes import fivefold, fivefold_json, is_ready
@@ -154,8 +155,9 @@ def test_a_stores_settings_are_fixed_and_a_newer_format_is_refused(run, guest, r
     for flag, value, fixed in (("--partitions", 3, "2"), ("--time-zone", "UTC", "Europe/Sofia")):
         error = fivefold_json("game", "--redis-url", redis_url, flag, value, exits=2)["error"]
         assert f"created with {flag} {fixed}" in error
-    connect(redis_url).hset(keys.META, "format", 3)
-    assert "format 3" in fivefold_json("ranking", "--redis-url", redis_url, exits=2)["error"]
+    connect(redis_url).hset(keys.META, "format", FORMAT + 1)
+    error = fivefold_json("ranking", "--redis-url", redis_url, exits=2)["error"]
+    assert f"format {FORMAT + 1}" in error
 
 
 @pytest.mark.parametrize(
