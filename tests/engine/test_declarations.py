@@ -7,13 +7,16 @@ import msgspec
 import pytest
 from msgspec import Struct
 
-from fivefold import declared, features, player_data
+from fivefold import declared, features, ids, player_data
 from fivefold.engine import projections, streams
 from fivefold.engine.archiver import Archivable
 from fivefold.engine.commit import Conflict
 from fivefold.engine.partition import Partition
 from fivefold.engine.plain import Logged, Plain, PlainAggregate
 from fivefold.features.declaration import Feature, History, Keys, Open, Queue
+from fivefold.features.games import keys as game_keys
+from fivefold.features.games.aggregate import derived
+from fivefold.features.games.commands import Challenge, Start
 from fivefold.features.moderation import moderation
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.months import close_due
@@ -69,6 +72,34 @@ def test_every_key_belongs_to_a_declaration(new_site, guest, redis_url, tmp_path
 
     assert undeclared(site.opened, [*names, "fivefold:{i}:stray"]) == ["fivefold:{i}:stray"]
     assert {keys.tag_of(name) for name in names} >= {*"adeiqrt", "p0", "meta", "rate"}
+
+
+def test_a_games_commit_writes_what_its_plain_function_gives(redis_url):
+    with Dealer(redis_url, 1) as dealer:
+        ann, bob, home = dealer.player(), dealer.player(), game_keys.PARTITIONS[0]
+        games, seen = {}, set()
+
+        def check(game):
+            games[game.id] = game
+            stored = {}
+            for key in (home.schedule, home.solos):
+                pairs = reads.fields_in(dealer.ask("ZRANGE", key, 0, -1, "WITHSCORES"))
+                stored |= {(key, name.decode()): int(at) for name, at in pairs.items()}
+            assert stored == {at: due for one in games.values() for at, due in derived(one).items()}
+            seen.update(key for key, _ in stored)
+
+        for number, start in enumerate(
+            [
+                Start("general", ()),
+                Challenge("general", (bob,), expires_in=60),
+                Challenge("general", (bob,), turn_seconds=60, auto_claim=True),
+            ]
+        ):
+            game = ids.game_id(ann, start.opponents, str(number), 1)
+            check(dealer.send(game, ann, start, str(number)))
+            for turns in (1, 1, None):
+                check(dealer.finish(game, turns=turns))
+        assert seen == {home.schedule, home.solos}
 
 
 # A feature that nothing else knows of: notes, whose texts stay outside their events.

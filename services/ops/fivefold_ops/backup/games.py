@@ -10,8 +10,9 @@ from fivefold.engine import archiver, streams
 from fivefold.engine.archived import Stream
 from fivefold.engine.commit import Writes
 from fivefold.engine.streams import Entry
-from fivefold.features.games import history, snapshot, solos
+from fivefold.features.games import history, snapshot
 from fivefold.features.games import keys as game_keys
+from fivefold.features.games.aggregate import derived
 from fivefold.features.games.events import (
     LIFECYCLE,
     ChallengeDeclined,
@@ -137,10 +138,9 @@ async def _put_games(store: Store, record: file_format.Games) -> set[str]:
     await target.put_fields(store, {home.no_op_keys(game.game): game.no_op_keys for game in games})
     await target.put_fields(store, {home.seeds: {one.game: one.seed for one in games if one.seed}})
     open_games = [_folded(game) for game in games if game.seed]
-    due = {(home.schedule, game.id): game.due_at for game in open_games if game.due_at}
-    writes = Writes(members=dict(due))
+    writes = Writes()
     for game in open_games:
-        solos.record(writes, game)
+        writes.update({}, derived(game))
     await target.put_writes(store, writes)
     return {player for game in open_games for player in game.players}
 

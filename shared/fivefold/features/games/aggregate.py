@@ -8,7 +8,7 @@ import msgspec
 from fivefold import dice, ids
 from fivefold.api.problems import Refusal
 from fivefold.engine import schedule
-from fivefold.engine.commit import Writes
+from fivefold.engine.commit import Derived, Writes
 from fivefold.engine.queue import QueuedCommand
 from fivefold.features.games import history, keys, signals, solos, turns
 from fivefold.features.games.commands import (
@@ -49,6 +49,16 @@ class SeededGame(Game):
     """The one that the command being decided commits to."""
     counted: bool = False
     """Toward the limit of challenges."""
+
+
+def derived(game: Game) -> Derived:
+    """What a game has in the derived keys. `Games.record` writes the same with less work."""
+    home, found = keys.home_of(game.id), {}
+    if game.due_at:
+        found[home.schedule, game.id] = game.due_at
+    if len(game.players) == 1 and not game.ended:
+        found[home.solos, f"{game.players[0]}:{game.id}"] = 0
+    return found
 
 
 class Games:
