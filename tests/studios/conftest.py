@@ -1,29 +1,25 @@
-"""One site with all that a studio can switch on."""
+"""One site with a studio's own sign-in and boards."""
 
 from contextlib import ExitStack
 
 import pytest
 
-from tests.support.mailbox import Mailbox
 from tests.support.operators import Operator
 from tests.support.players import Player
-from tests.support.processes import Service
 from tests.support.provider import Provider
-from tests.support.tables import share_tables
+from tests.support.site import Site
 from tests.support.tools import ROOT
 
 
 @pytest.fixture(scope="session")
 def studio(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("studio")
-    store = ("--data", share_tables(folder / "data"))
-    flags = ("--delivery", "on", "--bots", "off", "--remind-after", 1, "--plugins", "club_boards")
-    with Provider() as provider, Mailbox() as mailbox:
-        variables = mailbox.env | {"PYTHONPATH": str(ROOT / "examples")}
-        with Service(folder, "up", *store, *flags, *provider.flags, env=variables) as site:
-            site.store, site.provider, site.mailbox = store, provider, mailbox
-            with Operator(site.url, store) as site.admin:
-                yield site
+    with ExitStack() as stack:
+        stack.enter_context(pytest.MonkeyPatch.context()).syspath_prepend(ROOT / "examples")
+        provider = stack.enter_context(Provider())
+        flags = ("--plugins", "club_boards", *provider.flags)
+        site = stack.enter_context(Site(tmp_path_factory.mktemp("studio"), *flags))
+        site.provider, site.admin = provider, stack.enter_context(Operator(site.url, site.store))
+        yield site
 
 
 @pytest.fixture

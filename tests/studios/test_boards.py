@@ -1,4 +1,5 @@
 import json
+import sys
 from collections import Counter
 
 import pytest
@@ -39,11 +40,27 @@ def counted(export, left_out):
     return {one: [n for (player, _), n in pips.items() if player == one] for one in players}
 
 
-def test_a_plugins_board_equals_a_count_from_the_export(redis_url, run, tmp_path):
-    archive, plugin = f"sqlite:{tmp_path / 'archive'}", tmp_path / "club.py"
+@pytest.fixture
+def write_plugin(tmp_path, monkeypatch):
+    """Writes the module `club`, which a ranking service that starts afterwards imports afresh."""
+
+    def write(text):
+        (tmp_path / "club.py").write_text(text)
+        sys.modules.pop("club", None)
+        monkeypatch.syspath_prepend(tmp_path)
+
+    yield write
+    sys.modules.pop("club", None)
+
+
+@pytest.mark.slow
+def test_a_plugins_board_equals_a_count_from_the_export(
+    redis_url, new_site, write_plugin, tmp_path
+):
+    archive = f"sqlite:{tmp_path / 'archive'}"
     store = ("--redis-url", redis_url, "--archive-url", archive)
     plugins, variables = ("--plugins", "club"), {"PYTHONPATH": str(tmp_path)}
-    plugin.write_text(PLUGIN.format(divisor=10))
+    write_plugin(PLUGIN.format(divisor=10))
     with Dealer(redis_url, archive_url=archive) as dealer:
         ann, bob, banned = dealer.player(), dealer.player(), dealer.player()
         bot = dealer.player("Casual bot", id="bot-casual")
@@ -60,12 +77,13 @@ def test_a_plugins_board_equals_a_count_from_the_export(redis_url, run, tmp_path
             fivefold_json("export", "--output", tmp_path / "games", "--force", *store)
             pips = counted(tmp_path / "games", {bot, *left_out})
             sums = {player: sum(each) / divisor for player, each in pips.items()}
-            until(lambda: dict(board("pips/all-time")) == sums)
-            until(lambda: dict(board("fewest/all-time")) == {p: -min(n) for p, n in pips.items()})
+            site.settle()
+            assert dict(board("pips/all-time")) == sums
+            assert dict(board("fewest/all-time")) == {p: -min(n) for p, n in pips.items()}
             scores = [score for _, score in board("fewest/all-time")]
             return scores == sorted(scores, reverse=True)
 
-        ranking = run("ranking", *store, *plugins, env=variables)
+        site = new_site(*store, *plugins)
         assert agrees(10)
         assert board("pips/2026-W01") == board("pips/all-time")
         games += [dealer.play(bob, ann).id, dealer.play(bob).id]
@@ -73,7 +91,7 @@ def test_a_plugins_board_equals_a_count_from_the_export(redis_url, run, tmp_path
         for game in (games[0], games[4]):
             fivefold_json("void", game, "--reason", "A test", *store)
         assert agrees(10, banned, games[0], games[4])
-        [warning] = until(lambda: fivefold_json("status", *store)["warnings"])
+        [warning] = site.json("status")["warnings"]
         assert "boards/broken has stopped: broken failed on game" in warning
         assert "ZeroDivisionError" in warning
 
@@ -90,43 +108,43 @@ def test_a_plugins_board_equals_a_count_from_the_export(redis_url, run, tmp_path
         report = fivefold_json("audit", *store, *plugins, env=variables, exits=1)
         assert {finding["check"] for finding in report["findings"]} == {"board"}
 
-        ranking.stop()
-        plugin.write_text(PLUGIN.format(divisor=1000))
-        run("ranking", *store, *plugins, env=variables)
+        with site.without("ranking"):
+            write_plugin(PLUGIN.format(divisor=1000))
         assert agrees(1000, banned, games[0], games[4])
 
 
 def test_a_stopped_board_hides_the_banned_and_goes_on_once_its_game_is_voided(
-    redis_url, run, tmp_path
+    new_site, write_plugin, tmp_path
 ):
-    (tmp_path / "club.py").write_text(
+    write_plugin(
         "from fivefold.plugins import Board\n"
         "BOARDS = [Board('odd', lambda game, seat: 1 / (len(game.seats) - 1))]"
     )
-    store, variables = ("--redis-url", redis_url), {"PYTHONPATH": str(tmp_path)}
-    site = run("up", *store, "--bots", "off", "--plugins", "club", env=variables)
-    with Dealer(redis_url) as dealer, Visitor(site.url) as visitor:
+    site, variables = new_site("--plugins", "club"), {"PYTHONPATH": str(tmp_path)}
+    with Dealer(site.redis_url) as dealer, Visitor(site.url) as visitor:
 
         def shows(total, stopped):
+            site.settle()
             board = visitor.get("/v1/boards/odd/all-time").json()
             return (board.get("total"), board.get("stopped")) == (total, stopped)
 
         dealer.play(ann := dealer.player(), bob := dealer.player())
-        until(lambda: shows(2, stopped=False))
+        assert shows(2, stopped=False)
         solo = dealer.play(ann).id
-        until(lambda: shows(2, stopped=True))
-        fivefold_json("player", "ban", bob, *store)
-        until(lambda: shows(1, stopped=True))
-        rebuild = ("rebuild", "odd", "wins", *store, "--plugins", "club")
-        assert "All else" in fivefold_json(*rebuild, env=variables, exits=2)["error"]
-        fivefold_json("void", solo, "--reason", "A test", *store)
-        fivefold_json(*rebuild, env=variables)
-        until(lambda: shows(1, stopped=False))
+        assert shows(2, stopped=True)
+        site.json("player", "ban", bob)
+        assert shows(1, stopped=True)
+        rebuild = ("rebuild", "odd", "wins", "--plugins", "club")
+        assert "All else" in site.json(*rebuild, env=variables, exits=2)["error"]
+        site.json("void", solo, "--reason", "A test")
+        site.json(*rebuild, env=variables)
+        assert shows(1, stopped=False)
 
 
 def test_named_boards_are_listed_paged_and_watched(studio, guest):
     ann, bob = guest(), guest()
-    until(lambda: [one["building"] for one in ann.read("/v1/boards")["items"]] == [False] * 4)
+    studio.settle()
+    assert [one["building"] for one in ann.read("/v1/boards")["items"]] == [False] * 4
     with ann.socket() as socket, ann.watch("/v1/boards/best-chance/today/stream") as stream:
         assert socket.ask("watch", board="Wins/This Week", limit=100)["ok"]
         game = play_out(ann.challenge(bob), ann, bob)
@@ -141,9 +159,8 @@ def test_named_boards_are_listed_paged_and_watched(studio, guest):
         )
     week = times.period_of("week", times.from_text(game["created_at"]), "UTC")
     assert ann.read(f"/v1/boards/wins/{week.lower()}")["period"] == week
-    first = until(
-        lambda: (page := ann.read("/v1/boards/best-chance/all-time", limit=1))["next"] and page
-    )
+    studio.settle()
+    first = ann.read("/v1/boards/best-chance/all-time", limit=1)
     following = ann.read("/v1/boards/best-chance/all-time", cursor=first["next"])
     assert following["items"][0]["rank"] == 2
     with Visitor(studio.url) as visitor:

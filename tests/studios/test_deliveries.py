@@ -1,9 +1,6 @@
-import time
-
 import pytest
 from msgspec.structs import replace
 
-from fivefold import times
 from fivefold.features.deliveries import messages, outbox
 from fivefold.features.deliveries.outcomes import Outcome
 from fivefold.features.games.commands import Decline
@@ -15,7 +12,16 @@ from tests.support.operators import Operator
 from tests.support.players import PASSWORD, ok, play_out, refused
 from tests.support.processes import fivefold, fivefold_json
 from tests.support.receiver import Receiver
+from tests.support.site import Site
 from tests.support.waiting import until
+
+
+@pytest.fixture
+def still(new_site, mailbox):
+    """A site whose time stands still, so that nothing is tried again until the test asks."""
+    site = new_site(*mailbox.flags)
+    with Operator(site.url, site.store) as site.admin, site.time.stopped():
+        yield site
 
 
 def waiting(studio, receiver):
@@ -44,18 +50,18 @@ def test_a_webhook_gets_what_follows_and_a_hanging_one_holds_up_no_other(studio,
         remove(studio, stuck, prompt)
 
 
-def test_a_redirect_is_a_failure_and_is_tried_again_under_its_id(studio, guest):
-    with Receiver(studio.store, "--events", "game_finished") as receiver:
-        receiver.status, ann = 307, guest()
+def test_a_redirect_is_a_failure_and_is_tried_again_under_its_id(still, guest):
+    with Receiver(still.store, "--events", "game_finished") as receiver:
+        receiver.status, ann = 307, guest(url=still.url)
         game = ann.do("forfeit", ann.start())["id"]
-        path = f"/v1/admin/webhooks/{receiver.id}/deliveries"
-        [tried] = until(lambda: studio.admin.read(path)["recent"])
+        still.settle()
+        [tried] = still.admin.read(f"/v1/admin/webhooks/{receiver.id}/deliveries")["recent"]
         assert "redirects are not followed" in tried["failure"]
         receiver.status = 200
-        fivefold_json("webhook", "retry", receiver.id, *studio.store)
-        [event] = receiver.gets("GameFinished", game=game)
+        still.json("webhook", "retry", receiver.id)
+        still.settle()
+        [event] = receiver.events("GameFinished", game=game)
         assert receiver.tries == {tried["id"]: [event, event]}
-        remove(studio, receiver)
 
 
 @pytest.mark.parametrize("url", ["ftp://a.example", "a.example", "http://", "http://a:99999"])
@@ -65,27 +71,30 @@ def test_only_a_web_address_is_taken(studio, url):
     )
 
 
-def test_a_rebuild_and_a_restore_send_no_history_again(redis_url, run, tmp_path):
-    store = ("--redis-url", redis_url)
+def test_a_rebuild_and_a_restore_send_no_history_again(redis_url, new_site, tmp_path):
+    store, data = ("--redis-url", redis_url), ("--data", tmp_path / "data")
     with Dealer(redis_url) as dealer, Receiver(store) as receiver:
-        delivery, ann, bob = run("delivery", *store), dealer.player(), dealer.player()
-        dealer.play(ann, bob, at="2026-01-05")
-        run("ranking", *store)
-        receiver.gets("MonthClosed", period="2026-01")
-        until(lambda: len(receiver.events()) == 32)
-        until(lambda: dealer.run(outbox.counts(dealer.store, receiver.id)) == (0, 0))
-        fivefold_json("rebuild", *store)
-        unsent = dealer.start(ann, bob) if delivery.stop() == 0 else None
+        dealer.play(ann := dealer.player(), bob := dealer.player(), at="2026-01-05")
+        site = new_site(*store)
+        site.settle()
+        assert receiver.events("MonthClosed", period="2026-01")
+        assert len(receiver.events()) == 32
+        assert dealer.run(outbox.counts(dealer.store, receiver.id)) == (0, 0)
+        site.json("rebuild")
+        site.settle()
+        site.stop()
+        unsent = dealer.start(ann, bob)
         fivefold_json("backup", tmp_path / "backup", *store)
-        data = ("--data", tmp_path / "data")
         restored = fivefold_json("restore", tmp_path / "backup", "--resume-deliveries", *data)
         assert restored["deliveries_paused"] is False
-        run("up", "--delivery", "on", "--bots", "off")
-        receiver.gets("ChallengeSent", game=unsent)
-        assert fivefold_json("webhook", "test", receiver.id, *data)
+        with Site(tmp_path) as site:
+            site.settle()
+            assert receiver.events("ChallengeSent", game=unsent)
+            assert site.json("webhook", "test", receiver.id)
         assert list(map(len, receiver.tries.values())) == [1] * 34
 
 
+@pytest.mark.slow
 def test_a_month_and_a_void_that_a_restore_makes_again_keep_their_ids(redis_url, run, tmp_path):
     store, restored = ("--redis-url", redis_url), ("--data", tmp_path / "data")
     events = ("--events", "MonthClosed,GameVoided,GameUnvoided,ChallengeDeclined")
@@ -109,6 +118,7 @@ def test_a_month_and_a_void_that_a_restore_makes_again_keep_their_ids(redis_url,
         receiver.gets("GameUnvoided", game=game)
 
 
+@pytest.mark.slow
 def test_a_restore_under_running_services_sends_nothing_until_it_is_resumed(
     redis_url, run, tmp_path, mailbox
 ):
@@ -175,8 +185,8 @@ def test_an_outbox_backs_off_for_a_day_then_lists_and_is_bounded(redis_url):
         assert dealer.run(outbox.counts(store, "w")) == (outbox.MOST_WAITING, 0)
 
 
-def test_one_reminder_lists_what_waits_and_one_click_stops_them(studio, guest):
-    ann, bob, mailbox = guest().register(), guest(), studio.mailbox
+def test_one_reminder_lists_what_waits_and_one_click_stops_them(still, guest, mailbox):
+    ann, bob = guest(url=still.url).register(), guest(url=still.url)
     assert refused(ann.put("/v1/me/reminders"))[0] == 400
     ok(
         ann.post(
@@ -185,9 +195,9 @@ def test_one_reminder_lists_what_waits_and_one_click_stops_them(studio, guest):
     )
     games = [bob.challenge(ann), bob.do("accept", ann.challenge(bob))]
     others = [ann.start(), ann.challenge(bob)]
-    since = games[1]["created_at"]
-    until(lambda: time.time() * 1000 > times.from_text(since) + 2000)
+    still.advance(hours=1)
     ok(ann.put("/v1/me/reminders", json={"language": "BG"}))
+    still.settle()
     letter = mailbox.take(ann.email, "unsubscribe")
     text = letter.get_content()
     assert [game["id"] in text for game in games + others] == [True, True, False, False]
@@ -210,29 +220,31 @@ def test_newer_solo_games_hide_no_duel_from_reminders(redis_url):
         assert [one.game for one in dealer.run(waiting_for(dealer.store, ann, 0))] == [duel]
 
 
-def mail_is(studio, reply, send):
+def mail_is(site, mailbox, reply, send):
     """Has the mail server give this reply to one mail, and returns the state of its outbox."""
-    path = "/v1/admin/webhooks/mail/deliveries"
-    until(lambda: not studio.admin.read("/v1/admin/webhooks")["items"][-1]["waiting"])
-    before, studio.mailbox.reply = studio.admin.read(path)["recent"][:1], reply
-    try:
-        send()
-        until(lambda: studio.admin.read(path)["recent"][:1] != before)
-        return studio.admin.read("/v1/admin/webhooks")["items"][-1]
-    finally:
-        studio.mailbox.reply = "250 OK"
+    mailbox.reply = reply
+    send()
+    site.settle()
+    mailbox.reply = "250 OK"
+    return site.admin.read("/v1/admin/webhooks")["items"][-1]
 
 
-def test_a_further_try_of_a_link_leaves_the_earlier_one_working(studio, guest):
-    ann, mailbox = guest(), studio.mailbox
-    assert mail_is(studio, "451 Later", ann.register)["waiting"] == 1
-    studio.admin.do("retry", "webhooks", "mail")
+def retry_mail(site):
+    site.admin.do("retry", "webhooks", "mail")
+    site.settle()
+
+
+def test_a_further_try_of_a_link_leaves_the_earlier_one_working(still, guest, mailbox):
+    ann = guest(url=still.url)
+    assert mail_is(still, mailbox, "451 Later", ann.register)["waiting"] == 1
+    retry_mail(still)
     codes = [mailbox.code(ann.email, "confirm") for _ in range(2)]
     for code in codes:
         ok(ann.post("/v1/email-confirmations/confirm", json={"code": code}))
 
-    mail_is(studio, "451 Later", lambda: ann.post("/v1/password-resets", json={"login": ann.name}))
-    studio.admin.do("retry", "webhooks", "mail")
+    login = {"login": ann.name}
+    mail_is(still, mailbox, "451 Later", lambda: ann.post("/v1/password-resets", json=login))
+    retry_mail(still)
     first, second = (mailbox.code(ann.email, "reset") for _ in range(2))
     path, form = "/v1/password-resets/confirm", {"password": PASSWORD + "!"}
     assert refused(ann.post(path, json=form | {"code": codes[0]}))[0] == 400
@@ -249,10 +261,10 @@ def test_a_new_link_ends_all_codes_of_the_old_one():
     assert not tried.with_password("new").opens("reset", "a")
 
 
-def test_a_mail_that_gets_a_5xx_is_sent_again_only_on_request(studio, guest):
-    ann = guest()
-    mail = mail_is(studio, "554 No", ann.register)
+def test_a_mail_that_gets_a_5xx_is_sent_again_only_on_request(still, guest, mailbox):
+    ann = guest(url=still.url)
+    mail = mail_is(still, mailbox, "554 No", ann.register)
     assert (mail["waiting"], mail["failed"]) == (0, 1)
-    studio.mailbox.take(ann.email, "confirm")
-    studio.admin.do("retry", "webhooks", "mail")
-    studio.mailbox.take(ann.email, "confirm")
+    mailbox.take(ann.email, "confirm")
+    retry_mail(still)
+    mailbox.take(ann.email, "confirm")

@@ -4,7 +4,6 @@ from fivefold.features.games import keys
 from fivefold.rules import RULES
 from tests.support.games import Dealer
 from tests.support.players import Visitor, refused
-from tests.support.waiting import until
 
 
 def test_results_are_filtered_and_bring_their_events_by_page_stream_and_socket(studio, guest):
@@ -28,16 +27,16 @@ def test_results_are_filtered_and_bring_their_events_by_page_stream_and_socket(s
         assert socket.push()["result"] == wanted[1]
         ann.do("forfeit", ann.start("general"))
         later = ann.do("forfeit", ann.start("yahtzee"))
-        assert until(socket.push)["result"]["game"] == later["id"]
+        assert socket.push()["result"]["game"] == later["id"]
     for bad in ({"rules": "poker"}, {"since": "soon"}, {"include": "names"}):
         assert refused(ann.get("/v1/results", params=bad)) == (400, "invalid_request")
 
 
-def test_a_damaged_game_comes_without_its_events_and_holds_up_no_other(redis_url, run):
+def test_a_damaged_game_comes_without_its_events_and_holds_up_no_other(redis_url, new_site):
     with Dealer(redis_url) as dealer:
         ann = dealer.player()
         damaged, *_ = [dealer.play(ann, rules=rules).id for rules in RULES]
         dealer.ask("XDEL", keys.home_of(damaged).stream(damaged), "0-3")
-    with Visitor(run("gateway", "--redis-url", redis_url).url) as visitor:
+    with Visitor(new_site("--redis-url", redis_url).url) as visitor:
         found = visitor.read("/v1/results", include="events", rules=list(RULES))["items"]
     assert [bool(one.get("events")) for one in found] == [False, True, True]

@@ -12,7 +12,7 @@ from tests.support.operators import Operator
 from tests.support.players import PASSWORD, Visitor, ok, refused
 from tests.support.processes import fivefold_json
 from tests.support.provider import Provider
-from tests.support.waiting import until
+from tests.support.site import Site
 
 
 def exchange(studio, token):
@@ -28,7 +28,7 @@ def player_with(studio, **claims):
     return ok(exchange(studio, studio.provider.signed(**claims)))["player"]
 
 
-def test_one_identity_is_one_player_also_in_a_race_and_after_a_restore(studio, run, tmp_path):
+def test_one_identity_is_one_player_also_in_a_race_and_after_a_restore(studio, tmp_path):
     token = studio.provider.id_token("Мира")
     with ThreadPoolExecutor(8) as tabs:
         found = [ok(one)["player"] for one in tabs.map(exchange, [studio] * 8, [token] * 8)]
@@ -37,9 +37,9 @@ def test_one_identity_is_one_player_also_in_a_race_and_after_a_restore(studio, r
     guest = ok(exchange(studio, anonymous))["player"]
     fivefold_json("backup", tmp_path / "backup", *studio.store)
     fivefold_json("restore", tmp_path / "backup", "--data", tmp_path / "data")
-    restored = run("up", "--bots", "off", *studio.provider.flags)
-    assert ok(exchange(restored, token))["player"] == found[0]
-    assert ok(exchange(restored, anonymous))["player"] == guest
+    with Site(tmp_path, *studio.provider.flags) as restored:
+        assert ok(exchange(restored, token))["player"] == found[0]
+        assert ok(exchange(restored, anonymous))["player"] == guest
 
 
 def test_a_guest_keeps_their_games_and_an_address_joins_no_accounts(studio, guest):
@@ -129,7 +129,7 @@ def test_tenants_that_share_a_discovery_address_are_issuers_of_their_own(studio)
 
 
 def test_expired_foreign_unsigned_and_wrongly_signed_tokens_are_refused(studio):
-    provider, brief = studio.provider, studio.provider.id_token("brief")
+    provider = studio.provider
     good = provider.id_token("Forged")
     claims = jwt.decode(good, options={"verify_signature": False})
     header = {"kid": jwt.get_unverified_header(good)["kid"]}
@@ -143,9 +143,8 @@ def test_expired_foreign_unsigned_and_wrongly_signed_tokens_are_refused(studio):
             *("", "a.b.c", good[:-9]),
         ]
     assert [refused(exchange(studio, one)) for one in tokens] == [(401, "unauthenticated")] * 8
-    expiry = jwt.decode(brief, options={"verify_signature": False})["exp"]
-    until(lambda: time.time() > expiry + 5)
-    assert "expired" in exchange(studio, brief).json()["detail"]
+    expired = provider.signed(exp=time.time() - 5)
+    assert "expired" in exchange(studio, expired).json()["detail"]
 
 
 def test_known_keys_outlast_the_provider_and_new_ones_are_fetched(studio):

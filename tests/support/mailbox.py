@@ -15,6 +15,7 @@ class Mailbox:
         """It keeps a letter whatever it replies, like a server whose 250 is lost on the way."""
         self._server = Controller(self, hostname="127.0.0.1", port=free_port(), ready_timeout=30)
         self.url = f"smtp://127.0.0.1:{self._server.port}"
+        self.flags = ("--smtp-url", self.url)
         self.env = {"FIVEFOLD_SMTP_URL": self.url}
 
     async def handle_DATA(self, server, session, envelope):

@@ -17,7 +17,7 @@ const provider = new Provider(url, {
   claims: { openid: ["sub", "name", "email"] },
   conformIdTokenClaims: false,
   pkce: { required: () => false },
-  ttl: { IdToken: (_, token) => (token.available.sub === "brief" ? 1 : 3600) },
+  ttl: { IdToken: 3600 },
   findAccount: (_, sub) => ({
     accountId: sub,
     claims: () => ({ sub, name: sub.split("/")[0], email: "shared@example.com" }),
