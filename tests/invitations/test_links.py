@@ -1,5 +1,7 @@
 """Invitations and expiry through the API, with real services."""
 
+import pytest
+
 from fivefold import times
 from fivefold.features.games import keys as game_keys
 from fivefold.features.invitations import history
@@ -7,9 +9,9 @@ from fivefold.features.invitations.commands import Take
 from tests.gateway.test_races import outcomes, race
 from tests.support.games import Dealer
 from tests.support.players import ok, refused
-from tests.support.processes import fivefold_json, is_ready
-from tests.support.redis_server import RedisServer, connect
-from tests.support.waiting import until
+from tests.support.processes import fivefold_json
+from tests.support.redis_server import connect
+from tests.support.site import Site
 
 
 def invite(player, key=None, **terms):
@@ -69,11 +71,20 @@ def test_links_taken_at_once_keep_to_the_limit_of_a_pair(guest):
     assert (outcomes(replies)["ok"], len(listed(ann))) == (3, 3)
 
 
-def test_offers_expire_with_no_loss_unless_they_are_answered(guest):
-    ann, bob = guest(), guest()
+@pytest.fixture
+def still(new_site):
+    """A site whose time stands still, so that nothing expires until the test says so."""
+    site = new_site()
+    with site.time.stopped():
+        yield site
+
+
+def test_offers_expire_with_no_loss_unless_they_are_answered(still, guest):
+    ann, bob = guest(still.url), guest(still.url)
     answered = bob.do("accept", ann.challenge(bob, expires_in=3))
     link, unanswered = invite(ann, expires_in=1), ann.challenge(bob, expires_in=3)
     with ann.watch(f"/v1/games/{unanswered['id']}/stream") as stream:
+        still.advance(seconds=4)
         _, (_, declined) = stream
     assert (declined["type"], declined["player"]) == ("ChallengeDeclined", ann.id)
     assert declined["at"] >= unanswered["expires_at"]
@@ -83,46 +94,39 @@ def test_offers_expire_with_no_loss_unless_they_are_answered(guest):
     assert "expires_at" not in ann.challenge(bob)
 
 
-def test_what_a_crash_cut_short_is_done_after_it_and_after_a_restore(
-    run_services, run, guest, redis_url, tmp_path
-):
-    store, file = ("--redis-url", redis_url), tmp_path / "backup"
-    services = run_services(redis_url, names=("game", "gateway"))
-    ann, bob = (guest(services["gateway"].url) for _ in range(2))
+def test_what_a_crash_cut_short_is_done_after_it_and_after_a_restore(still, guest, tmp_path):
+    ann, bob, file = guest(still.url), guest(still.url), tmp_path / "backup"
     kept, taken, withdrawn = invite(ann, "kept"), invite(ann), invite(ann)
     ok(ann.delete(path(withdrawn)))
     later = ann.challenge(bob, expires_in=3600)
     expiring = invite(ann, expires_in=2), ann.challenge(bob, expires_in=2)
-    services["game"].kill()
 
     game = "00" + "g" * 18
-    with Dealer(redis_url) as dealer:
+    with still.without("game"), Dealer(still.redis_url) as dealer:
         # As when a gateway dies between taking a link and starting its duel.
         dealer.send_to_invitation(taken["id"], bob.id, Take(game))
-    assert fivefold_json("backup", file, *store)["invitations"] == 4
+        assert still.json("backup", file)["invitations"] == 4
 
-    def all_is_done(store):
-        until(lambda: ann.read(path(taken))["game"] == game)
-        until(lambda: ann.read(f"/v1/games/{expiring[1]['id']}")["status"] == "declined")
-        until(lambda: fivefold_json("status", *store)["invitations"]["open"] == 1)
+    def all_is_done(site):
+        site.advance(seconds=3, outage=True)
+        assert ann.read(path(taken))["game"] == game
+        assert ann.read(f"/v1/games/{expiring[1]['id']}")["status"] == "declined"
+        assert site.json("status")["invitations"]["open"] == 1
         assert ann.read(f"/v1/games/{later['id']}")["status"] == "challenged"
         assert (listed(ann), invite(ann, "kept")) == ([kept["id"]], kept)
         assert ok(bob.post(path(taken, "/accept")))["id"] == game
-        assert fivefold_json("audit", *store)["invitations"] == 4
+        assert site.json("audit")["invitations"] == 4
 
-    services["game"].start()
-    until(lambda: is_ready(ann.url))
-    all_is_done(store)
-    with RedisServer(tmp_path / "other") as other:
-        assert fivefold_json("restore", file, "--redis-url", other.url)["invitations"] == 4
-        url = run_services(other.url, names=("game", "gateway"))["gateway"].url
-        ann.base_url = bob.base_url = url
-        all_is_done(("--redis-url", other.url))
+    all_is_done(still)
+    assert fivefold_json("restore", file, "--data", tmp_path / "data")["invitations"] == 4
+    with Site(tmp_path) as restored:
+        ann.base_url = bob.base_url = restored.url
+        all_is_done(restored)
 
-    with connect(redis_url) as client:
+    with connect(still.redis_url) as client:
         client.zrem(history.PARTITION.schedule, kept["id"])
         client.zrem(game_keys.home_of(later["id"]).schedule, later["id"])
         client.delete(history.PARTITION.stream(withdrawn["id"]))
-    findings = fivefold_json("audit", *store, exits=1)["findings"]
+    findings = still.json("audit", exits=1)["findings"]
     for named in (kept, later, withdrawn):
         assert any(named["id"] in str(finding) for finding in findings)

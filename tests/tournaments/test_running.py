@@ -1,7 +1,6 @@
 """Tournaments on a real site, through the API, the command line and the client."""
 
 import asyncio
-import time
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 
@@ -15,16 +14,17 @@ from fivefold_game.service import sending_with_stand_in
 from tests.support.games import Dealer
 from tests.support.operators import Operator
 from tests.support.players import Visitor, ok, refused
-from tests.support.processes import fivefold, fivefold_json
+from tests.support.processes import fivefold_json
 from tests.support.receiver import Receiver
 from tests.support.redis_server import RedisServer
-from tests.support.waiting import until
+from tests.support.site import Site
 
 TERMS = {"name": "Friday cup", "rules": "general", "format": "swiss", "turn_seconds": 600}
 
 
 class Cup:
-    def __init__(self, host, players, **terms):
+    def __init__(self, site, host, players, **terms):
+        self.site = site
         self.host, self.players = host, {player.id: player for player in players}
         self.id = ok(host.post("/v1/tournaments", json=TERMS | terms))["id"]
         self.path = f"/v1/tournaments/{self.id}"
@@ -32,6 +32,7 @@ class Cup:
             ok(player.post(f"{self.path}/join"))
 
     def read(self):
+        self.site.settle()
         return self.host.read(self.path)
 
     def start(self):
@@ -39,7 +40,7 @@ class Cup:
         return self
 
     def round(self, number):
-        return until(lambda: self.read()["rounds"][number - 1 :])[0]
+        return self.read()["rounds"][number - 1]
 
     def play(self, number):
         """Whoever joined later gives up, after one throw."""
@@ -50,8 +51,9 @@ class Cup:
                 self.players[max(pairing["players"], key=order.index)].do("forfeit", game)
 
     def end(self):
-        until(lambda: self.read()["ending"])
-        return self.read()
+        ended = self.read()
+        assert ended["ending"]
+        return ended
 
 
 @pytest.fixture
@@ -63,21 +65,22 @@ def test_a_round_robin_runs_past_blocks_is_rated_and_a_void_takes_the_title(site
     ann, bob, eve = players = [guest() for _ in range(3)]
     ok(ann.put(f"/v1/me/blocks/{bob.id}"))
     with Receiver(site.store, "--events", "RoundStarted,TournamentFinished") as receiver:
-        cup = Cup(host, players, format=" Round-Robin ").start()
+        cup = Cup(site, host, players, format=" Round-Robin ").start()
         with host.watch(f"{cup.path}/stream") as stream:
             for number in (1, 2, 3):
                 cup.play(number)
+            site.settle()
             streamed = [event for _, event in stream]
         assert streamed == host.read(f"{cup.path}/events")["items"]
-        receiver.gets("RoundStarted", tournament=cup.id, round=3)
-        receiver.gets("TournamentFinished", tournament=cup.id, winner=ann.id)
-        fivefold_json("webhook", "remove", receiver.id, *site.store)
+        assert receiver.events("RoundStarted", tournament=cup.id, round=3)
+        assert receiver.events("TournamentFinished", tournament=cup.id, winner=ann.id)
+        site.json("webhook", "remove", receiver.id)
     ended = cup.end()
     assert [(one["player"]["id"], one["points"]) for one in ended["standings"]] == [
         *((ann.id, 3), (bob.id, 2), (eve.id, 1))
     ]
-    until(lambda: ann.read("/v1/me").get("ratings", {}).get("general", {}).get("games") == 2)
-    [won] = until(lambda: host.read(f"/v1/players/{ann.id}").get("cups"))
+    assert ann.read("/v1/me")["ratings"]["general"]["games"] == 2
+    [won] = host.read(f"/v1/players/{ann.id}")["cups"]
     assert won["name"] == "Friday cup"
 
     game = next(
@@ -93,18 +96,22 @@ def test_a_round_robin_runs_past_blocks_is_rated_and_a_void_takes_the_title(site
         admin.do("rename", "tournaments", cup.id, name="<b>Cup</b>")
     assert cup.read() == ended | {"name": "<b>Cup</b>"}
     assert "Friday" not in host.get(f"{cup.path}/events").text
-    assert fivefold_json("audit", "--tournament", cup.id, *site.store)["games"] == 3
-    assert "Round 3: " in fivefold("history", cup.id.upper(), *site.store).stdout
+    assert site.json("audit", "--tournament", cup.id)["games"] == 3
+    assert "Round 3: " in site.command("history", cup.id.upper()).stdout
 
 
-def test_the_rest_go_on_when_players_leave_miss_a_game_or_are_banned_or_erased(site, guest, host):
-    players = [guest() for _ in range(5)]
+def test_the_rest_go_on_when_players_leave_miss_a_game_or_are_banned_or_erased(new_site, guest):
+    site = new_site()
+    host, players = guest(site.url).register(), [guest(site.url) for _ in range(5)]
     leaver, banned, erased, *rest = players
-    with Operator(site.url, site.store) as admin:
-        cup = Cup(host, players, rounds=5, turn_seconds=1).start()
+    with Operator(site.url, site.store) as admin, site.time.stopped():
+        cup = Cup(site, host, players, rounds=5, turn_seconds=1).start()
         ok(leaver.post(f"{cup.path}/leave"))
         admin.do("ban", "players", banned.id)
         admin.do("erase", "players", erased.id)
+        for _ in range(5):
+            site.settle()
+            site.advance(seconds=2)
     ended = cup.end()
     assert ended["ending"] == "too_few_players"
     assert {one["player"]["id"] for one in ended["standings"] if not one["out"]} == {
@@ -112,31 +119,37 @@ def test_the_rest_go_on_when_players_leave_miss_a_game_or_are_banned_or_erased(s
     }
     assert ended["winner"]["id"] in {one.id for one in rest}
     assert refused(leaver.post(f"{cup.path}/join")) == (409, "not_open")
-    assert fivefold_json("audit", "--tournament", cup.id, *site.store)["ok"]
+    assert site.json("audit", "--tournament", cup.id)["ok"]
 
 
 def test_a_banned_player_keeps_nobody_out_of_a_full_one(site, guest, host):
     *players, late = [guest() for _ in range(33)]
-    cup = Cup(host, players, format="round_robin")
+    cup = Cup(site, host, players, format="round_robin")
     assert refused(late.post(f"{cup.path}/join")) == (409, "tournament_full")
     with Operator(site.url, site.store) as admin:
         admin.do("ban", "players", players[0].id)
     assert ok(late.post(f"{cup.path}/join"))["entrants"] == 32
 
 
-def test_it_starts_at_its_time_or_is_called_off(site, guest, host):
-    players = [guest(), guest()]
-    soon = times.to_text(int(time.time() * 1000) + 6000)
-    full, lone = Cup(host, players, starts_at=soon), Cup(host, players[:1], starts_at=soon)
+def test_it_starts_at_its_time_or_is_called_off(new_site, guest):
+    site = new_site()
+    host, players = guest(site.url).register(), [guest(site.url), guest(site.url)]
+    with site.time.stopped():
+        soon = times.to_text(site.time.now() + 60_000)
+        full = Cup(site, host, players, starts_at=soon)
+        lone = Cup(site, host, players[:1], starts_at=soon)
+        site.advance(seconds=59)
+        assert (full.read()["rounds"], lone.read()["ending"]) == ([], None)
+        site.advance(seconds=1)
     assert lone.end()["ending"] == "too_few_players"
     assert host.read(f"/v1/games/{full.round(1)[0]['game']}")["auto_claim"]
-    fivefold_json("tournament", "cancel", full.id, "--reason", "A test", *site.store)
+    site.json("tournament", "cancel", full.id, "--reason", "A test")
     assert (full.end()["status"], full.end()["ending"]) == ("cancelled", "operator")
-    listed = "/v1/tournaments?status=cancelled"
-    until(lambda: {full.id, lone.id} <= {one["id"] for one in ok(host.get(listed))["items"]})
+    listed = host.read("/v1/tournaments", status="cancelled")["items"]
+    assert {one["id"] for one in listed} == {full.id, lone.id}
 
 
-def test_what_cannot_be_done_is_refused_by_name(guest, host):
+def test_what_cannot_be_done_is_refused_by_name(site, guest, host):
     ann = guest()
     assert refused(ann.post("/v1/tournaments", json=TERMS)) == (403, "forbidden")
     for wrong in (
@@ -147,7 +160,7 @@ def test_what_cannot_be_done_is_refused_by_name(guest, host):
         assert (reply.status_code, next(iter(wrong)) in reply.json()["detail"]) == (400, True)
     twice = [ok(host.send_command("/v1/tournaments", "once", **TERMS))["id"] for _ in range(2)]
     assert twice[0] == twice[1]
-    cup = Cup(host, [ann, ann])
+    cup = Cup(site, host, [ann, ann])
     assert refused(host.post(f"{cup.path}/start")) == (409, "too_few_players")
     assert refused(ann.post(f"{cup.path}/cancel")) == (403, "forbidden")
     assert refused(ann.post(f"/v1/tournaments/t{'0' * 15}/join")) == (404, "not_found")
@@ -171,28 +184,24 @@ def test_the_client_organises_and_follows_one(site, guest, host):
     asyncio.run(run())
 
 
+@pytest.mark.slow
 def test_tournaments_are_archived_restored_in_mid_round_and_audited(
-    run, run_services, guest, redis_url, tmp_path
+    new_site, guest, redis_url, tmp_path
 ):
     archive = f"sqlite:///{tmp_path / 'archive.db'}"
     store = ("--redis-url", redis_url, "--archive-url", archive)
-    services = run_services(*store[1:])
-    url = services["gateway"].url
-    host, players = guest(url).register(), [guest(url) for _ in range(4)]
-    over = Cup(host, players[:2], format="knockout").start()
+    site = new_site(*store)
+    host, players = guest(site.url).register(), [guest(site.url) for _ in range(4)]
+    over = Cup(site, host, players[:2], format="knockout").start()
     over.play(1)
     over.end()
     fivefold_json("tournament", "rename", over.id, "Old cup", *store)
-    ended, running = over.read(), Cup(host, players, format="knockout").start()
+    ended, running = over.read(), Cup(site, host, players, format="knockout").start()
     running.play(1)
     [final] = running.round(2)
     with Dealer(redis_url, archive_url=archive) as dealer:
-
-        def has_left_redis():
-            dealer.archive()
-            return not dealer.ask("EXISTS", history.PARTITION.stream(over.id))
-
-        until(has_left_redis)
+        dealer.archive()
+        assert not dealer.ask("EXISTS", history.PARTITION.stream(over.id))
     assert over.read() == ended
     fivefold_json("rebuild", "tournaments", *store)
     assert [one["name"] for one in host.read("/v1/tournaments")["items"]] == [
@@ -202,32 +211,28 @@ def test_tournaments_are_archived_restored_in_mid_round_and_audited(
     assert [one["name"] for one in players[0].read("/v1/me")["cups"]] == ["Old cup"]
     assert fivefold_json("audit", *store)["tournaments"] == 2
     fivefold_json("backup", tmp_path / "backup", *store)
-    for service in services.values():
-        service.stop()
+    site.stop()
 
     with RedisServer(tmp_path / "other") as other:
         fivefold_json("restore", tmp_path / "backup", "--redis-url", other.url)
-        site = run("up", "--redis-url", other.url, "--bots", "off")
-        with Visitor(site.url) as visitor:
+        with Site(tmp_path, "--redis-url", other.url) as site, Visitor(site.url) as visitor:
             assert visitor.read(over.path) == ended
             loser = running.players[final["players"][0]]
             ok(visitor.post(f"{running.path}/leave", headers=loser.headers))
-            winner = until(lambda: visitor.read(running.path)["winner"])
-            assert winner["id"] == final["players"][1]
-        assert fivefold_json("audit", "--redis-url", other.url)["ok"]
-        site.stop()
+            site.settle()
+            assert visitor.read(running.path)["winner"]["id"] == final["players"][1]
+            assert site.json("audit")["ok"]
 
 
-def test_the_audit_finds_a_result_that_its_game_does_not_give(run_services, guest, redis_url):
-    services = run_services(redis_url)
-    host, *players = [guest(services["gateway"].url) for _ in range(3)]
-    cup = Cup(host.register(), players).start()
+def test_the_audit_finds_a_result_that_its_game_does_not_give(new_site, guest):
+    site = new_site()
+    host, *players = [guest(site.url) for _ in range(3)]
+    cup = Cup(site, host.register(), players).start()
     [pairing] = cup.round(1)
-    with Dealer(redis_url) as dealer:
-        dealer.run(_report(dealer.store, cup.id, pairing["game"], players[1].id))
+    site.run(_report(site.opened, cup.id, pairing["game"], players[1].id))
     cup.end()
     cup.play(1)
-    [finding] = fivefold_json("audit", "--redis-url", redis_url, exits=1)["findings"]
+    [finding] = site.json("audit", exits=1)["findings"]
     assert f"the winner {players[0].id}" in finding["expected"]
 
 
