@@ -1,11 +1,13 @@
-"""The bots as real processes, played through the API."""
+"""The bots, played through the API."""
 
 import signal
 from collections import Counter
 from types import SimpleNamespace
 
+import pytest
+
 from tests.support.players import refused
-from tests.support.processes import fivefold, fivefold_json, frozen, is_ready
+from tests.support.processes import fivefold, frozen, is_ready
 from tests.support.redis_server import connect, free_port
 from tests.support.tables import build_held_up, copy_table, has_numpy, solver_for
 from tests.support.waiting import until
@@ -74,7 +76,7 @@ def test_three_bots_are_listed_with_profiles_that_say_so(visitor):
         assert refused(visitor.post("/v1/sessions", json=login)) == (401, "unauthenticated")
 
 
-def test_the_perfect_bot_plays_a_duel_without_a_mistake_and_is_on_no_board(guest):
+def test_the_perfect_bot_plays_a_duel_without_a_mistake_and_is_on_no_board(site, guest):
     solver_for("yahtzee_official")
     ann = guest()
     game = play_on(ann, ann.challenge(PERFECT, rules="yahtzee_official"))
@@ -83,7 +85,8 @@ def test_the_perfect_bot_plays_a_duel_without_a_mistake_and_is_on_no_board(guest
     rolls = [one for one in ann.events(game["id"]) if one["type"] == "DiceRolled"]
     entropy = [roll["entropy"] for roll in rolls if roll["player"] == PERFECT.id]
     assert len(set(entropy)) == len(entropy) >= 13
-    until(lambda: ann.rank(ann.id, "yahtzee_official"))
+    site.settle()
+    assert ann.rank(ann.id, "yahtzee_official")
     assert ann.rank(PERFECT.id, "yahtzee_official") is None
 
 
@@ -97,6 +100,7 @@ def test_bots_share_a_table_with_people_and_play_on_when_one_leaves(guest):
     assert [len(seat["card"]) for seat in game["seats"]] == [14, 14, 0, 14]
 
 
+@pytest.mark.slow
 def test_an_idle_service_loads_nothing_and_a_timed_game_does_not_wait_for_a_table(
     run, guest, tmp_path
 ):
@@ -128,6 +132,7 @@ def test_an_idle_service_loads_nothing_and_a_timed_game_does_not_wait_for_a_tabl
     assert [child for child in family if child.is_running()] == []
 
 
+@pytest.mark.slow
 def test_on_its_own_it_misses_no_turn_in_more_games_than_a_stream_tells_of(run, guest, tmp_path):
     solver_for("general")
     up = run("up", "--bots", "off")
@@ -168,16 +173,17 @@ def test_on_its_own_it_misses_no_turn_in_more_games_than_a_stream_tells_of(run, 
 
 def test_a_banned_bot_is_off_the_list_and_plays_again_once_unbanned(site, guest):
     ann = guest()
-    fivefold_json("player", "ban", CASUAL.id, "--data", site.data)
+    site.json("player", "ban", CASUAL.id)
     try:
         assert listed(ann) == ["strong", "perfect"]
         assert play_round(ann, ann.challenge(STRONG))["seats"][1]["card"]
     finally:
-        fivefold_json("player", "unban", CASUAL.id, "--data", site.data)
+        site.json("player", "unban", CASUAL.id)
     until(lambda: listed(ann) == LEVELS, 90)
     assert play_round(ann, ann.challenge(CASUAL))["seats"][1]["card"]
 
 
+@pytest.mark.slow
 def test_two_services_share_many_tables_past_the_rate_limit_and_one_may_die(run, guest):
     solver_for("general")
     up = run("up", env={"FIVEFOLD_RATE_LIMITS": "on", "FIVEFOLD_RATES": "commands=30/3600"})

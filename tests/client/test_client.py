@@ -20,16 +20,11 @@ from fivefold.features.games.commands import Forfeit, Roll, Start
 from fivefold.features.games.decide import Context, decide
 from fivefold.features.games.state import Game, evolve
 from fivefold.ids import partition_of
-from tests.support.processes import fivefold_json, frozen
+from tests.support.players import Visitor
 from tests.support.redis_server import connect, free_port
 from tests.support.relay import Relay
 from tests.support.tables import solver_for
 from tests.support.waiting import until
-
-
-@pytest.fixture(scope="module")
-def site(real_site):
-    return real_site
 
 
 async def play_turn(client, game):
@@ -101,6 +96,7 @@ def test_a_duel_is_followed_through_my_stream(site):
     assert [seat.result for seat in asyncio.run(main()).seats] == ["loss", "win"]
 
 
+@pytest.mark.slow
 def test_play_and_subscriptions_go_on_through_killed_gateways(run_services, redis_url):
     gateway = run_services(redis_url)["gateway"]
 
@@ -129,12 +125,14 @@ def test_play_and_subscriptions_go_on_through_killed_gateways(run_services, redi
     asyncio.run(main())
 
 
-def test_a_lost_reply_is_asked_for_again_and_the_move_happens_once(site, visitor):
+def test_a_lost_reply_is_asked_for_again_and_the_move_happens_once(new_site):
+    site = new_site()
+
     async def main(relay):
         async with Client(f"http://127.0.0.1:{relay.port}") as client:
             await client.join_as_guest()
             game = await client.start("general")
-            with frozen(site.children()["game"]):
+            with site.without("game"):
                 before, rolling = queued(game), asyncio.create_task(client.roll(game.id))
                 await asyncio.to_thread(until, lambda: queued(game) > before)
                 relay.cut()
@@ -145,16 +143,13 @@ def test_a_lost_reply_is_asked_for_again_and_the_move_happens_once(site, visitor
             "entries-added"
         ]
 
-    with (
-        connect(f"unix://{(site.data / 'store/socket').read_text()}") as store,
-        Relay(int(site.url.rpartition(":")[2])) as relay,
-    ):
+    with connect(site.redis_url) as store, Relay(site.port) as relay, Visitor(site.url) as visitor:
         first, second = asyncio.run(main(relay))
-    assert (first.version, second.version, len(visitor.events(first.id))) == (2, 3, 3)
+        assert (first.version, second.version, len(visitor.events(first.id))) == (2, 3, 3)
 
 
-def test_a_client_carries_on_through_a_restart_of_the_whole_server(run):
-    up = run("up", "--bots", "off")
+def test_a_client_carries_on_through_a_restart_of_the_whole_server(new_site):
+    up = new_site()
 
     async def first(stream, wanted):
         async with aclosing(stream):
@@ -185,7 +180,7 @@ def test_a_throw_from_a_seed_not_committed_to_beforehand_is_warned_of(site):
         async with Client(url) as client:
             await client.join_as_guest()
             surprised, reread, resumed = [await client.start("general") for _ in range(3)]
-            fivefold_json("reseed", "--data", site.data)
+            site.json("reseed")
             with pytest.warns(UnprovenThrow, match=surprised.id):
                 await client.roll(surprised.id)
             await client.game(reread.id)
@@ -222,9 +217,10 @@ def test_a_client_gives_up_when_its_patience_ends():
     asyncio.run(main())
 
 
-def test_a_server_that_rewrites_a_game_consistently_is_caught(run_services, redis_url):
+def test_a_server_that_rewrites_a_game_consistently_is_caught(new_site):
     """Each forgery passes a check of its events alone; only the player can tell."""
-    url, store = run_services(redis_url)["gateway"].url, connect(redis_url)
+    site = new_site()
+    url, store = site.url, connect(site.redis_url)
 
     def forge(game, player, seed, entropy):
         seed = seed or store.hget(game_keys.PARTITIONS[int(game[:2], 16)].seeds, game)

@@ -30,8 +30,8 @@ def test_the_manuals_first_example_scores_five_dice(site):
     assert 5 <= int(python("-c", code.replace("http://127.0.0.1:8000", site.url))) <= 30
 
 
-def test_the_subscriber_prints_each_new_board_and_ends_on_ctrl_c(run, guest, tmp_path):
-    url, printed = run("up", "--bots", "off").url, tmp_path / "printed"
+def test_the_subscriber_prints_each_new_board_and_ends_on_ctrl_c(new_site, guest, tmp_path):
+    url, printed = new_site().url, tmp_path / "printed"
     command = [sys.executable, ROOT / "examples/ranking_subscriber.py", url, "yahtzee"]
     with (
         printed.open("w") as out,

@@ -30,8 +30,9 @@ def project(tmp_path_factory):
     return shutil.copytree(Path(__file__).with_name("javascript"), folder, dirs_exist_ok=True)
 
 
-def test_it_plays_a_checked_game_through_a_restart(project, run):
-    site, pipe = run("up", "--bots", "off"), subprocess.PIPE
+@pytest.mark.slow
+def test_it_plays_a_checked_game_through_a_restart(project, new_site):
+    site, pipe = new_site(), subprocess.PIPE
     command = ["node", "restart.js", site.url]
     with subprocess.Popen(command, cwd=project, stdin=pipe, stdout=pipe, text=True) as node:
         assert node.stdout.readline() == "in mid-game\n"
@@ -55,6 +56,7 @@ def test_its_calls(project, site):
     )
 
 
+@pytest.mark.slow
 def test_a_typescript_program_passes_strict_checks(project):
     options = ("--strict", "--noEmit", "--module", "nodenext", "--target", "es2022")
     passes(project, PROGRAMS / "tsc", *options, "typed.ts")

@@ -15,15 +15,9 @@ from fivefold.features.games.decide import Context, decide
 from fivefold.features.games.state import Game, evolve
 from fivefold.features.invitations.history import PARTITION
 from tests.support.players import PASSWORD
-from tests.support.processes import frozen
 from tests.support.redis_server import connect
 from tests.support.relay import Relay
 from tests.support.waiting import until
-
-
-@pytest.fixture(scope="module")
-def site(real_site):
-    return real_site
 
 
 @asynccontextmanager
@@ -62,30 +56,32 @@ def test_an_invitation_is_made_listed_and_accepted_or_withdrawn(site):
     asyncio.run(main())
 
 
-def test_a_lost_reply_makes_one_invitation(site):
+def test_a_lost_reply_makes_one_invitation(new_site):
+    site = new_site()
+
     def queued():
         return store.xinfo_stream(PARTITION.commands)["entries-added"]
 
     async def main():
         async with joined(f"http://127.0.0.1:{relay.port}") as client:
             first = await client.invite("yahtzee")
-            with frozen(site.children()["game"]):
+            with site.without("game"):
                 before, inviting = queued(), asyncio.create_task(client.invite("general"))
                 await asyncio.to_thread(until, lambda: queued() > before)
                 relay.cut()
             assert [await inviting, first] == await listed(client)
 
-    with (
-        connect(f"unix://{(site.data / 'store/socket').read_text()}") as store,
-        Relay(int(site.url.rpartition(":")[2])) as relay,
-    ):
+    with connect(site.redis_url) as store, Relay(site.port) as relay:
         asyncio.run(main())
 
 
-def test_an_unanswered_challenge_expires(site, guest):
+def test_an_unanswered_challenge_expires(new_site, guest):
+    site = new_site()
+
     async def main():
         async with joined(site.url) as client, asyncio.timeout(30):
-            game = await client.challenge("general", [guest().id], expires_in=1)
+            game = await client.challenge("general", [guest(site.url).id], expires_in=60)
+            site.advance(seconds=61)
             *_, last = [event async for event in client.watch_game(game.id)]
             assert isinstance(last, ChallengeDeclined)
             assert last.at >= game.expires_at
@@ -93,8 +89,8 @@ def test_an_unanswered_challenge_expires(site, guest):
     asyncio.run(main())
 
 
-def test_the_taker_catches_a_duel_that_was_given_another_seed(run_services, redis_url):
-    url = run_services(redis_url)["gateway"].url
+def test_the_taker_catches_a_duel_that_was_given_another_seed(new_site):
+    site = new_site()
 
     def forge(duel):
         maker, taker = (seat.player for seat in duel.seats)
@@ -102,13 +98,13 @@ def test_the_taker_catches_a_duel_that_was_given_another_seed(run_services, redi
         for command in (StartDuel("general", (taker,), False, None), Forfeit()):
             for event in decide(forged, command, Context(maker, 10**12, bytes(32))):
                 evolve(forged, event)
-        with connect(redis_url) as store:
+        with connect(site.redis_url) as store:
             store.delete(game_keys.stream(duel.id))
             for event in forged.history:
                 store.xadd(game_keys.stream(duel.id), {"e": history.encode(event)}, "0-*")
 
     async def main():
-        async with joined(url) as maker, joined(url) as taker:
+        async with joined(site.url) as maker, joined(site.url) as taker:
             duel = await taker.accept_invitation((await maker.invite("general")).id)
             forge(duel)
             with pytest.raises(UnfairGame, match="commitment"):

@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.processes import environment
 from tests.support.tools import ROOT
 from tests.support.waiting import until
@@ -40,8 +42,8 @@ def test_a_client_developer_starts_a_duel(site):
     assert len(events["items"]) == 4
 
 
-def test_a_dashboard_builder_sees_a_board_fill(run, tmp_path):
-    url, printed = run("up", "--bots", "off").url, tmp_path / "printed"
+def test_a_dashboard_builder_sees_a_board_fill(new_site, tmp_path):
+    url, printed = new_site().url, tmp_path / "printed"
     follow, play = blocks("dashboards", url)
 
     def boards():
@@ -63,6 +65,7 @@ def test_a_dashboard_builder_sees_a_board_fill(run, tmp_path):
     assert "\nevent:" not in printed.read_text()
 
 
+@pytest.mark.slow
 def test_an_operator_audits_a_restored_backup(run, tmp_path):
     url = run("up", "--bots", "off").url
     start, script = blocks("operators", url)
