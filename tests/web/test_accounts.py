@@ -1,12 +1,12 @@
 import re
 import secrets
 
+import pytest
 from playwright.sync_api import expect
 
 from fivefold.store import keys
 from tests.support.players import PASSWORD, Visitor, ok, play_out
 from tests.support.redis_server import connect
-from tests.support.waiting import until
 
 
 def address():
@@ -36,6 +36,7 @@ def test_a_guest_registers_keeps_the_game_and_signs_in_again(open_tab):
     assert (tab.game_id(), tab.faces()) == (game, faces)
 
 
+@pytest.mark.slow
 def test_a_fault_in_the_form_is_explained_at_its_field(open_tab, guest):
     taken = guest().register()
     tab = open_tab("/#/register")
@@ -52,17 +53,18 @@ def test_a_fault_in_the_form_is_explained_at_its_field(open_tab, guest):
         expect(tab.field(label)).to_be_focused()
 
 
-def test_a_name_that_looks_like_markup_is_shown_as_text(open_tab, guest):
+def test_a_name_that_looks_like_markup_is_shown_as_text(site, open_tab, guest):
     name = "<img src=x>"
     player, other = guest().register(name), guest()
     game = play_out(player.challenge(other), player, other)["id"]
-    until(lambda: other.read(f"/v1/players/{other.id}/rivals")["items"], what="the record")
+    site.settle()
     tab = open_tab("/docs", other)
     for page in (f"game/{game}", f"replay/{game}", f"player/{player.id}", "games", "inbox"):
         tab.visit("/docs").visit(f"/#/{page}").sees(name)
         expect(tab.page.locator("main img")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_changing_the_password_signs_other_browsers_out(open_tab, guest):
     player = guest().register()
     elsewhere = open_tab("/#/sign-in")
@@ -80,6 +82,7 @@ def test_changing_the_password_signs_other_browsers_out(open_tab, guest):
     expect(elsewhere.link("Sign in")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_deleting_the_account_erases_its_name(open_tab, guest, visitor):
     player = guest().register()
     tab = open_tab("/#/account", player)
@@ -92,10 +95,10 @@ def test_deleting_the_account_erases_its_name(open_tab, guest, visitor):
     expect(tab.link("Challenge")).to_be_hidden()
 
 
-def test_the_captcha_is_shown_spoken_and_renewed_until_it_is_answered(run, redis_url, open_tab):
-    defaults = {"FIVEFOLD_CAPTCHA": "on", "FIVEFOLD_RATE_LIMITS": "on"}
-    server = run("up", "--bots", "off", "--redis-url", redis_url, env=defaults)
-    with Visitor(server.url) as other, connect(redis_url) as store:
+@pytest.mark.slow
+def test_the_captcha_is_shown_spoken_and_renewed_until_it_is_answered(new_site, open_tab):
+    server = new_site("--captcha", "on", "--rate-limits", "on")
+    with Visitor(server.url) as other, connect(server.redis_url) as store:
         captcha = other.read("/v1/captcha")["id"]
         answer = {
             "captcha_id": captcha,
@@ -125,7 +128,7 @@ def test_the_captcha_is_shown_spoken_and_renewed_until_it_is_answered(run, redis
     expect(image).not_to_have_attribute("src", first)
     expect(tab.field("The six digits")).to_be_empty()
 
-    with connect(redis_url) as store:
+    with connect(server.redis_url) as store:
         digits = store.get(keys.captcha(audio.get_attribute("src").split("/")[-2])).decode()
     tab.field("The six digits").fill(f"{digits[:3]} {digits[3:]}")
     tab.button("Български").click()

@@ -2,11 +2,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.games import Dealer
 from tests.support.players import Player, ok, play_out
-from tests.support.waiting import until
 from tests.web.tab import WALL
 
 
@@ -22,8 +22,8 @@ def deal_a_past_month(url):
     return sessions
 
 
-def test_the_dashboard_and_the_home_page_change_when_a_game_ends(run, open_tab, guest):
-    server = run("up", "--bots", "off")
+def test_the_dashboard_and_the_home_page_change_when_a_game_ends(new_site, open_tab, guest):
+    server = new_site()
     wall, home = open_tab("/dashboard", url=server.url), open_tab("/", url=server.url)
     boards = [tab.page.locator("[data-board='yahtzee/current']") for tab in (wall, home)]
     boards.append(home.page.locator("[data-board='yahtzee/all-time']"))
@@ -45,13 +45,15 @@ def test_the_dashboard_and_the_home_page_change_when_a_game_ends(run, open_tab, 
     expect(wall.page.locator("[data-board='yahtzee/all-time'] .score")).to_have_count(2)
 
 
-def test_a_past_month_fills_the_wall_and_can_be_paged_through(run, redis_url, open_tab):
+@pytest.mark.slow
+def test_a_past_month_fills_the_wall_and_can_be_paged_through(new_site, redis_url, open_tab):
     # The dealer's event loop cannot share a thread with Playwright's.
     with ThreadPoolExecutor() as thread:
         sessions = thread.submit(deal_a_past_month, redis_url).result()
-    server = run("up", "--bots", "off", "--redis-url", redis_url)
+    server = new_site("--redis-url", redis_url)
     last = Player(server.url, sessions[-1])
-    until(lambda: last.read("/v1/rankings/general/2020-02")["total"] == 30, what="the board")
+    server.settle()
+    assert last.read("/v1/rankings/general/2020-02")["total"] == 30
     board = partial(last.read, "/v1/rankings/general/2020-02", limit=10)
     pages = [board(from_rank=15)]
     while pages[-1]["previous"]:
@@ -107,14 +109,13 @@ def test_a_past_month_fills_the_wall_and_can_be_paged_through(run, redis_url, op
     expect(names).to_have_count(0)
 
 
-def test_a_profile_charts_the_scores_in_the_order_played(open_tab, guest):
+@pytest.mark.slow
+def test_a_profile_charts_the_scores_in_the_order_played(site, open_tab, guest):
     player = guest().register()
     totals = [play_out(player.start(), player)["seats"][0]["total"] for _ in range(3)]
     play_out(player.start(practice=True), player)
-    path = f"/v1/players/{player.id}/games"
-    until(lambda: len(player.read(path)["items"]) >= 3, what="the games")
-    profile = f"/v1/players/{player.id}"
-    until(lambda: player.read(profile)["stats"].get("general", {}).get("games") == 3)
+    site.settle()
+    assert player.read(f"/v1/players/{player.id}")["stats"]["general"]["games"] == 3
 
     tab = open_tab("/#/boards")
     tab.field("Find a player by name").fill(player.name)

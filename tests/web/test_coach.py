@@ -10,6 +10,7 @@ def tables():
     solver_for("general")
 
 
+@pytest.mark.slow
 def test_a_bot_accepts_and_takes_its_turn(open_tab):
     tab = open_tab()
     tab.link("Pick an opponent").click()
@@ -42,6 +43,7 @@ def test_practice_gives_a_hint_that_lasts_until_the_next_throw(open_tab, guest):
     expect(tab.page.locator(".hint")).to_be_empty()
 
 
+@pytest.mark.slow
 def test_the_review_waits_while_the_coach_gets_ready(open_tab, guest):
     player = guest()
     game = player.do("forfeit", player.do("roll", player.start()))["id"]

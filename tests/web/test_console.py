@@ -2,6 +2,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
 from fivefold.features.deliveries import messages, outbox, pause
@@ -9,9 +10,7 @@ from fivefold.features.deliveries.outcomes import Outcome
 from tests.support.games import Dealer
 from tests.support.operators import Operator
 from tests.support.players import Player
-from tests.support.processes import fivefold_json
 from tests.support.tables import solver_for
-from tests.support.waiting import until
 
 CHEAT = "<b>Sly</b> Fox"
 
@@ -40,20 +39,21 @@ def act(tab, label, reason):
 
 
 def test_an_operator_finds_replays_and_voids_a_game_and_bans_its_player(
-    run, redis_url, open_tab, tmp_path
+    new_site, redis_url, open_tab
 ):
     solver_for("general")
     # The dealer's event loop cannot share a thread with Playwright's.
     with ThreadPoolExecutor() as thread:
         session, game = thread.submit(deal, redis_url).result()
-    store = ("--redis-url", redis_url, "--data", tmp_path / "data")
-    url = run("up", "--bots", "off", *store[:2]).url
+    site = new_site("--redis-url", redis_url)
+    url = site.url
     with (
-        closing(Operator(url, store, "moderator")) as operator,
+        closing(Operator(url, site.store, "moderator")) as operator,
         closing(Player(url, session)) as cheat,
     ):
-        fivefold_json("audit", "--fair-play", *store)
-        until(lambda: "2020-02" in cheat.get("/v1/champions/general").text, what="February's close")
+        site.settle()
+        site.json("audit", "--fair-play")
+        assert "2020-02" in cheat.get("/v1/champions/general").text
     public = open_tab("/#/boards?rules=general&period=2020-02", url=url)
     names = public.page.locator(".board tbody th")
     expect(names).to_have_text([CHEAT, "Honest"])
@@ -121,23 +121,17 @@ def test_an_operator_finds_replays_and_voids_a_game_and_bans_its_player(
     assert tab.page.locator("main :is(b, i)").filter(has_text="Sly").count() == 0
 
 
-def test_an_admin_resumes_deliveries_and_enables_a_webhook(run, redis_url, open_tab):
-    store = ("--redis-url", redis_url)
-    url = run("gateway", *store).url
-    # No delivery service runs, so it is never called.
-    webhook = fivefold_json("webhook", "add", "https://studio.example/hook", *store)["id"]
-
-    def disable_and_pause():
-        with Dealer(redis_url) as dealer:
-            message = messages.webhook_message("GameFinished", 0, {})
-            dealer.run(outbox.put_off(dealer.store, webhook, message, 0))
-            dealer.run(outbox.settle(dealer.store, webhook, message, Outcome("gone", "Gone.")))
-            dealer.run(pause.begin(dealer.store))
-
-    with ThreadPoolExecutor() as thread:
-        thread.submit(disable_and_pause).result()
-    token = fivefold_json("operator", "add", "Mira", "--role", "admin", *store)["token"]
-    tab = open_tab("/console#/deliveries", url=url)
+@pytest.mark.slow
+def test_an_admin_resumes_deliveries_and_enables_a_webhook(new_site, open_tab):
+    # No delivery service runs, so the webhook is never called.
+    site = new_site("--delivery", "off")
+    webhook = site.json("webhook", "add", "https://studio.example/hook")["id"]
+    message = messages.webhook_message("GameFinished", 0, {})
+    site.run(outbox.put_off(site.opened, webhook, message, 0))
+    site.run(outbox.settle(site.opened, webhook, message, Outcome("gone", "Gone.")))
+    site.run(pause.begin(site.opened))
+    token = site.json("operator", "add", "Mira", "--role", "admin")["token"]
+    tab = open_tab("/console#/deliveries", url=site.url)
     tab.field("Operator's token").fill(token)
     tab.button("Sign in").click()
     for notice, label in (
@@ -148,5 +142,5 @@ def test_an_admin_resumes_deliveries_and_enables_a_webhook(run, redis_url, open_
         assert not tab.violations()
         act(tab, label, "It is the real site")
         expect(tab.page.get_by_text(notice)).to_have_count(0)
-    [listed] = fivefold_json("webhook", "list", *store)["items"]
+    [listed] = site.json("webhook", "list")["items"]
     assert (listed["paused"], listed["disabled"]) == (False, False)

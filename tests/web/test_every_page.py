@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 from tests.support.players import ok, play_out
 from tests.support.tables import solver_for
-from tests.support.waiting import until
 from tests.web.tab import PHONE
+
+pytestmark = pytest.mark.slow
 
 SPILLS = """[...document.querySelectorAll("main :is(.panel, .felt, .row .what, th, .button)")]
     .filter(box => box.scrollWidth > box.clientWidth + 1)
@@ -19,7 +20,9 @@ SPILLS = """[...document.querySelectorAll("main :is(.panel, .felt, .row .what, t
     [{"color_scheme": "light"}, {"color_scheme": "dark", "locale": "bg-BG", **PHONE}],
     ids=["light English desktop", "dark Bulgarian phone"],
 )
-def test_every_page_passes_axe_fits_the_screen_and_stays_on_this_host(open_tab, guest, device):
+def test_every_page_passes_axe_fits_the_screen_and_stays_on_this_host(
+    site, open_tab, guest, device
+):
     solver_for("general")
     # The widest names there can be: 32 letters with nowhere to break.
     player, rival = (guest().register(letter * 28 + secrets.token_hex(2)) for letter in "ЩW")
@@ -29,12 +32,12 @@ def test_every_page_passes_axe_fits_the_screen_and_stays_on_this_host(open_tab, 
     player.do("roll", playing)
     player.do("hold", playing, positions=[0])
     invitation = ok(player.post("/v1/invitations", json={"rules": "general"}))["id"]
-    until(lambda: player.read(f"/v1/players/{player.id}/rivals")["items"], what="the record")
     terms = {"name": "Ш" * 60, "rules": "general", "format": "swiss", "turn_seconds": 86_400}
     cup = ok(player.post("/v1/tournaments", json=terms))["id"]
     for entrant in (rival, guest(), guest()):
         ok(entrant.post(f"/v1/tournaments/{cup}/join"))
     ok(player.post(f"/v1/tournaments/{cup}/start"))
+    site.settle()
     pages = {
         "/dashboard": ".board",
         "/docs": "details",

@@ -5,7 +5,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.players import Player, play_out
-from tests.support.processes import fivefold
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +16,7 @@ def finished(site):
     third.do("accept", game)
     first.do("roll", game, entropy="00ff")
     first.play_turn(first.do("roll", game, hold=[0, 2]))
-    assert fivefold("reseed", "--data", site.data).returncode == 0
+    assert site.command("reseed").returncode == 0
     second.do("roll", game)
     second.do("hold", game, positions=[1, 3])
     game = play_out(second.do("forfeit", game), *players)
@@ -26,6 +25,7 @@ def finished(site):
     return game["id"]
 
 
+@pytest.mark.slow
 def test_the_browser_hashes_as_python_does(open_tab):
     lengths = [*range(130), 1000]
     found = open_tab("/docs").page.evaluate(
@@ -45,6 +45,7 @@ def test_the_browser_hashes_as_python_does(open_tab):
     ]
 
 
+@pytest.mark.slow
 def test_the_browser_folds_events_as_the_server_does(open_tab, visitor, finished):
     events = visitor.events(finished)
     [rules] = [rules for rules in visitor.read("/v1/rules")["items"] if rules["id"] == "yahtzee"]
@@ -86,6 +87,7 @@ def test_a_replay_slides_through_the_game_and_checks_its_dice(open_tab, visitor,
     ],
     ids=["dice", "seed", "points"],
 )
+@pytest.mark.slow
 def test_an_altered_history_fails_the_check(open_tab, visitor, finished, kind, change, complaint):
     events = visitor.events(finished)
     event = next(event for event in events if event["type"] == kind)
@@ -96,6 +98,7 @@ def test_an_altered_history_fails_the_check(open_tab, visitor, finished, kind, c
     tab.sees(complaint)
 
 
+@pytest.mark.slow
 def test_a_roll_that_does_not_echo_its_entropy_raises_the_alarm(open_tab, guest):
     player = guest()
     tab = open_tab(f"/#/game/{player.start()['id']}", player)

@@ -11,6 +11,8 @@ from selenium.webdriver.support.wait import WebDriverWait
 from tests.support.players import ok
 from tests.support.tools import tool
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def firefox():

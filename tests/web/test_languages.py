@@ -53,6 +53,7 @@ def test_the_language_switches_in_mid_turn_and_is_remembered(open_tab, guest):
     expect(tab.page.locator("html")).to_have_attribute("lang", "bg")
 
 
+@pytest.mark.slow
 def test_a_bulgarian_browser_gets_rules_and_errors_in_bulgarian(open_tab):
     tab = open_tab("/#/rules/yahtzee_official", locale="bg-BG")
     tab.sees("те са жокер")

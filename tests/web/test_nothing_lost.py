@@ -1,8 +1,11 @@
 """Nothing typed or reached is lost."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.players import PASSWORD, play_out
+
+pytestmark = pytest.mark.slow
 
 
 def test_forms_outlast_a_change_of_language_and_a_new_game_a_reload(open_tab, guest):
@@ -43,9 +46,9 @@ def test_a_replay_keeps_its_place(open_tab, guest):
 
 
 def test_mailed_links_name_their_account_and_say_at_once_when_they_are_dead(
-    run, open_tab, guest, mailbox
+    new_site, open_tab, guest, mailbox
 ):
-    url = run("up", "--bots", "off", env=mailbox.env).url
+    url = new_site(*mailbox.flags).url
     player = guest(url).register()
     tab = open_tab("/#/account", player)
     tab.sees("This address is not confirmed yet.")

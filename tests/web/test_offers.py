@@ -1,9 +1,12 @@
 """Links and challenges that are withdrawn or expire."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.players import PASSWORD, ok
 from tests.support.waiting import until
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_timed_link_is_made_once_stands_briefly_and_is_withdrawn(open_tab, guest):
@@ -41,11 +44,19 @@ def test_a_timed_link_is_made_once_stands_briefly_and_is_withdrawn(open_tab, gue
     visitor.sees("It has been withdrawn or has expired")
 
 
-def test_an_offer_that_expires_or_is_called_off_does_not_read_as_declined(open_tab, guest):
-    challenger, invited = guest(), guest()
+def test_an_offer_that_expires_or_is_called_off_does_not_read_as_declined(
+    new_site, open_tab, guest
+):
+    site = new_site()
+    challenger, invited = guest(site.url), guest(site.url)
     challenger.do("decline", challenger.challenge(invited, expires_in=3600))
     invited.do("decline", challenger.challenge(invited, expires_in=3600))
-    expiring = challenger.challenge(invited, expires_in=1)
+    with site.time.stopped():
+        expiring = challenger.challenge(invited, expires_in=1)
+        link = ok(invited.send_command("/v1/invitations", rules="general", expires_in=1))
+        maker = open_tab(f"/#/join/{link['id']}", invited)
+        expect(maker.field("Invitation link")).to_be_visible()
+        site.advance(seconds=2)
 
     tab = open_tab(f"/#/game/{expiring['id']}", invited)
     expect(tab.headline).to_have_text("Expired")
@@ -55,10 +66,8 @@ def test_an_offer_that_expires_or_is_called_off_does_not_read_as_declined(open_t
     tab.visit("/#/inbox").sees("called off a game of General")
     tab.sees("to General has expired")
 
-    link = ok(invited.send_command("/v1/invitations", rules="general", expires_in=4))
-    tab.visit(f"/#/join/{link['id']}")
-    expect(tab.page.locator(".invitation")).to_contain_text("has expired")
-    expect(tab.page.locator(".notice.fault")).to_have_count(0)
+    expect(maker.page.locator(".invitation")).to_contain_text("has expired")
+    expect(maker.page.locator(".notice.fault")).to_have_count(0)
 
 
 def test_a_start_is_announced_on_any_page_and_after_a_reload(open_tab, guest):

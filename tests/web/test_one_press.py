@@ -1,9 +1,12 @@
 """One press is one action."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.waiting import until
 from tests.web.tab import PHONE
+
+pytestmark = pytest.mark.slow
 
 
 def centre(locator):
@@ -109,7 +112,7 @@ def test_a_confirmed_give_up_outlasts_its_page(open_tab, guest):
     assert player.read(f"/v1/games/{game}")["status"] == "finished"
 
 
-def test_two_rematch_presses_at_once_make_one_game(open_tab, guest):
+def test_two_rematch_presses_at_once_make_one_game(site, open_tab, guest):
     ann, bob = guest(), guest()
     game = ann.do("forfeit", bob.do("accept", ann.challenge(bob)))
     tabs, held = [open_tab(f"/#/game/{game['id']}", one) for one in (ann, bob)], []
@@ -123,4 +126,5 @@ def test_two_rematch_presses_at_once_make_one_game(open_tab, guest):
     for tab in tabs:
         expect(tab.table).to_have_attribute("data-status", "playing")
     assert tabs[0].game_id() == tabs[1].game_id()
-    assert len(until(lambda: ann.read("/v1/me/games", status="active")["items"])) == 1
+    site.settle()
+    assert len(ann.read("/v1/me/games", status="active")["items"]) == 1

@@ -12,6 +12,8 @@ from playwright.sync_api import expect
 from tests.support.players import play_out
 from tests.support.tools import ROOT
 
+pytestmark = pytest.mark.slow
+
 START = """async (url) => {
     const { Client } = await import(`${url}/static/client/index.js`);
     const { play } = await import("/play.js");
@@ -34,9 +36,9 @@ def origin(tmp_path):
 
 
 def test_the_manuals_dashboard_is_live_and_its_page_plays_through_a_restart(
-    browser, run, guest, origin, tmp_path
+    browser, new_site, guest, origin, tmp_path
 ):
-    site = run("up", "--bots", "off", "--cors-origins", origin)
+    site = new_site("--cors-origins", origin)
     manual = (ROOT / "docs" / "clients" / "javascript-client.md").read_text()
     html = re.search(r"```html\n(.*?)```", manual, re.DOTALL)[1]
     assert len(html.splitlines()) <= 15
@@ -59,9 +61,9 @@ def test_the_manuals_dashboard_is_live_and_its_page_plays_through_a_restart(
 
 
 def test_the_wall_reads_its_settings_loosely_in_a_frame_of_a_listed_origin(
-    browser, run, site, origin, tmp_path
+    browser, new_site, site, origin, tmp_path
 ):
-    listing = run("up", "--bots", "off", "--cors-origins", origin)
+    listing = new_site("--cors-origins", origin)
     wall = "/dashboard?Rules=General,%20Yahtzee&lang=BG&period=All%20time"
     frames = (listing.url + wall, listing.url, site.url + wall)
     (tmp_path / "index.html").write_text(

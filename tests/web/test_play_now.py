@@ -1,13 +1,13 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.players import ok
-from tests.support.waiting import until
 from tests.web.tab import PHONE
 
 POOL = {"rules": "yahtzee_official", "turn_seconds": 30}
 
 
-def test_a_visitor_finds_a_rated_duel_with_a_clock(open_tab, guest):
+def test_a_visitor_finds_a_rated_duel_with_a_clock(site, open_tab, guest):
     rival, tab = guest(), open_tab("/#/search?rules=yahtzee_official&pace=30", **PHONE)
     tab.button("Find an opponent").dblclick()
     tab.sees("Nobody else is waiting")
@@ -25,20 +25,26 @@ def test_a_visitor_finds_a_rated_duel_with_a_clock(open_tab, guest):
         rival.do("roll", game)
     else:
         tab.roll()
-    until(lambda: game["id"] in rival.get("/v1/games").text)
+    site.settle()
+    assert game["id"] in rival.get("/v1/games").text
     expect(open_tab("/#/watch").page.locator(f"[href$='{game['id']}']")).to_be_visible()
     rival.do("forfeit", game)
+    site.settle()
     tab.sees("1,662 (+162.3)")
     tab.visit(f"/#/player/{rival.id}").sees("Provisional rating: 1,338")
     expect(tab.page.get_by_role("img", name="1500, 1338")).to_be_visible()
     tab.visit("/dashboard?board=ratings").sees("Nobody has played ten rated duels yet.")
 
 
-def test_a_strict_clock_warns_and_ends_the_game_by_itself(open_tab, guest):
-    ann, bob = guest(), guest()
+@pytest.mark.slow
+def test_a_strict_clock_warns_and_ends_the_game_by_itself(new_site, open_tab, guest):
+    site = new_site()
+    ann, bob = guest(site.url), guest(site.url)
     game = ann.challenge(bob, turn_seconds=8, auto_claim=True)
     tab = open_tab(f"/#/game/{game['id']}", ann)
     tab.sees("Strict clock")
-    bob.do("accept", game)
-    expect(tab.page.locator(".clock[data-short]")).to_contain_text("Your time is running out.")
+    with site.time.stopped():
+        bob.do("accept", game)
+        expect(tab.page.locator(".clock[data-short]")).to_contain_text("Your time is running out.")
+        site.advance(seconds=9)
     tab.sees("ran out of time")

@@ -3,18 +3,21 @@
 import re
 import subprocess
 
+import pytest
 from playwright.sync_api import expect
 
 from fivefold.rules import RULES
 from tests.support.players import play_out
 from tests.web.tab import PHONE, WALL
 
+pytestmark = pytest.mark.slow
+
 CUT = """names => names.filter(name => [name, name.closest("th")].some(
     box => box.clientWidth && box.scrollWidth > box.clientWidth + 1)).map(name => name.text)"""
 
 
-def test_no_name_is_cut_and_my_own_column_is_marked(run, open_tab, guest):
-    url = run("up", "--bots", "off").url
+def test_no_name_is_cut_and_my_own_column_is_marked(new_site, open_tab, guest):
+    url = new_site().url
     ann, bob = (guest(url).register("Wilhelmina Wolkenschwimmerwald" + end) for end in ("-a", "-b"))
     game = play_out(ann.challenge(bob), ann, bob)
     portrait = {"viewport": {"width": 1080, "height": 1920}}

@@ -3,13 +3,17 @@ from playwright.sync_api import expect
 
 from tests.support.players import play_out
 
+pytestmark = pytest.mark.slow
+
 
 def held(tab):
     return tab.dice.evaluate_all("all => all.map(die => die.ariaPressed === 'true')")
 
 
-def test_a_turn_survives_a_reload_and_a_restart_and_the_dashboard_recovers(run, open_tab, guest):
-    server = run("up", "--bots", "off")
+def test_a_turn_survives_a_reload_and_a_restart_and_the_dashboard_recovers(
+    new_site, open_tab, guest
+):
+    server = new_site()
     player = guest(server.url)
     game = player.start()["id"]
     tab, wall = open_tab(f"/#/game/{game}", player), open_tab("/dashboard", url=server.url)

@@ -2,11 +2,13 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.players import ok
 from tests.support.processes import frozen
-from tests.support.waiting import until
+
+pytestmark = pytest.mark.slow
 
 
 def test_live_goes_out_while_the_gateway_the_store_or_the_ranking_hangs(run, open_tab):
@@ -68,36 +70,37 @@ def test_a_registration_whose_reply_is_lost_still_signs_in(open_tab, guest):
     tab.sees(f"Welcome, {name}!")
 
 
-def test_my_games_follow_while_the_lists_are_behind(run_services, redis_url, open_tab, guest):
-    services = run_services(redis_url)
-    ann, bob = (guest(services["gateway"].url) for _ in range(2))
+def test_my_games_follow_while_the_lists_are_behind(new_site, open_tab, guest):
+    site = new_site()
+    ann, bob = (guest(site.url) for _ in range(2))
     first = open_tab("/#/games", ann)
     old = bob.challenge(ann)
     first.sees("You are challenged")
-    until(lambda: ann.read("/v1/me/games")["items"])
-    services["ranking"].stop()
+    site.settle()
+    assert ann.read("/v1/me/games")["items"]
+    with site.without("ranking"):
+        bob.challenge(ann, rules="yahtzee")
+        ann.do("decline", old)
 
-    bob.challenge(ann, rules="yahtzee")
-    ann.do("decline", old)
-
-    expect(first.page.locator(".row .tag")).to_have_text(["You are challenged", "Declined"])
-    expect(open_tab("/#/games", ann).page.locator(".row")).to_contain_text(["Yahtzee", "General"])
+        expect(first.page.locator(".row .tag")).to_have_text(["You are challenged", "Declined"])
+        second = open_tab("/#/games", ann)
+        expect(second.page.locator(".row")).to_contain_text(["Yahtzee", "General"])
 
 
 def test_my_games_have_one_that_ended_on_another_page_while_the_lists_are_behind(
-    run_services, redis_url, open_tab, guest
+    new_site, open_tab, guest
 ):
-    services = run_services(redis_url)
-    ann, bob = (guest(services["gateway"].url) for _ in range(2))
+    site = new_site()
+    ann, bob = (guest(site.url) for _ in range(2))
     tab = open_tab("/#/games", ann)
     game = bob.challenge(ann)
     tab.sees("You are challenged")
-    services["ranking"].stop()
-    tab.visit("/#/rules")
-    expect(tab.page).to_have_title(re.compile(r"^\(1\)"))
+    with site.without("ranking"):
+        tab.visit("/#/rules")
+        expect(tab.page).to_have_title(re.compile(r"^\(1\)"))
 
-    ann.do("decline", game)
+        ann.do("decline", game)
 
-    expect(tab.page).not_to_have_title(re.compile(r"^\(1\)"))
-    tab.visit("/#/games")
-    expect(tab.page.locator(".row .tag")).to_have_text(["Declined"])
+        expect(tab.page).not_to_have_title(re.compile(r"^\(1\)"))
+        tab.visit("/#/games")
+        expect(tab.page.locator(".row .tag")).to_have_text(["Declined"])

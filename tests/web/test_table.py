@@ -1,11 +1,13 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.players import ok
 from tests.web.tab import LAN_HOST, PHONE
 
 
+@pytest.mark.slow
 def test_a_visitor_plays_a_solo_game_to_the_end_on_plain_http(open_tab, site, visitor):
     tab = open_tab(url=site.url.replace("127.0.0.1", LAN_HOST), **PHONE)
     assert tab.page.evaluate("[typeof crypto.subtle, isSecureContext]") == ["undefined", False]
@@ -34,6 +36,7 @@ def test_a_visitor_plays_a_solo_game_to_the_end_on_plain_http(open_tab, site, vi
     assert tab.game_id() != game
 
 
+@pytest.mark.slow
 def test_two_browsers_play_a_duel_to_the_end_and_agree_on_a_rematch(open_tab, guest, visitor):
     first, second = guest().register(), guest().register()
     home, away = open_tab("/#/play?against=players", first), open_tab("/#/games", second)
@@ -68,6 +71,7 @@ def test_two_browsers_play_a_duel_to_the_end_and_agree_on_a_rematch(open_tab, gu
     assert home.game_id() == away.game_id() != game
 
 
+@pytest.mark.slow
 def test_open_boxes_show_what_they_would_give(open_tab, guest):
     player = guest()
     game = player.start("yahtzee")
@@ -81,6 +85,7 @@ def test_open_boxes_show_what_they_would_give(open_tab, guest):
     assert tab.faces() == turn["dice"]
 
 
+@pytest.mark.slow
 def test_the_card_shows_the_way_to_the_bonus_and_both_bonuses(open_tab, guest):
     game = guest().start("yahtzee")
     [seat] = game["seats"]
@@ -98,6 +103,7 @@ def test_the_card_shows_the_way_to_the_bonus_and_both_bonuses(open_tab, guest):
     expect(tab.totals()).to_have_text(["62", "248"])
 
 
+@pytest.mark.slow
 def test_crossing_off_and_giving_up_ask_first(open_tab, guest):
     player = guest()
     game = player.do("roll", player.start())
@@ -158,6 +164,7 @@ def test_a_link_seats_a_stranger_who_sees_every_move_live(open_tab):
     open_tab(link).sees("This invitation has been accepted")
 
 
+@pytest.mark.slow
 def test_more_tabs_than_a_host_has_connections_all_stay_live(open_tab, guest):
     player, rival = guest(), guest()
     game = player.do("accept", rival.challenge(player))
@@ -191,6 +198,7 @@ def test_a_challenge_is_declined_from_the_inbox(open_tab, guest):
     assert challenger.read(f"/v1/games/{game['id']}")["status"] == "declined"
 
 
+@pytest.mark.slow
 def test_a_late_opponent_is_counted_out(open_tab, guest):
     late, waiting = guest(), guest()
     game = waiting.do("accept", late.challenge(waiting, turn_seconds=1))
@@ -199,6 +207,7 @@ def test_a_late_opponent_is_counted_out(open_tab, guest):
     expect(tab.headline).to_have_text("You won!")
 
 
+@pytest.mark.slow
 def test_a_blocked_challenger_is_told_why(open_tab, guest):
     pest, target = guest(), guest().register()
     tab = open_tab(f"/#/player/{pest.id}", target)

@@ -3,11 +3,10 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.players import ok
-from tests.support.waiting import until
 from tests.web.tab import PHONE
 
 
-def test_a_knockout_of_three_from_the_form_to_the_winner_on_a_phone(open_tab, guest):
+def test_a_knockout_of_three_from_the_form_to_the_winner_on_a_phone(site, open_tab, guest):
     host, top, last = guest().register(), guest(), guest()
     tab = open_tab("/#/tournaments", host, **PHONE)
     tab.link("Organise a tournament").click()
@@ -24,9 +23,11 @@ def test_a_knockout_of_three_from_the_form_to_the_winner_on_a_phone(open_tab, gu
     other.sees("Stay on this page")
     wall = open_tab(f"/dashboard?tournament={cup}")
     tab.button("Start now").click()
+    expect(tab.button("Start now")).to_have_count(0)
 
     for number, rival in enumerate((last, top)):
-        pairings = until(lambda number=number: host.read(path)["rounds"][number:])[0]
+        site.settle()
+        pairings = host.read(path)["rounds"][number]
         [game] = [one["game"] for one in pairings if one["game"]]
         expect(tab.page).to_have_url(re.compile(f"#/game/{game}"))
         if rival is last:
@@ -46,7 +47,7 @@ def test_a_knockout_of_three_from_the_form_to_the_winner_on_a_phone(open_tab, gu
         assert each.violations() == []
         expect(each.page.locator(".live")).to_be_hidden()
     assert tab.page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
-    until(lambda: host.read(f"/v1/players/{host.id}").get("cups"))
+    site.settle()
     tab.visit(f"/#/player/{host.id}").sees("Winner of <i>Купа</i>")
     made = [one["organiser"]["id"] for one in host.read("/v1/tournaments")["items"]]
     assert made.count(host.id) == 1

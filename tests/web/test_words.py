@@ -2,11 +2,13 @@
 
 import secrets
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.players import ok
 from tests.support.tables import solver_for
-from tests.support.waiting import until
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_give_up_is_told_with_its_reason_and_names(open_tab, guest):
@@ -50,14 +52,15 @@ def test_a_cross_off_is_reviewed_as_one(open_tab, guest):
     expect(tab.page.locator(".decision dd").first).to_contain_text("Cross off")
 
 
-def test_a_search_says_when_there_are_more_and_rivals_come_most_played_first(open_tab, guest):
+def test_a_search_says_when_there_are_more_and_rivals_come_most_played_first(site, open_tab, guest):
     word = f"Z{secrets.token_hex(3)}"
     players = [guest().register(f"{word} {letter}") for letter in "abcdefghijk"]
     ann, rivals = guest(), sorted(players[:3], key=lambda player: player.id)
     for games, rival in enumerate(rivals, 1):
         for _ in range(games):
             rival.do("forfeit", rival.do("accept", ann.challenge(rival)))
-    until(lambda: ann.read("/v1/me")["stats"]["general"]["wins"] == 6, what="the record")
+    site.settle()
+    assert ann.read("/v1/me")["stats"]["general"]["wins"] == 6
     first = ann.read(f"/v1/players/{ann.id}/rivals", order="games", limit=2)
     last = ann.read(f"/v1/players/{ann.id}/rivals", order="games", cursor=first["next"])
     assert ([one["wins"] for one in first["items"] + last["items"]], last["next"]) == (
