@@ -33,7 +33,7 @@ PURE = (
 )
 # All of their tests count as marked `slow`.
 SLOW = (
-    *("faults/*", "benchmarks/*", "ops/test_install.py"),
+    *("faults/*", "benchmarks/*", "ops/test_install.py", "archive/test_postgres.py"),
     *(f"deploy/test_{one}.py" for one in ("archive", "compose", "kubernetes", "monitoring")),
     *(f"deploy/test_{one}.py" for one in ("rehearsal", "store")),
     *(f"scaling/test_{one}.py" for one in ("groups", "replicas", "versions")),

@@ -187,6 +187,7 @@ def test_a_repair_of_a_stale_copy_leaves_a_live_sites_archive_alone(postgres, tm
     assert run_sql(url, "SELECT count(*) FROM games") == [(2,)]
 
 
+@pytest.mark.slow
 def test_a_repair_that_finds_nothing_left_sets_the_archive_aside(run, guest, tmp_path):
     folder = Folder(tmp_path / "data")
     site = run("up", "--bots", "off", "--archive-after", 0)

@@ -34,7 +34,7 @@ def other_url(tmp_path):
 
 
 def test_after_a_restore_everything_works_and_open_games_have_new_seeds(
-    redis_url, operator, run, tmp_path
+    redis_url, operator, tmp_path, new_site
 ):
     cast = stores.load("format-1", redis_url)
     file, data = tmp_path / "backup", ("--data", tmp_path / "data")
@@ -49,7 +49,7 @@ def test_after_a_restore_everything_works_and_open_games_have_new_seeds(
     restored = fivefold_json("restore", file, *data)
     assert (restored["games"], restored["accounts"], restored["reseeded"]) == (8, 6, 2)
     assert restored["events"] == saved["events"]
-    site = run("up")
+    site = new_site(*data)
     status = fivefold_json("status", *data)
     assert (status["time_zone"], len(status["partitions"])) == ("Europe/Sofia", 2)
     with Dealer(f"unix://{status['servers'][0]['address']}") as dealer:
@@ -166,6 +166,7 @@ def test_a_bad_file_is_refused_before_anything_is_written(content, cause, tmp_pa
     assert not (tmp_path / "data").exists()
 
 
+@pytest.mark.slow
 def test_a_full_store_can_be_backed_up_and_a_restore_that_ran_out_of_room_run_again(
     redis_url, other_url
 ):

@@ -78,6 +78,7 @@ def test_under_load_audits_stay_clean_and_rebuilds_and_backups_lose_nothing(run,
     assert fivefold_json("audit", "--against", saved, *copy)["ok"]
 
 
+@pytest.mark.slow
 def test_a_backup_goes_into_a_new_site_that_is_already_running(dealer, operator, run, tmp_path):
     ann = dealer.player("Ann")
     dealer.play(ann, totals=(20,))

@@ -26,7 +26,11 @@ def embedded(tmp_path):
     return connect(f"unix://{(tmp_path / 'data/store/socket').read_text()}")
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM], ids=["Ctrl-C", "SIGTERM"])
+@pytest.mark.parametrize(
+    "how",
+    [pytest.param(signal.SIGINT, marks=pytest.mark.slow), signal.SIGTERM],
+    ids=["Ctrl-C", "SIGTERM"],
+)
 def test_up_stops_cleanly_with_streams_open_and_leaves_no_process(run, guest, how):
     up = run("up")
     ann = guest(up.url)
@@ -40,6 +44,7 @@ def test_up_stops_cleanly_with_streams_open_and_leaves_no_process(run, guest, ho
     assert [line for line in up.log() if line["level"] != "info"] == []
 
 
+@pytest.mark.slow
 def test_a_restart_keeps_dice_holds_keys_and_tokens_with_every_projection_deleted(
     run, guest, tmp_path
 ):
@@ -90,6 +95,7 @@ def test_the_embedded_store_is_durable_private_and_has_one_owner(site):
     assert (second.returncode, "Another Fivefold" in second.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_deep_data_folder_with_odd_characters_works(run, guest, tmp_path):
     up = run("up", "--data", tmp_path / ("дълга папка #?% " * 7) / "data")
     assert guest(up.url).start()["status"] == "playing"

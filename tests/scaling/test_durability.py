@@ -56,6 +56,7 @@ def test_a_weak_store_can_still_be_read_and_saved(redis, run_services, guest, tm
     assert fivefold_json("export", "--output", tmp_path / "events", *store)["games"] == 1
 
 
+@pytest.mark.slow
 def test_a_managed_service_needs_a_replica_and_no_eviction(run_services, guest, tmp_path):
     settings = ["appendonly no", "maxmemory-policy volatile-lru"]
     mode = ("--durability", "replicas")
@@ -82,6 +83,7 @@ def test_a_managed_service_needs_a_replica_and_no_eviction(run_services, guest, 
         assert ann.send_command("/v1/games", rules="general").status_code in (503, 504)
 
 
+@pytest.mark.slow
 def test_status_warns_of_a_replica_that_would_be_a_weak_primary(run, tmp_path):
     with (
         Node(tmp_path / "primary") as primary,

@@ -31,6 +31,7 @@ LOSSES = [
 ]
 
 
+@pytest.mark.slow
 def test_a_file_that_is_lost_under_a_running_site_is_written_again(run, guest, tmp_path):
     up, folder = run("up", "--bots", "off"), Folder(tmp_path / "data")
     ann, games = guest(up.url), []
@@ -54,6 +55,7 @@ def test_a_file_that_is_lost_just_before_a_stop_is_written_again(run, guest, tmp
     assert fivefold_json("history", game["id"], "--data", tmp_path / "data")
 
 
+@pytest.mark.slow
 def test_with_its_whole_folder_gone_the_store_acknowledges_nothing(run, guest, tmp_path):
     up = run("up", "--bots", "off")
     ann = guest(up.url)
@@ -100,6 +102,7 @@ def scrub(url):
     asyncio.run(run())
 
 
+@pytest.mark.slow
 def test_another_store_and_its_replica_are_asked_to_forget(run, guest, tmp_path):
     plain = "rdbcompression no"
     with (

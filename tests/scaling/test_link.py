@@ -97,6 +97,7 @@ def test_tls_needs_a_trusted_certificate_and_the_right_password(tmp_path):
                 opened(url)
 
 
+@pytest.mark.slow
 def test_a_sentinel_or_a_replica_named_as_a_primary_is_recognised(tmp_path):
     with RedisServer(tmp_path / "redis") as redis, Node(tmp_path, sentinel=True) as sentinel:
         with pytest.raises(StoreError, match="This is a Sentinel"):
@@ -109,6 +110,7 @@ def test_a_sentinel_or_a_replica_named_as_a_primary_is_recognised(tmp_path):
         assert "must name a primary" in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_a_sentinel_with_stale_news_is_not_the_only_one_asked(tmp_path):
     def watcher(name, node):
         return Node(tmp_path / name, [f"sentinel monitor main 127.0.0.1 {node.port} 2"], None, True)
@@ -130,6 +132,7 @@ def test_a_sentinel_with_stale_news_is_not_the_only_one_asked(tmp_path):
         assert primary.ask("GET", "key") == b"1"
 
 
+@pytest.mark.slow
 def test_a_sentinel_that_knows_nothing_is_not_the_last_one_asked(tmp_path):
     with Node(tmp_path / "primary") as primary, Node(tmp_path / "blank", sentinel=True) as blank:
         watch = [f"sentinel monitor main 127.0.0.1 {primary.port} 2"]

@@ -59,10 +59,10 @@ def idle_worker(redis_url):
 
 
 @pytest.mark.usefixtures("idle_worker")
-def test_commands_past_either_bound_get_503_and_are_not_queued(run, guest, redis_url):
+def test_commands_past_either_bound_get_503_and_are_not_queued(guest, redis_url, new_site):
     store, commands = connect(redis_url), game_keys.PARTITIONS[0].commands
     bounds = ("--partitions", 1, "--max-in-flight", 3)
-    ann = guest(run("gateway", "--redis-url", redis_url, *bounds).url)
+    ann = guest(new_site("--redis-url", redis_url, *bounds, only=["gateway"]).url)
     until(lambda: "does not answer" in ann.get("/readyz").text)
 
     def start():
@@ -145,6 +145,7 @@ def test_a_nearly_full_disk_stops_commands_but_no_reads_until_there_is_room(
         assert checks.findings(crowd, url, "--redis-url", store_url) == []
 
 
+@pytest.mark.slow
 def test_up_starts_on_a_store_that_is_full_and_serves_reads(run, guest, tmp_path):
     up = run("up", "--bots", "off")
     ann = guest(up.url)

@@ -50,6 +50,7 @@ def test_an_emptied_store_gives_503_until_a_backup_is_restored(run, guest, redis
     assert until(lambda: ann.rank(ann.id, "general"))["game"] == game["id"]
 
 
+@pytest.mark.slow
 def test_one_emptied_primary_of_a_cluster_is_noticed_also_at_the_next_start(run, tmp_path):
     with Cluster(tmp_path / "cluster") as cluster:
         store, settings = ("--redis-url", cluster.url), cluster.primary_of(keys.META)
@@ -66,6 +67,7 @@ def test_one_emptied_primary_of_a_cluster_is_noticed_also_at_the_next_start(run,
         assert "has lost its settings" in fivefold_json("game", *store, exits=2)["error"]
 
 
+@pytest.mark.slow
 def test_a_cursor_gives_every_result_since_the_histories_parted(run, redis_url, tmp_path):
     store, file = ("--redis-url", redis_url), tmp_path / "backup"
 
@@ -117,6 +119,7 @@ def test_a_restore_refuses_another_shape_than_the_backups(variable, tmp_path):
 
 
 @pytest.mark.parametrize("demoted", [True, False], ids=["demoted", "left as a primary"])
+@pytest.mark.slow
 def test_play_follows_an_endpoint_to_its_new_primary(run_services, guest, tmp_path, demoted):
     with (
         Node(tmp_path / "old") as old,
@@ -140,24 +143,25 @@ def test_play_follows_an_endpoint_to_its_new_primary(run_services, guest, tmp_pa
         assert until(lambda: ann.rank(ann.id, "general"))
 
 
-def test_what_was_timed_before_the_clock_went_back_holds_nothing_up(run_services, guest, redis_url):
+def test_what_was_timed_before_the_clock_went_back_holds_nothing_up(guest, redis_url, new_site):
     """Leases, pauses and rate windows are absolute times, which such a step leaves far ahead."""
     with connect(redis_url) as store:
         ahead = store.time()[0] * 1000 + 600_000
         for service in ("game", "ranking"):
             store.zadd(keys.leases(service), {"dead-1-abcdef": ahead})
         store.set(BOARDS.pause, "a killed rebuild", pxat=ahead)
-        limits = {"FIVEFOLD_RATE_LIMITS": "on", "FIVEFOLD_RATES": "guests=1/1"}
-        url = run_services(redis_url, env=limits)["gateway"].url
-        ann = guest(url)
+        site = new_site("--redis-url", redis_url, "--rate-limits", "on", "--rates", "guests=1/1")
+        ann = guest(site.url)
         for window in store.keys(keys.rate("guests", "*")):
             store.pexpireat(window, ahead)
         until(lambda: ann.post("/v1/guests").is_success)
     play_out(ann.start(), ann)
-    assert until(lambda: ann.rank(ann.id, "general"))
+    site.settle()
+    assert ann.rank(ann.id, "general")
     assert len(fivefold_json("status", "--redis-url", redis_url)["game_workers"]) == 1
 
 
+@pytest.mark.slow
 def test_a_missing_right_is_named_and_the_documented_ones_are_enough(run, guest, tmp_path):
     with RedisServer(tmp_path / "redis") as redis, connect(redis.url) as admin:
         store = ("--redis-url", redis.url.replace("//", "//dice:secret@"))

@@ -97,6 +97,7 @@ def test_damage_with_commands_after_it_is_left_for_the_operator(tmp_path):
     assert journal.read_bytes() == damaged
 
 
+@pytest.mark.slow
 def test_a_store_that_hangs_or_is_loading_gives_503_and_services_recover(
     run_services, guest, tmp_path
 ):
@@ -133,6 +134,7 @@ def test_a_store_that_hangs_or_is_loading_gives_503_and_services_recover(
         assert until(lambda: ann.rank(ann.id, "general"))
 
 
+@pytest.mark.slow
 def test_a_store_that_lost_its_last_writes_goes_on_from_an_earlier_whole_move(
     run_services, guest, tmp_path
 ):

@@ -2,6 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from fivefold.features.games import keys, solos, uptime
 from fivefold.features.games.commands import Decline, Forfeit, Roll
 from fivefold.runtime.tasks import outcomes
@@ -21,7 +23,7 @@ from tests.support.redis_server import connect
 from tests.support.waiting import until
 
 LIMITED = (429, "rate_limited")
-LIMITS = ("--bots", "off", "--rate-limits", "on", "--rates", "commands=100000/10")
+LIMITS = ("--rate-limits", "on", "--rates", "commands=100000/10")
 
 
 def start_many(player, count):
@@ -37,8 +39,8 @@ def fill_to(store, share):
     store.config_set("maxmemory", int(store.info("memory")["used_memory"] / share))
 
 
-def test_a_player_has_a_thousand_open_solo_games_at_most(run, guest):
-    url = run("up", *LIMITS).url
+def test_a_player_has_a_thousand_open_solo_games_at_most(guest, new_site):
+    url = new_site(*LIMITS).url
     ann, bob = guest(url), guest(url)
     replies = start_many(ann, MAX_OPEN + 20)
     games = {reply["id"]: reply["game"] for reply in replies if reply["ok"]}
@@ -57,9 +59,10 @@ def test_a_player_has_a_thousand_open_solo_games_at_most(run, guest):
     assert refused(ann.try_to("rematch", games["7"])) == LIMITED
 
 
-def test_the_address_that_took_most_is_refused_first(run, tmp_path):
-    url = run("up", *LIMITS, "--trusted-proxies", "127.0.0.1").url
-    store = connect(Folder(tmp_path / "data").url())
+@pytest.mark.slow
+def test_the_address_that_took_most_is_refused_first(new_site):
+    site = new_site(*LIMITS, "--trusted-proxies", "127.0.0.1")
+    url, store = site.url, connect(site.redis_url)
 
     def guest_at(address):
         with Visitor(url) as nobody:
@@ -101,10 +104,10 @@ def test_the_address_that_took_most_is_refused_first(run, tmp_path):
         until(lambda: twin.send_command("/v1/games", rules="general").is_success)
 
 
-def test_only_what_was_made_counts_and_anonymous_id_tokens_make_guests(run, guest, tmp_path):
+def test_only_what_was_made_counts_and_anonymous_id_tokens_make_guests(guest, new_site):
     with Provider() as provider:
-        url = run("up", *LIMITS[:-1], "guests=2/600", *provider.flags).url
-        store, ann = connect(Folder(tmp_path / "data").url()), guest(url).register()
+        site = new_site(*LIMITS[:-1], "guests=2/600", *provider.flags)
+        url, store, ann = site.url, connect(site.redis_url), guest(site.url).register()
 
         def held():
             return store.zcard(rate("held", hashed("127.0.0.1")))
@@ -141,6 +144,7 @@ def test_ended_games_do_not_pile_up_in_an_address_s_count(redis_url):
         assert dealer.run(held.add("here", [game], most=0)) == (False, True)
 
 
+@pytest.mark.slow
 def test_a_full_store_ends_what_it_is_asked_to_and_recovers(run, guest, tmp_path):
     up = run("up", "--bots", "off")
     url, data = up.url, ("--data", tmp_path / "data")

@@ -80,6 +80,7 @@ def test_commands_sent_without_waiting_keep_their_order_while_workers_change(
         play_a_burst()
 
 
+@pytest.mark.slow
 def test_a_rolling_restart_fails_no_command_of_the_python_client(run, run_services, redis_url):
     old = run_services(redis_url)
     rolled_out = threading.Event()

@@ -98,6 +98,7 @@ def test_a_releases_embedded_store_opens_whole_and_is_then_closed_to_it(
 
 
 @pytest.mark.parametrize("number", release.RELEASES)
+@pytest.mark.slow
 def test_a_releases_services_must_all_stop_and_then_new_ones_start_at_once(
     number, run_services, guest, redis_url, tmp_path, short_wait
 ):

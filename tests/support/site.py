@@ -48,12 +48,11 @@ class Site:
     """
 
     def __init__(self, folder, *flags, only=()):
-        self.data = share_tables(folder / "data")
         self.time = Time()
-        own = ("--data", self.data, "--redis-server", redis_server.program())
+        own = ("--data", folder / "data", "--redis-server", redis_server.program())
         words = map(str, (*own, "--port", redis_server.free_port(), *_DEFAULTS, *flags))
         self._given = up.make_context("up", list(words)).params
-        self.port = self._given["port"]
+        self.data, self.port = share_tables(self._given["data"]), self._given["port"]
         self.store = ["--data", self.data]
         for name in ("redis_url", "archive_url"):
             if self._given[name]:
