@@ -44,7 +44,7 @@ class Live:
 
 @pytest.fixture(autouse=True)
 def _no_rests(monkeypatch):
-    monkeypatch.setattr("fivefold_ranking.rests._SECONDS_PER_ENTRY", 0)
+    monkeypatch.setattr("fivefold.engine.throttle._SECONDS_PER_ENTRY", 0)
 
 
 def points(total, won):
