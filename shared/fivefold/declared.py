@@ -12,6 +12,7 @@ from fivefold.engine.projections import Projection, eviction_checkpoint
 from fivefold.engine.subscription import Log
 from fivefold.features.changes import Project
 from fivefold.features.declaration import History, Projected, Queue
+from fivefold.store import keys
 from fivefold.store.opening import Store
 
 
@@ -32,6 +33,14 @@ def queues(store: Store) -> dict[Partition, Queue]:
 def plain() -> dict[str, Plain[Any, Any]]:
     """By their partitions' names."""
     return {home.name: one.plain for home, one in named_histories().items() if one.plain}
+
+
+def source_tags(store: Store) -> set[str]:
+    """Returns the hash tags of the slots whose data cannot be made again."""
+    kinds = [one.keys for one in features.declared()]
+    tags = {keys.tag_of(key) for one in kinds for key in (*one.source, *one.saved_apart)}
+    # A pattern such as `p*` stands for partitions.
+    return {tag for tag in tags if "*" not in tag} | {one.tag for one in histories(store)}
 
 
 def audited() -> dict[str, str]:

@@ -20,7 +20,7 @@ class Step(NamedTuple):
 
 
 STEPS = (
-    Step(3, "check a Cluster's anchors", anchors.renew),
+    Step(3, "check and list a Cluster's anchors", anchors.adopt),
     Step(3, "drop the old index of logins", players.drop_logins),
     Step(2, "index the players", players.reindex),
     Step(3, "give each projection its own checkpoints", projections.split),

@@ -10,6 +10,7 @@ MISSED = "fivefold:{meta}:missed"
 STOPPED = "fivefold:{meta}:stopped"
 TICKET = "fivefold:{meta}:ticket"
 REPLICAS = "fivefold:{meta}:replicas"
+ANCHORS = "fivefold:{meta}:anchors"
 MIGRATION_LOCK = "fivefold:{meta}:migrating"
 PATTERNS = ("fivefold:{meta}:*", "fivefold:{rate}:*", "*}:captcha", "*}:anchor", "*}:barrier")
 """All the keys that this module names."""
@@ -34,6 +35,10 @@ def tagged(tag: str, name: str) -> str:
 
 def tag_of(key: str) -> str:
     return key.partition("{")[2].partition("}")[0]
+
+
+def anchor(tag: str) -> str:
+    return tagged(tag, "anchor")
 
 
 def archived(key: str) -> str:

@@ -5,6 +5,7 @@ from typing import IO
 
 from fivefold import times
 from fivefold.features.games import snapshot
+from fivefold.migrations import anchors as old_anchors
 from fivefold.migrations import links as old_links
 from fivefold.store import meta
 from fivefold.store.opening import Store
@@ -15,6 +16,7 @@ from fivefold_ops.io.output import Advance
 
 
 async def save(store: Store, logs: Logs, file: IO[bytes], name: str, progress: Advance) -> Saved:
+    await old_anchors.checked(store)
     now = store.clock.now()
     outboxes, places = await deliveries.cut(store), await histories.cut(store)
     acted, roster = await operators.cut(store)

@@ -16,11 +16,12 @@ from typing import TYPE_CHECKING, Any
 
 import structlog
 
+from fivefold import declared
 from fivefold.migrations.running import migrate
 from fivefold.runtime import metrics
 from fivefold.runtime.tasks import stop
 from fivefold.solver.tables import ONE_THREAD
-from fivefold.store import identity, keys
+from fivefold.store import anchors, identity, keys
 from fivefold.store.errors import StoreDown
 from fivefold.store.opening import Store, open_store
 from fivefold_gateway.settings import GatewaySettings
@@ -83,13 +84,15 @@ async def _keep_serving(
     while True:
         async with service_store(given) as store:
             await check_rights(store)
+            tags = declared.source_tags(store)
+            anchoring = asyncio.create_task(anchors.ensure(store.connection, tags))
             tasks = [asyncio.create_task(identity.watch(store))]
             try:
                 tasks.append(asyncio.create_task(serve(store)))
                 for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                     ended.result()
             finally:
-                await stop(*tasks)
+                await stop(anchoring, *tasks)
 
 
 async def check_rights(store: Store) -> None:
