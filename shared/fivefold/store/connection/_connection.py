@@ -21,6 +21,7 @@ from fivefold.store.connection._pipeline import Pipeline
 from fivefold.store.connection._socket import Request, Socket, connect, run_id_in
 from fivefold.store.connection._topology import Topology
 from fivefold.store.errors import StoreDown, StoreError
+from fivefold.store.replies import fields_in
 
 _ELSEWHERE = {"MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN", "READONLY", "MASTERDOWN", "UNBLOCKED"}
 _REFUSALS = {
@@ -152,6 +153,9 @@ class Connection:
     async def one(self, key: str, *request: str | bytes | int, confirmed: bool = False) -> Any:
         """A single read in the slot of `key`, or a write that does no harm if repeated."""
         return (await self.read(key, [request], confirmed=confirmed))[0]
+
+    async def read_hash(self, key: str) -> dict[bytes, bytes]:
+        return fields_in(await self.one(key, "HGETALL", key))
 
     async def peek(self, key: str, *request: str | bytes | int) -> Any:
         """Like `one`, but also while the connection is barred."""

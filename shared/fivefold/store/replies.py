@@ -1,0 +1,16 @@
+"""Turns Redis's replies into Python's types."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def fields_in(pairs: Sequence[T]) -> dict[T, T]:
+    """Makes a map of a reply in which names and values alternate."""
+    return dict(zip(pairs[::2], pairs[1::2], strict=True))
+
+
+def text(raw: bytes) -> str:
+    """Decodes a stored name. Damaged bytes are shown as escapes, so that a report can name them."""
+    return raw.decode(errors="backslashreplace")
