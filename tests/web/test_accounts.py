@@ -53,6 +53,7 @@ def test_a_fault_in_the_form_is_explained_at_its_field(open_tab, guest):
         expect(tab.field(label)).to_be_focused()
 
 
+@pytest.mark.slow
 def test_a_name_that_looks_like_markup_is_shown_as_text(site, open_tab, guest):
     name = "<img src=x>"
     player, other = guest().register(name), guest()
