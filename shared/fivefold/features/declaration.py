@@ -77,6 +77,8 @@ class Projected(NamedTuple):
     """Takes out the rows of entries that have been archived."""
     is_watched: bool = False
     """Dashboards wait for it, so it writes without a pause, and its delay is measured."""
+    check: str = "profile"
+    """The name under which an audit reports its faults."""
 
 
 class Keys(NamedTuple):

@@ -1,6 +1,7 @@
 """Replays games, and holds each against what the log says of it."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,14 +10,23 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from fivefold import ids
 from fivefold.engine import idempotency
 from fivefold.features.games import history, snapshot
 from fivefold.features.games.check import Finding, check_history, thrown_faces
-from fivefold.features.games.events import LIFECYCLE, Event, Lifecycle, Opening
+from fivefold.features.games.events import (
+    LIFECYCLE,
+    ChallengeSent,
+    Event,
+    GameStarted,
+    Lifecycle,
+    Opening,
+)
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_event
-from fivefold.features.games.snapshot import Listing, StoredGame
+from fivefold.features.games.snapshot import Listing, Snapshot, StoredGame
 from fivefold.rules import RULES
+from fivefold.store import reads
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_ops.audit.fingerprint import Extent, GameDigest
@@ -33,7 +43,7 @@ class Job(NamedTuple):
 
     listings: list[Listing]
     extents: list[Extent]
-    """Each game is printed once for each of these."""
+    """Each game gets a digest for each of these."""
     tables: Path | None
     """Set to weigh luck and accuracy too."""
 
@@ -159,3 +169,38 @@ def _solver(tables: Path, rules: str) -> "Solver":
         return load_or_build(tables, RULES[rules])
     except TableError as error:
         raise CannotRun(str(error)) from None
+
+
+def check_seeds_and_counts(moment: Snapshot, open_games: list[Listing]) -> Iterator[Finding]:
+    """Checks that the challenge counts and live seeds are those of the games that were open."""
+    counts: Counter[str] = Counter()
+    for listing in open_games:
+        first, last = listing.entries[0], listing.entries[-1]
+        is_waiting = not isinstance(last.event, GameStarted)
+        if isinstance(first.event, ChallengeSent) and (is_waiting or len(first.players) == 2):
+            counts[ids.challenge_scope(first.players or ("",))] += 1
+    for scope in sorted(counts.keys() | moment.challenges.keys()):
+        found = reads.text(moment.challenges.get(scope, b"0"))
+        if found != str(counts[scope]):
+            whose = scope.replace(" ", " and ")
+            yield Finding(None, None, "challenges", f"{counts[scope]} open for {whose}", found)
+    for game in sorted(moment.seeded - {listing.game for listing in open_games}):
+        yield Finding(game, None, "seed", "no live seed, as the log has no such open game", "one")
+
+
+def check_schedule(moment: Snapshot, open_games: list[Listing]) -> Iterator[Finding]:
+    """Checks that the schedule has each challenge that expires and each clock that runs."""
+    due: dict[str, int | None] = {}
+    for listing in open_games:
+        if not isinstance(first := listing.entries[0].event, ChallengeSent):
+            continue
+        if not isinstance(last := listing.entries[-1].event, GameStarted):
+            due[listing.game] = first.expires_at
+        elif first.auto_claim:
+            # Turns are not in the log, so only the first one's deadline is known here.
+            deadline = last.at + (first.turn_seconds or 0) * 1000
+            due[listing.game] = max(deadline, moment.schedule.get(listing.game, 0))
+    for game in sorted(due.keys() | moment.schedule.keys()):
+        if (at := due.get(game)) != (found := moment.schedule.get(game)):
+            expected, there = (f"due at {one}" if one else "no entry" for one in (at, found))
+            yield Finding(game, None, "schedule", expected, there)

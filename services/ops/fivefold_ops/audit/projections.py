@@ -29,7 +29,6 @@ from fivefold_ops.errors import CannotRun
 _SCAN = {"zset": "ZSCAN", "hash": "HSCAN", "set": "SSCAN"}
 _LOOK_UP = {"zset": "ZMSCORE", "hash": "HMGET", "set": "SMISMEMBER"}
 _GAME_IN_ROW = re.compile(r"\d{13}:([0-9a-v]{20})\b")
-_CHECKS = {"boards": "board", "ratings": "rating"}
 _KEYS_PER_READ = 100
 _ITEMS_PER_READ = 500
 _ATTEMPTS = 5
@@ -162,7 +161,7 @@ class _Comparison:
         name = key.removeprefix(self._generation.prefix)
         row = _GAME_IN_ROW.search(f"{field} {expected} {found}")
         wanted, there = (_describe(field, value) for value in (expected, found))
-        check = _CHECKS.get(self._projection.name.partition("/")[0], "profile")
+        check = declared.projected(self._projection).check
         finding = Finding(row[1] if row else None, None, check, f"in {name} {wanted}", there)
         self.faults.add([finding])
 

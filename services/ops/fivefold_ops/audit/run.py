@@ -1,4 +1,4 @@
-"""One audit from start to end: cut each partition, hand its games out, and add up."""
+"""One audit from start to end: it snapshots each partition, hands its games out, and adds up."""
 
 import asyncio
 import time
@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from fivefold import declared, features, ids
+from fivefold import declared, features
 from fivefold.engine import streams
 from fivefold.features.boards import named
 from fivefold.features.findings import Faults
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games import snapshot
 from fivefold.features.games.check import Finding
-from fivefold.features.games.events import ChallengeSent, GameStarted
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.snapshot import Listing, Snapshot
 from fivefold.features.moderation.audit import digest_of_record
@@ -30,7 +29,14 @@ from fivefold.store.opening import Store, StoreSettings
 from fivefold_ops.audit import fingerprint
 from fivefold_ops.audit.archive import check_archive
 from fivefold_ops.audit.fingerprint import Extent, Fingerprint
-from fivefold_ops.audit.games import Job, Outcome, check_games, log_finding
+from fivefold_ops.audit.games import (
+    Job,
+    Outcome,
+    check_games,
+    check_schedule,
+    check_seeds_and_counts,
+    log_finding,
+)
 from fivefold_ops.audit.plain import check_feature
 from fivefold_ops.audit.projections import check_projection
 from fivefold_ops.audit.report import Report, dice_report
@@ -56,8 +62,8 @@ class Plan(NamedTuple):
     """The solver's folder, to weigh luck and accuracy too."""
     jobs: int | None = None
     boards: Mapping[str, Loaded] = {}
-    tournament: str = ""
-    """Its games are the selection."""
+    aggregate: tuple[str, str] | None = None
+    """A feature's name and the id of the only aggregate to check. The selection has its games."""
 
 
 class Audit:
@@ -66,7 +72,7 @@ class Audit:
         """Taken if the plan asks for one, unless the history differs from `plan.against`."""
         self.fair_play: FairPlay | None = None
         self._store, self._settings, self._plan = store, settings, plan
-        self._whole = plan.selection.everything and not plan.tournament
+        self._whole = plan.selection.everything and not plan.aggregate
         self._scratch = Scratch()
         self._faults = Faults()
         self._faces: Counter[int] = Counter()
@@ -85,8 +91,14 @@ class Audit:
         faults = self._faults
         faults.kept.sort(key=lambda one: (one.game is None, one.game or "", one.version is None))
         return Report(
-            *(not faults.count, self._games, self._events, faults.count, faults.kept),
-            *(self._whole, self._lag, dice_report(self._faces)),
+            ok=not faults.count,
+            games=self._games,
+            events=self._events,
+            faults=faults.count,
+            findings=faults.kept,
+            whole_store=self._whole,
+            projection_lag=self._lag,
+            dice=dice_report(self._faces),
             checked=faults.checked,
             unchecked_boards=self._unchecked_boards,
             seconds=round(time.monotonic() - began, 3),
@@ -94,8 +106,8 @@ class Audit:
 
     async def _check(self, progress: Advance) -> None:
         store, plan = self._store, self._plan
-        if plan.tournament:
-            self._faults.merge(await check_feature(store, "tournaments", plan.tournament))
+        if plan.aggregate:
+            self._faults.merge(await check_feature(store, *plan.aggregate))
             if not plan.selection.games:
                 return
         # Before the snapshot, so that the log must list each of them by then.
@@ -122,10 +134,10 @@ class Audit:
         plan, total, done = self._plan, sum(one.end for one in snapshots), 0
         worth_it = 0 if plan.selection.games else total // _LOG_ENTRIES_PER_WORKER
         count = plan.jobs or max(1, min(cores(), worth_it))
-        jobs, turn = self._jobs(snapshots), asyncio.Lock()
+        jobs, lock = self._jobs(snapshots), asyncio.Lock()
 
         async def next_job() -> tuple[list[Listing], int] | None:
-            async with turn:
+            async with lock:
                 return await anext(jobs, None)
 
         async def replay(workers: Workers) -> None:
@@ -155,7 +167,7 @@ class Audit:
                 raise failures.exceptions[0] from None
 
     async def _check_boards(self, _workers: Workers) -> None:
-        """In this process, since a plugin's function cannot be sent to another."""
+        """Checks them in this process, since a plugin's function cannot be sent to another."""
         listed, loaded = await named.read_all(self._store), self._plan.boards
         own = [n for n in listed if n in loaded and listed[n].built == loaded[n].version]
         own = [name for name in own if not listed[name].stopped]
@@ -165,7 +177,7 @@ class Audit:
             self._faults.merge(faults)
 
     async def _jobs(self, snapshots: list[Snapshot]) -> AsyncIterator[tuple[list[Listing], int]]:
-        """Games to check, and how many log entries they account for."""
+        """Yields games to check, and how many log entries they account for."""
         selection = self._plan.selection
         for one in snapshots:
             listings: list[Listing] = []
@@ -183,8 +195,8 @@ class Audit:
                     yield listings, step
                     listings, passed = [], passed + step
             if self._whole:
-                self._faults.add(_check_seeds_and_counts(one, open_games))
-                self._faults.add(_check_schedule(one, open_games))
+                self._faults.add(check_seeds_and_counts(one, open_games))
+                self._faults.add(check_schedule(one, open_games))
             yield listings, one.end - passed
 
     def _take(self, outcome: Outcome) -> None:
@@ -205,7 +217,7 @@ class Audit:
             self._faults.add([Finding(None, None, "log", expected, found)])
 
     async def _check_since(self, snapshots: list[Snapshot]) -> None:
-        """What open games did after the snapshot must be in the log by now."""
+        """Checks that what open games did after the snapshot is in the log by now."""
         store, due = self._store, self._due_in_log
         for partition, after, *_ in snapshots if due else []:
             end = await streams.end(store, game_keys.PARTITIONS[partition].log)
@@ -245,38 +257,3 @@ class Audit:
 
     async def _pin(self, entries: int) -> fingerprint.RecordDigest:
         return fingerprint.RecordDigest(entries, await digest_of_record(self._store, entries))
-
-
-def _check_seeds_and_counts(moment: Snapshot, open_games: list[Listing]) -> Iterator[Finding]:
-    """The challenge counts and the live seeds must be those of the games open at the snapshot."""
-    counts: Counter[str] = Counter()
-    for listing in open_games:
-        first, last = listing.entries[0], listing.entries[-1]
-        is_waiting = not isinstance(last.event, GameStarted)
-        if isinstance(first.event, ChallengeSent) and (is_waiting or len(first.players) == 2):
-            counts[ids.challenge_scope(first.players or ("",))] += 1
-    for scope in sorted(counts.keys() | moment.challenges.keys()):
-        found = reads.text(moment.challenges.get(scope, b"0"))
-        if found != str(counts[scope]):
-            whose = scope.replace(" ", " and ")
-            yield Finding(None, None, "challenges", f"{counts[scope]} open for {whose}", found)
-    for game in sorted(moment.seeded - {listing.game for listing in open_games}):
-        yield Finding(game, None, "seed", "no live seed, as the log has no such open game", "one")
-
-
-def _check_schedule(moment: Snapshot, open_games: list[Listing]) -> Iterator[Finding]:
-    """It must hold the challenges that expire, at their times, and the clocks that run."""
-    due: dict[str, int | None] = {}
-    for listing in open_games:
-        if not isinstance(first := listing.entries[0].event, ChallengeSent):
-            continue
-        if not isinstance(last := listing.entries[-1].event, GameStarted):
-            due[listing.game] = first.expires_at
-        elif first.auto_claim:
-            # Turns are not in the log, so only the first one's deadline is known here.
-            deadline = last.at + (first.turn_seconds or 0) * 1000
-            due[listing.game] = max(deadline, moment.schedule.get(listing.game, 0))
-    for game in sorted(due.keys() | moment.schedule.keys()):
-        if (at := due.get(game)) != (found := moment.schedule.get(game)):
-            expected, there = (f"due at {one}" if one else "no entry" for one in (at, found))
-            yield Finding(game, None, "schedule", expected, there)

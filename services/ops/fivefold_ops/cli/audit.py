@@ -87,15 +87,22 @@ async def _audit(
         open_store(settings, create=False, patience=OPERATOR_PATIENCE) as store,
     ):
         chosen = await selection.select(store, given)
-        tournament = ""
+        aggregate = None
         if given["tournament"] is not None:
             found = await use_cases.find(store, given["tournament"])
-            tournament, chosen = found.id, replace(chosen, games=frozenset(found.winners))
+            aggregate = ("tournaments", found.id)
+            chosen = replace(chosen, games=frozenset(found.winners))
         tables = Folder(given["data"]).tables if given["fair_play"] else None
         plan = Plan(
-            chosen, given["save"] is not None, against, tables, given["jobs"], boards_of(given)
+            selection=chosen,
+            save=given["save"] is not None,
+            against=against,
+            tables=tables,
+            jobs=given["jobs"],
+            boards=boards_of(given),
+            aggregate=aggregate,
         )
-        work = Audit(store, settings, plan._replace(tournament=tournament))
+        work = Audit(store, settings, plan)
         with output.bar("Auditing") as progress:
             report = await work.run(progress)
         if tables:

@@ -39,6 +39,6 @@ async def _figures(store: Store) -> Figures:
 BOARDS = Feature(
     "boards",
     keys=Keys(derived=[named.LISTINGS, f"{projections.PREFIX}*:{named.PREFIX}*"]),
-    projections=[Projected(rows.BOARDS, _follows, is_watched=True)],
+    projections=[Projected(rows.BOARDS, _follows, is_watched=True, check="board")],
     figures=_figures,
 )

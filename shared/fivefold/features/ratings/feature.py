@@ -56,6 +56,7 @@ RATINGS = Feature(
             history.RATINGS,
             follows=lambda _: {history.LOG: each(projection.project), accounts.LOG: hide},
             evict=each(projection.evict),
+            check="rating",
         )
     ],
     ranking_jobs=lambda store: [rater.rating(store)],
