@@ -32,7 +32,7 @@ def queues(store: Store) -> dict[Partition, Queue]:
 
 def plain() -> dict[str, Plain[Any, Any]]:
     """By their partitions' names."""
-    return {home.name: one.plain for home, one in named_histories().items() if one.plain}
+    return {partition.name: one.plain for partition, one in named_histories().items() if one.plain}
 
 
 def source_tags(store: Store) -> set[str]:

@@ -75,7 +75,7 @@ class Courier:
         await outbox.settle(self._store, self._receiver, message, outcome, entry)
 
     async def _outcome_of(self, message: Message) -> Outcome:
-        """Any error but the store's counts as a try, so that no message comes back for ever."""
+        """Makes one try. Any error but the store's counts as one, so that no message loops."""
         try:
             async with asyncio.timeout(self._seconds):
                 return await self._send(message)

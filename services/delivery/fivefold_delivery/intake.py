@@ -40,8 +40,14 @@ class Intake:
             with suppress(ValueError, LookupError, OverflowError):
                 found.append(message_for(entry))
         wanted = [one for one in found if one and one.type in self._webhook.events]
-        place = (self._log.name, checkpoint, batch.checkpoint)
-        await outbox.push(self._store, self.name, wanted, *place)
+        await outbox.push(
+            self._store,
+            self.name,
+            wanted,
+            log=self._log.name,
+            after=checkpoint,
+            end=batch.checkpoint,
+        )
         if batch.unknown:
             raise batch.unknown
 
@@ -60,16 +66,18 @@ def taking_in(store: Store, feed: Feed, webhook: Webhook) -> Job:
 
 
 def trimming_turns(store: Store) -> Job:
-    """Drops those that every webhook has taken in."""
+    """Makes the job that drops the turns which every webhook has taken in."""
 
     async def step() -> Progress:
         for log in webhooks.turn_logs(store):
             # First, so that a webhook which is added meanwhile loses nothing.
-            places = [await streams.end(store, log.stream)]
+            positions = [await streams.end(store, log.stream)]
             for webhook in (await webhooks.read_all(store)).values():
                 if log in _logs_for(store, webhook):
-                    places.append(await Intake(store, webhook, log).locate())
-            await store.connection.one(log.stream, "XTRIM", log.stream, "MINID", f"0-{min(places)}")
+                    positions.append(await Intake(store, webhook, log).locate())
+            await store.connection.one(
+                log.stream, "XTRIM", log.stream, "MINID", f"0-{min(positions)}"
+            )
         return Progress()
 
     return Job("old turns", step, sweep=_TRIM_SECONDS)

@@ -24,7 +24,7 @@ _TIMEOUT_SECONDS = 60
 
 
 def mailing(store: Store, postman: Postman, remind_after_ms: int) -> Job:
-    """It has a lease of its own, since some delivery workers may have been given no mail server."""
+    """Makes the job that sends mail. It has its own lease, since some workers have no server."""
 
     async def send(message: Message) -> Outcome:
         mail = msgspec.json.decode(message.body, type=Mail)

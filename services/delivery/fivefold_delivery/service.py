@@ -21,7 +21,7 @@ def running(
     removed: set[str] = set()
 
     async def delete_removed() -> Progress:
-        """Until its jobs have stopped on every worker, they can write to an outbox again."""
+        """Deletes removed webhooks' outboxes again, since a job may have written as it stopped."""
         for webhook in removed - own.keys():
             await outbox.delete(store, webhook)
         removed.clear()

@@ -35,7 +35,7 @@ class Queue(NamedTuple):
     """The commands of a history, which a game worker decides."""
 
     aggregate: Callable[[Store, Any], Aggregate[Any, Any]]
-    """Makes that of one partition."""
+    """Makes the aggregate of one partition."""
     commands: Any
     cached: int
     """How many aggregates the workers keep in memory, over all of its partitions."""
@@ -50,7 +50,7 @@ class History(NamedTuple):
     entries: Archivable[Any]
     queue: Queue | None = None
     reactions: Mapping[str, Callable[[Sender, Any], Awaitable[object]]] = {}
-    """By name. Each is called with every log entry, at least once."""
+    """The reactions by name. Each is called with every log entry, at least once."""
     plain: Plain[Any, Any] | None = None
     """With this, a restore and an audit work out its streams and derived keys from the log."""
     check: Check | None = None
@@ -58,9 +58,9 @@ class History(NamedTuple):
     restore: Callable[[Store, list[Any]], Awaitable[Writes]] | None = None
     """If it is not plain: the derived keys that follow from a page of its log."""
     cut_after_games: bool = False
-    """A backup cuts most logs before the games, so that it has every game that they refer to.
+    """A backup reads most logs before the games, so that it has every game that they refer to.
 
-    One whose entries use something up to start a game is cut after them. Otherwise a restore
+    One whose entries use something up to start a game is read after them. Otherwise a restore
     would let that be used again.
     """
 
@@ -69,7 +69,7 @@ class History(NamedTuple):
 
 
 class Projected(NamedTuple):
-    """The ranking service keeps it."""
+    """A projection, which the ranking service keeps up with the logs that it follows."""
 
     projection: Projection
     follows: Callable[[Store], Mapping[Log, Project]]
@@ -87,7 +87,7 @@ class Keys(NamedTuple):
     source: Sequence[str] = ()
     """Hashes and strings, named in full, which a backup copies after the logs."""
     saved_apart: Sequence[str] = ()
-    """Source keys that have backup code of their own, since each is cut with something else."""
+    """Source keys that have backup code of their own, since each is read with something else."""
     derived: Sequence[str] = ()
     """A restore makes them again. Those of a plain aggregate are also audited."""
     temporary: Sequence[str] = ()

@@ -26,9 +26,9 @@ async def split(store: Store) -> AsyncIterator[int]:
     for name in _JOINT:
         own = await connection.one(GENERATIONS, "HGET", GENERATIONS, f"live:{name}")
         joint = f"{PREFIX}{reads.text(own) if own else FIRST_GENERATION}:checkpoints"
-        for log, place in (await reads.read_hash(store, joint)).items():
+        for log, position in (await reads.read_hash(store, joint)).items():
             if log != b"accounts" or name == "boards":
-                checkpoint = (reads.text(log), reads.text(place))
+                checkpoint = (reads.text(log), reads.text(position))
                 await write_even_if_full(connection, "HSETNX", f"{joint}:{name}", *checkpoint)
         spent.add(joint)
         yield 1

@@ -16,18 +16,18 @@ _PAGE = 200
 
 
 async def fill(store: Store) -> AsyncIterator[int]:
-    for home in keys.PARTITIONS[: store.partitions]:
-        fence = await read_fence(store, home)
+    for partition in keys.PARTITIONS[: store.partitions]:
+        fence = await read_fence(store, partition)
         # The open games are those that have a seed.
         async for pairs in store.connection.pages(
-            home.seeds, ("HSCAN", home.seeds), ("COUNT", _PAGE)
+            partition.seeds, ("HSCAN", partition.seeds), ("COUNT", _PAGE)
         ):
             games, writes = [reads.text(game) for game in pairs[::2]], Writes()
-            stored = await streams.read_from_redis(store, home, games)
+            stored = await streams.read_from_redis(store, partition, games)
             for game, entries in zip(games, stored, strict=True):
                 # A damaged game is for the audit to report, and holds up no other.
                 with suppress(Damaged, ValueError, LookupError):
                     events = streams.decoded(game, entries, history.decode_event)
                     solos.record(writes, fold(game, events[:1]))
-            fence = await commit_after(store, home, fence, writes)
+            fence = await commit_after(store, partition, fence, writes)
             yield len(games)

@@ -20,11 +20,9 @@ _SCHEMA = (
 
 
 async def check_archive(store: Store) -> Faults:
-    """Events and log entries are checked wherever they are, so only the rest is left for this."""
-    faults, partitions = (
-        Faults(),
-        {one: history.entries for one, history in declared.histories(store).items()},
-    )
+    """Checks the archive's plain rows. Events and log entries are checked wherever they are."""
+    faults = Faults()
+    partitions = {one: history.entries for one, history in declared.histories(store).items()}
     if not any([any(await archiver.read_progress(store, one)) for one in partitions]):
         return faults
     await store.archive.check()
@@ -74,7 +72,7 @@ async def _walk(
 
 
 def _note(scratch: Connection, rows: Iterable[tuple[str, Row]], sign: int) -> None:
-    """SQLite has no booleans, so all are compared as numbers."""
+    """Notes expected (1) or found (-1) rows. Booleans become numbers, as they do in SQLite."""
     scratch.executemany(
         "INSERT INTO rows VALUES (?, ?, ?)",
         (
@@ -88,7 +86,8 @@ def _differences(scratch: Connection) -> Iterator[Finding]:
     query = "SELECT name, content, sum(sign) FROM rows GROUP BY 1, 2 HAVING sum(sign) != 0"
     for table, content, balance in scratch.execute(query):
         row, values = f"the row {content.decode()} in {table}", msgspec.json.decode(content)
-        yield _finding(values, *((row, "nothing") if balance > 0 else ("nothing", row)))
+        expected, found = (row, "nothing") if balance > 0 else ("nothing", row)
+        yield _finding(values, expected, found)
 
 
 def _finding(values: list[object], expected: str, found: str) -> Finding:

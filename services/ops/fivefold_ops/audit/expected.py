@@ -22,7 +22,7 @@ class Expected(Changes):
             "CREATE TABLE items (key, field, value, PRIMARY KEY (key, field)) WITHOUT ROWID;"
         )
         self._offered: set[str] = set()
-        self.reached: dict[Log, int] = {}
+        self.positions: dict[Log, int] = {}
 
     def close(self) -> None:
         self._database.close()
@@ -39,12 +39,12 @@ class Expected(Changes):
         return [self.get(*one) for one in wanted]
 
     async def read_boards(self, store: Store) -> None:
-        """It knows them."""
+        """Reads nothing, since the expected boards are all here."""
 
     async def read_checkpoints(
         self, store: Store, logs: list[Log], needed: Mapping[Log, int]
     ) -> list[int]:
-        return [self.reached[log] for log in logs]
+        return [self.positions[log] for log in logs]
 
     def after(self, key: str, field: str, count: int) -> list[tuple[str, str]]:
         """The next keys and fields, in order."""

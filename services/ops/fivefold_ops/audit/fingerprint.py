@@ -118,9 +118,18 @@ def take(store: str, extent: Extent, digests: Iterable[GameDigest]) -> Fingerpri
         games, events = games + 1, events + one.version
         if one.moving:
             moving[one.game] = one.version
-    place = (store, times.to_text(extent.at), extent.logs, moving)
-    summary = (games, events, digest.hexdigest(), bytes(sketch))
-    return Fingerprint(KIND, FORMAT, *place, *summary).sealed()
+    return Fingerprint(
+        kind=KIND,
+        format=FORMAT,
+        store=store,
+        at=times.to_text(extent.at),
+        logs=extent.logs,
+        moving=moving,
+        games=games,
+        events=events,
+        digest=digest.hexdigest(),
+        sketch=bytes(sketch),
+    ).sealed()
 
 
 def read(name: str) -> Fingerprint:

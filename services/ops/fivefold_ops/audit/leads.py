@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 async def fair_play_leads(
     store: Store, weighed: "FairPlay | None", asked_for: str
 ) -> dict[str, Any]:
-    """Those beyond belief; or the player who was asked for, whatever their figures."""
+    """Lists the players whose figures are beyond belief, or only the one who was asked for."""
     everyone = [one for one in (weighed.figures() if weighed else []) if not ids.is_bot(one.player)]
     shown = [one for one in everyone if (one.player == asked_for if asked_for else one.reasons)]
     known = await accounts.players(store, (one.player for one in shown), unmasked=True)

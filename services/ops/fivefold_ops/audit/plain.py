@@ -20,7 +20,7 @@ _REPEATS = "SELECT id, count(*) FROM logged GROUP BY id, version HAVING count(*)
 
 
 async def check_feature(store: Store, name: str, only: str = "") -> Faults:
-    """All of a feature's own checks, or those of `only` one of its aggregates."""
+    """Runs all of a feature's own checks, or those of `only` one of its aggregates."""
     [feature] = [one for one in features.declared() if one.name == name]
     faults = await feature.audit(store) if feature.audit else Faults()
     if feature.history and feature.history.plain:
@@ -37,7 +37,7 @@ class _Replay:
         self._history, self._plain = feature.history, feature.history.plain
         self._log = self._plain.partition.log
         self._faults = Faults(checked={self._plain.partition.name: 0})
-        self._reached = 0
+        self._position = 0
         self._open = defaultdict[str, list[Any]](list)
         self._derived: dict[str, Derived] = {}
         self._expected = defaultdict[str, dict[str, bytes | int]](dict)
@@ -47,7 +47,7 @@ class _Replay:
         await self._take_in(last)
         if not self._only:
             await self._check_keys()
-        await self._check({name: (self._reached, events) for name, events in self._open.items()})
+        await self._check({name: (self._position, events) for name, events in self._open.items()})
         for name, times in self._scratch.execute(_REPEATS):
             self._report(name, "each event once in the log", f"one {times} times")
         return self._faults
@@ -58,7 +58,7 @@ class _Replay:
             raise Damaged(f"{self._log} has the wrong type. Restore a backup.")
         end, kind, touched = streams.number_of(last), self._history.entries, set()
         async for page in checked_pages(
-            self._store, self._log, end, kind.decode, self._plain.noun, self._faults, self._reached
+            self._store, self._log, end, kind.decode, self._plain.noun, self._faults, self._position
         ):
             ended = {}
             for number, entry in page.items():
@@ -72,7 +72,7 @@ class _Replay:
                         touched.remove(name)
                         self._expect(name, {})
             await self._check(ended, have_ended=True)
-        self._reached = end
+        self._position = end
         for name in touched:
             # The check of its events reports one that makes no sense.
             with suppress(LookupError, AssertionError, AttributeError, ValueError):

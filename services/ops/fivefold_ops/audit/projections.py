@@ -39,7 +39,7 @@ class _Replaced(Exception):
 
 
 async def check_projection(store: Store, projection: Projection) -> tuple[Faults, int]:
-    """The faults, and how many log entries the projection had not yet taken in."""
+    """Returns the faults, and how many log entries the projection had not yet taken in."""
     for _ in range(_ATTEMPTS):
         live = await store.connection.one(
             projections.GENERATIONS, *projections.live_read(projection)
@@ -63,21 +63,21 @@ class _Comparison:
         self._projection = expected.generation.projection
         self._evictions = list(declared.evictions_of(store, self._projection).values())
         logs = [*declared.logs_of(store, self._projection), *self._evictions]
-        self._reached = expected.reached = dict.fromkeys(logs, 0)
+        self._positions = expected.positions = dict.fromkeys(logs, 0)
 
     async def check_checkpoints(self) -> int:
         await self._read([])
         lag = 0
-        for log, reached in self._reached.items():
+        for log, position in self._positions.items():
             end = await streams.end(self._store, log.stream)
-            lag += 0 if log in self._evictions else max(0, end - reached)
-            if reached > end:
+            lag += 0 if log in self._evictions else max(0, end - position)
+            if position > end:
                 expected = f"at most the {end} entries of log {log.name} in {self._projection.name}"
-                self.faults.add([Finding(None, None, "checkpoint", expected, str(reached))])
+                self.faults.add([Finding(None, None, "checkpoint", expected, str(position))])
         return lag
 
     async def check_stored(self) -> None:
-        """All that is stored must be expected, with the same value."""
+        """Checks that all that is stored is expected, with the same value."""
         async for names in self._store.connection.scan(self._generation.key_prefix):
             cursors = {key: b"0" for key in names if self._generation.family_of(key)}
             while cursors:
@@ -105,7 +105,7 @@ class _Comparison:
                             self._report(key, field, expected, value)
 
     async def check_missing(self) -> None:
-        """All that is expected must be stored."""
+        """Checks that all that is expected is stored."""
         last = ("", "")
         while page := self._expected.after(*last, _ITEMS_PER_READ):
             last = page[-1]
@@ -123,23 +123,23 @@ class _Comparison:
                         self._report(key, field, expected, None)
 
     async def _read(self, requests: Sequence[Request]) -> list[Any]:
-        checkpoints = self._generation.checkpoint_read([log.name for log in self._reached])
+        request = self._generation.checkpoint_read([log.name for log in self._positions])
         live, stored, *replies = await reads.read_atomically(
-            self._store, [projections.live_read(self._projection), checkpoints, *requests]
+            self._store, [projections.live_read(self._projection), request, *requests]
         )
         if projections.live_in(live) != self._generation.name:
             raise _Replaced
         try:
-            places = projections.checkpoints_in(stored)
+            checkpoints = projections.checkpoints_in(stored)
         except (TypeError, ValueError):
             raise CannotRun("The checkpoints are unreadable. Run `fivefold rebuild`.") from None
-        for log, place in zip(list(self._reached), places, strict=True):
-            if place < self._reached[log]:
+        for log, checkpoint in zip(list(self._positions), checkpoints, strict=True):
+            if checkpoint < self._positions[log]:
                 raise _Replaced
-            await self._take_in(log, place)
+            await self._take_in(log, checkpoint)
         return replies
 
-    async def _take_in(self, log: Log, place: int) -> None:
+    async def _take_in(self, log: Log, checkpoint: int) -> None:
         store, projection = self._store, self._projection
         project = (
             declared.projected(projection).evict
@@ -147,7 +147,7 @@ class _Comparison:
             else declared.logs_of(store, projection)[log]
         )
         assert project
-        async for page in streams.walk(self._store, log.stream, self._reached[log], place):
+        async for page in streams.walk(self._store, log.stream, self._positions[log], checkpoint):
             entries = {}
             for entry_id, fields in page:
                 # The check of the log reports an entry that cannot be read.
@@ -155,7 +155,7 @@ class _Comparison:
                     entries[streams.number_of(entry_id)] = log.decode(fields[1])
             await project(store, entries, self._expected)
             self._expected.games.clear()
-        self._reached[log] = place
+        self._positions[log] = checkpoint
 
     def _report(self, key: str, field: str, expected: str | None, found: str | None) -> None:
         name = key.removeprefix(self._generation.prefix)

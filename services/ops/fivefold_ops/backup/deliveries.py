@@ -9,8 +9,8 @@ from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import Outbox
 
 
-async def cut(store: Store) -> list[Outbox]:
-    """Before the logs that they follow."""
+async def read_outboxes(store: Store) -> list[Outbox]:
+    """Reads every outbox. Call it before the logs are read, so that no checkpoint is past them."""
     found, stored = [], await reads.read_hash(store, WEBHOOKS)
     for receiver, webhook in (stored | {outbox.MAIL.encode(): b""}).items():
         at = outbox.keys_of(receiver.decode())
@@ -32,7 +32,7 @@ async def restore(store: Store, saved: Outbox) -> None:
     turns = {log.name.encode(): b"0" for log in webhooks.turn_logs(store) if saved.webhook}
     await target.put_fields(store, {at.checkpoints: saved.checkpoints | turns})
     for key, some in ((at.later, saved.waiting), (at.failed, saved.failed)):
-        writes.members |= {(key, one.decode()): place for place, one in enumerate(some)}
+        writes.members |= {(key, one.decode()): rank for rank, one in enumerate(some)}
     await target.put_writes(store, writes)
     if saved.webhook:
         await target.put_fields(store, {WEBHOOKS: {saved.receiver: saved.webhook}})

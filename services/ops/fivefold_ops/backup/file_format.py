@@ -1,4 +1,4 @@
-"""The backup file: in gzip, a first line, records behind their lengths, and a SHA-256.
+"""The backup file: in gzip, a first line, chunks behind their lengths, and a SHA-256.
 
 This is a storage contract. Never renumber a tag or move a field; add fields at the end.
 """
@@ -20,25 +20,25 @@ from fivefold.store.meta import FORMAT, Epoch
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import packing
 
-GAMES_PER_RECORD = 100
+GAMES_PER_CHUNK = 100
 
 _FIRST_WORD = b"fivefold-backup "
-_MAX_RECORD = 256 * 2**20
-_RECORD_OVERHEAD = 1000
-"""What a record counts for beyond its bytes, so that millions of empty ones are refused too."""
+_MAX_CHUNK = 256 * 2**20
+_CHUNK_OVERHEAD = 1000
+"""What a chunk counts for beyond its bytes, so that millions of empty ones are refused too."""
 _HISTORY_RATIO = 20
-"""Ids, seeds and hashes are random, so no long record of history packs nearly this well."""
+"""Ids, seeds and hashes are random, so no long chunk of history packs nearly this well."""
 
 # Far more than any store gives. An item takes many times its bytes once it is decoded.
 _Entries = Annotated[list[bytes], Meta(max_length=50_000)]
 _Messages = Annotated[list[bytes], Meta(max_length=1_000_000)]
 
 
-class _Record(Struct, array_like=True, frozen=True, gc=False):
+class _Chunk(Struct, array_like=True, frozen=True, gc=False):
     pass
 
 
-class Header(_Record, tag=1, frozen=True):
+class Header(_Chunk, tag=1, frozen=True):
     store_format: int
     store: str
     partitions: int
@@ -51,7 +51,7 @@ class Header(_Record, tag=1, frozen=True):
     """What is missing, in a backup that was taken without the store's archive."""
 
 
-class LogPage(_Record, tag=2, frozen=True):
+class LogPage(_Chunk, tag=2, frozen=True):
     partition: int
     entries: _Entries
     """An id and its entry in turn, as stored."""
@@ -65,50 +65,50 @@ class SavedGame(Struct, array_like=True, frozen=True, gc=False):
     no_op_keys: dict[bytes, bytes]
 
 
-class Games(_Record, tag=3, frozen=True):
+class Games(_Chunk, tag=3, frozen=True):
     partition: int
-    games: Annotated[list[SavedGame], Meta(max_length=GAMES_PER_RECORD)]
+    games: Annotated[list[SavedGame], Meta(max_length=GAMES_PER_CHUNK)]
 
 
-class Challenges(_Record, tag=4, frozen=True):
+class Challenges(_Chunk, tag=4, frozen=True):
     partition: int
     counts: dict[str, bytes]
     uptime: dict[bytes, bytes] = {}
     """So that clocks get back the time from the backup to its restore."""
 
 
-class Accounts(_Record, tag=5, frozen=True):
-    """They come last. A later record of a player replaces an earlier one."""
+class Accounts(_Chunk, tag=5, frozen=True):
+    """They come last. A later chunk of a player replaces an earlier one."""
 
-    records: dict[bytes, bytes]
+    accounts: dict[bytes, bytes]
 
 
-class Actions(_Record, tag=8, frozen=True):
+class Actions(_Chunk, tag=8, frozen=True):
     """A page of the operators' record. Games' standings and closed months follow from it."""
 
     entries: _Entries
 
 
-class Operators(_Record, tag=9, frozen=True):
+class Operators(_Chunk, tag=9, frozen=True):
     tokens: dict[bytes, bytes]
     unrating: dict[bytes, bytes]
 
 
-class SideLog(_Record, tag=10, frozen=True):
+class SideLog(_Chunk, tag=10, frozen=True):
     """A page of another partition's log. All else about that partition follows from it."""
 
     partition_tag: str
     entries: _Entries
 
 
-class Checkpoints(_Record, tag=11, frozen=True):
-    """Those of the reaction on such a log, or of the rater."""
+class Checkpoints(_Chunk, tag=11, frozen=True):
+    """The checkpoints beside such a log: those of its reactions, or of the rater."""
 
     partition_tag: str
     checkpoints: dict[bytes, bytes]
 
 
-class Outbox(_Record, tag=12, frozen=True):
+class Outbox(_Chunk, tag=12, frozen=True):
     """A webhook or the mail server, with how far it has read and what it is still to be sent."""
 
     receiver: str
@@ -118,14 +118,14 @@ class Outbox(_Record, tag=12, frozen=True):
     failed: _Messages
 
 
-class Source(_Record, tag=13, frozen=True):
+class Source(_Chunk, tag=13, frozen=True):
     """A source key that a feature declares: a string, or a page of a hash."""
 
     key: str
     value: bytes | dict[bytes, bytes]
 
 
-Record = (
+Chunk = (
     Header
     | LogPage
     | Games
@@ -140,18 +140,18 @@ Record = (
 )
 
 
-class _Tagged(_Record, frozen=True):
-    """Any record, with its fields skipped."""
+class _Tagged(_Chunk, frozen=True):
+    """Any chunk, with its fields skipped."""
 
     kind: int
 
 
-_decode = msgspec.msgpack.Decoder(Record).decode
+_decode = msgspec.msgpack.Decoder(Chunk).decode
 _peek = msgspec.msgpack.Decoder(_Tagged).decode
 
 
 def flat(entries: list[Entry]) -> list[bytes]:
-    """An id and its entry in turn."""
+    """Returns a list that alternates ids and entries."""
     return [part for entry_id, fields in entries for part in (entry_id, fields[1])]
 
 
@@ -172,22 +172,22 @@ class Writer:
         self,
         file: IO[bytes],
         version: int = FORMAT,
-        fit: Callable[[Record], Record | None] = lambda record: record,
+        fit: Callable[[Chunk], Chunk | None] = lambda chunk: chunk,
     ) -> None:
-        """`fit` may change each record, or leave it out."""
+        """`fit` may change each chunk, or leave it out."""
         self._fit = fit
         self._version = version
         self._packed = gzip.GzipFile("", "wb", compresslevel=1, fileobj=file)
         self._hash = hashlib.sha256()
         self._put(_FIRST_WORD + b"%d\n" % version)
 
-    def write(self, record: Record) -> None:
-        if (fitted := self._fit(record)) is not None:
+    def write(self, chunk: Chunk) -> None:
+        if (fitted := self._fit(chunk)) is not None:
             content = backups.for_format(self._version, msgspec.msgpack.encode(fitted))
             self._put(len(content).to_bytes(4) + content)
 
     def seal(self) -> None:
-        """Without this the file is refused as cut off."""
+        """Writes the checksum. Without it the file is refused as cut off."""
         self._put(bytes(4))
         self._packed.write(self._hash.digest())
 
@@ -199,11 +199,11 @@ class Writer:
         self._packed.write(content)
 
 
-def read(file: IO[bytes], name: str) -> Iterator[Record]:
-    """From the file's start. Only a file that is read to its end has been checked."""
+def read(file: IO[bytes], name: str) -> Iterator[Chunk]:
+    """Reads from the file's start. Only a file that is read to its end has been checked."""
     file_size = file.seek(0, os.SEEK_END)
     try:
-        yield from _records(_unpacked(file), name, file_size)
+        yield from _chunks(_unpacked(file), name, file_size)
     except EOFError:
         raise CannotRun(f"{name} is cut off. Nothing was restored; use a whole copy.") from None
     except (zlib.error, gzip.BadGzipFile, msgspec.DecodeError, ValueError, RecursionError) as error:
@@ -221,7 +221,7 @@ def _unpacked(file: IO[bytes]) -> IO[bytes] | gzip.GzipFile:
     return gzip.GzipFile(fileobj=file) if is_packed else file
 
 
-def _records(file: IO[bytes] | gzip.GzipFile, name: str, file_size: int) -> Iterator[Record]:
+def _chunks(file: IO[bytes] | gzip.GzipFile, name: str, file_size: int) -> Iterator[Chunk]:
     first = file.readline(32)
     if not first.startswith(_FIRST_WORD):
         hint = " An export cannot be restored." if first.startswith(b"{") else ""
@@ -238,8 +238,8 @@ def _records(file: IO[bytes] | gzip.GzipFile, name: str, file_size: int) -> Iter
 
     left, longest = packing.most_from(file_size), packing.most_from(file_size, _HISTORY_RATIO)
     while size := int.from_bytes(take(4)):
-        left -= size + _RECORD_OVERHEAD
-        if left < 0 or size > _MAX_RECORD:
+        left -= size + _CHUNK_OVERHEAD
+        if left < 0 or size > _MAX_CHUNK:
             raise ValueError(f"it claims far more than a backup of {file_size:,} bytes can hold")
         content = take(size)
         if size > longest and _peek(content).kind != Outbox.__struct_config__.tag:

@@ -57,7 +57,7 @@ async def _batches(logs: Logs, moment: Snapshot, saved: Saved) -> AsyncIterator[
     listings: list[Listing] = []
     async for listing in logs.games(moment, partial(_flaw, saved, moment.partition)):
         listings.append(listing)
-        if len(listings) == file_format.GAMES_PER_RECORD:
+        if len(listings) == file_format.GAMES_PER_CHUNK:
             yield listings
             listings = []
     if listings:
@@ -79,10 +79,10 @@ async def _read(store: Store, listings: list[Listing], saved: Saved) -> list[Sav
         if not entries:
             saved.warnings.append(f"Game {listing.game} is in the log, but has no events.")
             continue
-        reached = fields_in(pairs)
+        versions = fields_in(pairs)
         if isinstance(whole := stored[listing.game].entries, streams.Archived):
-            reached = whole.no_op_keys
-        kept = {key: version for key, version in reached.items() if int(version) <= len(entries)}
+            versions = whole.no_op_keys
+        kept = {key: version for key, version in versions.items() if int(version) <= len(entries)}
         games.append(SavedGame(listing.game, flat(entries), seed, kept))
     return games
 
@@ -107,36 +107,42 @@ def _as_in_the_snapshot(listing: Listing, stored: StoredGame) -> tuple[list[Entr
 
 async def restore(
     store: Store,
-    record: file_format.LogPage | file_format.Challenges | file_format.Games,
+    chunk: file_format.LogPage | file_format.Challenges | file_format.Games,
     restored: Restored,
 ) -> set[str]:
-    """Gives the players of the record's open games."""
-    home = game_keys.PARTITIONS[record.partition]
-    if isinstance(record, file_format.Games):
-        restored.games += len({game.game for game in record.games})
-        restored.events += sum(len(game.entries) for game in record.games) // 2
-        return await _put_games(store, record)
-    if isinstance(record, file_format.Challenges):
-        await target.put_fields(store, {home.challenges: record.counts, home.uptime: record.uptime})
+    """Gives the players of the chunk's open games."""
+    partition = game_keys.PARTITIONS[chunk.partition]
+    if isinstance(chunk, file_format.Games):
+        restored.games += len({game.game for game in chunk.games})
+        restored.events += sum(len(game.entries) for game in chunk.games) // 2
+        return await _put_games(store, chunk)
+    if isinstance(chunk, file_format.Challenges):
+        await target.put_fields(
+            store, {partition.challenges: chunk.counts, partition.uptime: chunk.uptime}
+        )
     else:
-        await target.put_streams(store, {home.log: record.entries})
-        await histories.archive_log(store, home)
+        await target.put_streams(store, {partition.log: chunk.entries})
+        await histories.archive_log(store, partition)
     return set()
 
 
-async def _put_games(store: Store, record: file_format.Games) -> set[str]:
-    """Ended ones go straight to the archive if there is one, so Redis needs no room for them."""
-    home, ended = game_keys.PARTITIONS[record.partition], {}
+async def _put_games(store: Store, chunk: file_format.Games) -> set[str]:
+    """Writes games. Ended ones go straight to the archive, if any, and take no room in Redis."""
+    partition, ended = game_keys.PARTITIONS[chunk.partition], {}
     if store.archive.is_on:
-        ended = {game.game: stream for game in record.games if (stream := _if_ended(game))}
-        await archiver.take_in(store, home, ended)
-    games = [game for game in record.games if game.game not in ended]
+        ended = {game.game: stream for game in chunk.games if (stream := _if_ended(game))}
+        await archiver.take_in(store, partition, ended)
+    games = [game for game in chunk.games if game.game not in ended]
     streams = {game_keys.stream(game.game): game.entries for game in games}
     # A log that has been tampered with may list a game twice.
     await target.delete(store, streams)
     await target.put_streams(store, streams)
-    await target.put_fields(store, {home.no_op_keys(game.game): game.no_op_keys for game in games})
-    await target.put_fields(store, {home.seeds: {one.game: one.seed for one in games if one.seed}})
+    await target.put_fields(
+        store, {partition.no_op_keys(game.game): game.no_op_keys for game in games}
+    )
+    await target.put_fields(
+        store, {partition.seeds: {one.game: one.seed for one in games if one.seed}}
+    )
     open_games = [_folded(game) for game in games if game.seed]
     writes = Writes()
     for game in open_games:

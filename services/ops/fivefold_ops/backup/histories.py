@@ -25,40 +25,40 @@ from fivefold_ops.backup.remains import Logs
 
 E = TypeVar("E")
 
-Cut = dict[Partition, tuple[int, dict[bytes, bytes]]]
+Positions = dict[Partition, tuple[int, dict[bytes, bytes]]]
 """The end of each log, and the checkpoints beside it."""
 
 
-async def cut(store: Store) -> Cut:
-    """Before the record and the games, so that the file has all that these follow from.
+async def read_positions(store: Store) -> Positions:
+    """Call it before the operators' record and the games are read, which follow from these logs.
 
     A reaction then starts again, after a restore, any game that the file lacks.
     """
     found = {}
-    for home in declared.named_histories():
-        requests = [(reads.LAST_ID, home.log), ("HGETALL", home.checkpoints)]
+    for partition in declared.named_histories():
+        requests = [(reads.LAST_ID, partition.log), ("HGETALL", partition.checkpoints)]
         last, pairs = await reads.read_atomically(store, requests)
-        found[home] = streams.number_of(last), reads.fields_in(pairs)
+        found[partition] = streams.number_of(last), reads.fields_in(pairs)
     return found
 
 
-async def cut_again(store: Store, places: Cut) -> None:
-    """After the games, for the logs that ask for it. Their checkpoints stay as they were."""
-    for home, history in declared.named_histories().items():
+async def extend_positions(store: Store, positions: Positions) -> None:
+    """Reads the ends again of the logs that are saved as of after the games. Checkpoints stay."""
+    for partition, history in declared.named_histories().items():
         if history.cut_after_games:
-            places[home] = await streams.end(store, home.log), places[home][1]
+            positions[partition] = await streams.end(store, partition.log), positions[partition][1]
 
 
-async def save(store: Store, logs: Logs, writer: Writer, places: Cut) -> Counter[str]:
-    """Counts the plain aggregates."""
+async def save(store: Store, logs: Logs, writer: Writer, positions: Positions) -> Counter[str]:
+    """Saves the logs and the source keys, and returns the numbers of plain aggregates."""
     counts = Counter[str]()
-    for home, history in declared.named_histories().items():
-        end, checkpoints = places[home]
-        async for page in logs.pages(home, end):
-            writer.write(record := SideLog(home.tag, flat(page)))
-            counts += _begun(history, record)
+    for partition, history in declared.named_histories().items():
+        end, checkpoints = positions[partition]
+        async for page in logs.pages(partition, end):
+            writer.write(chunk := SideLog(partition.tag, flat(page)))
+            counts += _begun(history, chunk)
         if checkpoints:
-            writer.write(Checkpoints(home.tag, checkpoints))
+            writer.write(Checkpoints(partition.tag, checkpoints))
     # After the logs, so that whatever their entries name is there.
     for key in source_keys():
         if await store.connection.one(key, "TYPE", key) == b"hash":
@@ -73,28 +73,28 @@ def source_keys() -> list[str]:
     return [key for feature in features.declared() for key in feature.keys.source]
 
 
-async def restore(store: Store, record: SideLog | Checkpoints | Source) -> Counter[str]:
-    """Counts the plain aggregates that the record begins."""
-    if isinstance(record, Source):
-        if isinstance(record.value, bytes):
-            await store.connection.one(record.key, "SET", record.key, record.value)
+async def restore(store: Store, chunk: SideLog | Checkpoints | Source) -> Counter[str]:
+    """Restores a chunk, and returns the numbers of plain aggregates that begin in it."""
+    if isinstance(chunk, Source):
+        if isinstance(chunk.value, bytes):
+            await store.connection.one(chunk.key, "SET", chunk.key, chunk.value)
         else:
-            await target.put_fields(store, {record.key: record.value})
+            await target.put_fields(store, {chunk.key: chunk.value})
         return Counter()
     histories = declared.named_histories()
-    [home] = [one for one in histories if one.tag == record.partition_tag]
-    if isinstance(record, Checkpoints):
-        await target.put_fields(store, {home.checkpoints: record.checkpoints})
+    [partition] = [one for one in histories if one.tag == chunk.partition_tag]
+    if isinstance(chunk, Checkpoints):
+        await target.put_fields(store, {partition.checkpoints: chunk.checkpoints})
         return Counter()
-    history = histories[home]
-    await target.put_streams(store, {home.log: record.entries})
-    entries = list(_readable(record.entries[1::2], history.entries.decode))
+    history = histories[partition]
+    await target.put_streams(store, {partition.log: chunk.entries})
+    entries = list(_readable(chunk.entries[1::2], history.entries.decode))
     if history.plain:
         await _restore_plain(store, history.plain, entries)
     elif history.restore:
         await target.put_writes(store, await history.restore(store, entries))
-    await archive_log(store, home)
-    return _begun(history, record)
+    await archive_log(store, partition)
+    return _begun(history, chunk)
 
 
 async def archive_log(store: Store, partition: Partition) -> None:
@@ -117,15 +117,15 @@ async def _restore_plain(store: Store, plain: Plain[Any, Any], entries: list[Any
     await target.put_writes(store, writes)
 
 
-def _begun(history: History, record: SideLog) -> Counter[str]:
+def _begun(history: History, chunk: SideLog) -> Counter[str]:
     if not (plain := history.plain):
         return Counter()
-    logged = map(plain.logged, _readable(record.entries[1::2], history.entries.decode))
+    logged = map(plain.logged, _readable(chunk.entries[1::2], history.entries.decode))
     return Counter(plain.partition.name for one in logged if one.version == 1)
 
 
 def _readable(stored: Iterable[bytes], decode: Callable[[bytes], E]) -> Iterator[E]:
-    """Damage is copied as it is, for `fivefold audit` to report."""
+    """Skips damaged entries. They are copied as they are, for `fivefold audit` to report."""
     for content in stored:
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
             yield decode(content)

@@ -40,7 +40,7 @@ class Backup(NamedTuple):
     name: str
     file: IO[bytes]
     header: file_format.Header
-    records: int
+    chunks: int
 
 
 @contextmanager
@@ -49,14 +49,14 @@ def checked(name: str) -> Iterator[Backup]:
         file: IO[bytes] = given
         if not given.seekable():
             shutil.copyfileobj(given, file := spool)
-        records = file_format.read(file, name)
-        header = next(records, None)
+        chunks = file_format.read(file, name)
+        header = next(chunks, None)
         if not isinstance(header, file_format.Header):
             raise CannotRun(f"{name} is damaged: it has no header.")
         if header.store_format > FORMAT:
             raise CannotRun(f"{name} is of a store with format {header.store_format}. Upgrade.")
         try:
-            count = count_sound(header, records)
+            count = count_sound(header, chunks)
         except ValueError as flaw:
             raise file_format.damaged(name, flaw) from None
         try:
@@ -118,18 +118,18 @@ async def _put_history(store: Store, backup: Backup, restored: Restored) -> set[
     """Gives the players of open games."""
     playing: set[str] = set()
     with output.bar("Restoring") as progress:
-        for number, record in enumerate(file_format.read(backup.file, backup.name)):
-            progress(number, backup.records)
+        for number, chunk in enumerate(file_format.read(backup.file, backup.name)):
+            progress(number, backup.chunks)
             if isinstance(
-                record, file_format.SideLog | file_format.Checkpoints | file_format.Source
+                chunk, file_format.SideLog | file_format.Checkpoints | file_format.Source
             ):
-                restored.plain += await histories.restore(store, record)
-            elif isinstance(record, file_format.Actions | file_format.Operators):
-                await operators.restore(store, record)
-            elif isinstance(record, file_format.Outbox):
-                await deliveries.restore(store, record)
+                restored.plain += await histories.restore(store, chunk)
+            elif isinstance(chunk, file_format.Actions | file_format.Operators):
+                await operators.restore(store, chunk)
+            elif isinstance(chunk, file_format.Outbox):
+                await deliveries.restore(store, chunk)
             elif isinstance(
-                record, file_format.LogPage | file_format.Challenges | file_format.Games
+                chunk, file_format.LogPage | file_format.Challenges | file_format.Games
             ):
-                playing |= await games.restore(store, record, restored)
+                playing |= await games.restore(store, chunk, restored)
     return playing

@@ -9,8 +9,11 @@ from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import Actions, Operators, Writer, flat, unflat
 
 
-async def cut(store: Store) -> tuple[int, Operators]:
-    """Before the games' snapshots, so that the file has every game that an action names."""
+async def read_position(store: Store) -> tuple[int, Operators]:
+    """Returns the end of the operators' record, and the operators as they were then.
+
+    Call it before the games' snapshots, so that the file has every game that an action names.
+    """
     while True:
         end = await record.end(store)
         fields = [await read_hash(store, key) for key in (keys.OPERATORS, keys.UNRATING)]

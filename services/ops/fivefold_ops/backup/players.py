@@ -16,8 +16,8 @@ from fivefold_ops.io import output
 
 
 async def save(store: Store, writer: file_format.Writer) -> int:
-    async for records in _accounts(store):
-        writer.write(file_format.Accounts(records))
+    async for page in _accounts(store):
+        writer.write(file_format.Accounts(page))
     return await _count(store)
 
 
@@ -26,28 +26,28 @@ async def _count(store: Store) -> int:
 
 
 async def _accounts(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
-    """Whoever gives up a name meanwhile is saved again, so that no two end up with one name."""
-    place = await streams.end(store, player_keys.ACCOUNT_LOG)
-    async for records in accounts.walk_records(store):
-        yield records
-    while changes := await streams.read(store, player_keys.ACCOUNT_LOG, place, 1000):
-        place = streams.number_of(changes[-1][0])
+    """Yields all accounts, and again those that changed meanwhile, so that no two share a name."""
+    position = await streams.end(store, player_keys.ACCOUNT_LOG)
+    async for page in accounts.walk_records(store):
+        yield page
+    while changes := await streams.read(store, player_keys.ACCOUNT_LOG, position, 1000):
+        position = streams.number_of(changes[-1][0])
         players = [accounts.decode_change(fields[1]).player.encode() for _, fields in changes]
         found = await store.connection.one(
             player_keys.ACCOUNTS, "HMGET", player_keys.ACCOUNTS, *players
         )
-        yield {player: record for player, record in zip(players, found, strict=True) if record}
+        yield {player: raw for player, raw in zip(players, found, strict=True) if raw}
 
 
-async def restore(store: Store, records: Iterable[file_format.Record], playing: set[str]) -> int:
+async def restore(store: Store, chunks: Iterable[file_format.Chunk], playing: set[str]) -> int:
     # Bots that are signed in here already keep their tokens.
     bots = {player async for page in accounts.walk_records(store) for player in page}
     bots = {player for player in bots if ids.is_bot(player.decode())}
-    for record in records:
-        if isinstance(record, file_format.Accounts):
+    for chunk in chunks:
+        if isinstance(chunk, file_format.Accounts):
             people = {
                 player: raw
-                for player, raw in record.records.items()
+                for player, raw in chunk.accounts.items()
                 if player not in bots and _is_readable(player, raw)
             }
             await target.put_fields(store, {player_keys.ACCOUNTS: people})

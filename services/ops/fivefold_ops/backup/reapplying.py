@@ -84,7 +84,7 @@ def read(name: str) -> list[Action]:
 
 
 async def reapply(store: Store, act: Act, newer: list[Action], dry_run: bool) -> Reapplied:
-    """It is safe to repeat: what this store has decided as late, or later, stands."""
+    """Reapplies the actions, but not where this store has decided the matter as late or later."""
     own = [record.view(*one) async for one in record.walk(store, 0, await record.end(store))]
     known = {(one.type, one.target, _decided_at(one)) for one in own}
     decided, done = _latest(own), Reapplied()
@@ -120,7 +120,7 @@ def _latest(found: list[Action]) -> dict[tuple[str, str], Action]:
 
 
 async def _do(store: Store, act: Act, action: Action) -> bool:
-    """False if the store stood so already."""
+    """Does the action again, and says whether that changed anything."""
     before, target = await record.end(store), action.target
     until = times.from_text(action.until) if action.until else None
     match action.type:

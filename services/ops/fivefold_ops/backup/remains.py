@@ -27,7 +27,7 @@ from fivefold.store.archive import ArchiveDown
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_ops.backup import file_format
-from fivefold_ops.backup.file_format import Record
+from fivefold_ops.backup.file_format import Chunk
 from fivefold_ops.io.output import counted, warning
 
 _STREAMS_PER_READ = 100
@@ -46,33 +46,35 @@ class Logs:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def pages(self, home: Partition, end: int) -> AsyncIterator[list[Entry]]:
-        return streams.walk(self._store, home.log, 0, end)
+    def pages(self, partition: Partition, end: int) -> AsyncIterator[list[Entry]]:
+        return streams.walk(self._store, partition.log, 0, end)
 
     def games(self, moment: Snapshot, flaw: Flaw) -> AsyncIterator[Listing]:
         return snapshot.walk_games(self._store, moment, flaw)
 
-    def fit(self, record: Record) -> Record | None:
-        """Makes a record agree with these logs, or leaves it out."""
-        return record
+    def fit(self, chunk: Chunk) -> Chunk | None:
+        """Makes a chunk agree with these logs, or leaves it out."""
+        return chunk
 
 
 async def logs_of(store: Store) -> Logs:
     try:
         await store.archive.check()
     except ArchiveDown as down:
-        homes = declared.histories(store)
-        moved = {home: await archiver.read_progress(store, home) for home in homes}
+        histories = declared.histories(store)
+        moved = {
+            partition: await archiver.read_progress(store, partition) for partition in histories
+        }
         if any(one.log for one in moved.values()):
-            kinds = {home: _GAMES for home in homes if home.number is not None}
+            kinds = {partition: _GAMES for partition in histories if partition.number is not None}
             kinds |= {
-                home: _kind_of(one.plain, one.entries.decode)
-                for home, one in homes.items()
+                partition: _kind_of(one.plain, one.entries.decode)
+                for partition, one in histories.items()
                 if one.plain
             }
             starts = {
-                home.name: await _start_of(store, home, moved[home].log, kind)
-                for home, kind in kinds.items()
+                partition.name: await _start_of(store, partition, moved[partition].log, kind)
+                for partition, kind in kinds.items()
             }
             return _Remains(store, starts, _what_is_lost(moved), down.cause)
     return Logs(store)
@@ -94,14 +96,17 @@ class _Remains(Logs):
         self._starts = starts
         self._saved_games: set[str] = set()
 
-    async def pages(self, home: Partition, end: int) -> AsyncIterator[list[Entry]]:
-        if not (start := self._starts.get(home.name)):
+    async def pages(self, partition: Partition, end: int) -> AsyncIterator[list[Entry]]:
+        if not (start := self._starts.get(partition.name)):
             return
         first = [(b"0-%d" % n, [b"e", entry]) for n, entry in enumerate(start.entries, 1)]
         for at in range(0, len(first), _ENTRIES_PER_PAGE):
             yield first[at : at + _ENTRIES_PER_PAGE]
-        async for page in streams.walk(self._store, home.log, start.lost, end):
-            yield [(b"0-%d" % self._place(home.name, streams.number_of(at)), e) for at, e in page]
+        async for page in streams.walk(self._store, partition.log, start.lost, end):
+            yield [
+                (b"0-%d" % self._renumbered(partition.name, streams.number_of(at)), e)
+                for at, e in page
+            ]
 
     async def games(self, moment: Snapshot, flaw: Flaw) -> AsyncIterator[Listing]:
         start = self._starts[game_keys.PARTITIONS[moment.partition].name]
@@ -113,28 +118,30 @@ class _Remains(Logs):
         for listing in listings.values():
             yield listing
 
-    def fit(self, record: Record) -> Record | None:
-        match record:
+    def fit(self, chunk: Chunk) -> Chunk | None:
+        match chunk:
             case file_format.Header():
                 # No cursor of the old logs means anything in the new ones.
-                began = max(record.at, meta.epoch_of(record.epochs) + 1)
-                epoch = meta.Epoch(began, began - 1, (0,) * record.partitions)
-                return replace(record, epochs=(*record.epochs, epoch), lacks=self.lacks)
+                began = max(chunk.at, meta.epoch_of(chunk.epochs) + 1)
+                epoch = meta.Epoch(began, began - 1, (0,) * chunk.partitions)
+                return replace(chunk, epochs=(*chunk.epochs, epoch), lacks=self.lacks)
             case file_format.Actions():
-                entries = list(record.entries)
+                entries = list(chunk.entries)
                 entries[1::2] = map(self._fit_action, entries[1::2])
-                return replace(record, entries=entries)
+                return replace(chunk, entries=entries)
             case file_format.Checkpoints():
                 # Reactions are safe to repeat, and the rater begins again.
                 return None
-            case file_format.Outbox() if record.webhook:
-                reached = webhooks.decode(record.webhook).starts
-                reached |= {log.decode(): int(at) for log, at in record.checkpoints.items()}
-                places = {log.encode(): b"%d" % self._place(log, reached[log]) for log in reached}
-                return replace(record, checkpoints=places)
-        return record
+            case file_format.Outbox() if chunk.webhook:
+                positions = webhooks.decode(chunk.webhook).starts
+                positions |= {log.decode(): int(at) for log, at in chunk.checkpoints.items()}
+                checkpoints = {
+                    log.encode(): b"%d" % self._renumbered(log, positions[log]) for log in positions
+                }
+                return replace(chunk, checkpoints=checkpoints)
+        return chunk
 
-    def _place(self, log: str, number: int) -> int:
+    def _renumbered(self, log: str, number: int) -> int:
         start = self._starts.get(log)
         return len(start.entries) + max(0, number - start.lost) if start else number
 
@@ -145,17 +152,17 @@ class _Remains(Logs):
             if (one := action.correction) and one.game not in self._saved_games:
                 return actions.encode(replace(action, correction=None))
             if one:
-                follows = self._place(game_keys.home_of(one.game).name, one.follows)
+                follows = self._renumbered(game_keys.home_of(one.game).name, one.follows)
                 return actions.encode(replace(action, correction=replace(one, follows=follows)))
             if closing := action.closing:
                 ends = zip(game_keys.PARTITIONS, closing.logs, strict=False)
-                logs = [self._place(home.name, end) for home, end in ends]
+                logs = [self._renumbered(partition.name, end) for partition, end in ends]
                 return actions.encode(replace(action, closing=replace(closing, logs=logs)))
         return stored
 
 
 def _what_is_lost(moved: dict[Partition, archiver.Progress]) -> str:
-    ended = sum(one.streams for home, one in moved.items() if home.number is not None)
+    ended = sum(one.streams for partition, one in moved.items() if partition.number is not None)
     plain = (counted(moved[one.partition].streams, one.noun) for one in declared.plain().values())
     *parts, last = counted(ended, "game"), *plain
     return (
@@ -172,20 +179,24 @@ class _Kind(NamedTuple):
     """The aggregate and the version of a log entry."""
 
 
-async def _start_of(store: Store, home: Partition, lost: int, kind: _Kind) -> _Start:
+async def _start_of(store: Store, partition: Partition, lost: int, kind: _Kind) -> _Start:
     due: dict[tuple[str, int], bytes] = {}
-    async for names in reads.walk_keys(store, home.stream("*")):
+    async for names in reads.walk_keys(store, partition.stream("*")):
         for at in range(0, len(names), _STREAMS_PER_READ):
-            some = [one.removeprefix(home.stream("")) for one in names[at : at + _STREAMS_PER_READ]]
-            stored = await streams.read_from_redis(store, home, some)
+            some = [
+                one.removeprefix(partition.stream("")) for one in names[at : at + _STREAMS_PER_READ]
+            ]
+            stored = await streams.read_from_redis(store, partition, some)
             for name, entries in zip(some, stored, strict=True):
                 try:
                     events = streams.decoded(name, entries, kind.decode_event)
                     due |= {(name, version): entry for version, entry in kind.log_of(name, events)}
                 except (Damaged, LookupError, AttributeError, AssertionError):
-                    warning(f"{home.stream(name)} is damaged, and may be left out.")
+                    warning(f"{partition.stream(name)} is damaged, and may be left out.")
     # After the streams, so that each of their events has either left the log or is found here.
-    async for page in streams.walk(store, home.log, lost, await streams.end(store, home.log)):
+    async for page in streams.walk(
+        store, partition.log, lost, await streams.end(store, partition.log)
+    ):
         for _, fields in page:
             with suppress(ValueError):
                 due.pop(kind.names(fields[1]), None)

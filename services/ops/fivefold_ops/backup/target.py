@@ -44,9 +44,16 @@ async def claim(settings: StoreSettings, header: Header) -> AsyncIterator[Store]
         archive = Archive(
             settings.archive_of(await meta.read(connection)), connection, owner, OPERATOR_PATIENCE
         )
-        shape = (header.store, header.partitions, header.time_zone)
         store = Store(
-            connection, Clock(connection), archive, *shape, primaries, header.epochs, restoring=True
+            connection=connection,
+            clock=Clock(connection),
+            archive=archive,
+            id=header.store,
+            partitions=header.partitions,
+            time_zone=header.time_zone,
+            servers=primaries,
+            epochs=header.epochs,
+            restoring=True,
         )
         async with aclosing(archive):
             ticket = await _begin(store, settings)
@@ -94,7 +101,7 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
     # A site that nobody has played on may have operators. The backup's take their place.
     await delete(store, [scrubbing.SCRUBBED])
     await delete(store, (player_keys.ACTIONS, *operator_keys.ALL))
-    await delete(store, (home.checkpoints for home in declared.named_histories()))
+    await delete(store, (partition.checkpoints for partition in declared.named_histories()))
     fields = ("format", FORMAT, "id", store.id, "partitions", partitions, "time_zone", time_zone)
     await connection.one(keys.META, "HSET", keys.META, *fields)
     return ticket
@@ -105,7 +112,7 @@ async def _finish(store: Store, ticket: str, at: int) -> None:
     connection = store.connection
     if await connection.one(keys.META, "HGET", keys.META, RESTORING) != ticket.encode():
         raise StoreError("Another restore has taken over from this one.")
-    logs = (home.log for home in declared.histories(store))
+    logs = (partition.log for partition in declared.histories(store))
     for key in (player_keys.ACCOUNTS, *logs):
         await connection.one(key, "EXISTS", key, confirmed=True)
     await begin_epoch(store, at)
@@ -117,7 +124,7 @@ async def _finish(store: Store, ticket: str, at: int) -> None:
 
 
 async def _until_services_are_back(store: Store, before: set[str]) -> None:
-    """Each begins again under a new name. Then the site works when the restore has returned."""
+    """Waits until each service has started again under a new name, so that the site works."""
     with suppress(TimeoutError, StoreError):
         async with asyncio.timeout(_RESTART_SECONDS):
             while len(set(await leases.senders(store)) - before) < len(before):
@@ -166,7 +173,7 @@ async def put_fields(store: Store, hashes: Mapping[str, Mapping[Any, bytes]]) ->
 
 
 async def put_writes(store: Store, writes: Writes) -> None:
-    """Their fields and members, which are in one slot."""
+    """Writes their hash fields and sorted sets' members, which must be in one slot."""
     requests: list[Request] = [
         ("ZREM", key, member) if score is None else ("ZADD", key, score, member)
         for (key, member), score in writes.members.items()
@@ -186,11 +193,14 @@ async def delete(store: Store, names: Iterable[str]) -> None:
 
 
 async def _is_used(store: Store) -> bool:
-    """The bots' accounts appear by themselves, so they do not count."""
-    async for records in accounts.walk_records(store):
-        if not all(ids.is_bot(reads.text(player)) for player in records):
+    """Says whether the store has games or players. Bots appear by themselves, so do not count."""
+    async for page in accounts.walk_records(store):
+        if not all(ids.is_bot(reads.text(player)) for player in page):
             return True
-    logs = (store.connection.one(home.log, "EXISTS", home.log) for home in game_keys.PARTITIONS)
+    logs = (
+        store.connection.one(partition.log, "EXISTS", partition.log)
+        for partition in game_keys.PARTITIONS
+    )
     if any(await all_of(logs)):
         return True
     async for names in reads.walk_keys(store, game_keys.ANY_GAME):
@@ -200,7 +210,7 @@ async def _is_used(store: Store) -> bool:
 
 
 async def _wipe(store: Store) -> None:
-    """The store's settings stay, and the projections until they are rebuilt."""
+    """Deletes all but the store's settings, and the projections, which are rebuilt later."""
     kept = {keys.tag_of(keys.META), keys.tag_of(projections.GENERATIONS)}
     async for names in reads.walk_keys(store, "fivefold:{*"):
         await delete(store, (name for name in names if keys.tag_of(name) not in kept))

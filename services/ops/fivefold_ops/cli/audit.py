@@ -158,9 +158,14 @@ def _tell_fair_play(fair_play: dict[str, Any]) -> Iterator[object]:
         headings = ("player", "name", "beyond belief", "cards", "luck a card", "odds of that luck")
         rows = (
             (
-                *(one["player"], one["name"], ", ".join(one["reasons"]) or None, one["cards"]),
-                *(round(one["luck_per_card"], 1), f"1 in 10^{one['odds_exponent']:.1f}"),
-                *(round(one["mistakes_per_card"], 2), f"{one['best_moves']}/{one['decisions']}"),
+                one["player"],
+                one["name"],
+                ", ".join(one["reasons"]) or None,
+                one["cards"],
+                round(one["luck_per_card"], 1),
+                f"1 in 10^{one['odds_exponent']:.1f}",
+                round(one["mistakes_per_card"], 2),
+                f"{one['best_moves']}/{one['decisions']}",
             )
             for one in players
         )

@@ -49,8 +49,13 @@ def games(limit: int | None, cursor: str, as_csv: bool, holders: bool, **given: 
     async def find(store: Store) -> Page[GameSummary]:
         player = given["player"] and (await selection.find_player(store, given["player"])).id
         rules = given["rules"] and bodies.rules_named(given["rules"])
-        terms = (given["status"], given["since"], given["until"])
-        search = game_search.Search(player or "", rules or "", *terms)
+        search = game_search.Search(
+            player=player or "",
+            rules=rules or "",
+            status=given["status"],
+            since=given["since"],
+            until=given["until"],
+        )
         found: Page[GameSummary] = Page([], cursor.strip())
         left = limit or (sys.maxsize if as_csv else 50)
         heading = spreadsheets.heading()

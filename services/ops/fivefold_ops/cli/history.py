@@ -80,7 +80,12 @@ def history(game: str, at: Point | None, **given: Any) -> None:
         shown | {"players": list(players.values())},
         f"Game {game} ({terms}) at version {then.version} of {len(events)}",
         *(f"{known.name} is player {player}" for player, known in players.items()),
-        *("", moves, "", timeline.cards(then, names), "", timeline.standing(then, names)),
+        "",
+        moves,
+        "",
+        timeline.cards(then, names),
+        "",
+        timeline.standing(then, names),
     )
 
 

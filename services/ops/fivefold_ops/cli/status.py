@@ -39,7 +39,9 @@ def status(wait: bool, **given: Any) -> None:
         ):
             if wait:
                 await reports.until_caught_up(store, ("game", "ranking"))
-            nouns = {home.name: one.open.noun for home, one in declared.queues(store).items()}
+            nouns = {
+                partition.name: one.open.noun for partition, one in declared.queues(store).items()
+            }
             return await read_status(store), nouns
 
     found, nouns = runner.run(read())

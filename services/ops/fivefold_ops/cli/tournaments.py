@@ -84,7 +84,9 @@ async def show_history(store: Store, then: Tournament, versions: int) -> None:
     output.result(
         {"tournament": shown, "events": events, "players": list(players.values())},
         f"{shown.name} ({shown.format}, {shown.rules}) at version {shown.version} of {versions}",
-        *("", output.table(("version", "time", "what happened"), lines), ""),
+        "",
+        output.table(("version", "time", "what happened"), lines),
+        "",
         output.table(("rank", "player", "points", "Buchholz", "Sonneborn-Berger", "wins"), rows),
         *([f"Voided since: {', '.join(voided)}."] if voided else []),
     )

@@ -111,7 +111,7 @@ class Guard:
                 last_seen.write(self._folder, seen)
 
     async def _drop_torn_ends(self, connection: Connection) -> None:
-        """They may hold an account that has been erased since."""
+        """Deletes the saved torn ends, which may hold an account that has been erased since."""
         for path in self._folder.store.glob("torn-end-*"):
             if path.stat().st_mtime < await scrubbing.scrubbed_at(connection):
                 path.unlink()

@@ -23,7 +23,7 @@ def part_named(name: str) -> Part | None:
 
 
 def listed(journal: Path) -> list[Part]:
-    """In the order in which they are loaded."""
+    """Returns the manifest's files, in the order in which Redis loads them."""
     path = journal / NAME
     lines = path.read_text(errors="replace").splitlines() if path.exists() else []
     names = [words[1] for words in map(str.split, lines) if words[5:6] in (["b"], ["i"])]

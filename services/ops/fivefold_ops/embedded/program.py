@@ -55,7 +55,7 @@ def _works(program: Path) -> bool:
 
 
 def _fetched(cache: Path) -> list[Path]:
-    """The newest first."""
+    """Returns the servers that have been fetched, the newest first."""
     return sorted(cache.glob("redis*/bin/redis-server"), reverse=True)
 
 

@@ -124,7 +124,7 @@ class EmbeddedStore:
             await asyncio.sleep(0.1)
 
     async def _end_orphan(self) -> None:
-        """A server may have outlived an owner that was killed."""
+        """Stops a server that has outlived its killed owner."""
         give_up = time.monotonic() + _STOP_SECONDS
         while self._folder.running_url():
             if time.monotonic() > give_up:

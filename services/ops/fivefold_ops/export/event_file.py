@@ -24,7 +24,7 @@ class Broken(NamedTuple):
 
 
 def read_events(file: IO[bytes]) -> Iterator[tuple[int, api.Event | Broken]]:
-    """Each with its line; in a list, with the line on which the list begins."""
+    """Yields each event with its line's number. Events in a list get the list's first line."""
     try:
         for line, text in _values(lines_of(file)):
             if event := _as_exported(text):
@@ -67,7 +67,7 @@ def _depth(text: str) -> int:
 
 
 def _as_exported(text: str) -> api.Event | None:
-    """The quick way, for a line that is just as Fivefold writes it."""
+    """Decodes a line quickly if it is just as Fivefold writes it."""
     try:
         event: api.Event = _decode(text)
     except (msgspec.DecodeError, RecursionError):

@@ -76,13 +76,17 @@ class Child:
 
 
 def service(name: str, variables: Mapping[str, str], fds: Sequence[int] = ()) -> Child:
-    """`fivefold NAME`. Settings go in variables, since anyone can read a command line."""
+    """Runs `fivefold NAME`. Settings go in variables, since anyone can read a command line."""
     lifeline, _held_open_until_exit = os.pipe()
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("FIVEFOLD_")}
 
     async def start() -> Process:
         return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "fivefold_ops", name),
+            sys.executable,
+            "-P",
+            "-m",
+            "fivefold_ops",
+            name,
             stdin=DEVNULL,
             env={**inherited, **variables, LIFELINE: str(lifeline)},
             pass_fds=[lifeline, *fds],

@@ -52,7 +52,7 @@ def writing(name: str, *, force: bool, secret: bool = False) -> Iterator[BinaryI
 
 
 def check_writable(name: str, *, force: bool) -> None:
-    """So that a long job fails at its start."""
+    """Checks that the file can be written, so that a long job fails at its start."""
     path = Path(name).expanduser()
     if path.is_dir():
         raise CannotRun(f"{path} is a folder. Name a file.")

@@ -60,7 +60,7 @@ def warning(text: str) -> None:
 
 
 def printable(text: str) -> str:
-    """Stored text and files cannot steer the terminal, or forge a line."""
+    """Makes text safe to print, so that it cannot steer the terminal or forge a line."""
     if text.isprintable():
         return text
     return "".join(

@@ -58,7 +58,7 @@ def lines_of(file: IO[bytes]) -> Iterator[tuple[int, str]]:
 
 
 def text_of(file: IO[bytes], most: int | None = None) -> str:
-    """All of it, which may have `most` characters."""
+    """Returns the whole text, which may have up to `most` characters."""
     with _as_text(file) as text:
         whole = text.read(most + 1 if most else None)
     if most and len(whole) > most:

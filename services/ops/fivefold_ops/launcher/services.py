@@ -80,7 +80,7 @@ async def worker(
 async def _keep_serving(
     given: Options, serve: Callable[[Store], Coroutine[Any, Any, None]]
 ) -> None:
-    """After a restore it begins again, so that nothing cached of the old history is served."""
+    """Serves, and begins again after a restore, so that nothing cached before it is served."""
     while True:
         async with service_store(given) as store:
             await check_rights(store)
@@ -96,7 +96,7 @@ async def _keep_serving(
 
 
 async def check_rights(store: Store) -> None:
-    """A new ACL user has no channels, and then no command would ever be answered."""
+    """Checks the right to publish. A new ACL user lacks it, and no command would be answered."""
     with suppress(StoreDown):
         await store.connection.one(keys.META, "PUBLISH", keys.replies_channel("nobody"), "")
 
@@ -210,7 +210,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def keep_numpy_to_one_thread() -> None:
-    """On import it would start a thread for each core, for routines that the solver never calls."""
+    """Stops NumPy from starting a thread for each core, which the solver would never use."""
     os.environ.update(ONE_THREAD)
 
 

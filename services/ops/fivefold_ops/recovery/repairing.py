@@ -108,7 +108,7 @@ async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired, act
 async def _drop_lost(store: Store) -> int:
     """Says how many games that was."""
     histories = declared.histories(store)
-    kinds = {home.tag: one.entries for home, one in histories.items()}
+    kinds = {partition.tag: one.entries for partition, one in histories.items()}
 
     def ends(tag: str, entry: bytes) -> str | None:
         with suppress(ValueError):
@@ -116,8 +116,8 @@ async def _drop_lost(store: Store) -> int:
                 return ended[0]
         return None
 
-    places = {one.tag: (await archiver.read_progress(store, one)).log for one in histories}
-    dropped = await store.archive.drop_past(places, declared.tables(), ends)
+    positions = {one.tag: (await archiver.read_progress(store, one)).log for one in histories}
+    dropped = await store.archive.drop_past(positions, declared.tables(), ends)
     return sum(dropped[one.tag] for one in histories if one.number is not None)
 
 

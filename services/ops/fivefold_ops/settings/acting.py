@@ -22,7 +22,7 @@ def act_of(given: Options) -> Act:
 
 
 async def note_reading(store: Store, given: Options, kind: ActionType, target: str = "") -> None:
-    """A store that takes no writes must still be readable, above all for a backup."""
+    """Records that an operator has read something, or warns if the store takes no writes."""
     try:
         await record.note(store, act_of(given), kind, target)
     except StoreDown as error:

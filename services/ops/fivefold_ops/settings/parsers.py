@@ -61,7 +61,7 @@ def memory(text: str) -> int:
 
 
 def web_address(text: str) -> str:
-    """With an ASCII host, for mail headers. Paths are added to it, so a query is dropped."""
+    """Returns the address with an ASCII host, for mail headers, and without its query."""
     parts = urlsplit(text.strip())
     if (
         parts.scheme not in _WEB_PORTS
@@ -120,14 +120,14 @@ def replicas(text: str) -> int | None:
 
 
 def as_text(value: object) -> str:
-    """The way back, for handing a setting to a child process."""
+    """Turns a parsed setting back into text, for a child process."""
     if isinstance(value, dict):
         return ",".join(f"{name}={most}/{seconds}" for name, (most, seconds) in value.items())
     return ",".join(value) if isinstance(value, tuple) else str(value)
 
 
 def _origin(text: str) -> str:
-    """As a browser sends it, or it would never match: no path, and no default port."""
+    """Returns the origin as a browser sends it, with no path and no default port."""
     parts = urlsplit(web_address(text))
     host = parts.hostname or ""
     port = "" if parts.port in (None, _WEB_PORTS[parts.scheme]) else f":{parts.port}"

@@ -63,7 +63,7 @@ def keys_of(receiver: str) -> Keys:
 
 
 async def prepare(store: Store, receiver: str) -> None:
-    """FastStream would begin a new consumer group at the queue's end."""
+    """Creates the consumer group, which FastStream would begin at the queue's end."""
     await _step(store, receiver, "prepare")
 
 
@@ -75,7 +75,7 @@ async def push(
     after: int = 0,
     end: int = 0,
 ) -> None:
-    """With a log, its checkpoint moves from `after` to `end` in the same step."""
+    """Queues messages. With a log, its checkpoint moves from `after` to `end` in the same step."""
     encoded = [messages.encode(message) for message in some]
     if (outcome := await _step(store, receiver, "push", log, after, end, *encoded)) == b"full":
         raise Full(f"{MOST_WAITING:,} messages wait for {receiver}. Mend or remove it.")
@@ -102,25 +102,25 @@ async def settle(
     store: Store, receiver: str, message: Message, outcome: Outcome, entry: bytes = b""
 ) -> None:
     """Notes a try. `entry` is the message's id in the queue, if it came from there."""
-    now, place, wait = store.clock.now(), "", 0
+    now, destination, wait = store.clock.now(), "", 0
     first, failure = message.first_tried_at or now, outcome.failure
     tried = replace(
         message, tries=message.tries + 1, tried_at=now, failure=failure, first_tried_at=first
     )
     if outcome.kind == "refused":
-        place = "failed"
+        destination = "failed"
     elif failure and outcome.kind != "bounced" and message.type != TEST:
         # Tries that came early, when the receiver seemed to be back, do not shorten the whole.
         left = min(_ALL_WAITS_MS, first + _ALL_WAITS_MS - now)
         waits = BACK_OFF_SECONDS[message.tries :]
         wait = waits[0] * 1000 if waits else max(0, left)
         if wait:
-            place = "later"
+            destination = "later"
         elif outcome.kind != "deferred":
-            place = "failed"
+            destination = "failed"
     forms = map(messages.encode, (message, tried, replace(tried, body="")))
     await _step(
-        store, receiver, "settle", entry, *forms, *outcome, place, wait, MOST_FAILED, _RECENT
+        store, receiver, "settle", entry, *forms, *outcome, destination, wait, MOST_FAILED, _RECENT
     )
 
 
@@ -137,7 +137,7 @@ async def retry(store: Store, receiver: str) -> int:
 
 
 async def counts(store: Store, receiver: str) -> tuple[int, int]:
-    """How many wait, and how many have failed."""
+    """Returns how many messages wait, and how many have failed."""
     at = keys_of(receiver)
     requests = [("XLEN", at.queue), ("ZCARD", at.later), ("ZCARD", at.failed)]
     queued, later, failed = await store.connection.read(at.queue, requests)

@@ -74,7 +74,7 @@ async def read_all(store: Store) -> dict[str, Webhook]:
 
 
 async def add(store: Store, act: Act, url: str, events: Iterable[str], key: str) -> Webhook:
-    """With no events named, it gets all. The same key gives the same webhook."""
+    """Adds a webhook for these events, or for all if none is named. A repeated key adds none."""
     terms = (_clean_url(url), tuple(dict.fromkeys(map(_event_named, events))) or EVENTS)
     named = "wh_" + hashlib.sha256(f"{act.operator} {key}".encode()).hexdigest()[:12]
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
@@ -95,7 +95,7 @@ async def add(store: Store, act: Act, url: str, events: Iterable[str], key: str)
 
 
 async def remove(store: Store, act: Act, typed: str) -> str:
-    """What waits for it is dropped."""
+    """Removes a webhook, and drops the messages that wait for it."""
     webhook = await _webhook_named(store, typed)
     entry = record.action(store, act, "remove_webhook", webhook)
     await record.append(store, entry, field=record.Field(WEBHOOKS, webhook))
@@ -104,7 +104,7 @@ async def remove(store: Store, act: Act, typed: str) -> str:
 
 
 async def send_test(store: Store, typed: str) -> tuple[str, str]:
-    """The webhook's id and the message's. It gets one try."""
+    """Queues a test message, which gets one try. Returns the webhook's id and the message's."""
     webhook = await _webhook_named(store, typed)
     if await pause.is_on(store):
         detail = "Deliveries are paused since a restore. Run `fivefold webhook resume` first."
@@ -123,7 +123,7 @@ async def retry(store: Store, act: Act, typed: str) -> views.Retried:
 
 
 async def receivers(store: Store, *, whole_urls: bool = False) -> list[views.Receiver]:
-    """An address may hold a secret, so most readers get only its host."""
+    """Lists the receivers. An address may hold a secret, so by default only its host is shown."""
     found = []
     for one in (await read_all(store)).values():
         parts = urlsplit(one.url)

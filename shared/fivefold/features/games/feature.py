@@ -80,14 +80,16 @@ GAMES = Feature(
             },
         ),
         queue=Queue(
-            aggregate=lambda store, home: Games(store, int(home.name)),
+            aggregate=lambda store, partition: Games(store, int(partition.name)),
             commands=Games.commands,
             cached=20_000,
             open=Open(
                 "open game",
                 gauge="fivefold_open_games",
                 help="Games that have not ended.",
-                read=lambda store, home: store.connection.one(home.seeds, "HLEN", home.seeds),
+                read=lambda store, partition: store.connection.one(
+                    partition.seeds, "HLEN", partition.seeds
+                ),
             ),
         ),
     ),

@@ -75,7 +75,9 @@ INVITATIONS = Feature(
                 "open invitation",
                 gauge="fivefold_open_invitations",
                 help="Links that can be taken.",
-                read=lambda store, home: store.connection.one(home.log, "ZCARD", home.schedule),
+                read=lambda store, partition: store.connection.one(
+                    partition.log, "ZCARD", partition.schedule
+                ),
             ),
         ),
         reactions={history.DUELS: _start_duel},

@@ -25,7 +25,7 @@ async def _start_duel(sender: Sender, event: Event) -> None:
         await started(event.game, use_cases.start_duel(sender, event))
 
 
-async def _count(store: Store, _home: Partition) -> int:
+async def _count(store: Store, _partition: Partition) -> int:
     return sum((await history.count_waiting(store)).values())
 
 

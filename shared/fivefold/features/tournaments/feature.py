@@ -28,10 +28,8 @@ from fivefold.store.opening import Store
 
 def _rows(entry: history.LogEntry) -> Iterator[tuple[str, Row]]:
     if isinstance(end := entry.event, Ending):
-        created, outcome = (
-            entry.created,
-            (entry.status, entry.entrants, getattr(end, "winner", None)),
-        )
+        created = entry.created
+        outcome = (entry.status, entry.entrants, getattr(end, "winner", None))
         terms = (created.organiser, created.terms.rules, created.terms.format)
         yield "tournaments", (entry.tournament, *terms, *outcome, created.at, end.at)
 
