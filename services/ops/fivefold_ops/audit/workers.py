@@ -29,7 +29,6 @@ class Workers:
     """With a count of 1, the work is done in this process."""
 
     def __init__(self, store: Store, settings: StoreSettings, count: int) -> None:
-        self.count = count
         self._store = store
         self._settings = settings
         # A forked child would inherit the embedded store's locks.

@@ -4,9 +4,9 @@ Only a log and the checkpoints beside it are saved. All else follows from the lo
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -22,8 +22,6 @@ from fivefold.store.opening import Store
 from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import Checkpoints, SideLog, Source, Writer, flat
 from fivefold_ops.backup.remains import Logs
-
-E = TypeVar("E")
 
 Positions = dict[Partition, tuple[int, dict[bytes, bytes]]]
 """The end of each log, and the checkpoints beside it."""
@@ -56,7 +54,7 @@ async def save(store: Store, logs: Logs, writer: Writer, positions: Positions) -
         end, checkpoints = positions[partition]
         async for page in logs.pages(partition, end):
             writer.write(chunk := SideLog(partition.tag, flat(page)))
-            counts += _begun(history, chunk)
+            counts += _begun(history, _readable(history, chunk))
         if checkpoints:
             writer.write(Checkpoints(partition.tag, checkpoints))
     # After the logs, so that whatever their entries name is there.
@@ -88,13 +86,13 @@ async def restore(store: Store, chunk: SideLog | Checkpoints | Source) -> Counte
         return Counter()
     history = histories[partition]
     await target.put_streams(store, {partition.log: chunk.entries})
-    entries = list(_readable(chunk.entries[1::2], history.entries.decode))
+    entries = list(_readable(history, chunk))
     if history.plain:
         await _restore_plain(store, history.plain, entries)
     elif history.restore:
         await target.put_writes(store, await history.restore(store, entries))
     await archive_log(store, partition)
-    return _begun(history, chunk)
+    return _begun(history, entries)
 
 
 async def archive_log(store: Store, partition: Partition) -> None:
@@ -117,15 +115,14 @@ async def _restore_plain(store: Store, plain: Plain[Any, Any], entries: list[Any
     await target.put_writes(store, writes)
 
 
-def _begun(history: History, chunk: SideLog) -> Counter[str]:
+def _begun(history: History, entries: Iterable[Any]) -> Counter[str]:
     if not (plain := history.plain):
         return Counter()
-    logged = map(plain.logged, _readable(chunk.entries[1::2], history.entries.decode))
-    return Counter(plain.partition.name for one in logged if one.version == 1)
+    return Counter(plain.partition.name for one in entries if plain.logged(one).version == 1)
 
 
-def _readable(stored: Iterable[bytes], decode: Callable[[bytes], E]) -> Iterator[E]:
+def _readable(history: History, chunk: SideLog) -> Iterator[Any]:
     """Skips damaged entries. They are copied as they are, for `fivefold audit` to report."""
-    for content in stored:
+    for content in chunk.entries[1::2]:
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
-            yield decode(content)
+            yield history.entries.decode(content)

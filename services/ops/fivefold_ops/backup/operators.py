@@ -1,8 +1,8 @@
 """The operators and their record in a backup, and back."""
 
 from fivefold.engine import streams
+from fivefold.engine.commit import Writes
 from fivefold.features.moderation import keys, record, standings
-from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 from fivefold.store.reads import read_hash
 from fivefold_ops.backup import target
@@ -35,13 +35,13 @@ async def restore(store: Store, saved: Actions | Operators) -> None:
         )
         return
     await target.put_streams(store, {record.LOG.stream: saved.entries})
-    requests: list[Request] = []
+    writes = Writes()
     for _, action in record.readable(unflat(saved.entries)):
         if action.correction:
             key, game, value = standings.field_of(action.target, action.correction.after)
-            requests.append(("HSET", key, game, value) if value else ("HDEL", key, game))
+            writes.fields[key, game] = value
         elif action.name:
-            requests.append(("HSET", keys.TOURNAMENT_NAMES, action.target, action.name))
+            writes.fields[keys.TOURNAMENT_NAMES, action.target] = action.name.encode()
         elif action.closing:
-            requests.append(("HSET", keys.CLOSED_MONTHS, action.target, 1))
-    await store.connection.read(keys.STANDINGS, requests)
+            writes.fields[keys.CLOSED_MONTHS, action.target] = b"1"
+    await target.put_writes(store, writes)

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, Any
 import rich_click as click
 
 from fivefold.store.meta import FORMAT
-from fivefold.store.opening import open_store
 from fivefold_ops.cli import runner
 from fivefold_ops.cli.audit import force
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files, output
 from fivefold_ops.settings import acting, options
-from fivefold_ops.settings.store_options import OPERATOR_PATIENCE, located
+from fivefold_ops.settings.store_options import operator_store
 
 if TYPE_CHECKING:
     from fivefold_ops.backup.amounts import Saved
@@ -40,16 +39,7 @@ def backup(file: str, **given: Any) -> int:
 async def _save(file: str, given: dict[str, Any]) -> "Saved":
     from fivefold_ops.backup import remains, saving
 
-    async with (
-        located(given) as settings,
-        open_store(
-            settings,
-            create=False,
-            patience=OPERATOR_PATIENCE,
-            check_archive=False,
-            allow_older=True,
-        ) as store,
-    ):
+    async with operator_store(given, check_archive=False, allow_older=True) as store:
         logs = await remains.logs_of(store)
         if logs.lacks:
             if files.would_replace(file):

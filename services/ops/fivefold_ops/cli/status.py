@@ -11,14 +11,14 @@ from fivefold import dead_letters, declared
 from fivefold.engine import reports
 from fivefold.status.reading import read_status
 from fivefold.status.report import Status
-from fivefold.store.opening import Store, open_store
+from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
 from fivefold_ops.io.output import counted
 from fivefold_ops.settings import acting, options
 from fivefold_ops.settings.options import option
-from fivefold_ops.settings.store_options import OPERATOR_PATIENCE, located
+from fivefold_ops.settings.store_options import operator_store
 
 _SETTING = {True: "yes", False: "no", None: "hidden"}
 
@@ -31,17 +31,10 @@ def status(wait: bool, **given: Any) -> None:
 
     async def read() -> tuple[Status, dict[str, str]]:
         # A lost archive is one of the warnings.
-        async with (
-            located(given) as settings,
-            open_store(
-                settings, create=False, patience=OPERATOR_PATIENCE, check_archive=False
-            ) as store,
-        ):
+        async with operator_store(given, check_archive=False) as store:
             if wait:
                 await reports.until_caught_up(store, ("game", "ranking"))
-            nouns = {
-                partition.name: one.open.noun for partition, one in declared.queues(store).items()
-            }
+            nouns = {one.name: queue.open.noun for one, queue in declared.queues(store).items()}
             return await read_status(store), nouns
 
     found, nouns = runner.run(read())

@@ -15,7 +15,6 @@ from fivefold_ops.io import output
 from fivefold_ops.settings import parsers
 
 F = TypeVar("F", bound=Callable[..., Any])
-Decorator = Callable[[F], F]
 
 
 def variable(name: str) -> str:
@@ -49,7 +48,7 @@ def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 class Typed(click.ParamType[Any]):
-    """One of the readers in `values`."""
+    """An option's type that reads its text with a function, such as one from `parsers`."""
 
     def __init__(self, name: str, read: Callable[[str], Any]) -> None:
         self.name = name

@@ -54,10 +54,10 @@ async def located(options: Options, *, create: bool = False) -> AsyncIterator[St
 
 
 @asynccontextmanager
-async def operator_store(options: Options) -> AsyncIterator[Store]:
-    """The existing store that `options.store` names."""
+async def operator_store(options: Options, **opening: bool) -> AsyncIterator[Store]:
+    """Opens the existing store that the options name. `opening` goes to `open_store`."""
     async with (
         located(options) as settings,
-        open_store(settings, create=False, patience=OPERATOR_PATIENCE) as store,
+        open_store(settings, create=False, patience=OPERATOR_PATIENCE, **opening) as store,
     ):
         yield store

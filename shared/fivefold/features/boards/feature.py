@@ -4,13 +4,7 @@ from fivefold.engine import projections
 from fivefold.engine.subscription import Log
 from fivefold.features.boards import corrections, named, projection, rows
 from fivefold.features.changes import Project
-from fivefold.features.declaration import (
-    Feature,
-    Figures,
-    Keys,
-    Place,
-    Projected,
-)
+from fivefold.features.declaration import Feature, Figures, Keys, Place, Projected
 from fivefold.features.games import history as games
 from fivefold.features.moderation import record
 from fivefold.features.players import accounts

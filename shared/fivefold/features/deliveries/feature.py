@@ -1,11 +1,6 @@
 """Deliveries: webhooks and mail. The delivery service runs their couriers."""
 
-from fivefold.features.declaration import (
-    Feature,
-    Figures,
-    Gauge,
-    Keys,
-)
+from fivefold.features.declaration import Feature, Figures, Gauge, Keys
 from fivefold.features.deliveries import health, outbox, webhooks
 from fivefold.features.moderation.keys import WEBHOOKS
 from fivefold.store import leases

@@ -8,14 +8,7 @@ from fivefold import times
 from fivefold.engine.archiver import Archivable
 from fivefold.engine.subscription import Log
 from fivefold.features.changes import Project, each
-from fivefold.features.declaration import (
-    Feature,
-    History,
-    Keys,
-    Open,
-    Projected,
-    Queue,
-)
+from fivefold.features.declaration import Feature, History, Keys, Open, Projected, Queue
 from fivefold.features.games import history, keys, lists
 from fivefold.features.games.aggregate import Games
 from fivefold.features.games.events import Ending, GameFinished

@@ -9,13 +9,7 @@ from fivefold.engine import streams
 from fivefold.engine.archiver import Archivable
 from fivefold.engine.plain import PlainAggregate
 from fivefold.engine.sender import Sender
-from fivefold.features.declaration import (
-    Feature,
-    History,
-    Keys,
-    Open,
-    Queue,
-)
+from fivefold.features.declaration import Feature, History, Keys, Open, Queue
 from fivefold.features.games.duels import started
 from fivefold.features.invitations import audit, history, use_cases
 from fivefold.features.invitations.events import InvitationExpired

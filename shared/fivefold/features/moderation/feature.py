@@ -5,12 +5,7 @@ from collections.abc import AsyncIterator
 from msgspec.structs import asdict
 
 from fivefold.engine import streams
-from fivefold.features.declaration import (
-    Feature,
-    Figures,
-    Gauge,
-    Keys,
-)
+from fivefold.features.declaration import Feature, Figures, Gauge, Keys
 from fivefold.features.moderation import keys, record
 from fivefold.features.moderation.audit import check_record
 from fivefold.features.moderation.clean_up import cleaning_up

@@ -6,11 +6,7 @@ from msgspec.structs import asdict
 
 from fivefold.features.boards import corrections
 from fivefold.features.changes import each
-from fivefold.features.declaration import (
-    Feature,
-    Keys,
-    Projected,
-)
+from fivefold.features.declaration import Feature, Keys, Projected
 from fivefold.features.games import history as games
 from fivefold.features.moderation import record
 from fivefold.features.moderation.overview import Summary

@@ -3,13 +3,7 @@
 from fivefold.engine.archiver import Archivable
 from fivefold.engine.partition import Partition
 from fivefold.engine.sender import Sender
-from fivefold.features.declaration import (
-    Feature,
-    History,
-    Keys,
-    Open,
-    Queue,
-)
+from fivefold.features.declaration import Feature, History, Keys, Open, Queue
 from fivefold.features.games.duels import started
 from fivefold.features.pools import history, use_cases
 from fivefold.features.pools.aggregate import Pools

@@ -7,11 +7,7 @@ from msgspec.structs import asdict
 from fivefold.engine.archiver import Archivable
 from fivefold.features.boards.projection import hide
 from fivefold.features.changes import each
-from fivefold.features.declaration import (
-    Feature,
-    History,
-    Projected,
-)
+from fivefold.features.declaration import Feature, History, Projected
 from fivefold.features.players import accounts
 from fivefold.features.ratings import entries, history, projection, rater
 from fivefold.features.ratings.audit import check_ratings

@@ -9,14 +9,7 @@ from fivefold.engine.plain import PlainAggregate
 from fivefold.engine.sender import Sender
 from fivefold.engine.subscription import following
 from fivefold.features.changes import each
-from fivefold.features.declaration import (
-    Feature,
-    History,
-    Keys,
-    Open,
-    Projected,
-    Queue,
-)
+from fivefold.features.declaration import Feature, History, Keys, Open, Projected, Queue
 from fivefold.features.tournaments import audit, history, lists, projection
 from fivefold.features.tournaments.director import directing
 from fivefold.features.tournaments.events import Ending
