@@ -24,7 +24,7 @@ from fivefold.features.games.feature import GAMES
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.state import Game, evolve
 from fivefold.features.players import accounts
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.features.players.names import guest_name
 from fivefold.rules import RULES
 from fivefold.store.opening import Store, StoreSettings, open_store

@@ -16,7 +16,7 @@ from benchmarks.rig import Samples, percentile
 from fivefold import ids
 from fivefold.engine.sender import Sender, sending
 from fivefold.features.games.commands import StartDuel
-from fivefold.features.games.keys import home_of
+from fivefold.features.games.keys import partition_of
 from fivefold.store.opening import StoreSettings, open_store
 from tests.support import release
 from tests.support.waiting import until
@@ -94,7 +94,7 @@ def _start_clocks(count: int, server: rig.Server) -> None:
         one, other = f"{2 * number:013}", f"{2 * number + 1:013}"
         game = ids.game_id(one, [other], "clock", partitions)
         duel = StartDuel("general", (other,), False, 86_400, auto_claim=True)
-        await sender.ask(home_of(game), game, one, duel, "start")
+        await sender.ask(partition_of(game), game, one, duel, "start")
 
     asyncio.run(start_all())
     until(lambda: not server.metric("fivefold_subscription_lag"), 600)

@@ -21,10 +21,12 @@ from fivefold.features.moderation import moderation
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.months import close_due
 from fivefold.features.players import accounts, scrubbing
+from fivefold.features.players.account import Account
 from fivefold.status.gauges import gauges
 from fivefold.status.reading import read_status
 from fivefold.store import keys, reads
 from fivefold.store.opening import StoreSettings
+from fivefold.store.replies import fields_in
 from fivefold_ops.audit.run import Audit, Plan
 from fivefold_ops.backup import loading, remains, saving
 from tests.fixtures import scenes
@@ -83,7 +85,7 @@ def test_a_games_commit_writes_what_its_plain_function_gives(redis_url):
             games[game.id] = game
             stored = {}
             for key in (home.schedule, home.solos):
-                pairs = reads.fields_in(dealer.ask("ZRANGE", key, 0, -1, "WITHSCORES"))
+                pairs = fields_in(dealer.ask("ZRANGE", key, 0, -1, "WITHSCORES"))
                 stored |= {(key, name.decode()): int(at) for name, at in pairs.items()}
             assert stored == {at: due for one in games.values() for at, due in derived(one).items()}
             seen.update(key for key, _ in stored)
@@ -244,6 +246,6 @@ def test_a_new_features_texts_go_with_an_erasure_and_before_the_scrub(noted):
     # This erasure was cut short just after the account had changed.
     bob = dealer.player("Bob")
     dealer.ask("HSET", TEXTS, bob, "Hello")
-    dealer.run(accounts.change(dealer.store, bob, accounts.Account.erasure))
+    dealer.run(accounts.change(dealer.store, bob, Account.erasure))
     dealer.run(scrubbing.scrub(dealer.store.connection))
     assert not dealer.ask("EXISTS", TEXTS)

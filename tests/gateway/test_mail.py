@@ -13,7 +13,8 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from structlog.testing import capture_logs
 
-from fivefold.features.players.accounts import Account, new_secret
+from fivefold.features.players.account import Account
+from fivefold.features.players.credentials import new_secret
 from fivefold.mail import letters, smtp
 from fivefold.mail.postman import Postman
 from fivefold_ops.settings import parsers

@@ -125,7 +125,7 @@ def test_what_a_crash_cut_short_is_done_after_it_and_after_a_restore(still, gues
 
     with connect(still.redis_url) as client:
         client.zrem(history.PARTITION.schedule, kept["id"])
-        client.zrem(game_keys.home_of(later["id"]).schedule, later["id"])
+        client.zrem(game_keys.partition_of(later["id"]).schedule, later["id"])
         client.delete(history.PARTITION.stream(withdrawn["id"]))
     findings = still.json("audit", exits=1)["findings"]
     for named in (kept, later, withdrawn):

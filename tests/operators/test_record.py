@@ -157,7 +157,7 @@ def test_a_damaged_game_is_listed_as_such_and_hides_no_other(dealer, operator, t
     ann = dealer.player("Ann")
     whole, damaged = (dealer.play(ann, at=f"2020-01-0{day}T12:00:00Z").id for day in (1, 2))
     dealer.project()
-    dealer.ask("XDEL", game_keys.home_of(damaged).stream(damaged), "0-2")
+    dealer.ask("XDEL", game_keys.partition_of(damaged).stream(damaged), "0-2")
     for flags in ((), ("--player", ann)):
         found = [(one["id"], one["status"]) for one in operator("games", *flags)["items"]]
         assert found == [(damaged, "damaged"), (whole, "finished")]

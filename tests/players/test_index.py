@@ -10,7 +10,7 @@ from fivefold import ids
 from fivefold.api.problems import Refusal
 from fivefold.features.players import accounts, index, search
 from fivefold.features.players import keys as player_keys
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.migrations import players as migration
 from tests.support.games import Dealer
 from tests.support.processes import fivefold, fivefold_json

@@ -200,7 +200,7 @@ def test_a_forfeit_is_not_refused_with_the_moves_that_it_was_queued_beside(redis
             async with sending_with_stand_in(dealer.store) as sender:
                 connect(redis_url).config_set("maxmemory", 1)
                 return await outcomes(
-                    sender.ask(keys.home_of(game), game, ann, command, "key")
+                    sender.ask(keys.partition_of(game), game, ann, command, "key")
                     for game, command in zip(games, (Roll(), Forfeit(), Roll()), strict=True)
                 )
 

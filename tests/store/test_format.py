@@ -15,6 +15,7 @@ from fivefold.features.games.publish import public_event
 from fivefold.features.invitations import events as invitations
 from fivefold.features.invitations import history as invitation_history
 from fivefold.features.players import accounts
+from fivefold.features.players.account import Account
 from fivefold.features.ratings import rater
 from fivefold.store import keys
 from tests.fixtures import stores
@@ -108,7 +109,7 @@ def test_a_log_entry_and_an_account_keep_their_bytes():
     )
     challenge = history.encode(msgspec.structs.replace(entry, event=OPENING))
     assert challenge.endswith(bytes.fromhex(f"c3 9802 {START} {STORED_TERMS}"))
-    account = accounts.Account("p", "N", 5, sessions=(b"S",), banned=True)
+    account = Account("p", "N", 5, sessions=(b"S",), banned=True)
     assert msgspec.msgpack.decode(accounts.encode(account)) == {
         "id": "p",
         "name": "N",

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 from fivefold.features.deliveries import messages, outbox
 from fivefold.features.deliveries.outcomes import Outcome
 from fivefold.features.games.commands import Decline
-from fivefold.features.players.accounts import Account, secret_hash
+from fivefold.features.players.account import Account
+from fivefold.features.players.credentials import secret_hash
 from fivefold_delivery.reminders import waiting_for
 from fivefold_ops.embedded.folder import Folder
 from tests.support.games import Dealer

@@ -20,7 +20,8 @@ from fivefold.features.games.aggregate import Games
 from fivefold.features.games.commands import Accept, Hold, Roll, Score, Start
 from fivefold.features.invitations.history import INVITATION
 from fivefold.features.players import accounts
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
+from fivefold.features.players.credentials import new_secret
 from fivefold.features.players.profiles import read_stats
 from fivefold.features.ratings import rater
 from fivefold.migrations.running import migrate
@@ -70,7 +71,7 @@ class Dealer:
     def player(self, name=None, **fields):
         """A new player's id: a guest's, unless a name is given. `tokens` has their token."""
         player = fields.pop("id", None) or ids.player_id(secrets.token_bytes(10))
-        token = self.tokens[player] = accounts.new_secret(player)
+        token = self.tokens[player] = new_secret(player)
         created = self.store.clock.now()
         account = Account(player, name or f"Guest {player[:5]}", created, not name, **fields)
         assert self.run(accounts.create(self.store, account.signed_in(token)))

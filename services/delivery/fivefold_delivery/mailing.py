@@ -10,7 +10,8 @@ from fivefold.features.deliveries import outbox
 from fivefold.features.deliveries.messages import Mail, Message
 from fivefold.features.deliveries.outcomes import DROPPED, Outcome
 from fivefold.features.players import accounts
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
+from fivefold.features.players.credentials import new_secret, secret_hash
 from fivefold.mail import letters
 from fivefold.mail.letters import Page
 from fivefold.mail.postman import Postman
@@ -51,8 +52,8 @@ async def _remind(store: Store, postman: Postman, account: Account, after_ms: in
 
 async def _send_link(store: Store, postman: Postman, page: Page, mail: Mail) -> Outcome:
     """Only a code's hash is stored, so each try has a new code. They all end together."""
-    code = accounts.new_secret(mail.player)
-    renewing = partial(_with_code, page, mail.expires_at, accounts.secret_hash(code))
+    code = new_secret(mail.player)
+    renewing = partial(_with_code, page, mail.expires_at, secret_hash(code))
     if mail.expires_at <= store.clock.now():
         return DROPPED
     account = await accounts.change(store, mail.player, renewing)

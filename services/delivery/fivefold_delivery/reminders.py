@@ -11,7 +11,7 @@ from fivefold.features.deliveries.messages import Mail, mail_message
 from fivefold.features.games import history, lists
 from fivefold.features.games.state import Game, fold
 from fivefold.features.players import accounts
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.features.players.keys import REMINDERS
 from fivefold.mail.letters import Waiting
 from fivefold.store.opening import Store

@@ -8,7 +8,7 @@ from fivefold.features.changes import BOARDS_CHANNEL, LISTS_CHANNEL
 from fivefold.features.games import keys as game_keys
 from fivefold.features.moderation.champions import Champions
 from fivefold.features.players import keys as player_keys
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.features.tournaments import history as tournaments
 from fivefold.mail.postman import Postman
 from fivefold.runtime.tasks import alongside

@@ -91,7 +91,9 @@ class Play:
         self, player: str, game: str, command: Start | Move, key: str, keyed: bool, done: Done
     ) -> bytes:
         hashed = idempotency_hash(player, game, key, command)
-        self._dispatcher.send(game_keys.home_of(game), game, player, hashed, command, keyed, done)
+        self._dispatcher.send(
+            game_keys.partition_of(game), game, player, hashed, command, keyed, done
+        )
         return hashed
 
 

@@ -56,7 +56,9 @@ async def _join(
 async def _send(gateway: Gateway, player: str, game: str, command: Start | Accept) -> views.Game:
     """Sends a command and returns the game, even if another player's command came first."""
     try:
-        reply = await gateway.dispatcher.ask(keys.home_of(game), game, player, command, new_key())
+        reply = await gateway.dispatcher.ask(
+            keys.partition_of(game), game, player, command, new_key()
+        )
     except Refusal as refusal:
         if refusal.code not in ("version_conflict", "not_challenged"):
             raise

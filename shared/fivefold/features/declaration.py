@@ -93,12 +93,12 @@ class Keys(NamedTuple):
     temporary: Sequence[str] = ()
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """How far something has followed its logs."""
 
     name: str
     generation: str | None
-    reached: Mapping[Log, int]
+    checkpoints: Mapping[Log, int]
     stopped: str = ""
 
 
@@ -116,7 +116,7 @@ class Figures(NamedTuple):
     fields: Mapping[str, object] = {}
     gauges: Sequence[Gauge] = ()
     warnings: Sequence[str] = ()
-    places: Sequence[Place] = ()
+    positions: Sequence[Position] = ()
 
 
 class Feature(NamedTuple):

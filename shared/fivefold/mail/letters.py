@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 
 Page = Literal["reset", "confirm"]
 LANGUAGES = ("en", "bg")

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from fivefold.features.players import accounts, index
+from fivefold.features.players import index, reindexing
 from fivefold.features.players import keys as player_keys
 from fivefold.store.opening import Store
 
@@ -22,7 +22,7 @@ async def reindex(store: Store) -> AsyncIterator[int]:
     async for pairs in connection.pages(
         player_keys.ACCOUNTS, ("HSCAN", player_keys.ACCOUNTS), ("COUNT", _PAGE)
     ):
-        await accounts.refresh_index(store, _players(pairs))
+        await reindexing.refresh(store, _players(pairs))
         yield len(pairs) // 2
 
     listed = player_keys.INDEXED_PLAYERS
@@ -32,7 +32,7 @@ async def reindex(store: Store) -> AsyncIterator[int]:
             listed, [("HEXISTS", player_keys.ACCOUNTS, one) for one in players]
         )
         gone = [player for player, exists in zip(players, exist, strict=True) if not exists]
-        await accounts.refresh_index(store, gone)
+        await reindexing.refresh(store, gone)
 
     members = player_keys.PLAYER_INDEX
     async for pairs in connection.pages(members, ("ZSCAN", members), ("COUNT", 5 * _PAGE)):

@@ -6,7 +6,7 @@ Format 2 fell back on those wherever a projection had none of its own yet.
 from collections.abc import AsyncIterator
 
 from fivefold.engine.projections import FIRST_GENERATION, GENERATIONS, PREFIX
-from fivefold.store import reads
+from fivefold.store import replies
 from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
 
@@ -20,15 +20,15 @@ async def split(store: Store) -> AsyncIterator[int]:
     if live := await connection.one(GENERATIONS, "HGET", GENERATIONS, "live"):
         for name in (*_JOINT, *_LATER):
             await write_even_if_full(
-                connection, "HSETNX", GENERATIONS, f"live:{name}", reads.text(live)
+                connection, "HSETNX", GENERATIONS, f"live:{name}", replies.text(live)
             )
     spent = {_JOINT_PAUSE}
     for name in _JOINT:
         own = await connection.one(GENERATIONS, "HGET", GENERATIONS, f"live:{name}")
-        joint = f"{PREFIX}{reads.text(own) if own else FIRST_GENERATION}:checkpoints"
-        for log, position in (await reads.read_hash(store, joint)).items():
+        joint = f"{PREFIX}{replies.text(own) if own else FIRST_GENERATION}:checkpoints"
+        for log, position in (await store.connection.read_hash(joint)).items():
             if log != b"accounts" or name == "boards":
-                checkpoint = (reads.text(log), reads.text(position))
+                checkpoint = (replies.text(log), replies.text(position))
                 await write_even_if_full(connection, "HSETNX", f"{joint}:{name}", *checkpoint)
         spent.add(joint)
         yield 1

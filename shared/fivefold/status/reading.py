@@ -33,15 +33,17 @@ async def read_status(store: Store) -> Status:
     game, ranking, delivery = await all_of(leases.workers(store, one) for one in SERVICES)
     figures = await all_of(one.figures(store) for one in features.declared() if one.figures)
     projected = await subscriptions.of_projections(store)
-    places = [*projected, *(place for one in figures for place in one.places)]
-    places += await subscriptions.of_jobs(store)
+    positions = [*projected, *(position for one in figures for position in one.positions)]
+    positions += await subscriptions.of_jobs(store)
     # After the checkpoints, so that none seems to be past its log's end.
-    logs = list({log.stream for place in places for log in place.reached})
+    logs = list({log.stream for position in positions for log in position.checkpoints})
     found = await all_of(streams.end(store, log, confirmed=False) for log in logs)
     ends, jobs = dict(zip(logs, found, strict=True)), await _jobs(store)
     # A plugin's trouble is its own, and shows only in its own row.
     lags = [
-        (log.stream, ends[log.stream] - at) for one in projected for log, at in one.reached.items()
+        (log.stream, ends[log.stream] - at)
+        for one in projected
+        for log, at in one.checkpoints.items()
     ]
 
     homes = declared.queues(store)
@@ -57,7 +59,7 @@ async def read_status(store: Store) -> Status:
         delivery_workers=delivery,
         partitions=[],
         queues={},
-        subscriptions=await subscriptions.rows(store, places, ends),
+        subscriptions=await subscriptions.rows(store, positions, ends),
         jobs=jobs,
         overdue_seconds=await _overdue(store),
         archive=await _archive(store, jobs),

@@ -6,38 +6,42 @@ from fivefold.engine import (
     reaction,
 )
 from fivefold.engine.subscription import stop_reasons
-from fivefold.features.declaration import Place
+from fivefold.features.declaration import Position
 from fivefold.status.report import (
     SubscriptionStatus,
 )
 from fivefold.store.opening import Store
 
 
-async def of_projections(store: Store) -> list[Place]:
-    places = []
+async def of_projections(store: Store) -> list[Position]:
+    positions = []
     for name, projection in declared.projections().items():
         logs = declared.logs_of(store, projection)
-        live, reached = await projections.locate(store, projection, [log.name for log in logs])
-        places.append(Place(name, live.name, {log: reached[log.name] for log in logs}))
-    return places
+        live, checkpoints = await projections.locate(store, projection, [log.name for log in logs])
+        positions.append(Position(name, live.name, {log: checkpoints[log.name] for log in logs}))
+    return positions
 
 
-async def of_jobs(store: Store) -> list[Place]:
-    places = []
+async def of_jobs(store: Store) -> list[Position]:
+    positions = []
     for partition, history in declared.histories(store).items():
         for name in history.reactions:
             checkpoint = await reaction.checkpoint_of(store, partition, name)
-            places.append(Place(name, None, {history.log_of(partition): checkpoint}))
+            positions.append(Position(name, None, {history.log_of(partition): checkpoint}))
     for feature in features.declared():
-        places += [Place(name, None, await read(store)) for name, read in feature.readers.items()]
-    return places
+        positions += [
+            Position(name, None, await read(store)) for name, read in feature.readers.items()
+        ]
+    return positions
 
 
-async def rows(store: Store, places: list[Place], ends: dict[str, int]) -> list[SubscriptionStatus]:
+async def rows(
+    store: Store, positions: list[Position], ends: dict[str, int]
+) -> list[SubscriptionStatus]:
     """`ends` are those of the logs, by their streams."""
     reasons, found = await stop_reasons(store), []
-    for name, generation, reached, stopped in places:
-        behind = {log: at for log, at in reached.items() if at < ends[log.stream]}
+    for name, generation, checkpoints, stopped in positions:
+        behind = {log: at for log, at in checkpoints.items() if at < ends[log.stream]}
         lag = sum(ends[log.stream] - at for log, at in behind.items())
         stops = (reasons.get((name, log.name, at)) for log, at in behind.items())
         found.append(

@@ -29,11 +29,6 @@ async def ensure(connection: Connection, tags: Collection[str]) -> None:
         await asyncio.sleep(_RETRY_SECONDS)
 
 
-async def drop(connection: Connection, partitions: int) -> None:
-    """Anchors the numbered partitions."""
-    await _add(connection, [f"p{number}" for number in range(partitions)])
-
-
 async def any_missing(connection: Connection, found: meta.Meta) -> bool:
     if meta.ANCHORED not in found.flags:
         return False

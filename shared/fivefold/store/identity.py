@@ -42,8 +42,6 @@ async def watch(store: Store) -> None:
                 await store.connection.peek(
                     keys.MISSED, "SET", keys.MISSED, store.id, "PX", _MISSED_MS
                 )
-            elif store.connection.topology.cluster and meta.ANCHORED not in found.flags:
-                await anchors.drop(store.connection, store.partitions)
         await asyncio.sleep(_WATCH_SECONDS)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from fivefold.store.connection import Request, Script
 from fivefold.store.opening import Store
+from fivefold.store.replies import text
 
 LAST_ID = "LAST-ID"
 """A command for `read_atomically`: the last id that a stream gave, also if that entry is gone."""
@@ -30,17 +31,3 @@ async def walk_keys(store: Store, pattern: str) -> AsyncIterator[list[str]]:
         )
         async for names in pages:
             yield list(map(text, names))
-
-
-def fields_in(pairs: Sequence[bytes]) -> dict[bytes, bytes]:
-    """A reply that has names and values in turn."""
-    return dict(zip(pairs[::2], pairs[1::2], strict=True))
-
-
-async def read_hash(store: Store, key: str) -> dict[bytes, bytes]:
-    return fields_in(await store.connection.one(key, "HGETALL", key))
-
-
-def text(raw: bytes) -> str:
-    """A stored name, which someone may have replaced with any bytes."""
-    return raw.decode(errors="backslashreplace")

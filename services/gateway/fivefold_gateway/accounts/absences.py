@@ -84,7 +84,7 @@ class Absences:
             agreed = any(seat.accepted and seat.player == player for seat in game.seats)
             if game.status == "challenged" and agreed and _is_short(game.turn_seconds):
                 with suppress(Refusal):
-                    partition = keys.home_of(game.id)
+                    partition = keys.partition_of(game.id)
                     await self._dispatcher.ask(partition, game.id, player, Decline(), new_key())
 
 

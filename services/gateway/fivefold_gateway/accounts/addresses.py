@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.players import accounts, names
-from fivefold.features.players.accounts import Account, Confirmation
+from fivefold.features.players.account import Account, Confirmation
+from fivefold.features.players.credentials import new_secret, secret_hash
 from fivefold_gateway.accounts import own_account
 from fivefold_gateway.accounts.mail import CONFIRMATION_LIFE_MS
 from fivefold_gateway.accounts.sessions import Caller
@@ -73,8 +74,8 @@ def pending(gateway: Gateway, account: Account) -> str | None:
 
 def new_link(gateway: Gateway, player: str, email: str) -> tuple[str, Callable[[Account], Account]]:
     """Returns a new confirmation code, and the edit that stores it in the account."""
-    code, expires_at = accounts.new_secret(player), gateway.store.clock.now() + CONFIRMATION_LIFE_MS
-    link = Confirmation(accounts.secret_hash(code), expires_at, email)
+    code, expires_at = new_secret(player), gateway.store.clock.now() + CONFIRMATION_LIFE_MS
+    link = Confirmation(secret_hash(code), expires_at, email)
     return code, lambda old: replace(old, confirmation=link)
 
 

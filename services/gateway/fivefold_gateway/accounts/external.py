@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.players import accounts, names, spelling
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold_gateway.accounts import id_claims
 from fivefold_gateway.accounts.sessions import Caller
 from fivefold_gateway.accounts.signing_in import create_or_promote, open_session

@@ -2,7 +2,7 @@
 
 from fivefold.api.problems import no_such
 from fivefold.features.players import accounts
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.store.opening import Store
 
 

@@ -3,7 +3,7 @@
 import asyncio
 
 from fivefold.features.players import accounts
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.store.opening import Store
 
 

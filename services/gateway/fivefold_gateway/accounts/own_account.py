@@ -10,7 +10,7 @@ from fivefold.features.moderation import actions, record
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.clean_up import end_games_now
 from fivefold.features.players import accounts, inbox, names
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.features.players.inbox import InboxRow
 from fivefold_gateway.accounts import passwords
 from fivefold_gateway.accounts.lookup import account_named

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.players import accounts
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
+from fivefold.features.players.credentials import new_secret, secret_hash
 from fivefold.features.players.keys import REMINDERS
 from fivefold.mail import letters
 from fivefold_gateway.accounts import own_account
@@ -22,7 +23,7 @@ async def turn_on(gateway: Gateway, caller: Caller, language: str) -> None:
         raise Refusal("invalid_request", "Reminders need a confirmed address. Confirm yours first.")
 
     def asking(old: Account) -> Account:
-        code = old.unsubscribe_code or accounts.new_secret(player)
+        code = old.unsubscribe_code or new_secret(player)
         return replace(old, reminders=letters.language_of(language), unsubscribe_code=code)
 
     await own_account.change(gateway, caller, asking)
@@ -37,7 +38,7 @@ async def unsubscribe(gateway: Gateway, code: str) -> None:
     """Stops reminders. It has no rate limit, since a mail provider calls it for many players."""
     account = await accounts.by_secret(gateway.store, code := code.strip())
     known = account.unsubscribe_code if account else ""
-    if not account or not hmac.compare_digest(*map(accounts.secret_hash, (known, code))):
+    if not account or not hmac.compare_digest(*map(secret_hash, (known, code))):
         raise invalid("code", "is not one from a reminder; copy the whole link")
     await accounts.change(gateway.store, account.id, _without)
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from fivefold.api.problems import Banned, Refusal
 from fivefold.engine.job import Job, Progress, Running
 from fivefold.features.players import accounts
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
+from fivefold.features.players.credentials import holder_of, secret_hash
 from fivefold.store import identity
 from fivefold.store.opening import Store
 from fivefold_gateway.accounts.lookups import Lookups
@@ -38,8 +39,8 @@ class Sessions:
 
     async def authenticate(self, token: str) -> Caller:
         token = token.strip()
-        account = await self._lookups.account(accounts.holder_of(token))
-        session = accounts.secret_hash(token)
+        account = await self._lookups.account(holder_of(token))
+        session = secret_hash(token)
         if account is None:
             # A 401 from an emptied store would make a client throw a good token away.
             await identity.check(self._store)

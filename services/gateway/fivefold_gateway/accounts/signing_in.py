@@ -14,7 +14,8 @@ from fivefold.api import bodies, views
 from fivefold.api.problems import Banned, Refusal, invalid
 from fivefold.engine.idempotency import new_key
 from fivefold.features.players import accounts, names, spelling
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
+from fivefold.features.players.credentials import new_secret, secret_hash
 from fivefold_gateway.accounts import addresses, captcha, passwords
 from fivefold_gateway.accounts.mail import RESET_LIFE_MS
 from fivefold_gateway.accounts.sessions import Caller, unauthenticated
@@ -76,8 +77,8 @@ async def ask_for_reset(gateway: Gateway, network: str, form: bodies.ResetReques
     account = await accounts.by_login(gateway.store, form.login)
     await gateway.limits.take("resets", account.id if account else spelling.fold_login(form.login))
     if account and account.email and not account.hidden:
-        code = accounts.new_secret(account.id)
-        reset = (accounts.secret_hash(code), gateway.store.clock.now() + RESET_LIFE_MS)
+        code = new_secret(account.id)
+        reset = (secret_hash(code), gateway.store.clock.now() + RESET_LIFE_MS)
 
         def with_code(old: Account) -> Account:
             return old if old.hidden or old.email != account.email else replace(old, reset=reset)
@@ -142,7 +143,7 @@ async def _create(
     async with room:
         while True:
             player = ids.player_id(secrets.token_bytes(10))
-            token = accounts.new_secret(player)
+            token = new_secret(player)
             guest = Account(player, names.guest_name(player), store.clock.now(), guest=True)
             account = edit(guest).signed_in(token)
             if await accounts.create(store, account):
@@ -152,7 +153,7 @@ async def _create(
 async def open_session(
     gateway: Gateway, player: str, edit: Callable[[Account], Account]
 ) -> views.Session:
-    token = accounts.new_secret(player)
+    token = new_secret(player)
 
     def admit(old: Account) -> Account:
         new = edit(old)

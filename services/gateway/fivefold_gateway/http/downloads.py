@@ -6,7 +6,7 @@ from litestar import Response
 from litestar.response import Stream
 
 from fivefold import player_data
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.store.opening import Store
 
 

@@ -51,7 +51,7 @@ async def read_games(store: Store, games: Sequence[str]) -> list[views.Game]:
 
 async def _view(store: Store, game: Game) -> views.Game:
     if game.auto_claim and game.status == "playing":
-        return view(game, (await uptime.read(store, keys.home_of(game.id))).outages)
+        return view(game, (await uptime.read(store, keys.partition_of(game.id))).outages)
     return view(game)
 
 

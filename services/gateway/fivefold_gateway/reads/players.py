@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 from fivefold import times
 from fivefold.api import views
 from fivefold.features.players import accounts, inbox
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.features.players.profiles import read_stats
 from fivefold.features.ratings.history import read_views
 from fivefold.runtime.tasks import both

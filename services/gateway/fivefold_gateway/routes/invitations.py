@@ -12,7 +12,7 @@ from fivefold.features.games.history import game_exists
 from fivefold.features.invitations import history, use_cases
 from fivefold.features.invitations.events import Terms
 from fivefold.features.invitations.state import Invitation
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold_gateway.http.call import Call, Id, Key, Limit, ListCursor, signed_in
 from fivefold_gateway.room import BRIEFLY_MS
 from fivefold_gateway.routes.commands import encoded_game

@@ -13,7 +13,7 @@ from fivefold.features.games.check import Finding
 from fivefold.features.games.events import Event
 from fivefold.features.games.publish import digest_of, public_events
 from fivefold.features.games.snapshot import Listing
-from fivefold.store.reads import text
+from fivefold.store.replies import text
 from fivefold_ops.audit.sketch import ITEM_BYTES, SKETCH_BYTES, Sketch
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files

@@ -26,7 +26,7 @@ from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_event
 from fivefold.features.games.snapshot import Listing, Snapshot, StoredGame
 from fivefold.rules import RULES
-from fivefold.store import reads
+from fivefold.store import replies
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_ops.audit.fingerprint import Extent, GameDigest
@@ -180,7 +180,7 @@ def check_seeds_and_counts(moment: Snapshot, open_games: list[Listing]) -> Itera
         if isinstance(first.event, ChallengeSent) and (is_waiting or len(first.players) == 2):
             counts[ids.challenge_scope(first.players or ("",))] += 1
     for scope in sorted(counts.keys() | moment.challenges.keys()):
-        found = reads.text(moment.challenges.get(scope, b"0"))
+        found = replies.text(moment.challenges.get(scope, b"0"))
         if found != str(counts[scope]):
             whose = scope.replace(" ", " and ")
             yield Finding(None, None, "challenges", f"{counts[scope]} open for {whose}", found)

@@ -11,9 +11,10 @@ from fivefold.engine.commit import Derived
 from fivefold.features.declaration import Feature
 from fivefold.features.findings import Faults, checked_pages, scratch_database
 from fivefold.features.games.check import Finding
-from fivefold.store import reads
+from fivefold.store import reads, replies
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
+from fivefold.store.replies import fields_in
 
 _KEYS_PER_READ = 100
 _REPEATS = "SELECT id, count(*) FROM logged GROUP BY id, version HAVING count(*) > 1"
@@ -114,7 +115,7 @@ class _Replay:
             keys |= {key async for some in reads.walk_keys(store, pattern) for key in some}
         for some in _in_parts(sorted(keys)):
             # One of each pair fails, since a key is either a hash or a sorted set.
-            last, *replies = await reads.read_atomically(
+            last, *answers = await reads.read_atomically(
                 store,
                 [
                     (reads.LAST_ID, self._log),
@@ -123,15 +124,13 @@ class _Replay:
                 ],
             )
             await self._take_in(last)
-            for key, fields, members in zip(some, replies, replies[len(some) :], strict=False):
+            for key, fields, members in zip(some, answers, answers[len(some) :], strict=False):
                 found: dict[str, object] = {}
                 if isinstance(fields, list):
-                    found |= {
-                        reads.text(one): value for one, value in reads.fields_in(fields).items()
-                    }
+                    found |= {replies.text(one): value for one, value in fields_in(fields).items()}
                 elif isinstance(members, list):
                     found |= {
-                        reads.text(one): float(at) for one, at in reads.fields_in(members).items()
+                        replies.text(one): float(at) for one, at in fields_in(members).items()
                     }
                 for name in sorted(found.keys() | self._expected[key].keys()):
                     if found.get(name) != self._expected[key].get(name):

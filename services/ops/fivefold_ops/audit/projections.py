@@ -22,7 +22,7 @@ from fivefold.features.games.check import Finding
 from fivefold.store import reads
 from fivefold.store.connection import Request
 from fivefold.store.opening import Store
-from fivefold.store.reads import text
+from fivefold.store.replies import text
 from fivefold_ops.audit.expected import PRESENT, Expected
 from fivefold_ops.errors import CannotRun
 

@@ -5,13 +5,14 @@ from fivefold.features.deliveries import outbox, webhooks
 from fivefold.features.moderation.keys import WEBHOOKS
 from fivefold.store import reads
 from fivefold.store.opening import Store
+from fivefold.store.replies import fields_in
 from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import Outbox
 
 
 async def read_outboxes(store: Store) -> list[Outbox]:
     """Reads every outbox. Call it before the logs are read, so that no checkpoint is past them."""
-    found, stored = [], await reads.read_hash(store, WEBHOOKS)
+    found, stored = [], await store.connection.read_hash(WEBHOOKS)
     for receiver, webhook in (stored | {outbox.MAIL.encode(): b""}).items():
         at = outbox.keys_of(receiver.decode())
         requests = [("HGETALL", at.checkpoints), ("XRANGE", at.queue, "-", "+")]
@@ -19,9 +20,7 @@ async def read_outboxes(store: Store) -> list[Outbox]:
         pairs, queued, later, failed = await reads.read_atomically(store, requests)
         waiting = [fields[1] for _, fields in queued] + later
         if webhook or waiting or failed:
-            found.append(
-                Outbox(receiver.decode(), webhook, reads.fields_in(pairs), waiting, failed)
-            )
+            found.append(Outbox(receiver.decode(), webhook, fields_in(pairs), waiting, failed))
     return found
 
 

@@ -23,7 +23,7 @@ from fivefold.features.games.events import (
 from fivefold.features.games.snapshot import Listing, Snapshot, StoredGame
 from fivefold.features.games.state import Game, fold
 from fivefold.store.opening import Store
-from fivefold.store.reads import fields_in
+from fivefold.store.replies import fields_in
 from fivefold_ops.backup import file_format, histories, target
 from fivefold_ops.backup.amounts import Restored, Saved
 from fivefold_ops.backup.file_format import SavedGame, flat

@@ -19,6 +19,7 @@ from fivefold.engine.subscription import UnknownEntry
 from fivefold.features.declaration import History
 from fivefold.store import reads
 from fivefold.store.opening import Store
+from fivefold.store.replies import fields_in
 from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import Checkpoints, SideLog, Source, Writer, flat
 from fivefold_ops.backup.remains import Logs
@@ -36,7 +37,7 @@ async def read_positions(store: Store) -> Positions:
     for partition in declared.named_histories():
         requests = [(reads.LAST_ID, partition.log), ("HGETALL", partition.checkpoints)]
         last, pairs = await reads.read_atomically(store, requests)
-        found[partition] = streams.number_of(last), reads.fields_in(pairs)
+        found[partition] = streams.number_of(last), fields_in(pairs)
     return found
 
 
@@ -61,7 +62,7 @@ async def save(store: Store, logs: Logs, writer: Writer, positions: Positions) -
     for key in source_keys():
         if await store.connection.one(key, "TYPE", key) == b"hash":
             async for pairs in store.connection.pages(key, ("HSCAN", key), ("COUNT", 1000)):
-                writer.write(Source(key, reads.fields_in(pairs)))
+                writer.write(Source(key, fields_in(pairs)))
         elif value := await store.connection.one(key, "GET", key):
             writer.write(Source(key, value))
     return counts

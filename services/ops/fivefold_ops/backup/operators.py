@@ -4,7 +4,6 @@ from fivefold.engine import streams
 from fivefold.engine.commit import Writes
 from fivefold.features.moderation import keys, record, standings
 from fivefold.store.opening import Store
-from fivefold.store.reads import read_hash
 from fivefold_ops.backup import target
 from fivefold_ops.backup.file_format import Actions, Operators, Writer, flat, unflat
 
@@ -16,7 +15,7 @@ async def read_position(store: Store) -> tuple[int, Operators]:
     """
     while True:
         end = await record.end(store)
-        fields = [await read_hash(store, key) for key in (keys.OPERATORS, keys.UNRATING)]
+        fields = [await store.connection.read_hash(key) for key in (keys.OPERATORS, keys.UNRATING)]
         if end == await record.end(store):
             return end, Operators(*fields)
 

@@ -7,9 +7,9 @@ from msgspec import DecodeError
 
 from fivefold import ids
 from fivefold.engine import streams
-from fivefold.features.players import accounts, erasure
+from fivefold.features.players import accounts, erasure, reindexing
 from fivefold.features.players import keys as player_keys
-from fivefold.store import reads
+from fivefold.store import replies
 from fivefold.store.opening import Store
 from fivefold_ops.backup import file_format, target
 from fivefold_ops.io import output
@@ -28,7 +28,7 @@ async def _count(store: Store) -> int:
 async def _accounts(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
     """Yields all accounts, and again those that changed meanwhile, so that no two share a name."""
     position = await streams.end(store, player_keys.ACCOUNT_LOG)
-    async for page in accounts.walk_records(store):
+    async for page in accounts.walk_stored(store):
         yield page
     while changes := await streams.read(store, player_keys.ACCOUNT_LOG, position, 1000):
         position = streams.number_of(changes[-1][0])
@@ -41,7 +41,7 @@ async def _accounts(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
 
 async def restore(store: Store, chunks: Iterable[file_format.Chunk], playing: set[str]) -> int:
     # Bots that are signed in here already keep their tokens.
-    bots = {player async for page in accounts.walk_records(store) for player in page}
+    bots = {player async for page in accounts.walk_stored(store) for player in page}
     bots = {player for player in bots if ids.is_bot(player.decode())}
     for chunk in chunks:
         if isinstance(chunk, file_format.Accounts):
@@ -51,9 +51,9 @@ async def restore(store: Store, chunks: Iterable[file_format.Chunk], playing: se
                 if player not in bots and _is_readable(player, raw)
             }
             await target.put_fields(store, {player_keys.ACCOUNTS: people})
-    async for page in accounts.walk_records(store):
+    async for page in accounts.walk_stored(store):
         found = list(map(accounts.decode, page.values()))
-        await accounts.index(store, found)
+        await reindexing.restore(store, found)
         for account in found:
             # Erased or banned after its games were saved; the clean-up ends them.
             if account.hidden and account.id in playing:
@@ -71,5 +71,5 @@ def _is_readable(player: bytes, account: bytes) -> bool:
     with suppress(DecodeError, ValueError):
         if accounts.decode(account).id.encode() == player:
             return True
-    output.warning(f"The account {reads.text(player)} is damaged, and was left out.")
+    output.warning(f"The account {replies.text(player)} is damaged, and was left out.")
     return False

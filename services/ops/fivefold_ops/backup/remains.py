@@ -152,7 +152,7 @@ class _Remains(Logs):
             if (one := action.correction) and one.game not in self._saved_games:
                 return actions.encode(replace(action, correction=None))
             if one:
-                follows = self._renumbered(game_keys.home_of(one.game).name, one.follows)
+                follows = self._renumbered(game_keys.partition_of(one.game).name, one.follows)
                 return actions.encode(replace(action, correction=replace(one, follows=follows)))
             if closing := action.closing:
                 ends = zip(game_keys.PARTITIONS, closing.logs, strict=False)

@@ -20,7 +20,7 @@ from fivefold.features.players import keys as player_keys
 from fivefold.migrations import older_processes
 from fivefold.runtime.tasks import all_of
 from fivefold.store import archive as archives
-from fivefold.store import keys, leases, meta, reads, replicas
+from fivefold.store import keys, leases, meta, reads, replicas, replies
 from fivefold.store.archive import Archive, Owner
 from fivefold.store.clock import Clock
 from fivefold.store.connection import Request, Script
@@ -194,8 +194,8 @@ async def delete(store: Store, names: Iterable[str]) -> None:
 
 async def _is_used(store: Store) -> bool:
     """Says whether the store has games or players. Bots appear by themselves, so do not count."""
-    async for page in accounts.walk_records(store):
-        if not all(ids.is_bot(reads.text(player)) for player in page):
+    async for page in accounts.walk_stored(store):
+        if not all(ids.is_bot(replies.text(player)) for player in page):
             return True
     logs = (
         store.connection.one(partition.log, "EXISTS", partition.log)

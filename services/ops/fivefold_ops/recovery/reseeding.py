@@ -42,7 +42,7 @@ async def _reseed(store: Store, sender: Sender, game: str, report: Reseeded) -> 
     key = new_key()
     for _ in range(_ATTEMPTS if store.holds(game) else 0):
         try:
-            await sender.ask(keys.home_of(game), game, "", Reseed(), key)
+            await sender.ask(keys.partition_of(game), game, "", Reseed(), key)
         except Refusal as refusal:
             if refusal.code == "not_playing":
                 return

@@ -9,7 +9,7 @@ from fivefold.features.games import history, snapshot
 from fivefold.features.games.events import Ending
 from fivefold.features.games.history import LogEntry
 from fivefold.features.moderation import lookup
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.store.opening import Store
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output

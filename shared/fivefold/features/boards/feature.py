@@ -4,7 +4,7 @@ from fivefold.engine import projections
 from fivefold.engine.subscription import Log
 from fivefold.features.boards import corrections, named, projection, rows
 from fivefold.features.changes import Project
-from fivefold.features.declaration import Feature, Figures, Keys, Place, Projected
+from fivefold.features.declaration import Feature, Figures, Keys, Position, Projected
 from fivefold.features.games import history as games
 from fivefold.features.moderation import record
 from fivefold.features.players import accounts
@@ -20,14 +20,14 @@ def _follows(store: Store) -> dict[Log, Project]:
 
 
 async def _figures(store: Store) -> Figures:
-    logs, places = _follows(store), []
+    logs, positions = _follows(store), []
     names = [log.name for log in logs]
     for name, listing in (await named.read_all(store)).items():
         live, found = await projections.locate(store, named.projection_of(name), names)
-        reached = {log: found[log.name] for log in logs}
-        places.append(Place(live.projection.name, live.name, reached, listing.stopped))
+        checkpoints = {log: found[log.name] for log in logs}
+        positions.append(Position(live.projection.name, live.name, checkpoints, listing.stopped))
     live, _ = await projections.locate(store, rows.BOARDS, names)
-    return Figures({"generation": live.name}, places=places)
+    return Figures({"generation": live.name}, positions=positions)
 
 
 BOARDS = Feature(

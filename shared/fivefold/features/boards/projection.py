@@ -7,7 +7,7 @@ from fivefold.features.boards import scoring
 from fivefold.features.boards.best_cards import cards_in
 from fivefold.features.changes import Changes, each
 from fivefold.features.games.history import LogEntry
-from fivefold.features.players.accounts import AccountChange
+from fivefold.features.players.account import AccountChange
 from fivefold.plugins import Board
 from fivefold.store.opening import Store
 

@@ -53,7 +53,7 @@ class SeededGame(Game):
 
 def derived(game: Game) -> Derived:
     """What a game has in the derived keys. `Games.record` writes the same with less work."""
-    home, found = keys.home_of(game.id), {}
+    home, found = keys.partition_of(game.id), {}
     if game.due_at:
         found[home.schedule, game.id] = game.due_at
     if len(game.players) == 1 and not game.ended:
@@ -75,7 +75,7 @@ class Games:
         self._time = Timekeeper(store, self.partition)
 
     def owns(self, game: str) -> bool:
-        return ids.is_game_id(game) and keys.home_of(game) is self.partition
+        return ids.is_game_id(game) and keys.partition_of(game) is self.partition
 
     async def load(self, games: Collection[str]) -> dict[str, SeededGame | Exception]:
         key, loaded = self.partition.seeds, dict[str, SeededGame | Exception]()
@@ -161,7 +161,7 @@ class Games:
             schedule.set_due(writes, self.partition, game.id, game.due_at)
         if type(events[-1]) not in LIFECYCLE:
             return False
-        solos.record(writes, game)
+        solos.write(writes, game)
         terms = (game.history[0].at, game.rules.id, game.players, game.practice)
         for version, event in enumerate(events, game.version - len(events) + 1):
             if isinstance(event, Lifecycle):

@@ -57,7 +57,7 @@ async def read_entries(
     """The one function that reads games' streams. Many take one round trip."""
     by_home: defaultdict[keys.GamePartition, list[str]] = defaultdict(list)
     for game in games:
-        by_home[keys.home_of(game)].append(game)
+        by_home[keys.partition_of(game)].append(game)
 
     reads = [
         streams.read_aggregates(store, home, group, after, count=count, confirmed=confirmed)
@@ -89,7 +89,7 @@ async def game_exists(store: Store, game: str) -> bool:
 
 async def has_seed(store: Store, game: str) -> bool:
     """A game has one from its first event to its last, so this says whether it is open."""
-    key = keys.home_of(game).seeds
+    key = keys.partition_of(game).seeds
     return bool(await store.connection.one(key, "HEXISTS", key, game, confirmed=True))
 
 

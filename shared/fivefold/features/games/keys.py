@@ -23,16 +23,16 @@ PARTITIONS = tuple(GamePartition(number) for number in range(ids.MAX_PARTITIONS)
 
 
 @lru_cache(8192)
-def home_of(game: str) -> GamePartition:
+def partition_of(game: str) -> GamePartition:
     return PARTITIONS[ids.partition_of(game)]
 
 
 def stream(game: str) -> str:
-    return home_of(game).stream(game)
+    return partition_of(game).stream(game)
 
 
 def no_op_keys(game: str) -> str:
-    return home_of(game).no_op_keys(game)
+    return partition_of(game).no_op_keys(game)
 
 
 def game_in(key: str) -> str:

@@ -20,7 +20,8 @@ from fivefold.features.games.history import LogEntry
 from fivefold.store.connection import Request
 from fivefold.store.errors import Damaged, StoreDown
 from fivefold.store.opening import Store
-from fivefold.store.reads import LAST_ID, fields_in, read_atomically, text
+from fivefold.store.reads import LAST_ID, read_atomically
+from fivefold.store.replies import fields_in, text
 
 
 class Snapshot(NamedTuple):
@@ -125,7 +126,7 @@ async def read_games(store: Store, listings: Sequence[Listing]) -> dict[str, Sto
     found = {game: StoredGame(entries) for game, entries in ended.items()}
     playing = [one.game for one in listings if not one.ended]
     while playing:
-        key = game_keys.home_of(playing[0]).seeds
+        key = game_keys.partition_of(playing[0]).seeds
         last_ids = [(LAST_ID, game_keys.stream(game)) for game in playing]
         seeds, *ends = await read_atomically(store, [("HMGET", key, *playing), *last_ids])
         entries = await history.read_entries(store, playing)

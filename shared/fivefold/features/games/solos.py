@@ -11,11 +11,11 @@ from fivefold.store.opening import Store
 _PAGE = 5000
 
 
-def record(writes: Writes, game: Game) -> None:
+def write(writes: Writes, game: Game) -> None:
     """Lists a solo game that has begun, or takes out one that has ended."""
     if len(game.players) == 1:
         member = f"{game.players[0]}:{game.id}"
-        writes.members[keys.home_of(game.id).solos, member] = None if game.ended else 0
+        writes.members[keys.partition_of(game.id).solos, member] = None if game.ended else 0
 
 
 async def count(store: Store, player: str) -> int:

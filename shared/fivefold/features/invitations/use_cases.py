@@ -18,7 +18,7 @@ from fivefold.features.invitations.decide import check_stands, check_taker, deci
 from fivefold.features.invitations.events import Terms
 from fivefold.features.invitations.state import Invitation, fold
 from fivefold.features.players import accounts
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
@@ -65,7 +65,9 @@ async def start_duel(sender: Sender, invitation: Invitation) -> bytes:
     command = StartDuel(
         terms.rules, (taken.taker,), terms.practice, terms.turn_seconds, terms.auto_claim
     )
-    return await sender.ask(game_keys.home_of(taken.game), taken.game, made.maker, command, "start")
+    return await sender.ask(
+        game_keys.partition_of(taken.game), taken.game, made.maker, command, "start"
+    )
 
 
 async def withdraw(store: Store, sender: Sender, typed: str, player: str) -> None:
@@ -100,7 +102,7 @@ async def _check_pair(store: Store, maker: Account, taker: str, game: str) -> No
         raise Refusal("blocked", f"{maker.id} takes no challenges from you.")
     if (account := await accounts.get(store, taker)) and maker.id in account.blocked:
         raise Refusal("blocked", f"You have blocked {maker.id}. Unblock them to play.")
-    key, scope = game_keys.home_of(game).challenges, ids.challenge_scope([maker.id, taker])
+    key, scope = game_keys.partition_of(game).challenges, ids.challenge_scope([maker.id, taker])
     count = int(await store.connection.one(key, "HGET", key, scope) or 0)
     # A second click may find its own duel counted already.
     if not await game_exists(store, game):

@@ -19,7 +19,7 @@ from fivefold.features.games.events import GameFinished, Opening
 from fivefold.features.moderation import keys, record, standings
 from fivefold.features.moderation.actions import Closing, Correction, Standing
 from fivefold.features.moderation.champions import ROWS_KEPT
-from fivefold.store import reads
+from fivefold.store import reads, replies
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 
@@ -49,7 +49,7 @@ async def check_record(store: Store) -> Faults:
     faults.add(_missing(passed, end))
 
     games, months, tokens = (
-        dict(zip(map(reads.text, one[::2]), one[1::2], strict=True))
+        dict(zip(map(replies.text, one[::2]), one[1::2], strict=True))
         if isinstance(one, list)
         else {}
         for one in stored

@@ -16,7 +16,7 @@ from fivefold.features.games import history, keys, lists
 from fivefold.features.games.commands import Decline, Forfeit
 from fivefold.features.games.state import fold
 from fivefold.features.moderation import moderation, record, unrating
-from fivefold.features.players import accounts, erasure
+from fivefold.features.players import accounts, due, erasure
 from fivefold.features.players.keys import ACCOUNT_LOG
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
@@ -32,13 +32,13 @@ def cleaning_up(store: Store, sender: Sender) -> Job:
 
     async def step() -> Progress:
         done, now = await moderation.lift_bans_that_have_run_out(store), store.clock.now()
-        settled = await accounts.leaving(store, now - _SETTLED_MS)
-        leaving, failure = await accounts.leaving(store, now), None
+        settled = await due.clean_ups(store, now - _SETTLED_MS)
+        leaving, failure = await due.clean_ups(store, now), None
         for player in leaving:
             try:
                 done += await _end_games(store, sender, player)
                 if player in settled:
-                    await accounts.has_left(store, player)
+                    await due.finish_clean_up(store, player)
             except (StoreError, Refusal) as error:
                 # One damaged game must not keep other players' games open.
                 failure = error
@@ -47,7 +47,7 @@ def cleaning_up(store: Store, sender: Sender) -> Job:
             raise failure
         if leaving or waiting or unrated:
             return Progress(done + unrated, again_in=_LOOK_SECONDS)
-        ban_ends = await accounts.next_ban_end(store)
+        ban_ends = await due.next_ban_end(store)
         return Progress(done, again_in=ban_ends and (ban_ends - now) / 1000)
 
     return Job("clean-up", step, follows=[ACCOUNT_LOG, record.LOG.stream])
@@ -109,7 +109,7 @@ async def _end(sender: Sender, player: str, game: str) -> bool:
     """False if the player was out of it already."""
     for command in (Decline(), Forfeit()):
         try:
-            await sender.ask(keys.home_of(game), game, player, command, new_key())
+            await sender.ask(keys.partition_of(game), game, player, command, new_key())
         except Refusal as refusal:
             if is_retryable(refusal):
                 raise

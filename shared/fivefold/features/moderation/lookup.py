@@ -5,7 +5,7 @@ import unicodedata
 from fivefold import times
 from fivefold.api.problems import Refusal
 from fivefold.features.players import accounts, search
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.store.opening import Store
 
 _SUGGESTIONS = 10

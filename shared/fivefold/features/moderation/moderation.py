@@ -10,8 +10,8 @@ from fivefold.api.operators import ActionType
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.moderation import actions, record
 from fivefold.features.moderation.actions import Act, by_server
-from fivefold.features.players import accounts, erasure, names
-from fivefold.features.players.accounts import Account
+from fivefold.features.players import accounts, due, erasure, names
+from fivefold.features.players.account import Account
 from fivefold.store.opening import Store
 
 # Without the letters and digits that are mistaken for each other.
@@ -40,7 +40,7 @@ async def lift_bans_that_have_run_out(store: Store) -> int:
     def if_over(old: Account) -> Account:
         return _unbanned(old) if (old.banned_until or now + 1) <= now else old
 
-    for player in (players := await accounts.bans_run_out(store)):
+    for player in (players := await due.bans_run_out(store)):
         now = store.clock.now()
         entry = record.action(store, by_server("The ban has run out."), "unban", player)
         await accounts.change(store, player, if_over, actions.encode(entry))

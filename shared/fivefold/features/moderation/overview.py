@@ -11,7 +11,7 @@ from fivefold.api.fields import doc
 from fivefold.api.problems import Ban
 from fivefold.api.views import Stats
 from fivefold.features.games import lists
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.features.players.profiles import read_stats
 from fivefold.store.opening import Store
 

@@ -13,7 +13,7 @@ from fivefold.features.moderation import record
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.keys import OPERATORS
 from fivefold.features.players import spelling
-from fivefold.features.players.accounts import secret_hash
+from fivefold.features.players.credentials import secret_hash
 from fivefold.store.opening import Store
 
 MAX_NAME = 64

@@ -34,7 +34,7 @@ async def change(
     first, last = events[0], events[-1]
     if not (isinstance(first, Opening) and isinstance(last, GameFinished)):
         raise Refusal("not_finished", "Only a finished game can be voided, and this one is not.")
-    follows = await streams.end(store, game_keys.home_of(game).log)
+    follows = await streams.end(store, game_keys.partition_of(game).log)
     facts = (game, follows, last.at, first.rules, first.practice, first.players, last.seats)
     while True:
         end = await record.end(store)

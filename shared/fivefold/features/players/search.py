@@ -4,7 +4,7 @@ import re
 
 from fivefold.features.players import accounts, index, spelling
 from fivefold.features.players import keys as player_keys
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.store.opening import Store
 
 # No UTF-8 has this byte. It ends a range, and it begins a cursor that is among the words.

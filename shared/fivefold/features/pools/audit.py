@@ -8,7 +8,7 @@ from fivefold.features.pools import history
 from fivefold.features.pools.events import Event, Paired, SearchBegan
 from fivefold.features.pools.history import PARTITION, POOLS, SEARCHES
 from fivefold.features.pools.state import Searches, evolve
-from fivefold.store import reads
+from fivefold.store import reads, replies
 from fivefold.store.connection import Request
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
@@ -18,8 +18,8 @@ async def check_pools(store: Store) -> Faults:
     started = await reaction.checkpoint_of(store, PARTITION, history.MATCHES)
     requests: list[Request] = [(reads.LAST_ID, PARTITION.log), ("HVALS", SEARCHES)]
     requests += [("ZRANGE", history.waiting_key(pool), 0, -1) for pool in POOLS]
-    last, stored, *waiting = replies = await reads.read_atomically(store, requests)
-    if any(isinstance(reply, Exception) for reply in replies):
+    last, stored, *waiting = answers = await reads.read_atomically(store, requests)
+    if any(isinstance(reply, Exception) for reply in answers):
         raise Damaged("A key of the pools has the wrong type. Restore a backup.")
     faults, searches, end = Faults(), Searches(), streams.number_of(last)
     async for page in checked_pages(
@@ -45,7 +45,7 @@ async def check_pools(store: Store) -> Faults:
     due = history.derived(searches, 0)
     for pool, listed in zip(POOLS, waiting, strict=True):
         expected = {player for key, player in due if key == history.waiting_key(pool)}
-        for player in sorted(expected ^ set(map(reads.text, listed))):
+        for player in sorted(expected ^ set(map(replies.text, listed))):
             faults.add([_finding(None, f"those who wait in {pool}", f"a difference at {player}")])
     return faults
 

@@ -15,6 +15,7 @@ from fivefold.engine.sender import Sender
 from fivefold.engine.throttle import Throttle
 from fivefold.features.games.history import game_exists, has_seed
 from fivefold.features.players import accounts
+from fivefold.features.players.account import Account
 from fivefold.features.pools import history, pairing, use_cases
 from fivefold.features.pools.commands import Command, Drop, Pair
 from fivefold.features.pools.state import Search
@@ -78,7 +79,7 @@ async def _proposals(store: Store, pools: Iterable[Mapping[str, float]]) -> list
 
 
 def _pairs(
-    store: Store, present: list[Search], known: dict[str, accounts.Account], now: int
+    store: Store, present: list[Search], known: dict[str, Account], now: int
 ) -> Iterator[Pair]:
     def may_play(one: str, other: str) -> bool:
         return one not in known[other].blocked and other not in known[one].blocked

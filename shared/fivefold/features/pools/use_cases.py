@@ -53,7 +53,7 @@ async def start_duel(sender: Sender, paired: Paired) -> None:
     """A reaction does this, and so does a player's request that comes before the reaction."""
     (first, second), (rules, seconds) = paired.players, paired.pool
     command = StartDuel(rules, (second,), False, seconds, auto_claim=True)
-    await sender.ask(game_keys.home_of(paired.game), paired.game, first, command, "start")
+    await sender.ask(game_keys.partition_of(paired.game), paired.game, first, command, "start")
 
 
 async def _read(store: Store, player: str) -> Search | None:

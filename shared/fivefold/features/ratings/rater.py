@@ -32,6 +32,7 @@ from fivefold.store import reads
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
+from fivefold.store.replies import fields_in
 
 _PAGE = 1000
 _LOOK_SECONDS = 0.2
@@ -54,7 +55,7 @@ def logs_of(store: Store) -> list[Log]:
 
 
 async def read_checkpoints(store: Store) -> dict[Log, int]:
-    stored = await reads.read_hash(store, PARTITION.checkpoints)
+    stored = await store.connection.read_hash(PARTITION.checkpoints)
     return {log: int(stored.get(log.name.encode(), 0)) for log in logs_of(store)}
 
 
@@ -67,7 +68,7 @@ async def read_place(store: Store) -> Place:
     fence, last, pairs = replies = await reads.read_atomically(store, requests)
     if any(isinstance(reply, Exception) for reply in replies):
         raise Damaged("A key of the rating stream has the wrong type. Restore a backup.")
-    stored = reads.fields_in(pairs)
+    stored = fields_in(pairs)
     places = {log.name: int(stored.get(log.name.encode(), 0)) for log in logs_of(store)}
     return Place(Fence(fence or b""), streams.number_of(last), places)
 
@@ -235,7 +236,7 @@ class _Played:
 async def _original(
     store: Store, one: Correction, rated: dict[str, int], played: _Played
 ) -> Entry | None:
-    home = game_keys.home_of(one.game)
+    home = game_keys.partition_of(one.game)
     # A failover may have left the log shorter than it was.
     if rated[home.name] < min(one.follows, await streams.end(store, home.log)):
         raise Conflict("the game's own end has not been rated")

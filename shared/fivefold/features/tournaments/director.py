@@ -21,7 +21,7 @@ from fivefold.runtime.logs import LogOnce
 from fivefold.runtime.tasks import outcomes, stop
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
-from fivefold.store.reads import fields_in
+from fivefold.store.replies import fields_in
 
 _LOOK_SECONDS = 0.2
 _GAMES_PER_LOOK = 1000

@@ -8,7 +8,7 @@ from fivefold.engine import projections
 from fivefold.engine.projections import Projection
 from fivefold.features.tournaments.events import TournamentCreated
 from fivefold.store.opening import Store
-from fivefold.store.reads import fields_in
+from fivefold.store.replies import fields_in
 
 TOURNAMENTS = Projection(
     "tournaments", {"listed": "zset", "summary": "hash", "won": "hash"}, namespace="tournaments/"

@@ -14,7 +14,7 @@ from fivefold.engine.sender import Sender
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.commands import Forfeit, StartDuel
 from fivefold.features.players import accounts, names
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold.features.ratings.history import read_ratings
 from fivefold.features.tournaments import formats, history, pairing
 from fivefold.features.tournaments.commands import Command, Create, Leave, Start
@@ -80,7 +80,7 @@ async def leave(
         await start_games(sender, own)
     with suppress(Refusal):
         for game in own:
-            await sender.ask(game_keys.home_of(game), game, player, Forfeit(), new_key())
+            await sender.ask(game_keys.partition_of(game), game, player, Forfeit(), new_key())
 
 
 async def start(store: Store, sender: Sender, tournament: str, player: str) -> None:
@@ -123,7 +123,7 @@ async def start_games(sender: Sender, fixtures: Mapping[str, Fixture]) -> None:
         await asyncio.sleep(place * _BETWEEN_STARTS)
         first, second = fixture.players
         command = StartDuel(fixture.rules, (second,), False, fixture.turn_seconds, auto_claim=True)
-        await sender.ask(game_keys.home_of(game), game, first, command, "start")
+        await sender.ask(game_keys.partition_of(game), game, first, command, "start")
 
     await all_of(start_one(place, *one) for place, one in enumerate(fixtures.items()))
 
@@ -132,7 +132,7 @@ async def not_in_play(store: Store, games: Collection[str]) -> list[str]:
     """Those that have not begun, or have ended. Only an open game has a seed."""
     by_home, found = defaultdict(list), []
     for game in games:
-        by_home[game_keys.home_of(game).seeds].append(game)
+        by_home[game_keys.partition_of(game).seeds].append(game)
     for key, some in by_home.items():
         seeds = await store.connection.one(key, "HMGET", key, *some)
         found += [game for game, seed in zip(some, seeds, strict=True) if not seed]

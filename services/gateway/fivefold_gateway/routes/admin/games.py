@@ -85,7 +85,7 @@ async def _player_named(request: Call, typed: str) -> str:
 async def audit_game(request: Call, id: Id) -> GameAudit:
     """A game with its players' real names, and the faults that a replay of it finds."""
     store = request.gateway.store
-    seeds = game_keys.home_of(game := game_named(store, id)).seeds
+    seeds = game_keys.partition_of(game := game_named(store, id)).seeds
     # The seed first: if the game ends meanwhile, its events reveal the same one.
     seed = await store.connection.one(seeds, "HGET", seeds, game) or b""
     try:

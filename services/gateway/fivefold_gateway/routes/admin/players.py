@@ -12,7 +12,7 @@ from fivefold.api.operators import BanBody, ReasonBody, RenameBody, Voided, Void
 from fivefold.features.moderation import cheats, lookup, moderation, record
 from fivefold.features.moderation.clean_up import end_games_now
 from fivefold.features.moderation.overview import Overview, Summary, read_overview
-from fivefold.features.players.accounts import Account
+from fivefold.features.players.account import Account
 from fivefold_gateway.accounts.lookup import account_named
 from fivefold_gateway.http.call import Call, Id, Limit, NameQuery
 from fivefold_gateway.http.downloads import player_file
