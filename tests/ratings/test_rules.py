@@ -2,6 +2,7 @@
 
 from random import Random
 
+import pytest
 from pytest import approx
 
 from fivefold.features.ratings import entries, glicko
@@ -22,6 +23,7 @@ def test_glickmans_worked_example():
     assert volatility == approx(0.05999, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_ratings_stay_bounded_over_200_000_coin_flips():
     chance, ratings, seen = Random(1), [UNRATED] * 20, []
     for number in range(200_000):

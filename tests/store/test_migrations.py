@@ -170,6 +170,7 @@ def test_a_restore_refuses_a_server_on_which_an_older_gateway_listens(redis_url)
         assert ("old-1-abcdef" in refusal["error"], client.dbsize()) == (True, 0)
 
 
+@pytest.mark.slow
 def test_a_migration_that_is_cut_off_after_any_call_ends_the_same(redis_url, short_wait):
     load_with_links(redis_url)
     on_store(redis_url, migrate)
