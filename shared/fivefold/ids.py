@@ -36,8 +36,8 @@ def game_id(
     """The same player, opponents and key always name the same game, so a repeat finds it."""
     name = f"{player} {','.join(sorted(opponents))} {key}"
     # Games that count toward one limit share a partition, which makes the limit atomic.
-    home = challenge_scope([player, *opponents]) if opponents else name
-    partition = int.from_bytes(_hash(home, 4)) % partitions
+    scope = challenge_scope([player, *opponents]) if opponents else name
+    partition = int.from_bytes(_hash(scope, 4)) % partitions
     return f"{partition:02x}{_base32(_hash(name, 12, namespace))[:18]}"
 
 

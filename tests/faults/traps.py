@@ -8,7 +8,7 @@ from pathlib import Path
 BEFORE = {
     "copying": "await store.archive.write(steps)",
     "reading_back": "await _read_back(store, partition, packed, numbered)",
-    "deleting": "await _forget(store, partition, before, ended, entries[-1])",
+    "deleting": "await _delete(store, partition, before, ended, entries[-1])",
     "evicting": "return len(entries)",
 }
 

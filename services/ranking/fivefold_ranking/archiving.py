@@ -71,13 +71,13 @@ class _Archiving:
         followers = [
             one for one in declared.projections().values() if log in declared.logs_of(store, one)
         ]
-        places = await all_of(projections.locate(store, one, [log.name]) for one in followers)
-        reached = await streams.archived_end(store, log.stream)
+        located = await all_of(projections.locate(store, one, [log.name]) for one in followers)
+        archived = await streams.archived_end(store, log.stream)
         # Projections that keep up are waited for, so that they never depend on the archive.
-        checkpoints = [place[log.name] for _, place in places]
+        checkpoints = [found[log.name] for _, found in located]
         for feature in features.declared():
             checkpoints += [(await read(store)).get(log, -1) for read in feature.readers.values()]
-        keeping_up = [checkpoint for checkpoint in checkpoints if checkpoint >= reached]
+        keeping_up = [checkpoint for checkpoint in checkpoints if checkpoint >= archived]
         limits = min(keeping_up, default=None), store.clock.now() - self._after_ms
         moved = await archiver.step(
             store, partition, kind, *((None, None) if self._is_short else limits)
@@ -88,6 +88,6 @@ class _Archiving:
     async def _evict(self, projection: Projection, log: Log) -> None:
         store = self._store
         eviction = declared.evictions_of(store, projection)[log]
-        live, places = await projections.locate(store, projection, [log.name, eviction.name])
-        end = min(places[log.name], await streams.archived_end(store, log.stream))
-        await evict_up_to(store, live, eviction, places[eviction.name], end)
+        live, checkpoints = await projections.locate(store, projection, [log.name, eviction.name])
+        end = min(checkpoints[log.name], await streams.archived_end(store, log.stream))
+        await evict_up_to(store, live, eviction, checkpoints[eviction.name], end)

@@ -43,11 +43,11 @@ async def rebuild_these(
     store: Store, wanted: Sequence[Projection], progress: Progress = lambda done, total: None
 ) -> Rebuilt:
     building = await generations.begin(store, wanted)
-    reached = {log: 0 for one in wanted for log in declared.logs_of(store, one)}
+    checkpoints = {log: 0 for one in wanted for log in declared.logs_of(store, one)}
     try:
         await generations.sweep(store)
-        archived = {log: await streams.archived_end(store, log.stream) for log in reached}
-        catch_up = partial(_catch_up, store, building, reached, archived, progress)
+        archived = {log: await streams.archived_end(store, log.stream) for log in checkpoints}
+        catch_up = partial(_catch_up, store, building, checkpoints, archived, progress)
         while True:
             if await catch_up() > ENTRIES_PER_BATCH * 5:
                 continue
@@ -57,7 +57,9 @@ async def rebuild_these(
                 raise StoreError(_REPLACED)
             await catch_up()
             if await generations.switch_to(store, building):
-                return Rebuilt(building[0].name, sum(reached.values()), [p.name for p in wanted])
+                return Rebuilt(
+                    building[0].name, sum(checkpoints.values()), [p.name for p in wanted]
+                )
     except Conflict:
         raise StoreError(_REPLACED) from None
     finally:
@@ -70,16 +72,16 @@ async def rebuild_these(
 async def _catch_up(
     store: Store,
     building: list[Generation],
-    reached: dict[Log, int],
+    checkpoints: dict[Log, int],
     archived: dict[Log, int],
     progress: Progress,
 ) -> int:
     """Takes in all that the logs hold now, and says how many entries that was."""
-    ends = await ends_of(store, reached)
-    before = sum(reached.values())
+    ends = await ends_of(store, checkpoints)
+    before = sum(checkpoints.values())
     for log, end in sorted(ends.items(), key=lambda one: one[0].order):
         takers = [one for one in building if log in declared.logs_of(store, one.projection)]
-        while (after := reached[log]) < end:
+        while (after := checkpoints[log]) < end:
             if not (
                 entries := await streams.read(store, log.stream, after, ENTRIES_PER_BATCH, end)
             ):
@@ -88,13 +90,13 @@ async def _catch_up(
             if batch.unknown:
                 raise batch.unknown
             await all_of(apply(store, one, log, after, batch, {}) for one in takers)
-            reached[log] = batch.checkpoint
+            checkpoints[log] = batch.checkpoint
             if after < (last := min(archived[log], batch.checkpoint)):
                 # At once, so that a rebuild needs no room for rows that the archive has.
                 await all_of(_evict(store, one, log, after, last) for one in takers)
-            done = sum(reached.values())
+            done = sum(checkpoints.values())
             progress(done, max(done, sum(ends.values())))
-    return sum(reached.values()) - before
+    return sum(checkpoints.values()) - before
 
 
 async def _evict(store: Store, generation: Generation, log: Log, after: int, end: int) -> None:

@@ -60,7 +60,7 @@ class Aggregate(Protocol[S, C]):
 
     def reply(self, state: S) -> bytes: ...
 
-    def record(self, state: S, events: Sequence[Any], command: bytes, writes: Writes) -> bool:
+    def write(self, state: S, events: Sequence[Any], command: bytes, writes: Writes) -> bool:
         """Adds what is committed beside the events, and says whether they are a milestone.
 
         It must not fail. `command` is the hash of the command's key.
@@ -69,5 +69,5 @@ class Aggregate(Protocol[S, C]):
     def finish(self, writes: Writes) -> None:
         """After each batch: adds what is written or published once for all of it."""
 
-    def forget(self) -> None:
+    def clear_cache(self) -> None:
         """Another worker may have committed, so whatever it remembers of the store is in doubt."""

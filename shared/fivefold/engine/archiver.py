@@ -26,7 +26,7 @@ from fivefold.store.reads import read_atomically
 NAME = "archiver"
 ENTRIES_PER_STEP = 400
 
-_FORGET = Script(__file__, "forget")
+_DELETE = Script(__file__, "delete_archived")
 # Redis serves nobody else while it builds a reply.
 _STREAMS_PER_READ = 20
 _ADVANCE = (
@@ -109,7 +109,7 @@ async def step(
     rows = [row for one in numbered for row in plain_rows(kind, partition, *one)]
 
     await _copy(store, partition, ended, entries, rows)
-    await _forget(store, partition, before, ended, entries[-1])
+    await _delete(store, partition, before, ended, entries[-1])
     if not store.restoring:
         for damaged in versions.keys() - ended.keys():
             logger.error("left a damaged stream out of the archive; run an audit", id=damaged)
@@ -121,7 +121,7 @@ async def take_in(store: Store, partition: Partition, ended: Mapping[str, archiv
     if ended:
         before = await read_progress(store, partition)
         await _copy(store, partition, ended, [], [])
-        await _forget(store, partition, before, ended, None)
+        await _delete(store, partition, before, ended, None)
 
 
 def whole_events(entries: list[Entry]) -> list[bytes] | None:
@@ -200,7 +200,7 @@ def _differs(what: str) -> Damaged:
     )
 
 
-async def _forget(
+async def _delete(
     store: Store,
     partition: Partition,
     before: Progress,
@@ -214,5 +214,5 @@ async def _forget(
         layer = id_filter.layer_of(count)
         names += (partition.stream(one), partition.no_op_keys(one))
         args += (len(stream.events), *id_filter.bits_of(one, range(layer, layer + 1)))
-    if conflict := await store.connection.run(_FORGET, names, args):
+    if conflict := await store.connection.run(_DELETE, names, args):
         raise Conflict(conflict.decode(errors="replace"))

@@ -103,7 +103,7 @@ class Batch(Generic[S, C]):
             stream = self._partition.stream(queued.id)
             for event in events:
                 writes.append(stream, aggregate.encode(event))
-            answer.milestone = aggregate.record(state, events, key, writes)
+            answer.milestone = aggregate.write(state, events, key, writes)
         elif queued.keyed and handled.no_ops < MAX_NO_OP_KEYS:
             # It changed nothing now; sent again later, it must still change nothing.
             handled.no_ops += 1

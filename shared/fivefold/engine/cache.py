@@ -82,6 +82,6 @@ def _handled(state: S, no_ops: dict[bytes, bytes]) -> Handled:
     for version, event in enumerate(state.history, 1):
         hashed = event.idempotency_hash or hashed
         handled.by_key[hashed[:KEY_HASH_BYTES]] = (hashed, version)
-    for hashed, reached in no_ops.items():
-        handled.by_key[hashed[:KEY_HASH_BYTES]] = (hashed, int(reached))
+    for hashed, answered_with in no_ops.items():
+        handled.by_key[hashed[:KEY_HASH_BYTES]] = (hashed, int(answered_with))
     return handled

@@ -51,14 +51,14 @@ class Writes:
 
     def update(self, before: Derived, after: Derived) -> None:
         """Writes the difference."""
-        for place in before.keys() | after.keys():
-            old, new = before.get(place), after.get(place)
+        for item in before.keys() | after.keys():
+            old, new = before.get(item), after.get(item)
             if old == new:
                 continue
             if isinstance(old, bytes) or isinstance(new, bytes):
-                self.fields[place] = new if isinstance(new, bytes) else b""
+                self.fields[item] = new if isinstance(new, bytes) else b""
             else:
-                self.members[place] = new
+                self.members[item] = new
 
 
 class Conflict(Exception):

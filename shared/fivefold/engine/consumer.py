@@ -84,7 +84,7 @@ class _Reader:
     async def _read(self) -> list[tuple[bytes, list[Entry]]]:
         if self._reading is not self.wanted:
             for queue in self._reading.keys() - self.wanted.keys():
-                self._reading[queue].forget()
+                self._reading[queue].clear_cache()
             self._reading = self.wanted
         if self._failed or not self._reading:
             self._failed = False
@@ -120,7 +120,7 @@ class _Reader:
         try:
             await worker.handle(entries)
         except Exception as error:
-            worker.forget()
+            worker.clear_cache()
             self._fail(error)
 
     def _fail(self, error: Exception) -> None:

@@ -35,7 +35,7 @@ class Feed:
         self._store = store
         self._wakers: Mapping[str, Sequence[Callable[[], None]]] = {}
         self._changed = asyncio.Event()
-        self._reached: dict[str, bytes] = {}
+        self._positions: dict[str, bytes] = {}
         self._newest: dict[str, list[Entry]] = {}
         self._pause_until = 0.0
         self._pausing = 0
@@ -48,9 +48,9 @@ class Feed:
 
     def after(self, log: str, checkpoint: int) -> list[Entry] | None:
         """The next batch of a log, which is empty if none has come. None if the feed lacks it."""
-        if (reached := self._reached.get(log)) is None:
+        if (position := self._positions.get(log)) is None:
             return None
-        count, newest = number_of(reached) - checkpoint, self._newest.get(log, [])
+        count, newest = number_of(position) - checkpoint, self._newest.get(log, [])
         if not count:
             return []
         # The numbers in a log only rise, so the first shows whether there is a gap.
@@ -89,13 +89,13 @@ class Feed:
         async with brokers.started(broker):
             behind: set[tuple[str, bytes]] = set()
             while not await self._is_changed():
-                ends, reached = await self._ends(wanted), self._reached.items()
-                was_behind, behind = behind, {(log, at) for log, at in reached if at != ends[log]}
+                ends, positions = await self._ends(wanted), self._positions.items()
+                was_behind, behind = behind, {(log, at) for log, at in positions if at != ends[log]}
                 if was_behind & behind:
                     return
 
     def _start_from(self, ends: dict[str, bytes]) -> None:
-        self._reached, self._newest = ends, {}
+        self._positions, self._newest = ends, {}
         self.doubts += 1
         for stream in self._wakers:
             self._wake(stream)
@@ -108,13 +108,13 @@ class Feed:
             batch=True,
             max_records=ENTRIES_PER_BATCH,
             polling_interval=_BLOCK_MS,
-            last_id=self._reached[stream].decode(),
+            last_id=self._positions[stream].decode(),
         )
 
         @broker.subscriber(stream=batches, no_reply=True)
         async def take(batch: dict[str, Any]) -> None:
             entries, newest = batch["entries"], self._newest.setdefault(stream, [])
-            self._reached[stream] = entries[-1][0]
+            self._positions[stream] = entries[-1][0]
             newest += entries
             del newest[:-_ENTRIES_KEPT]
             self._wake(stream)

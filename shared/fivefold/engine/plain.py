@@ -109,7 +109,7 @@ class PlainAggregate(Generic[S, C]):
     def rewind(self, state: S, version: int) -> S:
         return self._plain.fold(state.id, state.history[:version])
 
-    def record(self, state: S, events: Sequence[Any], command: bytes, writes: Writes) -> bool:
+    def write(self, state: S, events: Sequence[Any], command: bytes, writes: Writes) -> bool:
         for version in range(len(state.history) - len(events), len(state.history)):
             entry = self._plain.log_entry(state, version + 1)
             writes.append(self.partition.log, streams.encode(entry))
@@ -121,5 +121,5 @@ class PlainAggregate(Generic[S, C]):
             if self._plain.channel:
                 writes.messages.append((self._plain.channel, name.encode()))
 
-    def forget(self) -> None:
+    def clear_cache(self) -> None:
         """It remembers nothing from one batch to the next."""

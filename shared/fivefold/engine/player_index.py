@@ -65,14 +65,14 @@ class PlayerIndex(Generic[E]):
 
     async def _pages(self, player: str) -> AsyncIterator[list[Entry]]:
         store, stream, key = self._store, self.log.stream, self._key(player)
-        reached = await self.locate()
+        checkpoint = await self.locate()
         noted = map(int, await store.connection.one(key, "SMEMBERS", key))
-        numbers = sorted(number for number in noted if number <= reached)
+        numbers = sorted(number for number in noted if number <= checkpoint)
         for start in range(0, len(numbers), _ENTRIES_PER_READ):
             some = numbers[start : start + _ENTRIES_PER_READ]
             for page in await all_of(streams.read(store, stream, n - 1, 1, n) for n in some):
                 yield page
-        async for page in streams.walk(store, stream, reached, await streams.end(store, stream)):
+        async for page in streams.walk(store, stream, checkpoint, await streams.end(store, stream)):
             yield page
 
     def _key(self, player: str) -> str:

@@ -137,9 +137,9 @@ async def read_with_evicted(
         count = ("HGET", live.key(f"{projection.evicts}_evicted"), player)
         return [*requests(live), count, live.checkpoint_read(names)]
 
-    *replies, rows, places = await read(store, projection, with_evicted)
+    *replies, rows, checkpoints = await read(store, projection, with_evicted)
     cases = " ".join(f"WHEN 'p{log}' THEN CAST(? AS BIGINT)" for log in logs)
-    values = checkpoints_in(places)
+    values = checkpoints_in(checkpoints)
     return replies, Evicted(int(rows or 0), f"number <= CASE log {cases} END", values)
 
 

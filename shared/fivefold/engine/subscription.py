@@ -35,7 +35,7 @@ class Log:
     stream: str
     decode: Callable[[bytes], Any]
     order: int = 0
-    """Its entries may refer to places in logs of a lower order."""
+    """Its entries may refer to positions in logs of a lower order."""
 
 
 async def ends_of(store: Store, logs: Collection[Log]) -> dict[Log, int]:
@@ -97,7 +97,7 @@ def decode_batch(
             decoded.append(decode(fields[1]))
             numbers.append(number_of(entry_id))
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            if _is_a_record(fields[1]):
+            if _is_structured(fields[1]):
                 unknown = UnknownEntry(log, number_of(entry_id), error)
                 return Decoded(decoded, numbers, checkpoint, unknown)
             entry = entry_id.decode()
@@ -106,7 +106,7 @@ def decode_batch(
     return Decoded(decoded, numbers, checkpoint, None)
 
 
-def _is_a_record(content: bytes) -> bool:
+def _is_structured(content: bytes) -> bool:
     try:
         return isinstance(msgspec.msgpack.decode(content), list | dict)
     except (ValueError, TypeError, RecursionError):
@@ -159,8 +159,8 @@ class Follower:
                 await self._subscription.handle(checkpoint, entries)
         except UnknownEntry as unknown:
             with suppress(StoreError):
-                name, reached = self._subscription.name, await self._subscription.locate()
-                await note_stop(self._store, name, self._log, reached, unknown)
+                name, stored = self._subscription.name, await self._subscription.locate()
+                await note_stop(self._store, name, self._log, stored, unknown)
             raise
         self._checkpoint = number_of(entries[-1][0]) if entries else checkpoint
         return Progress(len(entries), more=len(entries) == ENTRIES_PER_BATCH)

@@ -45,13 +45,13 @@ class Worker(Generic[S, C]):
         fence = await read_fence(self._store, self.partition)
         if fence != self._fence:
             await identity.check(self._store)
-            self.forget()
+            self.clear_cache()
         self._fence, self.cursor = fence, fence.cursor
 
-    def forget(self) -> None:
+    def clear_cache(self) -> None:
         self.cursor = None
         self._cache.clear()
-        self.aggregate.forget()
+        self.aggregate.clear_cache()
 
     async def handle(self, entries: list[Entry]) -> None:
         began, aggregate, states = time.monotonic(), self.aggregate, self._cache.states
@@ -74,7 +74,7 @@ class Worker(Generic[S, C]):
         except Conflict as conflict:
             name = self.partition.name
             log.info("batch refused; reading again", partition=name, reason=str(conflict))
-            self.forget()
+            self.clear_cache()
             self._report(None, 0)
             return
         self._fence, self.cursor = fence, fence.cursor

@@ -84,11 +84,11 @@ class Changes:
 
     def count_against(self, player: str, rival: str, result: str, amount: int) -> None:
         """A rival is listed while the two have any result between them."""
-        rivals, record = self.key("rivals", player), self.key("record", player)
+        rivals, results = self.key("rivals", player), self.key("record", player)
         self.add(rivals, rival)
-        self.count(record, f"{rival}:{result}", amount)
+        self.count(results, f"{rival}:{result}", amount)
         if amount < 0:
-            self._drop_if_unplayed(rivals, record, rival)
+            self._drop_if_unplayed(rivals, results, rival)
 
     def evict(self, player: str, row: str) -> None:
         """Takes a row that the archive has out of a player's list."""
@@ -132,12 +132,12 @@ class Changes:
     ) -> list[int]:
         """Raises `Conflict` until the projection has taken in the needed entries."""
         request = self.generation.checkpoint_read([log.name for log in logs])
-        places = checkpoints_in(await store.connection.one(GENERATIONS, *request))
-        for log, place in zip(logs, places, strict=True):
+        checkpoints = checkpoints_in(await store.connection.one(GENERATIONS, *request))
+        for log, at in zip(logs, checkpoints, strict=True):
             # A failover may have left the log shorter than it was.
-            if place < needed.get(log, 0) and place < await streams.end(store, log.stream):
+            if at < needed.get(log, 0) and at < await streams.end(store, log.stream):
                 raise Conflict(f"log {log.name} has not been taken in yet")
-        return places
+        return checkpoints
 
     async def write(self, store: Store, log: str, expected: int, checkpoint: int) -> None:
         """Raises `Conflict`, and writes nothing, if the checkpoint is not the expected one."""
@@ -157,9 +157,9 @@ class Changes:
                 conflict.decode(errors="replace")
             )
 
-    def _drop_if_unplayed(self, rivals: str, record: str, rival: str) -> None:
+    def _drop_if_unplayed(self, rivals: str, results: str, rival: str) -> None:
         self._changes.append(
-            ("drop_if_unplayed", self._number(rivals), self._number(record), rival)
+            ("drop_if_unplayed", self._number(rivals), self._number(results), rival)
         )
 
     def _number(self, key: str) -> int:

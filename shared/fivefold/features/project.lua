@@ -21,9 +21,9 @@ local found = redis.call('HGET', checkpoints, log) or '0'
 if found ~= expected then
   return 'expected the checkpoint ' .. expected .. ', found ' .. found
 end
-for other, place in pairs(cjson.decode(standing_still)) do
+for other, wanted in pairs(cjson.decode(standing_still)) do
   local now = redis.call('HGET', checkpoints, other) or 0
-  if tonumber(now) ~= place then
+  if tonumber(now) ~= wanted then
     -- On a busy site the other logs never stand still by themselves, so the next try gets a pause.
     if live then redis.call('SET', pause, correction, 'PX', correction_ms) end
     return 'overtaken'
@@ -55,9 +55,9 @@ end
 function apply.put(key, field, value)
   if value == '' then redis.call('HDEL', key, field) else redis.call('HSET', key, field, value) end
 end
-function apply.drop_if_unplayed(rivals, record, rival)
+function apply.drop_if_unplayed(rivals, results, rival)
   for _, result in ipairs({':win', ':tie', ':loss'}) do
-    if tonumber(redis.call('HGET', KEYS[record], rival .. result) or 0) ~= 0 then return end
+    if tonumber(redis.call('HGET', KEYS[results], rival .. result) or 0) ~= 0 then return end
   end
   redis.call('ZREM', rivals, rival)
 end

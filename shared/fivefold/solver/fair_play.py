@@ -43,7 +43,7 @@ class Figures(Struct):
     best_moves: int
 
 
-class _Record:
+class _Totals:
     def __init__(self) -> None:
         self.games = self.decisions = self.best_moves = 0
         self.cards = self.luck = self.mistakes = 0.0
@@ -54,36 +54,36 @@ class FairPlay:
     """Adds up games, finished or not: leaving out abandoned ones would look like luck."""
 
     def __init__(self) -> None:
-        self._records: defaultdict[str, _Record] = defaultdict(_Record)
+        self._totals: defaultdict[str, _Totals] = defaultdict(_Totals)
 
     def add(self, solver: Solver, game: str, history: Iterable[Event]) -> None:
         review = Review(solver, game)
         for event in history:
             if isinstance(event, DiceRolled):
-                record = self._records[review.game.players[event.seat]]
-                record.log_winnings += _log_winnings(solver, review.game, event)
+                totals = self._totals[review.game.players[event.seat]]
+                totals.log_winnings += _log_winnings(solver, review.game, event)
             elif isinstance(event, BoxScored):
-                record = self._records[review.game.players[event.seat]]
-                record.cards += 1 / len(solver.rules.boxes)
+                totals = self._totals[review.game.players[event.seat]]
+                totals.cards += 1 / len(solver.rules.boxes)
             review.add(event)
         for seat in review.analysis.seats:
-            record = self._records[seat.player]
-            record.games += 1
-            record.luck += seat.luck
-            record.mistakes += seat.mistakes
-            record.decisions += len(seat.decisions)
-            record.best_moves += sum(not decision.cost for decision in seat.decisions)
+            totals = self._totals[seat.player]
+            totals.games += 1
+            totals.luck += seat.luck
+            totals.mistakes += seat.mistakes
+            totals.decisions += len(seat.decisions)
+            totals.best_moves += sum(not decision.cost for decision in seat.decisions)
 
     def merge(self, other: "FairPlay") -> None:
         """Takes in games that were added elsewhere, such as in another process."""
-        for player, theirs in other._records.items():
-            mine = self._records[player]
+        for player, theirs in other._totals.items():
+            mine = self._totals[player]
             for name, value in vars(theirs).items():
                 setattr(mine, name, getattr(mine, name) + value)
 
     def figures(self) -> list[Figures]:
         """Everyone who has filled a box, the luckiest first."""
-        found = [_figures(*item) for item in self._records.items() if item[1].cards]
+        found = [_figures(*item) for item in self._totals.items() if item[1].cards]
         return sorted(found, key=lambda one: (-one.odds_exponent, one.player))
 
 
@@ -100,11 +100,11 @@ def _log_winnings(solver: Solver, game: Game, event: DiceRolled) -> Values:
     return -price
 
 
-def _figures(player: str, record: _Record) -> Figures:
-    cards = round(record.cards, 2)
-    log_mean = float(np.logaddexp.reduce(record.log_winnings)) - math.log(_BETS)
+def _figures(player: str, totals: _Totals) -> Figures:
+    cards = round(totals.cards, 2)
+    log_mean = float(np.logaddexp.reduce(totals.log_winnings)) - math.log(_BETS)
     exponent = max(0.0, log_mean / math.log(10))
-    loss = record.mistakes / record.cards
+    loss = totals.mistakes / totals.cards
     reasons = []
     if exponent >= LUCK_ODDS_EXPONENT:
         reasons.append("luck")
@@ -113,11 +113,11 @@ def _figures(player: str, record: _Record) -> Figures:
     return Figures(
         player,
         reasons,
-        record.games,
+        totals.games,
         cards,
-        record.luck / record.cards,
+        totals.luck / totals.cards,
         exponent,
         loss,
-        record.decisions,
-        record.best_moves,
+        totals.decisions,
+        totals.best_moves,
     )

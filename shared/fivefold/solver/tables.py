@@ -75,11 +75,11 @@ class ValueTables:
         if rules.id not in self._loads:
             building = asyncio.get_running_loop().create_future()
             task = asyncio.create_task(self._load(rules, building))
-            task.add_done_callback(lambda done: self._forget_failure(rules, done))
+            task.add_done_callback(lambda done: self._clear_failure(rules, done))
             self._loads[rules.id] = _Load(task, building)
         return self._loads[rules.id]
 
-    def _forget_failure(self, rules: RuleSet, task: asyncio.Task[Solver]) -> None:
+    def _clear_failure(self, rules: RuleSet, task: asyncio.Task[Solver]) -> None:
         if not task.cancelled() and (error := task.exception()):
             log.error("no solver table", rules=rules.id, reason=str(error))
             task.get_loop().call_later(_RETRY_SECONDS, self._loads.pop, rules.id)

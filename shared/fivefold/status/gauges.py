@@ -63,10 +63,10 @@ def _of_partitions(store: Store, status: Status) -> Iterator[Gauge]:
             {at: getattr(one, field) for at, one in rows if hasattr(one, field)},
             "partition",
         )
-    for home, kind in declared.queues(store).items():
-        if home.number is None:
-            yield Gauge(kind.open.gauge, kind.open.help, {"": status.queues[home.name].open})
-        elif home.number == 0:
+    for partition, kind in declared.queues(store).items():
+        if partition.number is None:
+            yield Gauge(kind.open.gauge, kind.open.help, {"": status.queues[partition.name].open})
+        elif partition.number == 0:
             counts = {at: one.open_games for at, one in numbered.items()}
             yield Gauge(kind.open.gauge, kind.open.help, counts, "partition")
 

@@ -46,10 +46,10 @@ async def read_status(store: Store) -> Status:
         for log, at in one.checkpoints.items()
     ]
 
-    homes = declared.queues(store)
+    kinds = declared.queues(store)
     queues = await all_of(
-        _queue(store, home, homes[home], leases.owner(slot, game))
-        for slot, home in enumerate(homes)
+        _queue(store, partition, kinds[partition], leases.owner(slot, game))
+        for slot, partition in enumerate(kinds)
     )
     status = Status(
         format=store.format,
@@ -66,18 +66,18 @@ async def read_status(store: Store) -> Status:
         servers=await servers(store.connection),
         figures=figures,
     )
-    for home, one in zip(homes, queues, strict=True):
-        if home.number is None:
-            status.queues[home.name] = one
+    for partition, one in zip(kinds, queues, strict=True):
+        if partition.number is None:
+            status.queues[partition.name] = one
             continue
-        own = [lag for stream, lag in lags if stream == home.log]
+        own = [lag for stream, lag in lags if stream == partition.log]
         status.partitions.append(
             PartitionStatus(
-                partition=home.number,
+                partition=partition.number,
                 game_worker=one.game_worker,
-                ranking_worker=leases.owner(home.number, ranking),
+                ranking_worker=leases.owner(partition.number, ranking),
                 queue_depth=one.queue_depth,
-                log_length=ends[home.log],
+                log_length=ends[partition.log],
                 lag=min(own) if min(own) < 0 else max(own),
                 dead_letters=one.dead_letters,
                 open_games=one.open,
@@ -89,12 +89,14 @@ async def read_status(store: Store) -> Status:
     return status
 
 
-async def _queue(store: Store, home: Partition, kind: Queue, worker: str | None) -> QueueStatus:
+async def _queue(
+    store: Store, partition: Partition, kind: Queue, worker: str | None
+) -> QueueStatus:
     return QueueStatus(
         game_worker=worker,
-        queue_depth=await queue.depth(store, home),
-        dead_letters=await dead_letters.count(store, home),
-        open=await kind.open.read(store, home),
+        queue_depth=await queue.depth(store, partition),
+        dead_letters=await dead_letters.count(store, partition),
+        open=await kind.open.read(store, partition),
     )
 
 

@@ -135,7 +135,7 @@ async def open_connection(
         for server in await servers(connection):
             server.check_version()
         if settings.wait_replicas is None:
-            tracker = replicas.Tracker(connection, least=least, records=serving)
+            tracker = replicas.Tracker(connection, least=least, remembers=serving)
             await tracker.look()
             await stack.enter_async_context(tracker.running())
         primaries = await servers(connection)

@@ -63,12 +63,12 @@ async def _remember(connection: Connection, shard: list[str], count: int) -> Non
 
 
 class Tracker:
-    """No quorum falls below `least`. Only a tracker that `records` changes what is remembered."""
+    """No quorum falls below `least`. Only a tracker that `remembers` changes the stored numbers."""
 
-    def __init__(self, connection: Connection, *, least: int, records: bool) -> None:
+    def __init__(self, connection: Connection, *, least: int, remembers: bool) -> None:
         self._connection = connection
         self._least = least
-        self._records = records
+        self._remembers = remembers
         self._known: dict[str, int] = {}
         self._log_once = LogOnce("cannot learn what has become of a missing replica")
 
@@ -101,7 +101,7 @@ class Tracker:
         confirming = sum(replica.confirms for replica in replicas)
         needed = max(known, confirming)
         self._expect(node, needed, confirming)
-        if not self._records:
+        if not self._remembers:
             return
         if 0 < confirming < needed and await self._have_died(node, replicas):
             log.warning("retired a dead replica", replicas=confirming)
@@ -122,7 +122,7 @@ class Tracker:
 
     def _expect(self, node: Node, needed: int, confirming: int) -> None:
         quorum = Quorum(max(needed, self._least), short=confirming < needed)
-        if self._records and quorum.short and not self._connection.quorum_of(node).short:
+        if self._remembers and quorum.short and not self._connection.quorum_of(node).short:
             advice = f"if it is gone for good and was not promoted, run `{RETIRE}`"
             log.error("play waits for a missing replica", replicas=confirming, advice=advice)
         self._connection.expect(node, quorum)

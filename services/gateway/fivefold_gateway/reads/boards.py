@@ -12,7 +12,7 @@ from fivefold.features.boards.rows import (
     TOP,
     AnyRow,
     BoardPage,
-    Place,
+    Position,
     ScoreRow,
     TallyRow,
     read_page,
@@ -47,7 +47,7 @@ def resolve(store: Store, period: str) -> str:
     return times.period_of(kind, store.clock.now(), store.time_zone) if kind else period
 
 
-def position_of(kind: type[AnyRow], cursor: str, around: str, from_rank: int) -> Place:
+def position_of(kind: type[AnyRow], cursor: str, around: str, from_rank: int) -> Position:
     if not cursor:
         return ("around", around.strip().lower()) if around.strip() else ("rank", from_rank)
     try:
@@ -58,7 +58,7 @@ def position_of(kind: type[AnyRow], cursor: str, around: str, from_rank: int) ->
 
 
 async def read_board(
-    store: Store, rules: str, period: str, limit: int, position: Place = TOP
+    store: Store, rules: str, period: str, limit: int, position: Position = TOP
 ) -> views.Board:
     period = resolve(store, period)
     total, skipped, rows = page = await read_page(store, f"{rules}/{period}", limit, position)
@@ -72,7 +72,7 @@ async def read_board(
 
 
 async def read_ratings(
-    store: Store, rules: str, limit: int, position: Place = TOP
+    store: Store, rules: str, limit: int, position: Position = TOP
 ) -> views.RatingBoard:
     page = await read_rows(
         store, ratings.RATINGS, ScoreRow, ratings.board_of(rules), limit, position
@@ -111,7 +111,7 @@ def period_on(listing: Listing, text: str) -> str:
 
 
 async def read_named(
-    store: Store, listing: Listing, period: str, limit: int, position: Place = TOP
+    store: Store, listing: Listing, period: str, limit: int, position: Position = TOP
 ) -> views.NamedBoard:
     period, projection = resolve(store, period), named.projection_of(listing.name)
     page = await read_rows(store, projection, TallyRow, f"{listing.name}/{period}", limit, position)

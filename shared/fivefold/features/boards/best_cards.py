@@ -59,25 +59,27 @@ class BestCards:
         self.best: dict[Wanted, BoardRow | None] = dict.fromkeys(wanted)
         self._store = store
         self._voided = voided
-        self._reached: list[int] = []
+        self._positions: list[int] = []
 
-    async def read_up_to(self, places: list[int]) -> None:
-        """`places` are in the partitions' logs. Called again, it reads only what lies between."""
-        store, homes = self._store, game_keys.PARTITIONS[: len(places)]
+    async def read_up_to(self, positions: list[int]) -> None:
+        """Reads the partitions' logs up to `positions`, from where the last call stopped."""
+        store, partitions = self._store, game_keys.PARTITIONS[: len(positions)]
         if not self.best:
             return
-        if not self._reached:
-            archived = [await streams.archived_end(store, home.log) for home in homes]
-            self._reached = list(map(min, archived, places))
-            for wanted in self.best if any(self._reached) else ():
+        if not self._positions:
+            archived = [
+                await streams.archived_end(store, partition.log) for partition in partitions
+            ]
+            self._positions = list(map(min, archived, positions))
+            for wanted in self.best if any(self._positions) else ():
                 await self._read_archived(wanted)
         players = {player for player, _, _ in self.best}
-        for home, after, until in zip(homes, self._reached, places, strict=True):
-            async for entry in finished_by(store, players, home.log, after, until):
+        for partition, after, until in zip(partitions, self._positions, positions, strict=True):
+            async for entry in finished_by(store, players, partition.log, after, until):
                 with suppress(ValueError, OverflowError):
                     for wanted, row in cards_in(entry, store.time_zone):
                         self._offer(wanted, row)
-        self._reached = places
+        self._positions = positions
 
     async def _read_archived(self, wanted: Wanted) -> None:
         player, rules, period = wanted
@@ -86,9 +88,9 @@ class BestCards:
             if period == times.ALL_TIME
             else times.month_span(period, self._store.time_zone)
         )
-        cases = " ".join(f"WHEN 'p{n}' THEN CAST(? AS BIGINT)" for n in range(len(self._reached)))
+        cases = " ".join(f"WHEN 'p{n}' THEN CAST(? AS BIGINT)" for n in range(len(self._positions)))
         voided = sum(player in one.players for one in self._voided.values())
-        values = (player, rules, *span, *self._reached, voided + 1)
+        values = (player, rules, *span, *self._positions, voided + 1)
         for total, at, game in await self._store.archive.fetch(
             _ARCHIVED.format(cases=cases), *values
         ):

@@ -27,23 +27,23 @@ async def project(store: Store, actions: Mapping[int, Action], changes: Changes)
     if not (found := [one.correction for one in actions.values() if one.correction]):
         return
     logs, end, memory = history.logs(store), max(actions), changes.memory
-    by_place = sorted(found, key=lambda one: one.follows)
-    needed = {logs[ids.partition_of(one.game)]: one.follows for one in by_place}
-    places = await changes.read_checkpoints(store, logs, needed)
+    by_position = sorted(found, key=lambda one: one.follows)
+    needed = {logs[ids.partition_of(one.game)]: one.follows for one in by_position}
+    checkpoints = await changes.read_checkpoints(store, logs, needed)
     # A try that was overtaken goes on from where it was.
     if memory.get("end") != end:
         memory.update(cards=await _cards_for(store, changes, found, end), end=end)
     cards = memory["cards"]
-    await cards.read_up_to(places)
+    await cards.read_up_to(checkpoints)
     _change(found, cards, changes)
     if cards.best:
-        changes.standing_still = {log.name: at for log, at in zip(logs, places, strict=True)}
+        changes.standing_still = {log.name: at for log, at in zip(logs, checkpoints, strict=True)}
 
 
 async def _cards_for(
     store: Store, held: Changes, corrections: list[Correction], end: int
 ) -> BestCards | Recount:
-    """`held` reads the projection as it stands. `end` is the place in the record after these."""
+    """`held` reads the projection as it stands. `end` is the position in the record after these."""
     projection = held.generation.projection
     if isinstance(board := projection.source, Board):
         played = held.memory.setdefault("played", Played(store))

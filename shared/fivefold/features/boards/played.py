@@ -24,31 +24,33 @@ class Played:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._games: dict[str, set[tuple[int, str]]] = {}
-        self._reached = [0] * store.partitions
+        self._positions = [0] * store.partitions
         self._standings: dict[str, Standing] = {}
-        self._recorded = 0
+        self._record_position = 0
 
-    async def read_up_to(self, players: set[str], places: list[int], end: int) -> None:
-        """`places` are in the partitions' logs, and `end` in the record."""
+    async def read_up_to(self, players: set[str], positions: list[int], end: int) -> None:
+        """`positions` are in the partitions' logs, and `end` in the record."""
         store = self._store
         if not players:
             return
-        async for _, action in record.walk(store, self._recorded, end):
+        async for _, action in record.walk(store, self._record_position, end):
             if action.correction:
                 self._standings[action.correction.game] = action.correction.after
-        self._recorded = end
-        if not players <= self._games.keys() or any(map(lt, places, self._reached)):
-            self._games, self._reached = {one: set() for one in players}, [0] * len(places)
-        for home, after, until in zip(game_keys.PARTITIONS, self._reached, places, strict=False):
+        self._record_position = end
+        if not players <= self._games.keys() or any(map(lt, positions, self._positions)):
+            self._games, self._positions = {one: set() for one in players}, [0] * len(positions)
+        for partition, after, until in zip(
+            game_keys.PARTITIONS, self._positions, positions, strict=False
+        ):
             if not after:
-                after = min(until, await streams.archived_end(store, home.log))
+                after = min(until, await streams.archived_end(store, partition.log))
                 for player, games in self._games.items() if after else ():
-                    found = await store.archive.fetch(_ARCHIVED, player, home.tag, after)
+                    found = await store.archive.fetch(_ARCHIVED, player, partition.tag, after)
                     games.update((at, game) for at, game in found)
-            async for entry in finished_by(store, set(self._games), home.log, after, until):
+            async for entry in finished_by(store, set(self._games), partition.log, after, until):
                 for player in self._games.keys() & entry.players:
                     self._games[player].add((entry.event.at, entry.game))
-        self._reached = places
+        self._positions = positions
 
     def by(self, player: str) -> list[tuple[int, str]]:
         """Each game with the time of its end, the oldest first. Damaged times are left out."""

@@ -18,7 +18,7 @@ from fivefold.features.moderation.actions import Correction
 from fivefold.plugins import Board
 from fivefold.store.opening import Store
 
-Place = tuple[str, str]
+RowKey = tuple[str, str]
 """A board with its period, and a player."""
 
 _LONGEST_READ = 20
@@ -34,7 +34,7 @@ class Recount:
         end: int,
         played: Played,
     ) -> None:
-        self.best: dict[Place, TallyRow | None] = {}
+        self.best: dict[RowKey, TallyRow | None] = {}
         self._store = store
         self._board = board
         self._held = held
@@ -42,28 +42,32 @@ class Recount:
         counted = [one for one in corrections if not one.practice]
         self._before = {one.game: one.before for one in reversed(counted)}
         self._after = {one.game: one.after for one in counted}
-        self._removed = defaultdict[Place, list[TallyRow]](list)
-        self._added = defaultdict[Place, list[TallyRow]](list)
+        self._removed = defaultdict[RowKey, list[TallyRow]](list)
+        self._added = defaultdict[RowKey, list[TallyRow]](list)
         self._end = end
         self._played = played
         self._replayed: dict[str, list[tuple[str, TallyRow]]] = {}
 
-    async def read_up_to(self, places: list[int]) -> None:
-        """`places` are in the partitions' logs. Called again, it reads only what lies between."""
+    async def read_up_to(self, positions: list[int]) -> None:
+        """Reads the partitions' logs up to `positions`, from where the last call stopped."""
         await self._replay_corrected()
         touched = list(self._removed.keys() | self._added.keys())
         fields = [(self._held.key("best", name), player) for name, player in touched]
         found = zip(touched, await self._held.read_fields(self._store, fields), strict=True)
-        old = {place: TallyRow.read(row.encode()) for place, row in found if row}
+        old = {row_key: TallyRow.read(row.encode()) for row_key, row in found if row}
         lost = {
-            place
-            for place, row in old.items()
-            if any(gone.game == row.game for gone in self._removed[place])
+            row_key
+            for row_key, row in old.items()
+            if any(gone.game == row.game for gone in self._removed[row_key])
         }
-        await self._played.read_up_to({player for _, player in lost}, places, self._end)
-        for place in touched:
-            holder = await self._successor(place, old[place]) if place in lost else old.get(place)
-            self.best[place] = self._row(place, old.get(place), holder)
+        await self._played.read_up_to({player for _, player in lost}, positions, self._end)
+        for row_key in touched:
+            holder = (
+                await self._successor(row_key, old[row_key])
+                if row_key in lost
+                else old.get(row_key)
+            )
+            self.best[row_key] = self._row(row_key, old.get(row_key), holder)
 
     def project(self, changes: Changes) -> None:
         for (name, player), row in self.best.items():
@@ -79,18 +83,18 @@ class Recount:
                     rows[name, row.player].append(row)
         self._before.clear()
 
-    async def _successor(self, place: Place, old: TallyRow) -> TallyRow | None:
+    async def _successor(self, row_key: RowKey, old: TallyRow) -> TallyRow | None:
         """A sum is dated by its latest game. A maximum is its best, and the earliest of equals."""
         best = None
-        async for row in self._rows_in(place, old.at):
+        async for row in self._rows_in(row_key, old.at):
             best = min(best or row, row, key=str)
             if self._is_sum or row.score >= old.score:
                 break
         return best
 
-    async def _rows_in(self, place: Place, at: int) -> AsyncIterator[TallyRow]:
+    async def _rows_in(self, row_key: RowKey, at: int) -> AsyncIterator[TallyRow]:
         """Replays the player's games of the period around `at`, as their rows are asked for."""
-        store, board, (name, player) = self._store, self._board, place
+        store, board, (name, player) = self._store, self._board, row_key
         kind, played = boards_at(board, at, store.time_zone).index(name), self._played.by(player)
 
         def board_of(game: tuple[int, str]) -> str:
@@ -106,16 +110,18 @@ class Recount:
                 standing = self._played.standing(game.state.id)
                 self._replayed[game.state.id] = await rows_of(store, board, game, standing)
             for found, row in (one for game in some for one in self._replayed.get(game, ())):
-                if (found, row.player) == place:
+                if (found, row.player) == row_key:
                     yield row
             most = min(2 * most, _LONGEST_READ)
 
-    def _row(self, place: Place, old: TallyRow | None, holder: TallyRow | None) -> TallyRow | None:
-        added = self._added[place]
+    def _row(
+        self, row_key: RowKey, old: TallyRow | None, holder: TallyRow | None
+    ) -> TallyRow | None:
+        added = self._added[row_key]
         if not (rows := [*added, holder] if holder else added):
             return None
         if not self._is_sum:
             return min(rows, key=str)
-        kept = (old.score if old else 0) - sum(row.score for row in self._removed[place])
+        kept = (old.score if old else 0) - sum(row.score for row in self._removed[row_key])
         dated = max(rows, key=lambda row: row[1:])
         return reduce(TallyRow.plus, added, dated._replace(score=kept))

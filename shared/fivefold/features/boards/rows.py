@@ -95,24 +95,24 @@ class BoardPage(NamedTuple, Generic[R]):
     rows: list[R]
 
 
-Place = tuple[Literal["after", "before", "around", "rank"], str | int]
+Position = tuple[Literal["after", "before", "around", "rank"], str | int]
 """Where a page lies: after or before a row, around a player, or from a rank on."""
-TOP: Place = ("rank", 1)
+TOP: Position = ("rank", 1)
 
 
 async def read_page(
-    store: Store, board: str, limit: int, place: Place = TOP
+    store: Store, board: str, limit: int, position: Position = TOP
 ) -> BoardPage[BoardRow]:
-    return await read_rows(store, BOARDS, BoardRow, board, limit, place)
+    return await read_rows(store, BOARDS, BoardRow, board, limit, position)
 
 
 async def read_rows(
-    store: Store, projection: Projection, kind: type[R], board: str, limit: int, place: Place
+    store: Store, projection: Projection, kind: type[R], board: str, limit: int, position: Position
 ) -> BoardPage[R]:
     while True:
         asked = projections.last_live(store, projection)
         names = [projections.GENERATIONS, asked.key("board", board), asked.key("best", board)]
-        args = (limit, *place, projection.own("live"))
+        args = (limit, *position, projection.own("live"))
         live, total, skipped, rows = await store.connection.run(_PAGE, names, args)
         if projections.is_live(store, asked, live):
             return BoardPage(total, skipped, [kind.read(row) for row in rows])

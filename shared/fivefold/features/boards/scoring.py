@@ -42,7 +42,7 @@ class Finished(NamedTuple):
 
 _recent: OrderedDict[str, Finished] = OrderedDict()
 """Every board reads the same games at about the same time."""
-_turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 class BoardFailed(StoreError):
@@ -65,8 +65,8 @@ def boards_at(board: Board, at: int, time_zone: str) -> list[str]:
 async def _read(store: Store, entries: list[LogEntry]) -> AsyncIterator[Finished]:
     for first in range(0, len(entries), _GAMES_PER_READ):
         some = entries[first : first + _GAMES_PER_READ]
-        # In turn, so that the next board finds what this one has read.
-        async with _turns.setdefault(some[0].game, asyncio.Lock()):
+        # Under a lock, so that the next board finds what this one has read.
+        async with _locks.setdefault(some[0].game, asyncio.Lock()):
             found = {one.game: _recent[one.game] for one in some if _is_kept(one)}
             async for game in read_games(store, [e.game for e in some if e.game not in found]):
                 found[game.state.id] = _recent[game.state.id] = game

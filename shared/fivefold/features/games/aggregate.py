@@ -52,12 +52,12 @@ class SeededGame(Game):
 
 
 def derived(game: Game) -> Derived:
-    """What a game has in the derived keys. `Games.record` writes the same with less work."""
-    home, found = keys.partition_of(game.id), {}
+    """What a game has in the derived keys. `Games.write` writes the same with less work."""
+    partition, found = keys.partition_of(game.id), {}
     if game.due_at:
-        found[home.schedule, game.id] = game.due_at
+        found[partition.schedule, game.id] = game.due_at
     if len(game.players) == 1 and not game.ended:
-        found[home.solos, f"{game.players[0]}:{game.id}"] = 0
+        found[partition.solos, f"{game.players[0]}:{game.id}"] = 0
     return found
 
 
@@ -147,7 +147,7 @@ class Games:
         known = [one for one in self._time.uptime.outages if one[1] <= game.history[-1].at]
         return _to_json(view(game, known))
 
-    def record(
+    def write(
         self, game: SeededGame, events: Sequence[Event], command: bytes, writes: Writes
     ) -> bool:
         self._moves.games.append(game.id)
@@ -156,7 +156,7 @@ class Games:
         self._moves.turns.append((game.id, game.players))
         self._moves.finished |= game.status == "finished"
         self._update_seeds_and_counts(game, writes)
-        turns.record(writes, self.partition, game)
+        turns.write(writes, self.partition, game)
         if game.auto_claim or game.expires_at:
             schedule.set_due(writes, self.partition, game.id, game.due_at)
         if type(events[-1]) not in LIFECYCLE:
@@ -174,8 +174,8 @@ class Games:
         if self._moves.games:
             writes.messages.append((keys.MOVES_CHANNEL, signals.encode(self._moves)))
 
-    def forget(self) -> None:
-        self._time.forget()
+    def clear_cache(self) -> None:
+        self._time.clear_cache()
 
     def _update_seeds_and_counts(self, game: SeededGame, writes: Writes) -> None:
         if (seed := b"" if game.ended else game.next_seed) != game.seed:

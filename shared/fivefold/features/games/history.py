@@ -55,13 +55,13 @@ async def read_entries(
     confirmed: bool = True,
 ) -> dict[str, Entries]:
     """The one function that reads games' streams. Many take one round trip."""
-    by_home: defaultdict[keys.GamePartition, list[str]] = defaultdict(list)
+    by_partition: defaultdict[keys.GamePartition, list[str]] = defaultdict(list)
     for game in games:
-        by_home[keys.partition_of(game)].append(game)
+        by_partition[keys.partition_of(game)].append(game)
 
     reads = [
-        streams.read_aggregates(store, home, group, after, count=count, confirmed=confirmed)
-        for home, group in by_home.items()
+        streams.read_aggregates(store, partition, group, after, count=count, confirmed=confirmed)
+        for partition, group in by_partition.items()
     ]
     if len(reads) == 1:
         return await reads[0]
@@ -113,10 +113,10 @@ async def walk_log(
 
 
 async def log_ends(store: Store) -> tuple[int, ...]:
-    homes = keys.PARTITIONS[: store.partitions]
-    return tuple(await all_of(streams.end(store, home.log) for home in homes))
+    partitions = keys.PARTITIONS[: store.partitions]
+    return tuple(await all_of(streams.end(store, partition.log) for partition in partitions))
 
 
 def logs(store: Store) -> list[Log]:
-    homes = keys.PARTITIONS[: store.partitions]
-    return [Log(home.name, home.log, decode_log_entry) for home in homes]
+    partitions = keys.PARTITIONS[: store.partitions]
+    return [Log(partition.name, partition.log, decode_log_entry) for partition in partitions]

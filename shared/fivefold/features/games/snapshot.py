@@ -1,7 +1,7 @@
 """A partition as of one moment, and its games one by one, while play goes on.
 
-A log only grows, and a game that has ended never changes. So a place in the log fixes which games
-there were and which had ended, and only the open ones need care when they are read.
+A log only grows, and a game that has ended never changes. So a position in the log fixes which
+games there were and which had ended, and only the open ones need care when they are read.
 """
 
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -60,24 +60,30 @@ Flaw = Callable[[int, int, str], None]
 """Called with the first and the last number of some log entries, and what is there instead."""
 
 
-async def take_snapshot(store: Store, partition: int) -> Snapshot:
-    home = game_keys.PARTITIONS[partition]
+async def take_snapshot(store: Store, number: int) -> Snapshot:
+    partition = game_keys.PARTITIONS[number]
     requests: list[Request] = [
-        (LAST_ID, home.log),
-        ("HGETALL", home.challenges),
-        ("HKEYS", home.seeds),
-        ("HGETALL", home.uptime),
+        (LAST_ID, partition.log),
+        ("HGETALL", partition.challenges),
+        ("HKEYS", partition.seeds),
+        ("HGETALL", partition.uptime),
     ]
-    requests.append(("ZRANGE", home.schedule, "0", "-1", "WITHSCORES"))
+    requests.append(("ZRANGE", partition.schedule, "0", "-1", "WITHSCORES"))
     end, counts, seeded, uptime, due = replies = await read_atomically(store, requests)
     if any(isinstance(reply, Exception) for reply in replies):
-        raise Damaged(f"A key of partition {partition} has the wrong type. Restore a backup.")
+        raise Damaged(f"A key of partition {number} has the wrong type. Restore a backup.")
     if not end.startswith(b"0-"):
-        raise Damaged(f"The log of partition {partition} has been given the entry {text(end)}.")
+        raise Damaged(f"The log of partition {number} has been given the entry {text(end)}.")
     challenges = dict(zip(map(text, counts[::2]), counts[1::2], strict=True))
     schedule = {text(game): int(float(at)) for game, at in zip(due[::2], due[1::2], strict=True)}
-    place = (partition, streams.number_of(end))
-    return Snapshot(*place, challenges, set(map(text, seeded)), schedule, fields_in(uptime))
+    return Snapshot(
+        number,
+        streams.number_of(end),
+        challenges,
+        set(map(text, seeded)),
+        schedule,
+        fields_in(uptime),
+    )
 
 
 async def walk_entries(
@@ -104,11 +110,14 @@ async def walk_entries(
 
 
 async def walk_games(
-    store: Store, cut: Snapshot, flaw: Flaw, wanted: Callable[[LogEntry], bool] = lambda entry: True
+    store: Store,
+    snapshot: Snapshot,
+    flaw: Flaw,
+    wanted: Callable[[LogEntry], bool] = lambda entry: True,
 ) -> AsyncIterator[Listing]:
     """Games as they ended, then those still open. It keeps only open games in memory."""
     open_games: dict[str, Listing] = {}
-    async for number, entry in walk_entries(store, cut.partition, 0, cut.end, flaw):
+    async for number, entry in walk_entries(store, snapshot.partition, 0, snapshot.end, flaw):
         if not wanted(entry):
             continue
         listing = open_games.setdefault(entry.game, Listing(entry.game, [], number, number))

@@ -21,8 +21,10 @@ def write(writes: Writes, game: Game) -> None:
 async def count(store: Store, player: str) -> int:
     return sum(
         await all_of(
-            store.connection.one(home.solos, "ZLEXCOUNT", home.solos, f"[{player}:", f"({player};")
-            for home in keys.PARTITIONS[: store.partitions]
+            store.connection.one(
+                partition.solos, "ZLEXCOUNT", partition.solos, f"[{player}:", f"({player};"
+            )
+            for partition in keys.PARTITIONS[: store.partitions]
         )
     )
 
@@ -30,10 +32,10 @@ async def count(store: Store, player: str) -> int:
 async def count_all(store: Store) -> Counter[str]:
     """Counts the open solo games of every player who has one."""
     counts: Counter[str] = Counter()
-    for home in keys.PARTITIONS[: store.partitions]:
+    for partition in keys.PARTITIONS[: store.partitions]:
         after = b"-"
         while page := await store.connection.one(
-            home.solos, "ZRANGE", home.solos, after, "+", "BYLEX", "LIMIT", 0, _PAGE
+            partition.solos, "ZRANGE", partition.solos, after, "+", "BYLEX", "LIMIT", 0, _PAGE
         ):
             counts.update(member.decode().partition(":")[0] for member in page)
             after = b"(" + page[-1]

@@ -12,22 +12,22 @@ _STORED_EVERY_MS = 100
 
 
 class Timekeeper:
-    def __init__(self, store: Store, home: GamePartition) -> None:
+    def __init__(self, store: Store, partition: GamePartition) -> None:
         self.uptime = Uptime()
         self._store = store
-        self._home = home
+        self._partition = partition
         self._stored: Uptime | None = None
         self._put_off: dict[str, int] = {}
 
     async def prepare(self, is_alive: bool) -> None:
         """`is_alive`: the batch shows that players can reach the partition with a move."""
-        store, key = self._store, self._home.schedule
+        store, key = self._store, self._partition.schedule
         self._put_off = {}
         if self._stored is None:
-            self.uptime = self._stored = await uptime.read(store, self._home)
+            self.uptime = self._stored = await uptime.read(store, self._partition)
         if not is_alive:
             return
-        # Gateways send no pulse while nothing is due, so that silence is no outage.
+        # Gateways send no heartbeat while nothing is due, so that silence is no outage.
         if self.uptime.is_down(store.clock.now()) and not await store.connection.one(
             key, "EXISTS", key
         ):
@@ -42,12 +42,12 @@ class Timekeeper:
     def finish(self, writes: Writes) -> None:
         assert self._stored is not None
         if abs(self.uptime.seen - self._stored.seen) >= _STORED_EVERY_MS:
-            uptime.write(writes, self._home, self.uptime, self._stored)
+            uptime.write(writes, self._partition, self.uptime, self._stored)
             self._stored = self.uptime
         for game, at in self._put_off.items():
             # A move in the same batch has set a later time.
-            if (self._home.schedule, game) not in writes.members:
-                schedule.set_due(writes, self._home, game, at)
+            if (self._partition.schedule, game) not in writes.members:
+                schedule.set_due(writes, self._partition, game, at)
 
-    def forget(self) -> None:
+    def clear_cache(self) -> None:
         self._stored = None

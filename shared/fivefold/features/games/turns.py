@@ -28,11 +28,13 @@ class TurnBegan(Struct, array_like=True, frozen=True, gc=False):
 decode = msgspec.msgpack.Decoder(TurnBegan).decode
 
 
-def record(writes: Writes, home: GamePartition, game: Game) -> None:
+def write(writes: Writes, partition: GamePartition, game: Game) -> None:
     """If the game's latest event has begun one."""
     last = game.history[-1]
     is_new = game.turn_began == last.at and not game.throws and type(last) is not DiceReseeded
     if len(game.players) > 1 and game.status == "playing" and is_new:
         facts = (game.players[game.turn], game.players, game.rules.id, game.deadline)
-        writes.append(home.turns, streams.encode(TurnBegan(game.id, game.version, last.at, *facts)))
-        writes.trims[home.turns] = KEPT
+        writes.append(
+            partition.turns, streams.encode(TurnBegan(game.id, game.version, last.at, *facts))
+        )
+        writes.trims[partition.turns] = KEPT

@@ -10,8 +10,10 @@ from fivefold.store.opening import Store
 SEEN, OUTAGES = "seen", "outages"
 
 
-async def read(store: Store, home: GamePartition) -> Uptime:
-    seen, outages = await store.connection.one(home.uptime, "HMGET", home.uptime, SEEN, OUTAGES)
+async def read(store: Store, partition: GamePartition) -> Uptime:
+    seen, outages = await store.connection.one(
+        partition.uptime, "HMGET", partition.uptime, SEEN, OUTAGES
+    )
     try:
         return Uptime(
             int(seen or 0), msgspec.msgpack.decode(outages or b"\x90", type=tuple[Outage, ...])
@@ -21,7 +23,7 @@ async def read(store: Store, home: GamePartition) -> Uptime:
         return Uptime()
 
 
-def write(writes: Writes, home: GamePartition, uptime: Uptime, stored: Uptime) -> None:
-    writes.fields[home.uptime, SEEN] = b"%d" % uptime.seen
+def write(writes: Writes, partition: GamePartition, uptime: Uptime, stored: Uptime) -> None:
+    writes.fields[partition.uptime, SEEN] = b"%d" % uptime.seen
     if uptime.outages != stored.outages or not stored.seen:
-        writes.fields[home.uptime, OUTAGES] = msgspec.msgpack.encode(uptime.outages)
+        writes.fields[partition.uptime, OUTAGES] = msgspec.msgpack.encode(uptime.outages)

@@ -24,7 +24,7 @@ from fivefold.store.opening import Store
 
 DEFAULT_LIFE_SECONDS = 30 * 24 * 3600
 
-_TURN_MS = 3000
+_LOCK_MS = 3000
 
 
 async def make(
@@ -51,7 +51,7 @@ async def take(
     """The duel as JSON, as it stood when it began. It is safe to repeat."""
     check_taker(invitation, taker, store.clock.now())
     game = ids.game_id(maker.id, [taker], invitation.id, store.partitions, SERVER)
-    async with _turn_of(store, ids.challenge_scope([maker.id, taker])):
+    async with _lock_for(store, ids.challenge_scope([maker.id, taker])):
         if not invitation.taken:
             await _check_pair(store, maker, taker, game)
             invitation = await _ask(sender, invitation.id, taker, Take(game), new_key())
@@ -85,10 +85,10 @@ async def _read(store: Store, typed: str) -> Invitation:
 
 
 @asynccontextmanager
-async def _turn_of(store: Store, pair: str) -> AsyncIterator[None]:
+async def _lock_for(store: Store, pair: str) -> AsyncIterator[None]:
     """A pair's limit is checked before a link is taken, so they take one link at a time."""
     key = history.PARTITION.key(f"taking:{pair}")
-    while not await store.connection.one(key, "SET", key, 1, "NX", "PX", _TURN_MS):
+    while not await store.connection.one(key, "SET", key, 1, "NX", "PX", _LOCK_MS):
         await asyncio.sleep(0.02)
     try:
         yield

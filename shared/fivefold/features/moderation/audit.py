@@ -111,9 +111,9 @@ async def _check_correction(
 async def _check_closings(store: Store, closed: _Closed) -> AsyncIterator[Finding]:
     """Each closed board is worked out again from the logs, down to its last recorded row."""
     best: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for number, home in enumerate(game_keys.PARTITIONS[: store.partitions if closed else 0]):
+    for number, partition in enumerate(game_keys.PARTITIONS[: store.partitions if closed else 0]):
         end = max(closing.logs[number] for closing, _ in closed.values())
-        async for page in streams.walk(store, home.log, 0, end):
+        async for page in streams.walk(store, partition.log, 0, end):
             for entry_id, fields in page:
                 with suppress(msgspec.DecodeError, ValueError, OverflowError):
                     cards = cards_in(history.decode_log_entry(fields[1]), store.time_zone)

@@ -36,8 +36,8 @@ class Champions:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._turn = asyncio.Lock()
-        self._place = 0
+        self._lock = asyncio.Lock()
+        self._position = 0
         self._months: dict[str, _Month] = {}
         self._leaders: dict[str, BoardRow] = {}
         self._leaders_as_of: object = None
@@ -57,18 +57,18 @@ class Champions:
 
     async def _catch_up(self) -> None:
         store = self._store
-        end, (live, places) = await both(
+        end, (live, checkpoints) = await both(
             record.end(store), projections.locate(store, BOARDS, ["accounts", record.LOG.name])
         )
-        async with self._turn:
-            if end < self._place and await record.end(store) < self._place:
+        async with self._lock:
+            if end < self._position and await record.end(store) < self._position:
                 # A failover has lost the record's end.
-                self._place, self._months = 0, {}
-            async for number, action in record.walk(store, self._place, end):
+                self._position, self._months = 0, {}
+            async for number, action in record.walk(store, self._position, end):
                 self._take(action)
-                self._place = number
+                self._position = number
             # A closed month's board changes only through these two logs.
-            if self._leaders_as_of != (as_of := (live.name, places, len(self._months))):
+            if self._leaders_as_of != (as_of := (live.name, checkpoints, len(self._months))):
                 self._leaders, self._leaders_as_of = await self._read_leaders(), as_of
 
     async def _read_leaders(self) -> dict[str, BoardRow]:

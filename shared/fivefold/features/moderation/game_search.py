@@ -130,9 +130,9 @@ def _ending(game: Game) -> GameEnding | None:
 
 async def _begun_before(store: Store, before: str) -> tuple[list[str], bool]:
     """Rows as in a player's list, from the logs, and whether there may be more."""
-    homes = game_keys.PARTITIONS[: store.partitions]
-    wanted = max(_MOST_LOOKED_AT // len(homes), 5)
-    found = await all_of(_rows_in(store, home.log, before, wanted) for home in homes)
+    partitions = game_keys.PARTITIONS[: store.partitions]
+    wanted = max(_MOST_LOOKED_AT // len(partitions), 5)
+    found = await all_of(_rows_in(store, partition.log, before, wanted) for partition in partitions)
     # Below the last row of a log that goes on, the others' rows would have gaps between them.
     horizon = max((rows[-1] for rows, goes_on in found if goes_on), default="")
     merged = sorted((row for rows, _ in found for row in rows if row >= horizon), reverse=True)

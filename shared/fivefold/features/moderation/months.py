@@ -51,8 +51,8 @@ async def _close(store: Store, month: str) -> bool:
     if await store.connection.one(CLOSED_MONTHS, "HEXISTS", CLOSED_MONTHS, month):
         return True
     for _ in range(20):
-        _, reached = await projections.locate(store, BOARDS, list(ends))
-        if all(reached[name] >= end for name, end in ends.items()):
+        _, checkpoints = await projections.locate(store, BOARDS, list(ends))
+        if all(checkpoints[name] >= end for name, end in ends.items()):
             break
         await asyncio.sleep(0.05)
     else:

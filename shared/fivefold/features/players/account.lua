@@ -3,7 +3,7 @@
 -- A full store takes no new account, but signing out and erasing must still work.
 -- Gives nothing, 'stale', or the entry of the index that is taken.
 local accounts, log, leaving, index, indexed, ban_ends, actions = unpack(KEYS)
-local player, expected, record, change, left_at, channel, entries, claims, ban_end, action =
+local player, expected, account, change, left_at, channel, entries, claims, ban_end, action =
   unpack(ARGV)
 
 if (redis.call('HGET', accounts, player) or '') ~= expected then return 'stale' end
@@ -14,7 +14,7 @@ for entry in claims:gmatch('[^\n]+') do
   end
 end
 
-redis.call('HSET', accounts, player, record)
+redis.call('HSET', accounts, player, account)
 local listed = redis.call('HGET', indexed, player) or ''
 if listed ~= entries then
   for entry in listed:gmatch('[^\n]+') do redis.call('ZREM', index, entry .. '\0' .. player) end

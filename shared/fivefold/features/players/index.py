@@ -55,10 +55,10 @@ async def holders(store: Store, entry: str) -> list[str]:
 
 
 async def put(store: Store, rows: Iterable[tuple[str, bytes, list[str]]]) -> list[str]:
-    """Each row is a player, their record and its entries. Gives those whose record has changed."""
+    """Stores (player, account, entries) rows. Returns the players whose account has changed."""
     args: list[str | bytes] = []
-    for player, record, listed in rows:
-        args += (player, record, pack(listed))
+    for player, account, listed in rows:
+        args += (player, account, pack(listed))
     names = [player_keys.ACCOUNTS, player_keys.PLAYER_INDEX, player_keys.INDEXED_PLAYERS]
     return [
         player.decode() for player in await store.connection.run(_PUT, names, args, confirmed=True)

@@ -1,13 +1,13 @@
 #!lua flags=allow-oom
--- Replaces players' entries in the index, as account.lua does, if their records are still as read.
--- ARGV, for each: the id, the record and its entries. Gives the ids whose record has changed.
+-- Replaces players' entries in the index, as account.lua does, if their accounts are still as read.
+-- ARGV, for each: the id, the account and its entries. Gives the ids whose account has changed.
 -- A full store must still migrate.
 local accounts, index, indexed = unpack(KEYS)
 
 local changed = {}
 for arg = 1, #ARGV, 3 do
-  local player, record, entries = unpack(ARGV, arg, arg + 2)
-  if (redis.call('HGET', accounts, player) or '') ~= record then
+  local player, account, entries = unpack(ARGV, arg, arg + 2)
+  if (redis.call('HGET', accounts, player) or '') ~= account then
     changed[#changed + 1] = player
   else
     local listed = redis.call('HGET', indexed, player) or ''

@@ -1,4 +1,4 @@
-"""Each player's statistics, and their record against each opponent."""
+"""Each player's statistics, and their results against each opponent."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Has Redis forget erased players. Deleted data stays in its append-only file until a rewrite."""
+"""Has Redis rewrite its append-only file, in which erased accounts would otherwise stay."""
 
 import time
 
@@ -75,8 +75,8 @@ async def _finish_erasures(connection: Connection, entries: list[bytes]) -> bool
     for entry in entries:
         try:
             if (change := accounts.decode_change(entry)).hidden:
-                record = await connection.one(ACCOUNTS, "HGET", ACCOUNTS, change.player)
-                if record and accounts.decode(record).erased:
+                raw = await connection.one(ACCOUNTS, "HGET", ACCOUNTS, change.player)
+                if raw and accounts.decode(raw).erased:
                     players.add(change.player)
         except (msgspec.DecodeError, UnicodeDecodeError):
             # Whatever is damaged may have been an erasure.

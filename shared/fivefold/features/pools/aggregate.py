@@ -65,7 +65,7 @@ class Pools:
         search = lobby.searches.get(lobby.asker) or lobby.before.get(lobby.asker)
         return streams.encode(search) if search else b""
 
-    def record(self, lobby: Lobby, events: Sequence[Event], command: bytes, writes: Writes) -> bool:
+    def write(self, lobby: Lobby, events: Sequence[Event], command: bytes, writes: Writes) -> bool:
         touched = players_in(events[-1])
         before, after = (
             {player: searches[player] for player in touched if player in searches}
@@ -77,5 +77,5 @@ class Pools:
     def finish(self, writes: Writes) -> None:
         """A player hears of a match from its game."""
 
-    def forget(self) -> None:
+    def clear_cache(self) -> None:
         """It remembers nothing."""

@@ -18,12 +18,12 @@ from fivefold.rules import RULES
 from fivefold.store.opening import Store
 
 
-class _Home(Partition):
+class _PoolsPartition(Partition):
     def stream(self, aggregate_id: str) -> str:
         return self.log
 
 
-PARTITION = _Home("pools", "q", "")
+PARTITION = _PoolsPartition("pools", "q", "")
 SEARCHES = PARTITION.key("searches")
 MATCHES = "matches"
 """The reaction that starts the duel of each pair."""

@@ -27,10 +27,10 @@ _TOLERANCE = 2e-4
 
 
 async def check_ratings(store: Store) -> Faults:
-    place, faults = await rater.read_place(store), Faults()
+    position, faults = await rater.read_position(store), Faults()
     with closing(scratch_database(_SCHEMA)) as scratch:
-        await _replay(store, place.end, scratch, faults)
-        await _note_what_is_due(store, place.checkpoints, scratch)
+        await _replay(store, position.end, scratch, faults)
+        await _note_what_is_due(store, position.checkpoints, scratch)
         query = "SELECT game, what, sum(sign) FROM due GROUP BY 1, 2 HAVING sum(sign) != 0"
         for game, what, balance in scratch.execute(query):
             found = "nothing" if balance > 0 else "one entry more than its history gives"

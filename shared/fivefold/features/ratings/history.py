@@ -79,7 +79,7 @@ def view(rating: Rating, now: int) -> views.Rating:
 async def read_at_checkpoint(
     store: Store, wanted: Sequence[tuple[str, str]]
 ) -> tuple[int, list[Rating]]:
-    """By player and rule set, with a place in the stream that they have reached."""
+    """By player and rule set, with a position in the stream that they have reached."""
 
     def requests(live: Generation) -> list[Request]:
         reads: list[Request] = [("HGET", live.key("rating", rules), one) for one, rules in wanted]
@@ -103,7 +103,7 @@ async def read_views(store: Store, players: Sequence[str]) -> list[dict[str, vie
 async def read_changes(
     store: Store, player: str, rules: str, before: int | None, limit: int
 ) -> list[Change]:
-    """The newest first, from just before a place in the stream."""
+    """The newest first, from just before a position in the stream."""
     owner, before = history_of(player, rules), before or 10**13 - 1
 
     def requests(live: Generation) -> list[Request]:

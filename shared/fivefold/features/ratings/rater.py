@@ -42,7 +42,7 @@ _SHORTEST_WITH_A_THROW = 6
 _SCORES = {"win": 1.0, "tie": 0.5, "loss": 0.0}
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """How far the rater has come, as of one moment."""
 
     fence: Fence
@@ -59,7 +59,7 @@ async def read_checkpoints(store: Store) -> dict[Log, int]:
     return {log: int(stored.get(log.name.encode(), 0)) for log in logs_of(store)}
 
 
-async def read_place(store: Store) -> Place:
+async def read_position(store: Store) -> Position:
     requests = [
         ("GET", PARTITION.cursor),
         (reads.LAST_ID, PARTITION.log),
@@ -69,8 +69,8 @@ async def read_place(store: Store) -> Place:
     if any(isinstance(reply, Exception) for reply in replies):
         raise Damaged("A key of the rating stream has the wrong type. Restore a backup.")
     stored = fields_in(pairs)
-    places = {log.name: int(stored.get(log.name.encode(), 0)) for log in logs_of(store)}
-    return Place(Fence(fence or b""), streams.number_of(last), places)
+    checkpoints = {log.name: int(stored.get(log.name.encode(), 0)) for log in logs_of(store)}
+    return Position(Fence(fence or b""), streams.number_of(last), checkpoints)
 
 
 def rating(store: Store) -> Job:
@@ -88,19 +88,19 @@ async def step(store: Store) -> int:
 
     Raises `Conflict` while it has to wait for the ratings' projection.
     """
-    place = await read_place(store)
-    reached = dict(place.checkpoints)
+    position = await read_position(store)
+    advanced = dict(position.checkpoints)
     duels, (corrections, hindrance) = await both(
-        _next_duels(store, reached), _next_corrections(store, place.checkpoints, reached)
+        _next_duels(store, advanced), _next_corrections(store, position.checkpoints, advanced)
     )
-    if reached == place.checkpoints:
+    if advanced == position.checkpoints:
         if hindrance:
             raise hindrance
         return 0
     touched = [*duels, *(original.duel for original, _ in corrections)]
     wanted = list({(player, duel.rules) for duel in touched for player in duel.players})
     projected, found = await ratings.read_at_checkpoint(store, wanted)
-    if projected != place.end:
+    if projected != position.end:
         raise Conflict(_PROJECTION_BEHIND)
     standing, writes = dict(zip(wanted, found, strict=True)), Writes()
 
@@ -118,12 +118,12 @@ async def step(store: Store) -> int:
         append(entries.corrected(original, kind, action.at, before(original.duel)))
     for duel in duels:
         append(entries.played(duel, before(duel)))
-    for name, number in reached.items():
+    for name, number in advanced.items():
         writes.fields[PARTITION.checkpoints, name] = b"%d" % number
     await commit(
-        store, PARTITION, place.fence, Fence(b"0-1 " + secrets.token_hex(8).encode()), writes
+        store, PARTITION, position.fence, Fence(b"0-1 " + secrets.token_hex(8).encode()), writes
     )
-    return sum(reached.values()) - sum(place.checkpoints.values())
+    return sum(advanced.values()) - sum(position.checkpoints.values())
 
 
 async def rated_duels(store: Store, logged: Iterable[LogEntry]) -> list[Duel]:
@@ -163,33 +163,33 @@ def kind_of(one: Correction) -> RatingChangeKind:
     return "restored" if one.after.is_rated else "undone"
 
 
-async def _next_duels(store: Store, reached: dict[str, int]) -> list[Duel]:
+async def _next_duels(store: Store, advanced: dict[str, int]) -> list[Duel]:
     """In the order of their ends, so that old history is rated as it was played."""
     logs = history.logs(store)
-    pages = await all_of(streams.read(store, log.stream, reached[log.name], _PAGE) for log in logs)
+    pages = await all_of(streams.read(store, log.stream, advanced[log.name], _PAGE) for log in logs)
     timed: list[list[tuple[int, str, int, LogEntry]]] = []
-    ends, is_cut = {}, {}
+    ends, page_ends = {}, {}
     for log, page in zip(logs, pages, strict=True):
-        batch = decode_batch(log, reached[log.name], page, history.decode_log_entry)
+        batch = decode_batch(log, advanced[log.name], page, history.decode_log_entry)
         await _note_if_stopped(store, log, batch.checkpoint, batch.unknown)
         numbered = zip(batch.numbers, batch.entries, strict=True)
         timed.append([(entry.event.at, log.name, number, entry) for number, entry in numbered])
         ends[log.name] = batch.checkpoint
-        is_cut[log.name] = len(page) == _PAGE and batch.numbers and batch.numbers[-1]
+        page_ends[log.name] = len(page) == _PAGE and batch.numbers and batch.numbers[-1]
     taken = []
     for _, name, number, entry in heapq.merge(*timed):
-        reached[name] = number
+        advanced[name] = number
         taken.append(entry)
         # That log may hold more that come before the others'.
-        if number == is_cut[name]:
+        if number == page_ends[name]:
             break
     else:
-        reached |= ends
+        advanced |= ends
     return await rated_duels(store, taken)
 
 
 async def _next_corrections(
-    store: Store, rated: dict[str, int], reached: dict[str, int]
+    store: Store, rated: dict[str, int], advanced: dict[str, int]
 ) -> tuple[list[tuple[Entry, Action]], Exception | None]:
     """Each with its game's own entry. It stops at one that has to wait, and also gives why."""
     log, found, played = record.LOG, [], _Played(store)
@@ -205,10 +205,10 @@ async def _next_corrections(
                 and (original := await _original(store, one, rated, played))
             ):
                 found.append((original, action))
-            reached[log.name] = number
+            advanced[log.name] = number
     except (ArchiveDown, Conflict) as hindrance:
         return found, hindrance
-    reached[log.name] = batch.checkpoint
+    advanced[log.name] = batch.checkpoint
     return found, None
 
 
@@ -236,9 +236,9 @@ class _Played:
 async def _original(
     store: Store, one: Correction, rated: dict[str, int], played: _Played
 ) -> Entry | None:
-    home = game_keys.partition_of(one.game)
+    partition = game_keys.partition_of(one.game)
     # A failover may have left the log shorter than it was.
-    if rated[home.name] < min(one.follows, await streams.end(store, home.log)):
+    if rated[partition.name] < min(one.follows, await streams.end(store, partition.log)):
         raise Conflict("the game's own end has not been rated")
     if not await somebody_threw(store, one.game, one.seats):
         return None

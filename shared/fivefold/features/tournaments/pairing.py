@@ -31,14 +31,14 @@ async def _in_a_process(question: bytes) -> Advance:
         sys.executable, "-P", "-m", __name__, stdin=PIPE, stdout=PIPE, stderr=PIPE
     )
     try:
-        answer, complaint = await process.communicate(question)
+        answer, errors = await process.communicate(question)
     finally:
         if process.returncode is None:
             with suppress(ProcessLookupError):
                 process.kill()
             await process.wait()
     if process.returncode:
-        raise RuntimeError(f"Pairing failed: {complaint.decode(errors='replace')[-500:]}")
+        raise RuntimeError(f"Pairing failed: {errors.decode(errors='replace')[-500:]}")
     return msgpack.decode(answer, type=Advance)
 
 

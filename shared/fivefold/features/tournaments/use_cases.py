@@ -130,10 +130,10 @@ async def start_games(sender: Sender, fixtures: Mapping[str, Fixture]) -> None:
 
 async def not_in_play(store: Store, games: Collection[str]) -> list[str]:
     """Those that have not begun, or have ended. Only an open game has a seed."""
-    by_home, found = defaultdict(list), []
+    by_partition, found = defaultdict(list), []
     for game in games:
-        by_home[game_keys.partition_of(game).seeds].append(game)
-    for key, some in by_home.items():
+        by_partition[game_keys.partition_of(game).seeds].append(game)
+    for key, some in by_partition.items():
         seeds = await store.connection.one(key, "HMGET", key, *some)
         found += [game for game, seed in zip(some, seeds, strict=True) if not seed]
     return found

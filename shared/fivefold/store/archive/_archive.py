@@ -122,14 +122,14 @@ class Archive:
         plain: Iterable[str],
         ends: Callable[[str, bytes], str | None],
     ) -> dict[str, int]:
-        """For a repair: deletes what came after these places, and counts each log's streams.
+        """For a repair: deletes what came after these positions, and counts each log's streams.
 
         `plain` are the features' tables, and `ends` gives the stream that a log's entry ends.
         """
-        places, past = list(progress.items()), "log = ? AND number > ?"
+        positions, past = list(progress.items()), "log = ? AND number > ?"
         async with self._unchecked() as connection:
             ended = {}
-            for log, number in places:
+            for log, number in positions:
                 entries = await connection.fetch(
                     f"SELECT entry FROM logs WHERE {past}", (log, number)
                 )
@@ -138,9 +138,9 @@ class Archive:
                 ("DELETE FROM streams WHERE id = ?", one) for one in ended.values() if one
             ]
             steps += [
-                (f"DELETE FROM {t} WHERE {past}", places) for t in ("progress", "logs", *plain)
+                (f"DELETE FROM {t} WHERE {past}", positions) for t in ("progress", "logs", *plain)
             ]
-            steps.append(("INSERT INTO progress VALUES (?, ?) ON CONFLICT DO NOTHING", places))
+            steps.append(("INSERT INTO progress VALUES (?, ?) ON CONFLICT DO NOTHING", positions))
             await connection.transact(steps)
         return {log: len(some) for log, some in ended.items()}
 

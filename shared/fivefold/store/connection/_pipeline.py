@@ -105,9 +105,9 @@ class Pipeline:
 
     def _land(self, flight: _Flight) -> None:
         if self._replicas:
-            reached = flight.replies[-1] if isinstance(flight.replies[-1], int) else 0
-            if reached < self._replicas:
-                reason = f"Expected {self._replicas} replicas to confirm, but {reached} did."
+            confirmed_by = flight.replies[-1] if isinstance(flight.replies[-1], int) else 0
+            if confirmed_by < self._replicas:
+                reason = f"Expected {self._replicas} replicas to confirm, but {confirmed_by} did."
                 flight.fail(StoreDown(reason, maybe_applied=True))
         start = 0
         for future, count in flight.callers:
