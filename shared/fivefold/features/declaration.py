@@ -57,7 +57,7 @@ class History(NamedTuple):
     """What else an audit asks of each plain aggregate."""
     restore: Callable[[Store, list[Any]], Awaitable[Writes]] | None = None
     """If it is not plain: the derived keys that follow from a page of its log."""
-    cut_after_games: bool = False
+    read_after_games: bool = False
     """A backup reads most logs before the games, so that it has every game that they refer to.
 
     One whose entries use something up to start a game is read after them. Otherwise a restore

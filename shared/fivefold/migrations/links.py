@@ -17,6 +17,7 @@ from fivefold.features.invitations import history
 from fivefold.features.invitations.events import Event, InvitationMade, InvitationTaken, Terms
 from fivefold.features.invitations.state import Invitation, evolve
 from fivefold.migrations.writing import commit_after
+from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of
 from fivefold.store import keys, reads
 from fivefold.store.errors import StoreDown
@@ -83,8 +84,7 @@ async def put_back(store: Store, links: Links) -> None:
 async def _walk(store: Store) -> AsyncIterator[Links]:
     async for names in reads.walk_keys(store, _key("*")):
         found = [one for one in map(keys.tag_of, names) if history.is_id(one)]
-        for start in range(0, len(found), _PAGE):
-            some = found[start : start + _PAGE]
+        for some in batched(found, _PAGE):
             replies = await all_of(
                 store.connection.read(key, [("GET", key), ("PEXPIRETIME", key)])
                 for key in map(_key, some)

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from fivefold.features.players import index, reindexing
 from fivefold.features.players import keys as player_keys
 from fivefold.store.opening import Store
+from fivefold.store.replies import text
 
 _OLD_INDEX = ("fivefold:{a}:logins", "fivefold:{a}:names")
 # One script takes a page, and the store serves nobody else meanwhile.
@@ -40,4 +41,4 @@ async def reindex(store: Store) -> AsyncIterator[int]:
 
 
 def _players(pairs: list[bytes]) -> list[str]:
-    return [player.decode(errors="replace") for player in pairs[::2]]
+    return [text(player) for player in pairs[::2]]

@@ -26,6 +26,7 @@ from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_event
 from fivefold.features.games.snapshot import Listing, Snapshot, StoredGame
 from fivefold.rules import RULES
+from fivefold.runtime.batches import batched
 from fivefold.store import replies
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
@@ -62,8 +63,7 @@ class Outcome(Struct):
 
 async def check_games(store: Store, job: Job) -> Outcome:
     outcome = Outcome()
-    for start in range(0, len(job.listings), _GAMES_PER_READ):
-        listings = job.listings[start : start + _GAMES_PER_READ]
+    for listings in batched(job.listings, _GAMES_PER_READ):
         stored = await snapshot.read_games(store, listings)
         for listing in listings:
             _check(listing, stored[listing.game], job, outcome)

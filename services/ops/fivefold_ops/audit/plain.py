@@ -11,6 +11,7 @@ from fivefold.engine.commit import Derived
 from fivefold.features.declaration import Feature
 from fivefold.features.findings import Faults, checked_pages, scratch_database
 from fivefold.features.games.check import Finding
+from fivefold.runtime.batches import batched
 from fivefold.store import reads, replies
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
@@ -92,7 +93,7 @@ class _Replay:
     ) -> None:
         store, plain, check = self._store, self._plain, self._history.check
         self._faults.checked[plain.partition.name] += len(logged)
-        for some in _in_parts([*logged]):
+        for some in batched(logged, _KEYS_PER_READ):
             for name, entries in (
                 await streams.read_aggregates(store, plain.partition, some)
             ).items():
@@ -113,7 +114,7 @@ class _Replay:
         store, keys = self._store, set(self._expected)
         for pattern in self._feature.keys.derived:
             keys |= {key async for some in reads.walk_keys(store, pattern) for key in some}
-        for some in _in_parts(sorted(keys)):
+        for some in batched(sorted(keys), _KEYS_PER_READ):
             # One of each pair fails, since a key is either a hash or a sorted set.
             last, *answers = await reads.read_atomically(
                 store,
@@ -142,7 +143,3 @@ class _Replay:
 
     def _report(self, name: str, expected: str, found: str) -> None:
         self._faults.add([Finding(None, None, self._plain.noun, f"for {name} {expected}", found)])
-
-
-def _in_parts(names: list[str]) -> list[list[str]]:
-    return [names[at : at + _KEYS_PER_READ] for at in range(0, len(names), _KEYS_PER_READ)]

@@ -22,7 +22,7 @@ from fivefold.features.games.check import Finding
 from fivefold.store import reads
 from fivefold.store.connection import Request
 from fivefold.store.opening import Store
-from fivefold.store.replies import text
+from fivefold.store.replies import fields_in, text
 from fivefold_ops.audit.expected import PRESENT, Expected
 from fivefold_ops.errors import CannotRun
 
@@ -96,10 +96,7 @@ class _Comparison:
                     if reply[0] != b"0":
                         cursors[key] = reply[0]
                     words = list(map(text, reply[1]))
-                    if kind == "set":
-                        items = dict.fromkeys(words, PRESENT)
-                    else:
-                        items = dict(zip(words[::2], words[1::2], strict=True))
+                    items = dict.fromkeys(words, PRESENT) if kind == "set" else fields_in(words)
                     for field, value in items.items():
                         if (expected := self._expected.get(key, field)) != value:
                             self._report(key, field, expected, value)

@@ -44,7 +44,7 @@ async def read_positions(store: Store) -> Positions:
 async def extend_positions(store: Store, positions: Positions) -> None:
     """Reads the ends again of the logs that are saved as of after the games. Checkpoints stay."""
     for partition, history in declared.named_histories().items():
-        if history.cut_after_games:
+        if history.read_after_games:
             positions[partition] = await streams.end(store, partition.log), positions[partition][1]
 
 

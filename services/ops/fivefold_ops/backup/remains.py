@@ -22,6 +22,7 @@ from fivefold.features.games import snapshot
 from fivefold.features.games.events import Lifecycle
 from fivefold.features.games.snapshot import Flaw, Listing, Snapshot
 from fivefold.features.moderation import actions
+from fivefold.runtime.batches import batched
 from fivefold.store import meta, reads
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.errors import Damaged
@@ -100,8 +101,8 @@ class _Remains(Logs):
         if not (start := self._starts.get(partition.name)):
             return
         first = [(b"0-%d" % n, [b"e", entry]) for n, entry in enumerate(start.entries, 1)]
-        for at in range(0, len(first), _ENTRIES_PER_PAGE):
-            yield first[at : at + _ENTRIES_PER_PAGE]
+        for page in batched(first, _ENTRIES_PER_PAGE):
+            yield page
         async for page in streams.walk(self._store, partition.log, start.lost, end):
             yield [
                 (b"0-%d" % self._renumbered(partition.name, streams.number_of(at)), e)
@@ -182,10 +183,8 @@ class _Kind(NamedTuple):
 async def _start_of(store: Store, partition: Partition, lost: int, kind: _Kind) -> _Start:
     due: dict[tuple[str, int], bytes] = {}
     async for names in reads.walk_keys(store, partition.stream("*")):
-        for at in range(0, len(names), _STREAMS_PER_READ):
-            some = [
-                one.removeprefix(partition.stream("")) for one in names[at : at + _STREAMS_PER_READ]
-            ]
+        for batch in batched(names, _STREAMS_PER_READ):
+            some = [one.removeprefix(partition.stream("")) for one in batch]
             stored = await streams.read_from_redis(store, partition, some)
             for name, entries in zip(some, stored, strict=True):
                 try:

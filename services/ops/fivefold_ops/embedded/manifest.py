@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from fivefold.store.replies import text
+
 NAME = "appendonly.aof.manifest"
 
 _PART = re.compile(r"appendonly\.aof\.(\d+)\.(?:(base)\.(?:rdb|aof)|incr\.aof)")
@@ -25,7 +27,7 @@ def part_named(name: str) -> Part | None:
 def listed(journal: Path) -> list[Part]:
     """Returns the manifest's files, in the order in which Redis loads them."""
     path = journal / NAME
-    lines = path.read_text(errors="replace").splitlines() if path.exists() else []
+    lines = text(path.read_bytes()).splitlines() if path.exists() else []
     names = [words[1] for words in map(str.split, lines) if words[5:6] in (["b"], ["i"])]
     return sorted(filter(None, map(part_named, names)))
 

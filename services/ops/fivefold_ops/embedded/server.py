@@ -20,6 +20,7 @@ from redis.exceptions import RedisError
 from fivefold.runtime.tasks import stop
 from fivefold.store import keys
 from fivefold.store.connection import Connection
+from fivefold.store.replies import text
 from fivefold_ops.embedded import inspection, journal, last_seen
 from fivefold_ops.embedded.folder import Folder, locked, note
 from fivefold_ops.embedded.guard import Guard
@@ -143,7 +144,7 @@ class EmbeddedStore:
         if process is None and self._mend():
             process = await self._launch()
         if process is None:
-            said = self._folder.log.read_text(errors="replace").strip().splitlines()[-4:]
+            said = text(self._folder.log.read_bytes()).strip().splitlines()[-4:]
             raise CannotRun("\n".join([f"The store's server ({self._program}) stopped:", *said]))
         await self._redo_rewrite(leftovers)
         return process

@@ -10,6 +10,7 @@ from fivefold.engine.idempotency import new_key
 from fivefold.engine.sender import Sender, is_retryable
 from fivefold.features.games import keys, snapshot
 from fivefold.features.games.commands import Reseed
+from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 from fivefold_game.service import sending_with_stand_in
@@ -30,10 +31,11 @@ async def reseed(store: Store, progress: Advance) -> Reseeded:
     if not games:
         return report
     async with sending_with_stand_in(store) as sender:
-        for start in range(0, len(games), queue.MAX_BATCH_COMMANDS):
-            some = games[start : start + queue.MAX_BATCH_COMMANDS]
+        done = 0
+        for some in batched(games, queue.MAX_BATCH_COMMANDS):
             await all_of(_reseed(store, sender, game, report) for game in some)
-            progress(start + len(some), len(games))
+            done += len(some)
+            progress(done, len(games))
     report.failed.sort()
     return report
 

@@ -77,7 +77,7 @@ INVITATIONS = Feature(
         reactions={history.DUELS: _start_duel},
         plain=INVITATION,
         check=audit.check,
-        cut_after_games=True,
+        read_after_games=True,
     ),
     Keys(
         source=[history.SECRET],

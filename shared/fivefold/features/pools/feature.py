@@ -41,7 +41,7 @@ POOLS = Feature(
         ),
         reactions={history.MATCHES: _start_duel},
         restore=history.restore,
-        cut_after_games=True,
+        read_after_games=True,
     ),
     Keys(derived=[history.SEARCHES, *map(history.waiting_key, history.POOLS)]),
     game_jobs=lambda store, _feed, sender: [matching(store, sender)],
