@@ -244,6 +244,17 @@ export class Client {
   }
 
   /**
+   * Tells the moderators of a player, and gives the report's id.
+   * @param {string} player @param {Api.Schemas["ReportBody"]["kind"]} kind
+   * @param {{game?: string, text?: string, key?: string}} [details] @returns {Promise<string>}
+   */
+  async report(player, kind, { game, text, key, ...unknown } = {}) {
+    refuseOptions(unknown);
+    const parts = { body: { player, kind, game, text }, key: key || randomHex() };
+    return (await this.#persist("POST", path("reports"), parts)).id;
+  }
+
+  /**
    * Searches until there is a duel. If its signal is given, call `leaveSearch`.
    * @param {string} rules @param {number} turnSeconds @returns {Promise<Api.Game>}
    */

@@ -1511,6 +1511,68 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Tells the moderators of a player, who never learns of it
+         * @description Tells the moderators of a player, who never learns of it.
+         *
+         *     While your report with the same player, kind and game is open, another adds its text to that.
+         */
+        post: operations["report_player"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/reports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Players' reports, the newest first
+         * @description Players' reports, the newest first. Closed ones go by when they were closed. It needs the role `auditor` or a higher one.
+         */
+        get: operations["list_reports"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/reports/{id}/close": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Takes a report out of the queue
+         * @description Takes a report out of the queue. Sending it again is harmless. It needs the role `moderator` or a higher one.
+         */
+        post: operations["close_report"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/admin/games": {
         parameters: {
             query?: never;
@@ -2223,8 +2285,8 @@ export interface components {
              * @description Which kind it is. Skip those that you do not know.
              * @enum {string}
              */
-            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "resume_deliveries" | "cancel_tournament" | "rename_tournament" | "close_month" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed" | "retire_replicas";
-            /** @description A game's or player's id, an operator's name or a month; empty for the whole site. */
+            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "resume_deliveries" | "cancel_tournament" | "rename_tournament" | "close_month" | "close_report" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed" | "retire_replicas";
+            /** @description The id of what it was done to, an operator's name or a month; empty for the site. */
             target: string;
             /** @description Why, in up to 500 characters. */
             reason: string;
@@ -3169,6 +3231,13 @@ export interface components {
             /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
             next: string | null;
         };
+        /** ReportPage */
+        ReportPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Report"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            next: string | null;
+        };
         /** TournamentSummaryPage */
         TournamentSummaryPage: {
             /** @description The entries, in order. */
@@ -3545,6 +3614,59 @@ export interface components {
             reason: string;
             /** @description As it is shown. A player's has 2 to 32 characters, in any script. */
             name: string;
+        };
+        /** Report */
+        Report: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description Who made it. */
+            reporter: components["schemas"]["Player"];
+            /** @description Whom it is about. */
+            player: components["schemas"]["Player"];
+            /**
+             * @description What it is about: the player's play, their name, or something else.
+             * @enum {string}
+             */
+            kind: "cheating" | "name" | "other";
+            /** @description The id of the game that it is about; null for none. */
+            game: string | null;
+            /** @description The reporter's words; null if there were none, or the reporter is erased. */
+            text: string | null;
+            /**
+             * @description It is open until a moderator closes it.
+             * @enum {string}
+             */
+            status: "open" | "closed";
+            /** @description When it was made, in RFC 3339 and UTC. */
+            created_at: string;
+            /** @description When it was closed; null while it is open. */
+            closed_at: string | null;
+        };
+        /**
+         * ReportBody
+         * @example {
+         *       "player": "4f2k9qv0c7m1e",
+         *       "kind": "name",
+         *       "text": "The name is an insult."
+         *     }
+         */
+        ReportBody: {
+            /** @description The id of the player whom you report. */
+            player: string;
+            /**
+             * @description What it is about: the player's play, their name, or something else.
+             * @enum {string}
+             */
+            kind: "cheating" | "name" | "other";
+            /** @description The id of a game that this player was in. */
+            game?: string | null;
+            /** @description What happened, in up to 1000 characters. Only operators read it. */
+            text?: string | null;
+        };
+        /** ReportReceipt */
+        ReportReceipt: {
+            /** @description The report's id. A repeat gets the same one. */
+            id: string;
         };
         /** ResetBody */
         ResetBody: {
@@ -8100,6 +8222,141 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    report_player: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description The same key has its effect once, and gets the first reply again. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReportBody"];
+            };
+        };
+        responses: {
+            /** @description It was made. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReportReceipt"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_reports: {
+        parameters: {
+            query?: {
+                /** @description Which reports to list. */
+                status?: "open" | "closed";
+                /** @description How many entries a page has at most. */
+                limit?: number;
+                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReportPage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    close_report: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReasonBody"];
+            };
+        };
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Report"];
+                };
             };
             /** @description A refusal. */
             "4XX": {

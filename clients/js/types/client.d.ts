@@ -282,6 +282,16 @@ export class Client {
     /** @param {string} invitation */
     withdrawInvitation(invitation: string): Promise<void>;
     /**
+     * Tells the moderators of a player, and gives the report's id.
+     * @param {string} player @param {Api.Schemas["ReportBody"]["kind"]} kind
+     * @param {{game?: string, text?: string, key?: string}} [details] @returns {Promise<string>}
+     */
+    report(player: string, kind: Api.Schemas["ReportBody"]["kind"], { game, text, key, ...unknown }?: {
+        game?: string;
+        text?: string;
+        key?: string;
+    }): Promise<string>;
+    /**
      * Searches until there is a duel. If its signal is given, call `leaveSearch`.
      * @param {string} rules @param {number} turnSeconds @returns {Promise<Api.Game>}
      */

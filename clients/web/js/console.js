@@ -8,6 +8,7 @@ import { gamePage } from "./console/game.js";
 import { healthPage } from "./console/health.js";
 import { leadsPage, lettersPage, recordPage } from "./console/lists.js";
 import { playerPage } from "./console/player.js";
+import { reportsPage } from "./console/reports.js";
 import { say } from "./console/texts.js";
 import { tournamentsPage } from "./console/tournaments.js";
 import { here } from "./navigation.js";
@@ -26,6 +27,7 @@ const PAGES = new Map(
     game: gamePage,
     replay: gamePage,
     player: playerPage,
+    reports: reportsPage,
     leads: leadsPage,
     letters: lettersPage,
     deliveries: deliveriesPage,
@@ -68,7 +70,7 @@ function signInPage() {
 
 function drawMasthead() {
   const who = operator();
-  /** @param {"health" | "find" | "tournaments" | "leads" | "letters" | "deliveries" | "record"} name */
+  /** @param {(typeof names)[number]} name */
   const link = (name) =>
     h(
       "a",
@@ -82,6 +84,7 @@ function drawMasthead() {
   const names = /** @type {const} */ ([
     "health",
     "find",
+    "reports",
     "tournaments",
     "leads",
     "letters",

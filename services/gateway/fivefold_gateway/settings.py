@@ -22,6 +22,7 @@ DEFAULT_RATES: Mapping[str, Rate] = {
     "exports": Rate(10, 3600),
     "challenges": Rate(60, 60),
     "tournaments": Rate(20, 3600),
+    "reports": Rate(20, 3600),
     "commands": Rate(1000, 10),
 }
 

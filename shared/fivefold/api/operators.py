@@ -33,6 +33,7 @@ ActionType = Literal[
     "cancel_tournament",
     "rename_tournament",
     "close_month",
+    "close_report",
     "discard_dead_letters",
     "backup",
     "restore",
@@ -88,7 +89,7 @@ class Action(Struct, omit_defaults=True):
     type: Annotated[ActionType, doc("Which kind it is. Skip those that you do not know.")]
     target: Annotated[
         str,
-        doc("A game's or player's id, an operator's name or a month; empty for the whole site."),
+        doc("The id of what it was done to, an operator's name or a month; empty for the site."),
     ]
     reason: fields.Reason
     until: fields.Until | None = None

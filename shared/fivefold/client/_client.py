@@ -16,6 +16,7 @@ from fivefold.api import coach, views
 from fivefold.api.events import ChallengeDeclined, Event, FinishedGame, GameFinished
 from fivefold.api.operators import ClosedMonth
 from fivefold.api.problems import Refusal
+from fivefold.api.reports import ReportReceipt
 from fivefold.api.tournaments import (
     Tournament,
     TournamentCancelled,
@@ -254,6 +255,21 @@ class Client:
     async def withdraw_invitation(self, invitation: str) -> None:
         """It is safe to repeat. Once the invitation is accepted, it is `not_challenged`."""
         await self.request("DELETE", _path("invitations", invitation))
+
+    # Reports
+
+    async def report(
+        self,
+        player: str,
+        kind: str,
+        *,
+        game: str | None = None,
+        text: str | None = None,
+        key: str | None = None,
+    ) -> str:
+        """Tells the moderators of `cheating`, a `name` or `other`, and gives the report's id."""
+        body = {"player": player, "kind": kind, "game": game, "text": text}
+        return (await self._post(ReportReceipt, _path("reports"), body, key or _new_key())).id
 
     # Playing anybody
 

@@ -21,6 +21,18 @@ def declared() -> tuple["Feature", ...]:
     from fivefold.features.players.feature import PLAYERS
     from fivefold.features.pools.feature import POOLS
     from fivefold.features.ratings.feature import RATINGS
+    from fivefold.features.reports.feature import REPORTS
     from fivefold.features.tournaments.feature import TOURNAMENTS
 
-    return BOARDS, PLAYERS, GAMES, INVITATIONS, POOLS, RATINGS, TOURNAMENTS, MODERATION, DELIVERIES
+    return (
+        BOARDS,
+        PLAYERS,
+        GAMES,
+        INVITATIONS,
+        POOLS,
+        RATINGS,
+        TOURNAMENTS,
+        MODERATION,
+        DELIVERIES,
+        REPORTS,
+    )

@@ -200,6 +200,11 @@ test("challenges, lists and subscriptions", async (context) => {
   assert.deepEqual(await all(ann.myInvitations()), [link]);
   await ann.withdrawInvitation(link.id);
   await assert.rejects(bob.invitation(link.id), { code: "not_found" });
+  const reported = (await ann.me()).id;
+  const report = await bob.report(reported, "name", { text: "It is rude." });
+  assert.match(report, /^\w+$/);
+  assert.equal(await bob.report(reported, "name"), report);
+  await assert.rejects(ann.report(reported, "other"), { code: "invalid_request" });
   await bob.signOut();
   assert.equal(bob.token, null);
 });

@@ -6,7 +6,8 @@ import { field, form } from "../parts/form.js";
 import { t } from "../text/language.js";
 import { say } from "./texts.js";
 
-/** @typedef {"void" | "unvoid" | "ban" | "change_ban" | "unban" | "void-games" | "rename" | "sign-out" | "show" | "export" | "erase" | "discard" | "retry" | "resume" | "remove_webhook" | "rename_cup" | "cancel_cup"} Kind */
+/** @typedef {keyof typeof import("./texts.js").en} Key */
+/** @typedef {{[K in Key]: `${K}_help` extends Key ? K : never}[Key]} Kind A text that has its help. */
 /** @typedef {(reason: string, value: (name: string) => string) => Promise<unknown>} Deed */
 
 /**

@@ -14,14 +14,19 @@ const LOOKS_KEPT = 150;
  * @property {{queue_depth: number, log_length: number, dead_letters: number, open_games: number}[]} partitions
  * @property {{lag: number}[]} subscriptions
  * @property {{used_memory: number}[]} servers
- * @property {{dead_letters: number}} invitations @property {{dead_letters: number}} pools
- * @property {{dead_letters: number}} tournaments
  * @property {{games: number}} archive
  * @property {string[]} game_workers @property {string[]} ranking_workers @property {string[]} warnings
  */
 
 /** @template T @param {T[]} all @param {(one: T) => number} part */
 const sum = (all, part) => all.reduce((total, one) => total + part(one), 0);
+
+/** Each feature's queue is a field of its own, beside the games' partitions.
+ * @param {object} status @returns {{dead_letters: number}[]} */
+const queuesOf = (status) =>
+  Object.values(status)
+    .flat()
+    .filter((one) => one?.queue_depth !== undefined);
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function healthPage({ signal }) {
@@ -50,12 +55,7 @@ export async function healthPage({ signal }) {
       gauge("queue", ({ partitions }) => sum(partitions, (one) => one.queue_depth)),
       gauge("lag", ({ subscriptions }) => Math.max(...subscriptions.map((one) => one.lag))),
       gauge("memory", ({ servers }) => sum(servers, (one) => one.used_memory) / 1e6),
-      gauge("letters", (one) =>
-        sum(
-          [...one.partitions, one.invitations, one.pools, one.tournaments],
-          (each) => each.dead_letters,
-        ),
-      ),
+      gauge("letters", (one) => sum(queuesOf(one), (each) => each.dead_letters)),
     );
   }
 

@@ -7,6 +7,7 @@ import { gameRows } from "../parts/game-rows.js";
 import { actionButton } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
 import { ratingCharts, ratingText } from "../parts/rating-charts.js";
+import { reportPlayerButton } from "../parts/report.js";
 import { me } from "../state/session.js";
 import { cardIsFull } from "../table/evolve.js";
 import { day, number, t } from "../text/language.js";
@@ -55,6 +56,7 @@ export async function profilePage({ id, signal }) {
               t("play.challenge"),
             ),
         block,
+        reportPlayerButton(player),
       ),
     ),
     Boolean(player.titles?.length) && h("div", { class: "actions" }, player.titles?.map(titleChip)),

@@ -2,6 +2,7 @@
 
 import { entrance } from "../navigation.js";
 import { h } from "../parts/dom.js";
+import { reportGameButton } from "../parts/report.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
 import { narrate } from "../text/wording.js";
@@ -27,6 +28,7 @@ export function aside(game, shown, giveUp) {
       link(`#/replay/${game.id}`, t("replay.title")),
       link(`#/rules/${game.rules}`, t("nav.rules")),
       giveUp,
+      over && reportGameButton(game),
     ),
     giveUp && h("p", { class: "help keys" }, t("table.keys")),
   ];

@@ -32,6 +32,7 @@ from fivefold_gateway.routes import (
     pools,
     rankings,
     ratings,
+    reports,
     sign_in,
     tournaments,
 )
@@ -49,6 +50,7 @@ _ROUTES = (
     pools.ROUTES,
     ratings.ROUTES,
     tournaments.ROUTES,
+    reports.ROUTES,
     admin.ROUTES,
     health.ROUTES,
     descriptions.ROUTES,

@@ -1,0 +1,1 @@
+"""Reports: a player tells the moderators of another. Read `events`, `state`, then `decide`."""
