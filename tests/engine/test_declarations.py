@@ -1,6 +1,5 @@
 """The features' declarations are whole, and a new one needs nothing else."""
 
-from contextlib import suppress
 from fnmatch import fnmatchcase
 
 import msgspec
@@ -10,7 +9,6 @@ from msgspec import Struct
 from fivefold import declared, features, ids, player_data
 from fivefold.engine import projections, streams
 from fivefold.engine.archiver import Archivable
-from fivefold.engine.commit import Conflict
 from fivefold.engine.partition import Partition
 from fivefold.engine.plain import Logged, Plain, PlainAggregate
 from fivefold.features.declaration import Feature, History, Keys, Open, Queue
@@ -19,7 +17,6 @@ from fivefold.features.games.aggregate import derived
 from fivefold.features.games.commands import Challenge, Start
 from fivefold.features.moderation import moderation
 from fivefold.features.moderation.actions import Act
-from fivefold.features.moderation.months import close_due
 from fivefold.features.players import accounts, scrubbing
 from fivefold.features.players.account import Account
 from fivefold.status.gauges import gauges
@@ -51,13 +48,7 @@ async def all_keys(store):
     return {name async for names in reads.walk_keys(store, "*") for name in names}
 
 
-def test_every_key_belongs_to_a_declaration(new_site, guest, redis_url, tmp_path, monkeypatch):
-    async def close_one_month(store):
-        """The next waits for the boards, which no service keeps yet."""
-        with suppress(Conflict):
-            await close_due(store)
-
-    monkeypatch.setattr(scenes, "close_due", close_one_month)
+def test_every_key_belongs_to_a_declaration(new_site, guest, redis_url, tmp_path):
     archive = f"sqlite:{tmp_path / 'archive.db'}"
     with Dealer(redis_url, 2, "Europe/Sofia", archive) as dealer:
         scenes.play(dealer)

@@ -42,11 +42,6 @@ class Live:
         return self.dealer.run(page).rows
 
 
-@pytest.fixture(autouse=True)
-def _no_rests(monkeypatch):
-    monkeypatch.setattr("fivefold.engine.throttle._SECONDS_PER_ENTRY", 0)
-
-
 def points(total, won):
     """Some games give no row, some tie, some count against, and an unrating changes some."""
     return None if total == 18 else total - 20 + 5 * won
