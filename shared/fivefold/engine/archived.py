@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from fivefold.engine import id_filter
 from fivefold.engine.partition import Partition
+from fivefold.runtime.batches import batched
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.connection import Request
 from fivefold.store.errors import Damaged
@@ -73,8 +74,7 @@ async def find_likely(
 
 async def fetch(store: Store, ids: Sequence[str]) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
-    for start in range(0, len(ids), _IDS_PER_QUERY):
-        some = ids[start : start + _IDS_PER_QUERY]
+    for some in batched(ids, _IDS_PER_QUERY):
         statement = f"SELECT id, events FROM streams WHERE id IN ({', '.join('?' * len(some))})"
         found |= dict(await store.archive.fetch(statement, *some))
     return found

@@ -16,12 +16,14 @@ from fivefold.engine.commit import Conflict
 from fivefold.engine.partition import Partition
 from fivefold.engine.streams import Entry, number_of
 from fivefold.engine.subscription import E, Log, decode_batch
+from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import both
 from fivefold.store.archive import Row, Step
 from fivefold.store.connection import Request, Script
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold.store.reads import read_atomically
+from fivefold.store.replies import fields_in, text
 
 NAME = "archiver"
 ENTRIES_PER_STEP = 400
@@ -134,8 +136,7 @@ async def _read_whole(
     store: Store, partition: Partition, versions: dict[str, int]
 ) -> dict[str, archived.Stream]:
     found, ids = {}, list(versions)
-    for start in range(0, len(ids), _STREAMS_PER_READ):
-        some = ids[start : start + _STREAMS_PER_READ]
+    for some in batched(ids, _STREAMS_PER_READ):
         requests: list[Request] = [("HGETALL", partition.no_op_keys(one)) for one in some]
         stored, no_ops = await both(
             streams.read_from_redis(store, partition, some),
@@ -144,7 +145,7 @@ async def _read_whole(
         for one, entries, pairs in zip(some, stored, no_ops, strict=True):
             events = None if isinstance(entries, Exception) else whole_events(entries)
             if events and len(events) == versions[one] and isinstance(pairs, list):
-                keys = dict(sorted(zip(pairs[::2], pairs[1::2], strict=True)))
+                keys = dict(sorted(fields_in(pairs).items()))
                 found[one] = archived.Stream(events, keys)
     return found
 
@@ -215,4 +216,4 @@ async def _delete(
         names += (partition.stream(one), partition.no_op_keys(one))
         args += (len(stream.events), *id_filter.bits_of(one, range(layer, layer + 1)))
     if conflict := await store.connection.run(_DELETE, names, args):
-        raise Conflict(conflict.decode(errors="replace"))
+        raise Conflict(text(conflict))

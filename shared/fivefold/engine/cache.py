@@ -10,6 +10,7 @@ from fivefold.engine.aggregate import Aggregate, S
 from fivefold.engine.idempotency import KEY_HASH_BYTES
 from fivefold.runtime.tasks import both
 from fivefold.store.opening import Store
+from fivefold.store.replies import fields_in
 
 
 @dataclass(slots=True)
@@ -53,9 +54,7 @@ class Cache(Generic[S]):
                     raise state
                 if isinstance(stream, Exception):
                     raise stream
-                keys = (
-                    stream.no_op_keys if stream else dict(zip(pairs[::2], pairs[1::2], strict=True))
-                )
+                keys = stream.no_op_keys if stream else fields_in(pairs)
                 self.handled[one] = _handled(state, keys)
                 self.states[one] = state
             except Exception as error:

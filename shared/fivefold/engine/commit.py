@@ -8,6 +8,7 @@ from fivefold.engine.partition import Partition
 from fivefold.runtime.tasks import all_of
 from fivefold.store.connection import Script
 from fivefold.store.opening import Store
+from fivefold.store.replies import text
 
 _COMMIT = Script(__file__, "commit")
 
@@ -93,7 +94,7 @@ async def commit(
         for message in writes.messages:
             args += message
     if conflict := await connection.run(_COMMIT, names, args, confirmed=True):
-        raise Conflict(conflict.decode(errors="replace"))
+        raise Conflict(text(conflict))
     if waits:
         await all_of(
             connection.one(partition.cursor, "PUBLISH", *message) for message in writes.messages

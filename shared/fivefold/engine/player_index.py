@@ -10,6 +10,7 @@ from typing import Generic
 from fivefold.engine import streams
 from fivefold.engine.streams import Entry
 from fivefold.engine.subscription import E, Log, decode_batch
+from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of
 from fivefold.store import keys
 from fivefold.store.connection import Request
@@ -68,8 +69,7 @@ class PlayerIndex(Generic[E]):
         checkpoint = await self.locate()
         noted = map(int, await store.connection.one(key, "SMEMBERS", key))
         numbers = sorted(number for number in noted if number <= checkpoint)
-        for start in range(0, len(numbers), _ENTRIES_PER_READ):
-            some = numbers[start : start + _ENTRIES_PER_READ]
+        for some in batched(numbers, _ENTRIES_PER_READ):
             for page in await all_of(streams.read(store, stream, n - 1, 1, n) for n in some):
                 yield page
         async for page in streams.walk(store, stream, checkpoint, await streams.end(store, stream)):

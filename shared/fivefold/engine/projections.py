@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from fivefold.store.connection import Request
 from fivefold.store.opening import Store
+from fivefold.store.replies import text
 
 Kind = Literal["zset", "hash", "set"]
 
@@ -74,7 +75,7 @@ def live_read(projection: Projection) -> Request:
 
 
 def live_in(reply: bytes | None) -> str:
-    return reply.decode(errors="replace") if reply else FIRST_GENERATION
+    return text(reply) if reply else FIRST_GENERATION
 
 
 def checkpoints_in(reply: Sequence[bytes | None]) -> list[int]:

@@ -9,6 +9,7 @@ from fivefold.engine.throttle import Throttle
 from fivefold.runtime.tasks import all_of
 from fivefold.store.connection import Script
 from fivefold.store.opening import Store
+from fivefold.store.replies import fields_in, text
 
 _UNSCHEDULE = Script(__file__, "unschedule")
 _PAGE = 250
@@ -25,8 +26,7 @@ def set_due(writes: Writes, partition: Partition, aggregate_id: str, at: int | N
 async def earliest(store: Store, partition: Partition, count: int) -> list[tuple[str, int]]:
     key = partition.schedule
     found = await store.connection.one(key, "ZRANGE", key, 0, count - 1, "WITHSCORES")
-    pairs = zip(found[::2], found[1::2], strict=True)
-    return [(one.decode(errors="replace"), int(float(at))) for one, at in pairs]
+    return [(text(one), int(float(at))) for one, at in fields_in(found).items()]
 
 
 def firing(store: Store, sender: Sender, partition: Partition, command: object, slot: int) -> Job:

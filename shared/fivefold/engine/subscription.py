@@ -123,18 +123,16 @@ def following(
 
 async def note_stop(store: Store, name: str, log: Log, checkpoint: int, reason: object) -> None:
     """For `fivefold status`, which shows it until the checkpoint moves."""
-    note = (f"{name} {log.name}", encodable(f"{checkpoint} {reason}"))
-    await meta.write_even_if_full(store.connection, "HSET", keys.STOPPED, *note)
+    field, note = f"{name} {log.name}", encodable(f"{checkpoint} {reason}")
+    await meta.write_even_if_full(store.connection, "HSET", keys.STOPPED, field, note)
 
 
 async def stop_reasons(store: Store) -> dict[tuple[str, str, int], str]:
     """Why subscriptions have stopped, by name, log and the checkpoint at which they did."""
-    pairs = [
-        text.decode() for text in await store.connection.one(keys.STOPPED, "HGETALL", keys.STOPPED)
-    ]
     reasons = {}
-    for place, note in zip(pairs[::2], pairs[1::2], strict=True):
-        (name, log_name), (checkpoint, reason) = place.split(" "), note.split(" ", 1)
+    for field, note in (await store.connection.read_hash(keys.STOPPED)).items():
+        name, log_name = field.decode().split(" ")
+        checkpoint, reason = note.decode().split(" ", 1)
         reasons[name, log_name, int(checkpoint)] = reason
     return reasons
 

@@ -17,6 +17,7 @@ from fivefold.engine.projections import GENERATIONS, Generation, checkpoints_in,
 from fivefold.engine.subscription import Log
 from fivefold.store.connection import Script
 from fivefold.store.opening import Store
+from fivefold.store.replies import text
 
 BOARDS_CHANNEL = "fivefold:boards"
 """A signal on it is the name of a board that has changed, or `projections.EVERYTHING`."""
@@ -153,9 +154,7 @@ class Changes:
         is_live = self.generation.name == last_live(store, projection).name
         script = _PROJECT_EVEN_IF_FULL if is_live else _PROJECT
         if conflict := await store.connection.run(script, self._keys, args):
-            raise (Overtaken if conflict == b"overtaken" else Conflict)(
-                conflict.decode(errors="replace")
-            )
+            raise (Overtaken if conflict == b"overtaken" else Conflict)(text(conflict))
 
     def _drop_if_unplayed(self, rivals: str, results: str, rival: str) -> None:
         self._changes.append(

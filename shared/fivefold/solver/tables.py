@@ -15,6 +15,7 @@ from fivefold.rules import RuleSet
 from fivefold.runtime.tasks import outcomes
 from fivefold.solver import builder
 from fivefold.solver.table_file import TableError, load
+from fivefold.store.replies import text
 
 if TYPE_CHECKING:
     from fivefold.solver.solve import Solver
@@ -97,14 +98,19 @@ class ValueTables:
 
     async def _build(self, rules: RuleSet) -> None:
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", builder.__name__, str(self._folder), rules.id),
+            sys.executable,
+            "-P",
+            "-m",
+            builder.__name__,
+            str(self._folder),
+            rules.id,
             stdin=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
             env=os.environ | ONE_THREAD,
         )
         assert process.stderr is not None
         try:
-            stderr = (await process.stderr.read()).decode(errors="replace").strip()
+            stderr = text(await process.stderr.read()).strip()
             status = await process.wait()
         except asyncio.CancelledError:
             with suppress(ProcessLookupError):

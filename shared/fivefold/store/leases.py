@@ -11,6 +11,7 @@ import socket
 from fivefold.store import keys
 from fivefold.store.connection import Script
 from fivefold.store.opening import Store
+from fivefold.store.replies import text
 
 HEARTBEAT_SECONDS = 0.5
 LEASE_MS = 2500
@@ -52,4 +53,4 @@ async def senders(store: Store) -> list[str]:
     """The gateways and game workers of every site on this server, which all wait for answers."""
     prefix = keys.replies_channel("")
     channels = await store.connection.one(keys.META, "PUBSUB", "CHANNELS", f"{prefix}*")
-    return [channel.decode(errors="replace").removeprefix(prefix) for channel in channels]
+    return [text(channel).removeprefix(prefix) for channel in channels]

@@ -8,6 +8,7 @@ from msgspec import Struct
 from fivefold.store import keys
 from fivefold.store.connection import Connection, Script
 from fivefold.store.errors import Damaged
+from fivefold.store.replies import fields_in
 
 FORMAT = 3
 
@@ -76,8 +77,7 @@ def parse(pairs: list[bytes]) -> Meta | None:
     if not pairs:
         return None
     try:
-        texts = [text.decode() for text in pairs]
-        fields = dict(zip(texts[::2], texts[1::2], strict=True))
+        fields = fields_in([text.decode() for text in pairs])
         flags = frozenset(fields.keys() & {RESTORING, ANCHORED})
         if RESTORING in flags:
             # A restore sets its flag before the settings.

@@ -23,6 +23,7 @@ from fivefold.store.connection import (
     replicas_in,
 )
 from fivefold.store.errors import StoreError
+from fivefold.store.replies import fields_in
 
 RETIRE = "fivefold replica retire"
 
@@ -34,7 +35,7 @@ log = structlog.get_logger()
 async def remembered(connection: Connection) -> dict[str, int]:
     """How many replicas each server must have while it is a primary."""
     pairs = await connection.peek(keys.REPLICAS, "HGETALL", keys.REPLICAS)
-    return {name.decode(): int(count) for name, count in zip(pairs[::2], pairs[1::2], strict=True)}
+    return {name.decode(): int(count) for name, count in fields_in(pairs).items()}
 
 
 async def retire(connection: Connection, least: int = 0) -> int:

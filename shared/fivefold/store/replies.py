@@ -12,5 +12,5 @@ def fields_in(pairs: Sequence[T]) -> dict[T, T]:
 
 
 def text(raw: bytes) -> str:
-    """Decodes a stored name. Damaged bytes are shown as escapes, so that a report can name them."""
+    """Decodes what may be damaged. Bad bytes become escapes, so that a report can show them."""
     return raw.decode(errors="backslashreplace")

@@ -11,6 +11,7 @@ from fivefold.runtime.tasks import all_of
 from fivefold.store import replicas
 from fivefold.store.connection import Connection, Node, info_in, replicas_in
 from fivefold.store.errors import StoreError
+from fivefold.store.replies import fields_in
 
 Durability = Literal["full", "replicas", "none"]
 """What keeps an acknowledged move: the disk, a replica, or nothing."""
@@ -150,7 +151,7 @@ def _server(connection: Connection, node: Node, text: object, config: object) ->
     if not (info := info_in(text)):
         raise StoreError(f"The store at {address} refused INFO: {text}. Give its user +info.")
     words = [word.decode("latin-1") for word in config] if isinstance(config, list) else []
-    settings = dict(zip(words[::2], words[1::2], strict=True))
+    settings = fields_in(words)
     quorum, confirming = connection.quorum_of(node), sum(one.confirms for one in replicas_in(info))
     return Server(
         address=address,

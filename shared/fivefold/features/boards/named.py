@@ -40,10 +40,6 @@ def projection_of(name: str, board: object = None) -> Projection:
     return Projection(PREFIX + name, BOARD_FAMILIES, namespace=f"{PREFIX}{name}/", source=board)
 
 
-def is_named(projection: Projection) -> bool:
-    return projection.name.startswith(PREFIX)
-
-
 def lease_of(name: str, version: str) -> str:
     return f"{PREFIX}{name}/{version}"
 

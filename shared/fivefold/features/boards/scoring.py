@@ -26,6 +26,7 @@ from fivefold.features.moderation.actions import Standing
 from fivefold.features.moderation.standings import COUNTED
 from fivefold.features.moderation.standings import read as read_standings
 from fivefold.plugins import Board, Game
+from fivefold.runtime.batches import batched
 from fivefold.runtime.text import described
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
@@ -63,8 +64,7 @@ def boards_at(board: Board, at: int, time_zone: str) -> list[str]:
 
 
 async def _read(store: Store, entries: list[LogEntry]) -> AsyncIterator[Finished]:
-    for first in range(0, len(entries), _GAMES_PER_READ):
-        some = entries[first : first + _GAMES_PER_READ]
+    for some in batched(entries, _GAMES_PER_READ):
         # Under a lock, so that the next board finds what this one has read.
         async with _locks.setdefault(some[0].game, asyncio.Lock()):
             found = {one.game: _recent[one.game] for one in some if _is_kept(one)}
@@ -82,8 +82,8 @@ def _is_kept(entry: LogEntry) -> bool:
 
 
 async def read_games(store: Store, games: list[str]) -> AsyncIterator[Finished]:
-    for first in range(0, len(games), _GAMES_PER_READ):
-        found = await history.read_entries(store, games[first : first + _GAMES_PER_READ])
+    for some in batched(games, _GAMES_PER_READ):
+        found = await history.read_entries(store, some)
         for game, entries in found.items():
             if finished := _finished(game, entries):
                 yield finished

@@ -67,15 +67,15 @@ async def take_snapshot(store: Store, number: int) -> Snapshot:
         ("HGETALL", partition.challenges),
         ("HKEYS", partition.seeds),
         ("HGETALL", partition.uptime),
+        ("ZRANGE", partition.schedule, "0", "-1", "WITHSCORES"),
     ]
-    requests.append(("ZRANGE", partition.schedule, "0", "-1", "WITHSCORES"))
     end, counts, seeded, uptime, due = replies = await read_atomically(store, requests)
     if any(isinstance(reply, Exception) for reply in replies):
         raise Damaged(f"A key of partition {number} has the wrong type. Restore a backup.")
     if not end.startswith(b"0-"):
         raise Damaged(f"The log of partition {number} has been given the entry {text(end)}.")
-    challenges = dict(zip(map(text, counts[::2]), counts[1::2], strict=True))
-    schedule = {text(game): int(float(at)) for game, at in zip(due[::2], due[1::2], strict=True)}
+    challenges = {text(scope): count for scope, count in fields_in(counts).items()}
+    schedule = {text(game): int(float(at)) for game, at in fields_in(due).items()}
     return Snapshot(
         number,
         streams.number_of(end),

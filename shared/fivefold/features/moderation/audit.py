@@ -49,7 +49,7 @@ async def check_record(store: Store) -> Faults:
     faults.add(_missing(passed, end))
 
     games, months, tokens = (
-        dict(zip(map(replies.text, one[::2]), one[1::2], strict=True))
+        {replies.text(name): value for name, value in replies.fields_in(one).items()}
         if isinstance(one, list)
         else {}
         for one in stored

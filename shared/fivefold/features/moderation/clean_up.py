@@ -18,6 +18,7 @@ from fivefold.features.games.state import fold
 from fivefold.features.moderation import moderation, record, unrating
 from fivefold.features.players import accounts, due, erasure
 from fivefold.features.players.keys import ACCOUNT_LOG
+from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
@@ -68,8 +69,7 @@ async def _end_games(store: Store, sender: Sender, player: str) -> int:
     if account.erased:
         await erasure.finish(store.connection, player)
     games, ended = sorted(await _open_games(store, player)), 0
-    for start in range(0, len(games), _PAGE):
-        some = games[start : start + _PAGE]
+    for some in batched(games, _PAGE):
         if not account.erased:
             some = await _with_people(store, player, some)
             # First, since a crash may come just after a forfeit.

@@ -21,6 +21,7 @@ from fivefold.features.games.publish import view
 from fivefold.features.games.state import Game, fold
 from fivefold.features.moderation import standings
 from fivefold.features.players import accounts
+from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of, both
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
@@ -68,8 +69,8 @@ async def find(store: Store, search: Search, cursor: str, limit: int) -> Page[Ga
     has_more &= len(kept) == len(rows)
     found: list[GameSummary] = []
     games = list(map(lists.game_of, kept))
-    for start in range(0, len(games), _GAMES_PER_READ):
-        found += filter(search.fits, await summaries(store, games[start : start + _GAMES_PER_READ]))
+    for some in batched(games, _GAMES_PER_READ):
+        found += filter(search.fits, await summaries(store, some))
         if len(found) > limit:
             return Page(found[:limit], kept[games.index(found[limit - 1].id)])
     return Page(found, kept[-1] if has_more and kept else None)

@@ -6,6 +6,7 @@ from fivefold import times
 from fivefold.api.problems import Refusal
 from fivefold.features.players import accounts, search
 from fivefold.features.players.account import Account
+from fivefold.runtime.text import encodable
 from fivefold.store.opening import Store
 
 _SUGGESTIONS = 10
@@ -18,7 +19,7 @@ async def find_player(store: Store, typed: str) -> tuple[Account, list[Account]]
     """
     if account := await accounts.get(store, cleaned(typed)):
         return account, []
-    login, shown = typed.encode(errors="replace").decode(), repr(typed.strip())
+    login, shown = encodable(typed), repr(typed.strip())
     namesakes = await accounts.spelled_like(store, login)
     if account := await accounts.by_login(store, login):
         return account, [other for other in namesakes if other.id != account.id]

@@ -16,6 +16,7 @@ from fivefold.features.moderation.champions import ROWS_KEPT
 from fivefold.features.moderation.keys import CLOSED_MONTHS
 from fivefold.features.players import accounts
 from fivefold.rules import RULES
+from fivefold.runtime.batches import batched
 from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 
@@ -74,7 +75,7 @@ async def _read_board(store: Store, board: str) -> tuple[list[str], list[str]]:
         return [top, ("SMEMBERS", live.key("hidden"))]
 
     top, hidden = await projections.read(store, BOARDS, top_and_hidden)
-    groups = [hidden[n : n + _HIDDEN_PER_READ] for n in range(0, len(hidden), _HIDDEN_PER_READ)]
+    groups = list(batched(hidden, _HIDDEN_PER_READ))
     found = await projections.read(
         store, BOARDS, lambda live: [("HMGET", live.key("best", board), *one) for one in groups]
     )

@@ -86,5 +86,5 @@ async def named(store: Store, typed: str) -> tuple[str, Operator] | None:
 
 
 async def _by_hash(store: Store) -> dict[str, Operator]:
-    pairs = await store.connection.one(OPERATORS, "HGETALL", OPERATORS)
-    return {key.decode(): _decode(raw) for key, raw in zip(pairs[::2], pairs[1::2], strict=True)}
+    stored = await store.connection.read_hash(OPERATORS)
+    return {key.decode(): _decode(raw) for key, raw in stored.items()}

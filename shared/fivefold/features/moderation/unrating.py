@@ -15,6 +15,7 @@ from fivefold.features.moderation.keys import UNRATING
 from fivefold.runtime.tasks import all_of
 from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
+from fivefold.store.replies import fields_in
 
 _LOOKED_AT = 50
 
@@ -30,7 +31,8 @@ async def settle(store: Store) -> tuple[int, int]:
     """Gives how many of the games it has looked at are settled, and how many still wait."""
     waiting = 0
     pairs = await store.connection.one(UNRATING, "HRANDFIELD", UNRATING, _LOOKED_AT, "WITHVALUES")
-    for game_id, banned in zip(map(bytes.decode, pairs[::2]), pairs[1::2], strict=True):
+    for field, banned in fields_in(pairs).items():
+        game_id = field.decode()
         game = fold(game_id, await history.read_events(store, game_id))
         if game.history and not game.ended:
             # At a table that the banned player is out of, the others' results are their own.

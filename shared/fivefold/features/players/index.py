@@ -10,6 +10,7 @@ from fivefold.features.players import keys as player_keys
 from fivefold.features.players import lookalikes, spelling
 from fivefold.store.connection import Script
 from fivefold.store.opening import Store
+from fivefold.store.replies import text
 
 NAME, EMAIL, SHAPE, CASELESS_SHAPE, WORD = "name", "email", "shape", "caseless", "word"
 EXTERNAL = "external"
@@ -43,7 +44,7 @@ def pack(listed: Iterable[str]) -> str:
 
 
 def player_of(member: bytes) -> str:
-    return member.rpartition(b"\0")[2].decode(errors="replace")
+    return text(member.rpartition(b"\0")[2])
 
 
 async def holders(store: Store, entry: str) -> list[str]:

@@ -7,6 +7,7 @@ from fivefold.engine import projections
 from fivefold.engine.projections import Projection
 from fivefold.rules import RULES
 from fivefold.store.opening import Store
+from fivefold.store.replies import fields_in
 
 PROFILES = Projection("profiles", {"stats": "hash", "rivals": "zset", "record": "hash"})
 
@@ -18,7 +19,7 @@ async def read_stats(store: Store, players: Sequence[str]) -> list[dict[str, Sta
     found = await projections.read(
         store, PROFILES, lambda live: [("HGETALL", live.key("stats", one)) for one in players]
     )
-    counts = (dict(zip(pairs[::2], map(int, pairs[1::2]), strict=True)) for pairs in found)
+    counts = ({name: int(count) for name, count in fields_in(pairs).items()} for pairs in found)
     return [{rules: _stats(rules, numbers) for rules in RULES} for numbers in counts]
 
 

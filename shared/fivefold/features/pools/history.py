@@ -15,7 +15,9 @@ from fivefold.engine.partition import Partition
 from fivefold.features.pools.events import Event, Pool
 from fivefold.features.pools.state import PATIENCE_MS, Search, Searches, evolve, players_in
 from fivefold.rules import RULES
+from fivefold.runtime.batches import batched
 from fivefold.store.opening import Store
+from fivefold.store.replies import fields_in
 
 
 class _PoolsPartition(Partition):
@@ -64,9 +66,7 @@ async def keep_alive(store: Store, search: Search) -> None:
 
 
 async def read(store: Store, players: Collection[str], *, confirmed: bool = False) -> Searches:
-    wanted = list(players)
-    parts = (wanted[start : start + _PER_READ] for start in range(0, len(wanted), _PER_READ))
-    requests = [("HMGET", SEARCHES, *part) for part in parts]
+    requests = [("HMGET", SEARCHES, *part) for part in batched(players, _PER_READ)]
     replies = await store.connection.read(SEARCHES, requests, confirmed=confirmed)
     return readable(raw for reply in replies for raw in reply if raw)
 
@@ -91,7 +91,7 @@ async def read_waiting(store: Store) -> dict[Pool, dict[str, float]]:
     """Each pool's players, with the time at which they are dropped."""
     requests = [("ZRANGE", waiting_key(pool), 0, -1, "WITHSCORES") for pool in POOLS]
     return {
-        pool: dict(zip(map(bytes.decode, pairs[::2]), map(float, pairs[1::2]), strict=True))
+        pool: {player.decode(): float(at) for player, at in fields_in(pairs).items()}
         for pool, pairs in zip(POOLS, await store.connection.read(SEARCHES, requests), strict=True)
     }
 

@@ -20,6 +20,7 @@ from fivefold.features.pools import history, pairing, use_cases
 from fivefold.features.pools.commands import Command, Drop, Pair
 from fivefold.features.pools.state import Search
 from fivefold.runtime import metrics
+from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of, both
 from fivefold.store.opening import Store
 
@@ -46,8 +47,7 @@ def matching(store: Store, sender: Sender) -> Job:
         if abs(store.clock.now() - swept_at) > _SWEEP_MS:
             swept_at = store.clock.now()
             commands += await _finished(store)
-        for start in range(0, len(commands), _AT_ONCE):
-            some = commands[start : start + _AT_ONCE]
+        for some in batched(commands, _AT_ONCE):
             await all_of(use_cases.ask(sender, "", command) for command in some)
         # Time alone widens a search, and lets one lapse.
         delays = (_LOOK_SECONDS if len(waiting) > 1 else 1 for waiting in pools)

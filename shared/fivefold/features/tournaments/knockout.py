@@ -2,6 +2,7 @@
 
 from fivefold.features.tournaments.scores import scores_of, seated
 from fivefold.features.tournaments.state import Pairs, Tournament
+from fivefold.runtime.batches import batched
 
 MOST_PLAYERS = 1024
 
@@ -14,8 +15,7 @@ def next_round(tournament: Tournament) -> Pairs:
     slots, going_on = _bracket(list(tournament.players)), set(contenders(tournament))
     # A game of this round is between the two who are left of this many slots.
     width = 2 ** (len(tournament.rounds) + 1)
-    parts = (slots[start : start + width] for start in range(0, len(slots), width))
-    pairs: Pairs = [tuple(one for one in part if one in going_on) for part in parts]
+    pairs: Pairs = [tuple(one for one in part if one in going_on) for part in batched(slots, width)]
     return seated([pair for pair in pairs if pair], scores_of(tournament))
 
 

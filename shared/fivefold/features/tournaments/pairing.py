@@ -14,6 +14,7 @@ from msgspec import msgpack
 from fivefold.features.tournaments import decide, swiss
 from fivefold.features.tournaments.commands import Advance
 from fivefold.features.tournaments.state import Tournament
+from fivefold.store.replies import text
 
 _PROCESSES = asyncio.Semaphore(2)
 """Any player can organise, and many at once would take the memory and cores that play needs."""
@@ -38,7 +39,7 @@ async def _in_a_process(question: bytes) -> Advance:
                 process.kill()
             await process.wait()
     if process.returncode:
-        raise RuntimeError(f"Pairing failed: {errors.decode(errors='replace')[-500:]}")
+        raise RuntimeError(f"Pairing failed: {text(errors)[-500:]}")
     return msgpack.decode(answer, type=Advance)
 
 

@@ -21,7 +21,7 @@ from fivefold.store.connection._pipeline import Pipeline
 from fivefold.store.connection._socket import Request, Socket, connect, run_id_in
 from fivefold.store.connection._topology import Topology
 from fivefold.store.errors import StoreDown, StoreError
-from fivefold.store.replies import fields_in
+from fivefold.store.replies import fields_in, text
 
 _ELSEWHERE = {"MOVED", "ASK", "TRYAGAIN", "CLUSTERDOWN", "READONLY", "MASTERDOWN", "UNBLOCKED"}
 _REFUSALS = {
@@ -194,7 +194,7 @@ class Connection:
     async def scan(self, prefix: str) -> AsyncIterator[list[str]]:
         """Keys that start with a prefix, which includes their hash tag. Some may come twice."""
         async for found in self.pages(prefix, ("SCAN",), ("MATCH", f"{prefix}*", "COUNT", 2000)):
-            yield [key.decode(errors="replace") for key in found]
+            yield list(map(text, found))
 
     async def pages(
         self, key: str, command: Request, options: Request

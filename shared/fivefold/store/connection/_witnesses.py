@@ -12,6 +12,7 @@ from fivefold.store.connection._info import Replica, info_in
 from fivefold.store.connection._socket import Request, connect
 from fivefold.store.connection._topology import Topology, members_in
 from fivefold.store.errors import StoreError
+from fivefold.store.replies import fields_in
 
 
 async def missing_are_dead(topology: Topology, primary: Node, attached: list[Replica]) -> bool:
@@ -102,8 +103,7 @@ async def _ask_each(
 
 
 def _fields_in(pairs: list[bytes]) -> dict[str, str]:
-    words = [word.decode("latin-1") for word in pairs]
-    return dict(zip(words[::2], words[1::2], strict=True))
+    return fields_in([word.decode("latin-1") for word in pairs])
 
 
 def _node_in(fields: dict[str, str]) -> Node:
