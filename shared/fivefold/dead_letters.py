@@ -34,9 +34,19 @@ async def read(store: Store) -> list[Letter]:
     found = []
     for partition, queue in declared.queues(store).items():
         for entry, letter in (await dead_letters.read(store, partition)).items():
-            place = (f"{partition.name}/{entry}", partition.number, times.to_text(letter.at))
-            sender = _sender(letter.content, queue.commands)
-            found.append(Letter(*place, letter.reason, *sender, letter.content))
+            game, player, command = _sender(letter.content, queue.commands)
+            found.append(
+                Letter(
+                    id=f"{partition.name}/{entry}",
+                    partition=partition.number,
+                    at=times.to_text(letter.at),
+                    reason=letter.reason,
+                    game=game,
+                    player=player,
+                    command=command,
+                    content=letter.content,
+                )
+            )
     return sorted(found, key=lambda one: one.at)
 
 
@@ -50,9 +60,9 @@ async def discard(store: Store, act: Act, named: Iterable[str]) -> int:
         )
     if wanted:
         await record.note(store, act, "discard_dead_letters", " ".join(sorted(wanted)))
-    count, places = 0, [name.partition("/") for name in wanted]
+    count, parts = 0, [name.partition("/") for name in wanted]
     for partition in declared.queues(store):
-        entries = [entry for name, _, entry in places if name == partition.name]
+        entries = [entry for name, _, entry in parts if name == partition.name]
         count += await dead_letters.discard(store, partition, entries)
     return count
 

@@ -86,7 +86,10 @@ async def fetch_log(
     return await store.archive.fetch(
         "SELECT number, entry FROM logs WHERE log = ? AND number > ? AND number <= ?"
         " ORDER BY number LIMIT ?",
-        *(tag, after, until, count),
+        tag,
+        after,
+        until,
+        count,
     )
 
 

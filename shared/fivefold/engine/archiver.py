@@ -189,9 +189,10 @@ async def _read_back(
         if copy != content and archived.unpack(copy) != archived.unpack(content):
             raise _differs(f"the stream {one}")
     if numbered:
-        span = (numbered[0][0] - 1, numbered[-1][0], len(numbered) + 1)
-        if await archived.fetch_log(store, partition.tag, *span) != numbered:
-            raise _differs(f"entries {span[0] + 1} to {span[1]} of the log {partition.tag}")
+        first, last = numbered[0][0], numbered[-1][0]
+        copied = await archived.fetch_log(store, partition.tag, first - 1, last, len(numbered) + 1)
+        if copied != numbered:
+            raise _differs(f"entries {first} to {last} of the log {partition.tag}")
 
 
 def _differs(what: str) -> Damaged:

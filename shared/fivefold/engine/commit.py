@@ -76,7 +76,11 @@ async def commit(
     connection, waits = store.connection, store.connection.replicas > 0
     names = [partition.cursor, partition.commands, partition.dead_letters, *writes.streams]
     args: list[str | bytes | int] = [
-        *(expected.text, new.text, new.cursor, writes.deadline, DEAD_LETTERS_KEPT),
+        expected.text,
+        new.text,
+        new.cursor,
+        writes.deadline,
+        DEAD_LETTERS_KEPT,
         *map(len, (writes.entries, writes.fields, writes.members, writes.trims)),
         len(writes.dead_letters),
         *writes.entries,

@@ -144,10 +144,17 @@ class Changes:
         """Raises `Conflict`, and writes nothing, if the checkpoint is not the expected one."""
         projection = self.generation.projection
         args = (
-            *(self.generation.name, projection.own("live"), projection.own("building")),
-            *(log, expected, checkpoint, msgspec.json.encode(self._changes)),
+            self.generation.name,
+            projection.own("live"),
+            projection.own("building"),
+            log,
+            expected,
+            checkpoint,
+            msgspec.json.encode(self._changes),
             "" if self._boards is None else len(self._boards),
-            *(BOARDS_CHANNEL, LISTS_CHANNEL, streams.encode(self.games) if self.games else b""),
+            BOARDS_CHANNEL,
+            LISTS_CHANNEL,
+            streams.encode(self.games) if self.games else b"",
             msgspec.json.encode(self.standing_still),
         )
         # Ended games leave Redis through the live generation. One that is being built only adds.

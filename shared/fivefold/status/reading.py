@@ -122,7 +122,9 @@ async def _archive(store: Store, jobs: list[JobStatus]) -> ArchiveStatus:
     except ArchiveDown as down:
         trouble = str(down)
     return ArchiveStatus(
-        *(shown_archive(store.archive.url), trouble, next(filter(None, stops), None)),
+        url=shown_archive(store.archive.url),
+        trouble=trouble,
+        stopped=next(filter(None, stops), None),
         archivers=await leases.workers(store, archiver.NAME),
         games=sum(
             moved.streams

@@ -205,8 +205,9 @@ async def _open(
 
 async def note_embedded_archive(connection: Connection, settings: StoreSettings) -> None:
     if settings.embedded_archive:
-        note = (meta.EMBEDDED_ARCHIVE, settings.embedded_archive)
-        await meta.write_even_if_full(connection, "HSET", keys.META, *note)
+        await meta.write_even_if_full(
+            connection, "HSET", keys.META, meta.EMBEDDED_ARCHIVE, settings.embedded_archive
+        )
 
 
 async def _create(connection: Connection, settings: StoreSettings) -> Meta | None:
@@ -220,9 +221,11 @@ async def _create(connection: Connection, settings: StoreSettings) -> Meta | Non
             "This Cluster has a part of a Fivefold store, but has lost its settings. Empty every"
             " primary, and restore a backup."
         )
-    fields = (
-        *("format", FORMAT, "id", secrets.token_hex(8)),
-        *("partitions", settings.partitions or DEFAULT_PARTITIONS),
-        *("time_zone", settings.time_zone or DEFAULT_TIME_ZONE),
-    )
-    return meta.parse(await connection.run(_CREATE, [keys.META], fields, confirmed=True))
+    fields: dict[str, str | int] = {
+        "format": FORMAT,
+        "id": secrets.token_hex(8),
+        "partitions": settings.partitions or DEFAULT_PARTITIONS,
+        "time_zone": settings.time_zone or DEFAULT_TIME_ZONE,
+    }
+    args = [word for field in fields.items() for word in field]
+    return meta.parse(await connection.run(_CREATE, [keys.META], args, confirmed=True))

@@ -29,8 +29,14 @@ class Listing(Struct, frozen=True):
         return self.built == self.version
 
     def view(self) -> views.NamedBoardInfo:
-        terms = (self.combine, self.periods, not self.is_ready and not self.stopped)
-        return views.NamedBoardInfo(self.name, self.titles, *terms, bool(self.stopped))
+        return views.NamedBoardInfo(
+            name=self.name,
+            titles=self.titles,
+            combine=self.combine,
+            periods=self.periods,
+            building=not self.is_ready and not self.stopped,
+            stopped=bool(self.stopped),
+        )
 
 
 _decode = msgspec.json.Decoder(Listing).decode

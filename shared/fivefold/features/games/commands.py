@@ -87,5 +87,6 @@ def challenge(plain: Start, expires_in: int | None, auto_claim: bool) -> Start:
     """The plain one where that will do, so that its idempotency hash stays the same."""
     if not plain.opponents or (expires_in is None and not auto_claim):
         return plain
-    terms = (plain.rules, plain.opponents, plain.practice, plain.turn_seconds)
-    return Challenge(*terms, expires_in, auto_claim)
+    return Challenge(
+        plain.rules, plain.opponents, plain.practice, plain.turn_seconds, expires_in, auto_claim
+    )

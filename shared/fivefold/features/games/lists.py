@@ -44,7 +44,11 @@ async def read_rows(
         older = await store.archive.fetch(
             "SELECT opened_at, game FROM seats WHERE player = ? AND (opened_at, game) < (?, ?)"
             f" AND {evicted.condition} ORDER BY opened_at DESC, game DESC LIMIT ?",
-            *(player, int(opened_at), game, *evicted.values, limit),
+            player,
+            int(opened_at),
+            game,
+            *evicted.values,
+            limit,
         )
         rows.update(game_row(*row) for row in older)
     return sorted(rows, reverse=True)[:limit]

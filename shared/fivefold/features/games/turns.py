@@ -33,8 +33,18 @@ def write(writes: Writes, partition: GamePartition, game: Game) -> None:
     last = game.history[-1]
     is_new = game.turn_began == last.at and not game.throws and type(last) is not DiceReseeded
     if len(game.players) > 1 and game.status == "playing" and is_new:
-        facts = (game.players[game.turn], game.players, game.rules.id, game.deadline)
         writes.append(
-            partition.turns, streams.encode(TurnBegan(game.id, game.version, last.at, *facts))
+            partition.turns,
+            streams.encode(
+                TurnBegan(
+                    game.id,
+                    game.version,
+                    last.at,
+                    game.players[game.turn],
+                    game.players,
+                    game.rules.id,
+                    game.deadline,
+                )
+            ),
         )
         writes.trims[partition.turns] = KEPT

@@ -49,8 +49,10 @@ def is_id(text: str) -> bool:
 async def id_for(store: Store, maker: str, key: str) -> str:
     """The same for the same key, yet nobody can work it out from the key."""
     drawn = secrets.token_bytes(32)
-    request = ("SET", SECRET, drawn, "NX", "GET")
-    secret = await store.connection.one(SECRET, *request, confirmed=True) or drawn
+    secret = (
+        await store.connection.one(SECRET, "SET", SECRET, drawn, "NX", "GET", confirmed=True)
+        or drawn
+    )
     return hmac.digest(secret, f"{maker} {key}".encode(), "sha256")[:16].hex()
 
 

@@ -97,7 +97,6 @@ async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
             made.append(GameSummary(name, "", False, "damaged", None, None, None, *corrected, []))
         elif game.history:
             shown, ended_at = view(game), times.to_text(game.history[-1].at) if game.ended else None
-            terms = (game.id, shown.rules, shown.practice, shown.status, shown.created_at, ended_at)
             seats = [
                 SeatSummary(
                     players[one.player], one.total, None if standing.unrated else one.result
@@ -105,7 +104,18 @@ async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
                 for one in shown.seats
             ]
             made.append(
-                GameSummary(*terms, _ending(game), standing.voided, standing.unrated, seats)
+                GameSummary(
+                    id=game.id,
+                    rules=shown.rules,
+                    practice=shown.practice,
+                    status=shown.status,
+                    created_at=shown.created_at,
+                    ended_at=ended_at,
+                    ending=_ending(game),
+                    voided=standing.voided,
+                    unrated=standing.unrated,
+                    seats=seats,
+                )
             )
     return made
 

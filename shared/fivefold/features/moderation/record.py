@@ -34,8 +34,16 @@ class Field(NamedTuple):
 
 
 def action(store: Store, act: Act, kind: views.ActionType, target: str, **details: Any) -> Action:
-    told = (store.clock.now(), act.operator, act.via, kind, target, act.reason)
-    return Action(*told, decided_at=act.decided_at, **details)
+    return Action(
+        at=store.clock.now(),
+        operator=act.operator,
+        via=act.via,
+        type=kind,
+        target=target,
+        reason=act.reason,
+        decided_at=act.decided_at,
+        **details,
+    )
 
 
 async def note(store: Store, act: Act, kind: views.ActionType, target: str = "") -> None:
@@ -100,5 +108,14 @@ def readable(entries: list[Entry]) -> list[tuple[int, Action]]:
 
 def view(number: int, one: Action) -> views.Action:
     until, decided_at = (times.to_text(at) if at else None for at in (one.until, one.decided_at))
-    told = (times.to_text(one.at), one.operator, one.via, one.type, one.target, one.reason)
-    return views.Action(number, *told, until, decided_at)
+    return views.Action(
+        number=number,
+        at=times.to_text(one.at),
+        operator=one.operator,
+        via=one.via,
+        type=one.type,
+        target=one.target,
+        reason=one.reason,
+        until=until,
+        decided_at=decided_at,
+    )

@@ -35,13 +35,23 @@ async def change(
     if not (isinstance(first, Opening) and isinstance(last, GameFinished)):
         raise Refusal("not_finished", "Only a finished game can be voided, and this one is not.")
     follows = await streams.end(store, game_keys.partition_of(game).log)
-    facts = (game, follows, last.at, first.rules, first.practice, first.players, last.seats)
     while True:
         end = await record.end(store)
         [before] = await read(store, [game])
         if (after := replace(before, **_CHANGES[kind])) == before:
             return False
-        entry = record.action(store, act, kind, game, correction=Correction(*facts, before, after))
+        correction = Correction(
+            game=game,
+            follows=follows,
+            finished_at=last.at,
+            rules=first.rules,
+            practice=first.practice,
+            players=first.players,
+            seats=last.seats,
+            before=before,
+            after=after,
+        )
+        entry = record.action(store, act, kind, game, correction=correction)
         if await record.append(store, entry, end, field_of(game, after)):
             return True
 

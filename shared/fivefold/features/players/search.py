@@ -69,8 +69,9 @@ def _place_among_words(account: Account, start: str, word: str) -> bytes | None:
 async def _members(store: Store, prefix: str, after: bytes, count: int) -> list[bytes]:
     key, start = player_keys.PLAYER_INDEX, prefix.encode()
     low = b"(" + after if after >= start else b"[" + start
-    request = ("ZRANGE", key, low, b"[" + start + _PAST, "BYLEX", "LIMIT", 0, count)
-    members: list[bytes] = await store.connection.one(key, *request)
+    members: list[bytes] = await store.connection.one(
+        key, "ZRANGE", key, low, b"[" + start + _PAST, "BYLEX", "LIMIT", 0, count
+    )
     return members
 
 

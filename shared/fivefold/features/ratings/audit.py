@@ -53,8 +53,17 @@ async def _replay(store: Store, end: int, scratch: Connection, faults: Faults) -
                 ("to", after, entry.after),
             ):
                 if not _are_close(expected, found):
-                    texts = (f"a change {what} {_show(expected)}", _show(found))
-                    faults.add([Finding(duel.game, None, "rating", *texts)])
+                    faults.add(
+                        [
+                            Finding(
+                                duel.game,
+                                None,
+                                "rating",
+                                f"a change {what} {_show(expected)}",
+                                _show(found),
+                            )
+                        ]
+                    )
             standing.update(zip(seats, entry.after, strict=False))
             what = _describe(duel) if entry.kind == "played" else f"{entry.kind} at {entry.at}"
             scratch.execute("INSERT INTO due VALUES (?, ?, -1)", (duel.game, what))

@@ -47,12 +47,23 @@ class Change(NamedTuple):
     @classmethod
     def read(cls, member: bytes) -> Self:
         number, kind, game, at, before, after = member.decode().split(":")
-        told = (cast(views.RatingChangeKind, kind), game, int(at))
-        return cls(int(number), *told, float(before), float(after))
+        return cls(
+            int(number),
+            cast(views.RatingChangeKind, kind),
+            game,
+            int(at),
+            float(before),
+            float(after),
+        )
 
     def view(self) -> views.RatingChange:
-        ratings = (round(self.before, 2), round(self.after, 2))
-        return views.RatingChange(self.game, times.to_text(self.at), *ratings, self.kind)
+        return views.RatingChange(
+            self.game,
+            times.to_text(self.at),
+            round(self.before, 2),
+            round(self.after, 2),
+            self.kind,
+        )
 
 
 def changes_in(number: int, entry: Entry) -> list[tuple[str, Change]]:
@@ -118,7 +129,10 @@ async def read_changes(
         older = await store.archive.fetch(
             "SELECT number, kind, game, at, rating_before, rating_after FROM ratings"
             " WHERE player = ? AND rules = ? AND number < ? ORDER BY number DESC LIMIT ?",
-            *(player, rules, changes[-1].number if changes else before, limit - len(changes)),
+            player,
+            rules,
+            changes[-1].number if changes else before,
+            limit - len(changes),
         )
         changes += [Change(*row) for row in older]
     return changes

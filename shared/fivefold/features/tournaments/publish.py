@@ -66,7 +66,7 @@ def view(
     new_name: str | None,
 ) -> api.Tournament:
     created, last, winners = tournament.created, tournament.history[-1], tournament.winners
-    facts = (tournament.id, created, tournament.status, len(tournament.players))
+    organiser, entrants = players[created.organiser], len(tournament.players)
     contenders, winner = set(formats.contenders(tournament)), None
     if isinstance(last, events.TournamentFinished) and not any(g in voided for g in last.wins):
         winner = players.get(last.winner or "")
@@ -78,7 +78,7 @@ def view(
         return api.PlayedPairing(pair, game, game in winners, winners.get(game), game in voided)
 
     return api.Tournament(
-        **asdict(summary(*facts, new_name, players[created.organiser])),
+        **asdict(summary(tournament.id, created, tournament.status, entrants, new_name, organiser)),
         version=len(tournament.history),
         planned_rounds=tournament.planned_rounds or created.terms.rounds,
         ending=last.ending if isinstance(last, events.Ending) else None,
@@ -86,7 +86,11 @@ def view(
         rounds=[list(map(played, pairings)) for pairings in tournament.rounds],
         standings=[
             api.Standing(
-                *(rank, players[one.player], one.points, one.buchholz, one.sonneborn_berger),
+                rank=rank,
+                player=players[one.player],
+                points=one.points,
+                buchholz=one.buchholz,
+                sonneborn_berger=one.sonneborn_berger,
                 wins=one.wins,
                 out=one.player not in contenders,
             )

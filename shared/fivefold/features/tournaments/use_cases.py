@@ -53,8 +53,14 @@ async def events_after(store: Store, tournament: str, after: int) -> tuple[list[
 def terms_in(form: TournamentBody) -> Terms:
     if (kind := bodies.as_id(form.format).replace("knock_out", "knockout")) not in formats.FORMATS:
         raise invalid("format", f"must be one of: {', '.join(formats.FORMATS)}")
-    plan = (bodies.rules_named(form.rules), kind, form.turn_seconds, form.rounds)
-    return Terms(names.clean_title(form.name), *plan, bodies.time_in("starts_at", form.starts_at))
+    return Terms(
+        rules=bodies.rules_named(form.rules),
+        name=names.clean_title(form.name),
+        format=kind,
+        turn_seconds=form.turn_seconds,
+        rounds=form.rounds,
+        starts_at=bodies.time_in("starts_at", form.starts_at),
+    )
 
 
 async def create(sender: Sender, organiser: Account, terms: Terms, key: str) -> str:
