@@ -30,7 +30,7 @@ class Letter(Struct):
 
 
 async def read(store: Store) -> list[Letter]:
-    """Oldest first."""
+    """Returns the dead letters of every queue, oldest first."""
     found = []
     for partition, queue in declared.queues(store).items():
         for entry, letter in (await dead_letters.read(store, partition)).items():
@@ -51,7 +51,7 @@ async def read(store: Store) -> list[Letter]:
 
 
 async def discard(store: Store, act: Act, named: Iterable[str]) -> int:
-    """With none named, all of them."""
+    """Deletes the named dead letters, or all of them if none is named."""
     known = {letter.id for letter in await read(store)}
     wanted = {name.strip() for name in named} or known
     if unknown := sorted(wanted - known):

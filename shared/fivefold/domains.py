@@ -2,7 +2,7 @@
 
 
 def to_ascii(domain: str) -> str:
-    """As a browser looks it up: `zoë.de` is `xn--zo-ija.de`. Raises `ValueError`."""
+    """Spells a domain as a browser does: `zoë.de` is `xn--zo-ija.de`. Raises `ValueError`."""
     try:
         if not domain.isascii():
             import idna

@@ -47,7 +47,7 @@ def partition_of(game: str) -> int:
 
 @lru_cache(8192)
 def partition_named(text: str) -> int:
-    """`MAX_PARTITIONS` if it is no game's id. It is cached, since every move asks."""
+    """Returns a game's partition, or `MAX_PARTITIONS` for any other text. Every move asks."""
     return partition_of(text) if is_game_id(text) else MAX_PARTITIONS
 
 

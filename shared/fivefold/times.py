@@ -31,7 +31,7 @@ def from_text(text: str) -> int:
 
 
 def from_typed(text: str) -> int:
-    """As `from_text`, for what a person has typed. Its `ValueError` says what to write."""
+    """Reads a time that a person has typed. Its `ValueError` says what to write."""
     try:
         at = from_text(unicodedata.normalize("NFKC", text).upper().replace(" UTC", "Z"))
         to_text(at)
@@ -48,7 +48,7 @@ def month_of(at: int, time_zone: str) -> str:
 
 
 def period_of(kind: str, at: int, time_zone: str) -> str:
-    """`kind` is `day`, `week`, `month` or `all-time`. Weeks are those of ISO 8601."""
+    """Names a time's `day`, `week`, `month` or `all-time` period. Weeks are those of ISO 8601."""
     if kind in ("month", ALL_TIME):
         return month_of(at, time_zone) if kind == "month" else ALL_TIME
     day = datetime.fromtimestamp(at // 1000, ZoneInfo(time_zone)).date()
@@ -56,7 +56,7 @@ def period_of(kind: str, at: int, time_zone: str) -> str:
 
 
 def kind_of(period: str) -> str:
-    """That of a period, or of a name for the running one."""
+    """Returns the kind of a period, or of a name for the running one."""
     if period in RUNNING or period == ALL_TIME:
         return RUNNING.get(period, ALL_TIME)
     return "week" if "W" in period else "day" if period.count("-") == 2 else "month"

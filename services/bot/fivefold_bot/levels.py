@@ -38,7 +38,7 @@ def perfect(solver: Solver) -> Strategy:
 
 
 def strategy_for(level: Level, rules: RuleSet, solver: Solver | None) -> Strategy:
-    """With no table, every level plays as the casual one does."""
+    """Returns a level's strategy. With no table, every level plays as the casual one does."""
     if level == "casual" or solver is None:
         return casual(rules)
     return strong(solver, _RANDOM) if level == "strong" else perfect(solver)

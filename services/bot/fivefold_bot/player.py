@@ -66,7 +66,7 @@ class Player:
         return game.turn is not None and game.turn.player == self._bot
 
     async def _attend(self, game_id: str) -> None:
-        """After any failure it reads the game again: a rival process may stop in mid-turn."""
+        """Plays a game, and reads it again after any failure: another process may stop mid-turn."""
         failures, stale = 0, False
         while self._is_due(game := self._waiting[game_id]):
             try:

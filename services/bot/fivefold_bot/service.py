@@ -23,7 +23,7 @@ log = structlog.get_logger()
 
 
 async def serve(url: str, folder: Path, sign_in: SignIn) -> None:
-    """`folder` is where the solver's tables are kept."""
+    """Runs the bots. `folder` is where the solver's tables are kept."""
     async with ValueTables(folder) as tables, asyncio.TaskGroup() as tasks:
         for bot in BOTS:
             tasks.create_task(_keep_playing(bot, url, Judgement(bot.level, tables), sign_in))

@@ -49,7 +49,7 @@ async def running(store: Store) -> AsyncIterator[Runner]:
 
 @asynccontextmanager
 async def sending_with_stand_in(store: Store) -> AsyncIterator[Sender]:
-    """For an operator's command: while no game service runs, this process handles the queues."""
+    """Gives an operator's command a sender, and handles the queues if no game service runs."""
     workers = _workers(store, leases.new_name())
     consumer = Consumer(store, workers)
 

@@ -27,7 +27,7 @@ _LONGEST_PAUSE = 2.0
 
 
 def archiving(store: Store, after_seconds: int) -> list[Job]:
-    """They have a lease of their own, since some ranking workers may have been given no archive."""
+    """Makes the archiver's jobs. Their lease is apart, since some workers may have no archive."""
     archiving = _Archiving(store, after_seconds)
     return [
         Job(

@@ -22,7 +22,7 @@ _OWNERS = {
 
 
 async def begin(store: Store, projections: Sequence[Projection]) -> list[Generation]:
-    """They take the place of any others that are being built, whose writes are then refused."""
+    """Begins new generations. Any others that are being built have their writes refused."""
     name = secrets.token_hex(4)
     generations = [Generation(projection, name) for projection in projections]
     await _step(store, "begin", generations)
@@ -35,7 +35,7 @@ async def pause_live(store: Store, successors: Sequence[Generation]) -> bool:
 
 
 async def switch_to(store: Store, generations: Sequence[Generation]) -> bool:
-    """All at once. False if the pause has run out."""
+    """Makes the generations live, all at once. Returns False if the pause has run out."""
     return await _step(store, "switch", generations)
 
 
@@ -46,7 +46,7 @@ async def abandon(store: Store, generations: Sequence[Generation]) -> None:
 
 
 async def delete(store: Store, projection: Projection) -> None:
-    """Its live generation becomes one that has no keys."""
+    """Deletes a projection, by making its live generation one that has no keys."""
     await write_even_if_full(
         store.connection, "HSET", GENERATIONS, projection.own("live"), "deleted"
     )

@@ -53,7 +53,7 @@ def keeping_boards(store: Store, feed: Feed, boards: Mapping[str, Loaded]) -> li
 async def rebuild_boards(
     store: Store, boards: Mapping[str, Loaded], names: Sequence[str]
 ) -> tuple[list[str], list[str]]:
-    """With no names, all. Gives those rebuilt here, and those left to the ranking service."""
+    """Rebuilds the named boards, or all. Returns those done, and those left to the service."""
     listed, here, left, failures = await named.read_all(store), [], [], []
     for name in names or [*boards, *(listed.keys() - boards.keys())]:
         listing, loaded = listed.get(name), boards.get(name)
@@ -112,7 +112,7 @@ class _Keeper:
             return Progress(1)
 
     async def _claim(self, listing: Listing | None) -> Listing | None:
-        """None while another version has it."""
+        """Claims the board for this version. Returns None while another version has it."""
         store = self._store
         if listing and listing.version == self._loaded.version:
             return listing

@@ -36,7 +36,7 @@ class Loaded(NamedTuple):
 
 
 def load(modules: Iterable[str] = ()) -> dict[str, Loaded]:
-    """By name, with the shipped ones. Raises `BadPlugin`."""
+    """Returns the plugins' boards and the shipped ones, by name. Raises `BadPlugin`."""
     found: dict[str, Loaded] = {}
     for name in dict.fromkeys([shipped.__name__, *modules]):
         try:

@@ -34,7 +34,7 @@ class Rebuilt(Struct):
 async def rebuild(
     store: Store, progress: Progress = lambda done, total: None, names: Sequence[str] = ()
 ) -> Rebuilt:
-    """With no names, all of them."""
+    """Rebuilds the named projections, or all of them if none is named."""
     wanted = [one for one in declared.projections().values() if not names or one.name in names]
     return await rebuild_these(store, wanted, progress)
 

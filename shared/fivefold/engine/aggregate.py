@@ -14,11 +14,11 @@ class State(Protocol):
 
     @property
     def history(self) -> Sequence[Any]:
-        """Its events. The first of each command's has that command's `idempotency_hash`."""
+        """The events. The first event of each command has that command's `idempotency_hash`."""
 
     @property
     def ended(self) -> bool:
-        """It is unlikely to get another command, so it is not worth caching."""
+        """Whether it has ended, and so is not worth caching."""
 
 
 S = TypeVar("S", bound=State)
@@ -42,10 +42,10 @@ class Aggregate(Protocol[S, C]):
     def owns(self, aggregate_id: str) -> bool: ...
 
     async def load(self, aggregate_ids: Collection[str]) -> Mapping[str, S | Exception]:
-        """One with no events has a state too. A damaged one has the exception."""
+        """Returns each aggregate's state, even with no events, or the exception if damaged."""
 
     async def prepare(self, commands: list[QueuedCommand[C]], states: Mapping[str, S]) -> None:
-        """Before each batch: reads what its decisions need from outside their aggregates."""
+        """Called before each batch, to read what decisions need from outside their aggregates."""
 
     def decide(self, state: S, queued: QueuedCommand[C], now: int) -> Sequence[Any]:
         """The events. Raises `Refusal`."""
@@ -67,7 +67,7 @@ class Aggregate(Protocol[S, C]):
         """
 
     def finish(self, writes: Writes) -> None:
-        """After each batch: adds what is written or published once for all of it."""
+        """Called after each batch, to add what is written or published once for all of it."""
 
     def clear_cache(self) -> None:
-        """Another worker may have committed, so whatever it remembers of the store is in doubt."""
+        """Clears what it remembers of the store, since another worker may have committed."""

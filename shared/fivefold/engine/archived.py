@@ -65,7 +65,7 @@ async def find(
 async def find_likely(
     store: Store, partition: Partition, ids: Sequence[str], archived: int
 ) -> dict[str, Stream | Damaged | ArchiveDown]:
-    """As `find`, with one round trip less for ids that are expected to be there."""
+    """Does what `find` does, with one round trip less for ids that are expected to be there."""
     with suppress(ArchiveDown):
         if len(found := await fetch(store, ids)) == len(ids):
             return {one: unpack(packed) for one, packed in found.items()}
@@ -94,7 +94,7 @@ async def fetch_log(
 
 
 def filter_reads(partition: Partition, ids: Sequence[str], archived: int) -> list[Request]:
-    """For `id_filter.is_set`, while that many have been archived."""
+    """Returns the reads whose replies `id_filter.is_set` takes."""
     layers, requests = id_filter.layers_for(archived), list[Request]()
     for one in ids:
         reads: list[Request] = [("GET", "u1", bit) for bit in id_filter.bits_of(one, layers)]

@@ -64,7 +64,7 @@ async def read_progress(store: Store, partition: Partition) -> Progress:
 
 
 async def read_backlog(store: Store, partition: Partition) -> tuple[Progress, int]:
-    """With the length of the log in Redis at the same moment, so that each entry counts once."""
+    """Reads the progress and the log's length in Redis at one moment, so no entry counts twice."""
     requests: list[Request] = [
         ("HMGET", partition.archived, *Progress._fields),
         ("XLEN", partition.log),
@@ -78,7 +78,7 @@ async def read_backlog(store: Store, partition: Partition) -> tuple[Progress, in
 def plain_rows(
     kind: Archivable[E], partition: Partition, number: int, entry: E
 ) -> list[tuple[str, Row]]:
-    """None for an entry whose values make no sense. `fivefold audit` reports it."""
+    """Derives the plain rows. An entry that makes no sense has none, and the audit reports it."""
     with suppress(ValueError, LookupError, OverflowError):
         return [(table, (partition.tag, number, *row)) for table, row in kind.plain_rows(entry)]
     return []
@@ -119,7 +119,7 @@ async def step(
 
 
 async def take_in(store: Store, partition: Partition, ended: Mapping[str, archived.Stream]) -> None:
-    """For a restore: streams that go straight to the archive, ahead of their log."""
+    """Puts restored streams straight into the archive, ahead of their log."""
     if ended:
         before = await read_progress(store, partition)
         await _copy(store, partition, ended, [], [])
@@ -127,7 +127,7 @@ async def take_in(store: Store, partition: Partition, ended: Mapping[str, archiv
 
 
 def whole_events(entries: list[Entry]) -> list[bytes] | None:
-    """None if there is a gap, which the archive's form could not show."""
+    """Returns a stream's events, or None if it has a gap, which the archive could not show."""
     is_whole = entries and entries[-1][0] == b"0-%d" % len(entries)
     return [fields[1] for _, fields in entries] if is_whole else None
 

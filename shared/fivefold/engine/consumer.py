@@ -34,7 +34,7 @@ class Consumer:
         }
 
     def feed(self, workers: Sequence[Worker[Any, Any]]) -> None:
-        """From now on these workers get their commands, and no others."""
+        """Reads commands for these workers from now on, and for no others."""
         self._fed = workers
         for reader in set(self._readers.values()):
             own = (worker for worker in workers if self._readers[worker] is reader)

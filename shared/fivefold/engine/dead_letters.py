@@ -25,7 +25,7 @@ def encode(at: int, reason: str, content: bytes) -> bytes:
 
 
 async def read(store: Store, partition: Partition) -> dict[str, DeadLetter]:
-    """By their entry ids, oldest first."""
+    """Returns a partition's dead letters by their entry ids, oldest first."""
     key = partition.dead_letters
     return {
         entry.decode(): msgspec.msgpack.decode(fields[1], type=DeadLetter)

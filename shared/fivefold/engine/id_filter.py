@@ -15,17 +15,17 @@ _LAST_LAYER = 16
 
 
 def layer_of(count: int) -> int:
-    """That of the id which is added after `count` others."""
+    """Returns the layer of the id that is added after `count` others."""
     return min(_LAST_LAYER, (count // _FIRST_LAYER_IDS + 1).bit_length() - 1)
 
 
 def layers_for(count: int) -> range:
-    """Those that hold the first `count` ids."""
+    """Returns the layers that hold the first `count` ids."""
     return range(layer_of(count - 1) + 1)
 
 
 def bits_of(aggregate_id: str, layers: range) -> list[int]:
-    """`BITS_SET` places for each layer."""
+    """Returns the offsets of an id's bits, `BITS_SET` of them in each layer."""
     digest = blake2b(aggregate_id.encode(), digest_size=4 * BITS_SET).digest()
     hashes = [int.from_bytes(digest[start : start + 4]) for start in range(0, len(digest), 4)]
     first = _FIRST_LAYER_IDS * _BITS_PER_ID
@@ -34,5 +34,5 @@ def bits_of(aggregate_id: str, layers: range) -> list[int]:
 
 
 def is_set(bits: list[int]) -> bool:
-    """From the values at the places that `bits_of` gave."""
+    """Whether the id may be in the filter, given the bits at the offsets from `bits_of`."""
     return any(all(bits[start : start + BITS_SET]) for start in range(0, len(bits), BITS_SET))

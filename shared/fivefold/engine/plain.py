@@ -1,4 +1,4 @@
-"""Plain aggregates, whose log has every event. Pure functions say all that there is to say.
+"""Plain aggregates, which pure functions describe in full and whose log has every event.
 
 So the engine can commit them, and a backup, a restore and an audit need only their log.
 """

@@ -39,7 +39,7 @@ class PlayerIndex(Generic[E]):
         return int(await self._store.connection.one(self._checkpoint, "GET", self._checkpoint) or 0)
 
     async def handle(self, checkpoint: int, entries: list[Entry]) -> None:
-        """It is safe to repeat, so it needs no fence."""
+        """Indexes the entries. That is safe to repeat, so it needs no fence."""
         batch, connection = (
             decode_batch(self.log, checkpoint, entries, self._decode),
             self._store.connection,

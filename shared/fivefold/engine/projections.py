@@ -60,17 +60,17 @@ class Generation:
         return f"{self.key_prefix}{family}:{owner}" if owner else self.key_prefix + family
 
     def family_of(self, key: str) -> str:
-        """Empty for a key of another projection's."""
+        """Returns a key's family, or an empty string if the key is another projection's."""
         family = key.removeprefix(self.key_prefix).partition(":")[0]
         return family if family in self.projection.families else ""
 
     def checkpoint_read(self, logs: Sequence[str]) -> Request:
-        """For `checkpoints_in`."""
+        """Returns the request whose reply `checkpoints_in` takes."""
         return ("HMGET", self.checkpoints, *logs)
 
 
 def live_read(projection: Projection) -> Request:
-    """For `live_in`."""
+    """Returns the request whose reply `live_in` takes."""
     return ("HGET", GENERATIONS, projection.own("live"))
 
 

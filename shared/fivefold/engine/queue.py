@@ -106,7 +106,10 @@ class Decoder(Generic[C]):
 
 
 async def enqueue(store: Store, partition: Partition, batch: CommandBatch[Any]) -> bool:
-    """False if the queue is full. A full store takes a batch whose commands all free room."""
+    """Queues a batch, or returns False if the queue is full.
+
+    A full store takes a batch whose commands all free room.
+    """
     store.connection.need_replicas(partition.commands)
     frees = all(frees_room(queued.command) for queued in batch.commands)
     script = _ENQUEUE_EVEN_IF_FULL if frees else _ENQUEUE

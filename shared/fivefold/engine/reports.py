@@ -37,7 +37,7 @@ async def send(store: Store, service: str, worker: str, report: Report) -> int:
 
 
 async def read(store: Store, service: str) -> dict[str, Report]:
-    """Those of the service's live workers."""
+    """Returns the reports of the service's live workers."""
     key, workers = keys.reports(service), await leases.workers(store, service)
     found = await store.connection.one(key, "HMGET", key, *workers) if workers else []
     stored = zip(workers, found, strict=True)

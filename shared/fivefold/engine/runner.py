@@ -21,7 +21,7 @@ log = structlog.get_logger()
 
 
 class Runner:
-    """`declared` gives the service's jobs. It is asked at each heartbeat, as some come and go."""
+    """Runs a service's jobs. It asks `declared` at each heartbeat, as some come and go."""
 
     def __init__(
         self,

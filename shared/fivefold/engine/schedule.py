@@ -19,7 +19,7 @@ _AGAIN_SECONDS = 0.05
 
 
 def set_due(writes: Writes, partition: Partition, aggregate_id: str, at: int | None) -> None:
-    """None takes it off the schedule."""
+    """Sets when an aggregate is due. None takes it off the schedule."""
     writes.members[partition.schedule, aggregate_id] = at
 
 
@@ -37,7 +37,7 @@ def firing(store: Store, sender: Sender, partition: Partition, command: object, 
     """
 
     async def send(aggregate_id: str, at: int) -> bool:
-        """False if it has to be sent again, at this time or at one that the aggregate has set."""
+        """Sends the command. Returns False if it has to be sent again, now or at a new time."""
         try:
             await sender.ask(partition, aggregate_id, "", command, f"due {at}")
         except Refusal as refusal:

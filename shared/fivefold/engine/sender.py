@@ -35,7 +35,7 @@ log = structlog.get_logger()
 
 
 class Sender:
-    """`run` must be running, and a `Listener` must pass `channel` on to `take_answers`."""
+    """Queues commands. `run` must be running, and a `Listener` must feed `take_answers`."""
 
     def __init__(self, store: Store, capacity: int = 5000) -> None:
         self.name = leases.new_sender_name(store)
@@ -110,19 +110,19 @@ class Sender:
         self._fail(list(self._waiting), "outcome_unknown", _UNKNOWN)
 
     def trouble(self, command: object) -> str:
-        """Why the command cannot be taken just now, if it cannot."""
+        """Says why the command cannot be taken just now, or nothing if it can."""
         if not (self.listening.is_set() or frees_room(command)):
             return public_reason(self.listening.trouble)
         return _OVERLOADED if len(self._waiting) >= self._capacity else ""
 
     def on_turned_away(self, queued: QueuedCommand[Any]) -> None:
-        """For a subclass to count."""
+        """Called for each command that is turned away, so that a subclass can count it."""
 
     def on_shipping(self) -> None:
-        """Likewise, as each batch leaves."""
+        """Called as each batch is queued, so that a subclass can count it."""
 
     def on_answered(self, answered: Answered) -> None:
-        """Likewise."""
+        """Called as answers arrive, so that a subclass can count them."""
 
     def _begin(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.add(task := asyncio.create_task(work))

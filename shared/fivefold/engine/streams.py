@@ -49,7 +49,7 @@ async def read_aggregates(
     count: int | None = None,
     confirmed: bool = True,
 ) -> dict[str, Entries]:
-    """Their streams, from Redis in one round trip or else from the archive."""
+    """Reads aggregates' streams, from Redis in one round trip or else from the archive."""
     requests = [_range(partition.stream(one), after, None, count) for one in ids]
     # A worker mostly asks for new ids, and must not wait for a second round trip to learn that.
     if seen := 0 if confirmed else store.archived_streams.get(partition.tag, 0):
@@ -74,7 +74,7 @@ async def read_aggregates(
 
 
 async def read_from_redis(store: Store, partition: Partition, ids: Sequence[str]) -> list[Entries]:
-    """For the archiver, which must not take the archive's copy for the original."""
+    """Reads streams from Redis alone, so that the archiver never takes a copy for the original."""
     requests = [_range(partition.stream(one), 0, None, None) for one in ids]
     return await store.connection.read(partition.log, requests, confirmed=True, keep_errors=True)
 
@@ -98,7 +98,7 @@ async def read(
 
 
 async def walk(store: Store, log: str, after: int, until: int) -> AsyncIterator[list[Entry]]:
-    """In pages."""
+    """Yields a stream's entries in pages."""
     while after < until and (page := await read(store, log, after, _PAGE, until)):
         yield page
         after = number_of(page[-1][0])

@@ -49,7 +49,7 @@ async def ends_of(store: Store, logs: Collection[Log]) -> dict[Log, int]:
 
 
 class UnknownEntry(Stopped):
-    """It may be from a newer Fivefold. To skip it would be to get all that follows wrong."""
+    """An entry that may be from a newer Fivefold. Skipping it would spoil all that follows."""
 
     def __init__(self, log: Log, number: int, reason: object) -> None:
         super().__init__(
@@ -61,7 +61,7 @@ class UnknownEntry(Stopped):
 
 
 class Subscription(Protocol):
-    """One name on one log."""
+    """A named reader of one log."""
 
     @property
     def name(self) -> str: ...
@@ -89,7 +89,7 @@ class Decoded(NamedTuple, Generic[E]):
 def decode_batch(
     log: Log, checkpoint: int, entries: list[Entry], decode: Callable[[bytes], E]
 ) -> Decoded[E]:
-    """Mere rubbish is skipped, since no version could read it. `fivefold audit` reports it."""
+    """Decodes entries. It skips rubbish that no version could read, which the audit reports."""
     decoded: list[E] = []
     numbers: list[int] = []
     for entry_id, fields in entries:
@@ -122,7 +122,7 @@ def following(
 
 
 async def note_stop(store: Store, name: str, log: Log, checkpoint: int, reason: object) -> None:
-    """For `fivefold status`, which shows it until the checkpoint moves."""
+    """Stores why a subscription stopped. `fivefold status` shows it until the checkpoint moves."""
     field, note = f"{name} {log.name}", encodable(f"{checkpoint} {reason}")
     await meta.write_even_if_full(store.connection, "HSET", keys.STOPPED, field, note)
 

@@ -8,7 +8,7 @@ _SECONDS_PER_ENTRY = 0.03
 
 
 class Throttle:
-    """For one job: the more it has had to do lately, the longer its pause after a step."""
+    """Slows one job: the more it has had to do lately, the longer it pauses after a step."""
 
     def __init__(self, shortest: float, longest: float = 0, phase: float = 0) -> None:
         self._shortest, self._longest, self._phase = shortest, longest or shortest, phase

@@ -80,7 +80,7 @@ class Changes:
         self._changes.append(("raise", self._number(key), field, value))
 
     def put(self, key: str, field: str, value: int | str | None) -> None:
-        """None deletes it."""
+        """Sets a value, or deletes it if the value is None."""
         self._changes.append(("put", self._number(key), field, "" if value is None else value))
 
     def count_against(self, player: str, rival: str, result: str, amount: int) -> None:
@@ -106,7 +106,7 @@ class Changes:
         self._changes.append(("add_up", *self._board(board), row.player, str(row)))
 
     def replace_row(self, board: str, player: str, row: Row | None) -> None:
-        """Even by a worse one, or by none."""
+        """Replaces a player's row, even by a worse one. None removes it."""
         self._changes.append(("withdraw", *self._board(board), player))
         if row:
             self.offer(board, row)
@@ -181,7 +181,7 @@ Project = Callable[[Store, Mapping[int, Any], Changes], Awaitable[None]]
 
 
 def each(project: Callable[[int, Any, Changes], None]) -> Project:
-    """For a function that needs only one entry and its number."""
+    """Makes a projection's function from one that takes a single entry and its number."""
 
     async def project_all(_store: Store, entries: Mapping[int, Any], changes: Changes) -> None:
         for number, entry in entries.items():

@@ -54,7 +54,7 @@ class Postman:
 
 
 def _mailbox(address: str, name: str = "") -> Address:
-    """With its domain in ASCII, which every server takes."""
+    """Spells an address with its domain in ASCII, which every server takes."""
     local, _, domain = address.rpartition("@")
     return Address(name, local.strip('"'), domains.to_ascii(domain))
 

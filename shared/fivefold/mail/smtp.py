@@ -29,7 +29,7 @@ class Unsendable(aiosmtplib.SMTPException):
 
 
 class UnsendableAddress(Unsendable):
-    """It lacks what this one recipient needs."""
+    """The mail server lacks what this one recipient's address needs."""
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def counter(name: str, text: str, label: str, expected: tuple[str, ...] = ()) ->
 
 
 class Histogram(Collector):
-    """Of durations, in seconds. The library's own takes two locks and a search for each."""
+    """A histogram of seconds. The library's own takes two locks and a search for each value."""
 
     def __init__(self, name: str, text: str) -> None:
         self._name, self._text = name, text
@@ -57,7 +57,7 @@ class Histogram(Collector):
 
 
 def count(counted: Counter, values: list[str]) -> None:
-    """One update for each distinct value in a batch, since each update takes two locks."""
+    """Counts a batch with one update for each distinct value, since each takes two locks."""
     for value in set(values):
         counted.labels(value).inc(values.count(value))
 

@@ -16,7 +16,7 @@ LIFELINE = "FIVEFOLD_LIFELINE_FD"
 
 
 def run_service(service: Coroutine[Any, Any, None]) -> None:
-    """SIGTERM, SIGINT, SIGHUP or the end of `fivefold up` cancels it, once."""
+    """Runs a service until SIGTERM, SIGINT, SIGHUP or the end of `fivefold up` cancels it."""
     # Imported modules never become garbage, and batches make many short-lived objects.
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)
@@ -24,7 +24,7 @@ def run_service(service: Coroutine[Any, Any, None]) -> None:
 
 
 def collect_rarely() -> None:
-    """Reading games makes millions of small lists, and none of them is in a cycle."""
+    """Collects garbage rarely: reading games makes millions of lists, and none is in a cycle."""
     gc.freeze()
     gc.set_threshold(200_000, 20, 20)
 

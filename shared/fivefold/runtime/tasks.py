@@ -49,6 +49,6 @@ async def all_of(steps: Iterable[Awaitable[T]]) -> list[T]:
 
 
 async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
-    """`all_of` for two steps of different types."""
+    """Does what `all_of` does, for two steps of different types."""
     done: list[Any] = await all_of([first, second])
     return done[0], done[1]

@@ -48,7 +48,7 @@ class Solver:
         self._turn = lru_cache(maxsize=256)(lambda row, column: Turn(scoring, table, row, column))
 
     def expected(self, seat: Seat) -> float:
-        """Before a turn's first throw, or on a full card."""
+        """Returns the expected total before a turn's first throw, or on a full card."""
         return seat.total + float(self._table[self._cell(seat)])
 
     def turn(self, seat: Seat) -> Turn:

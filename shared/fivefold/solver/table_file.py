@@ -28,7 +28,7 @@ def table_path(folder: Path, rules: RuleSet) -> Path:
 
 
 def load(folder: Path, rules: RuleSet) -> "Solver | None":
-    """None if the file is missing, unreadable, cut off or damaged."""
+    """Reads a table. Returns None if the file is missing, unreadable, cut off or damaged."""
     path = table_path(folder, rules)
     try:
         content = memoryview(path.read_bytes())

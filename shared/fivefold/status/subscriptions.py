@@ -38,7 +38,7 @@ async def of_jobs(store: Store) -> list[Position]:
 async def rows(
     store: Store, positions: list[Position], ends: dict[str, int]
 ) -> list[SubscriptionStatus]:
-    """`ends` are those of the logs, by their streams."""
+    """Makes a row for each position. `ends` has the end of each log, by its stream."""
     reasons, found = await stop_reasons(store), []
     for name, generation, checkpoints, stopped in positions:
         behind = {log: at for log, at in checkpoints.items() if at < ends[log.stream]}

@@ -13,7 +13,7 @@ from fivefold.store.connection import Connection
 
 
 def broker_for(connection: Connection) -> RedisBroker:
-    """Its subscribers get batches of a stream as `{"entries": …}`, in the form of XRANGE."""
+    """Makes a broker whose subscribers get batches as `{"entries": …}`, in the form of XRANGE."""
     address = connection.address
     url = address.url_of(connection.topology.primaries[0])
     options: dict[str, Any] = {

@@ -2,7 +2,7 @@
 
 
 class StoreError(Exception):
-    """Its text says what to do. Trying again will not help, unless it is a `StoreDown`."""
+    """A failure whose text says what to do. Only a `StoreDown` is worth trying again."""
 
 
 class StoreDown(StoreError):

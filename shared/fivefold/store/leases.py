@@ -45,7 +45,7 @@ async def workers(store: Store, service: str) -> list[str]:
 
 
 def new_sender_name(store: Store) -> str:
-    """It begins with the database's number, since all databases of a server share its channels."""
+    """Makes a name that begins with the database's number, since databases share their channels."""
     return f"{store.connection.address.database}/{new_name()}"
 
 

@@ -69,7 +69,7 @@ async def write_even_if_full(
     *args: str | bytes | int,
     confirmed: bool = False,
 ) -> Any:
-    """For the few bytes that must be written before the archiver can make room."""
+    """Writes to a full store. It is for the few bytes needed before the archiver can make room."""
     return await connection.run(_SMALL_WRITE, [key], [command, *args], confirmed=confirmed)
 
 

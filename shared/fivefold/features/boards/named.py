@@ -61,6 +61,6 @@ async def read(store: Store, name: str) -> Listing | None:
 
 
 async def write(store: Store, listing: Listing) -> None:
-    """Also on a full store, since a board is followed only once its listing is written."""
+    """Stores a listing, even in a full store, since a board is followed only once it is listed."""
     stored = msgspec.json.encode(listing).decode()
     await write_even_if_full(store.connection, "HSET", LISTINGS, listing.name, stored)

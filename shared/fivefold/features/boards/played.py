@@ -29,7 +29,7 @@ class Played:
         self._record_position = 0
 
     async def read_up_to(self, players: set[str], positions: list[int], end: int) -> None:
-        """`positions` are in the partitions' logs, and `end` in the record."""
+        """Reads the partitions' logs up to `positions`, and the operators' record up to `end`."""
         store = self._store
         if not players:
             return

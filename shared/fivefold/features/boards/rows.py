@@ -75,7 +75,7 @@ class TallyRow(NamedTuple):
         return cls(TALLY_CEILING - int(score), int(at), game, player)
 
     def plus(self, other: "TallyRow") -> "TallyRow":
-        """It is dated by its later game, so of two equal sums the earlier ranks higher."""
+        """Adds two rows. The sum has the later date, so of equal sums the earlier ranks higher."""
         score = max(-TALLY_CEILING, min(self.score + other.score, TALLY_CEILING))
         return TallyRow(score, *max(self[1:], other[1:]))
 

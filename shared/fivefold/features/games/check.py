@@ -50,7 +50,7 @@ def check_history(game_id: str, history: Sequence[Event], live_seed: bytes = b""
             if version == 1 or type(event) is events.DiceReseeded:
                 if game.history:
                     seed = next(seeds)
-                _check_seed(game, event, seed)
+                _check_seed(event, seed)
             expected = due.pop(0)
             if expected != event:
                 expected = msgspec.structs.replace(
@@ -122,7 +122,7 @@ def _seeds(history: Sequence[Event], live_seed: bytes) -> Iterator[bytes]:
     yield live_seed
 
 
-def _check_seed(game: Game, event: Event, seed: bytes) -> None:
+def _check_seed(event: Event, seed: bytes) -> None:
     assert isinstance(event, events.Opening | events.DiceReseeded)
     if dice.commitment(seed) != event.commitment:
         found = f"a seed with SHA-256 {dice.commitment(seed).hex()}" if seed else "no seed"
@@ -144,7 +144,7 @@ def _replay(game: Game, event: Event, seed: bytes) -> list[Event]:
 
 
 def _move_behind(game: Game, event: Event) -> tuple[int, commands.Move] | None:
-    """With the seat that made it."""
+    """Returns the seat and the move that gave this event."""
     if type(event) is events.DiceRolled:
         entropy = events.unpack_entropy(event.entropy)
         if not _ENTROPY.fullmatch(entropy):

@@ -24,7 +24,7 @@ class Uptime(Struct, array_like=True, frozen=True):
         return self.seen > 0 and now - self.seen > SHORTEST_OUTAGE_MS
 
     def alive(self, now: int) -> "Uptime":
-        """After a sign of life."""
+        """Returns the uptime after a sign of life."""
         outages = (*self.outages, (self.seen, now)) if self.is_down(now) else self.outages
         if len(outages) > OUTAGES_KEPT:
             # The two that lie closest become one, which can only favour a player.

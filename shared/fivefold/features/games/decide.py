@@ -111,7 +111,7 @@ def check_limit(open_challenges: int, opponents: int) -> None:
 
 
 def _time_in_turn(game: Game, command: Move, context: Context) -> int:
-    """When the move happens, if the player may make it."""
+    """Returns the time of the move. Raises `Refusal` if the player may not make it."""
     history = game.history
     if (
         game.status == "playing"
@@ -167,7 +167,7 @@ def _start(command: Start, context: Context) -> list[Event]:
 
 
 def _claim_for_the_waiting(game: Game, at: int, context: Context) -> list[Event]:
-    """It is the next player's claim, since released clients know no other."""
+    """Claims the turn in the next player's name, since released clients know no other claim."""
     if context.uptime.seen <= (game.claims_at(context.uptime.outages) or at):
         raise Refusal("too_early", "Players may not have been able to reach the game in time.")
     seats = [(game.turn + step) % len(game.seats) for step in range(1, len(game.seats))]
@@ -176,7 +176,7 @@ def _claim_for_the_waiting(game: Game, at: int, context: Context) -> list[Event]
 
 
 def _expire(game: Game, at: int, context: Context) -> list[Event]:
-    """It is the challenger's decline, since released clients know no other ending."""
+    """Ends a challenge as its maker's decline, since released clients know no other ending."""
     if game.due_at is None:
         raise Refusal("not_challenged", f"The game is {game.status}, and does not expire.")
     if at < game.due_at:

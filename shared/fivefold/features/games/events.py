@@ -100,7 +100,7 @@ LIFECYCLE = frozenset(Lifecycle.__args__)
 
 
 def pack_entropy(text: str) -> bytes:
-    """Lower-case whole bytes take half the room behind a zero byte; all else stays as typed."""
+    """Packs whole bytes of lower-case hex behind a zero byte, and keeps other text as typed."""
     if text and len(text) % 2 == 0 and text == text.lower():
         return b"\0" + bytes.fromhex(text)
     return text.encode("ascii")

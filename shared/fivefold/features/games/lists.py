@@ -55,7 +55,7 @@ async def read_rows(
 
 
 async def read_playing(store: Store, before: str, limit: int) -> list[str]:
-    """Likewise, of the duels and tables in play."""
+    """Returns the rows of the duels and tables in play, newest first."""
     [rows] = await projections.read(
         store, PLAYING, lambda live: [projections.newest(live.key("playing"), before, limit)]
     )

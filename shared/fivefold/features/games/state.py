@@ -27,7 +27,7 @@ _UPPER = frozenset(UPPER_BOXES)
 
 
 class Game(Struct, gc=False):
-    """With no history, a game that does not exist yet."""
+    """A game's state. If it has no history, the game does not exist yet."""
 
     id: str
     history: list[Event] = []
@@ -74,7 +74,7 @@ class Game(Struct, gc=False):
         return replace(self, history=self.history.copy(), seats=seats)
 
     def claims_at(self, outages: Sequence[Outage]) -> int | None:
-        """After this the turn can be claimed. Only `auto_claim` gives outages' time back."""
+        """The time after which the turn can be claimed. Only `auto_claim` adds the outages."""
         deadline = self.deadline
         if deadline is None or not self.auto_claim:
             return deadline

@@ -20,7 +20,7 @@ class Timekeeper:
         self._put_off: dict[str, int] = {}
 
     async def prepare(self, is_alive: bool) -> None:
-        """`is_alive`: the batch shows that players can reach the partition with a move."""
+        """Called before each batch. `is_alive` says that players can reach the partition."""
         store, key = self._store, self._partition.schedule
         self._put_off = {}
         if self._stored is None:
@@ -35,7 +35,7 @@ class Timekeeper:
         self.uptime = self.uptime.alive(store.clock.now())
 
     def put_off(self, game: Game, now: int) -> None:
-        """For a claim that came too early. An outage that is not over counts up to now."""
+        """Postpones a claim that came too early. An outage that is not over counts up to now."""
         if claims_at := game.claims_at(self.uptime.alive(now).outages):
             self._put_off[game.id] = claims_at + 1
 

@@ -29,7 +29,7 @@ decode = msgspec.msgpack.Decoder(TurnBegan).decode
 
 
 def write(writes: Writes, partition: GamePartition, game: Game) -> None:
-    """If the game's latest event has begun one."""
+    """Appends to the stream of turns, if the game's latest event has begun a turn."""
     last = game.history[-1]
     is_new = game.turn_began == last.at and not game.throws and type(last) is not DiceReseeded
     if len(game.players) > 1 and game.status == "playing" and is_new:

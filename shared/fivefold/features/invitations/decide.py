@@ -15,7 +15,7 @@ from fivefold.features.invitations.state import Invitation
 def decide(
     invitation: Invitation, command: Command, player: str, now: int, hashed: bytes = b""
 ) -> list[Event]:
-    """None where it has happened already, so that taking and withdrawing are safe to repeat."""
+    """Gives no events for what has already happened, so taking and withdrawing can be repeated."""
     if isinstance(command, Make):
         made = InvitationMade(now, hashed, player, command.terms, now + command.expires_in * 1000)
         return [] if invitation.history else [made]
@@ -38,7 +38,7 @@ def decide(
 
 
 def check_stands(invitation: Invitation, now: int) -> None:
-    """Released clients take any invitation without a game for an open one, so others are gone."""
+    """Refuses one that was withdrawn or has expired, which released clients would take for open."""
     if not (invitation.taken or invitation.is_open(now)):
         raise Refusal("not_found", "This invitation has been withdrawn, or has expired.")
 

@@ -8,7 +8,7 @@ from fivefold.features.invitations.events import Event, InvitationMade, Invitati
 
 
 class Invitation(Struct, gc=False):
-    """With no history, one that does not exist yet."""
+    """An invitation's state. If it has no history, the invitation does not exist yet."""
 
     id: str
     history: list[Event] = []

@@ -36,7 +36,7 @@ async def make(
 
 
 async def find(store: Store, typed: str) -> tuple[Invitation, Account]:
-    """One that is open or taken, and its maker. Raises `Refusal` for any other."""
+    """Returns an open or taken invitation, and its maker. Raises `Refusal` for any other."""
     invitation = await _read(store, typed)
     maker = await accounts.get(store, invitation.made.maker)
     if maker is None or maker.hidden:

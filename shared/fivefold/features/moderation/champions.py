@@ -32,7 +32,7 @@ class _Month(NamedTuple):
 
 
 class Champions:
-    """It reads only the entries that it has not seen."""
+    """Keeps the closed months, and reads only those entries of the record that it has not seen."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

@@ -36,7 +36,7 @@ class Leads(Struct):
 
 
 async def save_leads(store: Store, figures: list[dict[str, object]]) -> None:
-    """Without names, which may be erased later."""
+    """Stores the leads without names, since those may be erased later."""
     kept = [{key: one[key] for key in Lead.__struct_fields__} for one in figures]
     saved = msgspec.json.encode([times.to_text(store.clock.now()), kept])
     await store.connection.one(LEADS, "SET", LEADS, saved)

@@ -106,7 +106,7 @@ async def _open_games(store: Store, player: str) -> set[str]:
 
 
 async def _end(sender: Sender, player: str, game: str) -> bool:
-    """False if the player was out of it already."""
+    """Takes the player out of a game. Returns False if they were out of it already."""
     for command in (Decline(), Forfeit()):
         try:
             await sender.ask(keys.partition_of(game), game, player, command, new_key())

@@ -121,7 +121,7 @@ async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
 
 
 def _folded(game: str, entries: Entries) -> Game | None:
-    """None if it is damaged, which must not hide the games around it."""
+    """Folds a game, or returns None if it is damaged, so that the other games still show."""
     try:
         return fold(game, history.decode_events(game, entries))
     except (Damaged, ValueError, LookupError):

@@ -36,7 +36,7 @@ async def find_player(store: Store, typed: str) -> tuple[Account, list[Account]]
 
 
 async def candidates(store: Store, typed: str, limit: int) -> list[Account]:
-    """By id, by a guest's name or by a part of a name. Banned players are among them."""
+    """Finds players by id, by a guest's name or by a part of a name, banned ones included."""
     by_id = await accounts.get_many(store, [cleaned(typed)])
     guests = await search.guests_named(store, cleaned(typed))
     return [*by_id.values(), *guests, *await _similar(store, typed, limit)][:limit]

@@ -76,7 +76,7 @@ async def sign_out(store: Store, act: Act, player: str) -> Account:
 async def reset_password(
     store: Store, act: Act, player: str, hash_password: Callable[[str], Awaitable[str]]
 ) -> tuple[Account, str]:
-    """Also gives the new, random password. Hashing is the gateway's, which paces it."""
+    """Sets a random password and returns it too. The gateway does the hashing, and paces it."""
     groups = ("".join(secrets.choice(_PASSWORD_LETTERS) for _ in range(4)) for _ in range(4))
     password = "-".join(groups)
     hashed = await hash_password(password)

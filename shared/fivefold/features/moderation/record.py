@@ -26,7 +26,7 @@ _APPEND = Script(__file__, "append")
 
 
 class Field(NamedTuple):
-    """One that changes together with an entry. With no value, it is deleted."""
+    """A hash's field that changes together with an entry. With no value, it is deleted."""
 
     hash: str
     name: str
@@ -47,14 +47,14 @@ def action(store: Store, act: Act, kind: views.ActionType, target: str, **detail
 
 
 async def note(store: Store, act: Act, kind: views.ActionType, target: str = "") -> None:
-    """Before the deed, so that none can be done without its entry."""
+    """Records an action. Call it first, so that no action goes unrecorded."""
     await append(store, action(store, act, kind, target))
 
 
 async def append(
     store: Store, entry: Action, after: int | None = None, field: Field | None = None
 ) -> bool:
-    """False, and nothing is written, if the record no longer ends at `after`."""
+    """Appends an action. If the record no longer ends at `after`, it only returns False."""
     key, name, value = field or Field(ACTIONS, "")
     args = ("" if after is None else f"0-{after}", actions.encode(entry), name, value)
     return bool(await store.connection.run(_APPEND, [ACTIONS, key], args, confirmed=True))
@@ -88,7 +88,7 @@ async def read_page(store: Store, cursor: str, limit: int) -> Page[views.Action]
 
 
 async def name_targets(store: Store, found: list[views.Action]) -> None:
-    """With the names that they have now."""
+    """Adds the names that the actions' targets have now."""
     on_players = [
         one for one in found if ids.is_player_id(one.target) and "operator" not in one.type
     ]
@@ -98,7 +98,7 @@ async def name_targets(store: Store, found: list[views.Action]) -> None:
 
 
 def readable(entries: list[Entry]) -> list[tuple[int, Action]]:
-    """`fivefold audit` reports the others."""
+    """Decodes the entries that can be read. `fivefold audit` reports the others."""
     found = []
     for entry_id, fields in entries:
         with suppress(msgspec.DecodeError, UnicodeDecodeError):

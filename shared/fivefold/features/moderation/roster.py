@@ -44,7 +44,7 @@ _decode = msgspec.msgpack.Decoder(Operator).decode
 
 
 async def add(store: Store, act: Act, typed: str, role: Role) -> tuple[Operator, str]:
-    """Also gives the token, which nobody can read again."""
+    """Adds an operator, and returns their token too, which nobody can read again."""
     name = " ".join(typed.replace("\ufeff", "").split())
     if not (0 < len(name) <= MAX_NAME and name.isprintable()):
         raise invalid("name", f"must have 1 to {MAX_NAME} visible characters")
@@ -80,7 +80,7 @@ async def everyone(store: Store) -> list[Operator]:
 
 
 async def named(store: Store, typed: str) -> tuple[str, Operator] | None:
-    """With the hash of their token."""
+    """Finds an operator by name, with the hash of their token."""
     wanted, found = spelling.fold(typed), (await _by_hash(store)).items()
     return next(((key, one) for key, one in found if spelling.fold(one.name) == wanted), None)
 

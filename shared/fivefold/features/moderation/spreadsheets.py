@@ -23,7 +23,7 @@ _FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")
 
 
 def heading() -> bytes:
-    """With a byte order mark, without which spreadsheets misread names in other scripts."""
+    """Writes the heading after a byte order mark, so that spreadsheets read names in any script."""
     seats = (f"{column}_{seat}" for seat in range(1, _SEATS + 1) for column in _SEAT)
     return "\ufeff".encode() + _line([*_GAME, *seats])
 

@@ -28,7 +28,7 @@ async def read(store: Store, games: Sequence[str]) -> list[Standing]:
 async def change(
     store: Store, act: Act, kind: Literal["void", "unvoid", "unrate"], game: str
 ) -> bool:
-    """False if the game stood so already; then nothing is recorded."""
+    """Changes a game's standing. If it stood so already, it records nothing and returns False."""
     if not (events := await history.read_events(store, game)):
         raise no_such("game")
     first, last = events[0], events[-1]

@@ -25,7 +25,7 @@ def project(_number: int, entry: LogEntry, changes: Changes) -> None:
 
 
 def count_cards(game: Finished, changes: Changes, times: int) -> None:
-    """With -1 it takes them back, but leaves the best as it is."""
+    """Counts a game's cards. With -1 it takes them back, but leaves the best as it is."""
     for player, seat in zip(game.players, game.seats, strict=True):
         if seat.full_card and times:
             stats = changes.key("stats", player)
@@ -35,7 +35,7 @@ def count_cards(game: Finished, changes: Changes, times: int) -> None:
 
 
 def count_results(game: Finished, changes: Changes, times: int) -> None:
-    """Two who both lost at a table have settled nothing between them."""
+    """Counts wins, ties and losses. Two who both lost at a table get no result between them."""
     seats = list(zip(game.players, game.seats, strict=True)) if times else []
     for player, seat in seats:
         if seat.result:

@@ -37,7 +37,7 @@ class InboxRow(NamedTuple):
 
 
 def rows_of(entry: LogEntry) -> list[tuple[str, str]]:
-    """Who is told of a log entry, each with the row."""
+    """Gives each player who is told of a log entry, with their inbox row."""
     event, told = entry.event, None
     if isinstance(event, ChallengeSent):
         told = "challenged", entry.players[0]

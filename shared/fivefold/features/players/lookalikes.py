@@ -19,7 +19,7 @@ def shape(name: str) -> str:
 
 
 def caseless_shapes(name: str) -> list[str]:
-    """One is shared by names that would look the same if either were in another case."""
+    """Returns a name's shapes. Names share one if they would look the same in some case."""
     shown = fold(_skeleton(name, _letter_prototypes()))
     small = fold(_skeleton(fold(name), _letter_prototypes()))
     # The small letters of Гора look like "ropa", but nobody would take it for Ropa.
@@ -57,7 +57,7 @@ def _prototypes() -> dict[int, str]:
 
 @cache
 def _letter_prototypes() -> dict[int, str]:
-    """With I apart from l, since without case Ian would otherwise be Lan."""
+    """Maps letters to look-alikes. It keeps I apart from l, or Ian would be taken for Lan."""
     return {
         code: prototype.replace("l", "I") if category(chr(code)) == "Lu" else prototype
         for code, prototype in _prototypes().items()

@@ -138,7 +138,7 @@ def _staff_readings(text: str) -> set[str]:
 
 
 def _readings(name: str) -> list[str]:
-    """Without accents or look-alikes: once with its digits read as letters, once as digits."""
+    """Reads a name without accents or look-alikes, with its digits as letters and as digits."""
     found = []
     for form in (fold(name), *lookalikes.caseless_shapes(name)):
         bare = regex.sub(r"\P{ccc=0}", "", normalize("NFD", form))

@@ -49,7 +49,7 @@ def category(character: str) -> str:
 
 
 def plain(text: str) -> str:
-    """As it looks, in the characters that any keyboard would give."""
+    """Spells text as it looks, in the characters that any keyboard would give."""
     text = _IGNORED.sub("", _OLD_CHILLU.sub(lambda match: _CHILLUS[match[0]], text))
     # Swapped before NFKC, which splits some of them up, and after it, since it makes others.
     text = normalize("NFKC", text.translate(_SWAPPED)).translate(_SWAPPED)

@@ -16,7 +16,7 @@ from fivefold.store.opening import Store
 
 
 class Lobby(Struct):
-    """With no history, it is not cached from one batch to the next."""
+    """The pools' state for one batch. It has no history, so it is not cached."""
 
     id: str
     searches: Searches = {}

@@ -24,14 +24,14 @@ class Leave(_Command, tag=2, frozen=True):
 
 
 class Pair(_Command, tag=3, frozen=True):
-    """The matchmaker's, with the searches as it read them."""
+    """The matchmaker's command to pair two searches, as it read them."""
 
     searches: tuple[Search, Search]
     game: str
 
 
 class Drop(_Command, tag=4, frozen=True):
-    """Likewise."""
+    """The matchmaker's command to end a search, as it read it."""
 
     frees_room: ClassVar[bool] = True
     search: Search

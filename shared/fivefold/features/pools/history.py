@@ -38,7 +38,7 @@ decode_search = msgspec.msgpack.Decoder(Search).decode
 
 
 def waiting_key(pool: Pool) -> str:
-    """Its players, scored by when they are dropped."""
+    """The key of a pool's players, who are scored by when they are dropped."""
     return PARTITION.key(f"waiting:{pool.rules}/{pool.turn_seconds}")
 
 
@@ -72,7 +72,7 @@ async def read(store: Store, players: Collection[str], *, confirmed: bool = Fals
 
 
 async def read_some(store: Store, count: int) -> Searches:
-    """At random."""
+    """Returns a random sample of the searches."""
     pairs = await store.connection.one(SEARCHES, "HRANDFIELD", SEARCHES, count, "WITHVALUES")
     return readable(pairs[1::2])
 

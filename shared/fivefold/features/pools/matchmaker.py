@@ -32,7 +32,7 @@ _AT_ONCE = 1000
 
 @cache
 def _waits() -> metrics.Histogram:
-    """Made on first need, since every service imports this and only one may report it."""
+    """Makes the metric on first need, since every service imports this but only one reports it."""
     return metrics.Histogram("fivefold_game_search_seconds", "From joining a pool to being paired.")
 
 

@@ -20,7 +20,7 @@ def reach(search: Search, now: int) -> float:
 
 
 def pairs(waiting: Iterable[Search], may_play: MayPlay, now: int) -> list[tuple[Search, Search]]:
-    """Of one pool. No two who are left over could play within the reach of either."""
+    """Pairs one pool's searches. No two who are left over are within the reach of either."""
     left = sorted(waiting, key=lambda one: (one.rating, one.since, one.player))
     found: list[tuple[Search, Search]] = []
     while nearest := sorted(_nearest_above(left, may_play, now)):

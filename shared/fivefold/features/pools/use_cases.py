@@ -38,7 +38,7 @@ async def look(store: Store, sender: Sender, player: str) -> views.Search:
 
 
 async def leave(store: Store, sender: Sender, player: str) -> views.Search:
-    """`matched` if it comes too late. It is always queued, behind any `join` that is under way."""
+    """Ends a search, unless it is matched already. It always queues behind a `join` under way."""
     search = await ask(sender, player, Leave())
     return await _view(store, sender, search, stays=False) if search and search.paired else _IDLE
 

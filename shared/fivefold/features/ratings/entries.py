@@ -57,7 +57,7 @@ decode = msgspec.msgpack.Decoder(Entry).decode
 
 
 def played(duel: Duel, before: tuple[Rating, ...]) -> Entry:
-    """Each game is one rating period."""
+    """Rates a duel, as one rating period."""
     skills, after = [one.skill_at(duel.at) for one in before], []
     for seat, score in enumerate((duel.score, 1 - duel.score)):
         rating, deviation, volatility = updated(skills[seat], [(skills[1 - seat], score)])

@@ -20,13 +20,13 @@ class Skill(NamedTuple):
 
 
 def rested(skill: Skill, periods: int) -> Skill:
-    """After rating periods without a game."""
+    """Returns the skill after rating periods without a game."""
     deviation = sqrt(skill.deviation**2 + periods * (skill.volatility * _SCALE) ** 2)
     return skill._replace(deviation=min(deviation, MOST_DEVIATION))
 
 
 def updated(skill: Skill, results: Sequence[tuple[Skill, float]]) -> Skill:
-    """After one rating period. Each result is an opponent, and 1, 0.5 or 0."""
+    """Returns the skill after one rating period. Each result is an opponent, and 1, 0.5 or 0."""
     phi, information, surprise = skill.deviation / _SCALE, 0.0, 0.0
     for opponent, score in results:
         g = 1 / sqrt(1 + 3 * (opponent.deviation / _SCALE / pi) ** 2)

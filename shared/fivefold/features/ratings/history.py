@@ -67,7 +67,7 @@ class Change(NamedTuple):
 
 
 def changes_in(number: int, entry: Entry) -> list[tuple[str, Change]]:
-    """By player."""
+    """Gives an entry's change for each of its players."""
     return [
         (player, Change(number, entry.kind, entry.duel.game, entry.at, before.rating, after.rating))
         for player, before, after in zip(entry.duel.players, entry.before, entry.after, strict=True)
@@ -105,7 +105,7 @@ async def read_ratings(store: Store, players: Sequence[str], rules: str) -> list
 
 
 async def read_views(store: Store, players: Sequence[str]) -> list[dict[str, views.Rating]]:
-    """For each player, by rule set."""
+    """Returns each player's ratings, by rule set."""
     _, found = await read_at_checkpoint(store, [(one, rules) for one in players for rules in RULES])
     shown = (view(rating, store.clock.now()) for rating in found)
     return [{rules: next(shown) for rules in RULES} for _ in players]

@@ -164,7 +164,7 @@ def kind_of(one: Correction) -> RatingChangeKind:
 
 
 async def _next_duels(store: Store, advanced: dict[str, int]) -> list[Duel]:
-    """In the order of their ends, so that old history is rated as it was played."""
+    """Returns the next duels in the order of their ends, so that they are rated as played."""
     logs = history.logs(store)
     pages = await all_of(streams.read(store, log.stream, advanced[log.name], _PAGE) for log in logs)
     timed: list[list[tuple[int, str, int, LogEntry]]] = []
@@ -191,7 +191,7 @@ async def _next_duels(store: Store, advanced: dict[str, int]) -> list[Duel]:
 async def _next_corrections(
     store: Store, rated: dict[str, int], advanced: dict[str, int]
 ) -> tuple[list[tuple[Entry, Action]], Exception | None]:
-    """Each with its game's own entry. It stops at one that has to wait, and also gives why."""
+    """Returns the next corrections with their games' entries, and why one has to wait, if so."""
     log, found, played = record.LOG, [], _Played(store)
     page = await streams.read(store, log.stream, rated[log.name], _PAGE)
     batch = decode_batch(log, rated[log.name], page, actions.decode)

@@ -28,7 +28,7 @@ def contenders(tournament: Tournament) -> list[str]:
 
 
 def next_round(tournament: Tournament) -> Pairs:
-    """Empty when it is over."""
+    """Returns the next round's pairs, or none if the tournament is over."""
     if len(tournament.rounds) >= tournament.planned_rounds or len(contenders(tournament)) < 2:
         return []
     return FORMATS[tournament.terms.format].next_round(tournament)

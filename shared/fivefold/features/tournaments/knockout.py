@@ -20,7 +20,7 @@ def next_round(tournament: Tournament) -> Pairs:
 
 
 def contenders(tournament: Tournament) -> list[str]:
-    """Those who have neither left nor lost."""
+    """Returns the players who have neither left nor lost."""
     beaten = {
         player
         for pairings in tournament.rounds
@@ -32,7 +32,7 @@ def contenders(tournament: Tournament) -> list[str]:
 
 
 def _bracket(seeds: list[str]) -> list[str]:
-    """From top to bottom, with empty slots up to a power of two."""
+    """Lays out the seeds from top to bottom, with empty slots up to a power of two."""
     places = [0]
     while len(places) < len(seeds):
         places = [one for place in places for one in (place, 2 * len(places) - 1 - place)]

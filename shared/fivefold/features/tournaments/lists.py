@@ -29,7 +29,7 @@ class Won(Struct, array_like=True):
 
 
 async def read_page(store: Store, status: str, before: str, limit: int) -> dict[str, Summary]:
-    """By their rows, `created_at:id`, the newest first."""
+    """Reads a page of tournaments, newest first. Their rows are `created_at:id`."""
     [rows] = await projections.read(
         store,
         TOURNAMENTS,

@@ -13,7 +13,7 @@ WORST_COST = 10**9
 def cheapest(
     field: list[Score], cost: Callable[[tuple[Score, ...]], int], most_byes: int, reach: int
 ) -> Round:
-    """Among those who stand within reach of each other. Empty if they cannot all be paired."""
+    """Finds the cheapest pairing of players within reach of each other, or none if it cannot."""
     # It brings NumPy, which a site without tournaments need not load.
     import rustworkx
 

@@ -15,7 +15,7 @@ from fivefold.features.tournaments.state import Tournament
 def public_event(
     tournament: str, version: int, event: events.Event, new_name: str | None = None
 ) -> api.TournamentEvent:
-    """`new_name` is an operator's, which takes the place of the first one everywhere."""
+    """Gives an event's public form. An operator's `new_name` replaces the first one everywhere."""
     head = (tournament, version, times.to_text(event.at))
     match event:
         case events.TournamentCreated(terms=terms):

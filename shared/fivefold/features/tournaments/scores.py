@@ -29,7 +29,7 @@ class Score(Struct):
 
 
 def scores_of(tournament: Tournament, voided: Container[str] = ()) -> dict[str, Score]:
-    """In the order of seeding. A voided game gives no points."""
+    """Returns the scores in the order of seeding. A voided game gives no points."""
     scores = {player: Score(player, seed) for seed, player in enumerate(tournament.players)}
     for number, pairings in enumerate(tournament.rounds, 1):
         for players, game in pairings:
@@ -62,7 +62,10 @@ def ranked(tournament: Tournament, voided: Container[str] = ()) -> list[Score]:
 
 
 def seated(pairs: Pairs, scores: dict[str, Score]) -> Pairs:
-    """Who has thrown first less often does so now; then who did not last time; then by turns."""
+    """Orders each pair: first is who has begun less often, then who did not last time.
+
+    Otherwise the pairs alternate.
+    """
 
     def claim(player: str) -> tuple[int, list[int]]:
         return scores[player].lead, scores[player].throws[-1:]

@@ -29,7 +29,7 @@ Pairs = list[tuple[str, ...]]
 
 
 class Tournament(Struct):
-    """With no history, one that does not exist yet."""
+    """A tournament's state. If it has no history, the tournament does not exist yet."""
 
     id: str
     history: list[Event] = []

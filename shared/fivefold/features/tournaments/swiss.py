@@ -23,7 +23,7 @@ def rounds_for(players: int, asked: int | None) -> int:
 
 
 def next_round(tournament: Tournament) -> Pairs:
-    """Empty if those who are left cannot all be paired."""
+    """Returns the next round's pairs, or none if those who are left cannot all be paired."""
     scores = scores_of(tournament)
     field = sorted((scores[one] for one in tournament.staying), key=lambda one: -one.points)
     played, cost = len(tournament.rounds), partial(_total_cost, field=field)

@@ -42,7 +42,7 @@ async def find(store: Store, typed: str) -> Tournament:
 
 
 async def events_after(store: Store, tournament: str, after: int) -> tuple[list[Event], bool]:
-    """Its events after a version, and whether it has ended."""
+    """Returns a tournament's events after a version, and whether it has ended."""
     # The event before them shows that the tournament exists, and how it stands.
     found = await history.read_events(store, tournament, max(0, after - 1))
     if not (latest := found or await history.read_latest(store, tournament)):
@@ -78,7 +78,7 @@ async def ask(sender: Sender, tournament: str, player: str, command: Command) ->
 async def leave(
     read: Callable[[str], Awaitable[Tournament]], sender: Sender, tournament: str, player: str
 ) -> None:
-    """It gives up the player's game too. If that fails, the clock ends it."""
+    """Takes a player out, and forfeits their game. If that fails, the clock ends the game."""
     await ask(sender, tournament, player, Leave())
     fixtures = history.fixtures_of(await read(tournament))
     own = {game: fixture for game, fixture in fixtures.items() if player in fixture.players}
@@ -90,7 +90,7 @@ async def leave(
 
 
 async def start(store: Store, sender: Sender, tournament: str, player: str) -> None:
-    """With no player, if its time has come."""
+    """Starts a tournament. If no player asks, it does so only once its time has come."""
     await drop_barred(store, sender, await find(store, tournament))
     await ask(sender, tournament, player, Start())
 
@@ -123,7 +123,7 @@ async def advance(store: Store, sender: Sender, tournament_id: str) -> None:
 
 
 async def start_games(sender: Sender, fixtures: Mapping[str, Fixture]) -> None:
-    """It is safe to repeat. Neither blocks nor the limit of 3 apply."""
+    """Starts the games, which is safe to repeat. Neither blocks nor the limit of 3 apply."""
 
     async def start_one(place: int, game: str, fixture: Fixture) -> None:
         await asyncio.sleep(place * _BETWEEN_STARTS)
@@ -135,7 +135,7 @@ async def start_games(sender: Sender, fixtures: Mapping[str, Fixture]) -> None:
 
 
 async def not_in_play(store: Store, games: Collection[str]) -> list[str]:
-    """Those that have not begun, or have ended. Only an open game has a seed."""
+    """Returns the games that have not begun or have ended. Only an open game has a seed."""
     by_partition, found = defaultdict(list), []
     for game in games:
         by_partition[game_keys.partition_of(game).seeds].append(game)

@@ -52,7 +52,7 @@ class _Line:
 
 
 class Archive:
-    """Once a read has failed, others fail at once until it is back, so that nothing waits on it."""
+    """The SQL archive. After a failed read, others fail at once until it is back."""
 
     def __init__(self, url: str, redis: Redis, owner: Owner, patience: float) -> None:
         self.url = url
@@ -70,7 +70,7 @@ class Archive:
         return self.url != OFF
 
     async def fetch(self, statement: str, *values: object) -> list[Row]:
-        """For what Redis says has been archived. Raises `ArchiveDown`."""
+        """Reads rows that Redis says have been archived. Raises `ArchiveDown`."""
 
         async def read(connection: Connection | None) -> list[Row]:
             if connection is None:
@@ -84,7 +84,7 @@ class Archive:
         await self._read(self._check_again)
 
     async def write(self, steps: Sequence[Step]) -> None:
-        """All or nothing, and durably."""
+        """Runs the statements in one durable transaction."""
 
         async def write(connection: Connection | None) -> None:
             assert connection
@@ -93,7 +93,7 @@ class Archive:
         await self._use(self._writer, write)
 
     async def pair(self) -> None:
-        """Before anything leaves Redis: from now on the store is not whole without this archive."""
+        """Binds the archive to the store. Call it before anything leaves Redis."""
         await self._use(self._writer, self._check_again)
         redis, key = self._redis, keys.META
         assert self.id
@@ -206,7 +206,7 @@ class Archive:
         log.info("the archive is back")
 
     async def _watch(self) -> None:
-        """So that an idle process also lets go of files that are gone, and logs their loss."""
+        """Keeps checking, so that an idle process also closes lost files and logs their loss."""
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
             if not self._writer.turn.locked() and self._writer.is_stale():

@@ -9,7 +9,7 @@ Step = tuple[str, Sequence[Row]]
 
 
 class Connection(Protocol):
-    """One call at a time. Any failure of the database is an `OSError`."""
+    """A connection that takes one call at a time. Any failure of the database is an `OSError`."""
 
     @property
     def words(self) -> Mapping[str, str]:
@@ -21,7 +21,7 @@ class Connection(Protocol):
     async def fetch(self, statement: str, values: Sequence[object] = ()) -> list[Row]: ...
 
     async def transact(self, steps: Sequence[Step]) -> None:
-        """All or nothing, and on disk when it returns."""
+        """Runs the statements in one transaction, which is on disk when this returns."""
 
     async def has_table(self, name: str) -> bool: ...
 
@@ -29,4 +29,4 @@ class Connection(Protocol):
         """Whether another process of Fivefold is connected, as far as the database can tell."""
 
     async def aclose(self) -> None:
-        """Also ends a call that was given up, so that the database does not go on with it."""
+        """Closes it, and ends any abandoned call so that the database does not go on with it."""

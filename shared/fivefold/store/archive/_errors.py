@@ -17,8 +17,8 @@ class ArchiveDown(StoreDown):
 
 
 class WrongArchive(ArchiveDown):
-    """It answers, but it is not this store's archive as the store left it."""
+    """The database answers, but is not this store's archive as the store left it."""
 
 
 class Ahead(WrongArchive):
-    """It holds history that the store has lost."""
+    """The archive holds history that the store has lost."""

@@ -25,7 +25,7 @@ async def version_of(connection: Connection) -> int:
 
 
 async def migrate(connection: Connection, version: int) -> None:
-    """Of two processes that do this at once, one fails, and finds it done when it tries again."""
+    """Updates the schema. Of two processes at once, one fails and then finds it done."""
     for number in range(version + 1, LATEST + 1):
         text = re.sub(r"--.*", "", (_FOLDER / f"{number}.sql").read_text())
         statements = filter(str.strip, text.format_map(connection.words).split(";"))

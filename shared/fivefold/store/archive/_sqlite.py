@@ -40,7 +40,7 @@ class SQLite:
 
     @classmethod
     async def open(cls, path: Path, create: bool) -> Self | None:
-        """None if there is no such file."""
+        """Opens the file, or returns None if there is none."""
         if not path.exists():
             if not create:
                 return None
@@ -51,7 +51,7 @@ class SQLite:
         return cls(path.resolve())
 
     def is_stale(self) -> bool:
-        """SQLite would go on with files that were deleted, and with pages that were overwritten."""
+        """Whether the files were deleted or overwritten, which SQLite would not notice."""
         found = _files_at(self._path)
         if None in found.inodes or found.inodes != self._files.inodes:
             return True

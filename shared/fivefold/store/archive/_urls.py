@@ -11,7 +11,7 @@ SQLITE = "sqlite:"
 
 
 def archive_url(text: str) -> str:
-    """As people write it, to the one spelling. Raises `ValueError`, which never quotes it."""
+    """Gives a typed URL its one spelling. Raises `ValueError`, which never quotes the URL."""
     scheme, _, rest = text.strip().partition(":")
     if text.strip().lower() == OFF:
         return OFF
@@ -34,7 +34,7 @@ def shown_archive(url: str) -> str:
 
 
 def _is_well_formed(url: str) -> bool:
-    """Otherwise a part of the password would be taken for a host or a port, and be printed."""
+    """Whether the URL parses safely. If not, a part of its password might be printed as a host."""
     # `urlsplit` takes one host at a time.
     authority, *rest = re.split("[/?]", url.partition("//")[2], maxsplit=1)
     credentials, _, hosts = authority.rpartition("@")

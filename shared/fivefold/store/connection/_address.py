@@ -41,7 +41,7 @@ class Address:
         return int(self.options.get("db", 0))
 
     def url_of(self, node: Node) -> str:
-        """For a library that makes its own connections."""
+        """Returns a URL for a library that makes its own connections."""
         host = f"[{node[0]}]" if ":" in node[0] else node[0]
         return self.template.replace("\0", f"{host}:{node[1]}")
 

@@ -63,7 +63,7 @@ class Quorum(NamedTuple):
 
 
 class Connection:
-    """Every primary's quorum is `replicas`, until `expect` says otherwise."""
+    """The connection to Redis. Each primary's quorum is `replicas`, until `expect` changes it."""
 
     def __init__(self, url: str, replicas: int = 0, patience: float = 3.0) -> None:
         self.replicas = replicas

@@ -8,7 +8,7 @@ _SILENT_SECONDS = 2
 
 
 class Replica(NamedTuple):
-    """One that its primary has a connection to."""
+    """A replica that is connected to its primary."""
 
     node: Node
     syncing: bool

@@ -63,13 +63,13 @@ class Socket(asyncio.Protocol):
             self.transport.abort()
 
     def send(self, packed: bytes) -> bool:
-        """False if nothing went out, since the connection has been lost."""
+        """Sends requests. Returns False if nothing went out, since the connection was lost."""
         if is_open := not (self.lost.done() or self.transport.is_closing()):
             self.transport.write(packed)
         return is_open
 
     async def ask(self, *request: str | bytes | int) -> Any:
-        """While nobody else is using it."""
+        """Sends a request and waits for the reply. Nobody else may be using the socket."""
         reply: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         self.on_reply = reply.set_result
         self.send(pack(request))
