@@ -13,7 +13,7 @@ from fivefold.features.findings import Faults, checked_pages, scratch_database
 from fivefold.features.games import history
 from fivefold.features.games.check import Finding
 from fivefold.features.moderation import record
-from fivefold.features.ratings import entries, rater
+from fivefold.features.ratings import eligibility, entries, rater
 from fivefold.features.ratings.entries import UNRATED, Duel, Entry, Rating
 from fivefold.features.ratings.history import PARTITION
 from fivefold.store.opening import Store
@@ -86,16 +86,16 @@ async def _note_what_is_due(store: Store, checkpoints: dict[str, int], scratch: 
         async for page in checked_pages(
             store, log.stream, end, history.decode_log_entry, "", Faults()
         ):
-            duels = await rater.rated_duels(store, page.values())
+            duels = await eligibility.rated_duels(store, page.values())
             scratch.executemany(note, ((duel.game, _describe(duel)) for duel in duels))
     async for _, action in record.walk(store, 0, checkpoints[record.LOG.name]):
         one = action.correction
         if (
             one
-            and rater.changes_ratings(one)
-            and await rater.somebody_threw(store, one.game, one.seats)
+            and eligibility.changes_ratings(one)
+            and await eligibility.somebody_threw(store, one.game, one.seats)
         ):
-            scratch.execute(note, (one.game, f"{rater.kind_of(one)} at {action.at}"))
+            scratch.execute(note, (one.game, f"{eligibility.kind_of(one)} at {action.at}"))
 
 
 def _are_close(expected: tuple[Rating, ...], found: tuple[Rating, ...]) -> bool:

@@ -5,12 +5,8 @@ It needs the ratings as they stand, and takes them from their projection once th
 
 import heapq
 import secrets
-from collections.abc import Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
-from fivefold import ids
-from fivefold.api.views import RatingChangeKind
 from fivefold.engine import streams
 from fivefold.engine.commit import Conflict, Fence, Writes, commit
 from fivefold.engine.job import Job, Progress
@@ -19,11 +15,10 @@ from fivefold.engine.throttle import Throttle
 from fivefold.features.changes import LONGEST_PAUSE
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
-from fivefold.features.games.events import DiceRolled, FinalSeat, GameFinished
 from fivefold.features.games.history import LogEntry
 from fivefold.features.moderation import actions, record
 from fivefold.features.moderation.actions import Action, Correction
-from fivefold.features.ratings import entries
+from fivefold.features.ratings import eligibility, entries
 from fivefold.features.ratings import history as ratings
 from fivefold.features.ratings.entries import Duel, Entry
 from fivefold.features.ratings.history import PARTITION
@@ -37,9 +32,6 @@ from fivefold.store.replies import fields_in
 _PAGE = 1000
 _LOOK_SECONDS = 0.2
 _PROJECTION_BEHIND = "the ratings' projection is behind"
-_SHORTEST_WITH_A_THROW = 6
-"""In events: the challenge, its acceptance, the start, a throw, a forfeit and the end."""
-_SCORES = {"win": 1.0, "tie": 0.5, "loss": 0.0}
 
 
 class Position(NamedTuple):
@@ -114,7 +106,7 @@ async def step(store: Store) -> int:
 
     for original, action in corrections:
         assert action.correction
-        kind = kind_of(action.correction)
+        kind = eligibility.kind_of(action.correction)
         append(entries.corrected(original, kind, action.at, before(original.duel)))
     for duel in duels:
         append(entries.played(duel, before(duel)))
@@ -126,66 +118,29 @@ async def step(store: Store) -> int:
     return sum(advanced.values()) - sum(position.checkpoints.values())
 
 
-async def rated_duels(store: Store, logged: Iterable[LogEntry]) -> list[Duel]:
-    """The games that these entries end, if they are rated."""
-    duels = []
-    for entry in logged:
-        end = entry.event
-        if (
-            isinstance(end, GameFinished)
-            and entry.version >= _SHORTEST_WITH_A_THROW
-            and may_be_rated(entry)
-            and await somebody_threw(store, entry.game, end.seats)
-        ):
-            score = _SCORES[end.seats[0].result or "tie"]
-            duels.append(Duel(entry.game, end.at, entry.rules, entry.players, score))
-    return duels
-
-
-def may_be_rated(game: LogEntry | Correction) -> bool:
-    return len(game.players) == 2 and not game.practice and not any(map(ids.is_bot, game.players))
-
-
-async def somebody_threw(store: Store, game: str, seats: Iterable[FinalSeat]) -> bool:
-    if any(seat.total for seat in seats):
-        return True
-    # `fivefold audit` reports a damaged game, which must not hold up all later ones.
-    with suppress(Damaged):
-        return any(type(event) is DiceRolled for event in await history.read_events(store, game))
-    return False
-
-
-def changes_ratings(one: Correction) -> bool:
-    return may_be_rated(one) and one.before.is_rated != one.after.is_rated
-
-
-def kind_of(one: Correction) -> RatingChangeKind:
-    return "restored" if one.after.is_rated else "undone"
-
-
 async def _next_duels(store: Store, advanced: dict[str, int]) -> list[Duel]:
     """Returns the next duels in the order of their ends, so that they are rated as played."""
     logs = history.logs(store)
     pages = await all_of(streams.read(store, log.stream, advanced[log.name], _PAGE) for log in logs)
     timed: list[list[tuple[int, str, int, LogEntry]]] = []
-    ends, page_ends = {}, {}
+    ends, stops_at = {}, {}
     for log, page in zip(logs, pages, strict=True):
         batch = decode_batch(log, advanced[log.name], page, history.decode_log_entry)
         await _note_if_stopped(store, log, batch.checkpoint, batch.unknown)
         numbered = zip(batch.numbers, batch.entries, strict=True)
         timed.append([(entry.event.at, log.name, number, entry) for number, entry in numbered])
         ends[log.name] = batch.checkpoint
-        page_ends[log.name] = len(page) == _PAGE and batch.numbers and batch.numbers[-1]
+        stops_at[log.name] = len(page) == _PAGE and batch.numbers and batch.numbers[-1]
     taken = []
     for _, name, number, entry in heapq.merge(*timed):
         advanced[name] = number
         taken.append(entry)
         # That log may hold more that come before the others'.
-        if number == page_ends[name]:
+        if number == stops_at[name]:
             break
     else:
         advanced |= ends
-    return await rated_duels(store, taken)
+    return await eligibility.rated_duels(store, taken)
 
 
 async def _next_corrections(
@@ -201,7 +156,7 @@ async def _next_corrections(
             one = action.correction
             if (
                 one
-                and changes_ratings(one)
+                and eligibility.changes_ratings(one)
                 and (original := await _original(store, one, rated, played))
             ):
                 found.append((original, action))
@@ -240,7 +195,7 @@ async def _original(
     # A failover may have left the log shorter than it was.
     if rated[partition.name] < min(one.follows, await streams.end(store, partition.log)):
         raise Conflict("the game's own end has not been rated")
-    if not await somebody_threw(store, one.game, one.seats):
+    if not await eligibility.somebody_threw(store, one.game, one.seats):
         return None
     if (await ratings.read_at_checkpoint(store, []))[0] != await streams.end(store, PARTITION.log):
         raise Conflict(_PROJECTION_BEHIND)
