@@ -86,3 +86,17 @@ def test_steps_taken_together_add_up():
 
     steps = [Progress(1, again_in=3), Progress(2, more=True), Progress(again_in=2)]
     assert asyncio.run(together(map(give, steps))) == Progress(3, more=True, again_in=2)
+
+
+def test_a_job_that_waits_for_another_has_work_left_and_is_not_failing():
+    async def scenario(running, steps):
+        await steps.get()
+        await running.catch_up()
+        assert (running.failure, running.is_stopped, running.has_work_left) == ("", False, True)
+
+    async def done(running, _steps):
+        await running.catch_up()
+        assert not running.has_work_left
+
+    run([Stopped("Mend it."), *[Conflict("Behind.")] * 1000], scenario)
+    run([Progress(5, more=True)], done)

@@ -41,3 +41,20 @@ def test_it_does_not_wait_for_a_job_that_keeps_failing_and_names_it(redis_url, r
 
         dealer.ask("DEL", player_keys.LEAVING)
         until(lambda: "clean-up has stopped" not in fivefold("status", *store).stdout)
+
+
+def test_a_damaged_account_holds_up_no_other_players_clean_up(redis_url, run):
+    store = ("--redis-url", redis_url)
+    with Dealer(redis_url) as dealer:
+        ann, damaged = dealer.player(), dealer.player()
+        dealer.start(ann)
+        fivefold_json("player", "erase", ann, "--yes", *store)
+        dealer.ask("HSET", player_keys.ACCOUNTS, damaged, b"\xc1")
+        for key in (player_keys.BAN_ENDS, player_keys.LEAVING):
+            dealer.ask("ZADD", key, 1, damaged)
+        run("game", *store)
+
+        def open_games():
+            return sum(one["open_games"] for one in fivefold_json("status", *store)["partitions"])
+
+        until(lambda: open_games() == 0)

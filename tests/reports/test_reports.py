@@ -223,3 +223,17 @@ def test_the_audit_finds_reports_that_were_tampered_with(new_site, guest):
     assert f"{hidden} in {OPEN} what the log gives" in found
     assert f"{closed} its closing in the record" in found
     assert f"{forged} an event that the rules allow" in found
+
+
+def test_a_closing_after_the_backup_is_reapplied(new_site, guest, tmp_path):
+    site, copy = new_site(), ("--data", tmp_path / "copy")
+    made = report(guest(site.url), guest(site.url))
+    site.json("backup", tmp_path / "backup")
+    with closing(Operator(site.url, site.store)) as admin:
+        admin.do("close", "reports", made)
+    (tmp_path / "record").write_text(site.command("actions", "--json").stdout)
+
+    fivefold_json("restore", tmp_path / "backup", *copy)
+    [again] = fivefold_json("reapply", tmp_path / "record", *copy)["reapplied"]
+    assert (again["type"], again["target"]) == ("close_report", made)
+    assert fivefold_json("status", *copy)["reports"]["open"] == 0

@@ -75,9 +75,8 @@ def test_a_pairing_that_keeps_failing_is_logged_once(redis_url, monkeypatch):
     monkeypatch.setattr(pairing, "next_round", fails_slowly)
     with Dealer(redis_url) as dealer, capture_logs() as lines:
         dealer.run(direct(dealer.store, host_of(dealer, cup)))
-    assert [one.get("tournament") for one in lines if one.get("reason") == "Pairing failed"] == [
-        cup
-    ]
+    reasons = [one["reason"] for one in lines if "Pairing failed" in one.get("reason", "")]
+    assert reasons == [f"Tournament {cup} cannot go on: Pairing failed"]
 
 
 def test_two_processes_pair_at_once_and_end_with_their_caller(monkeypatch):

@@ -20,6 +20,7 @@ SWEEP_SECONDS = 5.0
 _SOONEST = 0.005
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 1.0
 _STOPPED_AFTER_SECONDS = 5
+_STUCK_AFTER_SECONDS = 15
 
 log = structlog.get_logger()
 
@@ -90,9 +91,17 @@ class Running:
         """Counts the steps after which there may have been more to do, for it or for another."""
         self._failing_since = self._pause = 0.0
         self._has_ended = False
+        self._waiting_since: float | None = None
         self._woken = asyncio.Event()
         self._hurried = asyncio.Event()
         self._waiting: list[asyncio.Future[None]] = []
+
+    @property
+    def has_work_left(self) -> bool:
+        """Whether it waits for another job or tries again, and may be expected to get on."""
+        if self.is_stopped or self._waiting_since is None:
+            return False
+        return time.monotonic() - self._waiting_since < _STUCK_AFTER_SECONDS
 
     def wake(self) -> None:
         self._woken.set()
@@ -122,6 +131,10 @@ class Running:
             self._woken.clear()
             progress = await self._step()
             self.busy_steps += bool(progress.done or progress.more) and not self.is_stopped
+            if not progress.more:
+                self._waiting_since = None
+            elif progress.done or self._waiting_since is None:
+                self._waiting_since = time.monotonic()
             if not progress.more or progress.again_in is not None:
                 self._release(waiting)
                 return progress
@@ -132,6 +145,7 @@ class Running:
             progress = await self.job.step()
         except Conflict as conflict:
             log.debug("a job's step was refused", job=self.job.name, reason=str(conflict))
+            self.failure, self.is_stopped = "", False
         except Exception as error:
             self._note(error)
         else:

@@ -22,12 +22,11 @@ class Report(NamedTuple):
     jobs: Sequence[str] = ()
     stopped: Mapping[str, str] = {}
     """Why each job that keeps failing does."""
-    is_failing: bool = False
-    """Another has just failed, and may yet recover."""
     ticket: int = 0
     """The latest request to catch up that it has met. The other fields are about that."""
     workers: Sequence[str] = ()
     was_busy: bool = False
+    has_work_left: bool = False
 
 
 async def send(store: Store, service: str, worker: str, report: Report) -> int:
@@ -55,7 +54,7 @@ async def until_caught_up(store: Store, services: Sequence[str]) -> None:
             answers += found.values()
             # A job may have been between two workers.
             is_same &= all(list(one.workers) == list(found) for one in found.values())
-        if is_same and not any(one.is_failing for one in answers):
+        if is_same and not any(one.has_work_left for one in answers):
             rounds += 1
             if not any(one.was_busy for one in answers):
                 return

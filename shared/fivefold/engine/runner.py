@@ -80,7 +80,13 @@ class Runner:
     async def _answer(self) -> Progress:
         if self._answered.ticket != (ticket := self._asked):
             workers = self._workers.get(self._service, [])
-            self._answered = Report(ticket=ticket, workers=workers, was_busy=await self.catch_up())
+            was_busy = await self.catch_up()
+            self._answered = Report(
+                ticket=ticket,
+                workers=workers,
+                was_busy=was_busy,
+                has_work_left=any(one.has_work_left for one in self.running.values()),
+            )
             self._heartbeat.wake()
         return Progress()
 
@@ -122,5 +128,4 @@ class Runner:
         return self._answered._replace(
             jobs=sorted({one.job.name for one in jobs}),
             stopped={one.job.name: encodable(one.failure) for one in jobs if one.is_stopped},
-            is_failing=any(one.failure and not one.is_stopped for one in jobs),
         )

@@ -78,9 +78,5 @@ class LogOnce:
             logger = structlog.get_logger()
             logger.warning(self._event, **self._fields, reason=self._reason, exc_info=trace)
 
-    @property
-    def has_warned(self) -> bool:
-        return self._reason is not None
-
     def reset(self) -> None:
         self._reason = None

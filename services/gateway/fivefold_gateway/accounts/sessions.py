@@ -88,4 +88,6 @@ class Sessions:
         players = [self._doubted.pop() for _ in range(min(len(self._doubted), _PLAYERS_PER_READ))]
         for account in (await accounts.get_many(self._store, players)).values():
             self.enforce(account)
-        return Progress(len(players), more=bool(self._doubted))
+        if self._doubted:
+            return Progress(len(players), more=True)
+        return Progress(again_in=self._all_checked_at + _POLL_SECONDS - time.monotonic())

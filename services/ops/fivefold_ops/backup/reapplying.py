@@ -9,7 +9,9 @@ from fivefold.api.problems import Refusal
 from fivefold.features.deliveries import webhooks
 from fivefold.features.moderation import moderation, record, roster, standings
 from fivefold.features.moderation.actions import Act
+from fivefold.features.reports import use_cases as reports
 from fivefold.store.opening import Store
+from fivefold_game.service import sending_with_stand_in
 from fivefold_ops.backup import file_format
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files
@@ -32,6 +34,7 @@ _MATTERS = {
     "remove_webhook": "webhook",
     "rename_tournament": "name",
     "cancel_tournament": "cancellation",
+    "close_report": "closing",
 }
 _BY_HAND = (
     "rename",
@@ -134,6 +137,9 @@ async def _do(store: Store, act: Act, action: Action) -> bool:
             await moderation.erase(store, act, target)
         case "sign_out":
             await moderation.sign_out(store, act, target)
+        case "close_report":
+            async with sending_with_stand_in(store) as sender:
+                await reports.close(store, sender, act, target)
         case "remove_webhook" if target in await webhooks.read_all(store):
             await webhooks.remove(store, act, target)
         case "remove_operator":

@@ -5,6 +5,7 @@ work after a crash, and does it once more when the player's last commands can no
 """
 
 from contextlib import suppress
+from functools import partial
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
@@ -12,6 +13,7 @@ from fivefold.engine import projections, queue
 from fivefold.engine.idempotency import new_key
 from fivefold.engine.job import Job, Progress
 from fivefold.engine.sender import Sender, is_retryable
+from fivefold.engine.throttle import Throttle
 from fivefold.features.games import history, keys, lists
 from fivefold.features.games.commands import Decline, Forfeit
 from fivefold.features.games.state import fold
@@ -31,27 +33,36 @@ _SETTLED_MS = 2 * queue.COMMAND_LIFE_MS
 def cleaning_up(store: Store, sender: Sender) -> Job:
     """The job also lifts the bans that have run out."""
 
+    async def clean_up(player: str, is_settled: bool) -> int:
+        ended = await _end_games(store, sender, player)
+        if is_settled:
+            await due.finish_clean_up(store, player)
+        return ended
+
     async def step() -> Progress:
-        done, now = await moderation.lift_bans_that_have_run_out(store), store.clock.now()
+        now, done, failures = store.clock.now(), 0, []
         settled = await due.clean_ups(store, now - _SETTLED_MS)
-        leaving, failure = await due.clean_ups(store, now), None
-        for player in leaving:
+        leaving, banned = await due.clean_ups(store, now), await due.bans_run_out(store)
+        for work in (
+            *(partial(clean_up, player, player in settled) for player in leaving),
+            *(partial(moderation.lift_ban_if_over, store, player) for player in banned),
+        ):
             try:
-                done += await _end_games(store, sender, player)
-                if player in settled:
-                    await due.finish_clean_up(store, player)
-            except (StoreError, Refusal) as error:
-                # One damaged game must not keep other players' games open.
-                failure = error
+                done += await work() or 0
+            except Exception as error:
+                # One damaged game or account must not hold up the other players.
+                failures.append(error)
         unrated, waiting = await unrating.settle(store)
-        if failure:
-            raise failure
+        if failures:
+            raise failures[0]
+        done += len(banned) + unrated
         if leaving or waiting or unrated:
-            return Progress(done + unrated, again_in=_LOOK_SECONDS)
+            return Progress(done, again_in=_LOOK_SECONDS)
         ban_ends = await due.next_ban_end(store)
         return Progress(done, again_in=ban_ends and (ban_ends - now) / 1000)
 
-    return Job("clean-up", step, follows=[ACCOUNT_LOG, record.LOG.stream])
+    follows = [ACCOUNT_LOG, record.LOG.stream]
+    return Job("clean-up", step, follows=follows, throttle=Throttle(_LOOK_SECONDS))
 
 
 async def end_games_now(store: Store, sender: Sender, player: str) -> None:

@@ -10,7 +10,7 @@ from fivefold.api.operators import ActionType
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.moderation import actions, record
 from fivefold.features.moderation.actions import Act, by_server
-from fivefold.features.players import accounts, due, erasure, names
+from fivefold.features.players import accounts, erasure, names
 from fivefold.features.players.account import Account
 from fivefold.store.opening import Store
 
@@ -36,15 +36,13 @@ async def unban(store: Store, act: Act, player: str) -> Account:
     return await _change(store, act, "unban", player, _unbanned)
 
 
-async def lift_bans_that_have_run_out(store: Store) -> int:
+async def lift_ban_if_over(store: Store, player: str) -> None:
     def if_over(old: Account) -> Account:
         return _unbanned(old) if (old.banned_until or now + 1) <= now else old
 
-    for player in (players := await due.bans_run_out(store)):
-        now = store.clock.now()
-        entry = record.action(store, by_server("The ban has run out."), "unban", player)
-        await accounts.change(store, player, if_over, actions.encode(entry))
-    return len(players)
+    now = store.clock.now()
+    entry = record.action(store, by_server("The ban has run out."), "unban", player)
+    await accounts.change(store, player, if_over, actions.encode(entry))
 
 
 async def rename(store: Store, act: Act, player: str, typed: str) -> Account:

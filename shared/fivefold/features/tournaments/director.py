@@ -17,7 +17,6 @@ from fivefold.features.games.events import GameFinished
 from fivefold.features.tournaments import history, use_cases
 from fivefold.features.tournaments.commands import Report
 from fivefold.features.tournaments.history import GAMES, Fixture
-from fivefold.runtime.logs import LogOnce
 from fivefold.runtime.tasks import outcomes, stop
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
@@ -27,7 +26,6 @@ _LOOK_SECONDS = 0.2
 _GAMES_PER_LOOK = 1000
 _GAMES_AT_ONCE = 20
 _TOURNAMENTS_PER_LOOK = 250
-_TROUBLE = "cannot run a tournament; trying again"
 
 
 def directing(store: Store, sender: Sender) -> list[Job]:
@@ -94,29 +92,30 @@ class _Rounds:
         self._store = store
         self._sender = sender
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._logs_once: dict[str, LogOnce] = {}
+        self._failures: dict[str, Exception] = {}
 
     async def look(self) -> Progress:
         soonest = await schedule.earliest(self._store, history.PARTITION, _TOURNAMENTS_PER_LOOK)
         now = self._store.clock.now()
         due = [one for one, at in soonest if at <= now]
         self._tasks = {one: task for one, task in self._tasks.items() if not task.done()}
-        self._logs_once = {
-            one: self._logs_once.get(one) or LogOnce(_TROUBLE, tournament=one) for one in due
-        }
-        for one, log_once in self._logs_once.items():
+        self._failures = {one: self._failures[one] for one in due if one in self._failures}
+        for one in due:
             if one not in self._tasks:
-                self._tasks[one] = asyncio.create_task(self._advance(one, log_once))
+                self._tasks[one] = asyncio.create_task(self._advance(one))
+        for one, error in self._failures.items():
+            kind = StoreError if isinstance(error, StoreError | Refusal) else RuntimeError
+            raise kind(f"Tournament {one} cannot go on: {error}") from error
         if due:
-            is_advancing = not all(log_once.has_warned for log_once in self._logs_once.values())
-            return Progress(more=is_advancing, again_in=_LOOK_SECONDS)
+            return Progress(more=True, again_in=_LOOK_SECONDS)
         return Progress(again_in=(soonest[0][1] - now) / 1000 if soonest else None)
 
     async def aclose(self) -> None:
         await stop(*self._tasks.values())
 
-    async def _advance(self, tournament: str, log_once: LogOnce) -> None:
+    async def _advance(self, tournament: str) -> None:
         try:
             await use_cases.advance(self._store, self._sender, tournament)
+            self._failures.pop(tournament, None)
         except Exception as error:
-            log_once.warn(error, expected=(StoreError, Refusal))
+            self._failures[tournament] = error
