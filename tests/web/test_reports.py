@@ -52,7 +52,7 @@ def test_a_report_survives_slips_and_reaches_the_queue_once(site, open_tab, gues
     other.sees("The moderators have your report.")
 
     visitor = open_tab(f"/#/player/{bob.id}", locale="bg-BG", **PHONE)
-    visitor.button("Докладвай").click()
+    visitor.button("Подай сигнал").click()
     visitor.field("Обидно име").check()
     assert fits(visitor)
     visitor.button("Изпрати сигнала").click()
@@ -73,7 +73,7 @@ def test_a_report_survives_slips_and_reaches_the_queue_once(site, open_tab, gues
         "href", f"#/game/{game['id']}"
     )
     assert (tab.violations(), fits(tab)) == ([], True)
-    for group, label in ((bobs, "Close all"), (cats, "Close")):
+    for group, label in ((bobs, "Close all"), (cats, "Close the report")):
         group.get_by_role("button", name=label, exact=True).click()
         tab.field("Reason").fill("Looked into it")
         tab.confirm(label)

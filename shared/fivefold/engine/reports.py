@@ -68,5 +68,7 @@ async def _answers(store: Store, service: str, ticket: int) -> dict[str, Report]
                 return found
             give_up = time.monotonic() + _ABSENT_SECONDS
         elif time.monotonic() > give_up:
-            raise StoreError(f"No {service} worker runs, so nothing catches up. Start one.")
+            raise StoreError(
+                f"No {service} worker runs. Run `fivefold up` or `fivefold {service}`."
+            )
         await asyncio.sleep(_LOOK_SECONDS)

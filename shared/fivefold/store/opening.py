@@ -173,7 +173,7 @@ async def _open(
     if found.data_format < FORMAT and not allow_older:
         raise StoreError(
             f"The store has format {found.data_format}, and this Fivefold needs format {FORMAT}."
-            " Take a backup, stop the older services and start the new ones, which migrate it."
+            " Stop the older services, take a backup, and start the new ones, which migrate it."
         )
     if await anchors.any_missing(connection, found):
         raise StoreError(anchors.MISSING)

@@ -35,7 +35,7 @@ export const en = {
   no_reports: "No report is waiting.",
   reported_by: "From",
   reported_game: "The game",
-  close_report: "Close",
+  close_report: "Close the report",
   close_report_help: "It leaves the queue. Nothing happens to the player, and nobody is told.",
   close_reports: "Close all",
   close_reports_help: "The reports shown for this player leave the queue. Nobody is told.",

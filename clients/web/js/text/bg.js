@@ -591,7 +591,7 @@ export const bg = {
   "amendment.unban": "{name} се върна в класацията",
   "amendment.erase": "изтрит е профил от класацията",
 
-  "report.button": "Докладвай",
+  "report.button": "Подай сигнал",
   "report.title": "Сигнал за играч",
   "report.title_of": "Сигнал за {name}",
   "report.private": "Вижда го само екипът на сайта. Играчът не научава кой го е подал.",

@@ -4,6 +4,7 @@ The account changes first, and is listed as leaving in the same step. So the job
 work after a crash, and does it once more when the player's last commands can no longer fire.
 """
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
@@ -43,10 +44,11 @@ def cleaning_up(store: Store, sender: Sender) -> Job:
         now, done, failures = store.clock.now(), 0, []
         settled = await due.clean_ups(store, now - _SETTLED_MS)
         leaving, banned = await due.clean_ups(store, now), await due.bans_run_out(store)
-        for work in (
+        steps: list[Callable[[], Awaitable[int | None]]] = [
             *(partial(clean_up, player, player in settled) for player in leaving),
             *(partial(moderation.lift_ban_if_over, store, player) for player in banned),
-        ):
+        ]
+        for work in steps:
             try:
                 done += await work() or 0
             except Exception as error:
