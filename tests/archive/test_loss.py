@@ -64,7 +64,7 @@ def test_a_backup_saves_what_redis_has_and_restores_to_a_sound_store(redis_url, 
     assert "`fivefold backup`" not in refusal
     saved = fivefold_json("backup", tmp_path / "rest", *store, exits=1)
     assert (saved["games"], saved["invitations"], saved["accounts"]) == (5, 2, 2)
-    assert "3 games, 0 invitations and 0 tournaments" in saved["lacks"]
+    assert "3 games, 0 invitations, 0 tournaments and 0 reports" in saved["lacks"]
 
     with RedisServer(tmp_path / "new") as server:
         new = ("--redis-url", server.url, "--archive-url", f"sqlite:{tmp_path / 'new.sqlite3'}")

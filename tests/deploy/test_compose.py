@@ -120,9 +120,10 @@ def test_the_build_gets_the_files_that_it_needs_and_no_others():
     patterns = (ROOT / ".dockerignore").read_text().splitlines()
     context = exclude_paths(str(ROOT), [line for line in patterns if not line.startswith("#")])
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    packages = project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
     needed = {word for word in instructions("RUN")[0].split() if word.endswith((".txt", ".py"))}
     needed |= {"pyproject.toml", project["project"]["readme"]}
-    needed |= {f"{package}/__init__.py" for package in packages}
+    files = (path for folder in wheel["only-include"] for path in (ROOT / folder).rglob("*.*"))
+    needed |= {str(path.relative_to(ROOT)) for path in files if path.suffix != ".pyc"}
     assert needed <= context
     assert [path for path in context if path.startswith((".git", "tests")) or ".pyc" in path] == []

@@ -2,9 +2,10 @@
 
 import os
 from contextlib import contextmanager
+from functools import partial
 
 from tests.support.groups import GROUPS
-from tests.support.processes import Service
+from tests.support.processes import Service, fivefold_json
 from tests.support.tables import share_tables
 from tests.support.tools import tool
 
@@ -31,6 +32,7 @@ def site_on(store, folder):
         options = ["--data", data, *flags]
         site = Service(folder, "up", *options, "--delivery", "on")
         site.data, site.group, site.store = data, group, options
+        site.settle = partial(fivefold_json, "status", "--wait", *options)
         try:
             yield site.start()
         finally:

@@ -5,8 +5,9 @@ drops the cancellation. A loop that tries again after failures could then never 
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import asynccontextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -31,6 +32,12 @@ async def alongside(*work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
             await stop(*tasks)
     except ExceptionGroup as failures:
         raise failures.exceptions[0] from None
+
+
+def per_loop(make: Callable[[], T]) -> Callable[[], T]:
+    """Gives each event loop a value of its own, since locks and pipes work in one loop only."""
+    made = cache(lambda _loop: make())
+    return lambda: made(asyncio.get_running_loop())
 
 
 async def outcomes(steps: Iterable[Awaitable[T]]) -> list[T | BaseException]:

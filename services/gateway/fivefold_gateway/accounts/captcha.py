@@ -11,7 +11,7 @@ from fivefold.api.problems import Refusal, no_such
 from fivefold.api.views import Captcha
 from fivefold.store import keys
 from fivefold.store.opening import Store
-from fivefold_gateway.accounts.captcha_media import AUDIO, IMAGES
+from fivefold_gateway.accounts.captcha_media import audio, images
 
 LIFE_SECONDS = 600
 
@@ -23,7 +23,7 @@ _ID = re.compile(r"[0-9a-f]{32}")
 async def new(store: Store) -> Captcha:
     captcha, digits = secrets.token_hex(16), "".join(secrets.choice(_DIGITS) for _ in range(6))
     await _keep(store, captcha, digits, LIFE_SECONDS)
-    image = base64.b64encode(await IMAGES.render(digits)).decode()
+    image = base64.b64encode(await images().render(digits)).decode()
     return Captcha(captcha, f"data:image/png;base64,{image}", f"/v1/captcha/{captcha}/audio")
 
 
@@ -31,7 +31,7 @@ async def spoken(store: Store, captcha: str) -> bytes:
     digits, _ = await _read(store, captcha, "GET")
     if not digits:
         raise no_such("captcha")
-    return await AUDIO.render(digits)
+    return await audio().render(digits)
 
 
 @asynccontextmanager

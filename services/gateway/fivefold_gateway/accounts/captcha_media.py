@@ -11,6 +11,7 @@ from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 
 from fivefold.api.problems import Refusal
+from fivefold.runtime.tasks import per_loop
 from fivefold_gateway.accounts import captcha_renderer
 from fivefold_gateway.offload import JobQueue
 
@@ -58,4 +59,5 @@ class Renderer:
             self._process = None
 
 
-IMAGES, AUDIO = Renderer("image"), Renderer("audio")
+images = per_loop(lambda: Renderer("image"))
+audio = per_loop(lambda: Renderer("audio"))

@@ -12,6 +12,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
 from fivefold.api.problems import invalid
+from fivefold.runtime.tasks import per_loop
 from fivefold_gateway.offload import JobQueue
 from fivefold_gateway.pacing import give_way
 
@@ -22,7 +23,7 @@ MIN_PASSWORD, MAX_PASSWORD = 8, 256
 _HASHER = PasswordHasher()
 _HASH_SECONDS = 0.3
 _WORKERS = 2
-_QUEUE = JobQueue(_WORKERS)
+_queue = per_loop(lambda: JobQueue(_WORKERS))
 # Threads will do, because Argon2 lets go of the interpreter's lock.
 _THREADS = ThreadPoolExecutor(_WORKERS, "passwords")
 
@@ -49,7 +50,7 @@ async def matches(stored: str | None, password: str) -> bool:
 
 
 async def _offload(work: Callable[[str], T], password: str) -> T:
-    async with _QUEUE.turn():
+    async with _queue().turn():
         give_way(_HASH_SECONDS)
         return await asyncio.get_running_loop().run_in_executor(_THREADS, work, password)
 

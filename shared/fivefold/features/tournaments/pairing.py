@@ -14,16 +14,17 @@ from msgspec import msgpack
 from fivefold.features.tournaments import decide, swiss
 from fivefold.features.tournaments.commands import Advance
 from fivefold.features.tournaments.state import Tournament
+from fivefold.runtime.tasks import per_loop
 from fivefold.store.replies import text
 
-_PROCESSES = asyncio.Semaphore(2)
+_processes = per_loop(lambda: asyncio.Semaphore(2))
 """Any player can organise, and many at once would take the memory and cores that play needs."""
 
 
 async def next_round(tournament: Tournament, ratings: Mapping[str, float]) -> Advance:
     if tournament.terms.format != "swiss" or not swiss.is_slow(tournament):
         return await asyncio.to_thread(decide.advance, tournament, ratings)
-    async with _PROCESSES:
+    async with _processes():
         return await _in_a_process(msgpack.encode((tournament, ratings)))
 
 
