@@ -8,9 +8,9 @@ from itertools import chain
 import msgspec
 from msgspec import Struct
 
+from fivefold.batches import batched
 from fivefold.engine import id_filter
 from fivefold.engine.partition import Partition
-from fivefold.runtime.batches import batched
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.connection import Request
 from fivefold.store.errors import Damaged

@@ -11,12 +11,12 @@ from typing import Generic, NamedTuple
 
 import structlog
 
+from fivefold.batches import batched
 from fivefold.engine import archived, id_filter, streams
 from fivefold.engine.commit import Conflict
 from fivefold.engine.partition import Partition
 from fivefold.engine.streams import Entry, number_of
 from fivefold.engine.subscription import E, Log, decode_batch
-from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import both
 from fivefold.store.archive import Row, Step
 from fivefold.store.connection import Request, Script

@@ -7,10 +7,10 @@ is whole at any moment, also in a store that has no index yet. The keys can be d
 from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Generic
 
+from fivefold.batches import batched
 from fivefold.engine import streams
 from fivefold.engine.streams import Entry
 from fivefold.engine.subscription import E, Log, decode_batch
-from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of
 from fivefold.store import keys
 from fivefold.store.connection import Request

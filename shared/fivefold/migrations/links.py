@@ -11,13 +11,13 @@ import structlog
 from msgspec import Struct
 
 from fivefold import ids
+from fivefold.batches import batched
 from fivefold.engine import streams
 from fivefold.engine.commit import Writes, read_fence
 from fivefold.features.invitations import history
 from fivefold.features.invitations.events import Event, InvitationMade, InvitationTaken, Terms
 from fivefold.features.invitations.state import Invitation, evolve
 from fivefold.migrations.writing import commit_after
-from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of
 from fivefold.store import keys, reads
 from fivefold.store.errors import StoreDown

@@ -15,7 +15,6 @@ from fivefold.rules import RuleSet
 from fivefold.runtime.tasks import outcomes
 from fivefold.solver import builder
 from fivefold.solver.table_file import TableError, load
-from fivefold.store.replies import text
 
 if TYPE_CHECKING:
     from fivefold.solver.solve import Solver
@@ -110,7 +109,7 @@ class ValueTables:
         )
         assert process.stderr is not None
         try:
-            stderr = text(await process.stderr.read()).strip()
+            stderr = (await process.stderr.read()).decode(errors="backslashreplace").strip()
             status = await process.wait()
         except asyncio.CancelledError:
             with suppress(ProcessLookupError):

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import ids
+from fivefold.batches import batched
 from fivefold.engine import idempotency
 from fivefold.features.games import history, snapshot
 from fivefold.features.games.check import Finding, check_history, thrown_faces
@@ -26,7 +27,6 @@ from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_event
 from fivefold.features.games.snapshot import Listing, Snapshot, StoredGame
 from fivefold.rules import RULES
-from fivefold.runtime.batches import batched
 from fivefold.store import replies
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store

@@ -6,12 +6,12 @@ from sqlite3 import Connection
 from typing import Any
 
 from fivefold import features
+from fivefold.batches import batched
 from fivefold.engine import streams
 from fivefold.engine.commit import Derived
 from fivefold.features.declaration import Feature
 from fivefold.features.findings import Faults, checked_pages, scratch_database
 from fivefold.features.games.check import Finding
-from fivefold.runtime.batches import batched
 from fivefold.store import reads, replies
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from fivefold import declared
+from fivefold.batches import batched
 from fivefold.engine import archiver, idempotency, streams
 from fivefold.engine.partition import Partition
 from fivefold.engine.plain import Plain
@@ -22,7 +23,6 @@ from fivefold.features.games import snapshot
 from fivefold.features.games.events import Lifecycle
 from fivefold.features.games.snapshot import Flaw, Listing, Snapshot
 from fivefold.features.moderation import actions
-from fivefold.runtime.batches import batched
 from fivefold.store import meta, reads
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.errors import Damaged

@@ -5,12 +5,12 @@ import asyncio
 from msgspec import Struct
 
 from fivefold.api.problems import Refusal
+from fivefold.batches import batched
 from fivefold.engine import queue
 from fivefold.engine.idempotency import new_key
 from fivefold.engine.sender import Sender, is_retryable
 from fivefold.features.games import keys, snapshot
 from fivefold.features.games.commands import Reseed
-from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 from fivefold_game.service import sending_with_stand_in

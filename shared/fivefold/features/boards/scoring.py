@@ -12,6 +12,7 @@ from msgspec.structs import asdict
 
 from fivefold import ids, times
 from fivefold.api.events import Event as PublicEvent
+from fivefold.batches import batched
 from fivefold.engine import streams
 from fivefold.features.boards.best_cards import counts
 from fivefold.features.boards.rows import TallyRow
@@ -26,7 +27,6 @@ from fivefold.features.moderation.actions import Standing
 from fivefold.features.moderation.standings import COUNTED
 from fivefold.features.moderation.standings import read as read_standings
 from fivefold.plugins import Board, Game
-from fivefold.runtime.batches import batched
 from fivefold.runtime.text import described
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store

@@ -10,6 +10,7 @@ from functools import partial
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
+from fivefold.batches import batched
 from fivefold.engine import projections, queue
 from fivefold.engine.idempotency import new_key
 from fivefold.engine.job import Job, Progress
@@ -21,7 +22,6 @@ from fivefold.features.games.state import fold
 from fivefold.features.moderation import moderation, record, unrating
 from fivefold.features.players import accounts, due, erasure
 from fivefold.features.players.keys import ACCOUNT_LOG
-from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store

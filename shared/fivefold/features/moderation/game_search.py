@@ -11,6 +11,7 @@ from fivefold import times
 from fivefold.api.operators import GameEnding, GameStatus, GameSummary, SeatSummary
 from fivefold.api.problems import invalid
 from fivefold.api.views import OPEN, Page
+from fivefold.batches import batched
 from fivefold.engine import streams
 from fivefold.engine.streams import Entries
 from fivefold.features.games import history, lists
@@ -21,7 +22,6 @@ from fivefold.features.games.publish import view
 from fivefold.features.games.state import Game, fold
 from fivefold.features.moderation import standings
 from fivefold.features.players import accounts
-from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of, both
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store

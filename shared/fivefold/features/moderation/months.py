@@ -3,6 +3,7 @@
 import asyncio
 
 from fivefold import times
+from fivefold.batches import batched
 from fivefold.engine import projections, queue
 from fivefold.engine.commit import Conflict
 from fivefold.engine.job import Job, Progress
@@ -16,7 +17,6 @@ from fivefold.features.moderation.champions import ROWS_KEPT
 from fivefold.features.moderation.keys import CLOSED_MONTHS
 from fivefold.features.players import accounts
 from fivefold.rules import RULES
-from fivefold.runtime.batches import batched
 from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 

@@ -9,13 +9,13 @@ from contextlib import suppress
 
 import msgspec
 
+from fivefold.batches import batched
 from fivefold.engine import streams
 from fivefold.engine.commit import Derived, Writes
 from fivefold.engine.partition import Partition
 from fivefold.features.pools.events import Event, Pool
 from fivefold.features.pools.state import PATIENCE_MS, Search, Searches, evolve, players_in
 from fivefold.rules import RULES
-from fivefold.runtime.batches import batched
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from fivefold import ids
+from fivefold.batches import batched
 from fivefold.engine.idempotency import SERVER, new_key
 from fivefold.engine.job import Job, Progress
 from fivefold.engine.sender import Sender
@@ -20,7 +21,6 @@ from fivefold.features.pools import history, pairing, use_cases
 from fivefold.features.pools.commands import Command, Drop, Pair
 from fivefold.features.pools.state import Search
 from fivefold.runtime import metrics
-from fivefold.runtime.batches import batched
 from fivefold.runtime.tasks import all_of, both
 from fivefold.store.opening import Store
 

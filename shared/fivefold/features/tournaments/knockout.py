@@ -1,8 +1,8 @@
 """The winner goes on. The top seeds get the byes, and meet each other as late as can be."""
 
+from fivefold.batches import batched
 from fivefold.features.tournaments.scores import scores_of, seated
 from fivefold.features.tournaments.state import Pairs, Tournament
-from fivefold.runtime.batches import batched
 
 MOST_PLAYERS = 1024
 
