@@ -145,7 +145,7 @@ def test_records_are_reapplied_by_when_their_actions_were_first_done(dealer):
     store.clock.now = (time := Time()).now
     dealer.run(moderation.ban(store, mira._replace(decided_at=1000), ann, time.now() + 3_600_000))
     time.move(hours=1)
-    dealer.run(moderation.lift_bans_that_have_run_out(store))
+    dealer.run(moderation.lift_ban_if_over(store, ann))
     assert not dealer.run(accounts.get(store, ann)).banned
     assert reapply("ban", 2000) == (1, 0, True)
     assert reapply("unban", 3000) == (1, 0, False)

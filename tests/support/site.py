@@ -244,6 +244,9 @@ class Site:
         give_up, failures = time.monotonic() + _PATIENCE_SECONDS, Counter()
         while True:
             self._raise_crashes()
+            # The gateway makes a mail's first try itself, after its reply.
+            if mails := [task for task in asyncio.all_tasks() if task.get_name() == "mail"]:
+                await asyncio.wait(mails)
             runners = list(self._runners.values())
             steps = {one: one.busy_steps for one in _jobs_of(runners)}
             was_busy = any(await all_of(runner.catch_up() for runner in runners))

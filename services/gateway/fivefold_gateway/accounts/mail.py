@@ -32,7 +32,7 @@ class Mailer:
 
     def send_link(self, page: Page, player: str, code: str, language: str) -> None:
         """Mails a link in the background, so that the reply's time does not reveal an account."""
-        task = asyncio.create_task(self._send(page, player, code, language))
+        task = asyncio.create_task(self._send(page, player, code, language), name="mail")
         self._sending.add(task)
         task.add_done_callback(self._sending.discard)
 
