@@ -12,12 +12,15 @@ from tests.support.players import Player, ok, play_out, refused
 from tests.support.processes import fivefold, fivefold_json, is_ready
 from tests.support.redis_server import RedisServer, connect
 from tests.support.site import Site
+from tests.support.tables import solver_for
 from tests.support.waiting import until
 
 
 @pytest.fixture
 def club(new_site, guest, redis_url, database):
     """Two players with a past, on a site that has archived none of it yet."""
+    # While its table is being built, an analysis gets 503.
+    solver_for("general")
     options = ("--archive-url", database.url)
     site, held = new_site("--redis-url", redis_url, *options, "--archive-after", 0), ExitStack()
     held.enter_context(site.holding("archiver"))
