@@ -2,6 +2,8 @@
 
 import asyncio
 import shutil
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -67,8 +69,13 @@ def test_with_its_whole_folder_gone_the_store_acknowledges_nothing(run, guest, t
 
 def holders(root, player):
     wanted = [text.casefold().encode() for text in (player.name, player.email)]
-    files = (path for path in root.rglob("*") if path.is_file())
-    return [path.name for path in files if any(one in path.read_bytes().lower() for one in wanted)]
+    found = []
+    for path in filter(Path.is_file, root.rglob("*")):
+        # A running store replaces its files.
+        with suppress(FileNotFoundError):
+            if any(one in path.read_bytes().lower() for one in wanted):
+                found.append(path.name)
+    return found
 
 
 def test_no_file_holds_an_erased_player_soon_after_or_after_a_clean_stop(run, guest, tmp_path):
