@@ -50,6 +50,9 @@ ExtraBonus = Annotated[int, doc("Points for further Yahtzees.")]
 GameId = Annotated[str, doc("A game's id.")]
 Id = Annotated[str, doc("Its id. Ids are opaque.")]
 IsBot = Annotated[bool, doc("Whether this is one of the server's bots.")]
+IsDisqualified = Annotated[
+    bool, doc("An operator has voided this seat. It counts toward nothing, nor does a loss to it.")
+]
 IsGuest = Annotated[bool, doc("Whether this player has not registered.")]
 IsUnrated = Annotated[
     bool, doc("A ban cut into it. Its cards count, but its wins and losses do not.")

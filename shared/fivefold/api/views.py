@@ -79,7 +79,7 @@ class Turn(Struct, omit_defaults=True, gc=False):
     ] = None
 
 
-class Seat(Struct, gc=False):
+class Seat(Struct, omit_defaults=True, gc=False):
     player: fields.PlayerId
     accepted: Annotated[bool, doc("Whether this player has agreed to play.")]
     forfeited: Annotated[bool, doc("Whether this player gave up or was counted out.")]
@@ -89,6 +89,7 @@ class Seat(Struct, gc=False):
     extra_bonus: fields.ExtraBonus
     total: fields.Total
     result: Annotated[Result | None, doc("Null until the game ends, and in a solo game.")]
+    disqualified: fields.IsDisqualified = False
 
 
 class Game(Struct, omit_defaults=True, gc=False):

@@ -58,7 +58,7 @@ async def _view(store: Store, game: Game) -> views.Game:
 async def _add_standings(store: Store, finished: list[views.Game]) -> None:
     read = await standings.read(store, [game.id for game in finished])
     for game, standing in zip(finished, read, strict=True):
-        game.voided, game.unrated = standing.voided, standing.unrated
+        standings.mark(game, standing)
 
 
 async def games_of(

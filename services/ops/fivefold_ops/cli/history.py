@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import Any
 
 import rich_click as click
-from msgspec.structs import asdict, replace
 
 from fivefold import times
 from fivefold.api.problems import Refusal
@@ -67,14 +66,13 @@ def history(game: str, at: Point | None, **given: Any) -> None:
         names = {player: f"{name} ({player})" for player, name in names.items()}
     try:
         then = fold(game, events[: _version_at([event.at for event in events], at)])
-        shown = {
-            "game": replace(view(then), **asdict(standing)),
-            "events": public_events(game, then.history),
-        }
+        standings.mark(marked := view(then), standing)
+        shown = {"game": marked, "events": public_events(game, then.history)}
         moves = timeline.moves(then, names)
     except (ValueError, LookupError, OverflowError):
         raise CannotRun(f"Game {game} is damaged. Run `fivefold audit --game {game}`.") from None
-    marks = {"practice": then.practice} | asdict(standing)
+    marks = {mark: getattr(marked, mark) for mark in ("practice", "voided", "unrated")}
+    marks |= {f"{names[seat.player]} disqualified": seat.disqualified for seat in marked.seats}
     terms = ", ".join([then.rules.id, *(mark for mark, applies in marks.items() if applies)])
     output.result(
         shown | {"players": list(players.values())},

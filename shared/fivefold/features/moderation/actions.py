@@ -23,6 +23,10 @@ class Standing(Struct, array_like=True, frozen=True):
     """Nothing."""
     unrated: bool = False
     """Its cards count, but nobody has won or lost it."""
+    disqualified: tuple[int, ...] = ()
+    """The seats that count toward nothing. `counted.py` says what that means for the others."""
+    voided_for: tuple[int, ...] | None = None
+    """The seats for whose sake it was voided whole. Format 2 did not record them."""
 
     @property
     def is_rated(self) -> bool:
@@ -42,6 +46,10 @@ class Correction(Struct, array_like=True, frozen=True):
     seats: tuple[FinalSeat, ...]
     before: Standing
     after: Standing
+    player: str | None = None
+    """The player whom the operator named."""
+    whole: bool = False
+    """Whether the whole game was meant, for that player's sake, and not only their seat."""
 
 
 class Closing(Struct, array_like=True, frozen=True):

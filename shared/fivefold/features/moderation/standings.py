@@ -1,11 +1,12 @@
-"""Voiding a game, undoing that, and unrating one. Its events stay as they are."""
+"""Voiding a game or one seat of it, undoing that, and unrating one. Its events stay as they are."""
 
 from collections.abc import Sequence
 from typing import Literal
 
 from msgspec.structs import replace
 
-from fivefold.api.problems import Refusal, no_such
+from fivefold.api import views
+from fivefold.api.problems import Refusal, invalid, no_such
 from fivefold.engine import streams
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
@@ -17,7 +18,33 @@ from fivefold.store.opening import Store
 
 COUNTED = Standing()
 
-_CHANGES = {"void": {"voided": True}, "unvoid": {"voided": False}, "unrate": {"unrated": True}}
+Kind = Literal["void", "unvoid", "unrate"]
+
+
+def decide(before: Standing, kind: Kind, seat: int | None = None, whole: bool = False) -> Standing:
+    """Gives the standing after an operator's change to a game, or to one seat.
+
+    With `whole`, the game is voided for that seat's sake, and stays so until each such void is
+    undone. An unvoid that names no seat undoes everything.
+    """
+    if kind == "unrate":
+        return replace(before, unrated=True)
+    if seat is None:
+        if kind == "unvoid":
+            return Standing(unrated=before.unrated)
+        return before if before.voided else replace(before, voided=True, voided_for=())
+    sakes = set(before.voided_for or ())
+    if kind == "void":
+        if not whole:
+            return replace(before, disqualified=tuple(sorted({*before.disqualified, seat})))
+        if before.voided and not sakes:
+            return before
+        return replace(before, voided=True, voided_for=tuple(sorted({*sakes, seat})))
+    after = replace(before, disqualified=tuple(one for one in before.disqualified if one != seat))
+    if whole and (before.voided_for is None or seat in sakes):
+        left = tuple(sorted(sakes - {seat}))
+        return replace(after, voided=bool(left), voided_for=left or None)
+    return after
 
 
 async def read(store: Store, games: Sequence[str]) -> list[Standing]:
@@ -26,7 +53,7 @@ async def read(store: Store, games: Sequence[str]) -> list[Standing]:
 
 
 async def change(
-    store: Store, act: Act, kind: Literal["void", "unvoid", "unrate"], game: str
+    store: Store, act: Act, kind: Kind, game: str, player: str | None = None, *, whole: bool = False
 ) -> bool:
     """Changes a game's standing. If it stood so already, it records nothing and returns False."""
     if not (events := await history.read_events(store, game)):
@@ -34,11 +61,14 @@ async def change(
     first, last = events[0], events[-1]
     if not (isinstance(first, Opening) and isinstance(last, GameFinished)):
         raise Refusal("not_finished", "Only a finished game can be voided, and this one is not.")
+    if player is not None and player not in first.players:
+        raise invalid("player", "has no seat in this game")
+    seat = None if player is None else first.players.index(player)
     follows = await streams.end(store, game_keys.partition_of(game).log)
     while True:
         end = await record.end(store)
         [before] = await read(store, [game])
-        if (after := replace(before, **_CHANGES[kind])) == before:
+        if (after := decide(before, kind, seat, whole)) == before:
             return False
         correction = Correction(
             game=game,
@@ -50,6 +80,8 @@ async def change(
             seats=last.seats,
             before=before,
             after=after,
+            player=player,
+            whole=whole,
         )
         entry = record.action(store, act, kind, game, correction=correction)
         if await record.append(store, entry, end, field_of(game, after)):
@@ -57,7 +89,16 @@ async def change(
 
 
 def field_of(game: str, standing: Standing) -> record.Field:
-    return record.Field(STANDINGS, game, b"" if standing == COUNTED else actions.encode(standing))
+    short = (standing.voided, standing.unrated)
+    stored = actions.encode(short if standing == Standing(*short) else standing)
+    return record.Field(STANDINGS, game, b"" if standing == COUNTED else stored)
+
+
+def mark(game: views.Game, standing: Standing) -> None:
+    """Shows a standing on a game's view. The results stay as they were played."""
+    game.voided, game.unrated = standing.voided, standing.unrated
+    for number, seat in enumerate(game.seats):
+        seat.disqualified = number in standing.disqualified
 
 
 async def corrected_up_to(store: Store, end: int) -> dict[str, Correction]:
