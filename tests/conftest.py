@@ -25,6 +25,7 @@ PURE = (
     *("rules/*", "games/*", "*/test_decide.py", "*/test_rules.py"),
     *(
         "players/test_names.py",
+        "store/test_doubt.py",
         "store/test_layout.py",
         "store/test_records.py",
         "archive/test_id_filter.py",

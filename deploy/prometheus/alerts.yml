@@ -92,6 +92,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: An offer should have expired {{ $value | humanizeDuration }} ago. Check the game workers.
+      - alert: FivefoldClockInDoubt
+        expr: max(abs(fivefold_clock_step_seconds)) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The store's clock has moved by {{ $value | humanizeDuration }}. Set it right within the hour.
 
   - name: fivefold-store
     rules:

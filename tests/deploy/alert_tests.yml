@@ -227,6 +227,18 @@ tests:
         exp_samples:
           - {labels: '{alertname="FivefoldScheduleOverdue"}', value: 1}
 
+  - name: the clock is set back, and comes back
+    interval: 1m
+    input_series:
+      - *gateway
+      - {series: 'fivefold_clock_step_seconds', values: 0 -7200x2 0x5}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 2m
+        exp_samples:
+          - {labels: '{alertname="FivefoldClockInDoubt"}', value: 1}
+      - {expr: *firing, eval_time: 5m, exp_samples: []}
+
   - name: the store fills
     interval: 1m
     input_series:

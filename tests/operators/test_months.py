@@ -65,3 +65,37 @@ def test_later_changes_show_as_amendments(dealer, operator, redis_url, new_site)
         site.settle()
         assert february() == (cat, rows, [("void", ann), ("unban", cat), ("erase", bob)])
     assert operator("audit")["ok"]
+
+
+def champions(site):
+    with Visitor(site.url) as visitor:
+        return visitor.read("/v1/champions/general")["items"]
+
+
+def test_a_month_that_closed_too_early_is_reopened_and_closes_again(dealer, redis_url, new_site):
+    ann, bob = dealer.player("Ann"), dealer.player("Bob")
+    site = new_site("--redis-url", redis_url)
+    dealer.play(ann, totals=[20])
+    site.advance(days=70)
+    [early] = champions(site)
+    assert (early["champion"]["player"]["id"], early["reopened_at"]) == (ann, None)
+
+    site.advance(days=-70)
+    assert champions(site) == []
+    dealer.play(bob, totals=[25])
+    site.advance(days=70)
+    [month] = champions(site)
+    assert [row["player"]["id"] for row in month["rows"]] == [bob, ann]
+    assert month["reopened_at"]
+
+    typed = f" {month['period'].replace('-0', '-')} "
+    with site.holding("months"):
+        assert (
+            site.json("month", "reopen", typed, "--reason", "A test")["period"] == month["period"]
+        )
+        assert champions(site) == []
+        again = site.json("month", "reopen", typed, "--reason", "Twice", exits=2)
+        assert "is not closed" in again["error"]
+        assert site.json("audit")["ok"]
+    site.settle()
+    assert champions(site)[0]["rows"] == month["rows"]

@@ -56,19 +56,22 @@ def connect(url, **options):
 class RedisServer:
     """A local server, which a test may kill and start again on the same port and files."""
 
-    def __init__(self, folder, *settings, server=None):
+    def __init__(self, folder, *settings, server=None, env=None):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
         self.settings = settings
         self.process = None
+        self._env = env
         self._server = server or program()
 
     def start(self, wait=True):
         command = [self._server, "--bind", "127.0.0.1", "--port", str(self.port), *DURABLE]
         with (self.folder / "redis.log").open("a") as log:
-            self.process = subprocess.Popen([*command, *self.settings], cwd=self.folder, stdout=log)
+            self.process = subprocess.Popen(
+                [*command, *self.settings], cwd=self.folder, stdout=log, env=self._env
+            )
         if wait:
             until(self.answers, what="Redis to start")
         return self

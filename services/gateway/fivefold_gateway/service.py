@@ -4,11 +4,13 @@ import asyncio
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from email.utils import formatdate
 from functools import partial
 
 import structlog
 import uvicorn
 
+from fivefold.store.clock import Clock
 from fivefold.store.opening import Store
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http.app import build_app
@@ -24,6 +26,17 @@ log = structlog.get_logger()
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, clock: Clock) -> None:
+        super().__init__(config)
+        self._clock = clock
+
+    async def on_tick(self, counter: int) -> bool:
+        """Gives `Date` the domain's time, since clients count a turn's clock down by it."""
+        should_exit = await super().on_tick(counter)
+        date = formatdate(self._clock.now() / 1000, usegmt=True)
+        self.server_state.default_headers = [(b"date", date.encode())]
+        return should_exit
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Leaves signals to the process's own handlers, which cancel `serve`."""
@@ -51,7 +64,7 @@ async def serve(store: Store, settings: GatewaySettings, listener: socket.socket
         timeout_keep_alive=IDLE_SECONDS,
         timeout_graceful_shutdown=_DRAIN_SECONDS,
     )
-    server = _Server(config)
+    server = _Server(config, store.clock)
     background = asyncio.create_task(gateway.run())
     serving = asyncio.create_task(server.serve([listener]))
     budget = {f"max_{name}": most for name, most in gateway.budget.most.items()}

@@ -15,6 +15,7 @@ from fivefold.engine.subscription import Log
 from fivefold.engine.throttle import Throttle
 from fivefold.features.declaration import History
 from fivefold.runtime.tasks import all_of
+from fivefold.store.doubt import SMALL_STEP_MS
 from fivefold.store.opening import Store
 from fivefold.store.server import servers
 from fivefold_ranking.eviction import evict_up_to
@@ -78,9 +79,11 @@ class _Archiving:
         for feature in features.declared():
             checkpoints += [(await read(store)).get(log, -1) for read in feature.readers.values()]
         keeping_up = [checkpoint for checkpoint in checkpoints if checkpoint >= archived]
-        limits = min(keeping_up, default=None), store.clock.now() - self._after_ms
+        until, now = min(keeping_up, default=None), store.clock.now()
+        # An entry from the future was written by a wrong clock, and must not hold up the rest.
+        young = range(now - self._after_ms + 1, now + SMALL_STEP_MS)
         moved = await archiver.step(
-            store, partition, kind, *((None, None) if self._is_short else limits)
+            store, partition, kind, *((None, None) if self._is_short else (until, young))
         )
         await all_of(self._evict(one, log) for one in followers if one.evicts)
         return moved

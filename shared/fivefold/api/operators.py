@@ -33,6 +33,8 @@ ActionType = Literal[
     "cancel_tournament",
     "rename_tournament",
     "close_month",
+    "reopen_month",
+    "accept_clock",
     "close_report",
     "discard_dead_letters",
     "backup",
@@ -150,3 +152,6 @@ class ClosedMonth(Struct):
     amendments: Annotated[
         list[Amendment], doc("What has touched these rows since the close, the oldest first.")
     ]
+    reopened_at: Annotated[
+        str | None, doc("When an earlier close of this month was taken back, if one was.")
+    ] = None

@@ -89,18 +89,18 @@ async def step(
     partition: Partition,
     kind: Archivable[E],
     until: int | None,
-    older_than: int | None,
+    young: range | None,
     most: int = ENTRIES_PER_STEP,
 ) -> int:
-    """Moves entries up to a number and a time, and says how many. It may raise `Conflict`."""
+    """Moves entries up to a number or a `young` time, and says how many. May raise `Conflict`."""
     before = await read_progress(store, partition)
     log = Log(partition.name, partition.log, kind.decode)
     for count in (1, most):
         entries = await streams.read(store, log.stream, before.log, count, until)
         batch = decode_batch(log, before.log, entries, kind.decode)
         numbered = list(zip(batch.numbers, batch.entries, strict=True))
-        young = (n for n, one in numbered if older_than and kind.time_of(one) > older_than)
-        last = next(young, batch.checkpoint + 1) - 1
+        staying = (n for n, one in numbered if young and kind.time_of(one) in young)
+        last = next(staying, batch.checkpoint + 1) - 1
         if not (entries := [entry for entry in entries if number_of(entry[0]) <= last]):
             if batch.unknown and not batch.entries:
                 raise batch.unknown

@@ -41,7 +41,7 @@ class Runner:
         self._task_of: dict[Running, asyncio.Task[None]] = {}
         self._workers: dict[str, list[str]] = {}
         self._busy_steps: dict[Running, int] = {}
-        self._heartbeat = Running(Job("heartbeat", self._beat, sweep=leases.HEARTBEAT_SECONDS))
+        self._heartbeat = Running(Job("leases", self._beat, sweep=leases.HEARTBEAT_SECONDS))
         self._answering = Running(Job("status --wait", self._answer, sweep=3600))
         self._asked = 0
         self._answered = Report()
@@ -93,6 +93,7 @@ class Runner:
     async def _beat(self) -> Progress:
         store, jobs = self._store, await self.declared()
         await store.clock.set()
+        await store.clock.share()
         names = list({self._service, *(job.lease for job in jobs if job.lease)})
         live = await all_of(leases.renew(store, lease, self.name) for lease in names)
         self._workers = dict(zip(names, live, strict=True))

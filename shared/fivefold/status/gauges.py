@@ -3,13 +3,9 @@
 from collections.abc import Iterator
 
 from fivefold import declared
-from fivefold.engine import (
-    archiver,
-)
+from fivefold.engine import archiver
 from fivefold.features.declaration import Gauge
-from fivefold.status.report import (
-    Status,
-)
+from fivefold.status.report import Status
 from fivefold.store.opening import Store
 
 _PARTITION_GAUGES = {
@@ -32,6 +28,7 @@ def gauges(store: Store, status: Status) -> Iterator[Gauge]:
     for name, text, value in (
         ("store_durable", "0 if it could lose a move.", durable),
         ("schedule_overdue_seconds", "Its oldest delay.", status.overdue_seconds),
+        ("clock_step_seconds", "A step that is in doubt.", status.clock_step_seconds),
         ("archived_games", "Games out of Redis.", archive.games),
         ("archive_waiting", "Log entries in Redis.", archive.waiting),
         ("archive_up", "0 if it is unreadable.", not archive.trouble),

@@ -62,6 +62,7 @@ async def read_status(store: Store) -> Status:
         subscriptions=await subscriptions.rows(store, positions, ends),
         jobs=jobs,
         overdue_seconds=await _overdue(store),
+        clock_step_seconds=store.clock.step / 1000,
         archive=await _archive(store, jobs),
         servers=await servers(store.connection),
         figures=figures,

@@ -74,6 +74,8 @@ class Status(Struct):
     jobs: list[JobStatus]
     overdue_seconds: float
     """How long ago the oldest command in the schedule fell due."""
+    clock_step_seconds: float
+    """How far the store's clock has moved ahead, while that is in doubt."""
     archive: ArchiveStatus
     servers: list[Server]
     figures: list[Figures]

@@ -1,11 +1,7 @@
 """What an operator should look into."""
 
-from fivefold.engine import (
-    archiver,
-)
-from fivefold.status.report import (
-    Status,
-)
+from fivefold.engine import archiver
+from fivefold.status.report import Status
 from fivefold.store.opening import Store
 from fivefold.store.server import Durability, replica_warnings
 
@@ -14,6 +10,7 @@ _OVERDUE_SECONDS = 5
 
 async def warnings_about(store: Store, status: Status) -> list[str]:
     return [
+        *([store.clock.warning()] if status.clock_step_seconds else []),
         *_warnings(status, store.durability),
         *(warning for figures in status.figures for warning in figures.warnings),
         *await replica_warnings(store.connection, store.durability),

@@ -6,6 +6,7 @@ Keys that one script touches share a hash tag, so they share a Cluster slot.
 import string
 
 META = "fivefold:{meta}:store"
+CLOCK = "fivefold:{meta}:clock"
 MISSED = "fivefold:{meta}:missed"
 STOPPED = "fivefold:{meta}:stopped"
 TICKET = "fivefold:{meta}:ticket"

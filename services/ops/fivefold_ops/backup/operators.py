@@ -41,6 +41,6 @@ async def restore(store: Store, saved: Actions | Operators) -> None:
             writes.fields[key, game] = value
         elif action.name:
             writes.fields[keys.TOURNAMENT_NAMES, action.target] = action.name.encode()
-        elif action.closing:
-            writes.fields[keys.CLOSED_MONTHS, action.target] = b"1"
+        elif action.type in ("close_month", "reopen_month"):
+            writes.fields[keys.CLOSED_MONTHS, action.target] = b"1" if action.closing else b""
     await target.put_writes(store, writes)

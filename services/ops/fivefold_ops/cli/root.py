@@ -13,6 +13,7 @@ from fivefold.store.errors import StoreError
 from fivefold_ops.cli import (
     audit,
     backup,
+    clock,
     games,
     history,
     operators,
@@ -37,6 +38,7 @@ _COMMANDS = (
     backup.backup,
     *recovery.COMMANDS,
     replicas.replica,
+    *clock.COMMANDS,
     player.player,
     *operators.COMMANDS,
     tournaments.tournament,

@@ -44,6 +44,8 @@ async def check_record(store: Store) -> Faults:
             stood[one.game] = one.after
         elif action.closing:
             closed[action.target] = action.closing, {game for game in stood if stood[game].voided}
+        elif action.type == "reopen_month":
+            closed.pop(action.target, None)
         elif action.type in ("add_operator", "remove_operator"):
             (operators.add if action.type == "add_operator" else operators.discard)(action.target)
     faults.add(_missing(passed, end))

@@ -39,6 +39,7 @@ class Champions:
         self._lock = asyncio.Lock()
         self._position = 0
         self._months: dict[str, _Month] = {}
+        self._reopened: dict[str, str] = {}
         self._leaders: dict[str, BoardRow] = {}
         self._leaders_as_of: object = None
 
@@ -63,7 +64,7 @@ class Champions:
         async with self._lock:
             if end < self._position and await record.end(store) < self._position:
                 # A failover has lost the record's end.
-                self._position, self._months = 0, {}
+                self._position, self._months, self._reopened = 0, {}, {}
             async for number, action in record.walk(store, self._position, end):
                 self._take(action)
                 self._position = number
@@ -83,6 +84,10 @@ class Champions:
     def _take(self, action: Action) -> None:
         if action.closing:
             self._close(action, action.closing)
+        elif action.type == "reopen_month":
+            self._reopened[action.target] = times.to_text(action.at)
+            for board in [one for one in self._months if one.endswith(f"/{action.target}")]:
+                del self._months[board]
         elif action.type in _AMENDING and action.correction:
             self._correct(action, action.correction)
         elif action.type in _AMENDING:
@@ -125,4 +130,5 @@ class Champions:
         ]
         rows = [shown(*ranked) for ranked in enumerate(month.rows, 1)]
         champion = shown(1, leader) if leader else None
-        return ClosedMonth(period, times.to_text(month.closed_at), champion, rows, amendments)
+        closed_at, reopened_at = times.to_text(month.closed_at), self._reopened.get(period)
+        return ClosedMonth(period, closed_at, champion, rows, amendments, reopened_at)

@@ -1,8 +1,9 @@
-"""Closes each month that has a board, once the boards have taken in all of it."""
+"""Closes each month that has a board, once the boards have taken in all of it, and reopens one."""
 
 import asyncio
 
 from fivefold import times
+from fivefold.api.problems import Refusal
 from fivefold.batches import batched
 from fivefold.engine import projections, queue
 from fivefold.engine.commit import Conflict
@@ -12,7 +13,7 @@ from fivefold.engine.subscription import ends_of
 from fivefold.features.boards.rows import BOARDS, board_names
 from fivefold.features.games import history as games
 from fivefold.features.moderation import record
-from fivefold.features.moderation.actions import Closing, by_server
+from fivefold.features.moderation.actions import Act, Closing, by_server
 from fivefold.features.moderation.champions import ROWS_KEPT
 from fivefold.features.moderation.keys import CLOSED_MONTHS
 from fivefold.features.players import accounts
@@ -37,6 +38,11 @@ def closing_months(store: Store) -> Job:
 async def close_due(store: Store) -> int:
     """Closes the oldest first, and says how many. Raises `Conflict` if the boards are behind."""
     running = times.month_of(store.clock.now() - _SETTLED_MS, store.time_zone)
+    if await _is_closed(store, running):
+        # Otherwise games that end now would change it, and nothing would show that.
+        await reopen(store, by_server("The clock is back in this month."), running)
+    if store.clock.step:
+        return 0
     periods = {name.partition("/")[2] for name in await board_names(store)} - {times.ALL_TIME}
     closed = await store.connection.one(CLOSED_MONTHS, "HKEYS", CLOSED_MONTHS)
     due = sorted(month for month in periods - {name.decode() for name in closed} if month < running)
@@ -46,10 +52,25 @@ async def close_due(store: Store) -> int:
     return len(due)
 
 
+async def reopen(store: Store, act: Act, month: str) -> None:
+    """Takes back a close. The month closes again once it is over."""
+    while True:
+        end = await record.end(store)
+        if not await _is_closed(store, month):
+            raise Refusal("not_found", f"The month {month} is not closed.")
+        entry = record.action(store, act, "reopen_month", month)
+        if await record.append(store, entry, end, record.Field(CLOSED_MONTHS, month)):
+            return
+
+
+async def _is_closed(store: Store, month: str) -> bool:
+    return bool(await store.connection.one(CLOSED_MONTHS, "HEXISTS", CLOSED_MONTHS, month))
+
+
 async def _close(store: Store, month: str) -> bool:
     logs = await ends_of(store, [*games.logs(store), accounts.LOG, record.LOG])
     ends = {log.name: end for log, end in logs.items()}
-    if await store.connection.one(CLOSED_MONTHS, "HEXISTS", CLOSED_MONTHS, month):
+    if await _is_closed(store, month):
         return True
     for _ in range(20):
         _, checkpoints = await projections.locate(store, BOARDS, list(ends))
