@@ -284,7 +284,7 @@ export class Client {
 
   /** It is `matched` if this comes too late, and that game goes on. @returns {Promise<Api.Search>} */
   leaveSearch() {
-    return this.request("DELETE", path("me", "search"));
+    return this.#persist("DELETE", path("me", "search"), { keepalive: true });
   }
 
   /** @returns {Promise<Api.Pool[]>} */
