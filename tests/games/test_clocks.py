@@ -7,7 +7,7 @@ from fivefold.features.games import clocks
 from fivefold.features.games.clocks import Uptime
 from fivefold.features.games.commands import Claim, Expire, StartDuel
 from fivefold.features.games.decide import Context, decide
-from fivefold.features.games.events import GameFinished, PlayerForfeited
+from fivefold.features.games.events import GameFinished, TurnTimedOut
 from fivefold.features.games.state import Game, fold
 
 SEED = bytes(32)
@@ -25,10 +25,10 @@ def too_early(*what):
         at(*what)
 
 
-def test_a_late_turn_is_the_waiting_players_claim():
+def test_a_late_turn_times_out():
     too_early(30_000, Expire(), Uptime(30_000))
     claim, end = at(30_001, Expire(), Uptime(30_001))
-    assert (claim, type(end)) == (PlayerForfeited(30_001, b"", 0, 1), GameFinished)
+    assert (claim, type(end)) == (TurnTimedOut(30_001, b"", 0), GameFinished)
 
 
 def test_nothing_is_claimed_while_players_may_not_be_getting_through():

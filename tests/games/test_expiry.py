@@ -9,7 +9,7 @@ from fivefold.features.games import history
 from fivefold.features.games.check import check_history
 from fivefold.features.games.commands import Accept, Challenge, Expire, Start, StartDuel
 from fivefold.features.games.decide import Context, decide
-from fivefold.features.games.events import ChallengeDeclined
+from fivefold.features.games.events import ChallengeExpired
 from fivefold.features.games.state import Game, evolve
 
 SEED = bytes(32)
@@ -25,9 +25,9 @@ def after(*steps, open_challenges=0):
     return game
 
 
-def test_an_expiry_is_the_challengers_decline_also_when_some_have_accepted():
+def test_a_challenge_expires_also_when_some_have_accepted():
     game = after(("ann", 1000, TABLE), ("bob", 5999, Accept()), ("", 6000, Expire()))
-    assert (game.history[-1], game.due_at) == (ChallengeDeclined(6000, b"", 0, SEED), None)
+    assert (game.history[-1], game.due_at) == (ChallengeExpired(6000, b"", SEED), None)
 
 
 @pytest.mark.parametrize(

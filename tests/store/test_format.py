@@ -37,7 +37,22 @@ STORED_TERMS = "a7 67656e6572616c 92 a3616e6e a3626f62 c2 3c c401cc"
 PUBLIC_TERMS = (
     '"rules":"general","players":["ann","bob"],"practice":false,"turn_seconds":60,"commitment":"cc"'
 )
+POOL = events.Terms("pool", rated=True)
+STORED_POOL = "82 a66f726967696e a4706f6f6c a57261746564 c3"
 GOLDEN = [
+    (
+        events.PlayersPaired(AT, MARK, *TERMS, True, POOL),
+        f"9a0b {START} {STORED_TERMS} c3 {STORED_POOL}",
+        f'{PUBLIC_TERMS},"origin":"pool","tournament":null',
+    ),
+    (
+        events.ChallengeSent(AT, MARK, *TERMS, terms=POOL),
+        f"9b02 {START} {STORED_TERMS} c0 c2 {STORED_POOL}",
+        PUBLIC_TERMS,
+    ),
+    (events.ChallengeExpired(AT, MARK, b"\x5e"), f"940c {START} c4015e", ""),
+    (events.TurnTimedOut(AT, MARK, 1), f"940d {START} 01", '"player":"bob"'),
+    (events.PlayerRemoved(AT, MARK, 1), f"940e {START} 01", '"player":"bob"'),
     (events.GameStarted(AT, MARK, *TERMS), f"9801 {START} {STORED_TERMS}", PUBLIC_TERMS),
     (OPENING, f"9802 {START} {STORED_TERMS}", PUBLIC_TERMS),
     (events.ChallengeSent(AT, MARK, *TERMS, 5), f"9a02 {START} {STORED_TERMS} 05 c2", PUBLIC_TERMS),
@@ -94,7 +109,7 @@ def test_an_event_keeps_its_bytes_and_its_public_form(event, stored, public):
         f'"type":"{type(event).__name__}","game":"g","version":2,"at":"2026-01-01T00:00:00.123Z"'
     )
     shown = msgspec.json.encode(public_event("g", OPENING, 2, event)).decode()
-    assert shown == f"{{{start},{public}}}"
+    assert shown == "{" + f"{start},{public}".rstrip(",") + "}"
 
 
 def test_every_type_of_event_is_pinned():

@@ -7,6 +7,14 @@ import { hmac, sha256 } from "./sha256.js";
 
 const MAX_THROWS = 3;
 
+/**
+ * Whether the event puts its player out of the game.
+ * @param {Event} event
+ * @returns {event is Extract<Event, {type: "PlayerForfeited" | "TurnTimedOut" | "PlayerRemoved"}>}
+ */
+export const isDeparture = (event) =>
+  ["PlayerForfeited", "TurnTimedOut", "PlayerRemoved"].includes(event.type);
+
 const utf8 = (/** @type {string} */ text) => new TextEncoder().encode(text);
 const toHex = (/** @type {Uint8Array} */ bytes) =>
   Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -52,7 +60,7 @@ export function checkGame(game, events) {
     } else if (event.type === "GameFinished") {
       if (digest(events.slice(0, index)) !== event.digest)
         faults.push({ check: "digest", version });
-    } else if (event.type === "BoxScored" || event.type === "PlayerForfeited") {
+    } else if (event.type === "BoxScored" || isDeparture(event)) {
       if (event.player === thrower) held = [];
     }
   }
@@ -78,7 +86,7 @@ function checkTurns([first, ...rest]) {
       isAllowed = event.player === players[0] && throws > 0 && !filled.has(box);
       filled.add(box);
       [players, throws] = [[...players.slice(1), event.player], 0];
-    } else if (event.type === "PlayerForfeited") {
+    } else if (isDeparture(event)) {
       if (event.player === players[0]) throws = 0;
       players = players.filter((player) => player !== event.player);
     }

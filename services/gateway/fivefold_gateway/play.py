@@ -9,7 +9,8 @@ from fivefold.engine.queue import Answer
 from fivefold.engine.sender import Done
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
-from fivefold.features.games.commands import Move, Start
+from fivefold.features.games.commands import Move, Start, with_terms
+from fivefold.features.games.events import Terms
 from fivefold.features.players import accounts
 from fivefold.store.opening import Store
 from fivefold_gateway.dispatch import Dispatcher
@@ -55,6 +56,7 @@ class Play:
         self._limits.take_command(player)
         key = key or new_key()
         game = ids.game_id(player, command.opponents, key, self._store.partitions)
+        sent = await self.with_terms(player, command)
         with ExitStack() as reservation:
             try:
                 await self.check_start(player, game, command, network, reservation)
@@ -67,9 +69,15 @@ class Play:
                 kept.close()
                 done(answer)
 
-            hashed = self._send(player, game, command, key, True, answered)
+            hashed = idempotency_hash(player, game, key, command)
+            partition = game_keys.partition_of(game)
+            self._dispatcher.send(partition, game, player, hashed, sent, True, answered)
             kept = reservation.pop_all()
         return hashed
+
+    async def with_terms(self, player: str, command: Start) -> Start:
+        """Adds the terms that the server sets. A solo game needs none."""
+        return with_terms(command, Terms("challenge")) if command.opponents else command
 
     async def check_start(
         self, player: str, game: str, command: Start, network: str, reservation: ExitStack
@@ -88,7 +96,7 @@ class Play:
         await self.room.take_for_game(network, game)
 
     def _send(
-        self, player: str, game: str, command: Start | Move, key: str, keyed: bool, done: Done
+        self, player: str, game: str, command: Move, key: str, keyed: bool, done: Done
     ) -> bytes:
         hashed = idempotency_hash(player, game, key, command)
         self._dispatcher.send(

@@ -28,7 +28,7 @@ async def rematch(
         raise Refusal("not_finished", "The game has not ended yet.")
     opponents = tuple(other for other in players if other != player)
     plain = Start(before.rules, opponents, before.practice, before.turn_seconds)
-    command = challenge(plain, expires_in, before.auto_claim)
+    command = await gateway.play.with_terms(player, challenge(plain, expires_in, before.auto_claim))
     for number in range(MAX_REMATCHES):
         name = f"rematch {before.id} {number}"
         game = ids.game_id(players[0], players[1:], name, gateway.store.partitions, SERVER)

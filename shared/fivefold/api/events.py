@@ -12,6 +12,7 @@ from fivefold.api import fields, rule_fields
 from fivefold.api.fields import doc
 
 Result = Literal["win", "tie", "loss"]
+Origin = Literal["solo", "challenge", "invitation", "pool", "tournament"]
 
 
 class _Event(Struct, tag_field="type", tag=True, frozen=True, gc=False):
@@ -29,11 +30,18 @@ class _Opening(_Event, frozen=True):
 
 
 class GameStarted(_Opening, frozen=True):
-    """Play begins: a solo game's first event, or what follows a challenge's last acceptance."""
+    """Play begins: a solo game's first event, or what follows an acceptance or a pairing."""
 
 
 class ChallengeSent(_Opening, frozen=True):
     """The first of `players` has invited the others."""
+
+
+class PlayersPaired(_Opening, frozen=True):
+    """A pool or a tournament has made the game. `GameStarted` follows at once."""
+
+    origin: Annotated[Origin, doc("`pool` or `tournament`.")]
+    tournament: Annotated[str | None, doc("The tournament's id; null for a pool.")]
 
 
 class ChallengeAccepted(_Event, frozen=True):
@@ -42,6 +50,10 @@ class ChallengeAccepted(_Event, frozen=True):
 
 class ChallengeDeclined(_Event, frozen=True):
     player: fields.PlayerId
+
+
+class ChallengeExpired(_Event, frozen=True):
+    """The game is `declined`, by nobody: its time has run out, or a player has been removed."""
 
 
 class DiceRolled(_Event, frozen=True):
@@ -77,6 +89,18 @@ class PlayerForfeited(_Event, frozen=True):
     claimed_by: Annotated[str | None, doc("Who claimed the late turn; null if the player gave up.")]
 
 
+class TurnTimedOut(_Event, frozen=True):
+    """The server's clock has put `player` out of the game."""
+
+    player: fields.PlayerId
+
+
+class PlayerRemoved(_Event, frozen=True):
+    """A ban or an erasure has put `player` out of the game."""
+
+    player: fields.PlayerId
+
+
 class DiceReseeded(_Event, frozen=True):
     """Reveals the seed used so far, and commits to the next."""
 
@@ -110,7 +134,14 @@ Event = (
     | PlayerForfeited
     | DiceReseeded
     | GameFinished
+    | PlayersPaired
+    | ChallengeExpired
+    | TurnTimedOut
+    | PlayerRemoved
 )
+Opening = GameStarted | ChallengeSent | PlayersPaired
+Departure = PlayerForfeited | TurnTimedOut | PlayerRemoved
+Ending = GameFinished | ChallengeDeclined | ChallengeExpired
 
 
 class FinishedGame(GameFinished, tag="GameFinished", frozen=True, omit_defaults=True):

@@ -45,7 +45,9 @@ ActionType = Literal[
     "retire_replicas",
 ]
 AmendmentType = Literal["void", "unvoid", "ban", "unban", "erase"]
-GameEnding = Literal["completed", "gave_up", "timed_out", "declined", "withdrawn", "expired"]
+GameEnding = Literal[
+    "completed", "gave_up", "timed_out", "removed", "declined", "withdrawn", "expired"
+]
 GameStatus = Literal["challenged", "playing", "finished", "declined", "voided"]
 
 

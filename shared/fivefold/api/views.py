@@ -5,7 +5,7 @@ from typing import Annotated, Generic, Literal, TypeVar
 from msgspec import Struct
 
 from fivefold.api import fields, rule_fields
-from fivefold.api.events import Event, Result
+from fivefold.api.events import Event, Origin, Result
 from fivefold.api.fields import doc
 
 Item = TypeVar("Item")
@@ -93,7 +93,7 @@ class Seat(Struct, omit_defaults=True, gc=False):
 
 
 class Game(Struct, omit_defaults=True, gc=False):
-    """`expires_at`, `auto_claim`, `voided` and `unrated` are there only where they apply."""
+    """`rated` is always there. The other optional fields are there only where they apply."""
 
     id: fields.Id
     rules: rule_fields.RulesId
@@ -110,6 +110,9 @@ class Game(Struct, omit_defaults=True, gc=False):
     auto_claim: fields.AutoClaim = False
     voided: fields.IsVoided = False
     unrated: fields.IsUnrated = False
+    origin: Annotated[Origin | None, doc("How the game came about.")] = None
+    tournament: Annotated[str | None, doc("The id of the tournament that it belongs to.")] = None
+    rated: Annotated[bool | None, doc("Whether it moves ratings, or still may.")] = None
 
 
 class Events(Struct):

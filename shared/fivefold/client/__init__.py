@@ -5,6 +5,7 @@ from fivefold.api.events import (
     BoxScored,
     ChallengeAccepted,
     ChallengeDeclined,
+    ChallengeExpired,
     ChallengeSent,
     DiceHeld,
     DiceReseeded,
@@ -14,6 +15,9 @@ from fivefold.api.events import (
     GameFinished,
     GameStarted,
     PlayerForfeited,
+    PlayerRemoved,
+    PlayersPaired,
+    TurnTimedOut,
 )
 from fivefold.api.operators import ClosedMonth
 from fivefold.api.problems import Refusal
@@ -65,6 +69,7 @@ __all__ = [
     "BoxScored",
     "ChallengeAccepted",
     "ChallengeDeclined",
+    "ChallengeExpired",
     "ChallengeSent",
     "Client",
     "ClosedMonth",
@@ -92,6 +97,8 @@ __all__ = [
     "PlayerForfeited",
     "PlayerJoined",
     "PlayerLeft",
+    "PlayerRemoved",
+    "PlayersPaired",
     "PlayersSeeded",
     "Pool",
     "Profile",
@@ -112,6 +119,7 @@ __all__ = [
     "TournamentStarted",
     "TournamentSummary",
     "Turn",
+    "TurnTimedOut",
     "UnfairGame",
     "UnprovenThrow",
 ]

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 import msgspec
 
 from fivefold.api import coach, views
-from fivefold.api.events import ChallengeDeclined, Event, FinishedGame, GameFinished
+from fivefold.api.events import Ending, Event, FinishedGame, GameFinished
 from fivefold.api.operators import ClosedMonth
 from fivefold.api.problems import Refusal
 from fivefold.api.reports import ReportReceipt
@@ -491,7 +491,7 @@ class Client:
                 if isinstance(event, GameFinished) and event.game in self._witnesses:
                     await self.check(event.game)
                 yield event
-                if isinstance(event, GameFinished | ChallengeDeclined):
+                if isinstance(event, Ending):
                     return
 
     def watch_board(

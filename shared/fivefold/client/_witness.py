@@ -55,11 +55,11 @@ class Witness:
         held: tuple[int, ...] = ()
         mover = ""
         for event in events:
-            if isinstance(event, api.GameStarted | api.ChallengeSent | api.DiceReseeded):
+            if isinstance(event, api.Opening | api.DiceReseeded):
                 commitment = event.commitment
             elif isinstance(event, api.DiceHeld):
                 held, mover = event.positions, event.player
-            elif isinstance(event, api.BoxScored | api.PlayerForfeited) and event.player == mover:
+            elif isinstance(event, api.BoxScored | api.Departure) and event.player == mover:
                 held = ()
             found: dict[str, object] = {"commitment": commitment, "held": held}
             if isinstance(event, api.DiceRolled):

@@ -83,9 +83,15 @@ class Sender:
         command: object,
         key: str,
         namespace: bytes = SERVER,
+        *,
+        hashed_as: object = None,
     ) -> bytes:
-        """The reply. Raises `Refusal`. The key is the server's own, unless `namespace` is empty."""
-        hashed, answer = idempotency_hash(player, aggregate_id, key, command, namespace), Awaited()
+        """The reply. Raises `Refusal`. The key is the server's own, unless `namespace` is empty.
+
+        `hashed_as` is the part of the command that a repeat must have too, if not all of it.
+        """
+        hashed = idempotency_hash(player, aggregate_id, key, hashed_as or command, namespace)
+        answer = Awaited()
         self.send(partition, aggregate_id, player, hashed, command, False, answer)
         return await answer.reply()
 

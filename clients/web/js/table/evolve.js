@@ -1,5 +1,7 @@
 /** A game's view as the fold of its events. It scores nothing: `options` come from the server. */
 
+import { isDeparture } from "../../client/check.js";
+
 export const UPPER_BOXES = ["ones", "twos", "threes", "fours", "fives", "sixes"];
 export const MAX_THROWS = 3;
 
@@ -39,12 +41,14 @@ export function evolve(before, event, rules) {
     seat.extra_bonus += event.extra_bonus;
     seat.total += event.points + event.upper_bonus + event.extra_bonus;
     game.turn = nextTurn(game, place, event.at, rules);
-  } else if (event.type === "PlayerForfeited" && seat) {
+  } else if (isDeparture(event) && seat) {
     seat.forfeited = true;
     if (turn?.player === seat.player) game.turn = nextTurn(game, place, event.at, rules);
   } else if (event.type === "ChallengeAccepted" && seat) {
     seat.accepted = true;
-  } else if (event.type === "ChallengeDeclined") {
+  } else if (event.type === "PlayersPaired") {
+    for (const each of game.seats) each.accepted = true;
+  } else if (event.type === "ChallengeDeclined" || event.type === "ChallengeExpired") {
     game.status = "declined";
   } else if (event.type === "GameStarted") {
     game.status = "playing";

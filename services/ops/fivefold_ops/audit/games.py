@@ -20,8 +20,8 @@ from fivefold.features.games.events import (
     ChallengeSent,
     Event,
     GameStarted,
-    Lifecycle,
     Opening,
+    PlayersPaired,
 )
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_event
@@ -112,19 +112,17 @@ def _decode(game: str, stored: StoredGame) -> tuple[list[Event], list[Finding]]:
 
 
 def _check_log(listing: Listing, events: list[Event], outcome: Outcome) -> list[Finding]:
-    opening, key, due = events[0], b"", []
-    assert isinstance(opening, Opening)
-    terms = (opening.at, opening.rules, opening.players, opening.practice)
+    key, due = b"", []
     for version, event in enumerate(events, 1):
         key = event.idempotency_hash or key
         if type(event) in LIFECYCLE:
-            assert isinstance(event, Lifecycle)
-            due.append(
-                LogEntry(listing.game, version, key[: idempotency.KEY_HASH_BYTES], *terms, event)
-            )
+            command = key[: idempotency.KEY_HASH_BYTES]
+            due.append(history.log_entry(listing.game, events, version, command))
     listed = listing.entries
     for expected, found in zip(due, listed, strict=False):
-        if expected != found:
+        # A game that finished before format 3 has neither terms nor conduct in the log.
+        is_old = not expected.terms and found == msgspec.structs.replace(expected, conduct=())
+        if expected != found and not is_old:
             return [log_finding(expected, found)]
     if len(listed) > len(due):
         lost = listed[len(due)]
@@ -177,7 +175,7 @@ def check_seeds_and_counts(moment: Snapshot, open_games: list[Listing]) -> Itera
     for listing in open_games:
         first, last = listing.entries[0], listing.entries[-1]
         is_waiting = not isinstance(last.event, GameStarted)
-        if isinstance(first.event, ChallengeSent) and (is_waiting or len(first.players) == 2):
+        if len(first.players) == 2 or (is_waiting and isinstance(first.event, ChallengeSent)):
             counts[ids.challenge_scope(first.players or ("",))] += 1
     for scope in sorted(counts.keys() | moment.challenges.keys()):
         found = replies.text(moment.challenges.get(scope, b"0"))
@@ -192,10 +190,10 @@ def check_schedule(moment: Snapshot, open_games: list[Listing]) -> Iterator[Find
     """Checks that the schedule has each challenge that expires and each clock that runs."""
     due: dict[str, int | None] = {}
     for listing in open_games:
-        if not isinstance(first := listing.entries[0].event, ChallengeSent):
+        if not isinstance(first := listing.entries[0].event, ChallengeSent | PlayersPaired):
             continue
         if not isinstance(last := listing.entries[-1].event, GameStarted):
-            due[listing.game] = first.expires_at
+            due[listing.game] = first.expires_at if isinstance(first, ChallengeSent) else None
         elif first.auto_claim:
             # Turns are not in the log, so only the first one's deadline is known here.
             deadline = last.at + (first.turn_seconds or 0) * 1000

@@ -13,13 +13,7 @@ from fivefold.engine.streams import Entry
 from fivefold.features.games import history, snapshot
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.aggregate import derived
-from fivefold.features.games.events import (
-    LIFECYCLE,
-    ChallengeDeclined,
-    DiceReseeded,
-    Ending,
-    GameFinished,
-)
+from fivefold.features.games.events import LIFECYCLE, Ending, Revealing
 from fivefold.features.games.snapshot import Listing, Snapshot, StoredGame
 from fivefold.features.games.state import Game, fold
 from fivefold.store.opening import Store
@@ -99,8 +93,7 @@ def _as_in_the_snapshot(listing: Listing, stored: StoredGame) -> tuple[list[Entr
         if kept is not None and not listing.ended:
             while kept and not later[kept].idempotency_hash:
                 kept -= 1
-            revealing = DiceReseeded | GameFinished | ChallengeDeclined
-            seeds = (event.seed for event in later[kept:] if isinstance(event, revealing))
+            seeds = (event.seed for event in later[kept:] if isinstance(event, Revealing))
             return entries[: listed + kept], next(seeds, seed)
     return entries, seed
 

@@ -203,14 +203,11 @@ async def _start_of(store: Store, partition: Partition, lost: int, kind: _Kind) 
 
 
 def _game_log(game: str, events: list[Any]) -> _Logged:
-    first, command = events[0], b""
+    command = b""
     for version, event in enumerate(events, 1):
         command = event.idempotency_hash[: idempotency.KEY_HASH_BYTES] or command
         if isinstance(event, Lifecycle):
-            entry = games.LogEntry(
-                game, version, command, first.at, first.rules, first.players, first.practice, event
-            )
-            yield version, games.encode(entry)
+            yield version, games.encode(games.log_entry(game, events, version, command))
 
 
 def _game_named(stored: bytes) -> tuple[str, int]:

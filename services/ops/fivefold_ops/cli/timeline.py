@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.table import Table
 
 from fivefold.api import events as api
+from fivefold.features.games.events import ChallengeExpired
 from fivefold.features.games.publish import public_events
 from fivefold.features.games.state import Game, evolve
 from fivefold_ops.io.output import table
@@ -36,7 +37,7 @@ def standing(game: Game, names: Names) -> str:
         waited_for = (names[seat.player] for seat in game.seats if not seat.accepted)
         return f"Waiting for {', '.join(waited_for)} to answer."
     if game.status == "declined":
-        return "Declined."
+        return "Expired." if isinstance(game.history[-1], ChallengeExpired) else "Declined."
     if game.status == "finished":
         results = (f"{names[s.player]} {_PAST[s.result]} with {s.total}" for s in game.seats)
         return f"{'; '.join(results)}."
@@ -50,7 +51,8 @@ def _rows(played: Game, names: Names) -> Iterator[tuple[object, ...]]:
     game = Game(played.id)
     for stored, event in zip(played.history, public_events(game.id, played.history), strict=True):
         evolve(game, stored)
-        player = game.players[0] if event.version == 1 else getattr(event, "player", "")
+        is_opener = event.version == 1 and not isinstance(event, api.PlayersPaired)
+        player = game.players[0] if is_opener else getattr(event, "player", "")
         when = event.at.replace("T", " ").removesuffix("Z")
         move = _tell(event, _dice(game.dice, game.held), names)
         if isinstance(event, api.ChallengeDeclined) and player == game.players[0]:
@@ -77,6 +79,15 @@ def _tell(event: api.Event, dice: str, names: Names) -> str:
             return f"scored {event.points} in {event.box}{earned}"
         case api.ChallengeSent():
             return f"challenged {', '.join(names[player] for player in event.players[1:])}"
+        case api.PlayersPaired():
+            by = f"tournament {event.tournament}" if event.tournament else "a pool"
+            return f"{by} paired {' and '.join(names[player] for player in event.players)}"
+        case api.ChallengeExpired():
+            return "the challenge expired"
+        case api.TurnTimedOut():
+            return "ran out of time"
+        case api.PlayerRemoved():
+            return "was removed"
         case api.GameStarted():
             return "began the game" if event.version == 1 else "play began"
         case api.ChallengeAccepted():

@@ -17,15 +17,15 @@ from fivefold.features.games.commands import (
     Expire,
     Forfeit,
     Hold,
+    Remove,
     Reseed,
     Roll,
     Score,
     Start,
-    StartDuel,
+    begins_at_once,
 )
 from fivefold.features.games.decide import Context, counts_toward_limit, decide
 from fivefold.features.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecycle
-from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import view
 from fivefold.features.games.state import Game, evolve
 from fivefold.features.games.timekeeper import Timekeeper
@@ -37,8 +37,7 @@ _WITHIN_A_TURN = (DiceRolled, DiceHeld)
 _ENDS_NO_GAME = frozenset({Roll, Hold})
 _OF_A_TURN = _ENDS_NO_GAME | {Score}
 _to_json = msgspec.json.Encoder().encode
-_NO_SIGN_OF_LIFE = frozenset({Expire, Reseed, StartDuel, Decline, Forfeit})
-"""They do not show that players can move: the server sends them, or a full store takes them."""
+_NO_SIGN_OF_LIFE = frozenset({Expire, Reseed, Remove, Decline, Forfeit})
 
 
 class SeededGame(Game):
@@ -98,9 +97,7 @@ class Games:
     ) -> None:
         """Reads the count of every scope that the commands could change."""
         self._moves, scopes = signals.Moves(), set()
-        await self._time.prepare(
-            any(type(queued.command) not in _NO_SIGN_OF_LIFE for queued in commands)
-        )
+        await self._time.prepare(any(_is_sign_of_life(queued.command) for queued in commands))
         for queued in commands:
             if type(queued.command) in _ENDS_NO_GAME:
                 continue
@@ -122,7 +119,7 @@ class Games:
         context.uptime = self._time.uptime
         if isinstance(command, Start):
             # The duel of a migrated invitation was started under another key.
-            if game.history and isinstance(command, StartDuel):
+            if game.history and begins_at_once(command):
                 return []
             if game.history:
                 raise Refusal("version_conflict", "The game has already begun.")
@@ -162,10 +159,9 @@ class Games:
         if type(events[-1]) not in LIFECYCLE:
             return False
         solos.write(writes, game)
-        terms = (game.history[0].at, game.rules.id, game.players, game.practice)
         for version, event in enumerate(events, game.version - len(events) + 1):
             if isinstance(event, Lifecycle):
-                entry = LogEntry(game.id, version, command, *terms, event)
+                entry = history.log_entry(game.id, game.history, version, command)
                 writes.append(self.partition.log, history.encode(entry))
         return True
 
@@ -184,6 +180,13 @@ class Games:
             game.counted, scope = not game.counted, ids.challenge_scope(game.players)
             count = self._challenges[scope] = max(0, self._challenges[scope] + change)
             writes.fields[self.partition.challenges, scope] = b"%d" % count if count else b""
+
+
+def _is_sign_of_life(command: Command | None) -> bool:
+    """What the server sends, or a full store takes, does not show that players can move."""
+    if isinstance(command, Start):
+        return not begins_at_once(command)
+    return type(command) not in _NO_SIGN_OF_LIFE
 
 
 def _fold(game_id: str, events: list[Event], seed: bytes) -> SeededGame:

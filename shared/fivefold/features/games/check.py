@@ -11,6 +11,7 @@ from fivefold import dice
 from fivefold.api import events as api
 from fivefold.api.problems import Refusal
 from fivefold.features.games import commands, events
+from fivefold.features.games.clocks import Uptime
 from fivefold.features.games.decide import Context, decide
 from fivefold.features.games.events import Event
 from fivefold.features.games.publish import public_event, public_events, stored_event
@@ -19,7 +20,8 @@ from fivefold.rules import RULES
 
 _ENTROPY = re.compile(r"[0-9a-fA-F]{0,64}")
 _NO_SENSE = (ValueError, LookupError, OverflowError)
-_TURN_ENDS = (events.BoxScored, events.PlayerForfeited)
+_TURN_ENDS = (events.BoxScored, events.Departure)
+_FIRST = "GameStarted, ChallengeSent or PlayersPaired"
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):
@@ -74,8 +76,8 @@ def check_history(game_id: str, history: Sequence[Event], live_seed: bytes = b""
 def check_finished(game: str, public: Sequence[api.Event]) -> list[Finding]:
     """Checks a finished game from its public events alone."""
     first = public[0] if public else None
-    if not isinstance(first, api.GameStarted | api.ChallengeSent):
-        return [Finding(game, 1, "type", "GameStarted or ChallengeSent", _name(first))]
+    if not isinstance(first, api.Opening):
+        return [Finding(game, 1, "type", _FIRST, _name(first))]
     history: list[Event] = []
     for version, event in enumerate(public, 1):
         if event.version != version:
@@ -89,6 +91,9 @@ def check_finished(game: str, public: Sequence[api.Event]) -> list[Finding]:
             return _compare(game, version, again, event)
     if not any(isinstance(event, events.GameFinished) for event in history):
         return [Finding(game, len(public) + 1, "type", "events up to GameFinished", "nothing")]
+    if isinstance(history[0], events.ChallengeSent):
+        # The public form does not say whether the server keeps the clock, so it may have.
+        history[0] = msgspec.structs.replace(history[0], auto_claim=True)
     return check_history(game, history)
 
 
@@ -117,7 +122,7 @@ class _Fault(Exception):
 def _seeds(history: Sequence[Event], live_seed: bytes) -> Iterator[bytes]:
     """The game's seeds in the order of use: those revealed, then the one in force."""
     for event in history:
-        if isinstance(event, events.DiceReseeded | events.GameFinished | events.ChallengeDeclined):
+        if isinstance(event, events.Revealing):
             yield event.seed
     yield live_seed
 
@@ -140,10 +145,12 @@ def _replay(game: Game, event: Event, seed: bytes) -> list[Event]:
         context.player = event.players[0]
     elif isinstance(event, events.DiceReseeded):
         context.next_commitment = event.commitment
+    elif isinstance(event, events.TurnTimedOut):
+        context.uptime = Uptime(seen=event.at)
     return decide(game, command, context)
 
 
-def _move_behind(game: Game, event: Event) -> tuple[int, commands.Move] | None:
+def _move_behind(game: Game, event: Event) -> tuple[int, commands.Command] | None:
     """Returns the seat and the move that gave this event."""
     if type(event) is events.DiceRolled:
         entropy = events.unpack_entropy(event.entropy)
@@ -160,6 +167,8 @@ def _move_behind(game: Game, event: Event) -> tuple[int, commands.Move] | None:
         return event.seat, commands.Accept()
     if isinstance(event, events.ChallengeDeclined):
         return event.seat, commands.Decline()
+    if isinstance(event, events.PlayerRemoved):
+        return event.seat, commands.Remove()
     if not isinstance(event, events.PlayerForfeited):
         return None
     if event.claimed_by is None:
@@ -174,16 +183,23 @@ def _hold_of(positions: tuple[int, ...]) -> commands.Hold:
 
 def _command_behind(game: Game, event: Event) -> commands.Command:
     if not game.history:
-        if not isinstance(event, events.Opening):
-            raise _Fault("type", "GameStarted or ChallengeSent", _name(event))
+        if not isinstance(event, events.First):
+            raise _Fault("type", _FIRST, _name(event))
         seats = len(event.players)
         if event.rules not in RULES or seats > 4 or len(set(event.players)) < seats:
             raise ValueError(event)
-        plain = commands.Start(event.rules, event.players[1:], event.practice, event.turn_seconds)
-        if isinstance(event, events.ChallengeSent):
-            expires_in = event.expires_at and (event.expires_at - event.at) // 1000
-            return commands.challenge(plain, expires_in, event.auto_claim)
-        return plain
+        expires_at = event.expires_at if isinstance(event, events.ChallengeSent) else None
+        return commands.Open(
+            event.rules,
+            event.players[1:],
+            event.practice,
+            event.turn_seconds,
+            expires_in=expires_at and (expires_at - event.at) // 1000,
+            auto_claim=not isinstance(event, events.GameStarted) and event.auto_claim,
+            terms=event.terms,
+        )
+    if isinstance(event, events.ChallengeExpired | events.TurnTimedOut):
+        return commands.Expire()
     if isinstance(event, events.DiceReseeded):
         return commands.Reseed()
     raise _Fault("type", "a move", _name(event))

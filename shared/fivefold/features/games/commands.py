@@ -3,6 +3,9 @@
 from typing import ClassVar, final
 
 from msgspec import Struct
+from msgspec.structs import asdict
+
+from fivefold.features.games.events import Terms
 
 
 class _Command(Struct, array_like=True, frozen=True, gc=False):
@@ -68,19 +71,47 @@ class Challenge(Start, tag=10, frozen=True):
 
 
 class StartDuel(Start, tag=11, frozen=True):
-    """The server's own: a challenge that is sent and accepted at once, whatever the limit."""
+    """The server's own: a duel that begins at once, whatever the limit."""
 
     auto_claim: bool = False
 
 
 class Expire(_Command, tag=12, frozen=True):
-    """The schedule's command, from no player: it ends a challenge, or claims a late turn."""
+    """The schedule's command, from no player: it ends a challenge, or times out a late turn."""
+
+    frees_room: ClassVar[bool] = True
+
+
+class Open(Start, tag=13, frozen=True):
+    """Any start with its `Terms`. Make it with `with_terms`, and hash the start without them.
+
+    The server works the terms out as it sends the command, so a repeat may have other ones.
+    """
+
+    expires_in: int | None = None
+    auto_claim: bool = False
+    terms: Terms | None = None
+
+
+class Remove(_Command, tag=14, frozen=True):
+    """The server's own, in the name of a player who has been banned or erased."""
 
     frees_room: ClassVar[bool] = True
 
 
 Move = Accept | Decline | Roll | Hold | Score | Forfeit | Claim
-Command = Start | Challenge | StartDuel | Move | Reseed | Expire
+Command = Start | Challenge | StartDuel | Open | Move | Reseed | Expire | Remove
+
+
+def with_terms(start: Start, terms: Terms | None) -> Open:
+    return Open(**asdict(start), terms=terms)
+
+
+def begins_at_once(start: Start) -> bool:
+    """Whether its players have agreed already, so that it waits for no answer."""
+    if isinstance(start, Open) and start.terms:
+        return start.terms.origin in ("invitation", "pool", "tournament")
+    return isinstance(start, StartDuel)
 
 
 def challenge(plain: Start, expires_in: int | None, auto_claim: bool) -> Start:

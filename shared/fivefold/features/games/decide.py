@@ -8,24 +8,26 @@ from fivefold.api.problems import Refusal, no_such
 from fivefold.features.games.clocks import Uptime
 from fivefold.features.games.commands import (
     Accept,
-    Challenge,
-    Claim,
     Command,
     Decline,
     Expire,
     Forfeit,
     Hold,
     Move,
+    Open,
+    Remove,
     Reseed,
     Roll,
     Score,
     Start,
-    StartDuel,
+    begins_at_once,
+    with_terms,
 )
 from fivefold.features.games.events import (
     BoxScored,
     ChallengeAccepted,
     ChallengeDeclined,
+    ChallengeExpired,
     ChallengeSent,
     DiceHeld,
     DiceReseeded,
@@ -35,6 +37,9 @@ from fivefold.features.games.events import (
     GameFinished,
     GameStarted,
     PlayerForfeited,
+    PlayerRemoved,
+    PlayersPaired,
+    TurnTimedOut,
     pack_entropy,
 )
 from fivefold.features.games.publish import digest
@@ -81,16 +86,17 @@ def decide(game: Game, command: Command, context: Context) -> list[Event]:
         return [DiceReseeded(at, context.idempotency_hash, context.seed, context.next_commitment)]
     if isinstance(command, Expire):
         is_late_turn = game.status == "playing" and game.auto_claim
-        return (
-            _claim_for_the_waiting(game, at, context)
-            if is_late_turn
-            else _expire(game, at, context)
-        )
-    seat = _seat_of(game, command, context.player)
+        return _time_out(game, at, context) if is_late_turn else _expire(game, at, context)
+    if isinstance(command, Remove):
+        return _remove(game, _seat_of(game, context.player), at, context)
+    seat = _seat_of(game, context.player, command.expected_version)
     if isinstance(command, Accept | Decline):
         return _answer(game, command, seat, at, context)
-    _check_playing(game)
-    return _forfeit(game, command, seat, at, context)
+    if isinstance(command, Forfeit):
+        _check_can_leave(game, seat)
+        gave_up = PlayerForfeited(at, context.idempotency_hash, seat, None)
+        return _and_finish(game, gave_up, context.seed)
+    return _claim(game, seat, at, context)
 
 
 def counts_toward_limit(game: Game) -> bool:
@@ -121,18 +127,18 @@ def _time_in_turn(game: Game, command: Move, context: Context) -> int:
         return max(history[-1].at, context.now)
     if not history:
         raise no_such("game")
-    _seat_of(game, command, context.player)
+    _seat_of(game, context.player, command.expected_version)
     _check_playing(game)
     raise Refusal("not_your_turn", f"It is the turn of {game.players[game.turn]}. Wait.")
 
 
-def _seat_of(game: Game, command: Move, player: str) -> int:
+def _seat_of(game: Game, player: str, expected_version: int | None = None) -> int:
     if player not in game.players:
         raise Refusal("not_a_player", "You have no seat in this game; you can only watch it.")
-    if command.expected_version not in (None, game.version):
+    if expected_version not in (None, game.version):
         raise Refusal(
             "version_conflict",
-            f"Expected version {command.expected_version}, but the game is at {game.version}."
+            f"Expected version {expected_version}, but the game is at {game.version}."
             " Read it again.",
         )
     return game.players.index(player)
@@ -143,45 +149,47 @@ def _check_playing(game: Game) -> None:
         raise Refusal("not_playing", f"The game is {game.status}; moves need a game in play.")
 
 
-def _start(command: Start, context: Context) -> list[Event]:
-    if context.player in command.opponents:
+def _start(start: Start, context: Context) -> list[Event]:
+    if context.player in start.opponents:
         raise Refusal("self_challenge", "You cannot challenge yourself. Start a solo game instead.")
-    if command.opponents and not isinstance(command, StartDuel):
-        check_limit(context.open_challenges, len(command.opponents))
-    players, at, hashed = (
-        (context.player, *command.opponents),
-        context.now,
-        context.idempotency_hash,
-    )
-    commitment = dice.commitment(context.seed)
-    terms = (command.rules, players, command.practice, command.turn_seconds, commitment)
+    command = start if isinstance(start, Open) else with_terms(start, None)
+    at, hashed, terms = context.now, context.idempotency_hash, command.terms
+    players, commitment = (context.player, *command.opponents), dice.commitment(context.seed)
+    opening = (command.rules, players, command.practice, command.turn_seconds, commitment)
     if not command.opponents:
-        return [GameStarted(at, hashed, *terms)]
-    if isinstance(command, StartDuel):
-        sent = ChallengeSent(at, hashed, *terms, None, command.auto_claim)
-        return [sent, ChallengeAccepted(at, b"", 1), GameStarted(at, b"", *terms)]
-    if not isinstance(command, Challenge):
-        return [ChallengeSent(at, hashed, *terms)]
+        return [GameStarted(at, hashed, *opening, terms)]
+    started = GameStarted(at, b"", *opening)
+    if terms and terms.origin in ("pool", "tournament"):
+        return [PlayersPaired(at, hashed, *opening, command.auto_claim, terms), started]
     expires_at = at + command.expires_in * 1000 if command.expires_in else None
-    return [ChallengeSent(at, hashed, *terms, expires_at, command.auto_claim)]
+    sent = ChallengeSent(at, hashed, *opening, expires_at, command.auto_claim, terms)
+    if begins_at_once(start):
+        return [sent, ChallengeAccepted(at, b"", 1), started]
+    check_limit(context.open_challenges, len(command.opponents))
+    return [sent]
 
 
-def _claim_for_the_waiting(game: Game, at: int, context: Context) -> list[Event]:
-    """Claims the turn in the next player's name, since released clients know no other claim."""
-    if context.uptime.seen <= (game.claims_at(context.uptime.outages) or at):
+def _time_out(game: Game, at: int, context: Context) -> list[Event]:
+    claims_at = game.claims_at(context.uptime.outages) or at
+    if min(at, context.uptime.seen) <= claims_at:
         raise Refusal("too_early", "Players may not have been able to reach the game in time.")
-    seats = [(game.turn + step) % len(game.seats) for step in range(1, len(game.seats))]
-    claimant = next(seat for seat in seats if not game.seats[seat].forfeited)
-    return _forfeit(game, Claim(), claimant, at, context)
+    return _and_finish(game, TurnTimedOut(at, context.idempotency_hash, game.turn), context.seed)
 
 
 def _expire(game: Game, at: int, context: Context) -> list[Event]:
-    """Ends a challenge as its maker's decline, since released clients know no other ending."""
     if game.due_at is None:
         raise Refusal("not_challenged", f"The game is {game.status}, and does not expire.")
     if at < game.due_at:
         raise Refusal("too_early", f"The challenge stands until {times.to_text(game.due_at)}.")
-    return [ChallengeDeclined(at, context.idempotency_hash, 0, context.seed)]
+    return [ChallengeExpired(at, context.idempotency_hash, context.seed)]
+
+
+def _remove(game: Game, seat: int, at: int, context: Context) -> list[Event]:
+    removed = PlayerRemoved(at, context.idempotency_hash, seat)
+    if game.status == "challenged":
+        return [removed, ChallengeExpired(at, b"", context.seed)]
+    _check_can_leave(game, seat)
+    return _and_finish(game, removed, context.seed)
 
 
 def _answer(
@@ -264,17 +272,20 @@ def _score(game: Game, command: Score, at: int, context: Context) -> list[Event]
     return _and_finish(game, scored, context.seed) if fills_card else [scored]
 
 
-def _forfeit(
-    game: Game, command: Forfeit | Claim, seat: int, at: int, context: Context
-) -> list[Event]:
+def _check_still_in(game: Game, seat: int) -> None:
+    _check_playing(game)
     if game.seats[seat].forfeited:
         raise Refusal("not_playing", "You have forfeited this game; the others play on.")
-    if isinstance(command, Forfeit):
-        if game.card_is_full(game.seats[seat]):
-            raise Refusal("card_full", "Your card is full, so it stands. Wait for the others.")
-        return _and_finish(
-            game, PlayerForfeited(at, context.idempotency_hash, seat, None), context.seed
-        )
+
+
+def _check_can_leave(game: Game, seat: int) -> None:
+    _check_still_in(game, seat)
+    if game.card_is_full(game.seats[seat]):
+        raise Refusal("card_full", "Your card is full, so it stands. Wait for the others.")
+
+
+def _claim(game: Game, seat: int, at: int, context: Context) -> list[Event]:
+    _check_still_in(game, seat)
     if seat == game.turn:
         raise Refusal("not_your_turn", "The turn is yours; only a waiting player can claim.")
     if (claims_at := game.claims_at(context.uptime.outages)) is None:

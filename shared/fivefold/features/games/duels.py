@@ -5,13 +5,21 @@ from collections.abc import Awaitable
 import structlog
 
 from fivefold.api.problems import Refusal
-from fivefold.engine.sender import is_retryable
-from fivefold.features.games.events import ChallengeSent
+from fivefold.engine.sender import Sender, is_retryable
+from fivefold.features.games import keys
+from fivefold.features.games.commands import StartDuel, with_terms
+from fivefold.features.games.events import ChallengeSent, PlayersPaired, Terms
 from fivefold.features.games.history import read_events
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 
 log = structlog.get_logger()
+
+
+async def start(sender: Sender, game: str, first: str, duel: StartDuel, terms: Terms) -> bytes:
+    """Starts a duel, and returns it as it began. A repeat keeps the terms of the first try."""
+    command = with_terms(duel, terms)
+    return await sender.ask(keys.partition_of(game), game, first, command, "start", hashed_as=duel)
 
 
 async def started(game: str, starting: Awaitable[object]) -> None:
@@ -39,7 +47,7 @@ async def has_duel(
         [first, *_] = await read_events(store, game)
     except (Damaged, ValueError):
         return False
-    return isinstance(first, ChallengeSent) and (
+    return isinstance(first, ChallengeSent | PlayersPaired) and (
         (first.players, first.rules, first.turn_seconds, first.practice, first.auto_claim)
         == (players, rules, turn_seconds, practice, auto_claim)
     )

@@ -5,11 +5,25 @@ default. The store is RAM, so players are seat numbers and hashes are raw bytes 
 `publish` gives the form that the API shows.
 """
 
-from typing import final
+from typing import Literal, final
 
 from msgspec import Struct
 
-from fivefold.api.events import Result
+from fivefold.api.events import Origin, Result
+
+WayOut = Literal["gave_up", "timed_out", "removed"]
+
+
+class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The terms of a duel or table that are outside the public form of its events.
+
+    They are stored as a map without defaults, so a new term changes no stored bytes.
+    """
+
+    origin: Origin
+    tournament: str | None = None
+    rated: bool | None = None
+    """Whether the game may move ratings. With None, any duel between people may, but practice."""
 
 
 class _Event(Struct, array_like=True, frozen=True, gc=False):
@@ -27,13 +41,20 @@ class Opening(_Event, frozen=True):
 
 
 class GameStarted(Opening, tag=1, frozen=True):
-    pass
+    terms: Terms | None = None
+    """Only a game's first event has them, and games from before format 3 have none."""
 
 
 class ChallengeSent(Opening, tag=2, frozen=True):
     expires_at: int | None = None
     auto_claim: bool = False
-    """Neither is in the public form, which is frozen. `history.encode` leaves defaults off."""
+    terms: Terms | None = None
+    """These three are not in the public form. `history.encode` leaves defaults off."""
+
+
+class PlayersPaired(Opening, tag=11, frozen=True):
+    auto_claim: bool
+    terms: Terms
 
 
 class ChallengeAccepted(_Event, tag=3, frozen=True):
@@ -44,6 +65,11 @@ class ChallengeDeclined(_Event, tag=4, frozen=True):
     seat: int
     seed: bytes
     """Never used, but a backup that was cut just before this event needs it."""
+
+
+class ChallengeExpired(_Event, tag=12, frozen=True):
+    seed: bytes
+    """As in `ChallengeDeclined`."""
 
 
 @final
@@ -69,9 +95,20 @@ class BoxScored(_Event, tag=7, frozen=True):
     extra_bonus: int
 
 
-class PlayerForfeited(_Event, tag=8, frozen=True):
+class Departure(_Event, frozen=True):
     seat: int
+
+
+class PlayerForfeited(Departure, tag=8, frozen=True):
     claimed_by: int | None
+
+
+class TurnTimedOut(Departure, tag=13, frozen=True):
+    pass
+
+
+class PlayerRemoved(Departure, tag=14, frozen=True):
+    pass
 
 
 class DiceReseeded(_Event, tag=9, frozen=True):
@@ -91,12 +128,32 @@ class GameFinished(_Event, tag=10, frozen=True):
     seats: tuple[FinalSeat, ...]
 
 
-Lifecycle = GameStarted | ChallengeSent | ChallengeAccepted | ChallengeDeclined | GameFinished
-Event = Lifecycle | DiceRolled | DiceHeld | BoxScored | PlayerForfeited | DiceReseeded
-Ending = ChallengeDeclined | GameFinished
+First = GameStarted | ChallengeSent | PlayersPaired
+CalledOff = ChallengeDeclined | ChallengeExpired
+Ending = CalledOff | GameFinished
+Lifecycle = First | ChallengeAccepted | Ending
+Event = (
+    Lifecycle
+    | DiceRolled
+    | DiceHeld
+    | BoxScored
+    | PlayerForfeited
+    | TurnTimedOut
+    | PlayerRemoved
+    | DiceReseeded
+)
+Revealing = DiceReseeded | Ending
+"""The events that hold the seed which was in force until then."""
 
 LIFECYCLE = frozenset(Lifecycle.__args__)
 """The event types that are copied to the partition log."""
+
+
+def way_out(event: Departure) -> WayOut:
+    if isinstance(event, PlayerRemoved):
+        return "removed"
+    gave_up = isinstance(event, PlayerForfeited) and event.claimed_by is None
+    return "gave_up" if gave_up else "timed_out"
 
 
 def pack_entropy(text: str) -> bytes:

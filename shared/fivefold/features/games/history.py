@@ -1,7 +1,7 @@
 """Reads the truth: each game's events, and the partition logs that list what began and ended."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 
 import msgspec
 from msgspec import Raw, Struct
@@ -11,10 +11,33 @@ from fivefold.engine import streams
 from fivefold.engine.streams import Entries
 from fivefold.engine.subscription import Log
 from fivefold.features.games import keys
-from fivefold.features.games.events import ChallengeSent, Event, Lifecycle
+from fivefold.features.games.events import (
+    BoxScored,
+    ChallengeSent,
+    Departure,
+    DiceRolled,
+    Event,
+    First,
+    GameFinished,
+    GameStarted,
+    Lifecycle,
+    Terms,
+    WayOut,
+    way_out,
+)
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import Damaged, StoreDown
 from fivefold.store.opening import Store
+
+
+class Conduct(Struct, array_like=True, frozen=True, gc=False):
+    """What one seat did in a game. This is a storage contract."""
+
+    acted: bool
+    """Whether the player ever threw."""
+    had_turn: bool
+    """Whether they filled a box."""
+    left: WayOut | None
 
 
 class LogEntry(Struct, array_like=True, frozen=True, gc=False):
@@ -31,19 +54,61 @@ class LogEntry(Struct, array_like=True, frozen=True, gc=False):
     players: tuple[str, ...]
     practice: bool
     event: Lifecycle
+    terms: Terms | None = None
+    conduct: tuple[Conduct, ...] = ()
+    """By seat, when a duel or table finishes. Entries from before format 3 have none."""
 
 
 decode_event = msgspec.msgpack.Decoder(Event).decode
 decode_log_entry = msgspec.msgpack.Decoder(LogEntry).decode
 
 
+def conduct_in(events: Sequence[Event]) -> tuple[Conduct, ...]:
+    first = events[0]
+    assert isinstance(first, First)
+    threw = {event.seat for event in events if type(event) is DiceRolled}
+    scored = {event.seat for event in events if type(event) is BoxScored}
+    left = {event.seat: way_out(event) for event in events if isinstance(event, Departure)}
+    return tuple(
+        Conduct(seat in threw, seat in scored, left.get(seat)) for seat in range(len(first.players))
+    )
+
+
+def log_entry(game: str, events: Sequence[Event], version: int, command: bytes) -> LogEntry:
+    """Returns what the log says of the lifecycle event at `version`."""
+    first, event = events[0], events[version - 1]
+    assert isinstance(first, First)
+    assert isinstance(event, Lifecycle)
+    has_result = isinstance(event, GameFinished) and len(first.players) > 1
+    return LogEntry(
+        game,
+        version,
+        command,
+        opened_at=first.at,
+        rules=first.rules,
+        players=first.players,
+        practice=first.practice,
+        event=event,
+        terms=first.terms,
+        conduct=conduct_in(events) if has_result else (),
+    )
+
+
 def encode(stored: Event | LogEntry) -> bytes:
-    if type(stored) is ChallengeSent and stored.expires_at is None and not stored.auto_claim:
-        # Stored bytes never change, and a plain challenge has none for these two fields.
-        return streams.encode((stored.__struct_config__.tag, *astuple(stored)[:-2]))
+    """Stored bytes never change, so fields that were added later are left off while unused."""
+    if type(stored) is GameStarted and stored.terms is None:
+        return _without_last(1, stored)
+    if type(stored) is ChallengeSent and stored.terms is None:
+        return _without_last(1 if stored.expires_at or stored.auto_claim else 3, stored)
     if type(stored) is LogEntry:
-        return streams.encode((*astuple(stored)[:-1], Raw(encode(stored.event))))
+        *start, event, terms, conduct = astuple(stored)
+        added = (terms, conduct) if terms or conduct else ()
+        return streams.encode((*start, Raw(encode(event)), *added))
     return streams.encode(stored)
+
+
+def _without_last(count: int, event: Event) -> bytes:
+    return streams.encode((event.__struct_config__.tag, *astuple(event)[:-count]))
 
 
 async def read_entries(

@@ -41,13 +41,22 @@ def public_event(game: str, header: GameHeader, version: int, event: stored.Even
         points = (event.points, event.upper_bonus, event.extra_bonus)
         return api.BoxScored(game, version, at, players[event.seat], event.box, *points)
     if isinstance(event, stored.Opening):
-        opening = api.GameStarted if isinstance(event, stored.GameStarted) else api.ChallengeSent
         terms = (event.rules, event.players, event.practice, event.turn_seconds)
+        if isinstance(event, stored.PlayersPaired):
+            source = (event.terms.origin, event.terms.tournament)
+            return api.PlayersPaired(game, version, at, *terms, event.commitment.hex(), *source)
+        opening = api.GameStarted if isinstance(event, stored.GameStarted) else api.ChallengeSent
         return opening(game, version, at, *terms, event.commitment.hex())
     if isinstance(event, stored.ChallengeAccepted):
         return api.ChallengeAccepted(game, version, at, players[event.seat])
     if isinstance(event, stored.ChallengeDeclined):
         return api.ChallengeDeclined(game, version, at, players[event.seat])
+    if isinstance(event, stored.ChallengeExpired):
+        return api.ChallengeExpired(game, version, at)
+    if isinstance(event, stored.TurnTimedOut):
+        return api.TurnTimedOut(game, version, at, players[event.seat])
+    if isinstance(event, stored.PlayerRemoved):
+        return api.PlayerRemoved(game, version, at, players[event.seat])
     if isinstance(event, stored.PlayerForfeited):
         claimant = None if event.claimed_by is None else players[event.claimed_by]
         return api.PlayerForfeited(game, version, at, players[event.seat], claimant)
@@ -81,7 +90,7 @@ def public_events(game: str, history: Sequence[stored.Event], after: int = 0) ->
 
 
 def stored_event(event: api.Event, players: Sequence[str]) -> stored.Event:
-    """The way back, but for marks and a declined game's seed. Raises `ValueError`."""
+    """The way back, but for what the public form leaves out. Raises `ValueError`."""
     at, seat = times.from_text(event.at), players.index
     if isinstance(event, api.DiceRolled):
         entropy = stored.pack_entropy(event.entropy)
@@ -91,14 +100,24 @@ def stored_event(event: api.Event, players: Sequence[str]) -> stored.Event:
     if isinstance(event, api.BoxScored):
         points = (event.points, event.upper_bonus, event.extra_bonus)
         return stored.BoxScored(at, b"", seat(event.player), event.box, *points)
-    if isinstance(event, api.GameStarted | api.ChallengeSent):
-        opening = stored.GameStarted if isinstance(event, api.GameStarted) else stored.ChallengeSent
+    if isinstance(event, api.Opening):
         terms = (event.rules, event.players, event.practice, event.turn_seconds)
-        return opening(at, b"", *terms, bytes.fromhex(event.commitment))
+        commitment = bytes.fromhex(event.commitment)
+        if isinstance(event, api.PlayersPaired):
+            source = stored.Terms(event.origin, event.tournament)
+            return stored.PlayersPaired(at, b"", *terms, commitment, True, source)
+        opening = stored.GameStarted if isinstance(event, api.GameStarted) else stored.ChallengeSent
+        return opening(at, b"", *terms, commitment)
     if isinstance(event, api.ChallengeAccepted):
         return stored.ChallengeAccepted(at, b"", seat(event.player))
     if isinstance(event, api.ChallengeDeclined):
         return stored.ChallengeDeclined(at, b"", seat(event.player), b"")
+    if isinstance(event, api.ChallengeExpired):
+        return stored.ChallengeExpired(at, b"", b"")
+    if isinstance(event, api.TurnTimedOut):
+        return stored.TurnTimedOut(at, b"", seat(event.player))
+    if isinstance(event, api.PlayerRemoved):
+        return stored.PlayerRemoved(at, b"", seat(event.player))
     if isinstance(event, api.PlayerForfeited):
         claimant = None if event.claimed_by is None else seat(event.claimed_by)
         return stored.PlayerForfeited(at, b"", seat(event.player), claimant)
@@ -146,4 +165,7 @@ def view(game: Game, outages: Sequence[Outage] = ()) -> views.Game:
         game.seats,
         times.to_text(game.expires_at) if game.expires_at else None,
         game.auto_claim,
+        origin=game.origin,
+        tournament=game.terms.tournament if game.terms else None,
+        rated=game.rated and game.status != "declined",
     )

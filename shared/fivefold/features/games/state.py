@@ -5,21 +5,25 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fivefold import ids
+from fivefold.api.events import Origin
 from fivefold.api.views import Seat, Status
 from fivefold.features.games.clocks import Outage, extended
 from fivefold.features.games.events import (
     BoxScored,
+    CalledOff,
     ChallengeAccepted,
-    ChallengeDeclined,
     ChallengeSent,
+    Departure,
     DiceHeld,
     DiceReseeded,
     DiceRolled,
     Event,
+    First,
     GameFinished,
     GameStarted,
-    Opening,
-    PlayerForfeited,
+    PlayersPaired,
+    Terms,
 )
 from fivefold.rules import RULES, UPPER_BOXES, RuleSet
 
@@ -38,6 +42,10 @@ class Game(Struct, gc=False):
     turn_seconds: int | None = None
     expires_at: int | None = None
     auto_claim: bool = False
+    terms: Terms | None = None
+    origin: Origin | None = None
+    rated: bool = False
+    """Whether its terms let it move ratings."""
     commitment: bytes = b""
     revealed_seed: bytes | None = None
     seats: list[Seat] = []
@@ -112,13 +120,16 @@ def evolve(game: Game, *events: Event) -> Game:
 
 
 def _change_course(game: Game, event: Event) -> None:
-    if isinstance(event, Opening):
+    if isinstance(event, First):
         _open(game, event)
     elif isinstance(event, ChallengeAccepted):
         game.seats[event.seat].accepted = True
-    elif isinstance(event, ChallengeDeclined):
+        # The server accepted it in the same command, so an old duel was no challenge after all.
+        if not event.idempotency_hash and not game.terms:
+            game.origin = None if game.auto_claim and not game.practice else "invitation"
+    elif isinstance(event, CalledOff):
         game.status = "declined"
-    elif isinstance(event, PlayerForfeited):
+    elif isinstance(event, Departure):
         game.seats[event.seat].forfeited = True
         if event.seat == game.turn:
             _pass_turn(game, event.at)
@@ -131,19 +142,37 @@ def _change_course(game: Game, event: Event) -> None:
             seat.result = final.result
 
 
-def _open(game: Game, event: Opening) -> None:
+def _open(game: Game, event: First) -> None:
     if not game.history:
         game.rules = RULES[event.rules]
         game.players = event.players
         game.practice = event.practice
         game.turn_seconds = event.turn_seconds
         game.commitment = event.commitment
+        game.terms, game.origin, game.rated = event.terms, _origin(event), _rated(event)
         game.seats = [empty_seat(player, player == event.players[0]) for player in event.players]
     if isinstance(event, GameStarted):
         game.status = "playing"
         game.turn_began = event.at
     elif isinstance(event, ChallengeSent):
         game.expires_at, game.auto_claim = event.expires_at, event.auto_claim
+    elif isinstance(event, PlayersPaired):
+        game.auto_claim = event.auto_claim
+        for seat in game.seats:
+            seat.accepted = True
+
+
+def _origin(first: First) -> Origin:
+    if first.terms:
+        return first.terms.origin
+    return "solo" if len(first.players) == 1 else "challenge"
+
+
+def _rated(first: First) -> bool:
+    if first.terms and first.terms.rated is not None:
+        return first.terms.rated
+    players = first.players
+    return len(players) == 2 and not first.practice and not any(map(ids.is_bot, players))
 
 
 def empty_seat(player: str, accepted: bool = True) -> Seat:

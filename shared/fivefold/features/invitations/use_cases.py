@@ -8,6 +8,8 @@ from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
 from fivefold.engine.idempotency import SERVER, new_key
 from fivefold.engine.sender import Sender
+from fivefold.features.games import duels
+from fivefold.features.games import events as game_events
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.commands import StartDuel
 from fivefold.features.games.decide import check_limit
@@ -65,8 +67,8 @@ async def start_duel(sender: Sender, invitation: Invitation) -> bytes:
     command = StartDuel(
         terms.rules, (taken.taker,), terms.practice, terms.turn_seconds, terms.auto_claim
     )
-    return await sender.ask(
-        game_keys.partition_of(taken.game), taken.game, made.maker, command, "start"
+    return await duels.start(
+        sender, taken.game, made.maker, command, game_events.Terms("invitation")
     )
 
 

@@ -16,7 +16,7 @@ from fivefold.engine import streams
 from fivefold.engine.streams import Entries
 from fivefold.features.games import history, lists
 from fivefold.features.games import keys as game_keys
-from fivefold.features.games.events import ChallengeDeclined, PlayerForfeited
+from fivefold.features.games.events import ChallengeDeclined, ChallengeExpired, Departure, way_out
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import view
 from fivefold.features.games.state import Game, fold
@@ -132,11 +132,12 @@ def _ending(game: Game) -> GameEnding | None:
     if not game.ended:
         return None
     if isinstance(last := game.history[-1], ChallengeDeclined):
+        # Before format 3, an expiry was stored as the challenger's decline.
         has_expired = game.expires_at is not None and last.at >= game.expires_at
         return "declined" if last.seat else "expired" if has_expired else "withdrawn"
-    if isinstance(decisive := game.history[-2], PlayerForfeited):
-        return "gave_up" if decisive.claimed_by is None else "timed_out"
-    return "completed"
+    if isinstance(decisive := game.history[-2], Departure):
+        return way_out(decisive)
+    return "expired" if isinstance(last, ChallengeExpired) else "completed"
 
 
 async def _begun_before(store: Store, before: str) -> tuple[list[str], bool]:

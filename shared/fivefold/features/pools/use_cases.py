@@ -6,8 +6,9 @@ from fivefold import times
 from fivefold.api import views
 from fivefold.engine.idempotency import new_key
 from fivefold.engine.sender import Sender
-from fivefold.features.games import keys as game_keys
+from fivefold.features.games import duels
 from fivefold.features.games.commands import StartDuel
+from fivefold.features.games.events import Terms
 from fivefold.features.games.history import game_exists, has_seed
 from fivefold.features.pools import history
 from fivefold.features.pools.commands import Command, Join, Leave
@@ -53,7 +54,7 @@ async def start_duel(sender: Sender, paired: Paired) -> None:
     """A reaction does this, and so does a player's request that comes before the reaction."""
     (first, second), (rules, seconds) = paired.players, paired.pool
     command = StartDuel(rules, (second,), False, seconds, auto_claim=True)
-    await sender.ask(game_keys.partition_of(paired.game), paired.game, first, command, "start")
+    await duels.start(sender, paired.game, first, command, Terms("pool"))
 
 
 async def _read(store: Store, player: str) -> Search | None:

@@ -11,6 +11,8 @@ from fivefold.api.problems import Refusal, invalid, no_such
 from fivefold.api.tournaments import TournamentBody
 from fivefold.engine.idempotency import SERVER, new_key
 from fivefold.engine.sender import Sender
+from fivefold.features.games import duels
+from fivefold.features.games import events as game_events
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.commands import Forfeit, StartDuel
 from fivefold.features.players import accounts, names
@@ -129,7 +131,8 @@ async def start_games(sender: Sender, fixtures: Mapping[str, Fixture]) -> None:
         await asyncio.sleep(place * _BETWEEN_STARTS)
         first, second = fixture.players
         command = StartDuel(fixture.rules, (second,), False, fixture.turn_seconds, auto_claim=True)
-        await sender.ask(game_keys.partition_of(game), game, first, command, "start")
+        terms = game_events.Terms("tournament", fixture.tournament)
+        await duels.start(sender, game, first, command, terms)
 
     await all_of(start_one(place, *one) for place, one in enumerate(fixtures.items()))
 
