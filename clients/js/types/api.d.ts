@@ -2285,7 +2285,7 @@ export interface components {
              * @description Which kind it is. Skip those that you do not know.
              * @enum {string}
              */
-            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "resume_deliveries" | "cancel_tournament" | "rename_tournament" | "close_month" | "close_report" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed" | "retire_replicas";
+            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "resume_deliveries" | "cancel_tournament" | "rename_tournament" | "close_month" | "reopen_month" | "accept_clock" | "close_report" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed" | "retire_replicas";
             /** @description The id of what it was done to, an operator's name or a month; empty for the site. */
             target: string;
             /** @description Why, in up to 500 characters. */
@@ -2518,6 +2518,8 @@ export interface components {
             rows: components["schemas"]["Row"][];
             /** @description What has touched these rows since the close, the oldest first. */
             amendments: components["schemas"]["Amendment"][];
+            /** @description When an earlier close of this month was taken back, if one was. */
+            reopened_at?: string | null;
         };
         /** CodeBody */
         CodeBody: {
@@ -3850,6 +3852,8 @@ export interface components {
              * @enum {null|string}
              */
             result: "win" | "tie" | "loss" | null;
+            /** @description An operator has voided this seat. It counts toward nothing, nor does a loss to it. The default is `false`. */
+            disqualified?: boolean;
         };
         /** SeatAnalysis */
         SeatAnalysis: {

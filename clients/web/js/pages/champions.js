@@ -25,12 +25,13 @@ export async function championsPage({ signal }) {
 }
 
 /** @param {string} rules @param {Api.ClosedMonth} month */
-function monthRow(rules, { period, champion, rows: [first], amendments }) {
+function monthRow(rules, { period, champion, rows: [first], amendments, reopened_at }) {
   const hasChanged =
     first && (first.game !== champion?.game || first.player.id !== champion.player.id);
   const lines = amendments.map(({ at, type, player }) =>
     h("li", {}, `${day(at)}: ${t(`amendment.${type}`, { name: playerName(player) })}`),
   );
+  if (reopened_at) lines.unshift(h("li", {}, `${day(reopened_at)}: ${t("champions.reopened")}`));
   return h(
     "li",
     { class: "row" },

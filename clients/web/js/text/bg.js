@@ -599,6 +599,7 @@ export const bg = {
   "champions.nobody": "Никой",
   "champions.amended": "С поправки след края на месеца",
   "champions.was": "В края на месеца водеше {name} с {score}.",
+  "champions.reopened": "месецът беше отворен и после приключен отново",
   "champions.of": "Шампион по {rules}, {month}",
 
   "amendment.void": "анулирана е игра на {name}",

@@ -595,6 +595,7 @@ export const en = {
   "champions.nobody": "Nobody",
   "champions.amended": "Amended since the close",
   "champions.was": "At the close, {name} led with {score}.",
+  "champions.reopened": "the month was reopened, and then closed again",
   "champions.of": "Champion of {rules}, {month}",
 
   "amendment.void": "a game of {name} was voided",
