@@ -68,6 +68,15 @@ def test_status_counts_each_log_entry_once_while_they_move(dealer):
     assert dealer.ask("XLEN", home.log) == 0
 
 
+def test_a_game_from_the_future_holds_up_no_other(dealer, database, new_site):
+    dealer.play(dealer.ann, at="2099-01-01T00:00:00Z")
+    dealer.play(dealer.ann, at="2020-01-01T00:00:00Z")
+    dealer.play(dealer.ann)
+    site = new_site("--redis-url", dealer.url, "--archive-url", database.url, only=["ranking"])
+    site.settle()
+    assert dealer.run(read_status(dealer.store)).archive.games == 2
+
+
 def test_processes_that_migrate_an_archive_at_once_all_get_it(dealer, database):
     together = Barrier(4, timeout=30)
 
