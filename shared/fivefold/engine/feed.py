@@ -34,17 +34,20 @@ class Feed:
         """Rises when followers must ask the store, since the feed may be behind it."""
         self._store = store
         self._wakers: Mapping[str, Sequence[Callable[[], None]]] = {}
+        self._pauses: Mapping[str, float] = {}
         self._changed = asyncio.Event()
         self._positions: dict[str, bytes] = {}
         self._newest: dict[str, list[Entry]] = {}
         self._pause_until = 0.0
         self._pausing = 0
 
-    def wake_with(self, wakers: Mapping[str, Sequence[Callable[[], None]]]) -> None:
-        """From now on, calls these whenever their stream grows."""
+    def wake_with(
+        self, wakers: Mapping[str, Sequence[Callable[[], None]]], pauses: Mapping[str, float] = {}
+    ) -> None:
+        """From now on, calls these when their stream grows, with at least its pause in between."""
         if wakers.keys() != self._wakers.keys():
             self._changed.set()
-        self._wakers = wakers
+        self._wakers, self._pauses = wakers, pauses
 
     def after(self, log: str, checkpoint: int) -> list[Entry] | None:
         """The next batch of a log, which is empty if none has come. None if the feed lacks it."""
@@ -119,7 +122,8 @@ class Feed:
             del newest[:-_ENTRIES_KEPT]
             self._wake(stream)
             if len(entries) < ENTRIES_PER_BATCH:
-                await self._pause()
+                least = self._pauses.get(stream)
+                await (asyncio.sleep(least) if least else self._pause())
 
     def _wake(self, stream: str) -> None:
         for wake in self._wakers.get(stream, ()):

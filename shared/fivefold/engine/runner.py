@@ -118,11 +118,13 @@ class Runner:
         for key in share.keys() - self.running.keys():
             running = self.running[key] = Running(share[key])
             self._task_of[running] = self._tasks.create_task(running.run())
-        wakers = defaultdict(list)
+        wakers, pauses = defaultdict(list), dict[str, float]()
         for running in self.running.values():
+            pause = running.job.throttle.shortest if running.job.throttle else 0
             for stream in running.job.follows:
                 wakers[stream].append(running.wake)
-        self._feed.wake_with(wakers)
+                pauses[stream] = min(pause, pauses.get(stream, pause))
+        self._feed.wake_with(wakers, pauses)
 
     def _report(self) -> Report:
         jobs = self.running.values()

@@ -11,7 +11,7 @@ class Throttle:
     """Slows one job: the more it has had to do lately, the longer it pauses after a step."""
 
     def __init__(self, shortest: float, longest: float = 0, phase: float = 0) -> None:
-        self._shortest, self._longest, self._phase = shortest, longest or shortest, phase
+        self.shortest, self._longest, self._phase = shortest, longest or shortest, phase
         self._stepped_at = self._pace = 0.0
 
     def after(self, done: int) -> float:
@@ -22,4 +22,4 @@ class Throttle:
         if pause >= self._longest:
             # Those of one phase wake together, and share an fsync.
             pause = self._longest - (now + self._phase) % self._longest
-        return max(pause, self._shortest)
+        return max(pause, self.shortest)
