@@ -19,11 +19,13 @@ from fivefold.features.games.commands import StartDuel
 from fivefold.features.games.keys import partition_of
 from fivefold.store.opening import StoreSettings, open_store
 from tests.support import release
+from tests.support.tables import share_tables
 from tests.support.waiting import until
 
 _FINISHES_PER_SECOND = 20
 _TURN_SECONDS = 3
-_SETTLE_SECONDS = 1.5
+_SETTLE_SECONDS = 1.2
+_WARM_UP_SECONDS = 0.5
 
 
 def main() -> None:
@@ -107,25 +109,31 @@ def _beside(
     rounds: int,
     prepare: Callable[[rig.Server], None] = lambda _: None,
 ) -> None:
-    """Two Fivefolds take many short turns, since a machine drifts by more than they differ."""
+    """Two Fivefolds take many short turns, since a machine drifts by more than they differ.
+
+    Each round has new servers, since two starts of the same code also differ by a few percent.
+    """
     busy: tuple[list[Samples], ...] = ([], [])
     idle: tuple[list[Samples], ...] = ([], [])
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        servers = [
-            stack.enter_context(rig.fivefold(Path(folder, str(side)), variables))
-            for side, variables in enumerate(sides)
-        ]
-        prepare(servers[0])
-        for number in range(rounds):
-            for side in (number % 2, 1 - number % 2):
-                crowd = {"clients": clients, "seconds": _TURN_SECONDS}
-                busy[side].append(rig.load(servers[side], "play", **crowd))
+    for number in range(rounds):
+        order = (number % 2, 1 - number % 2)
+        with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+            data = [share_tables(Path(folder, str(side))) for side in range(2)]
+            servers = {
+                side: stack.enter_context(rig.fivefold(data[side], sides[side])) for side in order
+            }
+            prepare(servers[0])
+            for side in order:
+                rig.load(servers[side], "play", clients=clients, seconds=_WARM_UP_SECONDS)
+            for side in order:
                 # What a site has put off must not fall into the other's turn.
                 time.sleep(_SETTLE_SECONDS)
                 idle[side].append(rig.load(servers[side], "play", clients=1, seconds=0.4))
-        if archived := servers[0].metric("fivefold_archived_games"):
-            waiting = servers[0].metric("fivefold_archive_waiting")
-            print(f"Games archived: {archived:,.0f}. Log entries left in Redis: {waiting:,.0f}.")
+                crowd = {"clients": clients, "seconds": _TURN_SECONDS}
+                busy[side].append(rig.load(servers[side], "play", **crowd))
+            archived = servers[0].metric("fivefold_archived_games")
+    if archived:
+        print(f"Games archived in the last round: {archived:,.0f}.")
     rig.compare(f"{clients} clients", *busy, name)
     rig.compare("1 client", *idle, name)
     ratios = [ours.rate / theirs.rate for ours, theirs in zip(*busy, strict=True)]
