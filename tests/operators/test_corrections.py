@@ -20,27 +20,35 @@ ACT = Act("Mira", "command", "A test")
 MONTHS = ("2199-01", "2199-02")
 
 
-def counted(games, voided, unrated, hidden, players):
-    """The boards, the statistics and the rivals, straight from the games."""
-    kept = [game for game in games if game["id"] not in voided]
-    rated = [game for game in kept if game["id"] not in unrated and len(game["totals"]) == 2]
+def counted(games, void, unrated, hidden, players):
+    """The boards, the statistics and the rivals, straight from the games.
+
+    `void` has the game and the player of each seat that counts toward nothing.
+    """
+    cards = sorted(
+        (-total, game["at"], game["id"], player)
+        for game in games
+        for player, total in game["totals"].items()
+        if (game["id"], player) not in void
+    )
     boards, stats, rivals = {}, {}, {}
     for period in (*MONTHS, "all-time"):
-        inside = [game for game in kept if period in ("all-time", game["at"][:7])]
-        cards = sorted(
-            (-total, g["at"], g["id"], p) for g in inside for p, total in g["totals"].items()
-        )
         best = {}
-        for total, _, _, player in cards:
-            best.setdefault(player, -total)
+        for total, at, _, player in cards:
+            if period in ("all-time", at[:7]):
+                best.setdefault(player, -total)
         boards[period] = [row for row in best.items() if row[0] not in hidden]
+    duels = [game for game in games if game["id"] not in unrated and len(game["totals"]) == 2]
     for player in players:
-        totals = [game["totals"][player] for game in kept if player in game["totals"]]
+        totals = [-total for total, _, _, whose in cards if whose == player]
         tally = Counter()
-        for game in (game for game in rated if player in game["totals"]):
+        for game in (game for game in duels if player in game["totals"]):
             [(rival, theirs)] = [one for one in game["totals"].items() if one[0] != player]
             mine = game["totals"][player]
-            tally[rival, (mine <= theirs) + (mine < theirs)] += 1
+            if (game["id"], player) not in void and (
+                mine >= theirs or (game["id"], rival) not in void
+            ):
+                tally[rival, (mine <= theirs) + (mine < theirs)] += 1
         rivals[player] = {rival: [tally[rival, n] for n in range(3)] for rival, _ in tally}
         results = [sum(one[n] for one in rivals[player].values()) for n in range(3)]
         stats[player] = (len(totals), max(totals, default=None), *results)
@@ -64,10 +72,11 @@ def test_live_rebuilt_and_counted_projections_agree(
         site = new_site("--redis-url", redis_url, *flags, "--archive-after", 9999, only=["ranking"])
         store, players = dealer.store, [dealer.player(f"Player {letter}") for letter in "abcde"]
         games, voided, unrated, banned, erased = [], set(), set(), set(), set()
+        disqualified = set()
         for step in range(90):
             kind = chance.choices(
-                ["play", "void", "unvoid", "unrate", "ban", "unban", "erase", "move"],
-                [10, 7, 3, 1, 1, 1, 0.2, archived],
+                ["play", "void", "unvoid", "unrate", "seat", "ban", "unban", "erase", "move"],
+                [10, 3, 2, 1, 7, 1, 1, 0.2, archived],
             )[0]
             if kind == "play" or not games:
                 seated = chance.sample(players, chance.choice([1, 2]))
@@ -78,11 +87,20 @@ def test_live_rebuilt_and_counted_projections_agree(
                     {"id": game, "at": at, "totals": dict(zip(seated, totals, strict=True))}
                 )
             elif kind == "move":
-                dealer.archive()
+                # The site's own archiver may get there first.
+                with suppress(Conflict):
+                    dealer.archive()
+            elif kind == "seat":
+                game = chance.choice(games)
+                seat = game["id"], chance.choice(list(game["totals"]))
+                kind = "unvoid" if seat in disqualified else "void"
+                dealer.run(standings.change(store, ACT, kind, *seat))
+                disqualified ^= {seat}
             elif kind in ("void", "unvoid", "unrate"):
                 among = sorted(voided) if kind == "unvoid" and voided else [g["id"] for g in games]
                 dealer.run(standings.change(store, ACT, kind, game := chance.choice(among)))
                 {"void": voided.add, "unvoid": voided.discard, "unrate": unrated.add}[kind](game)
+                disqualified -= {(game, player) for player in players if kind == "unvoid"}
             else:
                 with suppress(Refusal):
                     dealer.run(
@@ -90,9 +108,11 @@ def test_live_rebuilt_and_counted_projections_agree(
                     )
                     {"ban": banned.add, "unban": banned.discard, "erase": erased.add}[kind](player)
         assert voided
+        assert disqualified
 
         site.settle()
-        expected = counted(games, voided, unrated, banned | erased, players)
+        void = disqualified | {(game, player) for game in voided for player in players}
+        expected = counted(games, void, unrated, banned | erased, players)
         assert projected(dealer, players) == expected
         assert operator("audit", *flags)["ok"]
         dealer.project()

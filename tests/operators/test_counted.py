@@ -7,6 +7,7 @@ from fivefold.features.games.events import FinalSeat
 from fivefold.features.moderation.actions import Standing, decode_standing
 from fivefold.features.moderation.counted import counted
 from fivefold.features.moderation.standings import COUNTED, decide
+from fivefold.features.players.counting import tally
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,17 @@ def test_a_void_takes_everything_and_an_unrating_only_results():
     seats = [FinalSeat(200, True, "win"), FinalSeat(20, False, "loss")]
     assert counted(seats, Standing(voided=True)) == [(False, None, True)] * 2
     assert counted(seats, Standing(unrated=True)) == [(True, None, False), (False, None, False)]
+
+
+def test_at_a_table_only_the_results_against_a_disqualified_seat_change():
+    seats = [FinalSeat(9, False, result) for result in ("tie", "tie", "loss")]
+    assert set(tally(["cheat", "ann", "bob"], seats, Standing(disqualified=(0,)))) == {
+        ("ann", None, "tie"),
+        ("ann", "cheat", "tie"),
+        ("ann", "bob", "win"),
+        ("bob", None, "loss"),
+        ("bob", "ann", "loss"),
+    }
 
 
 def test_undoing_one_players_voids_leaves_those_that_have_another_cause():

@@ -54,6 +54,7 @@ def test_a_corrected_board_equals_a_count(redis_url, tmp_path, combine):
     with Dealer(redis_url, partitions=2, archive_url=f"sqlite:{tmp_path}/archive.db") as dealer:
         live = Live(dealer, named.projection_of("odd", board))
         players, games, voided, unrated = [dealer.player() for _ in range(3)], {}, set(), set()
+        disqualified = set()
 
         def counted(period):
             rows = {}
@@ -61,7 +62,8 @@ def test_a_corrected_board_equals_a_count(redis_url, tmp_path, combine):
                 for player, total in totals.items():
                     beaten = [other for other in totals.values() if other < total]
                     score = points(total, bool(beaten) and game not in unrated)
-                    if score is not None and game not in voided and period in (month, "all-time"):
+                    is_void = game in voided or (game, player) in disqualified
+                    if score is not None and not is_void and period in (month, "all-time"):
                         rows.setdefault(player, []).append(TallyRow(score * 1000, at, game, player))
             if combine == "max":
                 return sorted((min(own, key=str) for own in rows.values()), key=str)
@@ -70,8 +72,8 @@ def test_a_corrected_board_equals_a_count(redis_url, tmp_path, combine):
             return sorted(sums, key=str)
 
         for step in range(150):
-            kinds = ["play", "void", "unvoid", "unrate", "move"]
-            [kind] = chance.choices(kinds, [4, 7, 2, 1, 0.5]) if games else ["play"]
+            kinds = ["play", "void", "unvoid", "unrate", "seat", "move"]
+            [kind] = chance.choices(kinds, [4, 3, 2, 1, 5, 0.5]) if games else ["play"]
             if kind == "play":
                 seated, month = chance.sample(players, chance.randint(1, 2)), chance.choice(MONTHS)
                 totals = {player: chance.randint(18, 22) for player in seated}
@@ -80,10 +82,16 @@ def test_a_corrected_board_equals_a_count(redis_url, tmp_path, combine):
                 games[game.id] = (month, game.history[-1].at, totals)
             elif kind == "move":
                 dealer.archive()
+            elif kind == "seat":
+                seat = (game := chance.choice(list(games))), chance.choice(list(games[game][2]))
+                kind = "unvoid" if seat in disqualified else "void"
+                dealer.run(standings.change(dealer.store, ACT, kind, *seat))
+                disqualified ^= {seat}
             else:
                 game = chance.choice(list(games))
                 dealer.run(standings.change(dealer.store, ACT, kind, game))
                 {"void": voided.add, "unvoid": voided.discard, "unrate": unrated.add}[kind](game)
+                disqualified -= {(game, player) for player in players if kind == "unvoid"}
             if chance.random() < 0.4:
                 live.catch_up()
                 for period in (*MONTHS, "all-time"):

@@ -31,8 +31,17 @@ def message_for(entry: AnyEntry) -> Message | None:
         data = asdict(entry) | {"at": times.to_text(entry.at), "deadline": deadline}
         return webhook_message("TurnBegan", entry.at, data)
     if entry.type in _CORRECTIONS and (game := entry.correction):
-        data = {"game": game.game, "rules": game.rules, "players": game.players}
-        return webhook_message(_CORRECTIONS[entry.type], entry.decided_at or entry.at, data)
+        return _correction_message(_CORRECTIONS[entry.type], entry.decided_at or entry.at, game)
     if entry.closing:
         return webhook_message("MonthClosed", entry.at, {"period": entry.target}, entry.target)
     return None
+
+
+def _correction_message(kind: str, at: int, one: actions.Correction) -> Message | None:
+    data: dict[str, object] = {"game": one.game, "rules": one.rules, "players": one.players}
+    if one.before.disqualified or one.after.disqualified:
+        data["disqualified"] = [one.players[seat] for seat in one.after.disqualified]
+        data["voided"] = one.after.voids_all(len(one.players))
+    elif one.before.voided == one.after.voided:
+        return None
+    return webhook_message(kind, at, data)

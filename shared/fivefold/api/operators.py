@@ -65,9 +65,19 @@ class RenameBody(ReasonBody, kw_only=True):
     name: Name
 
 
-class VoidGamesBody(ReasonBody, kw_only=True):
+class VoidBody(ReasonBody, kw_only=True):
+    player: Annotated[Word, doc("Only the seat of the player with this id.")] | None = None
+
+
+class PeriodBody(ReasonBody, kw_only=True):
     since: Since | None = None
     until: Annotated[fields.Until, WORD] | None = None
+
+
+class VoidGamesBody(PeriodBody, kw_only=True):
+    whole: Annotated[bool, doc("Void every seat, for an account that only lost on purpose.")] = (
+        False
+    )
 
 
 class DiscardBody(ReasonBody, kw_only=True):
@@ -78,6 +88,14 @@ class Operator(Struct):
     name: Annotated[str, doc("The operator's name.")]
     role: Annotated[Role, doc("What they may do.")]
     created_at: fields.CreatedAt
+
+
+class Voids(Struct):
+    whole: Annotated[bool, doc("Whether the game is voided for all its players.")]
+    disqualified: Annotated[list[str], doc("The ids of the players who are disqualified in it.")]
+    whole_for: Annotated[
+        list[str] | None, doc("The players whose `void-games` voided it whole, if that is known.")
+    ]
 
 
 class Action(Struct, omit_defaults=True):
@@ -103,12 +121,14 @@ class Action(Struct, omit_defaults=True):
     player: Annotated[
         Player | None, doc("The target as they are called now, if it is a player.")
     ] = None
+    voids: Annotated[Voids | None, doc("How a void or an unvoid left its game.")] = None
 
 
-class SeatSummary(Struct):
+class SeatSummary(Struct, omit_defaults=True):
     player: ThePlayer
     total: fields.Total
     result: Annotated[Result | None, doc("Null until the game ends, and in a solo game.")]
+    disqualified: fields.IsDisqualified = False
 
 
 class GameSummary(Struct):
@@ -133,15 +153,18 @@ class GameAudit(Struct):
 
 
 class Voided(Struct):
-    games: Annotated[list[str], doc("The ids of the games that this request voided.")]
-    done: Annotated[bool, doc("False if there may be more games to void.")] = True
+    games: Annotated[list[str], doc("The ids of the games that this request changed.")]
+    done: Annotated[bool, doc("False if there may be more games to change.")] = True
 
 
-class Amendment(Struct):
+class Amendment(Struct, omit_defaults=True):
     at: fields.At
     type: Annotated[AmendmentType, doc("Which kind it is. Skip those that you do not know.")]
     player: ThePlayer
     game: fields.GameId
+    bystander: Annotated[
+        bool, doc("The whole game was voided, and not for this player's sake. Do not name them.")
+    ] = False
 
 
 class ClosedMonth(Struct):

@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from fivefold import times
-from fivefold.api.operators import Action
+from fivefold.api.operators import Action, Voids
 from fivefold.api.problems import Refusal
 from fivefold.features.deliveries import webhooks
 from fivefold.features.moderation import moderation, record, roster, standings
@@ -127,7 +127,11 @@ async def _do(store: Store, act: Act, action: Action) -> bool:
     before, target = await record.end(store), action.target
     until = times.from_text(action.until) if action.until else None
     match action.type:
-        case "void" | "unvoid" | "unrate":
+        case "void" | "unvoid":
+            # A record that was saved with format 2 has only whole voids.
+            voids = action.voids or Voids(action.type == "void", [], None)
+            await standings.put_back(store, act, action.type, target, voids)
+        case "unrate":
             await standings.change(store, act, action.type, target)
         case "ban" if until is None or until > store.clock.now():
             await moderation.ban(store, act, target, until)

@@ -1,7 +1,7 @@
 """`fivefold games`, `void` and `unvoid`."""
 
 import sys
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import rich_click as click
 
@@ -86,40 +86,53 @@ def _show_holders(given: Options, limit: int) -> None:
 
 def _row(game: GameSummary) -> tuple[str, ...]:
     seats = (
-        f"{one.player.name} {one.total}{' (won)' * (one.result == 'win')}" for one in game.seats
+        f"{one.player.name} {one.total}"
+        + (" (disqualified)" if one.disqualified else " (won)" * (one.result == "win"))
+        for one in game.seats
     )
     marks = [mark for mark in ("practice", "voided", "unrated") if getattr(game, mark)]
     ending = ", ".join([(game.ending or game.status).replace("_", " "), *marks])
     return game.id, game.created_at or "", game.rules, ", ".join(seats), ending
 
 
+# FIVEFOLD_PLAYER may be set for `games`, and must not narrow a void.
+_one_seat = option(
+    "--player", "Only this player's seat, by id, name or e-mail.", envvar="FIVEFOLD_VOID_PLAYER"
+)
+
+
 @click.command()
 @click.argument("game")
+@_one_seat
 @acting.required_reason
 @options.store
 def void(game: str, **given: Any) -> None:
-    """Takes a finished game off the boards, profiles and rivals. Its events stay."""
+    """Takes a finished game, or one seat, off the boards, profiles and rivals. Its events stay."""
     _change(given, "void", game)
 
 
 @click.command()
 @click.argument("game")
+@_one_seat
 @acting.required_reason
 @options.store
 def unvoid(game: str, **given: Any) -> None:
-    """Lets a voided game count again."""
+    """Lets all of a game count again, or one seat."""
     _change(given, "unvoid", game)
 
 
-def _change(given: Options, kind: Literal["void", "unvoid"], typed: str) -> None:
+def _change(given: Options, kind: standings.Kind, typed: str) -> None:
     async def change(store: Store) -> tuple[GameSummary, bool]:
-        game = await selection.find_game(store, typed)
-        changed = await standings.change(store, acting.act_of(given), kind, game)
+        game, who = await selection.find_game(store, typed), given["player"]
+        player = None if who is None else (await selection.find_player(store, who)).id
+        changed = await standings.change(store, acting.act_of(given), kind, game, player)
         return (await game_search.summaries(store, [game]))[0], changed
 
     game, changed = runner.on_store(given, change)
-    state = "is voided" if game.voided else "counts"
-    output.result(game, f"Game {game.id} {state} {'now' if changed else 'already'}.")
+    state = f"{'is voided' if game.voided else 'counts'} {'now' if changed else 'already'}"
+    if not game.voided and (names := [one.player.name for one in game.seats if one.disqualified]):
+        state = f"{'now' if changed else 'already'} counts for all but {', '.join(names)}"
+    output.result(game, f"Game {game.id} {state}.")
 
 
 COMMANDS = (games, void, unvoid)

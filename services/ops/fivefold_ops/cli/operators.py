@@ -88,6 +88,8 @@ def actions(limit: int, everything: bool, cursor: str, **given: Any) -> None:
 
 
 def _target(action: Action) -> str | None:
+    if (voids := action.voids) and voids.disqualified and not voids.whole:
+        return f"{action.target} (disqualified: {', '.join(voids.disqualified)})"
     return f"{action.player.name} ({action.target})" if action.player else action.target or None
 
 

@@ -89,27 +89,44 @@ def ban(who: str, until: int | None, **given: Any) -> None:
     )
 
 
+_about_their_games = options.together(
+    click.argument("who", metavar="PLAYER"),
+    option("--since", "Only games that began then or later.", type=options.TIME),
+    option("--until", "Only games that began before then.", type=options.TIME),
+    acting.required_reason,
+    options.store,
+)
+
+
 @player.command("void-games")
-@click.argument("who", metavar="PLAYER")
-@option("--since", "Only games that began then or later.", type=options.TIME)
-@option("--until", "Only games that began before then.", type=options.TIME)
-@acting.required_reason
-@options.store
-def void_games(who: str, since: int | None, until: int | None, **given: Any) -> None:
-    """Voids the player's finished games. `fivefold games` shows which those are."""
+@option("--whole", "Void every seat, for an account that only lost on purpose.", is_flag=True)
+@_about_their_games
+def void_games(who: str, whole: bool, **given: Any) -> None:
+    """Disqualifies the player in their finished games. Opponents keep their cards and wins."""
+    done = "Voided" if whole else "Disqualified the player in"
+    _change_games(given, who, partial(cheats.void_games, whole=whole), done)
 
-    async def void(store: Store, act: Act, player: str) -> list[str]:
-        return [game async for game in cheats.void_games(store, act, player, since, until)]
 
-    games = _on_player(given, who, void)
-    output.result({"games": games}, *games, f"Voided {counted(len(games), 'game')}.")
+@player.command("unvoid-games")
+@_about_their_games
+def unvoid_games(who: str, **given: Any) -> None:
+    """Undoes `void-games`, with or without --whole."""
+    _change_games(given, who, cheats.unvoid_games, "Undid the player's void in")
+
+
+def _change_games(given: Options, who: str, change: cheats.Change, done: str) -> None:
+    async def run(store: Store, act: Act, player: str) -> list[str]:
+        return [game async for game in change(store, act, player, given["since"], given["until"])]
+
+    games = _on_player(given, who, run)
+    output.result({"games": games}, *games, f"{done} {counted(len(games), 'game')}.")
 
 
 @player.command()
 @_about_a_player
 @click.argument("name")
 def rename(who: str, name: str, **given: Any) -> None:
-    """Gives a registered player another name."""
+    """Gives a registered player another name. They cannot take the old one back."""
     shown = Summary.of(_on_player(given, who, partial(moderation.rename, typed=name)))
     output.result(shown, f"Player {shown.id} is now {shown.name}.")
 

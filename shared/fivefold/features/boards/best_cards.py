@@ -1,6 +1,6 @@
 """Players' best cards, looked up in history. A void needs them, since projections keep only one."""
 
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import suppress
 
 import msgspec
@@ -12,7 +12,6 @@ from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.events import GameFinished
 from fivefold.features.games.history import LogEntry
-from fivefold.features.moderation.actions import Correction
 from fivefold.store.opening import Store
 
 Wanted = tuple[str, str, str]
@@ -53,12 +52,10 @@ def counts(entry: LogEntry) -> bool:
 
 
 class BestCards:
-    def __init__(
-        self, store: Store, wanted: Iterable[Wanted], voided: Mapping[str, Correction]
-    ) -> None:
+    def __init__(self, store: Store, wanted: Iterable[Wanted], void: set[tuple[str, str]]) -> None:
         self.best: dict[Wanted, BoardRow | None] = dict.fromkeys(wanted)
         self._store = store
-        self._voided = voided
+        self._void = void
         self._positions: list[int] = []
 
     async def read_up_to(self, positions: list[int]) -> None:
@@ -89,7 +86,7 @@ class BestCards:
             else times.month_span(period, self._store.time_zone)
         )
         cases = " ".join(f"WHEN 'p{n}' THEN CAST(? AS BIGINT)" for n in range(len(self._positions)))
-        voided = sum(player in one.players for one in self._voided.values())
+        voided = sum(player == whose for _, whose in self._void)
         values = (player, rules, *span, *self._positions, voided + 1)
         for total, at, game in await self._store.archive.fetch(
             _ARCHIVED.format(cases=cases), *values
@@ -97,5 +94,5 @@ class BestCards:
             self._offer(wanted, BoardRow(total, at, game, player))
 
     def _offer(self, wanted: Wanted, row: BoardRow) -> None:
-        if wanted in self.best and row.game not in self._voided:
+        if wanted in self.best and (row.game, row.player) not in self._void:
             self.best[wanted] = min(self.best[wanted] or row, row, key=str)

@@ -16,6 +16,7 @@ from fivefold.features.changes import Changes
 from fivefold.features.games import history
 from fivefold.features.moderation import standings
 from fivefold.features.moderation.actions import Action, Correction
+from fivefold.features.moderation.counted import moved_cards, void_seats
 from fivefold.features.players import counting
 from fivefold.plugins import Board
 from fivefold.store.opening import Store
@@ -51,7 +52,7 @@ async def _cards_for(
     moved = [card for one in corrections for card in _cards_moved(one, projection, store.time_zone)]
     wanted = await _at_stake(store, held, moved)
     latest = await standings.corrected_up_to(store, end) if wanted else {}
-    return BestCards(store, wanted, {game: one for game, one in latest.items() if one.after.voided})
+    return BestCards(store, wanted, void_seats(latest.values()))
 
 
 def _change(corrections: list[Correction], cards: BestCards | Recount, changes: Changes) -> None:
@@ -63,10 +64,7 @@ def _change(corrections: list[Correction], cards: BestCards | Recount, changes: 
             changes.replace_row(f"{rules}/{period}", player, row)
         return
     for one in corrections:
-        if not one.practice:
-            game = counting.Finished(one.rules, one.players, one.seats)
-            counting.count_cards(game, changes, one.before.voided - one.after.voided)
-            counting.count_results(game, changes, one.after.is_rated - one.before.is_rated)
+        counting.correct(one, changes)
     for (player, rules, _), row in cards.best.items():
         changes.put(changes.key("stats", player), f"{rules}:best", row.score if row else None)
 
@@ -84,11 +82,9 @@ async def _at_stake(store: Store, held: Changes, moved: list[_Card]) -> set[Want
 
 
 def _cards_moved(one: Correction, projection: Projection, time_zone: str) -> Iterator[_Card]:
-    if one.practice or one.before.voided == one.after.voided:
-        return
-    for player, seat in zip(one.players, one.seats, strict=True):
-        if seat.full_card and not (projection == BOARDS and ids.is_bot(player)):
-            row = BoardRow(seat.total, one.finished_at, one.game, player)
+    for player, total, _ in moved_cards(one):
+        if not (projection == BOARDS and ids.is_bot(player)):
+            row = BoardRow(total, one.finished_at, one.game, player)
             yield (player, one.rules, times.ALL_TIME), row
             if projection == BOARDS:
                 yield (player, one.rules, times.month_of(one.finished_at, time_zone)), row

@@ -9,7 +9,8 @@ from fivefold.engine import streams
 from fivefold.features.boards.best_cards import finished_by
 from fivefold.features.games import keys as game_keys
 from fivefold.features.moderation import record
-from fivefold.features.moderation.actions import Standing
+from fivefold.features.moderation.actions import Correction, Standing
+from fivefold.features.moderation.counted import void_seats
 from fivefold.features.moderation.standings import COUNTED
 from fivefold.store.opening import Store
 
@@ -25,7 +26,7 @@ class Played:
         self._store = store
         self._games: dict[str, set[tuple[int, str]]] = {}
         self._positions = [0] * store.partitions
-        self._standings: dict[str, Standing] = {}
+        self._corrected: dict[str, Correction] = {}
         self._record_position = 0
 
     async def read_up_to(self, players: set[str], positions: list[int], end: int) -> None:
@@ -35,7 +36,7 @@ class Played:
             return
         async for _, action in record.walk(store, self._record_position, end):
             if action.correction:
-                self._standings[action.correction.game] = action.correction.after
+                self._corrected[action.correction.game] = action.correction
         self._record_position = end
         if not players <= self._games.keys() or any(map(lt, positions, self._positions)):
             self._games, self._positions = {one: set() for one in players}, [0] * len(positions)
@@ -57,4 +58,7 @@ class Played:
         return sorted(game for game in self._games[player] if 0 <= game[0] < _NEVER)
 
     def standing(self, game: str) -> Standing:
-        return self._standings.get(game, COUNTED)
+        return self._corrected[game].after if game in self._corrected else COUNTED
+
+    def is_void(self, game: str, player: str) -> bool:
+        return game in self._corrected and (game, player) in void_seats([self._corrected[game]])

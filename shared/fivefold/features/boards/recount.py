@@ -104,7 +104,7 @@ class Recount:
             bisect_left(played, name, key=board_of) : bisect_right(played, name, key=board_of)
         ]
         games = (game for _, game in (reversed(inside) if self._is_sum else inside))
-        counted, most = (game for game in games if not self._played.standing(game).voided), 1
+        counted, most = (game for game in games if not self._played.is_void(game, player)), 1
         while some := list(islice(counted, most)):
             async for game in read_games(store, [one for one in some if one not in self._replayed]):
                 standing = self._played.standing(game.state.id)

@@ -24,7 +24,8 @@ from fivefold.features.games.publish import public_events, view
 from fivefold.features.games.state import Game as State
 from fivefold.features.games.state import fold
 from fivefold.features.moderation.actions import Standing
-from fivefold.features.moderation.standings import COUNTED
+from fivefold.features.moderation.counted import counted
+from fivefold.features.moderation.standings import COUNTED, mark
 from fivefold.features.moderation.standings import read as read_standings
 from fivefold.plugins import Board, Game
 from fivefold.runtime.text import described
@@ -114,24 +115,27 @@ async def rows_of(
 def _rows(
     board: Board, finished: Finished, standing: Standing, time_zone: str
 ) -> Iterator[tuple[str, TallyRow]]:
-    game_id, at = finished.state.id, finished.state.history[-1].at
+    game_id, end = finished.state.id, finished.state.history[-1]
+    assert isinstance(end, GameFinished)
     try:
         # Copies, since a plugin may change what it is given.
         game = Game(**asdict(view(finished.state.copy())), events=finished.events.copy())
-        names = [] if standing.voided else boards_at(board, at, time_zone)
+        names = boards_at(board, end.at, time_zone)
     except (ValueError, LookupError, OverflowError, OSError):
         return
-    for seat in game.seats if standing.unrated else ():
-        game.unrated, seat.result = True, None
-    for seat in list(game.seats) if names else ():
-        if not ids.is_bot(player := seat.player):
+    mark(game, standing)
+    seats = list(zip(game.seats, counted(end.seats, standing), strict=False))
+    for seat, counts_as in seats:
+        seat.result = counts_as.result
+    for seat, counts_as in seats:
+        if not (counts_as.void or ids.is_bot(player := seat.player)):
             try:
                 score = _thousandths(board.score(game, seat))
             except BaseException as error:
                 reason = described(error)[:300]
                 raise BoardFailed(f"{board.name} failed on game {game_id}. {reason}") from error
             if score is not None:
-                yield from ((name, TallyRow(score, at, game_id, player)) for name in names)
+                yield from ((name, TallyRow(score, end.at, game_id, player)) for name in names)
 
 
 def _thousandths(score: object) -> int | None:

@@ -177,7 +177,9 @@ def _rated(first: First) -> bool:
 
 def empty_seat(player: str, accepted: bool = True) -> Seat:
     points = {"upper_total": 0, "upper_bonus": 0, "extra_bonus": 0, "total": 0}
-    return Seat(player, accepted, forfeited=False, card={}, **points, result=None)
+    return Seat(
+        player, accepted, forfeited=False, card={}, **points, result=None, disqualified=False
+    )
 
 
 def _fill_box(seat: Seat, event: BoxScored) -> None:

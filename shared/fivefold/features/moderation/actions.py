@@ -28,6 +28,10 @@ class Standing(Struct, array_like=True, frozen=True):
     voided_for: tuple[int, ...] | None = None
     """The seats for whose sake it was voided whole. Format 2 did not record them."""
 
+    def voids_all(self, seats: int) -> bool:
+        """Whether none of a game's seats counts, as when a solo game's is disqualified."""
+        return self.voided or len(self.disqualified) == seats
+
     @property
     def is_rated(self) -> bool:
         return not (self.voided or self.unrated)
@@ -46,10 +50,14 @@ class Correction(Struct, array_like=True, frozen=True):
     seats: tuple[FinalSeat, ...]
     before: Standing
     after: Standing
-    player: str | None = None
-    """The player whom the operator named."""
-    whole: bool = False
-    """Whether the whole game was meant, for that player's sake, and not only their seat."""
+
+    @property
+    def named(self) -> list[str]:
+        """The players for whose sake it was made. There are none if it is about the game."""
+        before, after = self.before, self.after
+        seats = {*before.disqualified} ^ {*after.disqualified}
+        seats |= {*(before.voided_for or ())} ^ {*(after.voided_for or ())}
+        return [player for seat, player in enumerate(self.players) if seat in seats]
 
 
 class Closing(Struct, array_like=True, frozen=True):

@@ -16,15 +16,16 @@ from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.check import Finding
 from fivefold.features.games.events import GameFinished, Opening
-from fivefold.features.moderation import keys, record, standings
+from fivefold.features.moderation import actions, keys, record, standings
 from fivefold.features.moderation.actions import Closing, Correction, Standing
 from fivefold.features.moderation.champions import ROWS_KEPT
+from fivefold.features.moderation.counted import void_seats
 from fivefold.store import reads, replies
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 
-_Closed = dict[str, tuple[Closing, set[str]]]
-"""By month: its closing, and the games that stood voided then."""
+_Closed = dict[str, tuple[Closing, set[tuple[str, str]]]]
+"""By month: its closing, and the seats that were void then."""
 
 
 async def check_record(store: Store) -> Faults:
@@ -34,16 +35,16 @@ async def check_record(store: Store) -> Faults:
     )
     end = streams.number_of(last) if isinstance(last, bytes) else 0
     faults, closed, operators = Faults(), _Closed(), set[str]()
-    stood: dict[str, Standing] = {}
+    latest: dict[str, Correction] = {}
     passed = 0
     async for number, action in record.walk(store, 0, end):
         faults.add(_missing(passed, number - 1))
         passed = number
         if one := action.correction:
-            faults.add([found async for found in _check_correction(store, one, stood)])
-            stood[one.game] = one.after
+            faults.add([found async for found in _check_correction(store, one, latest)])
+            latest[one.game] = one
         elif action.closing:
-            closed[action.target] = action.closing, {game for game in stood if stood[game].voided}
+            closed[action.target] = action.closing, void_seats(latest.values())
         elif action.type == "reopen_month":
             closed.pop(action.target, None)
         elif action.type in ("add_operator", "remove_operator"):
@@ -56,9 +57,9 @@ async def check_record(store: Store) -> Faults:
         else {}
         for one in stored
     )
-    for game in sorted(stood.keys() | games.keys()):
-        expected = stood.get(game, standings.COUNTED)
-        if standings.field_of(game, expected).value != games.get(game, b""):
+    for game in sorted(latest.keys() | games.keys()):
+        expected = _standing_after(latest, game)
+        if expected != _decoded(games.get(game)):
             faults.add([Finding(game, None, "record", str(expected), "another standing")])
     faults.add(_differences("closed months", sorted(closed), sorted(months)))
     faults.add(_differences("operators", sorted(operators), sorted(map(_name, tokens.values()))))
@@ -86,6 +87,16 @@ def _differences(what: str, expected: list[str], found: list[str]) -> Iterator[F
         yield Finding(None, None, "record", f"the {what} {expected}", str(found))
 
 
+def _standing_after(latest: dict[str, Correction], game: str) -> Standing:
+    return latest[game].after if game in latest else standings.COUNTED
+
+
+def _decoded(stored: bytes | None) -> Standing | None:
+    with suppress(msgspec.DecodeError):
+        return standings.COUNTED if stored is None else actions.decode_standing(stored)
+    return None
+
+
 def _name(operator: bytes) -> str:
     with suppress(ValueError, LookupError, TypeError):
         return str(msgspec.msgpack.decode(operator)[0])
@@ -93,9 +104,9 @@ def _name(operator: bytes) -> str:
 
 
 async def _check_correction(
-    store: Store, one: Correction, stood: dict[str, Standing]
+    store: Store, one: Correction, latest: dict[str, Correction]
 ) -> AsyncIterator[Finding]:
-    if (expected := stood.get(one.game, standings.COUNTED)) != one.before:
+    if (expected := _standing_after(latest, one.game)) != one.before:
         yield Finding(one.game, None, "record", f"a change from {expected}", str(one.before))
     events, facts = [], None
     with suppress(Damaged):
@@ -136,7 +147,7 @@ async def _check_closings(store: Store, closed: _Closed) -> AsyncIterator[Findin
             yield Finding(None, None, "record", expected, f"a difference at {differing[0]}")
 
 
-def _belongs(row: BoardRow, rules: str, closing: Closing, voided: set[str]) -> bool:
+def _belongs(row: BoardRow, rules: str, closing: Closing, void: set[tuple[str, str]]) -> bool:
     top = closing.tops.get(rules, [])
     is_high = len(top) < ROWS_KEPT or str(row) <= top[-1]
-    return is_high and row.game not in voided and not ids.is_bot(row.player)
+    return is_high and (row.game, row.player) not in void and not ids.is_bot(row.player)

@@ -3,6 +3,8 @@
 import asyncio
 from typing import Any, NamedTuple, cast, get_args
 
+from msgspec.structs import replace
+
 from fivefold import ids, times
 from fivefold.api import views
 from fivefold.api.operators import Amendment, AmendmentType, ClosedMonth
@@ -10,6 +12,7 @@ from fivefold.engine import projections
 from fivefold.features.boards.rows import BOARDS, BoardRow
 from fivefold.features.moderation import record
 from fivefold.features.moderation.actions import Action, Closing, Correction
+from fivefold.features.moderation.counted import moved_cards
 from fivefold.features.players import accounts
 from fivefold.runtime.tasks import both
 from fivefold.store.opening import Store
@@ -29,6 +32,10 @@ class _Month(NamedTuple):
     def has_voided(self, row: BoardRow) -> bool:
         on_it = [one.type for one, amended in self.amendments if amended == row and one.correction]
         return on_it[-1:] == ["void"]
+
+
+def _is_bystander(player: str, one: Correction | None) -> bool:
+    return one is not None and len(one.players) > 1 and player not in one.named
 
 
 class Champions:
@@ -104,16 +111,17 @@ class Champions:
 
     def _correct(self, action: Action, game: Correction) -> None:
         period = times.month_of(game.finished_at, self._store.time_zone)
-        if game.practice or not (month := self._months.get(f"{game.rules}/{period}")):
+        if not (month := self._months.get(f"{game.rules}/{period}")):
             return
-        for player, seat in zip(game.players, game.seats, strict=True):
-            row = BoardRow(seat.total, game.finished_at, game.game, player)
+        for player, total, counts in moved_cards(game):
+            row = BoardRow(total, game.finished_at, game.game, player)
             is_high = len(month.rows) < ROWS_KEPT or str(row) <= str(month.rows[-1])
-            if seat.full_card and is_high and not ids.is_bot(player):
+            if is_high and not ids.is_bot(player):
                 own = month.rows_by_player.setdefault(player, row)
                 # A player's lesser cards matter only once their row has been voided.
                 if str(row) <= str(own) or month.has_voided(own):
-                    month.amendments.append((action, row))
+                    kind: AmendmentType = "unvoid" if counts else "void"
+                    month.amendments.append((replace(action, type=kind), row))
 
     async def _view(self, rules: str, period: str) -> ClosedMonth:
         month, leader = self._months[f"{rules}/{period}"], self._leaders.get(f"{rules}/{period}")
@@ -125,7 +133,13 @@ class Champions:
             return views.Row(rank, players[row.player], row.score, row.game, times.to_text(row.at))
 
         amendments = [
-            Amendment(times.to_text(one.at), cast(Any, one.type), players[row.player], row.game)
+            Amendment(
+                at=times.to_text(one.at),
+                type=cast(Any, one.type),
+                player=players[row.player],
+                game=row.game,
+                bystander=_is_bystander(row.player, one.correction),
+            )
             for one, row in amended
         ]
         rows = [shown(*ranked) for ranked in enumerate(month.rows, 1)]

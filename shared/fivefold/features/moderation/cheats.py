@@ -1,6 +1,6 @@
 """Following up a cheat: the leads of the last audit, and voiding all of one player's games."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from typing import Annotated
 
 import msgspec
@@ -12,14 +12,17 @@ from fivefold.api.fields import doc
 from fivefold.api.problems import Refusal
 from fivefold.api.views import ThePlayer
 from fivefold.features.games import lists
-from fivefold.features.moderation import game_search, standings
-from fivefold.features.moderation.actions import Act
+from fivefold.features.moderation import game_search, record, standings
+from fivefold.features.moderation.actions import Act, Correction
 from fivefold.features.moderation.keys import LEADS
 from fivefold.features.players import accounts
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 
 _PAGE = 1000
+
+Change = Callable[[Store, Act, str, int | None, int | None], AsyncGenerator[str, None]]
+"""`void_games` or `unvoid_games`."""
 
 
 class Lead(Struct):
@@ -51,23 +54,63 @@ async def read_leads(store: Store) -> Leads:
 
 
 async def void_games(
+    store: Store, act: Act, player: str, since: int | None, until: int | None, whole: bool = False
+) -> AsyncGenerator[str, None]:
+    """Disqualifies the player in their finished games that began in the period.
+
+    With `whole`, it voids every seat. It yields each game that it changes.
+    """
+    corrected = await _corrected(store, player)
+    async for game in _games(store, player, since, until):
+        if one := corrected.get(game):
+            voided_by_itself = one.after.voided and not one.after.voided_for
+            if voided_by_itself or not _would_change(one, "void", player, whole):
+                continue
+        if await _change_if_finished(store, act, "void", game, player, whole):
+            yield game
+
+
+async def unvoid_games(
     store: Store, act: Act, player: str, since: int | None, until: int | None
 ) -> AsyncGenerator[str, None]:
-    """The finished games that began in the period. Yields each one that was not yet voided.
+    """Undoes either kind of `void_games`, and yields each game that it changes."""
+    corrected = await _corrected(store, player)
+    async for game in _games(store, player, since, until):
+        if (
+            game in corrected
+            and _would_change(corrected[game], "unvoid", player, whole=True)
+            and await _change_if_finished(store, act, "unvoid", game, player, whole=True)
+        ):
+            yield game
 
-    The newest go first, which takes ratings back along the very way that they came.
-    """
+
+async def _games(
+    store: Store, player: str, since: int | None, until: int | None
+) -> AsyncIterator[str]:
+    """The newest first."""
     first, before = game_search.Search(player, since=since, until=until).bounds()
     while before > first and (rows := await lists.read_rows(store, player, "all", before, _PAGE)):
-        games, before = [lists.game_of(row) for row in rows if row >= first], rows[-1]
-        for game, standing in zip(games, await standings.read(store, games), strict=True):
-            if not standing.voided and await _void_if_finished(store, act, game):
-                yield game
+        before = rows[-1]
+        for row in rows:
+            if row >= first:
+                yield lists.game_of(row)
 
 
-async def _void_if_finished(store: Store, act: Act, game: str) -> bool:
+async def _corrected(store: Store, player: str) -> dict[str, Correction]:
+    """Each game's latest correction, so that a run that is sent again reads no game twice."""
+    found = (action.correction async for _, action in record.mentioning(store, player))
+    return {one.game: one async for one in found if one and player in one.players}
+
+
+def _would_change(latest: Correction, kind: standings.Kind, player: str, whole: bool) -> bool:
+    return standings.decide(latest.after, kind, latest.players.index(player), whole) != latest.after
+
+
+async def _change_if_finished(
+    store: Store, act: Act, kind: standings.Kind, game: str, player: str, whole: bool
+) -> bool:
     try:
-        return await standings.change(store, act, "void", game)
+        return await standings.change(store, act, kind, game, player, whole=whole)
     except Damaged:
         return False
     except Refusal as refusal:

@@ -1,11 +1,11 @@
 """What each seat of a finished game counts as, once operators have had their say."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fivefold.api.events import Result
 from fivefold.features.games.events import FinalSeat
-from fivefold.features.moderation.actions import Standing
+from fivefold.features.moderation.actions import Correction, Standing
 
 
 class Counted(NamedTuple):
@@ -32,3 +32,21 @@ def counted(seats: Sequence[FinalSeat], standing: Standing) -> list[Counted]:
         return Counted(seat.full_card and not is_void, seat.result if has_result else None, is_void)
 
     return list(map(count, seats, void))
+
+
+def void_seats(latest: Iterable[Correction]) -> set[tuple[str, str]]:
+    """The game and the player of each seat that these corrections leave void."""
+    return {
+        (one.game, player)
+        for one in latest
+        for player, seat in zip(one.players, counted(one.seats, one.after), strict=True)
+        if seat.void
+    }
+
+
+def moved_cards(one: Correction) -> Iterator[tuple[str, int, bool]]:
+    """Each card that a correction takes or gives back: its player, total, and whether it counts."""
+    before, after = counted(one.seats, one.before), counted(one.seats, one.after)
+    for player, seat, was, now in zip(one.players, one.seats, before, after, strict=True):
+        if was.card != now.card and not one.practice:
+            yield player, seat.total, now.card

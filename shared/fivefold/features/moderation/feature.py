@@ -1,12 +1,13 @@
 """Moderation: the operators, their record, and what follows from it."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 
 from msgspec.structs import asdict
 
 from fivefold.engine import streams
 from fivefold.features.declaration import Feature, Figures, Gauge, Keys
 from fivefold.features.moderation import keys, record
+from fivefold.features.moderation.actions import Action
 from fivefold.features.moderation.audit import check_record
 from fivefold.features.moderation.clean_up import cleaning_up
 from fivefold.features.moderation.months import closing_months
@@ -15,9 +16,16 @@ from fivefold.store.opening import Store
 _UNTOLD = {"reason": None}
 
 
+def _concerned(action: Action) -> Sequence[str]:
+    if not (one := action.correction):
+        return [action.target]
+    is_whole = one.before.voided != one.after.voided or not one.named
+    return one.players if is_whole else one.named
+
+
 async def _actions(store: Store, player: str) -> AsyncIterator[object]:
     async for number, action in record.mentioning(store, player):
-        if player in (action.correction.players if action.correction else [action.target]):
+        if player in _concerned(action):
             # Other reasons are written for operators, and may tell of other people.
             shown = asdict(record.view(number, action)) | ({} if action.type == "ban" else _UNTOLD)
             yield {name: shown[name] for name in ("at", "type", "target", "reason", "until")}

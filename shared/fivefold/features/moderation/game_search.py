@@ -48,7 +48,8 @@ class Search(NamedTuple):
         return lists.game_row(max(self.since or 0, 0), ""), lists.game_row(until, "")
 
     def fits(self, game: GameSummary) -> bool:
-        status = self.status in (None, game.status) or (self.status == "voided" and game.voided)
+        has_void = game.voided or any(seat.disqualified for seat in game.seats)
+        status = self.status in (None, game.status) or (self.status == "voided" and has_void)
         return game.status == "damaged" or (status and self.rules in ("", game.rules))
 
 
@@ -97,9 +98,13 @@ async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
             made.append(GameSummary(name, "", False, "damaged", None, None, None, *corrected, []))
         elif game.history:
             shown, ended_at = view(game), times.to_text(game.history[-1].at) if game.ended else None
+            standings.mark(shown, standing)
             seats = [
                 SeatSummary(
-                    players[one.player], one.total, None if standing.unrated else one.result
+                    player=players[one.player],
+                    total=one.total,
+                    result=None if standing.unrated else one.result,
+                    disqualified=one.disqualified,
                 )
                 for one in shown.seats
             ]
@@ -112,7 +117,7 @@ async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
                     created_at=shown.created_at,
                     ended_at=ended_at,
                     ending=_ending(game),
-                    voided=standing.voided,
+                    voided=shown.voided,
                     unrated=standing.unrated,
                     seats=seats,
                 )

@@ -10,7 +10,7 @@ from fivefold.api.operators import ActionType
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.moderation import actions, record
 from fivefold.features.moderation.actions import Act, by_server
-from fivefold.features.players import accounts, erasure, names
+from fivefold.features.players import accounts, claims, erasure, names
 from fivefold.features.players.account import Account
 from fivefold.store.opening import Store
 
@@ -46,11 +46,15 @@ async def lift_ban_if_over(store: Store, player: str) -> None:
 
 
 async def rename(store: Store, act: Act, player: str, typed: str) -> Account:
+    """The player cannot take the old name back, unless a moderator gives it to them."""
     name = names.clean_name(typed)
 
     def renamed(old: Account) -> Account:
         _need_registered(old, "no name of their own")
-        return replace(old, name=name)
+        if name == old.name:
+            return old
+        barred = (one for one in old.barred_names if not claims.look_alike(one, name))
+        return replace(old, name=name, barred_names=(*barred, old.name))
 
     return await _change(store, act, "rename", player, renamed)
 

@@ -14,7 +14,7 @@ from fivefold.engine import streams
 from fivefold.engine.streams import Entry
 from fivefold.engine.subscription import Log
 from fivefold.features.moderation import actions
-from fivefold.features.moderation.actions import Act, Action
+from fivefold.features.moderation.actions import Act, Action, Correction
 from fivefold.features.players import accounts
 from fivefold.features.players.keys import ACTIONS
 from fivefold.store.connection import Script
@@ -118,4 +118,11 @@ def view(number: int, one: Action) -> views.Action:
         reason=one.reason,
         until=until,
         decided_at=decided_at,
+        voids=_voids(one.correction) if one.correction and one.type != "unrate" else None,
     )
+
+
+def _voids(one: Correction) -> views.Voids:
+    after, players = one.after, one.players
+    whole_for = None if after.voided_for is None else [players[seat] for seat in after.voided_for]
+    return views.Voids(after.voided, [players[seat] for seat in after.disqualified], whole_for)

@@ -25,14 +25,15 @@ _FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")
 def heading() -> bytes:
     """Writes the heading after a byte order mark, so that spreadsheets read names in any script."""
     seats = (f"{column}_{seat}" for seat in range(1, _SEATS + 1) for column in _SEAT)
-    return "\ufeff".encode() + _line([*_GAME, *seats])
+    return "\ufeff".encode() + _line([*_GAME, *seats, "disqualified"])
 
 
 def row(game: GameSummary) -> bytes:
     cells = [getattr(game, column) for column in _GAME]
     for seat in game.seats:
         cells += (seat.player.id, seat.player.name, seat.total, seat.result)
-    return _line(cells + [None] * len(_SEAT) * (_SEATS - len(game.seats)))
+    cells += [None] * len(_SEAT) * (_SEATS - len(game.seats))
+    return _line([*cells, " ".join(seat.player.id for seat in game.seats if seat.disqualified)])
 
 
 def _line(cells: Iterable[object]) -> bytes:

@@ -1,11 +1,12 @@
 """Voiding a game or one seat of it, undoing that, and unrating one. Its events stay as they are."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from msgspec.structs import replace
 
 from fivefold.api import views
+from fivefold.api.operators import Voids
 from fivefold.api.problems import Refusal, invalid, no_such
 from fivefold.engine import streams
 from fivefold.features.games import history
@@ -56,19 +57,53 @@ async def change(
     store: Store, act: Act, kind: Kind, game: str, player: str | None = None, *, whole: bool = False
 ) -> bool:
     """Changes a game's standing. If it stood so already, it records nothing and returns False."""
+
+    def edit(before: Standing, players: Sequence[str]) -> Standing:
+        return decide(before, kind, None if player is None else _seat(players, player), whole)
+
+    return await _change(store, act, kind, game, edit)
+
+
+async def put_back(store: Store, act: Act, kind: Kind, game: str, voids: Voids) -> bool:
+    """Gives a game the voids that another record shows it with."""
+
+    def edit(before: Standing, players: Sequence[str]) -> Standing:
+        def seats(named: Sequence[str]) -> tuple[int, ...]:
+            return tuple(sorted({_seat(players, player) for player in named}))
+
+        return Standing(
+            voided=voids.whole,
+            unrated=before.unrated,
+            disqualified=seats(voids.disqualified),
+            voided_for=None if voids.whole_for is None else seats(voids.whole_for),
+        )
+
+    return await _change(store, act, kind, game, edit)
+
+
+def _seat(players: Sequence[str], player: str) -> int:
+    if player not in players:
+        raise invalid("player", "has no seat in this game")
+    return players.index(player)
+
+
+async def _change(
+    store: Store,
+    act: Act,
+    kind: Kind,
+    game: str,
+    edit: Callable[[Standing, Sequence[str]], Standing],
+) -> bool:
     if not (events := await history.read_events(store, game)):
         raise no_such("game")
     first, last = events[0], events[-1]
     if not (isinstance(first, Opening) and isinstance(last, GameFinished)):
         raise Refusal("not_finished", "Only a finished game can be voided, and this one is not.")
-    if player is not None and player not in first.players:
-        raise invalid("player", "has no seat in this game")
-    seat = None if player is None else first.players.index(player)
     follows = await streams.end(store, game_keys.partition_of(game).log)
     while True:
         end = await record.end(store)
         [before] = await read(store, [game])
-        if (after := decide(before, kind, seat, whole)) == before:
+        if (after := edit(before, first.players)) == before:
             return False
         correction = Correction(
             game=game,
@@ -80,8 +115,6 @@ async def change(
             seats=last.seats,
             before=before,
             after=after,
-            player=player,
-            whole=whole,
         )
         entry = record.action(store, act, kind, game, correction=correction)
         if await record.append(store, entry, end, field_of(game, after)):
@@ -89,14 +122,12 @@ async def change(
 
 
 def field_of(game: str, standing: Standing) -> record.Field:
-    short = (standing.voided, standing.unrated)
-    stored = actions.encode(short if standing == Standing(*short) else standing)
-    return record.Field(STANDINGS, game, b"" if standing == COUNTED else stored)
+    return record.Field(STANDINGS, game, b"" if standing == COUNTED else actions.encode(standing))
 
 
 def mark(game: views.Game, standing: Standing) -> None:
     """Shows a standing on a game's view. The results stay as they were played."""
-    game.voided, game.unrated = standing.voided, standing.unrated
+    game.voided, game.unrated = standing.voids_all(len(game.seats)), standing.unrated
     for number, seat in enumerate(game.seats):
         seat.disqualified = number in standing.disqualified
 

@@ -116,6 +116,8 @@ async def change(
             raise no_such("player")
         old = decode(raw)
         new = edit(old)
+        if claims.takes_back_barred_name(old, new):
+            raise Refusal(*claims.BARRED)
         if new == old or await _write(store, raw, old, new, action):
             return new
 

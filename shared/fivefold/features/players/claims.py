@@ -7,6 +7,7 @@ from fivefold.features.players.account import Account
 
 _NAME_TAKEN = ("name_taken", "That name is taken. Pick another.")
 _LOOKS_TAKEN = ("name_taken", "That name looks like one that is taken. Pick another.")
+BARRED = ("name_taken", "A moderator has taken that name, or one like it, from you. Pick another.")
 TAKEN = {
     player_index.NAME: _NAME_TAKEN,
     player_index.SHAPE: _LOOKS_TAKEN,
@@ -32,6 +33,17 @@ def entries_of(account: Account | None) -> list[str]:
     if account.guest:
         return external
     return player_index.entries(account.name, account.email) + external
+
+
+def look_alike(name: str, other: str) -> bool:
+    """Whether two players could not have these two names."""
+    shared = {*player_index.entries(name, None)} & {*player_index.entries(other, None)}
+    return any(player_index.kind(entry) in TAKEN for entry in shared)
+
+
+def takes_back_barred_name(old: Account, new: Account) -> bool:
+    still_barred = (name for name in old.barred_names if name in new.barred_names)
+    return new.name != old.name and any(look_alike(new.name, name) for name in still_barred)
 
 
 def made_by(old: Account | None, new: Account) -> list[str]:

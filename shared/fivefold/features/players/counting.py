@@ -1,47 +1,58 @@
 """Each player's statistics, and their results against each opponent."""
 
+from collections import Counter
+from collections.abc import Sequence
 from itertools import permutations
-from typing import NamedTuple
 
 from fivefold.api.events import Result
 from fivefold.features.changes import Changes
 from fivefold.features.games.events import FinalSeat, GameFinished
 from fivefold.features.games.history import LogEntry
+from fivefold.features.moderation.actions import Correction, Standing
+from fivefold.features.moderation.counted import counted
 
 _PLACES: dict[Result | None, int] = {"win": 2, "tie": 1, "loss": 0}
 
-
-class Finished(NamedTuple):
-    rules: str
-    players: tuple[str, ...]
-    seats: tuple[FinalSeat, ...]
+Tally = Counter[tuple[str, str | None, str]]
+"""Amounts by player, rival and field. A field of the player's own statistics has no rival."""
 
 
 def project(_number: int, entry: LogEntry, changes: Changes) -> None:
-    if isinstance(entry.event, GameFinished) and not entry.practice:
-        game = Finished(entry.rules, entry.players, entry.event.seats)
-        count_cards(game, changes, 1)
-        count_results(game, changes, 1)
+    if isinstance(event := entry.event, GameFinished) and not entry.practice:
+        _write(tally(entry.players, event.seats, Standing()), entry.rules, changes)
+        for player, seat in zip(entry.players, event.seats, strict=True):
+            if seat.full_card:
+                changes.raise_to(changes.key("stats", player), f"{entry.rules}:best", seat.total)
 
 
-def count_cards(game: Finished, changes: Changes, times: int) -> None:
-    """Counts a game's cards. With -1 it takes them back, but leaves the best as it is."""
-    for player, seat in zip(game.players, game.seats, strict=True):
-        if seat.full_card and times:
-            stats = changes.key("stats", player)
-            changes.count(stats, f"{game.rules}:games", times)
-            changes.count(stats, f"{game.rules}:sum", times * seat.total)
-            changes.raise_to(stats, f"{game.rules}:best", seat.total)
+def correct(one: Correction, changes: Changes) -> None:
+    """Counts what a correction changes, but for the best cards."""
+    if not one.practice:
+        difference = tally(one.players, one.seats, one.after)
+        difference.subtract(tally(one.players, one.seats, one.before))
+        _write(difference, one.rules, changes)
 
 
-def count_results(game: Finished, changes: Changes, times: int) -> None:
-    """Counts wins, ties and losses. Two who both lost at a table get no result between them."""
-    seats = list(zip(game.players, game.seats, strict=True)) if times else []
-    for player, seat in seats:
-        if seat.result:
-            changes.count(changes.key("stats", player), f"{game.rules}:{seat.result}", times)
-    places = ((player, _PLACES.get(seat.result, 0)) for player, seat in seats)
-    for (player, mine), (rival, theirs) in permutations(places, 2):
-        if mine or theirs:
-            result = "tie" if mine == theirs else "win" if mine > theirs else "loss"
-            changes.count_against(player, rival, result, times)
+def tally(players: Sequence[str], seats: Sequence[FinalSeat], standing: Standing) -> Tally:
+    """What one game adds. Two who both lost at a table get no result between them."""
+    found, counts_as = Tally(), counted(seats, standing)
+    for player, seat, own in zip(players, seats, counts_as, strict=True):
+        if own.card:
+            found[player, None, "games"], found[player, None, "sum"] = 1, seat.total
+        if own.result:
+            found[player, None, own.result] = 1
+    for one, other in permutations(range(len(seats)), 2):
+        mine, theirs = (_PLACES.get(seats[seat].result, 0) for seat in (one, other))
+        result = "tie" if mine == theirs else "win" if mine > theirs else "loss"
+        is_forgiven = result == "loss" and counts_as[other].void
+        if counts_as[one].result and (mine or theirs) and not is_forgiven:
+            found[players[one], players[other], result] = 1
+    return found
+
+
+def _write(amounts: Tally, rules: str, changes: Changes) -> None:
+    for (player, rival, field), amount in amounts.items():
+        if rival is None:
+            changes.count(changes.key("stats", player), f"{rules}:{field}", amount)
+        elif amount:
+            changes.count_against(player, rival, field, amount)

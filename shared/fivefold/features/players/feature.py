@@ -23,6 +23,7 @@ async def _account(store: Store, player: str) -> object:
     waiting = account.confirmation and account.confirmation.email
     return asdict(Summary.of(account)) | {
         "pending_email": None if waiting == account.email else waiting,
+        "barred_names": account.barred_names,
         "blocked": account.blocked,
         "external": bool(account.external),
         "reminders": account.reminders or None,

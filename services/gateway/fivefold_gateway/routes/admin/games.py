@@ -7,7 +7,7 @@ from litestar.params import QueryParameter
 
 from fivefold.api import bodies, rule_fields, views
 from fivefold.api.bodies import time_in
-from fivefold.api.operators import GameAudit, GameStatus, GameSummary, ReasonBody
+from fivefold.api.operators import GameAudit, GameStatus, GameSummary, VoidBody
 from fivefold.api.problems import Refusal
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.check import check_history
@@ -102,19 +102,24 @@ async def audit_game(request: Call, id: Id) -> GameAudit:
 
 
 @post("/games/{id:str}/void", status_code=200, role="moderator")
-async def void_game(request: Call, id: Id, data: ReasonBody) -> views.Game:
-    """Takes a finished game off the boards, profiles and rivals. Sending it again is harmless."""
-    store = request.gateway.store
-    await standings.change(store, act_of(request, data), "void", game_named(store, id))
-    return await read_game(store, id)
+async def void_game(request: Call, id: Id, data: VoidBody) -> views.Game:
+    """Takes a finished game, or one player's seat, off the boards, profiles and rivals.
+
+    Sending it again is harmless.
+    """
+    return await _change(request, "void", id, data)
 
 
 @post("/games/{id:str}/unvoid", status_code=200, role="moderator")
-async def unvoid_game(request: Call, id: Id, data: ReasonBody) -> views.Game:
-    """Lets a voided game count again. Sending it again is harmless."""
-    store = request.gateway.store
-    await standings.change(store, act_of(request, data), "unvoid", game_named(store, id))
-    return await read_game(store, id)
+async def unvoid_game(request: Call, id: Id, data: VoidBody) -> views.Game:
+    """Lets all of a game count again, or one player's seat. Sending it again is harmless."""
+    return await _change(request, "unvoid", id, data)
+
+
+async def _change(request: Call, kind: standings.Kind, typed: str, data: VoidBody) -> views.Game:
+    store, player = request.gateway.store, data.player and data.player.strip().lower()
+    await standings.change(store, act_of(request, data), kind, game_named(store, typed), player)
+    return await read_game(store, typed)
 
 
 HANDLERS = (find_games, audit_game, void_game, unvoid_game)

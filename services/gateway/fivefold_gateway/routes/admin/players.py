@@ -1,6 +1,7 @@
 """Looking players up, and acting on them."""
 
 from contextlib import aclosing
+from functools import partial
 from typing import Any
 
 from litestar import Response, get, post
@@ -8,7 +9,14 @@ from msgspec.structs import replace
 
 from fivefold.api import views
 from fivefold.api.bodies import time_in
-from fivefold.api.operators import BanBody, ReasonBody, RenameBody, Voided, VoidGamesBody
+from fivefold.api.operators import (
+    BanBody,
+    PeriodBody,
+    ReasonBody,
+    RenameBody,
+    Voided,
+    VoidGamesBody,
+)
 from fivefold.features.moderation import cheats, lookup, moderation, record
 from fivefold.features.moderation.clean_up import end_games_now
 from fivefold.features.moderation.overview import Overview, Summary, read_overview
@@ -96,10 +104,23 @@ async def erase_player(request: Call, id: Id, data: ReasonBody) -> Summary:
 
 @post("/players/{id:str}/void-games", status_code=200, role="moderator")
 async def void_games(request: Call, id: Id, data: VoidGamesBody) -> Voided:
-    """Voids a player's finished games that began in a period. Send it again until it is `done`."""
+    """Disqualifies a player in their finished games that began in a period.
+
+    Send it again until it is `done`.
+    """
+    return await _for_games(request, id, data, partial(cheats.void_games, whole=data.whole))
+
+
+@post("/players/{id:str}/unvoid-games", status_code=200, role="moderator")
+async def unvoid_games(request: Call, id: Id, data: PeriodBody) -> Voided:
+    """Undoes `void-games`, whole or not, for a period. Send it again until it is `done`."""
+    return await _for_games(request, id, data, cheats.unvoid_games)
+
+
+async def _for_games(request: Call, typed: str, data: PeriodBody, change: cheats.Change) -> Voided:
     store, act, games = request.gateway.store, act_of(request, data), []
     period = time_in("since", data.since), time_in("until", data.until)
-    async with aclosing(cheats.void_games(store, act, await _id(request, id), *period)) as voiding:
+    async with aclosing(change(store, act, await _id(request, typed), *period)) as voiding:
         async for game in voiding:
             games.append(game)
             if len(games) == _VOIDS_PER_REQUEST:
@@ -126,4 +147,5 @@ HANDLERS = (
     sign_player_out,
     erase_player,
     void_games,
+    unvoid_games,
 )
