@@ -33,3 +33,14 @@ def test_a_declined_rematch_can_be_offered_again_unless_blocked(guest):
     assert second["id"] != offered["id"]
     ok(ann.put(f"/v1/me/blocks/{bob.id}"))
     assert refused(bob.try_to("rematch", game)) == (403, "blocked")
+
+
+def test_a_tables_rematch_counts_toward_the_limit_of_whoever_asks(guest):
+    # With several first seats, some are in another partition than the asker's limit.
+    asker, *others = (guest() for _ in range(7))
+    ended = [asker.do("decline", one.challenge(asker, guest())) for one in others]
+    asker.challenge(*others[:2])
+    with ThreadPoolExecutor() as threads:
+        replies = list(threads.map(lambda game: asker.try_to("rematch", game), ended))
+    turned_down = [refused(reply) for reply in replies if not reply.is_success]
+    assert turned_down == [(409, "too_many_challenges")] * 4

@@ -1,8 +1,11 @@
 """Invitations and expiry through the API, with real services."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
-from fivefold import times
+from fivefold import ids, times
+from fivefold.engine.idempotency import SERVER
 from fivefold.features.games import keys as game_keys
 from fivefold.features.invitations import history
 from fivefold.features.invitations.commands import Take
@@ -86,7 +89,7 @@ def test_offers_expire_with_no_loss_unless_they_are_answered(still, guest):
     with ann.watch(f"/v1/games/{unanswered['id']}/stream") as stream:
         still.advance(seconds=4)
         _, (_, declined) = stream
-    assert (declined["type"], declined["player"]) == ("ChallengeDeclined", ann.id)
+    assert declined["type"] == "ChallengeExpired"
     assert declined["at"] >= unanswered["expires_at"]
     assert ann.read(f"/v1/games/{answered['id']}") == answered
     assert (refused(bob.post(path(link, "/accept"))), listed(ann)) == ((404, "not_found"), [])
@@ -130,3 +133,18 @@ def test_what_a_crash_cut_short_is_done_after_it_and_after_a_restore(still, gues
     findings = still.json("audit", exits=1)["findings"]
     for named in (kept, later, withdrawn):
         assert any(named["id"] in str(finding) for finding in findings)
+
+
+def test_links_taken_at_one_moment_keep_the_limit_of_3(new_site, guest):
+    site = new_site()
+    ann, bob = guest(site.url), guest(site.url)
+    cut_short, *links = (invite(ann) for _ in range(6))
+    with site.holding("duels"), ThreadPoolExecutor() as threads:
+        # Its request ended before the duel began, and the reaction has yet to start it.
+        game = ids.game_id(ann.id, [bob.id], cut_short["id"], site.opened.partitions, SERVER)
+        with Dealer(site.redis_url) as dealer:
+            dealer.send_to_invitation(cut_short["id"], bob.id, Take(game))
+        replies = list(threads.map(lambda link: bob.post(path(link, "/accept")), links))
+    assert sum(reply.is_success for reply in replies) == 2
+    site.settle()
+    assert len(bob.read("/v1/me/games", status="active")["items"]) == 3

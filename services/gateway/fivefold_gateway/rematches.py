@@ -8,6 +8,7 @@ from fivefold import ids
 from fivefold.api import views
 from fivefold.api.problems import Refusal
 from fivefold.engine.idempotency import SERVER, new_key
+from fivefold.engine.lock import locked
 from fivefold.features.games import keys
 from fivefold.features.games.commands import Accept, Start, challenge
 from fivefold_gateway.gateway import Gateway
@@ -31,26 +32,35 @@ async def rematch(
     command = await gateway.play.with_terms(player, challenge(plain, expires_in, before.auto_claim))
     for number in range(MAX_REMATCHES):
         name = f"rematch {before.id} {number}"
-        game = ids.game_id(players[0], players[1:], name, gateway.store.partitions, SERVER)
-        found = await read_games(gateway.store, [game])
-        joined = await _join(gateway, player, network, found[0] if found else None, game, command)
-        if joined.status in views.OPEN:
-            return joined
+        # A table's id depends on who asks, since it must be in the partition of their limit.
+        askers = players if len(players) > 2 else players[:1]
+        named = {one: _id_for(gateway, one, players, name) for one in askers}
+        async with locked(gateway.store, keys.partition_of(before.id).rematching(before.id)):
+            if found := await read_games(gateway.store, list(named.values())):
+                game = found[0]
+            else:
+                own = named.get(player, named[players[0]])
+                game = await _offer(gateway, player, network, own, command)
+        waits = any(seat.player == player and not seat.accepted for seat in game.seats)
+        if waits and game.status == "challenged":
+            game = await _send(gateway, player, game.id, Accept())
+        if game.status in views.OPEN:
+            return game
     detail = f"This game has had {MAX_REMATCHES} rematches. Send a new challenge."
     raise Refusal("too_many_challenges", detail)
 
 
-async def _join(
-    gateway: Gateway, player: str, network: str, found: views.Game | None, game: str, command: Start
+def _id_for(gateway: Gateway, asker: str, players: list[str], name: str) -> str:
+    others = [one for one in players if one != asker]
+    return ids.game_id(asker, others, name, gateway.store.partitions, SERVER)
+
+
+async def _offer(
+    gateway: Gateway, player: str, network: str, game: str, command: Start
 ) -> views.Game:
-    if found is None:
-        with ExitStack() as reservation:
-            await gateway.play.check_start(player, game, command, network, reservation)
-            found = await _send(gateway, player, game, command)
-    waits = any(seat.player == player and not seat.accepted for seat in found.seats)
-    if waits and found.status == "challenged":
-        return await _send(gateway, player, game, Accept())
-    return found
+    with ExitStack() as reservation:
+        await gateway.play.check_start(player, game, command, network, reservation)
+        return await _send(gateway, player, game, command)
 
 
 async def _send(gateway: Gateway, player: str, game: str, command: Start | Accept) -> views.Game:

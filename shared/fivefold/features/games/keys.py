@@ -18,6 +18,9 @@ class GamePartition(Partition):
         self.uptime = self.key("uptime")
         self.turns = self.key("turns")
 
+    def rematching(self, game: str) -> str:
+        return self.key(f"rematching:{game}")
+
 
 PARTITIONS = tuple(GamePartition(number) for number in range(ids.MAX_PARTITIONS))
 

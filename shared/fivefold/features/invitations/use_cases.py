@@ -1,12 +1,10 @@
 """Making, finding, taking and withdrawing an invitation."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-
 from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
+from fivefold.engine import reaction, streams
 from fivefold.engine.idempotency import SERVER, new_key
+from fivefold.engine.lock import locked
 from fivefold.engine.sender import Sender
 from fivefold.features.games import duels
 from fivefold.features.games import events as game_events
@@ -21,12 +19,9 @@ from fivefold.features.invitations.events import Terms
 from fivefold.features.invitations.state import Invitation, fold
 from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
-from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
 DEFAULT_LIFE_SECONDS = 30 * 24 * 3600
-
-_LOCK_MS = 3000
 
 
 async def make(
@@ -53,7 +48,9 @@ async def take(
     """The duel as JSON, as it stood when it began. It is safe to repeat."""
     check_taker(invitation, taker, store.clock.now())
     game = ids.game_id(maker.id, [taker], invitation.id, store.partitions, SERVER)
-    async with _lock_for(store, ids.challenge_scope([maker.id, taker])):
+    # The pair's limit is checked before a link is taken, so they take one link at a time.
+    pair = ids.challenge_scope([maker.id, taker])
+    async with locked(store, history.PARTITION.key(f"taking:{pair}")):
         if not invitation.taken:
             await _check_pair(store, maker, taker, game)
             invitation = await _ask(sender, invitation.id, taker, Take(game), new_key())
@@ -86,29 +83,30 @@ async def _read(store: Store, typed: str) -> Invitation:
     raise no_such("invitation")
 
 
-@asynccontextmanager
-async def _lock_for(store: Store, pair: str) -> AsyncIterator[None]:
-    """A pair's limit is checked before a link is taken, so they take one link at a time."""
-    key = history.PARTITION.key(f"taking:{pair}")
-    while not await store.connection.one(key, "SET", key, 1, "NX", "PX", _LOCK_MS):
-        await asyncio.sleep(0.02)
-    try:
-        yield
-    finally:
-        with suppress(StoreError):
-            await store.connection.one(key, "DEL", key)
-
-
 async def _check_pair(store: Store, maker: Account, taker: str, game: str) -> None:
     if taker in maker.blocked:
         raise Refusal("blocked", f"{maker.id} takes no challenges from you.")
     if (account := await accounts.get(store, taker)) and maker.id in account.blocked:
         raise Refusal("blocked", f"You have blocked {maker.id}. Unblock them to play.")
     key, scope = game_keys.partition_of(game).challenges, ids.challenge_scope([maker.id, taker])
-    count = int(await store.connection.one(key, "HGET", key, scope) or 0)
+    # In this order, a duel that begins meanwhile is not missed.
+    owed = await _owed_duels(store, scope) - {game}
+    count = len(owed) + int(await store.connection.one(key, "HGET", key, scope) or 0)
     # A second click may find its own duel counted already.
     if not await game_exists(store, game):
         check_limit(count, 1)
+
+
+async def _owed_duels(store: Store, pair: str) -> set[str]:
+    """The pair's duels whose links are taken, but which have not begun."""
+    log, owed = history.PARTITION.log, set()
+    begun = await reaction.checkpoint_of(store, history.PARTITION, history.DUELS)
+    async for page in streams.walk(store, log, begun, await streams.end(store, log)):
+        for _, fields in page:
+            state = history.decode_log_entry(fields[1]).state
+            if state.taken and ids.challenge_scope([state.made.maker, state.taken.taker]) == pair:
+                owed.add(state.taken.game)
+    return {game for game in owed if not await game_exists(store, game)}
 
 
 async def _ask(
