@@ -7,7 +7,7 @@ from contextlib import aclosing, asynccontextmanager
 import pytest
 
 from fivefold import times
-from fivefold.client import ChallengeDeclined, Client, Invitation, Refusal, UnfairGame
+from fivefold.client import ChallengeExpired, Client, Invitation, Refusal, UnfairGame
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.commands import Forfeit, StartDuel
@@ -83,7 +83,7 @@ def test_an_unanswered_challenge_expires(new_site, guest):
             game = await client.challenge("general", [guest(site.url).id], expires_in=60)
             site.advance(seconds=61)
             *_, last = [event async for event in client.watch_game(game.id)]
-            assert isinstance(last, ChallengeDeclined)
+            assert isinstance(last, ChallengeExpired)
             assert last.at >= game.expires_at
 
     asyncio.run(main())

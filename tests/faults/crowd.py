@@ -118,7 +118,11 @@ class Crowd:
                     assert stream.status_code in (200, 502, 503), f"{path}: {stream.status_code}"
                     for place, event in events_of(stream):  # noqa: B007
                         seen.append(event)
-                        if game and event["type"] in ("GameFinished", "ChallengeDeclined"):
+                        if game and event["type"] in (
+                            "GameFinished",
+                            "ChallengeDeclined",
+                            "ChallengeExpired",
+                        ):
                             return
             except LOST:
                 continue

@@ -159,7 +159,7 @@ class Clocks(Sideline):
             until(lambda game=game: self.read(f"/v1/games/{game}")["status"] == "finished", 60)
             *_, start, claim, _ = events = self.read(f"/v1/games/{game}/events")["items"]
             waited = times.from_text(claim["at"]) - times.from_text(start["at"])
-            if len(events) != 5 or not claim["claimed_by"] or waited <= self.SHORT * 1000:
+            if len(events) != 5 or claim["type"] != "TurnTimedOut" or waited <= self.SHORT * 1000:
                 yield f"{game} should have been claimed once, after its time: {events}"
 
 
@@ -312,7 +312,7 @@ class Tournaments(Sideline):
 def _told_of(events):
     for event, following in pairwise([*events, None]):
         kind, place = event["type"], (event["game"], event["version"])
-        if kind in ("ChallengeSent", "GameStarted", "GameFinished"):
+        if kind in ("ChallengeSent", "PlayersPaired", "GameStarted", "GameFinished"):
             yield kind, *place
         goes_on = following and following["type"] != "GameFinished"
         if kind in ("GameStarted", "BoxScored") and goes_on and len(events[0]["players"]) > 1:

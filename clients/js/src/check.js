@@ -7,13 +7,24 @@ import { hmac, sha256 } from "./sha256.js";
 
 const MAX_THROWS = 3;
 
+export const ENDINGS = ["GameFinished", "ChallengeDeclined", "ChallengeExpired"];
+const DEPARTURES = ["PlayerForfeited", "TurnTimedOut", "PlayerRemoved"];
+const EVENTS = [
+  ...ENDINGS,
+  ...DEPARTURES,
+  ...["GameStarted", "ChallengeSent", "ChallengeAccepted", "PlayersPaired"],
+  ...["DiceRolled", "DiceHeld", "DiceReseeded", "BoxScored"],
+];
+
+/** A game with any other event cannot be checked. @param {{type: string}} event */
+export const isKnown = ({ type }) => EVENTS.includes(type);
+
 /**
  * Whether the event puts its player out of the game.
  * @param {Event} event
  * @returns {event is Extract<Event, {type: "PlayerForfeited" | "TurnTimedOut" | "PlayerRemoved"}>}
  */
-export const isDeparture = (event) =>
-  ["PlayerForfeited", "TurnTimedOut", "PlayerRemoved"].includes(event.type);
+export const isDeparture = (event) => DEPARTURES.includes(event.type);
 
 const utf8 = (/** @type {string} */ text) => new TextEncoder().encode(text);
 const toHex = (/** @type {Uint8Array} */ bytes) =>

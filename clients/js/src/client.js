@@ -1,7 +1,7 @@
 /** The client's public methods. */
 
-import { checkGame } from "./check.js";
-import { Refusal, UnfairGame } from "./errors.js";
+import { checkGame, ENDINGS, isKnown } from "./check.js";
+import { Refusal, UncheckedGame, UnfairGame } from "./errors.js";
 import { Http } from "./http.js";
 import { checkReceipt, noteRoll } from "./receipt.js";
 import { persist } from "./retry.js";
@@ -26,12 +26,6 @@ import { Socket } from "./socket.js";
 const SEARCH_MS = 500;
 const RECEIPTS_KEPT = 10_000;
 const ENDED = ["finished", "declined", "cancelled"];
-const ENDINGS = ["GameFinished", "ChallengeDeclined"];
-const EVENTS = [
-  ...ENDINGS,
-  ...["GameStarted", "ChallengeSent", "ChallengeAccepted", "PlayerForfeited"],
-  ...["DiceRolled", "DiceHeld", "DiceReseeded", "BoxScored"],
-];
 const ME_CHANGES = ["snapshot", "game", "inbox"];
 
 /**
@@ -382,7 +376,7 @@ export class Client {
 
   /** @param {string} game @param {{after?: number}} [options] */
   async events(game, { after } = {}) {
-    return (await this.#allEvents(game, after)).filter(({ type }) => EVENTS.includes(type));
+    return (await this.#allEvents(game, after)).filter(isKnown);
   }
 
   /** Checks any finished game's commitments, dice and digest. @param {string} game */
@@ -392,11 +386,26 @@ export class Client {
     await this.#check(game);
   }
 
+  /** An event from a later server must not stop play. @param {string} game */
+  async #checkOrWarn(game) {
+    try {
+      await this.#check(game);
+    } catch (error) {
+      if (!(error instanceof UncheckedGame)) throw error;
+      console.warn(error.message);
+    }
+  }
+
   /** For one that the server has said is finished. @param {string} game */
   async #check(game) {
     const events = await this.#allEvents(game);
     const last = events.at(-1);
     const id = game.trim().toLowerCase();
+    const unknown = events.find((event) => !isKnown(event));
+    if (unknown) {
+      this.#receipts.delete(id);
+      throw new UncheckedGame(id, unknown.version);
+    }
     if (last?.type !== "GameFinished") {
       throw new UnfairGame(id, [{ check: "digest", version: events.length + 1 }]);
     }
@@ -516,8 +525,8 @@ export class Client {
       // A socket may still bring events for an earlier watch of this game.
       if (event.game !== id || event.version !== last + 1) continue;
       last = event.version;
-      if (event.type === "GameFinished" && this.#receipts.has(id)) await this.#check(id);
-      if (EVENTS.includes(event.type)) yield event;
+      if (event.type === "GameFinished" && this.#receipts.has(id)) await this.#checkOrWarn(id);
+      if (isKnown(event)) yield event;
       if (ENDINGS.includes(event.type)) return;
     }
   }
@@ -695,7 +704,7 @@ export class Client {
   /** @param {Api.Game} game */
   async #seen(game) {
     if (!this.#receipts.has(game.id)) return game;
-    if (game.status === "finished") await this.#check(game.id);
+    if (game.status === "finished") await this.#checkOrWarn(game.id);
     else if (game.status === "declined") this.#receipts.delete(game.id);
     else this.#receiptFor(game);
     return game;

@@ -31,3 +31,16 @@ export class UnfairGame extends Error {
     this.findings = findings;
   }
 }
+
+/** A game has an event that this client does not know, so it cannot tell whether it was fair. */
+export class UncheckedGame extends Error {
+  /** @param {string} game @param {number} version */
+  constructor(game, version) {
+    super(
+      `Cannot tell whether game ${game} was fair: this client does not know the event at version ${version}. Upgrade it.`,
+    );
+    this.name = "UncheckedGame";
+    this.game = game;
+    this.version = version;
+  }
+}

@@ -1,5 +1,5 @@
 /** A client for Fivefold. docs/clients/javascript-client.md is its manual. */
 
 export { Client } from "./client.js";
-export { ConnectionError, Refusal, UnfairGame } from "./errors.js";
+export { ConnectionError, Refusal, UncheckedGame, UnfairGame } from "./errors.js";
 export * from "./shapes.js";

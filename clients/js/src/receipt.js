@@ -1,5 +1,7 @@
 /** What a player sent and saw of a game while it ran, to hold the server's history against. */
 
+import { isKnown } from "./check.js";
+
 /** @import { Event, Game } from "./shapes.js" */
 /**
  * @typedef {{version: number, entropy: string, hold: number[], dice: number[], commitment?: string}} Throw
@@ -16,11 +18,12 @@ export function noteRoll(receipt, { version, commitment, turn }, entropy, hold) 
 }
 
 /**
- * Where the history so far differs from the receipt.
+ * Where the history so far differs from the receipt. After an unknown event, nobody can tell.
  * @param {Receipt} receipt @param {Event[]} events
  * @returns {import("./check.js").Fault[]}
  */
 export function checkReceipt(receipt, events) {
+  if (!events.every(isKnown)) return [];
   const ended = events.at(-1)?.type === "GameFinished";
   const committed = commitmentsIn(events);
   // Until the end, a missing commitment may belong to a reseeding that is still on its way.

@@ -842,8 +842,8 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Challenges to you, answers to yours, and finished challenges; the newest first
-         * @description Challenges to you, answers to yours, and finished challenges; the newest first.
+         * Challenges, their answers and expiries, pairings and results; the newest first
+         * @description Challenges, their answers and expiries, pairings and results; the newest first.
          */
         get: operations["my_inbox"];
         put?: never;
@@ -1623,8 +1623,10 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Takes a finished game off the boards, profiles and rivals
-         * @description Takes a finished game off the boards, profiles and rivals. Sending it again is harmless. It needs the role `moderator` or a higher one.
+         * Takes a finished game, or one player's seat, off the boards, profiles and rivals
+         * @description Takes a finished game, or one player's seat, off the boards, profiles and rivals.
+         *
+         *     Sending it again is harmless. It needs the role `moderator` or a higher one.
          */
         post: operations["void_game"];
         delete?: never;
@@ -1643,8 +1645,8 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Lets a voided game count again
-         * @description Lets a voided game count again. Sending it again is harmless. It needs the role `moderator` or a higher one.
+         * Lets all of a game count again, or one player's seat
+         * @description Lets all of a game count again, or one player's seat. Sending it again is harmless. It needs the role `moderator` or a higher one.
          */
         post: operations["unvoid_game"];
         delete?: never;
@@ -1843,10 +1845,32 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Voids a player's finished games that began in a period
-         * @description Voids a player's finished games that began in a period. Send it again until it is `done`. It needs the role `moderator` or a higher one.
+         * Disqualifies a player in their finished games that began in a period
+         * @description Disqualifies a player in their finished games that began in a period.
+         *
+         *     Send it again until it is `done`. It needs the role `moderator` or a higher one.
          */
         post: operations["void_games"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/players/{id}/unvoid-games": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undoes `void-games`, whole or not, for a period
+         * @description Undoes `void-games`, whole or not, for a period. Send it again until it is `done`. It needs the role `moderator` or a higher one.
+         */
+        post: operations["unvoid_games"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2296,6 +2320,8 @@ export interface components {
             decided_at?: string | null;
             /** @description The target as they are called now, if it is a player. */
             player?: components["schemas"]["Player"] | null;
+            /** @description How a void or an unvoid left its game. */
+            voids?: components["schemas"]["Voids"] | null;
         };
         /** Amendment */
         Amendment: {
@@ -2310,6 +2336,8 @@ export interface components {
             player: components["schemas"]["Player"];
             /** @description A game's id. */
             game: string;
+            /** @description The whole game was voided, and not for this player's sake. Do not name them. The default is `false`. */
+            bystander?: boolean;
         };
         /** Analysis */
         Analysis: {
@@ -2476,6 +2504,20 @@ export interface components {
              * @constant
              */
             type: "ChallengeDeclined";
+        };
+        /** ChallengeExpired */
+        ChallengeExpired: {
+            /** @description A game's id. */
+            game: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "ChallengeExpired";
         };
         /** ChallengeSent */
         ChallengeSent: {
@@ -2670,7 +2712,7 @@ export interface components {
         /** Events */
         Events: {
             /** @description The entries, in order. */
-            items: (components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"])[];
+            items: (components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"] | components["schemas"]["PlayersPaired"] | components["schemas"]["ChallengeExpired"] | components["schemas"]["TurnTimedOut"] | components["schemas"]["PlayerRemoved"])[];
         };
         /** FinalSeat */
         FinalSeat: {
@@ -2705,7 +2747,7 @@ export interface components {
             /** @description One for each player, in the order of play. */
             seats: components["schemas"]["FinalSeat"][];
             /** @description All of the game's events, if they were asked for. The default is `()`. */
-            events?: (components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"])[];
+            events?: (components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"] | components["schemas"]["PlayersPaired"] | components["schemas"]["ChallengeExpired"] | components["schemas"]["TurnTimedOut"] | components["schemas"]["PlayerRemoved"])[];
             /**
              * @description Which kind it is. Skip those that you do not know.
              * @constant
@@ -2775,6 +2817,15 @@ export interface components {
             voided?: boolean;
             /** @description A ban cut into it. Its cards count, but its wins and losses do not. The default is `false`. */
             unrated?: boolean;
+            /**
+             * @description How the game came about.
+             * @enum {null|string}
+             */
+            origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+            /** @description The id of the tournament that it belongs to. */
+            tournament?: string | null;
+            /** @description Whether it moves ratings, or still may. */
+            rated?: boolean | null;
         };
         /** GameAudit */
         GameAudit: {
@@ -2870,7 +2921,7 @@ export interface components {
              * @description How it ended; null while it is open.
              * @enum {null|string}
              */
-            ending: "completed" | "gave_up" | "timed_out" | "declined" | "withdrawn" | "expired" | null;
+            ending: "completed" | "gave_up" | "timed_out" | "removed" | "declined" | "withdrawn" | "expired" | null;
             /** @description An operator has voided it, so it counts toward nothing. */
             voided: boolean;
             /** @description A ban cut into it. Its cards count, but its wins and losses do not. */
@@ -2924,10 +2975,10 @@ export interface components {
             /** @description Its id. Ids are opaque. */
             id: string;
             /**
-             * @description What the other player did, or that the game has finished.
+             * @description What the other player did, or what has become of the game.
              * @enum {string}
              */
-            kind: "challenged" | "accepted" | "declined" | "finished";
+            kind: "challenged" | "accepted" | "declined" | "expired" | "paired" | "finished";
             /** @description A game's id. */
             game: string;
             /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
@@ -3344,6 +3395,15 @@ export interface components {
             /** @description 8 to 256 characters. */
             password: string;
         };
+        /** PeriodBody */
+        PeriodBody: {
+            /** @description Why, in up to 500 characters. */
+            reason: string;
+            /** @description A date or a time in ISO 8601, in UTC unless it has an offset. */
+            since?: string | null;
+            /** @description The first moment after the ban or the period, in ISO 8601; null for no end. */
+            until?: string | null;
+        };
         /** Periods */
         Periods: {
             /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
@@ -3438,6 +3498,53 @@ export interface components {
              * @constant
              */
             type: "PlayerLeft";
+        };
+        /** PlayerRemoved */
+        PlayerRemoved: {
+            /** @description A game's id. */
+            game: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description The player's id. */
+            player: string;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "PlayerRemoved";
+        };
+        /** PlayersPaired */
+        PlayersPaired: {
+            /** @description A game's id. */
+            game: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            rules: string;
+            /** @description Their ids, in the order of play. */
+            players: string[];
+            /** @description A practice game has hints, and counts on no board. */
+            practice: boolean;
+            /** @description The time for each turn, after which an opponent may claim it; null for none. */
+            turn_seconds: number | null;
+            /** @description The SHA-256 of the secret seed that the dice come from, in hex. */
+            commitment: string;
+            /**
+             * @description `pool` or `tournament`.
+             * @enum {string}
+             */
+            origin: "solo" | "challenge" | "invitation" | "pool" | "tournament";
+            /** @description The tournament's id; null for a pool. */
+            tournament: string | null;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "PlayersPaired";
         };
         /** PlayersSeeded */
         PlayersSeeded: {
@@ -3883,6 +3990,8 @@ export interface components {
              * @enum {null|string}
              */
             result: "win" | "tie" | "loss" | null;
+            /** @description An operator has voided this seat. It counts toward nothing, nor does a loss to it. The default is `false`. */
+            disqualified?: boolean;
         };
         /** Session */
         Session: {
@@ -4242,6 +4351,31 @@ export interface components {
             };
             /** @description When the server claims this turn: the deadline, plus the time of any outage. */
             claims_at?: string | null;
+            /** @description When 30 days of silence let an opponent claim. Replies to commands leave it out. */
+            claimable_at?: string | null;
+        };
+        /** TurnTimedOut */
+        TurnTimedOut: {
+            /** @description A game's id. */
+            game: string;
+            /** @description The number of a game's event, from 1 and without gaps; in a game, its latest. */
+            version: number;
+            /** @description When it happened, in RFC 3339 and UTC. */
+            at: string;
+            /** @description The player's id. */
+            player: string;
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "TurnTimedOut";
+        };
+        /** VoidBody */
+        VoidBody: {
+            /** @description Why, in up to 500 characters. */
+            reason: string;
+            /** @description Only the seat of the player with this id. */
+            player?: string | null;
         };
         /** VoidGamesBody */
         VoidGamesBody: {
@@ -4251,13 +4385,24 @@ export interface components {
             since?: string | null;
             /** @description The first moment after the ban or the period, in ISO 8601; null for no end. */
             until?: string | null;
+            /** @description Void every seat, for an account that only lost on purpose. The default is `false`. */
+            whole?: boolean;
         };
         /** Voided */
         Voided: {
-            /** @description The ids of the games that this request voided. */
+            /** @description The ids of the games that this request changed. */
             games: string[];
-            /** @description False if there may be more games to void. The default is `true`. */
+            /** @description False if there may be more games to change. The default is `true`. */
             done?: boolean;
+        };
+        /** Voids */
+        Voids: {
+            /** @description Whether the game is voided for all its players. */
+            whole: boolean;
+            /** @description The ids of the players who are disqualified in it. */
+            disqualified: string[];
+            /** @description The players whose `void-games` voided it whole, if that is known. */
+            whole_for: string[] | null;
         };
         /** WebhookBody */
         WebhookBody: {
@@ -4616,7 +4761,7 @@ export interface components {
         /** EventPush */
         EventPush: {
             /** @description The next event of a watched game. */
-            event: components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"];
+            event: components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"] | components["schemas"]["PlayersPaired"] | components["schemas"]["ChallengeExpired"] | components["schemas"]["TurnTimedOut"] | components["schemas"]["PlayerRemoved"];
         };
         /**
          * BoardPush
@@ -4670,7 +4815,7 @@ export interface components {
             /** @description A player whose name has changed. */
             renamed: components["schemas"]["Player"];
         };
-        Event: components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"];
+        Event: components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"] | components["schemas"]["PlayersPaired"] | components["schemas"]["ChallengeExpired"] | components["schemas"]["TurnTimedOut"] | components["schemas"]["PlayerRemoved"];
         TournamentEvent: components["schemas"]["TournamentCreated"] | components["schemas"]["PlayerJoined"] | components["schemas"]["PlayerLeft"] | components["schemas"]["TournamentStarted"] | components["schemas"]["PlayersSeeded"] | components["schemas"]["RoundStarted"] | components["schemas"]["GameDecided"] | components["schemas"]["TieReplayed"] | components["schemas"]["TournamentFinished"] | components["schemas"]["TournamentCancelled"];
         MeChange: components["schemas"]["MeSnapshot"] | components["schemas"]["MeGame"] | components["schemas"]["MeInbox"];
         ClientFrame: components["schemas"]["AuthFrame"] | components["schemas"]["PingFrame"] | components["schemas"]["WatchFrame"] | components["schemas"]["UnwatchFrame"] | components["schemas"]["StartFrame"] | components["schemas"]["ChallengeFrame"] | components["schemas"]["AcceptFrame"] | components["schemas"]["DeclineFrame"] | components["schemas"]["RollFrame"] | components["schemas"]["HoldFrame"] | components["schemas"]["ScoreFrame"] | components["schemas"]["ForfeitFrame"] | components["schemas"]["ClaimFrame"];
@@ -8491,7 +8636,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ReasonBody"];
+                "application/json": components["schemas"]["VoidBody"];
             };
         };
         responses: {
@@ -8536,7 +8681,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["ReasonBody"];
+                "application/json": components["schemas"]["VoidBody"];
             };
         };
         responses: {
@@ -8983,6 +9128,51 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["VoidGamesBody"];
+            };
+        };
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Voided"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unvoid_games: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The id of what the path names. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PeriodBody"];
             };
         };
         responses: {

@@ -76,6 +76,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /** @param {string} rules @param {string[]} opponents @param {Terms} [terms] */
     challenge(rules: string, opponents: string[], terms?: Terms): Promise<{
@@ -94,6 +97,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     accept(game: string, options?: MoveOptions): Promise<{
@@ -112,6 +118,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     decline(game: string, options?: MoveOptions): Promise<{
@@ -130,6 +139,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /**
      * To send your own `key` again, send the same `entropy` with it.
@@ -154,6 +166,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /** @param {string} game @param {number[]} positions @param {MoveOptions} [options] */
     hold(game: string, positions: number[], options?: MoveOptions): Promise<{
@@ -172,6 +187,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /** @param {string} game @param {string} box @param {MoveOptions & {crossOff?: boolean}} [options] */
     score(game: string, box: string, { crossOff, ...options }?: MoveOptions & {
@@ -192,6 +210,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     forfeit(game: string, options?: MoveOptions): Promise<{
@@ -210,6 +231,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     claim(game: string, options?: MoveOptions): Promise<{
@@ -228,6 +252,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /**
      * Offers an ended game's players another, or accepts their offer. It is safe to repeat.
@@ -251,6 +278,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /**
      * It stands for `expiresIn` seconds, or else 30 days.
@@ -278,6 +308,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /** @param {string} invitation */
     withdrawInvitation(invitation: string): Promise<void>;
@@ -368,6 +401,9 @@ export class Client {
         auto_claim?: boolean;
         voided?: boolean;
         unrated?: boolean;
+        origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+        tournament?: string | null;
+        rated?: boolean | null;
     }>;
     /** @param {string} game @param {{after?: number}} [options] */
     events(game: string, { after }?: {
@@ -394,6 +430,11 @@ export class Client {
         at: string;
         player: string;
         type: "ChallengeDeclined";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        type: "ChallengeExpired";
     } | {
         game: string;
         version: number;
@@ -454,6 +495,30 @@ export class Client {
         digest: string;
         seats: import("../types/api.js").components["schemas"]["FinalSeat"][];
         type: "GameFinished";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        rules: string;
+        players: string[];
+        practice: boolean;
+        turn_seconds: number | null;
+        commitment: string;
+        origin: "solo" | "challenge" | "invitation" | "pool" | "tournament";
+        tournament: string | null;
+        type: "PlayersPaired";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        player: string;
+        type: "TurnTimedOut";
+    } | {
+        game: string;
+        version: number;
+        at: string;
+        player: string;
+        type: "PlayerRemoved";
     })[]>;
     /** Checks any finished game's commitments, dice and digest. @param {string} game */
     check(game: string): Promise<void>;

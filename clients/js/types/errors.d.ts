@@ -24,3 +24,10 @@ export class UnfairGame extends Error {
     game: string;
     findings: import("./check.js").Fault[];
 }
+/** A game has an event that this client does not know, so it cannot tell whether it was fair. */
+export class UncheckedGame extends Error {
+    /** @param {string} game @param {number} version */
+    constructor(game: string, version: number);
+    game: string;
+    version: number;
+}

@@ -1,3 +1,3 @@
 export { Client } from "./client.js";
 export * from "./shapes.js";
-export { ConnectionError, Refusal, UnfairGame } from "./errors.js";
+export { ConnectionError, Refusal, UncheckedGame, UnfairGame } from "./errors.js";

@@ -1,4 +1,3 @@
-/** What a player sent and saw of a game while it ran, to hold the server's history against. */
 /** @import { Event, Game } from "./shapes.js" */
 /**
  * @typedef {{version: number, entropy: string, hold: number[], dice: number[], commitment?: string}} Throw
@@ -9,7 +8,7 @@
 /** @param {Receipt} receipt @param {Game} reply @param {string} entropy @param {number[]} [hold] */
 export function noteRoll(receipt: Receipt, { version, commitment, turn }: Game, entropy: string, hold?: number[]): void;
 /**
- * Where the history so far differs from the receipt.
+ * Where the history so far differs from the receipt. After an unknown event, nobody can tell.
  * @param {Receipt} receipt @param {Event[]} events
  * @returns {import("./check.js").Fault[]}
  */

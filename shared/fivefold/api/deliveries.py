@@ -12,6 +12,8 @@ from fivefold.api.operators import ReasonBody
 WebhookEvent = Literal[
     "ChallengeSent",
     "ChallengeDeclined",
+    "ChallengeExpired",
+    "PlayersPaired",
     "GameStarted",
     "TurnBegan",
     "GameFinished",

@@ -14,7 +14,7 @@ OPEN = ("challenged", "playing")
 """The statuses of a game that has not ended."""
 RatingChangeKind = Literal["played", "undone", "restored"]
 PeriodKind = Literal["day", "week", "month", "all-time"]
-InboxKind = Literal["challenged", "accepted", "declined", "finished"]
+InboxKind = Literal["challenged", "accepted", "declined", "expired", "paired", "finished"]
 
 NextCursor = Annotated[
     str,
@@ -58,7 +58,7 @@ class Page(Struct, Generic[Item]):
     options={"twos": 0, "threes": 9, "pair": 6},
 )
 class Turn(Struct, omit_defaults=True, gc=False):
-    """`claims_at` is there only with `auto_claim`."""
+    """`claims_at` is there only with `auto_claim`, and `claimable_at` only without a clock."""
 
     player: fields.PlayerId
     throws: fields.Throws
@@ -76,6 +76,10 @@ class Turn(Struct, omit_defaults=True, gc=False):
     claims_at: Annotated[
         str | None,
         doc("When the server claims this turn: the deadline, plus the time of any outage."),
+    ] = None
+    claimable_at: Annotated[
+        str | None,
+        doc("When 30 days of silence let an opponent claim. Replies to commands leave it out."),
     ] = None
 
 
@@ -250,10 +254,10 @@ class Rival(Struct):
 
 
 class InboxItem(Struct):
-    """`player` is who challenged, accepted or declined; null for a finished game."""
+    """`player` is who challenged, accepted or declined; null for the other kinds."""
 
     id: fields.Id
-    kind: Annotated[InboxKind, doc("What the other player did, or that the game has finished.")]
+    kind: Annotated[InboxKind, doc("What the other player did, or what has become of the game.")]
     game: fields.GameId
     rules: rule_fields.RulesId
     player: Annotated[Player | None, doc("The player.")]

@@ -59,7 +59,7 @@ from fivefold.api.views import (
     Turn,
 )
 from fivefold.client._client import Client
-from fivefold.client._witness import UnfairGame, UnprovenThrow
+from fivefold.client._witness import UncheckedGame, UnfairGame, UnprovenThrow
 from fivefold.features.games.check import Finding
 
 __all__ = [
@@ -120,6 +120,7 @@ __all__ = [
     "TournamentSummary",
     "Turn",
     "TurnTimedOut",
+    "UncheckedGame",
     "UnfairGame",
     "UnprovenThrow",
 ]

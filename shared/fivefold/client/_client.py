@@ -29,8 +29,8 @@ from fivefold.client._http import Http
 from fivefold.client._known import Known, RawItems
 from fivefold.client._retry import persist
 from fivefold.client._socket import Socket
-from fivefold.client._witness import UnfairGame, UnprovenThrow, Witness
-from fivefold.features.games.check import Finding, check_finished
+from fivefold.client._witness import UncheckedGame, UnfairGame, UnprovenThrow, Witness
+from fivefold.features.games.check import check_finished
 
 T = TypeVar("T")
 
@@ -366,13 +366,15 @@ class Client:
         return [event for event in await self._events(game, after) if event]
 
     async def check(self, game: str) -> None:
-        """Checks any finished game's moves, dice and digest. Raises `UnfairGame`."""
+        """Checks any finished game's moves, dice and digest.
+
+        Raises `UnfairGame`, or `UncheckedGame` if it cannot tell.
+        """
         found = await self._events(game, 0)
         events, witness = [event for event in found if event], self._witnesses.pop(game, None)
-        # Skipping the check instead would let a server switch it off by inventing an event.
+        # Passing it in silence would let a server switch the check off by inventing an event.
         if None in found:
-            expected, version = "one that this client knows; upgrade it", found.index(None) + 1
-            raise UnfairGame([Finding(game, version, "type", expected, "another")])
+            raise UncheckedGame(game, found.index(None) + 1)
         if findings := witness.check(events) if witness else check_finished(game, events):
             raise UnfairGame(findings)
 
@@ -489,7 +491,7 @@ class Client:
                 if not (event := _EVENT.decode(data)):
                     continue
                 if isinstance(event, GameFinished) and event.game in self._witnesses:
-                    await self.check(event.game)
+                    await self._check_or_warn(event.game)
                 yield event
                 if isinstance(event, Ending):
                     return
@@ -612,9 +614,15 @@ class Client:
                 del self._witnesses[next(iter(self._witnesses))]
         return self._witnesses[game.id]
 
+    async def _check_or_warn(self, game: str) -> None:
+        try:
+            await self.check(game)
+        except UncheckedGame as unchecked:
+            warnings.warn(unchecked, stacklevel=2)
+
     async def _seen(self, game: Game) -> Game:
         if game.status == "finished" and game.id in self._witnesses:
-            await self.check(game.id)
+            await self._check_or_warn(game.id)
         elif game.status == "declined":
             self._witnesses.pop(game.id, None)
         elif witness := self._witnesses.get(game.id):

@@ -15,6 +15,20 @@ class UnfairGame(Exception):
         self.findings = findings
 
 
+class UncheckedGame(UserWarning):
+    """A game has an event that this client does not know, so it cannot tell whether it was fair.
+
+    `check` raises it. The automatic check gives it as a warning, so that play goes on.
+    """
+
+    def __init__(self, game: str, version: int) -> None:
+        super().__init__(
+            f"Cannot tell whether game {game} was fair: this client does not know the event at"
+            f" version {version}. Upgrade it."
+        )
+        self.game, self.version = game, version
+
+
 class UnprovenThrow(UserWarning):
     """A throw came from a seed that was committed to only after its entropy was sent.
 

@@ -1,7 +1,7 @@
 // Run by `node --test`, with the server's address in SITE.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Client, ConnectionError, Refusal, UnfairGame } from "fivefold";
+import { Client, ConnectionError, Refusal, UncheckedGame, UnfairGame } from "fivefold";
 
 const realFetch = fetch;
 
@@ -141,6 +141,16 @@ for (const [check, ending, change] of [
     assert.ok(error.findings.some((finding) => finding.check === check));
   });
 }
+
+test("an unknown event makes the check say that it cannot tell", async (context) => {
+  const [client] = await joined(context);
+  const { id } = await client.roll((await client.start("general")).id);
+  tamper(context, "/events", (text) => text.replace("PlayerForfeited", "PlayerVanished"));
+  const warn = context.mock.method(console, "warn", () => {});
+  assert.equal((await client.forfeit(id)).status, "finished");
+  assert.match(warn.mock.calls[0].arguments[0], /Cannot tell/);
+  await assert.rejects(client.check(id), UncheckedGame);
+});
 
 for (const [what, forge] of [
   ["a fourth throw", (roll) => [roll, roll, roll, roll]],

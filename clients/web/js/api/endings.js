@@ -1,18 +1,16 @@
 /** Why a game ended early. The game itself does not say; its events do. */
 
+import { ENDINGS, isDeparture } from "../../client/check.js";
 import { api } from "./client.js";
 
 /** @type {Map<string, Api.Event[]>} */
 const known = new Map();
 
-/** The API calls every such ending a decline.
- * @param {Api.Game} game @param {{player: string, at: string}} decline */
-export function endingOf(game, { player, at }) {
-  if (player !== game.seats[0]?.player) return "declined";
-  return game.expires_at && Date.parse(at) >= Date.parse(game.expires_at) ? "expired" : "withdrawn";
-}
+/** @param {Api.Game} game @param {string} player who has declined it */
+export const declineBy = (game, player) =>
+  player === game.seats[0]?.player ? "withdrawn" : "declined";
 
-/** The declines and forfeits of a game that has been through `meetEndings`. @param {string} game */
+/** The endings and departures of a game that has been through `meetEndings`. @param {string} game */
 export const knownEndings = (game) => known.get(game) ?? [];
 
 /** @param {Api.Game[]} games @param {AbortSignal} [signal] */
@@ -25,7 +23,7 @@ export async function meetEndings(games, signal) {
     const events = await api(signal).events(id);
     known.set(
       id,
-      events.filter(({ type }) => type === "ChallengeDeclined" || type === "PlayerForfeited"),
+      events.filter((event) => ENDINGS.includes(event.type) || isDeparture(event)),
     );
   }
   await Promise.all(games.filter((game) => endedEarly(game) && !known.has(game.id)).map(meet));

@@ -1,5 +1,5 @@
 import { api, once } from "../api/client.js";
-import { endingOf } from "../api/endings.js";
+import { declineBy } from "../api/endings.js";
 import { fill, h } from "../parts/dom.js";
 import { meetGames, scoreLine, standingTag } from "../parts/game-rows.js";
 import { inTurn } from "../parts/in-turn.js";
@@ -10,17 +10,9 @@ import { me } from "../state/session.js";
 import { list, moment, t } from "../text/language.js";
 import { nameOf, playerName, rulesName } from "../text/wording.js";
 
-/** The server's own duels are stored as challenges, which is not how their players know them.
- * @param {string} kind @param {string} at @param {Api.Game} game */
-function wasPaired(kind, at, { auto_claim, status, created_at }) {
-  const hasBegun = status === "playing" || status === "finished";
-  return auto_claim && hasBegun && kind !== "finished" && at === created_at;
-}
-
 /** @param {Api.InboxItem} item @param {Api.Game} game */
-function inboxText({ kind, player, at }, game) {
-  const ending = kind === "declined" && endingOf(game, { player: player?.id ?? "", at });
-  const what = ending || (wasPaired(kind, at, game) ? "paired" : kind);
+function inboxText({ kind, player }, game) {
+  const what = kind === "declined" && player ? declineBy(game, player.id) : kind;
   const others = game.seats.map((seat) => seat.player).filter((id) => id !== me()?.id);
   const name = player ? playerName(player) : list(others.map(nameOf));
   return t(`inbox.${what}`, { name, rules: rulesName(game.rules) });

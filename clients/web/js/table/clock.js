@@ -9,6 +9,7 @@ import { duration, t } from "../text/language.js";
 const TICK_MS = 250;
 const SHORTEST_WARNING = 10;
 const ASK_AGAIN_MS = 2000;
+const SILENCE_SHOWN_MS = 7 * 24 * 3600 * 1000;
 
 export class Clock {
   #time = h("span");
@@ -32,7 +33,7 @@ export class Clock {
 
   show() {
     const { turn, turn_seconds } = this.#live.game;
-    const end = turn?.claims_at ?? turn?.deadline;
+    const end = turn?.claims_at ?? turn?.deadline ?? endOfSilence(turn);
     const left = end ? Math.ceil((Date.parse(end) - serverNow()) / 1000) : Number.NaN;
     const isShort = left <= Math.max(SHORTEST_WARNING, (turn_seconds ?? 0) / 10);
     const over = t(turn?.claims_at && connection() !== "live" ? "clock.unknown" : "clock.over");
@@ -54,6 +55,12 @@ export class Clock {
     };
     this.#live.refresh().then(done, done);
   }
+}
+
+/** A turn with no clock shows one in its last week. @param {Api.Turn | null} turn */
+function endOfSilence(turn) {
+  const end = turn?.claimable_at;
+  return end && Date.parse(end) - serverNow() < SILENCE_SHOWN_MS ? end : null;
 }
 
 /** @param {Element} element @param {string} text */

@@ -30,6 +30,8 @@ export function evolve(before, event, rules) {
   const { turn } = game;
   const place = game.seats.findIndex((seat) => "player" in event && seat.player === event.player);
   const seat = game.seats[place];
+  // A move ends the silence.
+  if (turn?.player === seat?.player) delete turn?.claimable_at;
   if (event.type === "DiceRolled" && turn) {
     game.turn = { ...turn, dice: event.dice, throws: turn.throws + 1, options: {} };
   } else if (event.type === "DiceHeld" && turn) {

@@ -11,11 +11,18 @@ const BOT_PACE_MS = 650;
 const LONGEST_PACED_BACKLOG = 24;
 const POLL_MS = 3000;
 
+/**
+ * Unlike `client.events`, it keeps those of unknown types, which the dice check must see.
+ * @param {typeof once} client @param {string} id @returns {Promise<Api.Event[]>}
+ */
+const eventsOf = async (client, id, after = 0) =>
+  (await client.request("GET", `/v1/games/${id}/events?after=${after}`)).items;
+
 /** @param {string} id @param {AbortSignal} signal */
 export async function loadGame(id, signal) {
   const game = await api(signal).game(id);
   const [events, rules] = await Promise.all([
-    api(signal).events(id),
+    eventsOf(api(signal), game.id),
     ruleSet(game.rules, signal),
     meetPlayers([game], signal),
   ]);
@@ -36,7 +43,11 @@ export class LiveGame {
     this.rules = rules;
     this.#signal = signal;
     const news = api(signal).watchGame(game.id, { after: events.length });
-    follow(news, (event) => this.#receive(event));
+    follow(news, (event) => {
+      // The subscription skips events of unknown types.
+      if (event.version > this.events.length + 1) this.#poll();
+      else this.#receive(event);
+    });
     // Some proxies carry no WebSockets; the game still has to go on behind them.
     const poll = setInterval(() => connection() === "live" || this.#poll(), POLL_MS);
     signal.addEventListener("abort", () => {
@@ -63,7 +74,7 @@ export class LiveGame {
   }
 
   async #poll() {
-    const news = once.events(this.game.id, { after: this.events.length });
+    const news = eventsOf(once, this.game.id, this.events.length);
     // A poll that fails is followed by the next.
     for (const event of await news.catch(() => [])) this.#receive(event);
   }

@@ -1,6 +1,6 @@
 /** What the check of a game's dice found, in words. */
 
-import { checkGame } from "../../client/check.js";
+import { checkGame, isKnown } from "../../client/check.js";
 import { checkReceipt } from "../../client/receipt.js";
 import { receiptFor } from "../fair/receipts.js";
 import { h } from "../parts/dom.js";
@@ -12,15 +12,18 @@ export function verdict(game, events) {
   const commitment = events.findLast((event) => "commitment" in event)?.commitment ?? "";
   const receipt = receiptFor(game);
   const finished = last?.type === "GameFinished";
+  const canTell = events.every(isKnown);
   const faults = [
-    ...(finished ? checkGame(game, events) : []),
+    ...(finished && canTell ? checkGame(game, events) : []),
     ...(receipt ? checkReceipt(receipt, events) : []),
   ];
   const throws = events.filter(({ type }) => type === "DiceRolled").length;
   const own = receipt?.throws.length ?? 0;
 
   const lines = [];
-  if (faults.length) {
+  if (!canTell) {
+    lines.push(h("p", {}, t("check.cannot_tell")));
+  } else if (faults.length) {
     lines.push(h("p", { class: "fault" }, t("check.failed")));
     const told = faults
       .slice(0, 5)
@@ -36,9 +39,8 @@ export function verdict(game, events) {
     lines.push(h("p", { class: "passed" }, t("check.passed", { count: throws })));
     lines.push(h("p", {}, own ? t("check.own", { count: own }) : t("check.not_own")));
   } else {
-    lines.push(
-      h("p", {}, t(last?.type === "ChallengeDeclined" ? "check.no_dice" : "check.not_yet")),
-    );
+    const isOff = last?.type === "ChallengeDeclined" || last?.type === "ChallengeExpired";
+    lines.push(h("p", {}, t(isOff ? "check.no_dice" : "check.not_yet")));
   }
   if (events.some(({ type }) => type === "DiceReseeded"))
     lines.push(h("p", {}, t("check.reseeded")));

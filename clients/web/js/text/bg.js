@@ -347,6 +347,10 @@ export const bg = {
   "event.declined": "{name} отказа.",
   "event.withdrawn": "{name} отмени играта.",
   "event.expired": "Срокът на предизвикателството изтече.",
+  "event.paired": "{names} бяха събрани за игра.",
+  "event.paired_in_tournament": "Турнирът срещна {names}.",
+  "event.removed": "{name} вече не участва в играта.",
+  "event.unknown": "Случи се нещо, което страницата не може да покаже. Презареди я.",
   "event.started": "Играта започна.",
   "event.rolled": "{name} хвърли {dice}.",
   "event.held": "{name} задържа {dice}.",
@@ -416,6 +420,8 @@ export const bg = {
   "check.no_dice": "Играта не е започнала и зарове не са хвърляни.",
   "check.reseeded":
     "По време на играта администраторът е сменил ключа, както се прави след възстановяване от архив.",
+  "check.cannot_tell":
+    "Страницата не може да каже дали заровете са били честни, защото не познава едно от събитията в играта. Презареди я.",
   "check.failed": "Тази игра не минава проверката.",
   "check.fault.seed": "Стъпка {version}: разкритият ключ не отговаря на отпечатъка.",
   "check.fault.dice": "Стъпка {version}: заровете не следват от ключа.",
@@ -443,7 +449,7 @@ export const bg = {
   "inbox.accepted": "{name} прие игра на {rules}",
   "inbox.declined": "{name} отказа игра на {rules}",
   "inbox.withdrawn": "{name} отмени игра на {rules}",
-  "inbox.expired": "Предизвикателството от {name} за {rules} изтече",
+  "inbox.expired": "Предизвикателството за {rules} с {name} изтече",
   "inbox.finished": "Играта ти на {rules} срещу {name} приключи",
 
   "period.current": "Този месец",

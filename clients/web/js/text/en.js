@@ -344,6 +344,10 @@ export const en = {
   "event.declined": "{name} declined.",
   "event.withdrawn": "{name} called it off.",
   "event.expired": "The challenge expired.",
+  "event.paired": "{names} were paired.",
+  "event.paired_in_tournament": "The tournament paired {names}.",
+  "event.removed": "{name} was removed from the game.",
+  "event.unknown": "Something happened that this page cannot show. Reload it.",
   "event.started": "The game began.",
   "event.rolled": "{name} rolled {dice}.",
   "event.held": "{name} held {dice}.",
@@ -413,6 +417,8 @@ export const en = {
   "check.no_dice": "The game never began, so no dice were thrown.",
   "check.reseeded":
     "The operator changed the seed during this game, as is done after restoring a backup.",
+  "check.cannot_tell":
+    "This page cannot tell whether the dice were fair, since it does not know one of the game's events. Reload it.",
   "check.failed": "This game does not pass the check.",
   "check.fault.seed": "Step {version}: the revealed seed is not the one committed to.",
   "check.fault.dice": "Step {version}: the dice do not follow from the seed.",
@@ -440,7 +446,7 @@ export const en = {
   "inbox.accepted": "{name} accepted a game of {rules}",
   "inbox.declined": "{name} declined a game of {rules}",
   "inbox.withdrawn": "{name} called off a game of {rules}",
-  "inbox.expired": "The challenge from {name} to {rules} has expired",
+  "inbox.expired": "The challenge to {rules} with {name} has expired",
   "inbox.finished": "Your game of {rules} against {name} has ended",
 
   "period.current": "This month",

@@ -1,7 +1,8 @@
 /** The server's ids, events and refusals in the reader's language. */
 
+import { isDeparture } from "../../client/check.js";
 import { ConnectionError, Refusal } from "../api/client.js";
-import { endingOf, knownEndings } from "../api/endings.js";
+import { declineBy, knownEndings } from "../api/endings.js";
 import { notePlayer, playerWith } from "../state/players.js";
 import { duration, hasText, language, list, locale, moment, t } from "./language.js";
 
@@ -104,7 +105,13 @@ export function narrate(event, events, game) {
     case "ChallengeAccepted":
       return t("event.accepted", { name });
     case "ChallengeDeclined":
-      return t(`event.${endingOf(game, event)}`, { name });
+      return t(`event.${declineBy(game, event.player)}`, { name });
+    case "ChallengeExpired":
+      return t("event.expired");
+    case "PlayersPaired":
+      return t(event.tournament ? "event.paired_in_tournament" : "event.paired", {
+        names: list(event.players.map(nameOf)),
+      });
     case "GameStarted":
       return t("event.started");
     case "DiceRolled":
@@ -122,10 +129,16 @@ export function narrate(event, events, game) {
     }
     case "PlayerForfeited":
       return t(event.claimed_by ? "event.timed_out" : "event.gave_up", { name });
+    case "TurnTimedOut":
+      return t("event.timed_out", { name });
+    case "PlayerRemoved":
+      return t("event.removed", { name });
     case "DiceReseeded":
       return t("event.reseeded");
     case "GameFinished":
       return t("event.finished");
+    default:
+      return t("event.unknown");
   }
 }
 
@@ -137,7 +150,8 @@ export function standing(game, viewer, events = knownEndings(game.id)) {
     list(game.seats.filter(test).map((seat) => nameOf(seat.player)));
   if (game.status === "declined") {
     const last = events.at(-1);
-    return t(`standing.${last?.type === "ChallengeDeclined" ? endingOf(game, last) : "unplayed"}`);
+    if (last?.type === "ChallengeDeclined") return t(`standing.${declineBy(game, last.player)}`);
+    return t(last?.type === "ChallengeExpired" ? "standing.expired" : "standing.unplayed");
   }
   if (game.status === "challenged") {
     if (mine && !mine.accepted) return t("standing.challenged");
@@ -157,11 +171,11 @@ export function standing(game, viewer, events = knownEndings(game.id)) {
   return t(game.seats.every((seat) => seat.forfeited) ? "standing.given_up" : "standing.finished");
 }
 
-/** Who gave up or ran out of time; empty if nobody did.
+/** Who gave up, ran out of time or was removed; empty if nobody did.
  * @param {Api.Game} game @param {Api.Event[]} [events] its history */
 export const forfeitsOf = (game, events = knownEndings(game.id)) =>
   events
-    .filter(({ type }) => type === "PlayerForfeited" && game.seats.length > 1)
+    .filter((event) => isDeparture(event) && game.seats.length > 1)
     .map((event) => narrate(event, events, game))
     .join(" ");
 

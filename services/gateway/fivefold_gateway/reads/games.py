@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 
+from fivefold import times
 from fivefold.api import views
 from fivefold.api.problems import Refusal, no_such
-from fivefold.features.games import history, keys, lists, uptime
+from fivefold.features.games import history, keys, lists, origins, uptime
+from fivefold.features.games.decide import silence_ends
 from fivefold.features.games.events import Event, GameFinished
 from fivefold.features.games.lists import GameFilter
 from fivefold.features.games.publish import view
@@ -50,9 +52,17 @@ async def read_games(store: Store, games: Sequence[str]) -> list[views.Game]:
 
 
 async def _view(store: Store, game: Game) -> views.Game:
-    if game.auto_claim and game.status == "playing":
-        return view(game, (await uptime.read(store, keys.partition_of(game.id))).outages)
-    return view(game)
+    has_plain_clock = game.turn_seconds and not game.auto_claim
+    if game.status != "playing" or len(game.players) == 1 or has_plain_clock:
+        shown = view(game)
+    else:
+        known = await uptime.read(store, keys.partition_of(game.id))
+        shown = view(game, known.outages)
+        if shown.turn and not game.turn_seconds:
+            shown.turn.claimable_at = times.to_text(silence_ends(game, known.upgraded_at))
+    if not game.origin and (terms := await origins.read(store, game.id)):
+        shown.origin, shown.tournament = terms.origin, terms.tournament
+    return shown
 
 
 async def _add_standings(store: Store, finished: list[views.Game]) -> None:

@@ -120,7 +120,7 @@ async def my_games(
 
 @get("/me/inbox")
 async def my_inbox(request: Call, limit: Limit = 20, cursor: ListCursor = "") -> views.Inbox:
-    """Challenges to you, answers to yours, and finished challenges; the newest first."""
+    """Challenges, their answers and expiries, pairings and results; the newest first."""
     gateway = request.gateway
     return await read_inbox(gateway.store, request.user.account, cursor, limit)
 

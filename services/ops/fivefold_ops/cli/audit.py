@@ -221,12 +221,17 @@ def verify(file: str) -> int:
         report = verifier.verify(source, checked_one)
     if report.ok and not report.events:
         raise CannotRun(f"There are no events in {'the input' if file == '-' else file}.")
-    output.result(
-        report,
-        f"Checked {counted(report.games, 'game')} with {counted(report.events, 'event')}.",
-        *verdict(report.findings, report.faults),
-    )
-    return 0 if report.ok else 1
+    lines = [f"Checked {counted(report.games, 'game')} with {counted(report.events, 'event')}."]
+    if report.events or report.faults:
+        lines += verdict(report.findings, report.faults)
+    if report.unchecked:
+        lines.append(
+            f"Cannot tell whether {counted(len(report.unchecked), 'other game')}, such as"
+            f" {report.unchecked[0]}, went fairly: this version does not know all of the events."
+            " Upgrade Fivefold."
+        )
+    output.result(report, *lines)
+    return 1 if report.faults else 2 if report.unchecked else 0
 
 
 COMMANDS = (audit, export, verify)

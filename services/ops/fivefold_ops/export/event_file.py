@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, get_args
 
 import msgspec
 
+from fivefold import ids
 from fivefold.api import events as api
 from fivefold_ops.io.text_file import MAX_LINE, Unreadable, lines_of
 
@@ -15,6 +16,7 @@ _TOKENS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]')
 
 _decode = msgspec.json.Decoder(api.Event).decode
 _encode = msgspec.json.Encoder().encode
+_TYPES = {kind.__struct_config__.tag for kind in get_args(api.Event)}
 
 
 class Broken(NamedTuple):
@@ -23,7 +25,13 @@ class Broken(NamedTuple):
     found: str
 
 
-def read_events(file: IO[bytes]) -> Iterator[tuple[int, api.Event | Broken]]:
+class Unknown(NamedTuple):
+    """An event of a type that a later version may have added."""
+
+    game: str
+
+
+def read_events(file: IO[bytes]) -> Iterator[tuple[int, api.Event | Broken | Unknown]]:
     """Yields each event with its line's number. Events in a list get the list's first line."""
     try:
         for line, text in _values(lines_of(file)):
@@ -75,7 +83,10 @@ def _as_exported(text: str) -> api.Event | None:
     return event if _encode(event).decode() == text else None
 
 
-def _event_of(fields: object) -> api.Event | Broken:
+def _event_of(fields: object) -> api.Event | Broken | Unknown:
+    match fields:
+        case {"type": str(kind), "game": str(game)} if kind not in _TYPES and ids.is_game_id(game):
+            return Unknown(game)
     try:
         event: api.Event = msgspec.convert(fields, api.Event)
         known = msgspec.json.decode(_encode(event))

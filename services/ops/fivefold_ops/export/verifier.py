@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from fivefold.api import events as api
 from fivefold.features.findings import KEPT, Faults
 from fivefold.features.games.check import Finding, check_finished
-from fivefold_ops.export.event_file import Broken, read_events
+from fivefold_ops.export.event_file import Broken, Unknown, read_events
 
 _Lines = list[tuple[int, api.Event]]
 
@@ -20,6 +20,8 @@ class Verified(Struct):
     events: int
     faults: int
     findings: list[Finding]
+    unchecked: list[str]
+    """The games that have an event which this version does not know."""
 
 
 def verify(file: IO[bytes], checked_one: Callable[[], None] = lambda: None) -> Verified:
@@ -27,11 +29,16 @@ def verify(file: IO[bytes], checked_one: Callable[[], None] = lambda: None) -> V
     faults, events, broken = Faults(), 0, 0
     unfinished: dict[str, _Lines] = {}
     digests: dict[str, str] = {}
+    unchecked: set[str] = set()
     for line, event in read_events(file):
         if isinstance(event, Broken):
             faults.add([Finding(None, None, "event", "an event in JSON", event.found, line)])
             if (broken := broken + 1) == KEPT:
                 break
+            continue
+        if isinstance(event, Unknown) or event.game in unchecked:
+            unchecked.add(event.game)
+            unfinished.pop(event.game, None)
             continue
         unfinished.setdefault(event.game, []).append((line, event))
         if isinstance(event, api.GameFinished):
@@ -51,7 +58,8 @@ def verify(file: IO[bytes], checked_one: Callable[[], None] = lambda: None) -> V
         events += len(lines)
     faults.kept.sort(key=lambda finding: finding.line or 0)
     games = len(digests.keys() | unfinished.keys())
-    return Verified(not faults.count, games, events, faults.count, faults.kept)
+    ok = not (faults.count or unchecked)
+    return Verified(ok, games, events, faults.count, faults.kept, sorted(unchecked))
 
 
 def _check(game: str, lines: _Lines) -> Iterator[Finding]:

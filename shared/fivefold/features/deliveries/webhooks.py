@@ -57,6 +57,8 @@ def sources(store: Store) -> dict[Log, tuple[str, ...]]:
     games = (
         "ChallengeSent",
         "ChallengeDeclined",
+        "ChallengeExpired",
+        "PlayersPaired",
         "GameStarted",
         "GameFinished",
     )

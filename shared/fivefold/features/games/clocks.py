@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Outage = tuple[int, int]
 """The last sign of life before it, and the first after it."""
@@ -11,6 +12,8 @@ SHORTEST_OUTAGE_MS = 1000
 RECONNECTION_MS = 2000
 """Added to each outage, since clients need a moment to find out that it is over."""
 OUTAGES_KEPT = 500
+LONGEST_SILENCE_MS = 30 * 24 * 3600 * 1000
+"""After this, a turn with no clock can be claimed."""
 
 
 class Uptime(Struct, array_like=True, frozen=True):
@@ -19,6 +22,8 @@ class Uptime(Struct, array_like=True, frozen=True):
     seen: int = 0
     """The latest sign of life."""
     outages: tuple[Outage, ...] = ()
+    upgraded_at: int = 0
+    """When it was migrated to format 3. Silence before then could not lose a game."""
 
     def is_down(self, now: int) -> bool:
         return self.seen > 0 and now - self.seen > SHORTEST_OUTAGE_MS
@@ -31,7 +36,7 @@ class Uptime(Struct, array_like=True, frozen=True):
             place = min(range(OUTAGES_KEPT), key=lambda n: outages[n + 1][0] - outages[n][1])
             merged = (outages[place][0], outages[place + 1][1])
             outages = (*outages[:place], merged, *outages[place + 2 :])
-        return Uptime(now, outages)
+        return replace(self, seen=now, outages=outages)
 
 
 def extended(began: int, deadline: int, outages: Sequence[Outage]) -> int:

@@ -5,7 +5,7 @@ from msgspec import Struct
 from fivefold import dice, times
 from fivefold.api.events import Result
 from fivefold.api.problems import Refusal, no_such
-from fivefold.features.games.clocks import Uptime
+from fivefold.features.games.clocks import LONGEST_SILENCE_MS, Uptime
 from fivefold.features.games.commands import (
     Accept,
     Command,
@@ -104,6 +104,12 @@ def counts_toward_limit(game: Game) -> bool:
     if len(game.players) == 2:
         return not game.ended
     return len(game.players) > 2 and game.status == "challenged"
+
+
+def silence_ends(game: Game, upgraded_at: int) -> int:
+    """The time after which a turn with no clock can be claimed."""
+    moves = (one.at for one in reversed(game.history) if type(one) in (DiceRolled, DiceHeld))
+    return max(next(moves, 0), game.turn_began, upgraded_at) + LONGEST_SILENCE_MS
 
 
 def check_limit(open_challenges: int, opponents: int) -> None:
@@ -288,8 +294,8 @@ def _claim(game: Game, seat: int, at: int, context: Context) -> list[Event]:
     _check_still_in(game, seat)
     if seat == game.turn:
         raise Refusal("not_your_turn", "The turn is yours; only a waiting player can claim.")
-    if (claims_at := game.claims_at(context.uptime.outages)) is None:
-        raise Refusal("too_early", "This game has no time limit, so no turn can be claimed.")
+    uptime = context.uptime
+    claims_at = game.claims_at(uptime.outages) or silence_ends(game, uptime.upgraded_at)
     if at <= claims_at:
         raise Refusal("too_early", f"The turn runs until {times.to_text(claims_at)}. Wait.")
     return _and_finish(

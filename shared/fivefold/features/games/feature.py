@@ -9,7 +9,7 @@ from fivefold.engine.archiver import Archivable
 from fivefold.engine.subscription import Log
 from fivefold.features.changes import Project, each
 from fivefold.features.declaration import Feature, History, Keys, Open, Projected, Queue
-from fivefold.features.games import history, keys, lists
+from fivefold.features.games import history, keys, lists, origins
 from fivefold.features.games.aggregate import Games
 from fivefold.features.games.events import Ending, GameFinished
 from fivefold.features.games.publish import public_events
@@ -87,9 +87,10 @@ GAMES = Feature(
         ),
     ),
     Keys(
+        source=[origins.KEY],
         saved_apart=_in_every_partition("seeds", "challenges", "uptime"),
         derived=_in_every_partition("solos", "schedule"),
-        temporary=_in_every_partition("turns"),
+        temporary=_in_every_partition("turns", "rematching:*"),
     ),
     projections=[
         Projected(lists.LISTS, _on_every_log(each(lists.project)), each(lists.evict)),

@@ -31,7 +31,7 @@ class Timekeeper:
         if self.uptime.is_down(store.clock.now()) and not await store.connection.one(
             key, "EXISTS", key
         ):
-            self.uptime = Uptime()
+            self.uptime = Uptime(upgraded_at=self.uptime.upgraded_at)
         self.uptime = self.uptime.alive(store.clock.now())
 
     def put_off(self, game: Game, now: int) -> None:

@@ -1,4 +1,4 @@
-"""How a partition's uptime is stored: a hash with the fields `seen` and `outages`."""
+"""How a partition's uptime is stored: a hash with the fields `seen`, `outages` and `upgraded`."""
 
 import msgspec
 
@@ -7,16 +7,18 @@ from fivefold.features.games.clocks import Outage, Uptime
 from fivefold.features.games.keys import GamePartition
 from fivefold.store.opening import Store
 
-SEEN, OUTAGES = "seen", "outages"
+SEEN, OUTAGES, UPGRADED = "seen", "outages", "upgraded"
 
 
 async def read(store: Store, partition: GamePartition) -> Uptime:
-    seen, outages = await store.connection.one(
-        partition.uptime, "HMGET", partition.uptime, SEEN, OUTAGES
+    seen, outages, upgraded = await store.connection.one(
+        partition.uptime, "HMGET", partition.uptime, SEEN, OUTAGES, UPGRADED
     )
     try:
         return Uptime(
-            int(seen or 0), msgspec.msgpack.decode(outages or b"\x90", type=tuple[Outage, ...])
+            int(seen or 0),
+            msgspec.msgpack.decode(outages or b"\x90", type=tuple[Outage, ...]),
+            int(upgraded or 0),
         )
     except ValueError:
         # Damage here must not stop play. The next sign of life writes over it.

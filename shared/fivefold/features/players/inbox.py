@@ -1,4 +1,4 @@
-"""Each player's inbox: challenges, their answers and their ends."""
+"""Each player's inbox: challenges, their answers, pairings and results."""
 
 from typing import NamedTuple, Self, cast
 
@@ -9,8 +9,10 @@ from fivefold.features.changes import Changes
 from fivefold.features.games.events import (
     ChallengeAccepted,
     ChallengeDeclined,
+    ChallengeExpired,
     ChallengeSent,
     GameFinished,
+    PlayersPaired,
 )
 from fivefold.features.games.history import LogEntry
 from fivefold.store.archive import ArchiveDown
@@ -45,6 +47,10 @@ def rows_of(entry: LogEntry) -> list[tuple[str, str]]:
         told = "accepted", entry.players[event.seat]
     elif isinstance(event, ChallengeDeclined):
         told = "declined", entry.players[event.seat]
+    elif isinstance(event, ChallengeExpired):
+        told = "expired", ""
+    elif isinstance(event, PlayersPaired):
+        told = "paired", ""
     elif isinstance(event, GameFinished) and len(entry.players) > 1:
         told = "finished", ""
     if not told:
