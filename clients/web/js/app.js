@@ -1,5 +1,6 @@
 /** The site at `/`: picks the page for the address, and keeps the frame around it up to date. */
 
+import { followBan, revokeSessions } from "./api/sessions.js";
 import { withdrawIfLeaving } from "./api/start.js";
 import { here } from "./navigation.js";
 import { accountPage } from "./pages/account.js";
@@ -118,7 +119,8 @@ onMine((change) => {
 onSession((before) => {
   const changed = before?.player.id !== me()?.id;
   // A visitor who becomes a guest is in the middle of starting a game, which must go on.
-  if (changed && (before || !me()?.guest)) redraw();
+  if (changed && (before || !me()?.guest)) router.drawAfresh();
+  else if (before?.player.guest && !me()?.guest) redraw();
   else drawMasthead(redraw);
 });
 // These pages take in new names by themselves, or show none but the player's own.
@@ -132,4 +134,6 @@ addEventListener("pagehide", withdrawIfLeaving);
 followMine();
 followNames();
 followAlerts();
+followBan();
+revokeSessions();
 router.start({ arriving: here().name === "game" });

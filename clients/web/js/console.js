@@ -1,6 +1,6 @@
 /** The operators' console at `/console`. */
 
-import { Refusal, refusedWith } from "./api/client.js";
+import { Fault, refusedWith } from "./api/client.js";
 import { onOperator, operator, resume, signIn, signOut } from "./console/admin.js";
 import { deliveriesPage } from "./console/deliveries.js";
 import { findPage } from "./console/find.js";
@@ -50,7 +50,7 @@ function pageNamed(name) {
 function signInPage() {
   /** @param {(name: string) => string} value */
   async function submit(value) {
-    const wrong = new Refusal("in_its_words", say("token_wrong"));
+    const wrong = new Fault(say("token_wrong"), "token");
     const token = value("token").trim();
     if (!/^\w+$/.test(token)) throw wrong;
     await signIn(token).catch((error) => {

@@ -4,7 +4,7 @@ import { isAbort, Refusal } from "./api/client.js";
 import { here, keepPlace, keptPlace } from "./navigation.js";
 import { diceRow } from "./parts/dice.js";
 import { fill, h, slot } from "./parts/dom.js";
-import { keepTyping } from "./parts/form.js";
+import { keepEntries } from "./parts/entries.js";
 import { isExpected } from "./parts/notices.js";
 import { guardPresses } from "./parts/presses.js";
 import { forgetPlayers } from "./state/players.js";
@@ -35,7 +35,7 @@ export class Router {
 
   /** @param {{arriving: boolean}} how `arriving` moves the focus to the heading */
   start(how) {
-    addEventListener("hashchange", () => this.#draw({ arriving: true }));
+    addEventListener("hashchange", this.drawAfresh);
     addEventListener("click", keepScroll, true);
     addEventListener("scrollend", keepScroll);
     history.scrollRestoration = "manual";
@@ -48,6 +48,9 @@ export class Router {
     this.#draw({ arriving: false });
   };
 
+  /** Carries nothing over from the page before, whose fields may share ids with the new one's. */
+  drawAfresh = () => this.#draw({ arriving: true });
+
   /** @param {{arriving: boolean}} how */
   async #draw({ arriving }) {
     this.#visiting.abort();
@@ -56,8 +59,8 @@ export class Router {
     const { name, id, query } = here();
     const main = slot("page");
     // Until the new page stands, the main part may hold only the word "Loading".
-    if (arriving) this.#putBack = undefined;
-    else this.#putBack ??= keepTyping(main);
+    if (arriving) this.#putBack = () => {};
+    else this.#putBack ??= keepEntries(main);
     forgetPlayers();
     this.#drawFrame();
     // The page that was left no longer works, so it takes no more clicks.

@@ -8,6 +8,15 @@ export { ConnectionError, Refusal } from "../../client/index.js";
 
 const LONGEST_LIMIT_WAITED_FOR = 10;
 
+/** A refusal in the page's own words. A form shows it beside the field that it names. */
+export class Fault extends Refusal {
+  /** @param {string} words */
+  constructor(words, field = "") {
+    super("in_its_words", words);
+    this.field = field;
+  }
+}
+
 // An open socket tells the server that its player is here, which is untrue of a wall display.
 const ownToken = () => ("spectator" in document.documentElement.dataset ? null : token());
 
@@ -28,17 +37,20 @@ export const once = client.with({ patience: 0 });
 
 /**
  * Tries until the server gives a real answer, or the visitor leaves the page.
- * @param {AbortSignal} [signal] @param {() => void} [onDelay]
+ * @param {AbortSignal} [signal] @param {(reason: unknown) => void} [onDelay]
  */
 export function api(signal, onDelay) {
   /** @param {unknown} error */
   const onRetry = (error) => {
     const isLimited = error instanceof Refusal && error.code === "rate_limited";
     if (isLimited && (error.retryAfter ?? 0) > LONGEST_LIMIT_WAITED_FOR) throw error;
-    onDelay?.();
+    onDelay?.(error);
   };
   return client.with({ patience: Number.POSITIVE_INFINITY, signal, onRetry });
 }
+
+/** Speaks for a session that the tab no longer has. @param {string} token @param {number} patience */
+export const formerClient = (token, patience) => new Client(location.origin, { token, patience });
 
 /** @param {string} path @param {AbortSignal} [signal] */
 export const read = (path, signal) => api(signal).request("GET", path);

@@ -4,7 +4,9 @@ import { keepCommitment } from "../fair/receipts.js";
 import { activeGames } from "../state/mine.js";
 import { me, setSession } from "../state/session.js";
 import { recall, remember } from "../storage.js";
-import { api, once, refusedWith, serverNow } from "./client.js";
+import { t } from "../text/language.js";
+import { isErased, playerName } from "../text/wording.js";
+import { api, Fault, once, Refusal, refusedWith, serverNow } from "./client.js";
 
 const SHORTEST_USUAL_LIFE = 300;
 const SHORT_CLOCK_SECONDS = 300;
@@ -25,13 +27,31 @@ export const hasShortClock = ({ turn_seconds }) =>
 export const startGame = (offer, opponents, signal) =>
   sitDown(() =>
     opponents.length
-      ? api(signal).challenge(offer.rules, opponents, termsOf(offer))
+      ? api(signal).challenge(offer.rules, opponents, termsOf(offer)).catch(blameOne(opponents))
       : api(signal).start(offer.rules, { practice: offer.practice }),
   );
 
 /** @param {Api.Game} game @param {AbortSignal} signal */
 export const rematch = (game, signal) =>
-  sitDown(() => api(signal).rematch(game.id, { expiresIn: usualLife(game) }));
+  sitDown(() =>
+    api(signal)
+      .rematch(game.id, { expiresIn: usualLife(game) })
+      .catch(blameOne(game.seats.map(({ player }) => player))),
+  );
+
+/** @param {string} id @param {AbortSignal} signal */
+export const acceptChallenge = (id, signal) => sitDown(() => api(signal).accept(id));
+
+/** Words a refusal that names one of these players by their id. @param {string[]} players */
+const blameOne = (players) => async (/** @type {unknown} */ error) => {
+  const id = error instanceof Refusal && players.find((one) => error.detail.includes(one));
+  if (!id || !refusedWith(error, "blocked", "not_found")) throw error;
+  /** @type {Api.Player} */
+  const player = await once.request("GET", `/v1/players/${id}`);
+  if (refusedWith(error, "blocked"))
+    throw new Fault(t("error.blocked_by", { name: playerName(player) }));
+  throw new Fault(t(isErased(player.name) ? "error.opponent_erased" : "error.opponent_banned"));
+};
 
 /** @param {string} id @param {AbortSignal} signal */
 export const acceptInvitation = (id, signal) => sitDown(() => api(signal).acceptInvitation(id));
@@ -69,10 +89,12 @@ export async function withdrawInvitation(id, signal, onDelay) {
  * tab keeps the offers.
  */
 export async function withdrawIfLeaving() {
-  const waits = activeGames().some((game) => game.status === "challenged" && hasShortClock(game));
-  if (me() && (waits || Number(recall("short-offers-until")) > serverNow()))
-    await once.goAway().catch(() => {});
+  if (me() && hasShortOffers()) await once.goAway().catch(() => {});
 }
+
+export const hasShortOffers = () =>
+  activeGames().some((game) => game.status === "challenged" && hasShortClock(game)) ||
+  Number(recall("short-offers-until")) > serverNow();
 
 /** @param {Api.Terms & {expires_at?: string | null}} offer */
 function noteOffer(offer) {

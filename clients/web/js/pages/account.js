@@ -1,21 +1,38 @@
 import { site } from "../api/catalogue.js";
-import { api, once } from "../api/client.js";
-import { withdrawIfLeaving } from "../api/start.js";
+import { api, Fault, once, refusedWith } from "../api/client.js";
+import { signOut } from "../api/sessions.js";
 import { go } from "../navigation.js";
-import { confirmed } from "../parts/confirm.js";
+import { askInDialog, confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
 import { download } from "../parts/download.js";
 import { field, form, newPasswordFields, tick } from "../parts/form.js";
 import { inTurn } from "../parts/in-turn.js";
 import { actionButton, complain, notify } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
+import { connection, onConnection } from "../state/connection.js";
+import { activeGames } from "../state/mine.js";
 import { onRenamed, rename } from "../state/players.js";
 import { setSession } from "../state/session.js";
 import { language, t } from "../text/language.js";
 import { isErased, playerName } from "../text/wording.js";
 
-/** @param {import("../navigation.js").Visit} visit */
-export async function accountPage({ signal, redraw }) {
+const POLL_MS = 10_000;
+
+/** @param {import("../navigation.js").Visit} visit @param {Api.Player} player */
+export async function accountPage({ signal, redraw }, player) {
+  // Whoever leaves a shared computer must be able to sign out, whatever the network does.
+  if (connection() === "lost") {
+    onConnection((state) => state === "lost" || redraw(), signal);
+    return h(
+      "div",
+      { class: "panel narrow flow" },
+      h("h1", {}, t("account.title")),
+      h("p", {}, t("error.offline")),
+      signOutButton(player, signal),
+    );
+  }
+  let isLoading = true;
+  onConnection((state) => isLoading && state === "lost" && redraw(), signal);
   const [account, { password_reset: hasMail }, blocked] = await Promise.all([
     api(signal).me(),
     site(signal),
@@ -26,36 +43,18 @@ export async function accountPage({ signal, redraw }) {
       signal,
     ),
   ]);
+  isLoading = false;
 
   // A mailed link opens in another tab, or on another device.
   async function lookAgain() {
-    if (addressesOf(await api(signal).me()) !== addressesOf(account)) redraw();
+    if (setByLinks(await once.me()) !== setByLinks(account) && !signal.aborted) redraw();
   }
-  addEventListener("focus", () => lookAgain().catch(complain), { signal });
+  // A look that fails is followed by the next.
+  const look = () => document.hidden || lookAgain().catch(() => {});
+  addEventListener("focus", look, { signal });
+  const poll = setInterval(look, POLL_MS);
+  signal.addEventListener("abort", () => clearInterval(poll));
   onRenamed(({ name }) => isErased(name) || redraw(), signal);
-
-  /** @param {string} path */
-  async function leave(path) {
-    await once.request("DELETE", path);
-    go("/");
-    setSession(null);
-  }
-  async function signOut() {
-    const words = {
-      question: t("sign_out.question"),
-      detail: t("sign_out.guest"),
-      yes: t("sign_out.title"),
-    };
-    if (account.guest && !(await confirmed(words, signal))) return;
-    await withdrawIfLeaving();
-    await leave("/v1/sessions/current");
-  }
-  async function erase() {
-    const words = { question: t("erase.question"), detail: t("erase.detail"), yes: t("erase.yes") };
-    if (!(await confirmed(words, signal))) return;
-    await leave("/v1/me");
-    notify(t("erase.done"));
-  }
 
   return h(
     "div",
@@ -77,7 +76,7 @@ export async function accountPage({ signal, redraw }) {
         actionButton(t("account.download"), async () =>
           download(`fivefold-${account.id}.json`, [JSON.stringify(await once.myData(), null, 1)]),
         ),
-        actionButton(t("sign_out.title"), signOut),
+        signOutButton(account, signal),
       ),
     ),
     !account.guest &&
@@ -92,14 +91,60 @@ export async function accountPage({ signal, redraw }) {
       { class: "flow" },
       h("h2", {}, t("erase.title")),
       h("p", {}, t("erase.detail")),
-      h("div", { class: "actions" }, actionButton(t("erase.start"), erase)),
+      h(
+        "div",
+        { class: "actions" },
+        actionButton(t("erase.start"), () => askToErase(account, signal)),
+      ),
     ),
   );
 }
 
-/** @param {Api.Me} account */
-const addressesOf = ({ email, email_confirmed, pending_email }) =>
-  String([email, email_confirmed, pending_email]);
+/** @param {Api.Player} player @param {AbortSignal} signal */
+function signOutButton({ guest }, signal) {
+  const words = {
+    question: t("sign_out.question"),
+    detail: t("sign_out.guest"),
+    yes: t("sign_out.title"),
+  };
+  return actionButton(words.yes, async () => {
+    if (guest && !(await confirmed(words, signal))) return;
+    go("/");
+    signOut();
+  });
+}
+
+/** @param {Api.Me} account @param {AbortSignal} signal */
+function askToErase(account, signal) {
+  const count = activeGames().length;
+  const words = {
+    question: t("erase.question", { name: playerName(account) }),
+    detail: `${t("erase.detail")} ${count ? t("erase.games", { count }) : ""}`,
+    yes: t("erase.yes"),
+  };
+  // Guests, and players who sign in elsewhere, have neither an address nor a password.
+  const login = account.email;
+  /** @param {(name: string) => string} value */
+  async function erase(value) {
+    if (login)
+      await once
+        .request("POST", "/v1/sessions", { login, password: value("password") })
+        .catch((error) => {
+          if (!refusedWith(error, "unauthenticated")) throw error;
+          throw new Fault(t("fault.current_password"), "password");
+        });
+    await once.request("DELETE", "/v1/me");
+    go("/");
+    setSession(null);
+    notify(t("erase.done"));
+  }
+  const attributes = { id: "erase-password", type: "password", autocomplete: "current-password" };
+  askInDialog(words, erase, [login && field("password", t("erase.password"), attributes)], signal);
+}
+
+/** What a mailed link can change. @param {Api.Me} account */
+const setByLinks = ({ email, email_confirmed, pending_email, reminders }) =>
+  String([email, email_confirmed, pending_email, reminders]);
 
 /** Whether a link has gone out, by what the server says now. */
 async function notifyOfLink() {
@@ -128,18 +173,18 @@ function confirmationState({ email_confirmed, pending_email }, redraw) {
 }
 
 /** @param {Api.Me} account */
-function reminderSwitch({ reminders }) {
+function reminderSwitch(account) {
   const save = inTurn(async () => {
     await once.setReminders(box.checked, { language: language() });
-    reminders = box.checked;
-    notify(t(reminders ? "reminders.on" : "reminders.off"));
+    account.reminders = box.checked;
+    notify(t(box.checked ? "reminders.on" : "reminders.off"));
   });
   const onchange = () =>
     save().catch((error) => {
-      box.checked = Boolean(reminders);
+      box.checked = Boolean(account.reminders);
       complain(error);
     });
-  const box = h("input", { type: "checkbox", checked: Boolean(reminders), onchange });
+  const box = h("input", { type: "checkbox", checked: Boolean(account.reminders), onchange });
   return tick(box, t("reminders.title"), t("reminders.help"));
 }
 

@@ -136,12 +136,23 @@ export async function boardsPage({ query, signal }) {
 
   function showHigher() {
     const from = Math.max(place.from - ROWS, 1);
-    return show({ from, rows: Math.min(place.rows + place.from - from, MOST_ROWS) });
+    return extend({ from, rows: Math.min(place.rows + place.from - from, MOST_ROWS) }, "first");
   }
 
   function showLower() {
     const rows = Math.min(place.rows + ROWS, MOST_ROWS);
-    return show({ from: place.from + place.rows + ROWS - rows, rows });
+    return extend({ from: place.from + place.rows + ROWS - rows, rows }, "last");
+  }
+
+  /** Rows come at one end and may go at the other, so the row at that end is held in its place.
+   * @param {Partial<typeof place>} change @param {"first" | "last"} end */
+  async function extend(change, end) {
+    const key = holder.querySelector(`tbody tr:${end}-child th a`)?.getAttribute("data-key");
+    const top = () => holder.querySelector(`[data-key="${key}"]`)?.getBoundingClientRect().top;
+    const before = top();
+    await show(change);
+    const after = top();
+    if (before !== undefined && after !== undefined) scrollBy(0, after - before);
   }
 
   async function findMe() {

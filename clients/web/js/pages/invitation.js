@@ -116,7 +116,7 @@ export async function invitationPage({ id, signal, retitle }) {
     t("invitation.from", { name: playerName(invitation.player) }),
     actionButton(t("table.accept"), accept, { class: "button gold" }),
     until,
-    !me() &&
+    me()?.guest !== false &&
       h(
         "p",
         {},

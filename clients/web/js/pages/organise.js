@@ -2,7 +2,7 @@
 
 import { randomHex } from "../../client/client.js";
 import { ruleSets } from "../api/catalogue.js";
-import { api, Refusal } from "../api/client.js";
+import { api } from "../api/client.js";
 import { entrance, go } from "../navigation.js";
 import { h } from "../parts/dom.js";
 import { choices, dropdown, field, form, rulesChoice } from "../parts/form.js";
@@ -57,21 +57,15 @@ export async function organisePage({ signal }) {
       rounds: rounds.hidden || !value("rounds") ? null : Number(value("rounds")),
       startsAt: value("starts_at") ? new Date(value("starts_at")).toJSON() : null,
     };
-    if (plan.rounds !== null && !/^(100|[1-9]\d?)$/.test(String(plan.rounds)))
-      throw new Refusal("invalid_request", "`rounds`");
-    const text = JSON.stringify([value("cup_name"), terms, plan]);
+    const text = JSON.stringify([value("name"), terms, plan]);
     if (!keys.has(text)) keys.set(text, randomHex());
-    const made = await api(signal, reportDelay)
-      .organise(value("cup_name"), terms.rules, terms.format, Number(terms.pace), {
-        ...plan,
-        key: keys.get(text),
-      })
-      .catch((error) => {
-        // The form would take `name` for a player's.
-        throw error instanceof Refusal
-          ? new Refusal(error.code, error.detail.replace("`name`", "`cup_name`"), error.retryAfter)
-          : error;
-      });
+    const made = await api(signal, reportDelay).organise(
+      value("name"),
+      terms.rules,
+      terms.format,
+      Number(terms.pace),
+      { ...plan, key: keys.get(text) },
+    );
     go(`/tournament/${made.id}`, { replace: true });
   }
 
@@ -81,7 +75,7 @@ export async function organisePage({ signal }) {
     help: t(`format.${value}_help`),
   }));
   const setup = form(t("organise.submit"), submit, [
-    field("cup_name", t("organise.name"), { maxlength: 60, autocomplete: "off" }),
+    field("name", t("organise.name"), { id: "cup_name", autocomplete: "off" }),
     choices("format", t("organise.format"), formats, terms.format, choose("format")),
     rounds,
     rulesChoice(sets, terms.rules, choose("rules")),

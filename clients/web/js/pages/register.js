@@ -10,6 +10,15 @@ import { language, t } from "../text/language.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function registerPage({ query, signal }) {
+  const player = me();
+  if (player && !player.guest)
+    return h(
+      "div",
+      { class: "panel narrow flow" },
+      h("h1", {}, t("register.title")),
+      h("p", {}, t("register.signed_in", { name: player.name })),
+      h("a", { class: "button", href: "#/account" }, t("account.title")),
+    );
   const captcha = (await site(signal)).captcha ? new Captcha(signal) : null;
   await captcha?.show();
 
@@ -39,7 +48,7 @@ export async function registerPage({ query, signal }) {
     }
     latest = undefined;
     remember("registering", null);
-    go(query.get("next") ?? "/");
+    go(query.get("next") ?? "/", { replace: true });
     setSession(session);
     const done = (await site(signal)).password_reset ? "register.done_mailed" : "register.done";
     notify(t(done, { name: session.player.name }));
@@ -49,7 +58,7 @@ export async function registerPage({ query, signal }) {
     "div",
     { class: "panel narrow" },
     h("h1", {}, t("register.title")),
-    me()?.guest && h("p", {}, t("register.keeps")),
+    player && h("p", {}, t("register.keeps")),
     form(t("register.submit"), register, [
       field("name", t("field.name"), { autocomplete: "username" }, t("field.name_help")),
       field(

@@ -7,6 +7,7 @@ import { diceRow } from "../parts/dice.js";
 import { fill, h } from "../parts/dom.js";
 import { dropdown } from "../parts/form.js";
 import { me } from "../state/session.js";
+import { whyCoachWaits } from "../table/hint.js";
 import { loadGame } from "../table/live-game.js";
 import { moment, number, signed, t } from "../text/language.js";
 import { advice, explain, nameOf, rulesName } from "../text/wording.js";
@@ -53,7 +54,7 @@ export async function reviewPage({ id, query, signal }) {
   }
 
   // Not awaited: the coach may need a minute for its tables, and the page should say so.
-  api(signal, () => fill(waiting, t("coach.preparing")))
+  api(signal, (reason) => fill(waiting, whyCoachWaits(reason)))
     .analysis(id)
     .then(show)
     .catch((error) => fill(waiting, explain(error)));

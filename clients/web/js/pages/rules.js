@@ -1,6 +1,6 @@
 import { ruleSets } from "../api/catalogue.js";
 import { diceRow } from "../parts/dice.js";
-import { h } from "../parts/dom.js";
+import { fill, h } from "../parts/dom.js";
 import { UPPER_BOXES } from "../table/evolve.js";
 import { t } from "../text/language.js";
 import { boxName, boxRule, rulesName, textOr } from "../text/wording.js";
@@ -48,7 +48,30 @@ export async function rulesPage({ id, signal }) {
     id,
     sets.map((set) => set.id),
   );
-  const rules = sets.find((set) => set.id === named) ?? sets[0];
+  const sheets = h("section");
+  /** @param {Api.Rules | undefined} rules */
+  function show(rules) {
+    /** @param {Api.Rules} set */
+    function tab(set) {
+      const href = `#/rules/${set.id}`;
+      // A tab is no new page, so the reader keeps their place.
+      const onclick = (/** @type {Event} */ click) => {
+        click.preventDefault();
+        history.replaceState(history.state, "", href);
+        show(set);
+      };
+      const attributes = {
+        href,
+        onclick,
+        "aria-current": set === rules && "page",
+        "data-key": set.id,
+      };
+      return h("a", attributes, rulesName(set.id));
+    }
+    const tabs = h("nav", { class: "tabs", "aria-label": t("play.rules") }, sets.map(tab));
+    fill(sheets, tabs, rules && scoring(rules));
+  }
+  show(sets.find((set) => set.id === named) ?? sets[0]);
   /** @param {"duels" | "ratings" | "boards" | "fair" | "bots"} topic */
   const about = (topic) =>
     h(
@@ -64,22 +87,7 @@ export async function rulesPage({ id, signal }) {
     h("h1", {}, t("nav.rules")),
     h("p", { class: "lead" }, t("about.aim")),
     h("section", {}, h("h2", {}, t("home.how")), turnSteps()),
-    h(
-      "section",
-      {},
-      h(
-        "nav",
-        { class: "tabs", "aria-label": t("play.rules") },
-        sets.map((set) =>
-          h(
-            "a",
-            { href: `#/rules/${set.id}`, "aria-current": set === rules && "page" },
-            rulesName(set.id),
-          ),
-        ),
-      ),
-      rules && scoring(rules),
-    ),
+    sheets,
     h(
       "div",
       { class: "prose" },

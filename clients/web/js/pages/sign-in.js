@@ -1,15 +1,20 @@
 import { once, Refusal, refusedWith } from "../api/client.js";
 import { withdrawIfLeaving } from "../api/start.js";
 import { entrance, go } from "../navigation.js";
+import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
 import { field, form } from "../parts/form.js";
+import { activeGames, isOpen } from "../state/mine.js";
+import { meetPlayers } from "../state/players.js";
 import { me, setSession } from "../state/session.js";
-import { t } from "../text/language.js";
+import { list, t } from "../text/language.js";
+import { nameOf } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
-export function signInPage({ query }) {
+export function signInPage({ query, signal }) {
   /** @param {(name: string) => string} value */
   async function signIn(value) {
+    if (me()?.guest && !(await mayLeaveOpponents(signal))) return;
     const body = { login: value("login"), password: value("password") };
     try {
       const session = await once.request("POST", "/v1/sessions", body);
@@ -20,7 +25,7 @@ export function signInPage({ query }) {
       if (refusedWith(error, "unauthenticated")) throw new Refusal("wrong_password", "");
       throw error;
     }
-    go(query.get("next") ?? "/");
+    go(query.get("next") ?? "/", { replace: true });
   }
   return h(
     "div",
@@ -43,4 +48,18 @@ export function signInPage({ query }) {
       h("a", { href: entrance("register") }, t("register.title")),
     ),
   );
+}
+
+/** Asks first if anybody is in an open game with the guest. @param {AbortSignal} signal */
+async function mayLeaveOpponents(signal) {
+  /** @type {Api.Page<Api.Game>} */
+  const { items } = await once.request("GET", "/v1/me/games?status=active&limit=100");
+  // The list can trail a game that has only just begun or ended.
+  const games = [...items, ...activeGames()].filter(isOpen);
+  const opponents = new Set(games.flatMap(({ seats }) => seats.map(({ player }) => player)));
+  opponents.delete(me()?.id ?? "");
+  if (!opponents.size) return true;
+  await meetPlayers(games, signal);
+  const detail = t("sign_in.abandons", { names: list([...opponents].map(nameOf)) });
+  return confirmed({ question: t("sign_in.question"), detail, yes: t("sign_in.anyway") }, signal);
 }

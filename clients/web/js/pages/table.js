@@ -3,9 +3,11 @@
 import { checkReceipt } from "../../client/receipt.js";
 import { hasShortClock } from "../api/start.js";
 import { keepCommitment, receiptFor } from "../fair/receipts.js";
+import { entrance, here } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { fill, h } from "../parts/dom.js";
-import { actionButton, complain } from "../parts/notices.js";
+import { actionButton, complain, notify } from "../parts/notices.js";
+import { isOpen } from "../state/mine.js";
 import { onRenamed, playerWith } from "../state/players.js";
 import { me } from "../state/session.js";
 import { aside } from "../table/aside.js";
@@ -38,6 +40,12 @@ export async function tablePage({ id, query, signal }) {
   const named = /^t\w+$/.exec(query.get("tournament") ?? "")?.[0];
   return new Table(live, named ?? (await tournamentOf(live.game, signal)), signal).page;
 }
+
+/** A reminder's link may open in a browser that is not signed in. @param {Api.Game} game */
+const signInHint = (game) =>
+  isOpen(game) &&
+  me()?.guest !== false &&
+  h("p", {}, t("table.watching"), " ", h("a", { href: entrance("sign-in") }, t("table.sign_in")));
 
 class Table {
   #live;
@@ -90,6 +98,7 @@ class Table {
         h("h1", {}, rulesName(live.game.rules)),
         this.#terms,
         this.#alarm,
+        !this.#seat && signInHint(live.game),
       ),
       h(
         "section",
@@ -120,8 +129,10 @@ class Table {
     signal.addEventListener("abort", () => {
       this.#thisThrow.abort();
       this.#inPlay.abort();
+      if (this.#hand.busy && this.#hand.delayed && here().id !== live.game.id)
+        notify(t("prompt.still_sending"));
     });
-    live.onChange = () => this.#show();
+    live.onChange = () => signal.aborted || this.#show();
     if (this.#seat) this.#hand.resume();
     this.#show();
   }

@@ -1,5 +1,6 @@
 /** What stays at the top of every page for as long as it is true. */
 
+import { checkBan } from "../api/sessions.js";
 import { entrance, here } from "../navigation.js";
 import { connection, onConnection } from "../state/connection.js";
 import { activeGames, onMine } from "../state/mine.js";
@@ -9,8 +10,6 @@ import { list, t } from "../text/language.js";
 import { banText, nameOf } from "../text/wording.js";
 import { fill, h, slot } from "./dom.js";
 import { complain } from "./notices.js";
-
-const STARTS_SHOWN = 3;
 
 /** Games that began while this tab was open. @type {Set<string>} */
 const begun = new Set();
@@ -49,13 +48,18 @@ function unnoticedStarts() {
 }
 
 async function drawNews() {
-  await meetPlayers(unnoticedStarts().slice(0, STARTS_SHOWN));
-  const lines = unnoticedStarts().slice(0, STARTS_SHOWN).map(startLine);
+  await meetPlayers(unnoticedStarts().slice(0, 1));
+  const [first, ...others] = unnoticedStarts();
+  const lines = first ? [others.length ? startsLine([first, ...others]) : startLine(first)] : [];
   const ended = expiry();
   if (ended) {
-    const { ban, guest } = ended;
-    const way = guest
-      ? h("button", { class: "switch", onclick: () => setSession(guest) }, t("alert.try_again"))
+    const { ban, session } = ended;
+    const way = session?.player.guest
+      ? h(
+          "button",
+          { class: "switch", onclick: () => checkBan().catch(complain) },
+          t("alert.try_again"),
+        )
       : h("a", { href: entrance("sign-in") }, t("alert.sign_in"));
     lines.push(line(ban ? banText(ban) : t("alert.signed_out"), way, () => setSession(null)));
   }
@@ -72,6 +76,14 @@ function startLine({ id, seats, turn_seconds }) {
     names: list(others.map(nameOf)),
   });
   return line(text, h("a", { href: `#/game/${id}` }, t("alert.go_play")), () => noticed.add(id));
+}
+
+/** One line for them all, since a phone has no room for more. @param {Api.Game[]} games */
+function startsLine(games) {
+  const link = h("a", { href: "#/games" }, t("alert.go_games"));
+  return line(t("alert.begun_many", { count: games.length }), link, () => {
+    for (const { id } of games) noticed.add(id);
+  });
 }
 
 /** @param {string} text @param {HTMLElement} link @param {() => unknown} dismiss */

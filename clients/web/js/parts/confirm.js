@@ -1,5 +1,6 @@
 import { t } from "../text/language.js";
 import { h } from "./dom.js";
+import { form } from "./form.js";
 
 /**
  * Asks before something that cannot be undone. Escape, or the signal, means no.
@@ -30,4 +31,30 @@ export function confirmed({ question, detail, yes }, signal) {
       resolve(dialog.returnValue === "yes" && !signal.aborted);
     });
   });
+}
+
+/**
+ * Asks with a form. A refusal shows inside it, and what was typed stays.
+ * @param {{question: string, detail: string, yes: string}} words
+ * @param {(value: (name: string) => string) => Promise<void>} submit
+ * @param {import("./dom.js").Child[]} fields @param {AbortSignal} signal
+ */
+export function askInDialog({ question, detail, yes }, submit, fields, signal) {
+  const close = () => dialog.close();
+  const answers = form(yes, (value) => submit(value).then(close), fields);
+  answers.append(h("button", { type: "button", class: "button", onclick: close }, t("cancel")));
+  const dialog = h(
+    "dialog",
+    {
+      "aria-labelledby": "question",
+      "aria-describedby": "consequence",
+      onclose: () => dialog.remove(),
+    },
+    h("h2", { id: "question" }, question),
+    h("p", { id: "consequence" }, detail),
+    answers,
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  signal.addEventListener("abort", close);
 }

@@ -1,7 +1,7 @@
 /** Forms that say what is wrong beside the field at fault, in the reader's language. */
 
-import { isAbort, Refusal } from "../api/client.js";
-import { hasText, t } from "../text/language.js";
+import { Fault, isAbort, Refusal } from "../api/client.js";
+import { t } from "../text/language.js";
 import { explain, rulesName, textOr } from "../text/wording.js";
 import { h } from "./dom.js";
 import { isExpected } from "./notices.js";
@@ -9,19 +9,26 @@ import { isExpected } from "./notices.js";
 const SHORTEST_PASSWORD = 8;
 /** @type {Record<string, string>} */
 const FIELD_AT_FAULT = { name_taken: "name", email_taken: "email", captcha_failed: "captcha" };
+/** A year typed as "26" is a valid date to the browser, two thousand years ago.
+ * @type {Record<string, {min: string, max: string}>} */
+const BOUNDS = {
+  date: { min: "2000-01-01", max: "9999-12-31" },
+  "datetime-local": { min: "2000-01-01T00:00", max: "9999-12-31T23:59" },
+};
 
 /**
+ * `name` is the API's name for it. Its text for a refused value is `fault.ID`, or else `fault.NAME`.
  * @param {string} name @param {string} label
  * @param {import("./dom.js").Attributes} [attributes] @param {string} [help]
  */
 export function field(name, label, attributes = {}, help = "") {
   const id = String(attributes.id ?? name);
-  const described = `${id}-help ${id}-fault`;
+  const usual = { id, name, required: true, "aria-describedby": `${id}-help ${id}-fault` };
   return h(
     "div",
     { class: "field" },
     h("label", { for: id }, label),
-    h("input", { id, name, required: true, "aria-describedby": described, ...attributes }),
+    h("input", { ...usual, ...BOUNDS[String(attributes.type)], ...attributes }),
     h("p", { id: `${id}-help`, class: "help" }, help),
     h("p", { id: `${id}-fault`, class: "fault", role: "alert" }),
   );
@@ -49,31 +56,46 @@ export function form(label, submit, fields) {
   const input = (/** @type {string} */ name) => inputs().find((each) => each.name === name);
   const value = (/** @type {string} */ name) => input(name)?.value ?? "";
 
-  /** @param {string} name @param {string} text */
-  function blame(name, text) {
-    (element.querySelector(`[id="${input(name)?.id}-fault"]`) ?? general).textContent = text;
-    input(name)?.setAttribute("aria-invalid", "true");
-    input(name)?.focus();
+  /** @param {string} name */
+  const wrongValue = (name) => textOr(`fault.${input(name)?.id}`, textOr(`fault.${name}`, ""));
+
+  /** The browser gives a half-typed date or number as empty, so only its validity tells. */
+  function check() {
+    for (const each of inputs().filter((one) => !one.closest("[hidden]"))) {
+      const { name, type, required, validity } = each;
+      const isBlank = !(type === "password" ? each.value : each.value.trim());
+      if (required && isBlank && !validity.badInput) throw new Fault(t("fault.required"), name);
+      if (!validity.valid) throw new Fault(textOr(`fault.${type}`, wrongValue(name)), name);
+    }
+    if (!input("repeat")) return;
+    if ([...value("password")].length < SHORTEST_PASSWORD)
+      throw new Fault(t("fault.password"), "password");
+    if (value("repeat") !== value("password")) throw new Fault(t("fault.repeat"), "repeat");
+  }
+
+  /** @param {unknown} error */
+  function faultIn(error) {
+    if (error instanceof Fault) return error;
+    if (!(error instanceof Refusal) || error.ban) return new Fault(explain(error));
+    const name = FIELD_AT_FAULT[error.code] ?? /`(\w+)`/.exec(error.detail)?.[1] ?? "";
+    return new Fault(
+      (error.code === "invalid_request" && wrongValue(name)) || explain(error),
+      name,
+    );
   }
 
   async function send() {
-    const missing = inputs().find((each) => each.validity.valueMissing);
-    if (missing) return blame(missing.name, t("fault.required"));
-    if (input("repeat")) {
-      if ([...value("password")].length < SHORTEST_PASSWORD)
-        return blame("password", t("fault.password"));
-      if (value("repeat") !== value("password")) return blame("repeat", t("fault.repeat"));
-    }
     try {
+      check();
       await submit(value);
     } catch (error) {
       if (isAbort(error)) return;
       if (!isExpected(error)) throw error;
-      if (!(error instanceof Refusal)) return blame("", explain(error));
-      const name = FIELD_AT_FAULT[error.code] ?? /`(\w+)`/.exec(error.detail)?.[1] ?? "";
-      if (error.ban) return blame("", explain(error));
-      const key = `fault.${name}`;
-      blame(name, error.code === "invalid_request" && hasText(key) ? t(key) : explain(error));
+      const fault = faultIn(error);
+      const blamed = input(fault.field);
+      (element.querySelector(`[id="${blamed?.id}-fault"]`) ?? general).textContent = fault.detail;
+      blamed?.setAttribute("aria-invalid", "true");
+      blamed?.focus();
     }
   }
 
@@ -139,26 +161,3 @@ export function dropdown(name, label, options, chosen, onChoice) {
   );
   return h("div", { class: "field" }, h("label", { for: name }, label), select);
 }
-
-/** Gives a function that puts what was typed back, into the page as it is drawn anew.
- * @param {Element} page */
-export function keepTyping(page) {
-  const fields = () => [...page.querySelectorAll("input")].filter(isTyped);
-  const typed = new Map(
-    fields().map(({ id, value, defaultValue }) => [id, value !== defaultValue && value]),
-  );
-  const focused = document.activeElement?.id;
-  return () => {
-    for (const input of fields()) {
-      const value = typed.get(input.id);
-      if (typeof value === "string" && value !== input.value) {
-        input.value = value;
-        input.dispatchEvent(new Event("input"));
-      }
-      if (input.id === focused) input.focus({ preventScroll: true });
-    }
-  };
-}
-
-/** Other controls keep their state in the address. @param {HTMLInputElement} input */
-const isTyped = ({ id, type }) => id && ["text", "password", "search"].includes(type);

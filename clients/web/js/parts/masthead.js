@@ -42,17 +42,18 @@ export function drawMasthead(redraw) {
       { class: "switches" },
       languageSwitch(redraw),
       themeSwitch(),
-      player
-        ? h(
-            "a",
-            { class: "who", href: "#/account", title: t("account.title"), "data-key": "who" },
-            translatedName(player),
-          )
-        : h(
-            "a",
-            { class: "who", href: entrance("sign-in"), "data-key": "who" },
-            t("sign_in.title"),
-          ),
+      player &&
+        h(
+          "a",
+          { class: "who", href: "#/account", title: t("account.title"), "data-key": "who" },
+          translatedName(player),
+        ),
+      player?.guest !== false &&
+        h(
+          "a",
+          { class: "who sign-in", href: entrance("sign-in"), "data-key": "sign-in" },
+          t("sign_in.title"),
+        ),
     ),
   );
   fill(

@@ -1,6 +1,6 @@
 /** The Report button, and the form that it opens. */
 
-import { once, Refusal, refusedWith } from "../api/client.js";
+import { Fault, once, refusedWith } from "../api/client.js";
 import { bePlayer } from "../api/start.js";
 import { playerWith } from "../state/players.js";
 import { me } from "../state/session.js";
@@ -55,22 +55,20 @@ function reportDialog(suspects, game, onSent) {
     dir: "auto",
     "aria-describedby": "report-help",
   });
-  /** @param {string} words */
-  const fault = (words) => new Refusal("in_its_words", words);
 
   async function submit() {
     const chosen = KINDS.find((one) => one === kind);
     // A `maxlength` would cut pasted words off in silence.
     const count = [...text.value].length;
-    if (!player) throw fault(t("report.choose_player"));
-    if (!chosen) throw fault(t("report.choose_kind"));
-    if (count > MAX_TEXT) throw fault(t("report.too_long", { count, most: MAX_TEXT }));
+    if (!player) throw new Fault(t("report.choose_player"));
+    if (!chosen) throw new Fault(t("report.choose_kind"));
+    if (count > MAX_TEXT) throw new Fault(t("report.too_long", { count, most: MAX_TEXT }));
     await bePlayer();
     // Another tab may have signed in as that player.
-    if (player === me()?.id) throw fault(t("report.yourself"));
+    if (player === me()?.id) throw new Fault(t("report.yourself"));
     await once.report(player, chosen, { game, text: text.value }).catch((error) => {
       const isFull = refusedWith(error, "invalid_request") && error.detail.startsWith("`text`");
-      throw isFull ? fault(t("report.full", { most: MAX_TEXT })) : error;
+      throw isFull ? new Fault(t("report.full", { most: MAX_TEXT })) : error;
     });
     dialog.close();
     onSent();

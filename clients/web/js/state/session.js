@@ -14,13 +14,16 @@ export const me = () => current?.player ?? null;
 export const onSession = changes.on;
 
 /**
- * Set if the server ended the last session, and not the player. A banned guest's is kept, since it
- * works again after the ban and is their only way back.
+ * Set if the server ended the last session, and not the player. A banned player's is kept, to ask
+ * whether the ban stands. A guest's works again afterwards, and is their only way back.
  */
-export const expiry = () =>
-  current
-    ? null
-    : /** @type {{ban?: Api.Ban | null, guest?: Api.Session} | null} */ (recall("expired"));
+export function expiry() {
+  /** @typedef {{ban?: Api.Ban | null, session?: Api.Session, guest?: Api.Session}} Expiry */
+  const ended = current ? null : /** @type {Expiry | null} */ (recall("expired"));
+  // Browsers still hold what the last release stored, which was only a guest's session.
+  const session = ended?.session ?? ended?.guest;
+  return ended && { session, ban: session && ended.ban };
+}
 
 /** @param {Api.Session | null} session */
 export function setSession(session) {
@@ -33,8 +36,12 @@ export function setSession(session) {
  * @param {string} refused @param {{ban?: Api.Ban | null}} refusal */
 export function expire(refused, { ban }) {
   const session = stored();
-  if (session?.token !== refused) return;
-  remember("expired", { ban, guest: ban && session.player.guest ? session : undefined });
+  if (session?.token === refused) noteExpiry(session, ban);
+}
+
+/** @param {Api.Session} session @param {Api.Ban | null | undefined} ban */
+export function noteExpiry(session, ban) {
+  remember("expired", ban ? { ban, session } : {});
   remember("session", null);
   adopt(null);
 }

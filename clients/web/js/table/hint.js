@@ -1,12 +1,20 @@
 /** The coach's advice in a practice game. It goes away as soon as the dice change. */
 
-import { api } from "../api/client.js";
+import { api, Refusal } from "../api/client.js";
 import { fill, h } from "../parts/dom.js";
 import { actionButton } from "../parts/notices.js";
 import { number, t } from "../text/language.js";
 import { advice } from "../text/wording.js";
 
 const MOVES_SHOWN = 3;
+
+/** Only a refusal that names the solver is the coach's own delay. @param {unknown} reason */
+export const whyCoachWaits = (reason) =>
+  t(
+    reason instanceof Refusal && reason.detail.includes("solver")
+      ? "coach.preparing"
+      : "prompt.delayed",
+  );
 
 export class Hint {
   panel = h("div", { class: "hint", role: "status" });
@@ -34,8 +42,9 @@ export class Hint {
   async #ask(signal) {
     const { id, turn } = this.#live.game;
     const asked = this.#position;
-    const wait = () =>
-      asked === this.#position && fill(this.panel, h("p", {}, t("coach.preparing")));
+    /** @param {unknown} reason */
+    const wait = (reason) =>
+      asked === this.#position && fill(this.panel, h("p", {}, whyCoachWaits(reason)));
     const hint = await api(signal, wait).hint(id);
     if (asked !== this.#position) return;
     this.best = hint.moves[0];

@@ -1,11 +1,13 @@
 /** What a player can do at the table besides throwing and scoring. */
 
-import { rematch } from "../api/start.js";
+import { acceptChallenge, rematch } from "../api/start.js";
 import { go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
 import { actionButton } from "../parts/notices.js";
+import { activeGames, onMine, waitsForMe } from "../state/mine.js";
 import { t } from "../text/language.js";
+import { nameOf } from "../text/wording.js";
 
 /** @typedef {import("./hand.js").Hand} Hand */
 
@@ -34,6 +36,7 @@ export function afterGame(game, seat, signal) {
   const label = t(game.seats.length > 1 ? "table.rematch" : "table.play_again");
   const finished = game.status === "finished";
   return [
+    seat && offerLine(game, signal),
     seat &&
       actionButton(label, () => playAgain(game, signal), {
         class: "button gold",
@@ -48,7 +51,36 @@ export function afterGame(game, seat, signal) {
   ];
 }
 
+/** A later challenge between the same players on the same terms, which waits for my answer.
+ * @param {Api.Game} game */
+function rematchOffered(game) {
+  /** @param {Api.Game} one */
+  const termsOf = ({ rules, practice, turn_seconds, auto_claim, seats }) =>
+    String([rules, practice, turn_seconds, auto_claim, seats.map(({ player }) => player).sort()]);
+  return activeGames().find(
+    (one) =>
+      one.status === "challenged" &&
+      waitsForMe(one) &&
+      one.created_at > game.created_at &&
+      termsOf(one) === termsOf(game),
+  );
+}
+
+/** @param {Api.Game} game @param {AbortSignal} signal */
+function offerLine(game, signal) {
+  const line = h("p", { class: "offer", role: "status" });
+  function show() {
+    const maker = rematchOffered(game)?.seats[0]?.player;
+    const text = maker ? t("table.rematch_offered", { name: nameOf(maker) }) : "";
+    if (line.textContent !== text) line.textContent = text;
+  }
+  onMine(show, signal);
+  show();
+  return line;
+}
+
 /** @param {Api.Game} game @param {AbortSignal} signal */
 async function playAgain(game, signal) {
-  go(`/game/${(await rematch(game, signal)).id}`);
+  const offer = rematchOffered(game);
+  go(`/game/${(await (offer ? acceptChallenge(offer.id, signal) : rematch(game, signal))).id}`);
 }

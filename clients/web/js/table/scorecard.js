@@ -7,6 +7,9 @@ import { t } from "../text/language.js";
 import { boxName, boxRule, nameOf } from "../text/wording.js";
 import { UPPER_BOXES } from "./evolve.js";
 
+/** The letters of one word that fit a seat's column on a phone, by the number of seats. */
+const LETTERS_THAT_FIT = [0, 11, 9, 8, 7];
+
 /**
  * @param {Api.Game} game @param {Api.Rules} rules
  * @param {object} [options]
@@ -89,10 +92,17 @@ export function scorecard(game, rules, { onScore, latest, advised } = {}) {
       seat.result === "win" && h("small", { class: "earned" }, t("card.winner")),
     );
 
+  const words = seats.flatMap(({ player }) => nameOf(player).split(" "));
+  const hasLongWord = words.some(({ length }) => length > (LETTERS_THAT_FIT[seats.length] ?? 0));
+
   return h(
     "table",
     { class: "scorecard", "aria-label": t("card.title"), "data-seats": seats.length },
-    h("thead", {}, h("tr", {}, h("th", { scope: "col" }, t("card.box")), seats.map(seatHeading))),
+    h(
+      "thead",
+      { "data-stepped": hasLongWord },
+      h("tr", {}, h("th", { scope: "col" }, t("card.box")), seats.map(seatHeading)),
+    ),
     h(
       "tbody",
       {},
