@@ -88,6 +88,12 @@ def test_deleting_the_account_erases_its_name(open_tab, guest, visitor):
     player = guest().register()
     tab = open_tab("/#/account", player)
     tab.button("Delete my account").click()
+    tab.sees(f"Delete the account of {player.name} for good?")
+    tab.field("Your password").fill("a wrong guess")
+    tab.confirm("Delete for good")
+    expect(tab.field("Your password")).to_have_accessible_description(re.compile("not your"))
+    assert player.read("/v1/me")["name"] == player.name
+    tab.field("Your password").fill(PASSWORD)
     tab.confirm("Delete for good")
     tab.sees("Your account is deleted.")
     expect(tab.link("Sign in")).to_be_visible()

@@ -88,7 +88,7 @@ class Play:
             found = await accounts.get_many(self._store, command.opponents)
             for opponent in command.opponents:
                 if opponent not in found or found[opponent].hidden:
-                    raise no_such("player among `opponents`")
+                    raise no_such(f"player among `opponents` as {opponent}")
                 if player in found[opponent].blocked:
                     raise Refusal("blocked", f"{opponent} takes no challenges from you.")
         elif self._limits.on:

@@ -64,12 +64,6 @@ export async function invite(offer, key, signal, onDelay) {
   return link;
 }
 
-/** @param {string} rules @param {number} pace @param {AbortSignal} signal @param {() => void} onDelay */
-export async function searchFor(rules, pace, signal, onDelay) {
-  await bePlayer();
-  return api(signal, onDelay).search(rules, pace);
-}
-
 /**
  * False if someone accepted it first.
  * @param {string} id @param {AbortSignal} signal @param {() => void} onDelay

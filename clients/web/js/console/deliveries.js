@@ -8,16 +8,31 @@ import { actButton } from "./ask.js";
 import { sheet } from "./sheet.js";
 import { say } from "./texts.js";
 
+const TEST_LOOKS = 40;
+const LOOK_MS = 500;
+
 /** @param {import("../navigation.js").Visit} visit */
-export async function deliveriesPage({ signal, redraw }) {
-  /** @param {string} path */
-  const act =
-    (path) =>
-    async (reason = "") => {
-      await post(`webhooks/${path}`, { reason });
-      notify(say("done"));
-      redraw();
-    };
+export async function deliveriesPage(visit) {
+  const { signal, redraw } = visit;
+  /** @param {string} path @returns {import("./ask.js").Deed} */
+  const act = (path) => (reason) => post(`webhooks/${path}`, { reason });
+
+  /** The server only queues a test, so its outcome is looked for among the tries. @param {string} id */
+  async function sendTest(id) {
+    /** @returns {Promise<Api.Schemas["Delivery"][]>} */
+    const tries = async () => (await get(`webhooks/${id}/deliveries`, signal)).recent;
+    const earlier = new Set((await tries()).map((one) => one.id));
+    await post(`webhooks/${id}/test`, {});
+    notify(say("test_sending"));
+    let test;
+    for (let looks = 0; !test && looks < TEST_LOOKS; looks++) {
+      await new Promise((resume) => setTimeout(resume, LOOK_MS));
+      test = (await tries()).find((one) => one.type === "Test" && !earlier.has(one.id));
+    }
+    if (test?.failure) notify(say("test_failed", { failure: test.failure }), { fault: true });
+    else notify(say(test ? "test_delivered" : "test_waits"), { fault: !test });
+    redraw();
+  }
 
   /** @param {Api.Schemas["Receiver"]} receiver */
   async function section({ id, url, events, waiting, failed, paused, disabled, held_seconds }) {
@@ -37,11 +52,10 @@ export async function deliveriesPage({ signal, redraw }) {
         h(
           "div",
           { class: "actions" },
-          url &&
-            !paused &&
-            actionButton(say("send_test"), () => act(`${id}/test`)(), { "data-key": id }),
-          (asked || waiting + failed > 0) && actButton("retry", act(`${id}/retry`), signal),
-          url && actButton("remove_webhook", act(`${id}/remove`), signal),
+          url && !paused && actionButton(say("send_test"), () => sendTest(id), { "data-key": id }),
+          (asked || waiting + failed > 0) &&
+            actButton("retry", url ?? say("mail"), act(`${id}/retry`), visit),
+          url && actButton("remove_webhook", url, act(`${id}/remove`), visit),
         ),
       table(say("given_up"), found.failed),
       table(say("recent_tries"), found.recent),
@@ -60,7 +74,7 @@ export async function deliveriesPage({ signal, redraw }) {
         "div",
         { class: "flow" },
         h("p", { class: "fault" }, say("paused")),
-        may("admin") && actButton("resume", act("resume"), signal),
+        may("admin") && actButton("resume", "", act("resume"), visit),
       ),
     await Promise.all(items.map(section)),
   );

@@ -1,16 +1,16 @@
 /** The search for players and games. The address holds what was asked. */
 
 import { ruleSets } from "../api/catalogue.js";
-import { ConnectionError, refusedWith } from "../api/client.js";
+import { ConnectionError, Refusal, refusedWith } from "../api/client.js";
 import { go } from "../navigation.js";
 import { h } from "../parts/dom.js";
 import { download } from "../parts/download.js";
 import { dropdown, field, form } from "../parts/form.js";
 import { actionButton } from "../parts/notices.js";
 import { moment, t } from "../text/language.js";
-import { correctionOf, rulesName } from "../text/wording.js";
+import { correctionOf, explain, rulesName } from "../text/wording.js";
 import { fetchRaw, get } from "./admin.js";
-import { midnight } from "./ask.js";
+import { periodOf } from "./periods.js";
 import { pagedSheet, playerLink } from "./sheet.js";
 import { say } from "./texts.js";
 
@@ -36,6 +36,7 @@ export async function findPage({ query, signal, redraw }) {
   async function search(value) {
     const game = GAME_ID.exec(value("player").trim().toLowerCase())?.[1];
     const typed = { player: value("player").trim(), day: value("day"), last: value("last") };
+    periodOf(typed.day, typed.last, "last");
     const address = game
       ? `/game/${game}`
       : `/find?${new URLSearchParams({ ...typed, ...chosen })}`;
@@ -64,10 +65,6 @@ export async function findPage({ query, signal, redraw }) {
     : { items: [] };
   const exact = players.filter(({ name }) => name.toLowerCase() === asked("player").toLowerCase());
   const [meant, ...others] = exact.length ? exact : players;
-  const period = {
-    since: midnight(asked("day")),
-    until: midnight(asked("last") || asked("day"), 1),
-  };
   /** @param {Api.Player} player */
   const chip = ({ id, name }) => {
     const narrowed = new URLSearchParams({ ...Object.fromEntries(query), player: id });
@@ -80,22 +77,30 @@ export async function findPage({ query, signal, redraw }) {
     );
   };
 
-  let found;
-  if (asked("player").includes("@")) {
-    const filters = { player: asked("player"), ...chosen, ...period };
-    found = await gamesSection(filters, signal).catch((error) => {
-      if (!refusedWith(error, "not_found", "forbidden")) throw error;
-      return h("p", { class: "empty" }, say(error.code === "forbidden" ? "no_right" : "nobody"));
-    });
-  } else if (asked("player") && !meant) found = h("p", { class: "empty" }, say("nobody"));
-  else if (others.length)
-    found = h(
-      "section",
-      {},
-      h("h2", {}, say("which")),
-      h("div", { class: "actions" }, players.map(chip)),
+  async function results() {
+    const period = periodOf(asked("day"), asked("last") || asked("day"), "last");
+    const isAddress = asked("player").includes("@");
+    if (!isAddress && asked("player") && !meant) return h("p", { class: "empty" }, say("nobody"));
+    if (!isAddress && others.length)
+      return h(
+        "section",
+        {},
+        h("h2", {}, say("which")),
+        h("div", { class: "actions" }, players.map(chip)),
+      );
+    const player = isAddress ? asked("player") : (meant?.id ?? "");
+    return gamesSection({ player, ...chosen, ...period }, signal);
+  }
+  // The form stays, whatever is wrong with what it asked.
+  const found = await results().catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+    if (refusedWith(error, "not_found")) return h("p", { class: "empty" }, say("nobody"));
+    return h(
+      "p",
+      { class: "empty" },
+      refusedWith(error, "forbidden") ? say("no_right") : explain(error),
     );
-  else found = await gamesSection({ player: meant?.id ?? "", ...chosen, ...period }, signal);
+  });
   return h(
     "div",
     { class: "stack" },

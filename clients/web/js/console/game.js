@@ -3,7 +3,6 @@
 import { replayPage } from "../pages/replay.js";
 import { reviewPage } from "../pages/review.js";
 import { h } from "../parts/dom.js";
-import { notify } from "../parts/notices.js";
 import { notePlayer } from "../state/players.js";
 import { get, may, post } from "./admin.js";
 import { actButton } from "./ask.js";
@@ -12,7 +11,7 @@ import { say } from "./texts.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function gamePage(visit) {
-  const { id, signal, redraw } = visit;
+  const { id, signal } = visit;
   /** @type {Api.Schemas["GameAudit"]} */
   const { game, findings } = await get(`games/${id}`, signal);
   // First, so that the site's parts show banned players under their real names.
@@ -26,11 +25,8 @@ export async function gamePage(visit) {
 
   const kind = game.voided ? "unvoid" : "void";
   /** @param {string} reason */
-  async function change(reason) {
-    await post(`games/${game.id}/${kind}`, { reason });
-    notify(say("done"));
-    redraw();
-  }
+  const change = (reason) => post(`games/${game.id}/${kind}`, { reason });
+  const names = game.seats.map(({ player }) => player.name).join(", ");
   return h(
     "div",
     { class: "stack" },
@@ -43,7 +39,7 @@ export async function gamePage(visit) {
         h("h1", {}, say("game", { id: game.id })),
         h("p", {}, endingOf(game)),
       ),
-      isFinished && may("moderator") && actButton(kind, change, signal),
+      isFinished && may("moderator") && actButton(kind, `${names} · ${game.id}`, change, visit),
     ),
     h(
       "section",

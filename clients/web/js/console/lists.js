@@ -1,7 +1,7 @@
 /** The record, the fair-play leads and the dead letters. */
 
+import { once } from "../api/client.js";
 import { h } from "../parts/dom.js";
-import { notify } from "../parts/notices.js";
 import { moment, number, signed } from "../text/language.js";
 import { get, may, post } from "./admin.js";
 import { actButton } from "./ask.js";
@@ -17,14 +17,34 @@ const page = (title, ...parts) => h("div", { class: "stack" }, h("h1", {}, title
 
 /** @param {Visit} visit */
 export async function recordPage({ signal }) {
+  /** @type {Map<string, Promise<string>>} */
+  const names = new Map();
+
+  /** @param {string} type @param {string} id */
+  function targetOf(type, id) {
+    if (ON_GAMES.includes(type)) return h("a", { href: `#/game/${id}` }, id);
+    if (!type.includes("tournament")) return id;
+    const link = h("a", { href: `/#/tournament/${id}` }, id);
+    // One that cannot be read keeps its id.
+    if (!names.has(id))
+      names.set(
+        id,
+        once.tournament(id).then(
+          ({ name }) => name,
+          () => id,
+        ),
+      );
+    names.get(id)?.then((name) => link.replaceChildren(h("bdi", {}, name)));
+    return link;
+  }
+
   /** @param {Api.Schemas["Action"]} action */
   function cellsOf({ at, operator, via, type, target, reason, until, player }) {
-    const named = ON_GAMES.includes(type) ? h("a", { href: `#/game/${target}` }, target) : target;
     return [
       moment(at),
       [h("bdi", {}, operator), " ", h("small", {}, via)],
       [h("code", {}, type), until && h("small", {}, ` → ${moment(until)}`)],
-      player ? playerLink(player) : named,
+      player ? playerLink(player) : targetOf(type, target),
       h("bdi", {}, reason),
     ];
   }
@@ -60,22 +80,24 @@ export async function leadsPage({ signal }) {
 }
 
 /** @param {Visit} visit */
-export async function lettersPage({ signal, redraw }) {
+export async function lettersPage(visit) {
   /** @type {Api.Page<Api.Schemas["Letter"]>} */
-  const { items } = await get("dead-letters", signal);
+  const { items } = await get("dead-letters", visit.signal);
   const rows = items.map(({ id, at, game, command, reason }) => {
     /** @param {string} why */
-    async function discard(why) {
-      await post("dead-letters/discard", { ids: [id], reason: why });
-      notify(say("done"));
-      redraw();
-    }
+    const discard = (why) => post("dead-letters/discard", { ids: [id], reason: why });
     return [
       moment(at),
       game,
       command,
       reason,
-      may("admin") && actButton("discard", discard, signal),
+      may("admin") &&
+        actButton(
+          "discard",
+          [command, game, moment(at)].filter(Boolean).join(" · "),
+          discard,
+          visit,
+        ),
     ];
   });
   const headings = [say("time"), say("target"), say("command"), say("reason"), say("action")];

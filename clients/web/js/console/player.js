@@ -3,12 +3,15 @@
 import { fill, h } from "../parts/dom.js";
 import { download } from "../parts/download.js";
 import { field } from "../parts/form.js";
-import { notify } from "../parts/notices.js";
 import { moment, number, t } from "../text/language.js";
 import { banText, rulesName } from "../text/wording.js";
 import { get, may, post } from "./admin.js";
-import { actButton, midnight } from "./ask.js";
+import { actButton } from "./ask.js";
+import { banButton } from "./ban.js";
+import { gameCount, openGames } from "./counts.js";
 import { gamesSection } from "./find.js";
+import { periodOf } from "./periods.js";
+import { reportsAbout } from "./reports.js";
 import { sheet } from "./sheet.js";
 import { say } from "./texts.js";
 
@@ -17,10 +20,11 @@ import { say } from "./texts.js";
 /** @param {import("../navigation.js").Visit} visit */
 export async function playerPage(visit) {
   const { id, signal } = visit;
-  /** @type {[Overview, HTMLElement]} */
-  const [player, games] = await Promise.all([
+  /** @type {[Overview, HTMLElement, HTMLElement]} */
+  const [player, games, reports] = await Promise.all([
     get(`players/${id}`, signal),
     gamesSection({ player: id }, signal),
+    reportsAbout(id, visit),
   ]);
   const address = h("p", { role: "status" });
   const stats = Object.entries(player.stats).map(
@@ -59,82 +63,82 @@ export async function playerPage(visit) {
       address,
       may("moderator") && h("div", { class: "actions" }, actions(player, address, visit)),
     ),
+    reports,
     sheet(t("profile.scores"), headings, stats),
     games,
   );
 }
 
 /** @param {Overview} player @param {HTMLElement} address @param {import("../navigation.js").Visit} visit */
-function actions(player, address, { signal, redraw }) {
-  const path = `players/${player.id}`;
-  /**
-   * @param {import("./ask.js").Kind} kind
-   * @param {(value: (name: string) => string) => object} [more] @param {() => HTMLElement[]} [fields]
-   */
-  const simple = (kind, more, fields) =>
+function actions(player, address, visit) {
+  const { id, name } = player;
+  const path = `players/${id}`;
+  /** @param {"unban" | "rename" | "sign-out" | "erase"} kind @param {() => HTMLElement[]} [fields] */
+  const simple = (kind, fields) =>
     actButton(
       kind,
-      async (reason, value) => {
-        await post(`${path}/${kind.replace("change_", "")}`, { reason, ...more?.(value) });
-        notify(say("done"));
-        redraw();
-      },
-      signal,
+      name,
+      (reason, value) => post(`${path}/${kind}`, { reason, name: value("name") || undefined }),
+      visit,
       fields,
     );
-  /** @param {string} name @param {string} label @param {string} help */
-  const day = (name, label, help) => field(name, label, { type: "date", required: false }, help);
 
-  /** @param {string} reason @param {(name: string) => string} value */
+  /** @type {import("./ask.js").Deed} */
   async function voidGames(reason, value) {
-    const period = {
-      since: midnight(value("since")) || null,
-      until: midnight(value("until"), 1) || null,
-    };
+    const { since, until } = periodOf(value("since"), value("until"), "until");
     let count = 0;
     for (let done = false; !done; ) {
       /** @type {Api.Schemas["Voided"]} */
-      const reply = await post(`${path}/void-games`, { reason, ...period });
+      const reply = await post(`${path}/void-games`, {
+        reason,
+        since: since || null,
+        until: until || null,
+      });
       [count, done] = [count + reply.games.length, reply.done !== false];
     }
-    notify(say("voided", { count }));
-    redraw();
+    return say("voided", { count });
+  }
+  function days() {
+    const optional = { type: "date", required: false };
+    const fields = [
+      field("since", say("first_day"), optional, say("optional")),
+      field("until", say("last_day"), optional, say("optional")),
+    ];
+    const period = () => {
+      const [first = "", last = ""] = fields.map((each) => each.querySelector("input")?.value);
+      return periodOf(first, last, "until");
+    };
+    const { line, recount } = gameCount(
+      () => [{ player: id, status: "finished", ...period() }],
+      (game) => !game.voided,
+    );
+    for (const each of fields) each.addEventListener("change", recount);
+    return [...fields, line];
   }
   /** @param {string} reason */
   const show = async (reason) =>
     fill(address, (await post(`${path}/show`, { reason })).email ?? say("no_address"));
   /** @param {string} reason */
   const save = async (reason) =>
-    download(`fivefold-${player.id}.json`, [
+    download(`fivefold-${id}.json`, [
       JSON.stringify(await post(`${path}/export`, { reason }), null, 1),
     ]);
 
-  const days = () => [
-    day("since", say("first_day"), say("optional")),
-    day("until", say("last_day"), say("optional")),
-  ];
+  // These two leave the page as it is, since drawing it again would hide the address.
+  const looking = { signal: visit.signal };
   const always = [
-    actButton("void-games", voidGames, signal, days),
-    actButton("export", save, signal),
+    actButton("void-games", name, voidGames, visit, days),
+    actButton("export", name, save, looking),
   ];
   if (player.erased) return always;
   const isRegistered = !player.guest && !player.bot;
   return [
     player.banned && simple("unban"),
-    simple(
-      player.banned ? "change_ban" : "ban",
-      (value) => ({ until: midnight(value("until")) || null }),
-      () => [day("until", say("ban_end"), say("ban_end_help"))],
-    ),
+    banButton(player, visit),
     ...always,
-    isRegistered &&
-      simple(
-        "rename",
-        (value) => ({ name: value("name") }),
-        () => [field("name", t("field.name"))],
-      ),
-    isRegistered && actButton("show", show, signal),
+    isRegistered && simple("rename", () => [field("name", t("field.name"), { value: name })]),
+    isRegistered && actButton("show", name, show, looking),
     simple("sign-out"),
-    !player.bot && simple("erase"),
+    !player.bot && simple("erase", () => [openGames(id, false)]),
   ];
 }

@@ -2,7 +2,6 @@
 
 import { h } from "../parts/dom.js";
 import { field } from "../parts/form.js";
-import { notify } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
 import { t } from "../text/language.js";
 import { termsLine } from "../tournament/parts.js";
@@ -12,17 +11,13 @@ import { playerLink } from "./sheet.js";
 import { say } from "./texts.js";
 
 /** @param {import("../navigation.js").Visit} visit */
-export async function tournamentsPage({ signal, redraw }) {
+export async function tournamentsPage(visit) {
   /** @param {Api.TournamentSummary} tournament */
   function row(tournament) {
     const { id, name, status, organiser } = tournament;
     /** @param {string} verb @param {object} body */
-    async function act(verb, body) {
-      await post(`tournaments/${id}/${verb}`, body);
-      notify(say("done"));
-      redraw();
-    }
-    const nameField = () => [field("cup_name", t("organise.name"), { value: name })];
+    const act = (verb, body) => post(`tournaments/${id}/${verb}`, body);
+    const nameField = () => [field("name", t("organise.name"), { id: "cup_name", value: name })];
     const state = status === "cancelled" ? t("cup.cancelled") : t(`cups.${status}`);
     return h(
       "li",
@@ -36,16 +31,17 @@ export async function tournamentsPage({ signal, redraw }) {
       may("moderator") && [
         actButton(
           "rename_cup",
-          (reason, value) => act("rename", { reason, name: value("cup_name") }),
-          signal,
+          name,
+          (reason, value) => act("rename", { reason, name: value("name") }),
+          visit,
           nameField,
         ),
         ["open", "playing"].includes(status) &&
-          actButton("cancel_cup", (reason) => act("cancel", { reason }), signal),
+          actButton("cancel_cup", name, (reason) => act("cancel", { reason }), visit),
       ],
     );
   }
   const rows = (/** @type {Api.TournamentSummary[]} */ some) => some.map(row);
-  const list = await pagedList("/v1/tournaments?limit=25", rows, say("empty"), signal);
+  const list = await pagedList("/v1/tournaments?limit=25", rows, say("empty"), visit.signal);
   return h("div", { class: "stack" }, h("h1", {}, say("tournaments")), list);
 }

@@ -2,22 +2,27 @@
 
 import { ruleSets } from "../api/catalogue.js";
 import { api, once } from "../api/client.js";
-import { searchFor, startGame } from "../api/start.js";
+import {
+  mayResume,
+  noteSearching,
+  SLOW_PACE,
+  stepAway,
+  stepBack,
+  wasSearching,
+} from "../api/searching.js";
+import { bePlayer, startGame } from "../api/start.js";
 import { go, here, noteInAddress } from "../navigation.js";
 import { diceRow } from "../parts/dice.js";
 import { fill, h } from "../parts/dom.js";
 import { choices, form, rulesChoice } from "../parts/form.js";
-import { actionButton, reportDelay } from "../parts/notices.js";
+import { actionButton, complain, reportDelay } from "../parts/notices.js";
 import { me } from "../state/session.js";
 import { duration, t } from "../text/language.js";
 import { rulesName } from "../text/wording.js";
 
-const SLOW_PACE = 86_400;
 const PACES = [30, 120, SLOW_PACE];
 const POLL_MS = 1000;
 const BOT_AFTER_MS = 12_000;
-/** After a silence this long, a search that is gone has lapsed; before, another tab has left it. */
-const LAPSE_MS = 15_000;
 const BOT = "bot-strong";
 
 /** @param {import("../navigation.js").Visit} visit */
@@ -30,7 +35,8 @@ export async function searchPage({ query, signal }) {
   ]);
   let rules = (sets.find(({ id }) => id === query.get("rules")) ?? sets[0])?.id ?? "";
   let pace = PACES.find((each) => String(each) === query.get("pace")) ?? 120;
-  let [heardAt, waitsSince, presses] = [performance.now(), performance.now(), 0];
+  let [waitsSince, presses, isPressing] = [performance.now(), 0, false];
+  const ended = h("p", { class: "fault", role: "alert" });
   const body = h("div");
   const count = h("p", { role: "status" });
   const bot = actionButton(t("now.bot"), playBot, { class: "button gold" });
@@ -45,7 +51,10 @@ export async function searchPage({ query, signal }) {
   /** @param {Api.Search} latest */
   function take(latest) {
     const before = search;
-    [search, heardAt] = [latest, performance.now()];
+    if (signal.aborted) return;
+    search = latest;
+    noteSearching(latest.status === "waiting");
+    if (latest.status !== "idle") ended.textContent = "";
     if (latest.game && !before?.game) go(`/game/${latest.game}`, { replace: true });
     else if (JSON.stringify(latest) !== JSON.stringify(before)) draw();
   }
@@ -54,13 +63,21 @@ export async function searchPage({ query, signal }) {
    * @param {Promise<Api.Search>} asking */
   async function press(asking) {
     presses++;
-    const latest = await asking.finally(() => presses++);
+    stepBack();
+    isPressing = true;
+    const latest = await asking.finally(() => {
+      isPressing = false;
+    });
     waitsSince = performance.now();
     take(latest);
     return latest;
   }
 
-  const leave = () => press(api(signal, reportDelay).leaveSearch());
+  function leave() {
+    noteSearching(false);
+    // The player has asked for it, so it outlasts the page.
+    return press(api(undefined, reportDelay).leaveSearch());
+  }
 
   async function playBot() {
     if ((await leave()).game) return;
@@ -71,6 +88,7 @@ export async function searchPage({ query, signal }) {
   function draw() {
     rules = search?.rules ?? rules;
     pace = search?.turn_seconds ?? pace;
+    if (search?.status === "waiting") noteInAddress({ rules, pace: String(pace) });
     fill(body, search?.game ? matched(search.game) : search?.status === "waiting" ? wait() : ask());
     drawCounts();
   }
@@ -90,7 +108,13 @@ export async function searchPage({ query, signal }) {
       help: waiting(seconds),
     }));
     const submit = async () => {
-      await press(searchFor(rules, pace, signal, reportDelay));
+      await bePlayer();
+      // Noted first, since the player may leave before the answer comes.
+      noteSearching(true);
+      await press(api(signal, reportDelay).search(rules, pace)).catch((error) => {
+        if (!signal.aborted) noteSearching(false);
+        throw error;
+      });
     };
     const setup = form(t("now.find"), submit, [
       rulesChoice(sets, rules, (id) => {
@@ -144,15 +168,24 @@ export async function searchPage({ query, signal }) {
       children,
     );
 
+  /** Goes on with a search that was interrupted, or else says that it has ended.
+   * @param {Api.Search} latest */
+  async function follow(latest) {
+    if (latest.status !== "idle" || !wasSearching()) take(latest);
+    else if (pace !== SLOW_PACE && mayResume()) await press(once.search(rules, pace));
+    else {
+      ended.textContent = t("now.ended");
+      take(latest);
+    }
+  }
+
   async function look() {
+    if (isPressing) return;
     const pressesBefore = presses;
-    let [latest, counted] = await Promise.all([me() && once.mySearch(), once.pools()]);
+    const [latest, counted] = await Promise.all([me() && once.mySearch(), once.pools()]);
     pools = counted;
-    if (pressesBefore !== presses || signal.aborted) return;
-    const isGone = search?.status === "waiting" && latest?.status === "idle";
-    const hasLapsed = isGone && pace !== SLOW_PACE && performance.now() - heardAt > LAPSE_MS;
-    if (hasLapsed && presses && !document.hidden) latest = await once.search(rules, pace);
-    if (latest && (search || latest.status !== "idle")) take(latest);
+    if (pressesBefore !== presses || signal.aborted || document.hidden) return;
+    if (latest && (search || latest.status !== "idle")) await follow(latest);
     drawCounts();
   }
 
@@ -160,16 +193,22 @@ export async function searchPage({ query, signal }) {
     while (!signal.aborted) {
       await new Promise((resume) => setTimeout(resume, POLL_MS));
       // A look that fails is followed by the next.
-      if (!signal.aborted) await look().catch(() => {});
+      if (!signal.aborted && !document.hidden) await look().catch(() => {});
     }
   }
 
+  const pause = () => wasSearching() && pace !== SLOW_PACE && stepAway();
+  // A phone that locks its screen stops the page without closing it.
+  document.addEventListener("visibilitychange", () => document.hidden && pause(), { signal });
+  addEventListener("pagehide", pause, { signal });
   signal.addEventListener("abort", () => {
-    const walksAway = here().name !== "search" && search?.status === "waiting";
-    // Another tab's search is left to that tab. If this comes too late, the top of the page tells of the game.
-    if (walksAway && presses && pace !== SLOW_PACE) once.leaveSearch().catch(() => {});
+    if (here().name === "search") return;
+    pause();
+    noteSearching(false);
   });
+  if (search?.game && wasSearching()) go(`/game/${search.game}`, { replace: true });
+  else if (search && !document.hidden) await follow(search).catch(complain);
   draw();
   keepLooking();
-  return h("div", { class: "stack medium" }, h("h1", {}, t("now.title")), body);
+  return h("div", { class: "stack medium" }, h("h1", {}, t("now.title")), ended, body);
 }

@@ -12,10 +12,12 @@ from fivefold.api.reports import Report, ReportBody, ReportReceipt, Status
 from fivefold.api.views import Page
 from fivefold.features.reports import history, use_cases
 from fivefold.features.reports.events import Subject
+from fivefold_gateway.accounts.lookup import account_named
 from fivefold_gateway.http.call import Call, Cursor, Id, Key, Limit, signed_in
 from fivefold_gateway.routes.admin.access import act_of, operator_only
 
 StatusQuery = Annotated[Status, QueryParameter(description="Which reports to list.")]
+AboutQuery = Annotated[str, QueryParameter(description="Only those about the player with this id.")]
 
 
 @post("/reports", guards=[signed_in])
@@ -40,12 +42,21 @@ async def report_player(request: Call, data: ReportBody, key: Key = None) -> Rep
 
 @get("/reports", role="auditor")
 async def list_reports(
-    request: Call, status: StatusQuery = "open", limit: Limit = 20, cursor: Cursor = ""
+    request: Call,
+    status: StatusQuery = "open",
+    player: AboutQuery = "",
+    limit: Limit = 20,
+    cursor: Cursor = "",
 ) -> Page[Report]:
     """Players' reports, the newest first. Closed ones go by when they were closed."""
-    read = history.read_open if status == "open" else history.read_closed
-    found, following = await read(request.gateway.store, cursor, limit)
-    return Page(await use_cases.show(request.gateway.store, found), following)
+    store = request.gateway.store
+    if player:
+        about = (await account_named(store, player)).id
+        found, following = await history.read_about(store, about, status == "closed", cursor, limit)
+    else:
+        read = history.read_open if status == "open" else history.read_closed
+        found, following = await read(store, cursor, limit)
+    return Page(await use_cases.show(store, found), following)
 
 
 @post("/reports/{id:str}/close", status_code=200, role="moderator")

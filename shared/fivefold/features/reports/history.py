@@ -82,6 +82,26 @@ async def read_closed(store: Store, cursor: str, limit: int) -> tuple[list[Repor
     return [report for _, report in found[:limit]], following
 
 
+async def read_about(
+    store: Store, player: str, closed: bool, cursor: str, limit: int
+) -> tuple[list[Report], str | None]:
+    """A page of the open or the closed reports about a player, and the cursor of the next."""
+    _check_cursor(cursor, r"\d{1,15}")
+    end = await streams.end(store, PARTITION.log)
+    latest = {
+        entry.report: (number, entry.state)
+        async for number, entry in walk(store, 0, end, mentioning=player)
+        if entry.made.subject.player == player
+    }
+    last = int(cursor or end)
+    found = [
+        (number, one) for number, one in latest.values() if one.ended == closed and number <= last
+    ]
+    found.sort(key=lambda numbered: -numbered[0])
+    following = str(found[limit][0]) if len(found) > limit else None
+    return [report for _, report in found[:limit]], following
+
+
 async def read_made_by(store: Store, reporter: str) -> list[Report]:
     entries = walk(store, 0, await streams.end(store, PARTITION.log), mentioning=reporter)
     own = {one.report: one.state async for _, one in entries if one.made.reporter == reporter}
