@@ -51,7 +51,7 @@ export function drawMasthead(redraw) {
       player?.guest !== false &&
         h(
           "a",
-          { class: "who sign-in", href: entrance("sign-in"), "data-key": "sign-in" },
+          { class: "sign-in", href: entrance("sign-in"), "data-key": "sign-in" },
           t("sign_in.title"),
         ),
     ),
