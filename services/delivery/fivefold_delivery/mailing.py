@@ -12,7 +12,7 @@ from fivefold.features.deliveries.outcomes import DROPPED, Outcome
 from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
 from fivefold.features.players.credentials import new_secret, secret_hash
-from fivefold.mail import letters
+from fivefold.mail import former_address, letters
 from fivefold.mail.letters import Page
 from fivefold.mail.postman import Postman
 from fivefold.store.opening import Store
@@ -34,6 +34,8 @@ def mailing(store: Store, postman: Postman, remind_after_ms: int) -> Job:
         if message.type == REMINDER:
             is_latest = mail.reminded_at == account.reminded_at
             return await _remind(store, postman, account, remind_after_ms) if is_latest else DROPPED
+        if message.type == former_address.ADDRESS_CHANGED:
+            return await former_address.tell(store, postman, account)
         return await _send_link(store, postman, cast(Page, message.type), mail)
 
     return Courier(store, outbox.MAIL, send, _AT_ONCE, _TIMEOUT_SECONDS).job(lease=outbox.MAIL)

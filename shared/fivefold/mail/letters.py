@@ -37,6 +37,14 @@ _LINKS = {
         ),
     },
 }
+# In both languages, since whoever changed the address may not be whoever reads this.
+_MOVED = (
+    "Your Fivefold address has changed / Адресът ви във Fivefold е сменен",
+    "The player {name} now has another e-mail address, so this one no longer signs in or gets "
+    "mail. If you did not change it, write to whoever runs {site} at once.\n\n"
+    "Играчът {name} вече има друг имейл, затова с този не се влиза и на него не се получават "
+    "писма. Ако не сте го сменили вие, пишете веднага на екипа на {site}\n",
+)
 _REMINDER = {
     "en": {
         "subject": "Your move in Fivefold",
@@ -78,6 +86,11 @@ def language_of(typed: str) -> str:
 def link(site: str, page: Page, name: str, code: str, language: str) -> Letter:
     subject, text = _LINKS[page][language_of(language)]
     return Letter(f"{page} link", subject, text.format(link=f"{site}/#/{page}/{code}", name=name))
+
+
+def address_changed(site: str, name: str) -> Letter:
+    subject, text = _MOVED
+    return Letter("notice of a new address", subject, text.format(name=name, site=site))
 
 
 def reminder(

@@ -50,18 +50,25 @@ async def confirm(gateway: Gateway, network: str, code: str) -> views.Player:
     """
     await gateway.limits.take("sign_ins", network)
     store, code = gateway.store, code.strip()
-    dead = invalid("code", "is wrong, replaced or expired; ask for a new link")
+    dead = invalid(
+        "code",
+        "is wrong, or a newer link, a new password or its age has ended it; ask for a new link",
+    )
 
     def confirmed(old: Account) -> Account:
         link = old.confirmation
         fits = old.opens("confirm", code)
         if not link or not fits or old.hidden or link.expires_at <= store.clock.now():
             raise dead
-        return _moved(old, link.email, confirmed=True)
+        former = old.former_email if link.email == old.email else old.email
+        return replace(_moved(old, link.email, confirmed=True), former_email=former)
 
     if not (account := await accounts.by_secret(store, code)):
         raise dead
-    return (await accounts.change(store, account.id, confirmed)).player
+    changed = await accounts.change(store, account.id, confirmed)
+    if gateway.mailer and changed.email != account.email:
+        gateway.mailer.tell_former_address(changed)
+    return changed.player
 
 
 def pending(gateway: Gateway, account: Account) -> str | None:

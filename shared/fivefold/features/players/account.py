@@ -57,6 +57,8 @@ class Account(Struct, frozen=True, omit_defaults=True):
     reminded_at: int = 0
     earlier_codes: tuple[bytes, ...] = ()
     """The codes of earlier tries to mail a link, which may have arrived. See `_bound_to_link`."""
+    former_email: str | None = None
+    """The address before the last change, until it has been told of that."""
     barred_names: tuple[str, ...] = ()
     """The names that a moderator has taken from the player, who cannot take them back."""
 
