@@ -45,7 +45,7 @@ def test_it_plays_a_checked_game_through_a_restart(project, new_site):
 
 
 def test_its_calls(project, site):
-    assert "# pass 16" in passes(
+    assert "# pass 17" in passes(
         project,
         "node",
         "--test",

@@ -55,6 +55,8 @@ def test_the_browser_folds_events_as_the_server_does(open_tab, visitor, finished
     )
     served = [visitor.read(f"/v1/games/{finished}", at=event["version"]) for event in events]
     for game in served:
+        # The events do not say these.
+        del game["origin"], game["rated"]
         if game["turn"]:
             game["turn"]["options"] = {}
     # Between the last box and GameFinished the turn is nobody's.

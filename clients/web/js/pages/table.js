@@ -16,7 +16,7 @@ import { cardIsFull, MAX_THROWS } from "../table/evolve.js";
 import { Hand } from "../table/hand.js";
 import { Hint } from "../table/hint.js";
 import { LiveGame, loadGame } from "../table/live-game.js";
-import { nextGame, tournamentOf, wayBack } from "../table/next-game.js";
+import { nextGame, wayBack } from "../table/next-game.js";
 import { afterGame, answers, giveUpButton } from "../table/offers.js";
 import { ratingChanges } from "../table/ratings.js";
 import { scorecard } from "../table/scorecard.js";
@@ -35,10 +35,9 @@ import {
 } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
-export async function tablePage({ id, query, signal }) {
+export async function tablePage({ id, signal }) {
   const live = new LiveGame(await loadGame(id, signal), signal);
-  const named = /^t\w+$/.exec(query.get("tournament") ?? "")?.[0];
-  return new Table(live, named ?? (await tournamentOf(live.game, signal)), signal).page;
+  return new Table(live, signal).page;
 }
 
 /** A reminder's link may open in a browser that is not signed in. @param {Api.Game} game */
@@ -77,9 +76,9 @@ class Table {
   /** Given when the game is over, likewise. */
   #inPlay = new AbortController();
 
-  /** @param {LiveGame} live @param {string} tournament an id, or none @param {AbortSignal} signal */
-  constructor(live, tournament, signal) {
-    this.#tournament = tournament;
+  /** @param {LiveGame} live @param {AbortSignal} signal */
+  constructor(live, signal) {
+    this.#tournament = live.game.tournament;
     this.#wasOver = live.game.status === "finished";
     this.#live = live;
     this.#signal = signal;

@@ -16,7 +16,7 @@ const POLL_MS = 3000;
  * @param {typeof once} client @param {string} id @returns {Promise<Api.Event[]>}
  */
 const eventsOf = async (client, id, after = 0) =>
-  (await client.request("GET", `/v1/games/${id}/events?after=${after}`)).items;
+  (await client.request("GET", `/v1/games/${id}/events${after ? `?after=${after}` : ""}`)).items;
 
 /** @param {string} id @param {AbortSignal} signal */
 export async function loadGame(id, signal) {

@@ -11,13 +11,6 @@ import { stateLine } from "../tournament/parts.js";
 /** Long enough to see the result, and short beside a turn's clock. */
 const PAUSE_MS = 3000;
 
-/** The id of the one that waits for it, or none. @param {Api.Game} game @param {AbortSignal} signal */
-export async function tournamentOf(game, signal) {
-  if (!game.auto_claim || game.status !== "playing") return "";
-  const { value } = await api(signal).tournaments(undefined, { game: game.id }).next();
-  return value?.id ?? "";
-}
-
 /** @param {string} id the tournament's @param {string} game one that has ended @param {AbortSignal} signal */
 export function nextGame(id, game, signal) {
   const state = h("p", { role: "status" });
