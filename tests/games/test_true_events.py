@@ -20,9 +20,9 @@ from fivefold.features.games.commands import (
     StartDuel,
     with_terms,
 )
+from fivefold.features.games.conduct import Conduct
 from fivefold.features.games.decide import Context, decide
 from fivefold.features.games.events import PlayerForfeited, Terms, TurnTimedOut
-from fivefold.features.games.history import Conduct
 from fivefold.features.games.publish import public_events, view
 from fivefold.features.games.state import Game, evolve
 
@@ -51,7 +51,8 @@ def test_a_paired_game_is_no_challenge_and_nobody_claims_its_late_turn(terms):
     game = after(("ann", 0, with_terms(STRICT, terms)), ("", 30_001, Expire()))
     assert types(game) == ["PlayersPaired", "GameStarted", "TurnTimedOut", "GameFinished"]
     shown = view(game)
-    assert Terms(shown.origin, shown.tournament, shown.rated) == terms
+    assert (shown.origin, shown.tournament) == (terms.origin, terms.tournament)
+    assert (game.rated, shown.rated) == (terms.rated, False)
     assert all(seat.accepted for seat in shown.seats)
 
 

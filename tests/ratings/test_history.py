@@ -83,12 +83,12 @@ def test_each_history_is_one_chain_through_rebuild_archive_and_restore(dealer, t
         fivefold_json("void", games[0], "--reason", "A test", *flags(dealer))
         settle()
         assert visitor.read("/v1/ratings/general")["total"] == 4
-        undone, *_, first = visitor.read(f"/v1/players/{players[0]}/ratings/general")["items"]
-        given_back = undone["before"] - undone["after"]
-        assert given_back == pytest.approx(first["after"] - first["before"], abs=0.02)
+        undone, *_ = visitor.read(f"/v1/players/{players[0]}/ratings/general")["items"]
+        assert (undone["game"], undone["kind"]) == (games[0], "undone")
         fivefold_json("unvoid", games[0], "--reason", "A test", *flags(dealer))
         settle()
         assert visitor.read("/v1/ratings/general")["total"] == 6
+        assert visitor.read(f"/v1/players/{players[0]}")["ratings"]["general"] == rated
 
     chains = [changes(dealer, one) for one in players]
     assert all(a.after == b.before for chain in chains for a, b in pairwise(chain))

@@ -52,8 +52,8 @@ GOLDEN = [
     ),
     (Fixture("t", players=("ann",), rules="r", turn_seconds=30), ("t", ("ann",), "r", 30)),
     (
-        ratings.Entry(kind="undone", at=5, duel=DUEL, before=(RATING,), after=()),
-        ("undone", 5, ("g", 4, "r", ("ann", "bob"), 0.5), ((1.5, 2.5, 0.5, 3, 4),), ()),
+        ratings.Entry(kind="undone", at=5, duel=DUEL, before=(RATING,), after=(), seats=(1,)),
+        ("undone", 5, ("g", 4, "r", ("ann", "bob"), 0.5), ((1.5, 2.5, 0.5, 3, 4),), (), (1,)),
     ),
     (
         Webhook(id="w", url="u", events=("TurnBegan",), secret="s", starts={"0": 7}),

@@ -7,9 +7,9 @@ from fivefold.api.problems import Refusal, no_such
 from fivefold.engine.idempotency import idempotency_hash, new_key
 from fivefold.engine.queue import Answer
 from fivefold.engine.sender import Done
-from fivefold.features.games import history
+from fivefold.features.games import duels, history
 from fivefold.features.games import keys as game_keys
-from fivefold.features.games.commands import Move, Start, with_terms
+from fivefold.features.games.commands import Move, Start
 from fivefold.features.games.events import Terms
 from fivefold.features.players import accounts
 from fivefold.store.opening import Store
@@ -77,7 +77,9 @@ class Play:
 
     async def with_terms(self, player: str, command: Start) -> Start:
         """Adds the terms that the server sets. A solo game needs none."""
-        return with_terms(command, Terms("challenge")) if command.opponents else command
+        if not command.opponents:
+            return command
+        return await duels.with_rated(self._store, player, command, Terms("challenge"))
 
     async def check_start(
         self, player: str, game: str, command: Start, network: str, reservation: ExitStack

@@ -42,7 +42,7 @@ class Sender:
         self.channel = keys.replies_channel(self.name)
         self.listening = Listening()
         """Set while answers can reach this sender."""
-        self._store = store
+        self.store = store
         self._capacity = capacity
         self._tickets = itertools.count(1)
         self._waiting: dict[int, tuple[Done, QueuedCommand[Any], float]] = {}
@@ -137,7 +137,7 @@ class Sender:
     async def _collect(self, partition: Partition, address: str) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(queue.COMMAND_LIFE_MS / 1000 + _GRACE_SECONDS):
-                self.take_answers(await mailbox.collect(self._store, partition, address))
+                self.take_answers(await mailbox.collect(self.store, partition, address))
 
     async def _ship(self, partition: Partition) -> None:
         # One batch at a time keeps an aggregate's commands in order, and lets the next fill up.
@@ -153,11 +153,11 @@ class Sender:
             tickets = [queued.ticket for queued in commands]
             # By the time a sender is told that the outcome is unknown, it can no longer change.
             self._due.append((time.monotonic() + life / 1000 + _GRACE_SECONDS, tickets))
-            batch = CommandBatch(self.name, self._store.clock.store_now() + life, commands)
+            batch = CommandBatch(self.name, self.store.clock.store_now() + life, commands)
             if not self.listening.is_set() and all(frees_room(one.command) for one in commands):
                 batch.sender = mailbox.address(batch.deadline, self.name, tickets[0])
             try:
-                if not await queue.enqueue(self._store, partition, batch):
+                if not await queue.enqueue(self.store, partition, batch):
                     self._fail(tickets, "unavailable", _OVERLOADED)
                 elif batch.sender != self.name:
                     self._begin(self._collect(partition, batch.sender))

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable
 from typing import NamedTuple
 
-from fivefold.migrations import anchors, links, players, projections, solos
+from fivefold.migrations import anchors, links, players, projections, ratings, solos
 from fivefold.store.opening import Store
 
 
@@ -26,4 +26,5 @@ STEPS = (
     Step(3, "give each projection its own checkpoints", projections.split),
     Step(3, "turn links into invitations", links.adopt),
     Step(3, "list the open solo games", solos.fill),
+    Step(3, "count the opponents behind each rating", ratings.count_opponents),
 )

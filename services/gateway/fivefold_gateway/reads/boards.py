@@ -81,7 +81,7 @@ async def read_ratings(
     found, now = await ratings.read_ratings(store, list(players), rules), store.clock.now()
     items = []
     for rank, (row, rating) in enumerate(zip(page.rows, found, strict=True), page.skipped + 1):
-        numbers = (round(row.score, 2), ratings.view(rating, now).deviation, rating.games)
+        numbers = (round(row.score, 2), ratings.deviation_of(rating, now), rating.games)
         items.append(views.RatingRow(rank, players[row.player], *numbers))
     return views.RatingBoard(rules, page.total, items, *_cursors(page))
 

@@ -12,7 +12,7 @@ from fivefold.features.games.events import Event, GameFinished
 from fivefold.features.games.lists import GameFilter
 from fivefold.features.games.publish import view
 from fivefold.features.games.state import Game, fold
-from fivefold.features.moderation import standings
+from fivefold.features.moderation import standings, unrating
 from fivefold.store.opening import Store
 from fivefold_gateway.play import game_named
 
@@ -35,6 +35,7 @@ async def read_game(store: Store, text: str, at: int | None = None) -> views.Gam
         raise Refusal("not_found", f"The game has versions 1 to {len(events)}, not {at}.")
     shown = await _view(store, fold(game, events[:at]))
     await _add_standings(store, [shown] if isinstance(events[-1], GameFinished) else [])
+    await _add_bans(store, [shown])
     return shown
 
 
@@ -48,6 +49,7 @@ async def read_games(store: Store, games: Sequence[str]) -> list[views.Game]:
                 found.append(await _view(store, fold(game, events)))
             await asyncio.sleep(0)  # Ends the step, so that commands get in between.
     await _add_standings(store, [game for game in found if game.status == "finished"])
+    await _add_bans(store, found)
     return found
 
 
@@ -69,6 +71,13 @@ async def _add_standings(store: Store, finished: list[views.Game]) -> None:
     read = await standings.read(store, [game.id for game in finished])
     for game, standing in zip(finished, read, strict=True):
         standings.mark(game, standing)
+
+
+async def _add_bans(store: Store, games: list[views.Game]) -> None:
+    """A duel that a ban has cut into shows so at once, before it has its standing."""
+    rated = {game.id: game for game in games if game.rated}
+    for cut in await unrating.among(store, list(rated)):
+        rated[cut].rated, rated[cut].unrated = False, rated[cut].status == "finished"
 
 
 async def games_of(

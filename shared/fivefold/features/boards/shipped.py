@@ -5,7 +5,8 @@ from fivefold.plugins import Board, Game, Seat
 
 
 def wins(game: Game, seat: Seat) -> int | None:
-    return 1 if seat.result == "win" else None
+    """A win counts only if every seat has had a turn."""
+    return 1 if seat.result == "win" and all(one.card for one in game.seats) else None
 
 
 def five_of_a_kinds(game: Game, seat: Seat) -> int | None:

@@ -1,24 +1,35 @@
-"""Duels that the server starts for another feature."""
+"""The terms of a start, and the duels that the server starts for another feature."""
 
 from collections.abc import Awaitable
 
 import structlog
+from msgspec.structs import replace
 
 from fivefold.api.problems import Refusal
 from fivefold.engine.sender import Sender, is_retryable
-from fivefold.features.games import keys
-from fivefold.features.games.commands import StartDuel, with_terms
+from fivefold.features.games import keys, rated
+from fivefold.features.games.commands import Open, Start, StartDuel, with_terms
 from fivefold.features.games.events import ChallengeSent, PlayersPaired, Terms
 from fivefold.features.games.history import read_events
+from fivefold.features.players import accounts
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 
 log = structlog.get_logger()
 
 
+async def with_rated(store: Store, first: str, command: Start, terms: Terms) -> Open:
+    """Adds the terms to a start. Only a duel between two registered players is rated."""
+    players = (first, *command.opponents)
+    if is_rated := rated.is_between_two_people(players, command.practice):
+        found = await accounts.get_many(store, players)
+        is_rated = all(player in found and not found[player].guest for player in players)
+    return with_terms(command, replace(terms, rated=is_rated))
+
+
 async def start(sender: Sender, game: str, first: str, duel: StartDuel, terms: Terms) -> bytes:
     """Starts a duel, and returns it as it began. A repeat keeps the terms of the first try."""
-    command = with_terms(duel, terms)
+    command = await with_rated(sender.store, first, duel, terms)
     return await sender.ask(keys.partition_of(game), game, first, command, "start", hashed_as=duel)
 
 

@@ -11,33 +11,19 @@ from fivefold.engine import streams
 from fivefold.engine.streams import Entries
 from fivefold.engine.subscription import Log
 from fivefold.features.games import keys
+from fivefold.features.games.conduct import Conduct, conduct_in
 from fivefold.features.games.events import (
-    BoxScored,
     ChallengeSent,
-    Departure,
-    DiceRolled,
     Event,
     First,
     GameFinished,
     GameStarted,
     Lifecycle,
     Terms,
-    WayOut,
-    way_out,
 )
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import Damaged, StoreDown
 from fivefold.store.opening import Store
-
-
-class Conduct(Struct, array_like=True, frozen=True, gc=False):
-    """What one seat did in a game. This is a storage contract."""
-
-    acted: bool
-    """Whether the player ever threw."""
-    had_turn: bool
-    """Whether they filled a box."""
-    left: WayOut | None
 
 
 class LogEntry(Struct, array_like=True, frozen=True, gc=False):
@@ -61,17 +47,6 @@ class LogEntry(Struct, array_like=True, frozen=True, gc=False):
 
 decode_event = msgspec.msgpack.Decoder(Event).decode
 decode_log_entry = msgspec.msgpack.Decoder(LogEntry).decode
-
-
-def conduct_in(events: Sequence[Event]) -> tuple[Conduct, ...]:
-    first = events[0]
-    assert isinstance(first, First)
-    threw = {event.seat for event in events if type(event) is DiceRolled}
-    scored = {event.seat for event in events if type(event) is BoxScored}
-    left = {event.seat: way_out(event) for event in events if isinstance(event, Departure)}
-    return tuple(
-        Conduct(seat in threw, seat in scored, left.get(seat)) for seat in range(len(first.players))
-    )
 
 
 def log_entry(game: str, events: Sequence[Event], version: int, command: bytes) -> LogEntry:

@@ -10,7 +10,9 @@ from fivefold import times
 from fivefold.api import events as api
 from fivefold.api import views
 from fivefold.features.games import events as stored
+from fivefold.features.games import rated
 from fivefold.features.games.clocks import Outage
+from fivefold.features.games.conduct import conduct_in
 from fivefold.features.games.state import Game
 
 # Events hold only ASCII text and small integers, for which this is RFC 8785.
@@ -167,5 +169,6 @@ def view(game: Game, outages: Sequence[Outage] = ()) -> views.Game:
         game.auto_claim,
         origin=game.origin,
         tournament=game.terms.tournament if game.terms else None,
-        rated=game.rated and game.status != "declined",
+        rated=game.rated
+        and (not game.ended or rated.by_conduct(game.terms, conduct_in(game.history))),
     )

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fivefold import ids
 from fivefold.api.events import Origin
 from fivefold.api.views import Seat, Status
+from fivefold.features.games import rated
 from fivefold.features.games.clocks import Outage, extended
 from fivefold.features.games.events import (
     BoxScored,
@@ -91,6 +91,10 @@ class Game(Struct, gc=False):
     def card_is_full(self, seat: Seat) -> bool:
         return len(seat.card) == len(self.rules.boxes)
 
+    def left_early(self, seat: Seat) -> bool:
+        """Whether the seat is out of the game with half its card or more to fill."""
+        return seat.forfeited and 2 * len(seat.card) <= len(self.rules.boxes)
+
     def has_turns_left(self, seat: Seat) -> bool:
         return not seat.forfeited and not self.card_is_full(seat)
 
@@ -149,7 +153,8 @@ def _open(game: Game, event: First) -> None:
         game.practice = event.practice
         game.turn_seconds = event.turn_seconds
         game.commitment = event.commitment
-        game.terms, game.origin, game.rated = event.terms, _origin(event), _rated(event)
+        game.terms, game.origin = event.terms, _origin(event)
+        game.rated = rated.by_terms(event.terms, event.players, event.practice)
         game.seats = [empty_seat(player, player == event.players[0]) for player in event.players]
     if isinstance(event, GameStarted):
         game.status = "playing"
@@ -166,13 +171,6 @@ def _origin(first: First) -> Origin:
     if first.terms:
         return first.terms.origin
     return "solo" if len(first.players) == 1 else "challenge"
-
-
-def _rated(first: First) -> bool:
-    if first.terms and first.terms.rated is not None:
-        return first.terms.rated
-    players = first.players
-    return len(players) == 2 and not first.practice and not any(map(ids.is_bot, players))
 
 
 def empty_seat(player: str, accepted: bool = True) -> Seat:

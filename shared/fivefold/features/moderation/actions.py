@@ -32,10 +32,6 @@ class Standing(Struct, array_like=True, frozen=True):
         """Whether none of a game's seats counts, as when a solo game's is disqualified."""
         return self.voided or len(self.disqualified) == seats
 
-    @property
-    def is_rated(self) -> bool:
-        return not (self.voided or self.unrated)
-
 
 class Correction(Struct, array_like=True, frozen=True):
     """A change of standing, with all of its game that a projection needs."""

@@ -11,9 +11,10 @@ from fivefold.api.problems import Refusal, invalid, no_such
 from fivefold.engine import streams
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
-from fivefold.features.games.events import GameFinished, Opening
+from fivefold.features.games.events import FinalSeat, GameFinished, Opening
 from fivefold.features.moderation import actions, record
 from fivefold.features.moderation.actions import Act, Correction, Standing
+from fivefold.features.moderation.counted import counted
 from fivefold.features.moderation.keys import STANDINGS
 from fivefold.store.opening import Store
 
@@ -130,6 +131,9 @@ def mark(game: views.Game, standing: Standing) -> None:
     game.voided, game.unrated = standing.voids_all(len(game.seats)), standing.unrated
     for number, seat in enumerate(game.seats):
         seat.disqualified = number in standing.disqualified
+    if game.rated and game.status == "finished":
+        finals = [FinalSeat(seat.total, False, seat.result) for seat in game.seats]
+        game.rated = any(seat.result for seat in counted(finals, standing))
 
 
 async def corrected_up_to(store: Store, end: int) -> dict[str, Correction]:

@@ -27,6 +27,16 @@ async def expect(store: Store, banned: str, games: Sequence[str]) -> None:
     )
 
 
+async def among(store: Store, games: Sequence[str]) -> set[str]:
+    """Returns the duels among these that are unrated, or will be once they have finished."""
+    if not games:
+        return set()
+    # In this order, since a game leaves the hash only once it has its standing.
+    waiting = await store.connection.one(UNRATING, "HMGET", UNRATING, *games)
+    found = zip(games, waiting, await standings.read(store, games), strict=True)
+    return {game for game, banned, standing in found if banned or standing.unrated}
+
+
 async def settle(store: Store) -> tuple[int, int]:
     """Gives how many of the games it has looked at are settled, and how many still wait."""
     waiting = 0

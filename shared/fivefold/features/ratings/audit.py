@@ -12,8 +12,9 @@ from fivefold.engine import streams
 from fivefold.features.findings import Faults, checked_pages, scratch_database
 from fivefold.features.games import history
 from fivefold.features.games.check import Finding
-from fivefold.features.moderation import record
-from fivefold.features.ratings import eligibility, entries, rater
+from fivefold.features.moderation import record, unrating
+from fivefold.features.ratings import career, corrections, eligibility, entries, rater
+from fivefold.features.ratings.career import Career
 from fivefold.features.ratings.entries import UNRATED, Duel, Entry, Rating
 from fivefold.features.ratings.history import PARTITION
 from fivefold.store.opening import Store
@@ -21,6 +22,8 @@ from fivefold.store.opening import Store
 _SCHEMA = """
 CREATE TABLE due (game, what, sign);
 CREATE TABLE played (game PRIMARY KEY, entry) WITHOUT ROWID;
+CREATE TABLE careers (player, rules, entry);
+CREATE INDEX of_player ON careers (player, rules);
 """
 _TOLERANCE = 2e-4
 """For another machine's arithmetic, and the rounding after it."""
@@ -40,12 +43,13 @@ async def check_ratings(store: Store) -> Faults:
 
 async def _replay(store: Store, end: int, scratch: Connection, faults: Faults) -> None:
     standing: dict[tuple[str, str], Rating] = {}
+    past = _Past(scratch)
     async for page in checked_pages(store, PARTITION.log, end, entries.decode, "rating", faults):
         for entry in page.values():
             duel, seats = entry.duel, [(one, entry.duel.rules) for one in entry.duel.players]
             before = tuple(standing.get(seat, UNRATED) for seat in seats)
             try:
-                after = _again(entry, scratch).after
+                after = past.again(entry).after
             except (ValueError, LookupError, ArithmeticError, TypeError):
                 after = ()
             for what, expected, found in (
@@ -65,17 +69,47 @@ async def _replay(store: Store, end: int, scratch: Connection, faults: Faults) -
                         ]
                     )
             standing.update(zip(seats, entry.after, strict=False))
-            what = _describe(duel) if entry.kind == "played" else f"{entry.kind} at {entry.at}"
+            what = (
+                _describe(duel)
+                if entry.kind == "played"
+                else _describe_correction(entry.kind, entry.moved_seats, entry.at)
+            )
             scratch.execute("INSERT INTO due VALUES (?, ?, -1)", (duel.game, what))
 
 
-def _again(entry: Entry, scratch: Connection) -> Entry:
-    game = entry.duel.game
-    if entry.kind == "played":
-        scratch.execute("REPLACE INTO played VALUES (?, ?)", (game, streams.encode(entry)))
-        return entries.played(entry.duel, entry.before)
-    [(original,)] = scratch.execute("SELECT entry FROM played WHERE game = ?", (game,))
-    return entries.corrected(entries.decode(original), entry.kind, entry.at, entry.before)
+class _Past:
+    """The entries so far, from which the next one must follow."""
+
+    def __init__(self, scratch: Connection) -> None:
+        self._scratch = scratch
+        # Those of the last correction, since a cheat's games are voided in a run.
+        self._careers: dict[tuple[str, str], Career] = {}
+
+    def again(self, entry: Entry) -> Entry:
+        """Works an entry out again, and takes it in."""
+        duel, stored = entry.duel, streams.encode(entry)
+        moved = {seat: (duel.players[seat], duel.rules) for seat in entry.moved_seats}
+        if entry.seats:
+            self._careers = {whose: self._career(whose) for whose in moved.values()}
+        for whose in moved.values():
+            if whose in self._careers:
+                self._careers[whose].take(entry)
+            self._scratch.execute("INSERT INTO careers VALUES (?, ?, ?)", (*whose, stored))
+        if entry.kind == "played":
+            self._scratch.execute("REPLACE INTO played VALUES (?, ?)", (duel.game, stored))
+            return entries.played(duel, entry.before)
+        if entry.seats:
+            careers = {seat: self._careers[whose] for seat, whose in moved.items()}
+            return career.corrected(duel, entry.kind, entry.at, entry.before, careers)
+        [(played,)] = self._scratch.execute("SELECT entry FROM played WHERE game = ?", (duel.game,))
+        return entries.refunded(entries.decode(played), entry.kind, entry.at, entry.before)
+
+    def _career(self, whose: tuple[str, str]) -> Career:
+        if whose in self._careers:
+            return self._careers[whose]
+        query = "SELECT entry FROM careers WHERE player = ? AND rules = ? ORDER BY rowid"
+        rows = self._scratch.execute(query, whose)
+        return Career(whose[0], (entries.decode(stored) for (stored,) in rows))
 
 
 async def _note_what_is_due(store: Store, checkpoints: dict[str, int], scratch: Connection) -> None:
@@ -87,15 +121,19 @@ async def _note_what_is_due(store: Store, checkpoints: dict[str, int], scratch: 
             store, log.stream, end, history.decode_log_entry, "", Faults()
         ):
             duels = await eligibility.rated_duels(store, page.values())
-            scratch.executemany(note, ((duel.game, _describe(duel)) for duel in duels))
+            # The rater passes over a duel that a ban has cut into, if it learns of that in time.
+            absent = [duel.game for duel in duels if not _was_rated(duel.game, scratch)]
+            excused = await unrating.among(store, absent)
+            due = (duel for duel in duels if duel.game not in excused)
+            scratch.executemany(note, ((duel.game, _describe(duel)) for duel in due))
     async for _, action in record.walk(store, 0, checkpoints[record.LOG.name]):
-        one = action.correction
-        if (
-            one
-            and eligibility.changes_ratings(one)
-            and await eligibility.somebody_threw(store, one.game, one.seats)
-        ):
-            scratch.execute(note, (one.game, f"{eligibility.kind_of(one)} at {action.at}"))
+        if (one := action.correction) and _was_rated(one.game, scratch):
+            for kind, seats in corrections.changes_of(one):
+                scratch.execute(note, (one.game, _describe_correction(kind, seats, action.at)))
+
+
+def _was_rated(game: str, scratch: Connection) -> bool:
+    return bool(scratch.execute("SELECT 1 FROM played WHERE game = ?", (game,)).fetchone())
 
 
 def _are_close(expected: tuple[Rating, ...], found: tuple[Rating, ...]) -> bool:
@@ -108,6 +146,10 @@ def _are_close(expected: tuple[Rating, ...], found: tuple[Rating, ...]) -> bool:
 
 def _describe(duel: Duel) -> str:
     return f"the duel {msgspec.json.encode(duel).decode()}"
+
+
+def _describe_correction(kind: str, seats: tuple[int, ...], at: int) -> str:
+    return f"{kind} for the seats {list(seats)} at {at}"
 
 
 def _show(ratings: Iterable[Rating]) -> str:

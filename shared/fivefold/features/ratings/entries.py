@@ -12,7 +12,7 @@ from fivefold.api.views import RatingChangeKind
 from fivefold.features.ratings.glicko import Skill, rested, updated
 
 PROVISIONAL_GAMES = 10
-"""A rating is provisional until it rests on this many games."""
+PROVISIONAL_OPPONENTS = 5
 _DAY_MS = 24 * 3600 * 1000
 
 
@@ -23,10 +23,6 @@ class Rating(Struct, array_like=True, frozen=True, gc=False):
     games: int
     played_at: int
 
-    @property
-    def provisional(self) -> bool:
-        return self.games < PROVISIONAL_GAMES
-
     def skill_at(self, now: int) -> Skill:
         """Each whole day without a game is one rating period."""
         skill = Skill(self.rating, self.deviation, self.volatility)
@@ -34,6 +30,10 @@ class Rating(Struct, array_like=True, frozen=True, gc=False):
 
 
 UNRATED = Rating(*Skill(), games=0, played_at=0)
+
+
+def is_provisional(games: int, opponents: int) -> bool:
+    return games < PROVISIONAL_GAMES or opponents < PROVISIONAL_OPPONENTS
 
 
 class Duel(Struct, array_like=True, frozen=True, gc=False):
@@ -44,6 +44,10 @@ class Duel(Struct, array_like=True, frozen=True, gc=False):
     score: float
     """The first player's: 1, 0.5 or 0."""
 
+    @property
+    def scores(self) -> tuple[float, float]:
+        return self.score, 1 - self.score
+
 
 class Entry(Struct, array_like=True, frozen=True, gc=False):
     kind: RatingChangeKind
@@ -51,25 +55,36 @@ class Entry(Struct, array_like=True, frozen=True, gc=False):
     duel: Duel
     before: tuple[Rating, ...]
     after: tuple[Rating, ...]
+    seats: tuple[int, ...] | None = None
+    """Those that a correction is for. One without them is a `refunded` one, for both."""
+
+    @property
+    def moved_seats(self) -> tuple[int, ...]:
+        return self.seats or (0, 1)
 
 
 decode = msgspec.msgpack.Decoder(Entry).decode
 
 
 def played(duel: Duel, before: tuple[Rating, ...]) -> Entry:
-    """Rates a duel, as one rating period."""
-    skills, after = [one.skill_at(duel.at) for one in before], []
-    for seat, score in enumerate((duel.score, 1 - duel.score)):
-        rating, deviation, volatility = updated(skills[seat], [(skills[1 - seat], score)])
-        numbers = (round(rating, 4), round(deviation, 4), round(volatility, 8))
-        after.append(Rating(*numbers, before[seat].games + 1, max(duel.at, before[seat].played_at)))
+    after = (rated(before[seat], before[1 - seat], duel.scores[seat], duel.at) for seat in (0, 1))
     return Entry("played", duel.at, duel, before, tuple(after))
 
 
-def corrected(
-    original: Entry, kind: RatingChangeKind, at: int, before: tuple[Rating, ...]
-) -> Entry:
-    """Undoes a game's change, or makes it again. Games that came between keep theirs."""
+def rated(own: Rating, opponent: Rating, score: float, at: int) -> Rating:
+    """Returns a rating after one game, which is one rating period."""
+    skill = updated(own.skill_at(at), [(opponent.skill_at(at), score)])
+    return Rating(
+        rating=round(skill.rating, 4),
+        deviation=round(skill.deviation, 4),
+        volatility=round(skill.volatility, 8),
+        games=own.games + 1,
+        played_at=max(at, own.played_at),
+    )
+
+
+def refunded(original: Entry, kind: RatingChangeKind, at: int, before: tuple[Rating, ...]) -> Entry:
+    """Format 2's correction, for the audit: it took a game's change off, or put it on again."""
     ends = (original.after, original.before)
     start, end = ends if kind == "undone" else ends[::-1]
     return Entry(kind, at, original.duel, before, tuple(map(_moved, before, start, end)))

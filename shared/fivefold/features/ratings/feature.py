@@ -50,7 +50,7 @@ RATINGS = Feature(
     projections=[
         Projected(
             history.RATINGS,
-            follows=lambda _: {history.LOG: each(projection.project), accounts.LOG: hide},
+            follows=lambda _: {history.LOG: projection.project, accounts.LOG: hide},
             evict=each(projection.evict),
             check="rating",
         )

@@ -12,7 +12,7 @@ from fivefold.engine.partition import Partition
 from fivefold.engine.projections import Generation, Projection
 from fivefold.engine.subscription import Log
 from fivefold.features.boards.rows import BOARD_FAMILIES
-from fivefold.features.ratings.entries import UNRATED, Entry, Rating, decode
+from fivefold.features.ratings.entries import UNRATED, Entry, Rating, decode, is_provisional
 from fivefold.rules import RULES
 from fivefold.store.connection import Request
 from fivefold.store.opening import Store
@@ -23,10 +23,18 @@ LOG = Log(PARTITION.name, PARTITION.log, decode)
 RATER = "rater"
 RATINGS = Projection(
     "ratings",
-    {**BOARD_FAMILIES, "rating": "hash", "history": "zset", "history_evicted": "hash"},
+    {
+        **BOARD_FAMILIES,
+        "rating": "hash",
+        "opponents": "hash",
+        "history": "zset",
+        "history_evicted": "hash",
+    },
     evicts="history",
     namespace="ratings/",
 )
+DIFFERENT = "different"
+"""A hash of opponents counts a player's games against each. This field counts the opponents."""
 
 _decode = msgspec.json.Decoder(Rating).decode
 
@@ -67,10 +75,14 @@ class Change(NamedTuple):
 
 
 def changes_in(number: int, entry: Entry) -> list[tuple[str, Change]]:
-    """Gives an entry's change for each of its players."""
+    """Gives an entry's change for each player whose rating it moves."""
+    game, before, after = entry.duel.game, entry.before, entry.after
     return [
-        (player, Change(number, entry.kind, entry.duel.game, entry.at, before.rating, after.rating))
-        for player, before, after in zip(entry.duel.players, entry.before, entry.after, strict=True)
+        (
+            entry.duel.players[seat],
+            Change(number, entry.kind, game, entry.at, before[seat].rating, after[seat].rating),
+        )
+        for seat in entry.moved_seats
     ]
 
 
@@ -82,9 +94,8 @@ def history_of(player: str, rules: str) -> str:
     return f"{player}:{rules}"
 
 
-def view(rating: Rating, now: int) -> views.Rating:
-    deviation = round(rating.skill_at(now).deviation, 2)
-    return views.Rating(round(rating.rating, 2), deviation, rating.games, rating.provisional)
+def deviation_of(rating: Rating, now: int) -> float:
+    return round(rating.skill_at(now).deviation, 2)
 
 
 async def read_at_checkpoint(
@@ -106,8 +117,29 @@ async def read_ratings(store: Store, players: Sequence[str], rules: str) -> list
 
 async def read_views(store: Store, players: Sequence[str]) -> list[dict[str, views.Rating]]:
     """Returns each player's ratings, by rule set."""
-    _, found = await read_at_checkpoint(store, [(one, rules) for one in players for rules in RULES])
-    shown = (view(rating, store.clock.now()) for rating in found)
+
+    def requests(live: Generation) -> list[Request]:
+        return [
+            request
+            for player in players
+            for rules in RULES
+            for request in (
+                ("HGET", live.key("rating", rules), player),
+                ("HGET", live.key("opponents", history_of(player, rules)), DIFFERENT),
+            )
+        ]
+
+    def view(stored: bytes | None, opponents: bytes | None) -> views.Rating:
+        rating = _decode(stored) if stored else UNRATED
+        return views.Rating(
+            rating=round(rating.rating, 2),
+            deviation=deviation_of(rating, store.clock.now()),
+            games=rating.games,
+            provisional=is_provisional(rating.games, int(opponents or 0)),
+        )
+
+    found = await projections.read(store, RATINGS, requests)
+    shown = map(view, found[::2], found[1::2])
     return [{rules: next(shown) for rules in RULES} for _ in players]
 
 

@@ -16,10 +16,11 @@ from fivefold.features.changes import LONGEST_PAUSE
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.history import LogEntry
-from fivefold.features.moderation import actions, record
-from fivefold.features.moderation.actions import Action, Correction
-from fivefold.features.ratings import eligibility, entries
+from fivefold.features.moderation import actions, record, unrating
+from fivefold.features.moderation.actions import Correction
+from fivefold.features.ratings import career, eligibility, entries
 from fivefold.features.ratings import history as ratings
+from fivefold.features.ratings.corrections import Careers, Rerating, changes_of
 from fivefold.features.ratings.entries import Duel, Entry
 from fivefold.features.ratings.history import PARTITION
 from fivefold.runtime.tasks import all_of, both
@@ -30,6 +31,8 @@ from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in
 
 _PAGE = 1000
+_GAMES_REPLAYED = 10_000
+"""Once its corrections have read this many, a step leaves the rest to the next."""
 _LOOK_SECONDS = 0.2
 _PROJECTION_BEHIND = "the ratings' projection is behind"
 
@@ -89,7 +92,7 @@ async def step(store: Store) -> int:
         if hindrance:
             raise hindrance
         return 0
-    touched = [*duels, *(original.duel for original, _ in corrections)]
+    touched = [*duels, *(one.duel for one in corrections)]
     wanted = list({(player, duel.rules) for duel in touched for player in duel.players})
     projected, found = await ratings.read_at_checkpoint(store, wanted)
     if projected != position.end:
@@ -104,10 +107,8 @@ async def step(store: Store) -> int:
     def before(duel: Duel) -> tuple[entries.Rating, ...]:
         return tuple(standing[player, duel.rules] for player in duel.players)
 
-    for original, action in corrections:
-        assert action.correction
-        kind = eligibility.kind_of(action.correction)
-        append(entries.corrected(original, kind, action.at, before(original.duel)))
+    for one in corrections:
+        append(career.corrected(one.duel, one.kind, one.at, before(one.duel), one.careers))
     for duel in duels:
         append(entries.played(duel, before(duel)))
     for name, number in advanced.items():
@@ -140,26 +141,27 @@ async def _next_duels(store: Store, advanced: dict[str, int]) -> list[Duel]:
             break
     else:
         advanced |= ends
-    return await eligibility.rated_duels(store, taken)
+    duels = await eligibility.rated_duels(store, taken)
+    # A change that a ban would undo at once is never made, so that nobody is shown it.
+    unrated = await unrating.among(store, [duel.game for duel in duels])
+    return [duel for duel in duels if duel.game not in unrated]
 
 
 async def _next_corrections(
     store: Store, rated: dict[str, int], advanced: dict[str, int]
-) -> tuple[list[tuple[Entry, Action]], Exception | None]:
-    """Returns the next corrections with their games' entries, and why one has to wait, if so."""
-    log, found, played = record.LOG, [], _Played(store)
+) -> tuple[list[Rerating], Exception | None]:
+    """Returns the next corrections, and why one has to wait, if so."""
+    log, found, careers = record.LOG, list[Rerating](), Careers(store)
     page = await streams.read(store, log.stream, rated[log.name], _PAGE)
     batch = decode_batch(log, rated[log.name], page, actions.decode)
     await _note_if_stopped(store, log, batch.checkpoint, batch.unknown)
     try:
         for number, action in zip(batch.numbers, batch.entries, strict=True):
-            one = action.correction
-            if (
-                one
-                and eligibility.changes_ratings(one)
-                and (original := await _original(store, one, rated, played))
-            ):
-                found.append((original, action))
+            if careers.games_read > _GAMES_REPLAYED:
+                return found, None
+            if (one := action.correction) and any(changes_of(one)):
+                await _check_caught_up(store, one, rated)
+                found += await careers.reratings(one, action.at)
             advanced[log.name] = number
     except (ArchiveDown, Conflict) as hindrance:
         return found, hindrance
@@ -167,42 +169,13 @@ async def _next_corrections(
     return found, None
 
 
-class _Played:
-    """Finds games in the rating stream, and reads each player's history once at most."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._numbers: dict[str, int] = {}
-        self._read_to: dict[tuple[str, str], int] = {}
-
-    async def number_of(self, one: Correction) -> int | None:
-        whose = (one.players[0], one.rules)
-        while one.game not in self._numbers:
-            changes = await ratings.read_changes(
-                self._store, *whose, self._read_to.get(whose), _PAGE
-            )
-            if not changes:
-                return None
-            self._numbers |= {c.game: c.number for c in changes if c.kind == "played"}
-            self._read_to[whose] = changes[-1].number
-        return self._numbers[one.game]
-
-
-async def _original(
-    store: Store, one: Correction, rated: dict[str, int], played: _Played
-) -> Entry | None:
+async def _check_caught_up(store: Store, one: Correction, rated: dict[str, int]) -> None:
     partition = game_keys.partition_of(one.game)
     # A failover may have left the log shorter than it was.
     if rated[partition.name] < min(one.follows, await streams.end(store, partition.log)):
         raise Conflict("the game's own end has not been rated")
-    if not await eligibility.somebody_threw(store, one.game, one.seats):
-        return None
     if (await ratings.read_at_checkpoint(store, []))[0] != await streams.end(store, PARTITION.log):
         raise Conflict(_PROJECTION_BEHIND)
-    if not (number := await played.number_of(one)):
-        return None
-    [(_, fields)] = await streams.read(store, PARTITION.log, number - 1, 1)
-    return entries.decode(fields[1])
 
 
 async def _note_if_stopped(
