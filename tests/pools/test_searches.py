@@ -71,14 +71,70 @@ def test_blocked_and_banned_players_are_passed_over(guest, site):
 
 
 def test_the_first_throw_goes_to_either(site, guest):
-    ann, bob, firsts = guest(), guest(), set()
+    firsts = set()
     for _ in range(40):
+        ann, bob = guest(), guest()
         search(ann, "yahtzee", 120)
         search(bob, "yahtzee", 120)
-        firsts.add(ann.do("forfeit", {"id": match_of(site, ann)})["seats"][0]["player"])
+        firsts.add(ann.do("forfeit", {"id": match_of(site, ann)})["seats"][0]["player"] == ann.id)
         if len(firsts) == 2:
             break
-    assert firsts == {ann.id, bob.id}
+    assert firsts == {True, False}
+
+
+def walk_out(site, walker, victim):
+    search(walker, "general", 30)
+    search(victim, "general", 30)
+    walker.do("forfeit", {"id": match_of(site, walker)})
+
+
+def test_one_who_keeps_walking_out_waits_before_the_next_search(site, guest):
+    ann, bob = guest(), guest()
+    for _ in range(3):
+        walk_out(site, ann, bob)
+    reply = ann.put("/v1/me/search", json={"rules": "yahtzee", "turn_seconds": 120})
+    assert (refused(reply), reply.headers["Retry-After"]) == ((429, "walked_out"), "120")
+    assert search(bob, "general", 30)["status"] == "waiting"
+    site.advance(seconds=120)
+    walk_out(site, ann, bob)
+    assert (
+        ann.put("/v1/me/search", json={"rules": "general", "turn_seconds": 30}).json()[
+            "retry_after"
+        ]
+        == 600
+    )
+
+
+def test_with_others_waiting_nobody_meets_the_one_who_just_walked_out(site, guest):
+    ann, bob, cid = guest(), guest(), guest()
+    walk_out(site, ann, bob)
+    with site.holding("matchmaker"):
+        for player in (ann, bob, cid):
+            search(player, "general", 30)
+            site.advance(seconds=1)
+    game = match_of(site, cid)
+    assert {one.read("/v1/me/search")["game"] for one in (ann, bob)} == {game, None}
+
+
+def test_nobody_is_paired_while_in_another_fast_game(site, guest):
+    ann, bob, cid = guest(), guest(), guest()
+    cid.do("accept", ann.challenge(cid, turn_seconds=86_400))
+    fast = cid.do("accept", ann.challenge(cid, turn_seconds=60))
+    site.settle()
+    for player in (ann, bob):
+        search(player, "general", 30)
+    site.advance(seconds=9)
+    assert ann.read("/v1/me/search")["status"] == "waiting"
+    cid.do("forfeit", fast)
+    matched = match_of(site, ann)
+
+    ok(ann.delete("/v1/me/search"))
+    for player in (ann, cid):
+        search(player, "general", 30)
+    site.advance(seconds=9)
+    assert ann.read("/v1/me/search")["status"] == "waiting"
+    bob.do("forfeit", {"id": matched})
+    assert match_of(site, ann) == match_of(site, cid)
 
 
 def test_a_late_turn_is_claimed_by_the_server(site, guest):
@@ -88,7 +144,7 @@ def test_a_late_turn_is_claimed_by_the_server(site, guest):
     with ann.watch(f"/v1/games/{game['id']}/stream") as stream:
         site.advance(seconds=2)
         *_, (_, claim), (_, end) = stream
-    assert (claim["player"], claim["claimed_by"], end["type"]) == (ann.id, bob.id, "GameFinished")
+    assert (claim["type"], claim["player"], end["type"]) == ("TurnTimedOut", ann.id, "GameFinished")
     assert claim["at"] > game["turn"]["claims_at"]
 
 

@@ -21,7 +21,7 @@ _CODES = {
     " not_open tournament_full too_few_players",
     413: "too_large",
     422: "idempotency_key_reused",
-    429: "rate_limited",
+    429: "rate_limited walked_out",
     500: "internal",
     503: "unavailable",
     504: "outcome_unknown",

@@ -182,7 +182,7 @@ class Rating(Struct):
     deviation: Deviation
     games: RatedGames
     provisional: Annotated[
-        bool, doc("Whether it rests on fewer than 10 games. It is on no board then.")
+        bool, doc("Whether it has under 10 games or 5 opponents. It is on no board then.")
     ]
 
 
@@ -373,7 +373,7 @@ class Invitation(Struct):
 
 
 class Search(Struct):
-    """Your search for an opponent. `rules`, `turn_seconds` and `since` are null while `idle`."""
+    """Your search for an opponent. All but `status` is null while `idle`."""
 
     status: Annotated[
         Literal["idle", "waiting", "matched"], doc("How far it has come, or how it is doing.")
@@ -382,6 +382,9 @@ class Search(Struct):
     rules: rule_fields.RulesId | None = None
     turn_seconds: fields.TurnSeconds | None = None
     since: Annotated[str | None, doc("When the search began.")] = None
+    rated: Annotated[
+        bool | None, doc("Whether its game may move ratings. A guest's never does.")
+    ] = None
 
 
 class Pool(Struct):

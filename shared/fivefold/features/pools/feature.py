@@ -5,7 +5,7 @@ from fivefold.engine.partition import Partition
 from fivefold.engine.sender import Sender
 from fivefold.features.declaration import Feature, History, Keys, Open, Queue
 from fivefold.features.games.duels import started
-from fivefold.features.pools import history, use_cases
+from fivefold.features.pools import history, recent, use_cases
 from fivefold.features.pools.aggregate import Pools
 from fivefold.features.pools.audit import check_pools
 from fivefold.features.pools.events import Event, Paired
@@ -43,7 +43,10 @@ POOLS = Feature(
         restore=history.restore,
         read_after_games=True,
     ),
-    Keys(derived=[history.SEARCHES, *map(history.waiting_key, history.POOLS)]),
+    Keys(
+        derived=[history.SEARCHES, *map(history.waiting_key, history.POOLS)],
+        temporary=[recent.matched_key("*")],
+    ),
     game_jobs=lambda store, _feed, sender: [matching(store, sender)],
     audit=check_pools,
     export={"search": _export},

@@ -17,7 +17,7 @@ from fivefold.engine.throttle import Throttle
 from fivefold.features.games.history import game_exists, has_seed
 from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
-from fivefold.features.pools import history, pairing, use_cases
+from fivefold.features.pools import history, pairing, recent, use_cases
 from fivefold.features.pools.commands import Command, Drop, Pair
 from fivefold.features.pools.state import Search
 from fivefold.runtime import metrics
@@ -74,17 +74,26 @@ async def _proposals(store: Store, pools: Iterable[Mapping[str, float]]) -> list
                 commands.append(Drop(search, "lapsed"))
             elif not search.paired:
                 present.append(search)
-        commands += _pairs(store, present, known, now)
+        commands += _proposed(store, await _pairs(store, present, known, now), now)
     return commands
 
 
-def _pairs(
+async def _pairs(
     store: Store, present: list[Search], known: dict[str, Account], now: int
-) -> Iterator[Pair]:
+) -> list[tuple[Search, Search]]:
     def may_play(one: str, other: str) -> bool:
         return one not in known[other].blocked and other not in known[one].blocked
 
-    for pair in pairing.pairs(present, may_play, now):
+    # Players' games are read only when there is somebody to pair.
+    if not pairing.pairs(present, may_play, now):
+        return []
+    players = [search.player for search in present]
+    found = await all_of(recent.hindrances(store, player) for player in players)
+    return pairing.unhindered_pairs(present, dict(zip(players, found, strict=True)), may_play, now)
+
+
+def _proposed(store: Store, pairs: list[tuple[Search, Search]], now: int) -> Iterator[Pair]:
+    for pair in pairs:
         first, second = pair if secrets.randbits(1) else pair[::-1]
         game = ids.game_id(first.player, [second.player], new_key(), store.partitions, SERVER)
         for search in pair:

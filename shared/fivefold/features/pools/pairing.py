@@ -1,9 +1,10 @@
 """Who plays whom: the nearest ratings first, within a reach that grows with waiting."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from fivefold.features.pools.state import Search
+from fivefold.features.pools.walkouts import Hindrances
 
 FIRST_REACH = 100
 REACH_PER_SECOND = 50
@@ -31,6 +32,22 @@ def pairs(waiting: Iterable[Search], may_play: MayPlay, now: int) -> list[tuple[
                 found.append((left[lower], left[upper]))
         left = [one for place, one in enumerate(left) if place not in taken]
     return found
+
+
+def unhindered_pairs(
+    waiting: Iterable[Search], hindrances: Mapping[str, Hindrances], may_play: MayPlay, now: int
+) -> list[tuple[Search, Search]]:
+    """Passes over those who are held. A walk-out's players meet again only for want of others."""
+    free = [search for search in waiting if not hindrances[search.player].is_held]
+
+    def may_meet(one: str, other: str) -> bool:
+        if hindrances[one].avoided != other and hindrances[other].avoided != one:
+            return may_play(one, other)
+        thirds = (search.player for search in free if search.player not in (one, other))
+        has_choice = any(may_play(one, third) or may_play(other, third) for third in thirds)
+        return may_play(one, other) and not has_choice
+
+    return pairs(free, may_meet, now)
 
 
 def _nearest_above(

@@ -1,16 +1,20 @@
 """Joining a pool, looking at one's search, and leaving."""
 
+import math
 from collections.abc import Awaitable, Callable
 
 from fivefold import times
 from fivefold.api import views
+from fivefold.api.problems import Refusal
 from fivefold.engine.idempotency import new_key
 from fivefold.engine.sender import Sender
 from fivefold.features.games import duels
 from fivefold.features.games.commands import StartDuel
 from fivefold.features.games.events import Terms
-from fivefold.features.games.history import game_exists, has_seed
-from fivefold.features.pools import history
+from fivefold.features.games.history import decode_events, game_exists, has_seed, read_entries
+from fivefold.features.games.state import fold
+from fivefold.features.players import accounts
+from fivefold.features.pools import history, recent
 from fivefold.features.pools.commands import Command, Join, Leave
 from fivefold.features.pools.events import Paired, Pool
 from fivefold.features.pools.state import Search
@@ -29,6 +33,9 @@ async def join(
     shown = await _view(store, sender, search, stays=True)
     if search and (shown.status == "matched" or (not search.paired and search.pool == pool)):
         return shown
+    if seconds := math.ceil(await recent.wait_ms(store, player) / 1000):
+        detail = f"You keep walking out of matched games. Search again in {seconds} seconds."
+        raise Refusal("walked_out", detail, retry_after=seconds)
     await take_room()
     command = Join(pool, rating.rating, search.paired.game if search and search.paired else None)
     return await _view(store, sender, await ask(sender, player, command), stays=False)
@@ -54,6 +61,7 @@ async def start_duel(sender: Sender, paired: Paired) -> None:
     """A reaction does this, and so does a player's request that comes before the reaction."""
     (first, second), (rules, seconds) = paired.players, paired.pool
     command = StartDuel(rules, (second,), False, seconds, auto_claim=True)
+    await recent.remember(sender.store, paired)
     await duels.start(sender, paired.game, first, command, Terms("pool"))
 
 
@@ -70,10 +78,13 @@ async def _view(store: Store, sender: Sender, search: Search | None, stays: bool
     if not (paired := search.paired):
         if stays:
             await history.keep_alive(store, search)
-        return views.Search("waiting", None, *terms)
+        account = await accounts.get(store, search.player)
+        return views.Search("waiting", None, *terms, rated=bool(account and not account.guest))
     if not await has_seed(store, paired.game):
         if not await game_exists(store, paired.game):
             await start_duel(sender, paired)
         elif not await has_seed(store, paired.game):
             return _IDLE
-    return views.Search("matched", paired.game, *terms)
+    [opening] = (await read_entries(store, [paired.game], count=1)).values()
+    game = fold(paired.game, decode_events(paired.game, opening))
+    return views.Search("matched", paired.game, *terms, rated=game.rated)
