@@ -82,8 +82,8 @@ class FairPlay:
                 setattr(mine, name, getattr(mine, name) + value)
 
     def figures(self) -> list[Figures]:
-        """Everyone who has filled a box, the luckiest first."""
-        found = [_figures(*item) for item in self._totals.items() if item[1].cards]
+        """Everyone who has had a seat, the luckiest first."""
+        found = [_figures(*item) for item in self._totals.items()]
         return sorted(found, key=lambda one: (-one.odds_exponent, one.player))
 
 
@@ -104,7 +104,7 @@ def _figures(player: str, totals: _Totals) -> Figures:
     cards = round(totals.cards, 2)
     log_mean = float(np.logaddexp.reduce(totals.log_winnings)) - math.log(_BETS)
     exponent = max(0.0, log_mean / math.log(10))
-    loss = totals.mistakes / totals.cards
+    loss = totals.mistakes / (totals.cards or 1)
     reasons = []
     if exponent >= LUCK_ODDS_EXPONENT:
         reasons.append("luck")
@@ -115,7 +115,7 @@ def _figures(player: str, totals: _Totals) -> Figures:
         reasons,
         totals.games,
         cards,
-        totals.luck / totals.cards,
+        totals.luck / (totals.cards or 1),
         exponent,
         loss,
         totals.decisions,

@@ -1,7 +1,7 @@
 """Replays games, and holds each against what the log says of it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -26,11 +26,14 @@ from fivefold.features.games.events import (
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_event
 from fivefold.features.games.snapshot import Listing, Snapshot, StoredGame
+from fivefold.features.games.state import fold
+from fivefold.features.players import accounts
 from fivefold.rules import RULES
 from fivefold.store import replies
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_ops.audit.fingerprint import Extent, GameDigest
+from fivefold_ops.audit.traded_wins import TradedWins
 
 if TYPE_CHECKING:
     from fivefold.solver.fair_play import FairPlay
@@ -46,7 +49,7 @@ class Job(NamedTuple):
     extents: list[Extent]
     """Each game gets a digest for each of these."""
     tables: Path | None
-    """Set to weigh luck and accuracy too."""
+    """Set to weigh luck, accuracy and wins too."""
 
 
 class Outcome(Struct):
@@ -59,18 +62,28 @@ class Outcome(Struct):
     digests: list[tuple[int, GameDigest]] = []
     """With the number of their extent."""
     fair_play: "FairPlay | None" = None
+    traded_wins: TradedWins = msgspec.field(default_factory=TradedWins)
 
 
 async def check_games(store: Store, job: Job) -> Outcome:
     outcome = Outcome()
     for listings in batched(job.listings, _GAMES_PER_READ):
         stored = await snapshot.read_games(store, listings)
+        joined = await _joined(store, listings) if job.tables else {}
         for listing in listings:
-            _check(listing, stored[listing.game], job, outcome)
+            _check(listing, stored[listing.game], joined, job, outcome)
     return outcome
 
 
-def _check(listing: Listing, stored: StoredGame, job: Job, outcome: Outcome) -> None:
+async def _joined(store: Store, listings: Iterable[Listing]) -> dict[str, int]:
+    """When the accounts of these games' players were made."""
+    players = (player for one in listings for entry in one.entries for player in entry.players)
+    return {one.id: one.created_at for one in (await accounts.get_many(store, players)).values()}
+
+
+def _check(
+    listing: Listing, stored: StoredGame, joined: dict[str, int], job: Job, outcome: Outcome
+) -> None:
     events, findings = _decode(listing.game, stored)
     findings = findings or check_history(listing.game, events, stored.seed)
     if not findings:
@@ -78,6 +91,7 @@ def _check(listing: Listing, stored: StoredGame, job: Job, outcome: Outcome) -> 
         findings = _check_log(listing, events, outcome)
     if job.tables and not findings:
         _weigh(listing.game, events, job.tables, outcome)
+        outcome.traded_wins.add(fold(listing.game, events), joined)
     outcome.games += 1
     outcome.events += len(events)
     outcome.findings += findings

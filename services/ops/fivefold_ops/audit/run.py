@@ -41,6 +41,7 @@ from fivefold_ops.audit.plain import check_feature
 from fivefold_ops.audit.projections import check_projection
 from fivefold_ops.audit.report import Report, dice_report
 from fivefold_ops.audit.scratch import Scratch
+from fivefold_ops.audit.traded_wins import TradedWins
 from fivefold_ops.audit.workers import Workers, cores
 from fivefold_ops.io.output import Advance
 from fivefold_ops.settings.selection import Selection
@@ -71,6 +72,7 @@ class Audit:
         self.fingerprint: Fingerprint | None = None
         """Taken if the plan asks for one, unless the history differs from `plan.against`."""
         self.fair_play: FairPlay | None = None
+        self.traded_wins = TradedWins()
         self._store, self._settings, self._plan = store, settings, plan
         self._whole = plan.selection.everything and not plan.aggregate
         self._scratch = Scratch()
@@ -206,6 +208,7 @@ class Audit:
         self._faults.add(outcome.findings)
         self._scratch.note_digests(outcome.digests)
         self._due_in_log |= {(entry.game, entry.version): entry for entry in outcome.due_in_log}
+        self.traded_wins.merge(outcome.traded_wins)
         if self.fair_play and outcome.fair_play:
             self.fair_play.merge(outcome.fair_play)
         self.fair_play = self.fair_play or outcome.fair_play

@@ -48,7 +48,7 @@ force = option("--force", "Replace the file if it exists.", is_flag=True)
 @option("--save", "Write a fingerprint of the history so far.", metavar="FILE")
 @option("--against", "Check that the history of a fingerprint is unchanged.", metavar="FILE")
 @force
-@option("--fair-play", "List players whose luck or accuracy is beyond belief.", is_flag=True)
+@option("--fair-play", "List players whose luck, accuracy or wins are beyond belief.", is_flag=True)
 @option("--jobs", "Processes to use.", type=click.IntRange(1, 256), show_default="all cores")
 @options.plugins
 @options.store
@@ -106,7 +106,9 @@ async def _audit(
         with output.bar("Auditing") as progress:
             report = await work.run(progress)
         if tables:
-            report.fair_play = await fair_play_leads(store, work.fair_play, chosen.player)
+            report.fair_play = await fair_play_leads(
+                store, work.fair_play, work.traded_wins, chosen.player
+            )
         if report.fair_play and not (chosen.player or chosen.games):
             # For the console. An audit must also work on a store that takes no writes.
             with suppress(StoreError):
@@ -170,6 +172,12 @@ def _tell_fair_play(fair_play: dict[str, Any]) -> Iterator[object]:
             for one in players
         )
         yield output.table((*headings, "mistakes a card", "best moves"), rows)
+    if winners := [one for one in players if one["wins"]]:
+        counts = ("wins", "wins_by_early_forfeit", "wins_against_few", "wins_against_new")
+        yield output.table(
+            ("name", "wins", "by early forfeit", "against the same few", "against new accounts"),
+            ([one["name"], *(one[count] for count in counts)] for one in winners),
+        )
     if listed:
         yield "These are leads to follow, not verdicts."
 

@@ -27,10 +27,19 @@ Change = Callable[[Store, Act, str, int | None, int | None], AsyncGenerator[str,
 
 class Lead(Struct):
     player: ThePlayer
-    reasons: Annotated[list[str], doc("`luck`, `accuracy` or both.")]
+    reasons: Annotated[
+        list[str],
+        doc("Any of `luck`, `accuracy`, `early_forfeits`, `few_opponents` and `new_accounts`."),
+    ]
     cards: Annotated[float, doc("How many cards were weighed. A part of one counts as a fraction.")]
     luck_per_card: Annotated[float, doc("The points that the dice gave above the average.")]
     mistakes_per_card: Annotated[float, doc("The expected points that decisions lost.")]
+    wins: Annotated[int, doc("How many games they won against people.")] = 0
+    wins_by_early_forfeit: Annotated[int, doc("Those whose losers left in the first half.")] = 0
+    wins_against_few: Annotated[
+        int, doc("Those against three opponents who nearly always lose.")
+    ] = 0
+    wins_against_new: Annotated[int, doc("Those against accounts under a day old.")] = 0
 
 
 class Leads(Struct):
