@@ -1,11 +1,13 @@
 """The site takes only what was entered, shows what the server holds, and says why it refuses."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.games import Dealer
 from tests.support.mailbox import Mailbox
 from tests.support.operators import Operator
 from tests.support.players import PASSWORD, ok
@@ -162,6 +164,14 @@ def test_a_guest_finds_the_way_in_and_is_asked_about_their_duel(open_tab, guest)
     expect(tab.button("Create my account")).to_have_count(0)
 
 
+def test_back_after_registering_shows_no_second_form(open_tab):
+    tab = open_tab("/#/boards").visit("/#/register")
+    tab.register("Back again", "back.again@example.com")
+    tab.sees("Welcome, Back again!")
+    tab.page.go_back()
+    expect(tab.page.get_by_role("heading", name="Boards")).to_be_visible()
+
+
 def test_signing_out_works_offline_and_reaches_the_server_later(open_tab, guest):
     player = guest().register()
     tab = open_tab("/#/account", player)
@@ -236,6 +246,26 @@ def test_a_phone_shows_names_and_filters_whole_and_one_banner(open_tab, guest):
             return select.offsetWidth <= given + 1;
         })"""
     )
+
+
+def deal_a_long_board(url):
+    with Dealer(url) as dealer:
+        for number in range(126):
+            at = f"2020-02-10T{number // 60:02}:{number % 60:02}:00Z"
+            dealer.play(dealer.player(f"Veteran {number + 1}"), totals=[20], at=at)
+
+
+def test_show_more_goes_on_from_the_last_row_seen(new_site, redis_url, open_tab):
+    # The dealer's event loop cannot share a thread with Playwright's.
+    with ThreadPoolExecutor() as thread:
+        thread.submit(deal_a_long_board, redis_url).result()
+    site = new_site("--redis-url", redis_url)
+    site.settle()
+    tab = open_tab("/#/boards?rules=general&period=2020-02&rows=100", url=site.url, **PHONE)
+    tab.button("Show more").click()
+    expect(tab.link("Veteran 125")).to_be_attached()
+    for name in ("Veteran 100", "Veteran 101"):
+        expect(tab.link(name)).to_be_in_viewport()
 
 
 def test_a_winner_reaches_their_next_game_with_time_to_throw(site, open_tab, guest):
