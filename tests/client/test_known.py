@@ -36,11 +36,16 @@ def test_an_unknown_event_makes_a_check_say_that_it_cannot_tell(site, monkeypatc
     async def main():
         async with Client(site.url) as client:
             await client.join_as_guest()
+            cursor = (await client.request("GET", "/v1/results?cursor=latest"))["next"]
             game = await client.start("general")
             with pytest.warns(UncheckedGame, match="Cannot tell"):
                 assert (await client.forfeit(game.id)).status == "finished"
             with pytest.raises(UncheckedGame, match="version 2"):
                 await client.check(game.id)
+            async for result, _ in client.watch_results_with_events(cursor):
+                if result.game == game.id:
+                    break
+            assert [event.version for event in result.events] == [1, 3]
 
     asyncio.run(main())
 

@@ -4,7 +4,7 @@ import asyncio
 import re
 import secrets
 import warnings
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from contextlib import aclosing
 from datetime import datetime
 from typing import Any, Literal, Self, TypeVar
@@ -26,7 +26,7 @@ from fivefold.api.tournaments import (
 )
 from fivefold.api.views import Board, Game, Invitation, MeChange
 from fivefold.client._http import Http
-from fivefold.client._known import Known, RawItems
+from fivefold.client._known import Known, RawEvents, RawItems
 from fivefold.client._retry import persist
 from fivefold.client._socket import Socket
 from fivefold.client._witness import UncheckedGame, UnfairGame, UnprovenThrow, Witness
@@ -41,7 +41,6 @@ _EVENT: Known[Event] = Known(Event)
 _ME_CHANGE: Known[MeChange] = Known(MeChange)
 _RESULT: Known[GameFinished] = Known(GameFinished)
 _TOURNAMENT_EVENT: Known[TournamentEvent] = Known(TournamentEvent)
-_WHOLE_GAME: Known[FinishedGame] = Known(FinishedGame)
 
 
 class Client:
@@ -529,15 +528,15 @@ class Client:
         self, cursor: str | None = None, *, rules: str | None = None, since: str | None = None
     ) -> AsyncGenerator[tuple[GameFinished, str], None]:
         """Every finished game, with the cursor to go on from. `latest` skips the past."""
-        return self._watch_results(_RESULT, cursor, rules=rules, since=since)
+        return self._watch_results(_RESULT.decode, cursor, rules=rules, since=since)
 
     def watch_results_with_events(
         self, cursor: str | None = None, *, rules: str | None = None, since: str | None = None
     ) -> AsyncGenerator[tuple[FinishedGame, str], None]:
-        return self._watch_results(_WHOLE_GAME, cursor, rules=rules, since=since, include="events")
+        return self._watch_results(_whole_game, cursor, rules=rules, since=since, include="events")
 
     async def _watch_results(
-        self, known: Known[T], cursor: str | None, **query: str | None
+        self, decode: Callable[[str], T | None], cursor: str | None, **query: str | None
     ) -> AsyncGenerator[tuple[T, str], None]:
         if cursor == "latest":
             # Fixed now, so that a reconnection before the first result misses nothing.
@@ -546,7 +545,7 @@ class Client:
         path = _path("results", "stream")
         async with aclosing(self._http.stream(path, {"cursor": cursor, **query})) as stream:
             async for place, data in stream:
-                if result := known.decode(data):
+                if result := decode(data):
                     yield result, place
 
     async def _watch(self, kind: type[T], path: str, **query: int) -> AsyncGenerator[T, None]:
@@ -628,6 +627,14 @@ class Client:
         elif witness := self._witnesses.get(game.id):
             witness.saw(game)
         return game
+
+
+def _whole_game(data: str) -> FinishedGame | None:
+    """Leaves out events of unknown types, as `events` does."""
+    if not (result := _RESULT.decode(data)):
+        return None
+    events = map(_EVENT.decode, msgspec.json.decode(data, type=RawEvents).events)
+    return FinishedGame(**msgspec.structs.asdict(result), events=tuple(filter(None, events)))
 
 
 def _new_key() -> str:

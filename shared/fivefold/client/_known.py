@@ -16,6 +16,10 @@ class RawItems(Struct):
     items: list[Raw]
 
 
+class RawEvents(Struct):
+    events: list[Raw] = []
+
+
 class Known(Generic[T]):
     def __init__(self, union: Any) -> None:
         self._decoder: msgspec.json.Decoder[T] = msgspec.json.Decoder(union)

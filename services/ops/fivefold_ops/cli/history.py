@@ -10,7 +10,8 @@ import rich_click as click
 from fivefold import times
 from fivefold.api.problems import Refusal
 from fivefold.api.views import Player
-from fivefold.features.games.events import Event
+from fivefold.features.games import origins
+from fivefold.features.games.events import Event, Terms
 from fivefold.features.games.history import read_events
 from fivefold.features.games.publish import public_events, view
 from fivefold.features.games.state import fold
@@ -28,6 +29,7 @@ from fivefold_ops.settings.options import Typed, option
 
 Point = tuple[int | None, int | None]
 """A version, or else a time."""
+_Read = tuple[str, list[Event], dict[str, Player], Standing, Terms | None]
 
 
 def _point(text: str) -> Point:
@@ -53,20 +55,23 @@ def history(game: str, at: Point | None, **given: Any) -> None:
         runner.on_store(given, lambda store: _tournament_history(store, game, at))
         return
 
-    async def read(store: Store) -> tuple[str, list[Event], dict[str, Player], Standing]:
+    async def read(store: Store) -> _Read:
         found = await selection.find_game(store, game)
         events = await read_events(store, found)
         seated = getattr(events[0], "players", ()) if events else ()
         [standing] = await standings.read(store, [found])
-        return found, events, await accounts.players(store, seated, unmasked=True), standing
+        players = await accounts.players(store, seated, unmasked=True)
+        return found, events, players, standing, await origins.read(store, found)
 
-    game, events, players, standing = runner.on_store(given, read)
+    game, events, players, standing, old_terms = runner.on_store(given, read)
     names = {player: known.name for player, known in players.items()}
     if len(set(names.values())) < len(names):
         names = {player: f"{name} ({player})" for player, name in names.items()}
     try:
         then = fold(game, events[: _version_at([event.at for event in events], at)])
         standings.mark(marked := view(then), standing)
+        if old_terms:
+            marked.origin, marked.tournament = old_terms.origin, old_terms.tournament
         shown = {"game": marked, "events": public_events(game, then.history)}
         moves = timeline.moves(then, names)
     except (ValueError, LookupError, OverflowError):
