@@ -13,11 +13,13 @@ from fivefold.features.tournaments import events, formats, pairing, swiss
 from fivefold.features.tournaments.check import check_history
 from fivefold.features.tournaments.commands import Cancel, Create, Join, Leave, Report, Start
 from fivefold.features.tournaments.decide import Context, advance, decide
-from fivefold.features.tournaments.events import Pairing, Terms
-from fivefold.features.tournaments.scores import ranked, scores_of
+from fivefold.features.tournaments.events import Pairing, Seat, Terms
+from fivefold.features.tournaments.scores import scores_of
+from fivefold.features.tournaments.standings import ranked
 from fivefold.features.tournaments.state import LONGEST_OPEN_MS, Tournament, evolve
 
 PARTITIONS = 4
+PLAYED = (Seat(100, True), Seat(100, True))
 SIZES = [*range(2, 20), 31, 32, 33, 64, 127, 200]
 
 
@@ -52,7 +54,7 @@ class Cup:
                 if leaver:
                     self.send(leaver, Leave())
                 won = None if chance.random() < ties else (winner or chance.choice)(pair)
-                self.send("", Report(game, won))
+                self.send("", Report(game, won, PLAYED))
         assert self.state.ended
         assert check_history(self.state.id, self.state.history, PARTITIONS) is None
         return self
@@ -181,7 +183,7 @@ def test_a_knockout_favours_the_top_seeds_and_replays_ties(players):
     assert sorted(cup.byes()) == cup.players[: 2 ** len(rounds) - players]
     for left, pairs in enumerate(reversed(rounds), 1):
         assert sorted(chain(*pairs)) == cup.players[: 2**left]
-    ties = list(cup.state.winners.values()).count(None)
+    ties = sum(one.winner is None for one in cup.state.results.values())
     assert len(cup.games()) == players - 1 + ties
     assert cup.state.history[-1].winner == "p000" == ranked(cup.state)[0].player
 
@@ -190,10 +192,13 @@ def test_a_knockout_favours_the_top_seeds_and_replays_ties(players):
 def test_nobody_who_has_lost_or_left_plays_on_in_a_knockout(players):
     cup = Cup("knockout", players).play(players, leavers=0.3)
     for pairs, before in cup.rounds():
-        decided = [one for one in chain(*before.rounds) if before.winners.get(one.game)]
-        beaten = {one for pair, game in decided for one in pair if one != before.winners[game]}
+        winners = {game: one.winner for game, one in before.results.items()}
+        decided = [one for one in chain(*before.rounds) if winners.get(one.game)]
+        beaten = {one for pair, game in decided for one in pair if one != winners[game]}
         assert sorted(chain(*pairs)) == sorted(set(before.staying) - beaten)
-    assert [cup.state.history[-1].winner] == (formats.contenders(cup.state) or [None])
+    assert [cup.state.history[-1].winner] == (
+        [*cup.state.have_played.intersection(formats.contenders(cup.state))] or [None]
+    )
 
 
 def test_ties_in_the_standings_break_by_the_strength_of_those_beaten():

@@ -8,7 +8,9 @@ import pytest
 
 from fivefold import times
 from fivefold.client import Client
-from fivefold.features.tournaments import history, use_cases
+from fivefold.features.moderation import standings
+from fivefold.features.moderation.actions import Act
+from fivefold.features.tournaments import history, names, use_cases
 from fivefold.features.tournaments.commands import Report
 from fivefold_game.service import sending_with_stand_in
 from tests.support.games import Dealer
@@ -19,6 +21,7 @@ from tests.support.receiver import Receiver
 from tests.support.redis_server import RedisServer
 from tests.support.site import Site
 
+ACT = Act("tester", "command", "A test")
 TERMS = {"name": "Friday cup", "rules": "general", "format": "swiss", "turn_seconds": 600}
 
 
@@ -43,11 +46,13 @@ class Cup:
         return self.read()["rounds"][number - 1]
 
     def play(self, number):
-        """Whoever joined later gives up, after one throw."""
+        """Whoever joined later gives up, once both have thrown."""
         for pairing in self.round(number):
             if pairing["game"]:
-                game, order = {"id": pairing["game"]}, list(self.players)
-                self.players[pairing["players"][0]].do("roll", game)
+                game, order = self.host.read(f"/v1/games/{pairing['game']}"), list(self.players)
+                first, second = map(self.players.get, pairing["players"])
+                first.play_turn(game)
+                second.do("roll", game)
                 self.players[max(pairing["players"], key=order.index)].do("forfeit", game)
 
     def end(self):
@@ -62,7 +67,7 @@ def host(guest):
 
 
 def test_a_round_robin_runs_past_blocks_is_rated_and_a_void_takes_the_title(site, guest, host):
-    ann, bob, eve = players = [guest() for _ in range(3)]
+    ann, bob, eve = players = [guest().register() for _ in range(3)]
     ok(ann.put(f"/v1/me/blocks/{bob.id}"))
     with Receiver(site.store, "--events", "RoundStarted,TournamentFinished") as receiver:
         cup = Cup(site, host, players, format=" Round-Robin ").start()
@@ -113,13 +118,74 @@ def test_the_rest_go_on_when_players_leave_miss_a_game_or_are_banned_or_erased(n
             site.settle()
             site.advance(seconds=2)
     ended = cup.end()
-    assert ended["ending"] == "too_few_players"
-    assert {one["player"]["id"] for one in ended["standings"] if not one["out"]} == {
-        one.id for one in rest
-    }
-    assert ended["winner"]["id"] in {one.id for one in rest}
+    assert (ended["ending"], ended["winner"]) == ("too_few_players", None)
+    why_out = {one["player"]["id"]: one["why_out"] for one in ended["standings"]}
+    assert why_out[leaver.id] == "left"
+    assert {why_out[banned.id], why_out[erased.id]} == {"removed"}
+    assert {why_out[one.id] for one in rest} == {"absent", None}
     assert refused(leaver.post(f"{cup.path}/join")) == (409, "not_open")
     assert site.json("audit", "--tournament", cup.id)["ok"]
+
+
+def test_a_cup_passes_from_a_cheat_and_back(site, guest, host):
+    cheat, victim = players = [guest(), guest()]
+    cup = Cup(site, host, players, format="knockout").start()
+    [final] = cup.round(1)
+    cup.play(1)
+
+    def holders():
+        page, listed = cup.read(), host.read("/v1/tournaments", status="finished")["items"]
+        [row] = [one for one in listed if one["id"] == cup.id]
+        cups = [one.id for one in players if host.read(f"/v1/players/{one.id}").get("cups")]
+        return {page["winner"]["id"], row["winner"]["id"], *cups}, len(cups)
+
+    assert holders() == ({cheat.id}, 1)
+    site.run(standings.change(site.opened, ACT, "void", final["game"], cheat.id))
+    assert holders() == ({victim.id}, 1)
+    [shown] = cup.round(1)
+    assert (shown["disqualified"], shown["voided"], shown["ending"]) == (cheat.id, False, "gave_up")
+    site.run(standings.change(site.opened, ACT, "unvoid", final["game"], cheat.id))
+    assert holders() == ({cheat.id}, 1)
+
+
+@pytest.mark.parametrize("how", ["rename", "cancel", "erase"])
+def test_a_name_can_be_removed_from_the_store(site, guest, host, how):
+    ann, name = guest(), f"Secret of {how}"
+    cup = Cup(site, host, [ann], name=name)
+    assert ann.read(f"{cup.path}/events")["items"][0]["name"] == name
+    with Operator(site.url, site.store) as admin:
+        if how == "erase":
+            admin.do("erase", "players", host.id)
+        else:
+            admin.do(how, "tournaments", cup.id, **({"name": "Cup"} if how == "rename" else {}))
+    site.settle()
+    for path in (cup.path, f"{cup.path}/events", "/v1/tournaments"):
+        assert name not in ann.get(path).text
+    ask = site.opened.connection.one
+    for key in (history.PARTITION.stream(cup.id), history.PARTITION.log):
+        assert name not in str(site.run(ask(key, "XRANGE", key, "-", "+")))
+    assert name not in str(site.run(ask(names.NAMES, "HVALS", names.NAMES)))
+
+
+def test_entrants_are_told_when_one_is_cancelled_a_day_after_its_time(new_site, guest):
+    site = new_site()
+    host, players = guest(site.url).register(), [guest(site.url), guest(site.url)]
+    cup = Cup(site, host, players, starts_at=times.to_text(site.time.now() + 60_000))
+    site.advance(hours=25, outage=True)
+    assert (cup.end()["status"], cup.end()["rounds"]) == ("cancelled", [])
+    for player in players:
+        [item] = player.read("/v1/me/inbox")["items"]
+        assert (item["kind"], item["tournament"]) == ("tournament_cancelled", cup.id)
+    assert site.json("audit")["ok"]
+
+
+def test_banned_and_erased_players_are_no_entrants(site, guest, host):
+    banned, erased, _ = players = [guest() for _ in range(3)]
+    cup = Cup(site, host, players)
+    with Operator(site.url, site.store) as admin:
+        admin.do("ban", "players", banned.id)
+    ok(erased.delete("/v1/me"))
+    assert cup.read()["entrants"] == 1
 
 
 def test_a_banned_player_keeps_nobody_out_of_a_full_one(site, guest, host):
@@ -167,15 +233,19 @@ def test_what_cannot_be_done_is_refused_by_name(site, guest, host):
 
 
 def test_the_client_organises_and_follows_one(site, guest, host):
-    token, later = guest().token, datetime.now(UTC).replace(microsecond=0) + timedelta(days=1)
+    rival, later = guest(), datetime.now(UTC).replace(microsecond=0) + timedelta(days=1)
 
     async def run():
-        async with Client(site.url, host.token) as organiser, Client(site.url, token) as ann:
+        async with Client(site.url, host.token) as organiser, Client(site.url, rival.token) as ann:
             made = await organiser.organise("Cup", "yahtzee", "Knock-out", 600, starts_at=later)
             assert datetime.fromisoformat(made.starts_at) == later
             await ann.join_tournament(made.id)
             await organiser.join_tournament(made.id)
             await organiser.start_tournament(made.id)
+            [[pairing]] = (await ann.tournament(made.id)).rounds
+            if pairing.players[0] != host.id:
+                rival.play_turn(rival.read(f"/v1/games/{pairing.game}"))
+            host.do("roll", {"id": pairing.game})
             await ann.leave_tournament(made.id)
             seen = [event async for event in ann.watch_tournament(made.id)]
             assert seen == await ann.tournament_events(made.id)

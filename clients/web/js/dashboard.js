@@ -12,10 +12,12 @@ import { languageSwitch, themeSwitch } from "./parts/switches.js";
 import { language, t } from "./text/language.js";
 import { explain, periodName, rulesName } from "./text/wording.js";
 import { followTournament, isOver } from "./tournament/following.js";
-import { roundPanel, standingsTable, stateLine } from "./tournament/parts.js";
+import { cupName, leaderLine, roundPanel, standingsTable, stateLine } from "./tournament/parts.js";
 import { periodNamed, rulesNamed } from "./typed.js";
 
 const ROWS = 10;
+/** How long a round with more pairings than rows shows each page of them. */
+const PAGE_MS = 10_000;
 
 const settings = new URLSearchParams(location.search.toLowerCase());
 let showing = new AbortController();
@@ -81,27 +83,52 @@ async function drawBoards(signal) {
 
 /** @param {string} id @param {AbortSignal} signal */
 async function drawTournament(id, signal) {
-  /** @param {Api.Tournament} tournament */
-  function show(tournament) {
-    const { name, rounds } = tournament;
-    slot("masthead").querySelector("h1")?.replaceChildren(name);
+  let tournament = await api(signal).tournament(id);
+  let turns = 0;
+
+  function latestRound() {
+    const index = tournament.rounds.length - 1;
+    const count = tournament.rounds[index]?.length ?? 0;
+    const from = (turns % Math.ceil(count / ROWS)) * ROWS;
+    const to = Math.min(from + ROWS, count);
+    /** Games in play come first, and byes last. @param {Api.Pairing} pairing */
+    const place = ({ game, decided }) => Number(decided) + Number(!game);
+    return h(
+      "div",
+      { class: "panel" },
+      roundPanel(tournament, index, (all) =>
+        [...all].sort((one, other) => place(one) - place(other)).slice(from, to),
+      ),
+      count > ROWS && h("p", { class: "help" }, t("cup.pairings", { from: from + 1, to, count })),
+    );
+  }
+
+  function show(latest = tournament) {
+    tournament = latest;
+    slot("masthead").querySelector("h1")?.replaceChildren(cupName(tournament));
     if (isOver(tournament)) slot("masthead").querySelector(".live")?.remove();
+    const leader = leaderLine(tournament);
     fill(
       slot("page"),
       h(
         "section",
-        { class: "panel" },
+        { class: "panel cup" },
         h("h2", {}, stateLine(tournament)),
         standingsTable(tournament, ROWS),
+        leader && h("p", { class: "help" }, leader),
       ),
-      rounds.length > 0 &&
-        h("div", { class: "panel" }, roundPanel(tournament, rounds.length - 1, ROWS / 2)),
+      tournament.rounds.length > 0 && latestRound(),
     );
   }
-  const first = await api(signal).tournament(id);
+
   drawFrame("", signal, []);
-  show(first);
-  followTournament(first, show, signal);
+  show();
+  followTournament(tournament, show, signal);
+  const turning = setInterval(() => {
+    turns++;
+    show();
+  }, PAGE_MS);
+  signal.addEventListener("abort", () => clearInterval(turning));
 }
 
 /** @param {string} title @param {AbortSignal} signal @param {import("./parts/dom.js").Child[]} fields */

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from fivefold.api import fields, rule_fields
-from fivefold.api.bodies import LINE, WORD, Body, RulesId, TurnSeconds
+from fivefold.api.bodies import WORD, Body, RulesId
 from fivefold.api.fields import doc
 from fivefold.api.views import Player, ThePlayer
 
@@ -14,7 +14,12 @@ MOST_ROUNDS = 100
 Format = Literal["swiss", "knockout", "round_robin"]
 TournamentStatus = Literal["open", "playing", "finished", "cancelled"]
 Ending = Literal["complete", "too_few_players", "organiser", "operator", "expired"]
+WayOut = Literal["gave_up", "timed_out", "removed"]
+GameEnding = Literal["complete", "gave_up", "timed_out", "absent", "removed"]
+TieBreak = Literal["buchholz", "sonneborn_berger", "wins", "head_to_head", "seed"]
+WhyOut = Literal["left", "absent", "removed", "disqualified", "beaten"]
 
+TurnSeconds = Annotated[int, doc("The time for each turn. A player who runs out of it loses.")]
 WinnerId = Annotated[str, doc("Who won; null if nobody has.")]
 StartsAt = Annotated[
     str, doc("When it starts by itself, in ISO 8601; null if its organiser starts it.")
@@ -22,14 +27,18 @@ StartsAt = Annotated[
 
 
 class TournamentBody(Body, kw_only=True):
-    name: Annotated[fields.TournamentName, LINE]
+    name: Annotated[
+        str,
+        Meta(extra_json_schema={"minLength": 2, "maxLength": 60}),
+        doc("The tournament's name, of 2 to 60 characters."),
+    ]
     rules: RulesId
     format: Annotated[
         str,
         Meta(max_length=64, examples=["swiss", "knockout", "round_robin"]),
         doc("`swiss`, `knockout` or `round_robin`."),
     ]
-    turn_seconds: TurnSeconds
+    turn_seconds: Annotated[TurnSeconds, Meta(ge=1, le=366 * 24 * 3600)]
     rounds: (
         Annotated[
             int,
@@ -52,6 +61,16 @@ class PlayedPairing(Pairing):
     decided: Annotated[bool, doc("Whether its result is in.")]
     winner: WinnerId | None
     voided: fields.IsVoided
+    disqualified: Annotated[
+        str | None, doc("The player whose seat is disqualified, and whose opponent has the point.")
+    ] = None
+    totals: Annotated[
+        list[int] | None, doc("The players' totals; null until it is decided, or if not recorded.")
+    ] = None
+    ending: Annotated[
+        GameEnding | None,
+        doc("How it ended, and null like `totals`. `absent` is a time-out before any throw."),
+    ] = None
 
 
 class Standing(Struct):
@@ -61,7 +80,16 @@ class Standing(Struct):
     buchholz: Annotated[float, doc("The sum of the opponents' points.")]
     sonneborn_berger: Annotated[float, doc("The same, weighed by the points taken from each.")]
     wins: Annotated[int, doc("Wins in this tournament.")]
-    out: Annotated[bool, doc("Whether the player has left, or has been knocked out.")]
+    out: Annotated[bool, doc("Whether the player can no longer win it.")]
+    why_out: Annotated[WhyOut | None, doc("Why they are out; null if they are not.")] = None
+    played: Annotated[
+        bool | None,
+        doc("Whether they have thrown in a decided game, as a winner must; null if not recorded."),
+    ] = None
+    ahead_on: Annotated[
+        TieBreak | None,
+        doc("The tie-break that puts them above the next player; null if the two are not level."),
+    ] = None
 
 
 class TournamentSummary(Struct):
@@ -70,11 +98,12 @@ class TournamentSummary(Struct):
     status: Annotated[TournamentStatus, doc("`open`, `playing`, `finished` or `cancelled`.")]
     rules: rule_fields.RulesId
     format: Annotated[Format, doc("`swiss`, `knockout` or `round_robin`.")]
-    turn_seconds: fields.TurnSeconds
+    turn_seconds: TurnSeconds
     organiser: Annotated[Player, doc("Who made the tournament.")]
     created_at: fields.CreatedAt
     starts_at: StartsAt | None
     entrants: Annotated[int, doc("How many players it has.")]
+    winner: Annotated[Player | None, doc("Who holds its title; null if nobody does.")]
 
 
 class Tournament(TournamentSummary):
@@ -83,9 +112,9 @@ class Tournament(TournamentSummary):
         int | None, doc("How many rounds it will have; null until that is known.")
     ]
     ending: Annotated[Ending | None, doc("Why it ended; null until it has.")]
-    winner: Annotated[Player | None, doc("Who won; null if nobody has.")]
     rounds: Annotated[list[list[PlayedPairing]], doc("The pairings of each round so far.")]
     standings: Annotated[list[Standing], doc("Its players, the best first.")]
+    tie_breaks: Annotated[tuple[TieBreak, ...], doc("What orders level players, in turn.")] = ()
 
 
 class _Event(Struct, tag_field="type", tag=True):
@@ -99,7 +128,7 @@ class TournamentCreated(_Event):
     name: fields.TournamentName
     rules: rule_fields.RulesId
     format: Annotated[Format, doc("`swiss`, `knockout` or `round_robin`.")]
-    turn_seconds: fields.TurnSeconds
+    turn_seconds: TurnSeconds
     rounds: Annotated[int | None, doc("How many were asked for.")]
     starts_at: StartsAt | None
 
@@ -111,6 +140,7 @@ class PlayerJoined(_Event):
 class PlayerLeft(_Event):
     player: fields.PlayerId
     barred: Annotated[bool, doc("Whether that was a ban or an erasure.")]
+    absent: Annotated[bool, doc("Whether they missed a game without a throw.")] = False
 
 
 class TournamentStarted(_Event):

@@ -14,7 +14,9 @@ OPEN = ("challenged", "playing")
 """The statuses of a game that has not ended."""
 RatingChangeKind = Literal["played", "undone", "restored"]
 PeriodKind = Literal["day", "week", "month", "all-time"]
-InboxKind = Literal["challenged", "accepted", "declined", "expired", "paired", "finished"]
+InboxKind = Literal[
+    "challenged", "accepted", "declined", "expired", "paired", "finished", "tournament_cancelled"
+]
 
 NextCursor = Annotated[
     str,
@@ -258,11 +260,12 @@ class InboxItem(Struct):
 
     id: fields.Id
     kind: Annotated[InboxKind, doc("What the other player did, or what has become of the game.")]
-    game: fields.GameId
+    game: Annotated[str | None, doc("The game's id; null for a cancelled tournament.")]
     rules: rule_fields.RulesId
     player: Annotated[Player | None, doc("The player.")]
     at: fields.At
     read: Annotated[bool, doc("Whether you have marked it as read.")]
+    tournament: Annotated[str | None, doc("The id of the tournament that is cancelled.")] = None
 
 
 class Inbox(Struct):

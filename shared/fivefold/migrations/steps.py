@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable
 from typing import NamedTuple
 
-from fivefold.migrations import anchors, links, players, projections, ratings, solos
+from fivefold.migrations import anchors, links, players, projections, ratings, solos, tournaments
 from fivefold.store.opening import Store
 
 
@@ -27,4 +27,5 @@ STEPS = (
     Step(3, "turn links into invitations", links.adopt),
     Step(3, "list the open solo games", solos.fill),
     Step(3, "count the opponents behind each rating", ratings.count_opponents),
+    Step(3, "list the tournaments with their winners", tournaments.list_again),
 )

@@ -9,6 +9,7 @@ import { isOpen, onMine } from "../state/mine.js";
 import { me } from "../state/session.js";
 import { list, moment, t } from "../text/language.js";
 import { nameOf, playerName, rulesName } from "../text/wording.js";
+import { cupName } from "../tournament/parts.js";
 
 /** @param {Api.InboxItem} item @param {Api.Game} game */
 function inboxText({ kind, player }, game) {
@@ -18,11 +19,20 @@ function inboxText({ kind, player }, game) {
   return t(`inbox.${what}`, { name, rules: rulesName(game.rules) });
 }
 
+/** @param {string} id @param {AbortSignal} [signal] */
+async function cancellationText(id, signal) {
+  return t("inbox.tournament_cancelled", { name: cupName(await api(signal).tournament(id)) });
+}
+
+/** @param {Api.InboxItem} item */
+const hrefOf = ({ game, tournament }) => (game ? `#/game/${game}` : `#/tournament/${tournament}`);
+
 /** For an item that arrives on another page. @param {Api.InboxItem} item */
 export async function announce(item) {
-  const game = await api().game(item.game);
-  await meetGames([game]);
-  notify(inboxText(item, game), { href: `#/game/${item.game}` });
+  const game = item.game ? await api().game(item.game) : undefined;
+  if (game) await meetGames([game]);
+  const text = game ? inboxText(item, game) : await cancellationText(item.tournament ?? "");
+  notify(text, { href: hrefOf(item) });
 }
 
 /** @param {import("../navigation.js").Visit} visit */
@@ -35,7 +45,9 @@ export async function inboxPage({ signal }) {
 
   /** @param {Api.InboxItem[]} items */
   async function rows(items) {
-    const unknown = [...new Set(items.map(({ game }) => game))].filter((id) => !games.has(id));
+    const unknown = [...new Set(items.flatMap(({ game }) => game ?? []))].filter(
+      (id) => !games.has(id),
+    );
     for (const game of await Promise.all(unknown.map((id) => api(signal).game(id))))
       if (!games.has(game.id)) games.set(game.id, game);
     await meetGames([...games.values()], signal);
@@ -43,10 +55,16 @@ export async function inboxPage({ signal }) {
     for (const { id } of unread) fresh.add(id);
     if (unread[0])
       once.request("POST", "/v1/me/inbox/read", { up_to: unread[0].id }).catch(complain);
-    return items.flatMap((item) => {
-      const game = games.get(item.game);
-      return game ? [row(item, game, fresh.has(item.id))] : [];
-    });
+    return Promise.all(
+      items.map(async (item) => {
+        const game =
+          games.get(item.game ?? "") ?? (item.game ? await api(signal).game(item.game) : undefined);
+        const text = game
+          ? inboxText(item, game)
+          : await cancellationText(item.tournament ?? "", signal);
+        return row(item, text, game, fresh.has(item.id));
+      }),
+    );
   }
   const show = inTurn(async () =>
     fill(holder, await pagedList("/v1/me/inbox?limit=20", rows, t("inbox.empty"), signal)),
@@ -64,22 +82,23 @@ export async function inboxPage({ signal }) {
   return h("div", { class: "stack medium" }, h("h1", {}, t("nav.inbox")), holder);
 }
 
-/** @param {Api.InboxItem} item @param {Api.Game} game @param {boolean} isNew */
-const row = (item, game, isNew) =>
+/** @param {Api.InboxItem} item @param {string} text
+ * @param {Api.Game | undefined} game @param {boolean} isNew */
+const row = (item, text, game, isNew) =>
   h(
     "li",
     {},
     h(
       "a",
-      { class: "row", href: `#/game/${item.game}`, "data-key": item.id },
+      { class: "row", href: hrefOf(item), "data-key": item.id },
       h(
         "span",
         { class: "what" },
-        h("strong", {}, inboxText(item, game)),
+        h("strong", {}, text),
         h("small", {}, moment(item.at)),
-        item.kind === "finished" && scoreLine(game),
+        item.kind === "finished" && game && scoreLine(game),
       ),
       isNew && h("span", { class: "tag urgent" }, t("inbox.new")),
-      standingTag(game),
+      game && standingTag(game),
     ),
   );

@@ -1,16 +1,24 @@
 /** One tournament, live. A player who is here when their game begins is taken to it. */
 
-import { api } from "../api/client.js";
+import { api, Refusal } from "../api/client.js";
 import { bePlayer } from "../api/start.js";
 import { go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { fill, h } from "../parts/dom.js";
 import { liveMark } from "../parts/live-mark.js";
-import { actionButton, reportDelay } from "../parts/notices.js";
+import { actionButton, notify, reportDelay } from "../parts/notices.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
 import { followTournament, isOver, myGame, tablePath } from "../tournament/following.js";
-import { roundPanel, standingsTable, stateLine, termsLine } from "../tournament/parts.js";
+import {
+  cupName,
+  leaderLine,
+  orderLine,
+  roundPanel,
+  standingsTable,
+  stateLine,
+  termsLine,
+} from "../tournament/parts.js";
 
 const ROWS = 32;
 
@@ -21,6 +29,7 @@ export async function tournamentPage({ id, signal, retitle }) {
   const title = h("h1");
   const live = liveMark(signal);
   const [state, terms] = [h("p", { class: "lead", role: "status" }), h("p", { class: "help" })];
+  const [leader, order] = [h("p"), h("p", { class: "help" })];
   const actions = h("div", { class: "actions" });
   const standings = h("div", { class: "panel" });
   const rounds = h("div", {
@@ -57,7 +66,13 @@ export async function tournamentPage({ id, signal, retitle }) {
 
   async function join() {
     await bePlayer();
-    await server.joinTournament(id);
+    try {
+      await server.joinTournament(id);
+    } catch (error) {
+      // Only a ban or too many leavings forbid a join.
+      if (!(error instanceof Refusal) || error.code !== "forbidden" || error.ban) throw error;
+      return void notify(t("cup.left_too_often"));
+    }
     // The replies to joining and leaving have only some of the standings.
     show(await server.tournament(id));
   }
@@ -98,8 +113,14 @@ export async function tournamentPage({ id, signal, retitle }) {
 
   function draw() {
     const isBracket = tournament.format === "knockout";
-    const panels = tournament.rounds.map((_, index) => roundPanel(tournament, index, most));
-    title.textContent = tournament.name;
+    /** @param {Api.Pairing[]} pairings */
+    const firstAndMine = (pairings) =>
+      pairings.filter(({ players }, n) => n < most || players.includes(me()?.id ?? ""));
+    const panels = tournament.rounds.map((_, index) => roundPanel(tournament, index, firstAndMine));
+    title.textContent = cupName(tournament);
+    leader.textContent = leaderLine(tournament);
+    leader.hidden = !leader.textContent;
+    order.textContent = orderLine(tournament);
     if (state.textContent !== stateLine(tournament)) state.textContent = stateLine(tournament);
     terms.textContent = termsLine(tournament);
     drawActions();
@@ -125,17 +146,11 @@ export async function tournamentPage({ id, signal, retitle }) {
       { class: "flow" },
       h("div", { class: "section-title" }, title, live, wall),
       state,
+      leader,
       terms,
       actions,
     ),
     rounds,
-    h(
-      "section",
-      { class: "flow" },
-      h("h2", {}, t("cup.standings")),
-      standings,
-      more,
-      h("p", { class: "help" }, t("cup.rules")),
-    ),
+    h("section", { class: "flow" }, h("h2", {}, t("cup.standings")), standings, more, order),
   );
 }

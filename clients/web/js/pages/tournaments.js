@@ -1,24 +1,42 @@
 /** The tournaments that can be joined, those in play, and the past ones. */
 
-import { h } from "../parts/dom.js";
+import { read } from "../api/client.js";
+import { fill, h } from "../parts/dom.js";
+import { inTurn } from "../parts/in-turn.js";
 import { pagedList } from "../parts/paged.js";
 import { moment, t } from "../text/language.js";
-import { termsLine } from "../tournament/parts.js";
+import { cupName, resultLine, termsLine } from "../tournament/parts.js";
 
 const STATUSES = /** @type {const} */ (["open", "playing", "finished"]);
+/** No stream tells of the list, which also follows a moment behind a new tournament. */
+const POLL_MS = 3000;
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function tournamentsPage({ signal }) {
   /** @param {(typeof STATUSES)[number]} status */
   async function section(status) {
-    const rows = (/** @type {Api.TournamentSummary[]} */ some) => some.map(row);
-    const list = await pagedList(
-      `/v1/tournaments?status=${status}&limit=10`,
-      rows,
-      t("cup.none"),
-      signal,
-    );
-    return h("section", {}, h("h2", {}, t(`cups.${status}`)), list);
+    const path = `/v1/tournaments?status=${status}&limit=10`;
+    const holder = h("div");
+    let drawn = "";
+    /** @param {Api.TournamentSummary[]} some */
+    function rows(some) {
+      drawn ||= JSON.stringify(some);
+      return some.map(row);
+    }
+    async function draw() {
+      drawn = "";
+      fill(holder, await pagedList(path, rows, t("cup.none"), signal));
+    }
+    const drawIfChanged = inTurn(async () => {
+      /** @type {Api.Page<Api.TournamentSummary>} */
+      const { items } = await read(path, signal);
+      if (JSON.stringify(items) !== drawn) await draw();
+    });
+    await draw();
+    // A look that fails is made up for by the next.
+    const poll = setInterval(() => document.hidden || drawIfChanged().catch(() => {}), POLL_MS);
+    signal.addEventListener("abort", () => clearInterval(poll));
+    return h("section", {}, h("h2", {}, t(`cups.${status}`)), holder);
   }
   return h(
     "div",
@@ -35,7 +53,7 @@ export async function tournamentsPage({ signal }) {
 
 /** @param {Api.TournamentSummary} tournament */
 function row(tournament) {
-  const { id, name, status, starts_at } = tournament;
+  const { id, status, starts_at } = tournament;
   return h(
     "li",
     {},
@@ -45,7 +63,8 @@ function row(tournament) {
       h(
         "span",
         { class: "what" },
-        h("strong", {}, name),
+        h("strong", {}, cupName(tournament)),
+        status === "finished" && h("span", {}, resultLine(tournament)),
         h("small", {}, termsLine(tournament)),
         status === "open" &&
           starts_at &&

@@ -34,13 +34,14 @@ async def read_inbox(
     players = await accounts.players(store, (row.player for row in rows if row.player))
     items = [
         views.InboxItem(
-            str(row),
-            row.kind,
-            row.game,
-            row.rules,
-            players.get(row.player),
-            times.to_text(row.at),
-            str(row) <= account.inbox_read,
+            id=str(row),
+            kind=row.kind,
+            rules=row.rules,
+            player=players.get(row.player),
+            at=times.to_text(row.at),
+            read=str(row) <= account.inbox_read,
+            game=row.subject["game"],
+            tournament=row.subject.get("tournament"),
         )
         for row in rows[:limit]
     ]

@@ -43,7 +43,9 @@ async def organise(request: Call, data: TournamentBody, key: Key = None) -> Resp
     key = key or new_key()
     async with gateway.play.room.taken(request.network, f"tournament {request.player} {key}"):
         await gateway.limits.take("tournaments", request.player)
-        made = await use_cases.create(gateway.dispatcher, request.user.account, terms, key)
+        made = await use_cases.create(
+            gateway.store, gateway.dispatcher, request.user.account, terms, key
+        )
     return Response(await shown(request, made), headers={"Location": f"/v1/tournaments/{made}"})
 
 

@@ -91,7 +91,7 @@ async def _audit(
         if given["tournament"] is not None:
             found = await use_cases.find(store, given["tournament"])
             aggregate = ("tournaments", found.id)
-            chosen = replace(chosen, games=frozenset(found.winners))
+            chosen = replace(chosen, games=frozenset(found.results))
         tables = Folder(given["data"]).tables if given["fair_play"] else None
         plan = Plan(
             selection=chosen,

@@ -40,7 +40,7 @@ def list_tournaments(limit: int, **given: Any) -> None:
 @acting.required_reason
 @options.store
 def cancel(id: str, **given: Any) -> None:
-    """Ends a tournament with no winner. Games in play go on as plain duels."""
+    """Ends a tournament with no winner, and removes its name. Its games in play go on."""
     from fivefold_game.service import sending_with_stand_in
 
     async def run(store: Store) -> api.Tournament:
@@ -48,7 +48,7 @@ def cancel(id: str, **given: Any) -> None:
             return await _view(store, await tournaments.cancel(store, sender, act_of(given), id))
 
     done = runner.on_store(given, run)
-    output.result(done, f"{done.name} is cancelled.")
+    output.result(done, f"Tournament {done.id} is cancelled, and its name is removed.")
 
 
 @tournament.command()
@@ -81,6 +81,7 @@ async def show_history(store: Store, then: Tournament, versions: int) -> None:
         for one in shown.standings
     )
     voided = [one.game or "" for pairings in shown.rounds for one in pairings if one.voided]
+    cheats = [one.player.name for one in shown.standings if one.why_out == "disqualified"]
     output.result(
         {"tournament": shown, "events": events, "players": list(players.values())},
         f"{shown.name} ({shown.format}, {shown.rules}) at version {shown.version} of {versions}",
@@ -89,6 +90,7 @@ async def show_history(store: Store, then: Tournament, versions: int) -> None:
         "",
         output.table(("rank", "player", "points", "Buchholz", "Sonneborn-Berger", "wins"), rows),
         *([f"Voided since: {', '.join(voided)}."] if voided else []),
+        *([f"Disqualified since: {', '.join(cheats)}."] if cheats else []),
     )
 
 
@@ -105,7 +107,8 @@ def _tell(event: api.TournamentEvent, players: dict[str, Player]) -> Iterator[st
         case api.PlayerJoined():
             yield f"{name(event.player)} joined"
         case api.PlayerLeft():
-            yield f"{name(event.player)} {'was barred' if event.barred else 'left'}"
+            how = "was barred" if event.barred else "missed a game" if event.absent else "left"
+            yield f"{name(event.player)} {how}"
         case api.TournamentStarted():
             yield "It started"
         case api.PlayersSeeded():

@@ -15,6 +15,8 @@ from fivefold.features.games.events import Ending, GameFinished
 from fivefold.features.games.publish import public_events
 from fivefold.features.moderation import game_search
 from fivefold.features.players import inbox
+from fivefold.features.tournaments import history as tournaments
+from fivefold.features.tournaments import notices
 from fivefold.store.archive import Row
 from fivefold.store.opening import Store
 
@@ -45,12 +47,16 @@ async def _inbox(store: Store, player: str) -> AsyncIterator[object]:
     before = ""
     while rows := (await inbox.read_rows(store, player, before, _PAGE, ""))[0]:
         for row in rows:
-            yield row._asdict() | {"at": times.to_text(row.at)}
+            yield row._asdict() | row.subject | {"at": times.to_text(row.at)}
         before = str(rows[-1])
 
 
 def _on_every_log(project: Project) -> Callable[[Store], dict[Log, Project]]:
     return lambda store: dict.fromkeys(history.logs(store), project)
+
+
+def _inbox_logs(store: Store) -> dict[Log, Project]:
+    return _on_every_log(each(inbox.project))(store) | {tournaments.LOG: each(notices.project)}
 
 
 def _in_every_partition(*names: str) -> list[str]:
@@ -94,7 +100,7 @@ GAMES = Feature(
     ),
     projections=[
         Projected(lists.LISTS, _on_every_log(each(lists.project)), each(lists.evict)),
-        Projected(inbox.INBOX, _on_every_log(each(inbox.project)), each(inbox.evict)),
+        Projected(inbox.INBOX, _inbox_logs, each(inbox.evict)),
         Projected(lists.PLAYING, _on_every_log(each(lists.project_playing))),
     ],
     export={"games": _games, "inbox": _inbox},

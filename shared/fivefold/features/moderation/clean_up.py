@@ -22,6 +22,7 @@ from fivefold.features.games.state import fold
 from fivefold.features.moderation import moderation, record, unrating
 from fivefold.features.players import accounts, due, erasure
 from fivefold.features.players.keys import ACCOUNT_LOG
+from fivefold.features.tournaments.use_cases import withdraw_barred
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
@@ -88,6 +89,7 @@ async def _end_games(store: Store, sender: Sender, player: str) -> int:
             # First, since a crash may come just after a forfeit.
             await unrating.expect(store, player, some)
         ended += sum(await all_of(_end(sender, player, game) for game in some))
+    await withdraw_barred(store, sender, player)
     return ended
 
 

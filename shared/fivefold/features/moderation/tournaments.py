@@ -1,9 +1,6 @@
-"""What an operator can do to a tournament, and how it shows with that and with voids.
+"""What an operator can do to a tournament, and how it shows with its name and with voids."""
 
-An ended tournament takes no more events, so a new name and a void are laid over it as it is read.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -11,14 +8,15 @@ from fivefold import times
 from fivefold.api import tournaments as api
 from fivefold.api import views
 from fivefold.engine.sender import Sender
-from fivefold.features.moderation import record, standings
+from fivefold.features.moderation import record, titles
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.keys import TOURNAMENT_NAMES
-from fivefold.features.players import accounts, names
-from fivefold.features.tournaments import history, lists, publish, use_cases
+from fivefold.features.players import accounts
+from fivefold.features.players.names import clean_title
+from fivefold.features.tournaments import history, lists, names, publish, use_cases
 from fivefold.features.tournaments.commands import Cancel
 from fivefold.features.tournaments.decide import Context, decide
-from fivefold.features.tournaments.events import Event
+from fivefold.features.tournaments.events import Event, TournamentCreated
 from fivefold.features.tournaments.state import Tournament
 from fivefold.store.opening import Store
 
@@ -27,33 +25,47 @@ _ROWS_IN_BRIEF = 50
 
 
 async def cancel(store: Store, sender: Sender, act: Act, typed: str) -> str:
+    """Calls a tournament off and removes its name, which may be why it is called off."""
     tournament = await use_cases.find(store, typed)
-    if decide(tournament, Cancel(), Context("", store.clock.now(), store.partitions)):
+    is_news = decide(tournament, Cancel(), Context("", store.clock.now(), store.partitions))
+    if is_news or await _name_of(store, tournament) != names.stand_in(tournament.id):
         await record.note(store, act, "cancel_tournament", tournament.id)
+        await names.remove(store.connection, tournament.created.organiser, tournament.id)
         await use_cases.ask(sender, tournament.id, "", Cancel())
     return tournament.id
 
 
 async def rename(store: Store, act: Act, typed: str, typed_name: str) -> str:
-    tournament, name = await use_cases.find(store, typed), names.clean_title(typed_name)
-    if name != ((await new_names(store, [tournament.id]))[0] or tournament.terms.name):
-        entry = record.action(store, act, "rename_tournament", tournament.id, name=name)
-        field = record.Field(TOURNAMENT_NAMES, tournament.id, name.encode())
-        await record.append(store, entry, field=field)
+    tournament, name = await use_cases.find(store, typed), clean_title(typed_name)
+    if name != await _name_of(store, tournament):
+        await record.note(store, act, "rename_tournament", tournament.id)
+        await names.put(store.connection, tournament.created.organiser, tournament.id, name)
     return tournament.id
 
 
-async def new_names(store: Store, tournaments: Sequence[str]) -> list[str | None]:
-    key = TOURNAMENT_NAMES
-    found = await store.connection.one(key, "HMGET", key, *tournaments) if tournaments else []
-    return [name.decode() if name else None for name in found]
+async def current_names(store: Store, created: Mapping[str, TournamentCreated]) -> dict[str, str]:
+    """Before format 3, a name was kept in the first event, and an operator's in the record."""
+    if not created:
+        return {}
+    organisers = {tournament: event.organiser for tournament, event in created.items()}
+    kept = await names.read(store.connection, organisers)
+    recorded = await store.connection.one(TOURNAMENT_NAMES, "HMGET", TOURNAMENT_NAMES, *created)
+    found = {}
+    for (tournament, event), name, renamed in zip(created.items(), kept, recorded, strict=True):
+        older = renamed.decode() if renamed else event.terms.name
+        found[tournament] = (older if name is None else name) or names.stand_in(tournament)
+    return found
+
+
+async def _name_of(store: Store, tournament: Tournament) -> str:
+    return (await current_names(store, {tournament.id: tournament.created}))[tournament.id]
 
 
 async def view(store: Store, tournament: Tournament, *, unmasked: bool = False) -> api.Tournament:
     named = [tournament.created.organiser, *tournament.players]
     players = await accounts.players(store, named, unmasked=unmasked)
-    [name] = await new_names(store, [tournament.id])
-    return publish.view(tournament, players, await _voided(store, list(tournament.winners)), name)
+    voids = await titles.voids_in(store, tournament)
+    return publish.view(tournament, players, voids, await _name_of(store, tournament))
 
 
 async def brief_view(store: Store, tournament: Tournament, player: str) -> api.Tournament:
@@ -72,7 +84,9 @@ async def brief_view(store: Store, tournament: Tournament, player: str) -> api.T
 async def public_events(
     store: Store, tournament: str, events: Sequence[Event], after: int
 ) -> list[api.TournamentEvent]:
-    [name] = [None] if after else await new_names(store, [tournament])
+    name = ""
+    if events and isinstance(first := events[0], TournamentCreated):
+        name = (await current_names(store, {tournament: first}))[tournament]
     return [publish.public_event(tournament, *one, name) for one in enumerate(events, after + 1)]
 
 
@@ -93,28 +107,35 @@ async def waiting_for(store: Store, game: str) -> list[api.TournamentSummary]:
 
 
 async def _public(store: Store, listed: dict[str, lists.Summary]) -> list[api.TournamentSummary]:
-    players = await accounts.players(store, (one.created.organiser for one in listed.values()))
-    named = zip(listed.items(), await new_names(store, [*listed]), strict=True)
+    winners = await titles.holders(store, listed)
+    named = [*(one.created.organiser for one in listed.values()), *filter(None, winners.values())]
+    players = await accounts.players(store, named)
+    called = await current_names(store, {key: one.created for key, one in listed.items()})
     return [
         publish.summary(
-            tournament, one.created, one.status, one.entrants, name, players[one.created.organiser]
+            tournament,
+            one.created,
+            status=one.status,
+            entrants=one.entrants,
+            name=called[tournament],
+            organiser=players[one.created.organiser],
+            winner=players.get(winners.get(tournament) or ""),
         )
-        for (tournament, one), name in named
+        for tournament, one in listed.items()
     ]
 
 
 async def cups_of(store: Store, player: str) -> list[views.Cup]:
     """The latest first."""
-    won = await lists.read_won(store, player)
-    latest = sorted(won, key=lambda one: -won[one].at)[:_CUPS_SHOWN]
-    voided = await _voided(store, [game for one in latest for game in won[one].wins])
-    return [
-        views.Cup(one, name or won[one].name, times.to_text(won[one].at))
-        for one, name in zip(latest, await new_names(store, latest), strict=True)
-        if voided.isdisjoint(won[one].wins)
+    if not (claims := await lists.read_claims(store, player)):
+        return []
+    listed = await lists.read_summaries(store, claims)
+    winners = await titles.holders(store, listed)
+    won = [
+        (one.finished.at, key)
+        for key, one in listed.items()
+        if one.finished and winners[key] == player
     ]
-
-
-async def _voided(store: Store, games: Sequence[str]) -> set[str]:
-    found = await standings.read(store, games)
-    return {game for game, standing in zip(games, found, strict=True) if standing.voided}
+    latest = sorted(won, reverse=True)[:_CUPS_SHOWN]
+    called = await current_names(store, {key: listed[key].created for _, key in latest})
+    return [views.Cup(key, called[key], times.to_text(at)) for at, key in latest]

@@ -24,10 +24,17 @@ INBOX = Projection("inbox", {"inbox": "zset", "inbox_evicted": "hash"}, evicts="
 class InboxRow(NamedTuple):
     at: int
     game: str
+    """Or the tournament that is cancelled."""
     version: int
     kind: InboxKind
     rules: str
     player: str
+
+    @property
+    def subject(self) -> dict[str, str | None]:
+        if self.kind == "tournament_cancelled":
+            return {"game": None, "tournament": self.game}
+        return {"game": self.game}
 
     def __str__(self) -> str:
         return f"{self.at:013}:{self.game}:{self.version:05}:{self.kind}:{self.rules}:{self.player}"
@@ -101,5 +108,6 @@ def project(_number: int, entry: LogEntry, changes: Changes) -> None:
 
 
 def evict(_number: int, entry: LogEntry, changes: Changes) -> None:
+    """It is also given the tournaments' entries, for which `rows_of` finds nothing."""
     for player, row in rows_of(entry):
         changes.evict(player, row)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from msgspec.structs import replace
+
 from fivefold.api.problems import Refusal
 from fivefold.features.tournaments import commands, events, formats
 from fivefold.features.tournaments.decide import Context, decide
@@ -22,9 +24,9 @@ def check_history(
         event = history[done]
         try:
             player, command = _command_behind(tournament, history[done : done + 2])
-            due = decide(
-                tournament, command, Context(player, event.at, partitions, event.idempotency_hash)
-            )
+            edition = event.edition if isinstance(event, events.PlayersSeeded) else events.EDITION
+            context = Context(player, event.at, partitions, event.idempotency_hash, edition)
+            due = [_as_stored(one, event) for one in decide(tournament, command, context)]
             if not due or due != list(history[done : done + len(due)]):
                 return done + 1, _brief(due or "no such event"), _brief(event)
             for one in due:
@@ -35,6 +37,16 @@ def check_history(
         except (Refusal, LookupError, ValueError, AssertionError) as error:
             return done + 1, "an event that the rules allow", f"{_brief(event)} ({error})"
     return None
+
+
+def _as_stored(due: events.Event, stored: events.Event) -> events.Event:
+    """Before format 3 an event held the name, and nobody was told of a cancellation."""
+    match due, stored:
+        case events.TournamentCreated(), events.TournamentCreated():
+            return replace(due, terms=due.terms._replace(name=stored.terms.name))
+        case events.TournamentCancelled(), events.TournamentCancelled(told=()):
+            return replace(due, told=())
+    return due
 
 
 def _command_behind(
@@ -49,7 +61,7 @@ def _command_behind(
         case events.PlayerLeft():
             return event.player, commands.Leave(event.barred)
         case events.GameDecided():
-            return "", commands.Report(event.game, event.winner)
+            return "", commands.Report(event.game, event.winner, event.seats)
         case events.TournamentStarted():
             return tournament.created.organiser, commands.Start()
         case events.TournamentCancelled(ending="organiser" | "operator"):
@@ -91,6 +103,8 @@ def _broken_rules(tournament: Tournament, pairs: Pairs) -> Iterator[str]:
         yield "no pair that has met"
     if len(byes(pairs)) != len(byes(due)) or byes(pairs) > byes(due):
         yield "a bye only for an odd player out, who has had as few as any who could take it"
+    if not tournament.is_first_edition and any(len(one) == 1 and one not in due for one in pairs):
+        yield "a bye for the lowest who can take it"
     if gaps(pairs) > gaps(due):
         yield "pairs whose scores are as near as can be"
     if any(scores[one].lead > scores[other].lead for one, other in games):

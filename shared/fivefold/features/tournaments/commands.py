@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from fivefold.features.tournaments.events import Terms
+from fivefold.features.tournaments.events import Seat, Terms
 
 
 class _Command(Struct, array_like=True, frozen=True, gc=False):
@@ -42,6 +42,7 @@ class Report(_Command, tag=6, frozen=True):
     frees_room: ClassVar[bool] = True
     game: str
     winner: str | None
+    seats: tuple[Seat, ...] = ()
 
 
 class Advance(_Command, tag=7, frozen=True):

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from fivefold import ids
 from fivefold.api.problems import Refusal, invalid, no_such
-from fivefold.features.tournaments import formats
+from fivefold.api.tournaments import Ending
+from fivefold.features.tournaments import formats, standings
 from fivefold.features.tournaments.commands import (
     Advance,
     Cancel,
@@ -19,6 +20,7 @@ from fivefold.features.tournaments.commands import (
     Start,
 )
 from fivefold.features.tournaments.events import (
+    EDITION,
     Event,
     GameDecided,
     Pairing,
@@ -33,11 +35,11 @@ from fivefold.features.tournaments.events import (
     TournamentStarted,
 )
 from fivefold.features.tournaments.formats import FORMATS
-from fivefold.features.tournaments.scores import ranked
 from fivefold.features.tournaments.state import Tournament, fold
 
 _LATEST_START_MS = 366 * 24 * 3600 * 1000
 _CLOCK_DOUBT_MS = 60_000
+_MOST_OVERDUE_MS = 24 * 3600 * 1000
 _MOST_JOINS = 5
 _NAMESPACE = b"tournament"
 """That of its games' ids. No client's key can give one."""
@@ -48,6 +50,8 @@ class Context(Struct):
     now: int
     partitions: int
     idempotency_hash: bytes = b""
+    edition: int = EDITION
+    """Only an audit gives another, for a tournament that was seeded under it."""
 
 
 def decide(tournament: Tournament, command: Command, context: Context) -> list[Event]:
@@ -65,7 +69,7 @@ def advance(tournament: Tournament, ratings: Mapping[str, float]) -> Advance:
     version = len(tournament.history)
     if tournament.planned_rounds:
         return Advance(version, {}, tuple(formats.next_round(tournament)))
-    seeded = fold(tournament.id, [*tournament.history, _seeding(tournament, ratings, 0)])
+    seeded = fold(tournament.id, [*tournament.history, _seeding(tournament, ratings, 0, EDITION)])
     return Advance(version, dict(ratings), tuple(formats.next_round(seeded)))
 
 
@@ -101,7 +105,7 @@ def _create(tournament: Tournament, command: Create, organiser: str, at: int) ->
         and not -_CLOCK_DOUBT_MS < terms.starts_at - at < _LATEST_START_MS
     ):
         raise invalid("starts_at", "must lie within the next 366 days")
-    return [TournamentCreated(at, b"", organiser, terms)]
+    return [TournamentCreated(at, b"", organiser, terms._replace(name=""))]
 
 
 def _join(tournament: Tournament, player: str, at: int) -> list[Event]:
@@ -122,26 +126,33 @@ def _start(tournament: Tournament, player: str, at: int) -> list[Event]:
         raise Refusal("not_open", "The tournament is cancelled.")
     if tournament.status != "open" or not (player or at >= (tournament.due_at or 0)):
         return []
-    if not player and tournament.terms.starts_at is None:
-        return [TournamentCancelled(at, b"", "expired")]
-    if len(tournament.players) >= 2:
-        return [TournamentStarted(at, b"")]
-    if player:
-        raise Refusal(
-            "too_few_players", "A tournament needs two players. Organising is not joining."
-        )
-    return [TournamentCancelled(at, b"", "too_few_players")]
+    starts_at = tournament.terms.starts_at
+    if not player and starts_at is None:
+        return [_cancelled(tournament, "expired", at)]
+    if len(tournament.players) < 2:
+        if player:
+            detail = "A tournament needs two players. Organising is not joining."
+            raise Refusal("too_few_players", detail)
+        return [_cancelled(tournament, "too_few_players", at)]
+    # The site was stopped, and nobody is waiting any more.
+    if not player and starts_at and at > starts_at + _MOST_OVERDUE_MS:
+        return [_cancelled(tournament, "expired", at)]
+    return [TournamentStarted(at, b"")]
 
 
 def _cancel(tournament: Tournament, player: str, at: int) -> list[Event]:
     _check_organiser(tournament, player)
     if tournament.status == "finished":
         raise Refusal("not_open", "The tournament has finished.")
-    return (
-        []
-        if tournament.ended
-        else [TournamentCancelled(at, b"", "organiser" if player else "operator")]
-    )
+    ending: Ending = "organiser" if player else "operator"
+    return [] if tournament.ended else [_cancelled(tournament, ending, at)]
+
+
+def _cancelled(tournament: Tournament, ending: Ending, at: int) -> TournamentCancelled:
+    told = set(formats.contenders(tournament))
+    if ending == "organiser":
+        told.discard(tournament.created.organiser)
+    return TournamentCancelled(at, b"", ending, tuple(sorted(told)))
 
 
 def _check_organiser(tournament: Tournament, player: str) -> None:
@@ -153,7 +164,10 @@ def _report(tournament: Tournament, command: Report, context: Context, at: int) 
     players = tournament.playing[command.game].players
     if command.winner not in (None, *players):
         raise invalid("winner", "did not play that game")
-    events: list[Event] = [GameDecided(at, b"", command.game, command.winner)]
+    events: list[Event] = [GameDecided(at, b"", command.game, command.winner, command.seats)]
+    for player, seat in zip(players, command.seats, strict=False):
+        if seat.is_absent and tournament.players[player] and not tournament.is_first_edition:
+            events.append(PlayerLeft(at, b"", player, barred=False, absent=True))
     is_open_tie = command.winner is None and all(tournament.players[one] for one in players)
     if is_open_tie and tournament.terms.format == "knockout":
         events.append(TieReplayed(at, b"", _pairing(players[::-1], command.game, context)))
@@ -164,8 +178,8 @@ def _advance(tournament: Tournament, command: Advance, context: Context, at: int
     events: list[Event] = []
     if not tournament.planned_rounds:
         if not command.pairs:
-            return [TournamentCancelled(at, b"", "too_few_players")]
-        events.append(_seeding(tournament, command.ratings, at))
+            return [_cancelled(tournament, "too_few_players", at)]
+        events.append(_seeding(tournament, command.ratings, at, context.edition))
     if not command.pairs:
         return [_finish(tournament, at)]
     number = len(tournament.rounds) + 1
@@ -173,14 +187,16 @@ def _advance(tournament: Tournament, command: Advance, context: Context, at: int
     return [*events, RoundStarted(at, b"", number, tuple(pairings))]
 
 
-def _seeding(tournament: Tournament, ratings: Mapping[str, float], at: int) -> PlayersSeeded:
+def _seeding(
+    tournament: Tournament, ratings: Mapping[str, float], at: int, edition: int
+) -> PlayersSeeded:
     """The higher rating first, and then whoever joined earlier."""
     seeds, terms = (
         tuple(sorted(tournament.players, key=lambda one: -ratings[one])),
         tournament.terms,
     )
     rounds = FORMATS[terms.format].rounds_for(len(seeds), terms.rounds)
-    return PlayersSeeded(at, b"", seeds, tuple(ratings[one] for one in seeds), rounds)
+    return PlayersSeeded(at, b"", seeds, tuple(ratings[one] for one in seeds), rounds, edition)
 
 
 def _pairing(players: tuple[str, ...], key: str, context: Context) -> Pairing:
@@ -191,10 +207,8 @@ def _pairing(players: tuple[str, ...], key: str, context: Context) -> Pairing:
 
 
 def _finish(tournament: Tournament, at: int) -> TournamentFinished:
-    contenders = set(formats.contenders(tournament))
-    winner = next((one.player for one in ranked(tournament) if one.player in contenders), None)
-    wins = tuple(game for game, won_by in tournament.winners.items() if winner and won_by == winner)
+    winner = standings.best_left(tournament)
     is_complete = len(tournament.rounds) == tournament.planned_rounds
     return TournamentFinished(
-        at, b"", "complete" if is_complete else "too_few_players", winner, wins
+        at, b"", "complete" if is_complete else "too_few_players", winner, tournament.won_by(winner)
     )

@@ -13,10 +13,9 @@ from fivefold.engine.job import Job, Progress
 from fivefold.engine.sender import Sender
 from fivefold.engine.throttle import Throttle
 from fivefold.features.games import history as games
-from fivefold.features.games.events import GameFinished
 from fivefold.features.tournaments import history, use_cases
-from fivefold.features.tournaments.commands import Report
 from fivefold.features.tournaments.history import GAMES, Fixture
+from fivefold.features.tournaments.results import report_of
 from fivefold.runtime.tasks import outcomes, stop
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
@@ -67,8 +66,7 @@ async def _report_and_start(store: Store, sender: Sender, idle: dict[str, Fixtur
         async with limit:
             if not (events := await games.read_events(store, game)):
                 absent[game] = fixture
-            elif isinstance(end := events[-1], GameFinished):
-                report = Report(game, winner_of(fixture.players, end))
+            elif report := report_of(game, fixture.players, events):
                 await use_cases.ask(sender, fixture.tournament, "", report)
                 reported.append(game)
 
@@ -78,11 +76,6 @@ async def _report_and_start(store: Store, sender: Sender, idle: dict[str, Fixtur
     for failure in filter(None, failures):
         raise failure
     return len(absent) + len(reported)
-
-
-def winner_of(players: tuple[str, ...], end: GameFinished) -> str | None:
-    seats = zip(players, end.seats, strict=True)
-    return next((player for player, seat in seats if seat.result == "win"), None)
 
 
 class _Rounds:

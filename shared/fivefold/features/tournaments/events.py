@@ -9,9 +9,13 @@ from msgspec import Struct
 
 from fivefold.api import tournaments as api
 
+EDITION = 2
+"""That of the rules by which a tournament that is seeded now is played."""
+
 
 class Terms(NamedTuple):
     name: str
+    """Empty in a stored event since format 3. `names` keeps it."""
     rules: str
     format: api.Format
     turn_seconds: int
@@ -23,6 +27,19 @@ class Pairing(NamedTuple):
     players: tuple[str, ...]
     game: str | None
     """None for a bye."""
+
+
+class Seat(NamedTuple):
+    """How a game went for one of its players."""
+
+    total: int
+    played: bool
+    """They threw the dice."""
+    left: api.WayOut | None = None
+
+    @property
+    def is_absent(self) -> bool:
+        return self.left == "timed_out" and not self.played
 
 
 class _Event(Struct, array_like=True, frozen=True, gc=False):
@@ -43,6 +60,8 @@ class PlayerLeft(_Event, tag=3, frozen=True):
     player: str
     barred: bool
     """They were banned or erased."""
+    absent: bool = False
+    """Their time ran out in a game that they never played."""
 
 
 class TournamentStarted(_Event, tag=4, frozen=True):
@@ -53,6 +72,7 @@ class PlayersSeeded(_Event, tag=5, frozen=True):
     seeds: tuple[str, ...]
     ratings: tuple[float, ...]
     rounds: int
+    edition: int = 1
 
 
 class RoundStarted(_Event, tag=6, frozen=True):
@@ -63,6 +83,8 @@ class RoundStarted(_Event, tag=6, frozen=True):
 class GameDecided(_Event, tag=7, frozen=True):
     game: str
     winner: str | None
+    seats: tuple[Seat, ...] = ()
+    """Empty before format 3."""
 
 
 class TieReplayed(_Event, tag=8, frozen=True):
@@ -78,6 +100,8 @@ class TournamentFinished(_Event, tag=9, frozen=True):
 
 class TournamentCancelled(_Event, tag=10, frozen=True):
     ending: api.Ending
+    told: tuple[str, ...] = ()
+    """Those who were still in it. Empty before format 3."""
 
 
 Ending = TournamentFinished | TournamentCancelled

@@ -10,11 +10,12 @@ from fivefold.engine.sender import Sender
 from fivefold.engine.subscription import following
 from fivefold.features.changes import each
 from fivefold.features.declaration import Feature, History, Keys, Open, Projected, Queue
-from fivefold.features.tournaments import audit, history, lists, projection
+from fivefold.features.moderation import record, titles
+from fivefold.features.moderation.tournaments import public_events
+from fivefold.features.tournaments import audit, history, lists, names, projection
 from fivefold.features.tournaments.director import directing
 from fivefold.features.tournaments.events import Ending
 from fivefold.features.tournaments.history import GAMES, PARTITION, TOURNAMENT
-from fivefold.features.tournaments.publish import public_event
 from fivefold.store.archive import Row
 from fivefold.store.opening import Store
 
@@ -30,7 +31,8 @@ def _rows(entry: history.LogEntry) -> Iterator[tuple[str, Row]]:
 async def _export(store: Store, player: str) -> AsyncIterator[object]:
     """The events by which the player has organised, joined or left one."""
     async for _, entry in history.player_index(store).walk(player):
-        yield public_event(entry.tournament, entry.version, entry.event)
+        [event] = await public_events(store, entry.tournament, [entry.event], entry.version - 1)
+        yield event
 
 
 def _jobs(store: Store, feed: Feed, sender: Sender) -> list[Job]:
@@ -64,11 +66,18 @@ TOURNAMENTS = Feature(
         check=audit.check,
     ),
     Keys(
+        source=[names.NAMES],
         derived=[GAMES, PARTITION.schedule],
         # The index of players fills itself again.
         temporary=[PARTITION.key("tournaments-of:*"), PARTITION.key("tournaments-indexed")],
     ),
-    projections=[Projected(lists.TOURNAMENTS, lambda _: {history.LOG: each(projection.project)})],
+    projections=[
+        Projected(
+            lists.TOURNAMENTS,
+            lambda _: {history.LOG: each(projection.project), record.LOG: titles.note_disputes},
+        )
+    ],
     game_jobs=_jobs,
     export={"tournaments": _export},
+    erase=names.erase,
 )

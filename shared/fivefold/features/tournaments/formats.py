@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fivefold.api import tournaments as api
-from fivefold.features.tournaments import knockout, round_robin, swiss
+from fivefold.features.tournaments import first_edition, knockout, round_robin, swiss
 from fivefold.features.tournaments.state import Pairs, Tournament
 
 
@@ -31,4 +31,6 @@ def next_round(tournament: Tournament) -> Pairs:
     """Returns the next round's pairs, or none if the tournament is over."""
     if len(tournament.rounds) >= tournament.planned_rounds or len(contenders(tournament)) < 2:
         return []
+    if tournament.is_first_edition and tournament.terms.format == "swiss":
+        return first_edition.swiss_round(tournament)
     return FORMATS[tournament.terms.format].next_round(tournament)

@@ -1,5 +1,7 @@
 """The winner goes on. The top seeds get the byes, and meet each other as late as can be."""
 
+from collections.abc import Container
+
 from fivefold.batches import batched
 from fivefold.features.tournaments.scores import scores_of, seated
 from fivefold.features.tournaments.state import Pairs, Tournament
@@ -19,14 +21,15 @@ def next_round(tournament: Tournament) -> Pairs:
     return seated([pair for pair in pairs if pair], scores_of(tournament))
 
 
-def contenders(tournament: Tournament) -> list[str]:
-    """Returns the players who have neither left nor lost."""
+def contenders(tournament: Tournament, unless_by: Container[str] = ()) -> list[str]:
+    """Returns the players who have neither left nor lost, unless it was to one of those given."""
     beaten = {
         player
         for pairings in tournament.rounds
         for players, game in pairings
+        if (result := tournament.results.get(game or "")) and result.winner
         for player in players
-        if game and tournament.winners.get(game) not in (None, player)
+        if player != result.winner and result.winner not in unless_by
     }
     return [player for player in tournament.staying if player not in beaten]
 

@@ -8,20 +8,18 @@ from fivefold.api.tournaments import TournamentStatus
 from fivefold.features.changes import Changes
 from fivefold.features.tournaments.events import GameDecided, TournamentFinished
 from fivefold.features.tournaments.history import LogEntry
-from fivefold.features.tournaments.lists import ALL, Summary, Won
+from fivefold.features.tournaments.lists import ALL, Summary, claim
 
 
 def project(_number: int, entry: LogEntry, changes: Changes) -> None:
     if isinstance(event := entry.event, GameDecided):
         return
-    row, summary = (
-        f"{entry.created.at:013}:{entry.tournament}",
-        Summary(entry.created, entry.status, entry.entrants),
-    )
+    finished = event if isinstance(event, TournamentFinished) else None
+    row = f"{entry.created.at:013}:{entry.tournament}"
+    summary = Summary(entry.created, entry.status, entry.entrants, finished)
     changes.put(changes.key("summary"), entry.tournament, msgspec.json.encode(summary).decode())
     for status in (ALL, *get_args(TournamentStatus)):
         change = changes.add if status in (ALL, entry.status) else changes.remove
         change(changes.key("listed", status), row)
-    if isinstance(event, TournamentFinished) and event.winner:
-        won = msgspec.json.encode(Won(entry.created.terms.name, event.at, event.wins))
-        changes.put(changes.key("won", event.winner), entry.tournament, won.decode())
+    if finished and finished.winner:
+        claim(changes, entry.tournament, finished.winner)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from fivefold.api.tournaments import TournamentStatus
 from fivefold.features.tournaments.events import (
+    EDITION,
     Event,
     GameDecided,
     Pairing,
@@ -42,8 +43,9 @@ class Tournament(Struct):
     """0 until the players are seeded."""
     rounds: list[list[Pairing]] = []
     playing: dict[str, Pairing] = {}
-    winners: dict[str, str | None] = {}
-    """By decided game. None is a tie."""
+    results: dict[str, GameDecided] = {}
+    """By game."""
+    edition: int = EDITION
 
     @property
     def created(self) -> TournamentCreated:
@@ -64,6 +66,25 @@ class Tournament(Struct):
         return [player for player, has_stayed in self.players.items() if has_stayed]
 
     @property
+    def is_first_edition(self) -> bool:
+        return self.edition == 1
+
+    @property
+    def have_played(self) -> set[str]:
+        """The players who have thrown the dice in a decided game."""
+        return {
+            players[place]
+            for pairings in self.rounds
+            for players, game in pairings
+            if game and game in self.results
+            for place, seat in enumerate(self.results[game].seats)
+            if seat.played
+        }
+
+    def won_by(self, player: str | None) -> tuple[str, ...]:
+        return tuple(game for game, one in self.results.items() if player and one.winner == player)
+
+    @property
     def due_at(self) -> int | None:
         """When the server has to start it, give it up, or pair its next round."""
         if self.status == "open":
@@ -82,7 +103,7 @@ def evolve(tournament: Tournament, event: Event) -> None:
     match event:
         case GameDecided():
             del tournament.playing[event.game]
-            tournament.winners[event.game] = event.winner
+            tournament.results[event.game] = event
         case PlayerJoined():
             tournament.players[event.player] = True
             tournament.joins[event.player] = tournament.joins.get(event.player, 0) + 1
@@ -94,7 +115,7 @@ def evolve(tournament: Tournament, event: Event) -> None:
             tournament.status = "playing"
         case PlayersSeeded():
             tournament.players = dict.fromkeys(event.seeds, True)
-            tournament.planned_rounds = event.rounds
+            tournament.planned_rounds, tournament.edition = event.rounds, event.edition
         case RoundStarted():
             tournament.rounds.append([])
             _add_to_round(tournament, event.pairings)

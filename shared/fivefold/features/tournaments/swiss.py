@@ -1,4 +1,4 @@
-"""Equal scores meet, no pair meets twice, and nobody has a second bye while another could.
+"""Equal scores meet, no pair meets twice, and a bye goes to the lowest who has had none.
 
 Pairing each round by score can leave a later one with no legal pairing, but not within half as many
 rounds as players. A longer tournament takes the best of the rounds of a round robin instead.
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
-from fivefold.features.tournaments import foresight, round_robin
+from fivefold.features.tournaments import foresight, round_robin, tie_breaks
 from fivefold.features.tournaments.matching import Round, cheapest
 from fivefold.features.tournaments.scores import Score, scores_of, seated
 from fivefold.features.tournaments.state import Pairs, Tournament
@@ -24,13 +24,25 @@ def rounds_for(players: int, asked: int | None) -> int:
 
 def next_round(tournament: Tournament) -> Pairs:
     """Returns the next round's pairs, or none if those who are left cannot all be paired."""
-    scores = scores_of(tournament)
+    lowest_first = [one for one in tie_breaks.ranked(tournament) if tournament.players[one.player]]
+    lowest_first.reverse()
+    bye_queue = [one.player for one in sorted(lowest_first, key=lambda one: one.byes)]
+    return best_round(tournament, bye_queue=bye_queue, is_long=_is_long(tournament))
+
+
+def best_round(tournament: Tournament, bye_queue: list[str], is_long: bool) -> Pairs:
+    """Gives the bye to the first in the queue who can take it, and pairs the nearest scores."""
+    scores, played = scores_of(tournament), len(tournament.rounds)
     field = sorted((scores[one] for one in tournament.staying), key=lambda one: -one.points)
-    played, cost = len(tournament.rounds), partial(_total_cost, field=field)
-    scheduled = _from_schedule(list(tournament.players), field) if _is_long(tournament) else []
-    choices = sorted(scheduled, key=cost)[:2] or [_by_score(field, played)]
+
+    def cost(pairs: Round) -> tuple[int, int]:
+        byes = [pair[0].player for pair in pairs if len(pair) == 1 and bye_queue]
+        return sum(map(bye_queue.index, byes)), sum(_cost(pair, field) for pair in pairs)
+
+    scheduled = _from_schedule(list(tournament.players), field) if is_long else []
+    choices = sorted(scheduled, key=cost)[:2] or [_around_a_bye(field, played, bye_queue)]
     pairs = choices[0]
-    if pairs and _needs_foresight(tournament):
+    if pairs and is_long and _needs_foresight(tournament):
         choices = sorted(choices + foresight.by_lot(field, played), key=cost)
         pairs = foresight.longest_lasting(choices, played, tournament.planned_rounds)
     pairs.sort(key=lambda pair: (-len(pair), -sum(one.points for one in pair)))
@@ -39,17 +51,19 @@ def next_round(tournament: Tournament) -> Pairs:
 
 def is_slow(tournament: Tournament) -> bool:
     """Whether pairing its next round may take more than a few hundredths of a second."""
-    return _needs_foresight(tournament) or len(tournament.winners) > _QUICK_GAMES
+    looks_ahead = _is_long(tournament) and _needs_foresight(tournament)
+    return looks_ahead or len(tournament.results) > _QUICK_GAMES
 
 
 def _is_long(tournament: Tournament) -> bool:
-    return tournament.planned_rounds > len(tournament.players) // 2
+    """The bye counts as a player."""
+    return tournament.planned_rounds > (len(tournament.players) + 1) // 2
 
 
 def _needs_foresight(tournament: Tournament) -> bool:
     has_leavers = not all(tournament.players.values())
     is_small = len(tournament.staying) <= foresight.MOST_PLAYERS
-    return _is_long(tournament) and has_leavers and is_small
+    return has_leavers and is_small
 
 
 def _from_schedule(players: list[str], field: list[Score]) -> Iterator[Round]:
@@ -67,6 +81,15 @@ def _from_schedule(players: list[str], field: list[Score]) -> Iterator[Round]:
             yield pairs
         elif free[0].byes == fewest_byes if len(free) == 1 else len(free) == 2 and _may_meet(*free):
             yield [*pairs, tuple(free)]
+
+
+def _around_a_bye(field: list[Score], played: int, bye_queue: list[str]) -> Round:
+    if len(field) % 2 == 0 or not bye_queue:
+        return _by_score(field, played)
+    for player in bye_queue:
+        if pairs := _by_score([one for one in field if one.player != player], played):
+            return [*pairs, tuple(one for one in field if one.player == player)]
+    return []
 
 
 def _by_score(field: list[Score], played: int) -> Round:
@@ -91,10 +114,6 @@ def _by_score(field: list[Score], played: int) -> Round:
 
 def _may_meet(one: Score, other: Score) -> bool:
     return all(opponent != other.player for opponent, _ in one.met)
-
-
-def _total_cost(pairs: Round, field: list[Score]) -> int:
-    return sum(_cost(pair, field) for pair in pairs)
 
 
 def _cost(pair: tuple[Score, ...], field: list[Score]) -> int:

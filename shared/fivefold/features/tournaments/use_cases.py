@@ -15,12 +15,14 @@ from fivefold.features.games import duels
 from fivefold.features.games import events as game_events
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.commands import Forfeit, StartDuel
-from fivefold.features.players import accounts, names
+from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
+from fivefold.features.players.names import clean_title
 from fivefold.features.ratings.history import read_ratings
-from fivefold.features.tournaments import formats, history, pairing
+from fivefold.features.tournaments import formats, history, names, pairing
 from fivefold.features.tournaments.commands import Command, Create, Leave, Start
-from fivefold.features.tournaments.events import Ending, Event, Terms
+from fivefold.features.tournaments.decide import Context, decide
+from fivefold.features.tournaments.events import Ending, Event, PlayerJoined, Terms
 from fivefold.features.tournaments.history import Fixture
 from fivefold.features.tournaments.state import Tournament, evolve
 from fivefold.runtime.tasks import all_of
@@ -57,7 +59,7 @@ def terms_in(form: TournamentBody) -> Terms:
         raise invalid("format", f"must be one of: {', '.join(formats.FORMATS)}")
     return Terms(
         rules=bodies.rules_named(form.rules),
-        name=names.clean_title(form.name),
+        name=clean_title(form.name),
         format=kind,
         turn_seconds=form.turn_seconds,
         rounds=form.rounds,
@@ -65,10 +67,14 @@ def terms_in(form: TournamentBody) -> Terms:
     )
 
 
-async def create(sender: Sender, organiser: Account, terms: Terms, key: str) -> str:
+async def create(store: Store, sender: Sender, organiser: Account, terms: Terms, key: str) -> str:
     if organiser.guest:
         raise Refusal("forbidden", "Only a registered player can organise. Register first.")
     tournament = history.id_for(organiser.id, key)
+    if not (state := await history.read(store, tournament)).history:
+        # The name goes first, so that it is never missing. Terms that will be refused leave none.
+        decide(state, Create(terms), Context(organiser.id, store.clock.now(), store.partitions))
+        await names.put(store.connection, organiser.id, tournament, terms.name)
     await sender.ask(history.PARTITION, tournament, organiser.id, Create(terms), key, namespace=b"")
     return tournament
 
@@ -146,6 +152,19 @@ async def not_in_play(store: Store, games: Collection[str]) -> list[str]:
         seeds = await store.connection.one(key, "HMGET", key, *some)
         found += [game for game, seed in zip(some, seeds, strict=True) if not seed]
     return found
+
+
+async def joined_by(store: Store, player: str) -> set[str]:
+    entries = history.player_index(store).walk(player)
+    return {one.tournament async for _, one in entries if isinstance(one.event, PlayerJoined)}
+
+
+async def withdraw_barred(store: Store, sender: Sender, player: str) -> None:
+    """Takes a banned or erased player out of every tournament that has not ended."""
+    for tournament in await joined_by(store, player):
+        latest = await history.read_latest(store, tournament)
+        if latest and not isinstance(latest[-1], Ending):
+            await ask(sender, tournament, player, Leave(barred=True))
 
 
 async def drop_barred(store: Store, sender: Sender, tournament: Tournament) -> bool:

@@ -12,7 +12,7 @@ from fivefold_gateway.routes.tournaments import shown
 
 @post("/tournaments/{id:str}/cancel", status_code=200, role="moderator")
 async def cancel_any_tournament(request: Call, id: Id, data: ReasonBody) -> Tournament:
-    """Ends a tournament with no winner. Sending it again is harmless."""
+    """Ends a tournament with no winner, and removes its name. Sending it again is harmless."""
     gateway = request.gateway
     await tournaments.cancel(gateway.store, gateway.dispatcher, act_of(request, data), id)
     return await shown(request, id)
