@@ -25,6 +25,10 @@ const POLL_MS = 1000;
 const BOT_AFTER_MS = 12_000;
 const BOT = "bot-strong";
 
+/** A visitor becomes a guest by searching. */
+const guestNote = () =>
+  me()?.guest !== false && h("p", {}, t("now.guest"), " ", h("a", { href: "#/register" }, t("register.title")));
+
 /** @param {import("../navigation.js").Visit} visit */
 export async function searchPage({ query, signal }) {
   let [sets, bots, pools, search] = await Promise.all([
@@ -124,6 +128,7 @@ export async function searchPage({ query, signal }) {
         pace = Number(seconds);
       }),
       h("p", { class: "help" }, t("now.help")),
+      guestNote(),
     ]);
     setup.addEventListener("change", () => {
       noteInAddress({ rules, pace: String(pace) });
@@ -137,6 +142,7 @@ export async function searchPage({ query, signal }) {
       t("now.searching"),
       count,
       h("p", {}, t(pace === SLOW_PACE ? "now.may_leave" : "now.stay")),
+      guestNote(),
       h("div", { class: "actions" }, actionButton(t("cancel"), leave), bot),
     );
 

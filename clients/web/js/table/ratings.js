@@ -1,4 +1,4 @@
-/** What a finished duel did to its players' ratings. */
+/** What a finished duel did to its players' ratings, or why it did nothing. */
 
 import { read, serverNow } from "../api/client.js";
 import { fill, h } from "../parts/dom.js";
@@ -11,12 +11,20 @@ import { nameOf } from "../text/wording.js";
 const AWAITED_MS = 60_000;
 const POLL_MS = 500;
 
+/** @param {Api.Game} game @param {Api.Event[]} events */
+function whyUnrated({ seats, origin, voided, unrated }, events) {
+  const threw = events.flatMap((event) => (event.type === "DiceRolled" ? [event.player] : []));
+  const missed = seats.some(({ player, forfeited }) => forfeited && !threw.includes(player));
+  if (voided || seats.some(({ disqualified }) => disqualified)) return null;
+  if (unrated) return t("terms.unrated");
+  if (!threw.length) return t("rating.no_throw");
+  return t(origin === "tournament" && missed ? "rating.no_show" : "rating.guest");
+}
+
 /** @param {Api.Game} game @param {Api.Event[]} events all of them @param {AbortSignal} signal */
 export function ratingChanges({ id, rules, seats, practice, voided, unrated }, events, signal) {
   const people = seats.filter(({ player }) => !playerWith(player).bot);
-  const threw = events.some(({ type }) => type === "DiceRolled");
   if (seats.length !== 2 || people.length !== 2 || practice || voided || unrated) return null;
-  if (!threw) return h("p", {}, t("rating.no_throw"));
   const endedAt = Date.parse(events.at(-1)?.at ?? "");
 
   /** @param {Api.Seat} seat */
@@ -24,7 +32,9 @@ export function ratingChanges({ id, rules, seats, practice, voided, unrated }, e
     for (let pause = POLL_MS; ; pause *= 1.5) {
       /** @type {Api.Page<Api.RatingChange>} */
       const { items } = await read(`/v1/players/${player}/ratings/${rules}?limit=100`, signal);
-      const change = items.find(({ game, kind }) => game === id && kind === "played");
+      const changes = items.filter(({ game }) => game === id);
+      if (changes[0]?.kind === "undone") return null;
+      const change = changes.find(({ kind }) => kind === "played");
       if (change) {
         const [rating, by] = [number(change.after), signed(change.after - change.before)];
         return h("p", {}, t("rating.change", { name: nameOf(player), rating, by }));
@@ -34,7 +44,14 @@ export function ratingChanges({ id, rules, seats, practice, voided, unrated }, e
     }
   }
 
+  async function lines() {
+    // Its events do not tell of a ban that has unrated it.
+    /** @type {Api.Game} */
+    const ended = await read(`/v1/games/${id}`, signal);
+    return ended.rated ? Promise.all(seats.map(line)) : [h("p", {}, whyUnrated(ended, events))];
+  }
+
   const holder = h("div", { role: "status" });
-  Promise.all(seats.map(line)).then((lines) => fill(holder, lines), complain);
+  lines().then((found) => fill(holder, found), complain);
   return holder;
 }
