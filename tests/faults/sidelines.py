@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import chain, cycle, pairwise
 
 from fivefold import times
+from fivefold.rules import RULES
 from tests.faults.caller import LOST, PATIENCE
 from tests.support.players import PASSWORD, Visitor
 from tests.support.processes import fivefold_json
@@ -106,7 +107,7 @@ class Searches(Sideline):
             self._allowed[player] += 1
         search = self.ask(player, method, "/v1/me/search", pool)
         if search["game"]:
-            ended = self.move(player, "forfeit", search["game"])
+            ended = self._give_up_late(player, search["game"])
             assert ended.get("status") == "finished", f"{search} was not in play: {ended}"
             self.count += 1
             for seat in ended["seats"]:
@@ -115,6 +116,14 @@ class Searches(Sideline):
         elif search["status"] == "idle":
             self._searching.remove(player)
             self._allowed[player] -= 1
+
+    def _give_up_late(self, player, game):
+        """Giving up in the first half of the card would be walking out, which soon costs a wait."""
+        turn = self.read(f"/v1/games/{game}")["turn"]
+        for _ in range(2 * (len(RULES["general"].boxes) // 2 + 1) if turn else 0):
+            box = next(iter(self.move(turn["player"], "roll", game)["turn"]["options"]))
+            turn = self.move(turn["player"], "score", game, box=box, cross_off=True)["turn"]
+        return self.move(player, "forfeit", game)
 
     def check(self):
         for player in self.players:

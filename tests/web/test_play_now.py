@@ -7,8 +7,12 @@ from tests.web.tab import PHONE
 POOL = {"rules": "yahtzee_official", "turn_seconds": 30}
 
 
-def test_a_visitor_finds_a_rated_duel_with_a_clock(site, open_tab, guest):
-    rival, tab = guest(), open_tab("/#/search?rules=yahtzee_official&pace=30", **PHONE)
+@pytest.mark.parametrize("is_registered", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_search_finds_a_duel_with_a_clock_which_is_unrated_for_a_guest(
+    site, open_tab, guest, is_registered
+):
+    rival, player = guest().register(), guest().register() if is_registered else None
+    tab = open_tab("/#/search?rules=yahtzee_official&pace=30", player, **PHONE)
     tab.button("Find an opponent").dblclick()
     tab.sees("Nobody else is waiting")
     tab.page.reload()
@@ -16,6 +20,7 @@ def test_a_visitor_finds_a_rated_duel_with_a_clock(site, open_tab, guest):
     tab.button("Cancel").click()
     tab.button("Find an opponent").click()
     tab.sees("Looking for an opponent")
+    expect(tab.page.get_by_text("As a guest you play unrated.")).to_have_count(0 if player else 1)
     assert tab.violations() == []
 
     ok(rival.put("/v1/me/search", json=POOL))
@@ -30,10 +35,13 @@ def test_a_visitor_finds_a_rated_duel_with_a_clock(site, open_tab, guest):
     expect(open_tab("/#/watch").page.locator(f"[href$='{game['id']}']")).to_be_visible()
     rival.do("forfeit", game)
     site.settle()
+    if not is_registered:
+        tab.sees("Only duels between registered players are rated.")
+        return
     tab.sees("1,662 (+162.3)")
     tab.visit(f"/#/player/{rival.id}").sees("Provisional rating: 1,338")
     expect(tab.page.get_by_role("img", name="1500, 1338")).to_be_visible()
-    tab.visit("/dashboard?board=ratings").sees("Nobody has played ten rated duels yet.")
+    tab.visit("/dashboard?board=ratings").sees("Nobody has played ten rated duels")
 
 
 @pytest.mark.slow

@@ -27,7 +27,8 @@ const BOT = "bot-strong";
 
 /** A visitor becomes a guest by searching. */
 const guestNote = () =>
-  me()?.guest !== false && h("p", {}, t("now.guest"), " ", h("a", { href: "#/register" }, t("register.title")));
+  me()?.guest !== false &&
+  h("p", {}, t("now.guest"), " ", h("a", { href: "#/register" }, t("register.title")));
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function searchPage({ query, signal }) {

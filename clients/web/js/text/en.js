@@ -114,7 +114,7 @@ export const en = {
     "Challenge one, two or three players. Play starts when all have accepted, and the challenger throws first. Until then anyone may decline, and a challenge with a time to accept can expire; afterwards giving up is a loss. Two players can share three duels at a time. A game waits as long as you like, unless it has a time limit: then a player who runs over can be counted out by an opponent.",
   "about.ratings": "Ratings",
   "about.ratings_text":
-    "Each rule set has its own rating, which starts at 1,500. A duel between two people moves it, unless it was practice or nobody threw. Beating a stronger player gives more. It is provisional, and on no board, until you have played ten such duels. The ± says how uncertain it is, and grows while you are away.",
+    "Each rule set has its own rating, which starts at 1,500. A duel between two registered players moves it, unless it was practice, nobody threw, or somebody missed a tournament game. Beating a stronger player gives more. It is provisional, and on no board, until you have played ten such duels against at least five opponents. The ± says how uncertain it is, and grows while you are away.",
   "about.boards": "Boards",
   "about.boards_text":
     "Each rule set has a board for every month and one for all time. Your place comes from your best full card, solo or not. With equal scores the earlier finish ranks higher. Practice games and bots are on no board.",
@@ -167,7 +167,8 @@ export const en = {
   "now.title": "Play now",
   "now.find": "Find an opponent",
   "now.help":
-    "You meet the waiting player whose rating is nearest to yours. The game is rated, and whoever runs out of time loses it.",
+    "You meet the waiting player whose rating is nearest to yours, once any other fast game of yours has ended. The game is rated if you are both registered, and whoever runs out of time loses it.",
+  "now.guest": "As a guest you play unrated.",
   "now.searching": "Looking for an opponent…",
   "now.waiting": { one: "{count} player waits", other: "{count} players wait" },
   "now.nobody": "Nobody else is waiting",
@@ -186,8 +187,10 @@ export const en = {
   "rating.provisional": "Provisional rating: {rating} ± {deviation}",
   "rating.chart": "Ratings from oldest to newest: {ratings}",
   "rating.no_throw": "Nobody threw, so the ratings stay as they were.",
+  "rating.no_show": "A player missed the game, so the ratings stay as they were.",
+  "rating.guest": "Only duels between registered players are rated.",
   "rating.first": "Starting rating",
-  "rating.empty": "Nobody has played ten rated duels yet.",
+  "rating.empty": "Nobody has played ten rated duels against five opponents yet.",
   "cups.title": "Tournaments",
   "cups.open": "Open to join",
   "cups.playing": "In play",
@@ -723,6 +726,7 @@ export const en = {
   "error.too_large": "That is too long to send. Shorten it.",
   "error.idempotency_key_reused": "That move got mixed up with an earlier one. Make it again.",
   "error.rate_limited": "Too many tries. Wait {time}.",
+  "error.walked_out": "You have walked out of several games. Wait {time} before you search again.",
   "error.internal": "The server failed, and nothing was changed. Try again.",
   "error.unavailable": "The server is busy. Try again in a moment.",
   "error.outcome_unknown": "The answer got lost. Check whether it went through.",
