@@ -4,6 +4,7 @@ import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from operator import itemgetter
 
 import pytest
 from msgspec.structs import replace
@@ -33,12 +34,21 @@ def report(*args, **body):
 
 
 def listed(operator, player, status="open"):
-    """In pages of two."""
-    found, cursor = [], ""
-    while cursor is not None:
-        page = operator.read("/v1/admin/reports", status=status, limit=2, cursor=cursor)
-        found, cursor = found + page["items"], page["next"]
-    return [one for one in found if one["player"]["id"] == player.id]
+    """In pages of two. Asking for one player's must give what the whole list has of them."""
+
+    def read_all(**query):
+        found, cursor = [], ""
+        while cursor is not None:
+            page = operator.read(
+                "/v1/admin/reports", status=status, limit=2, cursor=cursor, **query
+            )
+            found, cursor = found + page["items"], page["next"]
+        return found
+
+    found = [one for one in read_all() if one["player"]["id"] == player.id]
+    by_id = itemgetter("id")
+    assert sorted(read_all(player=player.id), key=by_id) == sorted(found, key=by_id)
+    return found
 
 
 def ask(site, command, key, *args):
