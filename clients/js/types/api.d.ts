@@ -2047,8 +2047,8 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Ends a tournament with no winner
-         * @description Ends a tournament with no winner. Sending it again is harmless. It needs the role `moderator` or a higher one.
+         * Ends a tournament with no winner, and removes its name
+         * @description Ends a tournament with no winner, and removes its name. Sending it again is harmless. It needs the role `moderator` or a higher one.
          */
         post: operations["cancel_any_tournament"];
         delete?: never;
@@ -2978,9 +2978,9 @@ export interface components {
              * @description What the other player did, or what has become of the game.
              * @enum {string}
              */
-            kind: "challenged" | "accepted" | "declined" | "expired" | "paired" | "finished";
-            /** @description A game's id. */
-            game: string;
+            kind: "challenged" | "accepted" | "declined" | "expired" | "paired" | "finished" | "tournament_cancelled";
+            /** @description The game's id; null for a cancelled tournament. */
+            game: string | null;
             /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
             rules: string;
             /** @description The player. */
@@ -2989,6 +2989,8 @@ export interface components {
             at: string;
             /** @description Whether you have marked it as read. */
             read: boolean;
+            /** @description The id of the tournament that is cancelled. */
+            tournament?: string | null;
         };
         /** Invitation */
         Invitation: {
@@ -3040,7 +3042,7 @@ export interface components {
         Lead: {
             /** @description The player. */
             player: components["schemas"]["Player"];
-            /** @description `luck`, `accuracy` or both. */
+            /** @description Any of `luck`, `accuracy`, `early_forfeits`, `few_opponents` and `new_accounts`. */
             reasons: string[];
             /** @description How many cards were weighed. A part of one counts as a fraction. */
             cards: number;
@@ -3048,6 +3050,14 @@ export interface components {
             luck_per_card: number;
             /** @description The expected points that decisions lost. */
             mistakes_per_card: number;
+            /** @description How many games they won against people. The default is `0`. */
+            wins?: number;
+            /** @description Those whose losers left in the first half. The default is `0`. */
+            wins_by_early_forfeit?: number;
+            /** @description Those against three opponents who nearly always lose. The default is `0`. */
+            wins_against_few?: number;
+            /** @description Those against accounts under a day old. The default is `0`. */
+            wins_against_new?: number;
         };
         /** Leads */
         Leads: {
@@ -3427,6 +3437,15 @@ export interface components {
             winner: string | null;
             /** @description An operator has voided it, so it counts toward nothing. */
             voided: boolean;
+            /** @description The player whose seat is disqualified, and whose opponent has the point. */
+            disqualified?: string | null;
+            /** @description The players' totals; null until it is decided, or if not recorded. */
+            totals?: number[] | null;
+            /**
+             * @description How it ended, and null like `totals`. `absent` is a time-out before any throw.
+             * @enum {null|string}
+             */
+            ending?: "complete" | "gave_up" | "timed_out" | "absent" | "removed" | null;
         };
         /**
          * Player
@@ -3493,6 +3512,8 @@ export interface components {
             player: string;
             /** @description Whether that was a ban or an erasure. */
             barred: boolean;
+            /** @description Whether they missed a game without a throw. The default is `false`. */
+            absent?: boolean;
             /**
              * @description Which kind it is. Skip those that you do not know.
              * @constant
@@ -3602,7 +3623,7 @@ export interface components {
             deviation: number;
             /** @description How many rated games. */
             games: number;
-            /** @description Whether it rests on fewer than 10 games. It is on no board then. */
+            /** @description Whether it has under 10 games or 5 opponents. It is on no board then. */
             provisional: boolean;
         };
         /** RatingBoard */
@@ -3912,6 +3933,8 @@ export interface components {
             turn_seconds?: number | null;
             /** @description When the search began. */
             since?: string | null;
+            /** @description Whether its game may move ratings. A guest's never does. */
+            rated?: boolean | null;
         };
         /**
          * SearchBody
@@ -4038,8 +4061,20 @@ export interface components {
             sonneborn_berger: number;
             /** @description Wins in this tournament. */
             wins: number;
-            /** @description Whether the player has left, or has been knocked out. */
+            /** @description Whether the player can no longer win it. */
             out: boolean;
+            /**
+             * @description Why they are out; null if they are not.
+             * @enum {null|string}
+             */
+            why_out?: "left" | "absent" | "removed" | "disqualified" | "beaten" | null;
+            /** @description Whether they have thrown in a decided game, as a winner must; null if not recorded. */
+            played?: boolean | null;
+            /**
+             * @description The tie-break that puts them above the next player; null if the two are not level.
+             * @enum {null|string}
+             */
+            ahead_on?: "buchholz" | "sonneborn_berger" | "wins" | "head_to_head" | "seed" | null;
         };
         /**
          * StartBody
@@ -4140,7 +4175,7 @@ export interface components {
              * @enum {string}
              */
             format: "swiss" | "knockout" | "round_robin";
-            /** @description The time for each turn, after which an opponent may claim it; null for none. */
+            /** @description The time for each turn. A player who runs out of it loses. */
             turn_seconds: number;
             /** @description Who made the tournament. */
             organiser: components["schemas"]["Player"];
@@ -4150,6 +4185,8 @@ export interface components {
             starts_at: string | null;
             /** @description How many players it has. */
             entrants: number;
+            /** @description Who holds its title; null if nobody does. */
+            winner: components["schemas"]["Player"] | null;
             /** @description The number of its latest event. */
             version: number;
             /** @description How many rounds it will have; null until that is known. */
@@ -4159,16 +4196,16 @@ export interface components {
              * @enum {null|string}
              */
             ending: "complete" | "too_few_players" | "organiser" | "operator" | "expired" | null;
-            /** @description Who won; null if nobody has. */
-            winner: components["schemas"]["Player"] | null;
             /** @description The pairings of each round so far. */
             rounds: components["schemas"]["PlayedPairing"][][];
             /** @description Its players, the best first. */
             standings: components["schemas"]["Standing"][];
+            /** @description What orders level players, in turn. The default is `()`. */
+            tie_breaks?: ("buchholz" | "sonneborn_berger" | "wins" | "head_to_head" | "seed")[];
         };
         /** TournamentBody */
         TournamentBody: {
-            /** @description The tournament's name. */
+            /** @description The tournament's name, of 2 to 60 characters. */
             name: string;
             /**
              * @description A rule set: `general`, `yahtzee`, `yahtzee_official`.
@@ -4184,7 +4221,7 @@ export interface components {
              * @example round_robin
              */
             format: string;
-            /** @description The time for each turn, after which an opponent may claim it; null for none. */
+            /** @description The time for each turn. A player who runs out of it loses. */
             turn_seconds: number;
             /** @description How many a Swiss has. Without it, as many as a knockout would. */
             rounds?: number | null;
@@ -4229,7 +4266,7 @@ export interface components {
              * @enum {string}
              */
             format: "swiss" | "knockout" | "round_robin";
-            /** @description The time for each turn, after which an opponent may claim it; null for none. */
+            /** @description The time for each turn. A player who runs out of it loses. */
             turn_seconds: number;
             /** @description How many were asked for. */
             rounds: number | null;
@@ -4299,7 +4336,7 @@ export interface components {
              * @enum {string}
              */
             format: "swiss" | "knockout" | "round_robin";
-            /** @description The time for each turn, after which an opponent may claim it; null for none. */
+            /** @description The time for each turn. A player who runs out of it loses. */
             turn_seconds: number;
             /** @description Who made the tournament. */
             organiser: components["schemas"]["Player"];
@@ -4309,6 +4346,8 @@ export interface components {
             starts_at: string | null;
             /** @description How many players it has. */
             entrants: number;
+            /** @description Who holds its title; null if nobody does. */
+            winner: components["schemas"]["Player"] | null;
         };
         /**
          * Turn
@@ -4750,7 +4789,7 @@ export interface components {
              * @description What programs go by. Later releases may add codes.
              * @enum {string}
              */
-            code: "invalid_request" | "self_challenge" | "captcha_failed" | "unauthenticated" | "not_a_player" | "not_practice" | "blocked" | "forbidden" | "not_found" | "method_not_allowed" | "not_your_turn" | "not_playing" | "not_challenged" | "not_finished" | "roll_first" | "no_throws_left" | "all_held" | "too_many_holds" | "card_full" | "box_filled" | "box_not_allowed" | "cross_off_unconfirmed" | "too_many_challenges" | "too_early" | "version_conflict" | "name_taken" | "email_taken" | "not_open" | "tournament_full" | "too_few_players" | "too_large" | "idempotency_key_reused" | "rate_limited" | "internal" | "unavailable" | "outcome_unknown";
+            code: "invalid_request" | "self_challenge" | "captcha_failed" | "unauthenticated" | "not_a_player" | "not_practice" | "blocked" | "forbidden" | "not_found" | "method_not_allowed" | "not_your_turn" | "not_playing" | "not_challenged" | "not_finished" | "roll_first" | "no_throws_left" | "all_held" | "too_many_holds" | "card_full" | "box_filled" | "box_not_allowed" | "cross_off_unconfirmed" | "too_many_challenges" | "too_early" | "version_conflict" | "name_taken" | "email_taken" | "not_open" | "tournament_full" | "too_few_players" | "too_large" | "idempotency_key_reused" | "rate_limited" | "walked_out" | "internal" | "unavailable" | "outcome_unknown";
             /** @description What happened and what to do, for a person to read. */
             detail: string;
             /** @description Seconds to wait before trying again. */
@@ -8442,6 +8481,8 @@ export interface operations {
             query?: {
                 /** @description Which reports to list. */
                 status?: "open" | "closed";
+                /** @description Only those about the player with this id. */
+                player?: string;
                 /** @description How many entries a page has at most. */
                 limit?: number;
                 /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */

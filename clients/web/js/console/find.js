@@ -138,8 +138,14 @@ export const endingOf = (game) =>
 const cellsOf = (game) => [
   h("a", { href: `#/game/${game.id}` }, game.created_at ? moment(game.created_at) : game.id),
   rulesName(game.rules),
-  game.seats.map(({ player, total, result }) =>
-    h("div", {}, playerLink(player), `: ${total}`, result === "win" && ` (${t("card.winner")})`),
+  game.seats.map(({ player, total, result, disqualified }) =>
+    h(
+      "div",
+      {},
+      playerLink(player),
+      `: ${total}`,
+      result === "win" && !disqualified && ` (${t("card.winner")})`,
+    ),
   ),
   endingOf(game),
 ];

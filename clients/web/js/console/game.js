@@ -1,8 +1,10 @@
 /** One game: its audit, its timeline, and its luck and mistakes. */
 
+import { Fault } from "../api/client.js";
 import { replayPage } from "../pages/replay.js";
 import { reviewPage } from "../pages/review.js";
 import { h } from "../parts/dom.js";
+import { dropdown } from "../parts/form.js";
 import { notePlayer } from "../state/players.js";
 import { get, may, post } from "./admin.js";
 import { actButton } from "./ask.js";
@@ -23,10 +25,6 @@ export async function gamePage(visit) {
   ]);
   for (const part of parts) if (part) demote(part);
 
-  const kind = game.voided ? "unvoid" : "void";
-  /** @param {string} reason */
-  const change = (reason) => post(`games/${game.id}/${kind}`, { reason });
-  const names = game.seats.map(({ player }) => player.name).join(", ");
   return h(
     "div",
     { class: "stack" },
@@ -39,7 +37,7 @@ export async function gamePage(visit) {
         h("h1", {}, say("game", { id: game.id })),
         h("p", {}, endingOf(game)),
       ),
-      isFinished && may("moderator") && actButton(kind, `${names} · ${game.id}`, change, visit),
+      isFinished && may("moderator") && h("div", { class: "actions" }, actions(game, visit)),
     ),
     h(
       "section",
@@ -50,6 +48,40 @@ export async function gamePage(visit) {
     ),
     parts,
   );
+}
+
+/** @param {Api.Schemas["GameSummary"]} game @param {import("../navigation.js").Visit} visit */
+function actions({ id, voided, seats }, visit) {
+  /** @param {"void" | "unvoid"} verb @param {string} reason @param {string} [player] */
+  const change = (verb, reason, player) => post(`games/${id}/${verb}`, { reason, player });
+  const target = `${seats.map(({ player }) => player.name).join(", ")} · ${id}`;
+  /** @param {"disqualify" | "requalify"} kind @param {"void" | "unvoid"} verb */
+  function forOneSeat(kind, verb) {
+    const among = seats.filter(({ disqualified }) => Boolean(disqualified) === (verb === "unvoid"));
+    let chosen = "";
+    function fields() {
+      chosen = "";
+      /** @type {[string, string][]} */
+      const options = among.map(({ player }) => [player.id, `${player.name} (${player.id})`]);
+      /** @param {string} player */
+      const choose = (player) => {
+        chosen = player;
+      };
+      return [dropdown("seat", say("player"), [["", say("choose")], ...options], chosen, choose)];
+    }
+    /** @param {string} reason */
+    async function deed(reason) {
+      if (!chosen) throw new Fault(say("choose"));
+      await change(verb, reason, chosen);
+    }
+    return seats.length > 1 && among.length > 0 && actButton(kind, target, deed, visit, fields);
+  }
+  const verb = voided ? "unvoid" : "void";
+  return [
+    !voided && forOneSeat("disqualify", "void"),
+    forOneSeat("requalify", "unvoid"),
+    actButton(verb, target, (reason) => change(verb, reason), visit),
+  ];
 }
 
 /** Makes a page of the site a part of this one. @param {HTMLElement} page */

@@ -2,7 +2,7 @@
 
 import { once } from "../api/client.js";
 import { h } from "../parts/dom.js";
-import { moment, number, signed } from "../text/language.js";
+import { moment, number, signed, t } from "../text/language.js";
 import { get, may, post } from "./admin.js";
 import { actButton } from "./ask.js";
 import { pagedSheet, playerLink, sheet } from "./sheet.js";
@@ -39,12 +39,17 @@ export async function recordPage({ signal }) {
   }
 
   /** @param {Api.Schemas["Action"]} action */
-  function cellsOf({ at, operator, via, type, target, reason, until, player }) {
+  function cellsOf({ at, operator, via, type, target, reason, until, player, voids }) {
     return [
       moment(at),
       [h("bdi", {}, operator), " ", h("small", {}, via)],
       [h("code", {}, type), until && h("small", {}, ` → ${moment(until)}`)],
-      player ? playerLink(player) : targetOf(type, target),
+      [
+        player ? playerLink(player) : targetOf(type, target),
+        ...(voids?.disqualified ?? []).map((id) =>
+          h("div", {}, h("a", { href: `#/player/${id}` }, t("terms.disqualified", { names: id }))),
+        ),
+      ],
       h("bdi", {}, reason),
     ];
   }

@@ -83,34 +83,39 @@ function actions(player, address, visit) {
       fields,
     );
 
-  /** @type {import("./ask.js").Deed} */
-  async function voidGames(reason, value) {
-    const { since, until } = periodOf(value("since"), value("until"), "until");
-    let count = 0;
-    for (let done = false; !done; ) {
-      /** @type {Api.Schemas["Voided"]} */
-      const reply = await post(`${path}/void-games`, {
-        reason,
-        since: since || null,
-        until: until || null,
-      });
-      [count, done] = [count + reply.games.length, reply.done !== false];
-    }
-    return say("voided", { count });
-  }
-  function days() {
+  /** @param {"void-games" | "unvoid-games"} verb @returns {import("./ask.js").Deed} */
+  const forGames =
+    (verb, more = {}) =>
+    async (reason, value) => {
+      const { since, until } = periodOf(value("since"), value("until"), "until");
+      let count = 0;
+      for (let done = false; !done; ) {
+        /** @type {Api.Schemas["Voided"]} */
+        const reply = await post(`${path}/${verb}`, {
+          ...more,
+          reason,
+          since: since || null,
+          until: until || null,
+        });
+        [count, done] = [count + reply.games.length, reply.done !== false];
+      }
+      return say(verb === "void-games" ? "voided" : "unvoided", { count });
+    };
+  /** @param {(game: Api.Schemas["GameSummary"]) => boolean} [isTouched] for a count of those */
+  function days(isTouched) {
     const optional = { type: "date", required: false };
     const fields = [
       field("since", say("first_day"), optional, say("optional")),
       field("until", say("last_day"), optional, say("optional")),
     ];
+    if (!isTouched) return fields;
     const period = () => {
       const [first = "", last = ""] = fields.map((each) => each.querySelector("input")?.value);
       return periodOf(first, last, "until");
     };
     const { line, recount } = gameCount(
       () => [{ player: id, status: "finished", ...period() }],
-      (game) => !game.voided,
+      isTouched,
     );
     for (const each of fields) each.addEventListener("change", recount);
     return [...fields, line];
@@ -124,10 +129,18 @@ function actions(player, address, visit) {
       JSON.stringify(await post(`${path}/export`, { reason }), null, 1),
     ]);
 
+  /** @param {Api.Schemas["GameSummary"]} game */
+  const seatCounts = ({ voided, seats }) =>
+    !voided && !seats.some((seat) => seat.player.id === id && seat.disqualified);
+
   // These two leave the page as it is, since drawing it again would hide the address.
   const looking = { signal: visit.signal };
   const always = [
-    actButton("void-games", name, voidGames, visit, days),
+    actButton("void-games", name, forGames("void-games"), visit, () => days(seatCounts)),
+    actButton("void-whole", name, forGames("void-games", { whole: true }), visit, () =>
+      days((game) => !game.voided),
+    ),
+    actButton("unvoid-games", name, forGames("unvoid-games"), visit, days),
     actButton("export", name, save, looking),
   ];
   if (player.erased) return always;

@@ -104,9 +104,15 @@ export const en = {
   audit_clean: "The server replayed every move, throw and score, and found no fault.",
   void: "Void the game",
   void_help:
-    "It leaves the boards and profiles, and each player's next best card takes its place. This can be undone.",
+    "It leaves the boards and profiles of all its players, and each one's next best card takes its place. This can be undone.",
   unvoid: "Undo the void",
-  unvoid_help: "The game counts again.",
+  unvoid_help: "The game counts again, for all its players.",
+  disqualify: "Disqualify a player",
+  disqualify_help:
+    "Only their seat is voided. Opponents keep their cards and wins, and lose their losses to that seat. This can be undone.",
+  requalify: "Undo a disqualification",
+  requalify_help: "That player's seat counts again.",
+  choose: "Choose a player",
   joined: "Joined {time}. Open sessions: {count}.",
   erased: "This account is erased.",
   ban: "Ban",
@@ -123,12 +129,20 @@ export const en = {
   unban_help: "The player can sign in again, and is back on the boards.",
   "void-games": "Void their games",
   "void-games_help":
-    "This voids all their finished games that began on these days, for their opponents too.",
+    "This disqualifies them in their finished games that began on these days. Opponents keep their cards and wins, and lose their losses to them.",
+  "void-whole": "Void for opponents too",
+  "void-whole_help":
+    "For a second account that only lost on purpose. This voids every seat of their finished games that began on these days.",
+  "unvoid-games": "Undo their voids",
+  "unvoid-games_help":
+    "Their games that began on these days count again, except those that were voided for another cause.",
+  unvoided: "Games restored: {count}.",
   voided: "Games voided: {count}.",
   counting: "Counting the games…",
   games_touched: "Games that this will touch: {count}.",
   rename: "Rename",
-  rename_help: "The player then signs in with the new name, or with their address.",
+  rename_help:
+    "The player then signs in with the new name or their address, and cannot take the old name back.",
   "sign-out": "End their sessions",
   "sign-out_help": "A guest has no way back in.",
   show: "Show the e-mail address",
@@ -259,9 +273,15 @@ export const bg = {
   audit_clean: "Сървърът преигра всеки ход, хвърляне и резултат и не откри грешка.",
   void: "Анулирай играта",
   void_help:
-    "Излиза от класациите и профилите, а мястото ѝ заема следващата най-добра карта. Може да се върне.",
+    "Излиза от класациите и профилите на всички в нея, а мястото ѝ заема следващата най-добра карта. Може да се върне.",
   unvoid: "Върни играта",
-  unvoid_help: "Играта отново се брои.",
+  unvoid_help: "Играта отново се брои за всички в нея.",
+  disqualify: "Дисквалифицирай играч",
+  disqualify_help:
+    "Анулира се само неговото участие. Съперниците пазят картите и победите си, а загубите им от него отпадат. Може да се върне.",
+  requalify: "Отмени дисквалификация",
+  requalify_help: "Участието на този играч отново се брои.",
+  choose: "Избери играч",
   joined: "От {time}. Отворени сесии: {count}.",
   erased: "Този профил е изтрит.",
   ban: "Спри достъпа",
@@ -278,12 +298,20 @@ export const bg = {
   unban_help: "Играчът отново може да влиза и се връща в класациите.",
   "void-games": "Анулирай игрите му",
   "void-games_help":
-    "Анулират се всичките му завършени игри, започнати в тези дни – и за съперниците му.",
+    "Дисквалифицира се в завършените си игри, започнати в тези дни. Съперниците пазят картите и победите си, а загубите им от него отпадат.",
+  "void-whole": "Анулирай и за съперниците",
+  "void-whole_help":
+    "За втори профил, който само е губил нарочно. Завършените му игри, започнати в тези дни, се анулират за всички в тях.",
+  "unvoid-games": "Върни игрите му",
+  "unvoid-games_help":
+    "Игрите му, започнати в тези дни, отново се броят, освен анулираните по друга причина.",
+  unvoided: "Върнати игри: {count}.",
   voided: "Анулирани игри: {count}.",
   counting: "Игрите се броят…",
   games_touched: "Игри, които ще бъдат засегнати: {count}.",
   rename: "Преименувай",
-  rename_help: "След това играчът влиза с новото име или с имейла си.",
+  rename_help:
+    "След това играчът влиза с новото име или с имейла си и не може да си върне старото.",
   "sign-out": "Прекрати сесиите му",
   "sign-out_help": "Гостът не може да влезе повторно.",
   show: "Покажи имейла",

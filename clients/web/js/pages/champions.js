@@ -28,9 +28,14 @@ export async function championsPage({ signal }) {
 function monthRow(rules, { period, champion, rows: [first], amendments, reopened_at }) {
   const hasChanged =
     first && (first.game !== champion?.game || first.player.id !== champion.player.id);
-  const lines = amendments.map(({ at, type, player }) =>
-    h("li", {}, `${day(at)}: ${t(`amendment.${type}`, { name: playerName(player) })}`),
-  );
+  const lines = amendments.map(({ at, type, player, bystander }) => {
+    const unnamed = type === "void" ? "void_whole" : "unvoid_whole";
+    return h(
+      "li",
+      {},
+      `${day(at)}: ${t(`amendment.${bystander ? unnamed : type}`, { name: playerName(player) })}`,
+    );
+  });
   if (reopened_at) lines.unshift(h("li", {}, `${day(reopened_at)}: ${t("champions.reopened")}`));
   return h(
     "li",

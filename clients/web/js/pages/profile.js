@@ -152,6 +152,7 @@ function scoreChart(player, games, sets) {
         !game.practice &&
         !game.voided &&
         seat &&
+        !seat.disqualified &&
         cardIsFull(seat, rules);
       return counts ? [{ total: seat.total, date: day(game.created_at) }] : [];
     });

@@ -89,7 +89,9 @@ export function scorecard(game, rules, { onScore, latest, advised } = {}) {
       h("a", { href: `#/player/${seat.player}`, "data-key": seat.player }, nameOf(seat.player)),
       isMine(seat) && h("small", { class: "you" }, t("card.you")),
       seat.forfeited && h("small", {}, t("card.forfeited")),
-      seat.result === "win" && h("small", { class: "earned" }, t("card.winner")),
+      seat.disqualified
+        ? h("small", {}, t("card.disqualified"))
+        : seat.result === "win" && h("small", { class: "earned" }, t("card.winner")),
     );
 
   const words = seats.flatMap(({ player }) => nameOf(player).split(" "));

@@ -46,6 +46,7 @@ export const bg = {
   "terms.auto_claim": "Строг часовник",
   "terms.unranked": "Не влиза сред най-добрите карти",
   "terms.voided": "Анулирана от администратор",
+  "terms.disqualified": "Дисквалификация: {names}",
   "terms.unrated": "Без победител в статистиката: играч е спрян",
 
   "box.ones": "Единици",
@@ -376,6 +377,7 @@ export const bg = {
   "card.cross_off": "{box}: задраскай за 0",
   "card.crossed_off": "задраскано",
   "card.forfeited": "извън играта",
+  "card.disqualified": "Дисквалификация",
   "card.winner": "победа",
   "card.you": "ти",
 
@@ -648,6 +650,8 @@ export const bg = {
 
   "amendment.void": "анулирана е игра на {name}",
   "amendment.unvoid": "игра на {name} отново се брои",
+  "amendment.void_whole": "анулирана е игра от класацията",
+  "amendment.unvoid_whole": "игра от класацията отново се брои",
   "amendment.ban": "{name} излезе от класацията заради спрян достъп",
   "amendment.unban": "{name} се върна в класацията",
   "amendment.erase": "изтрит е профил от класацията",

@@ -43,6 +43,7 @@ export const en = {
   "terms.auto_claim": "Strict clock",
   "terms.unranked": "Not among the best cards",
   "terms.voided": "Voided by an operator",
+  "terms.disqualified": "Disqualified: {names}",
   "terms.unrated": "Unrated: a player was banned",
 
   "box.ones": "Ones",
@@ -373,6 +374,7 @@ export const en = {
   "card.cross_off": "{box}: cross off for 0",
   "card.crossed_off": "crossed off",
   "card.forfeited": "out",
+  "card.disqualified": "Disqualified",
   "card.winner": "winner",
   "card.you": "you",
 
@@ -644,6 +646,8 @@ export const en = {
 
   "amendment.void": "a game of {name} was voided",
   "amendment.unvoid": "a game of {name} counts again",
+  "amendment.void_whole": "a game on the board was voided",
+  "amendment.unvoid_whole": "a game on the board counts again",
   "amendment.ban": "a ban took {name} off the board",
   "amendment.unban": "{name} came back after a ban",
   "amendment.erase": "an account on the board was erased",

@@ -72,9 +72,15 @@ export const banText = ({ reason, until }) =>
     .filter(Boolean)
     .join(" ");
 
-/** Empty for a game that counts as usual. @param {Pick<Api.Game, "voided" | "unrated">} game */
-export const correctionOf = ({ voided, unrated }) =>
-  voided ? t("terms.voided") : unrated ? t("terms.unrated") : "";
+/** Empty for a game that counts as usual. @param {Api.Game | Api.Schemas["GameSummary"]} game */
+export function correctionOf({ voided, unrated, seats }) {
+  if (voided) return t("terms.voided");
+  const names = seats
+    .filter((seat) => seat.disqualified)
+    .map(({ player }) => (typeof player === "string" ? nameOf(player) : playerName(player)));
+  if (names.length) return t("terms.disqualified", { names: list(names) });
+  return unrated ? t("terms.unrated") : "";
+}
 
 /** @param {unknown} error */
 export function explain(error) {
