@@ -17,7 +17,7 @@ from fivefold.engine.job import Job, Progress
 from fivefold.engine.sender import Sender, is_retryable
 from fivefold.engine.throttle import Throttle
 from fivefold.features.games import history, keys, lists
-from fivefold.features.games.commands import Decline, Forfeit
+from fivefold.features.games.commands import Remove
 from fivefold.features.games.state import fold
 from fivefold.features.moderation import moderation, record, unrating
 from fivefold.features.players import accounts, due, erasure
@@ -86,7 +86,7 @@ async def _end_games(store: Store, sender: Sender, player: str) -> int:
     for some in batched(games, _PAGE):
         if not account.erased:
             some = await _with_people(store, player, some)
-            # First, since a crash may come just after a forfeit.
+            # First, since a crash may come just after a removal.
             await unrating.expect(store, player, some)
         ended += sum(await all_of(_end(sender, player, game) for game in some))
     await withdraw_barred(store, sender, player)
@@ -122,12 +122,10 @@ async def _open_games(store: Store, player: str) -> set[str]:
 
 async def _end(sender: Sender, player: str, game: str) -> bool:
     """Takes the player out of a game. Returns False if they were out of it already."""
-    for command in (Decline(), Forfeit()):
-        try:
-            await sender.ask(keys.partition_of(game), game, player, command, new_key())
-        except Refusal as refusal:
-            if is_retryable(refusal):
-                raise
-        else:
-            return True
-    return False
+    try:
+        await sender.ask(keys.partition_of(game), game, player, Remove(), new_key())
+    except Refusal as refusal:
+        if is_retryable(refusal):
+            raise
+        return False
+    return True
