@@ -9,7 +9,7 @@ import { liveMark } from "../parts/live-mark.js";
 import { actionButton, notify, reportDelay } from "../parts/notices.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
-import { followTournament, isOver, myGame, tablePath } from "../tournament/following.js";
+import { followTournament, isOver, myGame } from "../tournament/following.js";
 import {
   cupName,
   leaderLine,
@@ -49,7 +49,7 @@ export async function tournamentPage({ id, signal, retitle }) {
     if (latest.version < tournament.version) return;
     const [before, game] = [myGame(tournament), myGame(latest)];
     tournament = latest;
-    if (game && game !== before) go(tablePath(game, id));
+    if (game && game !== before) go(`/game/${game}`);
     else draw();
   }
 
@@ -102,7 +102,7 @@ export async function tournamentPage({ id, signal, retitle }) {
     const primary = { class: "button primary" };
     fill(
       actions,
-      game && h("a", { ...primary, href: `#${tablePath(game, id)}` }, t("alert.go_play")),
+      game && h("a", { ...primary, href: `#/game/${game}` }, t("alert.go_play")),
       isOpen && !mine && actionButton(t("cup.join"), join, primary),
       isOpen && isMine && actionButton(t("cup.start"), start),
       goesOn && isIn && actionButton(t("cup.leave"), leave),

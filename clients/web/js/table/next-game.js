@@ -5,7 +5,7 @@ import { go } from "../navigation.js";
 import { h } from "../parts/dom.js";
 import { complain } from "../parts/notices.js";
 import { t } from "../text/language.js";
-import { followTournament, myGame, tablePath } from "../tournament/following.js";
+import { followTournament, myGame } from "../tournament/following.js";
 import { stateLine } from "../tournament/parts.js";
 
 /** Long enough to see the result, and short beside a turn's clock. */
@@ -22,7 +22,7 @@ export function nextGame(id, game, signal) {
     state.textContent = goesOn
       ? t("cup.next_game")
       : `${tournament.name}: ${stateLine(tournament)}`;
-    if (goesOn) leaving ||= setTimeout(() => go(tablePath(next, id), { replace: true }), PAUSE_MS);
+    if (goesOn) leaving ||= setTimeout(() => go(`/game/${next}`, { replace: true }), PAUSE_MS);
   }
   signal.addEventListener("abort", () => clearTimeout(leaving));
   /** @param {Api.Tournament} first */

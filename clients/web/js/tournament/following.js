@@ -29,8 +29,5 @@ export const myGame = ({ status, rounds }) =>
         ?.game
     : undefined;
 
-/** @param {string} game @param {string} tournament */
-export const tablePath = (game, tournament) => `/game/${game}?tournament=${tournament}`;
-
 /** @param {Api.Tournament} tournament */
 export const isOver = ({ status }) => status === "finished" || status === "cancelled";

@@ -4,7 +4,6 @@ import { h } from "../parts/dom.js";
 import { me } from "../state/session.js";
 import { duration, moment, number, t } from "../text/language.js";
 import { playerName, rulesName } from "../text/wording.js";
-import { tablePath } from "./following.js";
 
 /** The server's stand-in for a name that has been removed is in English.
  * @param {{id: string, name: string}} tournament */
@@ -135,7 +134,7 @@ export function roundPanel(tournament, index, choose) {
     );
     const parts = [h("span", { class: "what" }, sides), !isLosers && tag];
     if (!game || state === "cancelled") return h("li", {}, h("div", { class: "row" }, parts));
-    const href = `/#${tablePath(game, tournament.id)}`;
+    const href = `/#/game/${game}`;
     return h("li", {}, h("a", { class: "row", href, "data-key": game }, parts));
   }
 
