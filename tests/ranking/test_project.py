@@ -2,8 +2,9 @@ import pytest
 
 from fivefold.api.views import Stats
 from fivefold.features.boards.rows import read_page
+from fivefold.features.changes import Changes
 from fivefold.features.games.commands import Decline, Forfeit
-from fivefold.features.players.profiles import read_rivals
+from fivefold.features.players.profiles import PROFILES, most_played, read_rivals
 from tests.support.games import Dealer
 
 BOARD = "general/all-time"
@@ -90,3 +91,17 @@ def test_a_full_card_counts_though_the_opponent_then_gives_up(dealer):
     dealer.project()
     assert dealer.board(BOARD) == [(ann, 18)]
     assert dealer.stats(ann).wins == 1
+
+
+def test_rivals_are_sorted_across_all_of_them(dealer):
+    names = [f"{number:013}" for number in range(1200)]
+    changes = Changes(dealer.live(PROFILES), "UTC")
+    for rival in (*names, names[-1], names[-1], names[1100], names[0]):
+        changes.count_against("ann", rival, "win", 1)
+    for rival in names[0], names[1]:
+        changes.count_against("ann", rival, "win", -1)
+    dealer.run(changes.write(dealer.store, "0", 0, 0))
+    first, cursor = dealer.run(most_played(dealer.store, "ann", "", 3))
+    rest, end = dealer.run(most_played(dealer.store, "ann", cursor, 2000))
+    assert first == {names[-1]: [3, 0, 0], names[1100]: [2, 0, 0], names[0]: [1, 0, 0]}
+    assert (list(rest), end) == (names[2:1100] + names[1101:-1], None)

@@ -38,6 +38,11 @@ class Row(Protocol):
     def player(self) -> str: ...
 
 
+def rival_row(rival: str, games: int) -> str:
+    """As text, it sorts the most played first. `project.lua` writes the same."""
+    return f"{10**9 - games:010}:{rival}"
+
+
 class Overtaken(Conflict):
     """A checkpoint in `standing_still` has moved."""
 
@@ -86,10 +91,8 @@ class Changes:
     def count_against(self, player: str, rival: str, result: str, amount: int) -> None:
         """A rival is listed while the two have any result between them."""
         rivals, results = self.key("rivals", player), self.key("record", player)
-        self.add(rivals, rival)
         self.count(results, f"{rival}:{result}", amount)
-        if amount < 0:
-            self._drop_if_unplayed(rivals, results, rival)
+        self._list_rival(rivals, self.key("most_played", player), results, rival, amount)
 
     def evict(self, player: str, row: str) -> None:
         """Takes a row that the archive has out of a player's list."""
@@ -163,10 +166,9 @@ class Changes:
         if conflict := await store.connection.run(script, self._keys, args):
             raise (Overtaken if conflict == b"overtaken" else Conflict)(text(conflict))
 
-    def _drop_if_unplayed(self, rivals: str, results: str, rival: str) -> None:
-        self._changes.append(
-            ("drop_if_unplayed", self._number(rivals), self._number(results), rival)
-        )
+    def _list_rival(self, rivals: str, ranked: str, results: str, rival: str, added: int) -> None:
+        numbers = map(self._number, (rivals, ranked, results))
+        self._changes.append(("list_rival", *numbers, rival, added))
 
     def _number(self, key: str) -> int:
         self._keys.append(key)

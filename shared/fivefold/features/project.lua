@@ -55,11 +55,16 @@ end
 function apply.put(key, field, value)
   if value == '' then redis.call('HDEL', key, field) else redis.call('HSET', key, field, value) end
 end
-function apply.drop_if_unplayed(rivals, results, rival)
+function apply.list_rival(rivals, ranked, results, rival, added)
+  local games = 0
   for _, result in ipairs({':win', ':tie', ':loss'}) do
-    if tonumber(redis.call('HGET', KEYS[results], rival .. result) or 0) ~= 0 then return end
+    games = games + tonumber(redis.call('HGET', KEYS[results], rival .. result) or 0)
   end
-  redis.call('ZREM', rivals, rival)
+  local function row(count) return string.format('%010d:%s', 1e9 - count, rival) end
+  redis.call('ZREM', KEYS[ranked], row(games - added))
+  if games == 0 then return redis.call('ZREM', rivals, rival) end
+  redis.call('ZADD', rivals, 0, rival)
+  redis.call('ZADD', KEYS[ranked], 0, row(games))
 end
 function apply.withdraw(board, best, name, player)
   redis.call('ZREM', board, redis.call('HGET', KEYS[best], player) or '')

@@ -3,7 +3,18 @@
 from collections.abc import AsyncIterator, Callable
 from typing import NamedTuple
 
-from fivefold.migrations import anchors, links, players, projections, ratings, solos, tournaments
+from fivefold.migrations import (
+    anchors,
+    links,
+    origins,
+    players,
+    projections,
+    ratings,
+    rivals,
+    silence,
+    solos,
+    tournaments,
+)
 from fivefold.store.opening import Store
 
 
@@ -26,6 +37,9 @@ STEPS = (
     Step(3, "give each projection its own checkpoints", projections.split),
     Step(3, "turn links into invitations", links.adopt),
     Step(3, "list the open solo games", solos.fill),
+    Step(3, "begin to count silence in open games", silence.begin),
+    Step(3, "sort each player's rivals", rivals.rank),
+    Step(3, "note where the server's duels came from", origins.note),
     Step(3, "count the opponents behind each rating", ratings.count_opponents),
     Step(3, "list the tournaments with their winners", tournaments.list_again),
 )

@@ -99,10 +99,7 @@ async def rivals(
         QueryParameter(description="By the opponent's id, or the most played first."),
     ] = "id",
 ) -> views.Page[views.Rival]:
-    """A player's record against each opponent.
-
-    `order=games` puts the most played first, within each 1,000 opponents in the order of ids.
-    """
+    """A player's record against each opponent."""
     gateway, account = request.gateway, await account_named(request.gateway.store, id)
     if account.erased:
         return views.Page([])

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fivefold.engine.projections import Generation, Kind
 from fivefold.engine.subscription import Log
 from fivefold.features.boards.rows import TallyRow
-from fivefold.features.changes import Changes, Row
+from fivefold.features.changes import Changes, Row, rival_row
 from fivefold.features.findings import scratch_database
 from fivefold.store.opening import Store
 
@@ -99,9 +99,13 @@ class Expected(Changes):
             if row := self.get(self.key("best", board), player):
                 (self.remove if hidden else self.add)(self.key("board", board), row)
 
-    def _drop_if_unplayed(self, rivals: str, record: str, rival: str) -> None:
-        if not any(int(self.get(record, f"{rival}:{one}") or 0) for one in ("win", "tie", "loss")):
-            self.remove(rivals, rival)
+    def _list_rival(self, rivals: str, ranked: str, results: str, rival: str, added: int) -> None:
+        counts = (self.get(results, f"{rival}:{one}") for one in ("win", "tie", "loss"))
+        games = sum(int(count or 0) for count in counts)
+        self.remove(ranked, rival_row(rival, games - added))
+        change = self.add if games else self.remove
+        change(rivals, rival)
+        change(ranked, rival_row(rival, games))
 
     def _set(self, key: str, field: str, value: str) -> None:
         self._database.execute("REPLACE INTO items VALUES (?, ?, ?)", (key, field, value))

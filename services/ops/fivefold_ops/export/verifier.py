@@ -14,13 +14,13 @@ from fivefold_ops.export.event_file import Broken, Unknown, read_events
 _Lines = list[tuple[int, api.Event]]
 
 
-class Verified(Struct):
+class Verified(Struct, omit_defaults=True):
     ok: bool
     games: int
     events: int
     faults: int
     findings: list[Finding]
-    unchecked: list[str]
+    unchecked: list[str] = []
     """The games that have an event which this version does not know."""
 
 

@@ -9,10 +9,11 @@ from fivefold.rules import RULES
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in
 
-PROFILES = Projection("profiles", {"stats": "hash", "rivals": "zset", "record": "hash"})
+PROFILES = Projection(
+    "profiles", {"stats": "hash", "rivals": "zset", "most_played": "zset", "record": "hash"}
+)
 
 _RESULTS = ("win", "tie", "loss")
-_RIVALS_SORTED = 1000
 
 
 async def read_stats(store: Store, players: Sequence[str]) -> list[dict[str, Stats]]:
@@ -25,11 +26,27 @@ async def read_stats(store: Store, players: Sequence[str]) -> list[dict[str, Sta
 
 async def read_rivals(store: Store, player: str, after: str, limit: int) -> dict[str, list[int]]:
     """Wins, ties and losses by opponent, in the order of their ids."""
+    return await _records(store, player, await _rows(store, "rivals", player, after, limit))
+
+
+async def most_played(
+    store: Store, player: str, cursor: str, limit: int
+) -> tuple[dict[str, list[int]], str | None]:
+    """A page of the same, with the most played first, and the cursor of the next."""
+    rows = await _rows(store, "most_played", player, cursor, limit + 1)
+    page = await _records(store, player, [row.partition(":")[2] for row in rows[:limit]])
+    return page, rows[limit - 1] if len(rows) > limit else None
+
+
+async def _rows(store: Store, family: str, player: str, after: str, limit: int) -> list[str]:
     span = (f"({after}", "+", "BYLEX", "LIMIT", 0, limit)
     [found] = await projections.read(
-        store, PROFILES, lambda live: [("ZRANGE", live.key("rivals", player), *span)]
+        store, PROFILES, lambda live: [("ZRANGE", live.key(family, player), *span)]
     )
-    rivals = [rival.decode() for rival in found]
+    return [row.decode() for row in found]
+
+
+async def _records(store: Store, player: str, rivals: list[str]) -> dict[str, list[int]]:
     if not rivals:
         return {}
     fields = [f"{rival}:{result}" for rival in rivals for result in _RESULTS]
@@ -38,20 +55,6 @@ async def read_rivals(store: Store, player: str, after: str, limit: int) -> dict
     )
     numbers = iter(int(count or 0) for count in counts)
     return {rival: [next(numbers) for _ in _RESULTS] for rival in rivals}
-
-
-async def most_played(
-    store: Store, player: str, cursor: str, limit: int
-) -> tuple[dict[str, list[int]], str | None]:
-    """A page, and the cursor of the next. A bot has very many rivals, so runs are sorted."""
-    after, _, skipped = cursor.partition(":")
-    start = int(skipped[:4]) if skipped.isdecimal() else 0
-    run = await read_rivals(store, player, after, _RIVALS_SORTED)
-    ranked = sorted(run, key=lambda rival: -sum(run[rival]))
-    page = {rival: run[rival] for rival in ranked[start : start + limit]}
-    if start + limit < len(run):
-        return page, f"{after}:{start + limit}"
-    return page, f"{max(run)}:0" if len(run) == _RIVALS_SORTED else None
 
 
 def _stats(rules: str, numbers: dict[bytes, int]) -> Stats:
