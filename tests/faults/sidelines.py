@@ -68,8 +68,18 @@ class Sideline:
             door.close()
         return [f"{type(self).__name__.lower()}: {one}" for one in found]
 
+    def register(self):
+        name = secrets.token_hex(4)
+        account = {"name": f"Player {name}", "email": f"{name}@example.com", "password": PASSWORD}
+        self.ask(None, "POST", "/v1/players", account)
+        login = {"login": account["name"], "password": PASSWORD}
+        return self.ask(None, "POST", "/v1/sessions", login)
+
+    def new_session(self):
+        return self.ask(None, "POST", "/v1/guests")
+
     def __enter__(self):
-        sessions = [self.ask(None, "POST", "/v1/guests") for _ in range(self.PLAYERS)]
+        sessions = [self.new_session() for _ in range(self.PLAYERS)]
         self.tokens = {one["player"]["id"]: one["token"] for one in sessions}
         self.players = list(self.tokens)
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -177,6 +187,10 @@ class Voids(Sideline):
 
     PAUSE = 1
 
+    def new_session(self):
+        """A guest's games are not rated."""
+        return self.register()
+
     def __enter__(self):
         self._token = fivefold_json(
             "operator", "add", "Voids", "--role", "admin", *self.stage.store
@@ -251,11 +265,7 @@ class Tournaments(Sideline):
     PLAYERS, PAUSE = 5, 0.05
 
     def __enter__(self):
-        name = secrets.token_hex(4)
-        account = {"name": f"Host {name}", "email": f"{name}@example.com", "password": PASSWORD}
-        self.ask(None, "POST", "/v1/players", account)
-        login = {"login": account["name"], "password": PASSWORD}
-        self._host, self._made = self.ask(None, "POST", "/v1/sessions", login)["token"], []
+        self._host, self._made = self.register()["token"], []
         return super().__enter__()
 
     def step(self):

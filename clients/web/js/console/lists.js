@@ -9,7 +9,14 @@ import { pagedSheet, playerLink, sheet } from "./sheet.js";
 import { say } from "./texts.js";
 
 /** @typedef {import("../navigation.js").Visit} Visit */
+/** @typedef {"luck" | "accuracy" | "early_forfeits" | "few_opponents" | "new_accounts"} Doubt */
 
+const WINS = /** @type {const} */ ([
+  "wins",
+  "wins_by_early_forfeit",
+  "wins_against_few",
+  "wins_against_new",
+]);
 const ON_GAMES = ["void", "unvoid", "unrate"];
 
 /** @param {string} title @param {import("../parts/dom.js").Child[]} parts */
@@ -67,8 +74,9 @@ export async function leadsPage({ signal }) {
   if (!at) return page(say("leads"), h("p", {}, say("leads_never")));
   const rows = items.map((lead) => [
     playerLink(lead.player),
-    lead.reasons.map((reason) => say(reason === "luck" ? "luck" : "accuracy")).join(", "),
+    lead.reasons.map((reason) => say(/** @type {Doubt} */ (reason))).join(", "),
     ...[number(lead.cards, 1), signed(lead.luck_per_card), number(lead.mistakes_per_card, 2)],
+    ...WINS.map((count) => number(lead[count] ?? 0)),
   ]);
   const headings = [
     say("player"),
@@ -76,6 +84,7 @@ export async function leadsPage({ signal }) {
     say("cards"),
     say("luck_per_card"),
     say("mistakes_per_card"),
+    ...WINS.map((count) => say(count)),
   ];
   return page(
     say("leads"),
