@@ -10,6 +10,7 @@ from fivefold import times
 from fivefold.client import Client
 from fivefold.features.moderation import standings
 from fivefold.features.moderation.actions import Act
+from fivefold.features.players.names import MAX_TITLE, MIN_NAME
 from fivefold.features.tournaments import history, names, use_cases
 from fivefold.features.tournaments.commands import Report
 from fivefold_game.service import sending_with_stand_in
@@ -309,3 +310,9 @@ def test_the_audit_finds_a_result_that_its_game_does_not_give(new_site, guest):
 async def _report(store, tournament, game, winner):
     async with sending_with_stand_in(store) as sender:
         await use_cases.ask(sender, tournament, "", Report(game, winner))
+
+
+def test_the_reference_gives_the_real_limits_of_the_terms(host):
+    terms = host.read("/openapi.json")["components"]["schemas"]["TournamentBody"]["properties"]
+    assert (terms["name"]["minLength"], terms["name"]["maxLength"]) == (MIN_NAME, MAX_TITLE)
+    assert "null" not in str(terms["turn_seconds"])

@@ -1139,8 +1139,6 @@ export interface paths {
         /**
          * A player's record against each opponent
          * @description A player's record against each opponent.
-         *
-         *     `order=games` puts the most played first, within each 1,000 opponents in the order of ids.
          */
         get: operations["rivals"];
         put?: never;
