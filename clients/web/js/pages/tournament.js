@@ -57,7 +57,7 @@ export async function tournamentPage({ id, signal, retitle }) {
   const isSure = (what) =>
     confirmed(
       {
-        question: t(`cup.${what}_question`),
+        question: t(`cup.${what}_question`, { name: tournament.name }),
         detail: t(`cup.${what}_detail`),
         yes: t(`cup.${what}`),
       },
