@@ -29,7 +29,8 @@ StartsAt = Annotated[
 class TournamentBody(Body, kw_only=True):
     name: Annotated[
         str,
-        Meta(extra_json_schema={"minLength": 2, "maxLength": 60}),
+        # Described only, since the limits apply once stray spaces are gone.
+        Meta(extra_json_schema={"extra": {"min_length": 2, "max_length": 60}}),
         doc("The tournament's name, of 2 to 60 characters."),
     ]
     rules: RulesId
