@@ -23,7 +23,7 @@ async def with_rated(store: Store, first: str, command: Start, terms: Terms) -> 
     players = (first, *command.opponents)
     if is_rated := rated.is_between_two_people(players, command.practice):
         found = await accounts.get_many(store, players)
-        is_rated = all(player in found and not found[player].guest for player in players)
+        is_rated = sum(not (one.guest or one.erased) for one in found.values()) == len(players)
     return with_terms(command, replace(terms, rated=is_rated))
 
 
