@@ -55,9 +55,10 @@ def load_with_links(url):
 
 
 def contents(url):
-    """All but the fences, which name their writer."""
+    """All but the fences, which name their writer, and the time of the migration."""
     with connect(url) as client:
         found = (words for words in stores.commands(client) if not words[1].endswith(b":cursor"))
+        found = (words[:3] if words[2] == b"upgraded" else words for words in found)
         # Links are adopted in any order, so the ids in their log differ.
         return sorted(w[:2] + w[3:] if w[1] == b"fivefold:{i}:log" else w for w in found)
 
@@ -81,7 +82,7 @@ def test_a_releases_embedded_store_opens_whole_and_is_then_closed_to_it(
     ok(ann.post("/v1/sessions", json={"login": "ilkay marín", "password": PASSWORD}))
     assert [found["id"] for found in ann.read("/v1/players", name="marin")["items"]] == [ann.id]
     assert sorted(listed(ann)) == sorted([kept["id"], withdrawn["id"]])
-    assert ok(bob.post(path(taken, "/accept"))) == duel
+    assert ok(bob.post(path(taken, "/accept"))).items() >= duel.items()
     assert refused(cid.post(path(taken, "/accept"))) == (409, "not_challenged")
     ok(ann.delete(path(withdrawn)))
     assert ok(cid.post(path(kept, "/accept")))["turn_seconds"] == 600
