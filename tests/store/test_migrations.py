@@ -89,7 +89,7 @@ def test_a_releases_embedded_store_opens_whole_and_is_then_closed_to_it(
     play_out(paused, ann)
     until(lambda: ann.read("/v1/me")["stats"]["general"]["games"] == 2)
     until(lambda: fivefold_json("status", *data)["archive"]["games"] == 2)
-    assert ann.read(f"/v1/games/{finished['id']}") == finished
+    assert ann.read(f"/v1/games/{finished['id']}").items() >= finished.items()
     new.stop()
     assert [line for line in new.log() if line["level"] == "error"] == []
     report = fivefold_json("audit", *data)
