@@ -53,3 +53,8 @@ def test_the_outages_kept_are_bounded_and_lose_no_time():
         uptime = uptime.alive(number * 2000)
     assert len(uptime.outages) == clocks.OUTAGES_KEPT
     assert sum(end - start for start, end in uptime.outages) == 1_200_000 - 1
+
+
+def test_an_outage_that_a_wrong_clock_made_up_is_taken_back():
+    uptime = Uptime(20_000).alive(40 * 86_400_000).alive(50_000)
+    assert uptime.outages == ((20_000, 50_000),)

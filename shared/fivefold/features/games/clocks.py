@@ -31,6 +31,9 @@ class Uptime(Struct, array_like=True, frozen=True):
     def alive(self, now: int) -> "Uptime":
         """Returns the uptime after a sign of life."""
         outages = (*self.outages, (self.seen, now)) if self.is_down(now) else self.outages
+        if now < self.seen:
+            # The clock was ahead, so what looked like a long outage has not happened.
+            outages = tuple((start, min(end, now)) for start, end in outages if start < now)
         if len(outages) > OUTAGES_KEPT:
             # The two that lie closest become one, which can only favour a player.
             place = min(range(OUTAGES_KEPT), key=lambda n: outages[n + 1][0] - outages[n][1])
