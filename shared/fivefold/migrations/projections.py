@@ -5,7 +5,7 @@ Format 2 fell back on those wherever a projection had none of its own yet.
 
 from collections.abc import AsyncIterator
 
-from fivefold.engine.projections import FIRST_GENERATION, GENERATIONS, PREFIX
+from fivefold.engine.projections import FIRST_GENERATION, GENERATIONS, PREFIX, Generation
 from fivefold.store import replies
 from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
@@ -34,3 +34,13 @@ async def split(store: Store) -> AsyncIterator[int]:
         yield 1
     await connection.one(GENERATIONS, "HDEL", GENERATIONS, "live", "building")
     await connection.one(GENERATIONS, "DEL", *spent, confirmed=True)
+
+
+async def start_over(store: Store, live: Generation) -> None:
+    """Deletes a projection, which the ranking service then makes again.
+
+    It is for a step that cannot read the archive, as when a repair migrates a store.
+    """
+    async for names in store.connection.scan(live.key_prefix):
+        await store.connection.read(live.checkpoints, [("UNLINK", name) for name in names])
+    await store.connection.one(live.checkpoints, "DEL", live.checkpoints)

@@ -9,6 +9,7 @@ from fivefold.features.changes import Changes
 from fivefold.features.findings import Faults, checked_pages
 from fivefold.features.ratings.entries import PROVISIONAL_OPPONENTS
 from fivefold.features.ratings.history import DIFFERENT, LOG, RATINGS, board_of, history_of
+from fivefold.migrations.projections import start_over
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.opening import Store
 
@@ -21,11 +22,7 @@ async def count_opponents(store: Store) -> AsyncIterator[int]:
         async for count in _count(store, live, checkpoints[LOG.name]):
             yield count
     except ArchiveDown:
-        # A repair migrates a store whose archive is out of step. The ranking service makes
-        # a deleted projection again.
-        async for keys in store.connection.scan(live.key_prefix):
-            await store.connection.read(live.checkpoints, [("UNLINK", key) for key in keys])
-        await store.connection.one(live.checkpoints, "DEL", live.checkpoints)
+        await start_over(store, live)
 
 
 async def _count(store: Store, live: projections.Generation, end: int) -> AsyncIterator[int]:
