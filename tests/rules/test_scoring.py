@@ -24,6 +24,22 @@ def expected(rules, roll):
     two_and_three = re.fullmatch(r"(\d)\1(\d)\2\2|(\d)\3\3(\d)\4", roll) and not runs[5]
     faces = "".join(sorted(set(roll)))
     upper = {box: face * roll.count(str(face)) for face, box in enumerate(UPPER_BOXES, 1)}
+    if rules in ("yatzy", "yacht"):
+        pairs = sorted(set(runs[2]))
+        both = upper | {
+            "four_of_a_kind": 4 * max(runs[4], default=0),
+            "full_house": total if two_and_three else 0,
+            "small_straight": (15 if rules == "yatzy" else 30) if roll == "12345" else 0,
+            "large_straight": (20 if rules == "yatzy" else 30) if roll == "23456" else 0,
+            "chance": total,
+            rules: 50 if runs[5] else 0,
+        }
+        only_yatzy = {
+            "pair": 2 * max(pairs, default=0),
+            "two_pairs": 2 * sum(pairs) if len(pairs) == 2 else 0,
+            "three_of_a_kind": 3 * max(runs[3], default=0),
+        }
+        return both | only_yatzy if rules == "yatzy" else both
     if rules == "general":
         return upper | {
             "pair": 2 * max(runs[2], default=0),

@@ -39,4 +39,4 @@ def test_a_damaged_game_comes_without_its_events_and_holds_up_no_other(redis_url
         dealer.ask("XDEL", keys.partition_of(damaged).stream(damaged), "0-3")
     with Visitor(new_site("--redis-url", redis_url).url) as visitor:
         found = visitor.read("/v1/results", include="events", rules=list(RULES))["items"]
-    assert [bool(one.get("events")) for one in found] == [False, True, True]
+    assert [bool(one.get("events")) for one in found] == [False] + [True] * (len(RULES) - 1)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from fivefold.api import fields, rule_fields
 from fivefold.api.events import Event, Origin, Result
 from fivefold.api.fields import doc
+from fivefold.api.rule_sets import Rules as Rules
 
 Item = TypeVar("Item")
 Status = Literal["challenged", "playing", "finished", "declined"]
@@ -123,14 +124,6 @@ class Game(Struct, omit_defaults=True, gc=False):
 
 class Events(Struct):
     items: Annotated[list[Event], fields.ITEMS]
-
-
-class Rules(Struct):
-    id: fields.Id
-    name: Annotated[str, doc("As it is shown.")]
-    boxes: Annotated[list[str], doc("Its boxes, in the order of the card.")]
-    upper_target: Annotated[int, doc("The sum of ones to sixes that earns the bonus.")]
-    upper_bonus: fields.UpperBonus
 
 
 @fields.example(id="b7n2q0k4c1s9e", name="Mira", guest=False, bot=False)

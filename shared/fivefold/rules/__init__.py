@@ -1,19 +1,45 @@
-"""The rule sets, by id.
+"""The shipped rule sets by id, and the means to read any other from its description.
 
 >>> RULES["general"].options([3, 3, 5, 1, 3], card={"pair": 12})["three_of_a_kind"]
 9
 """
 
+import tomllib
 from collections.abc import Mapping
+from importlib.resources import files
 from types import MappingProxyType
 
-from fivefold.rules._general import General
-from fivefold.rules._ruleset import UPPER_BOXES, Card, Dice, RuleSet
-from fivefold.rules._yahtzee import Yahtzee
-from fivefold.rules._yahtzee_official import YahtzeeOfficial
+from fivefold.rules import _reading
+from fivefold.rules._description import Box, Description
+from fivefold.rules._reading import RulesError, as_id, from_table, from_toml
+from fivefold.rules._ruleset import UPPER_BOXES, Card, Dice, RuleSet, unpack
 
-__all__ = ["RULES", "UPPER_BOXES", "Card", "Dice", "RuleSet"]
+__all__ = [
+    "RELEASED",
+    "RULES",
+    "UPPER_BOXES",
+    "Box",
+    "Card",
+    "Description",
+    "Dice",
+    "RuleSet",
+    "RulesError",
+    "as_id",
+    "from_table",
+    "from_toml",
+    "unpack",
+]
 
-RULES: Mapping[str, RuleSet] = MappingProxyType(
-    {rules.id: rules for rules in (General(), Yahtzee(), YahtzeeOfficial())}
-)
+RELEASED = ("general", "yahtzee", "yahtzee_official")
+"""The sets that every version of Fivefold knows, so that an export need not describe them."""
+
+
+def _shipped() -> dict[str, RuleSet]:
+    shipped: dict[str, RuleSet] = {}
+    for rules in (*RELEASED, "yatzy", "yacht"):
+        text = files(__name__).joinpath("shipped", f"{rules}.toml").read_text("utf-8")
+        shipped[rules] = RuleSet(_reading.describe(tomllib.loads(text), shipped))
+    return shipped
+
+
+RULES: Mapping[str, RuleSet] = MappingProxyType(_shipped())

@@ -7,6 +7,7 @@ from litestar.params import QueryParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold.api import events, views
+from fivefold.api.rule_sets import public_rules
 from fivefold.features.games.publish import public_events
 from fivefold.features.games.state import fold
 from fivefold.rules import RULES
@@ -28,13 +29,8 @@ from fivefold_gateway.routes.commands import start
 
 @get("/rules")
 async def list_rules() -> views.Page[views.Rules]:
-    """The rule sets and their boxes."""
-    return views.Page(
-        [
-            views.Rules(one.id, one.name, list(one.boxes), one.upper_target, one.upper_bonus)
-            for one in RULES.values()
-        ]
-    )
+    """The rule sets, and how each scores."""
+    return views.Page([public_rules(one) for one in RULES.values()])
 
 
 @get("/games")
