@@ -57,7 +57,7 @@ def test_every_page_passes_axe_fits_the_screen_and_stays_on_this_host(
         "/#/rules": ".sheet",
         f"/#/player/{rival.id}": ".chart",
         "/#/account": "#current_password",
-        "/#/register": "#email",
+        "/#/register": ".narrow .button",
         "/#/sign-in": "#login",
         "/#/reset": ".narrow:not(:has(form))",
         f"/#/game/{playing['id']}": ".option",
@@ -75,6 +75,9 @@ def test_every_page_passes_axe_fits_the_screen_and_stays_on_this_host(
     tab.page.locator(".option.zero").first.click()
     expect(tab.page.get_by_role("dialog")).to_be_visible()
     violations += tab.violations()
+    visitor = open_tab("/#/register", **device)
+    expect(visitor.page.locator("#email")).to_be_visible()
+    violations += visitor.violations()
 
     assert violations == []
     assert {url.split("/")[2] for url in asked} == {player.url.split("/")[2]}

@@ -24,7 +24,7 @@ def blanks(entry):
 def test_both_languages_have_the_same_keys_blanks_and_plural_forms(texts):
     english, bulgarian = ({key: blanks(each[key]) for key in each} for each in texts.values())
     assert english == bulgarian
-    untranslated = [key for key, text in texts["bg"].items() if not re.search("[а-я]", str(text))]
+    untranslated = [key for key, text in texts["bg"].items() if not re.search("[А-я]", str(text))]
     assert untranslated == ["scores.general.small_straight", "scores.general.large_straight"]
 
 

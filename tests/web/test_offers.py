@@ -1,5 +1,7 @@
 """Links and challenges that are withdrawn or expire."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -64,7 +66,7 @@ def test_an_offer_that_expires_or_is_called_off_does_not_read_as_declined(
     tab.visit("/#/games")
     expect(tab.page.locator(".row .tag")).to_have_text(["Expired", "Declined", "Called off"])
     tab.visit("/#/inbox").sees("called off a game of General")
-    tab.sees("to General has expired")
+    tab.sees(re.compile("The challenge to General with .* has expired"))
 
     expect(maker.page.locator(".invitation")).to_contain_text("has expired")
     expect(maker.page.locator(".notice.fault")).to_have_count(0)

@@ -1,7 +1,7 @@
 /** This tab's part in a search. Only a player who is looking at the page may be matched. */
 
 import { me } from "../state/session.js";
-import { recall, remember } from "../storage.js";
+import { recall, remember, thisTab } from "../storage.js";
 import { api } from "./client.js";
 
 /** Such a search stands without its player. */
@@ -11,17 +11,15 @@ const LAPSE_MS = 15_000;
 /** Whoever comes back later than this may no longer want a game. */
 const RESUME_MS = 120_000;
 
-// In the tab's own storage, so that it outlasts a reload and a change of language.
-const key = () => `fivefold.searching.${me()?.id}`;
+const key = () => `searching.${me()?.id}`;
 let leaving = new AbortController();
 
 /** Whether the page last showed a search under way. */
-export const wasSearching = () => sessionStorage.getItem(key()) !== null;
+export const wasSearching = () => thisTab.recall(key()) !== null;
 
 /** @param {boolean} isSearching */
 export function noteSearching(isSearching) {
-  if (isSearching) sessionStorage.setItem(key(), String(Date.now()));
-  else sessionStorage.removeItem(key());
+  thisTab.remember(key(), isSearching ? Date.now() : null);
 }
 
 /** Leaves the pool without a word from the player, so a tab that still waits may join it again. */
@@ -43,6 +41,6 @@ export function stepBack() {
 
 /** Whether a search that is gone was only interrupted, and not long ago. */
 export function mayResume() {
-  const silence = Date.now() - Number(sessionStorage.getItem(key()));
+  const silence = Date.now() - Number(thisTab.recall(key()));
   return silence < RESUME_MS && (silence > LAPSE_MS || recall("search-paused") === true);
 }

@@ -113,6 +113,8 @@ export class Hand {
 
   /** The player has confirmed it, so it waits behind a move on its way, and nothing stops it. */
   giveUp() {
+    // Once the page is left, the moves before it have no point.
+    this.#signal.addEventListener("abort", () => this.#sending.abort());
     this.busy = true;
     this.#enqueue(() => this.#send((client, id) => client.forfeit(id), null));
   }

@@ -8,10 +8,10 @@ import { advice } from "../text/wording.js";
 
 const MOVES_SHOWN = 3;
 
-/** Only a refusal that names the solver is the coach's own delay. @param {unknown} reason */
+/** Only a refusal that names the coach or its solver is the coach's own delay. @param {unknown} reason */
 export const whyCoachWaits = (reason) =>
   t(
-    reason instanceof Refusal && reason.detail.includes("solver")
+    reason instanceof Refusal && /coach|solver/.test(reason.detail)
       ? "coach.preparing"
       : "prompt.delayed",
   );
