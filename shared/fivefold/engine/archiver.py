@@ -5,7 +5,7 @@ be killed anywhere, and two may run at once.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Generic, NamedTuple
 
@@ -50,6 +50,8 @@ class Archivable(NamedTuple, Generic[E]):
     """Each with its table."""
     tables: Mapping[str, tuple[str, ...]] = {}
     """Those of its plain rows, each with its primary key."""
+    amend: Callable[[Store, Sequence[str]], Awaitable[list[Step]]] | None = None
+    """Takes the aggregates that a step ends. Gives statements to run once their rows are in."""
 
 
 class Progress(NamedTuple):
@@ -110,7 +112,9 @@ async def step(
     ended = await _read_whole(store, partition, versions)
     rows = [row for one in numbered for row in plain_rows(kind, partition, *one)]
 
-    await _copy(store, partition, ended, entries, rows)
+    await store.archive.pair()
+    amendments = await kind.amend(store, list(versions)) if kind.amend and versions else []
+    await _copy(store, partition, ended, entries, rows, amendments)
     await _delete(store, partition, before, ended, entries[-1])
     if not store.restoring:
         for damaged in versions.keys() - ended.keys():
@@ -122,7 +126,8 @@ async def take_in(store: Store, partition: Partition, ended: Mapping[str, archiv
     """Puts restored streams straight into the archive, ahead of their log."""
     if ended:
         before = await read_progress(store, partition)
-        await _copy(store, partition, ended, [], [])
+        await store.archive.pair()
+        await _copy(store, partition, ended, [], [], [])
         await _delete(store, partition, before, ended, None)
 
 
@@ -156,6 +161,7 @@ async def _copy(
     ended: Mapping[str, archived.Stream],
     entries: list[Entry],
     rows: list[tuple[str, Row]],
+    amendments: list[Step],
 ) -> None:
     packed = {one: archived.pack(stream) for one, stream in ended.items()}
     numbered = [(number_of(entry_id), fields[1]) for entry_id, fields in entries]
@@ -174,7 +180,7 @@ async def _copy(
     ]
     # First, so that two archivers on one log wait for each other and do not deadlock.
     steps[:0] = [(_ADVANCE, [(partition.tag, numbered[-1][0] if numbered else 0)])]
-    await store.archive.pair()
+    steps += amendments
     await store.archive.write(steps)
     await _read_back(store, partition, packed, numbered)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from fivefold.migrations import (
     anchors,
+    archive,
     links,
     origins,
     players,
@@ -32,6 +33,7 @@ class Step(NamedTuple):
 
 STEPS = (
     Step(3, "check and list a Cluster's anchors", anchors.adopt),
+    Step(3, "update the archive's tables", archive.upgrade),
     Step(3, "drop the old index of logins", players.drop_logins),
     Step(2, "index the players", players.reindex),
     Step(3, "give each projection its own checkpoints", projections.split),

@@ -1,4 +1,4 @@
-"""Holds the archive's plain columns against the log entries that they follow from."""
+"""Holds the archive's plain columns against the logs and the operators' record."""
 
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import closing, suppress
@@ -10,6 +10,7 @@ from fivefold import declared, ids
 from fivefold.engine import archiver, streams
 from fivefold.features.findings import Faults, scratch_database
 from fivefold.features.games.check import Finding
+from fivefold.features.moderation import archived, record
 from fivefold.store.archive import Row
 from fivefold.store.opening import Store
 
@@ -26,6 +27,9 @@ async def check_archive(store: Store) -> Faults:
     if not any([any(await archiver.read_progress(store, one)) for one in partitions]):
         return faults
     await store.archive.check()
+    # Marks that lag behind the record are no fault. Those from an undone record are.
+    marked_to = await archived.read_checkpoint(store) or 0
+    corrections = await _corrections(store, 0, marked_to)
     with closing(scratch_database(_SCHEMA)) as scratch:
         # Before the progress, since a stream is archived with the entry that ends it.
         async for rows in _walk(store, "id", "streams", ("id",)):
@@ -36,7 +40,8 @@ async def check_archive(store: Store) -> Faults:
                 for entry_id, fields in page:
                     with suppress(msgspec.DecodeError, UnicodeDecodeError):
                         number, entry = streams.number_of(entry_id), kind.decode(fields[1])
-                        _note(scratch, archiver.plain_rows(kind, partition, number, entry), 1)
+                        plain = archiver.plain_rows(kind, partition, number, entry)
+                        _note(scratch, (_marked(*one, corrections) for one in plain), 1)
                         if ended := kind.ends(entry):
                             scratch.execute("INSERT INTO ended VALUES (?)", ended[:1])
         for table, key in declared.tables().items():
@@ -45,10 +50,32 @@ async def check_archive(store: Store) -> Faults:
                 latest = await _progress(store)
                 older = (row for row in rows if not _is_between(row, progress, latest))
                 _note(scratch, ((table, row) for row in older), -1)
-        faults.add(_differences(scratch))
+        _note(scratch, (("corrections", r) for one in corrections.values() for r in one), 1)
+        async for rows in _walk(store, "corrections.*", "corrections", ("game", "player")):
+            _note(scratch, (("corrections", row) for row in rows), -1)
+        since = await _corrections(store, marked_to, await archived.read_checkpoint(store) or 0)
+        faults.add(one for one in _differences(scratch) if one.game not in since)
         for (stream,) in scratch.execute("SELECT id FROM streams EXCEPT SELECT id FROM ended"):
             faults.add([_finding([stream], f"no stream {stream}, as no row lists it", "one")])
     return faults
+
+
+async def _corrections(store: Store, after: int, until: int) -> dict[str, list[Row]]:
+    """Each game's rows in the table `corrections`, by this stretch of the record."""
+    return {
+        one.correction.game: list(archived.rows_of(number, one.correction))
+        async for number, one in record.walk(store, after, until)
+        if one.correction
+    }
+
+
+def _marked(table: str, row: Row, corrections: dict[str, list[Row]]) -> tuple[str, Row]:
+    """Puts a game's corrections in the last columns of its rows."""
+    if table == "games" and (found := corrections.get(row[2])):
+        return table, (*row[:-2], *found[0][3:5])
+    if table == "seats" and (found := corrections.get(row[4])):
+        return table, (*row[:-3], *next((one[5:] for one in found if one[1] == row[2]), ()))
+    return table, row
 
 
 async def _progress(store: Store) -> dict[str, int]:

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from fivefold import times
 from fivefold.engine.subscription import UnknownEntry
 from fivefold.features.deliveries import pause
+from fivefold.features.moderation import archived
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.record import note
 from fivefold.migrations import links
@@ -103,6 +104,7 @@ async def restore(
         )
         await run_steps(store, backup.header.store_format)
         await note(store, act, "restore", restored.at)
+        await archived.catch_up(store)
         with output.bar("Rebuilding") as progress:
             try:
                 await rebuild(store, progress)

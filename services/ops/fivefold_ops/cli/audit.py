@@ -190,26 +190,43 @@ def _tell_fair_play(fair_play: dict[str, Any]) -> Iterator[object]:
     required=True,
     metavar="FILE",
 )
+@option(
+    "--voided",
+    "Where the list of voided games goes.",
+    "voids",
+    metavar="FILE",
+    show_default="NAME.voided.jsonl, beside the output",
+)
 @_filters
 @force
 @options.store
-def export(name: str, **given: Any) -> None:
-    """Writes finished games as JSON Lines, with no personal data."""
+def export(name: str, voids: str | None, **given: Any) -> None:
+    """Writes finished games as JSON Lines, with no personal data, and lists the voided ones."""
     from fivefold_ops.export import writer
+
+    if voids and files.are_same(voids, name):
+        raise CannotRun("--voided and --output must name two different files.")
+    if not voids and not files.is_stream(name):
+        voids = writer.voids_file_for(name)
 
     async def write(store: Store) -> writer.Exported:
         chosen = await selection.select(store, given)
         with files.writing(name, force=given["force"]) as file, ExitStack() as stack:
             sink: Any = file
+            listed = stack.enter_context(files.writing(voids or os.devnull, force=given["force"]))
             if name.lower().endswith(".gz"):
                 sink = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=6, fileobj=file))
             progress = stack.enter_context(output.bar("Exporting"))
-            return await writer.export(store, chosen, sink.write, name, progress)
+            return await writer.export(store, chosen, sink.write, listed.write, name, progress)
 
     done = runner.on_store(given, write)
-    if not files.is_standard_output(name):
+    done.voids_file, marked = voids, counted(done.voids, "game")
+    if done.voids and not voids:
+        output.warning(f"Operators have corrected {marked} in this export. --voided lists them.")
+    if not any(map(files.is_standard_output, (name, voids or ""))):
+        beside = [f"Listed {marked} with a void or another correction in {voids}."] if voids else []
         amount = f"{counted(done.games, 'game')} with {counted(done.events, 'event')}"
-        output.result(done, f"Wrote {amount} to {name}.")
+        output.result(done, f"Wrote {amount} to {name}.", *beside)
 
 
 @click.command()

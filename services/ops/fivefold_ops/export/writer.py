@@ -1,6 +1,7 @@
 """Writes finished games as JSON Lines, in the order in which they finished."""
 
 import heapq
+import re
 from collections.abc import AsyncIterator, Callable
 
 import msgspec
@@ -11,6 +12,9 @@ from fivefold.features.games.events import Event, GameFinished
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_events
 from fivefold.features.games.snapshot import Snapshot
+from fivefold.features.moderation import standings
+from fivefold.features.moderation.actions import Standing
+from fivefold.features.moderation.counted import marks
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_ops.io.output import Advance
@@ -25,12 +29,21 @@ class Exported(Struct):
     file: str
     games: int = 0
     events: int = 0
+    voids_file: str | None = None
+    voids: int = 0
+    """How many of the games do not count as they were played."""
+
+
+def voids_file_for(name: str) -> str:
+    """Names the file that lies beside an export."""
+    return re.sub(r"(?i)(\.jsonl)?(\.gz)?$", "", name, count=1) + ".voided.jsonl"
 
 
 async def export(
     store: Store,
     selection: Selection,
     write: Callable[[bytes], object],
+    write_void: Callable[[bytes], object],
     name: str,
     progress: Advance,
 ) -> Exported:
@@ -42,10 +55,14 @@ async def export(
 
     async def flush() -> None:
         stored = await history.read_entries(store, (entry.game for entry in games))
-        for entry in games:
+        found = await standings.read(store, [entry.game for entry in games])
+        for entry, standing in zip(games, found, strict=True):
             write(_lines(entry, history.decode_events(entry.game, stored[entry.game])))
             report.games += 1
             report.events += entry.version
+            if standing != standings.COUNTED:
+                write_void(_void_line(entry, standing))
+                report.voids += 1
         games.clear()
         progress(done, total)
 
@@ -67,6 +84,18 @@ def _lines(entry: LogEntry, events: list[Event]) -> bytes:
         return _as_lines(public_events(entry.game, events))
     except (ValueError, LookupError, OverflowError) as error:
         raise Damaged(f"Game {entry.game} is damaged: {error}. Run `fivefold audit`.") from None
+
+
+def _void_line(entry: LogEntry, standing: Standing) -> bytes:
+    assert isinstance(entry.event, GameFinished)
+    seats = zip(entry.players, marks(entry.event.seats, standing), strict=True)
+    line = {
+        "game": entry.game,
+        "voided": standing.voids_all(len(entry.players)),
+        "unrated": standing.unrated,
+        "seats": [{"player": player, **seat._asdict()} for player, seat in seats],
+    }
+    return _as_lines([line])
 
 
 async def _by_time(store: Store, snapshots: list[Snapshot]) -> AsyncIterator[LogEntry]:

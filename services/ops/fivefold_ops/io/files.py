@@ -38,7 +38,7 @@ def writing(name: str, *, force: bool, secret: bool = False) -> Iterator[BinaryI
                 raise CannotRun("This is not for a terminal. Name a file, or pipe it somewhere.")
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
-        elif path.exists() and not path.is_file():
+        elif is_stream(name):
             # A pipe or a device must be written to, never replaced.
             with path.open("wb") as device:
                 yield device
@@ -69,6 +69,16 @@ def would_replace(name: str) -> bool:
 
 def is_standard_output(name: str) -> bool:
     return name in (STANDARD, "/dev/stdout")
+
+
+def is_stream(name: str) -> bool:
+    """Whether it is standard output, a pipe or a device, and so no ordinary file."""
+    path = Path(name).expanduser()
+    return is_standard_output(name) or (path.exists() and not path.is_file())
+
+
+def are_same(one: str, other: str) -> bool:
+    return Path(one).expanduser().resolve() == Path(other).expanduser().resolve()
 
 
 @contextmanager

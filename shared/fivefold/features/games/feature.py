@@ -13,7 +13,7 @@ from fivefold.features.games import history, keys, lists, origins
 from fivefold.features.games.aggregate import Games
 from fivefold.features.games.events import Ending, GameFinished
 from fivefold.features.games.publish import public_events
-from fivefold.features.moderation import game_search
+from fivefold.features.moderation import archived, game_search
 from fivefold.features.players import inbox
 from fivefold.features.tournaments import history as tournaments
 from fivefold.features.tournaments import notices
@@ -30,10 +30,16 @@ def _rows(entry: history.LogEntry) -> Iterator[tuple[str, Row]]:
     seats = event.seats if isinstance(event, GameFinished) else [None] * len(entry.players)
     status = "finished" if isinstance(event, GameFinished) else "declined"
     times = (entry.opened_at, event.at)
-    yield "games", (entry.game, entry.rules, entry.practice, status, *times, entry.version)
+    game = (entry.game, entry.rules, entry.practice, status, *times, entry.version)
+    yield "games", (*game, *archived.UNMARKED_GAME)
     for number, (player, seat) in enumerate(zip(entry.players, seats, strict=True)):
         outcome = (seat.total, seat.full_card, seat.result) if seat else (None, None, None)
-        yield "seats", (player, entry.opened_at, entry.game, number, *outcome)
+        yield (
+            "seats",
+            (player, entry.opened_at, entry.game, number, *outcome, *archived.UNMARKED_SEAT),
+        )
+        if seat and seat.full_card and not entry.practice:
+            yield "card_index", (entry.rules, event.at, entry.game, player, seat.total)
 
 
 async def _games(store: Store, player: str) -> AsyncIterator[object]:
@@ -76,7 +82,9 @@ GAMES = Feature(
                 "games": ("id",),
                 "seats": ("player", "opened_at", "game"),
                 "inbox": ("player", "item"),
+                "card_index": ("rules", "ended_at", "game", "player"),
             },
+            amend=archived.marking_steps,
         ),
         queue=Queue(
             aggregate=lambda store, partition: Games(store, int(partition.name)),

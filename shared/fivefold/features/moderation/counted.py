@@ -34,6 +34,25 @@ def counted(seats: Sequence[FinalSeat], standing: Standing) -> list[Counted]:
     return list(map(count, seats, void))
 
 
+class Marks(NamedTuple):
+    """How results, exports and the archive mark a seat, beside what was played."""
+
+    disqualified: bool
+    counts: bool
+    result_counts: bool
+
+
+def marks(seats: Sequence[FinalSeat], standing: Standing) -> list[Marks]:
+    return [
+        Marks(
+            disqualified=number in standing.disqualified,
+            counts=not one.void,
+            result_counts=not one.void and one.result == seats[number].result,
+        )
+        for number, one in enumerate(counted(seats, standing))
+    ]
+
+
 def void_seats(latest: Iterable[Correction]) -> set[tuple[str, str]]:
     """The game and the player of each seat that these corrections leave void."""
     return {

@@ -8,6 +8,7 @@ from fivefold.engine import streams
 from fivefold.features.declaration import Feature, Figures, Gauge, Keys
 from fivefold.features.moderation import keys, record
 from fivefold.features.moderation.actions import Action
+from fivefold.features.moderation.archived import marking_archive
 from fivefold.features.moderation.audit import check_record
 from fivefold.features.moderation.clean_up import cleaning_up
 from fivefold.features.moderation.months import closing_months
@@ -45,7 +46,7 @@ MODERATION = Feature(
         temporary=[keys.LEADS],
     ),
     game_jobs=lambda store, _feed, sender: [cleaning_up(store, sender)],
-    ranking_jobs=lambda store: [closing_months(store)],
+    ranking_jobs=lambda store: [closing_months(store), *marking_archive(store)],
     figures=_figures,
     audit=check_record,
     audits={"actions": "recorded action"},

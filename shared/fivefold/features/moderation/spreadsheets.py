@@ -5,6 +5,9 @@ import io
 from collections.abc import Iterable
 
 from fivefold.api.operators import GameSummary
+from fivefold.features.games.events import FinalSeat
+from fivefold.features.moderation.actions import Standing
+from fivefold.features.moderation.counted import counted
 
 _GAME = (
     "id",
@@ -25,7 +28,8 @@ _FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")
 def heading() -> bytes:
     """Writes the heading after a byte order mark, so that spreadsheets read names in any script."""
     seats = (f"{column}_{seat}" for seat in range(1, _SEATS + 1) for column in _SEAT)
-    return "\ufeff".encode() + _line([*_GAME, *seats, "disqualified"])
+    results = (f"counted_result_{seat}" for seat in range(1, _SEATS + 1))
+    return "\ufeff".encode() + _line([*_GAME, *seats, "disqualified", *results])
 
 
 def row(game: GameSummary) -> bytes:
@@ -33,7 +37,11 @@ def row(game: GameSummary) -> bytes:
     for seat in game.seats:
         cells += (seat.player.id, seat.player.name, seat.total, seat.result)
     cells += [None] * len(_SEAT) * (_SEATS - len(game.seats))
-    return _line([*cells, " ".join(seat.player.id for seat in game.seats if seat.disqualified)])
+    out = tuple(number for number, seat in enumerate(game.seats) if seat.disqualified)
+    cells.append(" ".join(game.seats[number].player.id for number in out))
+    finals = [FinalSeat(seat.total, False, seat.result) for seat in game.seats]
+    cells += (seat.result for seat in counted(finals, Standing(game.voided, game.unrated, out)))
+    return _line(cells + [None] * (_SEATS - len(game.seats)))
 
 
 def _line(cells: Iterable[object]) -> bytes:

@@ -83,6 +83,12 @@ class Archive:
         """Raises `WrongArchive` unless it is this store's, and as far on as the store says."""
         await self._read(self._check_again)
 
+    async def upgrade(self) -> None:
+        """Brings the schema up to date however long that takes, once the store's format is."""
+        async with self._reader.turn:
+            self._reader.close()
+            await self._attempt(self._reader, self._check_again, awaited=False)
+
     async def write(self, steps: Sequence[Step]) -> None:
         """Runs the statements in one durable transaction."""
 
@@ -165,14 +171,15 @@ class Archive:
     async def _empty(
         self, connection: Connection, own: Sequence[int], plain: Iterable[str]
     ) -> None:
-        await _schema.migrate(connection, await _schema.version_of(connection))
-        is_used = await connection.fetch("SELECT 1 FROM progress WHERE number > 0")
-        found = await connection.fetch("SELECT store, epoch FROM identity")
-        if is_used and not any(found == [(self._owner.store, epoch)] for epoch in own):
-            raise WrongArchive(
-                f"The archive {self._where} holds history, and a restore needs an empty one."
-                " Name a new file or database with --archive-url."
-            )
+        version = await _schema.version_of(connection)
+        if version and await connection.fetch("SELECT 1 FROM progress WHERE number > 0"):
+            found = await connection.fetch("SELECT store, epoch FROM identity")
+            if not any(found == [(self._owner.store, epoch)] for epoch in own):
+                raise WrongArchive(
+                    f"The archive {self._where} holds history, and a restore needs an empty one."
+                    " Name a new file or database with --archive-url."
+                )
+        await _schema.migrate(connection, version)
         tables = ("identity", "progress", "logs", "streams", *plain)
         await connection.transact([(f"DELETE FROM {table}", [()]) for table in tables])
 
@@ -255,11 +262,16 @@ class Archive:
             expected = await _pairing.read_expected(self._redis, self._owner)
             line.connection = await self._open(line.writes and not expected.archive, line.seconds)
         async with asyncio.timeout(seconds or _WRITE_SECONDS):
-            await self._prepare(line, expected)
+            version = await self._prepare(line, expected)
+        # An older process would fail on a newer schema. The store's migration waits for them all.
+        if 0 < version < _schema.LATEST and not expected.is_older:
+            async with asyncio.timeout(seconds), self._unchecked() as unlimited:
+                await self._migrate(unlimited, version)
         if line.connection and not self._watcher:
             self._watcher = self._start(self._watch())
 
-    async def _prepare(self, line: _Line, expected: _pairing.Expected) -> None:
+    async def _prepare(self, line: _Line, expected: _pairing.Expected) -> int:
+        """Checks that it is this store's, or claims a new one. Gives its schema's version."""
         connection = line.connection
         version = await _schema.version_of(connection) if connection else 0
         if not connection or not version:
@@ -268,20 +280,27 @@ class Archive:
             _pairing.check_none_is_needed(expected, what)
             if not (connection and line.writes):
                 line.close()
-                return
-        try:
-            await _schema.migrate(connection, version)
-        except OSError:
-            line.close()
-            if await self._schema_version() <= version:
-                raise
-            # Another connection has got there first.
-            await self._connect(line, None)
-            return
+                return 0
+            if not await self._migrate(connection, version):
+                line.close()
+                await self._connect(line, None)
+                return _schema.LATEST
+            version = _schema.LATEST
         await self._check_again(connection)
         if line.writes and not self.id:
             await _pairing.claim(connection, self._owner)
             await self._check_again(connection)
+        return version
+
+    async def _migrate(self, connection: Connection, version: int) -> bool:
+        """Returns False if another process has got there first, which spoils this connection."""
+        try:
+            await _schema.migrate(connection, version)
+        except OSError:
+            if await self._schema_version() <= version:
+                raise
+            return False
+        return True
 
     async def _schema_version(self) -> int:
         if not (connection := await self._open(create=False)):

@@ -8,7 +8,7 @@ from fivefold.store import keys
 from fivefold.store.archive._connection import Connection
 from fivefold.store.archive._errors import SALVAGE, Ahead, WrongArchive
 from fivefold.store.connection import Connection as Redis
-from fivefold.store.meta import ARCHIVE
+from fivefold.store.meta import ARCHIVE, FORMAT
 
 RESTORING = -1
 """The epoch of an archive that a restore is filling."""
@@ -28,14 +28,18 @@ class Expected(NamedTuple):
 
     archive: str | None
     progress: dict[str, int]
+    is_older: bool
+    """The store has an older format, so that older processes may still be using both."""
 
 
 async def read_expected(redis: Redis, owner: Owner) -> Expected:
-    if not (archive := await redis.one(keys.META, "HGET", keys.META, ARCHIVE)):
-        return Expected(None, {})
+    archive, stored_format = await redis.one(keys.META, "HMGET", keys.META, ARCHIVE, "format")
+    is_older = int(stored_format or FORMAT) < FORMAT
+    if not archive:
+        return Expected(None, {}, is_older)
     tags = keys.partition_tags(owner.partitions)
     numbers = await all_of(_archived(redis, tag) for tag in tags)
-    return Expected(archive.decode(), dict(zip(tags, numbers, strict=True)))
+    return Expected(archive.decode(), dict(zip(tags, numbers, strict=True)), is_older)
 
 
 def check_none_is_needed(expected: Expected, what: str) -> None:

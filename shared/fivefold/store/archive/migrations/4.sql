@@ -1,0 +1,33 @@
+-- What operators have made of a game. Its results stay as they were played.
+ALTER TABLE games ADD COLUMN voided BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE games ADD COLUMN unrated BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE seats ADD COLUMN disqualified BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE seats ADD COLUMN counts BOOLEAN NOT NULL DEFAULT TRUE;
+ALTER TABLE seats ADD COLUMN result_counts BOOLEAN NOT NULL DEFAULT TRUE;
+
+-- The source of those columns, which also covers games that are still in Redis.
+-- `number` is that of the game's latest correction in the operators' record.
+CREATE TABLE corrections (
+  game {text}, player {text}, number BIGINT NOT NULL,
+  voided BOOLEAN NOT NULL, unrated BOOLEAN NOT NULL,
+  disqualified BOOLEAN NOT NULL, counts BOOLEAN NOT NULL, result_counts BOOLEAN NOT NULL,
+  PRIMARY KEY (game, player)
+) {keyed};
+
+-- The last entry of the record that `corrections` has taken in.
+CREATE TABLE record_checkpoint (number BIGINT NOT NULL, entry {bytes});
+
+INSERT INTO record_checkpoint VALUES (0, NULL);
+
+-- Every full card outside practice, in the order in which a past board reads them.
+CREATE TABLE card_index (
+  log {text} NOT NULL, number BIGINT NOT NULL,
+  rules {text}, ended_at BIGINT, game {text}, player {text}, total INTEGER NOT NULL,
+  PRIMARY KEY (rules, ended_at, game, player)
+) {keyed};
+
+INSERT INTO card_index
+SELECT seats.log, seats.number, rules, ended_at, game, player, total
+FROM seats JOIN games ON id = game
+WHERE full_card AND NOT practice
+ORDER BY rules, ended_at, game, player;
