@@ -31,6 +31,7 @@ spec:
           - {path: /v1/rankings, pathType: Prefix, backend: *gateway}
           - {path: /v1/ratings, pathType: Prefix, backend: *gateway}
           - {path: /v1/reports, pathType: Prefix, backend: *gateway}
+          - {path: /v1/changes, pathType: Prefix, backend: *gateway}
           - {path: /v1/results, pathType: Prefix, backend: *gateway}
           - {path: /v1/rules, pathType: Prefix, backend: *gateway}
           - {path: /v1/sessions, pathType: Prefix, backend: *gateway}

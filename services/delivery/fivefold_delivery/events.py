@@ -8,10 +8,13 @@ from fivefold.features.deliveries.messages import Message, webhook_message
 from fivefold.features.games import history, turns
 from fivefold.features.games.publish import public_event
 from fivefold.features.moderation import actions
+from fivefold.features.players.account import AccountChange
 from fivefold.features.tournaments import history as tournaments
 from fivefold.features.tournaments import publish
 
-AnyEntry = history.LogEntry | turns.TurnBegan | actions.Action | tournaments.LogEntry
+AnyEntry = (
+    history.LogEntry | turns.TurnBegan | actions.Action | tournaments.LogEntry | AccountChange
+)
 
 _CORRECTIONS = {"void": "GameVoided", "unvoid": "GameUnvoided"}
 
@@ -30,6 +33,10 @@ def message_for(entry: AnyEntry) -> Message | None:
         deadline = entry.deadline and times.to_text(entry.deadline)
         data = asdict(entry) | {"at": times.to_text(entry.at), "deadline": deadline}
         return webhook_message("TurnBegan", entry.at, data)
+    if isinstance(entry, AccountChange):
+        # It has no name, since a message may wait for longer than its player stays.
+        data = {"player": entry.player, "state": entry.state}
+        return webhook_message("PlayerChanged", entry.at, data) if entry.state else None
     if entry.type in _CORRECTIONS and (game := entry.correction):
         return _correction_message(_CORRECTIONS[entry.type], entry.decided_at or entry.at, game)
     if entry.closing:

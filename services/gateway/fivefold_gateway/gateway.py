@@ -26,6 +26,7 @@ from fivefold_gateway.heartbeat import heartbeats
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.live.hub import Hub
 from fivefold_gateway.play import Play
+from fivefold_gateway.reads.changes import Changes
 from fivefold_gateway.reads.tournaments import TournamentViews
 from fivefold_gateway.settings import GatewaySettings
 from fivefold_gateway.store_health import StoreHealth
@@ -51,6 +52,7 @@ class Gateway:
         self.budget = Budget(connections_allowed(), settings.max_watches)
         self.hub = Hub(store)
         self.champions = Champions(store)
+        self.changes = Changes(store, self.champions)
         self.tournaments = TournamentViews(store)
         self.coach = Coach(ValueTables(settings.tables))
         self.streams: set[Callable[[], None]] = set()

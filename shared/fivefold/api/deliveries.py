@@ -19,6 +19,7 @@ WebhookEvent = Literal[
     "GameFinished",
     "GameVoided",
     "GameUnvoided",
+    "PlayerChanged",
     "MonthClosed",
     "RoundStarted",
     "TournamentFinished",

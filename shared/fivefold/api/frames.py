@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from fivefold.api import bodies, fields
 from fivefold.api.bodies import LINE, MAX_KEY_LENGTH, WORD, Body, Since, Version, Word
+from fivefold.api.changes import Change
 from fivefold.api.events import Event, FinishedGame
 from fivefold.api.fields import doc
 from fivefold.api.problems import Problem
@@ -100,6 +101,7 @@ class UnwatchFrame(Body, tag="unwatch", kw_only=True):
     me: Annotated[bool, doc("Your own games and inbox. It needs `auth`.")] = False
     names: Annotated[bool, doc("Players whose names change.")] = False
     results: Annotated[bool, doc("True for the feed of results.")] = False
+    changes: Annotated[bool, doc("True for the feed of changes.")] = False
 
 
 @fields.example(id="a", type="watch", board="general/current", limit=10)
@@ -162,6 +164,11 @@ class ResultPush(Struct):
     result: Annotated[FinishedGame, doc("A finished game.")]
 
 
+class ChangePush(Struct):
+    cursor: Annotated[str, doc("The place in the feed to go on from.")]
+    change: Annotated[Change, doc("A game, player, month or tournament, as it is now.")]
+
+
 class TournamentPush(Struct):
     tournament_event: Annotated[TournamentEvent, doc("An event of a watched tournament.")]
 
@@ -181,6 +188,7 @@ ServerFrame = (
     | RatingBoardPush
     | NamedBoardPush
     | ResultPush
+    | ChangePush
     | TournamentPush
     | MePush
     | NamePush

@@ -19,6 +19,7 @@ _CODES = {
     " all_held too_many_holds card_full box_filled box_not_allowed cross_off_unconfirmed"
     " too_many_challenges too_early version_conflict name_taken email_taken"
     " not_open tournament_full too_few_players",
+    410: "history_rewound",
     413: "too_large",
     422: "idempotency_key_reused",
     429: "rate_limited walked_out",

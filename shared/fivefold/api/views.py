@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 Status = Literal["challenged", "playing", "finished", "declined"]
 OPEN = ("challenged", "playing")
 """The statuses of a game that has not ended."""
+PlayerState = Literal["active", "banned", "erased"]
 RatingChangeKind = Literal["played", "undone", "restored"]
 PeriodKind = Literal["day", "week", "month", "all-time"]
 InboxKind = Literal[
@@ -22,8 +23,8 @@ InboxKind = Literal[
 NextCursor = Annotated[
     str,
     doc(
-        "Pass it as `cursor` for the following page. It is null on the last, except that the"
-        " results always have one, which later results will follow."
+        "Pass it as `cursor` for the following page. It is null on the last, except that a"
+        " feed always has one, which later items will follow."
     ),
 ]
 ExpiresAt = Annotated[str, doc("When the offer ends, if it is still unanswered.")]
@@ -126,12 +127,18 @@ class Events(Struct):
     items: Annotated[list[Event], fields.ITEMS]
 
 
-@fields.example(id="b7n2q0k4c1s9e", name="Mira", guest=False, bot=False)
-class Player(Struct):
+class _Named(Struct):
     id: fields.Id
     name: fields.Name
     guest: fields.IsGuest
     bot: fields.IsBot
+
+
+@fields.example(id="b7n2q0k4c1s9e", name="Mira", guest=False, bot=False, state="active")
+class Player(_Named, kw_only=True):
+    state: Annotated[
+        PlayerState, doc("A `banned` or `erased` player has a stand-in name, and is on no board.")
+    ] = "active"
 
 
 ThePlayer = Annotated[Player, doc("The player.")]

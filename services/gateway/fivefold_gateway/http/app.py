@@ -20,6 +20,7 @@ from fivefold_gateway.http.queries import refuse_unknown_parameters
 from fivefold_gateway.routes import (
     admin,
     boards,
+    changes,
     coach,
     commands,
     descriptions,
@@ -43,6 +44,7 @@ _ROUTES = (
     games.ROUTES,
     coach.ROUTES,
     rankings.ROUTES,
+    changes.ROUTES,
     boards.ROUTES,
     me.ROUTES,
     players.ROUTES,

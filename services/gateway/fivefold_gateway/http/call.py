@@ -18,7 +18,7 @@ from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.limits import network_of
 
 PAGE_SIZE = "How many entries a page has at most."
-_CURSOR = "The `next` of an earlier page. A board also takes `previous`, and results `latest`."
+_CURSOR = "The `next` of an earlier page. A board also takes `previous`, and a feed `latest`."
 
 
 def cursor_parameter(pattern: str, max_length: int | None = None) -> QueryParameter:

@@ -13,7 +13,7 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.routes import HTTPRoute
 
 from fivefold import __version__
-from fivefold.api import events, frames, tournaments, views
+from fivefold.api import changes, events, frames, tournaments, views
 from fivefold.api.problems import STATUS
 from fivefold_gateway.http import problems, sse
 from fivefold_gateway.http.call import maybe_signed_in, signed_in
@@ -23,6 +23,7 @@ _UNIONS = {
     "Event": events.Event,
     "TournamentEvent": tournaments.TournamentEvent,
     "MeChange": views.MeChange,
+    "Change": changes.Change,
     "ClientFrame": frames.ClientFrame,
     "ServerFrame": frames.ServerFrame,
 }

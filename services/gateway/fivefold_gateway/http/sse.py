@@ -5,6 +5,7 @@ import asyncio
 from litestar.response.base import ASGIResponse
 from litestar.types import Receive, Scope, Send
 
+from fivefold.api.problems import Refusal
 from fivefold.store.errors import StoreDown
 from fivefold_gateway.http.call import Call
 from fivefold_gateway.live.topic import Message, Messages, deliver
@@ -58,5 +59,6 @@ class EventStream(ASGIResponse):
             leaving.cancel()
         await write(b"", more=False)
         error = None if pumping.cancelled() else pumping.exception()
-        if error and not isinstance(error, StoreDown):
+        # The client connects again, and is told then.
+        if error and not isinstance(error, StoreDown | Refusal):
             raise error

@@ -9,13 +9,15 @@ from fivefold.engine.projections import EVERYTHING
 from fivefold.features.games import signals
 from fivefold.store.opening import Store
 from fivefold_gateway.live.board import BoardTopic, Watched
+from fivefold_gateway.live.feeds import ChangesTopic, ResultsTopic
 from fivefold_gateway.live.game import GameTopic
 from fivefold_gateway.live.me import MeTopic
 from fivefold_gateway.live.names import NamesTopic
-from fivefold_gateway.live.results import ResultsTopic
 from fivefold_gateway.live.topic import Messages, Topic
 from fivefold_gateway.live.tournament import TournamentTopic
-from fivefold_gateway.reads.results import Positions, Wanted
+from fivefold_gateway.reads.changes import Bookmark, Changes
+from fivefold_gateway.reads.logs import Positions
+from fivefold_gateway.reads.results import Wanted
 
 Key = TypeVar("Key")
 T = TypeVar("T", bound=Topic)
@@ -30,6 +32,7 @@ class Hub:
         self._watched = Watched(store)
         self._players: dict[str, MeTopic] = {}
         self._results: dict[Wanted, ResultsTopic] = {}
+        self._changes: dict[None, ChangesTopic] = {}
         self._names: dict[None, NamesTopic] = {}
 
     @property
@@ -40,6 +43,7 @@ class Hub:
             self._boards,
             self._players,
             self._results,
+            self._changes,
             self._names,
         )
         return [topic for topics in kinds for topic in topics.values()]
@@ -78,6 +82,11 @@ class Hub:
             lambda t: t.follow(positions),
         )
 
+    def changes(self, changes: Changes, start: Bookmark) -> Messages:
+        return _follow(
+            self._changes, None, lambda: ChangesTopic(changes), lambda t: t.follow(start)
+        )
+
     def names(self) -> Messages:
         return _follow(self._names, None, lambda: NamesTopic(self._store), NamesTopic.follow)
 
@@ -86,7 +95,7 @@ class Hub:
         for game in self._games.keys() & moves.games:
             self._games[game].poke()
         self._touch(moves.turns, inbox=False)
-        for topic in self._results.values() if moves.finished else ():
+        for topic in (*self._results.values(), *self._changes.values()) if moves.finished else ():
             topic.poke()
 
     def tournament_changed(self, signal: bytes) -> None:
@@ -105,8 +114,8 @@ class Hub:
     def account_changed(self, player: str) -> None:
         if topic := self._players.get(player):
             topic.touch(inbox=True)
-        if self._names:
-            self._names[None].poke()
+        for follower in (*self._names.values(), *self._changes.values()):
+            follower.poke()
 
     def catch_up(self) -> None:
         for topic in self.topics:

@@ -1,12 +1,9 @@
 """Every `GameFinished`, straight from the partition logs. A cursor is a position in each log."""
 
 import asyncio
-import base64
-import heapq
 from contextlib import suppress
 from typing import NamedTuple
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
@@ -21,10 +18,8 @@ from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold_gateway.pacing import paced
+from fivefold_gateway.reads.logs import LATEST, Positions, by_time, pack_cursor, unpack_cursor
 
-Positions = tuple[int, ...]
-
-LATEST = "latest"
 _DISORDER_MS = 60_000
 """A log is in the order of time only as far as the clock has not been set back."""
 _GAMES_PER_READ = 8
@@ -61,8 +56,7 @@ class _Cursor(Struct, array_like=True):
 
 def cursor_of(store: Store, positions: Positions) -> str:
     now = store.epochs[-1] if store.epochs else None
-    packed = msgspec.msgpack.encode(_Cursor(positions, now.began, now.source) if now else positions)
-    return base64.urlsafe_b64encode(packed).decode().rstrip("=")
+    return pack_cursor(_Cursor(positions, now.began, now.source) if now else positions)
 
 
 async def positions_of(store: Store, cursor: str, since: int = 0) -> Positions:
@@ -100,12 +94,7 @@ async def _last_before(store: Store, partition: int, end: int, since: int) -> in
 
 
 def _decode(cursor: str) -> _Cursor:
-    with suppress(ValueError):
-        packed = base64.urlsafe_b64decode(f"{cursor}==")
-        with suppress(msgspec.ValidationError):
-            return _Cursor(msgspec.msgpack.decode(packed, type=Positions), 0, 0)
-        return msgspec.msgpack.decode(packed, type=_Cursor)
-    return _Cursor((), 0, 0)
+    return unpack_cursor(cursor, _Cursor) or _Cursor(unpack_cursor(cursor, Positions) or (), 0, 0)
 
 
 def _shared_part(store: Store, given: _Cursor) -> Positions | None:
@@ -133,19 +122,16 @@ async def read_results(
             paced("logs", history.read_log(store, log, position, size))
             for log, position in enumerate(positions)
         )
-        timed = (
-            [(entry.event.at, log, number, entry) for number, entry in page]
-            for log, page in enumerate(pages)
-        )
-        for _, log, number, entry in heapq.merge(*timed):
+        timed = [[(entry.event.at, number, entry) for number, entry in page] for page in pages]
+        merged, is_all = by_time(timed, size)
+        for log, number, entry in merged:
             positions[log] = number
             if wanted.takes(entry):
                 event = public_event(entry.game, entry, entry.version, entry.event)
                 found.append((api.FinishedGame(*astuple(event)), tuple(positions)))
-            # A log whose full page is used up may hold more that come before the others'.
-            if len(found) == limit or (len(pages[log]) == size and number == pages[log][-1][0]):
+            if len(found) == limit:
                 break
-        else:
+        if is_all:
             break
         # A filter may pass over most of a long history, and a short page is as good as a full one.
         size, pages_read = min(2 * size, 250), pages_read + 1

@@ -30,7 +30,7 @@ _MOVES = frozenset(frames.MoveFrame.__args__)
 _COMMAND_TYPES = [frame.__struct_config__.tag for frame in frames.CommandFrame.__args__]
 _ME = "me"
 _NAMED = ("game", "board", "tournament")
-_SWITCHES = (_ME, "names", "results")
+_SWITCHES = (_ME, "names", "results", "changes")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -185,6 +185,10 @@ class Conversation:
             wanted = results.wanted_by(frame.include, frame.rules, frame.since)
             positions = await results.positions_of(self._gateway.store, frame.cursor, wanted.since)
             messages = hub.results(positions, wanted)
+        elif frame.changes:
+            start = await self._gateway.changes.bookmark_of(frame.cursor)
+            await self._gateway.changes.check(start)
+            messages = hub.changes(self._gateway.changes, start)
         elif frame.names:
             messages = hub.names()
         else:

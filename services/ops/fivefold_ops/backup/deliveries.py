@@ -3,6 +3,7 @@
 from fivefold.engine.commit import Writes
 from fivefold.features.deliveries import outbox, webhooks
 from fivefold.features.moderation.keys import WEBHOOKS
+from fivefold.features.players import accounts
 from fivefold.store import reads
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in
@@ -27,9 +28,10 @@ async def read_outboxes(store: Store) -> list[Outbox]:
 async def restore(store: Store, saved: Outbox) -> None:
     at, writes = outbox.keys_of(saved.receiver), Writes()
     await outbox.delete(store, saved.receiver)
-    # Turns are not saved, and are numbered from 1 again.
-    turns = {log.name.encode(): b"0" for log in webhooks.turn_logs(store) if saved.webhook}
-    await target.put_fields(store, {at.checkpoints: saved.checkpoints | turns})
+    # These logs are not saved, and are numbered from 1 again.
+    unsaved = [*webhooks.turn_logs(store), accounts.LOG] if saved.webhook else []
+    starts = {log.name.encode(): b"0" for log in unsaved}
+    await target.put_fields(store, {at.checkpoints: saved.checkpoints | starts})
     for key, some in ((at.later, saved.waiting), (at.failed, saved.failed)):
         writes.members |= {(key, one.decode()): rank for rank, one in enumerate(some)}
     await target.put_writes(store, writes)

@@ -22,6 +22,7 @@ from fivefold.features.games import keys as game_keys
 from fivefold.features.moderation import record
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.keys import WEBHOOKS
+from fivefold.features.players import accounts
 from fivefold.features.tournaments import history as tournaments
 from fivefold.runtime.tasks import both
 from fivefold.store.opening import Store
@@ -65,6 +66,7 @@ def sources(store: Store) -> dict[Log, tuple[str, ...]]:
     return {
         **dict.fromkeys(history.logs(store), games),
         **dict.fromkeys(turn_logs(store), ("TurnBegan",)),
+        accounts.LOG: ("PlayerChanged",),
         record.LOG: ("GameVoided", "GameUnvoided", "MonthClosed"),
         tournaments.LOG: ("RoundStarted", "TournamentFinished", "TournamentCancelled"),
     }

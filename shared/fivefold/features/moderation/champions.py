@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from fivefold import ids, times
 from fivefold.api import views
+from fivefold.api.changes import Champion, Month
 from fivefold.api.operators import Amendment, AmendmentType, ClosedMonth
 from fivefold.engine import projections
 from fivefold.features.boards.rows import BOARDS, BoardRow
@@ -62,6 +63,18 @@ class Champions:
         await self._catch_up()
         led = (board.split("/") for board, row in self._leaders.items() if row.player == player)
         return sorted((views.Title(*one) for one in led), key=lambda one: one.period, reverse=True)
+
+    async def months(self) -> list[Month]:
+        """Every month that is closed or reopened, the oldest first."""
+        await self._catch_up()
+        found = {period: Month(period, period, False, None, []) for period in self._reopened}
+        for board, month in sorted(self._months.items()):
+            rules, period = board.split("/")
+            one = found.setdefault(period, Month(period, period, True, None, []))
+            one.closed, one.closed_at = True, times.to_text(month.closed_at)
+            if row := self._leaders.get(board):
+                one.champions.append(Champion(rules, row.player, row.score, row.game))
+        return [found[period] for period in sorted(found)]
 
     async def _catch_up(self) -> None:
         store = self._store

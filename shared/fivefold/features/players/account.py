@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from fivefold import ids, times
 from fivefold.api.problems import Ban
-from fivefold.api.views import Player
+from fivefold.api.views import Player, PlayerState
 from fivefold.features.players.credentials import secret_hash
 
 ERASED_NAME = "Deleted player"
@@ -67,13 +67,17 @@ class Account(Struct, frozen=True, omit_defaults=True):
         return self.banned or self.erased
 
     @property
+    def state(self) -> PlayerState:
+        return "erased" if self.erased else "banned" if self.banned else "active"
+
+    @property
     def player(self) -> Player:
         """The player as the public sees them."""
         return replace(self.unmasked, name=BANNED_NAME) if self.banned else self.unmasked
 
     @property
     def unmasked(self) -> Player:
-        return Player(self.id, self.name, self.guest, ids.is_bot(self.id))
+        return Player(self.id, self.name, self.guest, ids.is_bot(self.id), state=self.state)
 
     @property
     def ban(self) -> Ban:
@@ -123,6 +127,9 @@ class AccountChange(Struct, array_like=True, frozen=True):
 
     player: str
     hidden: bool
+    at: int = 0
+    state: PlayerState | None = None
+    """An entry from before format 3 has neither of these two, nor has one that tells no news."""
 
 
 def _bound_to_link(page: str, link: Confirmation, hashed: bytes) -> bytes:

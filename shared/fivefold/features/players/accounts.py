@@ -49,7 +49,7 @@ async def players(
     store: Store, wanted: Iterable[str], *, unmasked: bool = False
 ) -> dict[str, Player]:
     """Everyone asked for, as the public sees them, or with banned names as operators do."""
-    unknown = {player: Player(player, ERASED_NAME, False, False) for player in wanted}
+    unknown = {one: Player(one, ERASED_NAME, False, False, state="erased") for one in wanted}
     found = await get_many(store, unknown)
     return unknown | {one.id: one.unmasked if unmasked else one.player for one in found.values()}
 
@@ -141,7 +141,7 @@ async def walk_stored(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
 async def _write(
     store: Store, expected: bytes, old: Account | None, new: Account, action: bytes = b""
 ) -> bool:
-    shows = (old.name, old.hidden) != (new.name, new.hidden) if old else new.hidden
+    shows = old.unmasked != new.unmasked if old else new.hidden
     leaves = (
         new.hidden
         and old
@@ -160,7 +160,7 @@ async def _write(
         new.id,
         expected,
         encode(new),
-        encode(AccountChange(new.id, new.hidden)) if shows else b"",
+        encode(AccountChange(new.id, new.hidden, store.clock.now(), new.state)) if shows else b"",
         store.clock.now() if leaves else b"",
         player_keys.ACCOUNTS_CHANNEL,
         player_index.pack(claims.entries_of(new)),

@@ -68,8 +68,12 @@ TOURNAMENTS = Feature(
     Keys(
         source=[names.NAMES],
         derived=[GAMES, PARTITION.schedule],
-        # The index of players fills itself again.
-        temporary=[PARTITION.key("tournaments-of:*"), PARTITION.key("tournaments-indexed")],
+        # The index of players fills itself again, and a restore sends the feed back to its start.
+        temporary=[
+            names.LOG.stream,
+            PARTITION.key("tournaments-of:*"),
+            PARTITION.key("tournaments-indexed"),
+        ],
     ),
     projections=[
         Projected(

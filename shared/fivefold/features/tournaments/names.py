@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 
+from fivefold.engine.subscription import Log
 from fivefold.features.tournaments.history import PARTITION
-from fivefold.store.connection import Connection
-from fivefold.store.meta import write_even_if_full
+from fivefold.store.connection import Connection, Script
 
 NAMES = PARTITION.key("names")
 """By `organiser:tournament`. An empty name has been removed, and hides any that an event has."""
+LOG = Log("tournament-names", PARTITION.key("named"), bytes.decode)
+"""The id of each tournament whose name was written, for the feed of changes."""
+
+_PUT = Script(__file__, "put_name")
 
 
 def stand_in(tournament: str) -> str:
@@ -16,11 +20,18 @@ def stand_in(tournament: str) -> str:
 
 
 async def put(connection: Connection, organiser: str, tournament: str, name: str) -> None:
-    await connection.one(NAMES, "HSET", NAMES, f"{organiser}:{tournament}", name, confirmed=True)
+    await _write(connection, organiser, tournament, name, confirmed=True)
 
 
 async def remove(connection: Connection, organiser: str, tournament: str) -> None:
-    await write_even_if_full(connection, "HSET", NAMES, f"{organiser}:{tournament}", "")
+    await _write(connection, organiser, tournament, "", confirmed=False)
+
+
+async def _write(
+    connection: Connection, organiser: str, tournament: str, name: str, *, confirmed: bool
+) -> None:
+    args = (f"{organiser}:{tournament}", name, tournament)
+    await connection.run(_PUT, [NAMES, LOG.stream], args, confirmed=confirmed)
 
 
 async def read(connection: Connection, organisers: Mapping[str, str]) -> list[str | None]:
