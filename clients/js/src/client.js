@@ -26,6 +26,8 @@ import { Socket } from "./socket.js";
 const SEARCH_MS = 500;
 const RECEIPTS_KEPT = 10_000;
 const ENDED = ["finished", "declined", "cancelled"];
+const CHANGES = ["game", "player", "month", "tournament"];
+const RESULTS = ["GameFinished"];
 const ME_CHANGES = ["snapshot", "game", "inbox"];
 
 /**
@@ -477,6 +479,15 @@ export class Client {
     return this.#pages(["champions", rules]);
   }
 
+  /**
+   * A page of what `watchChanges` gives. A short one is the last for now.
+   * @param {string | null} [cursor] @param {{limit?: number}} [options]
+   * @returns {Promise<{items: Api.Change[], next: string}>}
+   */
+  changes(cursor, { limit } = {}) {
+    return this.#get(["changes"], { cursor, limit });
+  }
+
   /** All that the server holds about you. @returns {Promise<Record<string, unknown>>} */
   myData() {
     return this.#get(["me", "export"]);
@@ -583,7 +594,7 @@ export class Client {
    * @returns {AsyncGenerator<[Api.GameFinished, string], void>}
    */
   watchResults(cursor, { rules, since, signal } = {}) {
-    return this.#watchResults(cursor, { rules, since }, signal);
+    return this.#watchFeed("results", RESULTS, cursor, { rules, since }, signal);
   }
 
   /**
@@ -591,19 +602,30 @@ export class Client {
    * @returns {AsyncGenerator<[Api.FinishedGame & {events: Api.Event[]}, string], void>}
    */
   watchResultsWithEvents(cursor, { rules, since, signal } = {}) {
-    return this.#watchResults(cursor, { rules, since, include: "events" }, signal);
+    return this.#watchFeed("results", RESULTS, cursor, { rules, since, include: "events" }, signal);
   }
 
-  /** @param {string | null | undefined} cursor @param {import("./http.js").Query} query */
-  async *#watchResults(cursor, query, signal = this.#persistence.signal) {
-    // Fixed now, so that a reconnection before the first result misses nothing.
+  /**
+   * Every game, player, month and tournament, again whenever it changes, with the cursor to go on
+   * from. `latest` skips the past. After `history_rewound`, begin again with no cursor.
+   * @param {string | null} [cursor] @param {Until} [options]
+   * @returns {AsyncGenerator<[Api.Change, string], void>}
+   */
+  watchChanges(cursor, { signal } = {}) {
+    return this.#watchFeed("changes", CHANGES, cursor, {}, signal);
+  }
+
+  /**
+   * @param {string} feed @param {string[]} types those that this client knows
+   * @param {string | null | undefined} cursor @param {import("./http.js").Query} query
+   */
+  async *#watchFeed(feed, types, cursor, query, signal = this.#persistence.signal) {
+    // Fixed now, so that a reconnection before the first item misses nothing.
     const from =
-      cursor === "latest"
-        ? (await this.#getUnlessEnded(["results"], { cursor }, signal))?.next
-        : cursor;
+      cursor === "latest" ? (await this.#getUnlessEnded([feed], { cursor }, signal))?.next : cursor;
     if (signal?.aborted) return;
-    const stream = this.#http.stream(path("results", "stream"), { ...query, cursor: from }, signal);
-    for await (const result of stream) if (result[0].type === "GameFinished") yield result;
+    const stream = this.#http.stream(path(feed, "stream"), { ...query, cursor: from }, signal);
+    for await (const item of stream) if (types.includes(item[0].type)) yield item;
   }
 
   /**

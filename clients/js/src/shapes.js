@@ -4,6 +4,7 @@
 /** @typedef {Schemas["Analysis"]} Analysis */
 /** @typedef {Schemas["Board"]} Board */
 /** @typedef {Schemas["Bot"]} Bot */
+/** @typedef {Schemas["Change"]} Change */
 /** @typedef {Schemas["ClosedMonth"]} ClosedMonth */
 /** @typedef {Schemas["FullProfile"]} FullProfile */
 /** @typedef {Schemas["Event"]} Event */

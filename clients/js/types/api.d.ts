@@ -438,8 +438,8 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * The rule sets and their boxes
-         * @description The rule sets and their boxes.
+         * The rule sets, and how each scores
+         * @description The rule sets, and how each scores.
          */
         get: operations["list_rules"];
         put?: never;
@@ -682,6 +682,49 @@ export interface paths {
          * @description Every finished game, with a cursor as id. `cursor=latest` skips the past.
          */
         get: operations["stream_results"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Finished games, players, closed months and ended tournaments, again whenever they change
+         * @description Finished games, players, closed months and ended tournaments, again whenever they change.
+         *
+         *     Overwrite your copy of each by its id. `next` is always set, and a short page means that you
+         *     have them all. After 410 `history_rewound`, read again from the start.
+         */
+        get: operations["read_changes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/changes/stream": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Every change, with a cursor as id
+         * @description Every change, with a cursor as id. `cursor=latest` skips the past.
+         */
+        get: operations["stream_changes"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2375,7 +2418,7 @@ export interface components {
         };
         /** Board */
         Board: {
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description A month such as `2026-12`, or `all-time`. */
             period: string;
@@ -2387,7 +2430,7 @@ export interface components {
             total: number;
             /** @description The entries, in order. */
             items: components["schemas"]["Row"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
             /** @description Pass it as `cursor` for the rows above; null at the top. */
             previous?: string | null;
@@ -2409,6 +2452,40 @@ export interface components {
             /** @description The entries, in order. */
             items: components["schemas"]["Bot"][];
         };
+        /** BoxExample */
+        BoxExample: {
+            /** @description Five dice. Those that meet the condition come first. */
+            dice: number[];
+            /** @description What they score in this box. */
+            points: number;
+        };
+        /** BoxRule */
+        BoxRule: {
+            /** @description Its key in a card. */
+            id: string;
+            /** @description Its name in English, or else in its first language. */
+            name: string;
+            /** @description Its name by language. For any other, use `name`. */
+            names: {
+                [key: string]: string;
+            };
+            /** @description Makes it an upper box, for the dice of this face. */
+            face: number | null;
+            /** @description It needs groups of at least these sizes, of different faces. */
+            alike: number[] | null;
+            /** @description It needs so many faces in a row. */
+            run: number | null;
+            /** @description It needs all of these faces. */
+            faces: number[] | null;
+            /** @description Five equal dice meet the condition too. */
+            five_alike: boolean;
+            /** @description A number, the sum of the dice that best meet the condition, or the sum of all five. */
+            points: number | ("matched" | "all");
+            /** @description Is added when the condition is met. */
+            plus: number;
+            /** @description Dice that score here. */
+            example: components["schemas"]["BoxExample"];
+        };
         /** BoxScored */
         BoxScored: {
             /** @description A game's id. */
@@ -2419,7 +2496,7 @@ export interface components {
             at: string;
             /** @description The player's id. */
             player: string;
-            /** @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`. */
+            /** @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`, `two_pairs`, `yatzy`, `yacht`. */
             box: string;
             /** @description What the box gave, without bonuses. */
             points: number;
@@ -2470,10 +2547,12 @@ export interface components {
          */
         ChallengeBody: {
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
+             * @example yatzy
+             * @example yacht
              */
             rules: string;
             /** @description The ids of one player for a duel, or two or three for a table. */
@@ -2525,7 +2604,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description Their ids, in the order of play. */
             players: string[];
@@ -2540,6 +2619,17 @@ export interface components {
              * @constant
              */
             type: "ChallengeSent";
+        };
+        /** Champion */
+        Champion: {
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            rules: string;
+            /** @description The player's id. */
+            player: string;
+            /** @description The total of the player's best full card. */
+            score: number;
+            /** @description A game's id. */
+            game: string;
         };
         /** ClaimBody */
         ClaimBody: {
@@ -2570,6 +2660,58 @@ export interface components {
         ConfirmationRequestBody: {
             /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
             language?: string;
+        };
+        /** CountedGame */
+        CountedGame: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            rules: string;
+            /** @description When that game ended. */
+            finished_at: string;
+            /** @description The month whose boards it belongs to, in the site's time zone. */
+            month: string;
+            /** @description A practice game has hints, and counts on no board. */
+            practice: boolean;
+            /** @description An operator has voided it, so it counts toward nothing. */
+            voided: boolean;
+            /** @description Whether it moves ratings. */
+            rated: boolean;
+            /**
+             * @description How the game came about; null if not recorded.
+             * @enum {null|string}
+             */
+            origin: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
+            /** @description The id of the tournament that it belongs to. */
+            tournament: string | null;
+            /** @description One for each player, in the order of play. */
+            seats: components["schemas"]["CountedSeat"][];
+        };
+        /** CountedSeat */
+        CountedSeat: {
+            /** @description The player's id. */
+            player: string;
+            /** @description The points in each filled box. A crossed-off box has 0. */
+            card: {
+                [key: string]: number;
+            };
+            /** @description The bonus for the upper boxes. */
+            upper_bonus: number;
+            /** @description Points for further Yahtzees. */
+            extra_bonus: number;
+            /** @description The boxes and the bonuses together. */
+            total: number;
+            /** @description Whether every box was filled. */
+            full_card: boolean;
+            /**
+             * @description The result that counts. Null in a solo game, or if a void or a ban has taken it.
+             * @enum {null|string}
+             */
+            result: "win" | "tie" | "loss" | null;
+            /** @description An operator has voided this seat. It counts toward nothing, nor does a loss to it. */
+            disqualified: boolean;
+            /** @description Whether the card counts on boards while its player is active. */
+            ranked: boolean;
         };
         /** Cup */
         Cup: {
@@ -2707,6 +2849,40 @@ export interface components {
             /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
             language?: string;
         };
+        /** EndedTournament */
+        EndedTournament: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description The tournament's name. */
+            name: string;
+            /**
+             * @description `finished` or `cancelled`.
+             * @enum {string}
+             */
+            status: "open" | "playing" | "finished" | "cancelled";
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            rules: string;
+            /**
+             * @description `swiss`, `knockout` or `round_robin`.
+             * @enum {string}
+             */
+            format: "swiss" | "knockout" | "round_robin";
+            /** @description Who made the tournament. */
+            organiser: string;
+            /** @description When it was made, in RFC 3339 and UTC. */
+            created_at: string;
+            /** @description When it ended. */
+            ended_at: string;
+            /**
+             * @description Why it ended.
+             * @enum {null|string}
+             */
+            ending: "complete" | "too_few_players" | "organiser" | "operator" | "expired" | null;
+            /** @description Who holds its title now; null if nobody does. */
+            winner: string | null;
+            /** @description Its players, the best first. */
+            standings: components["schemas"]["Placing"][];
+        };
         /** Events */
         Events: {
             /** @description The entries, in order. */
@@ -2734,7 +2910,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
@@ -2775,6 +2951,11 @@ export interface components {
             titles?: components["schemas"]["Title"][];
             /** @description The latest 50 tournaments that the player has won. */
             cups?: components["schemas"]["Cup"][];
+            /**
+             * @description A `banned` or `erased` player has a stand-in name, and is on no board. The default is `active`.
+             * @enum {string}
+             */
+            state?: "active" | "banned" | "erased";
             /** @description By rule set. */
             ratings?: {
                 [key: string]: components["schemas"]["Rating"];
@@ -2784,7 +2965,7 @@ export interface components {
         Game: {
             /** @description Its id. Ids are opaque. */
             id: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
@@ -2832,6 +3013,16 @@ export interface components {
             /** @description What is wrong with it. Empty if it replays clean. */
             findings: string[];
         };
+        /** GameChange */
+        GameChange: {
+            /** @description The game as it is now. */
+            game: components["schemas"]["CountedGame"];
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "game";
+        };
         /** GameDecided */
         GameDecided: {
             /** @description A tournament's id. */
@@ -2858,7 +3049,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
@@ -2882,7 +3073,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description Their ids, in the order of play. */
             players: string[];
@@ -2902,7 +3093,7 @@ export interface components {
         GameSummary: {
             /** @description Its id. Ids are opaque. */
             id: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
@@ -2963,7 +3154,7 @@ export interface components {
         Inbox: {
             /** @description The entries, in order. */
             items: components["schemas"]["InboxItem"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
             /** @description How many items of the inbox are unread. */
             unread: number;
@@ -2979,7 +3170,7 @@ export interface components {
             kind: "challenged" | "accepted" | "declined" | "expired" | "paired" | "finished" | "tournament_cancelled";
             /** @description The game's id; null for a cancelled tournament. */
             game: string | null;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description The player. */
             player: components["schemas"]["Player"] | null;
@@ -2996,7 +3187,7 @@ export interface components {
             id: string;
             /** @description The player. */
             player: components["schemas"]["Player"];
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
@@ -3021,10 +3212,12 @@ export interface components {
          */
         InvitationBody: {
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
+             * @example yatzy
+             * @example yacht
              */
             rules: string;
             /** @description The time for each turn, after which an opponent may claim it; null for none. */
@@ -3113,16 +3306,44 @@ export interface components {
             reminders?: boolean;
             /** @description The latest 50 tournaments that the player has won. */
             cups?: components["schemas"]["Cup"][];
+            /**
+             * @description A `banned` or `erased` player has a stand-in name, and is on no board. The default is `active`.
+             * @enum {string}
+             */
+            state?: "active" | "banned" | "erased";
             /** @description By rule set. */
             ratings?: {
                 [key: string]: components["schemas"]["Rating"];
             };
         };
+        /** Month */
+        Month: {
+            /** @description Its id. Ids are opaque. */
+            id: string;
+            /** @description A month such as `2026-12`, or `all-time`. */
+            period: string;
+            /** @description False while it is reopened. */
+            closed: boolean;
+            /** @description When it was closed; null while it is reopened. */
+            closed_at: string | null;
+            /** @description Who holds its title now, for each rule set in which somebody does. */
+            champions: components["schemas"]["Champion"][];
+        };
+        /** MonthChange */
+        MonthChange: {
+            /** @description The month as it is now. */
+            month: components["schemas"]["Month"];
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "month";
+        };
         /** Move */
         Move: {
             /** @description The positions to keep, from 0 to 4. `[]` releases all. */
             hold?: number[] | null;
-            /** @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`. */
+            /** @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`, `two_pairs`, `yatzy`, `yacht`. */
             box?: string | null;
             /** @description The final total that best play gives on average. */
             expected: number;
@@ -3159,7 +3380,7 @@ export interface components {
             total: number;
             /** @description The entries, in order. */
             items: components["schemas"]["NamedRow"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
             /** @description Pass it as `cursor` for the rows above; null at the top. */
             previous: string | null;
@@ -3250,137 +3471,144 @@ export interface components {
             /** @description The ids of the latest ten. */
             ended_games: string[];
         };
+        /** Page[UnionType[GameChange, PlayerChange, MonthChange, TournamentChange]] */
+        TournamentChangePage: {
+            /** @description The entries, in order. */
+            items: (components["schemas"]["GameChange"] | components["schemas"]["PlayerChange"] | components["schemas"]["MonthChange"] | components["schemas"]["TournamentChange"])[];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
+            next: string | null;
+        };
         /** ReceiverPage */
         ReceiverPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Receiver"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
         };
         /** FinishedGamePage */
         FinishedGamePage: {
             /** @description The entries, in order. */
             items: components["schemas"]["FinishedGame"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
         };
         /** ActionPage */
         ActionPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Action"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
         };
         /** ClosedMonthPage */
         ClosedMonthPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["ClosedMonth"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
         };
         /** GameSummaryPage */
         GameSummaryPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["GameSummary"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
         };
         /** OperatorPage */
         OperatorPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Operator"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
         };
         /** ReportPage */
         ReportPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Report"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
-            next: string | null;
-        };
-        /** TournamentSummaryPage */
-        TournamentSummaryPage: {
-            /** @description The entries, in order. */
-            items: components["schemas"]["TournamentSummary"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
-            next: string | null;
-        };
-        /** GamePage */
-        GamePage: {
-            /** @description The entries, in order. */
-            items: components["schemas"]["Game"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
-            next: string | null;
-        };
-        /** InvitationPage */
-        InvitationPage: {
-            /** @description The entries, in order. */
-            items: components["schemas"]["Invitation"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
-            next: string | null;
-        };
-        /** NamedBoardInfoPage */
-        NamedBoardInfoPage: {
-            /** @description The entries, in order. */
-            items: components["schemas"]["NamedBoardInfo"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
-            next: string | null;
-        };
-        /** PlayerPage */
-        PlayerPage: {
-            /** @description The entries, in order. */
-            items: components["schemas"]["Player"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
-            next: string | null;
-        };
-        /** PoolPage */
-        PoolPage: {
-            /** @description The entries, in order. */
-            items: components["schemas"]["Pool"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
-            next: string | null;
-        };
-        /** ProfilePage */
-        ProfilePage: {
-            /** @description The entries, in order. */
-            items: components["schemas"]["Profile"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
-            next: string | null;
-        };
-        /** RatingChangePage */
-        RatingChangePage: {
-            /** @description The entries, in order. */
-            items: components["schemas"]["RatingChange"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
-            next: string | null;
-        };
-        /** RivalPage */
-        RivalPage: {
-            /** @description The entries, in order. */
-            items: components["schemas"]["Rival"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
         };
         /** RulesPage */
         RulesPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Rules"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
+            next: string | null;
+        };
+        /** TournamentSummaryPage */
+        TournamentSummaryPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["TournamentSummary"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
+            next: string | null;
+        };
+        /** GamePage */
+        GamePage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Game"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
+            next: string | null;
+        };
+        /** InvitationPage */
+        InvitationPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Invitation"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
+            next: string | null;
+        };
+        /** NamedBoardInfoPage */
+        NamedBoardInfoPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["NamedBoardInfo"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
+            next: string | null;
+        };
+        /** PlayerPage */
+        PlayerPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Player"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
+            next: string | null;
+        };
+        /** PoolPage */
+        PoolPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Pool"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
+            next: string | null;
+        };
+        /** ProfilePage */
+        ProfilePage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Profile"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
+            next: string | null;
+        };
+        /** RatingChangePage */
+        RatingChangePage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["RatingChange"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
+            next: string | null;
+        };
+        /** RivalPage */
+        RivalPage: {
+            /** @description The entries, in order. */
+            items: components["schemas"]["Rival"][];
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
         };
         /** LetterPage */
         LetterPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Letter"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
         };
         /** SummaryPage */
         SummaryPage: {
             /** @description The entries, in order. */
             items: components["schemas"]["Summary"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
         };
         /** Pairing */
@@ -3414,7 +3642,7 @@ export interface components {
         };
         /** Periods */
         Periods: {
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description The one that months go by, such as `Europe/Sofia`. */
             time_zone: string;
@@ -3422,6 +3650,15 @@ export interface components {
             current: string;
             /** @description The entries, in order. */
             items: string[];
+        };
+        /** Placing */
+        Placing: {
+            /** @description From 1. */
+            rank: number;
+            /** @description The player's id. */
+            player: string;
+            /** @description A win or a bye is 1, and a tie 0.5. */
+            points: number;
         };
         /** PlayedPairing */
         PlayedPairing: {
@@ -3451,7 +3688,8 @@ export interface components {
          *       "id": "b7n2q0k4c1s9e",
          *       "name": "Mira",
          *       "guest": false,
-         *       "bot": false
+         *       "bot": false,
+         *       "state": "active"
          *     }
          */
         Player: {
@@ -3463,6 +3701,21 @@ export interface components {
             guest: boolean;
             /** @description Whether this is one of the server's bots. */
             bot: boolean;
+            /**
+             * @description A `banned` or `erased` player has a stand-in name, and is on no board. The default is `active`.
+             * @enum {string}
+             */
+            state?: "active" | "banned" | "erased";
+        };
+        /** PlayerChange */
+        PlayerChange: {
+            /** @description The player. */
+            player: components["schemas"]["Player"];
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "player";
         };
         /** PlayerForfeited */
         PlayerForfeited: {
@@ -3542,7 +3795,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description Their ids, in the order of play. */
             players: string[];
@@ -3587,7 +3840,7 @@ export interface components {
         };
         /** Pool */
         Pool: {
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description The time for each turn, after which an opponent may claim it; null for none. */
             turn_seconds: number;
@@ -3608,6 +3861,11 @@ export interface components {
             stats: {
                 [key: string]: components["schemas"]["Stats"];
             };
+            /**
+             * @description A `banned` or `erased` player has a stand-in name, and is on no board. The default is `active`.
+             * @enum {string}
+             */
+            state?: "active" | "banned" | "erased";
             /** @description By rule set. */
             ratings?: {
                 [key: string]: components["schemas"]["Rating"];
@@ -3626,13 +3884,13 @@ export interface components {
         };
         /** RatingBoard */
         RatingBoard: {
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description How many players the whole board has. */
             total: number;
             /** @description The entries, in order. */
             items: components["schemas"]["RatingRow"][];
-            /** @description Pass it as `cursor` for the following page. It is null on the last, except that the results always have one, which later results will follow. */
+            /** @description Pass it as `cursor` for the following page. It is null on the last, except that a feed always has one, which later items will follow. */
             next: string | null;
             /** @description Pass it as `cursor` for the rows above; null at the top. */
             previous: string | null;
@@ -3890,14 +4148,34 @@ export interface components {
         Rules: {
             /** @description Its id. Ids are opaque. */
             id: string;
-            /** @description As it is shown. */
+            /** @description Its name in English, or else in its first language. */
             name: string;
             /** @description Its boxes, in the order of the card. */
             boxes: string[];
-            /** @description The sum of ones to sixes that earns the bonus. */
+            /** @description The sum of the upper boxes that earns the bonus, or 0. */
             upper_target: number;
             /** @description The bonus for the upper boxes. */
             upper_bonus: number;
+            /** @description Its name by language. For any other, use `name`. */
+            names: {
+                [key: string]: string;
+            };
+            /** @description How each box scores, in the order of `boxes`. */
+            card: components["schemas"]["BoxRule"][];
+            /** @description The most throws in a turn, from 1 to 5. */
+            throws: number;
+            /** @description The box for five equal dice, if there is one. */
+            five_box: string | null;
+            /** @description For five equal dice once `five_box` holds points, or 0. */
+            extra_bonus: number;
+            /** @description It is earned even if the chosen box shows 0. */
+            extra_bonus_for_zero: boolean;
+            /** @description Once `five_box` is filled, five equal dice must go in the upper box of their face; or else in a lower box, whose condition they meet; or else in any upper box. */
+            joker: boolean;
+            /** @description It comes with Fivefold. The others are this site's own. */
+            shipped: boolean;
+            /** @description It starts no new games, and keeps its history and boards. */
+            retired: boolean;
         };
         /**
          * ScoreBody
@@ -3909,7 +4187,7 @@ export interface components {
             /** @description Refuses the move with `version_conflict` if the game is at another. */
             expected_version?: number | null;
             /**
-             * @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`.
+             * @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`, `two_pairs`, `yatzy`, `yacht`.
              * @example chance
              */
             box: string;
@@ -3925,7 +4203,7 @@ export interface components {
             status: "idle" | "waiting" | "matched";
             /** @description The duel's id, while `matched`. */
             game?: string | null;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules?: string | null;
             /** @description The time for each turn, after which an opponent may claim it; null for none. */
             turn_seconds?: number | null;
@@ -3943,10 +4221,12 @@ export interface components {
          */
         SearchBody: {
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
+             * @example yatzy
+             * @example yacht
              */
             rules: string;
             /**
@@ -4083,10 +4363,12 @@ export interface components {
          */
         StartBody: {
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
+             * @example yatzy
+             * @example yacht
              */
             rules: string;
             /** @description A practice game has hints, and counts on no board. The default is `false`. */
@@ -4150,7 +4432,7 @@ export interface components {
         };
         /** Title */
         Title: {
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /** @description A month such as `2026-12`, or `all-time`. */
             period: string;
@@ -4166,7 +4448,7 @@ export interface components {
              * @enum {string}
              */
             status: "open" | "playing" | "finished" | "cancelled";
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /**
              * @description `swiss`, `knockout` or `round_robin`.
@@ -4206,10 +4488,12 @@ export interface components {
             /** @description The tournament's name, of 2 to 60 characters. */
             name: string;
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
+             * @example yatzy
+             * @example yacht
              */
             rules: string;
             /**
@@ -4245,6 +4529,16 @@ export interface components {
              */
             type: "TournamentCancelled";
         };
+        /** TournamentChange */
+        TournamentChange: {
+            /** @description The tournament as it is now. */
+            tournament: components["schemas"]["EndedTournament"];
+            /**
+             * @description Which kind it is. Skip those that you do not know.
+             * @constant
+             */
+            type: "tournament";
+        };
         /** TournamentCreated */
         TournamentCreated: {
             /** @description A tournament's id. */
@@ -4257,7 +4551,7 @@ export interface components {
             organiser: string;
             /** @description The tournament's name. */
             name: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /**
              * @description `swiss`, `knockout` or `round_robin`.
@@ -4327,7 +4621,7 @@ export interface components {
              * @enum {string}
              */
             status: "open" | "playing" | "finished" | "cancelled";
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
             rules: string;
             /**
              * @description `swiss`, `knockout` or `round_robin`.
@@ -4545,6 +4839,8 @@ export interface components {
             names?: boolean;
             /** @description True for the feed of results. The default is `false`. */
             results?: boolean;
+            /** @description True for the feed of changes. The default is `false`. */
+            changes?: boolean;
             /** @description Only events after this version. The default is `0`. */
             after?: number;
             /** @description How many at most. The default is `20`. */
@@ -4582,6 +4878,8 @@ export interface components {
             names?: boolean;
             /** @description True for the feed of results. The default is `false`. */
             results?: boolean;
+            /** @description True for the feed of changes. The default is `false`. */
+            changes?: boolean;
         };
         /** StartFrame */
         StartFrame: {
@@ -4591,10 +4889,12 @@ export interface components {
              */
             type: "start";
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
+             * @example yatzy
+             * @example yacht
              */
             rules: string;
             /** @description A practice game has hints, and counts on no board. The default is `false`. */
@@ -4612,10 +4912,12 @@ export interface components {
              */
             type: "challenge";
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
+             * @example yatzy
+             * @example yacht
              */
             rules: string;
             /** @description The ids of one player for a duel, or two or three for a table. */
@@ -4713,7 +5015,7 @@ export interface components {
             /** @description Refuses the move with `version_conflict` if the game is at another. */
             expected_version?: number | null;
             /**
-             * @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`.
+             * @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`, `two_pairs`, `yatzy`, `yacht`.
              * @example chance
              */
             box: string;
@@ -4787,7 +5089,7 @@ export interface components {
              * @description What programs go by. Later releases may add codes.
              * @enum {string}
              */
-            code: "invalid_request" | "self_challenge" | "captcha_failed" | "unauthenticated" | "not_a_player" | "not_practice" | "blocked" | "forbidden" | "not_found" | "method_not_allowed" | "not_your_turn" | "not_playing" | "not_challenged" | "not_finished" | "roll_first" | "no_throws_left" | "all_held" | "too_many_holds" | "card_full" | "box_filled" | "box_not_allowed" | "cross_off_unconfirmed" | "too_many_challenges" | "too_early" | "version_conflict" | "name_taken" | "email_taken" | "not_open" | "tournament_full" | "too_few_players" | "too_large" | "idempotency_key_reused" | "rate_limited" | "walked_out" | "internal" | "unavailable" | "outcome_unknown";
+            code: "invalid_request" | "self_challenge" | "captcha_failed" | "unauthenticated" | "not_a_player" | "not_practice" | "blocked" | "forbidden" | "not_found" | "method_not_allowed" | "not_your_turn" | "not_playing" | "not_challenged" | "not_finished" | "roll_first" | "no_throws_left" | "all_held" | "too_many_holds" | "card_full" | "box_filled" | "box_not_allowed" | "cross_off_unconfirmed" | "too_many_challenges" | "too_early" | "version_conflict" | "name_taken" | "email_taken" | "not_open" | "tournament_full" | "too_few_players" | "history_rewound" | "too_large" | "idempotency_key_reused" | "rate_limited" | "walked_out" | "internal" | "unavailable" | "outcome_unknown";
             /** @description What happened and what to do, for a person to read. */
             detail: string;
             /** @description Seconds to wait before trying again. */
@@ -4837,6 +5139,13 @@ export interface components {
             /** @description A finished game. */
             result: components["schemas"]["FinishedGame"];
         };
+        /** ChangePush */
+        ChangePush: {
+            /** @description The place in the feed to go on from. */
+            cursor: string;
+            /** @description A game, player, month or tournament, as it is now. */
+            change: components["schemas"]["GameChange"] | components["schemas"]["PlayerChange"] | components["schemas"]["MonthChange"] | components["schemas"]["TournamentChange"];
+        };
         /** TournamentPush */
         TournamentPush: {
             /** @description An event of a watched tournament. */
@@ -4855,8 +5164,9 @@ export interface components {
         Event: components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"] | components["schemas"]["PlayersPaired"] | components["schemas"]["ChallengeExpired"] | components["schemas"]["TurnTimedOut"] | components["schemas"]["PlayerRemoved"];
         TournamentEvent: components["schemas"]["TournamentCreated"] | components["schemas"]["PlayerJoined"] | components["schemas"]["PlayerLeft"] | components["schemas"]["TournamentStarted"] | components["schemas"]["PlayersSeeded"] | components["schemas"]["RoundStarted"] | components["schemas"]["GameDecided"] | components["schemas"]["TieReplayed"] | components["schemas"]["TournamentFinished"] | components["schemas"]["TournamentCancelled"];
         MeChange: components["schemas"]["MeSnapshot"] | components["schemas"]["MeGame"] | components["schemas"]["MeInbox"];
+        Change: components["schemas"]["GameChange"] | components["schemas"]["PlayerChange"] | components["schemas"]["MonthChange"] | components["schemas"]["TournamentChange"];
         ClientFrame: components["schemas"]["AuthFrame"] | components["schemas"]["PingFrame"] | components["schemas"]["WatchFrame"] | components["schemas"]["UnwatchFrame"] | components["schemas"]["StartFrame"] | components["schemas"]["ChallengeFrame"] | components["schemas"]["AcceptFrame"] | components["schemas"]["DeclineFrame"] | components["schemas"]["RollFrame"] | components["schemas"]["HoldFrame"] | components["schemas"]["ScoreFrame"] | components["schemas"]["ForfeitFrame"] | components["schemas"]["ClaimFrame"];
-        ServerFrame: components["schemas"]["Reply"] | components["schemas"]["EventPush"] | components["schemas"]["BoardPush"] | components["schemas"]["RatingBoardPush"] | components["schemas"]["NamedBoardPush"] | components["schemas"]["ResultPush"] | components["schemas"]["TournamentPush"] | components["schemas"]["MePush"] | components["schemas"]["NamePush"];
+        ServerFrame: components["schemas"]["Reply"] | components["schemas"]["EventPush"] | components["schemas"]["BoardPush"] | components["schemas"]["RatingBoardPush"] | components["schemas"]["NamedBoardPush"] | components["schemas"]["ResultPush"] | components["schemas"]["ChangePush"] | components["schemas"]["TournamentPush"] | components["schemas"]["MePush"] | components["schemas"]["NamePush"];
     };
     responses: never;
     parameters: never;
@@ -5749,7 +6059,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -6137,7 +6447,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
                 rules: string;
             };
             cookie?: never;
@@ -6178,7 +6488,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
                 /** @description A player's id. The page is centred on their row. */
                 around?: string;
@@ -6187,7 +6497,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
                 rules: string;
                 /** @description A month such as 2026-12, current or all-time. */
                 period: string;
@@ -6233,7 +6543,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
                 rules: string;
                 /** @description A month such as 2026-12, current or all-time. */
                 period: string;
@@ -6283,12 +6593,12 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
                 rules: string;
             };
             cookie?: never;
@@ -6329,11 +6639,11 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
                 /** @description `events` adds each game's events. */
                 include?: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. Results take several, separated by commas. */
                 rules?: string;
                 /** @description Only games that finished then or later. In ISO 8601, and UTC unless it has an offset. */
                 since?: string;
@@ -6376,14 +6686,108 @@ export interface operations {
     stream_results: {
         parameters: {
             query?: {
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
                 /** @description `events` adds each game's events. */
                 include?: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. Results take several, separated by commas. */
                 rules?: string;
                 /** @description Only games that finished then or later. In ISO 8601, and UTC unless it has an offset. */
                 since?: string;
+            };
+            header?: {
+                /** @description The id of the last event that you got. Browsers send it by themselves. */
+                "Last-Event-ID"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Server-sent events. The `data` of each is JSON, as `x-data` describes. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": string;
+                };
+            };
+            /** @description Nothing more will come. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    read_changes: {
+        parameters: {
+            query?: {
+                /** @description How many entries a page has at most. */
+                limit?: number;
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TournamentChangePage"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stream_changes: {
+        parameters: {
+            query?: {
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
+                cursor?: string;
             };
             header?: {
                 /** @description The id of the last event that you got. Browsers send it by themselves. */
@@ -6473,7 +6877,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
                 /** @description A player's id. The page is centred on their row. */
                 around?: string;
@@ -6730,7 +7134,7 @@ export interface operations {
                 status?: "active" | "ended" | "all";
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -6773,7 +7177,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -7059,7 +7463,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -7260,7 +7664,7 @@ export interface operations {
                 ids?: string;
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -7431,7 +7835,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -7477,7 +7881,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
                 /** @description By the opponent's id, or the most played first. */
                 order?: "id" | "games";
@@ -7691,7 +8095,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -7890,7 +8294,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
                 /** @description A player's id. The page is centred on their row. */
                 around?: string;
@@ -7899,7 +8303,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
                 rules: string;
             };
             cookie?: never;
@@ -7943,7 +8347,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
                 rules: string;
             };
             cookie?: never;
@@ -7991,14 +8395,14 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;
             path: {
                 /** @description The id of what the path names. */
                 id: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
                 rules: string;
             };
             cookie?: never;
@@ -8043,7 +8447,7 @@ export interface operations {
                 game?: string | null;
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -8483,7 +8887,7 @@ export interface operations {
                 player?: string;
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;
@@ -8571,7 +8975,7 @@ export interface operations {
             query?: {
                 /** @description Only this player's games, by id or name. A moderator may give an e-mail address. */
                 player?: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
                 rules?: string;
                 /** @description Which games. */
                 status?: "challenged" | "playing" | "finished" | "declined" | "voided" | null;
@@ -8581,7 +8985,7 @@ export interface operations {
                 until?: string;
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
                 /** @description With `csv`, the header `Fivefold-Next` has the cursor of the following page. */
                 format?: "json" | "csv";
@@ -9365,7 +9769,7 @@ export interface operations {
             query?: {
                 /** @description How many entries a page has at most. */
                 limit?: number;
-                /** @description The `next` of an earlier page. A board also takes `previous`, and results `latest`. */
+                /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
             header?: never;

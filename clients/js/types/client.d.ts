@@ -21,6 +21,7 @@ export class Client {
         name: string;
         guest: boolean;
         bot: boolean;
+        state?: "active" | "banned" | "erased";
     }>;
     /** @param {string} login @param {string} password */
     signIn(login: string, password: string): Promise<{
@@ -28,6 +29,7 @@ export class Client {
         name: string;
         guest: boolean;
         bot: boolean;
+        state?: "active" | "banned" | "erased";
     }>;
     /** With an OpenID Connect ID token. A guest who is new there keeps their games.
      * @param {string} idToken */
@@ -36,6 +38,7 @@ export class Client {
         name: string;
         guest: boolean;
         bot: boolean;
+        state?: "active" | "banned" | "erased";
     }>;
     signOut(): Promise<void>;
     /** @param {string} name */
@@ -558,6 +561,17 @@ export class Client {
     /** Closed months, the newest first.
      * @param {string} rules @returns {AsyncGenerator<Api.ClosedMonth, void>} */
     champions(rules: string): AsyncGenerator<Api.ClosedMonth, void>;
+    /**
+     * A page of what `watchChanges` gives. A short one is the last for now.
+     * @param {string | null} [cursor] @param {{limit?: number}} [options]
+     * @returns {Promise<{items: Api.Change[], next: string}>}
+     */
+    changes(cursor?: string | null, { limit }?: {
+        limit?: number;
+    }): Promise<{
+        items: Api.Change[];
+        next: string;
+    }>;
     /** All that the server holds about you. @returns {Promise<Record<string, unknown>>} */
     myData(): Promise<Record<string, unknown>>;
     /** @returns {Promise<Api.Bot[]>} */
@@ -625,6 +639,13 @@ export class Client {
     watchResultsWithEvents(cursor?: string | null, { rules, since, signal }?: Until & ResultFilters): AsyncGenerator<[Api.FinishedGame & {
         events: Api.Event[];
     }, string], void>;
+    /**
+     * Every game, player, month and tournament, again whenever it changes, with the cursor to go on
+     * from. `latest` skips the past. After `history_rewound`, begin again with no cursor.
+     * @param {string | null} [cursor] @param {Until} [options]
+     * @returns {AsyncGenerator<[Api.Change, string], void>}
+     */
+    watchChanges(cursor?: string | null, { signal }?: Until): AsyncGenerator<[Api.Change, string], void>;
     #private;
 }
 export function randomHex(): string;

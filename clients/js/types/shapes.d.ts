@@ -2,6 +2,7 @@ export type Schemas = import("../types/api.js").components["schemas"];
 export type Analysis = Schemas["Analysis"];
 export type Board = Schemas["Board"];
 export type Bot = Schemas["Bot"];
+export type Change = Schemas["Change"];
 export type ClosedMonth = Schemas["ClosedMonth"];
 export type FullProfile = Schemas["FullProfile"];
 export type Event = Schemas["Event"];

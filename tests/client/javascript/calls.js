@@ -201,9 +201,11 @@ test("challenges, lists and subscriptions", async (context) => {
   await bob.accept(id);
   await ann.roll(id);
   assert.deepEqual((await ann.hold(id, [1])).turn.held, [1]);
+  const changed = (await ann.changes("latest")).next;
   await bob.forfeit(id);
   assert.equal((await ann.game(id, { at: 1 })).status, "challenged");
   for await (const [result] of ann.watchResults(next)) if (result.game === id) break;
+  for await (const [change] of ann.watchChanges(changed)) if (change.game?.id === id) break;
   assert.equal((await ann.watchBoard("yahtzee").next()).value.rules, "yahtzee");
 
   const link = await ann.invite("general", { expiresIn: 60 });
