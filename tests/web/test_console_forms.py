@@ -126,8 +126,8 @@ def test_a_players_page_has_their_reports_and_the_queue_lists_closed_ones(consol
 def test_the_record_names_a_tournament(console, operator, guest):
     terms = {"name": "Spring cup", "rules": "general", "format": "swiss", "turn_seconds": 60}
     cup = ok(guest().register().send_command("/v1/tournaments", **terms))
-    operator.do("cancel", "tournaments", cup["id"])
-    expect(console("record").link("Spring cup")).to_be_visible()
+    operator.do("rename", "tournaments", cup["id"], name="Summer cup")
+    expect(console("record").link("Summer cup")).to_be_visible()
 
 
 def test_a_test_that_fails_says_so(site, console):
