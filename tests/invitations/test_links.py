@@ -1,6 +1,7 @@
 """Invitations and expiry through the API, with real services."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -148,3 +149,27 @@ def test_links_taken_at_one_moment_keep_the_limit_of_3(new_site, guest):
     assert sum(reply.is_success for reply in replies) == 2
     site.settle()
     assert len(bob.read("/v1/me/games", status="active")["items"]) == 3
+
+
+def test_a_challenge_counts_a_link_that_has_just_been_taken(new_site, guest):
+    site = new_site()
+    ann, bob = guest(site.url), guest(site.url)
+    link = invite(ann)
+    ended = bob.do("decline", ann.challenge(bob))
+    for _ in range(2):
+        ann.challenge(bob)
+    with site.holding("duels"):
+        game = ids.game_id(ann.id, [bob.id], link["id"], site.opened.partitions, SERVER)
+        with Dealer(site.redis_url) as dealer:
+            dealer.send_to_invitation(link["id"], bob.id, Take(game))
+        challenge = ann.send_command("/v1/challenges", rules="general", opponents=[bob.id])
+        rematch = ann.send_command(f"/v1/games/{ended['id']}/rematch")
+        assert refused(challenge) == refused(rematch) == (409, "too_many_challenges")
+
+
+def test_challenges_and_links_at_one_moment_keep_the_limit_of_3(guest):
+    for _ in range(5):
+        ann, bob = guest(), guest()
+        take = partial(bob.post, path(invite(ann), "/accept"))
+        send = partial(ann.send_command, "/v1/challenges", rules="general", opponents=[bob.id])
+        assert outcomes(race(take, send, send, send))["ok"] == 3

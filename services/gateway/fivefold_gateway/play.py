@@ -1,5 +1,6 @@
 """The one path of a command, from HTTP and from a WebSocket alike."""
 
+import asyncio
 from contextlib import ExitStack
 
 from fivefold import ids
@@ -11,6 +12,7 @@ from fivefold.features.games import duels, history
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.commands import Move, Start
 from fivefold.features.games.events import Terms
+from fivefold.features.invitations import limit
 from fivefold.features.players import accounts
 from fivefold.store.opening import Store
 from fivefold_gateway.dispatch import Dispatcher
@@ -56,23 +58,27 @@ class Play:
         self._limits.take_command(player)
         key = key or new_key()
         game = ids.game_id(player, command.opponents, key, self._store.partitions)
-        sent = await self.with_terms(player, command)
-        with ExitStack() as reservation:
-            try:
-                await self.check_start(player, game, command, network, reservation)
-            except Refusal:
-                # A repeat gets its first reply, whatever has changed since.
-                if not await history.game_exists(self._store, game):
-                    raise
+        hashed = idempotency_hash(player, game, key, command)
+        sent, is_answered = await self.with_terms(player, command), asyncio.Event()
+        async with limit.one_at_a_time(self._store, (player, *command.opponents), game):
+            with ExitStack() as reservation:
+                try:
+                    await self.check_start(player, game, command, network, reservation)
+                except Refusal:
+                    # A repeat gets its first reply, whatever has changed since.
+                    if not await history.game_exists(self._store, game):
+                        raise
 
-            def answered(answer: Answer) -> None:
-                kept.close()
-                done(answer)
+                def answered(answer: Answer) -> None:
+                    kept.close()
+                    is_answered.set()
+                    done(answer)
 
-            hashed = idempotency_hash(player, game, key, command)
-            partition = game_keys.partition_of(game)
-            self._dispatcher.send(partition, game, player, hashed, sent, True, answered)
-            kept = reservation.pop_all()
+                partition = game_keys.partition_of(game)
+                self._dispatcher.send(partition, game, player, hashed, sent, True, answered)
+                kept = reservation.pop_all()
+            if len(command.opponents) == 1:
+                await is_answered.wait()
         return hashed
 
     async def with_terms(self, player: str, command: Start) -> Start:
@@ -93,6 +99,8 @@ class Play:
                     raise no_such(f"player among `opponents` as {opponent}")
                 if player in found[opponent].blocked:
                     raise Refusal("blocked", f"{opponent} takes no challenges from you.")
+            if len(command.opponents) == 1:
+                await limit.check(self._store, (player, *command.opponents), game)
         elif self._limits.on:
             reservation.callback(await self._solo_limit.reserve(player))
         await self.room.take_for_game(network, game)

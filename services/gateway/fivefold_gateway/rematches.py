@@ -11,6 +11,7 @@ from fivefold.engine.idempotency import SERVER, new_key
 from fivefold.engine.lock import locked
 from fivefold.features.games import keys
 from fivefold.features.games.commands import Accept, Start, challenge
+from fivefold.features.invitations import limit
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.reads.games import read_game, read_games
 
@@ -58,9 +59,10 @@ def _id_for(gateway: Gateway, asker: str, players: list[str], name: str) -> str:
 async def _offer(
     gateway: Gateway, player: str, network: str, game: str, command: Start
 ) -> views.Game:
-    with ExitStack() as reservation:
-        await gateway.play.check_start(player, game, command, network, reservation)
-        return await _send(gateway, player, game, command)
+    async with limit.one_at_a_time(gateway.store, (player, *command.opponents), game):
+        with ExitStack() as reservation:
+            await gateway.play.check_start(player, game, command, network, reservation)
+            return await _send(gateway, player, game, command)
 
 
 async def _send(gateway: Gateway, player: str, game: str, command: Start | Accept) -> views.Game:

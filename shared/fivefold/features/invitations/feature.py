@@ -82,7 +82,7 @@ INVITATIONS = Feature(
     Keys(
         source=[history.SECRET],
         derived=[history.open_key("*"), PARTITION.schedule],
-        temporary=[PARTITION.key("taking:*")],
+        temporary=["fivefold:{p*}:starting:*"],
     ),
     export={"invitations": _export},
 )

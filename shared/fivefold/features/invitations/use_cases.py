@@ -2,17 +2,12 @@
 
 from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
-from fivefold.engine import reaction, streams
 from fivefold.engine.idempotency import SERVER, new_key
-from fivefold.engine.lock import locked
 from fivefold.engine.sender import Sender
 from fivefold.features.games import duels
 from fivefold.features.games import events as game_events
-from fivefold.features.games import keys as game_keys
 from fivefold.features.games.commands import StartDuel
-from fivefold.features.games.decide import check_limit
-from fivefold.features.games.history import game_exists
-from fivefold.features.invitations import history
+from fivefold.features.invitations import history, limit
 from fivefold.features.invitations.commands import Command, Make, Take, Withdraw
 from fivefold.features.invitations.decide import check_stands, check_taker, decide
 from fivefold.features.invitations.events import Terms
@@ -48,9 +43,7 @@ async def take(
     """The duel as JSON, as it stood when it began. It is safe to repeat."""
     check_taker(invitation, taker, store.clock.now())
     game = ids.game_id(maker.id, [taker], invitation.id, store.partitions, SERVER)
-    # The pair's limit is checked before a link is taken, so they take one link at a time.
-    pair = ids.challenge_scope([maker.id, taker])
-    async with locked(store, history.PARTITION.key(f"taking:{pair}")):
+    async with limit.one_at_a_time(store, (maker.id, taker), game):
         if not invitation.taken:
             await _check_pair(store, maker, taker, game)
             invitation = await _ask(sender, invitation.id, taker, Take(game), new_key())
@@ -88,25 +81,7 @@ async def _check_pair(store: Store, maker: Account, taker: str, game: str) -> No
         raise Refusal("blocked", f"{maker.id} takes no challenges from you.")
     if (account := await accounts.get(store, taker)) and maker.id in account.blocked:
         raise Refusal("blocked", f"You have blocked {maker.id}. Unblock them to play.")
-    key, scope = game_keys.partition_of(game).challenges, ids.challenge_scope([maker.id, taker])
-    # In this order, a duel that begins meanwhile is not missed.
-    owed = await _owed_duels(store, scope) - {game}
-    count = len(owed) + int(await store.connection.one(key, "HGET", key, scope) or 0)
-    # A second click may find its own duel counted already.
-    if not await game_exists(store, game):
-        check_limit(count, 1)
-
-
-async def _owed_duels(store: Store, pair: str) -> set[str]:
-    """The pair's duels whose links are taken, but which have not begun."""
-    log, owed = history.PARTITION.log, set()
-    begun = await reaction.checkpoint_of(store, history.PARTITION, history.DUELS)
-    async for page in streams.walk(store, log, begun, await streams.end(store, log)):
-        for _, fields in page:
-            state = history.decode_log_entry(fields[1]).state
-            if state.taken and ids.challenge_scope([state.made.maker, state.taken.taker]) == pair:
-                owed.add(state.taken.game)
-    return {game for game in owed if not await game_exists(store, game)}
+    await limit.check(store, (maker.id, taker), game)
 
 
 async def _ask(
