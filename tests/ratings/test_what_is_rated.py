@@ -103,7 +103,7 @@ def test_a_banned_players_opponent_is_shown_no_change(new_site, guest, turns):
     assert not is_rated(ann, game)
     if not turns:
         with site.holding("clean-up"):
-            turn(ann, game)
+            assert turn(ann, game)["rated"] is False
             site.settle()
             assert site.json("audit")["ok"]
         site.settle()

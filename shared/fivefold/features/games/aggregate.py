@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 
 import msgspec
 
@@ -29,6 +30,7 @@ from fivefold.features.games.events import LIFECYCLE, DiceHeld, DiceRolled, Even
 from fivefold.features.games.publish import view
 from fivefold.features.games.state import Game, evolve
 from fivefold.features.games.timekeeper import Timekeeper
+from fivefold.features.moderation import unrating
 from fivefold.runtime.tasks import both
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
@@ -97,6 +99,7 @@ class Games:
     ) -> None:
         """Reads the count of every scope that the commands could change."""
         self._moves, scopes = signals.Moves(), set()
+        ending: dict[str, SeededGame] = {}
         await self._time.prepare(any(_is_sign_of_life(queued.command) for queued in commands))
         for queued in commands:
             if type(queued.command) in _ENDS_NO_GAME:
@@ -106,6 +109,10 @@ class Games:
                     scopes.add(ids.challenge_scope([queued.player, *queued.command.opponents]))
             elif (game := games.get(queued.id)) and len(game.players) > 1:
                 scopes.add(ids.challenge_scope(game.players))
+                if game.rated and game.card_is_full(game.seats[0]):
+                    ending[game.id] = game
+        if ending:
+            await self._unrate_if_banned(ending)
         key = self.partition.challenges
         counts = await self._store.connection.one(key, "HMGET", key, *scopes) if scopes else []
         self._challenges = {scope: int(n or 0) for scope, n in zip(scopes, counts, strict=True)}
@@ -135,7 +142,10 @@ class Games:
         return decide(game, command, context)
 
     def rewind(self, game: SeededGame, version: int) -> SeededGame:
-        return _fold(game.id, game.history[:version], game.seed)
+        then = _fold(game.id, game.history[:version], game.seed)
+        if then.ended:
+            then.rated = game.rated
+        return then
 
     def reply(self, game: SeededGame) -> bytes:
         if not game.auto_claim:
@@ -172,6 +182,12 @@ class Games:
 
     def clear_cache(self) -> None:
         self._time.clear_cache()
+
+    async def _unrate_if_banned(self, games: Mapping[str, SeededGame]) -> None:
+        """A ban leaves a full card in its duel, with no event. Only the last reply shows it."""
+        with suppress(StoreError):
+            for game in await unrating.among(self._store, list(games)):
+                games[game].rated = False
 
     def _update_seeds_and_counts(self, game: SeededGame, writes: Writes) -> None:
         if (seed := b"" if game.ended else game.next_seed) != game.seed:
