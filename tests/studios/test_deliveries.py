@@ -51,6 +51,25 @@ def test_a_webhook_gets_what_follows_and_a_hanging_one_holds_up_no_other(studio,
         remove(studio, stuck, prompt)
 
 
+def test_a_pairing_and_an_expiry_are_sent_as_what_they_are(still, guest):
+    ann, bob = guest(url=still.url), guest(url=still.url)
+    with Receiver(still.store) as receiver:
+        terms = {"rules": "general", "opponents": [bob.id], "expires_in": 5}
+        expired = ok(ann.send_command("/v1/challenges", **terms))["id"]
+        for player in (ann, bob):
+            ok(player.put("/v1/me/search", json={"rules": "general", "turn_seconds": 30}))
+        still.settle()
+        paired = ann.read("/v1/me/search")["game"]
+        still.advance(seconds=6)
+
+        def types(game):
+            return sorted(one["type"] for one in receiver.events(game=game))
+
+        assert types(expired) == ["ChallengeExpired", "ChallengeSent"]
+        assert types(paired) == ["GameStarted", "PlayersPaired", "TurnBegan"]
+        assert receiver.events("PlayersPaired", origin="pool", tournament=None)
+
+
 def test_a_redirect_is_a_failure_and_is_tried_again_under_its_id(still, guest):
     with Receiver(still.store, "--events", "game_finished") as receiver:
         receiver.status, ann = 307, guest(url=still.url)
