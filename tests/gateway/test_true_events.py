@@ -49,7 +49,7 @@ def test_an_old_store_gets_its_origins_and_30_more_days(redis_url, tmp_path, new
         games = {name: visitor.read(f"/v1/games/{game}") for name, game in named.items()}
     origins = [games[name]["origin"] for name in ("solo", "tie", "table", "cup 0", "match")]
     assert origins == ["solo", "challenge", "challenge", "tournament", "pool"]
-    assert games["cup 0"]["tournament"] == cast["tournaments"]["won"]
+    assert {games[f"cup {n}"].get("tournament") for n in range(3)} == {cast["tournaments"]["won"]}
 
     paused = games["paused"]
     left = times.from_text(paused["turn"]["claimable_at"]) - site.opened.clock.now()

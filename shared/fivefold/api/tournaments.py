@@ -104,10 +104,10 @@ class TournamentSummary(Struct):
     created_at: fields.CreatedAt
     starts_at: StartsAt | None
     entrants: Annotated[int, doc("How many players it has.")]
-    winner: Annotated[Player | None, doc("Who holds its title; null if nobody does.")]
+    winner: Annotated[Player | None, doc("Who holds its title; null if nobody does.")] = None
 
 
-class Tournament(TournamentSummary):
+class Tournament(TournamentSummary, kw_only=True):
     version: Annotated[int, doc("The number of its latest event.")]
     planned_rounds: Annotated[
         int | None, doc("How many rounds it will have; null until that is known.")

@@ -1,40 +1,43 @@
 """Format 2 stored every duel that the server started as a challenge. The other logs say whose."""
 
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
 
-from fivefold.engine import streams
 from fivefold.features.games import origins
 from fivefold.features.games.events import Terms
 from fivefold.features.invitations import history as invitations
 from fivefold.features.pools import history as pools
 from fivefold.features.pools.events import Paired
 from fivefold.features.tournaments import history as tournaments
-from fivefold.features.tournaments.events import RoundStarted
-from fivefold.store.archive import ArchiveDown
-from fivefold.store.errors import Damaged
+from fivefold.features.tournaments.events import RoundStarted, TieReplayed
+from fivefold.migrations.reading import pages_of
 from fivefold.store.opening import Store
 
-_Games = Iterator[tuple[str, Terms]]
+_Games = list[tuple[str, Terms]]
 
 
 def _of_pools(stored: bytes) -> _Games:
-    if isinstance(event := pools.decode_event(stored), Paired):
-        yield event.game, Terms("pool")
+    event = pools.decode_event(stored)
+    return [(event.game, Terms("pool"))] if isinstance(event, Paired) else []
 
 
 def _of_tournaments(stored: bytes) -> _Games:
     entry = tournaments.decode_log_entry(stored)
-    if isinstance(entry.event, RoundStarted):
-        terms = Terms("tournament", entry.tournament)
-        yield from ((one.game, terms) for one in entry.event.pairings if one.game)
+    match entry.event:
+        case RoundStarted(pairings=pairings):
+            games = [one.game for one in pairings]
+        case TieReplayed(pairing=pairing):
+            games = [pairing.game]
+        case _:
+            games = []
+    return [(game, Terms("tournament", entry.tournament)) for game in games if game]
 
 
 def _of_invitations(stored: bytes) -> _Games:
-    # Without a strict clock, the game's own events show that it came from an invitation.
+    """A game's own events show its invitation, unless it has a strict clock or is from format 1."""
     state = invitations.decode_log_entry(stored).state
-    if state.taken and state.made.terms.auto_claim:
-        yield state.taken.game, Terms("invitation")
+    if state.taken and (state.made.terms.auto_claim or not state.taken.idempotency_hash):
+        return [(state.taken.game, Terms("invitation"))]
+    return []
 
 
 _LOGS: dict[str, Callable[[bytes], _Games]] = {
@@ -46,14 +49,6 @@ _LOGS: dict[str, Callable[[bytes], _Games]] = {
 
 async def note(store: Store) -> AsyncIterator[int]:
     for log, games_in in _LOGS.items():
-        archived, end = await streams.archived_end(store, log), await streams.end(store, log)
-        for after, last in ((0, archived), (archived, end)):
-            # A game whose entry cannot be read is served with no origin, and stops no upgrade.
-            with suppress(ArchiveDown, Damaged):
-                async for page in streams.walk(store, log, after, last):
-                    found: dict[str, Terms] = {}
-                    for _, fields in page:
-                        with suppress(ValueError):
-                            found.update(games_in(fields[1]))
-                    await origins.write(store, found)
-                    yield len(page)
+        async for page in pages_of(store, log, games_in):
+            await origins.write(store, {game: terms for games in page for game, terms in games})
+            yield len(page)

@@ -62,7 +62,8 @@ async def _view(store: Store, game: Game) -> views.Game:
         shown = view(game, known.outages)
         if shown.turn and not game.turn_seconds:
             shown.turn.claimable_at = times.to_text(silence_ends(game, known.upgraded_at))
-    if not game.origin and (terms := await origins.read(store, game.id)):
+    is_old_duel = len(game.players) == 2 and not game.terms
+    if is_old_duel and (terms := await origins.read(store, game.id)):
         shown.origin, shown.tournament = terms.origin, terms.tournament
     return shown
 
