@@ -1,7 +1,7 @@
 """Games as an aggregate: their seeds, their counts toward the limit, and their log entries."""
 
 import secrets
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -30,7 +30,6 @@ from fivefold.features.games.events import LIFECYCLE, DiceHeld, DiceRolled, Even
 from fivefold.features.games.publish import view
 from fivefold.features.games.state import Game, evolve
 from fivefold.features.games.timekeeper import Timekeeper
-from fivefold.features.moderation import unrating
 from fivefold.runtime.tasks import both
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
@@ -40,6 +39,8 @@ _ENDS_NO_GAME = frozenset({Roll, Hold})
 _OF_A_TURN = _ENDS_NO_GAME | {Score}
 _to_json = msgspec.json.Encoder().encode
 _NO_SIGN_OF_LIFE = frozenset({Expire, Reseed, Remove, Decline, Forfeit})
+
+Among = Callable[[Store, Sequence[str]], Awaitable[set[str]]]
 
 
 class SeededGame(Game):
@@ -68,7 +69,8 @@ class Games:
     evolve = staticmethod(evolve)
     encode = staticmethod(history.encode)
 
-    def __init__(self, store: Store, number: int) -> None:
+    def __init__(self, store: Store, number: int, unrated_among: Among | None = None) -> None:
+        self._unrated_among = unrated_among
         self.partition = keys.PARTITIONS[number]
         self._store = store
         self._challenges: dict[str, int] = {}
@@ -111,8 +113,11 @@ class Games:
                 scopes.add(ids.challenge_scope(game.players))
                 if game.rated and game.card_is_full(game.seats[0]):
                     ending[game.id] = game
-        if ending:
-            await self._unrate_if_banned(ending)
+        if ending and self._unrated_among:
+            # A ban leaves a full card in its duel and writes no event, but the reply must show it.
+            with suppress(StoreError):
+                for cut in await self._unrated_among(self._store, list(ending)):
+                    ending[cut].rated = False
         key = self.partition.challenges
         counts = await self._store.connection.one(key, "HMGET", key, *scopes) if scopes else []
         self._challenges = {scope: int(n or 0) for scope, n in zip(scopes, counts, strict=True)}
@@ -182,12 +187,6 @@ class Games:
 
     def clear_cache(self) -> None:
         self._time.clear_cache()
-
-    async def _unrate_if_banned(self, games: Mapping[str, SeededGame]) -> None:
-        """A ban leaves a full card in its duel, with no event. Only the last reply shows it."""
-        with suppress(StoreError):
-            for game in await unrating.among(self._store, list(games)):
-                games[game].rated = False
 
     def _update_seeds_and_counts(self, game: SeededGame, writes: Writes) -> None:
         if (seed := b"" if game.ended else game.next_seed) != game.seed:
