@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fivefold.migrations import (
     anchors,
     archive,
+    cancellations,
     links,
     origins,
     players,
@@ -44,4 +45,5 @@ STEPS = (
     Step(3, "note where the server's duels came from", origins.note),
     Step(3, "count the opponents behind each rating", ratings.count_opponents),
     Step(3, "list the tournaments with their winners", tournaments.list_again),
+    Step(3, "remove the names of tournaments that operators cancelled", cancellations.remove_names),
 )
