@@ -13,7 +13,7 @@ from fivefold.features.games import history, keys, lists, origins
 from fivefold.features.games.aggregate import Games
 from fivefold.features.games.events import Ending, GameFinished
 from fivefold.features.games.publish import public_events
-from fivefold.features.moderation import archived, game_search
+from fivefold.features.moderation import archived, game_search, unrating
 from fivefold.features.players import inbox
 from fivefold.features.tournaments import history as tournaments
 from fivefold.features.tournaments import notices
@@ -87,7 +87,7 @@ GAMES = Feature(
             amend=archived.marking_steps,
         ),
         queue=Queue(
-            aggregate=lambda store, partition: Games(store, int(partition.name)),
+            aggregate=lambda store, partition: Games(store, int(partition.name), unrating.among),
             commands=Games.commands,
             cached=20_000,
             open=Open(
