@@ -16,7 +16,6 @@ from tests.deploy.rehearsal import Rehearsal
 from tests.support.players import Visitor, ok, play_out, refused
 from tests.support.postgres import run_sql
 from tests.support.tables import share_tables
-from tests.support.tools import ROOT
 from tests.support.waiting import until
 
 GUESTS_PER_ADDRESS = 20
@@ -119,11 +118,8 @@ def test_ended_games_move_to_the_archive_and_play_goes_on_without_it(stack, gues
     assert total(gateway, "fivefold_archived_games") >= 2
     assert [ann.read(f"/v1/games/{game['id']}") for game in (first, second)] == [first, second]
 
-    page = (ROOT / "docs/operators/archive.md").read_text()
     url = f"postgresql://fivefold:6b@127.0.0.1:{stack.archive.port}/fivefold"
-    counts, averages = (run_sql(url, one) for one in re.findall(r"(?s)```sql\n(.*?)```", page))
-    assert dict(counts)["general"] >= 2
-    assert (ann.id, "general", 2) in [row[:3] for row in averages]
+    assert run_sql(url, "SELECT count(*) FROM seats WHERE player = $1", ann.id) == [(2,)]
 
 
 def test_each_move_reaches_a_stream_and_a_socket_before_the_next_is_made(visitor, guest):

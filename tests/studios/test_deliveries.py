@@ -70,6 +70,25 @@ def test_a_pairing_and_an_expiry_are_sent_as_what_they_are(still, guest):
         assert receiver.events("PlayersPaired", origin="pool", tournament=None)
 
 
+def test_a_player_s_changes_are_sent_without_a_name_and_after_a_restore_too(still, guest, tmp_path):
+    def states():
+        return sorted(one["data"]["state"] for one in receiver.events(player=ann.id))
+
+    with Receiver(still.store, "--events", "PlayerChanged") as receiver:
+        ann = guest(url=still.url).register("Annabel")
+        still.admin.do("ban", "players", ann.id)
+        still.settle()
+        assert states() == ["active", "banned"]
+        still.json("backup", tmp_path / "backup")
+        restore = ("restore", tmp_path / "backup", "--resume-deliveries")
+        fivefold_json(*restore, "--data", tmp_path / "data")
+        with Site(tmp_path) as restored:
+            restored.json("player", "erase", ann.id, "--reason", "A test", "--yes")
+            restored.settle()
+        assert states() == ["active", "banned", "erased"]
+        assert "Annabel" not in str(receiver.tries)
+
+
 def test_a_redirect_is_a_failure_and_is_tried_again_under_its_id(still, guest):
     with Receiver(still.store, "--events", "game_finished") as receiver:
         receiver.status, ann = 307, guest(url=still.url)

@@ -4,11 +4,12 @@ from fivefold.store.archive._archive import Archive
 from fivefold.store.archive._connection import Row, Step
 from fivefold.store.archive._errors import Ahead, ArchiveDown, WrongArchive
 from fivefold.store.archive._pairing import RESTORING, Owner
-from fivefold.store.archive._urls import OFF, archive_url, shown_archive
+from fivefold.store.archive._urls import OFF, SQLITE, archive_url, database_url, shown_archive
 
 __all__ = [
     "OFF",
     "RESTORING",
+    "SQLITE",
     "Ahead",
     "Archive",
     "ArchiveDown",
@@ -17,5 +18,6 @@ __all__ = [
     "Step",
     "WrongArchive",
     "archive_url",
+    "database_url",
     "shown_archive",
 ]

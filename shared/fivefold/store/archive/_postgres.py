@@ -14,7 +14,7 @@ from typing import ClassVar, Self
 import psycopg
 
 from fivefold.store.archive._connection import Row, Step
-from fivefold.store.archive._postgres_url import conninfo_of
+from fivefold.store.archive.postgres_url import conninfo_of
 
 _NAME = f"fivefold {secrets.token_hex(4)}"
 _CANCEL_SECONDS = 2

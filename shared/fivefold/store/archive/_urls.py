@@ -11,22 +11,24 @@ SQLITE = "sqlite:"
 
 
 def archive_url(text: str) -> str:
+    return OFF if text.strip().lower() == OFF else database_url(text, others=", or off")
+
+
+def database_url(text: str, others: str = "") -> str:
     """Gives a typed URL its one spelling. Raises `ValueError`, which never quotes the URL."""
     scheme, _, rest = text.strip().partition(":")
-    if text.strip().lower() == OFF:
-        return OFF
     if scheme.lower() in ("postgresql", "postgres") and rest.startswith("//"):
         if not _is_well_formed(f"postgresql:{rest}"):
             raise ValueError("check its port, and percent-encode / ? # @ [ ] in the password")
         return f"postgresql:{rest}"
     if scheme.lower() == "sqlite" and (path := rest.strip().removeprefix("//")):
         if path == ":memory:":
-            raise ValueError("an archive in memory would be lost; write sqlite:PATH")
+            raise ValueError("a database in memory would be lost; write sqlite:PATH")
         try:
             return f"{SQLITE}/{str(Path(path).expanduser().absolute()).lstrip('/')}"
         except RuntimeError:
             raise ValueError("its path begins with a home folder that does not exist") from None
-    raise ValueError("write sqlite:PATH, postgresql://USER:PASSWORD@HOST/DATABASE or off")
+    raise ValueError(f"write sqlite:PATH or postgresql://USER:PASSWORD@HOST/DATABASE{others}")
 
 
 def shown_archive(url: str) -> str:

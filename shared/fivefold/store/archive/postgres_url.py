@@ -1,4 +1,4 @@
-"""Turns an archive's URL into libpq's connection string, with an archive's defaults."""
+"""Turns a database's URL into libpq's connection string, with Fivefold's defaults."""
 
 import os
 import re
