@@ -1,6 +1,4 @@
-from collections import Counter
-from functools import cache
-from itertools import combinations, product
+from itertools import product
 from random import Random
 from statistics import fmean
 
@@ -11,6 +9,7 @@ from fivefold.api.coach import Move
 from fivefold.features.games.state import empty_seat
 from fivefold.rules import RULES, UPPER_BOXES
 from fivefold.solver.holds import ROLLS
+from tests.solver.brute_force import BruteForce, kept_from, throws_of
 from tests.support.tables import solver_for
 
 
@@ -21,49 +20,18 @@ def seat_with(rules, open_boxes, upper_total=0, five=0):
     return replace(empty_seat("ann"), card=card, upper_total=upper_total, total=upper_total + five)
 
 
-@cache
-def throws_of(count):
-    throws = Counter(tuple(sorted(dice)) for dice in product(range(1, 7), repeat=count))
-    return [(dice, times / 6**count) for dice, times in throws.items()]
-
-
-@cache
-def kept_from(dice):
-    return {kept for size in range(5) for kept in combinations(dice, size)}
-
-
-class BruteForce:
-    """Tries every throw, hold and box on real cards. It shares no code with the solver."""
-
-    def __init__(self, rules):
-        self.rules = RULES[rules]
-        self.hold, self.roll = cache(self.hold), cache(self.roll)
-
-    def hold(self, card, upper, kept, throws):
-        if len(card) == len(self.rules.boxes):
-            return 0
-        return sum(
-            chance * self.roll(card, upper, tuple(sorted(kept + thrown)), throws + 1)
-            for thrown, chance in throws_of(5 - len(kept))
-        )
-
-    def roll(self, card, upper, dice, throws):
-        holds = kept_from(dice) if throws < 3 else ()
-        worths = [self.hold(card, upper, kept, throws) for kept in holds]
-        return max(*worths, *self.boxes(card, upper, dice).values(), 0)
-
-    def boxes(self, card, upper, dice):
-        return {
-            box: points
-            + self.rules.earned_upper_bonus(upper, box, points)
-            + self.rules.earned_extra_bonus(dice, dict(card), points)
-            + self.hold(card | {(box, points)}, upper + points * (box in UPPER_BOXES), (), 0)
-            for box, points in self.rules.options(dice, dict(card)).items()
-        }
-
-
-def test_an_empty_official_card_is_worth_the_published_optimum():
-    assert round(solver_for("yahtzee_official").par, 4) == 254.5877
+@pytest.mark.parametrize(
+    ("rules", "par"),
+    [
+        ("general", 195.4349),
+        ("yahtzee", 253.9161),
+        ("yahtzee_official", 254.5877),
+        ("yatzy", 248.4400),
+        ("yacht", 166.9551),
+    ],
+)
+def test_an_empty_card_is_worth_the_known_optimum(rules, par):
+    assert round(solver_for(rules).par, 4) == par
 
 
 @pytest.mark.parametrize("rules", RULES)
@@ -77,6 +45,7 @@ def test_chance_alone_is_worth_five_dice_of_fourteen_thirds(rules):
         ("general", ["pair", "general"], 40, 0),
         ("general", ["sixes", "small_straight", "large_straight"], 70, 80),
         ("general", ["full_house", "four_of_a_kind"], 12, 0),
+        ("yatzy", ["two_pairs", "threes"], 54, 50),
         ("yahtzee", ["fours", "yahtzee"], 51, 0),
         ("yahtzee", ["twos", "full_house", "large_straight"], 57, 50),
         ("yahtzee", ["ones", "sixes"], 70, 50),
@@ -87,7 +56,7 @@ def test_chance_alone_is_worth_five_dice_of_fourteen_thirds(rules):
     ],
 )
 def test_late_positions_match_a_brute_force_search(rules, open_boxes, upper_total, five):
-    solver, search = solver_for(rules), BruteForce(rules)
+    solver, search = solver_for(rules), BruteForce(RULES[rules])
     seat = seat_with(rules, open_boxes, upper_total, five)
     start = frozenset(seat.card.items()), upper_total
     assert solver.expected(seat) == pytest.approx(seat.total + search.hold(*start, (), 0), abs=1e-9)

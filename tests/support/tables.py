@@ -18,7 +18,7 @@ def tables_folder():
     """Kept between runs, under a name that changes with the source that fills a table."""
     package = Path(fivefold.__file__).parent
     sources = [package / "solver" / f"{name}.py" for name in ("holds", "scoring", "solve", "turn")]
-    sources += sorted(package.glob("rules/*.py"))
+    sources += [package / "rules" / name for name in ("_description.py", "_ruleset.py")]
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     folder = Path(__file__).parents[2] / ".cache" / "tables" / digest[:16]
     folder.mkdir(parents=True, exist_ok=True)

@@ -8,6 +8,7 @@ from functools import partial
 import structlog
 
 from fivefold.client import Client, Game, MeGame, MeSnapshot, Refusal
+from fivefold.rules import RuleSet
 from fivefold_bot.judgement import Judgement
 from fivefold_bot.shares import Shares
 
@@ -29,6 +30,7 @@ class Player:
         self._waiting: dict[str, Game] = {}
         self._missed_some = asyncio.Event()
         self._shares = Shares()
+        self._rules: dict[str, RuleSet] = {}
 
     async def run(self) -> None:
         """Raises `Refusal`, in a group, once the bot's session has ended."""
@@ -38,6 +40,8 @@ class Player:
                 if isinstance(change, MeGame):
                     self._notice(change.game)
                 elif isinstance(change, MeSnapshot):
+                    # The site may have been restored, and have another set under an id.
+                    self._rules.clear()
                     # It holds only the newest games.
                     self._missed_some.set()
 
@@ -95,12 +99,14 @@ class Player:
 
     async def _next(self, game: Game) -> Callable[[], Awaitable[Game]]:
         client, version = self._client, game.version
+        if not (rules := self._rules.get(game.rules)):
+            rules = self._rules[game.rules] = await client.rule_set(game.rules)
         if game.turn is None:
-            self._judgement.prepare(game)
+            self._judgement.prepare(rules)
             return partial(client.accept, game.id)
         if not game.turn.throws:
             return partial(client.roll, game.id, expected_version=version)
-        move = await self._judgement.move(game, game.turn)
+        move = await self._judgement.move(rules, game, game.turn)
         if move.box:
             return partial(
                 client.score, game.id, move.box, cross_off=True, expected_version=version

@@ -14,6 +14,8 @@ from fivefold.features.games.commands import Move, Start
 from fivefold.features.games.events import Terms
 from fivefold.features.invitations import limit
 from fivefold.features.players import accounts
+from fivefold.features.rule_sets import catalogue
+from fivefold.rules import RULES
 from fivefold.store.opening import Store
 from fivefold_gateway.dispatch import Dispatcher
 from fivefold_gateway.limits import Limits
@@ -82,15 +84,17 @@ class Play:
         return hashed
 
     async def with_terms(self, player: str, command: Start) -> Start:
-        """Adds the terms that the server sets. A solo game needs none."""
-        if not command.opponents:
+        """Adds the terms that the server sets. A solo game under a shipped set needs none."""
+        if not command.opponents and command.rules in RULES:
             return command
-        return await duels.with_rated(self._store, player, command, Terms("challenge"))
+        terms = Terms("challenge" if command.opponents else "solo")
+        return await duels.with_rated(self._store, player, command, terms)
 
     async def check_start(
         self, player: str, game: str, command: Start, network: str, reservation: ExitStack
     ) -> None:
         """Raises `Refusal` if the game may not start. Close `reservation` after the answer."""
+        await catalogue.check_offered(self._store, command.rules)
         if command.opponents:
             await self._limits.take("challenges", player)
             found = await accounts.get_many(self._store, command.opponents)

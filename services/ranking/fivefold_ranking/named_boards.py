@@ -22,6 +22,7 @@ from fivefold.features.boards.named import Listing
 from fivefold.features.boards.scoring import BoardFailed
 from fivefold.features.changes import BOARDS_CHANNEL, LONGEST_PAUSE
 from fivefold.features.players.accounts import LOG as ACCOUNT_LOG
+from fivefold.features.rule_sets import catalogue
 from fivefold.store import leases
 from fivefold.store.opening import Store
 from fivefold_ranking import generations
@@ -72,6 +73,8 @@ async def rebuild_boards(
 
 
 async def _build(store: Store, loaded: Loaded) -> None:
+    if await catalogue.find(store, loaded.board.name):
+        raise BoardFailed(f"The board {loaded.board.name} has the id of a rule set. Rename it.")
     await rebuild_these(store, [loaded.projection])
     await named.write(store, replace(loaded.listing, built=loaded.version))
     await store.connection.one(named.LISTINGS, "PUBLISH", BOARDS_CHANNEL, EVERYTHING)

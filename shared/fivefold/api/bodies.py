@@ -1,8 +1,6 @@
 """What clients send. Each command's body knows the command that it asks for."""
 
 import re
-import unicodedata
-from collections.abc import Collection
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
@@ -13,7 +11,8 @@ from fivefold.api import fields, rule_fields
 from fivefold.api.fields import doc
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.games import commands
-from fivefold.rules import RULES
+from fivefold.rules import RULES, SHIPPED_BOXES
+from fivefold.rules import as_id as as_id
 
 MAX_BODY_BYTES = 16 * 1024
 MAX_KEY_LENGTH = 255
@@ -60,7 +59,7 @@ class StartBody(Body, kw_only=True):
     practice: fields.Practice = False
 
     def command(self) -> commands.Start:
-        return commands.Start(rules_named(self.rules), practice=self.practice)
+        return commands.Start(as_id(self.rules), practice=self.practice)
 
 
 @fields.example(rules="yahtzee", opponents=["bot-casual"], turn_seconds=120)
@@ -81,7 +80,7 @@ class ChallengeBody(Body, kw_only=True):
         opponents = tuple(opponent.strip().lower() for opponent in self.opponents)
         if len(set(opponents)) < len(opponents):
             raise invalid("opponents", "names a player twice")
-        plain = commands.Start(rules_named(self.rules), opponents, self.practice, self.turn_seconds)
+        plain = commands.Start(as_id(self.rules), opponents, self.practice, self.turn_seconds)
         return commands.challenge(plain, self.expires_in, self.auto_claim)
 
 
@@ -141,7 +140,7 @@ class ScoreBody(MoveBody, kw_only=True):
     cross_off: Annotated[bool, doc("Must be true to fill a box that gives 0.")] = False
 
     def command(self) -> commands.Move:
-        box = _one_of("box", self.box, rule_fields.BOXES)
+        box = self.box if self.box in SHIPPED_BOXES else as_id(self.box)
         return commands.Score(box, self.cross_off, self.expected_version)
 
 
@@ -256,15 +255,6 @@ def parse(raw: bytes, decoder: msgspec.json.Decoder[T]) -> T:
         raise Refusal("invalid_request", f"Send JSON in UTF-8: {error}.") from None
 
 
-def as_id(text: str) -> str:
-    """`Full House` and `full-house` both mean `full_house`."""
-    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", text).strip().casefold())
-
-
-def rules_named(text: str) -> str:
-    return _one_of("rules", text, RULES)
-
-
 def time_in(field: str, typed: str | None) -> int | None:
     try:
         # A `+` that was not encoded in a query arrives as a space.
@@ -278,13 +268,6 @@ def time_in(field: str, typed: str | None) -> int | None:
 def check_clock(turn_seconds: int | None, auto_claim: bool) -> None:
     if auto_claim and turn_seconds is None:
         raise invalid("auto_claim", "needs `turn_seconds`")
-
-
-def _one_of(field: str, text: str, known: Collection[str]) -> str:
-    name = text if text in known else as_id(text)
-    if name not in known:
-        raise invalid(field, f"must be one of: {', '.join(known)}")
-    return name
 
 
 def _held(field: str, positions: list[int]) -> tuple[int, ...]:

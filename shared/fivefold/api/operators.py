@@ -43,6 +43,9 @@ ActionType = Literal[
     "rebuild",
     "reseed",
     "retire_replicas",
+    "add_rules",
+    "retire_rules",
+    "offer_rules",
 ]
 AmendmentType = Literal["void", "unvoid", "ban", "unban", "erase"]
 GameEnding = Literal[

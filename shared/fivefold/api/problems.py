@@ -18,7 +18,7 @@ _CODES = {
     409: "not_your_turn not_playing not_challenged not_finished roll_first no_throws_left"
     " all_held too_many_holds card_full box_filled box_not_allowed cross_off_unconfirmed"
     " too_many_challenges too_early version_conflict name_taken email_taken"
-    " not_open tournament_full too_few_players",
+    " not_open tournament_full too_few_players rules_retired",
     410: "history_rewound",
     413: "too_large",
     422: "idempotency_key_reused",

@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 import msgspec
 
 from fivefold.api import coach, views
-from fivefold.api.events import Ending, Event, FinishedGame, GameFinished
+from fivefold.api.events import Ending, Event, FinishedGame, GameFinished, Opening
 from fivefold.api.operators import ClosedMonth
 from fivefold.api.problems import Refusal
 from fivefold.api.reports import ReportReceipt
@@ -30,7 +30,8 @@ from fivefold.client._known import Known, RawEvents, RawItems
 from fivefold.client._retry import persist
 from fivefold.client._socket import Socket
 from fivefold.client._witness import UncheckedGame, UnfairGame, UnprovenThrow, Witness
-from fivefold.features.games.check import check_finished
+from fivefold.features.games.check import Finding, check_finished
+from fivefold.rules import RULES, RulesError, RuleSet
 
 T = TypeVar("T")
 
@@ -374,8 +375,18 @@ class Client:
         # Passing it in silence would let a server switch the check off by inventing an event.
         if None in found:
             raise UncheckedGame(game, found.index(None) + 1)
-        if findings := witness.check(events) if witness else check_finished(game, events):
+        known = await self._rules_of(game, events[0]) if events else {}
+        findings = witness.check(events, known) if witness else check_finished(game, events, known)
+        if findings:
             raise UnfairGame(findings)
+
+    async def rules(self) -> list[views.Rules]:
+        """The site's rule sets, retired ones too."""
+        return (await self._get(views.Page[views.Rules], _path("rules"))).items
+
+    async def rule_set(self, rules: str) -> RuleSet:
+        """Returns a set that scores dice. The site is asked only for one that is not shipped."""
+        return RULES.get(rules) or (await self._get(views.Rules, _path("rules", rules))).rule_set()
 
     async def me(self) -> views.Me:
         return await self._get(views.Me, _path("me"))
@@ -612,6 +623,18 @@ class Client:
             if len(self._witnesses) > _GAMES_WITNESSED:
                 del self._witnesses[next(iter(self._witnesses))]
         return self._witnesses[game.id]
+
+    async def _rules_of(self, game: str, first: Event) -> dict[str, RuleSet]:
+        try:
+            if isinstance(first, Opening):
+                return {first.rules: await self.rule_set(first.rules)}
+        except RulesError as error:
+            raise UnfairGame([Finding(game, 1, "rules", "a sound rule set", str(error))]) from None
+        except Refusal as refusal:
+            # With no such set, the check itself says what is wrong.
+            if refusal.code != "not_found":
+                raise
+        return {}
 
     async def _check_or_warn(self, game: str) -> None:
         try:

@@ -1,10 +1,11 @@
 """What a client saw of a game while it ran, to hold the finished game against."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from fivefold.api import events as api
 from fivefold.api.views import Game
 from fivefold.features.games.check import Finding, check_finished
+from fivefold.rules import RuleSet
 
 
 class UnfairGame(Exception):
@@ -58,8 +59,8 @@ class Witness:
         self._rolls[game.version] = {"entropy": entropy, "dice": dice, "held": asked}
         self._commitments[game.version] = game.commitment
 
-    def check(self, events: Sequence[api.Event]) -> list[Finding]:
-        return check_finished(self._game, events) or list(self._differences(events))
+    def check(self, events: Sequence[api.Event], known: Mapping[str, RuleSet]) -> list[Finding]:
+        return check_finished(self._game, events, known) or list(self._differences(events))
 
     def _differences(self, events: Sequence[api.Event]) -> Iterator[Finding]:
         if max(self._commitments) > len(events):

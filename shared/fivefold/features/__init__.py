@@ -22,6 +22,7 @@ def declared() -> tuple["Feature", ...]:
     from fivefold.features.pools.feature import POOLS
     from fivefold.features.ratings.feature import RATINGS
     from fivefold.features.reports.feature import REPORTS
+    from fivefold.features.rule_sets.feature import RULE_SETS
     from fivefold.features.tournaments.feature import TOURNAMENTS
 
     return (
@@ -35,4 +36,5 @@ def declared() -> tuple["Feature", ...]:
         MODERATION,
         DELIVERIES,
         REPORTS,
+        RULE_SETS,
     )

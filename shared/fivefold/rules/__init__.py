@@ -17,6 +17,7 @@ from fivefold.rules._ruleset import UPPER_BOXES, Card, Dice, RuleSet, unpack
 __all__ = [
     "RELEASED",
     "RULES",
+    "SHIPPED_BOXES",
     "UPPER_BOXES",
     "Box",
     "Card",
@@ -43,3 +44,4 @@ def _shipped() -> dict[str, RuleSet]:
 
 
 RULES: Mapping[str, RuleSet] = MappingProxyType(_shipped())
+SHIPPED_BOXES = frozenset(box for rules in RULES.values() for box in rules.boxes)

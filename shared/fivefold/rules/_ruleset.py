@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import msgspec
-from msgspec.structs import replace
 
-from fivefold.rules._description import ROLLS, Description, Roll, plain_name
+from fivefold.rules._description import ROLLS, Box, Description, Roll, plain_name
 
 Dice = Sequence[int]
 Card = Mapping[str, int]
 
 UPPER_BOXES = ("ones", "twos", "threes", "fours", "fives", "sixes")
+
+_DEFAULTS = msgspec.structs.asdict(Box()) | msgspec.structs.asdict(Description(id="", boxes={}))
 
 
 class RuleSet:
@@ -36,8 +37,8 @@ class RuleSet:
         self.extra_bonus = extra.points if extra else 0
         self.extra_bonus_for_zero = bool(extra and extra.even_for_zero)
         self.joker = description.joker
-        nameless = {key: replace(box, name={}) for key, box in boxes.items()}
-        self.packed = msgspec.msgpack.encode(replace(description, name={}, boxes=nameless))
+        stated = _stated(description) | {"boxes": {key: _stated(boxes[key]) for key in boxes}}
+        self.packed = msgspec.msgpack.encode(stated)
         """All but the names, as `unpack` reads it."""
         self._scored: dict[Roll, dict[str, int]] = {}
 
@@ -49,6 +50,10 @@ class RuleSet:
 
     def __repr__(self) -> str:
         return f"<RuleSet {self.id}>"
+
+    def scores_like(self, other: "RuleSet") -> bool:
+        """Whether the two are equal but for the order of their boxes."""
+        return unpack(self.packed).description == unpack(other.packed).description
 
     def points(self, dice: Dice) -> Mapping[str, int]:
         """What every box would show on an empty card."""
@@ -106,6 +111,13 @@ class RuleSet:
             face: {key: box.score((face,) * 5, joker=True) for key, box in lower.items()}
             for face in range(1, 7)
         }
+
+
+def _stated(part: Description | Box) -> dict[str, object]:
+    """Leaves out the name and the defaults. msgspec's `omit_defaults` would compare by identity."""
+    usual = _DEFAULTS | {"name": part.name}
+    values = msgspec.structs.asdict(part)
+    return {key: value for key, value in values.items() if value != usual.get(key)}
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""The process that builds one table for `ValueTables`: `python -m ... FOLDER RULES`."""
+"""The process that builds one table for `ValueTables`: `python -m ... FOLDER PACKED_IN_HEX`."""
 
 import os
 import signal
@@ -6,17 +6,17 @@ import sys
 import threading
 from pathlib import Path
 
-from fivefold.rules import RULES
+from fivefold.rules import unpack
 from fivefold.runtime import priority
 from fivefold.solver.table_file import TableError, load_or_build
 
 
-def main(folder: str, rules: str) -> None:
+def main(folder: str, packed: str) -> None:
     priority.lower()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        load_or_build(Path(folder), RULES[rules])
+        load_or_build(Path(folder), unpack(bytes.fromhex(packed)))
     except TableError as error:
         sys.exit(str(error))
 

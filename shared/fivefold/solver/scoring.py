@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fivefold.rules import UPPER_BOXES, Card, Dice, RuleSet
+from fivefold.rules import Card, Dice, RuleSet
 from fivefold.solver.holds import ROLLS, Values, roll_of
 
 _FIVE_EQUAL = [(face,) * 5 for face in range(1, 7)]
@@ -26,15 +26,19 @@ _NOT_ALLOWED = 0
 class Scoring:
     """A table has a row for each card and a column for each upper total.
 
-    A row's number has a bit for each filled box, and a top bit for a scored five box.
+    A row's number has a bit for each filled box, and with an extra bonus a top bit for a scored
+    five box.
     """
 
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
         self._bits = {box: 1 << place for place, box in enumerate(rules.boxes)}
-        self._five_scored = 1 << len(rules.boxes)
-        self._five_points = rules.points(_FIVE_EQUAL[-1])[rules.five_box]
-        self.shape = (2 * self._five_scored, rules.upper_target + 1)
+        self._full = (1 << len(rules.boxes)) - 1
+        self._five = self._bits.get(rules.five_box, 0)
+        self._five_scored = self._full + 1 if rules.extra_bonus else 0
+        self._five_points = rules.points(_FIVE_EQUAL[-1]).get(rules.five_box, 0)
+        self._upper_bests = {self._bits[box]: rules.best[box] for box in rules.upper_boxes}
+        self.shape = (self._full + 1 + self._five_scored, rules.upper_target + 1)
 
         entries = sorted(set(self._every_entry()))
         self._numbers = {entry: number for number, entry in enumerate(entries, 1)}
@@ -57,10 +61,15 @@ class Scoring:
 
     def open_rows(self) -> Iterator[int]:
         """Every card with an open box, each after all the cards that it can become."""
-        for filled in reversed(range(self._five_scored - 1)):
+        for filled in reversed(range(self._full)):
             yield filled
-            if filled & self._bits[self.rules.five_box]:
+            if self._five_scored and filled & self._five:
                 yield filled | self._five_scored
+
+    def lowest_hopeful(self, row: int) -> int:
+        """The lowest upper total from which this card can still reach the target."""
+        to_come = sum(best for bit, best in self._upper_bests.items() if not row & bit)
+        return max(0, self.rules.upper_target - to_come)
 
     def worth_of_entries(self, table: Values, row: int, column: int | slice) -> Values:
         """The points that each entry brings now, plus those still to come after it."""
@@ -71,10 +80,11 @@ class Scoring:
 
     def worth_of_rolls(self, entries: Values, row: int) -> Values:
         """What each roll is worth in its best box."""
-        card = self._card_for(row)
-        places = [place for place, box in enumerate(self.rules.boxes) if box not in card]
-        choices = self._plain.copy()
-        choices.T[_FIVE_EQUAL_ROLLS] = [self._choices(dice, card) for dice in _FIVE_EQUAL]
+        places = [place for place, bit in enumerate(self._bits.values()) if not row & bit]
+        choices = self._plain
+        if row & self._five_scored or (self.rules.joker and row & self._five):
+            card, choices = self._card_for(row), choices.copy()
+            choices.T[_FIVE_EQUAL_ROLLS] = [self._choices(dice, card) for dice in _FIVE_EQUAL]
         worth: Values = np.maximum.reduce(entries.take(choices.take(places, 0), 0))
         return worth
 
@@ -107,9 +117,8 @@ class Scoring:
         for dice in ROLLS:
             yield from self._entries(dice, {})
         # Jokers and bonuses show when a box is the first or the last to be filled after the five.
-        full, five = self._five_scored - 1, self._bits[self.rules.five_box]
-        for filled in (five, *(full ^ bit for bit in self._bits.values())):
-            for row in (filled, filled | self._five_scored if filled & five else filled):
+        for filled in (self._five, *(self._full ^ bit for bit in self._bits.values())):
+            for row in (filled, filled | self._five_scored if filled & self._five else filled):
                 for dice in _FIVE_EQUAL:
                     yield from self._entries(dice, self._card_for(row))
 
@@ -119,4 +128,6 @@ class Scoring:
 
     def _next_upper(self, entry: Entry, upper_total: int) -> int:
         box, points, _ = entry
-        return self.column_of(upper_total + points if box in UPPER_BOXES else upper_total)
+        return self.column_of(
+            upper_total + points if box in self.rules.upper_boxes else upper_total
+        )

@@ -1,5 +1,6 @@
 """Builds a rule set's table, and reads positions from it."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Protocol
@@ -7,13 +8,15 @@ from typing import Protocol
 import numpy as np
 
 from fivefold.api.coach import Hint, Move
-from fivefold.features.games.decide import MAX_THROWS
 from fivefold.rules import Card, RuleSet
 from fivefold.solver.holds import Faces, Values, holds_in, row_of
 from fivefold.solver.scoring import Scoring
 from fivefold.solver.turn import Turn
 
 scoring_of = cache(Scoring)
+
+Progress = Callable[[int, int], None]
+"""Called with how many rows are done, and how many there are."""
 
 
 class Seat(Protocol):
@@ -27,12 +30,18 @@ class Seat(Protocol):
     def total(self) -> int: ...
 
 
-def build_table(rules: RuleSet) -> Values:
+def build_table(rules: RuleSet, progress: Progress | None = None) -> Values:
     """The points still to come at the start of a turn, for every card and upper total."""
     scoring = scoring_of(rules)
     table = np.zeros(scoring.shape)
-    for row in scoring.open_rows():
-        table[row] = Turn(scoring, table, row, slice(None)).holds(0)[row_of(())]
+    rows = list(scoring.open_rows())
+    for done, row in enumerate(rows):
+        low = scoring.lowest_hopeful(row)
+        table[row, low:] = Turn(scoring, table, row, slice(low, None)).holds(0)[row_of(())]
+        # With the bonus out of reach, as much is to come as when it has been earned.
+        table[row, :low] = table[row, -1]
+        if progress and not done % 256:
+            progress(done, len(rows))
     return table
 
 
@@ -66,7 +75,7 @@ class Solver:
             Move(box=box, expected=total + entry(number))
             for box, number in self._scoring.boxes_for(dice, row).items()
         ]
-        if throws < MAX_THROWS:
+        if throws < self.rules.throws:
             hold = turn.holds(throws).item
             moves += [
                 Move(hold=positions, expected=total + hold(number))

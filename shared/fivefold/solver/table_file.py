@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from fivefold.rules import RuleSet
 
 if TYPE_CHECKING:
-    from fivefold.solver.solve import Solver
+    from fivefold.solver.solve import Progress, Solver
 
 # Raise it when the layout or the meaning of a cell changes. Rule sets themselves never change.
-_FORMAT = 1
+_FORMAT = 2
 _CELL = "<f8"
 _DIGEST_BYTES = 32
 
@@ -24,7 +24,8 @@ class TableError(Exception):
 
 
 def table_path(folder: Path, rules: RuleSet) -> Path:
-    return folder / f"{rules.id}.v{_FORMAT}.table"
+    """Stores that share a folder may each have their own set under one id."""
+    return folder / f"{rules.id}.{hashlib.sha256(rules.packed).hexdigest()[:16]}.v{_FORMAT}.table"
 
 
 def load(folder: Path, rules: RuleSet) -> "Solver | None":
@@ -45,7 +46,7 @@ def load(folder: Path, rules: RuleSet) -> "Solver | None":
     return Solver(rules, np.frombuffer(cells, _CELL).reshape(scoring_of(rules).shape))
 
 
-def load_or_build(folder: Path, rules: RuleSet) -> "Solver":
+def load_or_build(folder: Path, rules: RuleSet, progress: "Progress | None" = None) -> "Solver":
     """Blocks for as long as it takes. Of several processes, one builds and the others wait."""
     if solver := load(folder, rules):
         return solver
@@ -54,7 +55,7 @@ def load_or_build(folder: Path, rules: RuleSet) -> "Solver":
         folder.mkdir(parents=True, exist_ok=True)
         with path.with_suffix(".lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            return load(folder, rules) or _build(path, rules)
+            return load(folder, rules) or _build(path, rules, progress)
     except OSError as error:
         raise TableError(
             f"Cannot keep the solver's tables in {folder}: {error.strerror}."
@@ -62,13 +63,13 @@ def load_or_build(folder: Path, rules: RuleSet) -> "Solver":
         ) from error
 
 
-def _build(path: Path, rules: RuleSet) -> "Solver":
+def _build(path: Path, rules: RuleSet, progress: "Progress | None") -> "Solver":
     from fivefold.solver.solve import Solver, build_table
 
     partial = path.with_suffix(".partial")
     # Opened first, so that a folder that cannot be written costs no build.
     with partial.open("wb") as file:
-        table = build_table(rules)
+        table = build_table(rules, progress)
         cells = table.astype(_CELL, copy=False).data
         file.write(_digest(path, cells))
         file.write(cells)

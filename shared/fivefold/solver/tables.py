@@ -36,7 +36,7 @@ class ValueTables:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._loads: dict[str, _Load] = {}
+        self._loads: dict[RuleSet, _Load] = {}
 
     async def __aenter__(self) -> Self:
         return self
@@ -72,17 +72,17 @@ class ValueTables:
         await outcomes(tasks)
 
     def _begin(self, rules: RuleSet) -> _Load:
-        if rules.id not in self._loads:
+        if rules not in self._loads:
             building = asyncio.get_running_loop().create_future()
             task = asyncio.create_task(self._load(rules, building))
             task.add_done_callback(lambda done: self._clear_failure(rules, done))
-            self._loads[rules.id] = _Load(task, building)
-        return self._loads[rules.id]
+            self._loads[rules] = _Load(task, building)
+        return self._loads[rules]
 
     def _clear_failure(self, rules: RuleSet, task: asyncio.Task[Solver]) -> None:
         if not task.cancelled() and (error := task.exception()):
             log.error("no solver table", rules=rules.id, reason=str(error))
-            task.get_loop().call_later(_RETRY_SECONDS, self._loads.pop, rules.id)
+            task.get_loop().call_later(_RETRY_SECONDS, self._loads.pop, rules)
 
     async def _load(self, rules: RuleSet, building: asyncio.Future[None]) -> Solver:
         solver = await asyncio.to_thread(load, self._folder, rules)
@@ -102,7 +102,7 @@ class ValueTables:
             "-m",
             builder.__name__,
             str(self._folder),
-            rules.id,
+            rules.packed.hex(),
             stdin=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
             env=os.environ | ONE_THREAD,

@@ -1,6 +1,5 @@
 """One turn, solved backwards from its last throw."""
 
-from fivefold.features.games.decide import MAX_THROWS
 from fivefold.solver.holds import Values, after_throw, with_best_hold
 from fivefold.solver.scoring import Scoring
 
@@ -21,10 +20,11 @@ class Turn:
     def rolls(self, throws: int) -> Values:
         """What each roll is worth once this many throws are made."""
         if throws not in self._rolls:
+            last = self._scoring.rules.throws
             self._rolls[throws] = (
                 self._scoring.worth_of_rolls(self.entries, self._row)
-                if throws == MAX_THROWS
-                else with_best_hold(self.holds(throws), self.rolls(MAX_THROWS))
+                if throws == last
+                else with_best_hold(self.holds(throws), self.rolls(last))
             )
         return self._rolls[throws]
 

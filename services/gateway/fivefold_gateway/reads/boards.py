@@ -20,7 +20,7 @@ from fivefold.features.boards.rows import (
 )
 from fivefold.features.players import accounts
 from fivefold.features.ratings import history as ratings
-from fivefold.rules import RULES
+from fivefold.features.rule_sets import catalogue
 from fivefold.store.opening import Store
 
 _BEFORE = "before:"
@@ -28,11 +28,8 @@ _MONTH = re.compile(r"(19|[2-8][0-9])[0-9]{2}-(0[1-9]|1[0-2])")
 _DAY_OR_WEEK = re.compile(r"(19|[2-8][0-9])[0-9]{2}-(W[0-9]{2}|[0-9]{2}-[0-9]{2})")
 
 
-def rules_in_path(text: str) -> str:
-    rules = bodies.as_id(text)
-    if rules not in RULES:
-        raise Refusal("not_found", f"There is no such rule set. Use one of: {', '.join(RULES)}.")
-    return rules
+async def rules_in_path(store: Store, text: str) -> str:
+    return (await catalogue.in_path(store, text)).id
 
 
 def period_named(text: str) -> str:
@@ -128,9 +125,9 @@ async def board_named(store: Store, text: str) -> str:
     """Returns the `KIND/PART` name of the board that a client asks to watch."""
     kind, _, part = text.partition("/")
     if bodies.as_id(kind) == ratings.RATINGS.name:
-        return ratings.board_of(rules_in_path(part))
-    if bodies.as_id(kind) in RULES:
-        return f"{rules_in_path(kind)}/{period_named(part)}"
+        return ratings.board_of(await rules_in_path(store, part))
+    if rules := await catalogue.find(store, kind):
+        return f"{rules.id}/{period_named(part)}"
     listing = await listing_named(store, kind)
     return f"{listing.name}/{period_on(listing, part)}"
 
@@ -141,7 +138,7 @@ async def read_top(
     kind, part = name.split("/")
     if kind == ratings.RATINGS.name:
         return await read_ratings(store, part, limit)
-    if kind in RULES:
+    if await catalogue.find(store, kind):
         return await read_board(store, kind, part, limit)
     # One whose plugin has gone stays empty.
     listing = await named.read(store, kind) or Listing(kind, {}, "sum", [], "")

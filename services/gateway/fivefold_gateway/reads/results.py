@@ -14,6 +14,7 @@ from fivefold.features.games import history
 from fivefold.features.games.events import GameFinished
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_event, public_events
+from fivefold.features.rule_sets import catalogue
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
@@ -38,11 +39,12 @@ class Wanted(NamedTuple):
         return is_result and (not self.rules or entry.rules in self.rules)
 
 
-def wanted_by(include: str, rules: str, since: str) -> Wanted:
+async def wanted_by(store: Store, include: str, rules: str, since: str) -> Wanted:
     """Parses a client's parameters into a filter."""
     if bodies.as_id(include) not in ("", "events"):
         raise invalid("include", "can only be events")
-    named = frozenset(bodies.rules_named(one) for one in rules.split(",") if one.strip())
+    typed = dict.fromkeys(bodies.as_id(one) for one in rules.split(",") if one.strip())
+    named = frozenset([(await catalogue.in_field(store, one)).id for one in typed])
     return Wanted(named, bodies.time_in("since", since.strip()) or 0, bool(include.strip()))
 
 

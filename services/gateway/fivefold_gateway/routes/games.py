@@ -1,5 +1,6 @@
 """Reading and watching games. All of it is public."""
 
+import asyncio
 from typing import Annotated
 
 from litestar import Router, get
@@ -10,7 +11,7 @@ from fivefold.api import events, views
 from fivefold.api.rule_sets import public_rules
 from fivefold.features.games.publish import public_events
 from fivefold.features.games.state import fold
-from fivefold.rules import RULES
+from fivefold.features.rule_sets import catalogue
 from fivefold_gateway.http.call import (
     After,
     Call,
@@ -18,6 +19,7 @@ from fivefold_gateway.http.call import (
     LastEventId,
     Limit,
     ListCursor,
+    RulesId,
     maybe_signed_in,
     resumed_after,
 )
@@ -28,9 +30,21 @@ from fivefold_gateway.routes.commands import start
 
 
 @get("/rules")
-async def list_rules() -> views.Page[views.Rules]:
+async def list_rules(request: Call) -> views.Page[views.Rules]:
     """The rule sets, and how each scores."""
-    return views.Page([public_rules(one) for one in RULES.values()])
+    items = []
+    for one in (await catalogue.read_all(request.gateway.store)).values():
+        items.append(public_rules(one.rules, one.retired))
+        # A set's examples are worked out when it is first shown.
+        await asyncio.sleep(0)
+    return views.Page(items)
+
+
+@get("/rules/{rules:str}")
+async def read_rules(request: Call, rules: RulesId) -> views.Rules:
+    """One rule set, and how it scores."""
+    listed = await catalogue.named(request.gateway.store, rules)
+    return public_rules(listed.rules, listed.retired)
 
 
 @get("/games")
@@ -76,6 +90,14 @@ async def stream_game(
 # Litestar needs all of a path's methods in one router, so `start` is listed here.
 ROUTES = Router(
     "/v1",
-    route_handlers=[start, games_in_play, list_rules, read_game, read_events, stream_game],
+    route_handlers=[
+        start,
+        games_in_play,
+        list_rules,
+        read_rules,
+        read_game,
+        read_events,
+        stream_game,
+    ],
     tags=["games"],
 )

@@ -13,6 +13,7 @@ from fivefold.features.invitations import history, use_cases
 from fivefold.features.invitations.events import Terms
 from fivefold.features.invitations.state import Invitation
 from fivefold.features.players.account import Account
+from fivefold.features.rule_sets import catalogue
 from fivefold_gateway.http.call import Call, Id, Key, Limit, ListCursor, signed_in
 from fivefold_gateway.room import BRIEFLY_MS
 from fivefold_gateway.routes.commands import encoded_game
@@ -23,11 +24,13 @@ async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) ->
     """Offers a duel to whoever gets the link, for `expires_in` seconds or else 30 days."""
     gateway, store, maker = request.gateway, request.gateway.store, request.user.account
     bodies.check_clock(data.turn_seconds, data.auto_claim)
-    terms = Terms(bodies.rules_named(data.rules), data.practice, data.turn_seconds, data.auto_claim)
+    rules = (await catalogue.in_field(store, data.rules)).id
+    terms = Terms(rules, data.practice, data.turn_seconds, data.auto_claim)
     key = key or new_key()
     invitation = await history.id_for(store, maker.id, key)
     async with AsyncExitStack() as room:
         try:
+            await catalogue.check_offered(store, rules)
             await gateway.limits.take("challenges", maker.id)
             await room.enter_async_context(gateway.play.room.taken(request.network, invitation))
         except Refusal:

@@ -8,6 +8,7 @@ from litestar import Router, delete, get, put
 from fivefold.api import bodies, views
 from fivefold.features.pools import history, use_cases
 from fivefold.features.pools.events import Pool
+from fivefold.features.rule_sets import catalogue
 from fivefold_gateway.http.call import Call, signed_in
 from fivefold_gateway.room import BRIEFLY_MS
 
@@ -15,7 +16,8 @@ from fivefold_gateway.room import BRIEFLY_MS
 @put("/me/search", guards=[signed_in])
 async def search(request: Call, data: bodies.SearchBody) -> views.Search:
     """Joins a pool, or stays in it. While a matched game goes on, it answers with that game."""
-    gateway, pool = request.gateway, Pool(bodies.rules_named(data.rules), data.turn_seconds)
+    gateway = request.gateway
+    pool = Pool((await catalogue.in_field(gateway.store, data.rules)).id, data.turn_seconds)
     gateway.limits.take_command(request.player)
     room = gateway.play.room.taken(request.network, f"search {request.player}", BRIEFLY_MS)
     async with AsyncExitStack() as stack:

@@ -41,7 +41,8 @@ _Since = Annotated[
 @get("/rankings/{rules:str}")
 async def list_periods(request: Call, rules: RulesId) -> views.Periods:
     """The periods that have a board."""
-    store, rules = request.gateway.store, boards.rules_in_path(rules)
+    store = request.gateway.store
+    rules = await boards.rules_in_path(store, rules)
     names = (name.partition("/") for name in await board_names(store))
     periods = sorted((period for own, _, period in names if own == rules), reverse=True)
     return views.Periods(rules, store.time_zone, boards.resolve(store, times.CURRENT), periods)
@@ -59,7 +60,7 @@ async def read_board(
 ) -> views.Board:
     """Each player's best full card. With `around` a player who has no row, it is the top."""
     position = boards.position_of(BoardRow, cursor, around, from_rank)
-    name = boards.rules_in_path(rules), boards.period_named(period)
+    name = await boards.rules_in_path(request.gateway.store, rules), boards.period_named(period)
     return await boards.read_board(request.gateway.store, *name, limit, position)
 
 
@@ -72,7 +73,8 @@ async def stream_board(
     request: Call, rules: RulesId, period: Period, limit: Limit = 20
 ) -> ASGIResponse:
     """The board, then the board again on each change."""
-    name = f"{boards.rules_in_path(rules)}/{boards.period_named(period)}"
+    rules = await boards.rules_in_path(request.gateway.store, rules)
+    name = f"{rules}/{boards.period_named(period)}"
     return EventStream(request, request.gateway.hub.board(name, limit))
 
 
@@ -81,13 +83,18 @@ async def read_champions(
     request: Call, rules: RulesId, limit: Limit = 12, cursor: Cursor = ""
 ) -> views.Page[ClosedMonth]:
     """Closed months, the newest first, each with its top 100 and what has amended it since."""
-    return await request.gateway.champions.page(boards.rules_in_path(rules), cursor, limit)
+    return await request.gateway.champions.page(
+        await boards.rules_in_path(request.gateway.store, rules), cursor, limit
+    )
 
 
-def _wanted(request: Call, include: str, rules: str, since: str) -> results.Wanted:
+async def _wanted(request: Call, include: str, rules: str, since: str) -> results.Wanted:
     """Parses the filter of results. `rules` may be given more than once."""
-    return results.wanted_by(
-        include, ",".join(request.query_params.getall("rules", [rules])), since
+    return await results.wanted_by(
+        request.gateway.store,
+        include,
+        ",".join(request.query_params.getall("rules", [rules])),
+        since,
     )
 
 
@@ -101,7 +108,7 @@ async def read_results(
     since: _Since = "",
 ) -> views.Page[FinishedGame]:
     """Every finished game. `next` is always set; an empty page means that you have them all."""
-    store, wanted = request.gateway.store, _wanted(request, include, rules, since)
+    store, wanted = request.gateway.store, await _wanted(request, include, rules, since)
     start = await results.positions_of(store, cursor, wanted.since)
     found, end = await results.read_results(store, start, limit, wanted)
     return views.Page([event for event, _ in found], results.cursor_of(store, end))
@@ -117,7 +124,7 @@ async def stream_results(
     since: _Since = "",
 ) -> ASGIResponse:
     """Every finished game, with a cursor as id. `cursor=latest` skips the past."""
-    wanted, cursor = _wanted(request, include, rules, since), (last or "").strip() or cursor
+    wanted, cursor = await _wanted(request, include, rules, since), (last or "").strip() or cursor
     positions = await results.positions_of(request.gateway.store, cursor, wanted.since)
     return EventStream(request, request.gateway.hub.results(positions, wanted))
 

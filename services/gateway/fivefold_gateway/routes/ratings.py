@@ -38,14 +38,17 @@ async def read_rating_board(
     """The players whose rating is not provisional, the highest first."""
     position = boards.position_of(ScoreRow, cursor, around, from_rank)
     return await boards.read_ratings(
-        request.gateway.store, boards.rules_in_path(rules), limit, position
+        request.gateway.store,
+        await boards.rules_in_path(request.gateway.store, rules),
+        limit,
+        position,
     )
 
 
 @get("/ratings/{rules:str}/stream", guards=[maybe_signed_in], opt={"streams": views.RatingBoard})
 async def stream_rating_board(request: Call, rules: RulesId, limit: Limit = 20) -> ASGIResponse:
     """The board, then the board again on each change."""
-    name = history.board_of(boards.rules_in_path(rules))
+    name = history.board_of(await boards.rules_in_path(request.gateway.store, rules))
     return EventStream(request, request.gateway.hub.board(name, limit))
 
 
@@ -54,7 +57,8 @@ async def read_rating_history(
     request: Call, id: Id, rules: RulesId, limit: Limit = 20, cursor: _HistoryCursor = ""
 ) -> views.Page[views.RatingChange]:
     """Each change of a player's rating, the newest first."""
-    store, rules = request.gateway.store, boards.rules_in_path(rules)
+    store = request.gateway.store
+    rules = await boards.rules_in_path(store, rules)
     if (account := await account_named(store, id)).erased:
         return views.Page([])
     found = await history.read_changes(store, account.id, rules, int(cursor or 0), limit + 1)

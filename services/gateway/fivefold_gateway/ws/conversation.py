@@ -182,7 +182,9 @@ class Conversation:
             await self._gateway.tournaments.read(subject)
             messages = hub.tournament(subject, frame.after)
         elif frame.results:
-            wanted = results.wanted_by(frame.include, frame.rules, frame.since)
+            wanted = await results.wanted_by(
+                self._gateway.store, frame.include, frame.rules, frame.since
+            )
             positions = await results.positions_of(self._gateway.store, frame.cursor, wanted.since)
             messages = hub.results(positions, wanted)
         elif frame.changes:

@@ -19,16 +19,17 @@ from fivefold.features.games.events import (
     LIFECYCLE,
     ChallengeSent,
     Event,
+    First,
     GameStarted,
-    Opening,
     PlayersPaired,
 )
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_event
 from fivefold.features.games.snapshot import Listing, Snapshot, StoredGame
-from fivefold.features.games.state import fold
+from fivefold.features.games.state import fold, rules_of
 from fivefold.features.players import accounts
-from fivefold.rules import RULES
+from fivefold.features.rule_sets import catalogue
+from fivefold.rules import RuleSet
 from fivefold.store import replies
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
@@ -70,8 +71,10 @@ async def check_games(store: Store, job: Job) -> Outcome:
     for listings in batched(job.listings, _GAMES_PER_READ):
         stored = await snapshot.read_games(store, listings)
         joined = await _joined(store, listings) if job.tables else {}
+        # After the games, so that the set of each has been added by now.
+        listed = await catalogue.read_all(store)
         for listing in listings:
-            _check(listing, stored[listing.game], joined, job, outcome)
+            _check(listing, stored[listing.game], listed, joined, job, outcome)
     return outcome
 
 
@@ -82,13 +85,20 @@ async def _joined(store: Store, listings: Iterable[Listing]) -> dict[str, int]:
 
 
 def _check(
-    listing: Listing, stored: StoredGame, joined: dict[str, int], job: Job, outcome: Outcome
+    listing: Listing,
+    stored: StoredGame,
+    listed: dict[str, catalogue.Listed],
+    joined: dict[str, int],
+    job: Job,
+    outcome: Outcome,
 ) -> None:
     events, findings = _decode(listing.game, stored)
     findings = findings or check_history(listing.game, events, stored.seed)
     if not findings:
         outcome.faces.update(thrown_faces(events))
-        findings = _check_log(listing, events, outcome)
+        findings = _check_rules(listing.game, events[0], listed) or _check_log(
+            listing, events, outcome
+        )
     if job.tables and not findings:
         _weigh(listing.game, events, job.tables, outcome)
         outcome.traded_wins.add(fold(listing.game, events), joined)
@@ -123,6 +133,15 @@ def _decode(game: str, stored: StoredGame) -> tuple[list[Event], list[Finding]]:
     if not events:
         return stop("nothing: the whole game has been removed")
     return stop("nothing: it has been removed") if stored.appended > len(events) else (events, [])
+
+
+def _check_rules(game: str, first: Event, listed: dict[str, catalogue.Listed]) -> list[Finding]:
+    """Checks that the scoring which a game keeps is that of the store's set."""
+    assert isinstance(first, First)
+    if (there := listed.get(first.rules)) and there.rules == rules_of(first):
+        return []
+    found = "other scoring" if there else "a set that the store lacks"
+    return [Finding(game, 1, "rules", f"the store's rule set {first.rules}", found)]
 
 
 def _check_log(listing: Listing, events: list[Event], outcome: Outcome) -> list[Finding]:
@@ -167,18 +186,18 @@ def _weigh(game: str, events: list[Event], tables: Path, outcome: Outcome) -> No
 
     opening = events[0]
     # Practice games have hints, so flawless play in them means nothing.
-    if isinstance(opening, Opening) and not opening.practice:
+    if isinstance(opening, First) and not opening.practice:
         outcome.fair_play = outcome.fair_play or FairPlay()
-        outcome.fair_play.add(_solver(tables, opening.rules), game, events)
+        outcome.fair_play.add(_solver(tables, rules_of(opening)), game, events)
 
 
 @cache
-def _solver(tables: Path, rules: str) -> "Solver":
+def _solver(tables: Path, rules: RuleSet) -> "Solver":
     from fivefold.solver.table_file import TableError, load_or_build
     from fivefold_ops.errors import CannotRun
 
     try:
-        return load_or_build(tables, RULES[rules])
+        return load_or_build(tables, rules)
     except TableError as error:
         raise CannotRun(str(error)) from None
 

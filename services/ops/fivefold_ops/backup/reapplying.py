@@ -7,7 +7,7 @@ from fivefold import times
 from fivefold.api.operators import Action, Voids
 from fivefold.api.problems import Refusal
 from fivefold.features.deliveries import webhooks
-from fivefold.features.moderation import moderation, record, roster, standings
+from fivefold.features.moderation import moderation, record, roster, rule_sets, standings
 from fivefold.features.moderation.actions import Act
 from fivefold.features.reports import use_cases as reports
 from fivefold.store.opening import Store
@@ -35,12 +35,16 @@ _MATTERS = {
     "rename_tournament": "name",
     "cancel_tournament": "cancellation",
     "close_report": "closing",
+    "add_rules": "description",
+    "retire_rules": "offer",
+    "offer_rules": "offer",
 }
 _BY_HAND = (
     "rename",
     "reset_password",
     "add_operator",
     "add_webhook",
+    "add_rules",
     "rename_tournament",
     "cancel_tournament",
 )
@@ -99,7 +103,8 @@ async def reapply(store: Store, act: Act, newer: list[Action], dry_run: bool) ->
                 raise Refusal("not_found", f"A later {decided[matter].type} in this store stands.")
             if action.type in _BY_HAND:
                 raise Refusal(
-                    "not_found", "The record holds no names or secrets. Do it again by hand."
+                    "not_found",
+                    "The record holds no names, secrets or descriptions. Do it again by hand.",
                 )
             if dry_run or await _do(
                 store, act._replace(reason=action.reason, decided_at=at), action
@@ -141,6 +146,8 @@ async def _do(store: Store, act: Act, action: Action) -> bool:
             await moderation.erase(store, act, target)
         case "sign_out":
             await moderation.sign_out(store, act, target)
+        case "retire_rules" | "offer_rules":
+            await rule_sets.set_retired(store, act, target, action.type == "retire_rules")
         case "close_report":
             async with sending_with_stand_in(store) as sender:
                 await reports.close(store, sender, act, target)

@@ -4,6 +4,7 @@ import gzip
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import rich_click as click
@@ -20,7 +21,7 @@ from fivefold_ops.audit.leads import fair_play_leads
 from fivefold_ops.cli import runner
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.errors import CannotRun
-from fivefold_ops.io import files, output
+from fivefold_ops.io import files, output, rules_file
 from fivefold_ops.io.output import counted
 from fivefold_ops.settings import options, selection
 from fivefold_ops.settings.boards import boards_of
@@ -231,25 +232,38 @@ def export(name: str, voids: str | None, **given: Any) -> None:
 
 @click.command()
 @click.argument("file", default=files.STANDARD)
+@option(
+    "--rules",
+    "A rule set that the games need: its TOML, or what GET /v1/rules gives. May be repeated.",
+    multiple=True,
+    type=options.PATH,
+    metavar="FILE",
+)
 @options.as_json
-def verify(file: str) -> int:
+def verify(file: str, rules: tuple[Path, ...]) -> int:
     """Checks exported games with no store. FILE may be gzipped, or - for standard input."""
     from fivefold_ops.export import verifier
 
     process.collect_rarely()
+    known = rules_file.with_shipped(map(str, rules))
     with files.reading(file) as source, output.bar("Verifying") as progress:
 
         def checked_one() -> None:
             with suppress(OSError):
                 progress(source.tell(), os.fstat(source.fileno()).st_size)
 
-        report = verifier.verify(source, checked_one)
+        report = verifier.verify(source, checked_one, known)
     if report.ok and not report.events:
         raise CannotRun(f"There are no events in {'the input' if file == '-' else file}.")
     lines = [f"Checked {counted(report.games, 'game')} with {counted(report.events, 'event')}."]
     if report.events or report.faults:
         lines += verdict(report.findings, report.faults)
-    if report.unchecked:
+    if report.undescribed:
+        lines.append(
+            f"Cannot tell whether the games under {', '.join(report.undescribed)} went fairly."
+            " Give --rules a file with their rule set: its TOML, or what GET /v1/rules gives."
+        )
+    elif report.unchecked:
         lines.append(
             f"Cannot tell whether {counted(len(report.unchecked), 'other game')}, such as"
             f" {report.unchecked[0]}, went fairly: this version does not know all of the events."

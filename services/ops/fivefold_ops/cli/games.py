@@ -5,11 +5,11 @@ from typing import Any, get_args
 
 import rich_click as click
 
-from fivefold.api import bodies
 from fivefold.api.operators import GameStatus, GameSummary
 from fivefold.api.views import Page
 from fivefold.features.games import solos
 from fivefold.features.moderation import game_search, spreadsheets, standings
+from fivefold.features.rule_sets import catalogue
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.errors import CannotRun
@@ -48,7 +48,7 @@ def games(limit: int | None, cursor: str, as_csv: bool, holders: bool, **given: 
 
     async def find(store: Store) -> Page[GameSummary]:
         player = given["player"] and (await selection.find_player(store, given["player"])).id
-        rules = given["rules"] and bodies.rules_named(given["rules"])
+        rules = given["rules"] and (await catalogue.in_field(store, given["rules"])).id
         search = game_search.Search(
             player=player or "",
             rules=rules or "",

@@ -6,16 +6,9 @@ from typing import Any
 import rich_click as click
 
 from fivefold.api.bodies import as_id
-from fivefold.rules import RULES
 from fivefold_ops.io import output
 from fivefold_ops.settings import options
 from fivefold_ops.settings.options import Typed, option
-
-
-def _rules(text: str) -> str:
-    if as_id(text) not in RULES:
-        raise ValueError(f"{text!r} is not one of {', '.join(RULES)}")
-    return as_id(text)
 
 
 @click.command()
@@ -23,7 +16,7 @@ def _rules(text: str) -> str:
 @option("--games", "How many to play.", type=click.IntRange(1), default=100, show_default=True)
 @option("--ranked", "Play for the boards, not for practice.", is_flag=True)
 @option("--players", "Guests playing at once.", type=click.IntRange(1, 1000), default=20)
-@option("--rules", "One rule set, instead of all in turn.", type=Typed("rules", _rules))
+@option("--rules", "One rule set, instead of all in turn.", type=Typed("rules", as_id))
 @options.as_json
 def simulate(**given: Any) -> int:
     """Plays real solo games and duels through a gateway, and checks their dice."""

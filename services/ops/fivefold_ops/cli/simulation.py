@@ -9,7 +9,6 @@ from contextlib import AsyncExitStack
 from msgspec import Struct
 
 from fivefold.client import Client, Game
-from fivefold.rules import RULES
 from fivefold_ops.errors import CannotRun
 
 _DUEL_EVERY = 5
@@ -36,10 +35,12 @@ async def play_games(
     except ValueError as error:
         raise CannotRun(str(error)) from None
     async with scout:
-        await scout.request("GET", "/v1/rules")
+        throws = {one.id: one.throws for one in await scout.rules() if not one.retired}
+    if rules and rules not in throws:
+        raise CannotRun(f"--rules: {rules!r} is not one of {', '.join(throws)}.")
 
     report, began = Report(games, ranked), time.monotonic()
-    rule_sets = [rules] if rules else list(RULES)
+    rule_sets = [rules] if rules else list(throws)
     seated: dict[str, Client] = {}
 
     async def keep_playing(player: str, rival: str, numbers: Iterator[int]) -> None:
@@ -53,7 +54,7 @@ async def play_games(
                 game = await seated[player].start(named, practice=not ranked)
                 report.commands += 1
             while game.turn:
-                game = await _move(seated[game.turn.player], game)
+                game = await _move(seated[game.turn.player], game, throws[named])
                 report.commands += 1
             finished()
 
@@ -72,7 +73,7 @@ async def play_games(
     return report
 
 
-async def _move(client: Client, game: Game) -> Game:
+async def _move(client: Client, game: Game, throws: int) -> Game:
     """Chases the most common face, then takes the most points."""
     turn = game.turn
     assert turn
@@ -80,6 +81,6 @@ async def _move(client: Client, game: Game) -> Game:
         return await client.roll(game.id)
     [(face, count)] = Counter(turn.dice).most_common(1)
     box = max(turn.options, key=turn.options.__getitem__)
-    if turn.throws < 3 and count < 5 and turn.options[box] < 25:
+    if turn.throws < throws and count < 5 and turn.options[box] < 25:
         return await client.roll(game.id, [n for n, die in enumerate(turn.dice) if die == face])
     return await client.score(game.id, box, cross_off=True)

@@ -26,6 +26,7 @@ def cards(game: Game, names: Names) -> Table:
     ]
     if game.rules.upper_bonus:
         rows.append(("upper bonus", *(seat.upper_bonus for seat in seats)))
+    if game.rules.extra_bonus:
         rows.append(("extra bonus", *(seat.extra_bonus for seat in seats)))
     rows.append(("total", *(seat.total for seat in seats)))
     return table(("box", *(names[seat.player] for seat in seats)), rows)
@@ -44,7 +45,8 @@ def standing(game: Game, names: Names) -> str:
     player = names[game.players[game.turn]]
     if not game.throws:
         return f"{player} is to throw."
-    return f"{player} has thrown {game.throws} of 3 times: {_dice(game.dice, game.held)}"
+    dice = _dice(game.dice, game.held)
+    return f"{player} has thrown {game.throws} of {game.rules.throws} times: {dice}"
 
 
 def _rows(played: Game, names: Names) -> Iterator[tuple[object, ...]]:

@@ -9,6 +9,7 @@ import msgspec
 
 from fivefold import ids
 from fivefold.api import events as api
+from fivefold.rules import Description, RulesError, RuleSet, from_table
 from fivefold_ops.io.text_file import MAX_LINE, Unreadable, lines_of
 
 _SPREAD_OUT = re.compile(r'[\[{](\s*"items"\s*:\s*\[)?')
@@ -31,7 +32,16 @@ class Unknown(NamedTuple):
     game: str
 
 
-def read_events(file: IO[bytes]) -> Iterator[tuple[int, api.Event | Broken | Unknown]]:
+class Described(msgspec.Struct, tag_field="type", tag="RuleSet"):
+    """The line that comes before the first game under a set that older versions lack."""
+
+    description: Description
+
+
+Found = api.Event | RuleSet | Broken | Unknown
+
+
+def read_events(file: IO[bytes]) -> Iterator[tuple[int, Found]]:
     """Yields each event with its line's number. Events in a list get the list's first line."""
     try:
         for line, text in _values(lines_of(file)):
@@ -83,8 +93,13 @@ def _as_exported(text: str) -> api.Event | None:
     return event if _encode(event).decode() == text else None
 
 
-def _event_of(fields: object) -> api.Event | Broken | Unknown:
+def _event_of(fields: object) -> Found:
     match fields:
+        case {"type": "RuleSet", "description": table}:
+            try:
+                return from_table(table, {})
+            except RulesError as error:
+                return Broken(f"a rule set with a mistake ({error})")
         case {"type": str(kind), "game": str(game)} if kind not in _TYPES and ids.is_game_id(game):
             return Unknown(game)
     try:

@@ -15,8 +15,11 @@ from fivefold.features.games.snapshot import Snapshot
 from fivefold.features.moderation import standings
 from fivefold.features.moderation.actions import Standing
 from fivefold.features.moderation.counted import marks
+from fivefold.features.rule_sets import catalogue
+from fivefold.rules import RELEASED
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
+from fivefold_ops.export.event_file import Described
 from fivefold_ops.io.output import Advance
 from fivefold_ops.settings.selection import Selection
 
@@ -52,11 +55,17 @@ async def export(
     ]
     report, total, done = Exported(name), sum(one.end for one in snapshots), 0
     games: list[LogEntry] = []
+    listed, described = await catalogue.read_all(store), set(RELEASED)
 
     async def flush() -> None:
         stored = await history.read_entries(store, (entry.game for entry in games))
         found = await standings.read(store, [entry.game for entry in games])
         for entry, standing in zip(games, found, strict=True):
+            if entry.rules not in described:
+                if entry.rules not in listed:
+                    raise Damaged(f"The rule set {entry.rules} is lost. Run `fivefold audit`.")
+                write(_as_lines([Described(listed[entry.rules].rules.description)]))
+                described.add(entry.rules)
             write(_lines(entry, history.decode_events(entry.game, stored[entry.game])))
             report.games += 1
             report.events += entry.version

@@ -26,6 +26,10 @@ def redis_url(options: Options) -> str | None:
     return (options["redis_url"] or "").strip() or None
 
 
+def names_a_store(options: Options) -> bool:
+    return bool(redis_url(options)) or Folder(options["data"]).has_run()
+
+
 def store_settings(options: Options, url: str) -> StoreSettings:
     folder = Folder(options["data"])
     if options["durability"] == "replicas" and options["wait_replicas"] == 0:

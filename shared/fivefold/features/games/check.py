@@ -1,7 +1,7 @@
 """Checks a game by playing it again through `decide`, and comparing every event."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import msgspec
@@ -15,11 +15,11 @@ from fivefold.features.games.clocks import Uptime
 from fivefold.features.games.decide import Context, decide
 from fivefold.features.games.events import Event
 from fivefold.features.games.publish import public_event, public_events, stored_event
-from fivefold.features.games.state import Game, evolve
-from fivefold.rules import RULES
+from fivefold.features.games.state import Game, evolve, rules_of
+from fivefold.rules import RULES, RuleSet
 
 _ENTROPY = re.compile(r"[0-9a-fA-F]{0,64}")
-_NO_SENSE = (ValueError, LookupError, OverflowError)
+_NO_SENSE = (ValueError, msgspec.DecodeError, LookupError, OverflowError)
 _TURN_ENDS = (events.BoxScored, events.Departure)
 _FIRST = "GameStarted, ChallengeSent or PlayersPaired"
 
@@ -73,8 +73,10 @@ def check_history(game_id: str, history: Sequence[Event], live_seed: bytes = b""
     return []
 
 
-def check_finished(game: str, public: Sequence[api.Event]) -> list[Finding]:
-    """Checks a finished game from its public events alone."""
+def check_finished(
+    game: str, public: Sequence[api.Event], known: Mapping[str, RuleSet] = RULES
+) -> list[Finding]:
+    """Checks a finished game from its public events, and from its rule set among `known`."""
     first = public[0] if public else None
     if not isinstance(first, api.Opening):
         return [Finding(game, 1, "type", _FIRST, _name(first))]
@@ -94,6 +96,10 @@ def check_finished(game: str, public: Sequence[api.Event]) -> list[Finding]:
     if isinstance(history[0], events.ChallengeSent):
         # The public form does not say whether the server keeps the clock, so it may have.
         history[0] = msgspec.structs.replace(history[0], auto_claim=True)
+    if isinstance(opening := history[0], events.First) and first.rules in known:
+        terms = opening.terms or events.Terms("solo" if len(first.players) == 1 else "challenge")
+        terms = msgspec.structs.replace(terms, scoring=known[first.rules].packed)
+        history[0] = msgspec.structs.replace(opening, terms=terms)
     return check_history(game, history)
 
 
@@ -186,7 +192,7 @@ def _command_behind(game: Game, event: Event) -> commands.Command:
         if not isinstance(event, events.First):
             raise _Fault("type", _FIRST, _name(event))
         seats = len(event.players)
-        if event.rules not in RULES or seats > 4 or len(set(event.players)) < seats:
+        if rules_of(event).id != event.rules or seats > 4 or len(set(event.players)) < seats:
             raise ValueError(event)
         expires_at = event.expires_at if isinstance(event, events.ChallengeSent) else None
         return commands.Open(

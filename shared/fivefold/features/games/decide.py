@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from fivefold import dice, times
 from fivefold.api.events import Result
-from fivefold.api.problems import Refusal, no_such
+from fivefold.api.problems import Refusal, invalid, no_such
 from fivefold.features.games.clocks import LONGEST_SILENCE_MS, Uptime
 from fivefold.features.games.commands import (
     Accept,
@@ -44,8 +44,8 @@ from fivefold.features.games.events import (
 )
 from fivefold.features.games.publish import digest
 from fivefold.features.games.state import Game, evolve
+from fivefold.rules import SHIPPED_BOXES
 
-MAX_THROWS = 3
 MAX_HOLDS = 100
 MAX_CHALLENGES = 3
 
@@ -74,6 +74,8 @@ def decide(game: Game, command: Command, context: Context) -> list[Event]:
         _check_throws_left(game)
         return _hold(game, command.positions, at, context.idempotency_hash)
     if type(command) is Score:
+        if command.box not in SHIPPED_BOXES and command.box not in game.rules.boxes:
+            raise invalid("box", f"must be one of: {', '.join(game.rules.boxes)}")
         return _score(game, command, _time_in_turn(game, command, context), context)
     if isinstance(command, Start):
         return _start(command, context)
@@ -236,8 +238,8 @@ def _roll(game: Game, command: Roll, at: int, context: Context) -> list[Event]:
 
 
 def _check_throws_left(game: Game) -> None:
-    if game.throws >= MAX_THROWS:
-        raise Refusal("no_throws_left", f"You have thrown {MAX_THROWS} times. Score a box.")
+    if game.throws >= game.rules.throws:
+        raise Refusal("no_throws_left", "You have no throw left in this turn. Score a box.")
 
 
 def _hold(game: Game, positions: tuple[int, ...], at: int, idempotency_hash: bytes) -> list[Event]:

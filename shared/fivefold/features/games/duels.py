@@ -12,15 +12,24 @@ from fivefold.features.games.commands import Open, Start, StartDuel, with_terms
 from fivefold.features.games.events import ChallengeSent, PlayersPaired, Terms
 from fivefold.features.games.history import read_events
 from fivefold.features.players import accounts
+from fivefold.features.rule_sets import catalogue
+from fivefold.rules import RULES
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 
 log = structlog.get_logger()
 
 
+async def with_scoring(store: Store, rules: str, terms: Terms) -> Terms:
+    """Adds the scoring of a set that is not shipped. Raises `Refusal` if there is no such set."""
+    if rules in RULES:
+        return terms
+    return replace(terms, scoring=(await catalogue.in_field(store, rules)).packed)
+
+
 async def with_rated(store: Store, first: str, command: Start, terms: Terms) -> Open:
     """Adds the terms to a start. Only a duel between two registered players is rated."""
-    players = (first, *command.opponents)
+    players, terms = (first, *command.opponents), await with_scoring(store, command.rules, terms)
     if is_rated := rated.is_between_two_people(players, command.practice):
         found = await accounts.get_many(store, players)
         is_rated = sum(not (one.guest or one.erased) for one in found.values()) == len(players)

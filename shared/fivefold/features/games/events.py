@@ -15,7 +15,7 @@ WayOut = Literal["gave_up", "timed_out", "removed"]
 
 
 class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
-    """The terms of a duel or table that are outside the public form of its events.
+    """The terms of a game that are outside the public form of its events.
 
     They are stored as a map without defaults, so a new term changes no stored bytes.
     """
@@ -24,6 +24,8 @@ class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
     tournament: str | None = None
     rated: bool | None = None
     """Whether the game may move ratings. With None, any duel between people may, but practice."""
+    scoring: bytes | None = None
+    """`RuleSet.packed`, if the set is not shipped, so that a replay needs nothing else."""
 
 
 class _Event(Struct, array_like=True, frozen=True, gc=False):

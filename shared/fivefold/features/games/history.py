@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 
 import msgspec
 from msgspec import Raw, Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from fivefold.engine import streams
 from fivefold.engine.streams import Entries
@@ -41,6 +41,7 @@ class LogEntry(Struct, array_like=True, frozen=True, gc=False):
     practice: bool
     event: Lifecycle
     terms: Terms | None = None
+    """Without `scoring`, which is large."""
     conduct: tuple[Conduct, ...] = ()
     """By seat, when a duel or table finishes. Entries from before format 3 have none."""
 
@@ -64,7 +65,7 @@ def log_entry(game: str, events: Sequence[Event], version: int, command: bytes) 
         players=first.players,
         practice=first.practice,
         event=event,
-        terms=first.terms,
+        terms=replace(first.terms, scoring=None) if first.terms else None,
         conduct=conduct_in(events) if has_result else (),
     )
 

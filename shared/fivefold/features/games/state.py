@@ -25,9 +25,7 @@ from fivefold.features.games.events import (
     PlayersPaired,
     Terms,
 )
-from fivefold.rules import RULES, UPPER_BOXES, RuleSet
-
-_UPPER = frozenset(UPPER_BOXES)
+from fivefold.rules import RULES, RuleSet, unpack
 
 
 class Game(Struct, gc=False):
@@ -115,7 +113,7 @@ def evolve(game: Game, *events: Event) -> Game:
             game.held = event.positions
             game.holds += 1
         elif type(event) is BoxScored:
-            _fill_box(game.seats[event.seat], event)
+            _fill_box(game, event)
             _pass_turn(game, event.at)
         else:
             _change_course(game, event)
@@ -148,7 +146,7 @@ def _change_course(game: Game, event: Event) -> None:
 
 def _open(game: Game, event: First) -> None:
     if not game.history:
-        game.rules = RULES[event.rules]
+        game.rules = rules_of(event)
         game.players = event.players
         game.practice = event.practice
         game.turn_seconds = event.turn_seconds
@@ -167,6 +165,11 @@ def _open(game: Game, event: First) -> None:
             seat.accepted = True
 
 
+def rules_of(first: First) -> RuleSet:
+    scoring = first.terms and first.terms.scoring
+    return unpack(scoring) if scoring else RULES[first.rules]
+
+
 def _origin(first: First) -> Origin:
     if first.terms:
         return first.terms.origin
@@ -180,9 +183,10 @@ def empty_seat(player: str, accepted: bool = True) -> Seat:
     )
 
 
-def _fill_box(seat: Seat, event: BoxScored) -> None:
+def _fill_box(game: Game, event: BoxScored) -> None:
+    seat = game.seats[event.seat]
     seat.card[event.box] = event.points
-    if event.box in _UPPER:
+    if event.box in game.rules.upper_boxes:
         seat.upper_total += event.points
     seat.upper_bonus += event.upper_bonus
     seat.extra_bonus += event.extra_bonus

@@ -14,6 +14,7 @@ from fivefold.features.invitations.events import Terms
 from fivefold.features.invitations.state import Invitation, fold
 from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
+from fivefold.features.rule_sets import catalogue
 from fivefold.store.opening import Store
 
 DEFAULT_LIFE_SECONDS = 30 * 24 * 3600
@@ -45,6 +46,7 @@ async def take(
     game = ids.game_id(maker.id, [taker], invitation.id, store.partitions, SERVER)
     async with limit.one_at_a_time(store, (maker.id, taker), game):
         if not invitation.taken:
+            await catalogue.check_offered(store, invitation.made.terms.rules)
             await _check_pair(store, maker, taker, game)
             invitation = await _ask(sender, invitation.id, taker, Take(game), new_key())
         return await start_duel(sender, invitation)

@@ -17,7 +17,7 @@ from fivefold.features.moderation.actions import Act, Closing, by_server
 from fivefold.features.moderation.champions import ROWS_KEPT
 from fivefold.features.moderation.keys import CLOSED_MONTHS
 from fivefold.features.players import accounts
-from fivefold.rules import RULES
+from fivefold.features.rule_sets import catalogue
 from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 
@@ -80,7 +80,7 @@ async def _close(store: Store, month: str) -> bool:
     else:
         return False
     closing = Closing([ends[str(number)] for number in range(store.partitions)], {}, {})
-    for rules in RULES:
+    for rules in await catalogue.read_all(store):
         top, left_out = await _read_board(store, f"{rules}/{month}")
         if top or left_out:
             closing.tops[rules], closing.left_out[rules] = top, left_out

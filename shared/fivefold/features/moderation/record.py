@@ -90,7 +90,9 @@ async def read_page(store: Store, cursor: str, limit: int) -> Page[views.Action]
 async def name_targets(store: Store, found: list[views.Action]) -> None:
     """Adds the names that the actions' targets have now."""
     on_players = [
-        one for one in found if ids.is_player_id(one.target) and "operator" not in one.type
+        one
+        for one in found
+        if ids.is_player_id(one.target) and not one.type.endswith(("operator", "rules"))
     ]
     players = await accounts.players(store, (one.target for one in on_players), unmasked=True)
     for one in on_players:

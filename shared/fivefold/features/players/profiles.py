@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fivefold.api.views import Stats
 from fivefold.engine import projections
 from fivefold.engine.projections import Projection
-from fivefold.rules import RULES
+from fivefold.features.rule_sets import catalogue
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in
 
@@ -21,7 +21,8 @@ async def read_stats(store: Store, players: Sequence[str]) -> list[dict[str, Sta
         store, PROFILES, lambda live: [("HGETALL", live.key("stats", one)) for one in players]
     )
     counts = ({name: int(count) for name, count in fields_in(pairs).items()} for pairs in found)
-    return [{rules: _stats(rules, numbers) for rules in RULES} for numbers in counts]
+    listed = await catalogue.read_all(store)
+    return [{rules: _stats(rules, numbers) for rules in listed} for numbers in counts]
 
 
 async def read_rivals(store: Store, player: str, after: str, limit: int) -> dict[str, list[int]]:

@@ -6,7 +6,7 @@ from fivefold.features.games.check import Finding
 from fivefold.features.games.duels import has_duel
 from fivefold.features.pools import history
 from fivefold.features.pools.events import Event, Paired, SearchBegan
-from fivefold.features.pools.history import PARTITION, POOLS, SEARCHES
+from fivefold.features.pools.history import PARTITION, SEARCHES
 from fivefold.features.pools.state import Searches, evolve
 from fivefold.store import reads, replies
 from fivefold.store.connection import Request
@@ -16,8 +16,9 @@ from fivefold.store.opening import Store
 
 async def check_pools(store: Store) -> Faults:
     started = await reaction.checkpoint_of(store, PARTITION, history.MATCHES)
+    pools = await history.read_pools(store)
     requests: list[Request] = [(reads.LAST_ID, PARTITION.log), ("HVALS", SEARCHES)]
-    requests += [("ZRANGE", history.waiting_key(pool), 0, -1) for pool in POOLS]
+    requests += [("ZRANGE", history.waiting_key(pool), 0, -1) for pool in pools]
     last, stored, *waiting = answers = await reads.read_atomically(store, requests)
     if any(isinstance(reply, Exception) for reply in answers):
         raise Damaged("A key of the pools has the wrong type. Restore a backup.")
@@ -43,7 +44,7 @@ async def check_pools(store: Store) -> Faults:
             faults.add([_finding(None, searches.get(player) or "none", found.get(player))])
     # Keep-alives move the scores, so only the members are compared.
     due = history.derived(searches, 0)
-    for pool, listed in zip(POOLS, waiting, strict=True):
+    for pool, listed in zip(pools, waiting, strict=True):
         expected = {player for key, player in due if key == history.waiting_key(pool)}
         for player in sorted(expected ^ set(map(replies.text, listed))):
             faults.add([_finding(None, f"those who wait in {pool}", f"a difference at {player}")])

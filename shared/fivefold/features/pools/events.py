@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-Reason = Literal["left", "lapsed", "barred", "over"]
+Reason = Literal["left", "lapsed", "barred", "over", "retired"]
 """The player left, was gone too long, or is banned or erased; or is done with its game."""
 
 

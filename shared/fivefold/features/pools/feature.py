@@ -44,7 +44,7 @@ POOLS = Feature(
         read_after_games=True,
     ),
     Keys(
-        derived=[history.SEARCHES, *map(history.waiting_key, history.POOLS)],
+        derived=[history.SEARCHES, PARTITION.key("waiting:*")],
         temporary=[recent.matched_key("*")],
     ),
     game_jobs=lambda store, _feed, sender: [matching(store, sender)],

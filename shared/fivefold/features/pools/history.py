@@ -15,7 +15,7 @@ from fivefold.engine.commit import Derived, Writes
 from fivefold.engine.partition import Partition
 from fivefold.features.pools.events import Event, Pool
 from fivefold.features.pools.state import PATIENCE_MS, Search, Searches, evolve, players_in
-from fivefold.rules import RULES
+from fivefold.features.rule_sets import catalogue
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in
 
@@ -29,7 +29,6 @@ PARTITION = _PoolsPartition("pools", "q", "")
 SEARCHES = PARTITION.key("searches")
 MATCHES = "matches"
 """The reaction that starts the duel of each pair."""
-POOLS = [Pool(rules, seconds) for rules in RULES for seconds in PATIENCE_MS]
 
 _PER_READ = 1000
 
@@ -40,6 +39,12 @@ decode_search = msgspec.msgpack.Decoder(Search).decode
 def waiting_key(pool: Pool) -> str:
     """The key of a pool's players, who are scored by when they are dropped."""
     return PARTITION.key(f"waiting:{pool.rules}/{pool.turn_seconds}")
+
+
+async def read_pools(store: Store) -> dict[Pool, bool]:
+    """Every pool, with whether its rule set is offered."""
+    listed = (await catalogue.read_all(store)).items()
+    return {Pool(rules, pace): not one.retired for rules, one in listed for pace in PATIENCE_MS}
 
 
 def derived(searches: Searches, now: int) -> Derived:
@@ -87,18 +92,20 @@ def readable(stored: Iterable[bytes]) -> Searches:
     return found
 
 
-async def read_waiting(store: Store) -> dict[Pool, dict[str, float]]:
+async def read_waiting(store: Store, pools: Collection[Pool]) -> dict[Pool, dict[str, float]]:
     """Each pool's players, with the time at which they are dropped."""
-    requests = [("ZRANGE", waiting_key(pool), 0, -1, "WITHSCORES") for pool in POOLS]
+    requests = [("ZRANGE", waiting_key(pool), 0, -1, "WITHSCORES") for pool in pools]
     return {
         pool: {player.decode(): float(at) for player, at in fields_in(pairs).items()}
-        for pool, pairs in zip(POOLS, await store.connection.read(SEARCHES, requests), strict=True)
+        for pool, pairs in zip(pools, await store.connection.read(SEARCHES, requests), strict=True)
     }
 
 
 async def count_waiting(store: Store) -> dict[Pool, int]:
-    counts = await store.connection.read(SEARCHES, [("ZCARD", waiting_key(pool)) for pool in POOLS])
-    return dict(zip(POOLS, counts, strict=True))
+    """How many players wait in each pool that is offered."""
+    pools = [pool for pool, offered in (await read_pools(store)).items() if offered]
+    counts = await store.connection.read(SEARCHES, [("ZCARD", waiting_key(pool)) for pool in pools])
+    return dict(zip(pools, counts, strict=True))
 
 
 def _lapses_at(search: Search, now: int) -> int:

@@ -19,6 +19,7 @@ from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
 from fivefold.features.pools import history, pairing, recent, use_cases
 from fivefold.features.pools.commands import Command, Drop, Pair
+from fivefold.features.pools.events import Pool
 from fivefold.features.pools.state import Search
 from fivefold.runtime import metrics
 from fivefold.runtime.tasks import all_of, both
@@ -42,8 +43,9 @@ def matching(store: Store, sender: Sender) -> Job:
 
     async def step() -> Progress:
         nonlocal swept_at
-        pools = [waiting for waiting in (await history.read_waiting(store)).values() if waiting]
-        commands = await _proposals(store, pools)
+        offered = await history.read_pools(store)
+        pools = [one for one in (await history.read_waiting(store, offered)).values() if one]
+        commands = await _proposals(store, pools, offered)
         if abs(store.clock.now() - swept_at) > _SWEEP_MS:
             swept_at = store.clock.now()
             commands += await _finished(store)
@@ -58,7 +60,9 @@ def matching(store: Store, sender: Sender) -> Job:
     )
 
 
-async def _proposals(store: Store, pools: Iterable[Mapping[str, float]]) -> list[Command]:
+async def _proposals(
+    store: Store, pools: Iterable[Mapping[str, float]], offered: Mapping[Pool, bool]
+) -> list[Command]:
     """Each pool maps its players to when their searches lapse."""
     commands: list[Command] = []
     for waiting in pools:
@@ -70,6 +74,8 @@ async def _proposals(store: Store, pools: Iterable[Mapping[str, float]]) -> list
         for player, search in searches.items():
             if player not in known or known[player].hidden:
                 commands.append(Drop(search, "barred"))
+            elif not offered.get(search.pool, True) and not search.paired:
+                commands.append(Drop(search, "retired"))
             elif waiting[player] <= now and not search.paired:
                 commands.append(Drop(search, "lapsed"))
             elif not search.paired:

@@ -19,6 +19,7 @@ from fivefold.features.pools.commands import Command, Join, Leave
 from fivefold.features.pools.events import Paired, Pool
 from fivefold.features.pools.state import Search
 from fivefold.features.ratings.history import read_ratings
+from fivefold.features.rule_sets import catalogue
 from fivefold.runtime.tasks import both
 from fivefold.store.opening import Store
 
@@ -33,6 +34,7 @@ async def join(
     shown = await _view(store, sender, search, stays=True)
     if search and (shown.status == "matched" or (not search.paired and search.pool == pool)):
         return shown
+    await catalogue.check_offered(store, pool.rules)
     if seconds := math.ceil(await recent.wait_ms(store, player) / 1000):
         detail = f"You keep walking out of matched games. Search again in {seconds} seconds."
         raise Refusal("walked_out", detail, retry_after=seconds)

@@ -11,7 +11,7 @@ from fivefold.features.declaration import Feature, History, Projected
 from fivefold.features.players import accounts
 from fivefold.features.ratings import entries, history, projection, rater
 from fivefold.features.ratings.audit import check_ratings
-from fivefold.rules import RULES
+from fivefold.features.rule_sets import catalogue
 from fivefold.store.archive import Row
 from fivefold.store.opening import Store
 
@@ -24,7 +24,7 @@ def _rows(entry: entries.Entry) -> Iterator[tuple[str, Row]]:
 
 
 async def _rating_changes(store: Store, player: str) -> AsyncIterator[object]:
-    for rules in RULES:
+    for rules in await catalogue.read_all(store):
         before = None
         while changes := await history.read_changes(store, player, rules, before, _PAGE):
             for change in changes:

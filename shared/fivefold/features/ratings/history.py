@@ -13,7 +13,7 @@ from fivefold.engine.projections import Generation, Projection
 from fivefold.engine.subscription import Log
 from fivefold.features.boards.rows import BOARD_FAMILIES
 from fivefold.features.ratings.entries import UNRATED, Entry, Rating, decode, is_provisional
-from fivefold.rules import RULES
+from fivefold.features.rule_sets import catalogue
 from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 
@@ -117,12 +117,13 @@ async def read_ratings(store: Store, players: Sequence[str], rules: str) -> list
 
 async def read_views(store: Store, players: Sequence[str]) -> list[dict[str, views.Rating]]:
     """Returns each player's ratings, by rule set."""
+    listed = await catalogue.read_all(store)
 
     def requests(live: Generation) -> list[Request]:
         return [
             request
             for player in players
-            for rules in RULES
+            for rules in listed
             for request in (
                 ("HGET", live.key("rating", rules), player),
                 ("HGET", live.key("opponents", history_of(player, rules)), DIFFERENT),
@@ -140,7 +141,7 @@ async def read_views(store: Store, players: Sequence[str]) -> list[dict[str, vie
 
     found = await projections.read(store, RATINGS, requests)
     shown = map(view, found[::2], found[1::2])
-    return [{rules: next(shown) for rules in RULES} for _ in players]
+    return [{rules: next(shown) for rules in listed} for _ in players]
 
 
 async def read_changes(

@@ -19,6 +19,7 @@ from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
 from fivefold.features.players.names import clean_title
 from fivefold.features.ratings.history import read_ratings
+from fivefold.features.rule_sets import catalogue
 from fivefold.features.tournaments import formats, history, names, pairing
 from fivefold.features.tournaments.commands import Command, Create, Leave, Start
 from fivefold.features.tournaments.decide import Context, decide
@@ -58,7 +59,7 @@ def terms_in(form: TournamentBody) -> Terms:
     if (kind := bodies.as_id(form.format).replace("knock_out", "knockout")) not in formats.FORMATS:
         raise invalid("format", f"must be one of: {', '.join(formats.FORMATS)}")
     return Terms(
-        rules=bodies.rules_named(form.rules),
+        rules=bodies.as_id(form.rules),
         name=clean_title(form.name),
         format=kind,
         turn_seconds=form.turn_seconds,
@@ -72,6 +73,7 @@ async def create(store: Store, sender: Sender, organiser: Account, terms: Terms,
         raise Refusal("forbidden", "Only a registered player can organise. Register first.")
     tournament = history.id_for(organiser.id, key)
     if not (state := await history.read(store, tournament)).history:
+        await catalogue.check_offered(store, (await catalogue.in_field(store, terms.rules)).id)
         # The name goes first, so that it is never missing. Terms that will be refused leave none.
         decide(state, Create(terms), Context(organiser.id, store.clock.now(), store.partitions))
         await names.put(store.connection, organiser.id, tournament, terms.name)

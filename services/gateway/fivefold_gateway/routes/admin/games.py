@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, cast
 from litestar import Response, get, post
 from litestar.params import QueryParameter
 
-from fivefold.api import bodies, rule_fields, views
+from fivefold.api import rule_fields, views
 from fivefold.api.bodies import time_in
 from fivefold.api.operators import GameAudit, GameStatus, GameSummary, VoidBody
 from fivefold.api.problems import Refusal
@@ -15,6 +15,7 @@ from fivefold.features.moderation import game_search, record, spreadsheets, stan
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.lookup import find_player
 from fivefold.features.players import spelling
+from fivefold.features.rule_sets import catalogue
 from fivefold.store.errors import Damaged
 from fivefold_gateway.http.call import Call, Id, Limit, ListCursor, text_parameter
 from fivefold_gateway.http.downloads import saved_as
@@ -55,7 +56,7 @@ async def find_games(
     store = request.gateway.store
     search = game_search.Search(
         player=await _player_named(request, player) if player.strip() else "",
-        rules=rules and bodies.rules_named(rules),
+        rules=rules and (await catalogue.in_field(store, rules)).id,
         status=status,
         since=time_in("since", since),
         until=time_in("until", until),
