@@ -143,9 +143,9 @@ async def _read_games(store: Store, finished: dict[str, Finished]) -> dict[str, 
             for game, entries in (await history.read_entries(store, some)).items():
                 found[game] = _game(store, game, finished[game], entries, standing_of[game])
             await asyncio.sleep(0)  # Ends the step, so that commands get in between.
-    for one in found.values():
-        if not one.origin and (terms := await origins.read(store, one.id)):
-            one.origin, one.tournament = terms.origin, terms.tournament
+    duels = [game for game, end in finished.items() if len(end.players) == 2]
+    for game, terms in (await origins.read_many(store, duels)).items():
+        found[game].origin, found[game].tournament = terms.origin, terms.tournament
     return found
 
 

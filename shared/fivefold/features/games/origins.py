@@ -11,8 +11,13 @@ KEY = keys.PARTITIONS[0].key("origins")
 
 
 async def read(store: Store, game: str) -> Terms | None:
-    stored = await store.connection.one(KEY, "HGET", KEY, game)
-    return msgspec.msgpack.decode(stored, type=Terms) if stored else None
+    return (await read_many(store, [game])).get(game)
+
+
+async def read_many(store: Store, games: list[str]) -> dict[str, Terms]:
+    stored = await store.connection.one(KEY, "HMGET", KEY, *games) if games else []
+    found = zip(games, stored, strict=True)
+    return {game: msgspec.msgpack.decode(terms, type=Terms) for game, terms in found if terms}
 
 
 async def write(store: Store, games: dict[str, Terms]) -> None:
