@@ -7,6 +7,7 @@ from typing import get_args
 import msgspec
 import pytest
 
+from fivefold.api.views import MeChange
 from fivefold.client import (
     ChallengeAccepted,
     Client,
@@ -26,6 +27,13 @@ def test_an_unknown_type_is_skipped_but_a_known_one_must_be_whole():
     assert decode('{"type": "Novel", "version": "any"}') is None
     with pytest.raises(msgspec.ValidationError):
         decode('{"type": "ChallengeAccepted"}')
+
+
+def test_an_inbox_item_of_an_unknown_kind_leaves_the_others_readable():
+    item = {"id": "i", "game": None, "rules": "general", "player": None, "at": "", "read": False}
+    inbox = {"items": [item | {"kind": "novel"}], "next": None, "unread": 1}
+    change = Known(MeChange).decode(json.dumps({"type": "inbox", "inbox": inbox}))
+    assert [one.kind for one in change.inbox.items] == ["novel"]
 
 
 def test_an_unknown_event_makes_a_check_say_that_it_cannot_tell(site, monkeypatch):

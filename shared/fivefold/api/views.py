@@ -1,8 +1,8 @@
 """What the API answers."""
 
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar, get_args
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from fivefold.api import fields, rule_fields
 from fivefold.api.events import Event, Origin, Result
@@ -259,7 +259,12 @@ class InboxItem(Struct):
     """`player` is who challenged, accepted or declined; null for the other kinds."""
 
     id: fields.Id
-    kind: Annotated[InboxKind, doc("What the other player did, or what has become of the game.")]
+    kind: Annotated[
+        str,
+        # Described only, so that a kind which a later server adds does not fail a client's page.
+        Meta(extra_json_schema={"extra": {"enum": list(get_args(InboxKind))}}),
+        doc("What has happened. Skip the kinds that you do not know."),
+    ]
     game: Annotated[str | None, doc("The game's id; null for a cancelled tournament.")]
     rules: rule_fields.RulesId
     player: Annotated[Player | None, doc("The player.")]
