@@ -43,7 +43,7 @@ def test_opponents_keep_cards_wins_and_the_title_and_are_never_named(dealer, red
 
         def named():
             [month] = visitor.read("/v1/champions/general")["items"]
-            return {one["player"]["id"] for one in month["amendments"] if "bystander" not in one}
+            return {one["player"]["id"] for one in month["amendments"]} - {""}
 
         before = seen()
         assert set(site.json("player", "void-games", "Cheat", *WHY)["games"]) == {lost, won}

@@ -450,6 +450,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/rules/{rules}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * One rule set, and how it scores
+         * @description One rule set, and how it scores.
+         */
+        get: operations["read_rules"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/games/{id}": {
         parameters: {
             query?: never;
@@ -2350,7 +2370,7 @@ export interface components {
              * @description Which kind it is. Skip those that you do not know.
              * @enum {string}
              */
-            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "resume_deliveries" | "cancel_tournament" | "rename_tournament" | "close_month" | "reopen_month" | "accept_clock" | "close_report" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed" | "retire_replicas";
+            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "resume_deliveries" | "cancel_tournament" | "rename_tournament" | "close_month" | "reopen_month" | "accept_clock" | "close_report" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed" | "retire_replicas" | "add_rules" | "retire_rules" | "offer_rules";
             /** @description The id of what it was done to, an operator's name or a month; empty for the site. */
             target: string;
             /** @description Why, in up to 500 characters. */
@@ -2377,7 +2397,7 @@ export interface components {
             player: components["schemas"]["Player"];
             /** @description A game's id. */
             game: string;
-            /** @description The whole game was voided, and not for this player's sake. Do not name them. The default is `false`. */
+            /** @description A whole game was voided for another's sake. `player` is then a stand-in. The default is `false`. */
             bystander?: boolean;
         };
         /** Analysis */
@@ -2418,7 +2438,7 @@ export interface components {
         };
         /** Board */
         Board: {
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description A month such as `2026-12`, or `all-time`. */
             period: string;
@@ -2496,13 +2516,13 @@ export interface components {
             at: string;
             /** @description The player's id. */
             player: string;
-            /** @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`, `two_pairs`, `yatzy`, `yacht`. */
+            /** @description One of the rule set's `boxes`, such as `ones` or `full_house`. */
             box: string;
             /** @description What the box gave, without bonuses. */
             points: number;
             /** @description The bonus for the upper boxes. */
             upper_bonus: number;
-            /** @description Points for further Yahtzees. */
+            /** @description Points for five equal dice after the first. */
             extra_bonus: number;
             /**
              * @description Which kind it is. Skip those that you do not know.
@@ -2547,7 +2567,7 @@ export interface components {
          */
         ChallengeBody: {
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
@@ -2604,7 +2624,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description Their ids, in the order of play. */
             players: string[];
@@ -2622,7 +2642,7 @@ export interface components {
         };
         /** Champion */
         Champion: {
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description The player's id. */
             player: string;
@@ -2665,7 +2685,7 @@ export interface components {
         CountedGame: {
             /** @description Its id. Ids are opaque. */
             id: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description When that game ended. */
             finished_at: string;
@@ -2697,7 +2717,7 @@ export interface components {
             };
             /** @description The bonus for the upper boxes. */
             upper_bonus: number;
-            /** @description Points for further Yahtzees. */
+            /** @description Points for five equal dice after the first. */
             extra_bonus: number;
             /** @description The boxes and the bonuses together. */
             total: number;
@@ -2735,7 +2755,7 @@ export interface components {
             version: number;
             /** @description The five faces, from 1 to 6, by position. Empty before a turn's first throw. */
             dice: number[];
-            /** @description How many of the turn's three throws are used. */
+            /** @description How many of the turn's throws are used. */
             throws: number;
             /** @description The move that was made. */
             played: components["schemas"]["Move"];
@@ -2860,7 +2880,7 @@ export interface components {
              * @enum {string}
              */
             status: "open" | "playing" | "finished" | "cancelled";
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /**
              * @description `swiss`, `knockout` or `round_robin`.
@@ -2910,7 +2930,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
@@ -2965,7 +2985,7 @@ export interface components {
         Game: {
             /** @description Its id. Ids are opaque. */
             id: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
@@ -3049,7 +3069,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
@@ -3073,7 +3093,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description Their ids, in the order of play. */
             players: string[];
@@ -3093,7 +3113,7 @@ export interface components {
         GameSummary: {
             /** @description Its id. Ids are opaque. */
             id: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
@@ -3164,13 +3184,13 @@ export interface components {
             /** @description Its id. Ids are opaque. */
             id: string;
             /**
-             * @description What the other player did, or what has become of the game.
+             * @description What has happened. Skip the kinds that you do not know.
              * @enum {string}
              */
             kind: "challenged" | "accepted" | "declined" | "expired" | "paired" | "finished" | "tournament_cancelled";
             /** @description The game's id; null for a cancelled tournament. */
             game: string | null;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description The player. */
             player: components["schemas"]["Player"] | null;
@@ -3187,7 +3207,7 @@ export interface components {
             id: string;
             /** @description The player. */
             player: components["schemas"]["Player"];
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description A practice game has hints, and counts on no board. */
             practice: boolean;
@@ -3212,7 +3232,7 @@ export interface components {
          */
         InvitationBody: {
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
@@ -3343,7 +3363,7 @@ export interface components {
         Move: {
             /** @description The positions to keep, from 0 to 4. `[]` releases all. */
             hold?: number[] | null;
-            /** @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`, `two_pairs`, `yatzy`, `yacht`. */
+            /** @description One of the rule set's `boxes`, such as `ones` or `full_house`. */
             box?: string | null;
             /** @description The final total that best play gives on average. */
             expected: number;
@@ -3642,7 +3662,7 @@ export interface components {
         };
         /** Periods */
         Periods: {
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description The one that months go by, such as `Europe/Sofia`. */
             time_zone: string;
@@ -3795,7 +3815,7 @@ export interface components {
             version: number;
             /** @description When it happened, in RFC 3339 and UTC. */
             at: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description Their ids, in the order of play. */
             players: string[];
@@ -3840,7 +3860,7 @@ export interface components {
         };
         /** Pool */
         Pool: {
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description The time for each turn, after which an opponent may claim it; null for none. */
             turn_seconds: number;
@@ -3884,7 +3904,7 @@ export interface components {
         };
         /** RatingBoard */
         RatingBoard: {
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description How many players the whole board has. */
             total: number;
@@ -4187,7 +4207,7 @@ export interface components {
             /** @description Refuses the move with `version_conflict` if the game is at another. */
             expected_version?: number | null;
             /**
-             * @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`, `two_pairs`, `yatzy`, `yacht`.
+             * @description One of the rule set's `boxes`, such as `ones` or `full_house`.
              * @example chance
              */
             box: string;
@@ -4203,7 +4223,7 @@ export interface components {
             status: "idle" | "waiting" | "matched";
             /** @description The duel's id, while `matched`. */
             game?: string | null;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules?: string | null;
             /** @description The time for each turn, after which an opponent may claim it; null for none. */
             turn_seconds?: number | null;
@@ -4221,7 +4241,7 @@ export interface components {
          */
         SearchBody: {
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
@@ -4251,7 +4271,7 @@ export interface components {
             upper_total: number;
             /** @description The bonus for the upper boxes. */
             upper_bonus: number;
-            /** @description Points for further Yahtzees. */
+            /** @description Points for five equal dice after the first. */
             extra_bonus: number;
             /** @description The boxes and the bonuses together. */
             total: number;
@@ -4363,7 +4383,7 @@ export interface components {
          */
         StartBody: {
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
@@ -4432,7 +4452,7 @@ export interface components {
         };
         /** Title */
         Title: {
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /** @description A month such as `2026-12`, or `all-time`. */
             period: string;
@@ -4448,7 +4468,7 @@ export interface components {
              * @enum {string}
              */
             status: "open" | "playing" | "finished" | "cancelled";
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /**
              * @description `swiss`, `knockout` or `round_robin`.
@@ -4466,7 +4486,7 @@ export interface components {
             /** @description How many players it has. */
             entrants: number;
             /** @description Who holds its title; null if nobody does. */
-            winner: components["schemas"]["Player"] | null;
+            winner?: components["schemas"]["Player"] | null;
             /** @description The number of its latest event. */
             version: number;
             /** @description How many rounds it will have; null until that is known. */
@@ -4488,7 +4508,7 @@ export interface components {
             /** @description The tournament's name, of 2 to 60 characters. */
             name: string;
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
@@ -4551,7 +4571,7 @@ export interface components {
             organiser: string;
             /** @description The tournament's name. */
             name: string;
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /**
              * @description `swiss`, `knockout` or `round_robin`.
@@ -4621,7 +4641,7 @@ export interface components {
              * @enum {string}
              */
             status: "open" | "playing" | "finished" | "cancelled";
-            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+            /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
             rules: string;
             /**
              * @description `swiss`, `knockout` or `round_robin`.
@@ -4639,7 +4659,7 @@ export interface components {
             /** @description How many players it has. */
             entrants: number;
             /** @description Who holds its title; null if nobody does. */
-            winner: components["schemas"]["Player"] | null;
+            winner?: components["schemas"]["Player"] | null;
         };
         /**
          * Turn
@@ -4668,7 +4688,7 @@ export interface components {
         Turn: {
             /** @description The player's id. */
             player: string;
-            /** @description How many of the turn's three throws are used. */
+            /** @description How many of the turn's throws are used. */
             throws: number;
             /** @description The five faces, from 1 to 6, by position. Empty before a turn's first throw. */
             dice: number[];
@@ -4889,7 +4909,7 @@ export interface components {
              */
             type: "start";
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
@@ -4912,7 +4932,7 @@ export interface components {
              */
             type: "challenge";
             /**
-             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`.
+             * @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists.
              * @example general
              * @example yahtzee
              * @example yahtzee_official
@@ -5015,7 +5035,7 @@ export interface components {
             /** @description Refuses the move with `version_conflict` if the game is at another. */
             expected_version?: number | null;
             /**
-             * @description One of the rule set's boxes: `ones`, `twos`, `threes`, `fours`, `fives`, `sixes`, `pair`, `three_of_a_kind`, `four_of_a_kind`, `full_house`, `small_straight`, `large_straight`, `chance`, `general`, `yahtzee`, `two_pairs`, `yatzy`, `yacht`.
+             * @description One of the rule set's `boxes`, such as `ones` or `full_house`.
              * @example chance
              */
             box: string;
@@ -5089,7 +5109,7 @@ export interface components {
              * @description What programs go by. Later releases may add codes.
              * @enum {string}
              */
-            code: "invalid_request" | "self_challenge" | "captcha_failed" | "unauthenticated" | "not_a_player" | "not_practice" | "blocked" | "forbidden" | "not_found" | "method_not_allowed" | "not_your_turn" | "not_playing" | "not_challenged" | "not_finished" | "roll_first" | "no_throws_left" | "all_held" | "too_many_holds" | "card_full" | "box_filled" | "box_not_allowed" | "cross_off_unconfirmed" | "too_many_challenges" | "too_early" | "version_conflict" | "name_taken" | "email_taken" | "not_open" | "tournament_full" | "too_few_players" | "history_rewound" | "too_large" | "idempotency_key_reused" | "rate_limited" | "walked_out" | "internal" | "unavailable" | "outcome_unknown";
+            code: "invalid_request" | "self_challenge" | "captcha_failed" | "unauthenticated" | "not_a_player" | "not_practice" | "blocked" | "forbidden" | "not_found" | "method_not_allowed" | "not_your_turn" | "not_playing" | "not_challenged" | "not_finished" | "roll_first" | "no_throws_left" | "all_held" | "too_many_holds" | "card_full" | "box_filled" | "box_not_allowed" | "cross_off_unconfirmed" | "too_many_challenges" | "too_early" | "version_conflict" | "name_taken" | "email_taken" | "not_open" | "tournament_full" | "too_few_players" | "rules_retired" | "history_rewound" | "too_large" | "idempotency_key_reused" | "rate_limited" | "walked_out" | "internal" | "unavailable" | "outcome_unknown";
             /** @description What happened and what to do, for a person to read. */
             detail: string;
             /** @description Seconds to wait before trying again. */
@@ -6180,6 +6200,47 @@ export interface operations {
             };
         };
     };
+    read_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
+                rules: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rules"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     read_game: {
         parameters: {
             query?: {
@@ -6447,7 +6508,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
             };
             cookie?: never;
@@ -6497,7 +6558,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
                 /** @description A month such as 2026-12, current or all-time. */
                 period: string;
@@ -6543,7 +6604,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
                 /** @description A month such as 2026-12, current or all-time. */
                 period: string;
@@ -6598,7 +6659,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
             };
             cookie?: never;
@@ -6643,7 +6704,7 @@ export interface operations {
                 cursor?: string;
                 /** @description `events` adds each game's events. */
                 include?: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. Results take several, separated by commas. */
                 rules?: string;
                 /** @description Only games that finished then or later. In ISO 8601, and UTC unless it has an offset. */
                 since?: string;
@@ -6690,7 +6751,7 @@ export interface operations {
                 cursor?: string;
                 /** @description `events` adds each game's events. */
                 include?: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. Results take several, separated by commas. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. Results take several, separated by commas. */
                 rules?: string;
                 /** @description Only games that finished then or later. In ISO 8601, and UTC unless it has an offset. */
                 since?: string;
@@ -8303,7 +8364,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
             };
             cookie?: never;
@@ -8347,7 +8408,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
             };
             cookie?: never;
@@ -8402,7 +8463,7 @@ export interface operations {
             path: {
                 /** @description The id of what the path names. */
                 id: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
             };
             cookie?: never;
@@ -8975,7 +9036,7 @@ export interface operations {
             query?: {
                 /** @description Only this player's games, by id or name. A moderator may give an e-mail address. */
                 player?: string;
-                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`. */
+                /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules?: string;
                 /** @description Which games. */
                 status?: "challenged" | "playing" | "finished" | "declined" | "voided" | null;

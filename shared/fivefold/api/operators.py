@@ -166,7 +166,7 @@ class Amendment(Struct, omit_defaults=True):
     player: ThePlayer
     game: fields.GameId
     bystander: Annotated[
-        bool, doc("The whole game was voided, and not for this player's sake. Do not name them.")
+        bool, doc("A whole game was voided for another's sake. `player` is then a stand-in.")
     ] = False
 
 

@@ -21,6 +21,7 @@ from fivefold.store.opening import Store
 ROWS_KEPT = 100
 
 _AMENDING = get_args(AmendmentType)
+_UNNAMED = views.Player(id="", name="A player", guest=False, bot=False)
 
 
 class _Month(NamedTuple):
@@ -145,16 +146,19 @@ class Champions:
         def shown(rank: int, row: BoardRow) -> views.Row:
             return views.Row(rank, players[row.player], row.score, row.game, times.to_text(row.at))
 
-        amendments = [
-            Amendment(
+        amendments: list[Amendment] = []
+        for one, row in amended:
+            is_bystander = _is_bystander(row.player, one.correction)
+            amendment = Amendment(
                 at=times.to_text(one.at),
                 type=cast(Any, one.type),
-                player=players[row.player],
+                player=_UNNAMED if is_bystander else players[row.player],
                 game=row.game,
-                bystander=_is_bystander(row.player, one.correction),
+                bystander=is_bystander,
             )
-            for one, row in amended
-        ]
+            # A game's bystanders all look the same.
+            if amendment not in amendments[-1:]:
+                amendments.append(amendment)
         rows = [shown(*ranked) for ranked in enumerate(month.rows, 1)]
         champion = shown(1, leader) if leader else None
         closed_at, reopened_at = times.to_text(month.closed_at), self._reopened.get(period)
