@@ -67,12 +67,12 @@ class Player:
         await self.register(name := f"player-{secrets.token_hex(4)}")
         login = {"login": name, "password": _PASSWORD}
         return [
-            await self._over_websocket(seconds),
-            await self._over_http(seconds),
+            await self.over_websocket(seconds),
+            await self.over_http(seconds),
             median([await _timed(self.call("/v1/sessions", login)) for _ in range(sign_ins)]),
         ]
 
-    async def _over_websocket(self, seconds: float) -> float:
+    async def over_websocket(self, seconds: float) -> float:
         async with connect(f"ws://{self.client.base_url.netloc.decode()}/v1/ws", proxy=None) as ws:
 
             async def ask(**frame: object) -> None:
@@ -84,7 +84,7 @@ class Player:
                 seconds, lambda game, held: ask(type="hold", game=game, positions=held)
             )
 
-    async def _over_http(self, seconds: float) -> float:
+    async def over_http(self, seconds: float) -> float:
         # Bare, because httpx takes about as long as the server and would flatter the ratio.
         url = self.client.base_url
         reader, writer = await asyncio.open_connection(url.host, url.port)
@@ -146,7 +146,7 @@ async def _compare(url: str, veteran: str, ranked: list[str], given: argparse.Na
         quiet, loaded = [await player.figures(given.seconds, given.sign_ins)], {}
         for name, load in loads.items():
             clients = min(given.clients, load.most_clients or given.clients)
-            async with _crowd(url, load, clients) as replies:
+            async with crowd(url, load, clients) as replies:
                 figures = await player.figures(given.seconds, given.sign_ins)
             loaded[f"{name}, {clients} clients"] = figures, replies
         quiet.append(await player.figures(given.seconds, given.sign_ins))
@@ -195,20 +195,20 @@ async def _prepare(
 
 
 @asynccontextmanager
-async def _crowd(url: str, load: Load, clients: int) -> AsyncIterator[dict[str, Any]]:
+async def crowd(url: str, load: Load, clients: int) -> AsyncIterator[dict[str, Any]]:
     """Runs js/crowd.js. What it gives is filled in once the crowd has had its last replies."""
     order = {"url": url + load.path, "body": load.body, "stream": load.stream}
     order |= {"clients": clients, "address": _CROWD_ADDRESS}
     pipe, replies = asyncio.subprocess.PIPE, dict[str, Any]()
-    crowd = await asyncio.create_subprocess_exec(
+    process = await asyncio.create_subprocess_exec(
         "node", rig.JS / "crowd.js", json.dumps(order), stdin=pipe, stdout=pipe
     )
-    assert crowd.stdout
+    assert process.stdout
     try:
-        await crowd.stdout.readline()
+        await process.stdout.readline()
         yield replies
     finally:
-        printed, _ = await crowd.communicate(b"stop")
+        printed, _ = await process.communicate(b"stop")
     replies |= json.loads(printed)
 
 

@@ -14,6 +14,7 @@ from fivefold.features.moderation import cheats, record, standings
 from fivefold.features.moderation.actions import Act
 from fivefold.features.players.profiles import PROFILES
 from fivefold.plugins import Board
+from fivefold_ops.audit.projections import check_projection
 from fivefold_ranking.projector import Projector
 from tests.support.games import Dealer
 
@@ -47,10 +48,23 @@ def points(total, won):
     return None if total == 18 else total - 20 + 5 * won
 
 
-@pytest.mark.parametrize("combine", ["sum", "max"])
-def test_a_corrected_board_equals_a_count(redis_url, tmp_path, combine):
+@pytest.mark.parametrize(
+    ("combine", "at_least"),
+    [
+        ("sum", 1),
+        ("max", 1),
+        ("mean", 3),
+        *(
+            pytest.param(*terms, marks=pytest.mark.slow)
+            for terms in [("mean", 1), ("min", 1), ("min", 2), ("sum", 3)]
+        ),
+    ],
+)
+def test_a_corrected_board_equals_a_count(redis_url, tmp_path, combine, at_least):
     chance = random.Random(7)
-    board = Board("odd", lambda _, seat: points(seat.total, seat.result == "win"), combine)
+    board = Board(
+        "odd", lambda _, seat: points(seat.total, seat.result == "win"), combine, at_least=at_least
+    )
     with Dealer(redis_url, partitions=2, archive_url=f"sqlite:{tmp_path}/archive.db") as dealer:
         live = Live(dealer, named.projection_of("odd", board))
         players, games, voided, unrated = [dealer.player() for _ in range(3)], {}, set(), set()
@@ -65,11 +79,19 @@ def test_a_corrected_board_equals_a_count(redis_url, tmp_path, combine):
                     is_void = game in voided or (game, player) in disqualified
                     if score is not None and not is_void and period in (month, "all-time"):
                         rows.setdefault(player, []).append(TallyRow(score * 1000, at, game, player))
-            if combine == "max":
-                return sorted((min(own, key=str) for own in rows.values()), key=str)
-            latest = [(max(own, key=lambda row: row.at), own) for own in rows.values()]
-            sums = (row._replace(score=sum(one.score for one in own)) for row, own in latest)
-            return sorted(sums, key=str)
+            shown = [combined(own) for own in rows.values() if len(own) >= at_least]
+            return [(row.score / 1000, *row[1:]) for row in sorted(shown, key=rank)]
+
+        def rank(row):
+            return (row.score if combine == "min" else -row.score, *row[1:])
+
+        def combined(own):
+            if combine in ("max", "min"):
+                return min(own, key=rank)
+            total, parts = sum(one.score for one in own), len(own) if combine == "mean" else 1
+            return max(own, key=lambda row: row.at)._replace(
+                score=(2 * total + parts) // (2 * parts)
+            )
 
         for step in range(150):
             kinds = ["play", "void", "unvoid", "unrate", "seat", "move"]
@@ -95,7 +117,16 @@ def test_a_corrected_board_equals_a_count(redis_url, tmp_path, combine):
             if chance.random() < 0.4:
                 live.catch_up()
                 for period in (*MONTHS, "all-time"):
-                    assert live.rows(f"odd/{period}") == counted(period), step
+                    shown = [(row.points, *row[1:]) for row in live.rows(f"odd/{period}")]
+                    assert shown == counted(period), step
+
+        live.catch_up()
+        assert dealer.run(check_projection(dealer.store, live.projection))[0].kept == []
+        dealer.ask(
+            "DEL",
+            dealer.live(live.projection).key("tally" if at_least > 1 else "best", "odd/all-time"),
+        )
+        assert dealer.run(check_projection(dealer.store, live.projection))[0].count
 
 
 def test_the_work_follows_the_number_of_voids(dealer, monkeypatch):

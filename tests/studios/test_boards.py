@@ -174,7 +174,15 @@ def test_named_boards_are_listed_paged_and_watched(studio, guest):
 
 
 @pytest.mark.parametrize(
-    "terms", [{"name": "general"}, {"name": "A b"}, {"combine": "min"}, {"periods": "week"}]
+    "terms",
+    [
+        {"name": "general"},
+        {"name": "A b"},
+        {"combine": "median"},
+        {"at_least": 0},
+        {"at_least": "3"},
+        {"periods": "week"},
+    ],
 )
 def test_a_board_on_bad_terms_is_refused(terms):
     with pytest.raises(ValueError, match=r"cannot name|must be"):

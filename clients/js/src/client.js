@@ -13,7 +13,7 @@ import { Socket } from "./socket.js";
  * @typedef {{key?: string, practice?: boolean, turnSeconds?: number | null, expiresIn?: number | null, autoClaim?: boolean}} Terms
  * @typedef {{signal?: AbortSignal}} Until
  * @typedef {{rules?: string, since?: string}} ResultFilters
- * @typedef {{limit?: number, cursor?: string | null, around?: string, fromRank?: number}} Place
+ * @typedef {{limit?: number, cursor?: string | null, around?: string, fromRank?: number, players?: string[]}} Place
  * @typedef {import("./retry.js").Persistence} Persistence
  * @typedef {object} Options
  * @property {string | null} [token]
@@ -429,11 +429,12 @@ export class Client {
 
   /**
    * @param {string} rules @param {string} [period]
-   * @param {Place} [options]
+   * @param {Place & {at?: string | Date}} [options] with `at`, the board as it stood then
    * @returns {Promise<Api.Board>}
    */
-  board(rules, period = "current", { limit, cursor, around, fromRank } = {}) {
-    return this.#get(["rankings", rules, period], { limit, cursor, around, from_rank: fromRank });
+  board(rules, period = "current", { at, ...place } = {}) {
+    const time = at instanceof Date ? at.toISOString() : at;
+    return this.#get(["rankings", rules, period], { ...pageAt(place), at: time });
   }
 
   /** @returns {Promise<Api.NamedBoardInfo[]>} */
@@ -441,15 +442,15 @@ export class Client {
     return (await this.#get(["boards"])).items;
   }
 
-  /** @param {string} name @param {string} period @param {Place} [options]
+  /** @param {string} name @param {string} period @param {Place} [place]
    * @returns {Promise<Api.NamedBoard>} */
-  namedBoard(name, period, { limit, cursor, around, fromRank } = {}) {
-    return this.#get(["boards", name, period], { limit, cursor, around, from_rank: fromRank });
+  namedBoard(name, period, place = {}) {
+    return this.#get(["boards", name, period], pageAt(place));
   }
 
-  /** @param {string} rules @param {Place} [options] @returns {Promise<Api.RatingBoard>} */
-  ratings(rules, { limit, cursor, around, fromRank } = {}) {
-    return this.#get(["ratings", rules], { limit, cursor, around, from_rank: fromRank });
+  /** @param {string} rules @param {Place} [place] @returns {Promise<Api.RatingBoard>} */
+  ratings(rules, place = {}) {
+    return this.#get(["ratings", rules], pageAt(place));
   }
 
   /** The newest change first.
@@ -591,7 +592,7 @@ export class Client {
   /**
    * Every finished game, with the cursor to go on from. `latest` skips the past.
    * @param {string | null} [cursor] @param {Until & ResultFilters} [options]
-   * @returns {AsyncGenerator<[Api.GameFinished, string], void>}
+   * @returns {AsyncGenerator<[Api.FinishedGame, string], void>}
    */
   watchResults(cursor, { rules, since, signal } = {}) {
     return this.#watchFeed("results", RESULTS, cursor, { rules, since }, signal);
@@ -740,6 +741,15 @@ const asId = (typed, joint) =>
     .trim()
     .toLowerCase()
     .replace(/[\s_-]+/g, joint);
+
+/** @param {Place} place */
+const pageAt = ({ limit, cursor, around, fromRank, players }) => ({
+  limit,
+  cursor,
+  around,
+  from_rank: fromRank,
+  players: players && String(players),
+});
 
 /** With no scheme it is HTTPS, except on this device. @param {string} typed */
 function baseOf(typed) {

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from fivefold.api.coach import BOTS
 from fivefold.engine.job import run_here
+from fivefold.features.boards.past import PastBoards
 from fivefold.features.changes import BOARDS_CHANNEL, LISTS_CHANNEL
 from fivefold.features.games import keys as game_keys
 from fivefold.features.moderation.champions import Champions
@@ -25,6 +26,7 @@ from fivefold_gateway.dispatch import Dispatcher
 from fivefold_gateway.heartbeat import heartbeats
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.live.hub import Hub
+from fivefold_gateway.offload import JobQueue
 from fivefold_gateway.play import Play
 from fivefold_gateway.reads.changes import Changes
 from fivefold_gateway.reads.tournaments import TournamentViews
@@ -51,6 +53,8 @@ class Gateway:
             self.issuer = Issuer(settings.oidc_issuer, settings.oidc_audience)
         self.budget = Budget(connections_allowed(), settings.max_watches)
         self.hub = Hub(store)
+        self.past_boards = PastBoards(store)
+        self.past_board_turns = JobQueue(workers=2)
         self.champions = Champions(store)
         self.changes = Changes(store, self.champions)
         self.tournaments = TournamentViews(store)

@@ -32,7 +32,14 @@ class Loaded(NamedTuple):
         board, title = self.board, self.board.title or self.board.name
         titles = {"en": title} if isinstance(title, str) else dict(title)
         titles = {encodable(language): encodable(text) for language, text in titles.items()}
-        return Listing(board.name, titles, board.combine, list(board.periods), self.version)
+        return Listing(
+            board.name,
+            titles,
+            board.combine,
+            list(board.periods),
+            self.version,
+            at_least=board.at_least,
+        )
 
 
 def load(modules: Iterable[str] = ()) -> dict[str, Loaded]:
@@ -56,7 +63,7 @@ def load(modules: Iterable[str] = ()) -> dict[str, Loaded]:
 
 
 def _version_of(board: Board, module: object) -> str:
-    parts = [board.combine, *board.periods, str(board.title), board.version]
+    parts = [board.combine, *board.periods, str(board.title), board.version, str(board.at_least)]
     for holder in (module, inspect.getmodule(board.score)):
         with suppress(TypeError, OSError):
             parts.append(inspect.getsource(holder))  # type: ignore[arg-type]

@@ -144,9 +144,22 @@ Departure = PlayerForfeited | TurnTimedOut | PlayerRemoved
 Ending = GameFinished | ChallengeDeclined | ChallengeExpired
 
 
-class FinishedGame(GameFinished, tag="GameFinished", frozen=True, omit_defaults=True):
-    """A result. It has `events`, itself included, if they were asked for."""
+class ResultSeat(FinalSeat, frozen=True, omit_defaults=True):
+    """A seat as it was played. The other fields are there only if an operator has stepped in."""
 
+    disqualified: fields.IsDisqualified = False
+    counts: Annotated[bool, doc("False if it is disqualified, or its game is voided.")] = True
+    result_counts: Annotated[
+        bool, doc("False then too, in an unrated game, and for a loss to a disqualified seat.")
+    ] = True
+
+
+class FinishedGame(GameFinished, tag="GameFinished", frozen=True, omit_defaults=True):
+    """A result, marked with its voids as they are when it is read."""
+
+    seats: Annotated[tuple[ResultSeat, ...], fields.SEATS]
     events: Annotated[
         tuple[Event, ...], doc("All of the game's events, if they were asked for.")
     ] = ()
+    voided: fields.IsVoided = False
+    unrated: fields.IsUnrated = False

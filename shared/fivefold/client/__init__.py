@@ -17,6 +17,7 @@ from fivefold.api.events import (
     PlayerForfeited,
     PlayerRemoved,
     PlayersPaired,
+    ResultSeat,
     TurnTimedOut,
 )
 from fivefold.api.operators import ClosedMonth
@@ -107,6 +108,7 @@ __all__ = [
     "RatingBoard",
     "RatingChange",
     "Refusal",
+    "ResultSeat",
     "RoundStarted",
     "Row",
     "Rules",

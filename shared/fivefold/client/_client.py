@@ -40,7 +40,7 @@ _SEARCH_SECONDS = 0.5
 _GAMES_WITNESSED = 10_000
 _EVENT: Known[Event] = Known(Event)
 _ME_CHANGE: Known[MeChange] = Known(MeChange)
-_RESULT: Known[GameFinished] = Known(GameFinished)
+_RESULT: Known[FinishedGame] = Known(FinishedGame)
 _TOURNAMENT_EVENT: Known[TournamentEvent] = Known(TournamentEvent)
 
 
@@ -411,10 +411,18 @@ class Client:
         cursor: str | None = None,
         around: str | None = None,
         from_rank: int | None = None,
+        players: Iterable[str] | None = None,
+        at: str | datetime | None = None,
     ) -> Board:
+        """With `at`, the board of the games that had finished by then. With no offset it is UTC."""
         path = _path("rankings", rules, period)
-        place = {"cursor": cursor, "around": around, "from_rank": from_rank}
-        return await self._get(Board, path, limit=limit, **place)
+        place = {
+            "cursor": cursor,
+            "around": around,
+            "from_rank": from_rank,
+            "players": _ids(players),
+        }
+        return await self._get(Board, path, limit=limit, at=str(at) if at else None, **place)
 
     async def named_boards(self) -> list[views.NamedBoardInfo]:
         return (await self._get(views.Page[views.NamedBoardInfo], _path("boards"))).items
@@ -428,9 +436,15 @@ class Client:
         cursor: str | None = None,
         around: str | None = None,
         from_rank: int | None = None,
+        players: Iterable[str] | None = None,
     ) -> views.NamedBoard:
         path = _path("boards", name, period)
-        place = {"cursor": cursor, "around": around, "from_rank": from_rank}
+        place = {
+            "cursor": cursor,
+            "around": around,
+            "from_rank": from_rank,
+            "players": _ids(players),
+        }
         return await self._get(views.NamedBoard, path, limit=limit, **place)
 
     async def ratings(
@@ -441,8 +455,14 @@ class Client:
         cursor: str | None = None,
         around: str | None = None,
         from_rank: int | None = None,
+        players: Iterable[str] | None = None,
     ) -> views.RatingBoard:
-        place = {"cursor": cursor, "around": around, "from_rank": from_rank}
+        place = {
+            "cursor": cursor,
+            "around": around,
+            "from_rank": from_rank,
+            "players": _ids(players),
+        }
         return await self._get(views.RatingBoard, _path("ratings", rules), limit=limit, **place)
 
     async def rating_history(
@@ -537,7 +557,7 @@ class Client:
 
     def watch_results(
         self, cursor: str | None = None, *, rules: str | None = None, since: str | None = None
-    ) -> AsyncGenerator[tuple[GameFinished, str], None]:
+    ) -> AsyncGenerator[tuple[FinishedGame, str], None]:
         """Every finished game, with the cursor to go on from. `latest` skips the past."""
         return self._watch_results(_RESULT.decode, cursor, rules=rules, since=since)
 
@@ -654,10 +674,15 @@ class Client:
 
 def _whole_game(data: str) -> FinishedGame | None:
     """Leaves out events of unknown types, as `events` does."""
-    if not (result := _RESULT.decode(data)):
+    fields = msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+    if not (result := _RESULT.decode(msgspec.Raw(msgspec.json.encode(fields | {"events": []})))):
         return None
     events = map(_EVENT.decode, msgspec.json.decode(data, type=RawEvents).events)
-    return FinishedGame(**msgspec.structs.asdict(result), events=tuple(filter(None, events)))
+    return msgspec.structs.replace(result, events=tuple(filter(None, events)))
+
+
+def _ids(players: Iterable[str] | None) -> str | None:
+    return players if players is None or isinstance(players, str) else ",".join(players)
 
 
 def _new_key() -> str:

@@ -108,6 +108,15 @@ class Changes:
         """Adds this to the player's row, as `TallyRow.plus` does."""
         self._changes.append(("add_up", *self._board(board), row.player, str(row)))
 
+    def tally(self, board: str, row: Row, combine: str, at_least: int) -> None:
+        """Adds this to the player's `Tally`, and makes their row what that shows."""
+        where = (*self._board(board), self._number(self.key("tally", board)))
+        self._changes.append(("tally", *where, row.player, str(row), combine, at_least))
+
+    def list_board(self, board: str) -> None:
+        """Lists a board, as its first offer or tally does."""
+        self._changes.append(("list_board", self._number(self.key("boards")), board))
+
     def replace_row(self, board: str, player: str, row: Row | None) -> None:
         """Replaces a player's row, even by a worse one. None removes it."""
         self._changes.append(("withdraw", *self._board(board), player))

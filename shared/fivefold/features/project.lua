@@ -91,16 +91,37 @@ function apply.offer(board, best, name, player, row)
   apply.show(board, best, name, player)
 end
 
+-- A named board's rows, as `TallyRow` and `Tally` have them.
+local ceiling = 4e15
+local function score_of(row) return ceiling - tonumber(row:sub(1, 16)) end
+local function with_score(row, score)
+  return string.format('%016.0f', ceiling - math.max(-ceiling, math.min(score, ceiling))) .. row:sub(17)
+end
+local function plus(old, row)
+  local later = before(old:sub(17), row:sub(17)) and row or old
+  return with_score(later, score_of(old) + score_of(row))
+end
 function apply.add_up(board, best, name, player, row)
-  local old, ceiling = redis.call('HGET', KEYS[best], player), 4e15
-  if old then
-    local rank = tonumber(old:sub(1, 16)) - ceiling + tonumber(row:sub(1, 16))
-    local later = before(old:sub(17), row:sub(17)) and row or old
-    row = string.format('%016.0f', math.max(0, math.min(rank, 2 * ceiling))) .. later:sub(17)
-    apply.withdraw(board, best, name, player)
+  local old = redis.call('HGET', KEYS[best], player)
+  if old then apply.withdraw(board, best, name, player) end
+  apply.offer(board, best, name, player, old and plus(old, row) or row)
+end
+function apply.tally(board, best, name, tallies, player, row, combine, at_least)
+  local count, old = (redis.call('HGET', KEYS[tallies], player) or ''):match('^(%d+):(.+)')
+  count = (count or 0) + 1
+  if old and (combine == 'sum' or combine == 'mean') then
+    row = plus(old, row)
+  elseif old and before(old, row) then
+    row = old
   end
+  redis.call('HSET', KEYS[tallies], player, count .. ':' .. row)
+  redis.call('SADD', boards, name)
+  if count < at_least then return end
+  if combine == 'mean' then row = with_score(row, math.floor(score_of(row) / count + 0.5)) end
+  apply.withdraw(board, best, name, player)
   apply.offer(board, best, name, player, row)
 end
+function apply.list_board(_, name) redis.call('SADD', boards, name) end
 
 for _, change in ipairs(cjson.decode(changes)) do
   apply[change[1]](KEYS[change[2]], unpack(change, 3))

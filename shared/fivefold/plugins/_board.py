@@ -12,6 +12,8 @@ from fivefold.rules import RULES
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 _RESERVED = (*RULES, "cards", "ratings")
 
+Combine = Literal["sum", "max", "min", "mean"]
+
 
 class Game(views.Game, gc=False):
     """A finished game as the API shows it, with its events."""
@@ -24,9 +26,12 @@ class Board:
     name: str
     score: Callable[[Game, views.Seat], float | None]
     """A pure function. None adds no row."""
-    combine: Literal["sum", "max"] = "sum"
+    combine: Combine = "sum"
+    """How a player's scores make one row. With `min`, the lowest ranks first."""
     periods: Sequence[views.PeriodKind] = ("month", "all-time")
     _: KW_ONLY
+    at_least: int = 1
+    """A player has a row once they have this many scores in the period."""
     title: str | Mapping[str, str] = ""
     """One for all languages, or one for each."""
     version: str = ""
@@ -41,7 +46,9 @@ class Board:
             )
         if not callable(self.score):
             raise TypeError(f"The score of {self.name} must be a function of a game and a seat.")
-        if self.combine not in ("sum", "max"):
-            raise ValueError(f"The combine of {self.name} must be 'sum' or 'max'.")
+        if self.combine not in get_args(Combine):
+            raise ValueError(f"The combine of {self.name} must be one of {get_args(Combine)}.")
+        if type(self.at_least) is not int or not 1 <= self.at_least <= 10**9:
+            raise ValueError(f"The at_least of {self.name} must be a whole number from 1 to 10**9.")
         if not periods or not set(periods) <= set(kinds) or len(set(periods)) < len(periods):
             raise ValueError(f"The periods of {self.name} must be a tuple of some of {kinds}.")

@@ -44,6 +44,13 @@ Around = Annotated[
     str,
     QueryParameter(max_length=64, description="A player's id. The page is centred on their row."),
 ]
+Players = Annotated[
+    list[str] | None,
+    QueryParameter(
+        description="Up to 100 players' ids, separated by commas. The page has only their rows,"
+        " each with its rank on the whole board, whatever the `limit`.",
+    ),
+]
 FromRank = Annotated[
     int,
     QueryParameter(

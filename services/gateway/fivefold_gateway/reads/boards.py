@@ -8,10 +8,12 @@ from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.boards import named
 from fivefold.features.boards.named import Listing
+from fivefold.features.boards.past import PastBoards
 from fivefold.features.boards.rows import (
     TOP,
     AnyRow,
     BoardPage,
+    BoardRow,
     Position,
     ScoreRow,
     TallyRow,
@@ -23,6 +25,7 @@ from fivefold.features.ratings import history as ratings
 from fivefold.features.rule_sets import catalogue
 from fivefold.store.opening import Store
 
+_MOST_PLAYERS = 100
 _BEFORE = "before:"
 _MONTH = re.compile(r"(19|[2-8][0-9])[0-9]{2}-(0[1-9]|1[0-2])")
 _DAY_OR_WEEK = re.compile(r"(19|[2-8][0-9])[0-9]{2}-(W[0-9]{2}|[0-9]{2}-[0-9]{2})")
@@ -44,7 +47,16 @@ def resolve(store: Store, period: str) -> str:
     return times.period_of(kind, store.clock.now(), store.time_zone) if kind else period
 
 
-def position_of(kind: type[AnyRow], cursor: str, around: str, from_rank: int) -> Position:
+def position_of(
+    kind: type[AnyRow], cursor: str, around: str, from_rank: int, players: list[str] | None
+) -> Position:
+    if players is not None:
+        if cursor or around.strip() or from_rank != 1:
+            raise invalid("players", "cannot be given with `cursor`, `around` or `from_rank`")
+        chosen = {one.strip().lower() for one in ",".join(players).split(",")} - {""}
+        if len(chosen) > _MOST_PLAYERS:
+            raise invalid("players", f"can name at most {_MOST_PLAYERS}")
+        return ("players", ",".join(chosen))
     if not cursor:
         return ("around", around.strip().lower()) if around.strip() else ("rank", from_rank)
     try:
@@ -58,14 +70,33 @@ async def read_board(
     store: Store, rules: str, period: str, limit: int, position: Position = TOP
 ) -> views.Board:
     period = resolve(store, period)
-    total, skipped, rows = page = await read_page(store, f"{rules}/{period}", limit, position)
+    page = await read_page(store, f"{rules}/{period}", limit, position)
+    return await _board(store, rules, period, page, position)
+
+
+async def read_past(
+    store: Store, past: PastBoards, rules: str, period: str, at: int, limit: int, position: Position
+) -> views.Board:
+    """`current` is the month that was running then."""
+    if period == times.CURRENT:
+        period = times.month_of(max(0, min(at, store.clock.now())), store.time_zone)
+    page = await past.page(rules, period, at, limit, position)
+    return await _board(store, rules, period, page, position)
+
+
+async def _board(
+    store: Store, rules: str, period: str, page: BoardPage[BoardRow], position: Position
+) -> views.Board:
+    total, ranks, rows = page
     players = await accounts.players(store, (row.player for row in rows))
     items = [
         views.Row(rank, players[row.player], row.score, row.game, times.to_text(row.at))
-        for rank, row in enumerate(rows, skipped + 1)
+        for rank, row in zip(ranks, rows, strict=True)
     ]
     ends_at = _ends_at(store, period)
-    return views.Board(rules, period, store.time_zone, ends_at, total, items, *_cursors(page))
+    return views.Board(
+        rules, period, store.time_zone, ends_at, total, items, *_cursors(page, position)
+    )
 
 
 async def read_ratings(
@@ -77,10 +108,10 @@ async def read_ratings(
     players = await accounts.players(store, (row.player for row in page.rows))
     found, now = await ratings.read_ratings(store, list(players), rules), store.clock.now()
     items = []
-    for rank, (row, rating) in enumerate(zip(page.rows, found, strict=True), page.skipped + 1):
+    for rank, row, rating in zip(page.ranks, page.rows, found, strict=True):
         numbers = (round(row.score, 2), ratings.deviation_of(rating, now), rating.games)
         items.append(views.RatingRow(rank, players[row.player], *numbers))
-    return views.RatingBoard(rules, page.total, items, *_cursors(page))
+    return views.RatingBoard(rules, page.total, items, *_cursors(page, position))
 
 
 async def listing_named(store: Store, text: str) -> Listing:
@@ -112,13 +143,16 @@ async def read_named(
 ) -> views.NamedBoard:
     period, projection = resolve(store, period), named.projection_of(listing.name)
     page = await read_rows(store, projection, TallyRow, f"{listing.name}/{period}", limit, position)
-    players, items = await accounts.players(store, (row.player for row in page.rows)), []
-    for rank, (score, at, game, player) in enumerate(page.rows, page.skipped + 1):
-        shown = score / 1000 if score % 1000 else score // 1000
-        items.append(views.NamedRow(rank, players[player], shown, game, times.to_text(at)))
+    players = await accounts.players(store, (row.player for row in page.rows))
+    items = [
+        views.NamedRow(rank, players[row.player], row.points, row.game, times.to_text(row.at))
+        for rank, row in zip(page.ranks, page.rows, strict=True)
+    ]
     head = (listing.name, listing.titles, period, store.time_zone, _ends_at(store, period))
     info = listing.view()
-    return views.NamedBoard(*head, info.building, info.stopped, page.total, items, *_cursors(page))
+    return views.NamedBoard(
+        *head, info.building, info.stopped, page.total, items, *_cursors(page, position)
+    )
 
 
 async def board_named(store: Store, text: str) -> str:
@@ -150,8 +184,10 @@ def _ends_at(store: Store, period: str) -> str | None:
     return None if end is None else times.to_text(end)
 
 
-def _cursors(page: BoardPage[Any]) -> tuple[str | None, str | None]:
+def _cursors(page: BoardPage[Any], position: Position) -> tuple[str | None, str | None]:
     """Returns the cursors of the next page and of the previous one."""
-    total, skipped, rows = page
-    following = str(rows[-1]) if skipped + len(rows) < total else None
-    return following, f"{_BEFORE}{rows[0]}" if skipped and rows else None
+    total, ranks, rows = page
+    if not rows or position[0] == "players":
+        return None, None
+    following = str(rows[-1]) if ranks[-1] < total else None
+    return following, f"{_BEFORE}{rows[0]}" if ranks[0] > 1 else None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, replace
 
 from fivefold.api import bodies
 from fivefold.api import events as api
@@ -14,6 +14,9 @@ from fivefold.features.games import history
 from fivefold.features.games.events import GameFinished
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_event, public_events
+from fivefold.features.moderation import standings
+from fivefold.features.moderation.actions import Standing
+from fivefold.features.moderation.counted import marks
 from fivefold.features.rule_sets import catalogue
 from fivefold.runtime.tasks import all_of
 from fivefold.store.errors import Damaged
@@ -117,7 +120,7 @@ async def read_results(
 ) -> tuple[list[tuple[api.FinishedGame, Positions]], Positions]:
     """Returns results by time, each with the positions after it, and where to resume."""
     positions, size = list(start), max(16, 3 * limit // store.partitions)
-    found: list[tuple[api.FinishedGame, Positions]] = []
+    found: list[tuple[LogEntry, Positions]] = []
     pages_read = 0
     while len(found) < limit:
         pages = await all_of(
@@ -129,8 +132,7 @@ async def read_results(
         for log, number, entry in merged:
             positions[log] = number
             if wanted.takes(entry):
-                event = public_event(entry.game, entry, entry.version, entry.event)
-                found.append((api.FinishedGame(*astuple(event)), tuple(positions)))
+                found.append((entry, tuple(positions)))
             if len(found) == limit:
                 break
         if is_all:
@@ -139,7 +141,25 @@ async def read_results(
         size, pages_read = min(2 * size, 250), pages_read + 1
         if found and pages_read > _MOST_PAGES and (wanted.rules or wanted.since):
             break
-    return await _with_events(store, found) if wanted.with_events else found, tuple(positions)
+    corrected = await standings.read(store, [entry.game for entry, _ in found])
+    results = [
+        (_result(entry, standing), after)
+        for (entry, after), standing in zip(found, corrected, strict=True)
+    ]
+    return await _with_events(store, results) if wanted.with_events else results, tuple(positions)
+
+
+def _result(entry: LogEntry, standing: Standing) -> api.FinishedGame:
+    event = public_event(entry.game, entry, entry.version, entry.event)
+    assert isinstance(entry.event, GameFinished)
+    assert isinstance(event, api.GameFinished)
+    marked = zip(event.seats, marks(entry.event.seats, standing), strict=True)
+    seats = tuple(api.ResultSeat(**asdict(seat), **mark._asdict()) for seat, mark in marked)
+    return api.FinishedGame(
+        **asdict(event) | {"seats": seats},
+        voided=standing.voids_all(len(seats)),
+        unrated=standing.unrated,
+    )
 
 
 async def _with_events(

@@ -9,7 +9,15 @@ from litestar.response.base import ASGIResponse
 from fivefold.api import views
 from fivefold.features.boards import named
 from fivefold.features.boards.rows import TallyRow
-from fivefold_gateway.http.call import Around, Call, Cursor, FromRank, Limit, maybe_signed_in
+from fivefold_gateway.http.call import (
+    Around,
+    Call,
+    Cursor,
+    FromRank,
+    Limit,
+    Players,
+    maybe_signed_in,
+)
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import boards
 
@@ -38,9 +46,13 @@ async def read_named_board(
     cursor: Cursor = "",
     around: Around = "",
     from_rank: FromRank = 1,
+    players: Players = None,
 ) -> views.NamedBoard:
-    """A named board, the highest score first."""
-    store, position = request.gateway.store, boards.position_of(TallyRow, cursor, around, from_rank)
+    """A named board, the best score first."""
+    store, position = (
+        request.gateway.store,
+        boards.position_of(TallyRow, cursor, around, from_rank, players),
+    )
     listing = await boards.listing_named(store, name)
     return await boards.read_named(
         store, listing, boards.period_on(listing, period), limit, position

@@ -7,7 +7,7 @@ from litestar.params import PathParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold import times
-from fivefold.api import rule_fields, views
+from fivefold.api import bodies, rule_fields, views
 from fivefold.api.events import FinishedGame
 from fivefold.api.operators import ClosedMonth
 from fivefold.features.boards.rows import BoardRow, board_names
@@ -18,6 +18,7 @@ from fivefold_gateway.http.call import (
     FromRank,
     LastEventId,
     Limit,
+    Players,
     RulesId,
     maybe_signed_in,
     text_parameter,
@@ -29,6 +30,13 @@ Period = Annotated[str, PathParameter(description="A month such as 2026-12, curr
 _Include = Annotated[str, text_parameter("`events` adds each game's events.")]
 _RuleSets = Annotated[
     str, text_parameter(f"{rule_fields.RULE_SET} Results take several, separated by commas.")
+]
+_At = Annotated[
+    str,
+    text_parameter(
+        "Only games that had finished by then count, by today's voids and bans, and `current` is"
+        " that time's month. In ISO 8601, and UTC unless it has an offset."
+    ),
 ]
 _Since = Annotated[
     str,
@@ -57,11 +65,19 @@ async def read_board(
     cursor: Cursor = "",
     around: Around = "",
     from_rank: FromRank = 1,
+    players: Players = None,
+    at: _At = "",
 ) -> views.Board:
     """Each player's best full card. With `around` a player who has no row, it is the top."""
-    position = boards.position_of(BoardRow, cursor, around, from_rank)
-    name = await boards.rules_in_path(request.gateway.store, rules), boards.period_named(period)
-    return await boards.read_board(request.gateway.store, *name, limit, position)
+    position = boards.position_of(BoardRow, cursor, around, from_rank, players)
+    gateway, store = request.gateway, request.gateway.store
+    rules, period = await boards.rules_in_path(store, rules), boards.period_named(period)
+    if (moment := bodies.time_in("at", at.strip())) is None:
+        return await boards.read_board(store, rules, period, limit, position)
+    async with gateway.past_board_turns.turn():
+        return await boards.read_past(
+            store, gateway.past_boards, rules, period, at=moment, limit=limit, position=position
+        )
 
 
 @get(

@@ -16,6 +16,7 @@ from fivefold_gateway.http.call import (
     FromRank,
     Id,
     Limit,
+    Players,
     RulesId,
     cursor_parameter,
     maybe_signed_in,
@@ -34,9 +35,10 @@ async def read_rating_board(
     cursor: Cursor = "",
     around: Around = "",
     from_rank: FromRank = 1,
+    players: Players = None,
 ) -> views.RatingBoard:
     """The players whose rating is not provisional, the highest first."""
-    position = boards.position_of(ScoreRow, cursor, around, from_rank)
+    position = boards.position_of(ScoreRow, cursor, around, from_rank, players)
     return await boards.read_ratings(
         request.gateway.store,
         await boards.rules_in_path(request.gateway.store, rules),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from fivefold.engine.projections import Generation, Kind
 from fivefold.engine.subscription import Log
-from fivefold.features.boards.rows import TallyRow
+from fivefold.features.boards.rows import Tally, TallyRow
 from fivefold.features.changes import Changes, Row, rival_row
 from fivefold.features.findings import scratch_database
 from fivefold.store.opening import Store
@@ -75,6 +75,19 @@ class Expected(Changes):
         old = self.get(self.key("best", board), row.player)
         self.replace_row(board, row.player, TallyRow.read(old.encode()).plus(row) if old else row)
 
+    def tally(self, board: str, row: Row, combine: str, at_least: int) -> None:
+        assert isinstance(row, TallyRow)
+        old = self.get(key := self.key("tally", board), row.player)
+        tally = Tally.read(old).plus(row, combine) if old else Tally(1, row)
+        self._set(key, row.player, str(tally))
+        self.list_board(board)
+        self.replace_row(board, row.player, tally.shown(combine, at_least))
+
+    def list_board(self, board: str) -> None:
+        if board not in self._offered:
+            self._offered.add(board)
+            self.add(self.key("boards"), board)
+
     def replace_row(self, board: str, player: str, row: Row | None) -> None:
         self.remove(self.key("board", board), self.get(self.key("best", board), player) or "")
         self.remove(self.key("best", board), player)
@@ -87,9 +100,7 @@ class Expected(Changes):
         if old is None or new < old:
             self.remove(self.key("board", board), old or "")
             self._set(best, row.player, new)
-            if board not in self._offered:
-                self._offered.add(board)
-                self.add(self.key("boards"), board)
+            self.list_board(board)
             if not self.get(self.key("hidden"), row.player):
                 self.add(self.key("board", board), new)
 

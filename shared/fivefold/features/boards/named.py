@@ -4,13 +4,15 @@ import msgspec
 from msgspec import Struct
 
 from fivefold.api import views
-from fivefold.engine.projections import Projection
+from fivefold.engine.projections import Kind, Projection
 from fivefold.features.boards.rows import BOARD_FAMILIES
 from fivefold.store.meta import write_even_if_full
 from fivefold.store.opening import Store
 
 LISTINGS = "fivefold:{r}:named"
 PREFIX = "boards/"
+
+_FAMILIES: dict[str, Kind] = {**BOARD_FAMILIES, "tally": "hash"}
 
 
 class Listing(Struct, frozen=True):
@@ -23,6 +25,7 @@ class Listing(Struct, frozen=True):
     built: str = ""
     """That of the plugin which made the live generation."""
     stopped: str = ""
+    at_least: int = 1
 
     @property
     def is_ready(self) -> bool:
@@ -43,7 +46,7 @@ _decode = msgspec.json.Decoder(Listing).decode
 
 
 def projection_of(name: str, board: object = None) -> Projection:
-    return Projection(PREFIX + name, BOARD_FAMILIES, namespace=f"{PREFIX}{name}/", source=board)
+    return Projection(PREFIX + name, _FAMILIES, namespace=f"{PREFIX}{name}/", source=board)
 
 
 def lease_of(name: str, version: str) -> str:

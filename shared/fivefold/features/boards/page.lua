@@ -1,9 +1,25 @@
 #!lua flags=no-writes
--- One page of a board, as of one moment: {which is live, total, rows before the page, rows}.
+-- One page of a board, as of one moment: {which is live, total, ranks, rows}.
 local generations, board, best = unpack(KEYS)
 local limit, from, position, pointer = tonumber(ARGV[1]), ARGV[2], ARGV[3], ARGV[4]
 
-local total, start = redis.call('ZCARD', board), 0
+local live, total = redis.call('HGET', generations, pointer), redis.call('ZCARD', board)
+local function rank_of(player)
+  return redis.call('ZRANK', board, redis.call('HGET', best, player) or '')
+end
+
+local start, ranks, rows = 0, {}, {}
+if from == 'players' then
+  for player in position:gmatch('[^,]+') do
+    local above = rank_of(player)
+    if above then table.insert(ranks, above + 1) end
+  end
+  table.sort(ranks)
+  for place, rank in ipairs(ranks) do
+    rows[place] = redis.call('ZRANGE', board, rank - 1, rank - 1)[1]
+  end
+  return {live, total, ranks, rows}
+end
 if from == 'after' then
   start = redis.call('ZLEXCOUNT', board, '-', '[' .. position)
 elseif from == 'before' then
@@ -12,10 +28,11 @@ elseif from == 'before' then
   if above > 0 then limit = math.min(limit, above) end
   start = math.max(0, above - limit)
 elseif from == 'around' then
-  local rank = redis.call('ZRANK', board, redis.call('HGET', best, position) or '') or 0
+  local rank = rank_of(position) or 0
   start = math.max(0, math.min(rank - math.floor(limit / 2), total - limit))
 else
   start = tonumber(position) - 1
 end
-local rows = redis.call('ZRANGE', board, start, start + limit - 1)
-return {redis.call('HGET', generations, pointer), total, start, rows}
+rows = redis.call('ZRANGE', board, start, start + limit - 1)
+for place = 1, #rows do ranks[place] = start + place end
+return {live, total, ranks, rows}

@@ -11,8 +11,8 @@ from functools import reduce
 from itertools import islice
 
 from fivefold.features.boards.played import Played
-from fivefold.features.boards.rows import TallyRow
-from fivefold.features.boards.scoring import boards_at, read_games, rows_of
+from fivefold.features.boards.rows import SUMMED, Tally, TallyRow
+from fivefold.features.boards.scoring import boards_at, is_tallied, read_games, rows_of
 from fivefold.features.changes import Changes
 from fivefold.features.moderation.actions import Correction
 from fivefold.plugins import Board
@@ -38,7 +38,8 @@ class Recount:
         self._store = store
         self._board = board
         self._held = held
-        self._is_sum = board.combine == "sum"
+        self._is_sum = board.combine in SUMMED
+        self._scores: dict[RowKey, int] = {}
         counted = [one for one in corrections if not one.practice]
         self._before = {one.game: one.before for one in reversed(counted)}
         self._after = {one.game: one.after for one in counted}
@@ -52,9 +53,7 @@ class Recount:
         """Reads the partitions' logs up to `positions`, from where the last call stopped."""
         await self._replay_corrected()
         touched = list(self._removed.keys() | self._added.keys())
-        fields = [(self._held.key("best", name), player) for name, player in touched]
-        found = zip(touched, await self._held.read_fields(self._store, fields), strict=True)
-        old = {row_key: TallyRow.read(row.encode()) for row_key, row in found if row}
+        old = await self._read_held(touched)
         lost = {
             row_key
             for row_key, row in old.items()
@@ -71,7 +70,31 @@ class Recount:
 
     def project(self, changes: Changes) -> None:
         for (name, player), row in self.best.items():
+            if is_tallied(self._board):
+                row = self._project_tally((name, player), row, changes)
             changes.replace_row(name, player, row)
+
+    def _project_tally(
+        self, row_key: RowKey, row: TallyRow | None, changes: Changes
+    ) -> TallyRow | None:
+        """Stores the player's tally, and returns the row that it shows."""
+        name, player = row_key
+        gained = len(self._added[row_key]) - len(self._removed[row_key])
+        tally = Tally(self._scores.get(row_key, 0) + gained, row) if row else None
+        changes.put(changes.key("tally", name), player, str(tally) if tally else None)
+        changes.list_board(name)
+        return tally.shown(self._board.combine, self._board.at_least) if tally else None
+
+    async def _read_held(self, touched: list[RowKey]) -> dict[RowKey, TallyRow]:
+        """Reads each player's sum or best score, as the projection has it."""
+        family = "tally" if is_tallied(self._board) else "best"
+        fields = [(self._held.key(family, name), player) for name, player in touched]
+        found = zip(touched, await self._held.read_fields(self._store, fields), strict=True)
+        if family == "best":
+            return {row_key: TallyRow.read(row.encode()) for row_key, row in found if row}
+        tallies = {row_key: Tally.read(text) for row_key, text in found if text}
+        self._scores = {row_key: tally.scores for row_key, tally in tallies.items()}
+        return {row_key: tally.row for row_key, tally in tallies.items()}
 
     async def _replay_corrected(self) -> None:
         store, board = self._store, self._board

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from numbers import Real
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -54,10 +55,19 @@ class BoardFailed(StoreError):
 async def project(
     store: Store, board: Board, entries: Sequence[LogEntry], changes: Changes
 ) -> None:
-    take = changes.add_up if board.combine == "sum" else changes.offer
+    take: Callable[[str, TallyRow], None] = (
+        changes.add_up if board.combine == "sum" else changes.offer
+    )
+    if is_tallied(board):
+        take = partial(changes.tally, combine=board.combine, at_least=board.at_least)
     async for game in _read(store, list(filter(counts, entries))):
         for name, row in await rows_of(store, board, game, COUNTED):
             take(name, row)
+
+
+def is_tallied(board: Board) -> bool:
+    """Whether a row depends on how many scores its player has."""
+    return board.combine == "mean" or board.at_least > 1
 
 
 def boards_at(board: Board, at: int, time_zone: str) -> list[str]:
@@ -135,7 +145,9 @@ def _rows(
                 reason = described(error)[:300]
                 raise BoardFailed(f"{board.name} failed on game {game_id}. {reason}") from error
             if score is not None:
-                yield from ((name, TallyRow(score, end.at, game_id, player)) for name in names)
+                row = TallyRow(score, end.at, game_id, player)
+                row = row.lowest_first() if board.combine == "min" else row
+                yield from ((name, row) for name in names)
 
 
 def _thousandths(score: object) -> int | None:
