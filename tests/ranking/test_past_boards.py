@@ -151,7 +151,7 @@ def test_the_routes_and_the_client_take_a_time_and_players(club):
             == [(1, bob), (2, ann)]
         )
     first = visitor.read(month, at="2020-02-04", limit=2)
-    assert first["total"] == 3
+    assert (first["at"], first["total"]) == ("2020-02-04T00:00:00.000Z", 3)
     assert ranks(month, at="2020-02-04", cursor=first["next"]) == [(3, ann)]
     for at in ("0001-01-01", "2020-02-01T11:59:59.999Z"):
         assert ranks(month, at=at) == ranks("/v1/rankings/general/current", at=at) == []

@@ -781,8 +781,8 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * A named board, the highest score first
-         * @description A named board, the highest score first.
+         * A named board, the best score first
+         * @description A named board, the best score first.
          */
         get: operations["read_named_board"];
         put?: never;
@@ -2454,6 +2454,8 @@ export interface components {
             next: string | null;
             /** @description Pass it as `cursor` for the rows above; null at the top. */
             previous?: string | null;
+            /** @description The moment that a past board stands at; null for now. */
+            at?: string | null;
         };
         /** Bot */
         Bot: {
@@ -2939,9 +2941,13 @@ export interface components {
             /** @description The SHA-256 of all earlier events in canonical JSON, in hex. */
             digest: string;
             /** @description One for each player, in the order of play. */
-            seats: components["schemas"]["FinalSeat"][];
+            seats: components["schemas"]["ResultSeat"][];
             /** @description All of the game's events, if they were asked for. The default is `()`. */
             events?: (components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"] | components["schemas"]["PlayersPaired"] | components["schemas"]["ChallengeExpired"] | components["schemas"]["TurnTimedOut"] | components["schemas"]["PlayerRemoved"])[];
+            /** @description An operator has voided it, so it counts toward nothing. The default is `false`. */
+            voided?: boolean;
+            /** @description A ban cut into it. Its cards count, but its wins and losses do not. The default is `false`. */
+            unrated?: boolean;
             /**
              * @description Which kind it is. Skip those that you do not know.
              * @constant
@@ -3413,7 +3419,7 @@ export interface components {
             titles: {
                 [key: string]: string;
             };
-            /** @description `sum` or `max`: how a player's scores make one row. */
+            /** @description `sum`, `max`, `min` or `mean`: how a player's scores make one row. */
             combine: string;
             /** @description The kinds of period that it is kept by. */
             periods: ("day" | "week" | "month" | "all-time")[];
@@ -3421,6 +3427,8 @@ export interface components {
             building: boolean;
             /** @description Whether its plugin has failed, so that it takes in no games. */
             stopped: boolean;
+            /** @description How many scores a player needs for a row. The default is `1`. */
+            at_least?: number;
         };
         /** NamedRow */
         NamedRow: {
@@ -3428,7 +3436,7 @@ export interface components {
             rank: number;
             /** @description The player. */
             player: components["schemas"]["Player"];
-            /** @description The player's best score by this board's measure, or the sum of them. */
+            /** @description The player's scores by this board's measure, as it combines them. */
             score: number;
             /** @description A game's id. */
             game: string;
@@ -4093,6 +4101,26 @@ export interface components {
             login: string;
             /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
             language?: string;
+        };
+        /** ResultSeat */
+        ResultSeat: {
+            /** @description The player's id. */
+            player: string;
+            /** @description The boxes and the bonuses together. */
+            total: number;
+            /** @description Whether every box was filled. Only such cards reach a board. */
+            full_card: boolean;
+            /**
+             * @description Null until the game ends, and in a solo game.
+             * @enum {null|string}
+             */
+            result: "win" | "tie" | "loss" | null;
+            /** @description An operator has voided this seat. It counts toward nothing, nor does a loss to it. The default is `false`. */
+            disqualified?: boolean;
+            /** @description False if it is disqualified, or its game is voided. The default is `true`. */
+            counts?: boolean;
+            /** @description False then too, in an unrated game, and for a loss to a disqualified seat. The default is `true`. */
+            result_counts?: boolean;
         };
         /** Resumed */
         Resumed: {
@@ -6555,6 +6583,10 @@ export interface operations {
                 around?: string;
                 /** @description The rank of the first row, if neither `cursor` nor `around` is given. */
                 from_rank?: number;
+                /** @description Up to 100 players' ids, separated by commas. The page has only their rows, each with its rank on the whole board, whatever the `limit`. */
+                players?: string[] | null;
+                /** @description Only games that had finished by then count, by today's voids and bans, and `current` is that time's month. In ISO 8601, and UTC unless it has an offset. */
+                at?: string;
             };
             header?: never;
             path: {
@@ -6944,6 +6976,8 @@ export interface operations {
                 around?: string;
                 /** @description The rank of the first row, if neither `cursor` nor `around` is given. */
                 from_rank?: number;
+                /** @description Up to 100 players' ids, separated by commas. The page has only their rows, each with its rank on the whole board, whatever the `limit`. */
+                players?: string[] | null;
             };
             header?: never;
             path: {
@@ -8361,6 +8395,8 @@ export interface operations {
                 around?: string;
                 /** @description The rank of the first row, if neither `cursor` nor `around` is given. */
                 from_rank?: number;
+                /** @description Up to 100 players' ids, separated by commas. The page has only their rows, each with its rank on the whole board, whatever the `limit`. */
+                players?: string[] | null;
             };
             header?: never;
             path: {

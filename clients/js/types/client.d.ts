@@ -531,17 +531,19 @@ export class Client {
     profile(player: string): Promise<Api.FullProfile>;
     /**
      * @param {string} rules @param {string} [period]
-     * @param {Place} [options]
+     * @param {Place & {at?: string | Date}} [options] with `at`, the board as it stood then
      * @returns {Promise<Api.Board>}
      */
-    board(rules: string, period?: string, { limit, cursor, around, fromRank }?: Place): Promise<Api.Board>;
+    board(rules: string, period?: string, { at, ...place }?: Place & {
+        at?: string | Date;
+    }): Promise<Api.Board>;
     /** @returns {Promise<Api.NamedBoardInfo[]>} */
     namedBoards(): Promise<Api.NamedBoardInfo[]>;
-    /** @param {string} name @param {string} period @param {Place} [options]
+    /** @param {string} name @param {string} period @param {Place} [place]
      * @returns {Promise<Api.NamedBoard>} */
-    namedBoard(name: string, period: string, { limit, cursor, around, fromRank }?: Place): Promise<Api.NamedBoard>;
-    /** @param {string} rules @param {Place} [options] @returns {Promise<Api.RatingBoard>} */
-    ratings(rules: string, { limit, cursor, around, fromRank }?: Place): Promise<Api.RatingBoard>;
+    namedBoard(name: string, period: string, place?: Place): Promise<Api.NamedBoard>;
+    /** @param {string} rules @param {Place} [place] @returns {Promise<Api.RatingBoard>} */
+    ratings(rules: string, place?: Place): Promise<Api.RatingBoard>;
     /** The newest change first.
      * @param {string} player @param {string} rules @returns {AsyncGenerator<Api.RatingChange, void>} */
     ratingHistory(player: string, rules: string): AsyncGenerator<Api.RatingChange, void>;
@@ -629,9 +631,9 @@ export class Client {
     /**
      * Every finished game, with the cursor to go on from. `latest` skips the past.
      * @param {string | null} [cursor] @param {Until & ResultFilters} [options]
-     * @returns {AsyncGenerator<[Api.GameFinished, string], void>}
+     * @returns {AsyncGenerator<[Api.FinishedGame, string], void>}
      */
-    watchResults(cursor?: string | null, { rules, since, signal }?: Until & ResultFilters): AsyncGenerator<[Api.GameFinished, string], void>;
+    watchResults(cursor?: string | null, { rules, since, signal }?: Until & ResultFilters): AsyncGenerator<[Api.FinishedGame, string], void>;
     /**
      * @param {string | null} [cursor] @param {Until & ResultFilters} [options]
      * @returns {AsyncGenerator<[Api.FinishedGame & {events: Api.Event[]}, string], void>}
@@ -672,6 +674,7 @@ export type Place = {
     cursor?: string | null;
     around?: string;
     fromRank?: number;
+    players?: string[];
 };
 export type Persistence = import("./retry.js").Persistence;
 export type Options = {

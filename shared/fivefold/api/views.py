@@ -316,22 +316,26 @@ class Board(Struct):
     items: Annotated[list[Row], fields.ITEMS]
     next: NextCursor | None
     previous: PreviousCursor | None = None
+    at: Annotated[str | None, doc("The moment that a past board stands at; null for now.")] = None
 
 
 class NamedBoardInfo(Struct):
     name: BoardName
     titles: BoardTitles
-    combine: Annotated[str, doc("`sum` or `max`: how a player's scores make one row.")]
+    combine: Annotated[
+        str, doc("`sum`, `max`, `min` or `mean`: how a player's scores make one row.")
+    ]
     periods: Annotated[list[PeriodKind], doc("The kinds of period that it is kept by.")]
     building: IsBuilding
     stopped: IsStopped
+    at_least: Annotated[int, doc("How many scores a player needs for a row.")] = 1
 
 
 class NamedRow(Struct):
     rank: Rank
     player: ThePlayer
     score: Annotated[
-        int | float, doc("The player's best score by this board's measure, or the sum of them.")
+        int | float, doc("The player's scores by this board's measure, as it combines them.")
     ]
     game: fields.GameId
     finished_at: FinishedAt

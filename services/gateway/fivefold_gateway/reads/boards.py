@@ -81,7 +81,9 @@ async def read_past(
     if period == times.CURRENT:
         period = times.month_of(max(0, min(at, store.clock.now())), store.time_zone)
     page = await past.page(rules, period, at, limit, position)
-    return await _board(store, rules, period, page, position)
+    board = await _board(store, rules, period, page, position)
+    board.at = times.to_text(at)
+    return board
 
 
 async def _board(

@@ -39,6 +39,7 @@ class Listing(Struct, frozen=True):
             periods=self.periods,
             building=not self.is_ready and not self.stopped,
             stopped=bool(self.stopped),
+            at_least=self.at_least,
         )
 
 
