@@ -9,7 +9,7 @@ from fivefold.api.problems import Refusal, invalid
 from fivefold.features.players import accounts, names
 from fivefold.features.players.account import Account, Confirmation
 from fivefold.features.players.credentials import new_secret, secret_hash
-from fivefold_gateway.accounts import own_account
+from fivefold_gateway.accounts import links, own_account
 from fivefold_gateway.accounts.mail import CONFIRMATION_LIFE_MS
 from fivefold_gateway.accounts.sessions import Caller
 from fivefold_gateway.gateway import Gateway
@@ -50,21 +50,17 @@ async def confirm(gateway: Gateway, network: str, code: str) -> views.Player:
     """
     await gateway.limits.take("sign_ins", network)
     store, code = gateway.store, code.strip()
-    dead = invalid(
-        "code",
-        "is wrong, or a newer link, a new password or its age has ended it; ask for a new link",
-    )
 
     def confirmed(old: Account) -> Account:
-        link = old.confirmation
-        fits = old.opens("confirm", code)
-        if not link or not fits or old.hidden or link.expires_at <= store.clock.now():
-            raise dead
-        former = old.former_email if link.email == old.email else old.email
-        return replace(_moved(old, link.email, confirmed=True), former_email=former)
+        link = links.opened_link(old, "confirm", code, store.clock.now())
+        if old.hidden:
+            raise invalid("code", "belongs to a banned account")
+        former = dict.fromkeys([*old.former_emails, old.email])
+        untold = tuple(one for one in former if one and one != link.email)
+        return replace(_moved(old, link.email, confirmed=True), former_emails=untold)
 
     if not (account := await accounts.by_secret(store, code)):
-        raise dead
+        raise invalid("code", links.UNKNOWN)
     changed = await accounts.change(store, account.id, confirmed)
     if gateway.mailer and changed.email != account.email:
         gateway.mailer.tell_former_address(changed)

@@ -16,7 +16,7 @@ from fivefold.engine.idempotency import new_key
 from fivefold.features.players import accounts, names, spelling
 from fivefold.features.players.account import Account
 from fivefold.features.players.credentials import new_secret, secret_hash
-from fivefold_gateway.accounts import addresses, captcha, passwords
+from fivefold_gateway.accounts import addresses, captcha, links, passwords
 from fivefold_gateway.accounts.mail import RESET_LIFE_MS
 from fivefold_gateway.accounts.sessions import Caller, unauthenticated
 from fivefold_gateway.gateway import Gateway
@@ -108,10 +108,9 @@ async def reset_password(gateway: Gateway, network: str, code: str, password: st
 
 
 def _holder_of_reset(gateway: Gateway, account: Account | None, code: str) -> Account:
-    link = account and account.link("reset")
-    is_live = link and gateway.store.clock.now() < link.expires_at
-    if not (account and is_live and account.opens("reset", code.strip())):
-        raise invalid("code", "is wrong, used or expired; ask for a new link")
+    if not account:
+        raise invalid("code", links.UNKNOWN)
+    links.opened_link(account, "reset", code.strip(), gateway.store.clock.now())
     return account
 
 

@@ -14,6 +14,7 @@ ERASED_NAME = "Deleted player"
 BANNED_NAME = "Banned player"
 MAX_SESSIONS = 50
 _MAX_EARLIER_CODES = 50
+_MAX_ENDED_CODES = 4
 
 
 class Confirmation(Struct, array_like=True, frozen=True):
@@ -57,8 +58,10 @@ class Account(Struct, frozen=True, omit_defaults=True):
     reminded_at: int = 0
     earlier_codes: tuple[bytes, ...] = ()
     """The codes of earlier tries to mail a link, which may have arrived. See `_bound_to_link`."""
-    former_email: str | None = None
-    """The address before the last change, until it has been told of that."""
+    ended_codes: tuple[bytes, ...] = ()
+    """The SHA-256 of the latest codes that a new password has ended, to tell their holders so."""
+    former_emails: tuple[str, ...] = ()
+    """The earlier addresses that have not yet been told of their change."""
     barred_names: tuple[str, ...] = ()
     """The names that a moderator has taken from the player, who cannot take them back."""
 
@@ -115,7 +118,15 @@ class Account(Struct, frozen=True, omit_defaults=True):
 
     def with_password(self, hashed: str, *sessions: bytes) -> "Account":
         """Also ends the other sessions and all mailed links, which may be an intruder's."""
-        return replace(self, password=hashed, sessions=sessions, reset=None, confirmation=None)
+        codes = [link.code for page in ("reset", "confirm") if (link := self.link(page))]
+        return replace(
+            self,
+            password=hashed,
+            sessions=sessions,
+            reset=None,
+            confirmation=None,
+            ended_codes=(*self.ended_codes, *codes)[-_MAX_ENDED_CODES:],
+        )
 
     def erasure(self) -> "Account":
         """Keeps only the id, which events refer to."""

@@ -24,7 +24,7 @@ async def _account(store: Store, player: str) -> object:
     return asdict(Summary.of(account)) | {
         "pending_email": None if waiting == account.email else waiting,
         "barred_names": account.barred_names,
-        "former_email": account.former_email,
+        "former_emails": account.former_emails,
         "blocked": account.blocked,
         "external": bool(account.external),
         "reminders": account.reminders or None,
