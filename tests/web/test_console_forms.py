@@ -98,6 +98,20 @@ def test_a_refusal_stands_at_its_field_and_no_change_is_not_called_recorded(cons
     tab.sees("nothing was recorded")
 
 
+def test_a_refusal_is_told_though_its_dialog_was_closed_meanwhile(console, guest):
+    tab, held = console(f"player/{guest().register().id}"), []
+    tab.page.route("**/rename", lambda route: held.append(route))
+    tab.button("Rename").click()
+    tab.field("Reason").fill("Asked for it")
+    tab.field("Name").fill(guest().register().name)
+    with tab.page.expect_request("**/rename"):
+        tab.confirm("Rename")
+    tab.page.keyboard.press("Escape")
+    expect(tab.page.get_by_role("dialog")).to_have_count(0)
+    held[0].continue_()
+    tab.sees("That name is taken")
+
+
 def test_a_reversed_period_leaves_the_search_form(console):
     tab = console("find?day=2020-02-10&last=2020-02-01")
     tab.sees("The last day is before the first.")
@@ -121,6 +135,8 @@ def test_a_players_page_has_their_reports_and_the_queue_lists_closed_ones(consol
     tab.link("Closed").click()
     expect(tab.link(player.name)).to_be_visible()
     assert tab.violations() == []
+    tab.link("Record").click()
+    tab.sees(f"A report about {player.name}")
 
 
 def test_the_record_names_a_tournament(console, operator, guest):
@@ -130,9 +146,11 @@ def test_the_record_names_a_tournament(console, operator, guest):
     expect(console("record").link("Summer cup")).to_be_visible()
 
 
-def test_a_test_that_fails_says_so(site, console):
+def test_a_test_that_fails_says_so_and_the_record_names_its_webhook(site, console):
     with Receiver(site.store) as receiver:
         receiver.status = 500
         tab = console("deliveries")
         tab.button("Send a test").click()
         tab.sees("The test failed:")
+        tab.link("Record").click()
+        expect(tab.link(receiver.url)).to_be_visible()

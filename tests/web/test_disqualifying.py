@@ -40,6 +40,8 @@ def test_a_moderator_disqualifies_a_seat_and_no_page_blames_the_opponent(
     assert tab.violations() == []
     tab.confirm("Disqualify a player")
     expect(tab.button("Undo a disqualification")).to_be_visible()
+    tab.link("Record").click()
+    expect(tab.link("Disqualified: Sly")).to_be_visible()
     site.settle()
     public = open_tab(f"/#/game/{game}", url=site.url)
     public.sees("Disqualified: Sly")

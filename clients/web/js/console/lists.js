@@ -18,44 +18,71 @@ const WINS = /** @type {const} */ ([
   "wins_against_new",
 ]);
 const ON_GAMES = ["void", "unvoid", "unrate"];
+const ON_RECEIVERS = ["add_webhook", "remove_webhook", "retry_deliveries"];
 
 /** @param {string} title @param {import("../parts/dom.js").Child[]} parts */
 const page = (title, ...parts) => h("div", { class: "stack" }, h("h1", {}, title), parts);
 
 /** @param {Visit} visit */
 export async function recordPage({ signal }) {
+  /** @type {Api.Page<Api.Schemas["Receiver"]>} */
+  const { items: receivers } = await get("webhooks", signal);
   /** @type {Map<string, Promise<string>>} */
   const names = new Map();
 
-  /** @param {string} type @param {string} id */
-  function targetOf(type, id) {
-    if (ON_GAMES.includes(type)) return h("a", { href: `#/game/${id}` }, id);
-    if (!type.includes("tournament")) return id;
-    const link = h("a", { href: `/#/tournament/${id}` }, id);
-    // One that cannot be read keeps its id.
-    if (!names.has(id))
-      names.set(
-        id,
-        once.tournament(id).then(
-          ({ name }) => name,
-          () => id,
-        ),
+  /** The link shows the id until the name has come, and keeps it if that fails.
+   * @param {string} href @param {string} id @param {() => Promise<{name: string}>} read
+   * @param {(name: string) => string} [word] */
+  function namedLink(href, id, read, word = (name) => name) {
+    const link = h("a", { href }, word(id));
+    const name =
+      names.get(id) ??
+      read().then(
+        ({ name }) => name,
+        () => id,
       );
-    names.get(id)?.then((name) => link.replaceChildren(h("bdi", {}, name)));
+    names.set(id, name);
+    name.then((found) => link.replaceChildren(h("bdi", {}, word(found))));
     return link;
   }
 
+  /** @param {string} id */
+  function receiverLink(id) {
+    const receiver = receivers.find((one) => one.id === id);
+    if (!receiver && id !== "mail") return `${say("removed_webhook")} (${id})`;
+    return h("a", { href: "#/deliveries" }, receiver?.url ?? say("mail"));
+  }
+
   /** @param {Api.Schemas["Action"]} action */
-  function cellsOf({ at, operator, via, type, target, reason, until, player, voids }) {
+  function targetOf({ type, target: id, player }) {
+    if (player && type === "close_report")
+      return h("span", {}, say("report_about"), " ", playerLink(player));
+    if (player) return playerLink(player);
+    if (ON_GAMES.includes(type)) return h("a", { href: `#/game/${id}` }, id);
+    if (ON_RECEIVERS.includes(type)) return receiverLink(id);
+    if (!type.includes("tournament")) return id;
+    return namedLink(`/#/tournament/${id}`, id, () => once.tournament(id));
+  }
+
+  /** @param {string} id */
+  const disqualifiedLink = (id) =>
+    namedLink(
+      `#/player/${id}`,
+      id,
+      () => get(`players/${id}`, signal),
+      (name) => t("terms.disqualified", { names: name }),
+    );
+
+  /** @param {Api.Schemas["Action"]} action */
+  function cellsOf(action) {
+    const { at, operator, via, type, reason, until, voids } = action;
     return [
       moment(at),
       [h("bdi", {}, operator), " ", h("small", {}, via)],
       [h("code", {}, type), until && h("small", {}, ` → ${moment(until)}`)],
       [
-        player ? playerLink(player) : targetOf(type, target),
-        ...(voids?.disqualified ?? []).map((id) =>
-          h("div", {}, h("a", { href: `#/player/${id}` }, t("terms.disqualified", { names: id }))),
-        ),
+        targetOf(action),
+        ...(voids?.disqualified ?? []).map((id) => h("div", {}, disqualifiedLink(id))),
       ],
       h("bdi", {}, reason),
     ];

@@ -1,48 +1,52 @@
 import { t } from "../text/language.js";
 import { h } from "./dom.js";
 import { form } from "./form.js";
+import { complain } from "./notices.js";
+
+/** @typedef {{question: string, detail: string, yes: string}} Words */
 
 /**
  * Asks before something that cannot be undone. Escape, or the signal, means no.
- * @param {{question: string, detail: string, yes: string}} words @param {AbortSignal} signal
+ * @param {Words} words @param {AbortSignal} signal
  * @returns {Promise<boolean>}
  */
-export function confirmed({ question, detail, yes }, signal) {
-  const answer = (/** @type {string} */ value) => () => dialog.close(value);
-  const dialog = h(
-    "dialog",
-    { "aria-labelledby": "question", "aria-describedby": "consequence" },
-    h("h2", { id: "question" }, question),
-    h("p", { id: "consequence" }, detail),
-    h(
-      "div",
-      { class: "actions" },
-      h("button", { class: "button", autofocus: true, onclick: answer("no") }, t("cancel")),
-      h("button", { class: "button primary", onclick: answer("yes") }, yes),
-    ),
-  );
+export function confirmed(words, signal) {
   if (signal.aborted) return Promise.resolve(false);
-  document.body.append(dialog);
-  dialog.showModal();
-  signal.addEventListener("abort", answer("no"));
+  const answer = (/** @type {string} */ value) => () => dialog.close(value);
+  const answers = h(
+    "div",
+    { class: "actions" },
+    h("button", { class: "button", autofocus: true, onclick: answer("no") }, t("cancel")),
+    h("button", { class: "button primary", onclick: answer("yes") }, words.yes),
+  );
+  const dialog = openDialog(words, answers, signal);
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes" && !signal.aborted);
-    });
+    dialog.addEventListener("close", () =>
+      resolve(dialog.returnValue === "yes" && !signal.aborted),
+    );
   });
 }
 
 /**
  * Asks with a form. A refusal shows inside it, and what was typed stays.
- * @param {{question: string, detail: string, yes: string}} words
- * @param {(value: (name: string) => string) => Promise<void>} submit
+ * @param {Words} words @param {(value: (name: string) => string) => Promise<void>} submit
  * @param {import("./dom.js").Child[]} fields @param {AbortSignal} signal
  */
-export function askInDialog({ question, detail, yes }, submit, fields, signal) {
+export function askInDialog(words, submit, fields, signal) {
   const close = () => dialog.close();
-  const answers = form(yes, (value) => submit(value).then(close), fields);
+  /** Whoever has closed it without waiting must still hear of a failure. @param {unknown} error */
+  function fail(error) {
+    if (dialog.open) throw error;
+    complain(error);
+  }
+  const answers = form(words.yes, (value) => submit(value).then(close, fail), fields);
   answers.append(h("button", { type: "button", class: "button", onclick: close }, t("cancel")));
+  const dialog = openDialog(words, answers, signal);
+}
+
+/** @param {Words} words @param {HTMLElement} answers @param {AbortSignal} signal
+ * @returns {HTMLDialogElement} */
+function openDialog({ question, detail }, answers, signal) {
   const dialog = h(
     "dialog",
     {
@@ -56,5 +60,6 @@ export function askInDialog({ question, detail, yes }, submit, fields, signal) {
   );
   document.body.append(dialog);
   dialog.showModal();
-  signal.addEventListener("abort", close);
+  signal.addEventListener("abort", () => dialog.close());
+  return dialog;
 }

@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 
 from fivefold import times
 from fivefold.api import reports as views
+from fivefold.api.operators import Action
 from fivefold.api.problems import Refusal, no_such
 from fivefold.engine.idempotency import idempotency_hash, new_key
 from fivefold.engine.sender import Awaited, Sender
@@ -83,6 +84,21 @@ async def show(store: Store, reports: Sequence[Report]) -> list[views.Report]:
         )
         for one, text in zip(reports, await texts.read(store.connection, reports), strict=True)
     ]
+
+
+async def name_reported(store: Store, actions: Sequence[Action]) -> None:
+    """Adds the reported player to each action that closed a report."""
+    closings = [one for one in actions if one.type == "close_report"]
+    states = await REPORT.read_many(store, [one.target for one in closings])
+    about = {
+        report_id: report.made.subject.player
+        for report_id, report in states.items()
+        if isinstance(report, Report) and report.history
+    }
+    players = await accounts.players(store, about.values(), unmasked=True)
+    for one in closings:
+        if one.target in about:
+            one.player = players[about[one.target]]
 
 
 async def _check_subject(store: Store, reporter: str, subject: Subject) -> None:

@@ -10,6 +10,7 @@ from fivefold.api import views
 from fivefold.api.bodies import BackendSessionBody
 from fivefold.api.operators import Action, DiscardBody, Operator
 from fivefold.features.moderation import cheats, record, roster
+from fivefold.features.reports import use_cases as reports
 from fivefold.status.reading import read_status
 from fivefold_gateway.accounts import external
 from fivefold_gateway.http.call import Call, Cursor, Limit
@@ -45,6 +46,7 @@ async def list_actions(request: Call, limit: Limit = 20, cursor: Cursor = "") ->
     """The record of operators' actions, the newest first."""
     page = await record.read_page(request.gateway.store, cursor, limit)
     await record.name_targets(request.gateway.store, page.items)
+    await reports.name_reported(request.gateway.store, page.items)
     return page
 
 
