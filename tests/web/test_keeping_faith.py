@@ -32,8 +32,8 @@ def search_becomes(player, status):
     until(lambda: player.read("/v1/me/search")["status"] == status, what=f"a {status} search")
 
 
-def searching_tab(open_tab, player):
-    tab = open_tab("/#/search?rules=yahtzee&pace=30", player)
+def searching_tab(open_tab, player, pace=30, **options):
+    tab = open_tab(f"/#/search?rules=yahtzee&pace={pace}", player, **options)
     tab.button("Find an opponent").click()
     tab.sees("Looking for an opponent")
     return tab
@@ -47,11 +47,11 @@ def test_organise_keeps_its_choices_and_refuses_half_a_start(open_tab, guest):
     tab.page.locator("[value=yahtzee]").check()
     tab.field("Rounds").fill("4")
     tab.field("Time for a turn").select_option("300")
+    tab.field("Start").press_sequentially("0101")
     tab.button("Български").click()
     tab.sees("Име на турнира")
     tab.button("English").click()
     expect(tab.field("Rounds")).to_have_value("4")
-    tab.field("Start").press_sequentially("0101")
     tab.button("Create the tournament").click()
     expect(tab.field("Start")).to_have_accessible_description(re.compile("Complete the date"))
     tab.field("Start").fill("2099-01-01T10:00")
@@ -85,6 +85,15 @@ def test_a_search_stands_only_while_its_player_is_there(open_tab, guest):
     tab = searching_tab(open_tab, player)
     tab.visit("/static/images/icon.svg")
     search_becomes(player, "idle")
+
+
+def test_a_guest_who_signs_in_leaves_no_slow_search_behind(open_tab, guest):
+    passer_by, owner = guest(), guest().register()
+    tab = searching_tab(open_tab, passer_by, pace=86_400)
+    tab.link("Sign in").click()
+    tab.sign_in(owner.email)
+    expect(tab.link(owner.name)).to_be_visible()
+    assert passer_by.read("/v1/me/search")["status"] == "idle"
 
 
 def test_a_search_that_has_ended_says_so(open_tab, guest):

@@ -1,32 +1,47 @@
 /** The sessions that this browser has left or lost. */
 
-import { expiry, noteExpiry, setSession, token } from "../state/session.js";
+import { expiry, me, noteExpiry, setSession, token } from "../state/session.js";
 import { recall, remember } from "../storage.js";
-import { formerClient, Refusal, refusedWith } from "./client.js";
+import { formerClient, once, Refusal, refusedWith } from "./client.js";
 import { hasShortOffers } from "./start.js";
 
 const BAN_POLL_MS = 10_000;
 
 const unrevoked = () => /** @type {string[]} */ (recall("unrevoked") ?? []);
 
+/** @typedef {{offers?: boolean, search?: boolean}} LeftBehind */
+
+/** What would start a game that nobody plays. A guest never comes back, even for a slow one. */
+const leftBehind = () => ({ offers: hasShortOffers(), search: me()?.guest });
+
+/** @param {typeof once} client @param {LeftBehind} left */
+async function withdraw(client, { offers, search }) {
+  await Promise.allSettled([offers && client.goAway(), search && client.leaveSearch()]);
+}
+
+/** For just before this browser changes to another player. */
+export async function prepareToSwitch() {
+  if (me()) await withdraw(once, leftBehind());
+}
+
 /** Signs this browser out at once. The server is told as soon as it can be reached. */
 export function signOut() {
-  const [ended, withdraws] = [token(), hasShortOffers()];
+  const [ended, left] = [token(), leftBehind()];
   if (!ended) return;
   remember("unrevoked", [...unrevoked(), ended]);
   setSession(null);
-  revoke(ended, withdraws);
+  revoke(ended, left);
 }
 
 /** Finishes the sign-outs that a closed page left undone. */
 export function revokeSessions() {
-  for (const ended of unrevoked()) revoke(ended, false);
+  for (const ended of unrevoked()) revoke(ended, {});
 }
 
-/** @param {string} ended a token @param {boolean} withdraws whether its offers go too */
-async function revoke(ended, withdraws) {
+/** @param {string} ended a token @param {LeftBehind} left */
+async function revoke(ended, left) {
   const client = formerClient(ended, Number.POSITIVE_INFINITY);
-  if (withdraws) await client.goAway().catch(() => {});
+  await withdraw(client, left);
   await client.request("DELETE", "/v1/sessions/current").catch((error) => {
     if (!(error instanceof Refusal)) throw error;
   });

@@ -78,10 +78,7 @@ export async function withdrawInvitation(id, signal, onDelay) {
   return true;
 }
 
-/**
- * For when the page closes or the player changes. The server waits a moment, so a reload or another
- * tab keeps the offers.
- */
+/** For when the page closes. The server waits a moment, so a reload or another tab keeps offers. */
 export async function withdrawIfLeaving() {
   if (me() && hasShortOffers()) await once.goAway().catch(() => {});
 }

@@ -2,7 +2,7 @@
 
 import { site } from "../api/catalogue.js";
 import { once, refusedWith } from "../api/client.js";
-import { withdrawIfLeaving } from "../api/start.js";
+import { prepareToSwitch } from "../api/sessions.js";
 import { go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
@@ -60,7 +60,7 @@ async function newPassword(code, signal) {
     if (me()?.guest && !(await confirmed(words, signal))) return;
     const body = { code, password: value("password") };
     const session = await once.request("POST", "/v1/password-resets/confirm", body);
-    await withdrawIfLeaving();
+    await prepareToSwitch();
     go("/", { replace: true });
     setSession(session);
     notify(t("password.changed"));

@@ -1,5 +1,5 @@
 import { once, Refusal, refusedWith } from "../api/client.js";
-import { withdrawIfLeaving } from "../api/start.js";
+import { prepareToSwitch } from "../api/sessions.js";
 import { entrance, go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
 import { h } from "../parts/dom.js";
@@ -18,7 +18,7 @@ export function signInPage({ query, signal }) {
     const body = { login: value("login"), password: value("password") };
     try {
       const session = await once.request("POST", "/v1/sessions", body);
-      await withdrawIfLeaving();
+      await prepareToSwitch();
       setSession(session);
     } catch (error) {
       // Here this code means something other than it does at the table.

@@ -11,11 +11,21 @@ export function keepEntries(page) {
   const controls = () => /** @type {Control[]} */ ([...page.querySelectorAll(CONTROLS)]);
   const entries = new Map(
     controls()
-      .filter(isChanged)
+      .filter((control) => isChanged(control) && !control.validity.badInput)
       .map((control) => [keyOf(control), control.value]),
+  );
+  // No script can read or write half a date, so the new page gets the old control itself.
+  const halfTyped = new Map(
+    controls()
+      .filter(({ validity }) => validity.badInput)
+      .map((control) => [keyOf(control), control]),
   );
   const focused = document.activeElement?.id;
   return () => {
+    for (const control of controls()) {
+      const old = halfTyped.get(keyOf(control));
+      if (old) control.replaceWith(old);
+    }
     for (const control of controls()) {
       const value = entries.get(keyOf(control));
       if (value !== undefined && enter(control, value))
