@@ -4,7 +4,6 @@ import argparse
 import asyncio
 import tempfile
 import time
-from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 from statistics import mean, median
@@ -23,7 +22,6 @@ from tests.support.waiting import until
 READ_TARGET_MS, COMMAND_TARGET = 1000, 1.5
 
 _RULES = "general"
-_FLAGS = ("--rate-limits", "off", "--captcha", "off")
 
 
 def main() -> None:
@@ -33,21 +31,27 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=2, help="of moves, for each figure")
     parser.add_argument("--no-archive", action="store_true", help="keep all the games in Redis")
     with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(_run(Path(folder), parser.parse_args()))
+        asyncio.run(_on_a_store(Path(folder), parser.parse_args()))
 
 
-async def _run(folder: Path, given: argparse.Namespace) -> None:
-    archive = None if given.no_archive else Folder(folder / "data").archive_url
+async def _on_a_store(folder: Path, given: argparse.Namespace) -> None:
     async with borrow(folder / "data", None, create=True) as url:
-        await asyncio.to_thread(fill, url, given.games, rules=_RULES, archive_url=archive)
-        store = ("--redis-url", url, "--archive-url", archive or "off")
-        # No ranking service runs, since it would spend minutes on building the named boards.
-        with ExitStack() as stack:
-            stack.enter_context(Service(folder, "game", *store))
-            gateway = stack.enter_context(Service(folder, "gateway", *store, *_FLAGS))
-            until(lambda: is_ready(gateway.url), what="the gateway to be ready")
-            async with httpx.AsyncClient(base_url=gateway.url, timeout=60, trust_env=False) as http:
-                await _measure(Player(http, pause=0), psutil.Process(gateway.process.pid), given)
+        await asyncio.to_thread(_run, folder, url, given)
+
+
+def _run(folder: Path, url: str, given: argparse.Namespace) -> None:
+    archive = None if given.no_archive else Folder(folder / "data").archive_url
+    fill(url, given.games, rules=_RULES, archive_url=archive)
+    store = ("--redis-url", url, "--archive-url", archive or "off")
+    # No ranking service runs, since it would spend minutes on building the named boards.
+    with Service(folder, "game", *store), Service(folder, "gateway", *store) as gateway:
+        until(lambda: is_ready(gateway.url), what="the gateway to be ready")
+        asyncio.run(_connected(gateway, given))
+
+
+async def _connected(gateway: Service, given: argparse.Namespace) -> None:
+    async with httpx.AsyncClient(base_url=gateway.url, timeout=60, trust_env=False) as client:
+        await _measure(Player(client, pause=0), psutil.Process(gateway.process.pid), given)
 
 
 async def _measure(player: Player, gateway: psutil.Process, given: argparse.Namespace) -> None:
