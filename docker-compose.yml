@@ -1,6 +1,7 @@
 # docker compose up -d --wait                        one of each service, at http://127.0.0.1:8000
 # docker compose --profile scaled up -d --wait       more of each, behind a proxy on ports 80 and 443
 # docker compose --profile monitoring up -d --wait   with Prometheus and Grafana
+# docker compose --profile mirror up -d --wait       with SQL tables for dashboards
 #
 # Settings come from the shell or from .env. docs/operators/deployment.md lists them.
 name: fivefold
@@ -241,6 +242,24 @@ services:
     networks:
       default: {aliases: [bot]}
 
+  # The mirror profile. It reads the public feed, so it gets none of the store's settings.
+
+  mirror:
+    <<: *service
+    profiles: [mirror]
+    command: [mirror, "http://gateway:8000"]
+    environment:
+      FIVEFOLD_INTO: ${FIVEFOLD_INTO:-sqlite:/data/mirror.sqlite3}
+      FIVEFOLD_TOKEN:
+      FIVEFOLD_LOG_LEVEL:
+      FIVEFOLD_LOG_FORMAT:
+      no_proxy: gateway
+    volumes: ["mirror:/data"]
+    depends_on:
+      gateway: {condition: service_healthy}
+    # It opens no port for the image's own check.
+    healthcheck: {disable: true}
+
   # The monitoring profile.
 
   prometheus:
@@ -278,5 +297,6 @@ volumes:
   store:
   archive:
   tables:
+  mirror:
   certificates:
   prometheus:

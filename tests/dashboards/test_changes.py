@@ -1,14 +1,16 @@
 """A consumer of the feed of changes that only overwrites by id ends up equal to the site."""
 
-from contextlib import closing
+from contextlib import aclosing, closing
 
 import pytest
 
+from fivefold.client import Client
 from fivefold.features.games.commands import Forfeit
 from fivefold.features.moderation import moderation, months, standings
 from fivefold.features.moderation import tournaments as moderated
 from fivefold.features.moderation.actions import Act
 from fivefold.features.players.keys import ACTIONS
+from tests.fixtures import stores
 from tests.support.games import Dealer
 from tests.support.players import Player, Visitor, ok, play_out, refused
 from tests.support.site import Site
@@ -209,6 +211,21 @@ def test_a_socket_is_told_of_a_void(dealer, copy):
     assert not Copy(copy.visitor, push["cursor"]).catch_up().game
 
 
+def test_the_python_client_pages_and_watches(club, dealer):
+    async def read(cursor):
+        async with Client(club.url) as client, aclosing(client.watch_changes(cursor)) as stream:
+            watched = [await anext(stream) for _ in range(2)]
+            return watched, await client.changes(cursor, limit=2), await client.changes("latest")
+
+    with Visitor(club.url) as visitor:
+        start = visitor.read("/v1/changes", cursor="latest")["next"]
+    game = dealer.play(ann := dealer.player(), rules="yatzy").id
+    [(player, _), (finished, cursor)], page, latest = club.run(read(start))
+    assert (player.player.id, finished.game.id) == (ann, game)
+    assert "two_pairs" in finished.game.seats[0].card
+    assert (page.items, page.next, latest.items) == ([player, finished], cursor, [])
+
+
 def test_a_cursor_that_the_feed_did_not_give_is_refused(copy):
     results = copy.visitor.read("/v1/results", cursor="latest")["next"]
     for cursor in ("abc", results, copy.cursor[:-4]):
@@ -245,3 +262,18 @@ def test_a_cursor_is_rewound_if_a_log_has_lost_its_entry_even_once_it_has_grown_
         assert refused(visitor.get("/v1/changes/stream", params=query)) == REWOUND
         with visitor.socket() as socket:
             assert socket.ask("watch", changes=True, **query)["error"]["code"] == "history_rewound"
+
+
+def test_a_release_s_store_gives_what_the_site_shows(redis_url, tmp_path, new_site):
+    cast, archive = stores.load("format-2", redis_url), stores.archive_of("format-2", tmp_path)
+    site = new_site("--redis-url", redis_url, "--archive-url", archive, only=["gateway"])
+    with Visitor(site.url) as visitor:
+        copy = Copy(visitor).catch_up()
+        assert copy.game.keys() == {one["game"] for one in visitor.read("/v1/results")["items"]}
+        for game in copy.game.values():
+            shown = {"voided": False, "origin": None, "tournament": None}
+            shown |= visitor.read(f"/v1/games/{game['id']}")
+            same = ("voided", "rated", "origin", "tournament")
+            assert [game[field] for field in same] == [shown[field] for field in same]
+    assert copy.tournament[cast["tournaments"]["won"]]["name"] == "Пролетна купа"
+    assert copy.player[cast["players"]["erased"]]["state"] == "erased"

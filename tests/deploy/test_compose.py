@@ -27,7 +27,18 @@ def service(name):
 
 def test_without_a_profile_it_is_one_of_each_with_the_store_and_the_archive():
     assert set(compose("")["services"]) == {"store", "archive", *SERVICES}
-    assert {name for name, one in compose()["services"].items() if "build" in one} == set(OURS)
+    built = {name for name, one in compose()["services"].items() if "build" in one}
+    assert built == {*OURS, "mirror"}
+
+
+def test_the_mirror_writes_to_a_volume_of_its_own_and_gets_no_password():
+    one = compose(STORE_PASSWORD="secret", ARCHIVE_PASSWORD="secret")["services"]["mirror"]
+    settings = settings_of(one["command"], in_image(one["environment"]))
+    assert settings["into"] == "sqlite:/data/mirror.sqlite3"
+    assert [(volume["source"], volume["target"]) for volume in one["volumes"]] == [
+        ("mirror", "/data")
+    ]
+    assert "secret" not in json.dumps(one)
 
 
 @pytest.mark.parametrize("name", OURS)

@@ -69,7 +69,8 @@ def test_a_guest_who_registers_keeps_games_and_rows(guest, visitor, site):
     site.settle()
     row = visitor.rank(was, "general")
     assert (ann.id, row["game"]) == (was, game["id"])
-    assert row["player"] == {"id": was, "name": ann.name, "guest": False, "bot": False}
+    shown = {"id": was, "name": ann.name, "guest": False, "bot": False, "state": "active"}
+    assert row["player"] == shown
     assert ann.do("roll", paused)["version"] == 2
     assert ann.read("/v1/me")["email"] == ann.email
     assert ann.email not in str(visitor.read(f"/v1/players/{was}"))

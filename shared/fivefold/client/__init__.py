@@ -1,5 +1,6 @@
 """An asyncio client for Fivefold. docs/clients/python-client.md is its manual."""
 
+from fivefold.api.changes import Change, GameChange, MonthChange, PlayerChange, TournamentChange
 from fivefold.api.coach import Analysis, Bot, Hint, Move
 from fivefold.api.events import (
     BoxScored,
@@ -73,6 +74,7 @@ __all__ = [
     "ChallengeDeclined",
     "ChallengeExpired",
     "ChallengeSent",
+    "Change",
     "Client",
     "ClosedMonth",
     "DiceHeld",
@@ -82,6 +84,7 @@ __all__ = [
     "Finding",
     "FinishedGame",
     "Game",
+    "GameChange",
     "GameDecided",
     "GameFinished",
     "GameStarted",
@@ -92,10 +95,12 @@ __all__ = [
     "MeGame",
     "MeInbox",
     "MeSnapshot",
+    "MonthChange",
     "Move",
     "NamedBoard",
     "NamedBoardInfo",
     "Player",
+    "PlayerChange",
     "PlayerForfeited",
     "PlayerJoined",
     "PlayerLeft",
@@ -117,6 +122,7 @@ __all__ = [
     "TieReplayed",
     "Tournament",
     "TournamentCancelled",
+    "TournamentChange",
     "TournamentCreated",
     "TournamentEvent",
     "TournamentFinished",

@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 import msgspec
 
 from fivefold.api import coach, views
+from fivefold.api.changes import Change
 from fivefold.api.events import Ending, Event, FinishedGame, GameFinished, Opening
 from fivefold.api.operators import ClosedMonth
 from fivefold.api.problems import Refusal
@@ -34,10 +35,12 @@ from fivefold.features.games.check import Finding, check_finished
 from fivefold.rules import RULES, RulesError, RuleSet
 
 T = TypeVar("T")
+_RawPage = views.Page[msgspec.Raw]
 
 _THIS_HOST = re.compile(r"(localhost|127(\.\d+){3}|\[::1])(:\d+)?(/|$)", re.IGNORECASE)
 _SEARCH_SECONDS = 0.5
 _GAMES_WITNESSED = 10_000
+_CHANGE: Known[Change] = Known(Change)
 _EVENT: Known[Event] = Known(Event)
 _ME_CHANGE: Known[MeChange] = Known(MeChange)
 _RESULT: Known[FinishedGame] = Known(FinishedGame)
@@ -484,6 +487,17 @@ class Client:
         async for month in self._pages(ClosedMonth, _path("champions", rules)):
             yield month
 
+    async def changes(self, cursor: str | None = None, *, limit: int = 100) -> views.Page[Change]:
+        """A page of what `watch_changes` gives. A short one is the last for now."""
+        known: list[Change] = []
+        while True:
+            wanted = limit - len(known)
+            page = await self._get(_RawPage, _path("changes"), cursor=cursor, limit=wanted)
+            known += filter(None, map(_CHANGE.decode, page.items))
+            if len(page.items) < wanted or len(known) == limit:
+                return views.Page(known, page.next)
+            cursor = page.next
+
     async def my_data(self) -> Any:
         """All that the server holds about you, as plain JSON."""
         return await self.request("GET", _path("me", "export"))
@@ -559,25 +573,33 @@ class Client:
         self, cursor: str | None = None, *, rules: str | None = None, since: str | None = None
     ) -> AsyncGenerator[tuple[FinishedGame, str], None]:
         """Every finished game, with the cursor to go on from. `latest` skips the past."""
-        return self._watch_results(_RESULT.decode, cursor, rules=rules, since=since)
+        return self._watch_feed("results", _RESULT.decode, cursor, rules=rules, since=since)
 
     def watch_results_with_events(
         self, cursor: str | None = None, *, rules: str | None = None, since: str | None = None
     ) -> AsyncGenerator[tuple[FinishedGame, str], None]:
-        return self._watch_results(_whole_game, cursor, rules=rules, since=since, include="events")
+        return self._watch_feed(
+            "results", _whole_game, cursor, rules=rules, since=since, include="events"
+        )
 
-    async def _watch_results(
-        self, decode: Callable[[str], T | None], cursor: str | None, **query: str | None
+    def watch_changes(self, cursor: str | None = None) -> AsyncGenerator[tuple[Change, str], None]:
+        """Every game, player, month and tournament, again whenever it changes, with its cursor.
+
+        `latest` skips the past. After the refusal `history_rewound`, begin again with no cursor.
+        """
+        return self._watch_feed("changes", _CHANGE.decode, cursor)
+
+    async def _watch_feed(
+        self, feed: str, decode: Callable[[str], T | None], cursor: str | None, **query: str | None
     ) -> AsyncGenerator[tuple[T, str], None]:
         if cursor == "latest":
-            # Fixed now, so that a reconnection before the first result misses nothing.
-            page = await self._get(views.Page[GameFinished], _path("results"), cursor=cursor)
-            cursor = page.next
-        path = _path("results", "stream")
+            # Fixed now, so that a reconnection before the first item misses nothing.
+            cursor = (await self._get(_RawPage, _path(feed), cursor=cursor)).next
+        path = _path(feed, "stream")
         async with aclosing(self._http.stream(path, {"cursor": cursor, **query})) as stream:
             async for place, data in stream:
-                if result := decode(data):
-                    yield result, place
+                if item := decode(data):
+                    yield item, place
 
     async def _watch(self, kind: type[T], path: str, **query: int) -> AsyncGenerator[T, None]:
         async with aclosing(self._http.stream(path, query)) as stream:

@@ -17,9 +17,10 @@ from fivefold_ops.settings.store_options import Options, operator_store
 T = TypeVar("T")
 
 
-def run(work: Coroutine[Any, Any, T]) -> T:
+def run(work: Coroutine[Any, Any, T], *, makes_cycles: bool = False) -> T:
     logs.configure("operator", "warning", "json" if output.wants_json() else "console")
-    collect_rarely()
+    if not makes_cycles:
+        collect_rarely()
     try:
         return uvloop.run(_stoppable(work))
     except asyncio.CancelledError:

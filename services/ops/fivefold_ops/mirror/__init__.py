@@ -1,0 +1,1 @@
+"""`fivefold mirror`: plain SQL tables that follow a site's feed of changes."""
