@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from fivefold.api.problems import STATUS
-from fivefold.rules import RULES
 
 
 @pytest.fixture
@@ -25,13 +24,11 @@ def test_both_languages_have_the_same_keys_blanks_and_plural_forms(texts):
     english, bulgarian = ({key: blanks(each[key]) for key in each} for each in texts.values())
     assert english == bulgarian
     untranslated = [key for key, text in texts["bg"].items() if not re.search("[А-я]", str(text))]
-    assert untranslated == ["scores.general.small_straight", "scores.general.large_straight"]
+    assert untranslated == []
 
 
-def test_every_error_code_rule_set_and_box_has_a_text(texts):
+def test_every_error_code_has_a_text(texts):
     needed = {f"error.{code}" for code in STATUS}
-    needed |= {f"{kind}.{rules}" for rules in RULES for kind in ("rules", "summary", "about")}
-    needed |= {f"box.{box}" for rules in RULES.values() for box in rules.boxes}
     for language in texts.values():
         assert needed - language.keys() == set()
 

@@ -3,9 +3,8 @@
 import { hmac, sha256 } from "./sha256.js";
 
 /** @typedef {import("./shapes.js").Event} Event */
+/** @typedef {import("./shapes.js").Rules} Rules */
 /** @typedef {{check: "seed" | "dice" | "turn" | "digest" | "receipt", version: number}} Fault */
-
-const MAX_THROWS = 3;
 
 export const ENDINGS = ["GameFinished", "ChallengeDeclined", "ChallengeExpired"];
 const DEPARTURES = ["PlayerForfeited", "TurnTimedOut", "PlayerRemoved"];
@@ -34,9 +33,9 @@ const fromHex = (/** @type {string} */ hex) =>
 
 /**
  * Every fault in a finished game's commitments, throws, turns and digest.
- * @param {string} game @param {Event[]} events
+ * @param {string} game @param {Event[]} events @param {Rules} [rules] its description
  */
-export function checkGame(game, events) {
+export function checkGame(game, events, rules) {
   const seeds = events.flatMap((event) =>
     event.type === "DiceReseeded" || event.type === "GameFinished" ? [fromHex(event.seed)] : [],
   );
@@ -75,14 +74,14 @@ export function checkGame(game, events) {
       if (event.player === thrower) held = [];
     }
   }
-  return [...faults, ...checkTurns(events)];
+  return [...faults, ...checkTurns(events, rules)];
 }
 
 /**
  * A server free to add throws or turns could throw until it liked the dice.
- * @param {Event[]} events @returns {Fault[]} the first that is out of turn
+ * @param {Event[]} events @param {Rules} [rules] @returns {Fault[]} the first that is out of turn
  */
-function checkTurns([first, ...rest]) {
+function checkTurns([first, ...rest], rules) {
   if (!first || !("players" in first)) return [{ check: "turn", version: 1 }];
   // The first of these is to move.
   let players = [...first.players];
@@ -91,10 +90,11 @@ function checkTurns([first, ...rest]) {
   for (const event of rest) {
     let isAllowed = true;
     if (event.type === "DiceRolled") {
-      isAllowed = event.player === players[0] && ++throws <= MAX_THROWS;
+      isAllowed = event.player === players[0] && ++throws <= (rules?.throws ?? 3);
     } else if (event.type === "BoxScored") {
       const box = `${event.player} ${event.box}`;
       isAllowed = event.player === players[0] && throws > 0 && !filled.has(box);
+      isAllowed &&= rules?.boxes.includes(event.box) ?? true;
       filled.add(box);
       [players, throws] = [[...players.slice(1), event.player], 0];
     } else if (isDeparture(event)) {

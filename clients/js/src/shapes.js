@@ -28,6 +28,7 @@
 /** @typedef {Schemas["TournamentSummary"]} TournamentSummary */
 /** @typedef {Schemas["RatingChange"]} RatingChange */
 /** @typedef {Schemas["Row"]} Row */
+/** @typedef {Schemas["Rules"]} Rules */
 /** @typedef {Schemas["Search"]} Search */
 /** @typedef {Schemas["Seat"]} Seat */
 /** @typedef {Schemas["Turn"]} Turn */

@@ -1,6 +1,6 @@
 /** The wall display at `/dashboard`. Its address holds its settings, so a kiosk can open it as is. */
 
-import { RATINGS } from "./api/boards.js";
+import { RATINGS, setsInUse } from "./api/boards.js";
 import { ruleSets } from "./api/catalogue.js";
 import { api } from "./api/client.js";
 import { liveBoard } from "./parts/board.js";
@@ -10,13 +10,15 @@ import { dropdown } from "./parts/form.js";
 import { liveMark } from "./parts/live-mark.js";
 import { languageSwitch, themeSwitch } from "./parts/switches.js";
 import { language, t } from "./text/language.js";
-import { explain, periodName, rulesName } from "./text/wording.js";
+import { rulesName } from "./text/rules.js";
+import { explain, periodName } from "./text/wording.js";
 import { followTournament, isOver } from "./tournament/following.js";
 import { cupName, leaderLine, roundPanel, standingsTable, stateLine } from "./tournament/parts.js";
 import { periodNamed, rulesNamed } from "./typed.js";
 
 const ROWS = 10;
-/** How long a round with more pairings than rows shows each page of them. */
+const MOST_COLUMNS = 3;
+/** How long each page stands, when the boards or the pairings need several. */
 const PAGE_MS = 10_000;
 
 const settings = new URLSearchParams(location.search.toLowerCase());
@@ -32,15 +34,20 @@ function change(name, value) {
 
 /** @param {AbortSignal} signal */
 async function drawBoards(signal) {
-  const all = (await ruleSets(signal)).map(({ id }) => id);
-  const asked = rulesNamed(settings.getAll("rules").join(), all);
-  const shown = asked.length ? asked : all;
+  const sets = await ruleSets(signal);
+  const all = sets.map(({ id }) => id);
+  const asked = rulesNamed(settings.getAll("rules").join(), sets);
   const typed = periodNamed(settings.get("period"));
-  const choice = await boardChoice(settings.get("board"), typed, shown, signal);
+  const choice = await boardChoice(
+    settings.get("board"),
+    typed,
+    asked.length ? asked : all,
+    signal,
+  );
   const { kind, period, month: current } = choice;
 
-  /** @param {string} rules */
-  const column = (rules) => {
+  /** @param {string} rules @param {AbortSignal} until */
+  const column = (rules, until) => {
     const count = h("span", { class: "help" });
     /** @param {Api.AnyBoard} board */
     const onBoard = (board) => {
@@ -57,7 +64,7 @@ async function drawBoards(signal) {
         h("h2", {}, rules ? rulesName(rules) : choice.title),
         count,
       ),
-      liveBoard({ kind, rules, period }, { limit: ROWS, onBoard }, signal),
+      liveBoard({ kind, rules, period }, { limit: ROWS, onBoard }, until),
     );
   };
 
@@ -78,7 +85,36 @@ async function drawBoards(signal) {
       choice.periodField((id) => change("period", id)),
     ],
   );
-  fill(slot("page"), (choice.hasRules ? shown : [""]).map(column));
+  if (!choice.hasRules) return fill(slot("page"), column("", signal));
+  const due = async () =>
+    asked.length ? asked : setsInUse(await ruleSets(signal), { kind, period }, signal);
+  await showInTurns(due, column, signal);
+}
+
+/**
+ * Shows the rule sets that are due, a few at a time. It asks again after each showing of them all.
+ * @param {() => Promise<string[]>} due
+ * @param {(rules: string, until: AbortSignal) => HTMLElement} column @param {AbortSignal} signal
+ */
+async function showInTurns(due, column, signal) {
+  let [drawn, page] = ["", new AbortController()];
+  while (!signal.aborted) {
+    const sets = await due();
+    const size = Math.ceil(sets.length / Math.ceil(sets.length / MOST_COLUMNS)) || 1;
+    for (let from = 0; from < (sets.length || 1) && !signal.aborted; from += size) {
+      const shown = sets.slice(from, from + size);
+      if (String(shown) !== drawn) {
+        page.abort();
+        [drawn, page] = [String(shown), new AbortController()];
+        const until = AbortSignal.any([signal, page.signal]);
+        fill(
+          slot("page"),
+          shown.map((rules) => column(rules, until)),
+        );
+      }
+      await new Promise((resume) => setTimeout(resume, PAGE_MS));
+    }
+  }
 }
 
 /** @param {string} id @param {AbortSignal} signal */

@@ -1,7 +1,5 @@
 /** Settings in an address, as people type them. */
 
-import { translations } from "./text/language.js";
-
 /** @param {string} text */
 const loose = (text) =>
   text
@@ -9,12 +7,15 @@ const loose = (text) =>
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, "");
 
-/** By id or by name, in the order given. @param {string | null} typed @param {string[]} known */
-export function rulesNamed(typed, known) {
-  /** @param {string} name */
-  const find = (name) =>
-    known.filter((id) => [id, ...translations(`rules.${id}`)].map(loose).includes(loose(name)));
-  return [...new Set((typed ?? "").split(/[,;]/).flatMap(find))];
+/** The ids of sets typed by id or by name, in the order given.
+ * @param {string | null} typed @param {Api.Rules[]} sets */
+export function rulesNamed(typed, sets) {
+  /** @param {string} text */
+  const find = (text) =>
+    sets.find(({ id }) => id === text) ??
+    sets.find(({ id, names }) => [id, ...Object.values(names)].map(loose).includes(loose(text)));
+  const parts = (typed ?? "").split(/[,;]/).filter(loose);
+  return [...new Set(parts.flatMap((text) => find(text)?.id ?? []))];
 }
 
 /** A kind of board, or else the first. @param {string | null} typed @param {string[]} known */

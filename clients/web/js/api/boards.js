@@ -1,5 +1,6 @@
 /** Every kind of board, read and watched in one way. */
 
+import { featured } from "./catalogue.js";
 import { api } from "./client.js";
 
 /** @typedef {{kind: string, rules: string, period: string}} Which */
@@ -34,4 +35,17 @@ export function watchBoard({ kind, rules, period }, limit, signal) {
   if (kind === RATINGS) return api(signal).watchRatings(rules, { limit });
   if (kind !== CARDS) return api(signal).watchNamedBoard(kind, period, { limit });
   return api(signal).watchBoard(rules, period, { limit });
+}
+
+/**
+ * The ids of the featured sets, and of every other that has a row on this board.
+ * @param {Api.Rules[]} sets @param {Omit<Which, "rules">} which @param {AbortSignal} signal
+ */
+export async function setsInUse(sets, which, signal) {
+  /** @param {Api.Rules} set */
+  const isInUse = async (set) =>
+    featured(sets).includes(set) ||
+    (await readBoard({ ...which, rules: set.id }, { limit: 1 }, signal)).total > 0;
+  const inUse = await Promise.all(sets.map(isInUse));
+  return sets.filter((_, index) => inUse[index]).map(({ id }) => id);
 }

@@ -1,11 +1,16 @@
-/** What seldom changes, asked for once: the site's settings and its rule sets. */
+/** What seldom changes: the site's settings and its rule sets. */
 
-import { Refusal, read } from "./client.js";
+import { api, Refusal, read } from "./client.js";
+
+/** General and Yahtzee, which the server lists first. */
+const FEATURED = 2;
 
 /** @type {Api.Site | undefined} */
 let settings;
-/** @type {Api.Page<Api.Rules> | undefined} */
-let rules;
+/** @type {Map<string, Api.Rules>} */
+const known = new Map();
+
+const isOffered = (/** @type {Api.Rules} */ { retired }) => !retired;
 
 /** @param {AbortSignal} signal */
 export async function site(signal) {
@@ -13,15 +18,34 @@ export async function site(signal) {
   return settings;
 }
 
-/** @param {AbortSignal} signal */
+/** Asks the server each time, since an operator may add or retire a set at any moment.
+ * @param {AbortSignal} [signal] */
 export async function ruleSets(signal) {
-  rules ??= /** @type {Api.Page<Api.Rules>} */ (await read("/v1/rules", signal));
-  return rules.items;
+  /** @type {Api.Rules[]} */
+  const sets = (await api(signal).request("GET", "/v1/rules")).items;
+  for (const rules of sets) known.set(rules.id, rules);
+  return sets;
 }
+
+/** Those in which a game can start. @param {AbortSignal} signal */
+export const offeredSets = async (signal) => (await ruleSets(signal)).filter(isOffered);
+
+/** Those that a page shows even before anybody has played them. @param {Api.Rules[]} sets */
+export const featured = (sets) => sets.filter(isOffered).slice(0, FEATURED);
+
+/** Learns the rule sets of these games, links or tournaments.
+ * @param {{rules: string}[]} items @param {AbortSignal} [signal] */
+export async function meetRules(items, signal) {
+  if (items.some(({ rules }) => !known.has(rules))) await ruleSets(signal);
+}
+
+/** One that the tab has met. @param {string} id */
+export const knownRules = (id) => known.get(id);
 
 /** @param {string} id @param {AbortSignal} signal */
 export async function ruleSet(id, signal) {
-  const found = (await ruleSets(signal)).find((rules) => rules.id === id);
+  await meetRules([{ rules: id }], signal);
+  const found = known.get(id);
   if (!found) throw new Refusal("not_found", id);
   return found;
 }

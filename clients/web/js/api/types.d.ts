@@ -24,6 +24,7 @@ declare namespace Api {
   type RatingChange = Schemas["RatingChange"];
   type Rival = Schemas["Rival"];
   type Row = Schemas["Row"];
+  type BoxRule = Schemas["BoxRule"];
   type Rules = Schemas["Rules"];
   type Search = Schemas["Search"];
   type Seat = Schemas["Seat"];

@@ -8,7 +8,8 @@ import { download } from "../parts/download.js";
 import { dropdown, field, form } from "../parts/form.js";
 import { actionButton } from "../parts/notices.js";
 import { moment, t } from "../text/language.js";
-import { correctionOf, explain, rulesName } from "../text/wording.js";
+import { listedName, rulesName } from "../text/rules.js";
+import { correctionOf, explain } from "../text/wording.js";
 import { fetchRaw, get } from "./admin.js";
 import { periodOf } from "./periods.js";
 import { pagedSheet, playerLink } from "./sheet.js";
@@ -51,7 +52,7 @@ export async function findPage({ query, signal, redraw }) {
     choice(
       "rules",
       t("play.rules"),
-      (await ruleSets(signal)).map(({ id }) => [id, rulesName(id)]),
+      (await ruleSets(signal)).map((set) => [set.id, listedName(set)]),
     ),
     choice(
       "status",

@@ -1,10 +1,12 @@
 /** One player, and what can be done about them. */
 
+import { ruleSets } from "../api/catalogue.js";
 import { fill, h } from "../parts/dom.js";
 import { download } from "../parts/download.js";
 import { field } from "../parts/form.js";
 import { moment, number, t } from "../text/language.js";
-import { banText, rulesName } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
+import { banText } from "../text/wording.js";
 import { get, may, post } from "./admin.js";
 import { actButton } from "./ask.js";
 import { banButton } from "./ban.js";
@@ -26,6 +28,7 @@ export async function playerPage(visit) {
     gamesSection({ player: id }, signal),
     reportsAbout(id, visit),
   ]);
+  await ruleSets(signal);
   const address = h("p", { role: "status" });
   const stats = Object.entries(player.stats).map(
     ([rules, { games, best, average, wins, ties, losses }]) => [

@@ -1,5 +1,6 @@
 /** Tournaments, the newest first, to cancel or rename. */
 
+import { meetRules } from "../api/catalogue.js";
 import { h } from "../parts/dom.js";
 import { field } from "../parts/form.js";
 import { pagedList } from "../parts/paged.js";
@@ -41,7 +42,11 @@ export async function tournamentsPage(visit) {
       ],
     );
   }
-  const rows = (/** @type {Api.TournamentSummary[]} */ some) => some.map(row);
+  /** @param {Api.TournamentSummary[]} some */
+  async function rows(some) {
+    await meetRules(some, visit.signal);
+    return some.map(row);
+  }
   const list = await pagedList("/v1/tournaments?limit=25", rows, say("empty"), visit.signal);
   return h("div", { class: "stack" }, h("h1", {}, say("tournaments")), list);
 }

@@ -7,14 +7,14 @@ import { noteInAddress } from "../navigation.js";
 import { boardTable } from "../parts/board.js";
 import { boardChoice } from "../parts/board-choice.js";
 import { fill, h } from "../parts/dom.js";
-import { dropdown } from "../parts/form.js";
+import { rulesDropdown } from "../parts/form.js";
 import { liveMark } from "../parts/live-mark.js";
 import { actionButton, complain, notify } from "../parts/notices.js";
 import { playerSearch } from "../parts/player-search.js";
 import { connection } from "../state/connection.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
-import { playerName, rulesName } from "../text/wording.js";
+import { playerName } from "../text/wording.js";
 import { periodNamed, rulesNamed } from "../typed.js";
 
 const ROWS = 25;
@@ -25,12 +25,12 @@ const POLL_MS = 3000;
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function boardsPage({ query, signal }) {
-  const sets = (await ruleSets(signal)).map(({ id }) => id);
+  const sets = await ruleSets(signal);
   const whole = (/** @type {string} */ name) =>
     Math.min(Math.trunc(Number(query.get(name))) || 0, 1e9);
   let place = {
     kind: query.get("board") ?? CARDS,
-    rules: rulesNamed(query.get("rules"), sets)[0] ?? sets[0] ?? "",
+    rules: rulesNamed(query.get("rules"), sets)[0] ?? sets[0]?.id ?? "",
     period: periodNamed(query.get("period")),
     from: Math.max(whole("from"), 1),
     rows: Math.min(Math.max(whole("rows"), ROWS), MOST_ROWS),
@@ -98,14 +98,7 @@ export async function boardsPage({ query, signal }) {
     fill(
       filters,
       choice.kindField((kind) => choose({ kind })),
-      choice.hasRules &&
-        dropdown(
-          "rules",
-          t("play.rules"),
-          sets.map((id) => [id, rulesName(id)]),
-          place.rules,
-          (rules) => choose({ rules }),
-        ),
+      choice.hasRules && rulesDropdown(sets, place.rules, (rules) => choose({ rules })),
       choice.periodField((period) => choose({ period })),
     );
   }

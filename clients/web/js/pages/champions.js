@@ -1,21 +1,24 @@
 /** The winners of closed months, and what has changed since each close. */
 
+import { CARDS, setsInUse } from "../api/boards.js";
 import { ruleSets } from "../api/catalogue.js";
 import { h } from "../parts/dom.js";
 import { pagedList } from "../parts/paged.js";
 import { day, t } from "../text/language.js";
-import { periodName, playerName, rulesName } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
+import { periodName, playerName } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function championsPage({ signal }) {
-  /** @param {Api.Rules} rules */
-  async function column({ id }) {
+  /** @param {string} id */
+  async function column(id) {
     /** @param {Api.ClosedMonth[]} months */
     const rows = (months) => months.map((month) => monthRow(id, month));
     const list = await pagedList(`/v1/champions/${id}?limit=12`, rows, t("champions.none"), signal);
     return h("section", {}, h("h2", {}, rulesName(id)), list);
   }
-  const columns = await Promise.all((await ruleSets(signal)).map(column));
+  const sets = await setsInUse(await ruleSets(signal), { kind: CARDS, period: "all-time" }, signal);
+  const columns = await Promise.all(sets.map(column));
   return h(
     "div",
     { class: "stack" },

@@ -1,5 +1,5 @@
-import { CARDS } from "../api/boards.js";
-import { ruleSets } from "../api/catalogue.js";
+import { CARDS, setsInUse } from "../api/boards.js";
+import { featured, ruleSets } from "../api/catalogue.js";
 import { startGame } from "../api/start.js";
 import { go } from "../navigation.js";
 import { liveBoard } from "../parts/board.js";
@@ -13,10 +13,11 @@ import { activeGames, onMine, waitsForMe } from "../state/mine.js";
 import { onRenamed } from "../state/players.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
-import { rulesName } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
 import { turnSteps } from "./rules.js";
 
 const ROWS = 5;
+const MOST_BOARDS = 6;
 const GAMES_SHOWN = 3;
 
 /** @param {import("../navigation.js").Visit} visit */
@@ -24,7 +25,7 @@ export async function homePage({ signal }) {
   const sets = await ruleSets(signal);
 
   /** @param {"current" | "all-time"} period */
-  const boards = (period) =>
+  const boards = async (period) =>
     h(
       "section",
       {},
@@ -38,24 +39,25 @@ export async function homePage({ signal }) {
       h(
         "div",
         { class: "columns" },
-        sets.map(({ id }) =>
-          h(
-            "div",
-            { class: "panel" },
-            h("h3", {}, rulesName(id)),
-            liveBoard({ kind: CARDS, rules: id, period }, { limit: ROWS }, signal),
+        (await setsInUse(sets, { kind: CARDS, period }, signal))
+          .slice(0, MOST_BOARDS)
+          .map((id) =>
+            h(
+              "div",
+              { class: "panel" },
+              h("h3", {}, rulesName(id)),
+              liveBoard({ kind: CARDS, rules: id, period }, { limit: ROWS }, signal),
+            ),
           ),
-        ),
       ),
     );
 
   return h(
     "div",
     { class: "stack" },
-    hero(signal),
+    hero(featured(sets), signal),
     waitingGames(signal),
-    boards("current"),
-    boards("all-time"),
+    await Promise.all([boards("current"), boards("all-time")]),
     h(
       "section",
       {},
@@ -70,8 +72,8 @@ export async function homePage({ signal }) {
   );
 }
 
-/** @param {AbortSignal} signal */
-function hero(signal) {
+/** @param {Api.Rules[]} sets @param {AbortSignal} signal */
+function hero(sets, signal) {
   /** @param {string} rules @param {string} style */
   const play = (rules, style) => {
     const start = async () => {
@@ -96,8 +98,7 @@ function hero(signal) {
       h(
         "div",
         { class: "actions" },
-        play("general", "button gold"),
-        play("yahtzee", "button"),
+        sets.map(({ id }, index) => play(id, index ? "button" : "button gold")),
         h("a", { class: "button", href: "#/search" }, t("now.title")),
         h("a", { class: "button", href: "#/play?against=bot" }, t("home.opponent")),
         h("a", { class: "button", href: "#/tournaments" }, t("cups.title")),

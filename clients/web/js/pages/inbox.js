@@ -8,7 +8,8 @@ import { pagedList } from "../parts/paged.js";
 import { isOpen, onMine } from "../state/mine.js";
 import { me } from "../state/session.js";
 import { list, moment, t } from "../text/language.js";
-import { nameOf, playerName, rulesName } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
+import { nameOf, playerName } from "../text/wording.js";
 import { cupName } from "../tournament/parts.js";
 
 /** @param {Api.InboxItem} item @param {Api.Game} game */

@@ -1,5 +1,6 @@
 /** A link that anyone can accept: its maker shares it and waits, and a visitor takes it up. */
 
+import { meetRules } from "../api/catalogue.js";
 import { api, once, Refusal, read, refusedWith, serverNow } from "../api/client.js";
 import { acceptInvitation, hasShortClock, withdrawInvitation } from "../api/start.js";
 import { entrance, go } from "../navigation.js";
@@ -9,7 +10,8 @@ import { actionButton, notify, reportDelay } from "../parts/notices.js";
 import { onMine } from "../state/mine.js";
 import { me } from "../state/session.js";
 import { duration, moment, t } from "../text/language.js";
-import { playerName, rulesName, termsOf } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
+import { playerName, termsOf } from "../text/wording.js";
 
 /** @typedef {import("../parts/dom.js").Child} Child */
 
@@ -20,6 +22,7 @@ const CLOCK_DOUBT_MS = 2000;
 /** @param {import("../navigation.js").Visit} visit */
 export async function invitationPage({ id, signal, retitle }) {
   const invitation = await api(signal).invitation(id).catch(nullIfGone);
+  if (invitation) await meetRules([invitation], signal);
   const page = h("section", { class: "felt invitation" });
   const terms = invitation && `${rulesName(invitation.rules)} · ${termsOf(invitation)}`;
   /** @param {string} title @param {Child[]} children */

@@ -1,7 +1,7 @@
 /** The form that makes a tournament. */
 
 import { randomHex } from "../../client/client.js";
-import { ruleSets } from "../api/catalogue.js";
+import { offeredSets } from "../api/catalogue.js";
 import { api } from "../api/client.js";
 import { entrance, go } from "../navigation.js";
 import { h } from "../parts/dom.js";
@@ -32,7 +32,7 @@ export async function organisePage({ signal }) {
       ways,
     );
   }
-  const sets = await ruleSets(signal);
+  const sets = await offeredSets(signal);
   const terms = { rules: sets[0]?.id ?? "", format: "knockout", pace: "60" };
   /** The same terms from this form are the same tournament, however often they are sent. */
   const keys = new Map();

@@ -1,7 +1,7 @@
 /** Setting up a game: alone, against bots or players, or by a link. The address keeps the choices. */
 
 import { randomHex } from "../../client/client.js";
-import { ruleSets } from "../api/catalogue.js";
+import { offeredSets } from "../api/catalogue.js";
 import { api, read } from "../api/client.js";
 import { invite, startGame, usualLife } from "../api/start.js";
 import { go, noteInAddress } from "../navigation.js";
@@ -24,7 +24,7 @@ export async function playPage({ query, signal }) {
   const named = query.get("with");
   /** @type {[Api.Rules[], Api.Bot[], Api.Page<Api.Player>]} */
   const [sets, bots, found] = await Promise.all([
-    ruleSets(signal),
+    offeredSets(signal),
     api(signal).bots(),
     named ? read(`/v1/players?ids=${encodeURIComponent(named)}`, signal) : { items: [] },
   ]);

@@ -1,8 +1,8 @@
-import { ruleSets } from "../api/catalogue.js";
+import { featured, ruleSets } from "../api/catalogue.js";
 import { once, read } from "../api/client.js";
 import { lineChart } from "../parts/chart.js";
 import { fill, h } from "../parts/dom.js";
-import { dropdown } from "../parts/form.js";
+import { rulesDropdown } from "../parts/form.js";
 import { gameRows } from "../parts/game-rows.js";
 import { actionButton } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
@@ -11,7 +11,8 @@ import { reportPlayerButton } from "../parts/report.js";
 import { me } from "../state/session.js";
 import { cardIsFull } from "../table/evolve.js";
 import { day, number, t } from "../text/language.js";
-import { isErased, periodName, playerName, rulesName } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
+import { isErased, periodName, playerName } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function profilePage({ id, signal }) {
@@ -64,7 +65,9 @@ export async function profilePage({ id, signal }) {
     h(
       "div",
       { class: "columns" },
-      sets.map((rules) => statsCard(rules.id, player.stats[rules.id], player.ratings?.[rules.id])),
+      sets
+        .filter((set) => featured(sets).includes(set) || hasPlayed(player.stats[set.id]))
+        .map(({ id }) => statsCard(id, player.stats[id], player.ratings?.[id])),
     ),
     ratings,
     scoreChart(player, recent.items, sets),
@@ -96,6 +99,9 @@ const tallyText = ({ wins, ties, losses }) =>
     t("tally.ties", { count: ties }),
     t("tally.losses", { count: losses }),
   ].join(" · ");
+
+/** @param {Api.Stats} [stats] */
+const hasPlayed = (stats) => Boolean(stats?.games || stats?.wins || stats?.ties || stats?.losses);
 
 /** @param {string} rules @param {Api.Stats} [stats] @param {Api.Rating} [rating] */
 function statsCard(rules, stats, rating) {
@@ -181,13 +187,7 @@ function scoreChart(player, games, sets) {
   }
 
   draw(played[0].id);
-  const picker = dropdown(
-    "rules",
-    t("play.rules"),
-    played.map(({ id }) => [id, rulesName(id)]),
-    played[0].id,
-    draw,
-  );
+  const picker = rulesDropdown(played, played[0].id, draw);
   return h(
     "section",
     {},

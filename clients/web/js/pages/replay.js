@@ -8,7 +8,8 @@ import { loadGame } from "../table/live-game.js";
 import { scorecard } from "../table/scorecard.js";
 import { verdict } from "../table/verdict.js";
 import { moment, t } from "../text/language.js";
-import { narrate, rulesName } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
+import { narrate } from "../text/wording.js";
 
 const STEP_MS = 900;
 
@@ -105,7 +106,7 @@ export async function replayPage({ id, query, signal }) {
     h(
       "div",
       { class: "aside" },
-      verdict(id, events),
+      verdict(id, events, rules),
       h(
         "div",
         { class: "actions" },

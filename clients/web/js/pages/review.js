@@ -10,7 +10,8 @@ import { me } from "../state/session.js";
 import { whyCoachWaits } from "../table/hint.js";
 import { loadGame } from "../table/live-game.js";
 import { moment, number, signed, t } from "../text/language.js";
-import { advice, explain, nameOf, rulesName } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
+import { advice, explain, nameOf } from "../text/wording.js";
 
 const DECISIONS_SHOWN = 3;
 /** Anything cheaper would be shown as 0.0. */
@@ -35,7 +36,7 @@ export async function reviewPage({ id, query, signal }) {
     /** @param {string} player */
     const choose = (player) => {
       const seat = seats.find((each) => each.player === player);
-      if (seat) fill(detail, sum(seat), curve(seat, seats), decisions(id, seat, events, turns));
+      if (seat) fill(detail, sum(seat), curve(seat, seats), decisions(game, seat, events, turns));
     };
     const wanted = query.get("seat") ?? me()?.id;
     const first = (seats.find((seat) => seat.player === wanted) ?? seats[0])?.player ?? "";
@@ -136,7 +137,7 @@ function curve(chosen, seats) {
   return h("section", {}, h("h2", {}, t("review.curve")), h("div", { class: "panel" }, chart));
 }
 
-/** @param {string} game @param {Api.SeatAnalysis} seat @param {Api.Event[]} events
+/** @param {Api.Game} game @param {Api.SeatAnalysis} seat @param {Api.Event[]} events
  * @param {Map<number, Api.Turn | null>} turns before each decision, by its version */
 function decisions(game, seat, events, turns) {
   const cards = costliest(seat).map(({ version, dice, throws, played, best, cost }, index) => {
@@ -159,11 +160,11 @@ function decisions(game, seat, events, turns) {
         "dl",
         {},
         h("dt", {}, t("review.played")),
-        h("dd", {}, advice(played, turns.get(version) ?? null)),
+        h("dd", {}, advice(played, turns.get(version) ?? null, game.rules)),
         h("dt", {}, t("review.best")),
-        h("dd", {}, h("strong", {}, advice(best, turns.get(version) ?? null))),
+        h("dd", {}, h("strong", {}, advice(best, turns.get(version) ?? null, game.rules))),
       ),
-      h("a", { href: `#/replay/${game}?at=${thrown?.version ?? version}` }, t("review.see")),
+      h("a", { href: `#/replay/${game.id}?at=${thrown?.version ?? version}` }, t("review.see")),
     );
   });
   return h(

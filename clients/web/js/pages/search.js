@@ -1,6 +1,6 @@
 /** Play now: a search for any opponent. The server holds it, so a reload or another tab finds it. */
 
-import { ruleSets } from "../api/catalogue.js";
+import { meetRules, offeredSets } from "../api/catalogue.js";
 import { api, once } from "../api/client.js";
 import {
   mayResume,
@@ -18,7 +18,7 @@ import { choices, form, rulesChoice } from "../parts/form.js";
 import { actionButton, complain, reportDelay } from "../parts/notices.js";
 import { me } from "../state/session.js";
 import { duration, t } from "../text/language.js";
-import { rulesName } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
 
 const PACES = [30, 120, SLOW_PACE];
 const POLL_MS = 1000;
@@ -33,7 +33,7 @@ const guestNote = () =>
 /** @param {import("../navigation.js").Visit} visit */
 export async function searchPage({ query, signal }) {
   let [sets, bots, pools, search] = await Promise.all([
-    ruleSets(signal),
+    offeredSets(signal),
     api(signal).bots(),
     api(signal).pools(),
     me() && api(signal).mySearch(),
@@ -191,6 +191,8 @@ export async function searchPage({ query, signal }) {
     const pressesBefore = presses;
     const [latest, counted] = await Promise.all([me() && once.mySearch(), once.pools()]);
     pools = counted;
+    // Another tab may have begun a search in a newer set.
+    if (latest?.rules) await meetRules([{ rules: latest.rules }], signal);
     if (pressesBefore !== presses || signal.aborted || document.hidden) return;
     if (latest && (search || latest.status !== "idle")) await follow(latest);
     drawCounts();

@@ -12,7 +12,7 @@ import { onRenamed, playerWith } from "../state/players.js";
 import { me } from "../state/session.js";
 import { aside } from "../table/aside.js";
 import { Clock } from "../table/clock.js";
-import { cardIsFull, MAX_THROWS } from "../table/evolve.js";
+import { cardIsFull } from "../table/evolve.js";
 import { Hand } from "../table/hand.js";
 import { Hint } from "../table/hint.js";
 import { LiveGame, loadGame } from "../table/live-game.js";
@@ -23,16 +23,8 @@ import { scorecard } from "../table/scorecard.js";
 import { Tray } from "../table/tray.js";
 import { Voice } from "../table/voice.js";
 import { t } from "../text/language.js";
-import {
-  boxName,
-  correctionOf,
-  forfeitsOf,
-  nameOf,
-  openUntil,
-  rulesName,
-  standing,
-  termsOf,
-} from "../text/wording.js";
+import { boxName, rulesName } from "../text/rules.js";
+import { correctionOf, forfeitsOf, nameOf, openUntil, standing, termsOf } from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function tablePage({ id, signal }) {
@@ -192,7 +184,7 @@ class Table {
     const seat = this.#seat;
     this.#headline.textContent = standing(game, me()?.id, this.#live.events);
     this.#prompt.textContent = this.#nextStep();
-    this.#tray.show(game.turn, this.#myTurn);
+    this.#tray.show(game.turn, this.#myTurn, this.#live.rules);
     this.#tray.rollButton.hidden = !game.turn || !seat || seat.forfeited;
     this.#hint.button.hidden = !game.practice || !this.#myTurn;
     this.#clock.show();
@@ -222,16 +214,17 @@ class Table {
   }
 
   #nextStep() {
-    const { game, events } = this.#live;
+    const { game, events, rules } = this.#live;
     const { turn, status } = game;
     if (this.#hand.delayed) return t("prompt.delayed");
     if (status === "finished") return forfeitsOf(game, events);
     if (status === "challenged" && this.#seat?.accepted && hasShortClock(game))
       return [openUntil(game), t("offer.stay")].filter(Boolean).join(". ");
     if (!turn) return openUntil(game);
-    if (!this.#myTurn) return turn.throws ? t("prompt.throw", { number: turn.throws }) : "";
+    if (!this.#myTurn)
+      return turn.throws ? t("prompt.throw", { number: turn.throws, throws: rules.throws }) : "";
     if (!turn.throws) return t("prompt.roll");
-    if (turn.throws === MAX_THROWS) return t("prompt.score");
+    if (turn.throws === rules.throws) return t("prompt.score");
     return t(this.#hand.held.length === 5 ? "prompt.all_held" : "prompt.hold");
   }
 
@@ -259,7 +252,12 @@ class Table {
     const seat = this.#seat;
     const canGiveUp = game.turn && seat && !seat.forfeited && !cardIsFull(seat, rules);
     this.#redraw(this.#aside, [shown.length, game.status, !canGiveUp], () =>
-      aside(game, shown, canGiveUp ? giveUpButton(game, this.#hand, this.#inPlay.signal) : null),
+      aside(
+        game,
+        shown,
+        rules,
+        canGiveUp ? giveUpButton(game, this.#hand, this.#inPlay.signal) : null,
+      ),
     );
   }
 
@@ -299,7 +297,7 @@ class Table {
   async #score(box, points) {
     if (this.#hand.busy) return;
     const words = {
-      question: t("cross_off.question", { box: boxName(box) }),
+      question: t("cross_off.question", { box: boxName(this.#live.rules.id, box) }),
       detail: t("cross_off.detail"),
       yes: t("cross_off.yes"),
     };

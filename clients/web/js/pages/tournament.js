@@ -1,5 +1,6 @@
 /** One tournament, live. A player who is here when their game begins is taken to it. */
 
+import { meetRules } from "../api/catalogue.js";
 import { api, Refusal } from "../api/client.js";
 import { bePlayer } from "../api/start.js";
 import { go } from "../navigation.js";
@@ -25,6 +26,7 @@ const ROWS = 32;
 /** @param {import("../navigation.js").Visit} visit */
 export async function tournamentPage({ id, signal, retitle }) {
   let tournament = await api(signal).tournament(id);
+  await meetRules([tournament], signal);
   let [most, drawn] = [ROWS, ""];
   const title = h("h1");
   const live = liveMark(signal);

@@ -1,5 +1,6 @@
 /** The tournaments that can be joined, those in play, and the past ones. */
 
+import { meetRules } from "../api/catalogue.js";
 import { read } from "../api/client.js";
 import { fill, h } from "../parts/dom.js";
 import { inTurn } from "../parts/in-turn.js";
@@ -19,8 +20,9 @@ export async function tournamentsPage({ signal }) {
     const holder = h("div");
     let drawn = "";
     /** @param {Api.TournamentSummary[]} some */
-    function rows(some) {
+    async function rows(some) {
       drawn ||= JSON.stringify(some);
+      await meetRules(some, signal);
       return some.map(row);
     }
     async function draw() {

@@ -4,7 +4,8 @@ import { CARDS, watchBoard } from "../api/boards.js";
 import { follow, serverNow } from "../api/client.js";
 import { me } from "../state/session.js";
 import { day, number, t } from "../text/language.js";
-import { namedTitle, periodName, playerName, rulesName } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
+import { namedTitle, periodName, playerName } from "../text/wording.js";
 import { diceRow } from "./dice.js";
 import { fill, h, spoken } from "./dom.js";
 

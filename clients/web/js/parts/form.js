@@ -2,11 +2,14 @@
 
 import { Fault, isAbort, Refusal } from "../api/client.js";
 import { t } from "../text/language.js";
-import { explain, rulesName, textOr } from "../text/wording.js";
+import { listedName, localName, summary } from "../text/rules.js";
+import { explain, textOr } from "../text/wording.js";
 import { h } from "./dom.js";
 import { isExpected } from "./notices.js";
 
 const SHORTEST_PASSWORD = 8;
+/** More would push the rest of a form off a phone's screen. */
+const MOST_RULES_CARDS = 6;
 /** @type {Record<string, string>} */
 const FIELD_AT_FAULT = { name_taken: "name", email_taken: "email", captcha_failed: "captcha" };
 /** A year typed as "26" is a valid date to the browser, two thousand years ago.
@@ -137,13 +140,21 @@ export function choices(name, legend, options, chosen, onChoice) {
 
 /** @param {Api.Rules[]} sets @param {string} chosen @param {(id: string) => void} onChoice */
 export function rulesChoice(sets, chosen, onChoice) {
-  const options = sets.map(({ id }) => ({
-    value: id,
-    label: rulesName(id),
-    help: textOr(`summary.${id}`, ""),
-  }));
+  if (!sets.length) return h("p", { class: "fault" }, t("rules.none"));
+  if (sets.length > MOST_RULES_CARDS) return rulesDropdown(sets, chosen, onChoice);
+  const options = sets.map((set) => ({ value: set.id, label: localName(set), help: summary(set) }));
   return choices("rules", t("play.rules"), options, chosen, onChoice);
 }
+
+/** @param {Api.Rules[]} sets @param {string} chosen @param {(id: string) => void} onChoice */
+export const rulesDropdown = (sets, chosen, onChoice) =>
+  dropdown(
+    "rules",
+    t("play.rules"),
+    sets.map((set) => [set.id, listedName(set)]),
+    chosen,
+    onChoice,
+  );
 
 /** A checkbox drawn as a card. @param {HTMLInputElement} box @param {string} label @param {string} help */
 export const tick = (box, label, help) =>

@@ -1,15 +1,16 @@
+import { meetRules } from "../api/catalogue.js";
 import { meetEndings } from "../api/endings.js";
 import { waitsForMe } from "../state/mine.js";
 import { meetPlayers } from "../state/players.js";
 import { me } from "../state/session.js";
 import { list, moment, t } from "../text/language.js";
+import { rulesName } from "../text/rules.js";
 import {
   correctionOf,
   forfeitsOf,
   namedScores,
   nameOf,
   openUntil,
-  rulesName,
   standing,
 } from "../text/wording.js";
 import { h } from "./dom.js";
@@ -52,7 +53,7 @@ export async function gameRows(games, player, signal) {
 
 /** Learns what the lines below need. @param {Api.Game[]} games @param {AbortSignal} [signal] */
 export const meetGames = (games, signal) =>
-  Promise.all([meetPlayers(games, signal), meetEndings(games, signal)]);
+  Promise.all([meetPlayers(games, signal), meetEndings(games, signal), meetRules(games, signal)]);
 
 /** @param {Api.Game} game */
 export const standingTag = (game) =>

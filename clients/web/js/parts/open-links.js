@@ -1,10 +1,12 @@
 /** The player's invitations that nobody has accepted yet. */
 
+import { meetRules } from "../api/catalogue.js";
 import { all, api, serverNow } from "../api/client.js";
 import { withdrawInvitation } from "../api/start.js";
 import { onMine } from "../state/mine.js";
 import { moment, t } from "../text/language.js";
-import { rulesName, termsOf } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
+import { termsOf } from "../text/wording.js";
 import { fill, h } from "./dom.js";
 import { inTurn } from "./in-turn.js";
 import { actionButton, complain, notify, reportDelay } from "./notices.js";
@@ -30,7 +32,9 @@ export async function openLinks(signal) {
   }
 
   const load = inTurn(async () => {
-    links = await all(api(signal).myInvitations());
+    const latest = await all(api(signal).myInvitations());
+    await meetRules(latest, signal);
+    links = latest;
     show();
   });
   const refresh = () => load().catch(complain);

@@ -2,7 +2,7 @@
 
 import { read } from "../api/client.js";
 import { day, number, t } from "../text/language.js";
-import { rulesName } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
 import { lineChart } from "./chart.js";
 import { h } from "./dom.js";
 

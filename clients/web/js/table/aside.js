@@ -11,17 +11,17 @@ import { verdict } from "./verdict.js";
 const MOVES_LISTED = 6;
 
 /**
- * @param {Api.Game} game @param {Api.Event[]} shown its events so far
+ * @param {Api.Game} game @param {Api.Event[]} shown @param {Api.Rules} rules its events so far
  * @param {HTMLElement | null} giveUp the button, for a player who still can
  */
-export function aside(game, shown, giveUp) {
+export function aside(game, shown, rules, giveUp) {
   const over = shown.at(-1)?.type === "GameFinished";
   const playedAsGuest = me()?.guest && game.seats.some((seat) => seat.player === me()?.id);
   /** @param {string} href @param {string} text */
   const link = (href, text) => h("a", { class: "button quiet", href, "data-key": href }, text);
   return [
     over && playedAsGuest && offerToRegister(),
-    over ? verdict(game.id, shown) : latestMoves(game, shown),
+    over ? verdict(game.id, shown, rules) : latestMoves(game, shown),
     h(
       "div",
       { class: "actions" },

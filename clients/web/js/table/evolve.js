@@ -2,9 +2,6 @@
 
 import { isDeparture } from "../../client/check.js";
 
-export const UPPER_BOXES = ["ones", "twos", "threes", "fours", "fives", "sixes"];
-export const MAX_THROWS = 3;
-
 /** @param {Api.Seat} seat @param {Api.Rules} rules */
 export const cardIsFull = (seat, rules) => Object.keys(seat.card).length === rules.boxes.length;
 
@@ -38,7 +35,8 @@ export function evolve(before, event, rules) {
     turn.held = event.positions;
   } else if (event.type === "BoxScored" && seat) {
     seat.card[event.box] = event.points;
-    if (UPPER_BOXES.includes(event.box)) seat.upper_total += event.points;
+    if (rules.card.some(({ id, face }) => id === event.box && face))
+      seat.upper_total += event.points;
     seat.upper_bonus += event.upper_bonus;
     seat.extra_bonus += event.extra_bonus;
     seat.total += event.points + event.upper_bonus + event.extra_bonus;

@@ -60,7 +60,7 @@ export class Hint {
             h(
               "li",
               {},
-              advice(move, this.#live.game.turn),
+              advice(move, this.#live.game.turn, this.#live.game.rules),
               " ",
               h("b", {}, number(move.expected, 1)),
             ),

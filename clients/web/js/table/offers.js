@@ -1,5 +1,6 @@
 /** What a player can do at the table besides throwing and scoring. */
 
+import { knownRules } from "../api/catalogue.js";
 import { acceptChallenge, rematch } from "../api/start.js";
 import { go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
@@ -38,6 +39,7 @@ export function afterGame(game, seat, signal) {
   return [
     seat && offerLine(game, signal),
     seat &&
+      !knownRules(game.rules)?.retired &&
       actionButton(label, () => playAgain(game, signal), {
         class: "button gold",
         "data-key": "again",

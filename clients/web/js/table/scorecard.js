@@ -4,8 +4,8 @@ import { die } from "../parts/dice.js";
 import { h, spoken } from "../parts/dom.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
-import { boxName, boxRule, nameOf } from "../text/wording.js";
-import { UPPER_BOXES } from "./evolve.js";
+import { boxRule, localName } from "../text/rules.js";
+import { nameOf } from "../text/wording.js";
 
 /** The letters of one word that fit a seat's column on a phone, by the number of seats. */
 const LETTERS_THAT_FIT = [0, 11, 9, 8, 7];
@@ -22,8 +22,9 @@ export function scorecard(game, rules, { onScore, latest, advised } = {}) {
   const onTurn = (/** @type {Api.Seat} */ seat) => seat.player === turn?.player;
   const isMine = (/** @type {Api.Seat} */ seat) => seats.length > 1 && seat.player === me()?.id;
 
-  /** @param {Api.Seat} seat @param {string} box */
-  function entry(seat, box) {
+  /** @param {Api.Seat} seat @param {Api.BoxRule} rule */
+  function entry(seat, rule) {
+    const box = rule.id;
     const filled = seat.card[box];
     if (filled !== undefined) {
       const fresh =
@@ -33,7 +34,10 @@ export function scorecard(game, rules, { onScore, latest, advised } = {}) {
     }
     const points = onTurn(seat) ? turn?.options[box] : undefined;
     if (points === undefined || !onScore) return null;
-    const label = t(points ? "card.score" : "card.cross_off", { box: boxName(box), count: points });
+    const label = t(points ? "card.score" : "card.cross_off", {
+      box: localName(rule),
+      count: points,
+    });
     return h(
       "button",
       {
@@ -61,11 +65,12 @@ export function scorecard(game, rules, { onScore, latest, advised } = {}) {
       ),
     );
 
-  /** @param {string} box */
+  /** @param {Api.BoxRule} box */
   const boxRow = (box) => {
-    const face = UPPER_BOXES.indexOf(box) + 1;
-    const heading = [face > 0 && die(face), boxName(box), h("small", {}, boxRule(rules.id, box))];
-    return row(box, heading, (seat) => entry(seat, box));
+    const goesWithoutSaying = box.face && box.points === "matched" && !box.plus;
+    const rule = !goesWithoutSaying && h("small", {}, boxRule(box));
+    const heading = [box.face !== null && die(box.face), localName(box), rule];
+    return row(box.id, heading, (seat) => entry(seat, box));
   };
 
   const bonus = { bonus: rules.upper_bonus, target: rules.upper_target };
@@ -108,13 +113,13 @@ export function scorecard(game, rules, { onScore, latest, advised } = {}) {
     h(
       "tbody",
       {},
-      rules.boxes.filter((box) => UPPER_BOXES.includes(box)).map(boxRow),
+      rules.card.filter(({ face }) => face).map(boxRow),
       rules.upper_bonus > 0 && bonusRow,
     ),
     h(
       "tbody",
       {},
-      rules.boxes.filter((box) => !UPPER_BOXES.includes(box)).map(boxRow),
+      rules.card.filter(({ face }) => !face).map(boxRow),
       seats.some((seat) => seat.extra_bonus) && extraRow,
     ),
     h(

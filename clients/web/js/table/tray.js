@@ -4,7 +4,6 @@ import { die } from "../parts/dice.js";
 import { fill, h } from "../parts/dom.js";
 import { REST_MS } from "../parts/presses.js";
 import { t } from "../text/language.js";
-import { MAX_THROWS } from "./evolve.js";
 
 export class Tray {
   #hand;
@@ -58,12 +57,12 @@ export class Tray {
     this.#hand.roll();
   }
 
-  /** @param {Api.Turn | null} turn @param {boolean} mine */
-  show(turn, mine) {
+  /** @param {Api.Turn | null} turn @param {boolean} mine @param {Api.Rules} rules */
+  show(turn, mine, rules) {
     this.dice.hidden = !turn;
     if (!turn) return;
     const { held, busy } = this.#hand;
-    const left = MAX_THROWS - turn.throws;
+    const left = rules.throws - turn.throws;
     this.#canHold = mine && !busy && turn.throws > 0 && left > 0;
     if (!busy && !turn.throws) this.#isResting = false;
     this.#canRoll = mine && !busy && !this.#isResting && left > 0 && held.length < 5;

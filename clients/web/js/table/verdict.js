@@ -6,15 +6,15 @@ import { receiptFor } from "../fair/receipts.js";
 import { h } from "../parts/dom.js";
 import { t } from "../text/language.js";
 
-/** @param {string} game @param {Api.Event[]} events */
-export function verdict(game, events) {
+/** @param {string} game @param {Api.Event[]} events @param {Api.Rules} rules */
+export function verdict(game, events, rules) {
   const last = events.at(-1);
   const commitment = events.findLast((event) => "commitment" in event)?.commitment ?? "";
   const receipt = receiptFor(game);
   const finished = last?.type === "GameFinished";
   const canTell = events.every(isKnown);
   const faults = [
-    ...(finished && canTell ? checkGame(game, events) : []),
+    ...(finished && canTell ? checkGame(game, events, rules) : []),
     ...(receipt ? checkReceipt(receipt, events) : []),
   ];
   const throws = events.filter(({ type }) => type === "DiceRolled").length;

@@ -8,7 +8,7 @@ export const en = {
   "link.lost": "Connection lost. Reconnecting…",
   "link.connecting": "Connecting…",
   "link.stalled": "The server is not keeping up. What you see may be out of date.",
-  "footer.motto": "Five dice, three throws, nothing up our sleeve.",
+  "footer.motto": "Five dice, and nothing up our sleeve.",
   "footer.api": "API for developers",
 
   "nav.title": "Site",
@@ -31,12 +31,6 @@ export const en = {
   "level.strong": "Seldom slips.",
   "level.perfect": "Always the move with the best average.",
 
-  "rules.general": "General",
-  "rules.yahtzee": "Yahtzee",
-  "rules.yahtzee_official": "Yahtzee (official)",
-  "summary.general": "14 boxes, no bonuses.",
-  "summary.yahtzee": "13 boxes and bonuses, no joker.",
-  "summary.yahtzee_official": "With the forced joker.",
   "terms.ranked": "Counts on the boards",
   "terms.practice": "Practice",
   "terms.per_turn": "{time} a turn",
@@ -46,36 +40,20 @@ export const en = {
   "terms.disqualified": "Disqualified: {names}",
   "terms.unrated": "Unrated: a player was banned",
 
-  "box.ones": "Ones",
-  "box.twos": "Twos",
-  "box.threes": "Threes",
-  "box.fours": "Fours",
-  "box.fives": "Fives",
-  "box.sixes": "Sixes",
-  "box.pair": "Pair",
-  "box.three_of_a_kind": "Three of a kind",
-  "box.four_of_a_kind": "Four of a kind",
-  "box.full_house": "Full house",
-  "box.small_straight": "Small straight",
-  "box.large_straight": "Large straight",
-  "box.chance": "Chance",
-  "box.general": "General",
-  "box.yahtzee": "Yahtzee",
-
-  "scores.chance": "Any dice: their sum",
-  "scores.general.pair": "The sum of the highest pair",
-  "scores.general.three_of_a_kind": "The sum of the three",
-  "scores.general.four_of_a_kind": "The sum of the four",
-  "scores.general.full_house": "3 + 2 or five alike: their sum",
-  "scores.general.small_straight": "1-2-3-4-5: 15",
-  "scores.general.large_straight": "2-3-4-5-6: 20",
-  "scores.general.general": "Five alike: their sum + 50",
-  "scores.yahtzee.three_of_a_kind": "The sum of all five",
-  "scores.yahtzee.four_of_a_kind": "The sum of all five",
-  "scores.yahtzee.full_house": "3 + 2 alike: 25",
-  "scores.yahtzee.small_straight": "Four in a row: 30",
-  "scores.yahtzee.large_straight": "Five in a row: 40",
-  "scores.yahtzee.yahtzee": "Five alike: 50",
+  "rules.boxes": { one: "{count} box", other: "{count} boxes" },
+  "rules.throws": { one: "{count} throw", other: "{count} throws" },
+  "rules.bonuses": { one: "a bonus", other: "bonuses" },
+  "rules.joker": "joker",
+  "rules.retired_name": "{name} (retired)",
+  "rules.none": "This site offers no rules for new games at the moment.",
+  "needs.face": "The dice that show {face}",
+  "needs.one_face": "At least one {face}",
+  "needs.alike": "{sizes} alike",
+  "needs.run": "{run} in a row",
+  "needs.nothing": "Any dice",
+  "needs.or_five": "{needs}, or 5 alike",
+  "gives.matched": "their sum",
+  "gives.all": "the sum of all five",
 
   "home.title": "Your throw.",
   "home.lead":
@@ -95,7 +73,7 @@ export const en = {
   "step.roll_text": "A turn starts with a throw of all five dice.",
   "step.hold": "Hold",
   "step.hold_text":
-    "Hold the dice you like and throw the rest, up to twice more. You may release a held die.",
+    "While you have throws left, hold the dice you like and throw the rest. You may release a held die.",
   "step.score": "Score",
   "step.score_text":
     "After any throw, fill one open box or cross one off. When the cards are full, the highest total wins.",
@@ -103,13 +81,6 @@ export const en = {
   "about.points": "Points",
   "about.example": "Example",
   "about.upper": "The upper boxes",
-  "about.upper_rule": "The sum of the dice that show {face}",
-  "about.general":
-    "Fourteen boxes, each filled once. There are no bonuses: your total is the sum of the boxes.",
-  "about.yahtzee":
-    "Thirteen boxes, each filled once. Your total is the sum of the boxes and the bonuses.",
-  "about.yahtzee_official":
-    "Thirteen boxes, each filled once, and scored as in Yahtzee. Only five alike have other rules.",
   "about.duels": "Challenges",
   "about.duels_text":
     "Challenge one, two or three players. Play starts when all have accepted, and the challenger throws first. Until then anyone may decline, and a challenge with a time to accept can expire; afterwards giving up is a loss. Two players can share three duels at a time. A game waits as long as you like, unless it has a time limit: then a player who runs over can be counted out by an opponent.",
@@ -130,11 +101,18 @@ export const en = {
   "about.aim":
     "You throw five dice and fill one box of your card each turn. The highest total wins.",
   "about.upper_text":
-    "There is one for each face, from ones to sixes. Only the dice with that face count.",
+    "Each is for one face. With no die of that face the box gives 0, and is crossed off.",
   "about.lower": "The lower boxes",
   "about.lower_text":
-    "Each asks for a combination. Without it the box gives 0, and is crossed off.",
+    "Dice that do not meet a box’s condition give 0, and the box is crossed off. If they meet it in several ways, the best one counts.",
   "about.bonus": "If the upper boxes add up to {target} or more, you get a bonus of {bonus}.",
+  "about.set": "{summary}. Each box is filled once, and all that you score adds up to your total.",
+  "about.joker":
+    "Once “{box}” is filled, even with 0, five alike must go in an open upper box of their face. If there is none, they are a joker: they meet the condition of any open lower box. Failing that, you cross off an upper box.",
+  "about.extra":
+    "Once “{box}” holds points, each further five alike earns {bonus} extra if the box you choose gives more than 0. The extra points count toward the total alone.",
+  "about.extra_always":
+    "Once “{box}” holds points, each further five alike earns {bonus} extra, even if the box you choose gives 0. The extra points count toward the total alone.",
   "about.five_alike": "Five alike",
 
   "play.title": "New game",
@@ -336,7 +314,7 @@ export const en = {
   "prompt.hold": "Hold dice and roll, or score.",
   "prompt.all_held": "Release a die, or score.",
   "prompt.score": "Pick a box.",
-  "prompt.throw": "Throw {number} of 3",
+  "prompt.throw": "Throw {number} of {throws}",
   "prompt.delayed": "No answer yet. Trying again…",
   "prompt.still_sending": "Your move has not reached the server yet. It is still being sent.",
   "clock.left": "Time left: {time}",
@@ -367,8 +345,8 @@ export const en = {
   "card.title": "Scorecard",
   "card.box": "Box",
   "card.bonus": "Bonus",
-  "card.bonus_rule": "{bonus} for {target} or more in ones to sixes",
-  "card.extra": "Extra Yahtzees",
+  "card.bonus_rule": "{bonus} for {target} or more in the upper boxes",
+  "card.extra": "Bonus for five alike",
   "card.total": "Total",
   "card.score": { one: "{box}: score {count} point", other: "{box}: score {count} points" },
   "card.cross_off": "{box}: cross off for 0",
@@ -628,11 +606,6 @@ export const en = {
   "email.pending": "{email} takes its place once you open the link that was sent there.",
   "email.resend": "Send a new link",
 
-  "exceptions.yahtzee":
-    "Five alike may go in any open box and always make a full house, but never a straight. Once the Yahtzee box holds 50, each further five alike earns 100 extra if the box you choose gives more than 0. The 100 does not count toward the 63.",
-  "exceptions.yahtzee_official":
-    "When the Yahtzee box is filled, with 50 or 0, five alike must go in the upper box of their face. If that is taken they are a joker: any open lower box, with the full 25, 30 or 40 for a full house or a straight, or failing that a 0 in an upper box. If the Yahtzee box holds 50 they also earn 100 extra, which does not count toward the 63.",
-
   "ban.until": "This account is banned until {time}.",
   "ban.reason": "The reason: {reason}",
 
@@ -711,6 +684,8 @@ export const en = {
   "error.not_challenged": "This challenge has already been answered, or has expired.",
   "error.not_finished": "The review is ready once the game has ended.",
   "error.roll_first": "Roll the dice first.",
+  "error.rules_retired": "These rules are retired, so no new game can start with them.",
+  "error.history_rewound": "The site was restored from a backup. Reload the page.",
   "error.no_throws_left": "No throws are left. Pick a box.",
   "error.all_held": "All five dice are held. Release one, or score.",
   "error.too_many_holds": "The hold has changed too often this turn. Roll or score.",

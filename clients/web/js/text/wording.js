@@ -5,14 +5,13 @@ import { ConnectionError, Refusal } from "../api/client.js";
 import { declineBy, knownEndings } from "../api/endings.js";
 import { notePlayer, playerWith } from "../state/players.js";
 import { duration, hasText, language, list, locale, moment, t } from "./language.js";
+import { boxName } from "./rules.js";
 
 /** @param {string} key @param {string} fallback */
 export const textOr = (key, fallback) => (hasText(key) ? t(key) : fallback);
 
-export const rulesName = (/** @type {string} */ id) => textOr(`rules.${id}`, id);
 /** @param {{name: string, titles: Record<string, string>}} board */
 export const namedTitle = ({ name, titles }) => titles[language()] ?? titles.en ?? name;
-export const boxName = (/** @type {string} */ id) => textOr(`box.${id}`, id);
 export const nameOf = (/** @type {string} */ id) => playerName(playerWith(id));
 
 /** Nobody can register under this name. @param {string} name */
@@ -31,12 +30,6 @@ export function translatedName({ id, name, guest, bot }) {
   if (isErased(name)) return t("name.deleted");
   if (name === "Banned player") return t("name.banned");
   return guest ? name.replace(/^Guest/, t("name.guest")) : name;
-}
-
-/** @param {string} rules @param {string} box */
-export function boxRule(rules, box) {
-  const family = rules.split("_")[0];
-  return textOr(`scores.${family}.${box}`, textOr(`scores.${box}`, ""));
 }
 
 /** @param {string} period */
@@ -91,10 +84,13 @@ export function explain(error) {
   return hasText(key) ? t(key, { time: duration(error.retryAfter || 1) }) : error.detail;
 }
 
-/** @param {Api.Move} move @param {Api.Turn | null} turn as it stood before the move */
-export function advice({ box, hold }, turn) {
+/** @param {Api.Move} move @param {Api.Turn | null} turn as it stood before the move
+ * @param {string} rules */
+export function advice({ box, hold }, turn, rules) {
   if (box)
-    return t(turn?.options[box] === 0 ? "move.cross_off" : "move.score", { box: boxName(box) });
+    return t(turn?.options[box] === 0 ? "move.cross_off" : "move.score", {
+      box: boxName(rules, box),
+    });
   if (!hold?.length) return t("move.roll_all");
   const faces = hold.map((position) => turn?.dice[position]).sort();
   return t("move.hold", { dice: faces.join(", ") });
@@ -128,7 +124,7 @@ export function narrate(event, events, game) {
       return dice ? t("event.held", { name, dice }) : t("event.released", { name });
     }
     case "BoxScored": {
-      const blanks = { name, box: boxName(event.box), count: event.points };
+      const blanks = { name, box: boxName(game.rules, event.box), count: event.points };
       const move = t(event.points ? "event.scored" : "event.crossed_off", blanks);
       const bonus = event.upper_bonus + event.extra_bonus;
       return bonus ? `${move} ${t("event.bonus", { count: bonus })}` : move;

@@ -3,7 +3,8 @@
 import { h } from "../parts/dom.js";
 import { me } from "../state/session.js";
 import { duration, moment, number, t } from "../text/language.js";
-import { playerName, rulesName } from "../text/wording.js";
+import { rulesName } from "../text/rules.js";
+import { playerName } from "../text/wording.js";
 
 /** The server's stand-in for a name that has been removed is in English.
  * @param {{id: string, name: string}} tournament */
