@@ -99,7 +99,7 @@ def test_a_past_board_equals_a_count_with_an_archive(redis_url, database, monkey
 
 
 def test_history_is_read_once_for_all_moments(redis_url, tmp_path, monkeypatch):
-    monkeypatch.setattr(past, "ARCHIVED", past.ARCHIVED.replace("LIMIT 1000", "LIMIT 2"))
+    monkeypatch.setattr(past, "ARCHIVED", past.ARCHIVED.replace("LIMIT 500", "LIMIT 2"))
     with Dealer(redis_url, archive_url=f"sqlite:{tmp_path}/archive") as dealer:
         for number in range(7):
             dealer.play(dealer.player(), at=TIMES[0])

@@ -8,7 +8,6 @@ Every loop pauses after about a millisecond, so that a gateway can put commands 
 import asyncio
 from bisect import bisect_left, insort
 from collections import OrderedDict, defaultdict
-from contextlib import suppress
 
 import msgspec
 
@@ -29,9 +28,9 @@ _Card = tuple[int, int, str, str]
 
 _CARDS_KEPT = 300_000
 _BOARDS_KEPT = 64
-_CARDS_PER_READ = 1000
+_CARDS_PER_READ = 500
 _ENTRIES_PER_READ = 400
-_CARDS_PER_STEP = 2000
+_CARDS_PER_STEP = 1000
 _MOST_BEHIND = 20_000
 """Past this many archived log entries, reading the archive's index again costs less."""
 _NEVER = 10**13
@@ -171,9 +170,10 @@ class _Climbs:
         while True:
             page = await streams.read(self._store, log, self._positions[number], _ENTRIES_PER_READ)
             for _, fields in page:
-                # `fivefold audit` reports a damaged entry.
-                with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                try:
                     self._take(history.decode_log_entry(fields[1]))
+                except (msgspec.DecodeError, UnicodeDecodeError):
+                    continue  # `fivefold audit` reports it.
             if page:
                 self._positions[number] = streams.number_of(page[-1][0])
             if len(page) < _ENTRIES_PER_READ:
