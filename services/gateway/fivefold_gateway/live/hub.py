@@ -95,8 +95,8 @@ class Hub:
         for game in self._games.keys() & moves.games:
             self._games[game].poke()
         self._touch(moves.turns, inbox=False)
-        for topic in (*self._results.values(), *self._changes.values()) if moves.finished else ():
-            topic.poke()
+        if moves.finished:
+            _poke(*self._results.values(), *self._changes.values())
 
     def tournament_changed(self, signal: bytes) -> None:
         if topic := self._tournaments.get(signal.decode()):
@@ -114,8 +114,7 @@ class Hub:
     def account_changed(self, player: str) -> None:
         if topic := self._players.get(player):
             topic.touch(inbox=True)
-        for follower in (*self._names.values(), *self._changes.values()):
-            follower.poke()
+        _poke(*self._names.values(), *self._changes.values())
 
     def catch_up(self) -> None:
         for topic in self.topics:
@@ -126,6 +125,11 @@ class Hub:
             for player in players:
                 if topic := self._players.get(player):
                     topic.touch(game, inbox=inbox)
+
+
+def _poke(*topics: Topic) -> None:
+    for topic in topics:
+        topic.poke()
 
 
 async def _follow(
