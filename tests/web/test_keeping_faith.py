@@ -71,7 +71,7 @@ def test_signing_in_carries_no_password_to_the_next_page(open_tab, guest):
 
 def test_a_search_stands_only_while_its_player_is_there(open_tab, guest):
     player = guest()
-    tab = searching_tab(open_tab, player)
+    tab = searching_tab(open_tab, player, **PHONE)
     tab.page.evaluate(SHOW, True)
     search_becomes(player, "idle")
     tab.page.evaluate(SHOW, False)
@@ -94,6 +94,22 @@ def test_a_guest_who_signs_in_leaves_no_slow_search_behind(open_tab, guest):
     tab.sign_in(owner.email)
     expect(tab.link(owner.name)).to_be_visible()
     assert passer_by.read("/v1/me/search")["status"] == "idle"
+
+
+def test_a_player_who_waits_in_a_background_tab_is_matched_and_called(open_tab, guest):
+    player, rival = guest(), guest()
+    tab = searching_tab(open_tab, player)
+    tab.page.evaluate("() => { OscillatorNode.prototype.stop = () => { window.chimed = true } }")
+    with tab.page.expect_response("**/v1/me/search") as look:
+        tab.page.evaluate(SHOW, True)
+    assert look.value.json()["status"] == "waiting"
+    ok(rival.put("/v1/me/search", json={"rules": "yahtzee", "turn_seconds": 30}))
+    game = rival.read(f"/v1/games/{tab.game_id()}")
+    expect(tab.page).to_have_title(re.compile("You have a game"))
+    assert tab.page.evaluate("window.chimed")
+    tab.page.evaluate(SHOW, False)
+    expect(tab.page).to_have_title(re.compile("Yahtzee"))
+    rival.do("forfeit", game)
 
 
 def test_a_search_that_has_ended_says_so(open_tab, guest):
@@ -212,7 +228,7 @@ def test_the_account_page_follows_what_mailed_links_do(new_site, open_tab, guest
         link = mailbox.link("new@example.com", "confirm")
         ok(player.put("/v1/me/password", json=current | {"password": "a full house"}))
         tab.visit(link).button("Confirm my address").click()
-        tab.sees("when the password is changed")
+        tab.sees("because a new password has been set")
 
 
 def test_a_hint_offline_blames_the_network_and_leaves_the_card_in_sight(open_tab, guest):

@@ -87,5 +87,5 @@ def test_mailed_links_name_their_account_and_say_at_once_when_they_are_dead(
     tab.confirm("Save and sign in")
     expect(tab.page.locator(".who")).to_have_text(player.name)
 
-    tab.visit(link).sees("This link has expired or has been used.")
+    tab.visit(link).sees("because a new password has been set")
     expect(tab.page.locator("form")).to_have_count(0)

@@ -27,6 +27,7 @@ import { tournamentsPage } from "./pages/tournaments.js";
 import { unsubscribePage } from "./pages/unsubscribe.js";
 import { watchPage } from "./pages/watch.js";
 import { drawAlerts, followAlerts } from "./parts/alerts.js";
+import { currentCall, onCall } from "./parts/call-player.js";
 import { slot } from "./parts/dom.js";
 import { drawCounts, drawMasthead } from "./parts/masthead.js";
 import { complain } from "./parts/notices.js";
@@ -99,8 +100,10 @@ function retitle() {
 /** A tab in the background shows how many games wait for the player. */
 function drawTitle() {
   const waiting = activeGames().filter(waitsForMe).length;
-  document.title = waiting ? `(${waiting}) ${title}` : title;
+  const shown = currentCall() ? `${currentCall()} · Fivefold` : title;
+  document.title = waiting ? `(${waiting}) ${shown}` : shown;
 }
+onCall(drawTitle);
 
 /** @type {string | undefined} */
 let newestNotice;

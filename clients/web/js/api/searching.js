@@ -1,4 +1,4 @@
-/** This tab's part in a search. Only a player who is looking at the page may be matched. */
+/** This tab's part in a search. Only a player who is still there may be matched. */
 
 import { me } from "../state/session.js";
 import { recall, remember, thisTab } from "../storage.js";
@@ -13,6 +13,11 @@ const RESUME_MS = 120_000;
 
 const key = () => `searching.${me()?.id}`;
 let leaving = new AbortController();
+
+/** A phone hides a page when it is locked, and then stops it. A computer keeps it running. */
+export const isPhone = () => matchMedia("(hover: none)").matches;
+
+export const isAway = () => document.hidden && isPhone();
 
 /** Whether the page last showed a search under way. */
 export const wasSearching = () => thisTab.recall(key()) !== null;

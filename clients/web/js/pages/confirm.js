@@ -3,6 +3,7 @@
 import { api, refusedWith } from "../api/client.js";
 import { fill, h } from "../parts/dom.js";
 import { actionButton } from "../parts/notices.js";
+import { whyLinkIsDead } from "../text/dead-links.js";
 import { t } from "../text/language.js";
 import { explain, playerName } from "../text/wording.js";
 
@@ -14,8 +15,8 @@ export function confirmPage({ id: code, signal }) {
       return h("p", { class: "passed" }, t("confirm.done", { name }));
     } catch (error) {
       if (!refusedWith(error, "invalid_request", "email_taken")) throw error;
-      const text = refusedWith(error, "email_taken") ? explain(error) : t("confirm.dead");
-      return h("p", { class: "fault" }, text);
+      const why = whyLinkIsDead(error);
+      return h("p", { class: "fault" }, why ? `${why} ${t("confirm.again")}` : explain(error));
     }
   }
   async function confirm() {

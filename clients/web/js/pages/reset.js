@@ -1,7 +1,7 @@
 /** A forgotten password: asking for the e-mail, and the page that its link opens. */
 
 import { site } from "../api/catalogue.js";
-import { once, refusedWith } from "../api/client.js";
+import { Fault, once, refusedWith } from "../api/client.js";
 import { prepareToSwitch } from "../api/sessions.js";
 import { go } from "../navigation.js";
 import { confirmed } from "../parts/confirm.js";
@@ -9,6 +9,7 @@ import { h } from "../parts/dom.js";
 import { field, form, newPasswordFields } from "../parts/form.js";
 import { notify } from "../parts/notices.js";
 import { me, setSession } from "../state/session.js";
+import { whyLinkIsDead } from "../text/dead-links.js";
 import { language, t } from "../text/language.js";
 import { playerName } from "../text/wording.js";
 
@@ -46,7 +47,8 @@ async function newPassword(code, signal) {
   } catch (error) {
     if (!refusedWith(error, "invalid_request")) throw error;
     const again = h("a", { class: "button primary", href: "#/reset" }, t("reset.again"));
-    return h("div", { class: "panel narrow" }, heading, h("p", {}, t("fault.code")), again);
+    const why = h("p", {}, whyLinkIsDead(error) || t("dead_link.replaced"));
+    return h("div", { class: "panel narrow" }, heading, why, again);
   }
   const name = playerName(player);
   const words = {
@@ -59,7 +61,11 @@ async function newPassword(code, signal) {
   async function save(value) {
     if (me()?.guest && !(await confirmed(words, signal))) return;
     const body = { code, password: value("password") };
-    const session = await once.request("POST", "/v1/password-resets/confirm", body);
+    const session = await once
+      .request("POST", "/v1/password-resets/confirm", body)
+      .catch((error) => {
+        throw whyLinkIsDead(error) ? new Fault(whyLinkIsDead(error)) : error;
+      });
     await prepareToSwitch();
     go("/", { replace: true });
     setSession(session);

@@ -3,6 +3,8 @@
 import { meetRules, offeredSets } from "../api/catalogue.js";
 import { api, once } from "../api/client.js";
 import {
+  isAway,
+  isPhone,
   mayResume,
   noteSearching,
   SLOW_PACE,
@@ -12,6 +14,7 @@ import {
 } from "../api/searching.js";
 import { bePlayer, startGame } from "../api/start.js";
 import { go, here, noteInAddress } from "../navigation.js";
+import { callPlayer } from "../parts/call-player.js";
 import { diceRow } from "../parts/dice.js";
 import { fill, h } from "../parts/dom.js";
 import { choices, form, rulesChoice } from "../parts/form.js";
@@ -60,8 +63,10 @@ export async function searchPage({ query, signal }) {
     search = latest;
     noteSearching(latest.status === "waiting");
     if (latest.status !== "idle") ended.textContent = "";
-    if (latest.game && !before?.game) go(`/game/${latest.game}`, { replace: true });
-    else if (JSON.stringify(latest) !== JSON.stringify(before)) draw();
+    if (latest.game && !before?.game) {
+      callPlayer(t("now.matched"));
+      go(`/game/${latest.game}`, { replace: true });
+    } else if (JSON.stringify(latest) !== JSON.stringify(before)) draw();
   }
 
   /** A look that was under way must not undo what a press has done.
@@ -142,7 +147,11 @@ export async function searchPage({ query, signal }) {
     felt(
       t("now.searching"),
       count,
-      h("p", {}, t(pace === SLOW_PACE ? "now.may_leave" : "now.stay")),
+      h(
+        "p",
+        {},
+        t(pace === SLOW_PACE ? "now.may_leave" : isPhone() ? "now.stay" : "now.keep_open"),
+      ),
       guestNote(),
       h("div", { class: "actions" }, actionButton(t("cancel"), leave), bot),
     );
@@ -193,22 +202,26 @@ export async function searchPage({ query, signal }) {
     pools = counted;
     // Another tab may have begun a search in a newer set.
     if (latest?.rules) await meetRules([{ rules: latest.rules }], signal);
-    if (pressesBefore !== presses || signal.aborted || document.hidden) return;
+    if (pressesBefore !== presses || signal.aborted || isAway()) return;
     if (latest && (search || latest.status !== "idle")) await follow(latest);
     drawCounts();
   }
+
+  /** A tab in the background looks only to keep a fast search alive. */
+  const isWatched = () => !document.hidden || (wasSearching() && pace !== SLOW_PACE && !isAway());
 
   async function keepLooking() {
     while (!signal.aborted) {
       await new Promise((resume) => setTimeout(resume, POLL_MS));
       // A look that fails is followed by the next.
-      if (!signal.aborted && !document.hidden) await look().catch(() => {});
+      if (!signal.aborted && isWatched()) await look().catch(() => {});
     }
   }
 
   const pause = () => wasSearching() && pace !== SLOW_PACE && stepAway();
-  // A phone that locks its screen stops the page without closing it.
-  document.addEventListener("visibilitychange", () => document.hidden && pause(), { signal });
+  document.addEventListener("visibilitychange", () => isAway() && pause(), { signal });
+  // A computer that is short of power may stop a tab in the background too.
+  document.addEventListener("freeze", pause, { signal });
   addEventListener("pagehide", pause, { signal });
   signal.addEventListener("abort", () => {
     if (here().name === "search") return;
@@ -216,7 +229,7 @@ export async function searchPage({ query, signal }) {
     noteSearching(false);
   });
   if (search?.game && wasSearching()) go(`/game/${search.game}`, { replace: true });
-  else if (search && !document.hidden) await follow(search).catch(complain);
+  else if (search && !isAway()) await follow(search).catch(complain);
   draw();
   keepLooking();
   return h("div", { class: "stack medium" }, h("h1", {}, t("now.title")), ended, body);

@@ -151,6 +151,8 @@ export const en = {
   "now.searching": "Looking for an opponent…",
   "now.waiting": { one: "{count} player waits", other: "{count} players wait" },
   "now.nobody": "Nobody else is waiting",
+  "now.keep_open":
+    "Keep this page open: the game starts at once, and its clock too. In another tab you will hear a chime.",
   "now.stay":
     "Stay on this page: the game starts at once, and its clock too. The search pauses while the page is out of sight.",
   "now.ended": "Your search has ended without a game. Start it again if you still want one.",
@@ -588,8 +590,10 @@ export const en = {
   "confirm.title": "E-mail address",
   "confirm.yes": "Confirm my address",
   "confirm.done": "The address of {name} is confirmed.",
-  "confirm.dead":
-    "This link no longer works. A link ends when the password is changed, when a newer one is sent, or after three days. Ask for another in My account.",
+  "confirm.again": "Ask for another in My account.",
+  "dead_link.expired": "This link has expired.",
+  "dead_link.password": "This link no longer works, because a new password has been set.",
+  "dead_link.replaced": "This link is incomplete, or a newer link or address has replaced it.",
 
   "rename.title": "Change your name",
   "rename.help": "It changes everywhere, past games included, and is the name you sign in with.",
@@ -660,8 +664,6 @@ export const en = {
   "fault.password": "Use 8 to 256 characters.",
   "fault.repeat": "The two passwords differ.",
   "fault.current_password": "That is not your current password.",
-  "fault.code":
-    "This link has expired or has been used. A newer link, password or address also ends it. Ask for a new one.",
 
   "error.page": "Something went wrong on this page. Reload it.",
   "error.offline": "The server cannot be reached. Check your connection and try again.",
