@@ -64,7 +64,7 @@ async function drawBoards(signal) {
         h("h2", {}, rules ? rulesName(rules) : choice.title),
         count,
       ),
-      liveBoard({ kind, rules, period }, { limit: ROWS, onBoard }, until),
+      liveBoard({ kind, rules, period }, { limit: ROWS, risen: true, onBoard }, until),
     );
   };
 

@@ -22,6 +22,13 @@ export function rulesNamed(typed, sets) {
 export const kindNamed = (typed, known) =>
   known.find((id) => loose(id) === loose(typed ?? "")) ?? known[0] ?? "";
 
+/** A day such as `2026-12-24`, or else nothing. @param {string | null} typed */
+export function dayNamed(typed) {
+  const [, ...parts] = /^([2-8]\d{3})[-/.](\d\d?)[-/.](\d\d?)$/.exec(typed?.trim() ?? "") ?? [];
+  const day = parts.map((part) => part.padStart(2, "0")).join("-");
+  return day && new Date(day).toJSON()?.startsWith(day) ? day : "";
+}
+
 /** @param {string | null} typed */
 export function periodNamed(typed) {
   const text = typed?.trim() ?? "";

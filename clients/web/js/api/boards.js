@@ -18,7 +18,7 @@ export function periodsOf({ periods }, asked) {
 }
 
 /**
- * @param {Which} which @param {import("../../client/client.js").Place} place
+ * @param {Which} which @param {import("../../client/client.js").Place & {at?: string}} place
  * @param {AbortSignal} signal @returns {Promise<Api.AnyBoard>}
  */
 export function readBoard({ kind, rules, period }, place, signal) {

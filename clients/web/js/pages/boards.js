@@ -3,11 +3,12 @@
 import { CARDS, readBoard, watchBoard } from "../api/boards.js";
 import { ruleSets } from "../api/catalogue.js";
 import { follow } from "../api/client.js";
+import { endOf } from "../days.js";
 import { noteInAddress } from "../navigation.js";
 import { boardTable } from "../parts/board.js";
 import { boardChoice } from "../parts/board-choice.js";
 import { fill, h } from "../parts/dom.js";
-import { rulesDropdown } from "../parts/form.js";
+import { dateField, rulesDropdown } from "../parts/form.js";
 import { liveMark } from "../parts/live-mark.js";
 import { actionButton, complain, notify } from "../parts/notices.js";
 import { playerSearch } from "../parts/player-search.js";
@@ -15,7 +16,7 @@ import { connection } from "../state/connection.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
 import { playerName } from "../text/wording.js";
-import { periodNamed, rulesNamed } from "../typed.js";
+import { dayNamed, periodNamed, rulesNamed } from "../typed.js";
 
 const ROWS = 25;
 /** What one request gives. Rows from two could repeat or skip a rank. */
@@ -32,23 +33,32 @@ export async function boardsPage({ query, signal }) {
     kind: query.get("board") ?? CARDS,
     rules: rulesNamed(query.get("rules"), sets)[0] ?? sets[0]?.id ?? "",
     period: periodNamed(query.get("period")),
+    date: dayNamed(query.get("date")),
     from: Math.max(whole("from"), 1),
     rows: Math.min(Math.max(whole("rows"), ROWS), MOST_ROWS),
   };
   let searched = query.get("name") ?? "";
-  const filters = h("div", { class: "filters" });
+  /** @param {Partial<typeof place>} change */
+  const choose = (change) => show({ ...change, from: 1, rows: ROWS }).catch(complain);
+  const menus = h("div", { class: "menus" });
+  // It is drawn once, so that a date that is being typed is not lost.
+  const asOf = dateField("date", t("board.as_of"), place.date, (date) => choose({ date }));
+  const filters = h("div", { class: "filters" }, menus, asOf);
   const above = h("div", { class: "actions" });
   const holder = h("div", { class: "panel" });
   const below = h("div", { class: "actions" });
   const mark = liveMark(signal);
   let showing = new AbortController();
   let drawn = "";
+  /** The moment that a past board is shown at. @type {string | undefined} */
+  let at;
   signal.addEventListener("abort", () => showing.abort());
 
   function noteWhere() {
-    const { kind, rules, period, from, rows } = place;
+    const { kind, rules, period, date, from, rows } = place;
     const extent = { from: from > 1 ? String(from) : "", rows: rows > ROWS ? String(rows) : "" };
-    noteInAddress({ board: kind === CARDS ? "" : kind, rules, period, ...extent, name: searched });
+    const which = kind === CARDS ? { board: "", date } : { board: kind, date: "" };
+    noteInAddress({ ...which, rules, period, ...extent, name: searched });
   }
 
   /** Whatever was loading for the place before is dropped.
@@ -62,7 +72,7 @@ export async function boardsPage({ query, signal }) {
     const { rules, from, rows } = place;
     noteWhere();
     // The rows of another board must not stand under this one's name.
-    if (change.kind || change.rules || change.period) {
+    if (change.kind || change.rules || change.period || "date" in change) {
       drawn = "";
       fill(holder, h("p", { class: "empty" }, t("loading")));
       fill(above);
@@ -71,11 +81,14 @@ export async function boardsPage({ query, signal }) {
     const choice = await boardChoice(place.kind, place.period, [rules], until);
     place = { ...place, kind: choice.kind, period: choice.period };
     noteWhere();
-    const load = () => readBoard(place, { limit: rows, fromRank: from }, until);
+    const isPast = place.kind === CARDS && place.date;
+    at = isPast ? new Date(endOf(place.date, choice.timeZone)).toISOString() : undefined;
+    const load = () => readBoard(place, { limit: rows, fromRank: from, at }, until);
     const board = await load();
     if (!board.items.length && from > 1) return show({ from: 1 });
     drawFilters(choice);
     draw(board);
+    if (isPast) return;
     if (from === 1) follow(watchBoard(place, rows, until), draw);
     else poll(load, until).catch(complain);
   }
@@ -93,10 +106,9 @@ export async function boardsPage({ query, signal }) {
   /** @param {Awaited<ReturnType<typeof boardChoice>>} choice */
   function drawFilters(choice) {
     wall.href = choice.kind === CARDS ? "/dashboard" : `/dashboard?board=${choice.kind}`;
-    /** @param {Partial<typeof place>} change */
-    const choose = (change) => show({ ...change, from: 1, rows: ROWS }).catch(complain);
+    asOf.hidden = choice.kind !== CARDS;
     fill(
-      filters,
+      menus,
       choice.kindField((kind) => choose({ kind })),
       choice.hasRules && rulesDropdown(sets, place.rules, (rules) => choose({ rules })),
       choice.periodField((period) => choose({ period })),
@@ -123,7 +135,7 @@ export async function boardsPage({ query, signal }) {
       next && actionButton(t("more"), showLower),
       hidesMe && actionButton(t("board.find_me"), findMe),
       h("span", { class: "help" }, t("board.players", { count: total })),
-      mark,
+      !at && mark,
     );
   }
 
@@ -149,7 +161,7 @@ export async function boardsPage({ query, signal }) {
   }
 
   async function findMe() {
-    const around = { limit: ROWS, around: me()?.id };
+    const around = { limit: ROWS, around: me()?.id, at };
     const { items } = await readBoard(place, around, showing.signal);
     if (!items.some((row) => row.player.id === me()?.id)) return notify(t("board.not_on_it"));
     await show({ from: items[0]?.rank ?? 1, rows: ROWS });

@@ -33,6 +33,7 @@ export async function boardChoice(typed, asked, sets, signal) {
     kind,
     period,
     month,
+    timeZone: known[0]?.time_zone ?? "UTC",
     title: titles.get(kind) ?? "",
     hasRules: !named,
     /** @param {(kind: string) => void} onChoice */

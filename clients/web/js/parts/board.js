@@ -8,6 +8,7 @@ import { rulesName } from "../text/rules.js";
 import { namedTitle, periodName, playerName } from "../text/wording.js";
 import { diceRow } from "./dice.js";
 import { fill, h, spoken } from "./dom.js";
+import { rises } from "./rises.js";
 
 const LONG_NAME = 16;
 
@@ -21,6 +22,7 @@ function emptyText(board) {
   if (!("period" in board)) return t("rating.empty");
   if ("name" in board && board.stopped) return t("board.stopped");
   if ("name" in board) return t(board.building ? "board.building" : "board.nobody");
+  if (board.at) return t("board.empty_then");
   const over = board.ends_at !== null && Date.parse(board.ends_at) < serverNow();
   return t(over ? "board.stayed_empty" : "board.empty");
 }
@@ -34,9 +36,9 @@ const titleOf = (board) =>
 
 /**
  * @param {Api.AnyBoard} board
- * @param {{dates?: boolean, isNew?: (row: Row) => boolean}} [options]
+ * @param {{dates?: boolean, risen?: boolean, isNew?: (row: Row) => boolean}} [options]
  */
-export function boardTable(board, { dates, isNew } = {}) {
+export function boardTable(board, { dates, risen, isNew } = {}) {
   if (!board.items.length)
     return h("div", { class: "empty" }, diceRow([]), h("p", {}, emptyText(board)));
   const zone = dates && "time_zone" in board && board.time_zone;
@@ -44,6 +46,7 @@ export function boardTable(board, { dates, isNew } = {}) {
     t("board.rank"),
     t("board.player"),
     zone && t("board.date"),
+    risen && t("board.rise"),
     t("period" in board ? "board.score" : "boards.ratings"),
   ];
   /** @param {Row} row */
@@ -64,6 +67,7 @@ export function boardTable(board, { dates, isNew } = {}) {
         h("a", { href: `/#/player/${player.id}`, "data-key": player.id }, playerName(player)),
       ),
       zone && "finished_at" in row && h("td", { class: "date" }, day(row.finished_at, zone)),
+      risen && h("td", { class: "rise" }),
       h("td", { class: "score" }, replay ? h("a", replay, scoreOf(row)) : scoreOf(row)),
     );
   };
@@ -71,6 +75,13 @@ export function boardTable(board, { dates, isNew } = {}) {
     "table",
     { class: "board", "aria-label": titleOf(board) },
     "name" in board && board.stopped && h("caption", { class: "help" }, t("board.stopped")),
+    "at" in board &&
+      board.at &&
+      h(
+        "caption",
+        { class: "help" },
+        t("board.as_it_stood", { board: titleOf(board), day: day(board.at, board.time_zone) }),
+      ),
     h(
       "thead",
       {},
@@ -87,10 +98,10 @@ export function boardTable(board, { dates, isNew } = {}) {
 /**
  * A board that keeps itself up to date, and lights up the rows that have just come in.
  * @param {import("../api/boards.js").Which} which
- * @param {{limit: number, onBoard?: (board: Api.AnyBoard) => void}} options
+ * @param {{limit: number, risen?: boolean, onBoard?: (board: Api.AnyBoard) => void}} options
  * @param {AbortSignal} signal
  */
-export function liveBoard(which, { limit, onBoard }, signal) {
+export function liveBoard(which, { limit, risen, onBoard }, signal) {
   const { kind, rules, period } = which;
   const holder = h(
     "div",
@@ -101,9 +112,12 @@ export function liveBoard(which, { limit, onBoard }, signal) {
   const keyOf = (row) => `${row.player.id} ${"game" in row && row.game} ${scoreOf(row)}`;
   /** @type {string[] | undefined} */
   let before;
+  const showRises = risen && kind === CARDS ? rises(holder, signal) : null;
   /** @param {Api.AnyBoard} board */
   const show = (board) => {
-    fill(holder, boardTable(board, { isNew: (row) => before?.includes(keyOf(row)) === false }));
+    const isNew = (/** @type {Row} */ row) => before?.includes(keyOf(row)) === false;
+    fill(holder, boardTable(board, { risen: Boolean(showRises), isNew }));
+    if ("rules" in board && "period" in board) showRises?.(board);
     before = board.items.map(keyOf);
     onBoard?.(board);
   };

@@ -37,6 +37,27 @@ export function field(name, label, attributes = {}, help = "") {
   );
 }
 
+/**
+ * An optional date outside a form. It takes effect once it is whole, or cleared.
+ * @param {string} name @param {string} label @param {string} chosen
+ * @param {(day: string) => void} onChoice
+ */
+export function dateField(name, label, chosen, onChoice) {
+  const fault = h("p", { id: `${name}-fault`, class: "fault", role: "alert" });
+  const usual = { id: name, type: "date", value: chosen, "aria-describedby": fault.id };
+  const input = h("input", { ...usual, ...BOUNDS.date, max: "8999-12-31" });
+  /** @param {Event} event */
+  function take({ type }) {
+    const { valid } = input.validity;
+    if (valid || type === "blur") fault.textContent = valid ? "" : t("fault.date");
+    if (!valid || input.value === chosen) return;
+    chosen = input.value;
+    onChoice(chosen);
+  }
+  for (const type of ["change", "keyup", "blur"]) input.addEventListener(type, take);
+  return h("div", { class: "field" }, h("label", { for: name }, label), input, fault);
+}
+
 /** A new password, typed twice. @param {string} label */
 export function newPasswordFields(label) {
   const attributes = { type: "password", autocomplete: "new-password" };
