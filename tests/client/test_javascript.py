@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.house_rules import add
 from tests.support.tools import ROOT
 
 PACKAGE, PROGRAMS = ROOT / "clients" / "js", ROOT / "node_modules" / ".bin"
@@ -42,6 +43,13 @@ def test_it_plays_a_checked_game_through_a_restart(project, new_site):
         played = json.loads(node.stdout.readline())
     assert (node.returncode, played["game"]["status"]) == (0, "finished")
     assert played["watched"] == list(range(1, played["game"]["version"] + 1))
+
+
+@pytest.mark.slow
+def test_its_check_follows_the_description_of_a_house_rule(project, new_site):
+    site = new_site()
+    add(site, 'id = "patient"\nname = "Patient"\nthrows = 5\n[boxes]\nchance = {}')
+    passes(project, "node", "house.js", site.url)
 
 
 def test_its_calls(project, site):

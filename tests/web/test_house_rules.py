@@ -86,6 +86,10 @@ def test_every_page_names_a_set_that_is_new_to_it_and_fits_a_phone(new_site, ope
         assert tab.page.evaluate(OVERFLOWS) == [], page
     tab.sees("All 8 throws match the seed")
 
+    wall = tabs[1].visit("/dashboard")
+    wall.sees(LONG)
+    assert wall.page.evaluate("document.documentElement.scrollWidth") == 360
+
     tab.visit(f"/#/game/{solo}").sees("4 throws left")
     expect(tab.page.locator(".option")).to_have_count(2)
     tab.visit("/#/rules/odd").sees("2 + 2 alike, or 5 alike: the sum of all five + 3")

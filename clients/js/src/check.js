@@ -33,7 +33,7 @@ const fromHex = (/** @type {string} */ hex) =>
 
 /**
  * Every fault in a finished game's commitments, throws, turns and digest.
- * @param {string} game @param {Event[]} events @param {Rules} [rules] its description
+ * @param {string} game @param {Event[]} events @param {Rules} rules its description
  */
 export function checkGame(game, events, rules) {
   const seeds = events.flatMap((event) =>
@@ -79,7 +79,7 @@ export function checkGame(game, events, rules) {
 
 /**
  * A server free to add throws or turns could throw until it liked the dice.
- * @param {Event[]} events @param {Rules} [rules] @returns {Fault[]} the first that is out of turn
+ * @param {Event[]} events @param {Rules} rules @returns {Fault[]} the first that is out of turn
  */
 function checkTurns([first, ...rest], rules) {
   if (!first || !("players" in first)) return [{ check: "turn", version: 1 }];
@@ -90,11 +90,11 @@ function checkTurns([first, ...rest], rules) {
   for (const event of rest) {
     let isAllowed = true;
     if (event.type === "DiceRolled") {
-      isAllowed = event.player === players[0] && ++throws <= (rules?.throws ?? 3);
+      isAllowed = event.player === players[0] && ++throws <= rules.throws;
     } else if (event.type === "BoxScored") {
       const box = `${event.player} ${event.box}`;
       isAllowed = event.player === players[0] && throws > 0 && !filled.has(box);
-      isAllowed &&= rules?.boxes.includes(event.box) ?? true;
+      isAllowed &&= rules.boxes.includes(event.box);
       filled.add(box);
       [players, throws] = [[...players.slice(1), event.player], 0];
     } else if (isDeparture(event)) {

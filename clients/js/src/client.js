@@ -44,6 +44,8 @@ export class Client {
   #checkDice;
   /** @type {Map<string, import("./receipt.js").Receipt & {since: number}>} */
   #receipts = new Map();
+  /** @type {Map<string, Api.Rules>} */
+  #ruleSets = new Map();
 
   /** @param {string} url @param {Options & Persistence} [options] */
   constructor(url, options = {}) {
@@ -62,6 +64,7 @@ export class Client {
     const twin = new Client(this.url, { ...this.#persistence, ...persistence });
     [twin.#http, twin.#socket] = [this.#http, this.#socket];
     [twin.#checkDice, twin.#receipts] = [this.#checkDice, this.#receipts];
+    twin.#ruleSets = this.#ruleSets;
     return twin;
   }
 
@@ -411,10 +414,28 @@ export class Client {
     if (last?.type !== "GameFinished") {
       throw new UnfairGame(id, [{ check: "digest", version: events.length + 1 }]);
     }
+    const rules = await this.#rulesOf(events);
     const receipt = this.#receipts.get(id);
-    const findings = [...checkGame(id, events), ...(receipt ? checkReceipt(receipt, events) : [])];
+    const findings = [
+      ...checkGame(id, events, rules),
+      ...(receipt ? checkReceipt(receipt, events) : []),
+    ];
     this.#receipts.delete(id);
     if (findings.length) throw new UnfairGame(id, findings);
+  }
+
+  /** What a set scores never changes, so it is asked for once. @param {Api.Event[]} events */
+  async #rulesOf(events) {
+    const id = events.find((event) => "rules" in event)?.rules ?? "";
+    /** @type {Api.Rules} */
+    const rules = this.#ruleSets.get(id) ?? (await this.#get(["rules", id]));
+    this.#ruleSets.set(id, rules);
+    return rules;
+  }
+
+  /** The site's rule sets, retired ones too. @returns {Promise<Api.Rules[]>} */
+  async rules() {
+    return (await this.#get(["rules"])).items;
   }
 
   /** @returns {Promise<Api.Me>} */

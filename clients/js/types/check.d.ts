@@ -1,8 +1,11 @@
 /**
  * Every fault in a finished game's commitments, throws, turns and digest.
- * @param {string} game @param {Event[]} events
+ * @param {string} game @param {Event[]} events @param {Rules} rules its description
  */
-export function checkGame(game: string, events: Event[]): Fault[];
+export function checkGame(game: string, events: Event[], rules: Rules): Fault[];
+/** @typedef {import("./shapes.js").Event} Event */
+/** @typedef {import("./shapes.js").Rules} Rules */
+/** @typedef {{check: "seed" | "dice" | "turn" | "digest" | "receipt", version: number}} Fault */
 export const ENDINGS: string[];
 export function isKnown({ type }: {
     type: string;
@@ -28,6 +31,7 @@ export function isDeparture(event: Event): event is {
     type: "PlayerRemoved";
 };
 export type Event = import("./shapes.js").Event;
+export type Rules = import("./shapes.js").Rules;
 export type Fault = {
     check: "seed" | "dice" | "turn" | "digest" | "receipt";
     version: number;

@@ -525,6 +525,8 @@ export class Client {
     })[]>;
     /** Checks any finished game's commitments, dice and digest. @param {string} game */
     check(game: string): Promise<void>;
+    /** The site's rule sets, retired ones too. @returns {Promise<Api.Rules[]>} */
+    rules(): Promise<Api.Rules[]>;
     /** @returns {Promise<Api.Me>} */
     me(): Promise<Api.Me>;
     /** @param {string} player @returns {Promise<Api.FullProfile>} */

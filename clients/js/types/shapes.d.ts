@@ -26,6 +26,7 @@ export type Tournament = Schemas["Tournament"];
 export type TournamentSummary = Schemas["TournamentSummary"];
 export type RatingChange = Schemas["RatingChange"];
 export type Row = Schemas["Row"];
+export type Rules = Schemas["Rules"];
 export type Search = Schemas["Search"];
 export type Seat = Schemas["Seat"];
 export type Turn = Schemas["Turn"];

@@ -21,8 +21,7 @@ export async function site(signal) {
 /** Asks the server each time, since an operator may add or retire a set at any moment.
  * @param {AbortSignal} [signal] */
 export async function ruleSets(signal) {
-  /** @type {Api.Rules[]} */
-  const sets = (await api(signal).request("GET", "/v1/rules")).items;
+  const sets = await api(signal).rules();
   for (const rules of sets) known.set(rules.id, rules);
   return sets;
 }

@@ -32,7 +32,8 @@ export function summary({ card, throws, upper_bonus, extra_bonus, joker }) {
     joker && t("rules.joker"),
   ]
     .filter(Boolean)
-    .join(", ");
+    .join(", ")
+    .replace(/(\d) /g, "$1\u00a0");
 }
 
 /** What a box needs, and what it gives. @param {Api.BoxRule} box */
