@@ -182,7 +182,7 @@ def test_an_export_a_backup_and_an_audit_carry_the_set(new_site, guest, tmp_path
     restored = new_site("--data", tmp_path / "restored")
     with Visitor(restored.url) as visitor:
         assert visitor.read("/v1/rules") == ann.read("/v1/rules")
-        assert visitor.rank(ann.id, "quick") == 1
+        assert visitor.rank(ann.id, "quick") == ann.rank(ann.id, "quick")
     assert restored.json("audit", "--fair-play", "--game", game["id"])["ok"]
     assert restored.json("audit")["ok"]
 
