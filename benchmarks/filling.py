@@ -26,7 +26,7 @@ from fivefold.features.games.state import Game, evolve
 from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
 from fivefold.features.players.names import guest_name
-from fivefold.rules import RULES
+from fivefold.rules import RELEASED
 from fivefold.store.opening import Store, StoreSettings, open_store
 from fivefold_ranking.rebuild import rebuild
 from tests.support.games import commit_beside_workers
@@ -60,7 +60,7 @@ def fill(
     """
     count = players or max(1, games // _GAMES_PER_PLAYER)
     guests = [ids.player_id(secrets.token_bytes(10)) for _ in range(count)]
-    names = [rules] if rules else list(RULES)
+    names = [rules] if rules else list(RELEASED)
     random, size = Random(1), _WHOLE_GAMES_PER_JOB * whole_one_in
     seats = [
         (

@@ -11,7 +11,7 @@ from fivefold.rules import RULES
 from tests.support import house_rules
 from tests.support.house_rules import QUICK
 from tests.support.players import Visitor, ok, play_out, refused
-from tests.support.processes import fivefold_json
+from tests.support.processes import fivefold, fivefold_json
 from tests.support.site import Site
 
 RETIRED = (409, "rules_retired")
@@ -129,6 +129,18 @@ def test_a_set_stays_in_its_own_store(club, site, guest):
 
 
 @pytest.mark.slow
+def test_a_month_closes_with_its_champion(new_site, guest):
+    site = new_site()
+    house_rules.add(site, QUICK)
+    ann = guest(site.url)
+    play_out(ann.start("quick"), ann)
+    site.advance(days=33)
+    [month] = ann.read("/v1/champions/quick")["items"]
+    assert ann.id in json.dumps(month)
+    assert site.json("audit")["ok"]
+
+
+@pytest.mark.slow
 def test_the_command_adds_a_set_once_and_freezes_its_id(new_site, guest, tmp_path):
     site, file = new_site(), tmp_path / "quick.toml"
     file.write_text(QUICK, "utf-8-sig", newline="\r\n")
@@ -152,6 +164,15 @@ def test_the_command_adds_a_set_once_and_freezes_its_id(new_site, guest, tmp_pat
         assert told in site.json("rules", "add", file, exits=2)["error"]
     done = [one["type"] for one in site.json("actions")["items"]]
     assert done == ["retire_rules", "add_rules"]
+
+
+@pytest.mark.slow
+def test_a_dry_run_needs_no_store_and_prints_on_any_terminal(tmp_path):
+    file = tmp_path / "quick.toml"
+    file.write_text(QUICK.replace("Quick", "Бързо"), "utf-8")
+    words = ("rules", "add", file, "--dry-run", "--data", tmp_path / "data")
+    assert "nothing is stored" in fivefold(*words, env={"PYTHONIOENCODING": "ascii"}).stdout
+    assert list(tmp_path.iterdir()) == [file]
 
 
 @pytest.mark.slow

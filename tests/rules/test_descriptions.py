@@ -1,5 +1,8 @@
 """What a rule set's file may say, and what each mistake is told."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from fivefold.api.rule_sets import public_rules
@@ -24,6 +27,13 @@ def test_a_variant_states_only_its_differences():
     )
     assert club.points([6, 2, 3, 4, 6])["three_in_a_row"] == 18
     assert club.description.boxes["pair"] == yatzy.description.boxes["pair"]
+
+
+def test_the_manuals_file_is_that_variant():
+    page = (Path(__file__).parents[2] / "docs/operators/house-rules.md").read_text()
+    assert from_toml(re.search("```toml(.*?)```", page, re.DOTALL)[1], RULES) == from_toml(
+        CLUB, RULES
+    )
 
 
 def test_a_box_of_the_base_keeps_its_place_and_the_keys_that_are_not_given():
@@ -56,7 +66,7 @@ def test_a_box_scores_its_best_fit(box, dice, points):
 
 def test_keys_and_words_are_read_as_people_type_them():
     typed = 'ID = " Ours "\nName = " Ours"\nBased-On = "Yatzy"\nwithout = ["Two Pairs"]\n'
-    typed += '[Boxes."Full House"]\nPoints = "Matched"'
+    typed += '[Boxes."Full House"]\nPoints =\xa0"Matched"\nplus = "0"'
     clean = 'based_on = "yatzy"\nwithout = ["two_pairs"]\nboxes.full_house.points = "matched"'
     assert from_toml(typed, RULES).description == read(clean).description
 

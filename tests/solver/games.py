@@ -2,18 +2,22 @@
 
 import hashlib
 
-from fivefold.features.games.commands import Accept, Roll, Score, Start
+from fivefold.features.games.commands import Accept, Roll, Score, Start, with_terms
 from fivefold.features.games.decide import Context, decide
+from fivefold.features.games.events import Terms
 from fivefold.features.games.state import Game, evolve
 
 
 class SeededGame:
     """The same name always gives the same seed."""
 
-    def __init__(self, rules, name, players=("ann",)):
+    def __init__(self, rules, name, players=("ann",), scoring=None):
         self.seed = hashlib.sha256(f"{rules} {name}".encode()).digest()
         self.game = Game(str(name))
-        self.send(Start(rules, tuple(players[1:])), players[0])
+        start = Start(rules, tuple(players[1:]))
+        self.send(
+            with_terms(start, Terms("solo", scoring=scoring)) if scoring else start, players[0]
+        )
         for player in players[1:]:
             self.send(Accept(), player)
 

@@ -4,10 +4,13 @@ from random import Random
 import pytest
 
 from fivefold.features.games.commands import Forfeit
+from fivefold.rules import from_toml
 from fivefold.solver.fair_play import FairPlay
 from fivefold.solver.review import analyse
+from fivefold.solver.solve import Solver, build_table
 from fivefold_bot.levels import casual, perfect, strong
 from tests.solver.games import SeededGame, best_of
+from tests.support.house_rules import QUICK
 from tests.support.tables import solver_for
 
 RULES = "yahtzee_official"
@@ -102,3 +105,13 @@ def test_each_seat_of_a_duel_has_its_own_figures(solver):
     ]
     found = [(one.player, one.reasons) for one in figures_of(games)]
     assert found == [("bob", ["luck"]), ("ann", [])]
+
+
+def test_flawless_play_of_a_small_house_rule_is_no_lead():
+    rules, fair_play = from_toml(QUICK, {}), FairPlay()
+    solver = Solver(rules, build_table(rules))
+    for number in range(20):
+        game = SeededGame(rules.id, number, scoring=rules.packed).finish(perfect(solver))
+        fair_play.add(solver, game.id, game.history)
+    [found] = fair_play.figures()
+    assert (found.cards, found.mistakes_per_card, found.reasons) == (20, 0, [])

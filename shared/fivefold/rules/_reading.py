@@ -41,7 +41,8 @@ def as_id(text: str) -> str:
 def from_toml(text: str, known: Known) -> RuleSet:
     """Reads a rule set's file. `known` has the sets that it may be based on."""
     try:
-        return from_table(tomllib.loads(text), known)
+        # Text that is pasted from a web page may have no-break spaces.
+        return from_table(tomllib.loads(text.replace("\xa0", " ")), known)
     except tomllib.TOMLDecodeError as error:
         raise RulesError(f'It is not TOML: {error}. A line reads like: id = "club"') from None
 
@@ -148,6 +149,7 @@ def _condition(box: str, key: str, value: object) -> int | tuple[int, ...]:
 def _points(path: str, value: object) -> int | str:
     if isinstance(value, str) and as_id(value) in ("matched", "all"):
         return as_id(value)
+    value = _unquoted(value)
     if type(value) is not int or not 0 <= value <= MAX_TOTAL:
         raise _wrong(path, value, f'"matched", "all" or a whole number up to {MAX_TOTAL}')
     return value
@@ -264,9 +266,14 @@ def _name(path: str, value: object) -> str:
 
 
 def _number(path: str, value: object, low: int, high: int) -> int:
+    value = _unquoted(value)
     if type(value) is not int or not low <= value <= high:
         raise _wrong(path, value, f"a whole number from {low} to {high}")
     return value
+
+
+def _unquoted(value: object) -> object:
+    return int(value) if isinstance(value, str) and re.fullmatch(r" *\d{1,9} *", value) else value
 
 
 def _flag(path: str, value: object) -> bool:

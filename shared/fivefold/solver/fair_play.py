@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from fivefold.features.games.events import BoxScored, DiceRolled, Event
 from fivefold.features.games.state import Game
+from fivefold.rules import RuleSet
 from fivefold.solver.holds import Values, chances, roll_of, row_of
 from fivefold.solver.review import Review
 from fivefold.solver.solve import Solver
@@ -46,7 +47,7 @@ class Figures(Struct):
 class _Totals:
     def __init__(self) -> None:
         self.games = self.decisions = self.best_moves = 0
-        self.cards = self.luck = self.mistakes = 0.0
+        self.cards = self.telling_cards = self.luck = self.mistakes = 0.0
         self.log_winnings = np.zeros(_BETS)
 
 
@@ -65,6 +66,7 @@ class FairPlay:
             elif isinstance(event, BoxScored):
                 totals = self._totals[review.game.players[event.seat]]
                 totals.cards += 1 / len(solver.rules.boxes)
+                totals.telling_cards += _difficulty(solver.rules) / len(solver.rules.boxes)
             review.add(event)
         for seat in review.analysis.seats:
             totals = self._totals[seat.player]
@@ -85,6 +87,11 @@ class FairPlay:
         """Everyone who has had a seat, the luckiest first."""
         found = [_figures(*item) for item in self._totals.items()]
         return sorted(found, key=lambda one: (-one.odds_exponent, one.player))
+
+
+def _difficulty(rules: RuleSet) -> float:
+    """Anybody plays a small house rule flawlessly, so its card counts as a part of one of Yacht."""
+    return min(1, (len(rules.boxes) - 1) * rules.throws / (11 * 3)) ** 2
 
 
 def _log_winnings(solver: Solver, game: Game, event: DiceRolled) -> Values:
@@ -108,7 +115,8 @@ def _figures(player: str, totals: _Totals) -> Figures:
     reasons = []
     if exponent >= LUCK_ODDS_EXPONENT:
         reasons.append("luck")
-    if cards >= ACCURACY_MIN_CARDS and loss < ACCURACY_MAX_LOSS:
+    telling = round(totals.telling_cards, 2)
+    if telling >= ACCURACY_MIN_CARDS and totals.mistakes / telling < ACCURACY_MAX_LOSS:
         reasons.append("accuracy")
     return Figures(
         player,

@@ -1,5 +1,6 @@
 """The `fivefold` command. Exit 0: fine. 1: a check found a fault. 2: it could not run."""
 
+import io
 import os
 import sys
 import traceback
@@ -58,6 +59,9 @@ def fivefold() -> None:
 
 
 def main() -> NoReturn:
+    # Names may be in any script, whatever the terminal's encoding.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(fivefold.main(prog_name="fivefold", standalone_mode=False) or 0)
     except click.ClickException as error:
