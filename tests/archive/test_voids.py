@@ -128,6 +128,24 @@ def test_a_restore_an_export_and_the_csv_have_the_marks(dealer, database, tmp_pa
         assert fivefold_json("audit", *restored)["ok"]
 
 
+def test_an_archive_that_missed_the_upgrade_gets_it_when_it_is_next_used(dealer, database):
+    void, good = (dealer.play(dealer.player()).id for _ in range(2))
+    dealer.archive()
+    correct(dealer, "void", void)
+    added = {"games": ("voided", "unrated"), "seats": ("disqualified", "counts", "result_counts")}
+    for table, columns in added.items():
+        for column in columns:
+            database.sql(f"ALTER TABLE {table} DROP COLUMN {column}")
+    for table in ("corrections", "record_checkpoint", "card_index"):
+        database.sql(f"DROP TABLE {table}")
+    database.sql("DELETE FROM fivefold_migrations WHERE number = 4")
+    with Dealer(dealer.url, archive_url=database.url) as later:
+        later.run(archived.catch_up(later.store))
+        assert (marks(database, void), marks(database, good)) == ([VOID], [GOOD])
+        assert set(database.sql("SELECT game FROM card_index")) == {(void,), (good,)}
+        assert not faulty(later)
+
+
 def test_the_schema_waits_for_the_stores_migration_and_then_has_the_old_voids(redis_url, tmp_path):
     stores.load("format-2", redis_url)
     database = InSQLite(tmp_path)

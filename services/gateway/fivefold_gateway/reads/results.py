@@ -154,10 +154,13 @@ def _result(entry: LogEntry, standing: Standing) -> api.FinishedGame:
     assert isinstance(entry.event, GameFinished)
     assert isinstance(event, api.GameFinished)
     marked = zip(event.seats, marks(entry.event.seats, standing), strict=True)
-    seats = tuple(api.ResultSeat(**asdict(seat), **mark._asdict()) for seat, mark in marked)
+    fields = asdict(event)
+    fields["seats"] = tuple(
+        api.ResultSeat(**asdict(seat), **mark._asdict()) for seat, mark in marked
+    )
     return api.FinishedGame(
-        **asdict(event) | {"seats": seats},
-        voided=standing.voids_all(len(seats)),
+        **fields,
+        voided=standing.voids_all(len(event.seats)),
         unrated=standing.unrated,
     )
 

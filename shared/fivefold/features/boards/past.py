@@ -61,7 +61,8 @@ class PastBoards:
         )
         if not exists:
             return BoardPage(0, [], [])
-        board = self._boards[name] = self._boards.pop(name, None) or _Climbs(store, rules, period)
+        board = self._boards.setdefault(name, _Climbs(store, rules, period))
+        self._boards.move_to_end(name)
         async with board.lock:
             await board.catch_up()
             cards, ranks = await board.ranking(at, await self._read_hidden())
