@@ -2379,7 +2379,7 @@ export interface components {
             until?: string | null;
             /** @description For an action that was reapplied after a restore, when it was first done. */
             decided_at?: string | null;
-            /** @description The target as they are called now, if it is a player. */
+            /** @description The target or the reported player, as they are called now. */
             player?: components["schemas"]["Player"] | null;
             /** @description How a void or an unvoid left its game. */
             voids?: components["schemas"]["Voids"] | null;

@@ -122,7 +122,7 @@ class Action(Struct, omit_defaults=True):
         str | None, doc("For an action that was reapplied after a restore, when it was first done.")
     ] = None
     player: Annotated[
-        Player | None, doc("The target as they are called now, if it is a player.")
+        Player | None, doc("The target or the reported player, as they are called now.")
     ] = None
     voids: Annotated[Voids | None, doc("How a void or an unvoid left its game.")] = None
 
