@@ -92,7 +92,7 @@ def test_offers_expire_with_no_loss_unless_they_are_answered(still, guest):
         _, (_, declined) = stream
     assert declined["type"] == "ChallengeExpired"
     assert declined["at"] >= unanswered["expires_at"]
-    assert ann.read(f"/v1/games/{answered['id']}")["version"] == answered["version"]
+    assert ann.read(f"/v1/games/{answered['id']}") == answered
     assert (refused(bob.post(path(link, "/accept"))), listed(ann)) == ((404, "not_found"), [])
     assert ann.read("/v1/me")["stats"]["general"]["losses"] == 0
     assert "expires_at" not in ann.challenge(bob)

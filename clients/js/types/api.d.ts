@@ -4730,7 +4730,7 @@ export interface components {
             };
             /** @description When the server claims this turn: the deadline, plus the time of any outage. */
             claims_at?: string | null;
-            /** @description When 30 days of silence let an opponent claim. Replies to commands leave it out. */
+            /** @description When 30 days of silence let an opponent claim. */
             claimable_at?: string | null;
         };
         /** TurnTimedOut */

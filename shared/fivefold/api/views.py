@@ -83,7 +83,7 @@ class Turn(Struct, omit_defaults=True, gc=False):
     ] = None
     claimable_at: Annotated[
         str | None,
-        doc("When 30 days of silence let an opponent claim. Replies to commands leave it out."),
+        doc("When 30 days of silence let an opponent claim."),
     ] = None
 
 

@@ -7,10 +7,10 @@ from fivefold import times
 from fivefold.api import views
 from fivefold.api.problems import Refusal, no_such
 from fivefold.features.games import history, keys, lists, origins, uptime
-from fivefold.features.games.decide import silence_ends
 from fivefold.features.games.events import Event, GameFinished
 from fivefold.features.games.lists import GameFilter
 from fivefold.features.games.publish import view
+from fivefold.features.games.silence import silence_ends
 from fivefold.features.games.state import Game, fold
 from fivefold.features.moderation import standings, unrating
 from fivefold.store.opening import Store

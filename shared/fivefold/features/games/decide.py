@@ -5,7 +5,7 @@ from msgspec import Struct
 from fivefold import dice, times
 from fivefold.api.events import Result
 from fivefold.api.problems import Refusal, invalid, no_such
-from fivefold.features.games.clocks import LONGEST_SILENCE_MS, Uptime
+from fivefold.features.games.clocks import Uptime
 from fivefold.features.games.commands import (
     Accept,
     Command,
@@ -43,6 +43,7 @@ from fivefold.features.games.events import (
     pack_entropy,
 )
 from fivefold.features.games.publish import digest
+from fivefold.features.games.silence import silence_ends
 from fivefold.features.games.state import Game, evolve
 from fivefold.rules import SHIPPED_BOXES
 
@@ -106,12 +107,6 @@ def counts_toward_limit(game: Game) -> bool:
     if len(game.players) == 2:
         return not game.ended
     return len(game.players) > 2 and game.status == "challenged"
-
-
-def silence_ends(game: Game, upgraded_at: int) -> int:
-    """The time after which a turn with no clock can be claimed."""
-    moves = (one.at for one in reversed(game.history) if type(one) in (DiceRolled, DiceHeld))
-    return max(next(moves, 0), game.turn_began, upgraded_at) + LONGEST_SILENCE_MS
 
 
 def check_limit(open_challenges: int, opponents: int) -> None:

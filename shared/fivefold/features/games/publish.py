@@ -13,6 +13,7 @@ from fivefold.features.games import events as stored
 from fivefold.features.games import rated
 from fivefold.features.games.clocks import Outage
 from fivefold.features.games.conduct import conduct_in
+from fivefold.features.games.silence import silence_ends
 from fivefold.features.games.state import Game
 
 # Events hold only ASCII text and small integers, for which this is RFC 8785.
@@ -153,6 +154,8 @@ def view(game: Game, outages: Sequence[Outage] = ()) -> views.Game:
         )
         if game.auto_claim and (claims_at := game.claims_at(outages)):
             turn.claims_at = times.to_text(claims_at)
+        elif not deadline and len(game.players) > 1:
+            turn.claimable_at = times.to_text(silence_ends(game, upgraded_at=0))
     return views.Game(
         game.id,
         game.rules.id,
