@@ -148,7 +148,10 @@ def test_named_boards_are_listed_paged_and_watched(studio, guest):
     with ann.socket() as socket, ann.watch("/v1/boards/best-chance/today/stream") as stream:
         assert socket.ask("watch", board="Wins/This Week", limit=100)["ok"]
         game = play_out(ann.challenge(bob), ann, bob)
-        bob.do("forfeit", bob.do("accept", ann.challenge(bob)))
+        duel = bob.do("accept", ann.challenge(bob))
+        for _ in range(2):
+            duel = (ann if duel["turn"]["player"] == ann.id else bob).play_turn(duel)
+        bob.do("forfeit", duel)
         assert next(board for _, board in stream if board["total"])["titles"]["en"] == "Best chance"
         wins = 1 + (game["seats"][0]["result"] == "win")
         until(
