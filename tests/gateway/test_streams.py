@@ -87,7 +87,9 @@ def test_my_stream_gives_a_snapshot_then_changes(guest, site):
         game = ann.challenge(bob)
         inbox = first(stream, lambda change: change["type"] == "inbox")["inbox"]
         assert (inbox["unread"], inbox["items"][0]["player"]["id"]) == (1, ann.id)
-        mine = ann.play_turn(bob.do("accept", game))
+        ann.play_turn(bob.do("accept", game))
+        # A command's reply leaves out `claimable_at`.
+        mine = bob.read(f"/v1/games/{game['id']}")
         assert first(stream, lambda change: change.get("game") == mine)
         ok(bob.post("/v1/me/inbox/read"))
         assert first(stream, lambda change: change["type"] == "inbox")["inbox"]["unread"] == 0
