@@ -119,7 +119,8 @@ def test_play_and_subscriptions_go_on_through_killed_gateways(run_services, redi
             game = await play_out(client, game)
             assert game.version == 2 + 14 * 6
             assert await watching == await client.events(game.id)
-            assert (await result)[0] == (await watching)[-1]
+            (finished, _), event = await result, (await watching)[-1]
+            assert msgspec.json.encode(finished) == msgspec.json.encode(event)
             assert isinstance((await result)[0], GameFinished)
 
     asyncio.run(main())
