@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from fivefold.features.games.commands import Forfeit
-from fivefold.rules import from_toml
+from fivefold.rules import from_table, from_toml
 from fivefold.solver.fair_play import FairPlay
 from fivefold.solver.review import analyse
 from fivefold.solver.solve import Solver, build_table
@@ -107,11 +107,31 @@ def test_each_seat_of_a_duel_has_its_own_figures(solver):
     assert found == [("bob", ["luck"]), ("ann", [])]
 
 
-def test_flawless_play_of_a_small_house_rule_is_no_lead():
-    rules, fair_play = from_toml(QUICK, {}), FairPlay()
-    solver = Solver(rules, build_table(rules))
-    for number in range(20):
+def played_perfectly(rules, games):
+    solver, fair_play = Solver(rules, build_table(rules)), FairPlay()
+    for number in range(games):
         game = SeededGame(rules.id, number, scoring=rules.packed).finish(perfect(solver))
         fair_play.add(solver, game.id, game.history)
-    [found] = fair_play.figures()
+    return fair_play
+
+
+def house_rule(**boxes):
+    return from_table({"id": "odd", "name": "Odd", "throws": 5, "boxes": boxes}, {})
+
+
+def test_flawless_play_of_a_small_house_rule_is_no_lead():
+    [found] = played_perfectly(from_toml(QUICK, {}), 20).figures()
     assert (found.cards, found.mistakes_per_card, found.reasons) == (20, 0, [])
+
+
+def test_a_game_with_a_jackpot_does_not_hide_a_players_luck_in_others(solver):
+    fair_play = played_perfectly(house_rule(jackpot={"alike": [5], "points": 9000}), 1)
+    for game in played(10, casual(solver.rules), entropy=best_of(2, solver)):
+        fair_play.add(solver, game.id, game.history)
+    assert [one.reasons for one in fair_play.figures()] == [["luck"]]
+
+
+def test_losing_under_a_point_is_no_lead_where_a_card_gives_few_points():
+    boxes = {f"box_{number}": {"alike": [4], "points": 1} for number in range(8)}
+    [found] = played_perfectly(house_rule(**boxes), 10).figures()
+    assert (found.cards, found.reasons) == (10, [])

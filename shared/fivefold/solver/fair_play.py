@@ -15,7 +15,6 @@ from msgspec import Struct
 
 from fivefold.features.games.events import BoxScored, DiceRolled, Event
 from fivefold.features.games.state import Game
-from fivefold.rules import RuleSet
 from fivefold.solver.holds import Values, chances, roll_of, row_of
 from fivefold.solver.review import Review
 from fivefold.solver.solve import Solver
@@ -28,6 +27,8 @@ ACCURACY_MAX_LOSS = 1.0
 _BETS_ON_POINTS = 0.5 ** np.arange(2, 11)
 _BETS_ON_RANK = 0.5 ** np.arange(-2, 7)
 _BETS = len(_BETS_ON_POINTS) + len(_BETS_ON_RANK)
+# Wider than any throw of a shipped set. A house rule's jackpot would overflow the bets.
+_WIDEST_STAKE = 400
 
 
 class Figures(Struct):
@@ -66,7 +67,7 @@ class FairPlay:
             elif isinstance(event, BoxScored):
                 totals = self._totals[review.game.players[event.seat]]
                 totals.cards += 1 / len(solver.rules.boxes)
-                totals.telling_cards += _difficulty(solver.rules) / len(solver.rules.boxes)
+                totals.telling_cards += _difficulty(solver) / len(solver.rules.boxes)
             review.add(event)
         for seat in review.analysis.seats:
             totals = self._totals[seat.player]
@@ -89,9 +90,10 @@ class FairPlay:
         return sorted(found, key=lambda one: (-one.odds_exponent, one.player))
 
 
-def _difficulty(rules: RuleSet) -> float:
-    """Anybody plays a small house rule flawlessly, so its card counts as a part of one of Yacht."""
-    return min(1, (len(rules.boxes) - 1) * rules.throws / (11 * 3)) ** 2
+def _difficulty(solver: Solver) -> float:
+    """Anybody loses little on a card of few choices or points, which counts as a part of Yacht."""
+    choices = (len(solver.rules.boxes) - 1) * solver.rules.throws
+    return min(1, choices / (11 * 3)) ** 2 * min(1, solver.par / 166)
 
 
 def _log_winnings(solver: Solver, game: Game, event: DiceRolled) -> Values:
@@ -101,7 +103,8 @@ def _log_winnings(solver: Solver, game: Game, event: DiceRolled) -> Values:
     order = rolls.argsort()
     below = chance[order].cumsum() - chance[order]
     ranks = below[rolls[order].searchsorted(rolls)]
-    gains = np.vstack([np.outer(_BETS_ON_POINTS, rolls), np.outer(_BETS_ON_RANK, ranks)])
+    points = rolls / max(1, np.ptp(rolls) / _WIDEST_STAKE)
+    gains = np.vstack([np.outer(_BETS_ON_POINTS, points), np.outer(_BETS_ON_RANK, ranks)])
     gains -= gains[:, [roll_of(event.dice)]]
     price: Values = np.log((np.exp(gains) * chance).sum(axis=1))
     return -price
