@@ -2,13 +2,15 @@ import asyncio
 import os
 import subprocess
 import sys
+import tracemalloc
 
 import psutil
 import pytest
 
-from fivefold.rules import RULES
+from fivefold.rules import RULES, from_toml
 from fivefold.solver.table_file import TableError, load, table_path
 from fivefold.solver.tables import ValueTables
+from tests.support.house_rules import QUICK
 from tests.support.tables import build_held_up, copy_table, solver_for
 from tests.support.waiting import until
 
@@ -129,3 +131,35 @@ def test_a_folder_that_cannot_be_written_is_named_and_is_tried_again_later(tmp_p
                     await asyncio.sleep(0.05)
 
     assert asyncio.run(ask_until_mended()).rules is GENERAL
+
+
+def test_a_loaded_table_takes_no_memory_of_its_own(tmp_path):
+    size = copy_table("general", tmp_path).stat().st_size
+    load(tmp_path, GENERAL)
+    tracemalloc.start()
+    try:
+        solver = load(tmp_path, GENERAL)
+        held, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert solver.par == solver_for("general").par
+    assert held < size / 10
+
+
+@pytest.mark.slow
+def test_tables_that_are_needed_together_are_built_two_at_a_time(tmp_path, monkeypatch):
+    sets = [from_toml(QUICK.replace('"quick"', f'"{name}"'), {}) for name in "abc"]
+    start, started, at_once = asyncio.create_subprocess_exec, [], []
+
+    async def counting(*words, **keys):
+        started.append(await start(*words, **keys))
+        at_once.append(sum(process.returncode is None for process in started))
+        return started[-1]
+
+    async def build_all():
+        async with ValueTables(tmp_path) as tables:
+            return await asyncio.gather(*map(tables.solver, sets))
+
+    monkeypatch.setattr(asyncio, "create_subprocess_exec", counting)
+    assert [solver.rules for solver in asyncio.run(build_all())] == sets
+    assert max(at_once) <= 2

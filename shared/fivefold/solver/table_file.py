@@ -5,6 +5,7 @@ numpy and the solver are imported late: a service pays for them only once it has
 
 import fcntl
 import hashlib
+import mmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,8 +33,10 @@ def load(folder: Path, rules: RuleSet) -> "Solver | None":
     """Reads a table. Returns None if the file is missing, unreadable, cut off or damaged."""
     path = table_path(folder, rules)
     try:
-        content = memoryview(path.read_bytes())
-    except OSError:
+        # Mapped, so that processes share one copy, and the system can drop one that nobody uses.
+        with path.open("rb") as file:
+            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    except (OSError, ValueError):  # An empty file cannot be mapped.
         return None
     cells = content[_DIGEST_BYTES:]
     if content[:_DIGEST_BYTES] != _digest(path, cells):

@@ -24,6 +24,8 @@ log = structlog.get_logger()
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # Or else every request would start another process that is bound to fail.
 _RETRY_SECONDS = 2
+# Any player can ask for every table at once, and a build may take 200 MB.
+_BUILDS_AT_ONCE = 2
 
 
 class _Load(NamedTuple):
@@ -37,6 +39,7 @@ class ValueTables:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._loads: dict[RuleSet, _Load] = {}
+        self._builds = asyncio.Semaphore(_BUILDS_AT_ONCE)
 
     async def __aenter__(self) -> Self:
         return self
@@ -88,8 +91,9 @@ class ValueTables:
         solver = await asyncio.to_thread(load, self._folder, rules)
         if solver is None:
             building.set_result(None)
-            log.info("building a solver table", rules=rules.id)
-            await self._build(rules)
+            async with self._builds:
+                log.info("building a solver table", rules=rules.id)
+                await self._build(rules)
             solver = await asyncio.to_thread(load, self._folder, rules)
         if solver is None:
             raise TableError(f"Cannot read the new table in {self._folder}. Check that folder.")
