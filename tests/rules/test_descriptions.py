@@ -131,3 +131,9 @@ def test_the_api_and_a_game_each_keep_all_of_a_set(rules):
 def test_shipped_sets_are_named_in_both_languages(rules):
     shown = public_rules(rules)
     assert all(list(one.names) == ["en", "bg"] for one in (shown, *shown.card))
+
+
+@pytest.mark.parametrize("value", ["9" * 5000, "[" * 5000], ids=["long number", "deep list"])
+def test_a_value_that_is_too_large_to_read_is_a_mistake_like_any_other(value):
+    with pytest.raises(RulesError, match="not TOML"):
+        read(f"throws = {value}")

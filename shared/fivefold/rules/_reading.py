@@ -42,9 +42,10 @@ def from_toml(text: str, known: Known) -> RuleSet:
     """Reads a rule set's file. `known` has the sets that it may be based on."""
     try:
         # Text that is pasted from a web page may have no-break spaces.
-        return from_table(tomllib.loads(text.replace("\xa0", " ")), known)
-    except tomllib.TOMLDecodeError as error:
+        table = tomllib.loads(text.replace("\xa0", " "))
+    except (ValueError, RecursionError) as error:
         raise RulesError(f'It is not TOML: {error}. A line reads like: id = "club"') from None
+    return from_table(table, known)
 
 
 def from_table(table: object, known: Known) -> RuleSet:
