@@ -5,10 +5,17 @@ import json
 
 import pytest
 
+from fivefold import times
+from fivefold.api.operators import Action
 from fivefold.client import Client
+from fivefold.features.moderation import rule_sets
+from fivefold.features.moderation.actions import Act
+from fivefold.features.rule_sets import catalogue
 from fivefold.features.rule_sets.catalogue import RULE_SETS
 from fivefold.rules import RULES
+from fivefold_ops.backup import reapplying
 from tests.support import house_rules
+from tests.support.games import Dealer
 from tests.support.house_rules import QUICK
 from tests.support.players import Visitor, ok, play_out, refused
 from tests.support.processes import fivefold, fivefold_json
@@ -212,3 +219,31 @@ def test_an_export_a_backup_and_an_audit_carry_the_set(new_site, guest, tmp_path
     site.run(ask(RULE_SETS, "HSET", RULE_SETS, "quick", stored.replace(b'"plus":5', b'"plus":6')))
     [finding] = site.json("audit", exits=1)["findings"]
     assert (finding["game"], finding["check"]) == (game["id"], "rules")
+
+
+@pytest.fixture
+def dealer(redis_url):
+    with Dealer(redis_url) as dealer:
+        yield dealer
+
+
+def test_reapplying_offers_and_retires_sets_whatever_their_order(dealer):
+    store, mira = dealer.store, Act("Mira", "command")
+    for rules in list(RULES)[1:]:
+        dealer.run(rule_sets.set_retired(store, mira._replace(decided_at=1000), rules, True))
+    since = [
+        ("offer_rules", "yatzy"),
+        ("retire_rules", "general"),
+        ("offer_rules", "yacht"),
+        ("retire_rules", "yatzy"),
+        ("add_rules", "club"),
+    ]
+    newer = [
+        Action(number, times.to_text(2000 + number), "Mira", "command", kind, rules, "")
+        for number, (kind, rules) in enumerate(since, 1)
+    ]
+    done = dealer.run(reapplying.reapply(store, mira, newer, dry_run=False))
+    listed = dealer.run(catalogue.read_all(store))
+    assert [rules for rules, one in listed.items() if not one.retired] == ["yacht"]
+    assert [one.action.type for one in done.skipped] == ["add_rules"]
+    assert dealer.run(reapplying.reapply(store, mira, newer, dry_run=False)).reapplied == []

@@ -5,10 +5,13 @@ from collections import Counter
 import pytest
 
 from fivefold import times
+from fivefold.api.problems import Refusal
 from fivefold.features.boards import named
 from fivefold.features.boards.rows import TOP, TallyRow, read_rows
 from fivefold.plugins import Board
+from tests.support import house_rules
 from tests.support.games import Dealer
+from tests.support.house_rules import QUICK
 from tests.support.players import Visitor, play_out, refused
 from tests.support.processes import fivefold_json
 from tests.support.waiting import until
@@ -111,6 +114,26 @@ def test_a_plugins_board_equals_a_count_from_the_export(
         with site.without("ranking"):
             write_plugin(PLUGIN.format(divisor=1000))
         assert agrees(1000, banned, games[0], games[4])
+
+
+def test_a_board_and_a_house_rule_never_share_a_name(new_site, write_plugin):
+    plugin = "from fivefold.plugins import Board\nBOARDS = [Board('{}', lambda game, seat: 1)]"
+    write_plugin(plugin.format("our-own"))
+    site = new_site("--plugins", "club")
+    site.settle()
+    with pytest.raises(Refusal, match="the name of a board"):
+        house_rules.add(site, QUICK.replace('"quick"', '"our_own"'))
+
+    house_rules.add(site, QUICK)
+    with site.without("ranking"):
+        write_plugin(plugin.format("quick"))
+    with Dealer(site.redis_url) as dealer, Visitor(site.url) as visitor:
+        dealer.play(dealer.player())
+        site.settle()
+        board = visitor.read("/v1/boards/quick/all-time")
+        assert (board["total"], board["stopped"]) == (0, True)
+        assert visitor.read("/v1/rankings/quick/all-time")["total"] == 0
+    assert "has the id of a rule set" in site.run(named.read(site.opened, "quick")).stopped
 
 
 def test_a_stopped_board_hides_the_banned_and_goes_on_once_its_game_is_voided(

@@ -95,7 +95,9 @@ async def reapply(store: Store, act: Act, newer: list[Action], dry_run: bool) ->
     own = [record.view(*one) async for one in record.walk(store, 0, await record.end(store))]
     known = {(one.type, one.target, _decided_at(one)) for one in own}
     decided, done = _latest(own), Reapplied()
-    for matter, action in _latest(newer).items():
+    # The last set on offer cannot be retired, so the offers must come first.
+    due = sorted(_latest(newer).items(), key=lambda item: item[1].type == "retire_rules")
+    for matter, action in due:
         if (action.type, action.target, at := _decided_at(action)) in known:
             continue
         try:
