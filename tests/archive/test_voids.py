@@ -96,8 +96,8 @@ def test_a_restore_an_export_and_the_csv_have_the_marks(dealer, database, tmp_pa
 
     done = fivefold_json("export", "--output", tmp_path / "all.jsonl", *store)
     assert (tmp_path / "all.jsonl").read_text() == events
-    assert (done["voids"], done["voids_file"]) == (2, str(tmp_path / "all.voided.jsonl"))
-    lines = map(json.loads, (tmp_path / "all.voided.jsonl").read_text().splitlines())
+    assert (done["voids"], done["voids_file"]) == (2, str(tmp_path / "all.jsonl.voided"))
+    lines = map(json.loads, (tmp_path / "all.jsonl.voided").read_text().splitlines())
     assert {
         one["game"]: [
             (one["voided"], seat["disqualified"], seat["counts"], seat["result_counts"])
@@ -173,3 +173,19 @@ def test_the_schema_waits_for_the_stores_migration_and_then_has_the_old_voids(re
         assert voided
         assert set(database.sql("SELECT id FROM games WHERE voided")) == voided
         assert not faulty(dealer)
+
+
+@pytest.mark.slow
+def test_each_export_has_its_own_list_which_stops_no_later_one(redis_url, tmp_path):
+    def export(name, *more):
+        fivefold_json("export", "--output", folder / name, "--redis-url", redis_url, *more)
+
+    (folder := tmp_path / "exports").mkdir()
+    with Dealer(redis_url) as dealer:
+        correct(dealer, "void", game := dealer.play(dealer.player()).id)
+    export("games.jsonl")
+    (folder / "games.jsonl").unlink()
+    export("games.jsonl")
+    export("games.jsonl.gz", "--since", "2199-01-01", "--force")
+    assert game in (folder / "games.jsonl.voided").read_text()
+    assert [one.name for one in folder.glob("*.jsonl")] == ["games.jsonl"]

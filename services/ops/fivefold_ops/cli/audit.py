@@ -196,7 +196,7 @@ def _tell_fair_play(fair_play: dict[str, Any]) -> Iterator[object]:
     "Where the list of voided games goes.",
     "voids",
     metavar="FILE",
-    show_default="NAME.voided.jsonl, beside the output",
+    show_default="the output's name with .voided added",
 )
 @_filters
 @force
@@ -207,14 +207,16 @@ def export(name: str, voids: str | None, **given: Any) -> None:
 
     if voids and files.are_same(voids, name):
         raise CannotRun("--voided and --output must name two different files.")
+    # The list beside an export is a part of it, so one that an earlier export left is replaced.
+    replace_list = given["force"] or not voids
     if not voids and not files.is_stream(name):
-        voids = writer.voids_file_for(name)
+        voids = f"{name}.voided"
 
     async def write(store: Store) -> writer.Exported:
         chosen = await selection.select(store, given)
         with files.writing(name, force=given["force"]) as file, ExitStack() as stack:
             sink: Any = file
-            listed = stack.enter_context(files.writing(voids or os.devnull, force=given["force"]))
+            listed = stack.enter_context(files.writing(voids or os.devnull, force=replace_list))
             if name.lower().endswith(".gz"):
                 sink = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=6, fileobj=file))
             progress = stack.enter_context(output.bar("Exporting"))

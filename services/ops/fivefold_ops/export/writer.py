@@ -1,7 +1,6 @@
 """Writes finished games as JSON Lines, in the order in which they finished."""
 
 import heapq
-import re
 from collections.abc import AsyncIterator, Callable
 
 import msgspec
@@ -35,11 +34,6 @@ class Exported(Struct):
     voids_file: str | None = None
     voids: int = 0
     """How many of the games do not count as they were played."""
-
-
-def voids_file_for(name: str) -> str:
-    """Names the file that lies beside an export."""
-    return re.sub(r"(?i)(\.jsonl)?(\.gz)?$", "", name, count=1) + ".voided.jsonl"
 
 
 async def export(
