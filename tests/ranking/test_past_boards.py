@@ -14,6 +14,7 @@ from fivefold.features.games import history
 from fivefold.features.games.events import GameFinished
 from fivefold.features.moderation import moderation, standings
 from fivefold.features.moderation.actions import by_server
+from fivefold.features.players.keys import ACTIONS
 from tests.archive.conftest import database, postgres  # noqa: F401
 from tests.support.games import Dealer
 from tests.support.players import Visitor, refused
@@ -122,6 +123,16 @@ def test_history_is_read_once_for_all_moments(redis_url, tmp_path, monkeypatch):
         at = times.from_text(TIMES[0])
         pages = [boards.page("general", "all-time", one, 1, TOP) for one in (at - 1, at)]
         assert [dealer.run(page).total for page in pages] == [0, 7]
+
+
+def test_a_void_that_a_failover_has_lost_is_forgotten(redis_url):
+    with Dealer(redis_url) as dealer:
+        game, boards = dealer.play(dealer.player()).id, past.PastBoards(dealer.store)
+        dealer.project("boards")
+        dealer.run(standings.change(dealer.store, ACT, "void", game))
+        assert dealer.run(boards.page("general", "all-time", 10**13, 1, TOP)).total == 0
+        dealer.ask("DEL", ACTIONS)
+        assert dealer.run(boards.page("general", "all-time", 10**13, 1, TOP)).total == 1
 
 
 @pytest.fixture

@@ -112,9 +112,11 @@ class _Climbs:
 
     async def catch_up(self) -> None:
         store, logs = self._store, [log.stream for log in history.logs(self._store)]
-        async for number, action in record.walk(
-            store, self._record_position, await record.end(store)
-        ):
+        if (record_end := await record.end(store)) < self._record_position:
+            # A failover has lost the record's end.
+            self._void, self._record_position = set(), 0
+            self._clear()
+        async for number, action in record.walk(store, self._record_position, record_end):
             if action.correction:
                 self._correct(action.correction)
             self._record_position = number
