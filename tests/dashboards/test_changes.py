@@ -1,5 +1,6 @@
 """A consumer of the feed of changes that only overwrites by id ends up equal to the site."""
 
+import shutil
 from contextlib import aclosing, closing
 
 import pytest
@@ -10,9 +11,13 @@ from fivefold.features.moderation import moderation, months, standings
 from fivefold.features.moderation import tournaments as moderated
 from fivefold.features.moderation.actions import Act
 from fivefold.features.players.keys import ACTIONS
+from fivefold_gateway.reads.changes import Bookmark
+from fivefold_gateway.reads.logs import pack_cursor, unpack_cursor
 from tests.fixtures import stores
 from tests.support.games import Dealer
 from tests.support.players import Player, Visitor, ok, play_out, refused
+from tests.support.processes import fivefold_json
+from tests.support.redis_server import RedisServer
 from tests.support.site import Site
 
 ACT = Act("Olga", "command", "A test")
@@ -233,6 +238,20 @@ def test_a_cursor_that_the_feed_did_not_give_is_refused(copy):
         assert refused(reply) == (400, "invalid_request")
 
 
+def test_no_made_up_cursor_keeps_a_place_of_its_own_at_the_end(copy):
+    """Followers at the end share one read, which one caller must not be able to multiply."""
+
+    def after(**changed):
+        cursor = pack_cursor(end._replace(**changed))
+        return copy.visitor.get("/v1/changes", params={"cursor": cursor})
+
+    end = unpack_cursor(copy.cursor, Bookmark)
+    beyond = {"positions": (10**9, *end.positions[1:]), "checksums": (0, *end.checksums[1:])}
+    assert refused(after(**beyond)) == REWOUND
+    for changed in ({"begun": (999, 1)}, {"months": (end.months[0], 999)}, {"months": (1, 1)}):
+        assert ok(after(**changed))["next"] == copy.cursor
+
+
 def test_the_archive_gives_what_redis_gave(new_site, guest):
     site = new_site()
     ann, bob = guest(site.url), guest(site.url)
@@ -262,6 +281,29 @@ def test_a_cursor_is_rewound_if_a_log_has_lost_its_entry_even_once_it_has_grown_
         assert refused(visitor.get("/v1/changes/stream", params=query)) == REWOUND
         with visitor.socket() as socket:
             assert socket.ask("watch", changes=True, **query)["error"]["code"] == "history_rewound"
+
+
+@pytest.mark.slow
+def test_after_a_repair_even_a_cursor_from_before_the_loss_is_rewound(tmp_path):
+    def site_on(server, name):
+        store = ("--redis-url", server.url, "--archive-url", archive)
+        return Site(tmp_path / name, *store, only=["gateway"])
+
+    archive = f"sqlite:{tmp_path}/archive"
+    with RedisServer(tmp_path / "redis") as server, Dealer(server.url, archive_url=archive) as old:
+        kept = old.play(ann := old.player()).id
+        old.archive()
+        with site_on(server, "first") as site, Visitor(site.url) as visitor:
+            cursor = Copy(visitor).catch_up().cursor
+        shutil.copytree(tmp_path / "redis", tmp_path / "older")
+        old.play(ann)
+        old.archive()
+    with RedisServer(tmp_path / "older") as server:
+        store = ("--redis-url", server.url, "--archive-url", archive)
+        assert fivefold_json("repair", "--accept-loss", *store)["lost"]
+        with site_on(server, "second") as site, Visitor(site.url) as visitor:
+            assert refused(visitor.get("/v1/changes", params={"cursor": cursor})) == REWOUND
+            assert Copy(visitor).catch_up().game.keys() == {kept}
 
 
 def test_a_release_s_store_gives_what_the_site_shows(redis_url, tmp_path, new_site):

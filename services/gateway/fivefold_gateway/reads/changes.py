@@ -85,7 +85,9 @@ class Changes:
             # A title follows the boards, which follow the logs later. So months are compared.
             months = await self._champions.months()
             checksum = _checksum_of(months)
-            given = end.months[1] if end.months[0] == checksum else 0
+            given = min(end.months[1], len(months)) if end.months[0] == checksum else 0
+            # All who are at the end get the same bookmark, and so share their reads.
+            end = end._replace(begun=None, months=(checksum, given))
             for count, month in enumerate(months[given:][: limit - len(found)], given + 1):
                 end = end._replace(months=(checksum, count))
                 found.append((MonthChange(month), end))
@@ -145,7 +147,11 @@ class Changes:
 
 
 def _checksum_at(position: int, page: Sequence[Entry]) -> int:
-    return zlib.crc32(page[0][1][1]) if page and number_of(page[0][0]) == position else 0
+    if not position:
+        return 0
+    if not page or number_of(page[0][0]) != position:
+        raise _rewound()
+    return zlib.crc32(page[0][1][1])
 
 
 def _checksum_of(months: list[Month]) -> int:
