@@ -28,6 +28,11 @@ def refusal_of(problem: Problem) -> Refusal:
     return Refusal(problem.code, problem.detail, problem.retry_after)
 
 
+def shown(url: object) -> str:
+    """A URL for a message, without the name and password that a proxy may need."""
+    return re.sub(r"(?<=://)[^/]*@", "", str(url), count=1)
+
+
 def limited_by_proxy(url: object, retry_after: str) -> Refusal:
     """The refusal for a 429 that is not Fivefold's. `retry_after` is in seconds, or a date."""
     try:
@@ -38,7 +43,7 @@ def limited_by_proxy(url: object, retry_after: str) -> Refusal:
     except (ValueError, OverflowError):
         seconds = 0
     wait = min(math.ceil(seconds), _LONGEST_WAIT_SECONDS) if seconds > 0 else None
-    return Refusal("rate_limited", f"{url} answered 429, but not as Fivefold does.", wait)
+    return Refusal("rate_limited", f"{shown(url)} answered 429, but not as Fivefold does.", wait)
 
 
 class Http:
@@ -61,7 +66,7 @@ class Http:
         try:
             response = await self._client.send(request)
         except httpx.TransportError as error:
-            raise ConnectionError(f"Cannot reach {self._url}: {error!r}") from error
+            raise ConnectionError(f"Cannot reach {shown(self._url)}: {error!r}") from error
         if not response.is_success:
             raise self._error_in(response)
         try:
@@ -114,7 +119,7 @@ class Http:
         """The error for a reply that is not Fivefold's, such as a proxy's."""
         if response.status_code == 429:
             return limited_by_proxy(response.url, response.headers.get("Retry-After", ""))
-        text = f"{response.url} answered {response.status_code}, but not as Fivefold does."
+        text = f"{shown(response.url)} answered {response.status_code}, but not as Fivefold does."
         if response.is_server_error or response.status_code == 408 or self._has_reached_fivefold:
             return ConnectionError(text)
         return WrongServer(f"{text} Check the URL.")

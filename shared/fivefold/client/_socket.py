@@ -9,7 +9,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
 from fivefold.api.frames import Reply
-from fivefold.client._http import limited_by_proxy, refusal_of
+from fivefold.client._http import limited_by_proxy, refusal_of, shown
 from fivefold.runtime.web import proxy_for, tls_context
 
 _REPLY = msgspec.json.Decoder(Reply)
@@ -35,7 +35,8 @@ class Socket:
                 line = self._line
             return await line.ask(str(next(self._ids)), frame)
         except (WebSocketException, OSError) as error:
-            raise ConnectionError(f"Lost the connection to {self._url}: {error!r}") from error
+            text = f"Lost the connection to {shown(self._url)}: {error!r}"
+            raise ConnectionError(text) from error
 
     async def close(self) -> None:
         if line := self._line:
