@@ -156,3 +156,33 @@ def test_it_waits_out_a_restart_of_postgresql(new_site, postgres, tmp_path):
         until(lambda: "is waiting" in mirror.log_text())
         postgres.start()
         until(lambda: database.sql("SELECT id FROM games") == [(game,)])
+
+
+def test_a_new_site_s_archive_is_not_taken_for_an_empty_database(new_site, database):
+    site = new_site("--archive-url", database.url, only=["gateway", "ranking"])
+    site.settle()
+    with pytest.raises(OSError, match="no mirror made"):
+        copy_once(site, database)
+    # It is not bound to that store before anything has moved to it.
+    assert database.sql("SELECT * FROM identity") == []
+
+
+@pytest.mark.parametrize("status", [None, 404, 429, 502])
+def test_a_password_in_the_site_s_url_is_sent_and_never_shown(club, status):
+    class Proxy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            sent.append(self.headers["Authorization"])
+            if status:
+                self.send_error(status)
+
+    async def ask(url):
+        async with Client(url, patience=0) as client:
+            await client.changes()
+
+    sent = []
+    with HTTPServer(("127.0.0.1", 0), Proxy) as server:
+        Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises((OSError, Refusal), match=f"127.0.0.1:{server.server_port}") as caught:
+            club.run(ask(f"http://ann:sesame@127.0.0.1:{server.server_port}"))
+    assert sent == ["Basic YW5uOnNlc2FtZQ=="]
+    assert "sesame" not in str(caught.value)

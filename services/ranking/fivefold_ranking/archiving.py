@@ -2,6 +2,7 @@
 
 import random
 import time
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,7 @@ from fivefold.engine.subscription import Log
 from fivefold.engine.throttle import Throttle
 from fivefold.features.declaration import History
 from fivefold.runtime.tasks import all_of
+from fivefold.store.archive import ArchiveDown
 from fivefold.store.doubt import SMALL_STEP_MS
 from fivefold.store.opening import Store
 from fivefold.store.server import servers
@@ -50,8 +52,14 @@ class _Archiving:
         self._after_ms = after_seconds * 1000
         self._is_short = False
         self._looked_at = 0.0
+        self._has_begun = False
 
     async def step(self, partition: Partition, history: History) -> Progress:
+        if not self._has_begun:
+            self._has_begun = True
+            # Nothing may be archived for a day, and a mirror would take an empty database.
+            with suppress(ArchiveDown):
+                await self._store.archive.make_tables()
         if time.monotonic() - self._looked_at > _LOOK_SECONDS:
             self._looked_at, found = time.monotonic(), await servers(self._store.connection)
             self._is_short = any(one.uses_over(SHORT_OF_MEMORY) for one in found)

@@ -98,6 +98,17 @@ class Archive:
 
         await self._use(self._writer, write)
 
+    async def make_tables(self) -> None:
+        """Gives a new archive its tables, but binds it to no store yet."""
+        if self.is_on and not await self._redis.one(keys.META, "HEXISTS", keys.META, ARCHIVE):
+            async with (
+                self._writer.turn,
+                self._unchecked() as connection,
+                asyncio.timeout(_WRITE_SECONDS),
+            ):
+                if not await _schema.version_of(connection):
+                    await self._migrate(connection, 0)
+
     async def pair(self) -> None:
         """Binds the archive to the store. Call it before anything leaves Redis."""
         await self._use(self._writer, self._check_again)
