@@ -26,7 +26,7 @@ def test_an_expiry_a_silence_and_a_ban(new_site, open_tab, guest):
     site.json("player", "ban", bob.id, "--reason", "A test")
     tab.sees("was removed from the game")
     tab.sees("Dice check")
-    expect(tab.page.locator(".verdict .passed")).to_be_visible()
+    tab.sees("No dice were thrown in this game.")
 
 
 def test_an_unknown_event_is_no_sign_of_unfair_dice(open_tab, guest):

@@ -267,7 +267,7 @@ export const bg = {
   seats: "Играчи и точки",
   ending: "Край",
   status_challenged: "Чака отговор",
-  status_playing: "В ход",
+  status_playing: "Играе се",
   status_finished: "Завършена",
   status_declined: "Неизиграна",
   status_voided: "Анулирана",

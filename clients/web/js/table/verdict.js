@@ -35,12 +35,12 @@ export function verdict(game, events, rules) {
         told.map((text) => h("li", {}, text)),
       ),
     );
-  } else if (finished) {
+  } else if (finished && throws) {
     lines.push(h("p", { class: "passed" }, t("check.passed", { count: throws })));
     lines.push(h("p", {}, own ? t("check.own", { count: own }) : t("check.not_own")));
   } else {
     const isOff = last?.type === "ChallengeDeclined" || last?.type === "ChallengeExpired";
-    lines.push(h("p", {}, t(isOff ? "check.no_dice" : "check.not_yet")));
+    lines.push(h("p", {}, t(finished || isOff ? "check.no_dice" : "check.not_yet")));
   }
   if (events.some(({ type }) => type === "DiceReseeded"))
     lines.push(h("p", {}, t("check.reseeded")));

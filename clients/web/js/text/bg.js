@@ -177,7 +177,7 @@ export const bg = {
   "rating.empty": "Още никой няма десет дуела за рейтинг срещу петима съперници.",
   "cups.title": "Турнири",
   "cups.open": "Отворени за записване",
-  "cups.playing": "В ход",
+  "cups.playing": "В игра",
   "cups.finished": "Завършили",
   "cup.none": "Няма такива.",
   "organise.title": "Организирай турнир",
@@ -211,7 +211,7 @@ export const bg = {
   "cup.ending.expired": "Не получи старт в рамките на 90 дни.",
   "cup.bye": "Почива",
   "cup.voided": "Анулирана",
-  "cup.watch": "В ход",
+  "cup.watch": "Играе се",
   "cup.decided": "Изиграна",
   "cup.tie": "Равенство",
   "cup.join": "Запиши се",
@@ -358,7 +358,8 @@ export const bg = {
   "card.cross_off": "{box}: задраскай за 0",
   "card.crossed_off": "задраскано",
   "card.forfeited": "извън играта",
-  "card.disqualified": "Дисквалификация",
+  // Soft hyphens, since the word is wider than a seat's column on a phone.
+  "card.disqualified": "Дис\u00adква\u00adли\u00adфи\u00adка\u00adция",
   "card.winner": "победа",
   "card.you": "ти",
 
@@ -437,7 +438,7 @@ export const bg = {
   "check.not_own":
     "Този браузър не пази свои хвърляния от играта, затова проверката показва само, че в записа няма противоречия.",
   "check.not_yet": "Ключът остава таен до края на играта. Тогава заровете ще може да се проверят.",
-  "check.no_dice": "Играта не е започнала и зарове не са хвърляни.",
+  "check.no_dice": "В тази игра не са хвърляни зарове.",
   "check.reseeded":
     "По време на играта администраторът е сменил ключа, както се прави след възстановяване от архив.",
   "check.cannot_tell":

@@ -433,7 +433,7 @@ export const en = {
   "check.not_own":
     "This browser has no throws of its own on record here, so the check shows only that the history is consistent.",
   "check.not_yet": "The seed stays secret until the game ends. The dice can be checked then.",
-  "check.no_dice": "The game never began, so no dice were thrown.",
+  "check.no_dice": "No dice were thrown in this game.",
   "check.reseeded":
     "The operator changed the seed during this game, as is done after restoring a backup.",
   "check.cannot_tell":
