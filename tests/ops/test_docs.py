@@ -25,11 +25,14 @@ def block(language):
     return re.search(rf"```{language}\n(.*?)```", FAIR_DICE, re.DOTALL)[1]
 
 
-def passes_the_program(text):
-    done = subprocess.run(
-        [sys.executable, "-c", block("python")], input=text.encode(), capture_output=True
+def run_the_program(text):
+    return subprocess.run(
+        [sys.executable, "-c", block("python")], input=text, capture_output=True, text=True
     )
-    return done.returncode == 0
+
+
+def passes_the_program(text):
+    return run_the_program(text).returncode == 0
 
 
 def test_the_worked_example_is_a_sound_game_with_the_figures_shown():
@@ -54,6 +57,25 @@ def test_the_program_passes_real_games_and_fails_a_changed_one():
     assert all(map(passes_the_program, [block("jsonl"), *games]))
     assert not passes_the_program(block("jsonl").replace("[4,3,5,5,2]", "[4,3,5,5,6]"))
     assert not passes_the_program(block("jsonl").replace("12:00:02", "12:00:03"))
+
+
+def test_a_declined_challenge_is_no_fault_but_cannot_hide_a_game(site, guest):
+    def jsonl(events):
+        return "".join(json.dumps(event) + "\n" for event in events)
+
+    def faults(events):
+        return verify(io.BytesIO(jsonl(events).encode())).faults
+
+    ann, bob = guest(site.url), guest(site.url)
+    sent, declined = ann.events(bob.do("decline", ann.challenge(bob))["id"])
+    assert faults([sent, declined]) == 0
+    assert run_the_program(jsonl([sent, declined])).stderr.startswith("Cannot tell")
+    assert faults([sent]) == faults([sent, {**declined, "version": 3}]) == 1
+
+    game = bob.do("forfeit", bob.do("accept", ann.challenge(bob)))["id"]
+    played, ending = ann.events(game), {**declined, "game": game}
+    assert faults([*played[:-1], {**ending, "version": len(played)}]) == 1
+    assert faults([*played, played[0], ending]) == 1
 
 
 def test_the_tables_of_stored_events_and_commands_are_complete():

@@ -80,7 +80,8 @@ def verify(
             undescribed.add(end.rules)
             unchecked.add(end.game)
     for game, lines in unfinished.items():
-        faults.add(_check(game, lines, known))
+        if game in digests or not _never_began(lines):
+            faults.add(_check(game, lines, known))
         events += len(lines)
     faults.kept.sort(key=lambda finding: finding.line or 0)
     games = len(digests.keys() | unfinished.keys())
@@ -88,6 +89,20 @@ def verify(
     return Verified(
         ok, games, events, faults.count, faults.kept, sorted(unchecked), sorted(undescribed)
     )
+
+
+def _never_began(lines: _Lines) -> bool:
+    """Whether these are all the events of an offer that came to nothing, which has no dice."""
+    if any(event.version != version for version, (_, event) in enumerate(lines, 1)):
+        return False
+    match [event for _, event in lines]:
+        case [
+            api.ChallengeSent() | api.PlayersPaired(),
+            *answers,
+            api.ChallengeDeclined() | api.ChallengeExpired(),
+        ]:
+            return all(isinstance(it, api.ChallengeAccepted | api.PlayerRemoved) for it in answers)
+    return False
 
 
 def _is_intact(lines: _Lines) -> bool:

@@ -92,7 +92,8 @@ def check_finished(
         if again != event:
             return _compare(game, version, again, event)
     if not any(isinstance(event, events.GameFinished) for event in history):
-        return [Finding(game, len(public) + 1, "type", "events up to GameFinished", "nothing")]
+        found = "nothing, so the game is still open or its end is cut off"
+        return [Finding(game, len(public) + 1, "type", "events up to GameFinished", found)]
     if isinstance(history[0], events.ChallengeSent):
         # The public form does not say whether the server keeps the clock, so it may have.
         history[0] = msgspec.structs.replace(history[0], auto_claim=True)
