@@ -7,6 +7,8 @@ import { hmac, sha256 } from "./sha256.js";
 /** @typedef {{check: "seed" | "dice" | "turn" | "digest" | "receipt", version: number}} Fault */
 
 export const ENDINGS = ["GameFinished", "ChallengeDeclined", "ChallengeExpired"];
+/** These allow three throws, whatever a server says of them. */
+const SHIPPED = ["general", "yahtzee", "yahtzee_official", "yatzy", "yacht"];
 const DEPARTURES = ["PlayerForfeited", "TurnTimedOut", "PlayerRemoved"];
 const EVENTS = [
   ...ENDINGS,
@@ -83,6 +85,7 @@ export function checkGame(game, events, rules) {
  */
 function checkTurns([first, ...rest], rules) {
   if (!first || !("players" in first)) return [{ check: "turn", version: 1 }];
+  const mostThrows = SHIPPED.includes(first.rules) ? 3 : rules.throws;
   // The first of these is to move.
   let players = [...first.players];
   let throws = 0;
@@ -90,7 +93,7 @@ function checkTurns([first, ...rest], rules) {
   for (const event of rest) {
     let isAllowed = true;
     if (event.type === "DiceRolled") {
-      isAllowed = event.player === players[0] && ++throws <= rules.throws;
+      isAllowed = event.player === players[0] && ++throws <= mostThrows;
     } else if (event.type === "BoxScored") {
       const box = `${event.player} ${event.box}`;
       isAllowed = event.player === players[0] && throws > 0 && !filled.has(box);

@@ -17,3 +17,15 @@ for (const change of [{ throws: 4 }, { boxes: ["pair"] }]) {
       : realFetch(url, options);
   await assert.rejects(new Client(client.url).check(id), UnfairGame);
 }
+
+globalThis.fetch = realFetch;
+const shipped = await client.start("general");
+for (let thrown = 0; thrown < 3; thrown++) await client.roll(shipped.id);
+await client.forfeit(shipped.id);
+const general = (await client.rules()).find(({ id }) => id === "general");
+globalThis.fetch = async (url, options) =>
+  url.pathname === "/v1/rules/general"
+    ? Response.json({ ...general, throws: 1 })
+    : realFetch(url, options);
+// The server's word on a shipped set's throws counts for nothing.
+await new Client(client.url).check(shipped.id);
