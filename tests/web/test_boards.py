@@ -124,3 +124,25 @@ def test_a_profile_charts_the_scores_in_the_order_played(site, open_tab, guest):
     name = f"Scores from oldest to newest: {', '.join(map(str, totals))}"
     expect(tab.page.get_by_role("img", name=name, exact=True).locator("circle")).to_have_count(3)
     expect(tab.page.locator(".figures dd").first).to_have_text(str(max(totals)))
+
+
+THIRDS = """
+from fivefold.plugins import Board
+
+BOARDS = [Board("thirds", score=lambda game, seat: 200 / 3, combine="mean", periods=("all-time",))]
+"""
+
+
+@pytest.mark.slow
+def test_a_score_s_decimals_are_written_as_in_the_page_s_language(
+    new_site, open_tab, guest, tmp_path, monkeypatch
+):
+    (tmp_path / "thirds.py").write_text(THIRDS)
+    monkeypatch.syspath_prepend(tmp_path)
+    site = new_site("--plugins", "thirds")
+    ann = guest(site.url)
+    play_out(ann.start("general"), ann)
+    site.settle()
+    for language, score in (("en", "66.667"), ("bg", "66,667")):
+        wall = open_tab(f"/dashboard?board=thirds&lang={language}", url=site.url, **WALL)
+        expect(wall.page.locator("td.score")).to_have_text([score])

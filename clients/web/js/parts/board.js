@@ -3,7 +3,7 @@
 import { CARDS, watchBoard } from "../api/boards.js";
 import { follow, serverNow } from "../api/client.js";
 import { me } from "../state/session.js";
-import { day, number, t } from "../text/language.js";
+import { day, locale, number, t } from "../text/language.js";
 import { rulesName } from "../text/rules.js";
 import { namedTitle, periodName, playerName } from "../text/wording.js";
 import { diceRow } from "./dice.js";
@@ -15,7 +15,11 @@ const LONG_NAME = 16;
 /** @typedef {Api.AnyBoard["items"][number]} Row */
 
 /** @param {Row} row */
-const scoreOf = (row) => ("rating" in row ? number(row.rating) : String(row.score));
+function scoreOf(row) {
+  if ("rating" in row) return number(row.rating);
+  // A named board's scores have up to three decimals.
+  return row.score.toLocaleString(locale(), { maximumFractionDigits: 3, useGrouping: false });
+}
 
 /** @param {Api.AnyBoard} board */
 function emptyText(board) {
