@@ -183,6 +183,16 @@ def test_a_dry_run_needs_no_store_and_prints_on_any_terminal(tmp_path):
 
 
 @pytest.mark.slow
+def test_the_card_shows_the_names_that_are_to_be_frozen_and_those_that_are_missing(tmp_path):
+    file = tmp_path / "quick.toml"
+    text = QUICK.replace('"Quick <b>one</b>"', '{ en = "Quick", bg = "Бързо" }')
+    file.write_text(text.replace("any_dice", "chance"), "utf-8")
+    card = fivefold("rules", "add", file, "--dry-run", "--data", tmp_path / "data").stdout
+    assert "Chance / Шанс" in card
+    assert "These boxes have no name in `bg`: high, odds." in card
+
+
+@pytest.mark.slow
 def test_an_export_a_backup_and_an_audit_carry_the_set(new_site, guest, tmp_path):
     site, export, backup = new_site(), tmp_path / "games.jsonl", tmp_path / "site.backup"
     house_rules.add(site, QUICK)
@@ -198,6 +208,8 @@ def test_an_export_a_backup_and_an_audit_carry_the_set(new_site, guest, tmp_path
     events, file = tmp_path / "events.json", tmp_path / "rules"
     events.write_text(json.dumps(ann.events(game["id"])))
     assert fivefold_json("verify", events, exits=2)["undescribed"] == ["quick"]
+    told = fivefold("verify", events).stdout
+    assert "Cannot tell" in told and "Checked" not in told and "No faults" not in told
     for text in (QUICK, ann.get("/v1/rules/quick").text, ann.get("/v1/rules").text):
         file.write_text(text)
         assert fivefold_json("verify", events, "--rules", file)["ok"]

@@ -257,8 +257,9 @@ def verify(file: str, rules: tuple[Path, ...]) -> int:
         report = verifier.verify(source, checked_one, known)
     if report.ok and not report.events:
         raise CannotRun(f"There are no events in {'the input' if file == '-' else file}.")
-    lines = [f"Checked {counted(report.games, 'game')} with {counted(report.events, 'event')}."]
-    if report.events or report.faults:
+    size = f"{counted(report.games, 'game')} with {counted(report.events, 'event')}"
+    lines = [f"Read {size}." if report.unchecked else f"Checked {size}."]
+    if report.ok or report.faults:
         lines += verdict(report.findings, report.faults)
     if report.undescribed:
         lines.append(
@@ -267,7 +268,7 @@ def verify(file: str, rules: tuple[Path, ...]) -> int:
         )
     elif report.unchecked:
         lines.append(
-            f"Cannot tell whether {counted(len(report.unchecked), 'other game')}, such as"
+            f"Cannot tell whether {counted(len(report.unchecked), 'game')}, such as"
             f" {report.unchecked[0]}, went fairly: this version does not know all of the events."
             " Upgrade Fivefold."
         )

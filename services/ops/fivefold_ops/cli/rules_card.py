@@ -13,7 +13,7 @@ def lines(rules: Rules) -> Iterator[object]:
     rows = (
         (
             box.id,
-            box.name,
+            " / ".join(box.names[one] for one in rules.names if one in box.names) or box.name,
             _needs(box),
             _scores(box),
             f"{' '.join(map(str, box.example.dice))} = {box.example.points}",
@@ -31,6 +31,9 @@ def lines(rules: Rules) -> Iterator[object]:
         )
     if rules.joker:
         yield f"Five alike are a forced joker once {rules.five_box} is filled."
+    for language in rules.names:
+        if unnamed := [box.id for box in rules.card if language not in box.names]:
+            yield f"These boxes have no name in `{language}`: {', '.join(unnamed)}."
 
 
 def _needs(box: BoxRule) -> str:
