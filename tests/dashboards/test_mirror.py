@@ -6,6 +6,7 @@ from threading import Thread
 
 import msgspec
 import pytest
+from structlog.testing import capture_logs
 
 from fivefold.api.problems import Refusal
 from fivefold.client import Client
@@ -81,12 +82,14 @@ def test_tables_that_are_not_a_mirror_s_are_left_alone(club, database):
     ("url", "into", "cause"),
     [
         ("ftp://dice", "sqlite:{}/new", "Expected a URL"),
+        ("{}/v1/changes", "sqlite:{}/new", "the site's home page"),
         ("", "off", "write sqlite:PATH"),
         ("", "sqlite:{}", "Cannot keep a mirror"),
     ],
 )
 def test_bad_input_is_named(club, tmp_path, url, into, cause):
-    done = fivefold("mirror", url or club.url, "--into", into.format(tmp_path), "--json")
+    url = url.format(club.url) or club.url
+    done = fivefold("mirror", url, "--into", into.format(tmp_path), "--json")
     assert (done.returncode, cause in done.stdout) == (2, True), done.stdout
 
 
@@ -106,7 +109,9 @@ def test_another_history_replaces_the_rows_and_no_reader_finds_none(
 
     monkeypatch.setattr(following, "PAGE", 4)
     monkeypatch.setattr(tables, "write", write_and_look)
-    assert copy_once(club, database) == {"players": 3, "games": 12}
+    with capture_logs() as logged:
+        assert copy_once(club, database) == {"players": 3, "games": 12}
+    assert "the mirror has replaced its rows" in [line["event"] for line in logged]
     assert len(seen) > 3
     assert all("Undone" in names for names in seen[:-1])
     assert seen[-1] == {"Ann", "Боб O'Neil\\"}

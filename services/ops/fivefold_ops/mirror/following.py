@@ -11,9 +11,11 @@ import structlog
 
 from fivefold.api.changes import Change
 from fivefold.api.problems import Refusal
+from fivefold.api.views import Page
 from fivefold.client import Client
 from fivefold.runtime.tasks import both
 from fivefold.store.archive import shown_archive
+from fivefold_ops.errors import CannotRun
 from fivefold_ops.mirror import databases, tables
 from fivefold_ops.mirror.databases import Database
 from fivefold_ops.mirror.tables import Checkpoint, Overtaken
@@ -41,7 +43,7 @@ async def follow(client: Client, into: str) -> None:
     """Once it has reached both the site and the database, it waits out a failure of either."""
     async with _opened(into) as in_database:
         await in_database(tables.prepare)
-    await client.changes("latest")
+    await _changes(client, "latest")
     trouble = ""
     while True:
         try:
@@ -61,6 +63,7 @@ async def follow(client: Client, into: str) -> None:
 
 
 async def _catch_up(client: Client, in_database: InDatabase, at: Checkpoint) -> Checkpoint:
+    reading = at.reading
     while True:
         with suppress(Overtaken):
             changes, after, is_last = await _read(client, at)
@@ -74,6 +77,8 @@ async def _catch_up(client: Client, in_database: InDatabase, at: Checkpoint) -> 
             if after != at:
                 await in_database(write)
             await in_database(lambda database: database.tidy())
+            if after.reading != reading:
+                log.info("the mirror has replaced its rows")
             return after
         at = await in_database(tables.prepare)
 
@@ -81,7 +86,7 @@ async def _catch_up(client: Client, in_database: InDatabase, at: Checkpoint) -> 
 async def _read(client: Client, at: Checkpoint) -> tuple[list[Change], Checkpoint, bool]:
     """Returns the next page, the checkpoint after it, and whether it is the last for now."""
     try:
-        page = await client.changes(at.cursor, limit=PAGE)
+        page = await _changes(client, at.cursor)
     except Refusal as refusal:
         if refusal.code != "history_rewound":
             raise
@@ -89,6 +94,18 @@ async def _read(client: Client, at: Checkpoint) -> tuple[list[Change], Checkpoin
         return [], Checkpoint("", at.reading + 1, is_whole=False), False
     is_last = len(page.items) < PAGE
     return page.items, Checkpoint(page.next or "", at.reading, at.is_whole or is_last), is_last
+
+
+async def _changes(client: Client, cursor: str) -> Page[Change]:
+    try:
+        return await client.changes(cursor, limit=PAGE)
+    except Refusal as refusal:
+        if refusal.code != "not_found":
+            raise
+        raise CannotRun(
+            "That URL has no feed of changes. Give the address of the site's home page,"
+            " and upgrade the site if it lacks /v1/changes."
+        ) from None
 
 
 @asynccontextmanager
