@@ -198,5 +198,5 @@ def test_simulate_plays_practice_games_unless_told_otherwise(site, visitor):
     assert [result["practice"] for result in played()] == [True] * 6
     ranked = played("--ranked")
     assert [result["practice"] for result in ranked] == [False] * 6
-    assert len({result["rules"] for result in ranked}) == 3
+    assert len({result["rules"] for result in ranked}) == 5
     assert {len(result["seats"]) for result in ranked} == {1, 2}

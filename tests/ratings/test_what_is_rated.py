@@ -7,6 +7,7 @@ from fivefold.features.games.conduct import Conduct
 from fivefold.features.games.events import Terms
 from fivefold.rules import RULES
 from tests.support.players import ok
+from tests.support.waiting import until
 
 THREW, ABSENT = Conduct(True, False, None), Conduct(False, False, "timed_out")
 
@@ -35,7 +36,9 @@ def matched(site, *players):
     for player in players:
         ok(player.put("/v1/me/search", json={"rules": "general", "turn_seconds": 30}))
     site.settle()
-    return players[0].read(f"/v1/games/{players[0].read('/v1/me/search')['game']}")
+    # Players whose ratings differ are paired only as their searches widen.
+    game = until(lambda: players[0].read("/v1/me/search")["game"])
+    return players[0].read(f"/v1/games/{game}")
 
 
 def in_order(game, *players):
@@ -53,13 +56,13 @@ def test_only_a_tournament_excuses_a_player_who_never_came():
 def test_every_way_to_start_rates_a_duel_only_between_registered_players(site, guest):
     ann, bob, visitor = guest().register(), guest().register(), guest()
     for rival, expected in ((visitor, False), (bob, True)):
+        pooled = matched(site, ann, rival)
         challenged = rival.do("accept", ann.challenge(rival))
         ann.do("roll", challenged)
         ended = rival.do("forfeit", challenged)
         rematch = ok(ann.send_command(f"/v1/games/{ended['id']}/rematch"))
         link = ok(ann.send_command("/v1/invitations", rules="general"))
         invited = ok(rival.send_command(f"/v1/invitations/{link['id']}/accept"))
-        pooled = matched(site, ann, rival)
         assert {one["rated"] for one in (challenged, ended, rematch, invited, pooled)} == {expected}
         assert ann.read("/v1/me/search")["rated"] is expected
         assert rival.do("forfeit", pooled)["rated"] is False

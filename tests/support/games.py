@@ -52,7 +52,7 @@ class Dealer:
         self._stack = AsyncExitStack()
 
     def __enter__(self):
-        opening = open_store(self._settings, patience=60, allow_older=True)
+        opening = open_store(self._settings, wait=30, patience=60, allow_older=True)
         self.store = self.run(self._stack.enter_async_context(opening))
         self.run(migrate(self.store))
         return self
