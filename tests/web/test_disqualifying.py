@@ -45,6 +45,7 @@ def test_a_moderator_disqualifies_a_seat_and_no_page_blames_the_opponent(
     site.settle()
     public = open_tab(f"/#/game/{game}", url=site.url)
     public.sees("Disqualified: Sly")
+    public.sees("The winner was disqualified")
     expect(public.page.locator(".scorecard thead")).not_to_contain_text("Winner")
     public.visit("/#/champions").sees("a game of Sly was voided")
     expect(public.page.locator(".row strong")).to_have_text(["Elena"])

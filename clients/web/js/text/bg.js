@@ -343,6 +343,7 @@ export const bg = {
   "standing.expired": "С изтекъл срок",
   "standing.unplayed": "Неизиграна",
   "standing.you_won": "Ти печелиш!",
+  "standing.disqualified": "Победителят е дисквалифициран",
   "standing.won": "{name} печели",
   "standing.tie": "{names} завършват наравно",
   "standing.finished": "Картата е пълна",

@@ -339,6 +339,7 @@ export const en = {
   "standing.expired": "Expired",
   "standing.unplayed": "Not played",
   "standing.you_won": "You won!",
+  "standing.disqualified": "The winner was disqualified",
   "standing.won": "{name} won",
   "standing.tie": "{names} tie",
   "standing.finished": "Card complete",

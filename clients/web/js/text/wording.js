@@ -165,6 +165,8 @@ export function standing(game, viewer, events = knownEndings(game.id)) {
       ? t("standing.your_turn")
       : t("standing.turn", { name: nameOf(player) });
   }
+  if (game.seats.some(({ result, disqualified }) => result === "win" && disqualified))
+    return t("standing.disqualified");
   if (mine?.result === "win") return t("standing.you_won");
   const winner = names((seat) => seat.result === "win");
   if (winner) return t("standing.won", { name: winner });
