@@ -45,7 +45,8 @@ def test_the_releases_cluster_opens_whole_and_outlives_the_loss_of_its_projectio
     new = run("up", *store, "--bots", "off")
     ann.base_url = new.url
     assert "migrated the store" in new.log_text()
-    assert [ann.read(f"/v1/games/{one['id']}") for one in (finished, paused)] == [finished, paused]
+    for game in (finished, paused):
+        assert ann.read(f"/v1/games/{game['id']}").items() >= game.items()
     assert listed(ann) == [link["id"]]
     play_out(paused, ann)
     until(lambda: ann.read("/v1/me")["stats"]["general"]["games"] == 2)

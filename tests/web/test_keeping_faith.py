@@ -252,7 +252,7 @@ def test_a_phone_shows_names_and_filters_whole_and_one_banner(open_tab, guest):
     tab.link("Yahtzee").scroll_into_view_if_needed()
     place = tab.page.evaluate("scrollY")
     tab.link("Yahtzee").click()
-    tab.sees("Thirteen boxes")
+    tab.sees("13 boxes, 3 throws, bonuses")
     assert tab.page.evaluate("scrollY") == place > 0
 
     tab.visit(f"/#/game/{games[0]['id']}")
