@@ -29,6 +29,12 @@ def collect_rarely() -> None:
     gc.set_threshold(200_000, 20, 20)
 
 
+def collect_often() -> None:
+    """Collects garbage often, for work whose cycles are few objects that hold many bytes."""
+    gc.freeze()
+    gc.set_threshold(2000, 5, 5)
+
+
 async def _until_stopped(service: Coroutine[Any, Any, None]) -> None:
     loop, task = asyncio.get_running_loop(), asyncio.create_task(service)
     stopping = asyncio.Event()

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import uvloop
 
 from fivefold.runtime import logs
-from fivefold.runtime.process import collect_rarely
+from fivefold.runtime.process import collect_often, collect_rarely
 from fivefold.store.opening import Store
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import output
@@ -19,7 +19,9 @@ T = TypeVar("T")
 
 def run(work: Coroutine[Any, Any, T], *, makes_cycles: bool = False) -> T:
     logs.configure("operator", "warning", "json" if output.wants_json() else "console")
-    if not makes_cycles:
+    if makes_cycles:
+        collect_often()
+    else:
         collect_rarely()
     try:
         return uvloop.run(_stoppable(work))
