@@ -70,6 +70,7 @@ def test_a_typescript_program_passes_strict_checks(project):
     passes(project, PROGRAMS / "tsc", *options, "typed.ts")
 
 
+@pytest.mark.slow
 def test_its_types_are_those_of_the_server_and_the_source(site, tmp_path):
     passes(ROOT, PACKAGE / "generate-types", site.url, tmp_path)
     fresh, kept = (

@@ -39,6 +39,7 @@ def fill_to(store, share):
     store.config_set("maxmemory", int(store.info("memory")["used_memory"] / share))
 
 
+@pytest.mark.slow
 def test_a_player_has_a_thousand_open_solo_games_at_most(guest, new_site):
     url = new_site(*LIMITS).url
     ann, bob = guest(url), guest(url)
