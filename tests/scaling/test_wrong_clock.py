@@ -51,7 +51,9 @@ def test_forty_days_ahead_for_a_while_leave_no_trace(run, clock, store):
         assert "has moved ahead by 40 days" in str(status["warnings"])
         until(lambda: "is in doubt" in up.log_text())
 
-        ann.play_turn(duel)
+        # A command's deadline goes by the store's clock, so play needs a moment to read it again.
+        until(lambda: ann.try_to("roll", duel, key="roll").is_success)
+        ann.play_turn(ann.read(f"/v1/games/{duel['id']}"))
         assert days_ahead(ann.read(f"/v1/games/{duel['id']}")["turn"]["claims_at"]) == 0
         assert days_ahead(str(parsedate_to_datetime(ann.get("/healthz").headers["date"]))) == 0
         fivefold_json("status", "--wait", *store)
