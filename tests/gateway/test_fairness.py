@@ -97,6 +97,7 @@ def renderers(gateway, medium):
     ]
 
 
+@pytest.mark.slow
 def test_sign_ins_and_pictures_go_on_while_a_sound_is_stuck(site, run, guest):
     gateway = run("gateway", *site.store)
     visitor = guest(gateway.url)

@@ -208,6 +208,7 @@ def test_an_untouched_store_is_clean_and_every_die_is_counted(dealer, club, oper
     assert report["dice"]["thrown"] == sum(report["dice"]["faces"]) == 43 * 8 + 5
 
 
+@pytest.mark.slow
 def test_several_processes_find_the_same_and_say_it_in_words(dealer, club, operator):
     points = events_of(dealer, club.solo)[4].points
     a_score(dealer, club)
@@ -244,6 +245,7 @@ def test_the_chi_square_test_gives_the_tabled_values(faces, chi_square, p_value)
     assert (round(dice.chi_square, 4), round(dice.p_value, 4)) == (chi_square, p_value)
 
 
+@pytest.mark.slow
 def test_fair_play_lists_a_player_who_knows_the_seeds_but_finds_no_fault(
     dealer, operator, tmp_path
 ):

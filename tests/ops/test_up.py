@@ -71,6 +71,7 @@ def test_a_restart_keeps_dice_holds_keys_and_tokens_with_every_projection_delete
     assert until(lambda: ann.rank(ann.id, "general")) == row
 
 
+@pytest.mark.slow
 def test_each_service_that_dies_is_started_again(run, guest):
     up = run("up", "--bots", "off")
     ann = guest(up.url)

@@ -21,6 +21,7 @@ def results_after(visitor, cursor):
     return {result["game"] for result in page["items"]}, page["next"]
 
 
+@pytest.mark.slow
 def test_an_emptied_store_gives_503_until_a_backup_is_restored(run, guest, redis_url, tmp_path):
     store, file = ("--redis-url", redis_url), tmp_path / "backup"
     up = run("up", *store, "--bots", "off")

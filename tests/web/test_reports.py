@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.operators import Operator
@@ -18,6 +19,7 @@ def fits(tab):
     )
 
 
+@pytest.mark.slow
 def test_a_report_survives_slips_and_reaches_the_queue_once(site, open_tab, guest):
     ann, bob, cat = guest(), guest().register("<b>" + "W" * 29), guest()
     game = ann.challenge(bob, cat)

@@ -8,6 +8,7 @@ from tests.tournaments.test_running import Cup
 from tests.web.tab import PHONE
 
 
+@pytest.mark.slow
 def test_a_knockout_of_three_from_the_form_to_the_winner_on_a_phone(site, open_tab, guest):
     host, top, last = guest().register(), guest(), guest()
     tab = open_tab("/#/tournaments", host, **PHONE)
