@@ -7,7 +7,7 @@ from tests.web.tab import PHONE
 POOL = {"rules": "yahtzee_official", "turn_seconds": 30}
 
 
-@pytest.mark.parametrize("is_registered", [True, pytest.param(False, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("is_registered", [True, False])
 @pytest.mark.slow
 def test_a_search_finds_a_duel_with_a_clock_which_is_unrated_for_a_guest(
     site, open_tab, guest, is_registered
