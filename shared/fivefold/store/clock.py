@@ -23,16 +23,15 @@ class Clock:
         self._offset = 0.0
         self._stored = b""
         self._known: Doubt | None = None
-        self._step = 0
 
     @property
     def step(self) -> int:
         """How far the store's clock has moved ahead, while that is in doubt. Otherwise 0."""
-        return self._step
+        return self._known.step if self._known else 0
 
     def now(self) -> int:
         """The domain's time, which events, turns and months go by. Only a test moves it."""
-        return self.store_now() - self._step
+        return self.store_now() - self.step
 
     def store_now(self) -> int:
         """The time that leases and commands' deadlines go by, which Redis checks too."""
@@ -52,7 +51,6 @@ class Clock:
         before, after, now = _decode(self._stored), _decode(stored or b""), self.store_now()
         known = doubt.newest(self._known, before, after) or Doubt(now - jump)
         self._stored, self._known = stored or b"", doubt.after_reading(known, now, jump)
-        self._step = self._known.step
 
     async def share(self) -> None:
         """Stores what `set` has found, for other processes and for the next start."""
@@ -68,7 +66,7 @@ class Clock:
                 log.info("the store's clock is no longer in doubt")
 
     def warning(self) -> str:
-        way, span = "ahead" if self._step > 0 else "back", round(abs(self._step), -3)
+        way, span = "ahead" if self.step > 0 else "back", round(abs(self.step), -3)
         return (
             f"the store's clock has moved {way} by {timedelta(milliseconds=span)}. Fivefold keeps"
             " its own time and closes no month, until the clock comes back or has run steadily for"
