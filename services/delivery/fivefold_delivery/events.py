@@ -22,7 +22,8 @@ _CORRECTIONS = {"void": "GameVoided", "unvoid": "GameUnvoided"}
 def message_for(entry: AnyEntry) -> Message | None:
     if isinstance(entry, history.LogEntry):
         data = msgspec.to_builtins(public_event(entry.game, entry, entry.version, entry.event))
-        return webhook_message(data.pop("type"), entry.event.at, data | {"players": entry.players})
+        data |= {"players": entry.players} | _marked(entry.private)
+        return webhook_message(data.pop("type"), entry.event.at, data)
     if isinstance(entry, tournaments.LogEntry):
         data = msgspec.to_builtins(
             publish.public_event(entry.tournament, entry.version, entry.event)
@@ -32,7 +33,8 @@ def message_for(entry: AnyEntry) -> Message | None:
     if isinstance(entry, turns.TurnBegan):
         deadline = entry.deadline and times.to_text(entry.deadline)
         data = asdict(entry) | {"at": times.to_text(entry.at), "deadline": deadline}
-        return webhook_message("TurnBegan", entry.at, data)
+        is_private = data.pop("private")
+        return webhook_message("TurnBegan", entry.at, data | _marked(is_private))
     if isinstance(entry, AccountChange):
         # It has no name, since a message may wait for longer than its player stays.
         data = {"player": entry.player, "state": entry.state}
@@ -51,4 +53,8 @@ def _correction_message(kind: str, at: int, one: actions.Correction) -> Message 
         data["voided"] = one.after.voids_all(len(one.players))
     elif one.before.voided == one.after.voided:
         return None
-    return webhook_message(kind, at, data)
+    return webhook_message(kind, at, data | _marked(one.private))
+
+
+def _marked(private: bool) -> dict[str, object]:
+    return {"private": True} if private else {}

@@ -10,8 +10,7 @@ from fivefold.engine.queue import Answer
 from fivefold.engine.sender import Done
 from fivefold.features.games import duels, history
 from fivefold.features.games import keys as game_keys
-from fivefold.features.games.commands import Move, Start
-from fivefold.features.games.events import Terms
+from fivefold.features.games.commands import Move, Start, terms_of
 from fivefold.features.invitations import limit
 from fivefold.features.players import accounts
 from fivefold.features.rule_sets import catalogue
@@ -87,8 +86,7 @@ class Play:
         """Adds the terms that the server sets. A solo game under a shipped set needs none."""
         if not command.opponents and command.rules in RULES:
             return command
-        terms = Terms("challenge" if command.opponents else "solo")
-        return await duels.with_rated(self._store, player, command, terms)
+        return await duels.with_rated(self._store, player, command, terms_of(command))
 
     async def check_start(
         self, player: str, game: str, command: Start, network: str, reservation: ExitStack

@@ -10,10 +10,12 @@ from fivefold.api.problems import Refusal
 from fivefold.engine.idempotency import SERVER, new_key
 from fivefold.engine.lock import locked
 from fivefold.features.games import keys
-from fivefold.features.games.commands import Accept, Start, challenge
+from fivefold.features.games.commands import Accept, Start, challenge, chosen
+from fivefold.features.games.decide import check_known
+from fivefold.features.games.state import fold
 from fivefold.features.invitations import limit
 from fivefold_gateway.gateway import Gateway
-from fivefold_gateway.reads.games import read_game, read_games
+from fivefold_gateway.reads.games import read_game, read_games, read_history
 
 MAX_REMATCHES = 20
 
@@ -22,15 +24,19 @@ async def rematch(
     gateway: Gateway, player: str, network: str, typed: str, expires_in: int | None
 ) -> views.Game:
     gateway.limits.take_command(player)
-    before = await read_game(gateway.store, typed)
-    players = [seat.player for seat in before.seats]
+    before = fold(*await read_history(gateway.store, typed))
+    check_known(before, player)
+    players = list(before.players)
     if player not in players:
         raise Refusal("not_a_player", "You had no seat in this game.")
-    if before.status in views.OPEN:
+    if not before.ended:
         raise Refusal("not_finished", "The game has not ended yet.")
     opponents = tuple(other for other in players if other != player)
-    plain = Start(before.rules, opponents, before.practice, before.turn_seconds)
-    command = await gateway.play.with_terms(player, challenge(plain, expires_in, before.auto_claim))
+    plain = Start(before.rules.id, opponents, before.practice, before.turn_seconds)
+    timed = challenge(plain, expires_in, before.auto_claim)
+    is_friendly = bool(before.terms and before.terms.friendly)
+    same = chosen(timed, private=before.private, rated=not is_friendly)
+    command = await gateway.play.with_terms(player, same)
     for number in range(MAX_REMATCHES):
         name = f"rematch {before.id} {number}"
         # A table's id depends on who asks, since it must be in the partition of their limit.

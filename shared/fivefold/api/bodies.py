@@ -35,6 +35,7 @@ ExpiresIn = Annotated[
     Meta(ge=1, le=366 * 24 * 3600),
     doc("Seconds until the offer is withdrawn, if it is unanswered."),
 ]
+Rated = Annotated[bool, doc("False gives a friendly game, which counts but moves no rating.")]
 Entropy = Annotated[fields.Entropy, Meta(pattern="^[0-9a-fA-F]*$", max_length=64)]
 Name = Annotated[fields.Name, LINE]
 Email = Annotated[fields.Email, LINE]
@@ -57,9 +58,11 @@ class Body(Struct, forbid_unknown_fields=True, kw_only=True, omit_defaults=True,
 class StartBody(Body, kw_only=True):
     rules: RulesId
     practice: fields.Practice = False
+    private: fields.Private = False
 
     def command(self) -> commands.Start:
-        return commands.Start(as_id(self.rules), practice=self.practice)
+        plain = commands.Start(as_id(self.rules), practice=self.practice)
+        return commands.chosen(plain, private=self.private)
 
 
 @fields.example(rules="yahtzee", opponents=["bot-casual"], turn_seconds=120)
@@ -74,6 +77,8 @@ class ChallengeBody(Body, kw_only=True):
     practice: fields.Practice = False
     expires_in: ExpiresIn | None = None
     auto_claim: fields.AutoClaim = False
+    private: fields.Private = False
+    rated: Rated = True
 
     def command(self) -> commands.Start:
         check_clock(self.turn_seconds, self.auto_claim)
@@ -81,7 +86,8 @@ class ChallengeBody(Body, kw_only=True):
         if len(set(opponents)) < len(opponents):
             raise invalid("opponents", "names a player twice")
         plain = commands.Start(as_id(self.rules), opponents, self.practice, self.turn_seconds)
-        return commands.challenge(plain, self.expires_in, self.auto_claim)
+        timed = commands.challenge(plain, self.expires_in, self.auto_claim)
+        return commands.chosen(timed, private=self.private, rated=self.rated)
 
 
 class MoveBody(Body, kw_only=True):
@@ -151,6 +157,8 @@ class InvitationBody(Body, kw_only=True):
     practice: fields.Practice = False
     expires_in: ExpiresIn | None = None
     auto_claim: fields.AutoClaim = False
+    private: fields.Private = False
+    rated: Rated = True
 
 
 @fields.example(rules="general", turn_seconds=120)

@@ -64,6 +64,9 @@ Period = Annotated[str, doc("A month such as `2026-12`, or `all-time`.")]
 PlayerId = Annotated[str, doc("The player's id.")]
 PlayerIds = Annotated[tuple[str, ...], doc("Their ids, in the order of play.")]
 Practice = Annotated[bool, doc("A practice game has hints, and counts on no board.")]
+Private = Annotated[
+    bool, doc("A private game is known only to its players and operators, and counts on nothing.")
+]
 Reason = Annotated[str, doc("Why, in up to 500 characters.")]
 Seed = Annotated[str, doc("The secret that the dice came from, in hex. Null while it is secret.")]
 Throws = Annotated[int, doc("How many of the turn's throws are used.")]

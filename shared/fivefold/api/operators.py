@@ -148,6 +148,7 @@ class GameSummary(Struct):
     voided: fields.IsVoided
     unrated: fields.IsUnrated
     seats: Annotated[list[SeatSummary], fields.SEATS]
+    private: fields.Private = False
 
 
 class GameAudit(Struct):

@@ -121,6 +121,7 @@ class Game(Struct, omit_defaults=True, gc=False):
     origin: Annotated[Origin | None, doc("How the game came about.")] = None
     tournament: Annotated[str | None, doc("The id of the tournament that it belongs to.")] = None
     rated: Annotated[bool | None, doc("Whether it moves ratings, or still may.")] = None
+    private: fields.Private = False
 
 
 class Events(Struct):
@@ -382,6 +383,10 @@ class Invitation(Struct):
     created_at: fields.CreatedAt
     expires_at: ExpiresAt
     auto_claim: fields.AutoClaim = False
+    private: fields.Private = False
+    rated: Annotated[bool, doc("False if its maker has asked for a game that moves no rating.")] = (
+        True
+    )
 
 
 class Search(Struct):

@@ -66,7 +66,7 @@ async def subjects_of(store: Store, entry: AnyEntry) -> list[Subject]:
     A cursor counts an entry's subjects, so the list may only ever grow at its end.
     """
     if isinstance(entry, history.LogEntry):
-        if not isinstance(end := entry.event, GameFinished):
+        if entry.private or not isinstance(end := entry.event, GameFinished):
             return []
         finished = Finished(end.at, entry.rules, entry.practice, entry.players, end.seats)
         return _of_game(entry.game, finished)
@@ -77,7 +77,7 @@ async def subjects_of(store: Store, entry: AnyEntry) -> list[Subject]:
         return await _of_tournament(store, entry.tournament) if is_end else []
     if isinstance(entry, str):
         return await _of_tournament(store, entry)
-    if not (one := entry.correction):
+    if not (one := entry.correction) or one.private:
         return []
     finished = Finished(one.finished_at, one.rules, one.practice, one.players, one.seats)
     terms = await _terms_of(store, one.game) if len(one.players) == 2 else None

@@ -87,6 +87,12 @@ async def games_of(
     return await _page(store, await lists.read_rows(store, player, which, cursor, limit + 1), limit)
 
 
+async def public_games_of(
+    store: Store, player: str, cursor: str, limit: int
+) -> views.Page[views.Game]:
+    return await _page(store, await lists.read_public(store, player, cursor, limit + 1), limit)
+
+
 async def in_play(store: Store, cursor: str, limit: int) -> views.Page[views.Game]:
     page = await _page(store, await lists.read_playing(store, cursor, limit + 1), limit)
     # The list follows a game's end a moment later.

@@ -39,7 +39,7 @@ class Wanted(NamedTuple):
 
     def takes(self, entry: LogEntry) -> bool:
         is_result = isinstance(entry.event, GameFinished) and entry.event.at >= self.since
-        return is_result and (not self.rules or entry.rules in self.rules)
+        return is_result and not entry.private and (not self.rules or entry.rules in self.rules)
 
 
 async def wanted_by(store: Store, include: str, rules: str, since: str) -> Wanted:

@@ -25,7 +25,9 @@ async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) ->
     gateway, store, maker = request.gateway, request.gateway.store, request.user.account
     bodies.check_clock(data.turn_seconds, data.auto_claim)
     rules = (await catalogue.in_field(store, data.rules)).id
-    terms = Terms(rules, data.practice, data.turn_seconds, data.auto_claim)
+    terms = Terms(
+        rules, data.practice, data.turn_seconds, data.auto_claim, data.private, data.rated
+    )
     key = key or new_key()
     invitation = await history.id_for(store, maker.id, key)
     async with AsyncExitStack() as room:
@@ -93,6 +95,8 @@ def _view(invitation: Invitation, maker: Account, game: str | None = None) -> vi
         created_at=times.to_text(made.at),
         expires_at=times.to_text(made.expires_at),
         auto_claim=terms.auto_claim,
+        private=terms.private,
+        rated=terms.rated,
     )
 
 

@@ -24,7 +24,7 @@ from fivefold_gateway.http.call import (
     maybe_signed_in,
 )
 from fivefold_gateway.http.sse import EventStream
-from fivefold_gateway.reads.games import games_of
+from fivefold_gateway.reads.games import public_games_of
 from fivefold_gateway.reads.players import profiles
 from fivefold_gateway.routes.sign_in import register
 
@@ -81,11 +81,11 @@ async def read_profile(request: Call, id: Id) -> views.FullProfile:
 async def recent_games(
     request: Call, id: Id, limit: Limit = 20, cursor: ListCursor = ""
 ) -> views.Page[views.Game]:
-    """A player's ended games, the most recently begun first."""
+    """A player's ended games, private ones aside; the most recently begun first."""
     gateway, account = request.gateway, await account_named(request.gateway.store, id)
     if account.erased:
         return views.Page([])
-    return await games_of(gateway.store, account.id, "ended", cursor, limit)
+    return await public_games_of(gateway.store, account.id, cursor, limit)
 
 
 @get("/players/{id:str}/rivals")

@@ -19,7 +19,7 @@ Wanted = tuple[str, str, str]
 
 _ARCHIVED = (
     "SELECT total, ended_at, id FROM seats JOIN games ON id = game"
-    " WHERE player = ? AND full_card AND NOT practice AND rules = ?"
+    " WHERE player = ? AND full_card AND NOT (practice OR private) AND rules = ?"
     " AND ended_at >= ? AND ended_at < ? AND seats.number <= CASE seats.log {cases} END"
     " ORDER BY total DESC, ended_at, id LIMIT ?"
 )
@@ -27,7 +27,7 @@ _ARCHIVED = (
 
 def cards_in(entry: LogEntry, time_zone: str) -> Iterator[tuple[Wanted, BoardRow]]:
     """Each full card of a finished game, for its month and for all time."""
-    if isinstance(event := entry.event, GameFinished) and not entry.practice:
+    if isinstance(event := entry.event, GameFinished) and entry.is_ranked:
         for player, seat in zip(entry.players, event.seats, strict=True):
             if seat.full_card:
                 row = BoardRow(seat.total, event.at, entry.game, player)
@@ -38,7 +38,7 @@ def cards_in(entry: LogEntry, time_zone: str) -> Iterator[tuple[Wanted, BoardRow
 async def finished_by(
     store: Store, players: set[str], log: str, after: int, until: int
 ) -> AsyncIterator[LogEntry]:
-    """The ends of these players' games, practice aside, in a stretch of a partition's log."""
+    """The ends of these players' ranked games in a stretch of a partition's log."""
     async for page in streams.walk(store, log, after, until):
         for _, fields in page:
             with suppress(msgspec.DecodeError, UnicodeDecodeError):
@@ -48,7 +48,7 @@ async def finished_by(
 
 
 def counts(entry: LogEntry) -> bool:
-    return isinstance(entry.event, GameFinished) and not entry.practice
+    return isinstance(entry.event, GameFinished) and entry.is_ranked
 
 
 class BestCards:

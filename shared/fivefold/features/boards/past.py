@@ -183,7 +183,7 @@ class _Climbs:
                 return
 
     def _take(self, entry: history.LogEntry) -> None:
-        event, is_ranked = entry.event, entry.rules == self._rules and not entry.practice
+        event, is_ranked = entry.event, entry.rules == self._rules and entry.is_ranked
         if is_ranked and isinstance(event, GameFinished) and event.at in self._span:
             for player, seat in zip(entry.players, event.seats, strict=False):
                 if seat.full_card:

@@ -17,7 +17,8 @@ from fivefold.store.opening import Store
 _NEVER = 10**13
 _ARCHIVED = (
     "SELECT ended_at, id FROM seats JOIN games ON id = game WHERE player = ?"
-    " AND status = 'finished' AND NOT practice AND seats.log = ? AND seats.number <= ?"
+    " AND status = 'finished' AND NOT (practice OR private)"
+    " AND seats.log = ? AND seats.number <= ?"
 )
 
 

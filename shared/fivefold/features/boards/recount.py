@@ -40,7 +40,7 @@ class Recount:
         self._held = held
         self._is_sum = board.combine in SUMMED
         self._scores: dict[RowKey, int] = {}
-        counted = [one for one in corrections if not one.practice]
+        counted = [one for one in corrections if one.is_ranked]
         self._before = {one.game: one.before for one in reversed(counted)}
         self._after = {one.game: one.after for one in counted}
         self._removed = defaultdict[RowKey, list[TallyRow]](list)

@@ -3,7 +3,7 @@
 from typing import ClassVar, final
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from fivefold.features.games.events import Terms
 
@@ -83,9 +83,10 @@ class Expire(_Command, tag=12, frozen=True):
 
 
 class Open(Start, tag=13, frozen=True):
-    """Any start with its `Terms`. Make it with `with_terms`, and hash the start without them.
+    """Any start with its `Terms`. Make it with `with_terms`.
 
-    The server works the terms out as it sends the command, so a repeat may have other ones.
+    Hash a start with only the terms that its player chose. The server works the others out as it
+    sends the command, so a repeat may have other ones.
     """
 
     expires_in: int | None = None
@@ -104,7 +105,22 @@ Command = Start | Challenge | StartDuel | Open | Move | Reseed | Expire | Remove
 
 
 def with_terms(start: Start, terms: Terms | None) -> Open:
-    return Open(**asdict(start), terms=terms)
+    fields = asdict(start)
+    fields["terms"] = terms
+    return Open(**fields)
+
+
+def terms_of(start: Start) -> Terms:
+    """Returns the terms that a player has chosen for a solo game or a challenge."""
+    chosen = start.terms if isinstance(start, Open) else None
+    return chosen or Terms("challenge" if start.opponents else "solo")
+
+
+def chosen(start: Start, *, private: bool, rated: bool = True) -> Start:
+    """The start itself where that will do, so that its idempotency hash stays the same."""
+    if rated and not private:
+        return start
+    return with_terms(start, replace(terms_of(start), private=private, friendly=not rated))
 
 
 def begins_at_once(start: Start) -> bool:

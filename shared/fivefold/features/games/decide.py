@@ -76,6 +76,7 @@ def decide(game: Game, command: Command, context: Context) -> list[Event]:
         return _hold(game, command.positions, at, context.idempotency_hash)
     if type(command) is Score:
         if command.box not in SHIPPED_BOXES and command.box not in game.rules.boxes:
+            check_known(game, context.player)
             raise invalid("box", f"must be one of: {', '.join(game.rules.boxes)}")
         return _score(game, command, _time_in_turn(game, command, context), context)
     if isinstance(command, Start):
@@ -128,14 +129,19 @@ def _time_in_turn(game: Game, command: Move, context: Context) -> int:
         and command.expected_version in (None, len(history))
     ):
         return max(history[-1].at, context.now)
-    if not history:
-        raise no_such("game")
     _seat_of(game, context.player, command.expected_version)
     _check_playing(game)
     raise Refusal("not_your_turn", f"It is the turn of {game.players[game.turn]}. Wait.")
 
 
+def check_known(game: Game, player: str) -> None:
+    """To anybody without a seat, a private game is like one that does not exist."""
+    if not game.history or (game.private and player not in game.players):
+        raise no_such("game")
+
+
 def _seat_of(game: Game, player: str, expected_version: int | None = None) -> int:
+    check_known(game, player)
     if player not in game.players:
         raise Refusal("not_a_player", "You have no seat in this game; you can only watch it.")
     if expected_version not in (None, game.version):

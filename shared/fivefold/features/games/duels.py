@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from fivefold.api.problems import Refusal
 from fivefold.engine.sender import Sender, is_retryable
-from fivefold.features.games import keys, rated
+from fivefold.features.games import keys
 from fivefold.features.games.commands import Open, Start, StartDuel, with_terms
 from fivefold.features.games.events import ChallengeSent, PlayersPaired, Terms
 from fivefold.features.games.history import read_events
+from fivefold.features.games.rated import is_between_two_people
 from fivefold.features.players import accounts
 from fivefold.features.rule_sets import catalogue
 from fivefold.rules import RULES
@@ -28,9 +29,10 @@ async def with_scoring(store: Store, rules: str, terms: Terms) -> Terms:
 
 
 async def with_rated(store: Store, first: str, command: Start, terms: Terms) -> Open:
-    """Adds the terms to a start. Only a duel between two registered players is rated."""
+    """Adds the terms to a start. Only a public duel between registered players is rated."""
     players, terms = (first, *command.opponents), await with_scoring(store, command.rules, terms)
-    if is_rated := rated.is_between_two_people(players, command.practice):
+    is_wanted = not (terms.friendly or terms.private)
+    if is_rated := is_wanted and is_between_two_people(players, command.practice):
         found = await accounts.get_many(store, players)
         is_rated = sum(not (one.guest or one.erased) for one in found.values()) == len(players)
     return with_terms(command, replace(terms, rated=is_rated))
@@ -61,13 +63,17 @@ async def has_duel(
     *,
     practice: bool = False,
     auto_claim: bool = True,
+    private: bool = False,
+    rated: bool = True,
 ) -> bool:
     """Whether the game exists, with these players in this order and on these terms."""
     try:
         [first, *_] = await read_events(store, game)
     except (Damaged, ValueError):
         return False
-    return isinstance(first, ChallengeSent | PlayersPaired) and (
-        (first.players, first.rules, first.turn_seconds, first.practice, first.auto_claim)
-        == (players, rules, turn_seconds, practice, auto_claim)
-    )
+    if not isinstance(first, ChallengeSent | PlayersPaired):
+        return False
+    terms = first.terms or Terms("invitation")
+    found = (first.players, first.rules, first.turn_seconds, first.practice, first.auto_claim)
+    wanted = (players, rules, turn_seconds, practice, auto_claim)
+    return found == wanted and (terms.private, terms.friendly) == (private, not rated)

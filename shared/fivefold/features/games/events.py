@@ -26,6 +26,9 @@ class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
     """Whether the game may move ratings. With None, any duel between people may, but practice."""
     scoring: bytes | None = None
     """`RuleSet.packed`, if the set is not shipped, so that a replay needs nothing else."""
+    private: bool = False
+    friendly: bool = False
+    """Whether its players asked for it not to be rated."""
 
 
 class _Event(Struct, array_like=True, frozen=True, gc=False):

@@ -31,14 +31,14 @@ def _rows(entry: history.LogEntry) -> Iterator[tuple[str, Row]]:
     status = "finished" if isinstance(event, GameFinished) else "declined"
     times = (entry.opened_at, event.at)
     game = (entry.game, entry.rules, entry.practice, status, *times, entry.version)
-    yield "games", (*game, *archived.UNMARKED_GAME)
+    yield "games", (*game, *archived.UNMARKED_GAME, entry.private)
     for number, (player, seat) in enumerate(zip(entry.players, seats, strict=True)):
         outcome = (seat.total, seat.full_card, seat.result) if seat else (None, None, None)
         yield (
             "seats",
             (player, entry.opened_at, entry.game, number, *outcome, *archived.UNMARKED_SEAT),
         )
-        if seat and seat.full_card and not entry.practice:
+        if seat and seat.full_card and entry.is_ranked:
             yield "card_index", (entry.rules, event.at, entry.game, player, seat.total)
 
 

@@ -45,6 +45,15 @@ class LogEntry(Struct, array_like=True, frozen=True, gc=False):
     conduct: tuple[Conduct, ...] = ()
     """By seat, when a duel or table finishes. Entries from before format 3 have none."""
 
+    @property
+    def private(self) -> bool:
+        return bool(self.terms and self.terms.private)
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether its game is of a kind that counts on boards and profiles."""
+        return not (self.practice or self.private)
+
 
 decode_event = msgspec.msgpack.Decoder(Event).decode
 decode_log_entry = msgspec.msgpack.Decoder(LogEntry).decode

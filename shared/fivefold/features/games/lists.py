@@ -11,6 +11,9 @@ from fivefold.store.opening import Store
 
 GameFilter = Literal["active", "ended", "all"]
 
+_PRIVATE = ":private"
+_ROWS_PER_READ = 500
+
 LISTS = Projection(
     "lists",
     {"active": "zset", "ended": "zset", "ended_evicted": "hash"},
@@ -19,12 +22,12 @@ LISTS = Projection(
 PLAYING = Projection("playing", {"playing": "zset"})
 
 
-def game_row(opened_at: int, game: str) -> str:
-    return f"{opened_at:013}:{game}"
+def game_row(opened_at: int, game: str, private: bool = False) -> str:
+    return f"{opened_at:013}:{game}{_PRIVATE if private else ''}"
 
 
 def game_of(row: str) -> str:
-    return row.partition(":")[2]
+    return row.split(":")[1]
 
 
 async def read_rows(
@@ -40,18 +43,38 @@ async def read_rows(
     )
     rows = {row.decode() for page in pages for row in page}
     if evicted.rows and "ended" in wanted:
-        opened_at, _, game = (before or f"{10**13}:").partition(":")
-        older = await store.archive.fetch(
-            "SELECT opened_at, game FROM seats WHERE player = ? AND (opened_at, game) < (?, ?)"
-            f" AND {evicted.condition} ORDER BY opened_at DESC, game DESC LIMIT ?",
-            player,
-            int(opened_at),
-            game,
-            *evicted.values,
-            limit,
-        )
-        rows.update(game_row(*row) for row in older)
+        rows.update(await _archived(store, player, before, limit, evicted))
     return sorted(rows, reverse=True)[:limit]
+
+
+async def read_public(store: Store, player: str, before: str, limit: int) -> list[str]:
+    """The rows of the ended games that anybody may see, newest first."""
+    rows: list[str] = []
+    count = limit
+    while len(rows) < limit:
+        page = await read_rows(store, player, "ended", before, count)
+        rows += (row for row in page if not row.endswith(_PRIVATE))
+        if len(page) < count:
+            break
+        before, count = page[-1], _ROWS_PER_READ
+    return rows[:limit]
+
+
+async def _archived(
+    store: Store, player: str, before: str, limit: int, evicted: projections.Evicted
+) -> list[str]:
+    opened_at, game, *_ = (before or f"{10**13}:").split(":")
+    found = await store.archive.fetch(
+        "SELECT opened_at, game, (SELECT private FROM games WHERE id = game) FROM seats"
+        " WHERE player = ? AND (opened_at, game) < (?, ?)"
+        f" AND {evicted.condition} ORDER BY opened_at DESC, game DESC LIMIT ?",
+        player,
+        int(opened_at),
+        game,
+        *evicted.values,
+        limit,
+    )
+    return [game_row(*row) for row in found]
 
 
 async def read_playing(store: Store, before: str, limit: int) -> list[str]:
@@ -63,7 +86,7 @@ async def read_playing(store: Store, before: str, limit: int) -> list[str]:
 
 
 def project(_number: int, entry: LogEntry, changes: Changes) -> None:
-    row = game_row(entry.opened_at, entry.game)
+    row = game_row(entry.opened_at, entry.game, entry.private)
     changes.games.append((entry.game, entry.players))
     for player in entry.players:
         if entry.version == 1:
@@ -76,10 +99,11 @@ def project(_number: int, entry: LogEntry, changes: Changes) -> None:
 def evict(_number: int, entry: LogEntry, changes: Changes) -> None:
     if isinstance(entry.event, Ending):
         for player in entry.players:
-            changes.evict(player, game_row(entry.opened_at, entry.game))
+            changes.evict(player, game_row(entry.opened_at, entry.game, entry.private))
 
 
 def project_playing(_number: int, entry: LogEntry, changes: Changes) -> None:
-    if len(entry.players) > 1 and isinstance(entry.event, GameStarted | GameFinished):
+    is_listed = len(entry.players) > 1 and not entry.private
+    if is_listed and isinstance(entry.event, GameStarted | GameFinished):
         change = changes.add if isinstance(entry.event, GameStarted) else changes.remove
         change(changes.key("playing"), game_row(entry.opened_at, entry.game))

@@ -174,4 +174,5 @@ def view(game: Game, outages: Sequence[Outage] = ()) -> views.Game:
         tournament=game.terms.tournament if game.terms else None,
         rated=game.rated
         and (not game.ended or rated.by_conduct(game.terms, conduct_in(game.history))),
+        private=game.private,
     )

@@ -65,6 +65,10 @@ class Game(Struct, gc=False):
         return self.status in ("finished", "declined")
 
     @property
+    def private(self) -> bool:
+        return bool(self.terms and self.terms.private)
+
+    @property
     def deadline(self) -> int | None:
         return self.turn_began + self.turn_seconds * 1000 if self.turn_seconds else None
 

@@ -23,6 +23,7 @@ class TurnBegan(Struct, array_like=True, frozen=True, gc=False):
     players: tuple[str, ...]
     rules: str
     deadline: int | None
+    private: bool = False
 
 
 decode = msgspec.msgpack.Decoder(TurnBegan).decode
@@ -44,6 +45,7 @@ def write(writes: Writes, partition: GamePartition, game: Game) -> None:
                     game.players,
                     game.rules.id,
                     game.deadline,
+                    game.private,
                 )
             ),
         )

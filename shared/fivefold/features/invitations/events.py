@@ -11,6 +11,8 @@ class Terms(Struct, array_like=True, frozen=True, gc=False):
     practice: bool
     turn_seconds: int | None
     auto_claim: bool = False
+    private: bool = False
+    rated: bool = True
 
 
 class _Event(Struct, array_like=True, frozen=True, gc=False):

@@ -1,5 +1,7 @@
 """Making, finding, taking and withdrawing an invitation."""
 
+from msgspec.structs import astuple
+
 from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
 from fivefold.engine.idempotency import SERVER, new_key
@@ -25,7 +27,10 @@ async def make(
 ) -> Invitation:
     invitation_id = await history.id_for(store, maker, key)
     command = Make(terms, expires_in or DEFAULT_LIFE_SECONDS)
-    return await _ask(sender, invitation_id, maker, command, key)
+    # Idempotency hashes are stored, so terms that came later are hashed only where they are used.
+    is_plain = terms.rated and not terms.private
+    hashed_as = (1, astuple(terms)[:4], command.expires_in) if is_plain else command
+    return await _ask(sender, invitation_id, maker, command, key, hashed_as)
 
 
 async def find(store: Store, typed: str) -> tuple[Invitation, Account]:
@@ -59,9 +64,8 @@ async def start_duel(sender: Sender, invitation: Invitation) -> bytes:
     command = StartDuel(
         terms.rules, (taken.taker,), terms.practice, terms.turn_seconds, terms.auto_claim
     )
-    return await duels.start(
-        sender, taken.game, made.maker, command, game_events.Terms("invitation")
-    )
+    chosen = game_events.Terms("invitation", private=terms.private, friendly=not terms.rated)
+    return await duels.start(sender, taken.game, made.maker, command, chosen)
 
 
 async def withdraw(store: Store, sender: Sender, typed: str, player: str) -> None:
@@ -87,7 +91,14 @@ async def _check_pair(store: Store, maker: Account, taker: str, game: str) -> No
 
 
 async def _ask(
-    sender: Sender, invitation_id: str, player: str, command: Command, key: str
+    sender: Sender,
+    invitation_id: str,
+    player: str,
+    command: Command,
+    key: str,
+    hashed_as: object = None,
 ) -> Invitation:
-    reply = await sender.ask(history.PARTITION, invitation_id, player, command, key, namespace=b"")
+    reply = await sender.ask(
+        history.PARTITION, invitation_id, player, command, key, namespace=b"", hashed_as=hashed_as
+    )
     return fold(invitation_id, history.decode_history(reply))

@@ -46,6 +46,12 @@ class Correction(Struct, array_like=True, frozen=True):
     seats: tuple[FinalSeat, ...]
     before: Standing
     after: Standing
+    private: bool = False
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether its game is of a kind that counts on boards and profiles."""
+        return not (self.practice or self.private)
 
     @property
     def named(self) -> list[str]:

@@ -15,7 +15,7 @@ from fivefold.features.findings import Faults
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.check import Finding
-from fivefold.features.games.events import GameFinished, Opening
+from fivefold.features.games.events import First, GameFinished
 from fivefold.features.moderation import actions, keys, record, standings
 from fivefold.features.moderation.actions import Closing, Correction, Standing
 from fivefold.features.moderation.champions import ROWS_KEPT
@@ -113,11 +113,12 @@ async def _check_correction(
         events = await history.read_events(store, one.game)
     if (
         events
-        and isinstance(first := events[0], Opening)
+        and isinstance(first := events[0], First)
         and isinstance(last := events[-1], GameFinished)
     ):
-        facts = (last.at, first.rules, first.practice, first.players, last.seats)
-    if facts != (one.finished_at, one.rules, one.practice, one.players, one.seats):
+        private = bool(first.terms and first.terms.private)
+        facts = (last.at, first.rules, first.practice, private, first.players, last.seats)
+    if facts != (one.finished_at, one.rules, one.practice, one.private, one.players, one.seats):
         yield Finding(one.game, None, "record", "the game's own end", "another in the record")
 
 

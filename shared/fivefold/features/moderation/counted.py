@@ -67,5 +67,5 @@ def moved_cards(one: Correction) -> Iterator[tuple[str, int, bool]]:
     """Each card that a correction takes or gives back: its player, total, and whether it counts."""
     before, after = counted(one.seats, one.before), counted(one.seats, one.after)
     for player, seat, was, now in zip(one.players, one.seats, before, after, strict=True):
-        if was.card != now.card and not one.practice:
+        if was.card != now.card and one.is_ranked:
             yield player, seat.total, now.card

@@ -28,7 +28,7 @@ from fivefold.store.opening import Store
 
 _GAMES_PER_READ = 20
 _MOST_LOOKED_AT = 400
-_CURSOR = re.compile(r"([0-9]{13}:[0-9a-v]{20})?")
+_CURSOR = re.compile(r"([0-9]{13}:[0-9a-v]{20}(:private)?)?")
 _NEVER = 10**13 - 1
 
 
@@ -120,6 +120,7 @@ async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
                     voided=shown.voided,
                     unrated=standing.unrated,
                     seats=seats,
+                    private=shown.private,
                 )
             )
     return made

@@ -29,7 +29,7 @@ def heading() -> bytes:
     """Writes the heading after a byte order mark, so that spreadsheets read names in any script."""
     seats = (f"{column}_{seat}" for seat in range(1, _SEATS + 1) for column in _SEAT)
     results = (f"counted_result_{seat}" for seat in range(1, _SEATS + 1))
-    return "\ufeff".encode() + _line([*_GAME, *seats, "disqualified", *results])
+    return "\ufeff".encode() + _line([*_GAME, *seats, "disqualified", *results, "private"])
 
 
 def row(game: GameSummary) -> bytes:
@@ -41,7 +41,7 @@ def row(game: GameSummary) -> bytes:
     cells.append(" ".join(game.seats[number].player.id for number in out))
     finals = [FinalSeat(seat.total, False, seat.result) for seat in game.seats]
     cells += (seat.result for seat in counted(finals, Standing(game.voided, game.unrated, out)))
-    return _line(cells + [None] * (_SEATS - len(game.seats)))
+    return _line([*cells, *[None] * (_SEATS - len(game.seats)), game.private])
 
 
 def _line(cells: Iterable[object]) -> bytes:

@@ -11,7 +11,7 @@ from fivefold.api.problems import Refusal, invalid, no_such
 from fivefold.engine import streams
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
-from fivefold.features.games.events import FinalSeat, GameFinished, Opening
+from fivefold.features.games.events import FinalSeat, First, GameFinished
 from fivefold.features.moderation import actions, record
 from fivefold.features.moderation.actions import Act, Correction, Standing
 from fivefold.features.moderation.counted import counted
@@ -98,7 +98,7 @@ async def _change(
     if not (events := await history.read_events(store, game)):
         raise no_such("game")
     first, last = events[0], events[-1]
-    if not (isinstance(first, Opening) and isinstance(last, GameFinished)):
+    if not (isinstance(first, First) and isinstance(last, GameFinished)):
         raise Refusal("not_finished", "Only a finished game can be voided, and this one is not.")
     follows = await streams.end(store, game_keys.partition_of(game).log)
     while True:
@@ -116,6 +116,7 @@ async def _change(
             seats=last.seats,
             before=before,
             after=after,
+            private=bool(first.terms and first.terms.private),
         )
         entry = record.action(store, act, kind, game, correction=correction)
         if await record.append(store, entry, end, field_of(game, after)):

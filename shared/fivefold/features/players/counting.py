@@ -18,7 +18,7 @@ Tally = Counter[tuple[str, str | None, str]]
 
 
 def project(_number: int, entry: LogEntry, changes: Changes) -> None:
-    if isinstance(event := entry.event, GameFinished) and not entry.practice:
+    if isinstance(event := entry.event, GameFinished) and entry.is_ranked:
         _write(tally(entry.players, event.seats, Standing()), entry.rules, changes)
         for player, seat in zip(entry.players, event.seats, strict=True):
             if seat.full_card:
@@ -27,7 +27,7 @@ def project(_number: int, entry: LogEntry, changes: Changes) -> None:
 
 def correct(one: Correction, changes: Changes) -> None:
     """Counts what a correction changes, but for the best cards."""
-    if not one.practice:
+    if one.is_ranked:
         difference = tally(one.players, one.seats, one.after)
         difference.subtract(tally(one.players, one.seats, one.before))
         _write(difference, one.rules, changes)

@@ -5,7 +5,10 @@ ALTER TABLE seats ADD COLUMN disqualified BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE seats ADD COLUMN counts BOOLEAN NOT NULL DEFAULT TRUE;
 ALTER TABLE seats ADD COLUMN result_counts BOOLEAN NOT NULL DEFAULT TRUE;
 
--- The source of those columns, which also covers games that are still in Redis.
+-- A private game counts toward nothing, and only its players and operators may know of it.
+ALTER TABLE games ADD COLUMN private BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- The source of the operators' marks, which also covers games that are still in Redis.
 -- `number` is that of the game's latest correction in the operators' record.
 CREATE TABLE corrections (
   game {text}, player {text}, number BIGINT NOT NULL,
@@ -19,7 +22,7 @@ CREATE TABLE record_checkpoint (number BIGINT NOT NULL, entry {bytes});
 
 INSERT INTO record_checkpoint VALUES (0, NULL);
 
--- Every full card outside practice, in the order in which a past board reads them.
+-- Every full card of a ranked game, in the order in which a past board reads them.
 CREATE TABLE card_index (
   log {text} NOT NULL, number BIGINT NOT NULL,
   rules {text}, ended_at BIGINT, game {text}, player {text}, total INTEGER NOT NULL,
