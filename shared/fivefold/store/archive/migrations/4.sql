@@ -34,3 +34,14 @@ SELECT seats.log, seats.number, rules, ended_at, game, player, total
 FROM seats JOIN games ON id = game
 WHERE full_card AND NOT practice
 ORDER BY rules, ended_at, game, player;
+
+-- The copy of an open game that a step, `number`, made to put it to sleep. Redis says whether the
+-- game still sleeps. A copy stays until a later one, or the game's end, takes its place.
+CREATE TABLE sleeping (
+  log {text} NOT NULL, number BIGINT, id {text},
+  events {bytes} NOT NULL, sealed {bytes} NOT NULL,
+  PRIMARY KEY (id, number)
+);
+
+-- Each partition's latest step.
+CREATE TABLE sleep_progress (log {text} PRIMARY KEY, number BIGINT NOT NULL);
