@@ -4,13 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from fivefold.api.problems import STATUS
+from fivefold.site.language import shipped
 
-
-@pytest.fixture
-def texts(open_tab):
-    page = open_tab("/docs").page
-    load = "async name => (await import(`/static/js/text/${name}.js`))[name]"
-    return {language: page.evaluate(load, language) for language in ("en", "bg")}
+TEXTS = {code: language.texts for code, language in shipped().items()}
 
 
 def blanks(entry):
@@ -20,16 +16,16 @@ def blanks(entry):
     return set(re.findall(r"\{\w+\}", entry))
 
 
-def test_both_languages_have_the_same_keys_blanks_and_plural_forms(texts):
-    english, bulgarian = ({key: blanks(each[key]) for key in each} for each in texts.values())
+def test_both_languages_have_the_same_keys_blanks_and_plural_forms():
+    english, bulgarian = ({key: blanks(each[key]) for key in each} for each in TEXTS.values())
     assert english == bulgarian
-    untranslated = [key for key, text in texts["bg"].items() if not re.search("[А-я]", str(text))]
+    untranslated = [key for key, text in TEXTS["bg"].items() if not re.search("[А-я]", str(text))]
     assert untranslated == []
 
 
-def test_every_error_code_has_a_text(texts):
+def test_every_error_code_has_a_text():
     needed = {f"error.{code}" for code in STATUS}
-    for language in texts.values():
+    for language in TEXTS.values():
         assert needed - language.keys() == set()
 
 
@@ -55,10 +51,3 @@ def test_a_bulgarian_browser_gets_rules_and_errors_in_bulgarian(open_tab):
     tab = open_tab("/#/rules/yahtzee_official", locale="bg-BG")
     tab.sees("те са жокер")
     tab.visit("/#/game/nosuchgame").sees("На този адрес няма нищо")
-
-
-def test_the_console_has_both_languages(open_tab):
-    load = "import('/static/js/console/texts.js').then(({en, bg}) => [en, bg])"
-    english, bulgarian = open_tab("/docs").page.evaluate(load)
-    assert blanks(english) == blanks(bulgarian)
-    assert [key for key, text in bulgarian.items() if not re.search("[а-я]", text)] == []

@@ -35,6 +35,7 @@ import { Router } from "./router.js";
 import { activeGames, followMine, onMine, waitsForMe } from "./state/mine.js";
 import { followNames, onRenamed } from "./state/players.js";
 import { me, onSession } from "./state/session.js";
+import { loadLanguage } from "./text/language.js";
 
 /** @typedef {import("./navigation.js").Visit} Visit */
 /** @typedef {import("./router.js").Page} Page */
@@ -67,6 +68,8 @@ const PAGES = new Map(
     unsubscribe: unsubscribePage,
   }),
 );
+
+await loadLanguage();
 
 let title = "Fivefold";
 

@@ -16,7 +16,7 @@ import { fill, h, slot } from "./parts/dom.js";
 import { field, form } from "./parts/form.js";
 import { languageSwitch, themeSwitch } from "./parts/switches.js";
 import { Router } from "./router.js";
-import { t } from "./text/language.js";
+import { loadLanguage, t } from "./text/language.js";
 
 /** @type {Map<string, import("./router.js").Page>} */
 const PAGES = new Map(
@@ -115,6 +115,7 @@ function retitle() {
   document.title = `${slot("page").querySelector("h1")?.textContent} · Fivefold`;
 }
 
+await loadLanguage();
 const router = new Router(pageNamed, drawMasthead, retitle);
 onOperator(router.redraw);
 router.start({ arriving: false });

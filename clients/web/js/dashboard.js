@@ -9,7 +9,7 @@ import { fill, h, slot } from "./parts/dom.js";
 import { dropdown } from "./parts/form.js";
 import { liveMark } from "./parts/live-mark.js";
 import { languageSwitch, themeSwitch } from "./parts/switches.js";
-import { language, t } from "./text/language.js";
+import { language, loadLanguage, t } from "./text/language.js";
 import { rulesName } from "./text/rules.js";
 import { explain, periodName } from "./text/wording.js";
 import { followTournament, isOver } from "./tournament/following.js";
@@ -211,4 +211,5 @@ function start() {
 
 // The site's other pages refuse to stand in a frame.
 if (top !== self) document.head.append(h("base", { target: "_blank" }));
+await loadLanguage();
 start();

@@ -8,7 +8,7 @@ import { notify } from "../parts/notices.js";
 import { get, operator } from "./admin.js";
 import { say } from "./texts.js";
 
-/** @typedef {keyof typeof import("./texts.js").en} Key */
+/** @typedef {import("./texts.js").Key} Key */
 /** @typedef {{[K in Key]: `${K}_help` extends Key ? K : never}[Key]} Kind A text that has its help. */
 /** @typedef {(reason: string, value: (name: string) => string) => Promise<unknown>} Deed
  * It may give a text that tells its outcome. */

@@ -1,18 +1,28 @@
 /** The language and theme switches that every page has. */
 
 import { remember } from "../storage.js";
-import { language, setLanguage, t } from "../text/language.js";
+import { language, languages, setLanguage, t } from "../text/language.js";
 import { h, svg } from "./dom.js";
 
-/** @param {() => void} redraw */
+/** A button for the other of two languages, or a menu of more. @param {() => void} redraw */
 export function languageSwitch(redraw) {
-  const other = language() === "bg" ? "en" : "bg";
-  const onclick = () => {
-    setLanguage(other);
-    redraw();
-  };
-  const attributes = { class: "switch", lang: other, "data-key": "language", onclick };
-  return h("button", attributes, { en: "English", bg: "Български" }[other]);
+  const choose = (/** @type {string} */ code) => setLanguage(code).then(redraw);
+  const attributes = { class: "switch", "data-key": "language" };
+  const [other, third] = languages().filter(({ code }) => code !== language());
+  if (!other) return null;
+  if (!third) {
+    const onclick = () => choose(other.code);
+    return h("button", { ...attributes, lang: other.code, onclick }, other.name);
+  }
+  const menu = h(
+    "select",
+    { ...attributes, "aria-label": t("nav.language") },
+    languages().map(({ code, name }) =>
+      h("option", { value: code, lang: code, selected: code === language() }, name),
+    ),
+  );
+  menu.addEventListener("change", () => choose(menu.value));
+  return menu;
 }
 
 export function themeSwitch() {

@@ -1,61 +1,90 @@
 /** The chosen language: its texts, numbers and dates. */
 
+import { read } from "../api/client.js";
 import { recall, remember } from "../storage.js";
-import { bg } from "./bg.js";
-import { en } from "./en.js";
 
-/** @typedef {keyof typeof en} Key */
-/** @typedef {"en" | "bg"} Language */
+/** @typedef {keyof typeof import("../../../../shared/fivefold/site/languages/en.json")} Key */
+/** @typedef {Record<string, string | Record<string, string>>} Texts */
+/** @typedef {{code: string, name: string, direction: string}} Language */
 
-const TEXTS = { en, bg };
-const LOCALES = { en: "en-GB", bg: "bg-BG" };
+/** @type {Language[]} */
+let offered = [];
+/** @type {Map<string, Texts>} */
+const loaded = new Map();
+let current = "en";
 
-const wishes = [
-  new URLSearchParams(location.search.toLowerCase()).get("lang"),
-  recall("language"),
-  ...navigator.languages,
-].map((tag) => String(tag).trim().toLowerCase().split(/[-_]/)[0]);
-/** @type {Language} */
-let current = wishes.find((wish) => wish === "en" || wish === "bg") ?? "en";
-document.documentElement.lang = current;
-
+export const languages = () => offered;
 export const language = () => current;
-export const locale = () => LOCALES[current];
+/** The second is for a language that the browser does not know. */
+export const locale = (code = current) => (code === "en" ? ["en-GB"] : [code, "en-GB"]);
 
-/** @param {Language} chosen */
-export function setLanguage(chosen) {
-  current = document.documentElement.lang = chosen;
-  remember("language", chosen);
+/** Loads the language that the reader wants. A page awaits this before it draws anything. */
+export async function loadLanguage() {
+  [offered] = await Promise.all([read("/static/languages.json"), load("en")]);
+  const wishes = [
+    new URLSearchParams(location.search.toLowerCase()).get("lang"),
+    recall("language"),
+    ...navigator.languages,
+  ];
+  const code = wishes.map(nearest).find(Boolean) ?? offered[0]?.code ?? "en";
+  await Promise.all((offered.length > 2 ? [{ code }] : offered).map((one) => load(one.code)));
+  use(code);
+}
+
+/** Of `pt-BR`, that is itself, or else `pt`, or else `pt-PT`. @param {unknown} wish */
+function nearest(wish) {
+  const parts = String(wish).trim().toLowerCase().split(/[-_]/);
+  const codes = offered.map(({ code }) => code);
+  const shorter = parts.map((_, cut) => parts.slice(0, parts.length - cut).join("-"));
+  return (
+    shorter.map((tag) => codes.find((code) => code.toLowerCase() === tag)).find(Boolean) ??
+    codes.find((code) => code.split("-")[0] === parts[0])
+  );
+}
+
+/** @param {string} code */
+async function load(code) {
+  if (!loaded.has(code)) loaded.set(code, await read(`/static/languages/${code}.json`));
+}
+
+/** @param {string} code */
+function use(code) {
+  current = document.documentElement.lang = code;
+  document.dir = offered.find((one) => one.code === code)?.direction ?? "ltr";
+}
+
+let latestChoice = "";
+
+/** @param {string} code */
+export async function setLanguage(code) {
+  latestChoice = code;
+  remember("language", code);
+  await load(code);
+  if (code === latestChoice) use(code);
 }
 
 /**
  * Gives a text with its `{blanks}` filled. A text with plural forms goes by `count`.
- * @template {string} K
- * @param {Record<Language, Record<K, string | {one: string, other: string}>>} texts
- * @returns {(key: K, blanks?: Record<string, string | number>) => string}
+ * @param {Key} key @param {Record<string, string | number>} [blanks]
  */
-export const translator =
-  (texts) =>
-  (key, blanks = {}) => {
-    /** @type {string | {one: string, other: string}} */
-    const entry = texts[current][key];
-    const one = () => new Intl.PluralRules(locale()).select(Number(blanks.count)) === "one";
-    const text = typeof entry === "string" ? entry : entry[one() ? "one" : "other"];
-    return text.replace(/\{(\w+)\}/g, (_, name) => {
-      const value = blanks[name] ?? "";
-      return typeof value === "number" ? number(value) : value;
-    });
-  };
-
-export const t = translator(TEXTS);
+export function t(key, blanks = {}) {
+  const code = loaded.get(current)?.[key] ? current : "en";
+  const entry = loaded.get(code)?.[key] ?? key;
+  const form = () => new Intl.PluralRules(locale(code)).select(Number(blanks.count));
+  const text = typeof entry === "string" ? entry : (entry[form()] ?? entry.other ?? key);
+  return text.replace(/\{(\w+)\}/g, (_, name) => {
+    const value = blanks[name] ?? "";
+    return typeof value === "number" ? number(value) : value;
+  });
+}
 
 /** For keys made from the server's ids, which a newer server may add to.
  * @param {string} key @returns {key is Key} */
-export const hasText = (key) => Object.hasOwn(en, key);
+export const hasText = (key) => Object.hasOwn(loaded.get("en") ?? {}, key);
 
-/** A text in every language, for finding what people type. @param {string} key */
+/** A text in every language that is loaded, for finding what people type. @param {string} key */
 export const translations = (key) =>
-  hasText(key) ? Object.values(TEXTS).map((texts) => String(texts[key])) : [];
+  [...loaded.values()].flatMap((texts) => (texts[key] ? [String(texts[key])] : []));
 
 /** @param {number} value */
 export const number = (value, decimals = 0) =>

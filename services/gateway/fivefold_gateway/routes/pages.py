@@ -7,11 +7,13 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
+import msgspec
 from litestar import Response, Router, get
 from litestar.params import FromPath
 from litestar.response.base import ASGIResponse
 
 from fivefold.api.problems import Refusal
+from fivefold.site.language import shipped
 from fivefold_gateway.http.call import Call
 
 # In a checkout this is a link to `clients/web`.
@@ -89,13 +91,17 @@ def _files() -> dict[str, tuple[bytes, str]]:
     """Only what is listed here is served, so no path can lead elsewhere."""
     # In a checkout `client` is a link to the JavaScript client, which `rglob` does not follow.
     paths = [*_WEB.rglob("*"), *(_WEB / "client").glob("*.js")]
-    contents = {path: path.read_bytes() for path in paths if path.is_file()}
+    contents = {
+        path.relative_to(_WEB).as_posix(): path.read_bytes() for path in paths if path.is_file()
+    }
+    languages = shipped().values()
+    contents |= {f"languages/{one.code}.json": msgspec.json.encode(one.texts) for one in languages}
+    contents["languages.json"] = msgspec.json.encode(
+        [{"code": one.code, "name": one.name, "direction": one.direction} for one in languages]
+    )
     return {
-        path.relative_to(_WEB).as_posix(): (
-            content,
-            f'"{hashlib.sha256(content).hexdigest()[:16]}"',
-        )
-        for path, content in contents.items()
+        name: (content, f'"{hashlib.sha256(content).hexdigest()[:16]}"')
+        for name, content in contents.items()
     }
 
 

@@ -1,0 +1,1 @@
+"""What an owner can make their own: the site's name, look, links and languages."""
