@@ -172,6 +172,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: No archiver runs, so ended games stay in Redis. Start a ranking worker.
+      - alert: FivefoldBackupOld
+        # For hourly backups. A site that has never had one reports +Inf.
+        expr: min(fivefold_backup_age_seconds) > 2 * 3600
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: There has been no good backup for hours. The backup's log says why.
 
   - name: fivefold-deliveries
     rules:

@@ -438,3 +438,18 @@ tests:
           - {labels: '{alertname="FivefoldNoDeliveryWorker"}', value: 1}
       - {expr: *firing, eval_time: 29m, exp_samples: []}
       - {expr: *firing, eval_time: 35m, exp_samples: *no-delivery-worker}
+
+  - name: a site has no backup at first, then hourly ones, and then they stop
+    interval: 1m
+    input_series:
+      - {series: 'up{job="fivefold-gateway"}', values: 1x320}
+      - {series: 'fivefold_backup_age_seconds', values: Inf+0x69 0+60x59 0+60x190}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 59m, exp_samples: []}
+      - expr: *firing
+        eval_time: 60m
+        exp_samples: &backup-old
+          - {labels: '{alertname="FivefoldBackupOld"}', value: 1}
+      - {expr: *firing, eval_time: 129m, exp_samples: []}
+      - {expr: *firing, eval_time: 310m, exp_samples: []}
+      - {expr: *firing, eval_time: 311m, exp_samples: *backup-old}

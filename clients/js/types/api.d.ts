@@ -1180,8 +1180,8 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * A player's ended games, the most recently begun first
-         * @description A player's ended games, the most recently begun first.
+         * A player's ended games, private ones aside; the most recently begun first
+         * @description A player's ended games, private ones aside; the most recently begun first.
          */
         get: operations["recent_games"];
         put?: never;
@@ -2383,6 +2383,10 @@ export interface components {
             player?: components["schemas"]["Player"] | null;
             /** @description How a void or an unvoid left its game. */
             voids?: components["schemas"]["Voids"] | null;
+            /** @description The rule set that it added. */
+            rules?: components["schemas"]["Rules"] | null;
+            /** @description Names it for `--skip`. It stays the same when it is reapplied. */
+            id?: string;
         };
         /** Amendment */
         Amendment: {
@@ -2587,6 +2591,10 @@ export interface components {
             expires_in?: number | null;
             /** @description The server claims a late turn by itself. It needs `turn_seconds`. The default is `false`. */
             auto_claim?: boolean;
+            /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
+            private?: boolean;
+            /** @description False gives a friendly game, which counts but moves no rating. The default is `true`. */
+            rated?: boolean;
         };
         /** ChallengeDeclined */
         ChallengeDeclined: {
@@ -3031,6 +3039,8 @@ export interface components {
             tournament?: string | null;
             /** @description Whether it moves ratings, or still may. */
             rated?: boolean | null;
+            /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
+            private?: boolean;
         };
         /** GameAudit */
         GameAudit: {
@@ -3143,6 +3153,8 @@ export interface components {
             unrated: boolean;
             /** @description One for each player, in the order of play. */
             seats: components["schemas"]["SeatSummary"][];
+            /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
+            private?: boolean;
         };
         /** Health */
         Health: {
@@ -3227,6 +3239,10 @@ export interface components {
             expires_at: string;
             /** @description The server claims a late turn by itself. It needs `turn_seconds`. The default is `false`. */
             auto_claim?: boolean;
+            /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
+            private?: boolean;
+            /** @description False if its maker has asked for a game that moves no rating. The default is `true`. */
+            rated?: boolean;
         };
         /**
          * InvitationBody
@@ -3254,6 +3270,10 @@ export interface components {
             expires_in?: number | null;
             /** @description The server claims a late turn by itself. It needs `turn_seconds`. The default is `false`. */
             auto_claim?: boolean;
+            /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
+            private?: boolean;
+            /** @description False gives a friendly game, which counts but moves no rating. The default is `true`. */
+            rated?: boolean;
         };
         /** Lead */
         Lead: {
@@ -4421,6 +4441,8 @@ export interface components {
             rules: string;
             /** @description A practice game has hints, and counts on no board. The default is `false`. */
             practice?: boolean;
+            /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
+            private?: boolean;
         };
         /** Stats */
         Stats: {
@@ -4947,6 +4969,8 @@ export interface components {
             rules: string;
             /** @description A practice game has hints, and counts on no board. The default is `false`. */
             practice?: boolean;
+            /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
+            private?: boolean;
             /** @description Any text of yours. The reply has the same. */
             id: string;
             /** @description An idempotency key: the same key has its effect once. */
@@ -4978,6 +5002,10 @@ export interface components {
             expires_in?: number | null;
             /** @description The server claims a late turn by itself. It needs `turn_seconds`. The default is `false`. */
             auto_claim?: boolean;
+            /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
+            private?: boolean;
+            /** @description False gives a friendly game, which counts but moves no rating. The default is `true`. */
+            rated?: boolean;
             /** @description Any text of yours. The reply has the same. */
             id: string;
             /** @description An idempotency key: the same key has its effect once. */

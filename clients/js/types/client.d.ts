@@ -82,6 +82,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /** @param {string} rules @param {string[]} opponents @param {Terms} [terms] */
     challenge(rules: string, opponents: string[], terms?: Terms): Promise<{
@@ -103,6 +104,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     accept(game: string, options?: MoveOptions): Promise<{
@@ -124,6 +126,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     decline(game: string, options?: MoveOptions): Promise<{
@@ -145,6 +148,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /**
      * To send your own `key` again, send the same `entropy` with it.
@@ -172,6 +176,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /** @param {string} game @param {number[]} positions @param {MoveOptions} [options] */
     hold(game: string, positions: number[], options?: MoveOptions): Promise<{
@@ -193,6 +198,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /** @param {string} game @param {string} box @param {MoveOptions & {crossOff?: boolean}} [options] */
     score(game: string, box: string, { crossOff, ...options }?: MoveOptions & {
@@ -216,6 +222,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     forfeit(game: string, options?: MoveOptions): Promise<{
@@ -237,6 +244,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     claim(game: string, options?: MoveOptions): Promise<{
@@ -258,6 +266,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /**
      * Offers an ended game's players another, or accepts their offer. It is safe to repeat.
@@ -284,6 +293,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /**
      * It stands for `expiresIn` seconds, or else 30 days.
@@ -314,6 +324,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /** @param {string} invitation */
     withdrawInvitation(invitation: string): Promise<void>;
@@ -407,6 +418,7 @@ export class Client {
         origin?: "solo" | "challenge" | "invitation" | "pool" | "tournament" | null;
         tournament?: string | null;
         rated?: boolean | null;
+        private?: boolean;
     }>;
     /** @param {string} game @param {{after?: number}} [options] */
     events(game: string, { after }?: {

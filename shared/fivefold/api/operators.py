@@ -8,6 +8,7 @@ from fivefold.api import fields, rule_fields
 from fivefold.api.bodies import LINE, WORD, Body, Name, Since, Word
 from fivefold.api.events import Result
 from fivefold.api.fields import doc
+from fivefold.api.rule_sets import Rules
 from fivefold.api.views import Player, Row, Status, ThePlayer
 
 Role = Literal["backend", "auditor", "moderator", "admin"]
@@ -125,6 +126,8 @@ class Action(Struct, omit_defaults=True):
         Player | None, doc("The target or the reported player, as they are called now.")
     ] = None
     voids: Annotated[Voids | None, doc("How a void or an unvoid left its game.")] = None
+    rules: Annotated[Rules | None, doc("The rule set that it added.")] = None
+    id: Annotated[str, doc("Names it for `--skip`. It stays the same when it is reapplied.")] = ""
 
 
 class SeatSummary(Struct, omit_defaults=True):

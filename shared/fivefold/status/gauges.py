@@ -1,5 +1,6 @@
 """A status as gauges."""
 
+import math
 from collections.abc import Iterator
 
 from fivefold import declared
@@ -25,10 +26,12 @@ _SERVER_GAUGES = {
 def gauges(store: Store, status: Status) -> Iterator[Gauge]:
     archive = status.archive
     durable = not any(server.weaknesses(store.durability) for server in status.servers)
+    backup_age = math.inf if status.backup_age_seconds is None else status.backup_age_seconds
     for name, text, value in (
         ("store_durable", "0 if it could lose a move.", durable),
         ("schedule_overdue_seconds", "Its oldest delay.", status.overdue_seconds),
         ("clock_step_seconds", "A step that is in doubt.", status.clock_step_seconds),
+        ("backup_age_seconds", "Of the last good one, or +Inf.", backup_age),
         ("archived_games", "Games out of Redis.", archive.games),
         ("archive_waiting", "Log entries in Redis.", archive.waiting),
         ("archive_up", "0 if it is unreadable.", not archive.trouble),

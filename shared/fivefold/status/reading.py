@@ -21,7 +21,7 @@ from fivefold.status.report import (
     Status,
 )
 from fivefold.status.warnings import warnings_about
-from fivefold.store import leases
+from fivefold.store import keys, leases, meta
 from fivefold.store.archive import ArchiveDown, shown_archive
 from fivefold.store.opening import Store
 from fivefold.store.server import servers
@@ -63,6 +63,7 @@ async def read_status(store: Store) -> Status:
         jobs=jobs,
         overdue_seconds=await _overdue(store),
         clock_step_seconds=store.clock.step / 1000,
+        backup_age_seconds=await _backup_age(store),
         archive=await _archive(store, jobs),
         servers=await servers(store.connection),
         figures=figures,
@@ -135,6 +136,11 @@ async def _archive(store: Store, jobs: list[JobStatus]) -> ArchiveStatus:
         log_entries=sum(moved.log for moved in progress),
         waiting=sum(waiting for _, waiting in backlogs),
     )
+
+
+async def _backup_age(store: Store) -> float | None:
+    at = await store.connection.one(keys.META, "HGET", keys.META, meta.BACKED_UP_AT)
+    return max(0, store.clock.now() - int(at)) / 1000 if at else None
 
 
 async def _overdue(store: Store) -> float:

@@ -76,6 +76,8 @@ class Status(Struct):
     """How long ago the oldest command in the schedule fell due."""
     clock_step_seconds: float
     """How far the store's clock has moved ahead, while that is in doubt."""
+    backup_age_seconds: float | None
+    """How old the last good backup is, if there has been one."""
     archive: ArchiveStatus
     servers: list[Server]
     figures: list[Figures]

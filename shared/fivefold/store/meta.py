@@ -21,6 +21,8 @@ ARCHIVE = "archive"
 """The id of its archive, from just before anything first leaves Redis."""
 EMBEDDED_ARCHIVE = "embedded_archive"
 """The URL of an embedded store's own archive, for processes that name only its socket."""
+BACKED_UP_AT = "backed_up_at"
+"""The time of the last backup that was finished, and had the archive's part too."""
 
 _SMALL_WRITE = Script(__file__, "small_write")
 

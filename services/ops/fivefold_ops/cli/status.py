@@ -1,6 +1,7 @@
 """`fivefold status` and `fivefold dead-letters`."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 
 import msgspec
@@ -90,6 +91,11 @@ def _tell(found: Status, nouns: dict[str, str]) -> Iterator[object]:
             f" {counted(archive.log_entries, 'log entry', 'log entries')} have left Redis,"
             f" {archive.waiting:,} wait, with {counted(len(archive.archivers), 'archiver')}."
         )
+    )
+    yield (
+        "There has been no backup."
+        if found.backup_age_seconds is None
+        else f"The last good backup is {timedelta(seconds=int(found.backup_age_seconds))} old."
     )
     for server in found.servers:
         limit = f"of {decimal(server.max_memory)}" if server.max_memory else "with no limit"

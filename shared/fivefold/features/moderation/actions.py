@@ -12,6 +12,7 @@ from msgspec import Struct
 from fivefold.api.operators import ActionType, Via
 from fivefold.api.problems import invalid
 from fivefold.features.games.events import FinalSeat
+from fivefold.rules import Description
 
 MAX_REASON = 500
 
@@ -87,6 +88,8 @@ class Action(Struct, array_like=True, frozen=True):
     """When it was first done, if this entry does it again after a restore."""
     name: str | None = None
     """A tournament's new one."""
+    rules: Description | None = None
+    """The rule set that it added."""
 
 
 class Act(NamedTuple):

@@ -41,6 +41,7 @@ async def _figures(store: Store) -> Figures:
 MODERATION = Feature(
     "moderation",
     keys=Keys(
+        source=[keys.SKIPPED],
         saved_apart=[record.LOG.stream, keys.OPERATORS, keys.UNRATING],
         derived=[keys.STANDINGS, keys.CLOSED_MONTHS, keys.TOURNAMENT_NAMES],
         temporary=[keys.LEADS],

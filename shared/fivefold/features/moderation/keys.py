@@ -7,4 +7,6 @@ CLOSED_MONTHS = "fivefold:{a}:closed"
 LEADS = "fivefold:{a}:leads"
 WEBHOOKS = "fivefold:{a}:webhooks"
 TOURNAMENT_NAMES = "fivefold:{a}:tournament-names"
-ALL = (OPERATORS, STANDINGS, UNRATING, CLOSED_MONTHS, LEADS, WEBHOOKS, TOURNAMENT_NAMES)
+SKIPPED = "fivefold:{a}:skipped"
+"""The ids of the actions that `--skip` has left out, which no later `reapply` may do."""
+ALL = (OPERATORS, STANDINGS, UNRATING, CLOSED_MONTHS, LEADS, WEBHOOKS, TOURNAMENT_NAMES, SKIPPED)

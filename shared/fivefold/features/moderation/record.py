@@ -1,5 +1,6 @@
 """The record of operators' actions: one stream, which is only ever appended to."""
 
+import hashlib
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import msgspec
 from fivefold import ids, times
 from fivefold.api import operators as views
 from fivefold.api.problems import invalid
+from fivefold.api.rule_sets import public_rules
 from fivefold.api.views import Page
 from fivefold.engine import streams
 from fivefold.engine.streams import Entry
@@ -17,6 +19,7 @@ from fivefold.features.moderation import actions
 from fivefold.features.moderation.actions import Act, Action, Correction
 from fivefold.features.players import accounts
 from fivefold.features.players.keys import ACTIONS
+from fivefold.rules import RuleSet
 from fivefold.store.connection import Script
 from fivefold.store.opening import Store
 
@@ -121,7 +124,14 @@ def view(number: int, one: Action) -> views.Action:
         until=until,
         decided_at=decided_at,
         voids=_voids(one.correction) if one.correction and one.type != "unrate" else None,
+        rules=public_rules(RuleSet(one.rules)) if one.rules else None,
+        id=id_of(one.type, one.target, one.decided_at or one.at),
     )
+
+
+def id_of(kind: views.ActionType, target: str, decided_at: int) -> str:
+    """Unlike its number, an action's id names it in every copy of the store."""
+    return hashlib.sha256(f"{kind} {target} {decided_at}".encode()).hexdigest()[:12]
 
 
 def _voids(one: Correction) -> views.Voids:

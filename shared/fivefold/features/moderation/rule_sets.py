@@ -68,4 +68,6 @@ async def _write(
 ) -> bool:
     """Returns False if another action has come since `end`."""
     field = record.Field(RULE_SETS, rules, msgspec.json.encode(stored))
-    return await record.append(store, record.action(store, act, kind, rules), end, field)
+    added = stored.description if kind == "add_rules" else None
+    entry = record.action(store, act, kind, rules, rules=added)
+    return await record.append(store, entry, end, field)
