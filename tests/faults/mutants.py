@@ -18,8 +18,13 @@ MUTANTS = {
     # Only workers read what is not confirmed.
     "archived-id-check": (
         "fivefold/engine/streams.py",
-        "if not moved or not (absent",
-        "if not confirmed or not moved or not (absent",
+        "if not moved or not absent",
+        "if not confirmed or not moved or not absent",
+    ),
+    "sleep-fence": (
+        "fivefold/features/games/fall_asleep.lua",
+        "redis.call('SET', cursor,",
+        "type(",
     ),
 }
 

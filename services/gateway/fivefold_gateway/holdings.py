@@ -5,7 +5,7 @@ A thing counts once, and for a day at most. A game stops counting when it has en
 
 from collections.abc import Collection
 
-from fivefold.features.games.history import has_seed
+from fivefold.features.games import sleep
 from fivefold.runtime.tasks import all_of
 from fivefold.store import keys
 from fivefold.store.connection import Script
@@ -59,7 +59,7 @@ class Holdings:
             for thing, at in zip(map(bytes.decode, sample), lapses, strict=True)
             if store.holds(thing) and float(at or 0) <= started
         ]
-        are_open = await all_of(has_seed(store, game) for game in games)
+        are_open = await all_of(sleep.is_open(store, game) for game in games)
         return [game for game, is_open in zip(games, are_open, strict=True) if not is_open]
 
     def _key(self, network: str) -> str:

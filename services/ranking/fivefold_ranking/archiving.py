@@ -1,7 +1,6 @@
 """Runs the archiver: what is old enough leaves Redis, and sooner if room is short."""
 
 import random
-import time
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -19,11 +18,8 @@ from fivefold.runtime.tasks import all_of
 from fivefold.store.archive import ArchiveDown
 from fivefold.store.doubt import SMALL_STEP_MS
 from fivefold.store.opening import Store
-from fivefold.store.server import servers
 from fivefold_ranking.eviction import evict_up_to
-
-SHORT_OF_MEMORY = 0.6
-"""The share of `maxmemory` past which ended games leave at once."""
+from fivefold_ranking.memory import Memory
 
 _LOOK_SECONDS = 1.0
 _LONGEST_PAUSE = 2.0
@@ -51,7 +47,7 @@ class _Archiving:
         self._store = store
         self._after_ms = after_seconds * 1000
         self._is_short = False
-        self._looked_at = 0.0
+        self._memory = Memory(store)
         self._has_begun = False
 
     async def step(self, partition: Partition, history: History) -> Progress:
@@ -60,9 +56,7 @@ class _Archiving:
             # Nothing may be archived for a day, and a mirror would take an empty database.
             with suppress(ArchiveDown):
                 await self._store.archive.make_tables()
-        if time.monotonic() - self._looked_at > _LOOK_SECONDS:
-            self._looked_at, found = time.monotonic(), await servers(self._store.connection)
-            self._is_short = any(one.uses_over(SHORT_OF_MEMORY) for one in found)
+        self._is_short = bool(await self._memory.limit_if_short())
         moved = await self._move(partition, history.entries, history.log_of(partition))
         if moved >= archiver.ENTRIES_PER_STEP:
             return Progress(moved, more=True)

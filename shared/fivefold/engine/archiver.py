@@ -181,6 +181,9 @@ async def _copy(
     # First, so that two archivers on one log wait for each other and do not deadlock.
     steps[:0] = [(_ADVANCE, [(partition.tag, numbered[-1][0] if numbered else 0)])]
     steps += amendments
+    if packed and entries:
+        marks = ", ".join("?" * len(packed))
+        steps.append((f"DELETE FROM sleeping WHERE id IN ({marks})", [tuple(packed)]))
     await store.archive.write(steps)
     await _read_back(store, partition, packed, numbered)
 

@@ -55,6 +55,7 @@ class Cache(Generic[S]):
                 if isinstance(stream, Exception):
                     raise stream
                 keys = stream.no_op_keys if stream else fields_in(pairs)
+                keys = getattr(state, "woke_with", None) or keys
                 self.handled[one] = _handled(state, keys)
                 self.states[one] = state
             except Exception as error:

@@ -1,5 +1,7 @@
 """Commands that fall due. An aggregate has one time at most, set in the commit of its event."""
 
+from contextlib import suppress
+
 from fivefold.api.problems import Refusal
 from fivefold.engine.commit import Writes
 from fivefold.engine.job import Job, Progress
@@ -7,6 +9,7 @@ from fivefold.engine.partition import Partition
 from fivefold.engine.sender import Sender, is_retryable
 from fivefold.engine.throttle import Throttle
 from fivefold.runtime.tasks import all_of
+from fivefold.store.archive import ArchiveDown
 from fivefold.store.connection import Script
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in, text
@@ -35,12 +38,17 @@ def firing(store: Store, sender: Sender, partition: Partition, command: object, 
     The command's own commit takes it off the schedule, so a crash here only repeats it. The log
     wakes it, since a time is only ever set by a logged event, or moved to a later one.
     """
+    unreachable: set[str] = set()
+    """Those that sleep in an archive which is down. They must not hold up the others."""
 
     async def send(aggregate_id: str, at: int) -> bool:
         """Sends the command. Returns False if it has to be sent again, now or at a new time."""
         try:
             await sender.ask(partition, aggregate_id, "", command, f"due {at}")
         except Refusal as refusal:
+            if refusal.detail.startswith(ArchiveDown.public):
+                unreachable.add(aggregate_id)
+                return False
             if is_retryable(refusal):
                 raise
             if refusal.code == "too_early":
@@ -49,12 +57,20 @@ def firing(store: Store, sender: Sender, partition: Partition, command: object, 
         await store.connection.run(_UNSCHEDULE, [partition.schedule], [aggregate_id, at])
         return True
 
+    async def reachable(count: int) -> list[tuple[str, int]]:
+        found = await earliest(store, partition, count + len(unreachable))
+        return [one for one in found if one[0] not in unreachable][:count]
+
     async def step() -> Progress:
-        if not (first := await earliest(store, partition, 1)):
+        if unreachable:
+            with suppress(ArchiveDown):
+                await store.archive.check()
+                unreachable.clear()
+        if not (first := await reachable(1)):
             return Progress()
         if (wait_ms := first[0][1] + _MARGIN_MS - store.clock.now()) > 0:
             return Progress(again_in=wait_ms / 1000)
-        page, now = await earliest(store, partition, _PAGE), store.clock.now()
+        page, now = await reachable(_PAGE), store.clock.now()
         fired = await all_of(send(*one) for one in page if one[1] <= now)
         return Progress(sum(fired), more=True, again_in=None if all(fired) else _AGAIN_SECONDS)
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from fivefold.engine import archived, id_filter
+from fivefold.engine import archived, id_filter, sleeping
 from fivefold.engine.partition import Partition
 from fivefold.store import keys
 from fivefold.store.connection import Request
@@ -40,6 +40,14 @@ class Archived(list[Entry]):
         self.no_op_keys = stream.no_op_keys
 
 
+class Asleep(Archived):
+    """Entries of an aggregate that sleeps."""
+
+    def __init__(self, source: sleeping.Copy, after: int, count: int | None) -> None:
+        super().__init__(source.at_mark(), after, count)
+        self.source = source
+
+
 async def read_aggregates(
     store: Store,
     partition: Partition,
@@ -50,17 +58,33 @@ async def read_aggregates(
     confirmed: bool = True,
 ) -> dict[str, Entries]:
     """Reads aggregates' streams, from Redis in one round trip or else from the archive."""
-    requests = [_range(partition.stream(one), after, None, count) for one in ids]
+    # Before the streams, so that one which wakes meanwhile is found in either form.
+    slept = store.slept.get(partition.tag)
+    marked: list[Request] = [("HGET", partition.marks(one), one) for one in ids] if slept else []
+    requests = marked + [_range(partition.stream(one), after, None, count) for one in ids]
     # A worker mostly asks for new ids, and must not wait for a second round trip to learn that.
     if seen := 0 if confirmed else store.archived_streams.get(partition.tag, 0):
         requests += archived.filter_reads(partition, ids, seen)
     # Last, since a stream is deleted and counted in one step.
-    requests.append(("HGET", partition.archived, "streams"))
-    *replies, moved = await store.connection.read(
+    requests.append(("HMGET", partition.archived, "streams", sleeping.SLEPT))
+    *replies, progress = await store.connection.read(
         partition.log, requests, confirmed=confirmed, keep_errors=True
     )
+    marks, replies = dict(zip(ids, replies[: len(marked)], strict=False)), replies[len(marked) :]
     found: dict[str, Entries] = dict(zip(ids, replies, strict=False))
-    if not moved or not (absent := [one for one, entries in found.items() if entries == []]):
+    if not (absent := [one for one, entries in found.items() if entries == []]):
+        return found
+    if isinstance(progress, Exception):
+        return found | dict.fromkeys(absent, progress)
+    moved, store.slept[partition.tag] = progress
+    if asleep := {one: marks[one] for one in absent if marks.get(one)}:
+        found |= await _read_asleep(store, asleep, after, count)
+        absent = [one for one in absent if one not in asleep]
+    if absent and progress[1] != slept:
+        # They may have fallen asleep after their marks were looked for.
+        again = read_aggregates(store, partition, absent, after, count=count, confirmed=confirmed)
+        return found | await again
+    if not moved or not absent:
         return found
     moved = store.archived_streams[partition.tag] = int(moved)
     if seen and id_filter.layers_for(seen) == id_filter.layers_for(moved):
@@ -70,6 +94,24 @@ async def read_aggregates(
     find = archived.find_likely if confirmed else archived.find
     for one, stream in (await find(store, partition, absent, moved)).items():
         found[one] = stream if isinstance(stream, Exception) else Archived(stream, after, count)
+    return found
+
+
+async def _read_asleep(
+    store: Store, stored: dict[str, bytes | Exception], after: int, count: int | None
+) -> dict[str, Entries]:
+    found, marks = dict[str, Entries](), {}
+    for one, reply in stored.items():
+        try:
+            if isinstance(reply, Exception):
+                found[one] = reply
+            # Whoever follows it and has seen all needs nothing from the archive.
+            elif (mark := sleeping.Mark.decode(reply)).version > after:
+                marks[one] = mark
+        except Damaged as damage:
+            found[one] = damage
+    for one, copy in (await sleeping.find(store, marks)).items():
+        found[one] = copy if isinstance(copy, Exception) else Asleep(copy, after, count)
     return found
 
 

@@ -73,6 +73,8 @@ class Store:
     """Each projection's live generation, as last seen."""
     archived_streams: dict[str, int] = field(default_factory=dict)
     """How many each partition has archived, as last seen."""
+    slept: dict[str, bytes | None] = field(default_factory=dict)
+    """Each partition's latest step that put anything to sleep, as last seen."""
 
     def holds(self, game: str) -> bool:
         """Whether this could be the id of one of this store's games."""

@@ -18,8 +18,10 @@ Durability = Literal["full", "replicas", "none"]
 
 DURABILITIES: tuple[Durability, ...] = get_args(Durability)
 OLDEST_VERSION = (7, 0)
+ARCHIVE_AT_ONCE = 0.6
+"""The share of `maxmemory` past which ended games leave at once, and open ones sleep sooner."""
 SHORT = 0.7
-"""Ended games leave before this share of `maxmemory` is in use, so past it the rest is open."""
+"""Past this share, what is in use cannot leave for the archive."""
 NEARLY_FULL = 0.9
 
 _SETTINGS = ("appendfsync", "aof-load-truncated", "no-appendfsync-on-rewrite")

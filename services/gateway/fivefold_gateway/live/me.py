@@ -1,12 +1,14 @@
 """One player's games and inbox: a snapshot, then changes."""
 
 from collections import deque
+from contextlib import suppress
 
 import msgspec
 
 from fivefold.api import views
 from fivefold.features.games import lists
 from fivefold.features.players import accounts
+from fivefold.store.archive import ArchiveDown
 from fivefold.store.opening import Store
 from fivefold_gateway.live.topic import Message, Messages, Topic, message
 from fivefold_gateway.reads.games import read_games
@@ -50,7 +52,7 @@ class MeTopic(Topic):
         before = self._count
         if everything:
             games |= await self._active()
-        for game in await read_games(self._store, sorted(games)):
+        for game in await self._read(sorted(games)):
             stage = _stage(game)
             if self._stages.pop(game.id, None) != stage:
                 self._add(views.MeGame(game))
@@ -86,9 +88,21 @@ class MeTopic(Topic):
         return announced.union(map(lists.game_of, rows))
 
     async def _newest(self) -> list[views.Game]:
-        games = await read_games(self._store, list(await self._active()))
+        games = await self._read(list(await self._active()))
         games.sort(key=lambda game: (game.created_at, game.id), reverse=True)
         return games[:SNAPSHOT_GAMES]
+
+    async def _read(self, games: list[str]) -> list[views.Game]:
+        """While the archive is down, the others go on. A sleeping game follows once it is back."""
+        with suppress(ArchiveDown):
+            return await read_games(self._store, games)
+        found = []
+        for game in games:
+            try:
+                found += await read_games(self._store, [game])
+            except ArchiveDown:
+                self._stages.pop(game, None)
+        return found
 
     async def _read_inbox(self) -> views.Inbox:
         account = await accounts.get(self._store, self._player)

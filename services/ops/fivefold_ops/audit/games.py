@@ -215,8 +215,14 @@ def check_seeds_and_counts(moment: Snapshot, open_games: list[Listing]) -> Itera
         if found != str(counts[scope]):
             whose = scope.replace(" ", " and ")
             yield Finding(None, None, "challenges", f"{counts[scope]} open for {whose}", found)
-    for game in sorted(moment.seeded - {listing.game for listing in open_games}):
+    listed = {listing.game for listing in open_games}
+    for game in sorted(moment.seeded - listed):
         yield Finding(game, None, "seed", "no live seed, as the log has no such open game", "one")
+    for game in sorted(moment.asleep.keys() - (listed - moment.seeded)):
+        yield Finding(game, None, "sleep", "no mark, as no such game can be asleep", "one")
+    if moment.sleeping != len(moment.asleep):
+        expected = f"a count of {len(moment.asleep)} in partition {moment.partition}"
+        yield Finding(None, None, "sleep", expected, str(moment.sleeping))
 
 
 def check_schedule(moment: Snapshot, open_games: list[Listing]) -> Iterator[Finding]:

@@ -1,6 +1,11 @@
-"""Gives every open game a new seed, by commands through the queue like any other."""
+"""Gives every open game a new seed, by commands through the queue like any other.
+
+Sleeping games are woken a batch at a time, and go back to sleep under a new sealing key.
+"""
 
 import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -9,9 +14,11 @@ from fivefold.batches import batched
 from fivefold.engine import queue
 from fivefold.engine.idempotency import new_key
 from fivefold.engine.sender import Sender, is_retryable
-from fivefold.features.games import keys, snapshot
+from fivefold.features.games import keys, sealing, sleep, snapshot
 from fivefold.features.games.commands import Reseed
+from fivefold.features.games.snapshot import Snapshot
 from fivefold.runtime.tasks import all_of
+from fivefold.store.archive import ArchiveDown
 from fivefold.store.opening import Store
 from fivefold_game.service import sending_with_stand_in
 from fivefold_ops.io.output import Advance
@@ -26,18 +33,44 @@ class Reseeded(Struct):
 
 
 async def reseed(store: Store, progress: Advance) -> Reseeded:
+    partitions, report = keys.PARTITIONS[: store.partitions], Reseeded()
+    # First, so that no new seed is sealed under an old key.
+    changed_at = [await sealing.change_key(store, partition) for partition in partitions]
     snapshots = [await snapshot.take_snapshot(store, number) for number in range(store.partitions)]
-    games, report = sorted(game for one in snapshots for game in one.seeded), Reseeded()
-    if not games:
-        return report
-    async with sending_with_stand_in(store) as sender:
-        done = 0
-        for some in batched(games, queue.MAX_BATCH_COMMANDS):
-            await all_of(_reseed(store, sender, game, report) for game in some)
-            done += len(some)
-            progress(done, len(games))
+    if any(one.seeded or one.asleep for one in snapshots):
+        async with sending_with_stand_in(store) as sender:
+            await _reseed_all(store, sender, snapshots, report, progress)
+    for number, (partition, step) in enumerate(zip(partitions, changed_at, strict=True)):
+        # A game that has failed may still sleep under an old key.
+        marks = (await snapshot.take_snapshot(store, number)).asleep.values()
+        await sealing.delete_keys_before(store, partition, min([step, *(m.number for m in marks)]))
     report.failed.sort()
     return report
+
+
+async def _reseed_all(
+    store: Store, sender: Sender, snapshots: list[Snapshot], report: Reseeded, progress: Advance
+) -> None:
+    awake = sorted(game for one in snapshots for game in one.seeded)
+    done, total = 0, len(awake) + sum(len(one.asleep) for one in snapshots)
+
+    async def reseed_batch(games: Sequence[str]) -> None:
+        nonlocal done
+        await all_of(_reseed(store, sender, game, report) for game in games)
+        progress(done := done + len(games), total)
+
+    for some in batched(awake, queue.MAX_BATCH_COMMANDS):
+        await reseed_batch(some)
+    for one in snapshots:
+        for some in batched(sorted(one.asleep), sleep.GAMES_PER_STEP):
+            try:
+                await store.archive.check()
+            except ArchiveDown:
+                report.failed += some
+                continue
+            await reseed_batch(some)
+            with suppress(ArchiveDown):
+                await sleep.put_to_sleep(store, keys.PARTITIONS[one.partition], some)
 
 
 async def _reseed(store: Store, sender: Sender, game: str, report: Reseeded) -> None:

@@ -8,7 +8,7 @@ import msgspec
 
 from fivefold import dice, ids
 from fivefold.api.problems import Refusal
-from fivefold.engine import schedule
+from fivefold.engine import schedule, streams
 from fivefold.engine.commit import Derived, Writes
 from fivefold.engine.queue import QueuedCommand
 from fivefold.features.games import history, keys, signals, solos, turns
@@ -30,6 +30,7 @@ from fivefold.features.games.events import LIFECYCLE, DiceHeld, DiceRolled, Even
 from fivefold.features.games.publish import view
 from fivefold.features.games.state import Game, evolve
 from fivefold.features.games.timekeeper import Timekeeper
+from fivefold.features.games.waking import Waking
 from fivefold.runtime.tasks import both
 from fivefold.store.errors import Damaged, StoreError
 from fivefold.store.opening import Store
@@ -51,6 +52,8 @@ class SeededGame(Game):
     """The one that the command being decided commits to."""
     counted: bool = False
     """Toward the limit of challenges."""
+    woke_with: dict[bytes, bytes] | None = None
+    """The no-op keys of its copy, if it was asleep."""
 
 
 def derived(game: Game) -> Derived:
@@ -76,6 +79,7 @@ class Games:
         self._challenges: dict[str, int] = {}
         self._moves = signals.Moves()
         self._time = Timekeeper(store, self.partition)
+        self._waking: Waking | None = None
 
     def owns(self, game: str) -> bool:
         return ids.is_game_id(game) and keys.partition_of(game) is self.partition
@@ -86,14 +90,26 @@ class Games:
             history.read_entries(self._store, games, confirmed=False),
             self._store.connection.read(key, [("HMGET", key, *games)], keep_errors=True),
         )
+        asleep: dict[str, SeededGame] = {}
+        copies = {}
         for place, game in enumerate(games):
             seed = b"" if isinstance(seeds, Exception) else seeds[place] or b""
             try:
                 loaded[game] = state = _fold(game, history.decode_events(game, entries[game]), seed)
-                if state.history and not state.ended and not seed:
+                if isinstance(stored := entries[game], streams.Asleep):
+                    asleep[game], copies[game] = state, stored.source
+                    state.woke_with = stored.no_op_keys
+                elif state.history and not state.ended and not seed:
                     raise Damaged(f"Game {game} has lost its seed.")
             except (StoreError, LookupError, TypeError, ValueError) as error:
                 loaded[game] = error
+        if asleep:
+            self._waking = Waking(self._store, self.partition)
+            for game, unsealed in (await self._waking.wake(asleep, copies)).items():
+                if isinstance(unsealed, bytes):
+                    asleep[game].seed = unsealed
+                else:
+                    loaded[game] = unsealed
         return loaded
 
     async def prepare(
@@ -182,11 +198,15 @@ class Games:
 
     def finish(self, writes: Writes) -> None:
         self._time.finish(writes)
+        if self._waking:
+            self._waking.write(writes)
+            self._waking = None
         if self._moves.games:
             writes.messages.append((keys.MOVES_CHANNEL, signals.encode(self._moves)))
 
     def clear_cache(self) -> None:
         self._time.clear_cache()
+        self._waking = None
 
     def _update_seeds_and_counts(self, game: SeededGame, writes: Writes) -> None:
         if (seed := b"" if game.ended else game.next_seed) != game.seed:

@@ -5,10 +5,20 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from msgspec.structs import asdict
 
 from fivefold import times
+from fivefold.engine import sleeping
 from fivefold.engine.archiver import Archivable
 from fivefold.engine.subscription import Log
 from fivefold.features.changes import Project, each
-from fivefold.features.declaration import Feature, History, Keys, Open, Projected, Queue
+from fivefold.features.declaration import (
+    Feature,
+    Figures,
+    Gauge,
+    History,
+    Keys,
+    Open,
+    Projected,
+    Queue,
+)
 from fivefold.features.games import history, keys, lists, origins
 from fivefold.features.games.aggregate import Games
 from fivefold.features.games.events import Ending, GameFinished
@@ -17,6 +27,7 @@ from fivefold.features.moderation import archived, game_search, unrating
 from fivefold.features.players import inbox
 from fivefold.features.tournaments import history as tournaments
 from fivefold.features.tournaments import notices
+from fivefold.runtime.tasks import all_of
 from fivefold.store.archive import Row
 from fivefold.store.opening import Store
 
@@ -57,6 +68,19 @@ async def _inbox(store: Store, player: str) -> AsyncIterator[object]:
         before = str(rows[-1])
 
 
+async def _count_open(store: Store, partition: keys.GamePartition) -> int:
+    requests = [("HLEN", partition.seeds), ("HGET", partition.archived, sleeping.SLEEPING)]
+    awake, asleep = await store.connection.read(partition.seeds, requests)
+    return int(awake) + int(asleep or 0)
+
+
+async def _figures(store: Store) -> Figures:
+    partitions = keys.PARTITIONS[: store.partitions]
+    asleep = sum(await all_of(sleeping.count(store, partition) for partition in partitions))
+    gauge = Gauge("fivefold_sleeping_games", "Open games that sleep in the archive.", {"": asleep})
+    return Figures({"sleeping_games": asleep}, [gauge])
+
+
 def _on_every_log(project: Project) -> Callable[[Store], dict[Log, Project]]:
     return lambda store: dict.fromkeys(history.logs(store), project)
 
@@ -94,16 +118,14 @@ GAMES = Feature(
                 "open game",
                 gauge="fivefold_open_games",
                 help="Games that have not ended.",
-                read=lambda store, partition: store.connection.one(
-                    partition.seeds, "HLEN", partition.seeds
-                ),
+                read=_count_open,
             ),
         ),
     ),
     Keys(
         source=[origins.KEY],
-        saved_apart=_in_every_partition("seeds", "challenges", "uptime"),
-        derived=_in_every_partition("solos", "schedule"),
+        saved_apart=_in_every_partition("seeds", "challenges", "uptime", "sealing"),
+        derived=_in_every_partition("solos", "asleep-solos:*", "schedule"),
         temporary=_in_every_partition("turns", "rematching:*"),
     ),
     projections=[
@@ -111,5 +133,6 @@ GAMES = Feature(
         Projected(inbox.INBOX, _inbox_logs, each(inbox.evict)),
         Projected(lists.PLAYING, _on_every_log(each(lists.project_playing))),
     ],
+    figures=_figures,
     export={"games": _games, "inbox": _inbox},
 )

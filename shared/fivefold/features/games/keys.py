@@ -17,6 +17,10 @@ class GamePartition(Partition):
         self.solos = self.key("solos")
         self.uptime = self.key("uptime")
         self.turns = self.key("turns")
+        self.sealing = self.key("sealing")
+
+    def sleeping_solos(self, player: str) -> str:
+        return self.bucket("asleep-solos", player)
 
     def rematching(self, game: str) -> str:
         return self.key(f"rematching:{game}")

@@ -4,16 +4,18 @@ A log only grows, and a game that has ended never changes. So a position in the 
 games there were and which had ended, and only the open ones need care when they are read.
 """
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from fivefold import ids
-from fivefold.engine import streams
+from fivefold.batches import batched
+from fivefold.engine import sleeping, streams
+from fivefold.engine.sleeping import Mark
 from fivefold.engine.streams import Entries
-from fivefold.features.games import history
+from fivefold.features.games import history, sealing
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.events import Ending
 from fivefold.features.games.history import LogEntry
@@ -30,9 +32,14 @@ class Snapshot(NamedTuple):
     """The number of the log's last entry, also if that has been deleted."""
     challenges: dict[str, bytes]
     seeded: set[str]
-    """The games that have a live seed."""
+    """The open games that are in Redis, which have a live seed there."""
     schedule: dict[str, int]
     uptime: dict[bytes, bytes]
+    asleep: dict[str, Mark]
+    slept: int
+    """The latest step that has put a game to sleep. Later marks have higher numbers."""
+    sleeping: int
+    """The stored count of `asleep`."""
 
 
 class Listing(Struct):
@@ -54,6 +61,14 @@ class StoredGame(NamedTuple):
     seed: bytes = b""
     appended: int = 0
     """For a game that was open at the snapshot: how many events it has ever been given."""
+    no_op_keys: Mapping[bytes, bytes] = {}
+    """Also only for such a game."""
+
+
+class Whole(NamedTuple):
+    events: list[bytes]
+    no_op_keys: dict[bytes, bytes]
+    seed: bytes
 
 
 Flaw = Callable[[int, int, str], None]
@@ -68,8 +83,11 @@ async def take_snapshot(store: Store, number: int) -> Snapshot:
         ("HKEYS", partition.seeds),
         ("HGETALL", partition.uptime),
         ("ZRANGE", partition.schedule, "0", "-1", "WITHSCORES"),
+        ("HMGET", partition.archived, sleeping.SLEPT, sleeping.SLEEPING),
+        *(("HGETALL", key) for key in partition.buckets("asleep")),
     ]
-    end, counts, seeded, uptime, due = replies = await read_atomically(store, requests)
+    replies = await read_atomically(store, requests)
+    end, counts, seeded, uptime, due, progress, *marks = replies
     if any(isinstance(reply, Exception) for reply in replies):
         raise Damaged(f"A key of partition {number} has the wrong type. Restore a backup.")
     if not end.startswith(b"0-"):
@@ -77,12 +95,19 @@ async def take_snapshot(store: Store, number: int) -> Snapshot:
     challenges = {text(scope): count for scope, count in fields_in(counts).items()}
     schedule = {text(game): int(float(at)) for game, at in fields_in(due).items()}
     return Snapshot(
-        number,
-        streams.number_of(end),
-        challenges,
-        set(map(text, seeded)),
-        schedule,
-        fields_in(uptime),
+        partition=number,
+        end=streams.number_of(end),
+        challenges=challenges,
+        seeded=set(map(text, seeded)),
+        schedule=schedule,
+        uptime=fields_in(uptime),
+        asleep={
+            text(game): Mark.decode(mark)
+            for pairs in marks
+            for game, mark in fields_in(pairs).items()
+        },
+        slept=int(progress[0] or 0),
+        sleeping=int(progress[1] or 0),
     )
 
 
@@ -132,21 +157,84 @@ async def walk_games(
 async def read_games(store: Store, listings: Sequence[Listing]) -> dict[str, StoredGame]:
     """Games of one partition. An open one comes with the seed that is in force at its end."""
     ended = await history.read_entries(store, (one.game for one in listings if one.ended))
+    for entries in ended.values():
+        if isinstance(entries, StoreDown):
+            raise entries
     found = {game: StoredGame(entries) for game, entries in ended.items()}
-    playing = [one.game for one in listings if not one.ended]
-    while playing:
-        key = game_keys.partition_of(playing[0]).seeds
-        last_ids = [(LAST_ID, game_keys.stream(game)) for game in playing]
-        seeds, *ends = await read_atomically(store, [("HMGET", key, *playing), *last_ids])
-        entries = await history.read_entries(store, playing)
-        seeds_after = await store.connection.one(key, "HMGET", key, *playing)
-        # A seed changes in the commit of an event, so one that has not goes with these events.
-        for game, seed, after, end in zip(playing, seeds, seeds_after, ends, strict=True):
-            if seed == after:
-                appended = streams.number_of(end) if isinstance(end, bytes) else 0
-                found[game] = StoredGame(entries[game], seed or b"", appended)
-        playing = [game for game in playing if game not in found]
-    for stored in found.values():
-        if isinstance(stored.entries, StoreDown):
-            raise stored.entries
+    return found | await read_open(store, [one.game for one in listings if not one.ended])
+
+
+async def read_open(store: Store, games: Sequence[str]) -> dict[str, StoredGame]:
+    """Games of one partition as they are now: in Redis, asleep, or ended since they were listed."""
+    found: dict[str, StoredGame] = {}
+    while unread := [game for game in games if game not in found]:
+        partition = game_keys.partition_of(unread[0])
+        before, _ = await _read_beside(store, partition, unread)
+        entries = await history.read_entries(store, unread)
+        after, keys = await _read_beside(store, partition, unread)
+        for game in unread:
+            if isinstance(stored := entries[game], StoreDown):
+                raise stored
+            # A seed changes in the commit of an event, so one that has not goes with these events.
+            if (before[game].seed, before[game].mark) != (after[game].seed, after[game].mark):
+                continue
+            seed, _, appended, no_op_keys = before[game]
+            if isinstance(stored, streams.Archived):
+                no_op_keys = stored.no_op_keys
+            if isinstance(stored, streams.Asleep):
+                try:
+                    seed = sealing.seed_of(keys, game, stored.source)
+                except Damaged as damage:
+                    stored = damage
+            found[game] = StoredGame(stored, seed, appended, no_op_keys)
     return found
+
+
+async def read_asleep(
+    store: Store, snapshot: Snapshot, games: Sequence[str]
+) -> dict[str, Whole | Exception]:
+    """Games that slept at the snapshot, as they were then. Raises `ArchiveDown`."""
+    key, found = game_keys.PARTITIONS[snapshot.partition].sealing, dict[str, Whole | Exception]()
+    # A key may be deleted after a copy is read, or made before.
+    keys = await store.connection.one(key, "HVALS", key)
+    copies = await sleeping.find(store, {game: snapshot.asleep[game] for game in games})
+    keys += await store.connection.one(key, "HVALS", key)
+    for game, copy in copies.items():
+        if isinstance(copy, StoreDown):
+            raise copy
+        try:
+            if isinstance(copy, Exception):
+                raise copy
+            stream = copy.at_mark()
+            found[game] = Whole(stream.events, stream.no_op_keys, sealing.seed_of(keys, game, copy))
+        except Damaged as damage:
+            found[game] = damage
+    return found
+
+
+class _Beside(NamedTuple):
+    """What Redis has beside a game's events."""
+
+    seed: bytes
+    mark: bytes
+    appended: int
+    no_op_keys: dict[bytes, bytes]
+
+
+async def _read_beside(
+    store: Store, partition: game_keys.GamePartition, games: Sequence[str]
+) -> tuple[dict[str, _Beside], list[bytes]]:
+    """Also returns the sealing keys. A key of the wrong type counts as empty."""
+    requests: list[Request] = [("HVALS", partition.sealing)]
+    for game in games:
+        requests += (("HGET", partition.seeds, game), ("HGET", partition.marks(game), game))
+        requests += ((LAST_ID, partition.stream(game)), ("HGETALL", partition.no_op_keys(game)))
+    replies = await read_atomically(store, requests)
+    keys, *rest = (None if isinstance(reply, Exception) else reply for reply in replies)
+    found = {
+        game: _Beside(
+            seed or b"", mark or b"", streams.number_of(end or b"0-0"), fields_in(pairs or [])
+        )
+        for game, (seed, mark, end, pairs) in zip(games, batched(rest, 4), strict=True)
+    }
+    return found, keys or []

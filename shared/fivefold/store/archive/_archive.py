@@ -57,6 +57,7 @@ class Archive:
     def __init__(self, url: str, redis: Redis, owner: Owner, patience: float) -> None:
         self.url = url
         self.id: str | None = None
+        self._may_be_ahead = False
         self._redis = redis
         self._owner = owner
         self._where = shown_archive(url)
@@ -129,6 +130,10 @@ class Archive:
         await self.write([("UPDATE identity SET epoch = ?", [(epoch,)])])
         self._owner = self._owner._replace(epoch=epoch)
 
+    def accept_ahead(self) -> None:
+        """For a repair, which must read sleeping games before it drops what the store has lost."""
+        self._may_be_ahead, self._trouble = True, None
+
     async def has_other_users(self) -> bool:
         async with self._unchecked() as connection:
             return await connection.has_other_users()
@@ -191,7 +196,7 @@ class Archive:
                     " Name a new file or database with --archive-url."
                 )
         await _schema.migrate(connection, version)
-        tables = ("identity", "progress", "logs", "streams", *plain)
+        tables = ("identity", "progress", "logs", "streams", "sleeping", "sleep_progress", *plain)
         await connection.transact([(f"DELETE FROM {table}", [()]) for table in tables])
 
     async def _read(self, work: Callable[[Connection | None], Awaitable[T]]) -> T:
@@ -323,7 +328,12 @@ class Archive:
         if connection:
             expected = await _pairing.read_expected(self._redis, self._owner)
             self.id = await _pairing.check(
-                connection, self._redis, self._owner, expected, self._where
+                connection,
+                self._redis,
+                self._owner,
+                expected,
+                self._where,
+                may_be_ahead=self._may_be_ahead,
             )
 
     async def _open(self, create: bool, seconds: float = 0) -> Connection | None:

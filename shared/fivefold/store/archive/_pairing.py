@@ -28,6 +28,8 @@ class Expected(NamedTuple):
 
     archive: str | None
     progress: dict[str, int]
+    slept: dict[str, int]
+    """The latest step that has put anything to sleep, for each partition that has had one."""
     is_older: bool
     """The store has an older format, so that older processes may still be using both."""
 
@@ -36,10 +38,12 @@ async def read_expected(redis: Redis, owner: Owner) -> Expected:
     archive, stored_format = await redis.one(keys.META, "HMGET", keys.META, ARCHIVE, "format")
     is_older = int(stored_format or FORMAT) < FORMAT
     if not archive:
-        return Expected(None, {}, is_older)
+        return Expected(None, {}, {}, is_older)
     tags = keys.partition_tags(owner.partitions)
-    numbers = await all_of(_archived(redis, tag) for tag in tags)
-    return Expected(archive.decode(), dict(zip(tags, numbers, strict=True)), is_older)
+    found = dict(zip(tags, await all_of(_archived(redis, tag) for tag in tags), strict=True))
+    progress = {tag: one.log for tag, one in found.items()}
+    slept = {tag: one.slept for tag, one in found.items() if one.slept}
+    return Expected(archive.decode(), progress, slept, is_older)
 
 
 def check_none_is_needed(expected: Expected, what: str) -> None:
@@ -52,7 +56,13 @@ def check_none_is_needed(expected: Expected, what: str) -> None:
 
 
 async def check(
-    connection: Connection, redis: Redis, owner: Owner, expected: Expected, where: str
+    connection: Connection,
+    redis: Redis,
+    owner: Owner,
+    expected: Expected,
+    where: str,
+    *,
+    may_be_ahead: bool = False,
 ) -> str | None:
     """The archive's id, if it has one yet. `expected` must have been read before this."""
     found = await connection.fetch("SELECT archive, store, epoch FROM identity")
@@ -74,8 +84,15 @@ async def check(
                 f" of the log {log}, but {number:,} were moved to it. Put its latest copy back,"
                 f" {_RESTORE}. {SALVAGE}"
             )
+    if expected.slept:
+        slept = dict(await connection.fetch("SELECT log, number FROM sleep_progress"))
+        if any(slept.get(log, 0) < number for log, number in expected.slept.items()):
+            raise WrongArchive(
+                f"The archive {where} is behind its store: it lacks games that were put to sleep"
+                f" in it. Put its latest copy back, {_RESTORE}. {SALVAGE}"
+            )
     for log, number in progress.items():
-        is_new = number > expected.progress.get(log, 0)
+        is_new = number > expected.progress.get(log, 0) and not may_be_ahead
         if is_new and not await _store_has(connection, redis, log, number):
             raise Ahead(
                 f"The archive {where} is ahead of its store, which has lost or replaced entry"
@@ -98,9 +115,15 @@ async def _store_has(connection: Connection, redis: Redis, log: str, number: int
     copied = [entry for (entry,) in await connection.fetch(statement, (log, number))]
     key, entry_id = keys.tagged(log, "log"), f"0-{number}"
     stored = [fields[1] for _, fields in await redis.one(key, "XRANGE", key, entry_id, entry_id)]
-    return (stored == copied != []) or await _archived(redis, log) >= number
+    return (stored == copied != []) or (await _archived(redis, log)).log >= number
 
 
-async def _archived(redis: Redis, tag: str) -> int:
+class _Moved(NamedTuple):
+    log: int
+    slept: int
+
+
+async def _archived(redis: Redis, tag: str) -> _Moved:
     key = keys.archived(keys.tagged(tag, "log"))
-    return int(await redis.one(key, "HGET", key, "log") or 0)
+    found = await redis.one(key, "HMGET", key, *_Moved._fields)
+    return _Moved(*(int(number or 0) for number in found))

@@ -8,8 +8,8 @@ from litestar.params import QueryParameter
 from fivefold.api import rule_fields, views
 from fivefold.api.bodies import time_in
 from fivefold.api.operators import GameAudit, GameStatus, GameSummary, VoidBody
-from fivefold.api.problems import Refusal
-from fivefold.features.games import keys as game_keys
+from fivefold.api.problems import Refusal, no_such
+from fivefold.features.games import history, snapshot
 from fivefold.features.games.check import check_history
 from fivefold.features.moderation import game_search, record, spreadsheets, standings
 from fivefold.features.moderation.actions import Act
@@ -20,7 +20,7 @@ from fivefold.store.errors import Damaged
 from fivefold_gateway.http.call import Call, Id, Limit, ListCursor, text_parameter
 from fivefold_gateway.http.downloads import saved_as
 from fivefold_gateway.play import game_named
-from fivefold_gateway.reads.games import read_game, read_history
+from fivefold_gateway.reads.games import read_game
 from fivefold_gateway.routes.admin.access import act_of, operator_of
 
 
@@ -86,15 +86,15 @@ async def _player_named(request: Call, typed: str) -> str:
 async def audit_game(request: Call, id: Id) -> GameAudit:
     """A game with its players' real names, and the faults that a replay of it finds."""
     store = request.gateway.store
-    seeds = game_keys.partition_of(game := game_named(store, id)).seeds
-    # The seed first: if the game ends meanwhile, its events reveal the same one.
-    seed = await store.connection.one(seeds, "HGET", seeds, game) or b""
+    game = game_named(store, id)
+    stored = (await snapshot.read_open(store, [game]))[game]
     try:
-        _, events = await read_history(store, game)
+        if not (events := history.decode_events(game, stored.entries)):
+            raise no_such("game")
     except Damaged as error:
         return GameAudit((await game_search.summaries(store, [game]))[0], [str(error)])
     [summary] = await game_search.summaries(store, [game])
-    findings = check_history(game, events, seed)
+    findings = check_history(game, events, stored.seed)
     # A fault's details in an open game could tell of dice that are still to come.
     told = [
         str(one) if summary.ended_at else f"version {one.version}: {one.check}" for one in findings
