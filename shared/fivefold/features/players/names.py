@@ -1,5 +1,6 @@
 """Which names and e-mail addresses are taken as they are typed, and which are refused."""
 
+from collections.abc import Iterable
 from functools import cache
 
 import regex
@@ -66,7 +67,8 @@ def guest_name(player: str) -> str:
     return f"Guest {player[:5]}"
 
 
-def clean_name(text: str) -> str:
+def clean_name(text: str, reserved: tuple[str, ...] = ()) -> str:
+    """`reserved` has the names that the site's owner keeps for themselves."""
     name = regex.sub(" +", " ", _visible("name", text))
     if not MIN_NAME <= len(_SHAPING.sub("", name)) <= MAX_NAME:
         raise invalid("name", f"must have {MIN_NAME} to {MAX_NAME} characters")
@@ -78,6 +80,8 @@ def clean_name(text: str) -> str:
         raise invalid("name", "could pass for a guest's or a bot's; pick another")
     if _passes_for_staff(name):
         raise invalid("name", "could pass for one of the site's staff; pick another")
+    if reserved and _is_reserved(name, reserved):
+        raise invalid("name", "is reserved on this site; pick another")
     return name
 
 
@@ -116,6 +120,29 @@ def _passes_for_staff(name: str) -> bool:
         for form in {name, spaced, unnumbered}
         for reading in _staff_readings(form)
     )
+
+
+def _is_reserved(name: str, reserved: tuple[str, ...]) -> bool:
+    """Reserving Acme covers ACME 2 and The Acme Team, but not Acme Fan."""
+    pattern = _reserved_pattern(reserved)
+    forms = (name, regex.sub(r"[\d\W]+$", "", name))
+    return any(pattern.fullmatch(reading) for form in forms for reading in _run_together(form))
+
+
+@cache
+def _reserved_pattern(reserved: tuple[str, ...]) -> regex.Pattern[str]:
+    def any_of(names: Iterable[str]) -> str:
+        forms = [form for name in names for form in (name, name.upper())]
+        return "|".join(sorted({one for form in forms for one in _run_together(form)}))
+
+    staff = any_of(f"{_STAFF_WORDS} {_STAFF_FILLERS}".split())
+    return regex.compile(f"(?:{staff})*(?:{any_of(reserved)})(?:{staff})*")
+
+
+def _run_together(text: str) -> set[str]:
+    # With every digit read as a 9, Agent 47 would reserve Agent 86.
+    readings = (one for one in _staff_readings(text) if one.count("9") == text.count("9"))
+    return {regex.sub(r"[^\p{L}\p{M}\p{N}]", "", one) for one in readings} - {""}
 
 
 @cache
