@@ -77,7 +77,7 @@ class _Sleeper:
         pause = _PAUSE_MS_PER_PAGE_IF_SHORT if limit else _PAUSE_MS_PER_PAGE
         if 0 <= now - self._listed_at < len(self._idle_since) // _GAMES_PER_PAGE * pause:
             return
-        listed = {}
+        listed: dict[str, int] = {}
         async for pairs in self._store.connection.pages(
             key, ("HSCAN", key), ("COUNT", _GAMES_PER_PAGE)
         ):

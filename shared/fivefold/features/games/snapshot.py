@@ -4,8 +4,8 @@ A log only grows, and a game that has ended never changes. So a position in the 
 games there were and which had ended, and only the open ones need care when they are read.
 """
 
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -56,13 +56,16 @@ class Listing(Struct):
         return isinstance(self.entries[-1].event, Ending)
 
 
-class StoredGame(NamedTuple):
+class StoredGame(Struct):
     entries: Entries
     seed: bytes = b""
     appended: int = 0
     """For a game that was open at the snapshot: how many events it has ever been given."""
-    no_op_keys: Mapping[bytes, bytes] = {}
+    no_op_keys: dict[bytes, bytes] = {}
     """Also only for such a game."""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.entries, self.seed, self.appended))
 
 
 class Whole(NamedTuple):

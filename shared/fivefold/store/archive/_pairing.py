@@ -85,7 +85,8 @@ async def check(
                 f" {_RESTORE}. {SALVAGE}"
             )
     if expected.slept:
-        slept = dict(await connection.fetch("SELECT log, number FROM sleep_progress"))
+        rows = await connection.fetch("SELECT log, number FROM sleep_progress")
+        slept: dict[str, int] = dict(rows)
         if any(slept.get(log, 0) < number for log, number in expected.slept.items()):
             raise WrongArchive(
                 f"The archive {where} is behind its store: it lacks games that were put to sleep"
