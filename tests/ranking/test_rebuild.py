@@ -41,9 +41,10 @@ def midway(monkeypatch, action):
     apply, actions = rebuilding.apply, [action]
 
     async def apply_and_act(store, generation, log, *batch):
-        await apply(store, generation, log, *batch)
+        written = await apply(store, generation, log, *batch)
         if log != ACCOUNT_LOG and actions:
             await actions.pop()()
+        return written
 
     monkeypatch.setattr(rebuilding, "apply", apply_and_act)
 

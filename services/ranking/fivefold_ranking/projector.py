@@ -30,15 +30,19 @@ async def apply(
     after: int,
     batch: Decoded[Any],
     memory: dict[str, Any],
-) -> None:
-    """Writes the changes and the new checkpoint as one step, or raises `Conflict`."""
+) -> set[str]:
+    """Writes the changes and the new checkpoint as one step, or raises `Conflict`.
+
+    Returns the boards that it has written to.
+    """
     project = declared.logs_of(store, generation.projection)[log]
     while batch.checkpoint != after:
         changes = Changes(generation, store.time_zone, memory)
         await project(store, dict(zip(batch.numbers, batch.entries, strict=True)), changes)
         with suppress(Overtaken):
             await changes.write(store, log.name, after, batch.checkpoint)
-            return
+            return changes.written
+    return set()
 
 
 class Projector:

@@ -14,6 +14,7 @@ from fivefold.features.changes import LONGEST_PAUSE
 from fivefold.store.opening import Store
 from fivefold_ranking.archiving import archiving
 from fivefold_ranking.named_boards import keeping_boards
+from fivefold_ranking.packing import packing
 from fivefold_ranking.plugins import Loaded
 from fivefold_ranking.projector import Projector
 
@@ -23,6 +24,7 @@ def running(
 ) -> AbstractAsyncContextManager[Runner]:
     feed = Feed(store)
     jobs = [*_projecting(store, feed), *keeping_boards(store, feed, boards)]
+    jobs.append(packing(store, archive_after))
     jobs += [job for feature in features.declared() for job in feature.ranking_jobs(store)]
     jobs += archiving(store, archive_after) if store.archive.is_on else []
 

@@ -4,29 +4,36 @@ Each gives the same result in any order between logs, or names the checkpoints t
 So live and rebuilt projections are identical.
 """
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import Any, Protocol
 
 import msgspec
 
+from fivefold.batches import batched
 from fivefold.engine import streams
 from fivefold.engine.commit import Conflict
 from fivefold.engine.full_store import EvenIfFull
 from fivefold.engine.projections import GENERATIONS, Generation, checkpoints_in, last_live
 from fivefold.engine.subscription import Log
-from fivefold.store.connection import Script
+from fivefold.features import packed
+from fivefold.store.connection import Request, Script
 from fivefold.store.opening import Store
+from fivefold.store.reads import read_atomically
 from fivefold.store.replies import text
 
 BOARDS_CHANNEL = "fivefold:boards"
-"""A signal on it is the name of a board that has changed, or `projections.EVERYTHING`."""
+"""A signal on it is the name of a board that has changed, `PAST`, or `projections.EVERYTHING`."""
+PAST = "past"
+"""The signal that a player looks different, who may be on any packed board."""
 LISTS_CHANNEL = "fivefold:lists"
 """A signal on it is `signals.Seated`: games whose places in lists or inboxes have changed."""
 
 LONGEST_PAUSE = 1.0
 """In seconds, between the writes of a projection under load."""
 
+_FIELDS_PER_READ = 500
 _PROJECT = Script(__file__, "project")
 _PROJECT_EVEN_IF_FULL = EvenIfFull(__file__, "project")
 
@@ -62,6 +69,8 @@ class Changes:
         """Those whose players' gateways should look again."""
         self.standing_still: dict[str, int] = {}
         """Other logs' checkpoints that the changes depend on."""
+        self.written: set[str] = set()
+        """The boards whose rows it changes."""
         self._boards: list[str] | None = None
         self._changes: list[tuple[object, ...]] = []
         self._keys = [
@@ -70,6 +79,8 @@ class Changes:
             generation.checkpoints,
             self.key("hidden"),
             self.key("boards"),
+            self.key("packed"),
+            self.key("packing"),
         ]
 
     def add(self, key: str, member: str) -> None:
@@ -115,6 +126,7 @@ class Changes:
 
     def list_board(self, board: str) -> None:
         """Lists a board, as its first offer or tally does."""
+        self.written.add(board)
         self._changes.append(("list_board", self._number(self.key("boards")), board))
 
     def replace_row(self, board: str, player: str, row: Row | None) -> None:
@@ -124,10 +136,10 @@ class Changes:
             self.offer(board, row)
 
     def hide(self, player: str, hidden: bool) -> None:
-        """Takes a player off all boards, or puts them back. It needs `read_boards` first."""
+        """Takes a player off the unpacked boards, or puts them back. It needs `read_boards`."""
         assert self._boards is not None
         self._changes.append(("hide", self._number(self.key("hidden")), player, hidden))
-        self._changes += [("show", *self._board(board), player) for board in self._boards]
+        self._changes += [("show", *self._keys_of(board), player) for board in self._boards]
 
     async def read_boards(self, store: Store) -> None:
         key = self.key("boards")
@@ -137,8 +149,10 @@ class Changes:
 
     async def read_fields(self, store: Store, wanted: list[tuple[str, str]]) -> list[str | None]:
         """What the projection holds now, by hash and field."""
-        found = await store.connection.read(GENERATIONS, [("HGET", *one) for one in wanted])
-        return [value and value.decode() for value in found]
+        values = []
+        for some in batched(wanted, _FIELDS_PER_READ):
+            values += await self._read_unpacked(store, some)
+        return [value and value.decode() for value in values]
 
     async def read_checkpoints(
         self, store: Store, logs: list[Log], needed: Mapping[Log, int]
@@ -163,17 +177,37 @@ class Changes:
             expected,
             checkpoint,
             msgspec.json.encode(self._changes),
-            "" if self._boards is None else len(self._boards),
+            "" if self._boards is None else msgspec.json.encode(dict.fromkeys(self._boards, 1)),
             BOARDS_CHANNEL,
             LISTS_CHANNEL,
             streams.encode(self.games) if self.games else b"",
             msgspec.json.encode(self.standing_still),
+            msgspec.json.encode(self.written),
+            PAST,
         )
         # Ended games leave Redis through the live generation. One that is being built only adds.
         is_live = self.generation.name == last_live(store, projection).name
         script = _PROJECT_EVEN_IF_FULL if is_live else _PROJECT
-        if conflict := await store.connection.run(script, self._keys, args):
+        while isinstance(conflict := await store.connection.run(script, self._keys, args), list):
+            for board in conflict:
+                await packed.unpack(store, self.generation, text(board))
+        if conflict:
             raise (Overtaken if conflict == b"overtaken" else Conflict)(text(conflict))
+
+    async def _read_unpacked(self, store: Store, wanted: Sequence[tuple[str, str]]) -> list[Any]:
+        generation = self.generation
+        requests: list[Request] = [("HGET", *one) for one in wanted]
+        boards = {board for key, _ in wanted if (board := packed.board_of(generation, key))}
+        if not boards:
+            return await store.connection.read(GENERATIONS, requests)
+        while True:
+            copies, *values = await read_atomically(
+                store, [("HMGET", self.key("packed"), *boards), *requests]
+            )
+            if not any(copies):
+                return values
+            for board in compress(boards, copies):
+                await packed.unpack(store, generation, board)
 
     def _list_rival(self, rivals: str, ranked: str, results: str, rival: str, added: int) -> None:
         numbers = map(self._number, (rivals, ranked, results))
@@ -184,6 +218,10 @@ class Changes:
         return len(self._keys)
 
     def _board(self, name: str) -> tuple[int, int, str]:
+        self.written.add(name)
+        return self._keys_of(name)
+
+    def _keys_of(self, name: str) -> tuple[int, int, str]:
         return self._number(self.key("board", name)), self._number(self.key("best", name)), name
 
 

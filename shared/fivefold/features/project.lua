@@ -1,9 +1,10 @@
 #!lua
 -- Applies changes to one generation of projections, and moves a log's checkpoint with them.
 -- The changes are a JSON list of [operation, key number, ...]. It checks all before it writes.
-local generations, pause, checkpoints, hidden, boards = unpack(KEYS, 1, 5)
-local generation, live_field, building_field, log, expected, checkpoint, changes, board_count,
-  boards_channel, lists_channel, lists, standing_still = unpack(ARGV)
+-- Gives nothing, a conflict, or a list of the boards that have to be unpacked first.
+local generations, pause, checkpoints, hidden, boards, packed, packing = unpack(KEYS, 1, 7)
+local generation, live_field, building_field, log, expected, checkpoint, changes, known_boards,
+  boards_channel, lists_channel, lists, standing_still, written, past_signal = unpack(ARGV)
 local longest_pause, correction, correction_ms = 3000, 'correction', 1000
 
 local pointers = redis.call('HMGET', generations, live_field, building_field)
@@ -29,8 +30,20 @@ for other, wanted in pairs(cjson.decode(standing_still)) do
     return 'overtaken'
   end
 end
-if board_count ~= '' and redis.call('SCARD', boards) ~= tonumber(board_count) then
-  return 'expected ' .. board_count .. ' boards, found another number'
+if known_boards ~= '' then
+  local known = cjson.decode(known_boards)
+  for _, name in ipairs(redis.call('SMEMBERS', boards)) do
+    if not known[name] then return 'the board ' .. name .. ' has come since' end
+  end
+end
+local to_unpack = {}
+written = cjson.decode(written)
+for _, name in ipairs(written) do
+  if redis.call('HEXISTS', packed, name) == 1 then table.insert(to_unpack, name) end
+end
+if #to_unpack > 0 then return to_unpack end
+if #written > 0 and redis.call('EXISTS', packing) == 1 then
+  for _, name in ipairs(written) do redis.call('HDEL', packing, name) end
 end
 
 -- Lua's own < follows the server's locale, which sorted sets do not.
@@ -71,7 +84,10 @@ function apply.withdraw(board, best, name, player)
   redis.call('HDEL', KEYS[best], player)
   changed[name] = true
 end
-function apply.hide(key, player, hide) redis.call(hide and 'SADD' or 'SREM', key, player) end
+function apply.hide(key, player, hide)
+  redis.call(hide and 'SADD' or 'SREM', key, player)
+  if redis.call('EXISTS', packed) == 1 then changed[past_signal] = true end
+end
 function apply.show(board, best, name, player)
   local row = redis.call('HGET', KEYS[best], player)
   if not row then return end

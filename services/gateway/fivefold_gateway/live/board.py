@@ -3,6 +3,7 @@
 import msgspec
 
 from fivefold import times
+from fivefold.features.changes import PAST
 from fivefold.store.opening import Store
 from fivefold_gateway.live.topic import Message, Messages, Topic, message
 from fivefold_gateway.reads import boards
@@ -17,6 +18,8 @@ class Watched:
         self.count = 0
         self._store = store
         self._topics: dict[str, set[Topic]] = {}
+        self.dated: set[Topic] = set()
+        """Those that name a day, week or month, and have had rows."""
 
     def add(self, name: str, topic: Topic) -> None:
         self._topics.setdefault(name, set()).add(topic)
@@ -24,11 +27,14 @@ class Watched:
 
     def remove(self, name: str, topic: Topic) -> None:
         self._topics[name].remove(topic)
+        self.dated.discard(topic)
         if not self._topics[name]:
             del self._topics[name]
         self.count -= 1
 
     def showing(self, board: str) -> list[Topic]:
+        if board == PAST:
+            return list(self.dated)
         kind, _, period = board.partition("/")
         found = list(self._topics.get(board, ()))
         for running in times.RUNNING:
@@ -65,6 +71,8 @@ class BoardTopic(Topic):
 
     async def refresh(self) -> bool:
         board = await boards.read_top(self._store, self._name, self._limit)
+        if board.total and self._period[:1].isdigit():
+            self._watched.dated.add(self)
         before, self._latest = self._latest, message(msgspec.json.encode(board), self._frame_start)
         return self._latest != before
 

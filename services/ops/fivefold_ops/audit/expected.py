@@ -35,6 +35,9 @@ class Expected(Changes):
         row = self._database.execute(query, (key, field)).fetchone()
         return row[0] if row else None
 
+    def fields_of(self, key: str) -> dict[str, str]:
+        return dict(self._database.execute("SELECT field, value FROM items WHERE key = ?", (key,)))
+
     async def read_fields(self, store: Store, wanted: list[tuple[str, str]]) -> list[str | None]:
         return [self.get(*one) for one in wanted]
 
@@ -105,6 +108,8 @@ class Expected(Changes):
                 self.add(self.key("board", board), new)
 
     def hide(self, player: str, hidden: bool) -> None:
+        if hidden == bool(self.get(self.key("hidden"), player)):
+            return
         (self.add if hidden else self.remove)(self.key("hidden"), player)
         for board in self._offered:
             if row := self.get(self.key("best", board), player):

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -16,11 +17,13 @@ from fivefold import declared, times
 from fivefold.engine import projections, streams
 from fivefold.engine.projections import Generation, Projection
 from fivefold.engine.subscription import Log
+from fivefold.features import packed
 from fivefold.features.boards.rows import BoardRow
 from fivefold.features.findings import Faults
 from fivefold.features.games.check import Finding
 from fivefold.store import reads
 from fivefold.store.connection import Request
+from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in, text
 from fivefold_ops.audit.expected import PRESENT, Expected
@@ -50,6 +53,8 @@ async def check_projection(store: Store, projection: Projection) -> tuple[Faults
             lag = await comparison.check_checkpoints()
             await comparison.check_stored()
             await comparison.check_missing()
+            if "packed" in projection.families:
+                await comparison.check_packed()
             return comparison.faults, lag
     raise CannotRun("The projections keep being rebuilt. Run the audit when that has stopped.")
 
@@ -78,8 +83,9 @@ class _Comparison:
 
     async def check_stored(self) -> None:
         """Checks that all that is stored is expected, with the same value."""
+        families = self._projection.families.keys() - packed.FAMILIES.keys()
         async for names in self._store.connection.scan(self._generation.key_prefix):
-            cursors = {key: b"0" for key in names if self._generation.family_of(key)}
+            cursors = {key: b"0" for key in names if self._generation.family_of(key) in families}
             while cursors:
                 some = [cursors.popitem() for _ in range(min(len(cursors), _KEYS_PER_READ))]
                 kinds = [self._expected.kind_of(key) for key, _ in some]
@@ -109,15 +115,58 @@ class _Comparison:
             wanted = defaultdict(list)
             for key, field in page:
                 wanted[key].append(field)
-            replies = await self._read(
-                [(_LOOK_UP[self._expected.kind_of(key)], key, *wanted[key]) for key in wanted]
+            requests: list[Request] = [
+                (_LOOK_UP[self._expected.kind_of(key)], key, *wanted[key]) for key in wanted
+            ]
+            boards = {self._board_of(*one) for one in page}
+            copies, *replies = await self._read(
+                [("HMGET", self._generation.key("packed"), *boards), *requests]
             )
+            are_packed = set(compress(boards, copies)) if isinstance(copies, list) else set()
             for (key, fields), values in zip(wanted.items(), replies, strict=True):
                 if isinstance(values, Exception):
                     continue
                 for field, value in zip(fields, values, strict=True):
-                    if value in (None, 0) and (expected := self._expected.get(key, field)):
+                    is_missing = value in (None, 0) and self._board_of(key, field) not in are_packed
+                    if is_missing and (expected := self._expected.get(key, field)):
                         self._report(key, field, expected, None)
+
+    async def check_packed(self) -> None:
+        """Checks that each packed board has exactly the expected rows, in their order."""
+        key = self._generation.key("packed")
+        [boards] = await self._read([("HKEYS", key)])
+        if isinstance(boards, Exception):
+            self._report(key, "", "a hash", "a key of another type")
+            return
+        for board in map(text, boards):
+            [stored] = await self._read([packed.copy_read(self._generation, board)])
+            try:
+                if stored:
+                    await self._check_copy(board, packed.Copy.read(stored))
+            except packed.Replaced:
+                continue
+            except Damaged as damage:
+                self._report(key, "", f"a copy of {board}", str(damage))
+
+    async def _check_copy(self, board: str, copy: packed.Copy) -> None:
+        generation = self._generation
+        content = await packed.read_copy(self._store, generation, board, copy)
+        if not self._expected.get(generation.key("boards"), board):
+            self._report(generation.key("packed"), board, None, PRESENT)
+        for family, items in zip(("best", "tally"), content, strict=True):
+            expected = self._expected.fields_of(key := generation.key(family, board))
+            found = {packed.player_in(one): one for one in items}
+            for player in expected.keys() | found.keys():
+                if expected.get(player) != found.get(player):
+                    self._report(key, player, expected.get(player), found.get(player))
+        ranked = sorted({packed.player_in(row): row for row in content.rows}.values())
+        if content.rows != ranked or list(copy.top) != ranked[: len(copy.top)]:
+            self._report(generation.key("board", board), "", "its rows by rank", "other ranks")
+
+    def _board_of(self, key: str, field: str) -> str:
+        """Returns the board with which an item leaves Redis, or an empty string."""
+        is_name = key == self._generation.key("boards")
+        return field if is_name else packed.board_of(self._generation, key)
 
     async def _read(self, requests: Sequence[Request]) -> list[Any]:
         request = self._generation.checkpoint_read([log.name for log in self._positions])

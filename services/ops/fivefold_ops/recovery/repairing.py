@@ -6,10 +6,11 @@ from msgspec import Struct
 
 from fivefold import declared
 from fivefold.engine import archiver
+from fivefold.features.boards.rows import BOARDS
 from fivefold.features.moderation import record
 from fivefold.features.moderation.actions import Act
 from fivefold.migrations.running import migrate
-from fivefold.store import meta
+from fivefold.store import keys, meta
 from fivefold.store.archive import Ahead
 from fivefold.store.connection import Connection
 from fivefold.store.opening import Store, StoreSettings, open_store
@@ -27,6 +28,8 @@ from fivefold_ops.settings.store_options import (
     redis_url,
     store_settings,
 )
+from fivefold_ranking.named_boards import rebuild_boards
+from fivefold_ranking.rebuild import rebuild
 
 
 class Repaired(Struct):
@@ -103,6 +106,16 @@ async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired, act
             done.steps.append(
                 f"Dropped from the archive what the store has lost. Games: {games:,}."
             )
+    if done.lost:
+        async with open_store(settings, create=False, patience=OPERATOR_PATIENCE) as store:
+            await _rebuild_boards(store)
+
+
+async def _rebuild_boards(store: Store) -> None:
+    """A store that has gone back may name copies of packed boards that the archive has deleted."""
+    if await store.connection.one(keys.META, "HEXISTS", keys.META, meta.ARCHIVE):
+        await rebuild_boards(store, {}, [])
+        await rebuild(store, names=[BOARDS.name])
 
 
 async def _drop_lost(store: Store) -> int:

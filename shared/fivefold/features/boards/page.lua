@@ -1,9 +1,13 @@
 #!lua flags=no-writes
 -- One page of a board, as of one moment: {which is live, total, ranks, rows}.
-local generations, board, best = unpack(KEYS)
-local limit, from, position, pointer = tonumber(ARGV[1]), ARGV[2], ARGV[3], ARGV[4]
+-- For a packed board it gives {which is live, its copy, the checkpoint in the account log}.
+local generations, board, best, packed, checkpoints = unpack(KEYS)
+local limit, from, position, pointer, name, accounts = tonumber(ARGV[1]), unpack(ARGV, 2)
 
 local live, total = redis.call('HGET', generations, pointer), redis.call('ZCARD', board)
+local copy = redis.call('HGET', packed, name)
+if copy then return {live, copy, tonumber(redis.call('HGET', checkpoints, accounts) or 0)} end
+
 local function rank_of(player)
   return redis.call('ZRANK', board, redis.call('HGET', best, player) or '')
 end

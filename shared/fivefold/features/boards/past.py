@@ -13,7 +13,14 @@ import msgspec
 
 from fivefold import ids, times
 from fivefold.engine import projections, streams
-from fivefold.features.boards.rows import BOARDS, BoardPage, BoardRow, Position
+from fivefold.features.boards.rows import (
+    BOARDS,
+    BoardPage,
+    BoardRow,
+    Position,
+    board_names,
+    ranks_at,
+)
 from fivefold.features.games import history
 from fivefold.features.games.events import GameFinished
 from fivefold.features.moderation import record
@@ -56,10 +63,7 @@ class PastBoards:
     ) -> BoardPage[BoardRow]:
         """A page of the board of the games that had finished by `at`."""
         store, name = self._store, f"{rules}/{period}"
-        [exists] = await projections.read(
-            store, BOARDS, lambda live: [("SISMEMBER", live.key("boards"), name)]
-        )
-        if not exists:
+        if name not in await board_names(store):
             return BoardPage(0, [], [])
         board = self._boards.setdefault(name, _Climbs(store, rules, period))
         self._boards.move_to_end(name)
@@ -70,7 +74,7 @@ class PastBoards:
             len(self._boards) > 1 and sum(one.size for one in self._boards.values()) > _CARDS_KEPT
         ):
             self._boards.popitem(last=False)
-        wanted = _ranks_at(cards, ranks, limit, position)
+        wanted = ranks_at(cards, ranks, limit, position, text=_text)
         return BoardPage(len(cards), wanted, [BoardRow(*cards[rank - 1]) for rank in wanted])
 
     async def _read_hidden(self) -> set[str]:
@@ -201,26 +205,6 @@ class _Climbs:
             self._best[player] = card
         insort(self._by_score[score], card)
         self.size += 1
-
-
-def _ranks_at(
-    cards: list[_Card], ranks: dict[str, int], limit: int, position: Position
-) -> list[int]:
-    """The ranks on a page, as `page.lua` chooses them on a live board."""
-    kind, value = position[0], str(position[1])
-    if kind == "players":
-        return sorted(ranks[player] for player in value.split(",") if player in ranks)
-    if kind == "rank":
-        start = int(value) - 1
-    elif kind == "around":
-        start = max(0, min(ranks.get(value, 1) - 1 - limit // 2, len(cards) - limit))
-    elif kind == "after":
-        start = bisect_left(cards, f"{value}\0", key=_text)
-    else:
-        above = bisect_left(cards, value, key=_text)
-        limit = min(limit, above or limit)
-        start = max(0, above - limit)
-    return list(range(start + 1, min(start + limit, len(cards)) + 1))
 
 
 def _text(card: _Card) -> str:

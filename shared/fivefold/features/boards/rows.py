@@ -2,11 +2,19 @@
 
 import math
 import struct
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Generic, Literal, NamedTuple, Self, TypeVar
 
+from fivefold.batches import batched
 from fivefold.engine import projections
-from fivefold.engine.projections import Kind, Projection
-from fivefold.store.connection import Script
+from fivefold.engine.projections import Generation, Kind, Projection
+from fivefold.features import packed
+from fivefold.features.boards import unhidden
+from fivefold.features.packed import Copy
+from fivefold.features.players import accounts
+from fivefold.store.connection import Request, Script
 from fivefold.store.opening import Store
 
 BOARD_FAMILIES: dict[str, Kind] = {
@@ -14,6 +22,7 @@ BOARD_FAMILIES: dict[str, Kind] = {
     "best": "hash",
     "boards": "set",
     "hidden": "set",
+    **packed.FAMILIES,
 }
 BOARDS = Projection("boards", BOARD_FAMILIES)
 
@@ -129,6 +138,7 @@ def _downward(bits: int) -> int:
 
 AnyRow = BoardRow | ScoreRow | TallyRow
 R = TypeVar("R", BoardRow, ScoreRow, TallyRow)
+T = TypeVar("T")
 
 
 class BoardPage(NamedTuple, Generic[R]):
@@ -155,12 +165,93 @@ async def read_rows(
     while True:
         asked = projections.last_live(store, projection)
         names = [projections.GENERATIONS, asked.key("board", board), asked.key("best", board)]
-        args = (limit, *position, projection.own("live"))
-        live, total, ranks, rows = await store.connection.run(_PAGE, names, args)
-        if projections.is_live(store, asked, live):
+        names += (asked.key("packed"), asked.checkpoints)
+        args = (limit, *position, projection.own("live"), board, accounts.LOG.name)
+        live, *reply = await store.connection.run(_PAGE, names, args)
+        if not projections.is_live(store, asked, live):
+            continue
+        if isinstance(reply[0], int):
+            total, ranks, rows = reply
             return BoardPage(total, ranks, [kind.read(row) for row in rows])
+        with suppress(packed.Replaced):
+            copy, as_of = Copy.read(reply[0]), reply[1]
+            shown, by_player = await unhidden.ranking(store, asked, board, copy, as_of)
+            if await _is_still_live(store, asked):
+                ranks = ranks_at(shown, by_player, limit, position, text=str)
+                rows = [kind.read(shown[rank - 1].encode()) for rank in ranks]
+                return BoardPage(len(shown), ranks, rows)
 
 
-async def board_names(store: Store) -> list[str]:
-    [names] = await projections.read(store, BOARDS, lambda live: [("SMEMBERS", live.key("boards"))])
-    return [name.decode() for name in names]
+def ranks_at(
+    rows: Sequence[T],
+    ranks: Mapping[str, int],
+    limit: int,
+    position: Position,
+    text: Callable[[T], str],
+) -> list[int]:
+    """The ranks on a page of a board that is in memory, as `page.lua` chooses them in Redis."""
+    kind, value = position[0], str(position[1])
+    if kind == "players":
+        return sorted(ranks[player] for player in value.split(",") if player in ranks)
+    if kind == "rank":
+        start = int(value) - 1
+    elif kind == "around":
+        start = max(0, min(ranks.get(value, 1) - 1 - limit // 2, len(rows) - limit))
+    elif kind == "after":
+        start = bisect_left(rows, f"{value}\0", key=text)
+    else:
+        above = bisect_left(rows, value, key=text)
+        limit = min(limit, above or limit)
+        start = max(0, above - limit)
+    return list(range(start + 1, min(start + limit, len(rows)) + 1))
+
+
+async def read_leaders(store: Store, boards: Sequence[str]) -> dict[str, BoardRow]:
+    """Returns each board's first row. A packed one seldom needs the archive for that."""
+    if not boards:
+        return {}
+    [copies] = await projections.read(
+        store, BOARDS, lambda live: [("HMGET", live.key("packed"), *boards)]
+    )
+    live = projections.last_live(store, BOARDS)
+    tops = {board: Copy.read(copy).top for board, copy in zip(boards, copies, strict=True) if copy}
+    shown = set(await unhidden.among(store, live, [row for top in tops.values() for row in top]))
+    leaders = {}
+    for board in boards:
+        if row := next((row for row in tops.get(board, ()) if row in shown), None):
+            leaders[board] = BoardRow.read(row.encode())
+        elif rows := (await read_page(store, board, 1)).rows:
+            leaders[board] = rows[0]
+    return leaders if await _is_still_live(store, live) else await read_leaders(store, boards)
+
+
+async def read_top(store: Store, board: str, count: int) -> tuple[list[str], list[str]]:
+    """Returns a past board's first rows, and those of hidden players that would be among them."""
+    while True:
+        live, _ = await projections.locate(store, BOARDS, [accounts.LOG.name])
+        with suppress(packed.Replaced):
+            rows, top = (await packed.read_board(store, live, board)).rows, list[str]()
+            for some in batched(rows, packed.ROWS_PER_PART):
+                if len(top := top + await unhidden.among(store, live, some)) >= count:
+                    rows = rows[: rows.index(top[count - 1])]
+                    break
+            if await _is_still_live(store, live):
+                return top[:count], sorted(set(rows).difference(top))
+
+
+async def board_names(store: Store) -> set[str]:
+    def requests(live: Generation) -> list[Request]:
+        # A board that is packed or unpacked between two of these reads is in one of the three.
+        copies = ("HKEYS", live.key("packed"))
+        return [copies, ("SMEMBERS", live.key("boards")), copies]
+
+    found = await projections.read(store, BOARDS, requests)
+    return {name.decode() for names in found for name in names}
+
+
+async def _is_still_live(store: Store, generation: Generation) -> bool:
+    """A rebuild deletes the keys that it has replaced, so what was read of them may be wrong."""
+    request = projections.live_read(generation.projection)
+    return projections.is_live(
+        store, generation, await store.connection.one(projections.GENERATIONS, *request)
+    )

@@ -10,7 +10,7 @@ from fivefold.api import views
 from fivefold.api.changes import Champion, Month
 from fivefold.api.operators import Amendment, AmendmentType, ClosedMonth
 from fivefold.engine import projections
-from fivefold.features.boards.rows import BOARDS, BoardRow
+from fivefold.features.boards.rows import BOARDS, BoardRow, read_leaders
 from fivefold.features.moderation import record
 from fivefold.features.moderation.actions import Action, Closing, Correction
 from fivefold.features.moderation.counted import moved_cards
@@ -91,16 +91,8 @@ class Champions:
                 self._position = number
             # A closed month's board changes only through these two logs.
             if self._leaders_as_of != (as_of := (live.name, checkpoints, len(self._months))):
-                self._leaders, self._leaders_as_of = await self._read_leaders(), as_of
-
-    async def _read_leaders(self) -> dict[str, BoardRow]:
-        boards = list(self._months)
-        tops = await projections.read(
-            self._store,
-            BOARDS,
-            lambda live: [("ZRANGE", live.key("board", b), 0, 0) for b in boards],
-        )
-        return {one: BoardRow.read(top[0]) for one, top in zip(boards, tops, strict=True) if top}
+                self._leaders = await read_leaders(store, list(self._months))
+                self._leaders_as_of = as_of
 
     def _take(self, action: Action) -> None:
         if action.closing:

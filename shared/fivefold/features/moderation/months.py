@@ -4,13 +4,11 @@ import asyncio
 
 from fivefold import times
 from fivefold.api.problems import Refusal
-from fivefold.batches import batched
 from fivefold.engine import projections, queue
 from fivefold.engine.commit import Conflict
 from fivefold.engine.job import Job, Progress
-from fivefold.engine.projections import Generation
 from fivefold.engine.subscription import ends_of
-from fivefold.features.boards.rows import BOARDS, board_names
+from fivefold.features.boards.rows import BOARDS, board_names, read_top
 from fivefold.features.games import history as games
 from fivefold.features.moderation import record
 from fivefold.features.moderation.actions import Act, Closing, by_server
@@ -18,12 +16,10 @@ from fivefold.features.moderation.champions import ROWS_KEPT
 from fivefold.features.moderation.keys import CLOSED_MONTHS
 from fivefold.features.players import accounts
 from fivefold.features.rule_sets import catalogue
-from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 
 # No command that was decided before midnight can be committed later than this.
 _SETTLED_MS = 2 * queue.COMMAND_LIFE_MS
-_HIDDEN_PER_READ = 1000
 
 
 def closing_months(store: Store) -> Job:
@@ -81,25 +77,10 @@ async def _close(store: Store, month: str) -> bool:
         return False
     closing = Closing([ends[str(number)] for number in range(store.partitions)], {}, {})
     for rules in await catalogue.read_all(store):
-        top, left_out = await _read_board(store, f"{rules}/{month}")
+        top, left_out = await read_top(store, f"{rules}/{month}", ROWS_KEPT)
         if top or left_out:
             closing.tops[rules], closing.left_out[rules] = top, left_out
     entry = record.action(store, by_server(""), "close_month", month, closing=closing)
     # It is refused if an action has come since, which the boards may not show yet.
     field = record.Field(CLOSED_MONTHS, month, b"1")
     return await record.append(store, entry, ends[record.LOG.name], field)
-
-
-async def _read_board(store: Store, board: str) -> tuple[list[str], list[str]]:
-    def top_and_hidden(live: Generation) -> list[Request]:
-        top = ("ZRANGE", live.key("board", board), 0, ROWS_KEPT - 1)
-        return [top, ("SMEMBERS", live.key("hidden"))]
-
-    top, hidden = await projections.read(store, BOARDS, top_and_hidden)
-    groups = list(batched(hidden, _HIDDEN_PER_READ))
-    found = await projections.read(
-        store, BOARDS, lambda live: [("HMGET", live.key("best", board), *one) for one in groups]
-    )
-    last = top[-1] if len(top) == ROWS_KEPT else b"~"
-    left_out = sorted(row for rows in found for row in rows if row and row < last)
-    return [row.decode() for row in top], [row.decode() for row in left_out]

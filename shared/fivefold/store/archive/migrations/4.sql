@@ -45,3 +45,10 @@ CREATE TABLE sleeping (
 
 -- Each partition's latest step.
 CREATE TABLE sleep_progress (log {text} PRIMARY KEY, number BIGINT NOT NULL);
+
+-- The boards of periods that are over, in parts. Redis names the copies that are in use.
+CREATE TABLE packed_boards (
+  id {text}, part INTEGER, generation {text} NOT NULL, board {text} NOT NULL,
+  content {bytes} NOT NULL,
+  PRIMARY KEY (id, part)
+);
