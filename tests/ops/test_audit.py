@@ -166,8 +166,8 @@ def a_board_row_added(dealer, club):
 
 
 def a_board_removed(dealer, club):
-    dealer.ask("DEL", club.live.key("board", "general/2026-01"))
-    return club.solo, None, "board"
+    dealer.ask("DEL", club.live.key("board", "general/all-time"))
+    return club.duel, None, "board"
 
 
 def a_board_row_moved_up(dealer, club):
