@@ -10,7 +10,7 @@ import { Socket } from "./socket.js";
 /** @import * as Api from "./shapes.js" */
 /**
  * @typedef {{key?: string, expectedVersion?: number}} MoveOptions
- * @typedef {{key?: string, practice?: boolean, turnSeconds?: number | null, expiresIn?: number | null, autoClaim?: boolean}} Terms
+ * @typedef {{key?: string, practice?: boolean, turnSeconds?: number | null, expiresIn?: number | null, autoClaim?: boolean, private?: boolean, rated?: boolean}} Terms
  * @typedef {{signal?: AbortSignal}} Until
  * @typedef {{rules?: string, since?: string}} ResultFilters
  * @typedef {{limit?: number, cursor?: string | null, around?: string, fromRank?: number, players?: string[]}} Place
@@ -104,6 +104,12 @@ export class Client {
     return this.#signIn("/v1/sessions/external", { token: idToken });
   }
 
+  /** With the code of a backend's one-time link, which is all after its last `/`.
+   * @param {string} code */
+  signInByLink(code) {
+    return this.#signIn("/v1/sessions/link", { code });
+  }
+
   async signOut() {
     try {
       await this.request("DELETE", "/v1/sessions/current");
@@ -143,10 +149,10 @@ export class Client {
     await this.#http.request("POST", path("me", "away"), { keepalive: true });
   }
 
-  /** @param {string} rules @param {{practice?: boolean, key?: string}} [options] */
-  start(rules, { practice, key, ...unknown } = {}) {
+  /** @param {string} rules @param {{practice?: boolean, private?: boolean, key?: string}} [options] */
+  start(rules, { practice, private: isPrivate, key, ...unknown } = {}) {
     refuseOptions(unknown);
-    return this.#command(path("games"), { rules, practice }, key);
+    return this.#command(path("games"), { rules, practice, private: isPrivate }, key);
   }
 
   /** @param {string} rules @param {string[]} opponents @param {Terms} [terms] */
@@ -798,7 +804,8 @@ function refuseOptions(unknown) {
 }
 
 /** @param {string} rules @param {Terms} terms */
-function offer(rules, { practice, turnSeconds, expiresIn, autoClaim, key: _, ...unknown }) {
+function offer(rules, { private: isPrivate, key: _, ...terms }) {
+  const { practice, turnSeconds, expiresIn, autoClaim, rated, ...unknown } = terms;
   refuseOptions(unknown);
   return {
     rules,
@@ -806,6 +813,8 @@ function offer(rules, { practice, turnSeconds, expiresIn, autoClaim, key: _, ...
     turn_seconds: turnSeconds,
     expires_in: expiresIn,
     auto_claim: autoClaim,
+    private: isPrivate,
+    rated,
   };
 }
 

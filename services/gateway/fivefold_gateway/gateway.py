@@ -16,6 +16,7 @@ from fivefold.runtime.tasks import alongside
 from fivefold.solver.tables import ValueTables
 from fivefold.store.opening import Store
 from fivefold.store.signals import Listener
+from fivefold_gateway.access import Access
 from fivefold_gateway.accounts.absences import Absences
 from fivefold_gateway.accounts.mail import Mailer
 from fivefold_gateway.accounts.oidc import Issuer
@@ -43,6 +44,7 @@ class Gateway:
         self.dispatcher = Dispatcher(store, self.store_health, settings.max_in_flight)
         self.play = Play(store, self.dispatcher, self.limits, self.store_health)
         self.sessions = Sessions(store)
+        self.access = Access(settings, self.sessions)
         self.absences = Absences(store, self.sessions, self.dispatcher)
         self.mailer: Mailer | None = None
         if settings.smtp_url:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -35,6 +35,9 @@ class GatewaySettings(Struct, frozen=True):
     rates: Mapping[str, Rate] = {}
     """Those that differ from `DEFAULT_RATES`."""
     captcha: bool = True
+    guests: bool = True
+    registration: bool = True
+    access: Literal["public", "members"] = "public"
     max_in_flight: int = 5000
     max_watches: int = 20_000
     send_timeout: int = 30

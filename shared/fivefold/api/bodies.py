@@ -47,7 +47,7 @@ Password = Annotated[Line, doc("8 to 256 characters.")]
 Language = Annotated[Word, doc("Of the e-mail: `en` or `bg`.")]
 Login = Annotated[Line, doc("A name or an e-mail address, in any letter case.")]
 CurrentPassword = Annotated[Line, doc("The account's password now.")]
-MailedCode = Annotated[Line, doc("The code from the mailed link: all after its last `/`.")]
+MailedCode = Annotated[Line, doc("The code from the link: all after its last `/`.")]
 
 
 class Body(Struct, forbid_unknown_fields=True, kw_only=True, omit_defaults=True, gc=False):
@@ -200,6 +200,14 @@ class BackendSessionBody(Body, kw_only=True):
         Annotated[Line, doc("A guest's token. If the id is new, that guest becomes its player.")]
         | None
     ) = None
+    lock_name: (
+        Annotated[bool, doc("True makes the name follow `name` alone, until false is sent.")] | None
+    ) = None
+    expires_in: (
+        Annotated[int, Meta(ge=1, le=366 * 24 * 3600), doc("Seconds until the session ends.")]
+        | None
+    ) = None
+    link: Annotated[bool, doc("Asks for a link that signs the player in on the site.")] = False
 
 
 class RemindersBody(Body, kw_only=True):

@@ -150,6 +150,17 @@ class Session(Struct):
     player: ThePlayer
 
 
+class BackendSession(Session, omit_defaults=True):
+    expires_at: Annotated[str | None, doc("When the session ends, if it has an end.")] = None
+    link: Annotated[
+        str | None, doc("It signs the player in on the site, once and within five minutes.")
+    ] = None
+
+
+class ExternalPlayer(Struct):
+    player: ThePlayer
+
+
 class Stats(Struct):
     """`games` counts full cards. Wins, ties and losses count challenges."""
 
@@ -240,6 +251,7 @@ class Me(Profile):
     external: Annotated[bool, doc("Whether the player signs in elsewhere.")] = False
     reminders: Annotated[bool, doc("Whether the player has asked for reminders by mail.")] = False
     cups: _Cups = []
+    name_locked: Annotated[bool, doc("Whether only the player's backend may rename them.")] = False
 
 
 class FullProfile(Profile):
@@ -419,6 +431,11 @@ class Site(Struct):
     password_reset: Annotated[
         bool, doc("Whether the site sends e-mail, for resets and confirmations.")
     ]
+    guests: Annotated[bool, doc("Whether people may play as guests.")] = True
+    registration: Annotated[bool, doc("Whether people may register.")] = True
+    access: Annotated[
+        Literal["public", "members"], doc("Who may read games, players, boards and feeds.")
+    ] = "public"
 
 
 class Health(Struct):

@@ -97,6 +97,10 @@ class Client:
         """With an OpenID Connect ID token. A guest who is new there keeps their games."""
         return await self._sign_in("/v1/sessions/external", {"token": id_token})
 
+    async def sign_in_by_link(self, code: str) -> views.Player:
+        """With the code of a backend's one-time link, which is all after its last `/`."""
+        return await self._sign_in("/v1/sessions/link", {"code": code})
+
     async def sign_out(self) -> None:
         try:
             await self.request("DELETE", "/v1/sessions/current")
@@ -130,8 +134,10 @@ class Client:
 
     # Commands. Each gives the game as it stood after the command.
 
-    async def start(self, rules: str, *, practice: bool = False, key: str | None = None) -> Game:
-        return await self._command("start", key, rules=rules, practice=practice)
+    async def start(
+        self, rules: str, *, practice: bool = False, private: bool = False, key: str | None = None
+    ) -> Game:
+        return await self._command("start", key, rules=rules, practice=practice, **_chosen(private))
 
     async def challenge(
         self,
@@ -142,12 +148,15 @@ class Client:
         practice: bool = False,
         expires_in: int | None = None,
         auto_claim: bool = False,
+        private: bool = False,
+        rated: bool = True,
         key: str | None = None,
     ) -> Game:
         """With `expires_in`, it is withdrawn if play has not begun within that many seconds."""
         terms = {"rules": rules, "turn_seconds": turn_seconds, "practice": practice}
         # None is left out, for a server that is older than this client.
         offer = {"expires_in": expires_in, "auto_claim": auto_claim or None}
+        offer |= _chosen(private, rated)
         return await self._command("challenge", key, opponents=opponents, **terms, **offer)
 
     async def accept(
@@ -234,11 +243,14 @@ class Client:
         practice: bool = False,
         expires_in: int | None = None,
         auto_claim: bool = False,
+        private: bool = False,
+        rated: bool = True,
         key: str | None = None,
     ) -> Invitation:
         """It stands for `expires_in` seconds, or else 30 days."""
         terms = {"rules": rules, "turn_seconds": turn_seconds, "practice": practice}
         body = terms | {"expires_in": expires_in} | ({"auto_claim": True} if auto_claim else {})
+        body |= _chosen(private, rated)
         return await self._post(Invitation, _path("invitations"), body, key or _new_key())
 
     async def invitation(self, invitation: str) -> Invitation:
@@ -705,6 +717,11 @@ def _whole_game(data: str) -> FinishedGame | None:
 
 def _ids(players: Iterable[str] | None) -> str | None:
     return players if players is None or isinstance(players, str) else ",".join(players)
+
+
+def _chosen(private: bool, rated: bool = True) -> dict[str, Any]:
+    """Defaults are left out, for a server that is older than this client."""
+    return ({"private": True} if private else {}) | ({} if rated else {"rated": False})
 
 
 def _new_key() -> str:

@@ -45,6 +45,8 @@ async def change_password(gateway: Gateway, caller: Caller, current: str, new: s
 
 async def rename(gateway: Gateway, caller: Caller, typed: str) -> None:
     need_registered(caller)
+    if caller.account.name_locked:
+        raise Refusal("forbidden", "Your name comes from where you sign in. Change it there.")
     # The present name may be one that could not be taken today.
     if typed != caller.account.name and (name := names.clean_name(typed)) != caller.account.name:
         await gateway.limits.take("renames", caller.account.id)

@@ -115,25 +115,32 @@ def _holder_of_reset(gateway: Gateway, account: Account | None, code: str) -> Ac
 
 
 async def create_or_promote(
-    gateway: Gateway, network: str | None, caller: Caller | None, edit: Callable[[Account], Account]
+    gateway: Gateway,
+    network: str | None,
+    caller: Caller | None,
+    edit: Callable[[Account], Account],
+    ends_at: int | None = None,
 ) -> views.Session:
     """Creates a player, or turns the calling guest into a registered one.
 
     A new player counts toward the limits of `network`, which is None for a studio's own backend.
     """
     if caller is None or not caller.account.guest:
-        return await _create(gateway, network, edit)
+        return await _create(gateway, network, edit, ends_at)
 
     def promoted(guest: Account) -> Account:
         if not (guest.guest and guest.admits(caller.session)):
             raise unauthenticated()
         return edit(guest)
 
-    return await open_session(gateway, caller.account.id, promoted)
+    return await open_session(gateway, caller.account.id, promoted, ends_at)
 
 
 async def _create(
-    gateway: Gateway, network: str | None, edit: Callable[[Account], Account]
+    gateway: Gateway,
+    network: str | None,
+    edit: Callable[[Account], Account],
+    ends_at: int | None = None,
 ) -> views.Session:
     store = gateway.store
     if gateway.store_health.nearly_full:
@@ -142,7 +149,7 @@ async def _create(
     async with room:
         while True:
             player = ids.player_id(secrets.token_bytes(10))
-            token = new_secret(player)
+            token = new_secret(player, ends_at)
             guest = Account(player, names.guest_name(player), store.clock.now(), guest=True)
             account = edit(guest).signed_in(token)
             if await accounts.create(store, account):
@@ -150,9 +157,9 @@ async def _create(
 
 
 async def open_session(
-    gateway: Gateway, player: str, edit: Callable[[Account], Account]
+    gateway: Gateway, player: str, edit: Callable[[Account], Account], ends_at: int | None = None
 ) -> views.Session:
-    token = new_secret(player)
+    token = new_secret(player, ends_at)
 
     def admit(old: Account) -> Account:
         new = edit(old)

@@ -11,7 +11,7 @@ from litestar.types import ASGIApp
 from fivefold.api.bodies import MAX_BODY_BYTES
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http import openapi
-from fivefold_gateway.http.call import Call
+from fivefold_gateway.http.call import Call, admitted
 from fivefold_gateway.http.fairness import sharing_fairly
 from fivefold_gateway.http.head import answering_head
 from fivefold_gateway.http.moves import moves_first
@@ -69,6 +69,7 @@ def build_app(gateway: Gateway) -> ASGIApp:
     app = Litestar(
         _ROUTES,
         middleware=[sharing_fairly],
+        guards=[] if gateway.access.is_open else [admitted],
         before_request=refuse_unknown_parameters,
         request_class=Call,
         request_max_body_size=MAX_BODY_BYTES,

@@ -13,9 +13,14 @@ from litestar.params import HeaderParameter, PathParameter, QueryParameter
 
 from fivefold.api import bodies, rule_fields
 from fivefold.api.problems import Refusal, invalid
-from fivefold_gateway.accounts.sessions import Caller, unauthenticated
+from fivefold.features.games.events import Event
+from fivefold_gateway.access import audience_of
+from fivefold_gateway.accounts.sessions import Caller, Holder, unauthenticated
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.limits import network_of
+from fivefold_gateway.reads.games import read_history
+
+_Connection = ASGIConnection[Any, Any, Any, Any]
 
 PAGE_SIZE = "How many entries a page has at most."
 _CURSOR = "The `next` of an earlier page. A board also takes `previous`, and a feed `latest`."
@@ -96,6 +101,22 @@ class Call(Request[Caller, None, State]):
         return caller
 
     @property
+    def holder(self) -> Holder | None:
+        """The player or operator whose token a guard has checked."""
+        holder: Holder | None = self.scope["state"].get("holder")
+        return holder
+
+    @property
+    def token(self) -> str:
+        return _token_in(self.headers.get("authorization", ""))
+
+    async def history(self, typed: str) -> tuple[str, list[Event]]:
+        """A game's id and its events, if the caller may know of it."""
+        game, events = await read_history(self.gateway.store, typed)
+        await self.gateway.access.check_game(events[0], self.token)
+        return game, events
+
+    @property
     def network(self) -> str:
         return network_of(self.client.host if self.client else "")
 
@@ -117,7 +138,7 @@ class CommandRoute(HTTPRouteHandler):
     def __init__(self, path: str, **options: Any) -> None:
         super().__init__(path, http_method=HttpMethod.POST, **options)
 
-    async def authorize_connection(self, connection: ASGIConnection[Any, Any, Any, Any]) -> None:
+    async def authorize_connection(self, connection: _Connection) -> None:
         for guard in self.resolve_guards():
             await guard(connection, self)  # type: ignore[misc]
 
@@ -130,25 +151,46 @@ def cut_short() -> Refusal:
     return invalid("body", "did not arrive whole")
 
 
-def bearer_token(authorization: str) -> str:
+def _token_in(authorization: str) -> str:
     scheme, _, token = authorization.strip().partition(" ")
-    if scheme.lower() != "bearer":
+    return token if scheme.lower() == "bearer" else ""
+
+
+def bearer_token(authorization: str) -> str:
+    if not (token := _token_in(authorization)):
         raise unauthenticated()
     return token
 
 
-async def signed_in(connection: ASGIConnection[Any, Any, Any, Any], _: BaseRouteHandler) -> None:
+async def _identified(connection: _Connection) -> Holder | None:
+    """Checks the request's token, if it has one, and only once."""
+    state, token = connection.scope["state"], _token_in(connection.headers.get("authorization", ""))
+    if token and "holder" not in state:
+        gateway: Gateway = connection.app.state["gateway"]
+        state["holder"] = await gateway.sessions.identify(token)
+        if isinstance(state["holder"], Caller):
+            connection.scope["user"] = state["holder"]
+    holder: Holder | None = state.get("holder")
+    return holder
+
+
+async def signed_in(connection: _Connection, _: BaseRouteHandler) -> None:
     """Requires a player's token. As a guard, it runs before the request's body is checked."""
-    token = bearer_token(connection.headers.get("authorization", ""))
+    if not isinstance(await _identified(connection), Caller):
+        raise unauthenticated()
+
+
+async def maybe_signed_in(connection: _Connection, _: BaseRouteHandler) -> None:
+    await _identified(connection)
+
+
+async def admitted(connection: _Connection, _: BaseRouteHandler) -> None:
+    """Guards every route of a site that is closed in some way."""
     gateway: Gateway = connection.app.state["gateway"]
-    connection.scope["user"] = await gateway.sessions.authenticate(token)
-
-
-async def maybe_signed_in(
-    connection: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler
-) -> None:
-    if connection.headers.get("authorization", "").strip().lower().startswith("bearer "):
-        await signed_in(connection, handler)
+    method, path = str(connection.scope.get("method")), connection.scope["path_template"]
+    gateway.access.check_way_in(method, path)
+    if gateway.access.is_for_members and audience_of(method, path) == "members":
+        gateway.access.check_member(await _identified(connection))
 
 
 def resumed_after(last_event_id: str | None, after: int) -> int:

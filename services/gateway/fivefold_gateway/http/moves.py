@@ -57,7 +57,9 @@ async def _move(
     status, added = 200, []
     try:
         token = bearer_token(headers.get(b"authorization", b"").decode("latin-1"))
-        player = (await gateway.sessions.authenticate(token)).account.id
+        caller = await gateway.sessions.authenticate(token)
+        gateway.access.check_member(caller)
+        player = caller.account.id
         body, part = b"", {"more_body": True}
         while part.get("more_body"):
             if "body" not in (part := await receive()):

@@ -15,6 +15,7 @@ from litestar.routes import HTTPRoute
 from fivefold import __version__
 from fivefold.api import changes, events, frames, tournaments, views
 from fivefold.api.problems import STATUS
+from fivefold_gateway.access import audience_of
 from fivefold_gateway.http import problems, sse
 from fivefold_gateway.http.call import maybe_signed_in, signed_in
 from fivefold_gateway.http.schemas import finish
@@ -33,6 +34,7 @@ _REPLIES = {
     "202": "It is accepted, and will be carried out shortly.",
     "204": "It is done. The reply has no body.",
 }
+_MAY_BE_PRIVATE = ("/v1/games/", "/v1/invitations/")
 _REFERENCE = "#/components/schemas/{name}"
 _GENERIC_NAME = re.compile(r'Page_fivefold\.[\w.]+\.(\w+)_(?=")|Page\[(\w+)]')
 
@@ -74,6 +76,7 @@ def document(app: Litestar) -> dict[str, Any]:
         "description": "A refusal.",
         "content": {problems.MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}},
     }
+    is_for_members = app.state["gateway"].access.is_for_members
     for path, method, handler in operations(app):
         operation = spec["paths"][path][method]
         operation["summary"] = re.split(r"\.\s", operation["description"])[0].rstrip(".")
@@ -92,6 +95,10 @@ def document(app: Litestar) -> dict[str, Any]:
             operation["description"] += f" It needs the role `{role}` or a higher one."
         elif signed_in in handler.resolve_guards():
             operation["security"] = [{"token": []}]
+        elif is_for_members and audience_of(method.upper(), path) == "members":
+            operation["security"] = [{"token": []}, {"operator": []}]
+        elif path.startswith(_MAY_BE_PRIVATE):
+            operation["security"] = [{}, {"token": []}, {"operator": []}]
         elif maybe_signed_in in handler.resolve_guards():
             operation["security"] = [{}, {"token": []}]
         else:

@@ -20,7 +20,7 @@ class EventStream(ASGIResponse):
         super().__init__(media_type=MEDIA_TYPE, headers=headers, status_code=200)
         del self.headers["content-length"]
         self._gateway = call.gateway
-        self._caller = call.caller
+        self._holder = call.holder
         self._address = call.network
         self._messages = messages
 
@@ -46,7 +46,7 @@ class EventStream(ASGIResponse):
         def end() -> None:
             pumping.cancel()
 
-        release = self._gateway.sessions.guard(self._caller, end) if self._caller else end
+        release = self._gateway.sessions.guard(self._holder, end) if self._holder else end
         self._gateway.streams.add(end)
         leaving.add_done_callback(lambda _: end())
         try:

@@ -29,8 +29,13 @@ async def read_history(store: Store, text: str) -> tuple[str, list[Event]]:
     return game, events
 
 
-async def read_game(store: Store, text: str, at: int | None = None) -> views.Game:
-    game, events = await read_history(store, text)
+async def read_game(store: Store, text: str) -> views.Game:
+    return await as_it_stood(store, *await read_history(store, text))
+
+
+async def as_it_stood(
+    store: Store, game: str, events: list[Event], at: int | None = None
+) -> views.Game:
     if at and at > len(events):
         raise Refusal("not_found", f"The game has versions 1 to {len(events)}, not {at}.")
     shown = await _view(store, fold(game, events[:at]))

@@ -1,4 +1,4 @@
-"""Bots, hints and analyses. All of it is public."""
+"""Bots, hints and analyses."""
 
 from litestar import Router, get
 
@@ -6,7 +6,6 @@ from fivefold.api.coach import BOTS, Analysis, Bots, Hint
 from fivefold.features.games.state import fold
 from fivefold.features.players import accounts
 from fivefold_gateway.http.call import Call, Id
-from fivefold_gateway.reads.games import read_history
 
 
 @get("/bots")
@@ -20,15 +19,13 @@ async def list_bots(request: Call) -> Bots:
 @get("/games/{id:str}/hint")
 async def read_hint(request: Call, id: Id) -> Hint:
     """Every move in a practice game, best first. 503 until the solver's table is built."""
-    gateway = request.gateway
-    return await gateway.coach.hint(fold(*await read_history(gateway.store, id)))
+    return await request.gateway.coach.hint(fold(*await request.history(id)))
 
 
 @get("/games/{id:str}/analysis")
 async def read_analysis(request: Call, id: Id) -> Analysis:
     """A finished game's luck and mistakes. 503 until the solver's table is built."""
-    gateway = request.gateway
-    return await gateway.coach.analysis(fold(*await read_history(gateway.store, id)))
+    return await request.gateway.coach.analysis(fold(*await request.history(id)))
 
 
 ROUTES = Router("/v1", route_handlers=[list_bots, read_hint, read_analysis], tags=["coach"])

@@ -1,4 +1,4 @@
-"""Reading and watching games. All of it is public."""
+"""Reading and watching games."""
 
 import asyncio
 from typing import Annotated
@@ -25,7 +25,6 @@ from fivefold_gateway.http.call import (
 )
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import games
-from fivefold_gateway.reads.games import read_history
 from fivefold_gateway.routes.commands import start
 
 
@@ -65,13 +64,13 @@ async def read_game(
     ] = None,
 ) -> views.Game:
     """A game, now or at a version."""
-    return await games.read_game(request.gateway.store, id, at)
+    return await games.as_it_stood(request.gateway.store, *await request.history(id), at)
 
 
 @get("/games/{id:str}/events")
 async def read_events(request: Call, id: Id, after: After = 0) -> views.Events:
     """A game's events."""
-    return views.Events(public_events(*await read_history(request.gateway.store, id), after))
+    return views.Events(public_events(*await request.history(id), after))
 
 
 @get("/games/{id:str}/stream", guards=[maybe_signed_in], opt={"streams": events.Event})
@@ -80,7 +79,7 @@ async def stream_game(
 ) -> ASGIResponse:
     """Each event once, in order, with its version as id. It ends with the game."""
     after = resumed_after(last, after)
-    game, history = await read_history(request.gateway.store, id)
+    game, history = await request.history(id)
     if after >= len(history) and fold(game, history).ended:
         # This is how a browser's EventSource is told not to come back.
         return ASGIResponse(status_code=204)

@@ -39,8 +39,15 @@ async def readyz(request: Call) -> views.Health:
 async def site(request: Call) -> views.Site:
     """What this installation has switched on."""
     gateway = request.gateway
-    mails = gateway.mailer is not None
-    return views.Site(__version__, gateway.store.time_zone, gateway.settings.captcha, mails)
+    return views.Site(
+        version=__version__,
+        time_zone=gateway.store.time_zone,
+        captcha=gateway.settings.captcha,
+        password_reset=gateway.mailer is not None,
+        guests=gateway.access.takes_guests,
+        registration=gateway.access.takes_registrations,
+        access=gateway.settings.access,
+    )
 
 
 @get("/metrics", media_type="text/plain")

@@ -48,7 +48,7 @@ async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) ->
 @get("/invitations/{id:str}")
 async def read_invitation(request: Call, id: Id) -> views.Invitation:
     """Who offers what, and the game if someone has accepted. 404 once withdrawn or expired."""
-    invitation, maker = await use_cases.find(request.gateway.store, id)
+    invitation, maker = await _find(request, id)
     if invitation.taken and await game_exists(request.gateway.store, invitation.taken.game):
         return _view(invitation, maker, invitation.taken.game)
     return _view(invitation, maker)
@@ -59,7 +59,7 @@ async def accept_invitation(request: Call, id: Id) -> views.Game:
     """Takes the offer and starts the duel. Sending it again is harmless."""
     gateway, taker = request.gateway, request.player
     gateway.limits.take_command(taker)
-    invitation, maker = await use_cases.find(gateway.store, id)
+    invitation, maker = await _find(request, id)
     room = gateway.play.room.taken(request.network, f"accept {id}", BRIEFLY_MS)
     async with nullcontext() if invitation.taken else room:
         duel = await use_cases.take(gateway.store, gateway.dispatcher, invitation, maker, taker)
@@ -81,6 +81,15 @@ async def my_invitations(
     """Your open invitations, the newest first."""
     found, following = await history.read_open(request.gateway.store, request.player, cursor, limit)
     return views.Page([_view(one, request.user.account) for one in found], following)
+
+
+async def _find(request: Call, typed: str) -> tuple[Invitation, Account]:
+    """A private invitation is open to whoever has its link, until it becomes a private game."""
+    invitation, maker = await use_cases.find(request.gateway.store, typed)
+    if invitation.taken and invitation.made.terms.private:
+        players = (maker.id, invitation.taken.taker)
+        await request.gateway.access.check_private("invitation", players, request.token)
+    return invitation, maker
 
 
 def _view(invitation: Invitation, maker: Account, game: str | None = None) -> views.Invitation:

@@ -39,6 +39,7 @@ async def read_me(request: Call) -> views.Me:
         external=bool(account.external),
         reminders=bool(account.reminders),
         cups=await cups_of(store, account.id),
+        name_locked=account.name_locked,
     )
 
 

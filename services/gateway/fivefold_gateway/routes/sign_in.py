@@ -8,7 +8,7 @@ from litestar.params import FromPath, PathParameter
 from litestar.response.base import ASGIResponse
 
 from fivefold.api import bodies, views
-from fivefold_gateway.accounts import addresses, captcha, external, reminders, signing_in
+from fivefold_gateway.accounts import addresses, backend, captcha, external, reminders, signing_in
 from fivefold_gateway.http.call import Call, Id, maybe_signed_in, signed_in
 
 _NOT_STORED = {"Cache-Control": "no-store"}
@@ -50,6 +50,12 @@ async def sign_in(request: Call, data: bodies.SignInBody) -> views.Session:
 async def sign_in_external(request: Call, data: bodies.IdTokenBody) -> views.Session:
     """Signs in with an OpenID Connect ID token. A guest who is new there becomes the account."""
     return await external.by_id_token(request.gateway, request.network, request.caller, data.token)
+
+
+@post("/sessions/link")
+async def sign_in_by_link(request: Call, data: bodies.CodeBody) -> views.Session:
+    """Signs in with the code of a link that a backend has asked for. It works once."""
+    return await backend.open_link(request.gateway, request.network, data.code)
 
 
 @post("/password-resets", status_code=202)
@@ -108,6 +114,7 @@ ROUTES = Router(
         captcha_audio,
         sign_in,
         sign_in_external,
+        sign_in_by_link,
         unsubscribe,
         open_unsubscribe_page,
         ask_for_reset,

@@ -14,7 +14,7 @@ from fivefold.api.problems import Refusal, no_such
 from fivefold.engine.queue import Answer
 from fivefold.features.games import history
 from fivefold.features.tournaments import use_cases as tournaments
-from fivefold_gateway.accounts.sessions import unauthenticated
+from fivefold_gateway.accounts.sessions import Caller, Holder, unauthenticated
 from fivefold_gateway.budget import Claim
 from fivefold_gateway.failures import as_refusal
 from fivefold_gateway.gateway import Gateway
@@ -54,11 +54,14 @@ class Conversation:
         self._gateway = gateway
         self._peer = peer
         self._player = ""
-        self._release: Callable[[], None] | None = None
+        self._token = ""
+        self._holder: Holder | None = None
+        self._release: Callable[[], object] | None = None
+        self._needing_token: set[str] = set()
         self._in_flight = 0
         self._errand: asyncio.Task[None] | None = None
         self._watches: dict[str, asyncio.Task[None]] = {}
-        self._claim = Claim(address, close=self._shed, has_token=lambda: bool(self._player))
+        self._claim = Claim(address, close=self._shed, has_token=lambda: bool(self._token))
 
     @property
     def busy(self) -> bool:
@@ -130,10 +133,12 @@ class Conversation:
             return
         if isinstance(frame, frames.AuthFrame):
             self._sign_out()
-            caller = await self._gateway.sessions.authenticate(frame.token)
-            self._player = caller.account.id
+            holder = await self._gateway.sessions.identify(frame.token)
+            self._token, self._holder = frame.token, holder
+            if isinstance(holder, Caller) and self._gateway.access.admits(holder):
+                self._player = holder.account.id
             ended = partial(self._peer.close, WSCloseCode.POLICY_VIOLATION, "Signed out.")
-            self._release = self._gateway.sessions.guard(caller, ended)
+            self._release = self._gateway.sessions.guard(holder, ended)
         elif isinstance(frame, frames.WatchFrame):
             await self._watch(frame)
         elif isinstance(frame, frames.UnwatchFrame):
@@ -144,16 +149,19 @@ class Conversation:
 
     def _signed_in(self) -> str:
         if not self._player:
+            self._gateway.access.check_member(self._holder)
             raise Refusal("unauthenticated", "Send an auth frame with a valid token first.")
         return self._player
 
     def _sign_out(self) -> None:
         if self._release:
             self._release()
-        self._player, self._release = "", None
-        self._unwatch(_ME)
+        self._player, self._token, self._holder, self._release = "", "", None, None
+        for subject in list(self._needing_token):
+            self._unwatch(subject)
 
     async def _subject(self, frame: frames.UnwatchFrame) -> str:
+        self._gateway.access.check_member(self._holder)
         switched = [name for name in _SWITCHES if getattr(frame, name)]
         if sum(getattr(frame, name) is not None for name in _NAMED) + len(switched) != 1:
             named = ", ".join(f"`{name}`" for name in (*_NAMED, *_SWITCHES))
@@ -172,9 +180,11 @@ class Conversation:
             raise Refusal(
                 "rate_limited", f"A socket may watch {MAX_WATCHES} things. Unwatch one.", 1
             )
+        needs_token = self._gateway.access.is_for_members or subject == _ME
         if frame.game is not None:
-            if not await history.game_exists(self._gateway.store, subject):
+            if not (first := await history.read_first(self._gateway.store, subject)):
                 raise no_such("game")
+            needs_token |= await self._gateway.access.check_game(first, self._token)
             messages = hub.game(subject, frame.after)
         elif frame.board is not None:
             messages = hub.board(subject, frame.limit)
@@ -197,9 +207,12 @@ class Conversation:
             messages = hub.me(self._signed_in())
         self._unwatch(subject)
         self._gateway.budget.watch(self._claim)
+        if needs_token:
+            self._needing_token.add(subject)
         self._watches[subject] = asyncio.create_task(self._push(subject, messages))
 
     def _unwatch(self, subject: str) -> None:
+        self._needing_token.discard(subject)
         if task := self._watches.pop(subject, None):
             self._gateway.budget.unwatch(self._claim)
             task.cancel()

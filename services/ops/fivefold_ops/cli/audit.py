@@ -198,10 +198,11 @@ def _tell_fair_play(fair_play: dict[str, Any]) -> Iterator[object]:
     metavar="FILE",
     show_default="the output's name with .voided added",
 )
+@option("--private", "Include private games, which are otherwise left out.", is_flag=True)
 @_filters
 @force
 @options.store
-def export(name: str, voids: str | None, **given: Any) -> None:
+def export(name: str, voids: str | None, private: bool, **given: Any) -> None:
     """Writes finished games as JSON Lines, with no personal data, and lists the voided ones."""
     from fivefold_ops.export import writer
 
@@ -220,7 +221,9 @@ def export(name: str, voids: str | None, **given: Any) -> None:
             if name.lower().endswith(".gz"):
                 sink = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=6, fileobj=file))
             progress = stack.enter_context(output.bar("Exporting"))
-            return await writer.export(store, chosen, sink.write, listed.write, name, progress)
+            return await writer.export(
+                store, chosen, sink.write, listed.write, name, progress, private=private
+            )
 
     done = runner.on_store(given, write)
     done.voids_file, marked = voids, counted(done.voids, "game")
@@ -228,6 +231,9 @@ def export(name: str, voids: str | None, **given: Any) -> None:
         output.warning(f"Operators have corrected {marked} in this export. --voided lists them.")
     if not any(map(files.is_standard_output, (name, voids or ""))):
         beside = [f"Listed {marked} with a void or another correction in {voids}."] if voids else []
+        if done.private_left_out:
+            left_out = counted(done.private_left_out, "private game")
+            beside.append(f"Left out {left_out}; --private includes them.")
         amount = f"{counted(done.games, 'game')} with {counted(done.events, 'event')}"
         output.result(done, f"Wrote {amount} to {name}.", *beside)
 

@@ -90,7 +90,7 @@ def _row(game: GameSummary) -> tuple[str, ...]:
         + (" (disqualified)" if one.disqualified else " (won)" * (one.result == "win"))
         for one in game.seats
     )
-    marks = [mark for mark in ("practice", "voided", "unrated") if getattr(game, mark)]
+    marks = [mark for mark in ("practice", "private", "voided", "unrated") if getattr(game, mark)]
     ending = ", ".join([(game.ending or game.status).replace("_", " "), *marks])
     return game.id, game.created_at or "", game.rules, ", ".join(seats), ending
 

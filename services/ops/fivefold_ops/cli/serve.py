@@ -34,6 +34,14 @@ _gateway_options = options.together(
     option("--rate-limits", "Off for load tests and private installs.", **_SWITCH),
     option("--rates", "Such as guests=120/60,commands=1000/10.", type=Typed("list", parsers.rates)),
     option("--captcha", "Whether registering needs one.", **_SWITCH),
+    option("--guests", "Whether people may play as guests.", **_SWITCH),
+    option("--registration", "Whether people may register.", **_SWITCH),
+    option(
+        "--access",
+        "Who may read games, players, boards and feeds.",
+        type=options.word("public", "members"),
+        default="public",
+    ),
     option(
         "--trusted-proxies",
         "Addresses or networks whose X-Forwarded-For counts.",

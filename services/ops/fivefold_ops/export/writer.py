@@ -34,6 +34,7 @@ class Exported(Struct):
     voids_file: str | None = None
     voids: int = 0
     """How many of the games do not count as they were played."""
+    private_left_out: int = 0
 
 
 async def export(
@@ -43,6 +44,8 @@ async def export(
     write_void: Callable[[bytes], object],
     name: str,
     progress: Advance,
+    *,
+    private: bool = False,
 ) -> Exported:
     snapshots = [
         await snapshot.take_snapshot(store, number) for number in selection.partitions(store)
@@ -72,7 +75,12 @@ async def export(
     async for entry in _by_time(store, snapshots):
         done += 1
         is_wanted = selection.concerns(entry) and selection.is_in_time(entry)
-        if is_wanted and isinstance(entry.event, GameFinished):
+        if not (is_wanted and isinstance(entry.event, GameFinished)):
+            continue
+        # An export is made to be handed on, and its events do not say which games are private.
+        if entry.private and not private:
+            report.private_left_out += 1
+        else:
             games.append(entry)
             if len(games) == _GAMES_PER_READ:
                 await flush()

@@ -178,7 +178,7 @@ def gateway_settings(given: Options, url: str) -> GatewaySettings:
     if bool(given["oidc_issuer"]) != bool(given["oidc_audience"]):
         raise CannotRun("Give --oidc-issuer and --oidc-audience together, or neither.")
     same = ["rate_limits", "captcha", "max_in_flight", "max_watches", "send_timeout"]
-    same += ["smtp_url", "mail_from"]
+    same += ["smtp_url", "mail_from", "guests", "registration", "access"]
     return GatewaySettings(
         public_url=given["public_url"] or url,
         tables=Folder(given["data"]).tables,

@@ -130,6 +130,11 @@ async def read_events(store: Store, game: str, after: int = 0) -> list[Event]:
     return decode_events(game, (await read_entries(store, [game], after))[game], after)
 
 
+async def read_first(store: Store, game: str) -> Event | None:
+    entries = (await read_entries(store, [game], count=1, confirmed=False))[game]
+    return next(iter(decode_events(game, entries)), None)
+
+
 async def game_exists(store: Store, game: str) -> bool:
     entries = (await read_entries(store, [game], count=1, confirmed=False))[game]
     if isinstance(entries, StoreDown):

@@ -54,7 +54,7 @@ async def rename(store: Store, act: Act, player: str, typed: str) -> Account:
         if name == old.name:
             return old
         barred = (one for one in old.barred_names if not claims.look_alike(one, name))
-        return replace(old, name=name, barred_names=(*barred, old.name))
+        return replace(old, name=name, moderated_name=name, barred_names=(*barred, old.name))
 
     return await _change(store, act, "rename", player, renamed)
 
@@ -70,9 +70,10 @@ async def erase(store: Store, act: Act, player: str) -> Account:
 
 
 async def sign_out(store: Store, act: Act, player: str) -> Account:
-    return await _change(
-        store, act, "sign_out", player, lambda old: replace(old, sessions=(), suspended=())
-    )
+    def signed_out(old: Account) -> Account:
+        return replace(old, sessions=(), suspended=(), sign_in_links=())
+
+    return await _change(store, act, "sign_out", player, signed_out)
 
 
 async def reset_password(

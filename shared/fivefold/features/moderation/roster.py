@@ -68,6 +68,11 @@ async def remove(store: Store, act: Act, typed: str) -> Operator:
     return operator
 
 
+def is_token(token: str) -> bool:
+    """Whether it has the form of an operator's token, and not of a player's."""
+    return token.strip().startswith(_PREFIX)
+
+
 async def by_token(store: Store, token: str) -> Operator | None:
     found = await store.connection.one(
         OPERATORS, "HGET", OPERATORS, secret_hash(token.strip()).hex()

@@ -26,6 +26,18 @@ class Confirmation(Struct, array_like=True, frozen=True):
     email: str
 
 
+class SignInLink(Struct, array_like=True, frozen=True):
+    """A link that a backend has asked for, and that signs its player in once."""
+
+    code: bytes
+    """The SHA-256 of the link's code."""
+    expires_at: int
+    session_ends_at: int | None
+
+    def is_live(self, now: int) -> bool:
+        return now < min(self.expires_at, self.session_ends_at or self.expires_at)
+
+
 class Account(Struct, frozen=True, omit_defaults=True):
     """This is a storage contract: add fields with defaults, and never rename one."""
 
@@ -64,6 +76,11 @@ class Account(Struct, frozen=True, omit_defaults=True):
     """The earlier addresses that have not yet been told of their change."""
     barred_names: tuple[str, ...] = ()
     """The names that a moderator has taken from the player, who cannot take them back."""
+    moderated_name: str = ""
+    """The last name that a moderator gave. While the player has it, sessions do not change it."""
+    name_locked: bool = False
+    """Whether the name follows a backend, so that the player cannot change it."""
+    sign_in_links: tuple[SignInLink, ...] = ()
 
     @property
     def hidden(self) -> bool:

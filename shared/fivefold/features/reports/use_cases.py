@@ -9,6 +9,7 @@ from fivefold.api.operators import Action
 from fivefold.api.problems import Refusal, no_such
 from fivefold.engine.idempotency import idempotency_hash, new_key
 from fivefold.engine.sender import Awaited, Sender
+from fivefold.features.games.decide import check_known
 from fivefold.features.games.history import read_events
 from fivefold.features.games.state import fold
 from fivefold.features.moderation import record
@@ -106,9 +107,9 @@ async def _check_subject(store: Store, reporter: str, subject: Subject) -> None:
     if not await accounts.get(store, subject.player):
         raise no_such("player")
     if subject.game is not None:
-        if not (events := await read_events(store, subject.game)):
-            raise no_such("game")
-        check_game(subject, fold(subject.game, events).players)
+        game = fold(subject.game, await read_events(store, subject.game))
+        check_known(game, reporter)
+        check_game(subject, game.players)
 
 
 async def _ask_to_make(

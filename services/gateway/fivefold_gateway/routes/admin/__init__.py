@@ -2,12 +2,13 @@
 
 from litestar import Router
 
-from fivefold_gateway.routes.admin import games, players, site, tournaments, webhooks
+from fivefold_gateway.routes.admin import backend, games, players, site, tournaments, webhooks
 from fivefold_gateway.routes.admin.access import operator_only
 
 ROUTES = Router(
     "/v1/admin",
     route_handlers=[
+        *backend.HANDLERS,
         *games.HANDLERS,
         *players.HANDLERS,
         *site.HANDLERS,

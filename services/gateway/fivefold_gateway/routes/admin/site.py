@@ -7,12 +7,10 @@ from msgspec.structs import replace
 
 from fivefold import dead_letters
 from fivefold.api import views
-from fivefold.api.bodies import BackendSessionBody
 from fivefold.api.operators import Action, DiscardBody, Operator
 from fivefold.features.moderation import cheats, record, roster
 from fivefold.features.reports import use_cases as reports
 from fivefold.status.reading import read_status
-from fivefold_gateway.accounts import external
 from fivefold_gateway.http.call import Call, Cursor, Limit
 from fivefold_gateway.routes.admin.access import act_of, operator_of
 
@@ -27,12 +25,6 @@ async def read_operator(request: Call) -> Operator:
 async def list_operators(request: Call) -> views.Page[Operator]:
     """All operators. Only the command line adds and removes them."""
     return views.Page([one.view() for one in await roster.everyone(request.gateway.store)])
-
-
-@post("/sessions", role="backend")
-async def sign_in_for_backend(request: Call, data: BackendSessionBody) -> views.Session:
-    """A session for a user of a studio's own server. The same id is always the same player."""
-    return await external.by_backend(request.gateway, data)
 
 
 @get("/status", role="auditor")
@@ -81,7 +73,6 @@ HANDLERS = (
     read_site_status,
     list_actions,
     list_leads,
-    sign_in_for_backend,
     list_dead_letters,
     discard_dead_letters,
 )
