@@ -245,6 +245,7 @@ def test_head_is_allowed_but_not_described(visitor):
     assert visitor.options("/v1/rules").headers["Allow"] == "GET, HEAD, OPTIONS"
     paths = visitor.read("/openapi.json")["paths"]
     assert {method for path in paths.values() for method in path} == {
+        "patch",
         "get",
         "post",
         "put",

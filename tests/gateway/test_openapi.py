@@ -76,7 +76,8 @@ def test_the_document_says_what_needs_a_token_and_a_body(visitor):
     roll, score = (paths[f"/v1/games/{{id}}/{verb}"]["post"] for verb in ("roll", "score"))
     assert (roll["requestBody"]["required"], score["requestBody"]["required"]) == (False, True)
     assert roll["security"] == [{"token": []}]
-    assert paths["/v1/games/{id}"]["get"]["security"] == []
+    assert paths["/v1/games"]["get"]["security"] == []
+    assert paths["/v1/games/{id}"]["get"]["security"] == [{}, {"token": []}, {"operator": []}]
     assert "text/event-stream" in paths["/v1/me/stream"]["get"]["responses"]["200"]["content"]
 
 

@@ -104,6 +104,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sessions/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Signs in with the code of a link that a backend has asked for
+         * @description Signs in with the code of a link that a backend has asked for. It works once.
+         */
+        post: operations["sign_in_by_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/unsubscribe/{code}": {
         parameters: {
             query?: never;
@@ -1634,6 +1654,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/admin/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * A session for a user of a studio's own server
+         * @description A session for a user of a studio's own server. The same id is always the same player. It needs the role `backend` or a higher one.
+         */
+        post: operations["sign_in_for_backend"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/admin/external/{external_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * The player whom a backend has made for this id
+         * @description The player whom a backend has made for this id. It needs the role `backend` or a higher one.
+         */
+        get: operations["find_external"];
+        put?: never;
+        post?: never;
+        /**
+         * Erases that player for good, and ends their open games
+         * @description Erases that player for good, and ends their open games. The id then gets a new player. It needs the role `backend` or a higher one.
+         */
+        delete: operations["erase_external"];
+        options?: never;
+        head?: never;
+        /**
+         * Renames that player
+         * @description Renames that player. A name that a moderator has taken from them is refused. It needs the role `backend` or a higher one.
+         */
+        patch: operations["rename_external"];
+        trace?: never;
+    };
     "/v1/admin/games": {
         parameters: {
             query?: never;
@@ -2038,26 +2106,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/v1/admin/sessions": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * A session for a user of a studio's own server
-         * @description A session for a user of a studio's own server. The same id is always the same player. It needs the role `backend` or a higher one.
-         */
-        post: operations["sign_in_for_backend"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/v1/admin/dead-letters": {
         parameters: {
             query?: never;
@@ -2411,6 +2459,17 @@ export interface components {
             /** @description One for each player, in the order of play. */
             seats: components["schemas"]["SeatAnalysis"][];
         };
+        /** BackendSession */
+        BackendSession: {
+            /** @description Send it as `Authorization: Bearer TOKEN`, or in an `auth` frame. */
+            token: string;
+            /** @description The player. */
+            player: components["schemas"]["Player"];
+            /** @description When the session ends, if it has an end. */
+            expires_at?: string | null;
+            /** @description It signs the player in on the site, once and within five minutes. */
+            link?: string | null;
+        };
         /** BackendSessionBody */
         BackendSessionBody: {
             /** @description The user's id in your own system. */
@@ -2419,6 +2478,12 @@ export interface components {
             name?: string | null;
             /** @description A guest's token. If the id is new, that guest becomes its player. */
             guest_token?: string | null;
+            /** @description True makes the name follow `name` alone, until false is sent. */
+            lock_name?: boolean | null;
+            /** @description Seconds until the session ends. */
+            expires_in?: number | null;
+            /** @description Asks for a link that signs the player in on the site. The default is `false`. */
+            link?: boolean;
         };
         /** Ban */
         Ban: {
@@ -2683,7 +2748,7 @@ export interface components {
         };
         /** CodeBody */
         CodeBody: {
-            /** @description The code from the mailed link: all after its last `/`. */
+            /** @description The code from the link: all after its last `/`. */
             code: string;
         };
         /** ConfirmationRequestBody */
@@ -2917,6 +2982,11 @@ export interface components {
         Events: {
             /** @description The entries, in order. */
             items: (components["schemas"]["GameStarted"] | components["schemas"]["ChallengeSent"] | components["schemas"]["ChallengeAccepted"] | components["schemas"]["ChallengeDeclined"] | components["schemas"]["DiceRolled"] | components["schemas"]["DiceHeld"] | components["schemas"]["BoxScored"] | components["schemas"]["PlayerForfeited"] | components["schemas"]["DiceReseeded"] | components["schemas"]["GameFinished"] | components["schemas"]["PlayersPaired"] | components["schemas"]["ChallengeExpired"] | components["schemas"]["TurnTimedOut"] | components["schemas"]["PlayerRemoved"])[];
+        };
+        /** ExternalPlayer */
+        ExternalPlayer: {
+            /** @description The player. */
+            player: components["schemas"]["Player"];
         };
         /** FinalSeat */
         FinalSeat: {
@@ -3352,6 +3422,8 @@ export interface components {
             reminders?: boolean;
             /** @description The latest 50 tournaments that the player has won. */
             cups?: components["schemas"]["Cup"][];
+            /** @description Whether only the player's backend may rename them. The default is `false`. */
+            name_locked?: boolean;
             /**
              * @description A `banned` or `erased` player has a stand-in name, and is on no board. The default is `active`.
              * @enum {string}
@@ -4104,7 +4176,7 @@ export interface components {
         };
         /** ResetBody */
         ResetBody: {
-            /** @description The code from the mailed link: all after its last `/`. */
+            /** @description The code from the link: all after its last `/`. */
             code: string;
             /** @description 8 to 256 characters. */
             password: string;
@@ -4392,6 +4464,15 @@ export interface components {
             captcha: boolean;
             /** @description Whether the site sends e-mail, for resets and confirmations. */
             password_reset: boolean;
+            /** @description Whether people may play as guests. The default is `true`. */
+            guests?: boolean;
+            /** @description Whether people may register. The default is `true`. */
+            registration?: boolean;
+            /**
+             * @description Who may read games, players, boards and feeds. The default is `public`.
+             * @enum {string}
+             */
+            access?: "public" | "members";
         };
         /** Standing */
         Standing: {
@@ -5421,6 +5502,48 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["IdTokenBody"];
+            };
+        };
+        responses: {
+            /** @description It was made. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_in_by_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CodeBody"];
             };
         };
         responses: {
@@ -9095,6 +9218,173 @@ export interface operations {
             };
         };
     };
+    sign_in_for_backend: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BackendSessionBody"];
+            };
+        };
+        responses: {
+            /** @description It was made. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BackendSession"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    find_external: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The user's id in your own system. */
+                external_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExternalPlayer"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    erase_external: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The user's id in your own system. */
+                external_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is done. The reply has no body. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rename_external: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The user's id in your own system. */
+                external_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NameBody"];
+            };
+        };
+        responses: {
+            /** @description It succeeded. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExternalPlayer"];
+                };
+            };
+            /** @description A refusal. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description A refusal. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     find_games: {
         parameters: {
             query?: {
@@ -9948,48 +10238,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Leads"];
-                };
-            };
-            /** @description A refusal. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description A refusal. */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/problem+json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    sign_in_for_backend: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["BackendSessionBody"];
-            };
-        };
-        responses: {
-            /** @description It was made. */
-            201: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Session"];
                 };
             };
             /** @description A refusal. */

@@ -40,6 +40,15 @@ export class Client {
         bot: boolean;
         state?: "active" | "banned" | "erased";
     }>;
+    /** With the code of a backend's one-time link, which is all after its last `/`.
+     * @param {string} code */
+    signInByLink(code: string): Promise<{
+        id: string;
+        name: string;
+        guest: boolean;
+        bot: boolean;
+        state?: "active" | "banned" | "erased";
+    }>;
     signOut(): Promise<void>;
     /** @param {string} name */
     changeName(name: string): Promise<void>;
@@ -59,9 +68,10 @@ export class Client {
     }): Promise<void>;
     /** For `pagehide`: withdraws your short-clock offers, unless you are still connected in 5 s. */
     goAway(): Promise<void>;
-    /** @param {string} rules @param {{practice?: boolean, key?: string}} [options] */
-    start(rules: string, { practice, key, ...unknown }?: {
+    /** @param {string} rules @param {{practice?: boolean, private?: boolean, key?: string}} [options] */
+    start(rules: string, { practice, private: isPrivate, key, ...unknown }?: {
         practice?: boolean;
+        private?: boolean;
         key?: string;
     }): Promise<{
         id: string;
@@ -675,6 +685,8 @@ export type Terms = {
     turnSeconds?: number | null;
     expiresIn?: number | null;
     autoClaim?: boolean;
+    private?: boolean;
+    rated?: boolean;
 };
 export type Until = {
     signal?: AbortSignal;

@@ -42,7 +42,7 @@ def _rows(entry: history.LogEntry) -> Iterator[tuple[str, Row]]:
     status = "finished" if isinstance(event, GameFinished) else "declined"
     times = (entry.opened_at, event.at)
     game = (entry.game, entry.rules, entry.practice, status, *times, entry.version)
-    yield "games", (*game, *archived.UNMARKED_GAME, entry.private)
+    yield "games", (*game, entry.private, *archived.UNMARKED_GAME)
     for number, (player, seat) in enumerate(zip(entry.players, seats, strict=True)):
         outcome = (seat.total, seat.full_card, seat.result) if seat else (None, None, None)
         yield (

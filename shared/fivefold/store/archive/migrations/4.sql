@@ -1,3 +1,6 @@
+-- A private game counts toward nothing, and only its players and operators may know of it.
+ALTER TABLE games ADD COLUMN private BOOLEAN NOT NULL DEFAULT FALSE;
+
 -- What operators have made of a game. Its results stay as they were played.
 ALTER TABLE games ADD COLUMN voided BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE games ADD COLUMN unrated BOOLEAN NOT NULL DEFAULT FALSE;
@@ -5,10 +8,7 @@ ALTER TABLE seats ADD COLUMN disqualified BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE seats ADD COLUMN counts BOOLEAN NOT NULL DEFAULT TRUE;
 ALTER TABLE seats ADD COLUMN result_counts BOOLEAN NOT NULL DEFAULT TRUE;
 
--- A private game counts toward nothing, and only its players and operators may know of it.
-ALTER TABLE games ADD COLUMN private BOOLEAN NOT NULL DEFAULT FALSE;
-
--- The source of the operators' marks, which also covers games that are still in Redis.
+-- The source of those columns, which also covers games that are still in Redis.
 -- `number` is that of the game's latest correction in the operators' record.
 CREATE TABLE corrections (
   game {text}, player {text}, number BIGINT NOT NULL,
