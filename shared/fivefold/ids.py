@@ -11,11 +11,17 @@ GAME_ID_LENGTH = 20
 BOT_PREFIX = "bot-"
 
 _GAME = re.compile(r"[0-9a-f]{2}[0-9a-v]{18}")
+_IMPORTED = re.compile(r"im[0-9a-v]{18}")
 _PLAYER = re.compile(r"[0-9a-v]{13}|bot-[a-z]{1,16}")
 
 
 def is_game_id(text: str) -> bool:
     return _GAME.fullmatch(text) is not None
+
+
+def is_imported(text: str) -> bool:
+    """Whether it is the id of an imported result, which stands in for a game's but is never one."""
+    return _IMPORTED.fullmatch(text) is not None
 
 
 def is_player_id(text: str) -> bool:
@@ -39,6 +45,11 @@ def game_id(
     scope = challenge_scope([player, *opponents]) if opponents else name
     partition = int.from_bytes(_hash(scope, 4)) % partitions
     return f"{partition:02x}{_base32(_hash(name, 12, namespace))[:18]}"
+
+
+def imported_id(minute: int, content: str) -> str:
+    """The ids sort by their minutes, so the archive adds them at the end of its index."""
+    return f"im{_base32((minute << 2).to_bytes(4))[:6]}{_base32(_hash(content, 8))[:12]}"
 
 
 def partition_of(game: str) -> int:

@@ -71,6 +71,8 @@ class Closing(Struct, array_like=True, frozen=True):
     tops: dict[str, list[str]]
     left_out: dict[str, list[str]]
     """The rows of banned and erased players that would have been among those."""
+    imported: int = 0
+    """How much of the log of imported results they had taken in, at least."""
 
 
 class Action(Struct, array_like=True, frozen=True):
@@ -90,6 +92,9 @@ class Action(Struct, array_like=True, frozen=True):
     """A tournament's new one."""
     rules: Description | None = None
     """The rule set that it added."""
+
+    imported: dict[str, list[str]] | None = None
+    """The best rows that an import adds to a closed month, as in `Closing.tops`."""
 
 
 class Act(NamedTuple):

@@ -52,3 +52,12 @@ CREATE TABLE packed_boards (
   content {bytes} NOT NULL,
   PRIMARY KEY (id, part)
 );
+
+-- One row for each result that was imported from another site. Each is in `card_index` too.
+CREATE TABLE imported_results (
+  log {text} NOT NULL, number BIGINT NOT NULL,
+  id {text} PRIMARY KEY, player {text} NOT NULL, rules {text} NOT NULL, total INTEGER NOT NULL,
+  finished_at BIGINT NOT NULL, nth INTEGER NOT NULL, imported_at BIGINT NOT NULL
+) {keyed};
+
+CREATE INDEX imported_results_by_player ON imported_results (player);
