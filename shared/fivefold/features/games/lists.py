@@ -1,12 +1,14 @@
 """Each player's lists of active and of ended games, and the list of games to watch."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from fivefold.engine import projections
-from fivefold.engine.projections import Projection
+from fivefold.engine.projections import Generation, Projection
 from fivefold.features.changes import Changes
 from fivefold.features.games.events import Ending, GameFinished, GameStarted
 from fivefold.features.games.history import LogEntry
+from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 
 GameFilter = Literal["active", "ended", "all"]
@@ -45,6 +47,20 @@ async def read_rows(
     if evicted.rows and "ended" in wanted:
         rows.update(await _archived(store, player, before, limit, evicted))
     return sorted(rows, reverse=True)[:limit]
+
+
+async def having_games(store: Store, players: Collection[str]) -> set[str]:
+    """Returns those of the players who have any game in their lists, archived ones included."""
+
+    def requests(live: Generation) -> list[Request]:
+        # In the order in which a row moves on, so that none is missed.
+        return [
+            *(("EXISTS", live.key("active", one), live.key("ended", one)) for one in players),
+            ("HMGET", live.key("ended_evicted"), *players),
+        ]
+
+    *listed, evicted = await projections.read(store, LISTS, requests)
+    return {player for player, *found in zip(players, listed, evicted, strict=True) if any(found)}
 
 
 async def read_public(store: Store, player: str, before: str, limit: int) -> list[str]:

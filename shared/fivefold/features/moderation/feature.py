@@ -11,6 +11,7 @@ from fivefold.features.moderation.actions import Action
 from fivefold.features.moderation.archived import marking_archive
 from fivefold.features.moderation.audit import check_record
 from fivefold.features.moderation.clean_up import cleaning_up
+from fivefold.features.moderation.idle_guests import removing_idle_guests
 from fivefold.features.moderation.months import closing_months
 from fivefold.store.opening import Store
 
@@ -46,7 +47,10 @@ MODERATION = Feature(
         derived=[keys.STANDINGS, keys.CLOSED_MONTHS, keys.TOURNAMENT_NAMES],
         temporary=[keys.LEADS],
     ),
-    game_jobs=lambda store, _feed, sender: [cleaning_up(store, sender)],
+    game_jobs=lambda store, _feed, sender: [
+        cleaning_up(store, sender),
+        removing_idle_guests(store),
+    ],
     ranking_jobs=lambda store: [closing_months(store), *marking_archive(store)],
     figures=_figures,
     audit=check_record,

@@ -55,7 +55,7 @@ PLAYERS = Feature(
             keys.BAN_ENDS,
             keys.REMINDERS,
         ],
-        temporary=[scrubbing.SCRUBBED, scrubbing.LOCK],
+        temporary=[scrubbing.SCRUBBED, scrubbing.LOCK, keys.SET_ASIDE],
     ),
     projections=[
         Projected(
