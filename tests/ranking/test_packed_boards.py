@@ -116,6 +116,7 @@ def test_the_audit_finds_a_wrong_or_lost_copy_and_a_rebuild_replaces_it(dealer, 
     assert sql(archive, "SELECT count(DISTINCT id) FROM packed_boards") == [(1,)]
 
 
+@pytest.mark.slow
 def test_a_rebuild_holds_only_a_few_periods_at_a_time(dealer, monkeypatch):
     ann, most, apply = dealer.player(), [], rebuild.apply
     for number in range(48):

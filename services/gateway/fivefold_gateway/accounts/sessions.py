@@ -126,8 +126,13 @@ class Sessions:
             self._doubted.update(self._open)
             await self._check_operators()
         players = [self._doubted.pop() for _ in range(min(len(self._doubted), _PLAYERS_PER_READ))]
-        for account in (await accounts.get_many(self._store, players)).values():
+        found = await accounts.get_many(self._store, players)
+        for account in found.values():
             self.enforce(account)
+        if removed := set(players) - found.keys():
+            await identity.check(self._store)
+            for close in [close for one in removed for close in self._open.get(one, ())]:
+                close()
         if self._doubted:
             return Progress(len(players), more=True)
         return Progress(again_in=self._all_checked_at + _POLL_SECONDS - time.monotonic())
