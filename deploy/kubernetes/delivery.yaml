@@ -26,6 +26,14 @@ spec:
           resources:
             requests: {cpu: 100m, memory: 128Mi}
             limits: {memory: 512Mi}
+          volumeMounts:
+            - {name: site, mountPath: /site}
+            - {name: site-languages, mountPath: /site/languages}
+      volumes:
+        - name: site
+          configMap: {name: site, optional: true}
+        - name: site-languages
+          configMap: {name: site-languages, optional: true}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -31,6 +31,14 @@ spec:
             preStop:
               exec:
                 command: [sleep, "5"]
+          volumeMounts:
+            - {name: site, mountPath: /site}
+            - {name: site-languages, mountPath: /site/languages}
+      volumes:
+        - name: site
+          configMap: {name: site, optional: true}
+        - name: site-languages
+          configMap: {name: site-languages, optional: true}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -27,6 +27,12 @@ configMapGenerator:
       - FIVEFOLD_PUBLIC_URL=https://dice.example
       # Where the ingress controller's pods get their addresses. Narrow it to your pod network.
       - FIVEFOLD_TRUSTED_PROXIES=10.0.0.0/8
+      # For your own name, look and languages, uncomment what follows and list your files.
+      # - FIVEFOLD_SITE=/site
+  # - name: site
+  #   files: [site/site.toml, site/logo.svg, site/style.css]
+  # - name: site-languages
+  #   files: [site/languages/pl.json]
 
 patches:
   - path: every-service.yaml

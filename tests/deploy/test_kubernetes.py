@@ -2,12 +2,24 @@
 
 import copy
 import re
+import shutil
 
 import kubernetes_validate
 import pytest
+import yaml
 from kubernetes_validate.utils import ValidationError, latest_version
 
-from tests.deploy.files import SERVICES, listening_port, manifests, manifests_of, variables_of
+from fivefold_ops.site.folder import branding
+from tests.deploy.files import (
+    DEPLOY,
+    SERVICES,
+    listening_port,
+    manifests,
+    manifests_of,
+    output_of,
+    variables_of,
+)
+from tests.support import site_folders
 
 OLDEST = "1.30"
 
@@ -83,6 +95,26 @@ def test_an_update_or_a_drain_leaves_a_service_running(name):
     assert selected(budget["selector"]["matchLabels"]) == [name]
     assert 0 < budget["maxUnavailable"] < deployment["replicas"]
     assert deployment["strategy"]["rollingUpdate"]["maxUnavailable"] == 0
+
+
+@pytest.mark.parametrize("name", ["gateway", "delivery"])
+def test_a_site_folder_reaches_the_services_that_read_it(name, tmp_path):
+    copied, root = shutil.copytree(DEPLOY / "kubernetes", tmp_path / "copy"), tmp_path / "pod"
+    site_folders.write(copied / "site", site_folders.WHOLE)
+    text = (copied / "kustomization.yaml").read_text()
+    (copied / "kustomization.yaml").write_text(re.sub("# (?=- |  files)", "", text))
+    built = list(yaml.safe_load_all(output_of("kustomize", "build", copied)))
+    named = {(one["kind"], one["metadata"]["name"]): one for one in built}
+    pod = named["Deployment", name]["spec"]["template"]["spec"]
+    [only], volumes = pod["containers"], {one["name"]: one for one in pod["volumes"]}
+    for mount in only["volumeMounts"]:
+        if source := volumes[mount["name"]].get("configMap"):
+            (folder := root / mount["mountPath"][1:]).mkdir(parents=True)
+            for file, content in named["ConfigMap", source["name"]]["data"].items():
+                (folder / file).write_text(content)
+    settings = named["ConfigMap", only["envFrom"][0]["configMapRef"]["name"]]["data"]
+    found = branding(root / settings["FIVEFOLD_SITE"][1:])
+    assert (found.name, list(found.languages)) == (site_folders.NAME, ["en", "bg", "pl"])
 
 
 def test_every_address_leads_to_its_pods():

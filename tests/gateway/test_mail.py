@@ -15,7 +15,7 @@ from structlog.testing import capture_logs
 
 from fivefold.features.players.account import Account
 from fivefold.features.players.credentials import new_secret
-from fivefold.mail import letters, smtp
+from fivefold.mail import smtp
 from fivefold.mail.postman import Postman
 from fivefold_ops.settings import parsers
 from tests.support.players import PASSWORD, Visitor, ok
@@ -91,7 +91,7 @@ def send(url, to="ann@example.org", public_url="https://dice.example", **setting
     """The cause that was logged, if sending failed."""
     with capture_logs() as lines:
         postman = Postman(url, settings.get("mail_from"), public_url)
-        asyncio.run(postman.send("p", to, letters.link(postman.site, "reset", "Ann", "CODE", "en")))
+        asyncio.run(postman.send("p", to, postman.letters.link("reset", "Ann", "CODE", "en")))
     assert not any(secret in str(lines) for secret in (to, "s3cr", "CODE"))
     return next((line["cause"] for line in lines if "cause" in line), None)
 
@@ -188,7 +188,7 @@ def test_list_unsubscribe_goes_out_as_one_plain_line(relay, to):
     inbox, code = relay(enable_SMTPUTF8=True), new_secret("b7n2q0k4c1s9e")
     postman = Postman(f"smtp://{inbox.at}", None, "https://зар.бг")
     account = Account("p", "Ann", 0, reminders="bg", unsubscribe_code=code)
-    asyncio.run(postman.send("p", to, letter := letters.reminder(postman.site, account, [], {})))
+    asyncio.run(postman.send("p", to, letter := postman.letters.reminder(account, [], {})))
     head = inbox.raw[0].partition(b"\r\n\r\n")[0]
     assert f"List-Unsubscribe: <https://{ZAR}/v1/unsubscribe/{code}>".encode() in head.splitlines()
     assert b"List-Unsubscribe-Post: List-Unsubscribe=One-Click" in head.splitlines()
@@ -200,8 +200,9 @@ def test_list_unsubscribe_goes_out_as_one_plain_line(relay, to):
 
 def test_only_a_5xx_is_a_refusal_for_good(relay):
     def kind(url, to):
-        letter = letters.link("https://dice.example", "reset", "Ann", "CODE", "en")
-        return asyncio.run(Postman(url, None, "https://dice.example").send("p", to, letter)).kind
+        postman = Postman(url, None, "https://dice.example")
+        letter = postman.letters.link("reset", "Ann", "CODE", "en")
+        return asyncio.run(postman.send("p", to, letter)).kind
 
     at = relay().at
     assert kind(f"smtp://{at}", "ann@example.org") == "delivered"

@@ -439,6 +439,12 @@ export class Client {
     return rules;
   }
 
+  /** The site's name, links and languages, and what it has switched on.
+   * @returns {Promise<Api.Site>} */
+  site() {
+    return this.#get(["site"]);
+  }
+
   /** The site's rule sets, retired ones too. @returns {Promise<Api.Rules[]>} */
   async rules() {
     return (await this.#get(["rules"])).items;

@@ -17,6 +17,7 @@
 /** @typedef {Schemas["Player"]} Player */
 /** @typedef {Schemas["Problem"]} Problem */
 /** @typedef {Schemas["Profile"]} Profile */
+/** @typedef {Schemas["Site"]} Site */
 /** @typedef {Schemas["Pool"]} Pool */
 /** @typedef {Schemas["Rating"]} Rating */
 /** @typedef {Schemas["FinishedGame"]} FinishedGame */

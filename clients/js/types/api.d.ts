@@ -2360,8 +2360,8 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * What this installation has switched on
-         * @description What this installation has switched on.
+         * This site's name, links and languages, and what it has switched on
+         * @description This site's name, links and languages, and what it has switched on.
          */
         get: operations["site"];
         put?: never;
@@ -2753,7 +2753,7 @@ export interface components {
         };
         /** ConfirmationRequestBody */
         ConfirmationRequestBody: {
-            /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
+            /** @description Of the e-mail: one of the site's `languages`, or the nearest. The default is `en`. */
             language?: string;
         };
         /** CountedGame */
@@ -2941,7 +2941,7 @@ export interface components {
             email: string;
             /** @description The account's password now. */
             current_password: string;
-            /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
+            /** @description Of the e-mail: one of the site's `languages`, or the nearest. The default is `en`. */
             language?: string;
         };
         /** EndedTournament */
@@ -3391,6 +3391,15 @@ export interface components {
             command: string | null;
             /** @description The command as it was queued, in base64. */
             content: string;
+        };
+        /** Links */
+        Links: {
+            /** @description The address of the privacy policy. */
+            privacy?: string;
+            /** @description The address of the terms of use. */
+            terms?: string;
+            /** @description A page, or a `mailto:` address. */
+            contact?: string;
         };
         /** Me */
         Me: {
@@ -4101,7 +4110,7 @@ export interface components {
             captcha_id?: string | null;
             /** @description The six digits of that captcha. */
             captcha_answer?: string | null;
-            /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
+            /** @description Of the e-mail: one of the site's `languages`, or the nearest. The default is `en`. */
             language?: string;
         };
         /** RematchBody */
@@ -4111,7 +4120,7 @@ export interface components {
         };
         /** RemindersBody */
         RemindersBody: {
-            /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
+            /** @description Of the e-mail: one of the site's `languages`, or the nearest. The default is `en`. */
             language?: string;
         };
         /** RenameBody */
@@ -4191,7 +4200,7 @@ export interface components {
         ResetRequestBody: {
             /** @description A name or an e-mail address, in any letter case. */
             login: string;
-            /** @description Of the e-mail: `en` or `bg`. The default is `en`. */
+            /** @description Of the e-mail: one of the site's `languages`, or the nearest. The default is `en`. */
             language?: string;
         };
         /** ResultSeat */
@@ -4456,6 +4465,12 @@ export interface components {
         };
         /** Site */
         Site: {
+            /** @description What its owner calls it. */
+            name: string;
+            /** @description The owner's own pages. */
+            links: components["schemas"]["Links"];
+            /** @description The codes of its languages, such as `pt-BR`. The first is the default. */
+            languages: string[];
             /** @description The server's release. */
             version: string;
             /** @description The one that months go by, such as `Europe/Sofia`. */

@@ -547,6 +547,9 @@ export class Client {
     })[]>;
     /** Checks any finished game's commitments, dice and digest. @param {string} game */
     check(game: string): Promise<void>;
+    /** The site's name, links and languages, and what it has switched on.
+     * @returns {Promise<Api.Site>} */
+    site(): Promise<Api.Site>;
     /** The site's rule sets, retired ones too. @returns {Promise<Api.Rules[]>} */
     rules(): Promise<Api.Rules[]>;
     /** @returns {Promise<Api.Me>} */

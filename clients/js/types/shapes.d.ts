@@ -15,6 +15,7 @@ export type MeChange = Schemas["MeChange"];
 export type Player = Schemas["Player"];
 export type Problem = Schemas["Problem"];
 export type Profile = Schemas["Profile"];
+export type Site = Schemas["Site"];
 export type Pool = Schemas["Pool"];
 export type Rating = Schemas["Rating"];
 export type FinishedGame = Schemas["FinishedGame"];

@@ -1,5 +1,6 @@
 /** The site at `/`: picks the page for the address, and keeps the frame around it up to date. */
 
+import { loadSite, site } from "./api/catalogue.js";
 import { followBan, revokeSessions } from "./api/sessions.js";
 import { withdrawIfLeaving } from "./api/start.js";
 import { here } from "./navigation.js";
@@ -69,9 +70,9 @@ const PAGES = new Map(
   }),
 );
 
-await loadLanguage();
+await Promise.all([loadSite(), loadLanguage()]);
 
-let title = "Fivefold";
+let title = site().name;
 
 /** @param {(visit: Visit, player: Api.Player) => Promise<HTMLElement>} page @returns {Page} */
 function forPlayers(page) {
@@ -96,14 +97,14 @@ function drawFrame() {
 
 function retitle() {
   const heading = slot("page").querySelector("h1");
-  title = here().name ? `${heading?.textContent} · Fivefold` : "Fivefold";
+  title = here().name ? `${heading?.textContent} · ${site().name}` : site().name;
   drawTitle();
 }
 
 /** A tab in the background shows how many games wait for the player. */
 function drawTitle() {
   const waiting = activeGames().filter(waitsForMe).length;
-  const shown = currentCall() ? `${currentCall()} · Fivefold` : title;
+  const shown = currentCall() ? `${currentCall()} · ${site().name}` : title;
   document.title = waiting ? `(${waiting}) ${shown}` : shown;
 }
 onCall(drawTitle);

@@ -1,5 +1,6 @@
 /** The operators' console at `/console`. */
 
+import { loadSite, site } from "./api/catalogue.js";
 import { Fault, refusedWith } from "./api/client.js";
 import { onOperator, operator, resume, signIn, signOut } from "./console/admin.js";
 import { deliveriesPage } from "./console/deliveries.js";
@@ -12,6 +13,7 @@ import { reportsPage } from "./console/reports.js";
 import { say } from "./console/texts.js";
 import { tournamentsPage } from "./console/tournaments.js";
 import { here } from "./navigation.js";
+import { logo } from "./parts/brand.js";
 import { fill, h, slot } from "./parts/dom.js";
 import { field, form } from "./parts/form.js";
 import { languageSwitch, themeSwitch } from "./parts/switches.js";
@@ -93,12 +95,7 @@ function drawMasthead() {
   ]);
   fill(
     slot("masthead"),
-    h(
-      "a",
-      { class: "brand", href: "/" },
-      h("img", { src: "/static/images/icon.svg", alt: "" }),
-      "Fivefold",
-    ),
+    h("a", { class: "brand", href: "/" }, logo(), site().name),
     who && h("nav", { "aria-label": say("title") }, names.map(link)),
     h(
       "div",
@@ -112,10 +109,10 @@ function drawMasthead() {
 }
 
 function retitle() {
-  document.title = `${slot("page").querySelector("h1")?.textContent} · Fivefold`;
+  document.title = `${slot("page").querySelector("h1")?.textContent} · ${site().name}`;
 }
 
-await loadLanguage();
+await Promise.all([loadSite(), loadLanguage()]);
 const router = new Router(pageNamed, drawMasthead, retitle);
 onOperator(router.redraw);
 router.start({ arriving: false });

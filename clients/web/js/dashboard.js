@@ -1,10 +1,11 @@
 /** The wall display at `/dashboard`. Its address holds its settings, so a kiosk can open it as is. */
 
 import { RATINGS, setsInUse } from "./api/boards.js";
-import { ruleSets } from "./api/catalogue.js";
+import { loadSite, ruleSets, site } from "./api/catalogue.js";
 import { api } from "./api/client.js";
 import { liveBoard } from "./parts/board.js";
 import { boardChoice } from "./parts/board-choice.js";
+import { logo, ownersLinks } from "./parts/brand.js";
 import { fill, h, slot } from "./parts/dom.js";
 import { dropdown } from "./parts/form.js";
 import { liveMark } from "./parts/live-mark.js";
@@ -169,13 +170,16 @@ async function drawTournament(id, signal) {
 
 /** @param {string} title @param {AbortSignal} signal @param {import("./parts/dom.js").Child[]} fields */
 function drawFrame(title, signal, fields) {
-  document.title = `${t("dashboard.title")} · Fivefold`;
+  const { name } = site();
+  document.title = `${t("dashboard.title")} · ${name}`;
+  fill(slot("footer"), ownersLinks());
   fill(
     slot("masthead"),
     h(
       "a",
       { class: "brand", href: "/" },
-      h("img", { src: "/static/images/icon.svg", alt: "Fivefold" }),
+      // The wall is short of room, and only an owner's name is news to those who pass it.
+      name === "Fivefold" ? logo(name) : [logo(), h("span", {}, name)],
     ),
     h("h1", {}, title),
     liveMark(signal, { role: "status" }),
@@ -211,5 +215,5 @@ function start() {
 
 // The site's other pages refuse to stand in a frame.
 if (top !== self) document.head.append(h("base", { target: "_blank" }));
-await loadLanguage();
+await Promise.all([loadSite(), loadLanguage()]);
 start();

@@ -12,7 +12,7 @@ from fivefold.features.deliveries.outcomes import DROPPED, Outcome
 from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
 from fivefold.features.players.credentials import new_secret, secret_hash
-from fivefold.mail import former_address, letters
+from fivefold.mail import former_address
 from fivefold.mail.letters import Page
 from fivefold.mail.postman import Postman
 from fivefold.store.opening import Store
@@ -48,7 +48,7 @@ async def _remind(store: Store, postman: Postman, account: Account, after_ms: in
     waiting = waiting[:_MOST_LISTED]
     others = await accounts.players(store, (other for one in waiting for other in one.others))
     names = {player.id: player.name for player in others.values()}
-    letter = letters.reminder(postman.site, account, waiting, names)
+    letter = postman.letters.reminder(account, waiting, names)
     return await postman.send(account.id, account.email or "", letter)
 
 
@@ -61,7 +61,7 @@ async def _send_link(store: Store, postman: Postman, page: Page, mail: Mail) -> 
     account = await accounts.change(store, mail.player, renewing)
     if not (link := account.link(page)) or link.expires_at != mail.expires_at:
         return DROPPED
-    letter = letters.link(postman.site, page, account.name, code, mail.language)
+    letter = postman.letters.link(page, account.name, code, mail.language)
     return await postman.send(account.id, link.email, letter)
 
 

@@ -33,12 +33,14 @@ from fivefold_gateway.reads.changes import Changes
 from fivefold_gateway.reads.tournaments import TournamentViews
 from fivefold_gateway.settings import GatewaySettings
 from fivefold_gateway.store_health import StoreHealth
+from fivefold_gateway.web_files import web_files
 
 
 class Gateway:
     def __init__(self, store: Store, settings: GatewaySettings) -> None:
         self.store = store
         self.settings = settings
+        self.files = web_files(settings.branding)
         self.store_health = StoreHealth(store)
         self.limits = Limits(store, settings)
         self.dispatcher = Dispatcher(store, self.store_health, settings.max_in_flight)
@@ -48,7 +50,9 @@ class Gateway:
         self.absences = Absences(store, self.sessions, self.dispatcher)
         self.mailer: Mailer | None = None
         if settings.smtp_url:
-            postman = Postman(settings.smtp_url, settings.mail_from, settings.public_url)
+            postman = Postman(
+                settings.smtp_url, settings.mail_from, settings.public_url, settings.branding
+            )
             self.mailer = Mailer(store, postman)
         self.issuer: Issuer | None = None
         if settings.oidc_issuer and settings.oidc_audience:

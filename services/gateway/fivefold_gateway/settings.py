@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from fivefold.site.branding import DEFAULT, Branding
+
 
 class Rate(NamedTuple):
     most: int
@@ -31,6 +33,7 @@ class GatewaySettings(Struct, frozen=True):
     public_url: str
     tables: Path
     """Where the solver keeps its tables."""
+    branding: Branding = DEFAULT
     rate_limits: bool = True
     rates: Mapping[str, Rate] = {}
     """Those that differ from `DEFAULT_RATES`."""

@@ -44,7 +44,7 @@ ExpectedVersion = Annotated[
     Version, doc("Refuses the move with `version_conflict` if the game is at another.")
 ]
 Password = Annotated[Line, doc("8 to 256 characters.")]
-Language = Annotated[Word, doc("Of the e-mail: `en` or `bg`.")]
+Language = Annotated[Word, doc("Of the e-mail: one of the site's `languages`, or the nearest.")]
 Login = Annotated[Line, doc("A name or an e-mail address, in any letter case.")]
 CurrentPassword = Annotated[Line, doc("The account's password now.")]
 MailedCode = Annotated[Line, doc("The code from the link: all after its last `/`.")]

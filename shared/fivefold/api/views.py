@@ -8,6 +8,7 @@ from fivefold.api import fields, rule_fields
 from fivefold.api.events import Event, Origin, Result
 from fivefold.api.fields import doc
 from fivefold.api.rule_sets import Rules as Rules
+from fivefold.api.site import Links
 
 Item = TypeVar("Item")
 Status = Literal["challenged", "playing", "finished", "declined"]
@@ -423,8 +424,13 @@ class Pool(Struct):
 
 
 class Site(Struct):
-    """What this installation has switched on."""
+    """This site's name, links and languages, and what it has switched on."""
 
+    name: Annotated[str, doc("What its owner calls it.")]
+    links: Annotated[Links, doc("The owner's own pages.")]
+    languages: Annotated[
+        list[str], doc("The codes of its languages, such as `pt-BR`. The first is the default.")
+    ]
     version: Annotated[str, doc("The server's release.")]
     time_zone: TimeZone
     captcha: Annotated[bool, doc("Whether registering needs a captcha.")]

@@ -395,6 +395,10 @@ class Client:
         if findings:
             raise UnfairGame(findings)
 
+    async def site(self) -> views.Site:
+        """The site's name, links and languages, and what it has switched on."""
+        return await self._get(views.Site, _path("site"))
+
     async def rules(self) -> list[views.Rules]:
         """The site's rule sets, retired ones too."""
         return (await self._get(views.Page[views.Rules], _path("rules"))).items

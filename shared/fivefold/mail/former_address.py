@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from fivefold.features.deliveries.outcomes import DELIVERED, DROPPED, Outcome
 from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
-from fivefold.mail import letters
 from fivefold.mail.postman import Postman
 from fivefold.store.opening import Store
 
@@ -28,7 +27,7 @@ async def _tell_one(store: Store, postman: Postman, account: Account, address: s
     def told(old: Account) -> Account:
         return replace(old, former_emails=tuple(one for one in old.former_emails if one != address))
 
-    letter = letters.address_changed(postman.site, account.name)
+    letter = postman.letters.address_changed(account.name)
     outcome = await postman.send(account.id, address, letter)
     if _is_final(outcome):
         await accounts.change(store, account.id, told)

@@ -14,18 +14,24 @@ from fivefold import domains
 from fivefold.features.deliveries.outcomes import DELIVERED, Outcome
 from fivefold.mail import smtp
 from fivefold.mail.failures import explain, outcome_of
-from fivefold.mail.letters import Letter
+from fivefold.mail.letters import Letter, Letters
+from fivefold.site.branding import DEFAULT, Branding
 
 log = structlog.get_logger()
 
 
 class Postman:
-    def __init__(self, smtp_url: str, mail_from: str | None, public_url: str) -> None:
-        self.site = public_url.rstrip("/")
+    def __init__(
+        self, smtp_url: str, mail_from: str | None, public_url: str, branding: Branding = DEFAULT
+    ) -> None:
+        self.branding = branding
+        self.letters = Letters(public_url.rstrip("/"), branding)
         self._relay = smtp.parse(smtp_url)
-        host = urlsplit(self.site).hostname or "localhost"
+        host = urlsplit(public_url).hostname or "localhost"
         self._domain = f"[IPv6:{host}]" if ":" in host else domains.to_ascii(host)
         name, sender = parseaddr(mail_from or "")
+        if not name and branding.name != DEFAULT.name:
+            name = branding.name
         self._sender = _mailbox(sender or f"fivefold@{self._domain}", name)
         if self._relay.has_unknown_options:
             log.warning("--smtp-url has an option that is ignored", known=", ".join(smtp.OPTIONS))

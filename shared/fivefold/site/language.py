@@ -21,6 +21,13 @@ class Language(Struct, frozen=True):
     texts: Mapping[str, Text]
     direction: Literal["ltr", "rtl"] = "ltr"
 
+    def plural_form(self, count: int) -> str:
+        """Returns the category that `Intl.PluralRules` would choose."""
+        # Imported here, since most processes never count in words.
+        from babel import Locale
+
+        return Locale.parse(self.code, sep="-").plural_form(count)
+
 
 @cache
 def shipped() -> Mapping[str, Language]:

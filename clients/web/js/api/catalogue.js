@@ -1,22 +1,24 @@
 /** What seldom changes: the site's settings and its rule sets. */
 
-import { api, Refusal, read } from "./client.js";
+import { api, Refusal } from "./client.js";
 
 /** General and Yahtzee, which the server lists first. */
 const FEATURED = 2;
 
-/** @type {Api.Site | undefined} */
+/** @type {Api.Site} */
 let settings;
 /** @type {Map<string, Api.Rules>} */
 const known = new Map();
 
 const isOffered = (/** @type {Api.Rules} */ { retired }) => !retired;
 
-/** @param {AbortSignal} signal */
-export async function site(signal) {
-  settings ??= /** @type {Api.Site} */ (await read("/v1/site", signal));
-  return settings;
+/** A page awaits this before it draws anything. */
+export async function loadSite() {
+  settings = await api().site();
 }
+
+/** The site's name and links, and what it has switched on. */
+export const site = () => settings;
 
 /** Asks the server each time, since an operator may add or retire a set at any moment.
  * @param {AbortSignal} [signal] */

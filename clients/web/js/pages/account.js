@@ -31,11 +31,11 @@ export async function accountPage({ signal, redraw }, player) {
       signOutButton(player, signal),
     );
   }
+  const hasMail = site().password_reset;
   let isLoading = true;
   onConnection((state) => isLoading && state === "lost" && redraw(), signal);
-  const [account, { password_reset: hasMail }, blocked] = await Promise.all([
+  const [account, blocked] = await Promise.all([
     api(signal).me(),
-    site(signal),
     pagedList(
       "/v1/me/blocks?limit=20",
       (players) => players.map(blockedRow),
@@ -74,7 +74,9 @@ export async function accountPage({ signal, redraw }, player) {
           h("a", { class: "button primary", href: "#/register" }, t("register.title")),
         h("a", { class: "button", href: `#/player/${account.id}` }, t("account.profile")),
         actionButton(t("account.download"), async () =>
-          download(`fivefold-${account.id}.json`, [JSON.stringify(await once.myData(), null, 1)]),
+          download(`${site().name.toLowerCase()}-${account.id}.json`, [
+            JSON.stringify(await once.myData(), null, 1),
+          ]),
         ),
         signOutButton(account, signal),
       ),

@@ -1,6 +1,7 @@
 import { site } from "../api/catalogue.js";
 import { ConnectionError, once, read, refusedWith } from "../api/client.js";
 import { entrance, go } from "../navigation.js";
+import { ownersLinks } from "../parts/brand.js";
 import { h } from "../parts/dom.js";
 import { field, form, newPasswordFields } from "../parts/form.js";
 import { actionButton, complain, notify } from "../parts/notices.js";
@@ -19,7 +20,7 @@ export async function registerPage({ query, signal }) {
       h("p", {}, t("register.signed_in", { name: player.name })),
       h("a", { class: "button", href: "#/account" }, t("account.title")),
     );
-  const captcha = (await site(signal)).captcha ? new Captcha(signal) : null;
+  const captcha = site().captcha ? new Captcha(signal) : null;
   await captcha?.show();
 
   /** @param {(name: string) => string} value */
@@ -50,10 +51,11 @@ export async function registerPage({ query, signal }) {
     remember("registering", null);
     go(query.get("next") ?? "/", { replace: true });
     setSession(session);
-    const done = (await site(signal)).password_reset ? "register.done_mailed" : "register.done";
+    const done = site().password_reset ? "register.done_mailed" : "register.done";
     notify(t(done, { name: session.player.name }));
   }
 
+  const toRead = ownersLinks(["terms", "privacy"]);
   return h(
     "div",
     { class: "panel narrow" },
@@ -69,6 +71,7 @@ export async function registerPage({ query, signal }) {
       ),
       ...newPasswordFields(t("field.password")),
       captcha?.element,
+      toRead.length > 0 && h("p", { class: "to-read" }, t("register.read_first"), toRead),
     ]),
     h(
       "p",

@@ -31,7 +31,7 @@ export async function resetPage({ id: code, signal }) {
     "div",
     { class: "panel narrow" },
     h("h1", {}, t("reset.title")),
-    (await site(signal)).password_reset
+    site().password_reset
       ? [form(t("reset.submit"), ask, [login]), outcome]
       : h("p", {}, t("reset.no_mail")),
   );

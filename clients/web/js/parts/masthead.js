@@ -1,10 +1,12 @@
 /** The site's header and footer. */
 
+import { site } from "../api/catalogue.js";
 import { entrance, here } from "../navigation.js";
 import { activeGames, unreadCount, waitsForMe } from "../state/mine.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
 import { translatedName } from "../text/wording.js";
+import { logo, ownersLinks } from "./brand.js";
 import { fill, h, slot, spoken } from "./dom.js";
 import { languageSwitch, themeSwitch } from "./switches.js";
 
@@ -23,12 +25,7 @@ export function drawMasthead(redraw) {
   fill(
     slot("masthead"),
     h("button", { class: "button skip", onclick: skip }, t("nav.skip")),
-    h(
-      "a",
-      { class: "brand", href: "/#/", "data-key": "home" },
-      h("img", { src: "/static/images/icon.svg", alt: "" }),
-      h("span", {}, "Fivefold"),
-    ),
+    h("a", { class: "brand", href: "/#/", "data-key": "home" }, logo(), h("span", {}, site().name)),
     h(
       "nav",
       { "aria-label": t("nav.title") },
@@ -63,6 +60,7 @@ export function drawMasthead(redraw) {
     h("a", { href: "/#/watch" }, t("watch.title")),
     h("a", { href: "/dashboard" }, t("dashboard.title")),
     h("a", { href: "/docs" }, t("footer.api")),
+    ownersLinks(),
   );
   drawCounts();
 }

@@ -1,5 +1,6 @@
 /** The chosen language: its texts, numbers and dates. */
 
+import { site } from "../api/catalogue.js";
 import { read } from "../api/client.js";
 import { recall, remember } from "../storage.js";
 
@@ -73,8 +74,10 @@ export function t(key, blanks = {}) {
   const form = () => new Intl.PluralRules(locale(code)).select(Number(blanks.count));
   const text = typeof entry === "string" ? entry : (entry[form()] ?? entry.other ?? key);
   return text.replace(/\{(\w+)\}/g, (_, name) => {
-    const value = blanks[name] ?? "";
-    return typeof value === "number" ? number(value) : value;
+    const value = name === "site" ? site().name : (blanks[name] ?? "");
+    if (typeof value === "number") return number(value);
+    // Or a name in Latin letters would drag the digits and signs beside it out of their order.
+    return document.dir === "rtl" ? `\u2068${value}\u2069` : value;
   });
 }
 

@@ -37,6 +37,7 @@ export function periodName(period) {
   if (!/^\d+-\d+$/.test(period)) return textOr(`period.${period}`, period);
   const month = new Date(`${period}-15T00:00:00Z`).toLocaleDateString(locale(), {
     month: "long",
+    calendar: "gregory",
     timeZone: "UTC",
   });
   return `${month.charAt(0).toUpperCase()}${month.slice(1)} ${period.slice(0, 4)}`;

@@ -78,7 +78,8 @@ async def find(gateway: Gateway, external_id: str) -> Account:
 
 
 async def rename(gateway: Gateway, external_id: str, typed: str) -> Account:
-    name, account = names.clean_name(typed), await find(gateway, external_id)
+    name = names.clean_name(typed, gateway.settings.branding.reserved_names)
+    account = await find(gateway, external_id)
 
     def renamed(old: Account) -> Account:
         if old.erased:

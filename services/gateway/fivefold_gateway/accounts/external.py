@@ -51,12 +51,13 @@ async def sign_in(
     caller: Caller | None,
     ends_at: int | None = None,
 ) -> views.Session:
-    wished, tries = _first_allowed(who.names), 0
+    reserved = gateway.settings.branding.reserved_names
+    wished, tries = _first_allowed(who.names, reserved), 0
 
     def name_for(player: str) -> str:
         """The wish, and with a suffix once that has turned out taken. Then there is none."""
         name = f"{wished[:24]} {player[:5]}" if tries else wished
-        return _first_allowed([name]) if wished and tries < 2 else ""
+        return _first_allowed([name], reserved) if wished and tries < 2 else ""
 
     def same(account: Account) -> Account:
         if account.external != who.key:
@@ -96,10 +97,10 @@ async def sign_in(
                 tries += refusal.code == "name_taken"
 
 
-def _first_allowed(wishes: Sequence[str]) -> str:
+def _first_allowed(wishes: Sequence[str], reserved: tuple[str, ...]) -> str:
     for wish in wishes:
         # Cutting a long e-mail address short could take off the @ for which it is refused.
         if "@" not in spelling.fold(wish):
             with suppress(Refusal):
-                return names.clean_name(wish.strip()[: names.MAX_NAME])
+                return names.clean_name(wish.strip()[: names.MAX_NAME], reserved)
     return ""

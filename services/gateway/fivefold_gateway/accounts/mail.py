@@ -14,7 +14,7 @@ from fivefold.features.deliveries.messages import Mail, Message, mail_message
 from fivefold.features.deliveries.outcomes import Outcome
 from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
-from fivefold.mail import former_address, letters
+from fivefold.mail import former_address
 from fivefold.mail.letters import Page
 from fivefold.mail.postman import Postman
 from fivefold.store.errors import StoreError
@@ -58,9 +58,9 @@ class Mailer:
             return
         if not account or not (link := account.link(page)):
             return
-        mail = Mail(player, letters.language_of(language), link.expires_at)
+        mail = Mail(player, self._postman.branding.language_of(language), link.expires_at)
         message = mail_message(page, mail, store.clock.now())
-        letter = letters.link(self._postman.site, page, account.name, code, language)
+        letter = self._postman.letters.link(page, account.name, code, language)
         await self._try(message, lambda: self._postman.send(player, link.email, letter))
 
     async def _try(self, message: Message, send: Callable[[], Awaitable[Outcome]]) -> None:

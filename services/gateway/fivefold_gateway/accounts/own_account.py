@@ -47,8 +47,9 @@ async def rename(gateway: Gateway, caller: Caller, typed: str) -> None:
     need_registered(caller)
     if caller.account.name_locked:
         raise Refusal("forbidden", "Your name comes from where you sign in. Change it there.")
+    present, reserved = caller.account.name, gateway.settings.branding.reserved_names
     # The present name may be one that could not be taken today.
-    if typed != caller.account.name and (name := names.clean_name(typed)) != caller.account.name:
+    if typed != present and (name := names.clean_name(typed, reserved)) != present:
         await gateway.limits.take("renames", caller.account.id)
         await change(gateway, caller, lambda old: replace(old, name=name))
 

@@ -9,7 +9,6 @@ from fivefold.features.players import accounts
 from fivefold.features.players.account import Account
 from fivefold.features.players.credentials import new_secret, secret_hash
 from fivefold.features.players.keys import REMINDERS
-from fivefold.mail import letters
 from fivefold_gateway.accounts import own_account
 from fivefold_gateway.accounts.sessions import Caller
 from fivefold_gateway.gateway import Gateway
@@ -22,9 +21,11 @@ async def turn_on(gateway: Gateway, caller: Caller, language: str) -> None:
     if not caller.account.email_confirmed:
         raise Refusal("invalid_request", "Reminders need a confirmed address. Confirm yours first.")
 
+    language = gateway.settings.branding.language_of(language)
+
     def asking(old: Account) -> Account:
         code = old.unsubscribe_code or new_secret(player)
-        return replace(old, reminders=letters.language_of(language), unsubscribe_code=code)
+        return replace(old, reminders=language, unsubscribe_code=code)
 
     await own_account.change(gateway, caller, asking)
     await gateway.store.connection.one(REMINDERS, "ZADD", REMINDERS, 0, player, confirmed=True)

@@ -31,7 +31,8 @@ async def register(
     gateway: Gateway, network: str, caller: Caller | None, form: bodies.RegisterBody
 ) -> views.Session:
     """Creates an account. If the caller is a guest, that guest becomes the account."""
-    name, email = names.clean_name(form.name), names.clean_email(form.email)
+    name = names.clean_name(form.name, gateway.settings.branding.reserved_names)
+    email = names.clean_email(form.email)
     passwords.check_new(form.password)
     await gateway.limits.take("registrations", network)
     async with AsyncExitStack() as checks:

@@ -37,9 +37,12 @@ async def readyz(request: Call) -> views.Health:
 
 @get("/v1/site")
 async def site(request: Call) -> views.Site:
-    """What this installation has switched on."""
-    gateway = request.gateway
+    """This site's name, links and languages, and what it has switched on."""
+    gateway, branding = request.gateway, request.gateway.settings.branding
     return views.Site(
+        name=branding.name,
+        links=branding.links,
+        languages=list(branding.languages),
         version=__version__,
         time_zone=gateway.store.time_zone,
         captcha=gateway.settings.captcha,

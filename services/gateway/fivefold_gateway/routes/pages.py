@@ -1,23 +1,18 @@
 """The web client's files."""
 
-import hashlib
 import mimetypes
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-import msgspec
 from litestar import Response, Router, get
 from litestar.params import FromPath
 from litestar.response.base import ASGIResponse
 
 from fivefold.api.problems import Refusal
-from fivefold.site.language import shipped
 from fivefold_gateway.http.call import Call
+from fivefold_gateway.web_files import LOGO
 
-# In a checkout this is a link to `clients/web`.
-_WEB = Path(__file__).parent.parent / "web"
 _PAGES = {
     "/": "index.html",
     "/dashboard": "dashboard.html",
@@ -30,6 +25,11 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:;"
     " media-src 'self'; font-src 'self'; connect-src 'self'; manifest-src 'self';"
     " base-uri 'none'; form-action 'self'; frame-ancestors"
+)
+# An SVG that is opened by itself is a page. An owner's may style itself, but runs no script.
+_LOGO_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:;"
+    " frame-ancestors 'none'; sandbox"
 )
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -60,19 +60,21 @@ async def static(request: Call, name: FromPath[str]) -> ASGIResponse:
     return _serve(request, name.lstrip("/"))
 
 
-def missing_page() -> Response[bytes]:
+def missing_page(request: Call) -> Response[bytes]:
     """The site, which then says in the reader's language that there is nothing at the address."""
-    content, _ = _files()["index.html"]
+    content, _ = request.gateway.files["index.html"]
     return Response(content, status_code=404, media_type="text/html", headers=_headers())
 
 
 def _serve(request: Call, name: str) -> ASGIResponse:
-    if name not in _files():
+    if name not in request.gateway.files:
         raise Refusal("not_found", "There is no such file.")
-    content, tag = _files()[name]
+    content, tag = request.gateway.files[name]
     # The wall can change nothing, so it is the one page that is safe in another's frame.
     framers = request.gateway.settings.cors_origins if name == "dashboard.html" else ()
     headers = _headers(framers) | {"ETag": tag}
+    if name == LOGO:
+        headers["Content-Security-Policy"] = _LOGO_POLICY
     if tag in request.headers.get("if-none-match", ""):
         return ASGIResponse(status_code=304, headers=headers)
     kind = _TYPES.get(Path(name).suffix) or mimetypes.guess_type(name)[0]
@@ -84,25 +86,6 @@ def _serve(request: Call, name: str) -> ASGIResponse:
 def _headers(framers: Sequence[str] = ()) -> dict[str, str]:
     ancestors = " ".join(framers) or "'none'"
     return _HEADERS | {"Content-Security-Policy": f"{_POLICY} {ancestors}"}
-
-
-@cache
-def _files() -> dict[str, tuple[bytes, str]]:
-    """Only what is listed here is served, so no path can lead elsewhere."""
-    # In a checkout `client` is a link to the JavaScript client, which `rglob` does not follow.
-    paths = [*_WEB.rglob("*"), *(_WEB / "client").glob("*.js")]
-    contents = {
-        path.relative_to(_WEB).as_posix(): path.read_bytes() for path in paths if path.is_file()
-    }
-    languages = shipped().values()
-    contents |= {f"languages/{one.code}.json": msgspec.json.encode(one.texts) for one in languages}
-    contents["languages.json"] = msgspec.json.encode(
-        [{"code": one.code, "name": one.name, "direction": one.direction} for one in languages]
-    )
-    return {
-        name: (content, f'"{hashlib.sha256(content).hexdigest()[:16]}"')
-        for name, content in contents.items()
-    }
 
 
 ROUTES = Router("/", route_handlers=[page, without_hash, static], include_in_schema=False)

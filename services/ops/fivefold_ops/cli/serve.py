@@ -21,6 +21,7 @@ _mail_options = options.together(
     ),
     option("--smtp-url", "Turns mail on."),
     option("--mail-from", "The sender of e-mails.", type=Typed("sender", parsers.sender)),
+    option("--site", "A folder with your name, logo, links and languages.", type=options.PATH),
 )
 _remind_after = option(
     "--remind-after",

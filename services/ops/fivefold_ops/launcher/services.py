@@ -20,6 +20,7 @@ from fivefold import declared
 from fivefold.migrations.running import migrate
 from fivefold.runtime import metrics
 from fivefold.runtime.tasks import stop
+from fivefold.site.branding import DEFAULT, Branding
 from fivefold.solver.tables import ONE_THREAD
 from fivefold.store import anchors, identity, keys
 from fivefold.store.errors import StoreDown
@@ -151,7 +152,16 @@ def warn_of_weaknesses(store: Store) -> None:
             )
 
 
+def branding(given: Options) -> Branding:
+    if not given["site"]:
+        return DEFAULT
+    from fivefold_ops.site import folder
+
+    return folder.branding(given["site"])
+
+
 def postman(given: Options) -> "Postman | None":
+    own = branding(given)
     if not given["smtp_url"]:
         return None
     from fivefold.mail.postman import Postman
@@ -160,7 +170,7 @@ def postman(given: Options) -> "Postman | None":
     if not given["public_url"]:
         log.warning("no mail is sent from here, since its links need --public-url")
         return None
-    return Postman(given["smtp_url"], given["mail_from"], given["public_url"])
+    return Postman(given["smtp_url"], given["mail_from"], given["public_url"], own)
 
 
 def _check_smtp_url(given: Options) -> None:
@@ -182,6 +192,7 @@ def gateway_settings(given: Options, url: str) -> GatewaySettings:
     return GatewaySettings(
         public_url=given["public_url"] or url,
         tables=Folder(given["data"]).tables,
+        branding=branding(given),
         rates=given["rates"] or {},
         trusted_proxies=given["trusted_proxies"] or (),
         cors_origins=given["cors_origins"] or (),

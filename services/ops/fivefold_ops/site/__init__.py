@@ -1,0 +1,1 @@
+"""Reads and checks the folder that `--site` names."""

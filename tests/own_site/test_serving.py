@@ -1,0 +1,55 @@
+"""A running site with a folder of its own."""
+
+from tests.support.players import PASSWORD, ok, refused
+from tests.support.site_folders import LOGO, NAME, WHOLE, write
+
+
+def test_without_a_folder_the_site_is_fivefold(visitor):
+    site = visitor.read("/v1/site")
+    assert (site["name"], site["links"], site["languages"]) == ("Fivefold", {}, ["en", "bg"])
+    assert "<title>Fivefold</title>" in visitor.get("/").text
+    assert "/static/site/" not in visitor.get("/").text
+
+
+def test_the_folder_reaches_the_api_the_pages_the_names_and_the_mail(
+    new_site, guest, mailbox, tmp_path
+):
+    site = new_site("--site", str(write(tmp_path, WHOLE)), *mailbox.flags)
+    ann = guest(site.url).register()
+
+    told = ann.read("/v1/site")
+    assert (told["name"], told["languages"]) == (NAME, ["en", "bg", "ar", "pl"])
+    assert told["links"]["contact"] == "mailto:help@example.com"
+    for page in ("/", "/dashboard", "/console", "/docs"):
+        html = ann.get(page).text
+        assert "Kości &amp; &lt;b&gt;" in html
+        assert "Fivefold" not in html
+    assert ann.get("/static/site/logo.svg").text == LOGO
+    for name in ("site/site.toml", "site/notes.txt", "languages/notes.txt", "site/%2e%2e/x"):
+        assert refused(ann.get(f"/static/{name}")) == (404, "not_found")
+
+    form = {"name": "Dice Master", "email": "bob@example.com", "password": PASSWORD}
+    for reply in (
+        guest(site.url).post("/v1/players", json=form),
+        ann.put("/v1/me/name", json={"name": "Dice Master"}),
+    ):
+        assert "is reserved" in reply.json()["detail"]
+    site.json("player", "rename", ann.id, "Dice Master", "--reason", "She is staff")
+
+    ok(
+        ann.post(
+            "/v1/email-confirmations/confirm", json={"code": mailbox.code(ann.email, "confirm")}
+        )
+    )
+    ok(ann.put("/v1/me/reminders", json={"language": "pl-PL"}))
+    assert ann.read("/v1/me/export")["account"]["reminders"] == "pl"
+    ok(ann.post("/v1/password-resets", json={"login": ann.email, "language": "pl"}))
+    letter = mailbox.take(ann.email, "reset")
+    assert letter["Subject"] == f"Twoje hasło w {NAME}"
+    assert letter["From"].addresses[0].display_name == NAME
+    assert letter.get_content().splitlines()[-4:] == [
+        NAME,
+        "Privacy policy: https://example.com/privacy",
+        "Terms of use: https://example.com/terms",
+        "Contact: help@example.com",
+    ]
