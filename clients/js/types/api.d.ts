@@ -1755,7 +1755,7 @@ export interface paths {
          * Takes a finished game, or one player's seat, off the boards, profiles and rivals
          * @description Takes a finished game, or one player's seat, off the boards, profiles and rivals.
          *
-         *     Sending it again is harmless. It needs the role `moderator` or a higher one.
+         *     It takes the id of an imported result too. Sending it again is harmless. It needs the role `moderator` or a higher one.
          */
         post: operations["void_game"];
         delete?: never;
@@ -2418,7 +2418,7 @@ export interface components {
              * @description Which kind it is. Skip those that you do not know.
              * @enum {string}
              */
-            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "resume_deliveries" | "cancel_tournament" | "rename_tournament" | "close_month" | "reopen_month" | "accept_clock" | "close_report" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed" | "retire_replicas" | "add_rules" | "retire_rules" | "offer_rules";
+            type: "void" | "unvoid" | "unrate" | "ban" | "unban" | "rename" | "erase" | "sign_out" | "reset_password" | "show_player" | "export_player" | "add_operator" | "remove_operator" | "add_webhook" | "remove_webhook" | "retry_deliveries" | "resume_deliveries" | "cancel_tournament" | "rename_tournament" | "close_month" | "reopen_month" | "accept_clock" | "close_report" | "discard_dead_letters" | "backup" | "restore" | "repair" | "rebuild" | "reseed" | "retire_replicas" | "add_rules" | "retire_rules" | "offer_rules" | "import_players" | "import_results" | "amend_month";
             /** @description The id of what it was done to, an operator's name or a month; empty for the site. */
             target: string;
             /** @description Why, in up to 500 characters. */
@@ -2444,7 +2444,7 @@ export interface components {
              * @description Which kind it is. Skip those that you do not know.
              * @enum {string}
              */
-            type: "void" | "unvoid" | "ban" | "unban" | "erase";
+            type: "void" | "unvoid" | "ban" | "unban" | "erase" | "import";
             /** @description The player. */
             player: components["schemas"]["Player"];
             /** @description A game's id. */
@@ -2781,6 +2781,8 @@ export interface components {
             tournament: string | null;
             /** @description One for each player, in the order of play. */
             seats: components["schemas"]["CountedSeat"][];
+            /** @description It is a result from another site. It has a total, but no moves to read or check. The default is `false`. */
+            imported?: boolean;
         };
         /** CountedSeat */
         CountedSeat: {
@@ -3111,6 +3113,8 @@ export interface components {
             rated?: boolean | null;
             /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
             private?: boolean;
+            /** @description It is a result from another site. It has a total, but no moves to read or check. The default is `false`. */
+            imported?: boolean;
         };
         /** GameAudit */
         GameAudit: {
@@ -3225,6 +3229,8 @@ export interface components {
             seats: components["schemas"]["SeatSummary"][];
             /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
             private?: boolean;
+            /** @description It is a result from another site. It has a total, but no moves to read or check. The default is `false`. */
+            imported?: boolean;
         };
         /** Health */
         Health: {
@@ -4288,10 +4294,12 @@ export interface components {
             player: components["schemas"]["Player"];
             /** @description The total of the player's best full card. */
             score: number;
-            /** @description A game's id. */
+            /** @description The id of the game, or of the imported result. */
             game: string;
             /** @description When that game ended. */
             finished_at: string;
+            /** @description It is a result from another site. It has a total, but no moves to read or check. The default is `false`. */
+            imported?: boolean;
         };
         /** Rules */
         Rules: {
@@ -4554,6 +4562,8 @@ export interface components {
             ties: number;
             /** @description Challenges lost. */
             losses: number;
+            /** @description How many of the cards are results from another site. The default is `0`. */
+            imported?: number;
         };
         /** Summary */
         Summary: {

@@ -93,6 +93,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /** @param {string} rules @param {string[]} opponents @param {Terms} [terms] */
     challenge(rules: string, opponents: string[], terms?: Terms): Promise<{
@@ -115,6 +116,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     accept(game: string, options?: MoveOptions): Promise<{
@@ -137,6 +139,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     decline(game: string, options?: MoveOptions): Promise<{
@@ -159,6 +162,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /**
      * To send your own `key` again, send the same `entropy` with it.
@@ -187,6 +191,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /** @param {string} game @param {number[]} positions @param {MoveOptions} [options] */
     hold(game: string, positions: number[], options?: MoveOptions): Promise<{
@@ -209,6 +214,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /** @param {string} game @param {string} box @param {MoveOptions & {crossOff?: boolean}} [options] */
     score(game: string, box: string, { crossOff, ...options }?: MoveOptions & {
@@ -233,6 +239,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     forfeit(game: string, options?: MoveOptions): Promise<{
@@ -255,6 +262,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
     claim(game: string, options?: MoveOptions): Promise<{
@@ -277,6 +285,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /**
      * Offers an ended game's players another, or accepts their offer. It is safe to repeat.
@@ -304,6 +313,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /**
      * It stands for `expiresIn` seconds, or else 30 days.
@@ -335,6 +345,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /** @param {string} invitation */
     withdrawInvitation(invitation: string): Promise<void>;
@@ -429,6 +440,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        imported?: boolean;
     }>;
     /** @param {string} game @param {{after?: number}} [options] */
     events(game: string, { after }?: {

@@ -43,6 +43,7 @@ class CountedGame(Struct, gc=False):
     origin: Annotated[Origin | None, doc("How the game came about; null if not recorded.")]
     tournament: Annotated[str | None, doc("The id of the tournament that it belongs to.")]
     seats: Annotated[list[CountedSeat], fields.SEATS]
+    imported: fields.IsImported = False
 
 
 class Champion(Struct):

@@ -57,6 +57,9 @@ IsGuest = Annotated[bool, doc("Whether this player has not registered.")]
 IsUnrated = Annotated[
     bool, doc("A ban cut into it. Its cards count, but its wins and losses do not.")
 ]
+IsImported = Annotated[
+    bool, doc("It is a result from another site. It has a total, but no moves to read or check.")
+]
 IsVoided = Annotated[bool, doc("An operator has voided it, so it counts toward nothing.")]
 Name = Annotated[str, doc("As it is shown. A player's has 2 to 32 characters, in any script.")]
 Ordinal = Annotated[int, doc("From 1.")]

@@ -47,8 +47,11 @@ ActionType = Literal[
     "add_rules",
     "retire_rules",
     "offer_rules",
+    "import_players",
+    "import_results",
+    "amend_month",
 ]
-AmendmentType = Literal["void", "unvoid", "ban", "unban", "erase"]
+AmendmentType = Literal["void", "unvoid", "ban", "unban", "erase", "import"]
 GameEnding = Literal[
     "completed", "gave_up", "timed_out", "removed", "declined", "withdrawn", "expired"
 ]
@@ -152,6 +155,8 @@ class GameSummary(Struct):
     unrated: fields.IsUnrated
     seats: Annotated[list[SeatSummary], fields.SEATS]
     private: fields.Private = False
+
+    imported: fields.IsImported = False
 
 
 class GameAudit(Struct):

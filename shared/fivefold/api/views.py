@@ -124,6 +124,8 @@ class Game(Struct, omit_defaults=True, gc=False):
     rated: Annotated[bool | None, doc("Whether it moves ratings, or still may.")] = None
     private: fields.Private = False
 
+    imported: fields.IsImported = False
+
 
 class Events(Struct):
     items: Annotated[list[Event], fields.ITEMS]
@@ -162,7 +164,7 @@ class ExternalPlayer(Struct):
     player: ThePlayer
 
 
-class Stats(Struct):
+class Stats(Struct, omit_defaults=True):
     """`games` counts full cards. Wins, ties and losses count challenges."""
 
     games: Annotated[int, doc("How many full cards.")]
@@ -173,6 +175,7 @@ class Stats(Struct):
     wins: Wins
     ties: Ties
     losses: Losses
+    imported: Annotated[int, doc("How many of the cards are results from another site.")] = 0
 
 
 class Title(Struct):
@@ -313,12 +316,13 @@ class MeInbox(Struct, tag_field="type", tag="inbox"):
 MeChange = MeSnapshot | MeGame | MeInbox
 
 
-class Row(Struct):
+class Row(Struct, omit_defaults=True):
     rank: Rank
     player: ThePlayer
     score: Annotated[int, doc("The total of the player's best full card.")]
-    game: fields.GameId
+    game: Annotated[str, doc("The id of the game, or of the imported result.")]
     finished_at: FinishedAt
+    imported: fields.IsImported = False
 
 
 class Board(Struct):

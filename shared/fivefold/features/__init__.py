@@ -16,6 +16,7 @@ def declared() -> tuple["Feature", ...]:
     from fivefold.features.boards.feature import BOARDS
     from fivefold.features.deliveries.feature import DELIVERIES
     from fivefold.features.games.feature import GAMES
+    from fivefold.features.imports.feature import IMPORTS
     from fivefold.features.invitations.feature import INVITATIONS
     from fivefold.features.moderation.feature import MODERATION
     from fivefold.features.players.feature import PLAYERS
@@ -37,4 +38,5 @@ def declared() -> tuple["Feature", ...]:
         DELIVERIES,
         REPORTS,
         RULE_SETS,
+        IMPORTS,
     )

@@ -20,8 +20,8 @@ export async function gamePage(visit) {
   for (const { player } of game.seats) notePlayer(player);
   const isFinished = game.status === "finished";
   const parts = await Promise.all([
-    game.status !== "damaged" && replayPage(visit),
-    isFinished && reviewPage(visit),
+    game.status !== "damaged" && !game.imported && replayPage(visit),
+    isFinished && !game.imported && reviewPage(visit),
   ]);
   for (const part of parts) if (part) demote(part);
 
@@ -44,7 +44,11 @@ export async function gamePage(visit) {
       { class: "panel" },
       h("h2", {}, say("audit")),
       findings.map((text) => h("p", { class: "fault" }, text)),
-      !findings.length && h("p", { class: "passed" }, say("audit_clean")),
+      game.imported
+        ? game.seats.map(({ player, total }) =>
+            h("p", {}, say("imported", { name: player.name, score: total })),
+          )
+        : !findings.length && h("p", { class: "passed" }, say("audit_clean")),
     ),
     parts,
   );

@@ -124,6 +124,8 @@ function statsCard(rules, stats, rating) {
       figure(t("profile.average"), stats?.average, 1),
       figure(t("profile.cards"), stats?.games ?? 0),
     ),
+    Boolean(stats?.imported) &&
+      h("p", { class: "help" }, t("profile.imported", { count: stats?.imported ?? 0 })),
     h("p", { class: "help" }, tallyText(stats ?? { wins: 0, ties: 0, losses: 0 })),
     rating && rating.games > 0 && h("p", {}, ratingText(rating)),
   );

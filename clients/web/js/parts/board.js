@@ -56,11 +56,13 @@ export function boardTable(board, { dates, risen, isNew } = {}) {
   /** @param {Row} row */
   const line = (row) => {
     const { player } = row;
-    const replay = "game" in row && {
-      href: `/#/replay/${row.game}`,
-      title: t("replay.title"),
-      "data-key": `${player.id} game`,
-    };
+    const imported = "imported" in row && row.imported;
+    const replay = !imported &&
+      "game" in row && {
+        href: `/#/replay/${row.game}`,
+        title: t("replay.title"),
+        "data-key": `${player.id} game`,
+      };
     return h(
       "tr",
       { "data-mine": player.id === me()?.id, "data-new": isNew?.(row) },
@@ -69,6 +71,7 @@ export function boardTable(board, { dates, risen, isNew } = {}) {
         "th",
         { scope: "row", "data-guest": player.guest, "data-long": player.name.length > LONG_NAME },
         h("a", { href: `/#/player/${player.id}`, "data-key": player.id }, playerName(player)),
+        imported && [" ", h("small", { class: "tag" }, t("board.imported"))],
       ),
       zone && "finished_at" in row && h("td", { class: "date" }, day(row.finished_at, zone)),
       risen && h("td", { class: "rise" }),

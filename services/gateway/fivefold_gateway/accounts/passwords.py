@@ -5,13 +5,14 @@ import secrets
 import unicodedata
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
 from fivefold.api.problems import invalid
+from fivefold.features.players import old_passwords
 from fivefold.runtime.tasks import per_loop
 from fivefold_gateway.offload import JobQueue
 from fivefold_gateway.pacing import give_way
@@ -24,7 +25,7 @@ _HASHER = PasswordHasher()
 _HASH_SECONDS = 0.3
 _WORKERS = 2
 _queue = per_loop(lambda: JobQueue(_WORKERS))
-# Threads will do, because Argon2 lets go of the interpreter's lock.
+# Threads will do, because Argon2 and bcrypt let go of the interpreter's lock.
 _THREADS = ThreadPoolExecutor(_WORKERS, "passwords")
 
 
@@ -46,6 +47,8 @@ async def matches(stored: str | None, password: str) -> bool:
         except (VerificationError, InvalidHashError):
             return False
 
+    if stored and old_passwords.is_old(stored):
+        return await _offload(partial(old_passwords.verify, stored), password)
     return await _offload(verify, _normal(password))
 
 

@@ -13,7 +13,7 @@ from fivefold import ids
 from fivefold.api import bodies, views
 from fivefold.api.problems import Banned, Refusal, invalid
 from fivefold.engine.idempotency import new_key
-from fivefold.features.players import accounts, names, spelling
+from fivefold.features.players import accounts, names, old_passwords, spelling
 from fivefold.features.players.account import Account
 from fivefold.features.players.credentials import new_secret, secret_hash
 from fivefold_gateway.accounts import addresses, captcha, links, passwords
@@ -61,6 +61,16 @@ async def sign_in(gateway: Gateway, network: str, login: str, password: str) -> 
     stored = account.password if account else None
     if not await passwords.matches(stored, password) or not account:
         raise wrong
+    if old_passwords.is_old(stored):
+        own = await passwords.hashed(password)
+        account = await accounts.change(
+            gateway.store,
+            account.id,
+            lambda latest: replace(latest, password=own) if latest.password == stored else latest,
+        )
+        # Another sign-in may have replaced the hash first, or a reset the password.
+        if account.password != own and not await passwords.matches(account.password, password):
+            raise wrong
 
     def unchanged(latest: Account) -> Account:
         if latest.password != account.password:

@@ -91,10 +91,7 @@ async def _board(
 ) -> views.Board:
     total, ranks, rows = page
     players = await accounts.players(store, (row.player for row in rows))
-    items = [
-        views.Row(rank, players[row.player], row.score, row.game, times.to_text(row.at))
-        for rank, row in zip(ranks, rows, strict=True)
-    ]
+    items = [row.view(rank, players[row.player]) for rank, row in zip(ranks, rows, strict=True)]
     ends_at = _ends_at(store, period)
     return views.Board(
         rules, period, store.time_zone, ends_at, total, items, *_cursors(page, position)

@@ -15,6 +15,8 @@ from fivefold.features.games import history, origins
 from fivefold.features.games.events import FinalSeat, First, GameFinished, Terms
 from fivefold.features.games.publish import view
 from fivefold.features.games.state import empty_seat, fold
+from fivefold.features.imports import history as imports
+from fivefold.features.imports.history import Imported
 from fivefold.features.moderation import record, standings
 from fivefold.features.moderation import tournaments as moderated
 from fivefold.features.moderation.actions import Action, Standing
@@ -30,7 +32,7 @@ from fivefold.store.opening import Store
 # Commands share the connection to the store, and would wait behind one long reply.
 _GAMES_PER_READ = 16
 
-AnyEntry = history.LogEntry | AccountChange | Action | tournaments.LogEntry | str
+AnyEntry = history.LogEntry | AccountChange | Action | tournaments.LogEntry | Imported | str
 """A text is the id of a tournament that has been given a name."""
 
 
@@ -51,12 +53,15 @@ class Subject(NamedTuple):
 
 
 def logs(store: Store) -> list[Log]:
-    return [*history.logs(store), accounts.LOG, record.LOG, tournaments.LOG, names.LOG]
+    others = (accounts.LOG, record.LOG, tournaments.LOG, names.LOG, imports.LOG)
+    return [*history.logs(store), *others]
 
 
 def time_of(entry: AnyEntry) -> int:
     if isinstance(entry, history.LogEntry | tournaments.LogEntry):
         return entry.event.at
+    if isinstance(entry, Imported):
+        return entry.imported_at
     return 0 if isinstance(entry, str) else entry.at
 
 
@@ -70,6 +75,9 @@ async def subjects_of(store: Store, entry: AnyEntry) -> list[Subject]:
             return []
         finished = Finished(end.at, entry.rules, entry.practice, entry.players, end.seats)
         return _of_game(entry.game, finished)
+    if isinstance(entry, Imported):
+        finished = Finished(entry.finished_at, entry.rules, False, (entry.player,), entry.seats)
+        return _of_game(entry.id, finished)
     if isinstance(entry, AccountChange):
         return [Subject("player", entry.player)]
     if isinstance(entry, tournaments.LogEntry):
@@ -137,7 +145,10 @@ async def _read_games(store: Store, finished: dict[str, Finished]) -> dict[str, 
     standing_of = dict(zip(finished, await standings.read(store, list(finished)), strict=True))
     by_partition, found = defaultdict(list), {}
     for game in finished:
-        by_partition[ids.partition_of(game)].append(game)
+        if ids.is_imported(game):
+            found[game] = _game(store, game, finished[game], [], standing_of[game])
+        else:
+            by_partition[ids.partition_of(game)].append(game)
     for games in by_partition.values():
         for some in batched(games, _GAMES_PER_READ):
             for game, entries in (await history.read_entries(store, some)).items():
@@ -152,7 +163,7 @@ async def _read_games(store: Store, finished: dict[str, Finished]) -> dict[str, 
 def _game(
     store: Store, game: str, end: Finished, entries: Entries, standing: Standing
 ) -> api.CountedGame:
-    """A damaged game has empty cards. Its totals count all the same, as they do on the boards."""
+    """An imported result and a damaged game have empty cards. Their totals count all the same."""
     shown = None
     with suppress(Damaged):
         if events := history.decode_events(game, entries):
@@ -185,6 +196,7 @@ def _game(
         origin=shown.origin if shown else None,
         tournament=shown.tournament if shown else None,
         seats=seats,
+        imported=ids.is_imported(game),
     )
 
 

@@ -8,7 +8,7 @@ import rich_click as click
 from fivefold.api.operators import GameStatus, GameSummary
 from fivefold.api.views import Page
 from fivefold.features.games import solos
-from fivefold.features.moderation import game_search, spreadsheets, standings
+from fivefold.features.moderation import game_search, lookup, spreadsheets, standings
 from fivefold.features.rule_sets import catalogue
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
@@ -107,7 +107,7 @@ _one_seat = option(
 @acting.required_reason
 @options.store
 def void(game: str, **given: Any) -> None:
-    """Takes a finished game, or one seat, off the boards, profiles and rivals. Its events stay."""
+    """Takes a finished game, one seat or an imported result off the boards, profiles and rivals."""
     _change(given, "void", game)
 
 
@@ -123,10 +123,15 @@ def unvoid(game: str, **given: Any) -> None:
 
 def _change(given: Options, kind: standings.Kind, typed: str) -> None:
     async def change(store: Store) -> tuple[GameSummary, bool]:
-        game, who = await selection.find_game(store, typed), given["player"]
+        imported, who = (
+            await game_search.imported_summary(store, lookup.cleaned(typed)),
+            given["player"],
+        )
+        game = imported.id if imported else await selection.find_game(store, typed)
         player = None if who is None else (await selection.find_player(store, who)).id
         changed = await standings.change(store, acting.act_of(given), kind, game, player)
-        return (await game_search.summaries(store, [game]))[0], changed
+        shown = await game_search.imported_summary(store, game)
+        return shown or (await game_search.summaries(store, [game]))[0], changed
 
     game, changed = runner.on_store(given, change)
     state = f"{'is voided' if game.voided else 'counts'} {'now' if changed else 'already'}"

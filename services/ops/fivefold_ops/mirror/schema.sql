@@ -22,6 +22,7 @@ CREATE TABLE games (
     rated BOOLEAN NOT NULL,
     origin TEXT,
     tournament TEXT,
+    imported BOOLEAN NOT NULL,
     reading INTEGER NOT NULL
 ) {keyed};
 CREATE INDEX games_by_time ON games (finished_at);

@@ -102,6 +102,7 @@ def _rows(players: list[Player], games: list[CountedGame], reading: int) -> dict
                 game.rated,
                 game.origin,
                 game.tournament,
+                game.imported,
                 reading,
             )
             for game in games

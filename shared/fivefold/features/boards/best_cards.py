@@ -7,11 +7,14 @@ import msgspec
 
 from fivefold import times
 from fivefold.engine import streams
+from fivefold.engine.subscription import Log
 from fivefold.features.boards.rows import BoardRow
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.events import GameFinished
 from fivefold.features.games.history import LogEntry
+from fivefold.features.imports import history as imports
+from fivefold.features.imports.history import Imported
 from fivefold.store.opening import Store
 
 Wanted = tuple[str, str, str]
@@ -25,14 +28,26 @@ _ARCHIVED = (
 )
 
 
-def cards_in(entry: LogEntry, time_zone: str) -> Iterator[tuple[Wanted, BoardRow]]:
-    """Each full card of a finished game, for its month and for all time."""
-    if isinstance(event := entry.event, GameFinished) and entry.is_ranked:
+def card_logs(store: Store) -> list[Log]:
+    """The logs that have cards: those of the partitions, and last that of imported results."""
+    return [*history.logs(store), imports.LOG]
+
+
+def ranked_rows(entry: LogEntry | Imported) -> Iterator[BoardRow]:
+    """The full cards of a finished game, or the one of an imported result."""
+    if isinstance(entry, Imported):
+        yield BoardRow(entry.total, entry.finished_at, entry.id, entry.player)
+    elif isinstance(event := entry.event, GameFinished) and entry.is_ranked:
         for player, seat in zip(entry.players, event.seats, strict=True):
             if seat.full_card:
-                row = BoardRow(seat.total, event.at, entry.game, player)
-                for period in (times.month_of(event.at, time_zone), times.ALL_TIME):
-                    yield (player, entry.rules, period), row
+                yield BoardRow(seat.total, event.at, entry.game, player)
+
+
+def cards_in(entry: LogEntry | Imported, time_zone: str) -> Iterator[tuple[Wanted, BoardRow]]:
+    """Each of those, for its month and for all time."""
+    for row in ranked_rows(entry):
+        for period in (times.month_of(row.at, time_zone), times.ALL_TIME):
+            yield (row.player, entry.rules, period), row
 
 
 async def finished_by(
@@ -57,12 +72,22 @@ class BestCards:
         self._store = store
         self._void = void
         self._positions: list[int] = []
+        self._imported = 0
 
     async def read_up_to(self, positions: list[int]) -> None:
-        """Reads the partitions' logs up to `positions`, from where the last call stopped."""
+        """Reads the `card_logs` up to `positions`, from where the last call stopped."""
+        if self.best:
+            await self._read_games(positions[:-1])
+            await self._read_imported(positions[-1])
+
+    async def _read_imported(self, until: int) -> None:
+        for player in {player for player, _, _ in self.best}:
+            for one in await imports.of_player(self._store, player, self._imported, until):
+                self._take(one)
+        self._imported = until
+
+    async def _read_games(self, positions: list[int]) -> None:
         store, partitions = self._store, game_keys.PARTITIONS[: len(positions)]
-        if not self.best:
-            return
         if not self._positions:
             archived = [
                 await streams.archived_end(store, partition.log) for partition in partitions
@@ -73,10 +98,13 @@ class BestCards:
         players = {player for player, _, _ in self.best}
         for partition, after, until in zip(partitions, self._positions, positions, strict=True):
             async for entry in finished_by(store, players, partition.log, after, until):
-                with suppress(ValueError, OverflowError):
-                    for wanted, row in cards_in(entry, store.time_zone):
-                        self._offer(wanted, row)
+                self._take(entry)
         self._positions = positions
+
+    def _take(self, entry: LogEntry | Imported) -> None:
+        with suppress(ValueError, OverflowError):
+            for wanted, row in cards_in(entry, self._store.time_zone):
+                self._offer(wanted, row)
 
     async def _read_archived(self, wanted: Wanted) -> None:
         player, rules, period = wanted

@@ -8,12 +8,14 @@ from collections.abc import Iterator, Mapping
 
 from fivefold import ids, times
 from fivefold.engine.projections import Projection
-from fivefold.features.boards.best_cards import BestCards, Wanted
+from fivefold.engine.subscription import Log
+from fivefold.features.boards.best_cards import BestCards, Wanted, card_logs
 from fivefold.features.boards.played import Played
 from fivefold.features.boards.recount import Recount
 from fivefold.features.boards.rows import BOARDS, BoardRow
 from fivefold.features.changes import Changes
 from fivefold.features.games import history
+from fivefold.features.imports import history as imports
 from fivefold.features.moderation import standings
 from fivefold.features.moderation.actions import Action, Correction
 from fivefold.features.moderation.counted import moved_cards, void_seats
@@ -25,11 +27,14 @@ _Card = tuple[Wanted, BoardRow]
 
 
 async def project(store: Store, actions: Mapping[int, Action], changes: Changes) -> None:
-    if not (found := [one.correction for one in actions.values() if one.correction]):
+    found = [one.correction for one in actions.values() if one.correction]
+    if isinstance(changes.generation.projection.source, Board):
+        found = [one for one in found if not ids.is_imported(one.game)]
+    if not found:
         return
-    logs, end, memory = history.logs(store), max(actions), changes.memory
+    logs, end, memory = card_logs(store), max(actions), changes.memory
     by_position = sorted(found, key=lambda one: one.follows)
-    needed = {logs[ids.partition_of(one.game)]: one.follows for one in by_position}
+    needed = {_log_of(store, one.game): one.follows for one in by_position}
     checkpoints = await changes.read_checkpoints(store, logs, needed)
     # A try that was overtaken goes on from where it was.
     if memory.get("end") != end:
@@ -39,6 +44,10 @@ async def project(store: Store, actions: Mapping[int, Action], changes: Changes)
     _change(found, cards, changes)
     if cards.best:
         changes.standing_still = {log.name: at for log, at in zip(logs, checkpoints, strict=True)}
+
+
+def _log_of(store: Store, game: str) -> Log:
+    return imports.LOG if ids.is_imported(game) else history.logs(store)[ids.partition_of(game)]
 
 
 async def _cards_for(

@@ -6,6 +6,7 @@ from fivefold.features.boards import corrections, named, projection, rows
 from fivefold.features.changes import Project
 from fivefold.features.declaration import Feature, Figures, Keys, Position, Projected
 from fivefold.features.games import history as games
+from fivefold.features.imports import history as imports
 from fivefold.features.moderation import record
 from fivefold.features.players import accounts
 from fivefold.store.opening import Store
@@ -14,6 +15,7 @@ from fivefold.store.opening import Store
 def _follows(store: Store) -> dict[Log, Project]:
     return {
         **dict.fromkeys(games.logs(store), projection.project),
+        imports.LOG: projection.project_imported,
         accounts.LOG: projection.hide,
         record.LOG: corrections.project,
     }

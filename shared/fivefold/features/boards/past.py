@@ -13,6 +13,8 @@ import msgspec
 
 from fivefold import ids, times
 from fivefold.engine import projections, streams
+from fivefold.engine.subscription import Log
+from fivefold.features.boards.best_cards import card_logs, ranked_rows
 from fivefold.features.boards.rows import (
     BOARDS,
     BoardPage,
@@ -22,7 +24,7 @@ from fivefold.features.boards.rows import (
     ranks_at,
 )
 from fivefold.features.games import history
-from fivefold.features.games.events import GameFinished
+from fivefold.features.imports.history import Imported
 from fivefold.features.moderation import record
 from fivefold.features.moderation.actions import Correction
 from fivefold.features.moderation.counted import moved_cards
@@ -115,7 +117,7 @@ class _Climbs:
         self._positions: list[int] = []
 
     async def catch_up(self) -> None:
-        store, logs = self._store, [log.stream for log in history.logs(self._store)]
+        store, logs = self._store, card_logs(self._store)
         if (record_end := await record.end(store)) < self._record_position:
             # A failover has lost the record's end.
             self._void, self._record_position = set(), 0
@@ -125,7 +127,7 @@ class _Climbs:
                 self._correct(action.correction)
             self._record_position = number
         # Before the index is read, since an entry is in it before it leaves Redis.
-        archived = await all_of(streams.archived_end(store, log) for log in logs)
+        archived = await all_of(streams.archived_end(store, log.stream) for log in logs)
         behind = (end - at for end, at in zip(archived, self._positions, strict=False) if end > at)
         if not self._positions or sum(behind) > _MOST_BEHIND:
             self._clear()
@@ -173,25 +175,24 @@ class _Climbs:
                 self._offer(card)
             last = rows[-1][1:]
 
-    async def _read_log(self, number: int, log: str) -> None:
+    async def _read_log(self, number: int, log: Log) -> None:
         while True:
-            page = await streams.read(self._store, log, self._positions[number], _ENTRIES_PER_READ)
+            after = self._positions[number]
+            page = await streams.read(self._store, log.stream, after, _ENTRIES_PER_READ)
             for _, fields in page:
                 try:
-                    self._take(history.decode_log_entry(fields[1]))
-                except (msgspec.DecodeError, UnicodeDecodeError):
+                    self._take(log.decode(fields[1]))
+                except (msgspec.DecodeError, ValueError):
                     continue  # `fivefold audit` reports it.
             if page:
                 self._positions[number] = streams.number_of(page[-1][0])
             if len(page) < _ENTRIES_PER_READ:
                 return
 
-    def _take(self, entry: history.LogEntry) -> None:
-        event, is_ranked = entry.event, entry.rules == self._rules and entry.is_ranked
-        if is_ranked and isinstance(event, GameFinished) and event.at in self._span:
-            for player, seat in zip(entry.players, event.seats, strict=False):
-                if seat.full_card:
-                    self._offer((seat.total, event.at, entry.game, player))
+    def _take(self, entry: history.LogEntry | Imported) -> None:
+        for score, at, game, player in ranked_rows(entry) if entry.rules == self._rules else ():
+            if at in self._span:
+                self._offer((score, at, game, player))
 
     def _offer(self, card: _Card) -> None:
         """Cards may come in any order, and more than once."""

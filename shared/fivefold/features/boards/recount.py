@@ -51,6 +51,7 @@ class Recount:
 
     async def read_up_to(self, positions: list[int]) -> None:
         """Reads the partitions' logs up to `positions`, from where the last call stopped."""
+        positions = positions[: self._store.partitions]
         await self._replay_corrected()
         touched = list(self._removed.keys() | self._added.keys())
         old = await self._read_held(touched)

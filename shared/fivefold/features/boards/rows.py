@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Generic, Literal, NamedTuple, Self, TypeVar
 
+from fivefold import ids, times
+from fivefold.api import views
 from fivefold.batches import batched
 from fivefold.engine import projections
 from fivefold.engine.projections import Generation, Kind, Projection
@@ -52,6 +54,10 @@ class BoardRow(NamedTuple):
     def read(cls, member: bytes) -> Self:
         score, at, game, player = member.decode().split(":")
         return cls(_SCORE_CEILING - int(score), int(at), game, player)
+
+    def view(self, rank: int, player: views.Player) -> views.Row:
+        finished_at, imported = times.to_text(self.at), ids.is_imported(self.game)
+        return views.Row(rank, player, self.score, self.game, finished_at, imported=imported)
 
 
 class ScoreRow(NamedTuple):

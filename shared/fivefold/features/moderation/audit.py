@@ -6,16 +6,15 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from fivefold import ids
+from fivefold.api.problems import Refusal
 from fivefold.engine import streams
-from fivefold.features.boards.best_cards import cards_in
+from fivefold.features.boards.best_cards import card_logs, cards_in
 from fivefold.features.boards.rows import BoardRow
 from fivefold.features.findings import Faults
-from fivefold.features.games import history
-from fivefold.features.games import keys as game_keys
 from fivefold.features.games.check import Finding
-from fivefold.features.games.events import First, GameFinished
 from fivefold.features.moderation import actions, keys, record, standings
 from fivefold.features.moderation.actions import Closing, Correction, Standing
 from fivefold.features.moderation.champions import ROWS_KEPT
@@ -108,33 +107,26 @@ async def _check_correction(
 ) -> AsyncIterator[Finding]:
     if (expected := _standing_after(latest, one.game)) != one.before:
         yield Finding(one.game, None, "record", f"a change from {expected}", str(one.before))
-    events, facts = [], None
-    with suppress(Damaged):
-        events = await history.read_events(store, one.game)
-    if (
-        events
-        and isinstance(first := events[0], First)
-        and isinstance(last := events[-1], GameFinished)
-    ):
-        private = bool(first.terms and first.terms.private)
-        facts = (last.at, first.rules, first.practice, private, first.players, last.seats)
-    if facts != (one.finished_at, one.rules, one.practice, one.private, one.players, one.seats):
+    facts = None
+    with suppress(Damaged, Refusal):
+        facts = await standings.uncorrected(store, one.game)
+    if not facts or one != replace(facts, follows=one.follows, before=one.before, after=one.after):
         yield Finding(one.game, None, "record", "the game's own end", "another in the record")
 
 
 async def _check_closings(store: Store, closed: _Closed) -> AsyncIterator[Finding]:
     """Each closed board is worked out again from the logs, down to its last recorded row."""
     best: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for number, partition in enumerate(game_keys.PARTITIONS[: store.partitions if closed else 0]):
-        end = max(closing.logs[number] for closing, _ in closed.values())
-        async for page in streams.walk(store, partition.log, 0, end):
+    ends = {month: [*closing.logs, closing.imported] for month, (closing, _) in closed.items()}
+    for number, log in enumerate(card_logs(store) if closed else ()):
+        async for page in streams.walk(store, log.stream, 0, max(e[number] for e in ends.values())):
             for entry_id, fields in page:
                 with suppress(msgspec.DecodeError, ValueError, OverflowError):
-                    cards = cards_in(history.decode_log_entry(fields[1]), store.time_zone)
+                    cards = cards_in(log.decode(fields[1]), store.time_zone)
                     for (player, rules, month), row in cards:
                         if (
                             month in closed
-                            and streams.number_of(entry_id) <= closed[month][0].logs[number]
+                            and streams.number_of(entry_id) <= ends[month][number]
                             and _belongs(row, rules, *closed[month])
                         ):
                             rows = best[month, rules]

@@ -11,6 +11,7 @@ from fivefold.api.changes import Champion, Month
 from fivefold.api.operators import Amendment, AmendmentType, ClosedMonth
 from fivefold.engine import projections
 from fivefold.features.boards.rows import BOARDS, BoardRow, read_leaders
+from fivefold.features.imports import history as imports
 from fivefold.features.moderation import record
 from fivefold.features.moderation.actions import Action, Closing, Correction
 from fivefold.features.moderation.counted import moved_cards
@@ -28,8 +29,12 @@ class _Month(NamedTuple):
     closed_at: int
     rows: list[BoardRow]
     rows_by_player: dict[str, BoardRow]
-    """Those too that were left out, or that an unvoid has brought in."""
+    """Those too that were left out, or that an unvoid or an import has brought in."""
     amendments: list[tuple[Action, BoardRow]]
+
+    def is_high(self, row: BoardRow) -> bool:
+        """Whether it would have been among the rows that the close recorded."""
+        return len(self.rows) < ROWS_KEPT or str(row) <= str(self.rows[-1])
 
     def has_voided(self, row: BoardRow) -> bool:
         on_it = [one.type for one, amended in self.amendments if amended == row and one.correction]
@@ -48,6 +53,7 @@ class Champions:
         self._lock = asyncio.Lock()
         self._position = 0
         self._months: dict[str, _Month] = {}
+        self._closed_at: dict[str, int] = {}
         self._reopened: dict[str, str] = {}
         self._leaders: dict[str, BoardRow] = {}
         self._leaders_as_of: object = None
@@ -78,9 +84,9 @@ class Champions:
         return [found[period] for period in sorted(found)]
 
     async def _catch_up(self) -> None:
-        store = self._store
+        store, logs = self._store, [accounts.LOG.name, record.LOG.name, imports.LOG.name]
         end, (live, checkpoints) = await both(
-            record.end(store), projections.locate(store, BOARDS, ["accounts", record.LOG.name])
+            record.end(store), projections.locate(store, BOARDS, logs)
         )
         async with self._lock:
             if end < self._position and await record.end(store) < self._position:
@@ -89,7 +95,7 @@ class Champions:
             async for number, action in record.walk(store, self._position, end):
                 self._take(action)
                 self._position = number
-            # A closed month's board changes only through these two logs.
+            # A closed month's board changes only through these logs.
             if self._leaders_as_of != (as_of := (live.name, checkpoints, len(self._months))):
                 self._leaders = await read_leaders(store, list(self._months))
                 self._leaders_as_of = as_of
@@ -97,7 +103,10 @@ class Champions:
     def _take(self, action: Action) -> None:
         if action.closing:
             self._close(action, action.closing)
+        elif action.imported:
+            self._import(action, action.imported)
         elif action.type == "reopen_month":
+            self._closed_at.pop(action.target, None)
             self._reopened[action.target] = times.to_text(action.at)
             for board in [one for one in self._months if one.endswith(f"/{action.target}")]:
                 del self._months[board]
@@ -109,11 +118,26 @@ class Champions:
                     month.amendments.append((action, row))
 
     def _close(self, action: Action, closing: Closing) -> None:
+        self._closed_at[action.target] = action.at
         for rules, top in closing.tops.items():
             rows = [BoardRow.read(row.encode()) for row in top]
             left_out = (BoardRow.read(row.encode()) for row in closing.left_out.get(rules, ()))
             by_player = {row.player: row for row in (*rows, *left_out)}
             self._months[f"{rules}/{action.target}"] = _Month(action.at, rows, by_player, [])
+
+    def _import(self, action: Action, tops: dict[str, list[str]]) -> None:
+        if (closed_at := self._closed_at.get(action.target)) is None:
+            return
+        for rules, top in tops.items():
+            # The month may have closed with no board for these rules.
+            empty = _Month(closed_at, [], {}, [])
+            month = self._months.setdefault(f"{rules}/{action.target}", empty)
+            for row in (BoardRow.read(text.encode()) for text in top):
+                own = month.rows_by_player.get(row.player)
+                is_better = not own or str(row) < str(own) or (row != own and month.has_voided(own))
+                if is_better and month.is_high(row):
+                    month.rows_by_player[row.player] = row
+                    month.amendments.append((action, row))
 
     def _correct(self, action: Action, game: Correction) -> None:
         period = times.month_of(game.finished_at, self._store.time_zone)
@@ -121,8 +145,7 @@ class Champions:
             return
         for player, total, counts in moved_cards(game):
             row = BoardRow(total, game.finished_at, game.game, player)
-            is_high = len(month.rows) < ROWS_KEPT or str(row) <= str(month.rows[-1])
-            if is_high and not ids.is_bot(player):
+            if month.is_high(row) and not ids.is_bot(player):
                 own = month.rows_by_player.setdefault(player, row)
                 # A player's lesser cards matter only once their row has been voided.
                 if str(row) <= str(own) or month.has_voided(own):
@@ -136,14 +159,14 @@ class Champions:
         players = await accounts.players(self._store, named)
 
         def shown(rank: int, row: BoardRow) -> views.Row:
-            return views.Row(rank, players[row.player], row.score, row.game, times.to_text(row.at))
+            return row.view(rank, players[row.player])
 
         amendments: list[Amendment] = []
         for one, row in amended:
             is_bystander = _is_bystander(row.player, one.correction)
             amendment = Amendment(
                 at=times.to_text(one.at),
-                type=cast(Any, one.type),
+                type="import" if one.imported else cast(Any, one.type),
                 player=_UNNAMED if is_bystander else players[row.player],
                 game=row.game,
                 bystander=is_bystander,

@@ -12,6 +12,7 @@ from fivefold.api.fields import doc
 from fivefold.api.problems import Refusal
 from fivefold.api.views import ThePlayer
 from fivefold.features.games import lists
+from fivefold.features.imports import history as imports
 from fivefold.features.moderation import game_search, record, standings
 from fivefold.features.moderation.actions import Act, Correction
 from fivefold.features.moderation.keys import LEADS
@@ -96,13 +97,16 @@ async def unvoid_games(
 async def _games(
     store: Store, player: str, since: int | None, until: int | None
 ) -> AsyncIterator[str]:
-    """The newest first."""
+    """The newest first, and then the imported results that ended in the period."""
     first, before = game_search.Search(player, since=since, until=until).bounds()
     while before > first and (rows := await lists.read_rows(store, player, "all", before, _PAGE)):
         before = rows[-1]
         for row in rows:
             if row >= first:
                 yield lists.game_of(row)
+    for result in await imports.of_player(store, player):
+        if (since or 0) <= result.finished_at and (until is None or result.finished_at < until):
+            yield result.id
 
 
 async def _corrected(store: Store, player: str) -> dict[str, Correction]:

@@ -20,6 +20,7 @@ from fivefold.features.games.events import ChallengeDeclined, ChallengeExpired, 
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import view
 from fivefold.features.games.state import Game, fold
+from fivefold.features.imports import history as imports
 from fivefold.features.moderation import standings
 from fivefold.features.players import accounts
 from fivefold.runtime.tasks import all_of, both
@@ -124,6 +125,28 @@ async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
                 )
             )
     return made
+
+
+async def imported_summary(store: Store, result_id: str) -> GameSummary | None:
+    """Shows an imported result as a solo game, if there is one with this id."""
+    if not (result := await imports.read(store, result_id)):
+        return None
+    [standing] = await standings.read(store, [result.id])
+    players = await accounts.players(store, [result.player], unmasked=True)
+    seat = SeatSummary(players[result.player], result.total, None, bool(standing.disqualified))
+    return GameSummary(
+        id=result.id,
+        rules=result.rules,
+        practice=False,
+        status="finished",
+        created_at=None,
+        ended_at=times.to_text(result.finished_at),
+        ending="completed",
+        voided=standing.voids_all(seats=1),
+        unrated=False,
+        seats=[seat],
+        imported=True,
+    )
 
 
 def _folded(game: str, entries: Entries) -> Game | None:

@@ -12,6 +12,7 @@ from fivefold.engine import streams
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.events import FinalSeat, First, GameFinished
+from fivefold.features.imports import history as imports
 from fivefold.features.moderation import actions, record
 from fivefold.features.moderation.actions import Act, Correction, Standing
 from fivefold.features.moderation.counted import counted
@@ -95,32 +96,49 @@ async def _change(
     game: str,
     edit: Callable[[Standing, Sequence[str]], Standing],
 ) -> bool:
+    unchanged = await uncorrected(store, game)
+    while True:
+        end = await record.end(store)
+        [before] = await read(store, [game])
+        if (after := edit(before, unchanged.players)) == before:
+            return False
+        correction = replace(unchanged, before=before, after=after)
+        entry = record.action(store, act, kind, game, correction=correction)
+        if await record.append(store, entry, end, field_of(game, after)):
+            return True
+
+
+async def uncorrected(store: Store, game: str) -> Correction:
+    """What a correction says of a finished game or an imported result. Raises `Refusal` if none."""
+    if result := await imports.read(store, game):
+        return Correction(
+            game=game,
+            follows=await imports.end(store),
+            finished_at=result.finished_at,
+            rules=result.rules,
+            practice=False,
+            players=(result.player,),
+            seats=result.seats,
+            before=COUNTED,
+            after=COUNTED,
+        )
     if not (events := await history.read_events(store, game)):
         raise no_such("game")
     first, last = events[0], events[-1]
     if not (isinstance(first, First) and isinstance(last, GameFinished)):
         raise Refusal("not_finished", "Only a finished game can be voided, and this one is not.")
-    follows = await streams.end(store, game_keys.partition_of(game).log)
-    while True:
-        end = await record.end(store)
-        [before] = await read(store, [game])
-        if (after := edit(before, first.players)) == before:
-            return False
-        correction = Correction(
-            game=game,
-            follows=follows,
-            finished_at=last.at,
-            rules=first.rules,
-            practice=first.practice,
-            players=first.players,
-            seats=last.seats,
-            before=before,
-            after=after,
-            private=bool(first.terms and first.terms.private),
-        )
-        entry = record.action(store, act, kind, game, correction=correction)
-        if await record.append(store, entry, end, field_of(game, after)):
-            return True
+    return Correction(
+        game=game,
+        follows=await streams.end(store, game_keys.partition_of(game).log),
+        finished_at=last.at,
+        rules=first.rules,
+        practice=first.practice,
+        players=first.players,
+        seats=last.seats,
+        before=COUNTED,
+        after=COUNTED,
+        private=bool(first.terms and first.terms.private),
+    )
 
 
 def field_of(game: str, standing: Standing) -> record.Field:

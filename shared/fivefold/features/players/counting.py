@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import permutations
 
+from fivefold import ids
 from fivefold.api.events import Result
 from fivefold.features.changes import Changes
 from fivefold.features.games.events import FinalSeat, GameFinished
@@ -30,6 +31,8 @@ def correct(one: Correction, changes: Changes) -> None:
     if one.is_ranked:
         difference = tally(one.players, one.seats, one.after)
         difference.subtract(tally(one.players, one.seats, one.before))
+        if ids.is_imported(one.game):
+            difference[one.players[0], None, "imported"] = difference[one.players[0], None, "games"]
         _write(difference, one.rules, changes)
 
 

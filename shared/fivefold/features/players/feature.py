@@ -8,6 +8,8 @@ from fivefold.features.boards import corrections
 from fivefold.features.changes import each
 from fivefold.features.declaration import Feature, Keys, Projected
 from fivefold.features.games import history as games
+from fivefold.features.imports import counting as imported_counting
+from fivefold.features.imports import history as imports
 from fivefold.features.moderation import record
 from fivefold.features.moderation.overview import Summary
 from fivefold.features.players import accounts, counting, keys, profiles, scrubbing
@@ -62,6 +64,7 @@ PLAYERS = Feature(
             profiles.PROFILES,
             follows=lambda store: {
                 **dict.fromkeys(games.logs(store), each(counting.project)),
+                imports.LOG: each(imported_counting.project),
                 record.LOG: corrections.project,
             },
         )

@@ -59,8 +59,9 @@ async def _records(store: Store, player: str, rivals: list[str]) -> dict[str, li
 
 
 def _stats(rules: str, numbers: dict[bytes, int]) -> Stats:
-    games, best, points, wins, ties, losses = (
-        numbers.get(f"{rules}:{name}".encode(), 0) for name in ("games", "best", "sum", *_RESULTS)
+    games, best, points, imported, wins, ties, losses = (
+        numbers.get(f"{rules}:{name}".encode(), 0)
+        for name in ("games", "best", "sum", "imported", *_RESULTS)
     )
     average = round(points / games, 2) if games else None
-    return Stats(games, best if games else None, average, wins, ties, losses)
+    return Stats(games, best if games else None, average, wins, ties, losses, imported)

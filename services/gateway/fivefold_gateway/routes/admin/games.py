@@ -11,6 +11,8 @@ from fivefold.api.operators import GameAudit, GameStatus, GameSummary, VoidBody
 from fivefold.api.problems import Refusal, no_such
 from fivefold.features.games import history, snapshot
 from fivefold.features.games.check import check_history
+from fivefold.features.imports import history as imports
+from fivefold.features.imports.publish import view as imported_view
 from fivefold.features.moderation import game_search, record, spreadsheets, standings
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.lookup import find_player
@@ -86,6 +88,8 @@ async def _player_named(request: Call, typed: str) -> str:
 async def audit_game(request: Call, id: Id) -> GameAudit:
     """A game with its players' real names, and the faults that a replay of it finds."""
     store = request.gateway.store
+    if imported := await game_search.imported_summary(store, id.strip().lower()):
+        return GameAudit(imported, [])
     game = game_named(store, id)
     stored = (await snapshot.read_open(store, [game]))[game]
     try:
@@ -106,7 +110,7 @@ async def audit_game(request: Call, id: Id) -> GameAudit:
 async def void_game(request: Call, id: Id, data: VoidBody) -> views.Game:
     """Takes a finished game, or one player's seat, off the boards, profiles and rivals.
 
-    Sending it again is harmless.
+    It takes the id of an imported result too. Sending it again is harmless.
     """
     return await _change(request, "void", id, data)
 
@@ -119,7 +123,12 @@ async def unvoid_game(request: Call, id: Id, data: VoidBody) -> views.Game:
 
 async def _change(request: Call, kind: standings.Kind, typed: str, data: VoidBody) -> views.Game:
     store, player = request.gateway.store, data.player and data.player.strip().lower()
-    await standings.change(store, act_of(request, data), kind, game_named(store, typed), player)
+    result = await imports.read(store, typed.strip().lower())
+    game = result.id if result else game_named(store, typed)
+    await standings.change(store, act_of(request, data), kind, game, player)
+    if result:
+        standings.mark(shown := imported_view(result), *await standings.read(store, [game]))
+        return shown
     return await read_game(store, typed)
 
 

@@ -1,0 +1,1 @@
+"""`fivefold import`: checks a whole file, and then writes what is new in it."""

@@ -1,0 +1,207 @@
+"""Imports players. Each account's id follows from the old site's, so a repeat finds it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from fivefold import ids
+from fivefold.api.problems import Refusal
+from fivefold.batches import batched
+from fivefold.features.imports.identities import LEFT_OUT, Identities, Kind
+from fivefold.features.moderation import record
+from fivefold.features.players import accounts, claims, index, names, old_passwords
+from fivefold.features.players.account import Account
+from fivefold.runtime.tasks import all_of, outcomes
+from fivefold.store.opening import Store
+from fivefold_ops.errors import CannotRun
+from fivefold_ops.importing import cells
+from fivefold_ops.importing.report import (
+    OVERTAKEN,
+    Plan,
+    Reading,
+    Remark,
+    Report,
+    check_room,
+    quoted,
+)
+from fivefold_ops.importing.sheet import Columns, Row
+from fivefold_ops.io import output
+
+COLUMNS = Columns(
+    needed=["name"],
+    optional=["id", "email", "password_hash", "joined"],
+    aliases={"email_address": "email", "joined_at": "joined", "date_joined": "joined"},
+)
+
+_KINDS: tuple[Kind, ...] = ("id", "name", "email")
+# Moves wait while Redis runs a batch.
+_ROWS_PER_BATCH = 100
+
+
+class _Newcomer(NamedTuple):
+    line: int
+    account: Account
+    keys: dict[Kind, bytes]
+
+
+async def import_players(store: Store, plan: Plan, reserved: tuple[str, ...]) -> Report:
+    work = _Import(store, plan, await Identities.open(store), reserved)
+    with output.bar("Checking"):
+        for rows in batched(plan.sheet, _ROWS_PER_BATCH):
+            await work.check(rows)
+    if work.report.may_write(plan):
+        await work.write()
+    return work.report
+
+
+class _Import:
+    def __init__(
+        self, store: Store, plan: Plan, identities: Identities, reserved: tuple[str, ...]
+    ) -> None:
+        self.report = Report()
+        self._store, self._plan, self._identities = store, plan, identities
+        self._clean_name = partial(names.clean_name, reserved=reserved)
+        self._newcomers: list[_Newcomer] = []
+        self._learned: dict[bytes, str] = {}
+        """Identities to store, besides those of the newcomers."""
+        self._lines: dict[str, int] = {}
+        """The line that has each old id, and each entry that two accounts cannot share."""
+
+    async def check(self, rows: list[Row]) -> None:
+        keys = list(map(self._keys_of, rows))
+        stored = await self._identities.read(key for some in keys for key in some.values())
+        # An identity is stored before its account, so one that has none stands for nobody.
+        found = await accounts.get_many(self._store, stored.values())
+        known = {key: found[player] for key, player in stored.items() if player in found}
+        checks = (self._check(row, own, known) for row, own in zip(rows, keys, strict=True))
+        for row, own, (account, faults) in zip(rows, keys, await all_of(checks), strict=True):
+            self.report.rows += 1
+            if account and not faults and not (faults := self._claim(row, account)):
+                self.report.new += 1
+                self._newcomers.append(_Newcomer(row.line, account, own))
+                self._note_password(row, account)
+            if faults:
+                self.report.refuse(row.line, *faults)
+                self._learned |= {key: LEFT_OUT for key in own.values() if key not in known}
+
+    async def write(self) -> None:
+        if self._learned:
+            await self._remember(self._learned)
+        if self._newcomers:
+            await record.note(self._store, self._plan.act, "import_players")
+        with output.bar("Importing") as progress:
+            for some in batched(self._newcomers, _ROWS_PER_BATCH):
+                await check_room(self._store, self.report)
+                await self._create(some)
+                progress(self.report.imported, self.report.new)
+
+    def _keys_of(self, row: Row) -> dict[Kind, bytes]:
+        typed = row.cells | {"id": Reading(row).optional("id", cells.old_id) or ""}
+        return {kind: self._identities.key(kind, typed[kind]) for kind in _KINDS if typed[kind]}
+
+    async def _check(
+        self, row: Row, keys: dict[Kind, bytes], known: dict[bytes, Account]
+    ) -> tuple[Account | None, list[str]]:
+        """Returns the account to make, if any, and the row's faults."""
+        if not row.flaw and (earlier := {k: known[key] for k, key in keys.items() if key in known}):
+            return None, self._check_repeat(row, keys, earlier)
+        reading = Reading(row)
+        name = reading.needed("name", _as_typed(self._clean_name))
+        email = reading.optional("email", _as_typed(names.clean_email))
+        reading.optional("id", cells.old_id)
+        joined = reading.optional("joined", self._plan.dates.read)
+        if reading.faults or not name:
+            return None, reading.faults
+        password = None
+        with suppress(ValueError):
+            password = old_passwords.stored_form(row.cells["password_hash"])
+        account = Account(
+            id=ids.player_id(keys.get("id") or keys["name"]),
+            name=name,
+            created_at=joined or self._store.clock.now(),
+            email=email,
+            password=password,
+        )
+        for entry in claims.made_by(None, account):
+            if set(await index.holders(self._store, entry)) - {account.id}:
+                return None, [f"{_clash(row, entry)} a player who is here already."]
+        return account, []
+
+    def _check_repeat(
+        self, row: Row, keys: dict[Kind, bytes], earlier: dict[Kind, Account]
+    ) -> list[str]:
+        """Checks a row that shares its id, name or address with a player of an earlier import."""
+        kind, account = next(iter(earlier.items()))
+        # The earlier file may have had no ids.
+        had_no_id = "name" in keys and account.id == ids.player_id(keys["name"])
+        differing = [
+            one
+            for one in keys
+            if earlier.get(one) != account and not (one == "id" and had_no_id and kind != "id")
+        ]
+        if differing:
+            return [
+                f"`{kind}` {quoted(row.cells[kind])} was imported before, with another"
+                f" `{differing[0]}`. An import changes no player."
+            ]
+        if kind != "id" and "id" in keys:
+            self._learned[keys["id"]] = account.id
+        self.report.erased += account.erased
+        self.report.existing += not account.erased
+        return []
+
+    def _claim(self, row: Row, account: Account) -> list[str]:
+        """Reserves an account's id, name and address, or says which row above has them."""
+        entries = claims.made_by(None, account)
+        for entry in entries:
+            if entry in self._lines:
+                return [f"{_clash(row, entry)} the player on line {self._lines[entry]}."]
+        if line := self._lines.get(account.id):
+            return [f"`id` {quoted(row.cells['id'])} belongs to the player on line {line}."]
+        self._lines |= dict.fromkeys([*entries, account.id], row.line)
+        return []
+
+    def _note_password(self, row: Row, account: Account) -> None:
+        if row.cells["password_hash"] and not account.password:
+            try:
+                old_passwords.stored_form(row.cells["password_hash"])
+            except ValueError as error:
+                reason = f"`password_hash` {error}, so this player must reset their password."
+                self.report.notes.append(Remark(row.line, reason))
+
+    async def _create(self, some: list[_Newcomer]) -> None:
+        await self._remember({key: one.account.id for one in some for key in one.keys.values()})
+        made = await outcomes(accounts.create(self._store, one.account) for one in some)
+        for one, outcome in zip(some, made, strict=True):
+            if isinstance(outcome, Refusal):
+                self.report.new -= 1
+                self.report.refuse(one.line, "Somebody has just taken this name or address.")
+                await self._remember(dict.fromkeys(one.keys.values(), LEFT_OUT))
+            elif isinstance(outcome, BaseException):
+                raise outcome
+            else:
+                self.report.imported += outcome
+
+    async def _remember(self, players: dict[bytes, str]) -> None:
+        if not await self._identities.write(players):
+            raise CannotRun(OVERTAKEN)
+
+
+def _as_typed(clean: Callable[[str], str]) -> Callable[[str], str]:
+    """Turns a refusal, which names its field, into the `ValueError` that `Reading` takes."""
+
+    def read(text: str) -> str:
+        try:
+            return clean(text)
+        except Refusal as refusal:
+            raise ValueError(refusal.detail.partition("` ")[2].removesuffix(".")) from None
+
+    return read
+
+
+def _clash(row: Row, entry: str) -> str:
+    kind = index.kind(entry)
+    column = "email" if kind == index.EMAIL else "name"
+    verb = "is taken by" if kind == column else "looks like that of"
+    return f"`{column}` {quoted(row.cells[column])} {verb}"

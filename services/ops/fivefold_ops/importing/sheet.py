@@ -1,0 +1,124 @@
+"""Reads a CSV file as spreadsheets and databases save it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import IO, NamedTuple
+
+from fivefold_ops.errors import CannotRun
+
+_DELIMITERS = ",;\t|"
+_LINES_ABOVE_HEADER = 50
+_NULLS = ("NULL", "\\N")
+
+
+class Columns(NamedTuple):
+    needed: Sequence[str]
+    optional: Sequence[str] = ()
+    aliases: Mapping[str, str] = {}
+
+    def named(self, heading: str) -> str | None:
+        """The column that a heading means, whatever its case, spaces and dashes."""
+        own = {name: name for name in (*self.needed, *self.optional)}
+        known = {_letters(name): column for name, column in (own | {**self.aliases}).items()}
+        return known.get(_letters(heading))
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]
+    """By column, without stray spaces. A column that the file lacks is empty."""
+    flaw: str
+    """What is wrong with the row as a whole."""
+
+
+class Sheet:
+    def __init__(self, file: IO[bytes], name: str, encoding: str, columns: Columns) -> None:
+        self._name, self._columns = name, columns
+        self._lines = self._read(file, encoding)
+        top = list(islice(self._lines, _LINES_ABOVE_HEADER))
+        self._above, self._delimiter, self._header = self._find_header(top)
+        self._lines = chain(top[self._above :], self._lines)
+        named = list(map(columns.named, self._header))
+        if twice := next((one for one in named if one and named.count(one) > 1), None):
+            raise CannotRun(f"{name}, line {self._above}: two columns are `{twice}`. Keep one.")
+        self._places = {column: place for place, column in enumerate(named) if column}
+        self.ignored = [one for one, known in zip(self._header, named, strict=True) if not known]
+        """The headings that mean nothing here."""
+
+    def __iter__(self) -> Iterator[Row]:
+        reader = csv.reader(
+            self._lines, delimiter=self._delimiter, skipinitialspace=True, strict=True
+        )
+        line, width = self._above + 1, len(self._header)
+        blank = dict.fromkeys([*self._columns.needed, *self._columns.optional], "")
+        try:
+            for raw in reader:
+                # Files that were joined together repeat the header.
+                if (cells := _trimmed(raw)) and cells != self._header:
+                    flaw = _too_wide(len(cells), width)
+                    cells += [""] * (width - len(cells))
+                    found = blank | {name: cells[place] for name, place in self._places.items()}
+                    found |= {one: "" for one in self._columns.optional if found[one] in _NULLS}
+                    yield Row(line, found, flaw)
+                line = self._above + reader.line_num + 1
+        except csv.Error as error:
+            raise CannotRun(
+                f"{self._name}, line {line}: this is no CSV ({error}). Check its quotation marks."
+            ) from None
+
+    def _read(self, file: IO[bytes], encoding: str) -> Iterator[str]:
+        lines = 0
+        try:
+            for line in io.TextIOWrapper(file, encoding, newline=""):
+                lines += 1
+                yield line.lstrip("\ufeff")
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                lines += error.object[: error.start].count(b"\n")
+            raise CannotRun(
+                f"{self._name}, line {lines + 1}: this is not {encoding} text. Save it as CSV in"
+                " UTF-8, or name its encoding with --encoding, such as cp1252, cp1251 or utf-16."
+            ) from None
+
+    def _find_header(self, top: list[str]) -> tuple[int, str, list[str]]:
+        """Finds the first line with the needed columns, and the delimiter that shows most."""
+        needed = missing = self._columns.needed
+        for number, line in enumerate(top, 1):
+            splits = {delimiter: _split(line, delimiter) for delimiter in _DELIMITERS}
+            named = {one: {*map(self._columns.named, splits[one])} - {None} for one in splits}
+            best = max(splits, key=lambda one: (len(named[one]), len(splits[one]), one in line))
+            missing = min(missing, [one for one in needed if one not in named[best]], key=len)
+            if not missing:
+                return number, best, splits[best]
+        raise CannotRun(
+            f"{self._name} has no header row with {', '.join(f'`{one}`' for one in missing)}. Add"
+            " that. If it is there, save it as CSV in UTF-8, or name its encoding with --encoding."
+        )
+
+
+def _too_wide(cells: int, width: int) -> str:
+    if cells <= width:
+        return ""
+    return f"The row has {cells} cells, and the header {width}. Quote a cell with a delimiter."
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    with suppress(csv.Error):
+        return _trimmed(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
+    return []
+
+
+def _trimmed(raw: list[str]) -> list[str]:
+    """Drops stray spaces, and the empty cells at the end."""
+    cells = [cell.strip() for cell in raw]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _letters(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())

@@ -1,0 +1,1 @@
+"""Players and results that an owner has brought from an older site."""
