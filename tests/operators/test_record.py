@@ -139,7 +139,7 @@ def test_records_are_reapplied_by_when_their_actions_were_first_done(dealer):
 
     def reapply(kind, at):
         newer = [Action(1, times.to_text(at), "Mira", "api", kind, ann, "Again")]
-        done = dealer.run(reapplying.reapply(store, mira, newer, dry_run=False))
+        done = dealer.run(reapplying.reapply(store, mira, reapplying.Later(newer), dry_run=False))
         return len(done.reapplied), len(done.skipped), dealer.run(accounts.get(store, ann)).banned
 
     store.clock.now = (time := Time()).now

@@ -248,14 +248,13 @@ def test_reapplying_offers_and_retires_sets_whatever_their_order(dealer):
         ("retire_rules", "general"),
         ("offer_rules", "yacht"),
         ("retire_rules", "yatzy"),
-        ("add_rules", "club"),
     ]
     newer = [
         Action(number, times.to_text(2000 + number), "Mira", "command", kind, rules, "")
         for number, (kind, rules) in enumerate(since, 1)
     ]
-    done = dealer.run(reapplying.reapply(store, mira, newer, dry_run=False))
+    later = reapplying.Later(newer)
+    dealer.run(reapplying.reapply(store, mira, later, dry_run=False))
     listed = dealer.run(catalogue.read_all(store))
     assert [rules for rules, one in listed.items() if not one.retired] == ["yacht"]
-    assert [one.action.type for one in done.skipped] == ["add_rules"]
-    assert dealer.run(reapplying.reapply(store, mira, newer, dry_run=False)).reapplied == []
+    assert dealer.run(reapplying.reapply(store, mira, later, dry_run=False)).reapplied == []

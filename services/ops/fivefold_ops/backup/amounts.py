@@ -7,7 +7,26 @@ from msgspec import Struct, field
 from msgspec.structs import asdict
 
 from fivefold import declared
+from fivefold.api.operators import Action
 from fivefold_ops.io.output import counted
+
+
+class Tally(Struct, omit_defaults=True):
+    """What some chunks hold, and the damage that was met on the way."""
+
+    counts: dict[str, int] = {}
+    warnings: list[str] = []
+
+    def __getitem__(self, name: str) -> int:
+        return self.counts.get(name, 0)
+
+    def __setitem__(self, name: str, count: int) -> None:
+        self.counts[name] = count
+
+    def add(self, other: "Tally") -> None:
+        for name, count in other.counts.items():
+            self[name] += count
+        self.warnings += other.warnings
 
 
 class Amounts(Struct):
@@ -36,6 +55,26 @@ class Saved(Amounts):
     """Damage that was met on the way. The rest is in the file."""
     lacks: str = ""
     """What is missing, if the archive could not be read."""
+    added_bytes: int | None = None
+    """What a folder has been given."""
+
+    @classmethod
+    def of(cls, file: str, at: str, tally: Tally, lacks: str = "") -> "Saved":
+        return cls(
+            file=file,
+            at=at,
+            games=tally["games"],
+            events=tally["events"],
+            accounts=tally["accounts"],
+            plain=Counter({name: tally[name] for name in declared.plain()}),
+            warnings=tally.warnings,
+            lacks=lacks,
+        )
+
+
+class Skipped(Struct):
+    action: Action
+    why: str
 
 
 class Restored(Amounts):
@@ -43,3 +82,6 @@ class Restored(Amounts):
     not_reseeded: list[str] = []
     warning: str = ""
     deliveries_paused: bool = True
+    reapplied: list[Action] = []
+    """The erasures and bans from after the backup."""
+    skipped: list[Skipped] = []

@@ -1,4 +1,4 @@
-"""The backup file: in gzip, a first line, chunks behind their lengths, and a SHA-256.
+"""A backup's file: in gzip, a first line, chunks behind their lengths, and a SHA-256.
 
 This is a storage contract. Never renumber a tag or move a field; add fields at the end.
 """
@@ -49,6 +49,8 @@ class Header(_Chunk, tag=1, frozen=True):
     """What `fivefold.migrations.links` saves of an older store."""
     lacks: str = ""
     """What is missing, in a backup that was taken without the store's archive."""
+    in_folder: bool = False
+    """The file has only what was in Redis, and is no backup without the rest of its folder."""
 
 
 class LogPage(_Chunk, tag=2, frozen=True):
@@ -78,7 +80,7 @@ class Challenges(_Chunk, tag=4, frozen=True):
 
 
 class Accounts(_Chunk, tag=5, frozen=True):
-    """They come last. A later chunk of a player replaces an earlier one."""
+    """A later chunk of a player replaces an earlier one."""
 
     accounts: dict[bytes, bytes]
 
@@ -175,11 +177,17 @@ class Writer:
         fit: Callable[[Chunk], Chunk | None] = lambda chunk: chunk,
     ) -> None:
         """`fit` may change each chunk, or leave it out."""
+        self._file = file
         self._fit = fit
         self._version = version
         self._packed = gzip.GzipFile("", "wb", compresslevel=1, fileobj=file)
         self._hash = hashlib.sha256()
         self._put(_FIRST_WORD + b"%d\n" % version)
+
+    @property
+    def size(self) -> int:
+        """How many packed bytes have reached the file so far."""
+        return self._file.tell()
 
     def write(self, chunk: Chunk) -> None:
         if (fitted := self._fit(chunk)) is not None:

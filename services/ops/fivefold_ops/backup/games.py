@@ -2,100 +2,179 @@
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from functools import partial
 
 import msgspec
 
+from fivefold import ids
+from fivefold.batches import batched
 from fivefold.engine import archiver, streams
 from fivefold.engine.archived import Stream
 from fivefold.engine.commit import Writes
 from fivefold.engine.streams import Entry
-from fivefold.features.games import history, snapshot
+from fivefold.features.games import history, sleep, snapshot
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games.aggregate import derived
 from fivefold.features.games.events import LIFECYCLE, Ending, Revealing
-from fivefold.features.games.snapshot import Listing, Snapshot, StoredGame
+from fivefold.features.games.history import LogEntry
+from fivefold.features.games.snapshot import Snapshot, StoredGame
 from fivefold.features.games.state import Game, fold
+from fivefold.store.errors import StoreDown
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in
 from fivefold_ops.backup import file_format, histories, target
-from fivefold_ops.backup.amounts import Restored, Saved
-from fivefold_ops.backup.file_format import SavedGame, flat
-from fivefold_ops.backup.remains import Logs
-from fivefold_ops.io.output import Advance
+from fivefold_ops.backup.amounts import Restored, Tally
+from fivefold_ops.backup.file_format import Chunk, Games, SavedGame, flat
+
+COPIES = "copies of sleeping games"
 
 
-async def save(
-    store: Store,
-    logs: Logs,
-    writer: file_format.Writer,
-    snapshots: list[Snapshot],
-    saved: Saved,
-    progress: Advance,
-) -> None:
-    done, total = 0, sum(one.end for one in snapshots)
-    for one in snapshots:
-        async for listings in _batches(logs, one, saved):
-            games = await _read(store, listings, saved)
-            writer.write(file_format.Games(one.partition, games))
-            saved.games += len(games)
-            saved.events += sum(len(game.entries) // 2 for game in games)
-            done += sum(len(listing.entries) for listing in listings)
-            progress(done, total)
-        async for page in logs.pages(game_keys.PARTITIONS[one.partition], one.end):
-            writer.write(file_format.LogPage(one.partition, flat(page)))
-        writer.write(file_format.Challenges(one.partition, one.challenges, one.uptime))
+async def in_redis(store: Store, moment: Snapshot, tally: Tally) -> AsyncIterator[Chunk]:
+    """Yields the open games of a partition, and its counts."""
+    async for chunk in _read_open(store, moment, sorted(moment.seeded), tally):
+        yield chunk
+    yield file_format.Challenges(moment.partition, moment.challenges, moment.uptime)
 
 
-async def _batches(logs: Logs, moment: Snapshot, saved: Saved) -> AsyncIterator[list[Listing]]:
-    listings: list[Listing] = []
-    async for listing in logs.games(moment, partial(_flaw, saved, moment.partition)):
-        listings.append(listing)
-        if len(listings) == file_format.GAMES_PER_CHUNK:
-            yield listings
-            listings = []
-    if listings:
-        yield listings
+async def ended_in(
+    store: Store, partition: int, after: int, page: list[Entry], tally: Tally
+) -> list[Games]:
+    """Reads the games that a page of a log ends. The page should follow the entry `after`."""
+    ended = []
+    for entry_id, fields in page:
+        number = streams.number_of(entry_id)
+        if number > after + 1:
+            tally.warnings.append(_flaw(partition, after + 1, "nothing"))
+        after = number
+        if entry := _decoded(partition, fields[1]):
+            tally[_logged(partition)] += entry.version == 1
+            ended += [entry.game] if isinstance(entry.event, Ending) else []
+        else:
+            tally.warnings.append(_flaw(partition, number, "unreadable or misplaced data"))
+    chunks = []
+    for some in batched(ended, file_format.GAMES_PER_CHUNK):
+        # Before the games, since they leave Redis together.
+        no_ops = await _read_no_op_keys(store, some)
+        games = []
+        for game, entries in (await history.read_entries(store, some)).items():
+            if isinstance(entries, StoreDown):
+                raise entries
+            keys = entries.no_op_keys if isinstance(entries, streams.Archived) else no_ops[game]
+            games.append(_saved(game, [] if isinstance(entries, Exception) else entries, b"", keys))
+        chunks.append(_chunk(partition, games, tally))
+    return chunks
 
 
-def _flaw(saved: Saved, partition: int, first: int, _last: int, found: str) -> None:
-    saved.warnings.append(f"The log of partition {partition} has {found} at entry {first}.")
+async def asleep(store: Store, moment: Snapshot, after: int) -> AsyncIterator[tuple[Games, Tally]]:
+    """Yields the games that a step later than `after` has put to sleep."""
+    due = sorted(game for game, mark in moment.asleep.items() if mark.number > after)
+    for some in batched(due, file_format.GAMES_PER_CHUNK):
+        games, tally = [], Tally()
+        for game, whole in (await snapshot.read_asleep(store, moment, some)).items():
+            if isinstance(whole, Exception):
+                tally.warnings.append(f"The sleeping game {game} cannot be read: {whole}")
+            else:
+                numbered = [(b"0-%d" % n, [b"e", event]) for n, event in enumerate(whole.events, 1)]
+                games.append(_saved(game, numbered, whole.seed, whole.no_op_keys))
+        tally[COPIES] = len(games)
+        yield Games(moment.partition, games), tally
 
 
-async def _read(store: Store, listings: list[Listing], saved: Saved) -> list[SavedGame]:
-    # Before the games, since they leave Redis together.
-    names = [game_keys.no_op_keys(listing.game) for listing in listings]
-    no_ops = await store.connection.read(names[0], [("HGETALL", name) for name in names])
-    stored = await snapshot.read_games(store, listings)
-    games = []
-    for listing, pairs in zip(listings, no_ops, strict=True):
-        entries, seed = _as_in_the_snapshot(listing, stored[listing.game])
-        if not entries:
-            saved.warnings.append(f"Game {listing.game} is in the log, but has no events.")
-            continue
-        versions = fields_in(pairs)
-        if isinstance(whole := stored[listing.game].entries, streams.Archived):
-            versions = whole.no_op_keys
-        kept = {key: version for key, version in versions.items() if int(version) <= len(entries)}
-        games.append(SavedGame(listing.game, flat(entries), seed, kept))
-    return games
+def count_asleep(moment: Snapshot) -> Tally:
+    """Counts all that sleep, whichever backup has copied them."""
+    games, events = len(moment.asleep), sum(mark.version for mark in moment.asleep.values())
+    return Tally({"games": games, "events": events, _found(moment.partition): games})
 
 
-def _as_in_the_snapshot(listing: Listing, stored: StoredGame) -> tuple[list[Entry], bytes]:
-    """Leaves off the first command that the log has after the snapshot, and all that followed."""
-    entries, seed, _ = stored
+async def left_out(store: Store, moment: Snapshot, tally: Tally) -> AsyncIterator[Games]:
+    """Yields the open games that have lost their seeds. `tally` must count all the others.
+
+    Only the whole log names them, so it is read only if it begins more games than were found.
+    """
+    number = moment.partition
+    if tally[_logged(number)] <= tally[_found(number)]:
+        return
+    listings = snapshot.walk_games(store, moment, lambda *_: None)
+    known = moment.seeded | moment.asleep.keys()
+    games = [one.game async for one in listings if not (one.ended or one.game in known)]
+    tally.warnings += [f"Game {game} has no seed, and no end in the log." for game in games]
+    async for chunk in _read_open(store, moment, games, tally):
+        yield chunk
+
+
+async def _read_open(
+    store: Store, moment: Snapshot, games: list[str], tally: Tally
+) -> AsyncIterator[Games]:
+    log, position = game_keys.PARTITIONS[moment.partition].log, moment.end
+    logged_later: dict[str, int] = {}
+    for some in batched(games, file_format.GAMES_PER_CHUNK):
+        stored = await snapshot.read_open(store, some)
+        # After the games, so that the log has every event of theirs that it will ever have.
+        end = await streams.end(store, log)
+        later = snapshot.walk_entries(store, moment.partition, position, end, lambda *_: None)
+        async for _, entry in later:
+            logged_later.setdefault(entry.game, entry.version)
+        position, saved = end, []
+        for game in some:
+            entries, seed = _before(logged_later.get(game), stored[game])
+            saved.append(_saved(game, entries, seed, stored[game].no_op_keys))
+        yield _chunk(moment.partition, saved, tally)
+
+
+def _before(version: int | None, stored: StoredGame) -> tuple[list[Entry], bytes]:
+    """Leaves off the command that gave this version, and all that followed."""
+    entries, seed = stored.entries, stored.seed
     if isinstance(entries, Exception):
         return [], b""
-    listed = listing.entries[-1].version
-    with suppress(msgspec.DecodeError, UnicodeDecodeError):
-        later = [history.decode_event(fields[1]) for _, fields in entries[listed:]]
-        kept = next((n for n, event in enumerate(later) if type(event) in LIFECYCLE), None)
-        if kept is not None and not listing.ended:
-            while kept and not later[kept].idempotency_hash:
+    if version and version <= len(entries):
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            events, kept = [history.decode_event(fields[1]) for _, fields in entries], version - 1
+            while kept and not (
+                events[kept].idempotency_hash or type(events[kept - 1]) in LIFECYCLE
+            ):
                 kept -= 1
-            seeds = (event.seed for event in later[kept:] if isinstance(event, Revealing))
-            return entries[: listed + kept], next(seeds, seed)
+            seeds = (event.seed for event in events[kept:] if isinstance(event, Revealing))
+            return entries[:kept], next(seeds, seed)
     return entries, seed
+
+
+async def _read_no_op_keys(store: Store, games: list[str]) -> dict[str, dict[bytes, bytes]]:
+    names = [game_keys.no_op_keys(game) for game in games]
+    found = await store.connection.read(names[0], [("HGETALL", name) for name in names])
+    return dict(zip(games, map(fields_in, found), strict=True))
+
+
+def _saved(game: str, entries: list[Entry], seed: bytes, no_ops: dict[bytes, bytes]) -> SavedGame:
+    kept = {key: version for key, version in no_ops.items() if int(version) <= len(entries)}
+    return SavedGame(game, flat(entries), seed, kept)
+
+
+def _chunk(partition: int, games: list[SavedGame], tally: Tally) -> Games:
+    lost = [one.game for one in games if not one.entries]
+    tally.warnings += [f"Game {game} is in the log, but has no events." for game in lost]
+    tally[_found(partition)] += len(games)
+    tally["games"] += len(games) - len(lost)
+    tally["events"] += sum(len(one.entries) for one in games) // 2
+    return Games(partition, [one for one in games if one.entries])
+
+
+def _decoded(partition: int, stored: bytes) -> LogEntry | None:
+    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+        entry = history.decode_log_entry(stored)
+        if ids.is_game_id(entry.game) and ids.partition_of(entry.game) == partition:
+            return entry
+    return None
+
+
+def _flaw(partition: int, number: int, found: str) -> str:
+    return f"The log of partition {partition} has {found} at entry {number}."
+
+
+def _logged(partition: int) -> str:
+    return f"logged in p{partition}"
+
+
+def _found(partition: int) -> str:
+    return f"found in p{partition}"
 
 
 async def restore(
@@ -141,6 +220,7 @@ async def _put_games(store: Store, chunk: file_format.Games) -> set[str]:
     for game in open_games:
         writes.update({}, derived(game))
     await target.put_writes(store, writes)
+    await sleep.put_restored_to_sleep(store, partition, [game.id for game in open_games])
     return {player for game in open_games for player in game.players}
 
 

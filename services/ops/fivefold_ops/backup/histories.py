@@ -4,7 +4,7 @@ Only a log and the checkpoints beside it are saved. All else follows from the lo
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -17,55 +17,19 @@ from fivefold.engine.partition import Partition
 from fivefold.engine.plain import Plain
 from fivefold.engine.subscription import UnknownEntry
 from fivefold.features.declaration import History
-from fivefold.store import reads
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in
 from fivefold_ops.backup import target
-from fivefold_ops.backup.file_format import Checkpoints, SideLog, Source, Writer, flat
-from fivefold_ops.backup.remains import Logs
-
-Positions = dict[Partition, tuple[int, dict[bytes, bytes]]]
-"""The end of each log, and the checkpoints beside it."""
+from fivefold_ops.backup.file_format import Checkpoints, SideLog, Source
 
 
-async def read_positions(store: Store) -> Positions:
-    """Call it before the operators' record and the games are read, which follow from these logs.
-
-    A reaction then starts again, after a restore, any game that the file lacks.
-    """
-    found = {}
-    for partition in declared.named_histories():
-        requests = [(reads.LAST_ID, partition.log), ("HGETALL", partition.checkpoints)]
-        last, pairs = await reads.read_atomically(store, requests)
-        found[partition] = streams.number_of(last), fields_in(pairs)
-    return found
-
-
-async def extend_positions(store: Store, positions: Positions) -> None:
-    """Reads the ends again of the logs that are saved as of after the games. Checkpoints stay."""
-    for partition, history in declared.named_histories().items():
-        if history.read_after_games:
-            positions[partition] = await streams.end(store, partition.log), positions[partition][1]
-
-
-async def save(store: Store, logs: Logs, writer: Writer, positions: Positions) -> Counter[str]:
-    """Saves the logs and the source keys, and returns the numbers of plain aggregates."""
-    counts = Counter[str]()
-    for partition, history in declared.named_histories().items():
-        end, checkpoints = positions[partition]
-        async for page in logs.pages(partition, end):
-            writer.write(chunk := SideLog(partition.tag, flat(page)))
-            counts += _begun(history, _readable(history, chunk))
-        if checkpoints:
-            writer.write(Checkpoints(partition.tag, checkpoints))
-    # After the logs, so that whatever their entries name is there.
+async def sources(store: Store) -> AsyncIterator[Source]:
     for key in source_keys():
         if await store.connection.one(key, "TYPE", key) == b"hash":
             async for pairs in store.connection.pages(key, ("HSCAN", key), ("COUNT", 1000)):
-                writer.write(Source(key, fields_in(pairs)))
+                yield Source(key, fields_in(pairs))
         elif value := await store.connection.one(key, "GET", key):
-            writer.write(Source(key, value))
-    return counts
+            yield Source(key, value)
 
 
 def source_keys() -> list[str]:
@@ -114,6 +78,11 @@ async def _restore_plain(store: Store, plain: Plain[Any, Any], entries: list[Any
         if not isinstance(state, Exception) and not isinstance(before[name], Exception):
             writes.update(plain.keys_of(before[name]), plain.keys_of(state))
     await target.put_writes(store, writes)
+
+
+def count_begun(history: History, chunk: SideLog) -> Counter[str]:
+    """Counts the plain aggregates that begin in the chunk."""
+    return _begun(history, _readable(history, chunk))
 
 
 def _begun(history: History, entries: Iterable[Any]) -> Counter[str]:

@@ -1,11 +1,13 @@
 """The operators and their record in a backup, and back."""
 
-from fivefold.engine import streams
+from collections.abc import Iterable
+
+from fivefold.api.operators import Action
 from fivefold.engine.commit import Writes
 from fivefold.features.moderation import keys, record, standings
 from fivefold.store.opening import Store
 from fivefold_ops.backup import target
-from fivefold_ops.backup.file_format import Actions, Operators, Writer, flat, unflat
+from fivefold_ops.backup.file_format import Actions, Chunk, Operators, unflat
 
 
 async def read_position(store: Store) -> tuple[int, Operators]:
@@ -20,11 +22,9 @@ async def read_position(store: Store) -> tuple[int, Operators]:
             return end, Operators(*fields)
 
 
-async def save(store: Store, writer: Writer, end: int, operators: Operators) -> None:
-    async for page in streams.walk(store, record.LOG.stream, 0, end):
-        writer.write(Actions(flat(page)))
-    if end:
-        writer.write(operators)
+def actions_in(chunks: Iterable[Chunk]) -> list[Action]:
+    pages = (unflat(one.entries) for one in chunks if isinstance(one, Actions))
+    return [record.view(*numbered) for page in pages for numbered in record.readable(page)]
 
 
 async def restore(store: Store, saved: Actions | Operators) -> None:

@@ -15,28 +15,23 @@ from fivefold_ops.backup import file_format, target
 from fivefold_ops.io import output
 
 
-async def save(store: Store, writer: file_format.Writer) -> int:
-    async for page in _accounts(store):
-        writer.write(file_format.Accounts(page))
-    return await _count(store)
-
-
-async def _count(store: Store) -> int:
+async def count(store: Store) -> int:
     return int(await store.connection.one(player_keys.ACCOUNTS, "HLEN", player_keys.ACCOUNTS))
 
 
-async def _accounts(store: Store) -> AsyncIterator[dict[bytes, bytes]]:
+async def read(store: Store) -> AsyncIterator[file_format.Accounts]:
     """Yields all accounts, and again those that changed meanwhile, so that no two share a name."""
     position = await streams.end(store, player_keys.ACCOUNT_LOG)
     async for page in accounts.walk_stored(store):
-        yield page
+        yield file_format.Accounts(page)
     while changes := await streams.read(store, player_keys.ACCOUNT_LOG, position, 1000):
         position = streams.number_of(changes[-1][0])
         players = [accounts.decode_change(fields[1]).player.encode() for _, fields in changes]
         found = await store.connection.one(
             player_keys.ACCOUNTS, "HMGET", player_keys.ACCOUNTS, *players
         )
-        yield {player: raw for player, raw in zip(players, found, strict=True) if raw}
+        changed = {player: raw for player, raw in zip(players, found, strict=True) if raw}
+        yield file_format.Accounts(changed)
 
 
 async def restore(store: Store, chunks: Iterable[file_format.Chunk], playing: set[str]) -> int:
@@ -63,7 +58,7 @@ async def restore(store: Store, chunks: Iterable[file_format.Chunk], playing: se
             # It may have been erased after the source keys were saved, too.
             if account.erased:
                 await erasure.delete_held(store.connection, account.id)
-    return await _count(store)
+    return await count(store)
 
 
 def _is_readable(player: bytes, account: bytes) -> bool:

@@ -1,21 +1,29 @@
 """Does again, on a restored store, what a newer record shows was done after the backup."""
 
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fivefold import times
 from fivefold.api.operators import Action, Voids
 from fivefold.api.problems import Refusal
 from fivefold.features.deliveries import webhooks
-from fivefold.features.moderation import moderation, record, roster, rule_sets, standings
+from fivefold.features.moderation import keys, moderation, record, roster, rule_sets, standings
 from fivefold.features.moderation.actions import Act
 from fivefold.features.reports import use_cases as reports
 from fivefold.store.opening import Store
 from fivefold_game.service import sending_with_stand_in
-from fivefold_ops.backup import file_format
+from fivefold_ops.backup import choosing, file_format, operators
+from fivefold_ops.backup.amounts import Skipped
+from fivefold_ops.backup.folder import Folder, is_folder
+from fivefold_ops.backup.target import put_fields
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files
 from fivefold_ops.io.text_file import Unreadable, text_of
+from fivefold_ops.settings import parsers
 
 # Of the actions that decide one matter for one target, only the last counts.
 _MATTERS = {
@@ -44,16 +52,24 @@ _BY_HAND = (
     "reset_password",
     "add_operator",
     "add_webhook",
-    "add_rules",
     "rename_tournament",
     "cancel_tournament",
 )
 _STILL_OPEN = "The game is open in this store. Start the site, and reapply again once it has ended."
 
 
-class Skipped(Struct):
-    action: Action
-    why: str
+class Later(NamedTuple):
+    """Actions from after a backup, oldest first, and the ids of those to leave out."""
+
+    actions: Sequence[Action]
+    skip: frozenset[str] = frozenset()
+
+    def erasures_and_bans(self) -> "Later":
+        """A ban that was lifted again is left out, but no ban that the backup has is lifted."""
+        last = _latest(one for one in self.actions if id_of(one) not in self.skip).values()
+        due = {id_of(one) for one in last if one.type in ("erase", "ban")} | self.skip
+        once = {id_of(one): one for one in self.actions if id_of(one) in due}
+        return Later(list(once.values()), self.skip)
 
 
 class Reapplied(Struct):
@@ -67,17 +83,19 @@ class _Page(Struct):
 
 
 def read(name: str) -> list[Action]:
+    """Reads a record, oldest first, from a folder, a backup or the JSON of `fivefold actions`."""
+    if is_folder(name):
+        with (folder := Folder(name)).held_for_reading():
+            return choosing.read_actions(folder)
     with files.reading(name) as file:
         if file.seekable() and file_format.is_backup(file):
-            pages = (
-                one for one in file_format.read(file, name) if isinstance(one, file_format.Actions)
-            )
-            entries = (record.readable(file_format.unflat(page.entries)) for page in pages)
-            return [record.view(*numbered) for some in entries for numbered in some]
+            return operators.actions_in(file_format.read(file, name))
         try:
             page = msgspec.json.decode(text_of(file), type=_Page, strict=False)
             for one in page.items:
-                _decided_at(one)
+                id_of(one)
+                if one.rules:
+                    one.rules.rule_set()
         except Unreadable as error:
             raise CannotRun(f"Cannot read {name}: found {error}.") from None
         except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
@@ -87,27 +105,42 @@ def read(name: str) -> list[Action]:
             ) from None
     if page.next:
         raise CannotRun(f"{name} has only a part of the record. Save it again with --all.")
-    return page.items
+    found = sorted(page.items, key=lambda one: one.number)
+    # A release's record has no ids.
+    return [replace(one, id=id_of(one)) for one in found]
 
 
-async def reapply(store: Store, act: Act, newer: list[Action], dry_run: bool) -> Reapplied:
-    """Reapplies the actions, but not where this store has decided the matter as late or later."""
+def skipping(actions: Sequence[Action], typed: Iterable[str], hint: str) -> Later:
+    """Raises `CannotRun` for an unknown id, since a slip would do what was to be left out."""
+    skip = frozenset(one.lower() for text in typed for one in parsers.words(text))
+    if unknown := skip - set(map(id_of, actions)):
+        raise CannotRun(f"No action to reapply has the id {min(unknown)!r}. {hint}")
+    return Later(actions, skip)
+
+
+async def reapply(store: Store, act: Act, later: Later, dry_run: bool) -> Reapplied:
+    """Reapplies the actions, but not where this store has decided the matter as late or later.
+
+    The store remembers those that are skipped, so that no later run does them.
+    """
     own = [record.view(*one) async for one in record.walk(store, 0, await record.end(store))]
-    known = {(one.type, one.target, _decided_at(one)) for one in own}
-    decided, done = _latest(own), Reapplied()
+    known, decided = {one.id for one in own}, _latest(own)
+    if not dry_run:
+        await put_fields(store, {keys.SKIPPED: dict.fromkeys(later.skip, b"1")})
+    skip = later.skip | {one.decode() for one in await store.connection.read_hash(keys.SKIPPED)}
+    left_out = {id_of(one): one for one in later.actions if id_of(one) in skip - known}
+    done = Reapplied(skipped=[Skipped(one, "--skip has left it out.") for one in left_out.values()])
+    last = _latest(one for one in later.actions if id_of(one) not in left_out)
     # The last set on offer cannot be retired, so the offers must come first.
-    due = sorted(_latest(newer).items(), key=lambda item: item[1].type == "retire_rules")
-    for matter, action in due:
-        if (action.type, action.target, at := _decided_at(action)) in known:
+    for matter, action in sorted(last.items(), key=lambda item: item[1].type == "retire_rules"):
+        if id_of(action) in known:
             continue
+        at = _decided_at(action)
         try:
             if matter in decided and _decided_at(decided[matter]) >= at:
                 raise Refusal("not_found", f"A later {decided[matter].type} in this store stands.")
             if action.type in _BY_HAND:
-                raise Refusal(
-                    "not_found",
-                    "The record holds no names, secrets or descriptions. Do it again by hand.",
-                )
+                raise Refusal("not_found", "The record holds no names or secrets. Do it by hand.")
             if dry_run or await _do(
                 store, act._replace(reason=action.reason, decided_at=at), action
             ):
@@ -118,15 +151,18 @@ async def reapply(store: Store, act: Act, newer: list[Action], dry_run: bool) ->
     return done
 
 
+def id_of(action: Action) -> str:
+    return record.id_of(action.type, action.target, _decided_at(action))
+
+
 def _decided_at(action: Action) -> int:
     return times.from_text(action.decided_at or action.at)
 
 
-def _latest(found: list[Action]) -> dict[tuple[str, str], Action]:
+def _latest(found: Iterable[Action]) -> dict[tuple[str, str], Action]:
     # A ban that runs out decides nothing new, whenever a restored site notices it.
     chosen = (one for one in found if (one.type, one.via) != ("unban", "server"))
-    ordered = sorted(chosen, key=lambda one: one.number)
-    return {(_MATTERS[one.type], one.target): one for one in ordered if one.type in _MATTERS}
+    return {(_MATTERS[one.type], one.target): one for one in chosen if one.type in _MATTERS}
 
 
 async def _do(store: Store, act: Act, action: Action) -> bool:
@@ -148,6 +184,8 @@ async def _do(store: Store, act: Act, action: Action) -> bool:
             await moderation.erase(store, act, target)
         case "sign_out":
             await moderation.sign_out(store, act, target)
+        case "add_rules" if action.rules:
+            await rule_sets.add(store, act, action.rules.rule_set())
         case "retire_rules" | "offer_rules":
             await rule_sets.set_retired(store, act, target, action.type == "retire_rules")
         case "close_report":

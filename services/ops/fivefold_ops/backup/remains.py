@@ -4,13 +4,15 @@ Each log has lost its start, and with it the first entries of whatever was open 
 made again from the streams. The log is then numbered from 1, so that the restored store has no gap.
 """
 
+from bisect import bisect
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from fivefold import declared
+from fivefold import declared, ids
 from fivefold.batches import batched
 from fivefold.engine import archiver, idempotency, streams
 from fivefold.engine.partition import Partition
@@ -20,8 +22,7 @@ from fivefold.features.deliveries import webhooks
 from fivefold.features.games import history as games
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games import snapshot
-from fivefold.features.games.events import Lifecycle
-from fivefold.features.games.snapshot import Flaw, Listing, Snapshot
+from fivefold.features.games.events import First, GameStarted, Lifecycle
 from fivefold.features.moderation import actions
 from fivefold.store import meta, reads
 from fivefold.store.archive import ArchiveDown
@@ -47,11 +48,8 @@ class Logs:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def pages(self, partition: Partition, end: int) -> AsyncIterator[list[Entry]]:
-        return streams.walk(self._store, partition.log, 0, end)
-
-    def games(self, moment: Snapshot, flaw: Flaw) -> AsyncIterator[Listing]:
-        return snapshot.walk_games(self._store, moment, flaw)
+    def pages(self, partition: Partition, after: int, end: int) -> AsyncIterator[list[Entry]]:
+        return streams.walk(self._store, partition.log, after, end)
 
     def fit(self, chunk: Chunk) -> Chunk | None:
         """Makes a chunk agree with these logs, or leaves it out."""
@@ -66,7 +64,9 @@ async def logs_of(store: Store) -> Logs:
         moved = {
             partition: await archiver.read_progress(store, partition) for partition in histories
         }
-        if any(one.log for one in moved.values()):
+        snapshots = [await snapshot.take_snapshot(store, one) for one in range(store.partitions)]
+        asleep = {game for one in snapshots for game in one.asleep}
+        if asleep or any(one.log for one in moved.values()):
             kinds = {partition: _GAMES for partition in histories if partition.number is not None}
             kinds |= {
                 partition: _kind_of(one.plain, one.entries.decode)
@@ -74,10 +74,12 @@ async def logs_of(store: Store) -> Logs:
                 if one.plain
             }
             starts = {
-                partition.name: await _start_of(store, partition, moved[partition].log, kind)
+                partition.name: await _start_of(
+                    store, partition, moved[partition].log, kind, asleep
+                )
                 for partition, kind in kinds.items()
             }
-            return _Remains(store, starts, _what_is_lost(moved), down.cause)
+            return _Remains(store, starts, _what_is_lost(moved, len(asleep)), down.cause)
     return Logs(store)
 
 
@@ -86,6 +88,8 @@ class _Start(NamedTuple):
     """How many entries had left Redis."""
     entries: list[bytes]
     """What takes their place."""
+    dropped: list[int]
+    """The numbers of the later entries that are about sleeping games, which are lost."""
 
 
 class _Remains(Logs):
@@ -96,28 +100,24 @@ class _Remains(Logs):
         self.lacks, self.cause = lacks, cause
         self._starts = starts
         self._saved_games: set[str] = set()
+        self._challenges = Counter[str]()
 
-    async def pages(self, partition: Partition, end: int) -> AsyncIterator[list[Entry]]:
+    async def pages(self, partition: Partition, after: int, end: int) -> AsyncIterator[list[Entry]]:
+        assert not after, "only a single file is taken without the archive"
         if not (start := self._starts.get(partition.name)):
             return
         first = [(b"0-%d" % n, [b"e", entry]) for n, entry in enumerate(start.entries, 1)]
         for page in batched(first, _ENTRIES_PER_PAGE):
             yield page
+        dropped = set(start.dropped)
         async for page in streams.walk(self._store, partition.log, start.lost, end):
-            yield [
+            kept = [
                 (b"0-%d" % self._renumbered(partition.name, streams.number_of(at)), e)
                 for at, e in page
+                if streams.number_of(at) not in dropped
             ]
-
-    async def games(self, moment: Snapshot, flaw: Flaw) -> AsyncIterator[Listing]:
-        start = self._starts[game_keys.PARTITIONS[moment.partition].name]
-        later = snapshot.walk_entries(self._store, moment.partition, start.lost, moment.end, flaw)
-        listings: dict[str, Listing] = {}
-        for entry in [*map(games.decode_log_entry, start.entries), *[e async for _, e in later]]:
-            listings.setdefault(entry.game, Listing(entry.game, [], 0, 0)).entries.append(entry)
-        self._saved_games |= listings.keys()
-        for listing in listings.values():
-            yield listing
+            if kept:
+                yield kept
 
     def fit(self, chunk: Chunk) -> Chunk | None:
         match chunk:
@@ -126,6 +126,14 @@ class _Remains(Logs):
                 began = max(chunk.at, meta.epoch_of(chunk.epochs) + 1)
                 epoch = meta.Epoch(began, began - 1, (0,) * chunk.partitions)
                 return replace(chunk, epochs=(*chunk.epochs, epoch), lacks=self.lacks)
+            case file_format.Games():
+                self._saved_games |= {one.game for one in chunk.games}
+                self._challenges.update(filter(None, map(_challenge_scope, chunk.games)))
+            case file_format.Challenges():
+                # They follow their partition's open games, and must not count those that slept.
+                counts = {scope: b"%d" % count for scope, count in self._challenges.items()}
+                self._challenges.clear()
+                return replace(chunk, counts=counts)
             case file_format.Actions():
                 entries = list(chunk.entries)
                 entries[1::2] = map(self._fit_action, entries[1::2])
@@ -144,7 +152,9 @@ class _Remains(Logs):
 
     def _renumbered(self, log: str, number: int) -> int:
         start = self._starts.get(log)
-        return len(start.entries) + max(0, number - start.lost) if start else number
+        if not start:
+            return number
+        return len(start.entries) + max(0, number - start.lost) - bisect(start.dropped, number)
 
     def _fit_action(self, stored: bytes) -> bytes:
         """The void of a lost game stays in the record, but has nothing left to take back."""
@@ -162,12 +172,24 @@ class _Remains(Logs):
         return stored
 
 
-def _what_is_lost(moved: dict[Partition, archiver.Progress]) -> str:
+def _challenge_scope(game: file_format.SavedGame) -> str | None:
+    """Returns the limit that a game counts toward: an open duel does, and a table that waits."""
+    with suppress(ValueError):
+        events = list(map(games.decode_event, game.entries[1::2] if game.seed else ()))
+        if events and isinstance(first := events[0], First):
+            has_started = any(isinstance(event, GameStarted) for event in events)
+            if len(first.players) == 2 or not has_started:
+                return ids.challenge_scope(first.players)
+    return None
+
+
+def _what_is_lost(moved: dict[Partition, archiver.Progress], asleep: int) -> str:
     ended = sum(one.streams for partition, one in moved.items() if partition.number is not None)
     plain = (counted(moved[one.partition].streams, one.noun) for one in declared.plain().values())
     *parts, last = counted(ended, "game"), *plain
     return (
-        f"This backup lacks what was in the archive: {', '.join(parts)} and {last} that had ended."
+        f"This backup lacks what was in the archive: {', '.join(parts)} and {last} that had ended,"
+        f" and {counted(asleep, 'sleeping game')}."
         " Boards, profiles and ratings count only the games that it has, and players must search"
         " again."
     )
@@ -180,7 +202,9 @@ class _Kind(NamedTuple):
     """The aggregate and the version of a log entry."""
 
 
-async def _start_of(store: Store, partition: Partition, lost: int, kind: _Kind) -> _Start:
+async def _start_of(
+    store: Store, partition: Partition, lost: int, kind: _Kind, asleep: set[str]
+) -> _Start:
     due: dict[tuple[str, int], bytes] = {}
     async for names in reads.walk_keys(store, partition.stream("*")):
         for batch in batched(names, _STREAMS_PER_READ):
@@ -192,14 +216,16 @@ async def _start_of(store: Store, partition: Partition, lost: int, kind: _Kind) 
                     due |= {(name, version): entry for version, entry in kind.log_of(name, events)}
                 except (Damaged, LookupError, AttributeError, AssertionError):
                     warning(f"{partition.stream(name)} is damaged, and may be left out.")
+    dropped = []
     # After the streams, so that each of their events has either left the log or is found here.
     async for page in streams.walk(
         store, partition.log, lost, await streams.end(store, partition.log)
     ):
-        for _, fields in page:
+        for entry_id, fields in page:
             with suppress(ValueError):
-                due.pop(kind.names(fields[1]), None)
-    return _Start(lost, list(due.values()))
+                due.pop(named := kind.names(fields[1]), None)
+                dropped += [streams.number_of(entry_id)] if named[0] in asleep else []
+    return _Start(lost, list(due.values()), dropped)
 
 
 def _game_log(game: str, events: list[Any]) -> _Logged:

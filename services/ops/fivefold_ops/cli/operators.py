@@ -1,4 +1,4 @@
-"""`fivefold operator`, `actions` and `reapply`."""
+"""`fivefold operator` and `actions`."""
 
 from typing import Any, get_args
 
@@ -11,7 +11,6 @@ from fivefold.features.moderation import record, roster
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.io import output
-from fivefold_ops.io.output import counted
 from fivefold_ops.settings import acting, options
 from fivefold_ops.settings.acting import act_of
 from fivefold_ops.settings.options import option
@@ -79,47 +78,19 @@ def actions(limit: int, everything: bool, cursor: str, **given: Any) -> None:
 
     page = runner.on_store(given, read)
     rows = (
-        (one.at, one.operator, one.via, one.type, _target(one), one.until, one.reason or None)
-        for one in page.items
+        (o.id, o.at, o.operator, o.via, o.type, target_of(o), o.until, o.reason or None)
+        for o in page.items
     )
-    table = output.table(("time", "operator", "via", "action", "target", "until", "reason"), rows)
+    headings = ("id", "time", "operator", "via", "action", "target", "until", "reason")
+    table = output.table(headings, rows)
     more = [f"There are more: add --cursor {page.next}, or --all."] if page.next else []
     output.result(page, table if page.items else "The record is empty.", *more)
 
 
-def _target(action: Action) -> str | None:
+def target_of(action: Action) -> str | None:
     if (voids := action.voids) and voids.disqualified and not voids.whole:
         return f"{action.target} (disqualified: {', '.join(voids.disqualified)})"
     return f"{action.player.name} ({action.target})" if action.player else action.target or None
 
 
-@click.command()
-@click.argument("file")
-@option("--dry-run", "Only say what it would try.", is_flag=True)
-@options.store
-def reapply(file: str, dry_run: bool, **given: Any) -> None:
-    """After a restore, does again the erasures, bans and voids that a newer record has.
-
-    FILE is what `fivefold actions --all --json` printed, or a newer backup.
-    """
-    from fivefold_ops.backup import reapplying
-
-    newer = reapplying.read(file)
-
-    async def run(store: Store) -> reapplying.Reapplied:
-        done = await reapplying.reapply(store, act_of(given), newer, dry_run)
-        told = [*done.reapplied, *(one.action for one in done.skipped)]
-        await record.name_targets(store, [] if output.wants_json() else told)
-        return done
-
-    def line(action: Action) -> str:
-        return f"{action.type} {_target(action)}, of {action.at}"
-
-    done = runner.on_store(given, run)
-    lines = list(map(line, done.reapplied))
-    lines += [f"Not done: {line(one.action)}. {one.why}" for one in done.skipped]
-    verb = "Would try" if dry_run else "Reapplied"
-    output.result(done, *lines, f"{verb} {counted(len(done.reapplied), 'action')}.")
-
-
-COMMANDS = (operator, actions, reapply)
+COMMANDS = (operator, actions)

@@ -1,4 +1,4 @@
-"""`fivefold rebuild`, `restore`, `repair` and `reseed`."""
+"""`fivefold rebuild`, `repair` and `reseed`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -18,12 +18,6 @@ from fivefold_ops.settings import acting, options
 from fivefold_ops.settings.acting import act_of
 from fivefold_ops.settings.boards import boards_of
 from fivefold_ops.settings.options import option
-from fivefold_ops.settings.store_options import located, store_settings
-
-_PAUSED = (
-    "Webhooks and reminders are paused, so that a trial reaches nobody. If this is the real site,"
-    " run `fivefold webhook resume`."
-)
 
 
 @click.command()
@@ -72,39 +66,6 @@ def rebuild(names: tuple[str, ...], **given: Any) -> None:
 
 
 @click.command()
-@click.argument("file")
-@option(
-    "--resume-deliveries",
-    "Send webhooks and reminders at once. Leave it out for a trial.",
-    is_flag=True,
-)
-@acting.reason
-@options.store
-@options.new_store
-def restore(file: str, resume_deliveries: bool, **given: Any) -> int:
-    """Puts a backup into an empty store, then reseeds open games and rebuilds."""
-    from fivefold_ops.backup import amounts, loading
-
-    async def load(checked: loading.Backup) -> amounts.Restored:
-        async with located(given, create=True) as settings:
-            return await loading.restore(
-                settings, checked, act_of(given), resume_deliveries=resume_deliveries
-            )
-
-    with loading.checked(file) as checked:
-        loading.check_shape(store_settings(given, ""), checked)
-        done = runner.run(load(checked))
-    output.warning(done.warning)
-    output.result(
-        done.as_json(),
-        f"Restored {done.in_words()}, as of {done.at}.",
-        *_reseeded(done.reseeded, done.not_reseeded),
-        _PAUSED if done.deliveries_paused else "Webhooks and reminders are sent again.",
-    )
-    return 1 if done.not_reseeded else 0
-
-
-@click.command()
 @option("--accept-loss", "Go on with what is left, if moves have been lost.", is_flag=True)
 @acting.reason
 @options.store
@@ -130,14 +91,14 @@ def reseed(**given: Any) -> int:
             return await reseeding.reseed(store, progress)
 
     done = runner.on_store(given, replace)
-    output.result(done, *_reseeded(done.reseeded, done.failed))
+    output.result(done, *tell_reseeded(done.reseeded, done.failed))
     return 1 if done.failed else 0
 
 
-def _reseeded(count: int, failed: list[str]) -> Iterator[str]:
+def tell_reseeded(count: int, failed: list[str]) -> Iterator[str]:
     yield f"Gave {counted(count, 'unfinished game')} a new seed."
     for game in failed:
         yield f"Game {game} still has its old seed. See `fivefold audit --game {game}`."
 
 
-COMMANDS = (rebuild, restore, repair, reseed)
+COMMANDS = (rebuild, repair, reseed)

@@ -39,7 +39,7 @@ _COMMANDS = (
     history.history,
     mirror.mirror,
     *audit.COMMANDS,
-    backup.backup,
+    *backup.COMMANDS,
     *recovery.COMMANDS,
     replicas.replica,
     *clock.COMMANDS,

@@ -9,7 +9,7 @@ from fivefold.runtime import logs
 from fivefold.runtime.process import run_service
 from fivefold_ops.io import output
 from fivefold_ops.launcher import services
-from fivefold_ops.settings import options, parsers
+from fivefold_ops.settings import backups, options, parsers
 from fivefold_ops.settings.boards import boards_of
 from fivefold_ops.settings.options import Typed, option
 
@@ -117,6 +117,7 @@ _from_up = option("--worker-metrics", "", type=options.PATH, hidden=True)
 @option("--bots", "Whether to run the bot service.", **_SWITCH)
 @option("--delivery", "Whether to run the delivery service.", **_SWITCH)
 @_remind_after
+@backups.schedule
 @options.plugins
 def up(**given: Any) -> None:
     """Runs all services, on the embedded store unless --redis-url is given."""

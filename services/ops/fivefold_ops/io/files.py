@@ -11,6 +11,8 @@ from typing import BinaryIO
 from fivefold_ops.errors import CannotRun
 
 STANDARD = "-"
+PARTIAL = ".fivefold-{}.partial"
+"""The name of a file while it is written."""
 
 
 @contextmanager
@@ -84,7 +86,7 @@ def are_same(one: str, other: str) -> bool:
 @contextmanager
 def _replacing(path: Path, force: bool, mode: int) -> Iterator[BinaryIO]:
     check_writable(str(path), force=force)
-    partial = path.with_name(f".fivefold-{secrets.token_hex(4)}.partial")
+    partial = path.with_name(PARTIAL.format(secrets.token_hex(4)))
     try:
         with os.fdopen(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             yield file

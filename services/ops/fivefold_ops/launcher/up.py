@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
+from pathlib import Path
 
 import httpx
 import structlog
@@ -12,6 +13,7 @@ import structlog
 from fivefold.migrations.running import migrate
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import open_store
+from fivefold_ops.backup.folder import Folder
 from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import children, output
@@ -49,6 +51,8 @@ async def run_all(given: Options) -> None:
         async with opening as store:
             await services.check_rights(store)
             services.warn_of_weaknesses(store)
+            if given["backup_into"]:
+                _check_backup_folder(given["backup_into"], store.id)
             await migrate(store)
             lacks_replicas = any(server.replicas_missing for server in store.servers)
             if memory_is_full := any(server.full for server in store.servers):
@@ -82,12 +86,22 @@ async def run_all(given: Options) -> None:
             await stack.enter_async_context(
                 children.service("delivery", variables | site).running()
             )
+        if given["backup_into"]:
+            every = {variable("every"): str(given["backup_every"])}
+            await stack.enter_async_context(children.service("backup", variables | every).running())
         if given["bots"]:
             # Last, and not waited for. No proxy lies between it and its own gateway.
             bot = children.service("bot", variables | {variable("url"): url, "no_proxy": "*"})
             await stack.enter_async_context(bot.running(_BOT_STOP_SECONDS))
         output.result({"url": url}, f"Fivefold is ready at {url}")
         await asyncio.Event().wait()
+
+
+def _check_backup_folder(path: Path, store: str) -> None:
+    """A site that cannot be backed up must say so now, and not only in its log."""
+    folder = Folder(path)
+    folder.prepare()
+    folder.check_is_for(store)
 
 
 async def _until_ready(
