@@ -18,6 +18,7 @@ x-settings: &settings
   FIVEFOLD_ARCHIVE_URL: ${FIVEFOLD_ARCHIVE_URL:-postgresql://fivefold:${ARCHIVE_PASSWORD:-}@archive:5432/fivefold}
   # A name without a value is passed on only if it is set.
   FIVEFOLD_ARCHIVE_AFTER:
+  FIVEFOLD_SLEEP_AFTER:
   FIVEFOLD_WAIT_REPLICAS:
   FIVEFOLD_DURABILITY:
   FIVEFOLD_PARTITIONS:

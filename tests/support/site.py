@@ -175,7 +175,9 @@ class Site:
             case "game":
                 return game.running(store)
             case "ranking":
-                return ranking.running(store, given["archive_after"], boards_of(given))
+                return ranking.running(
+                    store, given["archive_after"], given["sleep_after"], boards_of(given)
+                )
             case "delivery":
                 return delivery.running(store, services.postman(given), given["remind_after"])
             case "gateway":

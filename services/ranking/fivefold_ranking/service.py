@@ -17,16 +17,18 @@ from fivefold_ranking.named_boards import keeping_boards
 from fivefold_ranking.packing import packing
 from fivefold_ranking.plugins import Loaded
 from fivefold_ranking.projector import Projector
+from fivefold_ranking.sleeping import sleeping
 
 
 def running(
-    store: Store, archive_after: int, boards: Mapping[str, Loaded]
+    store: Store, archive_after: int, sleep_after: int, boards: Mapping[str, Loaded]
 ) -> AbstractAsyncContextManager[Runner]:
     feed = Feed(store)
     jobs = [*_projecting(store, feed), *keeping_boards(store, feed, boards)]
     jobs.append(packing(store, archive_after))
     jobs += [job for feature in features.declared() for job in feature.ranking_jobs(store)]
-    jobs += archiving(store, archive_after) if store.archive.is_on else []
+    if store.archive.is_on:
+        jobs += archiving(store, archive_after) + sleeping(store, sleep_after)
 
     async def listed() -> list[Job]:
         return jobs

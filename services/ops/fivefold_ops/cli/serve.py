@@ -92,8 +92,14 @@ _archive_after = option(
     type=click.IntRange(0, 10**9),
     default=3600,
 )
+_sleep_after = option(
+    "--sleep-after",
+    "Seconds that an idle game with no running clock stays in Redis, unless memory runs short.",
+    type=click.IntRange(0, 10**9),
+    default=86400,
+)
 _service_options = options.together(
-    options.store, _archive_after, options.new_store, options.logging
+    options.store, _archive_after, _sleep_after, options.new_store, options.logging
 )
 _from_up = option("--worker-metrics", "", type=options.PATH, hidden=True)
 
@@ -161,7 +167,12 @@ def ranking(**given: Any) -> None:
     from fivefold_ranking.service import running
 
     _start_logging("ranking", given)
-    serving = partial(running, archive_after=given["archive_after"], boards=boards_of(given))
+    serving = partial(
+        running,
+        archive_after=given["archive_after"],
+        sleep_after=given["sleep_after"],
+        boards=boards_of(given),
+    )
     run_service(services.worker("ranking", serving, given))
 
 

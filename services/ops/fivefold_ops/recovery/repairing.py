@@ -89,6 +89,7 @@ async def _go_on(settings: StoreSettings, accept_loss: bool, done: Repaired, act
                     " this store, keep that one. Otherwise stop them. The archive is unchanged."
                 ) from None
             is_ahead = done.lost = True
+            await store.archive.accept_ahead()
         if done.lost or done.steps:
             # No service could start on it to do this.
             await migrate(store)

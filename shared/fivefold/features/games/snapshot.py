@@ -4,8 +4,8 @@ A log only grows, and a game that has ended never changes. So a position in the 
 games there were and which had ended, and only the open ones need care when they are read.
 """
 
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -63,9 +63,6 @@ class StoredGame(Struct):
     """For a game that was open at the snapshot: how many events it has ever been given."""
     no_op_keys: dict[bytes, bytes] = {}
     """Also only for such a game."""
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter((self.entries, self.seed, self.appended))
 
 
 class Whole(NamedTuple):

@@ -13,7 +13,7 @@ from fivefold.runtime.tasks import stop
 from fivefold.store import keys
 from fivefold.store.archive import _pairing, _schema
 from fivefold.store.archive._connection import Connection, Row, Step
-from fivefold.store.archive._errors import ArchiveDown, WrongArchive
+from fivefold.store.archive._errors import Ahead, ArchiveDown, WrongArchive
 from fivefold.store.archive._pairing import RESTORING, Owner
 from fivefold.store.archive._urls import OFF, SQLITE, shown_archive
 from fivefold.store.connection import Connection as Redis
@@ -130,9 +130,11 @@ class Archive:
         await self.write([("UPDATE identity SET epoch = ?", [(epoch,)])])
         self._owner = self._owner._replace(epoch=epoch)
 
-    def accept_ahead(self) -> None:
+    async def accept_ahead(self) -> None:
         """For a repair, which must read sleeping games before it drops what the store has lost."""
-        self._may_be_ahead, self._trouble = True, None
+        self._may_be_ahead = True
+        while isinstance(self._trouble, Ahead):
+            await asyncio.sleep(_PROBE_SECONDS)
 
     async def has_other_users(self) -> bool:
         async with self._unchecked() as connection:
