@@ -24,7 +24,7 @@ parser = argparse.ArgumentParser("python -m tests.faults", description=__doc__)
 parser.add_argument("--faults", type=int, default=200, help="how many (default: 200)")
 parser.add_argument("--seed", type=int, default=1)
 parser.add_argument("--store", choices=["embedded", *REPLICATED], default="embedded")
-parser.add_argument("--archive", choices=["sqlite", "postgresql"], help="move games there at once")
+parser.add_argument("--archive", choices=["sqlite", "postgresql"], help="games go there at once")
 parser.add_argument("--without", choices=MUTANTS, help="run a copy that lacks this safeguard")
 parser.add_argument("--network", action="store_true", help="add partitions; needs root and nft")
 parser.add_argument("--clock", action="store_true", help="add clock steps; needs libfaketime")
@@ -58,6 +58,7 @@ report = harness.run(
     say=say,
     archive=given.archive,
     slower=given.slower,
+    sleeps=bool(given.archive),
 )
 print(json.dumps(asdict(report), indent=2))
 if report.findings:

@@ -14,7 +14,7 @@ from tests.support.waiting import until
 def _kill_before(step):
     def fault(stage, _chance):
         extra = stage.extras["ranking"]
-        if _catch(stage, step, signal.SIGKILL) == extra.process.pid:
+        if traps.catch(stage.copy, step, signal.SIGKILL) == extra.process.pid:
             extra.kill()
             extra.start(wait=False)
 
@@ -24,7 +24,8 @@ def _kill_before(step):
 
 def run_two_archivers(stage, chance):
     """One wakes in the middle of a step that the other has taken over."""
-    sleeper = psutil.Process(_catch(stage, chance.choice(list(traps.BEFORE)), signal.SIGSTOP))
+    step = chance.choice(list(traps.BEFORE))
+    sleeper = psutil.Process(traps.catch(stage.copy, step, signal.SIGSTOP))
     try:
         until(lambda: sleeper.pid not in stage.leases(archiver.NAME), 60, "the lease to run out")
         before = stage.archived()
@@ -61,11 +62,6 @@ ARCHIVE_FAULTS = {
     "sqlite": _OF_THE_ARCHIVER,
     "postgresql": (*_OF_THE_ARCHIVER, stop_postgres, kill_postgres, freeze_postgres),
 }
-
-
-def _catch(stage, step, how):
-    traps.arm(stage.copy, step, how)
-    return until(lambda: traps.caught(stage.copy), 90, f"an archiver to come to {step}")
 
 
 def see_play_go_on(stage):

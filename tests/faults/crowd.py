@@ -13,13 +13,17 @@ from tests.support.waiting import until
 
 _THINKING_SECONDS = 0.02
 _LOOK_BACK_SECONDS = 0.1
+_PAUSE_SECONDS = 0.8
 
 
 class Crowd:
-    """Plays while it is entered. On leaving, every game is played to its end."""
+    """Plays while it is entered. On leaving, every game is played to its end.
 
-    def __init__(self, urls, seed=0, tables=6, slower=1):
-        self.ledger, self._slower = Ledger(), slower
+    With `pauses`, some tables now and then leave their games for long enough to fall asleep.
+    """
+
+    def __init__(self, urls, seed=0, tables=6, slower=1, pauses=False):
+        self.ledger, self._slower, self._pauses = Ledger(), slower, pauses
         self.sessions = []
         self._urls, self._seed, self._tables = urls, seed, tables
         self._closing, self._halted = threading.Event(), threading.Event()
@@ -48,6 +52,7 @@ class Crowd:
                 for session in self.sessions[2 * number : 2 * number + 2]
             ]
             table = _Table(pair, chance, self.ledger, self._closing, self._watch, self._slower)
+            table.pauses = self._pauses and number % 4 < 2
             self._players.append(table)
         self._threads = [self._begin(table.play) for table in self._players]
         self._threads.append(self._begin(self._look_back))
@@ -147,6 +152,7 @@ class _Table:
 
     def __init__(self, pair, chance, ledger, closing, watch, slower):
         self.moves, self._thinking = 0, _THINKING_SECONDS * slower
+        self.pauses = False
         self._pair, self._chance, self._ledger = pair, chance, ledger
         self._closing, self._watch = closing, watch
         self._keys = 0
@@ -197,6 +203,8 @@ class _Table:
 
     def _do(self, caller, verb, game, refusal=None, **fields):
         """The game after the command; or as it was, if the command was refused."""
+        if self.pauses and self._chance.random() < 0.2:
+            self._closing.wait(_PAUSE_SECONDS)
         self._keys += 1
         command = Command(caller.id, verb, game and game["id"], fields, f"key-{self._keys}")
         outcome = caller.send(command)

@@ -12,6 +12,7 @@ from tests.faults.clock_faults import CLOCK_FAULTS
 from tests.faults.crowd import Crowd
 from tests.faults.faults import FAULTS, ONLY_ON, kill_game_worker, kill_gateway, kill_redis
 from tests.faults.sidelines import SIDELINES
+from tests.faults.sleep_faults import SLEEP_FAULTS
 from tests.faults.stage import Stage
 
 _KILLS = (kill_gateway, kill_game_worker, kill_redis)
@@ -22,6 +23,7 @@ class Report:
     faults: dict
     games: int
     archived_log_entries: int
+    steps_of_sleep: int
     looks_back: int
     acknowledged: int
     refused: int
@@ -32,7 +34,7 @@ class Report:
 
 
 def usual_faults(store, archive):
-    return [*FAULTS, *ONLY_ON[store], *ARCHIVE_FAULTS[archive]]
+    return [*FAULTS, *ONLY_ON[store], *ARCHIVE_FAULTS[archive], *(SLEEP_FAULTS if archive else ())]
 
 
 def run(
@@ -45,6 +47,7 @@ def run(
     say=print,
     archive=None,
     slower=1,
+    sleeps=False,
 ):
     """The seed fixes the faults and their order, but not how they fall between commands."""
     chance, began = random.Random(seed), time.monotonic()
@@ -53,13 +56,14 @@ def run(
     plan = [one for _ in range(count) for one in chance.sample(kinds, len(kinds))][:count]
     struck = Counter()
     steps_clock = any(kind in CLOCK_FAULTS for kind in kinds)
-    with Stage(folder, store, archive, without, steps_clock=steps_clock) as stage:
+    sleeps = sleeps or any(kind in SLEEP_FAULTS for kind in kinds)
+    with Stage(folder, store, archive, without, steps_clock=steps_clock, sleeps=sleeps) as stage:
         # A copy without a safeguard must be caught by the crowd's own checks.
         sidelines = [] if without else [kind(stage, seed, slower) for kind in SIDELINES]
         with ExitStack() as playing:
             for sideline in sidelines:
                 playing.enter_context(sideline)
-            crowd = playing.enter_context(Crowd(stage.urls, seed, slower=slower))
+            crowd = playing.enter_context(Crowd(stage.urls, seed, slower=slower, pauses=sleeps))
             crowd.plays_on()
             for number, (fault, following) in enumerate(zip(plan, [*plan[1:], None], strict=True)):
                 if crowd.ledger.alarms:
@@ -73,10 +77,10 @@ def run(
                     crowd.plays_on()
         found = [finding for sideline in sidelines for finding in sideline.findings()]
         found += checks.findings(crowd, stage.up.url, *stage.store)
-        archived = sum(stage.archived())
+        archived, slept = sum(stage.archived()), stage.slept()
     ledger = crowd.ledger
     return Report(
-        *(dict(struck), len(ledger.acknowledged), archived, ledger.looks_back),
+        *(dict(struck), len(ledger.acknowledged), archived, slept, ledger.looks_back),
         *(ledger.moves, len(ledger.refused)),
         *(dict(ledger.setbacks), round(time.monotonic() - began), found),
         {type(one).__name__.lower(): one.count for one in sidelines},

@@ -29,10 +29,13 @@ _HOMES = game_keys.PARTITIONS[:PARTITIONS]
 class Stage:
     """`store` is `embedded`, or one of `REPLICATED`.
 
-    With an `archive`, `sqlite` or `postgresql`, games move to it at once. `without` is a mutant.
+    With an `archive`, `sqlite` or `postgresql`, games move to it at once, and with `sleeps` open
+    ones do too. `without` is a mutant.
     """
 
-    def __init__(self, folder, store, archive=None, without=None, *, steps_clock=False):
+    def __init__(
+        self, folder, store, archive=None, without=None, *, steps_clock=False, sleeps=False
+    ):
         self.copy, self.archive = folder / "copy", archive
         self.env = without and mutants.mutate(without, self.copy)
         self.group = REPLICATED[store](folder / store) if store in REPLICATED else None
@@ -41,6 +44,7 @@ class Stage:
             node.env = self.clock.env
         self.embedded = Folder(folder / "data")
         self._folder, self._is_mutant = folder, bool(without)
+        self._sleeps = sleeps
 
     def __enter__(self):
         with ExitStack() as stack:
@@ -55,6 +59,7 @@ class Stage:
                 self.store += ["--archive-url", self.embedded.archive_url]
             if self.archive:
                 self.env = traps.lay(self.copy) | {"FIVEFOLD_ARCHIVE_AFTER": "0"}
+                self.env |= {"FIVEFOLD_SLEEP_AFTER": "0"} if self._sleeps else {}
             shape = ("--partitions", PARTITIONS, "--delivery", "off" if self._is_mutant else "on")
             self.up = Service(logs, "up", *self.store, *shape, env=self.env)
             stack.push(self.up)
@@ -108,6 +113,10 @@ class Stage:
     def archived(self):
         """How many entries have left each partition's log."""
         return [int(self.ask(one.log, "HGET", one.archived, "log") or 0) for one in _HOMES]
+
+    def slept(self):
+        """Grows with each step that puts games to sleep."""
+        return sum(int(self.ask(one.log, "HGET", one.archived, "slept") or 0) for one in _HOMES)
 
     def logged(self):
         return sum(self.archived()) + sum(self.ask(one.log, "XLEN", one.log) for one in _HOMES)

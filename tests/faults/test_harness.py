@@ -12,6 +12,7 @@ from tests.faults import checks, harness, mutants
 from tests.faults.archive_faults import ARCHIVE_FAULTS
 from tests.faults.crowd import Crowd
 from tests.faults.faults import FAULTS, ONLY_ON, cut_clients, freeze_game_worker, kill_game_worker
+from tests.faults.sleep_faults import SLEEP_FAULTS
 from tests.support.players import Visitor
 from tests.support.tools import ROOT
 
@@ -44,6 +45,12 @@ def test_one_fault_of_each_kind_in_the_archive_loses_nothing(tmp_path):
     report = harness.run(tmp_path, len(kinds), seed=1, kinds=kinds, archive="postgresql")
     assert (report.findings, len(report.faults)) == ([], len(kinds))
     assert min(report.archived_log_entries, report.looks_back) > 0
+
+
+def test_one_fault_of_each_kind_as_games_sleep_and_wake_loses_nothing(tmp_path):
+    report = harness.run(tmp_path, len(SLEEP_FAULTS), seed=1, kinds=SLEEP_FAULTS, archive="sqlite")
+    assert (report.findings, len(report.faults)) == ([], len(SLEEP_FAULTS))
+    assert report.steps_of_sleep > 0
 
 
 def test_without_the_archived_id_check_the_harness_fails(tmp_path):

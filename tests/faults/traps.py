@@ -1,4 +1,4 @@
-"""Stops an archiver between two of its steps. A copy of the package calls `spring` at each."""
+"""Stops a process between two of its steps. A copy of the package calls `spring` at each."""
 
 import os
 import shutil
@@ -11,27 +11,40 @@ BEFORE = {
     "deleting": "await _delete(store, partition, before, ended, entries[-1])",
     "evicting": "return len(entries)",
 }
+BEFORE_SLEEP = {
+    "copying_sleepers": "await store.archive.write(steps)",
+    "reading_sleepers_back": "marks = {one.game.id:",
+    "deleting_sleepers": "return await _delete(store, partition, number, key, idle)",
+}
+_PLACES = {
+    "fivefold/engine/archiver.py": BEFORE,
+    "fivefold/features/games/sleep.py": BEFORE_SLEEP,
+    "fivefold/features/games/aggregate.py": {"waking": "self._waking.write(writes)"},
+}
 
 
 def lay(folder):
     """The variables that make a process run the copy."""
     from tests.faults.mutants import change_copy
 
-    for step, line in BEFORE.items():
-        call = f"__import__('traps').spring({step!r}); "
-        variables = change_copy(folder, "fivefold/engine/archiver.py", line, call + line)
+    for path, lines in _PLACES.items():
+        for step, line in lines.items():
+            call = f"__import__('traps').spring({step!r}); "
+            variables = change_copy(folder, path, line, call + line)
     shutil.copy(__file__, folder)
     return variables
 
 
-def arm(folder, step, signal):
-    """The next archiver to get there sends itself the signal."""
+def catch(folder, step, signal):
+    """The next process to get there sends itself the signal. Returns its id."""
+    from tests.support.waiting import until
+
     (folder / "arming").write_text(str(int(signal)))
     (folder / "arming").rename(folder / step)
+    return until(lambda: _caught(folder), 90, f"a process to come to {step}")
 
 
-def caught(folder):
-    """Its process id, once."""
+def _caught(folder):
     for path in folder.glob("caught-*"):
         path.unlink()
         return int(path.name.partition("-")[2])
