@@ -1,6 +1,7 @@
 # docker compose up -d --wait                        one of each service, at http://127.0.0.1:8000
 # docker compose --profile scaled up -d --wait       more of each, behind a proxy on ports 80 and 443
 # docker compose --profile monitoring up -d --wait   with Prometheus and Grafana
+# docker compose --profile backup up -d --wait       with a backup every hour
 # docker compose --profile mirror up -d --wait       with SQL tables for dashboards
 #
 # Settings come from the shell or from .env. docs/operators/deployment.md lists them.
@@ -243,6 +244,21 @@ services:
     networks:
       default: {aliases: [bot]}
 
+  # The backup profile.
+
+  backup:
+    <<: *service
+    profiles: [backup]
+    command: [backup, --into, /data/backups, --every, "${FIVEFOLD_BACKUP_EVERY:-3600}"]
+    environment:
+      <<: *settings
+      FIVEFOLD_BACKUP_KEEP:
+    volumes: ["${BACKUPS:-backups}:/data"]
+    depends_on:
+      gateway: {condition: service_healthy}
+    # It opens no port. `fivefold status` and an alert tell how it does.
+    healthcheck: {disable: true}
+
   # The mirror profile. It reads the public feed, so it gets none of the store's settings.
 
   mirror:
@@ -298,6 +314,7 @@ volumes:
   store:
   archive:
   tables:
+  backups:
   mirror:
   certificates:
   prometheus:

@@ -12,6 +12,7 @@ resources:
   - ranking.yaml
   - delivery.yaml
   - bot.yaml
+  - backup.yaml
   - ingress.yaml
   - network.yaml
 

@@ -28,7 +28,20 @@ def service(name):
 def test_without_a_profile_it_is_one_of_each_with_the_store_and_the_archive():
     assert set(compose("")["services"]) == {"store", "archive", *SERVICES}
     built = {name for name, one in compose()["services"].items() if "build" in one}
-    assert built == {*OURS, "mirror"}
+    assert built == {*OURS, "backup", "mirror"}
+
+
+def test_backups_go_to_a_volume_of_their_own_or_to_a_folder_of_the_host():
+    one = compose(FIVEFOLD_BACKUP_KEEP="7")["services"]["backup"]
+    settings = settings_of(one["command"], in_image(one["environment"]))
+    assert (str(settings["into"]), settings["every"], settings["keep"]) == (
+        "/data/backups",
+        3600,
+        7,
+    )
+    assert [(at["source"], at["target"]) for at in one["volumes"]] == [("backups", "/data")]
+    [volume] = compose(BACKUPS="/srv/backups")["services"]["backup"]["volumes"]
+    assert (volume["type"], volume["source"]) == ("bind", "/srv/backups")
 
 
 def test_the_mirror_writes_to_a_volume_of_its_own_and_gets_no_password():

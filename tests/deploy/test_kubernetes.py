@@ -17,6 +17,7 @@ from tests.deploy.files import (
     manifests,
     manifests_of,
     output_of,
+    settings_of,
     variables_of,
 )
 from tests.support import site_folders
@@ -115,6 +116,18 @@ def test_a_site_folder_reaches_the_services_that_read_it(name, tmp_path):
     settings = named["ConfigMap", only["envFrom"][0]["configMapRef"]["name"]]["data"]
     found = branding(root / settings["FIVEFOLD_SITE"][1:])
     assert (found.name, list(found.languages)) == (site_folders.NAME, ["en", "bg", "pl"])
+
+
+def test_the_backup_job_is_set_up_like_a_service_and_writes_to_its_claim():
+    pod = manifests_of("CronJob")["backup"]["spec"]["jobTemplate"]["spec"]["template"]
+    [one], volumes = pod["spec"]["containers"], pod["spec"]["volumes"]
+    for field in ("image", "envFrom", "securityContext"):
+        assert one[field] == container("game")[field]
+    admitted = manifests_of("NetworkPolicy")["fivefold"]["spec"]["podSelector"]["matchLabels"]
+    assert admitted.items() <= pod["metadata"]["labels"].items()
+    assert settings_of(one["args"])["into"].is_relative_to(one["volumeMounts"][0]["mountPath"])
+    assert volumes[0]["name"] == one["volumeMounts"][0]["name"]
+    assert volumes[0]["persistentVolumeClaim"]["claimName"] in manifests_of("PersistentVolumeClaim")
 
 
 def test_every_address_leads_to_its_pods():
