@@ -7,9 +7,12 @@ import pytest
 from click.testing import CliRunner
 
 from fivefold.api.problems import Refusal
+from fivefold.api.rule_sets import public_rules
+from fivefold.features.boards.shipped import BOARDS
 from fivefold.features.players.account import Account
 from fivefold.features.players.names import clean_name
 from fivefold.mail.letters import Letters, Waiting
+from fivefold.rules import RULES
 from fivefold.site.language import shipped
 from fivefold_ops.cli.site import check
 from fivefold_ops.errors import CannotRun
@@ -82,6 +85,14 @@ def test_a_shipped_language_passes_the_owners_check(code):
     language, mistakes = translation.read(code, content)
     assert (mistakes, list(translation.missing(language))) == ([], [])
     assert "Fivefold" not in content
+
+
+def test_every_shipped_set_box_and_board_has_a_label_to_translate():
+    sets = map(public_rules, RULES.values())
+    names = [one.name for rules in sets for one in (rules, *rules.card)]
+    names += [board.title["en"] for board in BOARDS]
+    labels = {"label." + "_".join(re.findall(r"\w+", name.lower())): name for name in names}
+    assert labels.items() <= shipped()["en"].texts.items()
 
 
 def test_the_check_lists_what_is_missing_and_fails_only_for_a_mistake(tmp_path):

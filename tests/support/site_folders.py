@@ -17,6 +17,7 @@ LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 10">
 <script>document.documentElement.id = "ran"</script></svg>"""
 POLISH = {
     "home.title": "Twój rzut w {site} <img src=x>",
+    "label.full_house": "Ful",
     "rules.boxes": {
         "one": "{count} pole",
         "few": "{count} pola",

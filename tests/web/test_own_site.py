@@ -53,6 +53,9 @@ def test_a_third_language_is_in_a_menu_with_its_plural_forms_and_english_for_the
     }"""
     assert tab.page.evaluate(counted, "rules.boxes") == ["1 pole", "2 pola", "5 pól", "22 pola"]
     assert tab.page.evaluate(counted, "tally.wins") == ["1 win", "2 wins", "5 wins", "22 wins"]
+    tab.visit("/#/rules/general")
+    for box in ("Ful", "Chance"):
+        expect(tab.page.get_by_role("rowheader", name=box, exact=True)).to_be_visible()
 
 
 def test_a_right_to_left_language_turns_the_page_round(open_tab, url):

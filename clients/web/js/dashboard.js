@@ -179,7 +179,7 @@ function drawFrame(title, signal, fields) {
       "a",
       { class: "brand", href: "/" },
       // The wall is short of room, and only an owner's name is news to those who pass it.
-      name === "Fivefold" ? logo(name) : [logo(), h("span", {}, name)],
+      name === "Fivefold" ? logo(name) : [logo(), h("span", { dir: "auto" }, name)],
     ),
     h("h1", {}, title),
     liveMark(signal, { role: "status" }),

@@ -25,7 +25,12 @@ export function drawMasthead(redraw) {
   fill(
     slot("masthead"),
     h("button", { class: "button skip", onclick: skip }, t("nav.skip")),
-    h("a", { class: "brand", href: "/#/", "data-key": "home" }, logo(), h("span", {}, site().name)),
+    h(
+      "a",
+      { class: "brand", href: "/#/", "data-key": "home" },
+      logo(),
+      h("span", { dir: "auto" }, site().name),
+    ),
     h(
       "nav",
       { "aria-label": t("nav.title") },
@@ -42,7 +47,13 @@ export function drawMasthead(redraw) {
       player &&
         h(
           "a",
-          { class: "who", href: "#/account", title: t("account.title"), "data-key": "who" },
+          {
+            class: "who",
+            href: "#/account",
+            dir: "auto",
+            title: t("account.title"),
+            "data-key": "who",
+          },
           translatedName(player),
         ),
       player?.guest !== false &&

@@ -73,12 +73,30 @@ export function t(key, blanks = {}) {
   const entry = loaded.get(code)?.[key] ?? key;
   const form = () => new Intl.PluralRules(locale(code)).select(Number(blanks.count));
   const text = typeof entry === "string" ? entry : (entry[form()] ?? entry.other ?? key);
-  return text.replace(/\{(\w+)\}/g, (_, name) => {
+  const filled = text.replace(/\{(\w+)\}/g, (_, name) => {
     const value = name === "site" ? site().name : (blanks[name] ?? "");
-    if (typeof value === "number") return number(value);
-    // Or a name in Latin letters would drag the digits and signs beside it out of their order.
-    return document.dir === "rtl" ? `\u2068${value}\u2069` : value;
+    return typeof value === "number" ? number(value) : isolated(value);
   });
+  return code === current ? filled : isolated(filled);
+}
+
+/** On a right-to-left page, Latin words would drag the digits and signs beside them out of order.
+ * @param {string} text */
+const isolated = (text) => (document.dir === "rtl" ? `\u2068${text}\u2069` : text);
+
+/**
+ * Gives the name of a rule set, a box or a board. Where it has none of its own in this language,
+ * the language's file may have a label for its English one.
+ * @param {string} english @param {Record<string, string>} names
+ */
+export function label(english, names) {
+  const key = `label.${english
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.join("_")}`;
+  const code = current.toLowerCase();
+  const own = code === "en" ? undefined : (names[code] ?? names[code.replace(/-.*/, "")]);
+  return own ?? String(loaded.get(current)?.[key] ?? english);
 }
 
 /** For keys made from the server's ids, which a newer server may add to.

@@ -1,10 +1,10 @@
 /** A rule set's description in the reader's language. */
 
 import { knownRules } from "../api/catalogue.js";
-import { language, t } from "./language.js";
+import { label, t } from "./language.js";
 
 /** @param {Api.Rules | Api.BoxRule} named */
-export const localName = ({ name, names }) => names[language()] ?? name;
+export const localName = ({ name, names }) => label(name, names);
 
 /** The page must have met the set. @param {string} id */
 export function rulesName(id) {

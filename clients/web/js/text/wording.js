@@ -4,14 +4,14 @@ import { isDeparture } from "../../client/check.js";
 import { ConnectionError, Refusal } from "../api/client.js";
 import { declineBy, knownEndings } from "../api/endings.js";
 import { notePlayer, playerWith } from "../state/players.js";
-import { duration, hasText, language, list, locale, moment, t } from "./language.js";
+import { duration, hasText, label, list, locale, moment, t } from "./language.js";
 import { boxName } from "./rules.js";
 
 /** @param {string} key @param {string} fallback */
 export const textOr = (key, fallback) => (hasText(key) ? t(key) : fallback);
 
 /** @param {{name: string, titles: Record<string, string>}} board */
-export const namedTitle = ({ name, titles }) => titles[language()] ?? titles.en ?? name;
+export const namedTitle = ({ name, titles }) => label(titles.en ?? name, titles);
 export const nameOf = (/** @type {string} */ id) => playerName(playerWith(id));
 
 /** Nobody can register under this name. @param {string} name */
