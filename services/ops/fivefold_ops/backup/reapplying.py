@@ -46,6 +46,8 @@ _MATTERS = {
     "add_rules": "description",
     "retire_rules": "offer",
     "offer_rules": "offer",
+    "import_players": "players",
+    "import_results": "results",
 }
 _BY_HAND = (
     "rename",
@@ -54,6 +56,8 @@ _BY_HAND = (
     "add_webhook",
     "rename_tournament",
     "cancel_tournament",
+    "import_players",
+    "import_results",
 )
 _STILL_OPEN = "The game is open in this store. Start the site, and reapply again once it has ended."
 

@@ -23,6 +23,7 @@ from fivefold.features.games import history as games
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games import snapshot
 from fivefold.features.games.events import First, GameStarted, Lifecycle
+from fivefold.features.imports import history as imports
 from fivefold.features.moderation import actions
 from fivefold.store import meta, reads
 from fivefold.store.archive import ArchiveDown
@@ -168,7 +169,9 @@ class _Remains(Logs):
             if closing := action.closing:
                 ends = zip(game_keys.PARTITIONS, closing.logs, strict=False)
                 logs = [self._renumbered(partition.name, end) for partition, end in ends]
-                return actions.encode(replace(action, closing=replace(closing, logs=logs)))
+                return actions.encode(
+                    replace(action, closing=replace(closing, logs=logs, imported=0))
+                )
         return stored
 
 
@@ -191,7 +194,7 @@ def _what_is_lost(moved: dict[Partition, archiver.Progress], asleep: int) -> str
         f"This backup lacks what was in the archive: {', '.join(parts)} and {last} that had ended,"
         f" and {counted(asleep, 'sleeping game')}."
         " Boards, profiles and ratings count only the games that it has, and players must search"
-        " again."
+        f" again.{' Imported results must be imported again.' * bool(moved[imports.PARTITION].log)}"
     )
 
 

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Awaitable, Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import rich_click as click
@@ -18,10 +17,10 @@ from fivefold_ops.importing.report import Plan, Report
 from fivefold_ops.importing.sheet import Columns, Sheet
 from fivefold_ops.io import files, output
 from fivefold_ops.io.output import counted
+from fivefold_ops.launcher import services
 from fivefold_ops.settings import acting, options, parsers
 from fivefold_ops.settings.options import option
 from fivefold_ops.settings.store_options import Options
-from fivefold_ops.site import folder
 
 
 def _encoding(text: str) -> str:
@@ -60,9 +59,9 @@ def import_() -> None:
 @import_.command()
 @option("--site", "The site's folder, whose reserved names are refused.", type=options.PATH)
 @_options
-def players(site: Path | None, **given: Any) -> int:
+def players(**given: Any) -> int:
     """Imports a CSV file with `name`, and perhaps `id`, `email`, `password_hash` and `joined`."""
-    reserved = folder.branding(site).reserved_names if site else ()
+    reserved = services.branding(given).reserved_names
     work = partial(importing_players.import_players, reserved=reserved)
     return _run(given, "player", importing_players.COLUMNS, work)
 

@@ -1,6 +1,6 @@
 """Imports players. Each account's id follows from the old site's, so a repeat finds it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -45,6 +45,14 @@ class _Newcomer(NamedTuple):
     keys: dict[Kind, bytes]
 
 
+class _Checked(NamedTuple):
+    faults: list[str]
+    account: Account | None = None
+    """The account to make, if there is one."""
+    claims: Sequence[str] = ()
+    """Its entries in the index that no other account may have."""
+
+
 async def import_players(store: Store, plan: Plan, reserved: tuple[str, ...]) -> Report:
     work = _Import(store, plan, await Identities.open(store), reserved)
     with output.bar("Checking"):
@@ -75,9 +83,11 @@ class _Import:
         found = await accounts.get_many(self._store, stored.values())
         known = {key: found[player] for key, player in stored.items() if player in found}
         checks = (self._check(row, own, known) for row, own in zip(rows, keys, strict=True))
-        for row, own, (account, faults) in zip(rows, keys, await all_of(checks), strict=True):
+        for row, own, (faults, account, entries) in zip(
+            rows, keys, await all_of(checks), strict=True
+        ):
             self.report.rows += 1
-            if account and not faults and not (faults := self._claim(row, account)):
+            if account and not faults and not (faults := self._claim(row, account, entries)):
                 self.report.new += 1
                 self._newcomers.append(_Newcomer(row.line, account, own))
                 self._note_password(row, account)
@@ -102,17 +112,16 @@ class _Import:
 
     async def _check(
         self, row: Row, keys: dict[Kind, bytes], known: dict[bytes, Account]
-    ) -> tuple[Account | None, list[str]]:
-        """Returns the account to make, if any, and the row's faults."""
+    ) -> _Checked:
         if not row.flaw and (earlier := {k: known[key] for k, key in keys.items() if key in known}):
-            return None, self._check_repeat(row, keys, earlier)
+            return _Checked(self._check_repeat(row, keys, earlier))
         reading = Reading(row)
         name = reading.needed("name", _as_typed(self._clean_name))
         email = reading.optional("email", _as_typed(names.clean_email))
         reading.optional("id", cells.old_id)
         joined = reading.optional("joined", self._plan.dates.read)
         if reading.faults or not name:
-            return None, reading.faults
+            return _Checked(reading.faults)
         password = None
         with suppress(ValueError):
             password = old_passwords.stored_form(row.cells["password_hash"])
@@ -123,10 +132,11 @@ class _Import:
             email=email,
             password=password,
         )
-        for entry in claims.made_by(None, account):
+        entries = claims.made_by(None, account)
+        for entry in entries:
             if set(await index.holders(self._store, entry)) - {account.id}:
-                return None, [f"{_clash(row, entry)} a player who is here already."]
-        return account, []
+                return _Checked([f"{_clash(row, entry)} a player who is here already."])
+        return _Checked([], account, entries)
 
     def _check_repeat(
         self, row: Row, keys: dict[Kind, bytes], earlier: dict[Kind, Account]
@@ -151,9 +161,8 @@ class _Import:
         self.report.existing += not account.erased
         return []
 
-    def _claim(self, row: Row, account: Account) -> list[str]:
+    def _claim(self, row: Row, account: Account, entries: Sequence[str]) -> list[str]:
         """Reserves an account's id, name and address, or says which row above has them."""
-        entries = claims.made_by(None, account)
         for entry in entries:
             if entry in self._lines:
                 return [f"{_clash(row, entry)} the player on line {self._lines[entry]}."]

@@ -6,16 +6,14 @@ are written oldest first: each month then closes once, and few boards are being 
 
 import asyncio
 import sqlite3
-import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cache, partial
 from itertools import groupby
 
-from fivefold import declared, times
+from fivefold import times
 from fivefold.batches import batched
-from fivefold.engine import archiver, projections, streams
 from fivefold.features.findings import scratch_database
 from fivefold.features.imports import history, totals
 from fivefold.features.imports.history import Imported
@@ -23,10 +21,10 @@ from fivefold.features.imports.identities import Identities
 from fivefold.features.moderation import months, record
 from fivefold.features.rule_sets import catalogue
 from fivefold.rules import RuleSet, as_id
-from fivefold.store import leases
 from fivefold.store.opening import Store
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.importing import cells
+from fivefold_ops.importing.pace import Pace
 from fivefold_ops.importing.report import OVERTAKEN, Plan, Reading, Report, check_room
 from fivefold_ops.importing.roster import Roster
 from fivefold_ops.importing.sheet import Columns
@@ -47,8 +45,6 @@ _NEW = "SELECT id, player, rules, total, finished_at, nth, ? FROM new WHERE mont
 _ROWS_PER_CHECK = 1000
 # Moves wait while Redis runs a batch.
 _ROWS_PER_WRITE = 400
-_MOST_AHEAD = 4000
-_PATIENCE_SECONDS = 20
 
 
 async def import_results(store: Store, plan: Plan, players_by: str | None) -> Report:
@@ -144,7 +140,7 @@ async def _write(
     def results_in(month: str) -> Iterator[Imported]:
         return (Imported(*row) for row in scratch.execute(_NEW, (now, month)))
 
-    now, pace = store.clock.now(), _Pace(store)
+    now, pace = store.clock.now(), Pace(store)
     due = [month for (month,) in scratch.execute("SELECT DISTINCT month FROM new ORDER BY month")]
     await check_room(store, report)
     # In this order: a close that began before the hold is refused once the record has grown.
@@ -159,32 +155,3 @@ async def _write(
                 await append(some, month)
                 progress(report.imported, report.new)
     await append([], "")
-
-
-class _Pace:
-    """Keeps an import just ahead of the ranking service, so that its log never fills the store."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._stuck_at = -1
-
-    async def wait_for_readers(self, end: int) -> None:
-        """It does not wait for a service that is not running, or for a reader that is stuck."""
-        moved_at, last = time.monotonic(), -1
-        while (slowest := await self._slowest(end)) < end - _MOST_AHEAD:
-            if slowest != last:
-                moved_at, last = time.monotonic(), slowest
-            if slowest == self._stuck_at or time.monotonic() - moved_at > _PATIENCE_SECONDS:
-                self._stuck_at = slowest
-                return
-            await asyncio.sleep(0.05)
-
-    async def _slowest(self, end: int) -> int:
-        store, log, positions = self._store, history.LOG, [end]
-        if await leases.workers(store, "ranking"):
-            for one in declared.projections().values():
-                if log in declared.logs_of(store, one):
-                    positions += (await projections.locate(store, one, [log.name]))[1].values()
-        if await leases.workers(store, archiver.NAME):
-            positions.append(await streams.archived_end(store, log.stream))
-        return min(positions)

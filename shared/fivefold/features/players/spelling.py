@@ -5,6 +5,7 @@ Stored keys depend on this, so nothing here may vary with Python's own Unicode t
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 import unicodedata2  # type: ignore[import-not-found]
 
@@ -103,6 +104,7 @@ def _words(text: str) -> list[str]:
     return "".join(spaced).split()
 
 
+@lru_cache(maxsize=4096)
 def _fold_character(character: str) -> str:
     kind, folded = category(character), character.casefold()
     if kind == "Nd":
