@@ -36,7 +36,8 @@ def main() -> None:
     parser.add_argument("--players", type=int, default=500)
     parser.add_argument("--solos", type=int, default=3, help="games a day")
     parser.add_argument("--duels", type=int, default=2, help="rated ones a day")
-    parser.add_argument("--rivals", type=int, default=0, help="of each player; 0 is anybody")
+    parser.add_argument("--every", type=int, default=1, help="play only every so many days")
+    parser.add_argument("--rivals", type=int, default=4, help="of each player; 0 is anybody")
     given = parser.parse_args()
     os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
     flags = (*_PLUGIN, "--log-level", "warning")
@@ -65,7 +66,7 @@ def _play(
     for step in range(1, given.years * 365 // _DAYS_PER_STEP + 1):
         # Played ahead, so that the clock need not stop for each day.
         with site.without("ranking"):
-            for day in range(_DAYS_PER_STEP):
+            for day in range(0, _DAYS_PER_STEP, given.every):
                 at = times.to_text(site.time.now() + day * _DAY_MS)
                 for player in random.choices(players, k=given.solos):
                     dealer.play(player, at=at)

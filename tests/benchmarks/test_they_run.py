@@ -24,6 +24,7 @@ GROWTH = ("--parts", "weight", "--played", "2")
         ("workloads", MOMENT, ["http, ", "duels, ", "commands per second"]),
         ("startup", ("--seconds", "0.1", "--rounds", "1"), ["time to ready"]),
         ("subscribers", ("--subscribers", "20", "--seconds", "1"), ["gateway memory, MB"]),
+        ("years", ("--years", "1", "--players", "4", "--every", "73"), ["Faults in an audit"]),
         ("growth", GROWTH, ["kept in Redis"]),
         (
             "fairness",

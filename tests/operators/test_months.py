@@ -1,9 +1,13 @@
 """Closed months, and what amends them."""
 
+from random import Random
+
 import pytest
 
+from fivefold import ids
 from fivefold.engine.commit import Conflict
-from fivefold.features.moderation import record
+from fivefold.features.boards.rows import BoardRow
+from fivefold.features.moderation import actions, record
 from fivefold.features.moderation.months import close_due
 from tests.support.players import Visitor
 
@@ -99,3 +103,16 @@ def test_a_month_that_closed_too_early_is_reopened_and_closes_again(dealer, redi
         assert site.json("audit")["ok"]
     site.settle()
     assert champions(site)[0]["rows"] == month["rows"]
+
+
+def test_a_close_keeps_under_36_bytes_of_redis_for_each_row():
+    chance = Random(1)
+    players = [ids.player_id(chance.randbytes(10)) for _ in range(100)]
+    rows = [
+        BoardRow(300 - rank, chance.randrange(10**9) + 2**40, ids.game_id(one, (), "", 4), one)
+        for rank, one in enumerate(players)
+    ]
+    closing = actions.Closing([1], {"general": list(map(str, rows))}, {})
+    close = actions.Action(0, "fivefold", "server", "close_month", "2027-01", "", closing=closing)
+    assert actions.decode(stored := actions.encode(close)) == close
+    assert len(stored) < 3600

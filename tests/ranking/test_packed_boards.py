@@ -18,6 +18,7 @@ from fivefold_ops.audit.projections import check_projection
 from fivefold_ranking import rebuild
 from tests.support.games import Dealer
 from tests.support.players import Visitor
+from tests.support.processes import fivefold_json
 
 ACT = Act("tester", "command", "A test")
 MONTH = "general/2020-01"
@@ -141,7 +142,6 @@ def test_past_boards_follow_what_happens_later(
 ):
     (tmp_path / "means.py").write_text(PLUGIN)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     url, means = f"sqlite:{archive}" if has_archive else "off", named.projection_of("mean")
     flags = ("--redis-url", redis_url, "--plugins", "means")
     site = new_site(*flags, "--archive-url", url, "--archive-after", "0")
@@ -179,7 +179,9 @@ def test_past_boards_follow_what_happens_later(
         assert dealer.ask("HGETALL", dealer.live(BOARDS).key("packed")) == copies
         dealer.run(moderation.unban(dealer.store, ACT, bob))
         assert boards()[0] == [("Bob", 22), ("Anna", 14)]
-        report = site.json("audit", "--plugins", "means")
+        report = fivefold_json(
+            "audit", *flags, "--archive-url", url, env={"PYTHONPATH": str(tmp_path)}
+        )
         assert (report["ok"], report["unchecked_boards"]) == (True, [])
         assert dealer.ask("EXISTS", dealer.live(means).key("parts")) != has_archive
     if not has_archive:

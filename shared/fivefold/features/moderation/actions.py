@@ -4,10 +4,12 @@ This is a storage contract: add fields at the end, with defaults. Players are na
 an erasure leaves the record whole.
 """
 
+import zlib
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fivefold.api.operators import ActionType, Via
 from fivefold.api.problems import invalid
@@ -73,6 +75,8 @@ class Closing(Struct, array_like=True, frozen=True):
     """The rows of banned and erased players that would have been among those."""
     imported: int = 0
     """How much of the log of imported results they had taken in, at least."""
+    compressed: bytes = b""
+    """`tops` as it is stored from format 3 on, since the record stays in Redis. See `encode`."""
 
 
 class Action(Struct, array_like=True, frozen=True):
@@ -121,6 +125,25 @@ def clean_reason(text: str) -> str:
     return reason
 
 
-encode = msgspec.msgpack.Encoder().encode
-decode = msgspec.msgpack.Decoder(Action).decode
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Action).decode
+_decode_tops = msgspec.msgpack.Decoder(dict[str, list[str]]).decode
 decode_standing = msgspec.msgpack.Decoder(Standing).decode
+
+
+def encode(stored: Action | Standing) -> bytes:
+    if isinstance(stored, Action) and (closing := stored.closing):
+        compressed = zlib.compress(_encode(closing.tops))
+        stored = replace(stored, closing=replace(closing, tops={}, compressed=compressed))
+    return _encode(stored)
+
+
+def decode(content: bytes) -> Action:
+    action = _decode(content)
+    if not ((closing := action.closing) and closing.compressed):
+        return action
+    try:
+        tops = _decode_tops(zlib.decompress(closing.compressed))
+    except zlib.error as error:
+        raise msgspec.DecodeError(f"a month's rows are damaged: {error}") from None
+    return replace(action, closing=replace(closing, tops=tops, compressed=b""))
