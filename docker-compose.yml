@@ -33,10 +33,14 @@ x-gateway-settings: &gateway-settings
   FIVEFOLD_RATE_LIMITS:
   FIVEFOLD_RATES:
   FIVEFOLD_CAPTCHA:
+  FIVEFOLD_GUESTS:
+  FIVEFOLD_REGISTRATION:
+  FIVEFOLD_ACCESS:
   FIVEFOLD_TRUSTED_PROXIES:
   FIVEFOLD_CORS_ORIGINS:
   FIVEFOLD_SMTP_URL:
   FIVEFOLD_MAIL_FROM:
+  FIVEFOLD_SITE: /site
   FIVEFOLD_OIDC_ISSUER:
   FIVEFOLD_OIDC_AUDIENCE:
   FIVEFOLD_MAX_IN_FLIGHT:
@@ -70,6 +74,7 @@ x-service: &service
 x-gateway: &gateway
   <<: *service
   command: [gateway]
+  volumes: &with-site ["tables:/data", "${SITE_FOLDER:-./deploy/site}:/site:ro"]
   environment: *gateway-settings
   healthcheck:
     <<: *checking
@@ -162,11 +167,13 @@ services:
   delivery: &delivery
     <<: *service
     command: [delivery, --metrics-port, "9100"]
+    volumes: *with-site
     environment:
       <<: *settings
       FIVEFOLD_PUBLIC_URL:
       FIVEFOLD_SMTP_URL:
       FIVEFOLD_MAIL_FROM:
+      FIVEFOLD_SITE: /site
       FIVEFOLD_REMIND_AFTER:
 
   bot: &bot

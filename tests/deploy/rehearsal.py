@@ -119,8 +119,11 @@ class Service(Container):
         def here(text):
             for name, address in elsewhere.items():
                 text = text.replace(name, address)
-            return str(port) if text == own_port else text
+            return str(port) if text == own_port else mounts.get(text, text)
 
+        mounts = {
+            one["target"]: one["source"] for one in described["volumes"] if one["type"] == "bind"
+        }
         own_port = str(listening_port(described["command"], described["environment"]))
         variables = {
             name: here(value).replace("0.0.0.0", host)

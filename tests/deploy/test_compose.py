@@ -117,9 +117,16 @@ def test_nothing_runs_as_root():
 
 @pytest.mark.parametrize("name", ["store", *OURS])
 def test_the_data_folder_is_a_named_volume(name):
-    [volume] = service(name)["volumes"]
+    [volume] = [one for one in service(name)["volumes"] if not one.get("read_only")]
     assert (volume["type"], volume["target"]) == ("volume", in_image({})["FIVEFOLD_DATA"])
     assert volume["source"] in compose()["volumes"]
+
+
+@pytest.mark.parametrize("name", ["gateway", "gateway-pool", "delivery", "delivery-pool"])
+def test_a_site_folder_reaches_the_services_that_read_it(name):
+    one = compose(SITE_FOLDER="/srv/club")["services"][name]
+    mounts = {mount["target"]: mount["source"] for mount in one["volumes"]}
+    assert mounts[one["environment"]["FIVEFOLD_SITE"]] == "/srv/club"
 
 
 def test_every_mounted_file_exists():

@@ -1,6 +1,9 @@
 """A running site with a folder of its own."""
 
+import pytest
+
 from tests.support.players import PASSWORD, ok, refused
+from tests.support.processes import fivefold
 from tests.support.site_folders import LOGO, NAME, WHOLE, write
 
 
@@ -53,3 +56,26 @@ def test_the_folder_reaches_the_api_the_pages_the_names_and_the_mail(
         "Terms of use: https://example.com/terms",
         "Contact: help@example.com",
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("service", ["up", "gateway", "delivery"])
+def test_a_mistake_stops_the_start(service, tmp_path):
+    folder = write(tmp_path / "site", {"site.toml": 'links.terms = "soon"'})
+    port = () if service == "delivery" else ("--port", 0)
+    done = fivefold(service, "--site", folder, "--data", tmp_path / "data", *port)
+    assert done.returncode == 2
+    assert f"{folder / 'site.toml'}: `links.terms` must be" in done.stderr
+    assert not (tmp_path / "data").exists()
+
+
+@pytest.mark.slow
+def test_up_gives_the_folder_to_the_service_that_sends_reminders(run, guest, mailbox, tmp_path):
+    flags = ("--delivery", "on", "--bots", "off", "--remind-after", 1, *mailbox.flags)
+    site = run("up", "--site", write(tmp_path / "site", WHOLE), *flags)
+    ann = guest(site.url).register()
+    code = mailbox.code(ann.email, "confirm")
+    ok(ann.post("/v1/email-confirmations/confirm", json={"code": code}))
+    ok(ann.put("/v1/me/reminders", json={"language": "pl"}))
+    guest(site.url).challenge(ann)
+    assert mailbox.take(ann.email, "game")["Subject"] == "Czeka gra"

@@ -61,7 +61,7 @@ def test_a_third_language_is_in_a_menu_with_its_plural_forms_and_english_for_the
 def test_a_right_to_left_language_turns_the_page_round(open_tab, url):
     tab = open_tab(url=url, locale="ar-EG", **PHONE)
     tab.sees("دورك.")
-    logo, menu = tab.page.locator(".brand img"), tab.field("Language")
+    logo, menu = tab.page.locator(".brand img"), tab.page.get_by_role("combobox")
     assert logo.bounding_box()["x"] > 180
     assert tab.page.locator("header").bounding_box()["height"] < 110
     assert tab.page.evaluate("document.documentElement.scrollWidth") <= 360
