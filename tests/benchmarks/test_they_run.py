@@ -38,6 +38,7 @@ GROWTH = ("--parts", "weight", "--played", "2")
         ("tournament", ("--players", "6", "--rounds", "2", "--clients", "2"), [r"\| 2 "]),
         ("audit", ("--games", "30", "60"), ["Full audit of 60 games"]),
         ("mirror", ("--games", "30", "--rounds", "1", "--seconds", "0.2"), ["games copied"]),
+        ("imports", ("--players", "5", "--results", "50", "--seconds", "0.1"), ["results again"]),
         ("solver", (*SOLVER, "--games", "20", "--requests", "20"), ["par", "first throw"]),
     ],
 )
