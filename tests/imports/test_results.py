@@ -1,6 +1,7 @@
 """`fivefold import results`, and all that follows from an imported result."""
 
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -10,7 +11,8 @@ from fivefold.features.imports import history
 from fivefold.features.imports.history import Imported
 from tests.support.operators import Operator
 from tests.support.players import Visitor, play_out
-from tests.support.processes import fivefold_json
+from tests.support.processes import COMMAND, environment, fivefold_json
+from tests.support.waiting import until
 
 PLAYERS = ["id,name", "1,Ann", "2,Bob"]
 HEADER = "player,rules,score,finished"
@@ -198,23 +200,32 @@ def test_a_closed_month_gets_an_amendment_and_all_survives_a_restore(moved_in, b
 
 
 @pytest.mark.slow
-def test_a_month_stays_open_while_an_import_may_add_to_it(new_site, bring):
-    site = new_site()
+def test_an_import_that_is_killed_keeps_its_month_open_and_the_next_run_finishes_it(
+    new_site, bring, tmp_path
+):
+    site, path = new_site(), tmp_path / "results.csv"
     bring(site, "players", PLAYERS)
-    with site.holding("months"):
-        bring(site, "results", [HEADER, RESULTS[1], RESULTS[4]])
-        # As an import leaves it that is killed in April.
-        assert site.run(history.append(site.opened, 2, [], "2021-04"))
-        assert not site.run(history.append(site.opened, 1, [], ""))
+    path.write_text("\n".join([HEADER, RESULTS[1], *[RESULTS[4]] * 2500, "1,yatzy,260,2021-04-30"]))
+    command = [*COMMAND, "import", "results", path, *site.store]
+    # It waits for the boards once it is 2,000 results ahead of them.
+    with site.holding("boards"), subprocess.Popen(command, env=environment()) as first:
+        try:
+            until(lambda: site.run(history.end(site.opened)) > 2000, 60)
+        finally:
+            first.kill()
     site.settle()
+    written = site.run(history.end(site.opened))
     with Visitor(site.url) as visitor:
-        assert [one["period"] for one in visitor.read("/v1/champions/yatzy")["items"]] == [
-            "2021-03"
-        ]
-        bring(site, "results", [HEADER, RESULTS[1], RESULTS[4], "Ann,yatzy,260,2021-04-02"])
+        [march] = visitor.read("/v1/champions/yatzy")["items"]
+        report = site.json("import", "results", path)
         site.settle()
-        april = visitor.read("/v1/champions/yatzy")["items"][0]
+        april, _ = visitor.read("/v1/champions/yatzy")["items"]
+        assert stats(visitor, april["rows"][1]["player"]["id"])[0] == 2500
+    assert march["period"] == "2021-03"
+    assert (report["existing"], report["imported"]) == (written, 2502 - written)
     assert ([row["score"] for row in april["rows"]], april["amendments"]) == ([260, 250], [])
+    # An import that has read an earlier end must not write.
+    assert not site.run(history.append(site.opened, written, [], ""))
 
 
 @pytest.mark.slow
