@@ -47,6 +47,8 @@ def fill(
     rules: str | None = None,
     archive_url: str | None = None,
     whole_one_in: int = 1,
+    guests: list[str] | None = None,
+    project: bool = True,
 ) -> list[str]:
     """Adds games that finish now, brings the boards up to date, and gives the players' ids.
 
@@ -57,25 +59,31 @@ def fill(
 
     With `archive_url` they go straight to the archive, as in a restore, and no service may run.
     Of every `whole_one_in` games, all but one are given up before their first throw.
+    `guests` are the players of an earlier call, and without `project` the boards are left behind.
     """
-    count = players or max(1, games // _GAMES_PER_PLAYER)
-    guests = [ids.player_id(secrets.token_bytes(10)) for _ in range(count)]
+    guests = guests or new_guests(players or max(1, games // _GAMES_PER_PLAYER))
     names = [rules] if rules else list(RELEASED)
     random, size = Random(1), _WHOLE_GAMES_PER_JOB * whole_one_in
     seats = [
         (
-            guests[n % count],
+            guests[n % len(guests)],
             names[n % len(names)],
             0 if n and random.randrange(whole_one_in) else throws,
         )
         for n in range(games)
     ]
     jobs = [seats[start : start + size] for start in range(0, games, size)]
-    asyncio.run(_fill(StoreSettings(url, archive_url=archive_url), guests, jobs))
+    asyncio.run(_fill(StoreSettings(url, archive_url=archive_url), guests, jobs, project))
     return guests
 
 
-async def _fill(settings: StoreSettings, guests: list[str], jobs: list[list[_Seat]]) -> None:
+def new_guests(count: int) -> list[str]:
+    return [ids.player_id(secrets.token_bytes(10)) for _ in range(count)]
+
+
+async def _fill(
+    settings: StoreSettings, guests: list[str], jobs: list[list[_Seat]], project: bool
+) -> None:
     async with open_store(settings, patience=60) as store:
         store.restoring, turn = settings.archive_url is not None, asyncio.Lock()
         for start in range(0, len(guests), 1000):
@@ -96,7 +104,8 @@ async def _fill(settings: StoreSettings, guests: list[str], jobs: list[list[_Sea
                             await commit_beside_workers(store, home, writes)
 
             await asyncio.gather(*(work() for _ in range(workers + 1)))
-        await rebuild(store)
+        if project:
+            await rebuild(store)
 
 
 async def _archive(store: Store, home: Partition, writes: Writes) -> None:

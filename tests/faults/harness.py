@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from tests.faults import checks
+from tests.faults import backup_faults, checks
 from tests.faults.archive_faults import ARCHIVE_FAULTS
 from tests.faults.clock_faults import CLOCK_FAULTS
 from tests.faults.crowd import Crowd
@@ -34,7 +34,8 @@ class Report:
 
 
 def usual_faults(store, archive):
-    return [*FAULTS, *ONLY_ON[store], *ARCHIVE_FAULTS[archive], *(SLEEP_FAULTS if archive else ())]
+    with_archive = (*SLEEP_FAULTS, *backup_faults.BACKUP_FAULTS) if archive else ()
+    return [*FAULTS, *ONLY_ON[store], *ARCHIVE_FAULTS[archive], *with_archive]
 
 
 def run(
@@ -77,6 +78,7 @@ def run(
                     crowd.plays_on()
         found = [finding for sideline in sidelines for finding in sideline.findings()]
         found += checks.findings(crowd, stage.up.url, *stage.store)
+        found += backup_faults.findings(stage)
         archived, slept = sum(stage.archived()), stage.slept()
     ledger = crowd.ledger
     return Report(

@@ -10,6 +10,7 @@ import pytest
 
 from tests.faults import checks, harness, mutants
 from tests.faults.archive_faults import ARCHIVE_FAULTS
+from tests.faults.backup_faults import BACKUP_FAULTS
 from tests.faults.crowd import Crowd
 from tests.faults.faults import FAULTS, ONLY_ON, cut_clients, freeze_game_worker, kill_game_worker
 from tests.faults.sleep_faults import SLEEP_FAULTS
@@ -51,6 +52,12 @@ def test_one_fault_of_each_kind_as_games_sleep_and_wake_loses_nothing(tmp_path):
     report = harness.run(tmp_path, len(SLEEP_FAULTS), seed=1, kinds=SLEEP_FAULTS, archive="sqlite")
     assert (report.findings, len(report.faults)) == ([], len(SLEEP_FAULTS))
     assert report.steps_of_sleep > 0
+
+
+def test_interrupted_backups_harm_no_earlier_one(tmp_path):
+    count = len(BACKUP_FAULTS)
+    report = harness.run(tmp_path, count, 1, kinds=BACKUP_FAULTS, archive="sqlite", sleeps=True)
+    assert (report.findings, len(report.faults)) == ([], count)
 
 
 def test_without_the_archived_id_check_the_harness_fails(tmp_path):

@@ -16,7 +16,18 @@ BEFORE_SLEEP = {
     "reading_sleepers_back": "marks = {one.game.id:",
     "deleting_sleepers": "return await _delete(store, partition, number, key, idle)",
 }
+_OF_A_BACKUP = {
+    "fivefold_ops/io/files.py": {"naming_a_file": "partial.replace(path)"},
+    "fivefold_ops/backup/adding.py": {
+        "saving_history": "at = store.clock.now()",
+        "its_manifest": "new.finish(manifest, at)",
+        "dropping_old_ones": "folder.keep_newest(keep)",
+    },
+    "fivefold_ops/backup/folder.py": {"deleting_their_files": "self.sweep()"},
+}
+BEFORE_BACKUP = [step for lines in _OF_A_BACKUP.values() for step in lines]
 _PLACES = {
+    **_OF_A_BACKUP,
     "fivefold/engine/archiver.py": BEFORE,
     "fivefold/features/games/sleep.py": BEFORE_SLEEP,
     "fivefold/features/games/aggregate.py": {"waking": "self._waking.write(writes)"},
@@ -37,10 +48,18 @@ def lay(folder):
 
 def catch(folder, step, signal):
     """The next process to get there sends itself the signal. Returns its id."""
-    from tests.support.waiting import until
+    arm(folder, step, signal)
+    return wait_for(folder, step)
 
+
+def arm(folder, step, signal):
     (folder / "arming").write_text(str(int(signal)))
     (folder / "arming").rename(folder / step)
+
+
+def wait_for(folder, step):
+    from tests.support.waiting import until
+
     return until(lambda: _caught(folder), 90, f"a process to come to {step}")
 
 
