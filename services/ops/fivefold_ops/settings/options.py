@@ -7,12 +7,12 @@ import rich_click as click
 from click.core import ParameterSource
 from platformdirs import user_data_path
 
-from fivefold import ids, times
+from fivefold import ids
 from fivefold.runtime import logs
 from fivefold.store.archive import archive_url
 from fivefold.store.server import DURABILITIES
 from fivefold_ops.io import output
-from fivefold_ops.settings import parsers
+from fivefold_ops.settings import parsers, typed_time
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -71,7 +71,7 @@ def word(*choices: str) -> Typed:
 
 
 PATH = Typed("path", parsers.path)
-TIME = Typed("time", times.from_typed)
+TIME = Typed("time", typed_time.read)
 SWITCH = Typed("on|off", parsers.switch)
 
 as_json = option(
