@@ -25,9 +25,11 @@ from fivefold.features.rule_sets import catalogue
 from fivefold.rules import RULES, from_toml
 from fivefold.status.gauges import gauges
 from fivefold.status.reading import read_status
-from fivefold_ops.backup import adding, choosing, file_format, loading, sharing
+from fivefold.store.errors import StoreDown
+from fivefold_ops.backup import adding, choosing, file_format, loading, saving, sharing
 from fivefold_ops.backup.folder import Folder
 from fivefold_ops.errors import CannotRun
+from tests.fixtures import stores
 from tests.ops.tampering import events_of
 from tests.support.games import Dealer
 from tests.support.house_rules import QUICK
@@ -197,6 +199,27 @@ def test_an_open_game_that_has_lost_its_seed_is_still_saved(dealer, folder):
     assert newest_games(folder) == [game]
 
 
+def test_a_log_that_has_lost_its_end_is_warned_of(dealer, folder):
+    log = game_keys.partition_of(quick_game(dealer, dealer.player())).log
+    dealer.ask("XDEL", log, "0-2")
+    assert "has nothing at entry 2" in add(dealer, folder).warnings[0]
+
+
+def test_a_store_that_is_emptied_meanwhile_gives_no_backup(dealer, folder, monkeypatch):
+    async def flush_first(store, now, tally, in_redis=saving.in_redis):
+        await store.connection.one("any", "FLUSHALL")
+        async for chunk in in_redis(store, now, tally):
+            yield chunk
+
+    dealer.player()
+    add(dealer, folder)
+    before = contents(folder)
+    monkeypatch.setattr(saving, "in_redis", flush_first)
+    with pytest.raises(StoreDown, match="emptied"):
+        add(dealer, folder, keep=1)
+    assert contents(folder) == before
+
+
 def flip(path):
     content = bytearray(path.read_bytes())
     content[len(content) // 2] ^= 1
@@ -327,6 +350,19 @@ def test_a_restore_goes_back_but_keeps_erasures_and_bans(dealer, folder, copy):
     fivefold_json("reapply", record_file, "--skip", mistake, *flags(undone))
     assert [state_of(undone, one) for one in players[:3]] == ["erased", "active", "banned"]
     assert undone.run(catalogue.read(undone.store, "quick")).rules == quick
+
+
+@pytest.mark.slow
+def test_an_older_store_is_backed_up_into_a_folder_before_and_after_its_migration(
+    redis_url, folder, copy, tmp_path
+):
+    stores.load("format-2", redis_url)
+    archive = stores.archive_of("format-2", tmp_path)
+    store = ("--redis-url", redis_url, "--archive-url", archive)
+    old = fivefold_json("backup", "--into", folder.path, *store)
+    with Dealer(redis_url, archive_url=archive) as migrated:
+        assert add(migrated, folder).games == old["games"]
+    assert copy("--at", old["at"])[0]["games"] == old["games"]
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from fivefold import times
-from fivefold.store import meta
+from fivefold.store import identity, meta
 from fivefold.store.opening import Store
 from fivefold_ops.backup import moment, saving, sharing
 from fivefold_ops.backup.amounts import Saved, Tally
@@ -53,6 +53,8 @@ async def _write(store: Store, folder: Folder, now: Moment, progress: Advance) -
             tally.add(part.tally)
         async for chunk in saving.left_out(store, logs, now, tally):
             writer.write(chunk)
+    # A store that was emptied meanwhile has answered every read with nothing.
+    await identity.check(store)
     manifest = Manifest(
         store_format=store.format,
         epoch=meta.epoch_of(store.epochs),

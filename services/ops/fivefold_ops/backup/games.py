@@ -91,6 +91,8 @@ async def left_out(store: Store, moment: Snapshot, tally: Tally) -> AsyncIterato
     Only the whole log names them, so it is read only if it begins more games than were found.
     """
     number = moment.partition
+    if (last := await streams.end(store, game_keys.PARTITIONS[number].log)) < moment.end:
+        tally.warnings.append(_flaw(number, last + 1, "nothing"))
     if tally[_logged(number)] <= tally[_found(number)]:
         return
     listings = snapshot.walk_games(store, moment, lambda *_: None)

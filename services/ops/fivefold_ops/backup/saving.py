@@ -12,6 +12,7 @@ from fivefold.engine import streams
 from fivefold.engine.streams import Entry
 from fivefold.features.moderation import record
 from fivefold.migrations import links as old_links
+from fivefold.store import identity
 from fivefold.store.opening import Store
 from fivefold_ops.backup import file_format, games, histories, moment, players
 from fivefold_ops.backup.amounts import Saved, Tally
@@ -44,6 +45,7 @@ async def save(store: Store, logs: Logs, file: IO[bytes], name: str, progress: A
                     writer.write(chunk)
         async for chunk in left_out(store, logs, now, tally):
             writer.write(chunk)
+        await identity.check(store)
         writer.seal()
     return Saved.of(name, times.to_text(now.header.at), tally, logs.lacks)
 
