@@ -27,7 +27,7 @@ def _readings(text: str) -> set[datetime]:
     orders = (False,) if re.match(r"\d{4}\D", text) else (False, True)
     return {
         parser.parse(text, default=default, dayfirst=dayfirst, tzinfos=_zone)
-        for default in (datetime(2000, 1, 1), datetime(2004, 3, 2))
+        for default in (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 2, tzinfo=UTC))
         for dayfirst in orders
     }
 
