@@ -19,6 +19,7 @@ import { Socket } from "./socket.js";
  * @property {string | null} [token]
  * @property {boolean} [checkDice]
  * @property {boolean} [socket] subscriptions share one WebSocket, where there is `WebSocket`
+ * @property {boolean} [spectator] that socket is no sign that the token's player is present
  * @property {(state: import("./socket.js").ConnectionState) => void} [onConnection] that socket's
  * @property {(token: string, refusal: Refusal) => void} [onSignedOut] the server has refused the token
  */
@@ -49,11 +50,12 @@ export class Client {
 
   /** @param {string} url @param {Options & Persistence} [options] */
   constructor(url, options = {}) {
-    const { token, checkDice = true, socket, onConnection, onSignedOut, ...persistence } = options;
+    const { token, checkDice = true, onSignedOut, ...others } = options;
+    const { socket, spectator, onConnection, ...persistence } = others;
     this.url = baseOf(url);
     this.#http = new Http(this.url, token?.trim() || null, onSignedOut ?? (() => {}));
     if (socket && "WebSocket" in globalThis)
-      this.#socket = new Socket(this.url, this.#http, onConnection ?? (() => {}));
+      this.#socket = new Socket(this.url, this.#http, onConnection ?? (() => {}), spectator);
     this.#persistence = { ...persistence, patience: persistence.patience ?? 60 };
     this.#checkDice = checkDice;
   }

@@ -18,6 +18,7 @@ export class Socket {
   #url;
   #http;
   #onState;
+  #spectator;
   /** @type {Map<string, Watch>} */
   #watches = new Map();
   /** @type {Map<string | null, (refusal?: Refusal) => void>} */
@@ -35,12 +36,13 @@ export class Socket {
 
   /**
    * @param {string} url @param {import("./http.js").Http} http
-   * @param {(state: ConnectionState) => void} onState
+   * @param {(state: ConnectionState) => void} onState @param {boolean} [spectator]
    */
-  constructor(url, http, onState) {
+  constructor(url, http, onState, spectator) {
     this.#url = `${url.replace(/^http/, "ws")}/v1/ws`;
     this.#http = http;
     this.#onState = onState;
+    this.#spectator = spectator;
   }
 
   /** The server keeps one watch of a subject for each socket. @param {Subject} subject */
@@ -106,7 +108,7 @@ export class Socket {
   #greet() {
     const { token } = this.#http;
     if (token) {
-      this.#send({ type: "auth", token }, (refusal) => {
+      this.#send({ type: "auth", token, spectator: this.#spectator }, (refusal) => {
         if (isPassing(refusal)) this.#lose();
         else if (refusal) this.#http.onSignedOut(token, refusal);
       });

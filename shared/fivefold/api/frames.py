@@ -27,6 +27,9 @@ WatchedName = Annotated[str, doc("The board's name as it was watched.")]
 class AuthFrame(Body, tag="auth", kw_only=True):
     id: Id
     token: Annotated[fields.Token, LINE]
+    spectator: Annotated[
+        bool, doc("The socket is no sign that its player is present, as on a wall display.")
+    ] = False
 
 
 class PingFrame(Body, tag="ping", kw_only=True):

@@ -44,6 +44,7 @@ class Sessions:
         self._lookups = Lookups(store)
         self._open: dict[str, dict[Callable[[], None], Caller]] = {}
         self._operators: dict[Callable[[], None], OperatorCaller] = {}
+        self._spectators: set[Callable[[], None]] = set()
         self._doubted: set[str] = set()
         self._checking = Running(Job("sessions", self._check))
         self._all_checked_at = time.monotonic()
@@ -72,13 +73,17 @@ class Sessions:
             raise unauthenticated()
         return OperatorCaller(token)
 
-    def guard(self, holder: Holder, close: Callable[[], None]) -> Callable[[], object]:
+    def guard(
+        self, holder: Holder, close: Callable[[], None], *, spectator: bool = False
+    ) -> Callable[[], object]:
         """Calls `close` when the session ends. Returns a function that cancels this."""
         if isinstance(holder, OperatorCaller):
             self._operators[close] = holder
             return lambda: self._operators.pop(close, None)
         player, timer = holder.account.id, None
         self._open.setdefault(player, {})[close] = holder
+        if spectator:
+            self._spectators.add(close)
         # The session may have ended since it was checked.
         self.recheck([player])
         if holder.ends_at:
@@ -88,6 +93,7 @@ class Sessions:
         def release() -> None:
             if timer:
                 timer.cancel()
+            self._spectators.discard(close)
             closers = self._open.get(player, {})
             closers.pop(close, None)
             if not closers:
@@ -96,7 +102,7 @@ class Sessions:
         return release
 
     def is_connected(self, player: str) -> bool:
-        return player in self._open
+        return bool(self._open.get(player, {}).keys() - self._spectators)
 
     def recheck(self, players: Iterable[str] | None = None) -> None:
         self._doubted.update(self._open if players is None else self._open.keys() & players)

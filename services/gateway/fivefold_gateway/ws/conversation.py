@@ -138,7 +138,7 @@ class Conversation:
             if isinstance(holder, Caller) and self._gateway.access.admits(holder):
                 self._player = holder.account.id
             ended = partial(self._peer.close, WSCloseCode.POLICY_VIOLATION, "Signed out.")
-            self._release = self._gateway.sessions.guard(holder, ended)
+            self._release = self._gateway.sessions.guard(holder, ended, spectator=frame.spectator)
         elif isinstance(frame, frames.WatchFrame):
             await self._watch(frame)
         elif isinstance(frame, frames.UnwatchFrame):
