@@ -3113,6 +3113,8 @@ export interface components {
             rated?: boolean | null;
             /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
             private?: boolean;
+            /** @description It was offered with `rated: false`, so it moves no rating. The default is `false`. */
+            friendly?: boolean;
             /** @description It is a result from another site. It has a total, but no moves to read or check. The default is `false`. */
             imported?: boolean;
         };
@@ -3229,6 +3231,8 @@ export interface components {
             seats: components["schemas"]["SeatSummary"][];
             /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
             private?: boolean;
+            /** @description It was offered with `rated: false`, so it moves no rating. The default is `false`. */
+            friendly?: boolean;
             /** @description It is a result from another site. It has a total, but no moves to read or check. The default is `false`. */
             imported?: boolean;
         };
@@ -4969,6 +4973,8 @@ export interface components {
             id: string;
             /** @description Send it as `Authorization: Bearer TOKEN`, or in an `auth` frame. */
             token: string;
+            /** @description The socket is no sign that its player is present, as on a wall display. The default is `false`. */
+            spectator?: boolean;
         };
         /**
          * PingFrame

@@ -93,6 +93,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /** @param {string} rules @param {string[]} opponents @param {Terms} [terms] */
@@ -116,6 +117,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
@@ -139,6 +141,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
@@ -162,6 +165,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /**
@@ -191,6 +195,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /** @param {string} game @param {number[]} positions @param {MoveOptions} [options] */
@@ -214,6 +219,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /** @param {string} game @param {string} box @param {MoveOptions & {crossOff?: boolean}} [options] */
@@ -239,6 +245,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
@@ -262,6 +269,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /** @param {string} game @param {MoveOptions} [options] */
@@ -285,6 +293,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /**
@@ -313,6 +322,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /**
@@ -345,6 +355,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /** @param {string} invitation */
@@ -440,6 +451,7 @@ export class Client {
         tournament?: string | null;
         rated?: boolean | null;
         private?: boolean;
+        friendly?: boolean;
         imported?: boolean;
     }>;
     /** @param {string} game @param {{after?: number}} [options] */
@@ -725,6 +737,10 @@ export type Options = {
      * subscriptions share one WebSocket, where there is `WebSocket`
      */
     socket?: boolean | undefined;
+    /**
+     * that socket is no sign that the token's player is present
+     */
+    spectator?: boolean | undefined;
     /**
      * that socket's
      */

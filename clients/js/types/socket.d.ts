@@ -8,9 +8,9 @@
 export class Socket {
     /**
      * @param {string} url @param {import("./http.js").Http} http
-     * @param {(state: ConnectionState) => void} onState
+     * @param {(state: ConnectionState) => void} onState @param {boolean} [spectator]
      */
-    constructor(url: string, http: import("./http.js").Http, onState: (state: ConnectionState) => void);
+    constructor(url: string, http: import("./http.js").Http, onState: (state: ConnectionState) => void, spectator?: boolean);
     /** The server keeps one watch of a subject for each socket. @param {Subject} subject */
     isWatching(subject: Subject): boolean;
     /**

@@ -47,6 +47,7 @@ Email = Annotated[str, doc("An e-mail address of up to 254 characters. A guest h
 EmailConfirmed = Annotated[bool, doc("Whether a link that was mailed to `email` has been opened.")]
 Entropy = Annotated[str, doc("The player's own randomness, in hex. It goes into the throw.")]
 ExtraBonus = Annotated[int, doc("Points for five equal dice after the first.")]
+Friendly = Annotated[bool, doc("It was offered with `rated: false`, so it moves no rating.")]
 GameId = Annotated[str, doc("A game's id.")]
 Id = Annotated[str, doc("Its id. Ids are opaque.")]
 IsBot = Annotated[bool, doc("Whether this is one of the server's bots.")]

@@ -155,6 +155,7 @@ class GameSummary(Struct):
     unrated: fields.IsUnrated
     seats: Annotated[list[SeatSummary], fields.SEATS]
     private: fields.Private = False
+    friendly: fields.Friendly = False
 
     imported: fields.IsImported = False
 

@@ -123,6 +123,7 @@ class Game(Struct, omit_defaults=True, gc=False):
     tournament: Annotated[str | None, doc("The id of the tournament that it belongs to.")] = None
     rated: Annotated[bool | None, doc("Whether it moves ratings, or still may.")] = None
     private: fields.Private = False
+    friendly: fields.Friendly = False
 
     imported: fields.IsImported = False
 

@@ -175,4 +175,5 @@ def view(game: Game, outages: Sequence[Outage] = ()) -> views.Game:
         rated=game.rated
         and (not game.ended or rated.by_conduct(game.terms, conduct_in(game.history))),
         private=game.private,
+        friendly=game.terms.friendly if game.terms else False,
     )

@@ -122,6 +122,7 @@ async def summaries(store: Store, wanted: Sequence[str]) -> list[GameSummary]:
                     unrated=standing.unrated,
                     seats=seats,
                     private=shown.private,
+                    friendly=shown.friendly,
                 )
             )
     return made
