@@ -1,10 +1,13 @@
 """Real Chromium. Any script error or Content-Security-Policy violation fails the test."""
 
+import secrets
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.players import PASSWORD, Player, Visitor, ok
 from tests.web.tab import LAN_HOST, PATIENCE_MS, Tab
 
 FLAGS = [
@@ -28,6 +31,24 @@ def browser(site):
     assert program, "These tests need `chromium-headless-shell` or `chromium` on PATH."
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=FLAGS)
+
+
+@pytest.fixture
+def member():
+    """Registers players on the site given, which need not take guests."""
+    with ExitStack() as stack:
+
+        def register(site):
+            name = f"M{secrets.token_hex(4)}"
+            form = {"name": name, "email": f"{name}@example.com", "password": PASSWORD}
+            with Visitor(site.url) as visitor:
+                session = ok(visitor.post("/v1/players", json=form))
+            player = Player(site.url, session)
+            player.name = name
+            stack.callback(player.close)
+            return player
+
+        yield register
 
 
 @pytest.fixture

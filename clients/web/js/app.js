@@ -1,13 +1,15 @@
 /** The site at `/`: picks the page for the address, and keeps the frame around it up to date. */
 
-import { loadSite, site } from "./api/catalogue.js";
+import { isAdmitted } from "./api/access.js";
+import { followAccess, loadSite, site } from "./api/catalogue.js";
 import { followBan, revokeSessions } from "./api/sessions.js";
 import { withdrawIfLeaving } from "./api/start.js";
-import { here } from "./navigation.js";
+import { go, here } from "./navigation.js";
 import { accountPage } from "./pages/account.js";
 import { boardsPage } from "./pages/boards.js";
 import { championsPage } from "./pages/champions.js";
 import { confirmPage } from "./pages/confirm.js";
+import { enterPage } from "./pages/enter.js";
 import { gamesPage } from "./pages/games.js";
 import { homePage } from "./pages/home.js";
 import { announce, inboxPage } from "./pages/inbox.js";
@@ -31,7 +33,7 @@ import { drawAlerts, followAlerts } from "./parts/alerts.js";
 import { currentCall, onCall } from "./parts/call-player.js";
 import { slot } from "./parts/dom.js";
 import { drawCounts, drawMasthead } from "./parts/masthead.js";
-import { complain } from "./parts/notices.js";
+import { clearNotices, complain } from "./parts/notices.js";
 import { Router } from "./router.js";
 import { activeGames, followMine, onMine, waitsForMe } from "./state/mine.js";
 import { followNames, onRenamed } from "./state/players.js";
@@ -64,11 +66,15 @@ const PAGES = new Map(
     rules: rulesPage,
     register: registerPage,
     "sign-in": signInPage,
+    enter: enterPage,
     reset: resetPage,
     confirm: confirmPage,
     unsubscribe: unsubscribePage,
   }),
 );
+
+/** On a site for members, every other page is closed to visitors and guests. */
+const OPEN_PAGES = "rules register sign-in enter reset confirm unsubscribe account".split(" ");
 
 await Promise.all([loadSite(), loadLanguage()]);
 
@@ -78,14 +84,20 @@ let title = site().name;
 function forPlayers(page) {
   return (visit) => {
     const player = me();
-    if (player) return page(visit, player);
-    // Signing in leads to the same address, so the session's change draws the page.
-    return signInPage({ ...visit, query: new URLSearchParams({ next: location.hash.slice(1) }) });
+    return player ? page(visit, player) : signInFirst(visit);
   };
 }
 
-/** The gateway answers an address that it does not have with this site. @param {string} name */
-const pageNamed = (name) => (location.pathname === "/" ? PAGES.get(name) : undefined);
+/** Signing in leads to the same address, so the session's change draws the page. @type {Page} */
+const signInFirst = (visit) =>
+  signInPage({ ...visit, query: new URLSearchParams({ next: location.hash.slice(1) }) });
+
+/** @param {string} name */
+function pageNamed(name) {
+  // The gateway answers an address that it does not have with this site.
+  const page = location.pathname === "/" ? PAGES.get(name) : undefined;
+  return page && !isAdmitted() && !OPEN_PAGES.includes(name) ? signInFirst : page;
+}
 
 const router = new Router(pageNamed, drawFrame, retitle);
 const { redraw } = router;
@@ -125,6 +137,11 @@ onMine((change) => {
 
 onSession((before) => {
   const changed = before?.player.id !== me()?.id;
+  const { name, query } = here();
+  if (changed && before) clearNotices();
+  // Another tab may have signed in.
+  if (changed && name === "sign-in" && me()?.guest === false)
+    go(query.get("next") ?? "/", { replace: true });
   // A visitor who becomes a guest is in the middle of starting a game, which must go on.
   if (changed && (before || !me()?.guest)) router.drawAfresh();
   else if (before?.player.guest && !me()?.guest) redraw();
@@ -138,6 +155,7 @@ addEventListener(
 );
 addEventListener("pagehide", withdrawIfLeaving);
 
+followAccess(() => location.reload());
 followMine();
 followNames();
 followAlerts();

@@ -1,8 +1,10 @@
 /** The wall display at `/dashboard`. Its address holds its settings, so a kiosk can open it as is. */
 
+import { isForMembers } from "./api/access.js";
 import { RATINGS, setsInUse } from "./api/boards.js";
-import { loadSite, ruleSets, site } from "./api/catalogue.js";
-import { api } from "./api/client.js";
+import { followAccess, loadSite, ruleSets, site } from "./api/catalogue.js";
+import { api, onTokenRefused, readAs, refusedWith } from "./api/client.js";
+import { dropWallToken, takeWallToken, wallToken, wasGivenToken } from "./api/wall-token.js";
 import { liveBoard } from "./parts/board.js";
 import { boardChoice } from "./parts/board-choice.js";
 import { logo, ownersLinks } from "./parts/brand.js";
@@ -10,6 +12,8 @@ import { fill, h, slot } from "./parts/dom.js";
 import { dropdown } from "./parts/form.js";
 import { liveMark } from "./parts/live-mark.js";
 import { languageSwitch, themeSwitch } from "./parts/switches.js";
+import { onSession } from "./state/session.js";
+import { onOtherTab } from "./storage.js";
 import { language, loadLanguage, t } from "./text/language.js";
 import { rulesName } from "./text/rules.js";
 import { explain, periodName } from "./text/wording.js";
@@ -200,13 +204,33 @@ function toggleFullScreen() {
   else document.documentElement.requestFullscreen();
 }
 
+/** @param {AbortSignal} signal */
+function askForToken(signal) {
+  drawFrame(t("dashboard.title"), signal, []);
+  slot("masthead").querySelector(".live")?.remove();
+  const why = t(wasGivenToken() ? "dashboard.token_dead" : "dashboard.members");
+  const address = `${location.origin}${location.pathname}${location.search}#token=…`;
+  fill(slot("page"), h("p", { class: "empty" }, why, " ", t("dashboard.token_help", { address })));
+}
+
+/** @param {string} token */
+function giveUp(token) {
+  dropWallToken(token);
+  start();
+}
+
 function start() {
   showing.abort();
   showing = new AbortController();
   const { signal } = showing;
+  const token = isForMembers() ? wallToken() : null;
+  readAs(token);
+  if (isForMembers() && !token) return askForToken(signal);
   const tournament = settings.get("tournament")?.trim();
   (tournament ? drawTournament(tournament, signal) : drawBoards(signal)).catch((error) => {
     if (signal.aborted) return;
+    // It is a guest's.
+    if (token && refusedWith(error, "forbidden")) return giveUp(token);
     fill(slot("page"), h("p", { class: "empty" }, explain(error)));
     // Nobody stands by a wall display to reload it.
     setTimeout(() => signal.aborted || start(), 10_000);
@@ -215,5 +239,14 @@ function start() {
 
 // The site's other pages refuse to stand in a frame.
 if (top !== self) document.head.append(h("base", { target: "_blank" }));
+takeWallToken();
 await Promise.all([loadSite(), loadLanguage()]);
+addEventListener("hashchange", () => {
+  takeWallToken();
+  start();
+});
+onTokenRefused(giveUp);
+onOtherTab("wall-token", start);
+onSession(() => isForMembers() && start());
+followAccess(start);
 start();

@@ -29,6 +29,9 @@ export function noteInAddress(settings) {
   replace(history.state, query.size ? `${path}?${query}` : path);
 }
 
+/** Puts a path in place of an address with a secret, also in the history. @param {string} path */
+export const hideInAddress = (path) => replace(null, `#${path}`);
+
 /** What `keepPlace` noted on this page, before the visitor went on or reloaded.
  * @param {string} name @returns {number} */
 export const keptPlace = (name) => history.state?.[name] ?? 0;
@@ -47,11 +50,13 @@ function replace(state, address) {
   }
 }
 
+/** Whether the page is one of those that lead into an account. */
+export const atDoor = () =>
+  ["sign-in", "register", "reset", "confirm", "enter"].includes(here().name);
+
 /** A link to sign in or register that leads back to this page.
  * @param {"sign-in" | "register"} page */
 export function entrance(page) {
-  const { name, query } = here();
-  const atDoor = ["sign-in", "register", "reset", "confirm"].includes(name);
-  const next = atDoor ? query.get("next") : location.hash.slice(1);
+  const next = atDoor() ? here().query.get("next") : location.hash.slice(1);
   return next ? `#/${page}?${new URLSearchParams({ next })}` : `#/${page}`;
 }

@@ -1,5 +1,6 @@
 /** What seldom changes: the site's settings and its rule sets. */
 
+import { onConnection } from "../state/connection.js";
 import { api, Refusal } from "./client.js";
 
 /** General and Yahtzee, which the server lists first. */
@@ -15,6 +16,20 @@ const isOffered = (/** @type {Api.Rules} */ { retired }) => !retired;
 /** A page awaits this before it draws anything. */
 export async function loadSite() {
   settings = await api().site();
+}
+
+/** Gateways restart to close or open the site, so each reconnection asks whether they have.
+ * @param {() => void} onChange */
+export function followAccess(onChange) {
+  const ways = () => String([settings.access, settings.guests, settings.registration]);
+  let isFirst = true;
+  onConnection(async (state) => {
+    if (state !== "live") return;
+    const before = ways();
+    if (!isFirst) settings = await api().site();
+    isFirst = false;
+    if (ways() !== before) onChange();
+  });
 }
 
 /** The site's name and links, and what it has switched on. */

@@ -2,7 +2,8 @@
 
 import { Client, Refusal } from "../../client/index.js";
 import { setConnection } from "../state/connection.js";
-import { expire, onSession, token } from "../state/session.js";
+import { expire, me, onSession, token } from "../state/session.js";
+import { Topic } from "../state/topic.js";
 
 export { ConnectionError, Refusal } from "../../client/index.js";
 
@@ -17,20 +18,36 @@ export class Fault extends Refusal {
   }
 }
 
-// An open socket tells the server that its player is here, which is untrue of a wall display.
-const ownToken = () => ("spectator" in document.documentElement.dataset ? null : token());
+// The wall and the console do not act for the browser's player. They choose a token with `readAs`.
+const spectator = "spectator" in document.documentElement.dataset;
+
+/** @type {Topic<string>} */
+const refusedTokens = new Topic();
+export const onTokenRefused = refusedTokens.on;
 
 // The site stores its receipts and words its own verdict, with the client's checks.
 const client = new Client(location.origin, {
-  token: ownToken(),
+  token: spectator ? null : token(),
   checkDice: false,
   socket: true,
+  spectator,
   onConnection: setConnection,
-  onSignedOut: expire,
+  onSignedOut(refused, refusal) {
+    expire(refused, refusal);
+    refusedTokens.tell(refused);
+  },
 });
-onSession(() => {
-  client.token = ownToken();
+onSession((before) => {
+  if (spectator) return;
+  // A guest who registers keeps their token, but their socket stays a guest's until it reconnects.
+  if (before?.player.guest && !me()?.guest) client.token = null;
+  client.token = token();
 });
+
+/** @param {string | null} token */
+export function readAs(token) {
+  client.token = token;
+}
 
 /** One try, for what a person would rather repeat themselves. */
 export const once = client.with({ patience: 0 });
@@ -49,8 +66,8 @@ export function api(signal, onDelay) {
   return client.with({ patience: Number.POSITIVE_INFINITY, signal, onRetry });
 }
 
-/** Speaks for a session that the tab no longer has. @param {string} token @param {number} patience */
-export const formerClient = (token, patience) => new Client(location.origin, { token, patience });
+/** Speaks without the tab's session. @param {string | null} token @param {number} patience */
+export const otherClient = (token, patience) => new Client(location.origin, { token, patience });
 
 /** @param {string} path @param {AbortSignal} [signal] */
 export const read = (path, signal) => api(signal).request("GET", path);

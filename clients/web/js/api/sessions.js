@@ -2,7 +2,8 @@
 
 import { expiry, me, noteExpiry, setSession, token } from "../state/session.js";
 import { recall, remember } from "../storage.js";
-import { formerClient, once, Refusal, refusedWith } from "./client.js";
+import { isAdmitted } from "./access.js";
+import { once, otherClient, Refusal, refusedWith } from "./client.js";
 import { hasShortOffers } from "./start.js";
 
 const BAN_POLL_MS = 10_000;
@@ -21,7 +22,7 @@ async function withdraw(client, { offers, search }) {
 
 /** For just before this browser changes to another player. */
 export async function prepareToSwitch() {
-  if (me()) await withdraw(once, leftBehind());
+  if (me() && isAdmitted()) await withdraw(once, leftBehind());
 }
 
 /** Signs this browser out at once. The server is told as soon as it can be reached. */
@@ -40,7 +41,7 @@ export function revokeSessions() {
 
 /** @param {string} ended a token @param {LeftBehind} left */
 async function revoke(ended, left) {
-  const client = formerClient(ended, Number.POSITIVE_INFINITY);
+  const client = otherClient(ended, Number.POSITIVE_INFINITY);
   await withdraw(client, left);
   await client.request("DELETE", "/v1/sessions/current").catch((error) => {
     if (!(error instanceof Refusal)) throw error;
@@ -65,7 +66,7 @@ export async function checkBan() {
   if (!session) return;
   const isStillKept = () => expiry()?.session?.token === session.token;
   try {
-    await formerClient(session.token, 0).me();
+    await otherClient(session.token, 0).me();
     if (isStillKept()) setSession(session);
   } catch (error) {
     if (!(error instanceof Refusal && refusedWith(error, "unauthenticated"))) throw error;

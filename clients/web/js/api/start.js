@@ -1,4 +1,4 @@
-/** Ways into a game. A visitor becomes a guest on the way. */
+/** Ways into a game. A visitor becomes a guest on the way, unless `asPlayer` has them sign in. */
 
 import { keepCommitment } from "../fair/receipts.js";
 import { activeGames } from "../state/mine.js";
@@ -28,7 +28,7 @@ export const startGame = (offer, opponents, signal) =>
   sitDown(() =>
     opponents.length
       ? api(signal).challenge(offer.rules, opponents, termsOf(offer)).catch(blameOne(opponents))
-      : api(signal).start(offer.rules, { practice: offer.practice }),
+      : api(signal).start(offer.rules, { practice: offer.practice, private: offer.private }),
   );
 
 /** @param {Api.Game} game @param {AbortSignal} signal */
@@ -95,11 +95,13 @@ function noteOffer(offer) {
 }
 
 /** @param {Api.Offer} offer */
-const termsOf = ({ practice, turn_seconds, expires_in, auto_claim }) => ({
-  practice,
-  turnSeconds: turn_seconds,
-  expiresIn: expires_in,
-  autoClaim: auto_claim || undefined,
+const termsOf = (offer) => ({
+  practice: offer.practice,
+  turnSeconds: offer.turn_seconds,
+  expiresIn: offer.expires_in,
+  autoClaim: offer.auto_claim || undefined,
+  private: offer.private,
+  rated: !offer.friendly,
 });
 
 /** @param {() => Promise<Api.Game>} join */

@@ -42,6 +42,9 @@ declare namespace Api {
   type NamedBoard = Schemas["NamedBoard"];
   type NamedBoardInfo = Schemas["NamedBoardInfo"];
   type Tally = Pick<Rival, "wins" | "ties" | "losses">;
-  type Terms = Pick<Game, "rules" | "practice" | "turn_seconds" | "auto_claim">;
+  type Terms = Pick<
+    Game,
+    "rules" | "practice" | "turn_seconds" | "auto_claim" | "private" | "friendly"
+  >;
   type Offer = Terms & { expires_in: number | null };
 }

@@ -1,6 +1,7 @@
 /** The operator's token, and the requests that are made with it. */
 
 import { Client } from "../../client/index.js";
+import { readAs } from "../api/client.js";
 import { Topic } from "../state/topic.js";
 
 /** @typedef {Api.Schemas["Operator"]} Operator */
@@ -19,6 +20,9 @@ const client = new Client(location.origin, {
   patience: 3,
   onSignedOut: signOut,
 });
+
+// The replay and the review are the site's own pages, which read through the site's client.
+readAs(client.token);
 
 export const operator = () => current;
 export const onOperator = changes.on;
@@ -47,12 +51,14 @@ export async function signIn(token) {
     "/v1/admin/me",
   );
   client.token = token;
+  readAs(token);
   sessionStorage.setItem(KEY, token);
   changes.tell();
 }
 
 export function signOut() {
   [current, client.token] = [undefined, null];
+  readAs(null);
   sessionStorage.removeItem(KEY);
   changes.tell();
 }

@@ -9,7 +9,7 @@ import { dropdown, field, form } from "../parts/form.js";
 import { actionButton } from "../parts/notices.js";
 import { moment, t } from "../text/language.js";
 import { listedName, rulesName } from "../text/rules.js";
-import { correctionOf, explain } from "../text/wording.js";
+import { correctionOf, dotted, explain, marksOf } from "../text/wording.js";
 import { fetchRaw, get } from "./admin.js";
 import { periodOf } from "./periods.js";
 import { pagedSheet, playerLink } from "./sheet.js";
@@ -127,13 +127,11 @@ export async function gamesSection(filters, signal) {
 
 /** @param {Summary} game */
 export const endingOf = (game) =>
-  [
+  dotted(
     game.ending ? say(`ending_${game.ending}`) : say(`status_${game.status}`),
-    game.practice && t("terms.practice"),
+    marksOf(game),
     correctionOf(game),
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  );
 
 /** @param {Summary} game */
 const cellsOf = (game) => [

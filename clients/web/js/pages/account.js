@@ -1,3 +1,4 @@
+import { isAdmitted } from "../api/access.js";
 import { site } from "../api/catalogue.js";
 import { api, Fault, once, refusedWith } from "../api/client.js";
 import { signOut } from "../api/sessions.js";
@@ -9,6 +10,7 @@ import { field, form, newPasswordFields, tick } from "../parts/form.js";
 import { inTurn } from "../parts/in-turn.js";
 import { actionButton, complain, notify } from "../parts/notices.js";
 import { pagedList } from "../parts/paged.js";
+import { registerLink } from "../parts/ways-in.js";
 import { connection, onConnection } from "../state/connection.js";
 import { activeGames } from "../state/mine.js";
 import { onRenamed, rename } from "../state/players.js";
@@ -36,12 +38,13 @@ export async function accountPage({ signal, redraw }, player) {
   onConnection((state) => isLoading && state === "lost" && redraw(), signal);
   const [account, blocked] = await Promise.all([
     api(signal).me(),
-    pagedList(
-      "/v1/me/blocks?limit=20",
-      (players) => players.map(blockedRow),
-      t("account.nobody_blocked"),
-      signal,
-    ),
+    isAdmitted() &&
+      pagedList(
+        "/v1/me/blocks?limit=20",
+        (players) => players.map(blockedRow),
+        t("account.nobody_blocked"),
+        signal,
+      ),
   ]);
   isLoading = false;
 
@@ -64,15 +67,15 @@ export async function accountPage({ signal, redraw }, player) {
       "section",
       { class: "panel flow" },
       h("h2", {}, playerName(account)),
-      h("p", {}, account.email ?? t(account.external ? "account.external" : "table.keep")),
+      h("p", {}, account.email ?? whyNoAddress(account)),
       hasMail && Boolean(account.email) && confirmationState(account, redraw),
       hasMail && account.email_confirmed && reminderSwitch(account),
       h(
         "div",
         { class: "actions" },
-        account.guest &&
-          h("a", { class: "button primary", href: "#/register" }, t("register.title")),
-        h("a", { class: "button", href: `#/player/${account.id}` }, t("account.profile")),
+        account.guest && registerLink({ class: "button primary" }),
+        isAdmitted() &&
+          h("a", { class: "button", href: `#/player/${account.id}` }, t("account.profile")),
         actionButton(t("account.download"), async () =>
           download(`${site().name.toLowerCase()}-${account.id}.json`, [
             JSON.stringify(await once.myData(), null, 1),
@@ -82,12 +85,13 @@ export async function accountPage({ signal, redraw }, player) {
       ),
     ),
     !account.guest &&
+      !account.name_locked &&
       h("section", { class: "panel" }, h("h2", {}, t("rename.title")), nameForm(account)),
     Boolean(account.email) && [
       h("section", { class: "panel" }, h("h2", {}, t("email.title")), emailForm(hasMail, redraw)),
       h("section", { class: "panel" }, h("h2", {}, t("password.title")), passwordForm(redraw)),
     ],
-    h("section", {}, h("h2", {}, t("account.blocked")), blocked),
+    blocked && h("section", {}, h("h2", {}, t("account.blocked")), blocked),
     h(
       "section",
       { class: "flow" },
@@ -100,6 +104,12 @@ export async function accountPage({ signal, redraw }, player) {
       ),
     ),
   );
+}
+
+/** @param {Api.Me} account */
+function whyNoAddress({ external, guest }) {
+  if (external) return t("account.external");
+  return guest && t(site().registration ? "table.keep" : "account.guest");
 }
 
 /** @param {Api.Player} player @param {AbortSignal} signal */

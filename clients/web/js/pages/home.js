@@ -1,5 +1,5 @@
 import { CARDS, setsInUse } from "../api/boards.js";
-import { featured, ruleSets } from "../api/catalogue.js";
+import { featured, ruleSets, site } from "../api/catalogue.js";
 import { startGame } from "../api/start.js";
 import { go } from "../navigation.js";
 import { liveBoard } from "../parts/board.js";
@@ -9,6 +9,7 @@ import { gameRows } from "../parts/game-rows.js";
 import { inTurn } from "../parts/in-turn.js";
 import { liveMark } from "../parts/live-mark.js";
 import { actionButton, complain } from "../parts/notices.js";
+import { asPlayer, registerLink } from "../parts/ways-in.js";
 import { activeGames, onMine, waitsForMe } from "../state/mine.js";
 import { onRenamed } from "../state/players.js";
 import { me } from "../state/session.js";
@@ -84,7 +85,8 @@ function hero(sets, signal) {
       );
       go(`/game/${game.id}`);
     };
-    return actionButton(t("home.play", { rules: rulesName(rules) }), start, { class: style });
+    const label = t("home.play", { rules: rulesName(rules) });
+    return actionButton(label, asPlayer(`play ${rules}`, start, signal), { class: style });
   };
   const registered = me()?.guest === false;
   return h(
@@ -104,7 +106,7 @@ function hero(sets, signal) {
         h("a", { class: "button", href: "#/tournaments" }, t("cups.title")),
       ),
       !registered &&
-        h("p", {}, t("home.as_guest"), " ", h("a", { href: "#/register" }, t("home.register"))),
+        h("p", {}, site().guests && t("home.as_guest"), " ", registerLink({}, t("home.register"))),
     ),
     h("div", { class: "emblem", "aria-hidden": true }, diceRow([5, 3, 5, 1, 5], [0, 2, 4])),
   );

@@ -9,7 +9,7 @@ import { isOpen, onMine } from "../state/mine.js";
 import { me } from "../state/session.js";
 import { list, moment, t } from "../text/language.js";
 import { rulesName } from "../text/rules.js";
-import { nameOf, playerName } from "../text/wording.js";
+import { dotted, marksOf, nameOf, playerName } from "../text/wording.js";
 import { cupName } from "../tournament/parts.js";
 
 /** @param {Api.InboxItem} item @param {Api.Game} game */
@@ -96,7 +96,7 @@ const row = (item, text, game, isNew) =>
         "span",
         { class: "what" },
         h("strong", {}, text),
-        h("small", {}, moment(item.at)),
+        h("small", {}, dotted(game && marksOf(game), moment(item.at))),
         item.kind === "finished" && game && scoreLine(game),
       ),
       isNew && h("span", { class: "tag urgent" }, t("inbox.new")),

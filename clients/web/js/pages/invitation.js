@@ -1,5 +1,6 @@
 /** A link that anyone can accept: its maker shares it and waits, and a visitor takes it up. */
 
+import { mustSignIn } from "../api/access.js";
 import { meetRules } from "../api/catalogue.js";
 import { api, once, Refusal, read, refusedWith, serverNow } from "../api/client.js";
 import { acceptInvitation, hasShortClock, withdrawInvitation } from "../api/start.js";
@@ -7,11 +8,12 @@ import { entrance, go } from "../navigation.js";
 import { diceRow } from "../parts/dice.js";
 import { fill, h } from "../parts/dom.js";
 import { actionButton, notify, reportDelay } from "../parts/notices.js";
+import { asPlayer } from "../parts/ways-in.js";
 import { onMine } from "../state/mine.js";
 import { me } from "../state/session.js";
 import { duration, moment, t } from "../text/language.js";
 import { rulesName } from "../text/rules.js";
-import { playerName, termsOf } from "../text/wording.js";
+import { linkTerms, playerName } from "../text/wording.js";
 
 /** @typedef {import("../parts/dom.js").Child} Child */
 
@@ -24,7 +26,7 @@ export async function invitationPage({ id, signal, retitle }) {
   const invitation = await api(signal).invitation(id).catch(nullIfGone);
   if (invitation) await meetRules([invitation], signal);
   const page = h("section", { class: "felt invitation" });
-  const terms = invitation && `${rulesName(invitation.rules)} · ${termsOf(invitation)}`;
+  const terms = invitation && `${rulesName(invitation.rules)} · ${linkTerms(invitation)}`;
   /** @param {string} title @param {Child[]} children */
   function show(title, ...children) {
     const heading = h("h1", { tabindex: -1 }, title);
@@ -52,10 +54,12 @@ export async function invitationPage({ id, signal, retitle }) {
   const maker = invitation.player.id;
   const mine = maker === me()?.id;
   const expiresAt = Date.parse(invitation.expires_at);
+  // Others cannot tell whether a private link has been withdrawn or accepted.
+  const endedEarly = invitation.private && !mine ? "closed" : "withdrawn";
   let open = true;
   let accepting = false;
 
-  /** @param {"withdrawn" | "expired"} how */
+  /** @param {"withdrawn" | "expired" | "closed"} how */
   function close(how) {
     if (!open) return;
     open = false;
@@ -71,7 +75,7 @@ export async function invitationPage({ id, signal, retitle }) {
       .catch(nullIfGone)
       .catch(() => invitation);
     if (!open || accepting || signal.aborted) return;
-    if (!latest) close(serverNow() + CLOCK_DOUBT_MS < expiresAt ? "withdrawn" : "expired");
+    if (!latest) close(serverNow() + CLOCK_DOUBT_MS < expiresAt ? endedEarly : "expired");
     else if (latest.game) {
       open = false;
       if (mine) go(`/game/${latest.game}`, { replace: true });
@@ -117,9 +121,11 @@ export async function invitationPage({ id, signal, retitle }) {
   }
   return show(
     t("invitation.from", { name: playerName(invitation.player) }),
-    actionButton(t("table.accept"), accept, { class: "button gold" }),
+    actionButton(t("table.accept"), asPlayer("accept", accept, signal), { class: "button gold" }),
     until,
+    mustSignIn() && h("p", {}, t("invitation.sign_in_first")),
     me()?.guest !== false &&
+      !mustSignIn() &&
       h(
         "p",
         {},

@@ -1,12 +1,13 @@
 /** The form that makes a tournament. */
 
 import { randomHex } from "../../client/client.js";
-import { offeredSets } from "../api/catalogue.js";
+import { offeredSets, site } from "../api/catalogue.js";
 import { api } from "../api/client.js";
 import { entrance, go } from "../navigation.js";
 import { h } from "../parts/dom.js";
 import { choices, dropdown, field, form, rulesChoice } from "../parts/form.js";
 import { reportDelay } from "../parts/notices.js";
+import { registerLink } from "../parts/ways-in.js";
 import { me } from "../state/session.js";
 import { duration, t } from "../text/language.js";
 
@@ -17,18 +18,14 @@ const PACES = [30, 60, 120, 300, 3600, 86_400];
 export async function organisePage({ signal }) {
   const title = h("h1", {}, t("organise.title"));
   if (me()?.guest !== false) {
-    const register = h(
-      "a",
-      { class: "button primary", href: entrance("register") },
-      t("register.title"),
-    );
+    const register = registerLink({ class: "button primary" });
     const signIn = h("a", { class: "button", href: entrance("sign-in") }, t("sign_in.title"));
     const ways = h("div", { class: "actions" }, register, signIn);
     return h(
       "div",
       { class: "panel narrow flow" },
       title,
-      h("p", {}, t("organise.register")),
+      h("p", {}, t("organise.register"), " ", site().guests && t("organise.guests")),
       ways,
     );
   }

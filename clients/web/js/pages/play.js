@@ -1,6 +1,7 @@
 /** Setting up a game: alone, against bots or players, or by a link. The address keeps the choices. */
 
 import { randomHex } from "../../client/client.js";
+import { mustSignIn } from "../api/access.js";
 import { offeredSets } from "../api/catalogue.js";
 import { api, read } from "../api/client.js";
 import { invite, startGame, usualLife } from "../api/start.js";
@@ -9,6 +10,7 @@ import { fill, h } from "../parts/dom.js";
 import { choices, dropdown, form, rulesChoice, tick } from "../parts/form.js";
 import { notify, reportDelay } from "../parts/notices.js";
 import { playerSearch } from "../parts/player-search.js";
+import { asPlayer } from "../parts/ways-in.js";
 import { me } from "../state/session.js";
 import { duration, t } from "../text/language.js";
 import { playerName, textOr } from "../text/wording.js";
@@ -54,6 +56,8 @@ export async function playPage({ query, signal }) {
       life: chosenLife === null ? "longest" : String(chosenLife ?? ""),
       claim: autoClaim.checked ? "yes" : "",
       practice: practice.checked ? "yes" : "",
+      private: isPrivate.checked ? "yes" : "",
+      friendly: friendly.checked ? "yes" : "",
     });
 
   const botChoice = choices(
@@ -69,7 +73,7 @@ export async function playPage({ query, signal }) {
       bot = id;
     },
   );
-  const players = opponentPicker(opponents, bots, noteChoices, signal);
+  const players = opponentPicker(opponents, bots, takeChange, signal);
   const pace = dropdown(
     "pace",
     t("play.pace"),
@@ -83,6 +87,9 @@ export async function playPage({ query, signal }) {
   const practice = h("input", { type: "checkbox", checked: terms.practice });
   const autoClaim = h("input", { type: "checkbox", checked: query.has("claim") });
   const claiming = tick(autoClaim, t("play.auto_claim"), t("play.auto_claim_help"));
+  const isPrivate = h("input", { type: "checkbox", checked: query.has("private") });
+  const friendly = h("input", { type: "checkbox", checked: query.has("friendly") });
+  const unrating = tick(friendly, t("terms.friendly"), t("play.friendly_help"));
   const life = h("div");
   /** Undefined until the player chooses, and null for as long as can be.
    * @type {number | null | undefined} */
@@ -90,6 +97,20 @@ export async function playPage({ query, signal }) {
   const lifeSeconds = () => (chosenLife === undefined ? usualLife(terms) : chosenLife);
   /** The same offer from this form is the same link, however often it is sent. */
   const keys = new Map();
+
+  /** Only a public duel between registered players is. */
+  function mayBeRated() {
+    if (practice.checked || isPrivate.checked) return false;
+    // A guest may register before anybody accepts their link.
+    if (kind !== "players") return kind === "link";
+    const isRegistered = me()?.guest === false || mustSignIn();
+    return isRegistered && opponents.length < 2 && !opponents.some((one) => one.bot || one.guest);
+  }
+
+  function takeChange() {
+    unrating.hidden = !mayBeRated();
+    noteChoices();
+  }
 
   function showLife() {
     const longest = kind === "link" ? duration(LONGEST_LINK_LIFE) : t("play.no_limit");
@@ -119,6 +140,8 @@ export async function playPage({ query, signal }) {
     const agreed = {
       ...terms,
       practice: practice.checked,
+      private: isPrivate.checked,
+      friendly: friendly.checked && mayBeRated(),
       turn_seconds: timed ? terms.turn_seconds : null,
       auto_claim: autoClaim.checked && !claiming.hidden,
       expires_in: timed ? lifeSeconds() : null,
@@ -132,7 +155,7 @@ export async function playPage({ query, signal }) {
     go(`/game/${(await startGame(agreed, ids, signal)).id}`);
   }
 
-  const setup = form("", begin, [
+  const setup = form("", asPlayer("begin", begin, signal), [
     rulesChoice(sets, terms.rules, (id) => {
       terms.rules = id;
     }),
@@ -153,6 +176,8 @@ export async function playPage({ query, signal }) {
     life,
     claiming,
     tick(practice, t("terms.practice"), t("play.practice_help")),
+    tick(isPrivate, t("terms.private"), t("play.private_help")),
+    unrating,
   ]);
 
   /** @param {string} chosen */
@@ -162,6 +187,7 @@ export async function playPage({ query, signal }) {
     players.hidden = kind !== "players";
     pace.hidden = kind !== "players" && kind !== "link";
     life.hidden = pace.hidden;
+    unrating.hidden = !mayBeRated();
     showLife();
     const label =
       { players: t("play.challenge"), link: t("play.make_link") }[kind] ?? t("play.start");
@@ -169,7 +195,7 @@ export async function playPage({ query, signal }) {
   }
 
   choose(kind);
-  setup.addEventListener("change", noteChoices);
+  setup.addEventListener("change", takeChange);
   const title = h(
     "div",
     { class: "section-title" },

@@ -20,6 +20,14 @@ export async function registerPage({ query, signal }) {
       h("p", {}, t("register.signed_in", { name: player.name })),
       h("a", { class: "button", href: "#/account" }, t("account.title")),
     );
+  if (!site().registration)
+    return h(
+      "div",
+      { class: "panel narrow flow" },
+      h("h1", {}, t("register.closed")),
+      h("p", {}, t("register.closed_help")),
+      h("a", { class: "button", href: entrance("sign-in") }, t("sign_in.title")),
+    );
   const captcha = site().captcha ? new Captcha(signal) : null;
   await captcha?.show();
 

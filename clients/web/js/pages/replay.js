@@ -9,7 +9,7 @@ import { scorecard } from "../table/scorecard.js";
 import { verdict } from "../table/verdict.js";
 import { moment, t } from "../text/language.js";
 import { rulesName } from "../text/rules.js";
-import { narrate } from "../text/wording.js";
+import { dotted, marksOf, narrate } from "../text/wording.js";
 
 const STEP_MS = 900;
 
@@ -82,7 +82,7 @@ export async function replayPage({ id, query, signal }) {
       "div",
       { class: "heading" },
       h("h1", {}, t("replay.title")),
-      h("p", {}, `${rulesName(game.rules)} · ${moment(game.created_at)}`),
+      h("p", {}, dotted(rulesName(game.rules), marksOf(game), moment(game.created_at))),
     ),
     h(
       "section",

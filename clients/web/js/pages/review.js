@@ -11,7 +11,7 @@ import { whyCoachWaits } from "../table/hint.js";
 import { loadGame } from "../table/live-game.js";
 import { moment, number, signed, t } from "../text/language.js";
 import { rulesName } from "../text/rules.js";
-import { advice, explain, nameOf } from "../text/wording.js";
+import { advice, dotted, explain, marksOf, nameOf } from "../text/wording.js";
 
 const DECISIONS_SHOWN = 3;
 /** Anything cheaper would be shown as 0.0. */
@@ -69,7 +69,7 @@ export async function reviewPage({ id, query, signal }) {
         "div",
         { class: "heading" },
         h("h1", {}, t("review.title")),
-        h("p", {}, `${rulesName(game.rules)} · ${moment(game.created_at)}`),
+        h("p", {}, dotted(rulesName(game.rules), marksOf(game), moment(game.created_at))),
       ),
       h("a", { href: `#/game/${id}` }, t("replay.to_table")),
     ),

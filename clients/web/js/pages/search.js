@@ -1,5 +1,6 @@
 /** Play now: a search for any opponent. The server holds it, so a reload or another tab finds it. */
 
+import { mustSignIn } from "../api/access.js";
 import { meetRules, offeredSets } from "../api/catalogue.js";
 import { api, once } from "../api/client.js";
 import {
@@ -19,6 +20,7 @@ import { diceRow } from "../parts/dice.js";
 import { fill, h } from "../parts/dom.js";
 import { choices, form, rulesChoice } from "../parts/form.js";
 import { actionButton, complain, reportDelay } from "../parts/notices.js";
+import { asPlayer, registerLink } from "../parts/ways-in.js";
 import { me } from "../state/session.js";
 import { duration, t } from "../text/language.js";
 import { rulesName } from "../text/rules.js";
@@ -30,8 +32,7 @@ const BOT = "bot-strong";
 
 /** A visitor becomes a guest by searching. */
 const guestNote = () =>
-  me()?.guest !== false &&
-  h("p", {}, t("now.guest"), " ", h("a", { href: "#/register" }, t("register.title")));
+  me()?.guest !== false && !mustSignIn() && h("p", {}, t("now.guest"), " ", registerLink());
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function searchPage({ query, signal }) {
@@ -48,6 +49,7 @@ export async function searchPage({ query, signal }) {
   const body = h("div");
   const count = h("p", { role: "status" });
   const bot = actionButton(t("now.bot"), playBot, { class: "button gold" });
+  const submit = asPlayer("search", find, signal);
 
   /** @param {number} seconds */
   function waiting(seconds) {
@@ -111,21 +113,22 @@ export async function searchPage({ query, signal }) {
       body.querySelector(`[value="${seconds}"] ~ small`)?.replaceChildren(waiting(seconds));
   }
 
+  async function find() {
+    await bePlayer();
+    // Noted first, since the player may leave before the answer comes.
+    noteSearching(true);
+    await press(api(signal, reportDelay).search(rules, pace)).catch((error) => {
+      if (!signal.aborted) noteSearching(false);
+      throw error;
+    });
+  }
+
   function ask() {
     const paces = PACES.map((seconds) => ({
       value: String(seconds),
       label: duration(seconds),
       help: waiting(seconds),
     }));
-    const submit = async () => {
-      await bePlayer();
-      // Noted first, since the player may leave before the answer comes.
-      noteSearching(true);
-      await press(api(signal, reportDelay).search(rules, pace)).catch((error) => {
-        if (!signal.aborted) noteSearching(false);
-        throw error;
-      });
-    };
     const setup = form(t("now.find"), submit, [
       rulesChoice(sets, rules, (id) => {
         rules = id;

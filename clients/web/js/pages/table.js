@@ -24,7 +24,16 @@ import { Tray } from "../table/tray.js";
 import { Voice } from "../table/voice.js";
 import { t } from "../text/language.js";
 import { boxName, rulesName } from "../text/rules.js";
-import { correctionOf, forfeitsOf, nameOf, openUntil, standing, termsOf } from "../text/wording.js";
+import {
+  correctionOf,
+  dotted,
+  forfeitsOf,
+  marksOf,
+  nameOf,
+  openUntil,
+  standing,
+  termsOf,
+} from "../text/wording.js";
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function tablePage({ id, signal }) {
@@ -165,7 +174,10 @@ class Table {
     this.page.toggleAttribute("data-busy", !this.#hand.idle);
     this.#hint.forgetIfStale();
     this.#dropOldQuestions();
-    this.#terms.textContent = correctionOf(game) || termsOf(game, this.#counts);
+    const correction = correctionOf(game);
+    this.#terms.textContent = correction
+      ? dotted(marksOf(game), correction)
+      : termsOf(game, this.#counts);
     this.#showTray();
     this.#showCard(shown);
     this.#showAside(shown);

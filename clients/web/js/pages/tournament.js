@@ -8,6 +8,7 @@ import { confirmed } from "../parts/confirm.js";
 import { fill, h } from "../parts/dom.js";
 import { liveMark } from "../parts/live-mark.js";
 import { actionButton, notify, reportDelay } from "../parts/notices.js";
+import { asPlayer } from "../parts/ways-in.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
 import { followTournament, isOver, myGame } from "../tournament/following.js";
@@ -105,7 +106,7 @@ export async function tournamentPage({ id, signal, retitle }) {
     fill(
       actions,
       game && h("a", { ...primary, href: `#/game/${game}` }, t("alert.go_play")),
-      isOpen && !mine && actionButton(t("cup.join"), join, primary),
+      isOpen && !mine && actionButton(t("cup.join"), asPlayer("join", join, signal), primary),
       isOpen && isMine && actionButton(t("cup.start"), start),
       goesOn && isIn && actionButton(t("cup.leave"), leave),
       goesOn && isMine && actionButton(t("cup.cancel"), cancel),

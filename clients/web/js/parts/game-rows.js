@@ -7,7 +7,9 @@ import { list, moment, t } from "../text/language.js";
 import { rulesName } from "../text/rules.js";
 import {
   correctionOf,
+  dotted,
   forfeitsOf,
+  marksOf,
   namedScores,
   nameOf,
   openUntil,
@@ -27,7 +29,7 @@ export async function gameRows(games, player, signal) {
     const title = names ? (player ? t("games.against", { names }) : names) : t("games.solo");
     const details = [
       rulesName(game.rules),
-      game.practice && t("terms.practice"),
+      marksOf(game),
       correctionOf(game),
       openUntil(game) || moment(game.created_at),
     ];
@@ -41,7 +43,7 @@ export async function gameRows(games, player, signal) {
           "span",
           { class: "what" },
           h("strong", {}, title),
-          h("small", {}, details.filter(Boolean).join(" · ")),
+          h("small", {}, dotted(...details)),
           others.length > 0 && scoreLine(game),
         ),
         standingTag(game),
@@ -62,4 +64,4 @@ export const standingTag = (game) =>
 /** @param {Api.Game} game */
 export const scoreLine = (game) =>
   ["playing", "finished"].includes(game.status) &&
-  h("small", {}, [namedScores(game), forfeitsOf(game)].filter(Boolean).join(" · "));
+  h("small", {}, dotted(namedScores(game), forfeitsOf(game)));

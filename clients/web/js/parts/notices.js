@@ -19,8 +19,10 @@ export function notify(text, { href, fault } = {}) {
   setTimeout(dismiss, SHOWN_MS);
 }
 
+export const clearNotices = () => slot("notices").replaceChildren();
+
 // A complaint is about the page on which it was made.
-addEventListener("hashchange", () => slot("notices").querySelector(".fault")?.remove());
+addEventListener("hashchange", () => document.querySelector("#notices .fault")?.remove());
 
 export const reportDelay = () => notify(t("prompt.delayed"), { fault: true });
 

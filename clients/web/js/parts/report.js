@@ -9,6 +9,7 @@ import { nameOf, playerName } from "../text/wording.js";
 import { h } from "./dom.js";
 import { choices, form } from "./form.js";
 import { notify } from "./notices.js";
+import { asPlayer } from "./ways-in.js";
 
 const MAX_TEXT = 1000;
 const KINDS = /** @type {const} */ (["cheating", "name", "other"]);
@@ -34,7 +35,7 @@ function button(suspects, game) {
   /** It is kept until it is sent, so that a slip onto Escape loses no words.
    * @type {HTMLDialogElement | undefined} */
   let dialog;
-  function open() {
+  async function open() {
     dialog ??= reportDialog(suspects(), game, () => {
       dialog = undefined;
     });
@@ -42,7 +43,8 @@ function button(suspects, game) {
     dialog.showModal();
   }
   const look = game ? "button quiet" : "button";
-  return h("button", { class: look, "data-key": "report", onclick: open }, t("report.button"));
+  const onclick = asPlayer("report", open);
+  return h("button", { class: look, "data-key": "report", onclick }, t("report.button"));
 }
 
 /** @param {Suspect[]} suspects @param {string | undefined} game @param {() => void} onSent */

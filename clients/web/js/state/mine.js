@@ -1,5 +1,6 @@
 /** The signed-in player's active games and inbox, kept up to date. */
 
+import { isAdmitted } from "../api/access.js";
 import { api, follow } from "../api/client.js";
 import { me, onSession, token } from "./session.js";
 import { Topic } from "./topic.js";
@@ -39,7 +40,7 @@ export function followMine() {
   onSession((before) => {
     if (before?.player.id !== me()?.id)
       apply({ type: "snapshot", games: [], inbox: { items: [], next: null, unread: 0 } });
-    if ((before?.token ?? null) !== token()) restart();
+    if ((before?.token ?? null) !== token() || before?.player.guest !== me()?.guest) restart();
   });
   restart();
 }
@@ -47,7 +48,7 @@ export function followMine() {
 function restart() {
   following.abort();
   following = new AbortController();
-  if (me()) follow(api(following.signal).watchMe(), apply);
+  if (me() && isAdmitted()) follow(api(following.signal).watchMe(), apply);
 }
 
 /** @param {Api.MeChange} change */

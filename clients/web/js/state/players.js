@@ -1,8 +1,9 @@
 /** The names that the page shows, kept up to date. */
 
+import { isAdmitted } from "../api/access.js";
 import { api, follow, read } from "../api/client.js";
 import { onConnection } from "./connection.js";
-import { me, setSession, token } from "./session.js";
+import { me, onSession, setSession, token } from "./session.js";
 import { Topic } from "./topic.js";
 
 const IDS_PER_REQUEST = 50;
@@ -34,9 +35,21 @@ export async function meetPlayers(games, signal) {
 }
 
 export function followNames() {
-  follow(api().watchNames(), rename);
+  /** @type {AbortController | undefined} */
+  let following;
+  function keepUp() {
+    if (!isAdmitted()) {
+      following?.abort();
+      following = undefined;
+    } else if (!following) {
+      following = new AbortController();
+      follow(api(following.signal).watchNames(), rename);
+    }
+  }
+  onSession(keepUp);
+  keepUp();
   onConnection(async (state) => {
-    if (state !== "live") return;
+    if (state !== "live" || !isAdmitted()) return;
     const ids = new Set([...players.keys(), me()?.id ?? ""].filter(Boolean));
     for (const player of await readPlayers([...ids]).catch(() => [])) rename(player);
   });

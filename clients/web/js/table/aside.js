@@ -1,8 +1,8 @@
 /** What lies beside the dice: the latest moves or the dice check, and the ways out of the game. */
 
-import { entrance } from "../navigation.js";
 import { h } from "../parts/dom.js";
 import { reportGameButton } from "../parts/report.js";
+import { registerLink } from "../parts/ways-in.js";
 import { me } from "../state/session.js";
 import { t } from "../text/language.js";
 import { narrate } from "../text/wording.js";
@@ -35,8 +35,8 @@ export function aside(game, shown, rules, giveUp) {
 }
 
 function offerToRegister() {
-  const link = h("a", { href: entrance("register") }, t("register.title"));
-  return h("p", { class: "panel" }, t("table.keep"), " ", link);
+  const link = registerLink();
+  return link && h("p", { class: "panel" }, t("table.keep"), " ", link);
 }
 
 /** @param {Api.Game} game @param {Api.Event[]} shown */

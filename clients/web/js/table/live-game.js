@@ -1,9 +1,11 @@
 /** A game followed as it happens: from the socket's events and from the replies to my moves. */
 
 import { ruleSet } from "../api/catalogue.js";
-import { api, follow, once } from "../api/client.js";
+import { api, Fault, follow, once, refusedWith } from "../api/client.js";
 import { connection } from "../state/connection.js";
 import { meetPlayers, playerWith } from "../state/players.js";
+import { me } from "../state/session.js";
+import { t } from "../text/language.js";
 import { evolve } from "./evolve.js";
 
 /** A bot answers in milliseconds; its moves are shown no faster than one can follow. */
@@ -18,9 +20,17 @@ const POLL_MS = 3000;
 const eventsOf = async (client, id, after = 0) =>
   (await client.request("GET", `/v1/games/${id}/events${after ? `?after=${after}` : ""}`)).items;
 
+/** A reminder's link may open in a browser that is not signed in. @param {unknown} error */
+function hintAtSignIn(error) {
+  const mayBeTheirs = refusedWith(error, "not_found") && me()?.guest !== false;
+  return Promise.reject(
+    mayBeTheirs ? new Fault(`${t("error.not_found")} ${t("table.if_private")}`) : error,
+  );
+}
+
 /** @param {string} id @param {AbortSignal} signal */
 export async function loadGame(id, signal) {
-  const game = await api(signal).game(id);
+  const game = await api(signal).game(id).catch(hintAtSignIn);
   const [events, rules] = await Promise.all([
     eventsOf(api(signal), game.id),
     ruleSet(game.rules, signal),

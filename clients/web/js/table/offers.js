@@ -8,7 +8,7 @@ import { h } from "../parts/dom.js";
 import { actionButton } from "../parts/notices.js";
 import { activeGames, onMine, waitsForMe } from "../state/mine.js";
 import { t } from "../text/language.js";
-import { nameOf } from "../text/wording.js";
+import { nameOf, termsOf } from "../text/wording.js";
 
 /** @typedef {import("./hand.js").Hand} Hand */
 
@@ -23,9 +23,10 @@ export function answers(seat, hand) {
 
 /** @param {Api.Game} game @param {Hand} hand @param {AbortSignal} signal */
 export function giveUpButton(game, hand, signal) {
+  const loss = game.private ? "give_up.private" : "give_up.loss";
   const words = {
     question: t("give_up.question"),
-    detail: t(game.seats.length > 1 ? "give_up.loss" : "give_up.solo"),
+    detail: t(game.seats.length > 1 ? loss : "give_up.solo"),
     yes: t("table.give_up"),
   };
   const giveUp = async () => (await confirmed(words, signal)) && hand.giveUp();
@@ -57,14 +58,14 @@ export function afterGame(game, seat, signal) {
  * @param {Api.Game} game */
 function rematchOffered(game) {
   /** @param {Api.Game} one */
-  const termsOf = ({ rules, practice, turn_seconds, auto_claim, seats }) =>
-    String([rules, practice, turn_seconds, auto_claim, seats.map(({ player }) => player).sort()]);
+  const kindOf = (one) =>
+    String([one.rules, termsOf(one), one.seats.map(({ player }) => player).sort()]);
   return activeGames().find(
     (one) =>
       one.status === "challenged" &&
       waitsForMe(one) &&
       one.created_at > game.created_at &&
-      termsOf(one) === termsOf(game),
+      kindOf(one) === kindOf(game),
   );
 }
 

@@ -12,17 +12,20 @@ const AWAITED_MS = 60_000;
 const POLL_MS = 500;
 
 /** @param {Api.Game} game @param {Api.Event[]} events */
-function whyUnrated({ seats, origin, voided, unrated }, events) {
+function whyUnrated({ seats, origin, voided, unrated, friendly }, events) {
   const threw = events.flatMap((event) => (event.type === "DiceRolled" ? [event.player] : []));
   const missed = seats.some(({ player, forfeited }) => forfeited && !threw.includes(player));
   if (voided || seats.some(({ disqualified }) => disqualified)) return null;
   if (unrated) return t("terms.unrated");
+  if (friendly) return t("rating.friendly");
   if (!threw.length) return t("rating.no_throw");
   return t(origin === "tournament" && missed ? "rating.no_show" : "rating.guest");
 }
 
 /** @param {Api.Game} game @param {Api.Event[]} events all of them @param {AbortSignal} signal */
-export function ratingChanges({ id, rules, seats, practice, voided, unrated }, events, signal) {
+export function ratingChanges(game, events, signal) {
+  const { id, rules, seats, practice, voided, unrated } = game;
+  if (game.private) return null;
   const people = seats.filter(({ player }) => !playerWith(player).bot);
   if (seats.length !== 2 || people.length !== 2 || practice || voided || unrated) return null;
   const endedAt = Date.parse(events.at(-1)?.at ?? "");
@@ -32,7 +35,7 @@ export function ratingChanges({ id, rules, seats, practice, voided, unrated }, e
     for (let pause = POLL_MS; ; pause *= 1.5) {
       /** @type {Api.Page<Api.RatingChange>} */
       const { items } = await read(`/v1/players/${player}/ratings/${rules}?limit=100`, signal);
-      const changes = items.filter(({ game }) => game === id);
+      const changes = items.filter((one) => one.game === id);
       if (changes[0]?.kind === "undone") return null;
       const change = changes.find(({ kind }) => kind === "played");
       if (change) {

@@ -43,15 +43,28 @@ export function periodName(period) {
   return `${month.charAt(0).toUpperCase()}${month.slice(1)} ${period.slice(0, 4)}`;
 }
 
+/** Joins those that are there. @param {(string | false | null | undefined | 0)[]} details */
+export const dotted = (...details) => details.filter(Boolean).join(" · ");
+
+/** Empty for an ordinary game. @param {Pick<Api.Terms, "practice" | "private" | "friendly">} terms */
+export const marksOf = (terms) =>
+  dotted(
+    terms.practice && t("terms.practice"),
+    terms.private && t("terms.private"),
+    terms.friendly && t("terms.friendly"),
+  );
+
 /** @param {Api.Terms} terms @param {boolean} [counts] false once it cannot reach a board */
-export function termsOf({ practice, turn_seconds, auto_claim }, counts = true) {
-  const pace = turn_seconds ? [t("terms.per_turn", { time: duration(turn_seconds) })] : [];
-  if (auto_claim) pace.push(t("terms.auto_claim"));
-  return [
-    t(practice ? "terms.practice" : counts ? "terms.ranked" : "terms.unranked"),
-    ...pace,
-  ].join(" · ");
-}
+export const termsOf = (terms, counts = true) =>
+  dotted(
+    marksOf(terms),
+    !terms.practice && !terms.private && t(counts ? "terms.ranked" : "terms.unranked"),
+    terms.turn_seconds && t("terms.per_turn", { time: duration(terms.turn_seconds) }),
+    terms.auto_claim && t("terms.auto_claim"),
+  );
+
+/** @param {Api.Invitation} link */
+export const linkTerms = (link) => termsOf({ ...link, friendly: link.rated === false });
 
 /** Empty unless it is a challenge that will expire. @param {Api.Game} game */
 export const openUntil = ({ status, expires_at }) =>
