@@ -18,7 +18,7 @@ from fivefold_ops.cli.site import check
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.site import translation
 from fivefold_ops.site.folder import branding, read
-from tests.support.site_folders import NAME, POLISH, SETTINGS, WHOLE, write
+from tests.support.site_folders import LOGO, NAME, POLISH, SETTINGS, WHOLE, write
 from tests.support.tools import ROOT
 
 PL = "languages/pl.json"
@@ -77,6 +77,11 @@ def test_files_as_people_save_them_give_the_same_site(tmp_path, whole):
         "languages/._pl.json": b"\0\5\x16\7",
     }
     assert branding(write(tmp_path, files)) == whole
+
+
+def test_a_logo_keeps_the_encoding_that_it_declares(tmp_path):
+    logo = f'<?xml version="1.0" encoding="iso-8859-1"?><!-- Café -->{LOGO}'.encode("latin-1")
+    assert branding(write(tmp_path, {"logo.svg": logo})).logo == logo
 
 
 @pytest.mark.parametrize("code", shipped())

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from litestar import Litestar, Response
+from litestar import Litestar, Request, Response
 from litestar.config.cors import CORSConfig
 from litestar.datastructures import State
 from litestar.exceptions import NotFoundException
@@ -83,8 +83,8 @@ def build_app(gateway: Gateway) -> ASGIApp:
     return moves_first(gateway, answering_head(app))
 
 
-def _not_found(request: Call, error: Exception) -> Response[Any]:
+def _not_found(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     wants_page = "application/xhtml+xml" in request.headers.get("accept", "")
     if wants_page and not request.scope["path"].startswith("/v1"):
-        return pages.missing_page(request)
+        return pages.missing_page(request.app.state.gateway)
     return problem_response(request, error)

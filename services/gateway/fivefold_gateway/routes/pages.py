@@ -10,6 +10,7 @@ from litestar.params import FromPath
 from litestar.response.base import ASGIResponse
 
 from fivefold.api.problems import Refusal
+from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http.call import Call
 from fivefold_gateway.web_files import LOGO
 
@@ -60,9 +61,9 @@ async def static(request: Call, name: FromPath[str]) -> ASGIResponse:
     return _serve(request, name.lstrip("/"))
 
 
-def missing_page(request: Call) -> Response[bytes]:
+def missing_page(gateway: Gateway) -> Response[bytes]:
     """The site, which then says in the reader's language that there is nothing at the address."""
-    content, _ = request.gateway.files["index.html"]
+    content, _ = gateway.files["index.html"]
     return Response(content, status_code=404, media_type="text/html", headers=_headers())
 
 

@@ -100,11 +100,12 @@ def _chosen(typed: tuple[str, ...], languages: Mapping[str, Language]) -> dict[s
 
 
 def _svg(path: Path) -> bytes:
-    text = _text(path).lstrip()
+    """Keeps the bytes, since an XML file names its own encoding."""
+    content = path.read_bytes()
     try:
-        root = ElementTree.fromstring(text)
-    except ElementTree.ParseError as error:
+        root = ElementTree.fromstring(content)
+    except (ElementTree.ParseError, LookupError) as error:
         raise ValueError(f"it is not an SVG image: {error}") from None
     if root.tag != f"{{{_SVG}}}svg":
         raise ValueError(f'it must begin with <svg xmlns="{_SVG}">, or no browser shows it')
-    return text.encode()
+    return content

@@ -47,8 +47,8 @@ def read(code: str, content: str) -> tuple[Language, list[str]]:
         return Language(code, base.name, {**base.texts, **texts}), mistakes
     locale = Locale.parse(code, sep="-")
     name = locale.get_display_name() or code
-    direction = "rtl" if locale.text_direction == "rtl" else "ltr"
-    return Language(code, name[0].title() + name[1:], texts, direction), mistakes
+    name, is_rtl = name[0].title() + name[1:], locale.text_direction == "rtl"
+    return Language(code, name, texts, "rtl" if is_rtl else "ltr"), mistakes
 
 
 def missing(language: Language) -> Iterator[str]:
