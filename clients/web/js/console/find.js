@@ -18,7 +18,7 @@ import { say } from "./texts.js";
 /** @typedef {Api.Schemas["GameSummary"]} Summary */
 
 const STATUSES = /** @type {const} */ (["challenged", "playing", "finished", "declined", "voided"]);
-const GAME_ID = /(?:^|\/)([0-9a-f]{2}[0-9a-v]{18})\b/;
+const GAME_ID = /(?:^|\/)((?:[0-9a-f]{2}|im)[0-9a-v]{18})\b/;
 
 /** @param {import("../navigation.js").Visit} visit */
 export async function findPage({ query, signal, redraw }) {
