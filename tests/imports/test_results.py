@@ -183,8 +183,8 @@ def test_a_closed_month_gets_an_amendment_and_all_survives_a_restore(moved_in, b
     site.settle()
     march = visitor.read("/v1/champions/yatzy")["items"][1]
     assert [row["score"] for row in (*march["rows"], march["champion"])] == [300, 310]
-    assert [(one["type"], one["player"]["name"]) for one in march["amendments"]] == [
-        ("import", "Bob")
+    assert [(one["imported"], one["player"]["name"]) for one in march["amendments"]] == [
+        (True, "Bob")
     ]
     [yacht] = visitor.read("/v1/champions/yacht")["items"]
     assert (yacht["rows"], yacht["champion"]["score"]) == ([], 99)

@@ -2444,13 +2444,15 @@ export interface components {
              * @description Which kind it is. Skip those that you do not know.
              * @enum {string}
              */
-            type: "void" | "unvoid" | "ban" | "unban" | "erase" | "import";
+            type: "void" | "unvoid" | "ban" | "unban" | "erase";
             /** @description The player. */
             player: components["schemas"]["Player"];
             /** @description A game's id. */
             game: string;
             /** @description A whole game was voided for another's sake. `player` is then a stand-in. The default is `false`. */
             bystander?: boolean;
+            /** @description An import brought this result in. `type` is then `unvoid`: a card now counts. The default is `false`. */
+            imported?: boolean;
         };
         /** Analysis */
         Analysis: {

@@ -51,7 +51,7 @@ ActionType = Literal[
     "import_results",
     "amend_month",
 ]
-AmendmentType = Literal["void", "unvoid", "ban", "unban", "erase", "import"]
+AmendmentType = Literal["void", "unvoid", "ban", "unban", "erase"]
 GameEnding = Literal[
     "completed", "gave_up", "timed_out", "removed", "declined", "withdrawn", "expired"
 ]
@@ -177,6 +177,10 @@ class Amendment(Struct, omit_defaults=True):
     game: fields.GameId
     bystander: Annotated[
         bool, doc("A whole game was voided for another's sake. `player` is then a stand-in.")
+    ] = False
+
+    imported: Annotated[
+        bool, doc("An import brought this result in. `type` is then `unvoid`: a card now counts.")
     ] = False
 
 

@@ -31,12 +31,13 @@ export async function championsPage({ signal }) {
 function monthRow(rules, { period, champion, rows: [first], amendments, reopened_at }) {
   const hasChanged =
     first && (first.game !== champion?.game || first.player.id !== champion.player.id);
-  const lines = amendments.map(({ at, type, player, bystander }) => {
+  const lines = amendments.map(({ at, type, player, bystander, imported }) => {
     const unnamed = type === "void" ? "void_whole" : "unvoid_whole";
+    const kind = imported ? "import" : type;
     return h(
       "li",
       {},
-      `${day(at)}: ${t(`amendment.${bystander ? unnamed : type}`, { name: playerName(player) })}`,
+      `${day(at)}: ${t(`amendment.${bystander ? unnamed : kind}`, { name: playerName(player) })}`,
     );
   });
   if (reopened_at) lines.unshift(h("li", {}, `${day(reopened_at)}: ${t("champions.reopened")}`));

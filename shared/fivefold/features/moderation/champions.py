@@ -166,10 +166,11 @@ class Champions:
             is_bystander = _is_bystander(row.player, one.correction)
             amendment = Amendment(
                 at=times.to_text(one.at),
-                type="import" if one.imported else cast(Any, one.type),
+                type="unvoid" if one.imported else cast(Any, one.type),
                 player=_UNNAMED if is_bystander else players[row.player],
                 game=row.game,
                 bystander=is_bystander,
+                imported=bool(one.imported),
             )
             # A game's bystanders all look the same.
             if amendment not in amendments[-1:]:
