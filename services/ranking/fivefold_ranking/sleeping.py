@@ -51,7 +51,7 @@ class _Sleeper:
         self._after_ms = after_ms
         self._memory = memory
         self._idle_since: dict[str, int] = {}
-        """Of each game in Redis, as last read. A move since then can only have made it later."""
+        """For each game in Redis, the earliest that it can be. It is read only once that is due."""
         self._listed_at = 0
         self._unread: list[str] = []
         self._due: list[str] = []
@@ -72,16 +72,17 @@ class _Sleeper:
         return Progress(asleep, again_in=_LOOK_SECONDS if is_soon else None)
 
     async def _list(self, limit: int | None) -> None:
-        """Lists the games in Redis, and notes those that are new to it or may be due."""
+        """Lists the games in Redis, and notes those that may be due."""
         key, now = self._partition.seeds, self._store.clock.now()
         pause = _PAUSE_MS_PER_PAGE_IF_SHORT if limit else _PAUSE_MS_PER_PAGE
         if 0 <= now - self._listed_at < len(self._idle_since) // _GAMES_PER_PAGE * pause:
             return
-        listed: dict[str, int] = {}
+        # A game that is new to the list has had a command since the last one.
+        listed, known, new_since = dict[str, int](), self._idle_since, min(self._listed_at, now)
         async for pairs in self._store.connection.pages(
             key, ("HSCAN", key), ("COUNT", _GAMES_PER_PAGE)
         ):
-            listed |= {game: self._idle_since.get(game, 0) for game in map(text, pairs[::2])}
+            listed |= {game: known.get(game, new_since) for game in map(text, pairs[::2])}
         self._idle_since, self._listed_at = listed, now
         until = self._latest_due(limit)
         self._unread = [game for game, since in listed.items() if since <= until]
@@ -111,6 +112,6 @@ class _Sleeper:
         fit = int(limit * _AWAKE_SHARE / _BYTES_PER_GAME / self._store.partitions)
         if len(self._idle_since) <= fit:
             return until
-        # A game that has not been read yet is most likely new.
+        # One whose time is still unknown must not make the others look recent.
         newest_first = sorted((since or now for since in self._idle_since.values()), reverse=True)
         return max(until, min(newest_first[fit], now - _AFTER_MS_IF_CROWDED))

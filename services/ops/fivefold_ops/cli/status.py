@@ -82,6 +82,7 @@ def _tell(found: Status, nouns: dict[str, str]) -> Iterator[object]:
             ),
         )
     archive = found.archive
+    asleep = next(filter(None, (one.fields.get("sleeping_games") for one in found.figures)), 0)
     yield ""
     yield (
         "The archive is off, so ended games stay in Redis."
@@ -90,6 +91,7 @@ def _tell(found: Status, nouns: dict[str, str]) -> Iterator[object]:
             f"Archive {archive.url}: {counted(archive.games, 'game')} and"
             f" {counted(archive.log_entries, 'log entry', 'log entries')} have left Redis,"
             f" {archive.waiting:,} wait, with {counted(len(archive.archivers), 'archiver')}."
+            f" Sleeping games: {asleep:,}."
         )
     )
     yield (
