@@ -65,18 +65,22 @@ def subscriber_findings(ledger, logs):
         yield f"{len(ends)} games finished, but the feed gave {len(fed)}, or other ones"
 
 
-def projection_findings(visitor, crowd, logs):
-    """Boards, profiles and lists of games, counted again from the acknowledgements."""
+def projection_findings(visitor, crowd, logs, boxes=None):
+    """Boards, profiles and lists of games, counted again from the acknowledgements.
+
+    `boxes` says how many each rule set has, if they are not the shipped ones.
+    """
+    boxes = boxes or {name: len(rules.boxes) for name, rules in RULES.items()}
     games = [commands[-1].reply for commands in crowd.ledger.acknowledged.values()]
     players = {session["player"]["id"]: session for session in crowd.sessions}
     ranked = [game for game in games if game["status"] == "finished" and not game["practice"]]
-    for rules in RULES:
+    for rules in boxes:
         cards, results = defaultdict(list), defaultdict(list)
         for game in (game for game in ranked if game["rules"] == rules):
             at = logs[game["id"]][-1]["at"] if logs[game["id"]] else ""
             for seat in game["seats"]:
                 results[seat["player"]].append(seat["result"])
-                if len(seat["card"]) == len(RULES[rules].boxes):
+                if len(seat["card"]) == boxes[rules]:
                     cards[seat["player"]].append((-seat["total"], at, game["id"], seat["player"]))
         boards = defaultdict(dict)
         for row in sorted(row for rows in cards.values() for row in rows):
