@@ -3,17 +3,27 @@
 import argparse
 import asyncio
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks import rig
 from benchmarks.filling import fill, new_guests
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.server import borrow
+
+
+class _Cost(NamedTuple):
+    """Of one whole command, with its start."""
+
+    seconds: float
+    cpu_seconds: float
+    size: int
 
 
 def main() -> None:
@@ -35,7 +45,7 @@ async def _measure(games: int, given: argparse.Namespace) -> dict[str, float]:
         data, folder = Path(name) / "data", Path(name) / "backups"
         async with borrow(data, None, create=True) as url:
 
-            async def back_up_after(count: int) -> tuple[float, int]:
+            async def back_up_after(count: int) -> _Cost:
                 archive = Folder(data).archive_url
                 await asyncio.to_thread(
                     fill, url, count, guests=players, archive_url=archive, project=False
@@ -46,19 +56,20 @@ async def _measure(games: int, given: argparse.Namespace) -> dict[str, float]:
             first = await back_up_after(games)
             later = [await back_up_after(given.new) for _ in range(given.rounds)]
     return {
-        "the first, seconds": first[0],
-        "the first, MB": first[1] / 1e6,
-        "a later one, seconds": median(seconds for seconds, _ in later),
-        "a later one, KB": median(size for _, size in later) / 1e3,
+        "the first, seconds": first.seconds,
+        "the first, MB": first.size / 1e6,
+        "a later one, seconds": median(one.seconds for one in later),
+        "a later one, CPU seconds": median(one.cpu_seconds for one in later),
+        "a later one, KB": median(one.size for one in later) / 1e3,
     }
 
 
-def _back_up(data: Path, folder: Path) -> tuple[float, int]:
-    """Returns the whole command's time, and the bytes that it has added."""
+def _back_up(data: Path, folder: Path) -> _Cost:
     words = ("backup", "--into", str(folder), "--data", str(data), "--json")
-    began = time.monotonic()
+    began, cpu = time.monotonic(), sum(os.times()[2:4])
     printed = subprocess.check_output([sys.executable, "-m", "fivefold_ops", *words])
-    return time.monotonic() - began, json.loads(printed)["added_bytes"]
+    seconds, cpu = time.monotonic() - began, sum(os.times()[2:4]) - cpu
+    return _Cost(seconds, cpu, json.loads(printed)["added_bytes"])
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import rich_click as click
 
 from fivefold.runtime import logs
 from fivefold.runtime.process import run_service
+from fivefold.store.opening import Store
 from fivefold_ops.io import output
 from fivefold_ops.launcher import services
 from fivefold_ops.settings import backups, options, parsers
@@ -129,8 +130,16 @@ def up(**given: Any) -> None:
     """Runs all services, on the embedded store unless --redis-url is given."""
     from fivefold_ops.launcher.up import run_all
 
+    def check_backup_folder(store: Store) -> None:
+        """A site that cannot be backed up must say so now, and not only in its log."""
+        if given["backup_into"]:
+            from fivefold_ops.backup.folder import Folder
+
+            (folder := Folder(given["backup_into"])).prepare()
+            folder.check_is_for(store.id)
+
     _start_logging("up", given)
-    run_service(run_all(given))
+    run_service(run_all(given, check_backup_folder))
 
 
 @click.command()

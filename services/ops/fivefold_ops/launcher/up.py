@@ -5,15 +5,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
-from pathlib import Path
 
 import httpx
 import structlog
 
 from fivefold.migrations.running import migrate
 from fivefold.store.errors import StoreError
-from fivefold.store.opening import open_store
-from fivefold_ops.backup.folder import Folder
+from fivefold.store.opening import Store, open_store
 from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import children, output
@@ -30,7 +28,8 @@ _COMPLAINT_SECONDS = 20
 log = structlog.get_logger()
 
 
-async def run_all(given: Options) -> None:
+async def run_all(given: Options, check: Callable[[Store], None]) -> None:
+    """`check` may refuse the store, before any service starts."""
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(services.listen(given))
         url = services.url_of(listener)
@@ -51,8 +50,7 @@ async def run_all(given: Options) -> None:
         async with opening as store:
             await services.check_rights(store)
             services.warn_of_weaknesses(store)
-            if given["backup_into"]:
-                _check_backup_folder(given["backup_into"], store.id)
+            check(store)
             await migrate(store)
             lacks_replicas = any(server.replicas_missing for server in store.servers)
             if memory_is_full := any(server.full for server in store.servers):
@@ -95,13 +93,6 @@ async def run_all(given: Options) -> None:
             await stack.enter_async_context(bot.running(_BOT_STOP_SECONDS))
         output.result({"url": url}, f"Fivefold is ready at {url}")
         await asyncio.Event().wait()
-
-
-def _check_backup_folder(path: Path, store: str) -> None:
-    """A site that cannot be backed up must say so now, and not only in its log."""
-    folder = Folder(path)
-    folder.prepare()
-    folder.check_is_for(store)
 
 
 async def _until_ready(

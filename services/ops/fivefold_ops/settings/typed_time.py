@@ -32,7 +32,7 @@ def _readings(text: str) -> set[datetime]:
     }
 
 
-def _zone(name: str, offset: int) -> tzinfo:
+def _zone(name: str | None, offset: int | None) -> tzinfo:
     if name and offset is None:
         raise ValueError("a name such as CST may be any of several zones")
     return timezone(timedelta(seconds=offset)) if offset else UTC
