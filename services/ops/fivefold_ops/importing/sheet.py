@@ -58,7 +58,7 @@ class Sheet:
         try:
             for raw in reader:
                 # Files that were joined together repeat the header.
-                if (cells := _trimmed(raw)) and cells != self._header:
+                if (cells := _trimmed(raw)) and (cells != self._header or width == 1):
                     flaw = _too_wide(len(cells), width)
                     cells += [""] * (width - len(cells))
                     found = blank | {name: cells[place] for name, place in self._places.items()}

@@ -106,7 +106,8 @@ async def append(store: Store, after: int, results: Sequence[Imported], reached:
 
     If the log no longer ends at `after`, it only returns False.
     """
-    args = (f"0-{after}", reached, _REACHED_MS, *map(streams.encode, results))
+    args: list[str | bytes | int] = [f"0-{after}", reached, _REACHED_MS]
+    args += map(streams.encode, results)
     return bool(await store.connection.run(_APPEND, [LOG.stream, REACHED], args, confirmed=True))
 
 
