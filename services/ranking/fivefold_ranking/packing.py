@@ -24,7 +24,7 @@ _LEADERS_KEPT = 3
 def packing(store: Store, archive_after: int) -> Job:
     wait_ms = max(_SHORTEST_WAIT_MS, min(archive_after * 1000, LONGEST_WAIT_MS))
     tried_at: dict[str, int] = {}
-    is_untidy = True
+    is_untidy = False
 
     async def step() -> Progress:
         nonlocal tried_at, is_untidy
