@@ -36,7 +36,8 @@ async def ranking(
 ) -> tuple[list[str], dict[str, int]]:
     """Returns the rows and each player's rank. `accounts` is the checkpoint in the account log."""
     key = (copy.id, id(asyncio.get_running_loop()))
-    board = _recent[key] = _recent.pop(key, None) or _Board()
+    board = _recent.setdefault(key, _Board())
+    _recent.move_to_end(key)
     async with board.lock:
         if board.rows is None:
             board.rows = (await packed.read_copy(store, generation, name, copy)).rows
