@@ -4,6 +4,8 @@ import asyncio
 import csv
 import io
 import json
+import re
+from importlib.resources import files
 
 import pytest
 
@@ -132,12 +134,11 @@ def test_an_archive_that_missed_the_upgrade_gets_it_when_it_is_next_used(dealer,
     void, good = (dealer.play(dealer.player()).id for _ in range(2))
     dealer.archive()
     correct(dealer, "void", void)
-    added = {"games": ("voided", "unrated"), "seats": ("disqualified", "counts", "result_counts")}
-    for table, columns in added.items():
-        for column in columns:
-            database.sql(f"ALTER TABLE {table} DROP COLUMN {column}")
-    for table in ("corrections", "record_checkpoint", "card_index"):
+    upgrade = files("fivefold.store.archive").joinpath("migrations/4.sql").read_text()
+    for table in re.findall(r"CREATE TABLE (\w+)", upgrade):
         database.sql(f"DROP TABLE {table}")
+    for table, column in re.findall(r"ALTER TABLE (\w+) ADD COLUMN (\w+)", upgrade):
+        database.sql(f"ALTER TABLE {table} DROP COLUMN {column}")
     database.sql("DELETE FROM fivefold_migrations WHERE number = 4")
     with Dealer(dealer.url, archive_url=database.url) as later:
         later.run(archived.catch_up(later.store))
