@@ -113,6 +113,7 @@ def test_while_the_archive_is_down_only_sleeping_games_wait(own, pair, archive, 
         assert ann.do("roll", ann.start())
         own.advance(days=1, seconds=61, outage=True)
         assert ann.events(awake["id"])[-1]["type"] == "ChallengeExpired"
+    until(lambda: ann.get(f"/v1/games/{solo['id']}").is_success)
     until(lambda: ann.try_to("roll", solo).is_success)
     until(lambda: ann.events(expiring["id"])[-1]["type"] == "ChallengeExpired")
 

@@ -210,6 +210,24 @@ def test_reseed_changes_every_seed_and_the_key_a_batch_at_a_time(dealer, monkeyp
     assert new_key != old_key
 
 
+@sqlite_only
+def test_reseed_keeps_the_old_key_for_games_that_it_cannot_reach(dealer, database):
+    put_to_sleep(dealer, dealer.game)
+    before = stored(dealer, dealer.game)
+    with database.down():
+        assert dealer.run(reseed(dealer.store, lambda _done, _total: None)).failed == [dealer.game]
+    with Dealer(dealer.url, archive_url=database.url) as later:
+        assert stored(later, dealer.game) == before
+
+
+@sqlite_only
+def test_a_restore_leaves_only_so_many_recent_games_awake(dealer, monkeypatch):
+    monkeypatch.setattr(sleep, "_RESTORED_AWAKE", 1)
+    dealer.run(sleep.put_restored_to_sleep(dealer.store, HOME, [dealer.game]))
+    dealer.run(sleep.put_restored_to_sleep(dealer.store, HOME, [dealer.start(dealer.ann)]))
+    assert dealer.ask("HKEYS", HOME.seeds) == [dealer.game.encode()]
+
+
 @pytest.mark.slow
 def test_a_store_that_is_set_back_still_has_the_games_that_slept_then(database, tmp_path):
     with (

@@ -4,14 +4,12 @@ Sleeping games are woken a batch at a time, and go back to sleep under a new sea
 """
 
 import asyncio
-from collections.abc import Sequence
 from contextlib import suppress
 
 from msgspec import Struct
 
 from fivefold.api.problems import Refusal
 from fivefold.batches import batched
-from fivefold.engine import queue
 from fivefold.engine.idempotency import new_key
 from fivefold.engine.sender import Sender, is_retryable
 from fivefold.features.games import keys, sealing, sleep, snapshot
@@ -51,26 +49,27 @@ async def reseed(store: Store, progress: Advance) -> Reseeded:
 async def _reseed_all(
     store: Store, sender: Sender, snapshots: list[Snapshot], report: Reseeded, progress: Advance
 ) -> None:
-    awake = sorted(game for one in snapshots for game in one.seeded)
-    done, total = 0, len(awake) + sum(len(one.asleep) for one in snapshots)
-
-    async def reseed_batch(games: Sequence[str]) -> None:
-        nonlocal done
-        await all_of(_reseed(store, sender, game, report) for game in games)
-        progress(done := done + len(games), total)
-
-    for some in batched(awake, queue.MAX_BATCH_COMMANDS):
-        await reseed_batch(some)
+    done, total = 0, sum(len(one.seeded) + len(one.asleep) for one in snapshots)
     for one in snapshots:
-        for some in batched(sorted(one.asleep), sleep.GAMES_PER_STEP):
-            try:
-                await store.archive.check()
-            except ArchiveDown:
-                report.failed += some
-                continue
-            await reseed_batch(some)
-            with suppress(ArchiveDown):
-                await sleep.put_to_sleep(store, keys.PARTITIONS[one.partition], some)
+        for games, were_asleep in ((one.seeded, False), (one.asleep.keys(), True)):
+            for some in batched(sorted(games), sleep.GAMES_PER_STEP):
+                if were_asleep and not await _can_read_archive(store):
+                    report.failed += some
+                    continue
+                await all_of(_reseed(store, sender, game, report) for game in some)
+                # Those that were awake may have fallen asleep since, to make room.
+                if were_asleep or (store.archive.is_on and await sleep.is_short(store)):
+                    with suppress(ArchiveDown):
+                        await sleep.put_to_sleep(store, keys.PARTITIONS[one.partition], some)
+                progress(done := done + len(some), total)
+
+
+async def _can_read_archive(store: Store) -> bool:
+    try:
+        await store.archive.check()
+    except ArchiveDown:
+        return False
+    return True
 
 
 async def _reseed(store: Store, sender: Sender, game: str, report: Reseeded) -> None:

@@ -31,6 +31,7 @@ _FALL_ASLEEP = Script(__file__, "fall_asleep")
 # Redis serves nobody else while it builds a reply.
 _GAMES_PER_READ = 50
 _ATTEMPTS = 5
+_RESTORED_AWAKE = 2000
 _ADVANCE = (
     "INSERT INTO sleep_progress VALUES (?, ?) ON CONFLICT (log) DO UPDATE"
     " SET number = excluded.number WHERE sleep_progress.number < excluded.number"
@@ -103,11 +104,16 @@ async def put_to_sleep(
 async def put_restored_to_sleep(
     store: Store, partition: GamePartition, games: Collection[str]
 ) -> None:
-    """Keeps a restore within memory: idle games go straight on, and all do if it is short."""
+    """Keeps a restore small, since it cannot know how much memory the site will be given."""
     if store.archive.is_on and games:
-        is_short = any(one.uses_over(ARCHIVE_AT_ONCE) for one in await servers(store.connection))
-        until = NEVER if is_short else store.clock.now() - DEFAULT_AFTER_SECONDS * 1000
+        awake = await store.connection.one(partition.seeds, "HLEN", partition.seeds)
+        is_crowded = awake * store.partitions > _RESTORED_AWAKE or await is_short(store)
+        until = NEVER if is_crowded else store.clock.now() - DEFAULT_AFTER_SECONDS * 1000
         await put_to_sleep(store, partition, games, until)
+
+
+async def is_short(store: Store) -> bool:
+    return any(one.uses_over(ARCHIVE_AT_ONCE) for one in await servers(store.connection))
 
 
 async def _read(store: Store, partition: GamePartition, games: Sequence[str]) -> list[_Awake]:
