@@ -142,7 +142,9 @@ def test_an_invitations_events_keep_their_bytes():
         invitations.InvitationWithdrawn(AT, MARK): f"9303 {START}",
         invitations.InvitationExpired(AT, MARK): f"9304 {START}",
     }
-    assert set(map(type, kept)) == set(invitations.Event.__args__)
+    private = invitations.UnratedInvitationMade(AT, MARK, "ann", made.terms, 5, True, False)
+    assert PlainAggregate.encode(private).hex().endswith("a3616e6e94a172c23cc205c3c2")
+    assert set(map(type, [*kept, private])) == set(invitations.Event.__args__)
     for event, stored in kept.items():
         assert PlainAggregate.encode(event) == bytes.fromhex(stored)
         entry = invitation_history.decode_log_entry(bytes.fromhex(f"93a169 {kept[made]} {stored}"))

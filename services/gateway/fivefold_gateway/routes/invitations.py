@@ -25,9 +25,7 @@ async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) ->
     gateway, store, maker = request.gateway, request.gateway.store, request.user.account
     bodies.check_clock(data.turn_seconds, data.auto_claim)
     rules = (await catalogue.in_field(store, data.rules)).id
-    terms = Terms(
-        rules, data.practice, data.turn_seconds, data.auto_claim, data.private, data.rated
-    )
+    terms = Terms(rules, data.practice, data.turn_seconds, data.auto_claim)
     key = key or new_key()
     invitation = await history.id_for(store, maker.id, key)
     async with AsyncExitStack() as room:
@@ -40,7 +38,14 @@ async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) ->
             if not (await history.read(store, invitation)).history:
                 raise
         made = await use_cases.make(
-            store, gateway.dispatcher, maker.id, terms, data.expires_in, key
+            store,
+            gateway.dispatcher,
+            maker.id,
+            terms,
+            data.expires_in,
+            key,
+            private=data.private,
+            friendly=not data.rated,
         )
     return _view(made, maker)
 
@@ -86,7 +91,7 @@ async def my_invitations(
 async def _find(request: Call, typed: str) -> tuple[Invitation, Account]:
     """A private invitation is open to whoever has its link, until it becomes a private game."""
     invitation, maker = await use_cases.find(request.gateway.store, typed)
-    if invitation.taken and invitation.made.terms.private:
+    if invitation.taken and invitation.private:
         players = (maker.id, invitation.taken.taker)
         await request.gateway.access.check_private("invitation", players, request.token)
     return invitation, maker
@@ -104,8 +109,8 @@ def _view(invitation: Invitation, maker: Account, game: str | None = None) -> vi
         created_at=times.to_text(made.at),
         expires_at=times.to_text(made.expires_at),
         auto_claim=terms.auto_claim,
-        private=terms.private,
-        rated=terms.rated,
+        private=invitation.private,
+        rated=not invitation.friendly,
     )
 
 

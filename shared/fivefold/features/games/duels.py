@@ -64,7 +64,7 @@ async def has_duel(
     practice: bool = False,
     auto_claim: bool = True,
     private: bool = False,
-    rated: bool = True,
+    friendly: bool = False,
 ) -> bool:
     """Whether the game exists, with these players in this order and on these terms."""
     try:
@@ -76,4 +76,4 @@ async def has_duel(
     terms = first.terms or Terms("invitation")
     found = (first.players, first.rules, first.turn_seconds, first.practice, first.auto_claim)
     wanted = (players, rules, turn_seconds, practice, auto_claim)
-    return found == wanted and (terms.private, terms.friendly) == (private, not rated)
+    return found == wanted and (terms.private, terms.friendly) == (private, friendly)

@@ -16,6 +16,11 @@ class Make(_Command, tag=1, frozen=True):
     expires_in: int
 
 
+class MakeUnrated(Make, tag=6, frozen=True):
+    private: bool
+    friendly: bool
+
+
 # The tag 2 has been used, and is not free.
 
 
@@ -33,4 +38,4 @@ class Expire(_Command, tag=5, frozen=True):
     frees_room: ClassVar[bool] = True
 
 
-Command = Make | Take | Withdraw | Expire
+Command = Make | MakeUnrated | Take | Withdraw | Expire

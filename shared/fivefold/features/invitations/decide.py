@@ -1,13 +1,16 @@
 """The rules of invitations: a command becomes events, or a refusal."""
 
+from msgspec.structs import asdict
+
 from fivefold.api.problems import Refusal, no_such
-from fivefold.features.invitations.commands import Command, Expire, Make, Take
+from fivefold.features.invitations.commands import Command, Expire, Make, MakeUnrated, Take
 from fivefold.features.invitations.events import (
     Event,
     InvitationExpired,
     InvitationMade,
     InvitationTaken,
     InvitationWithdrawn,
+    UnratedInvitationMade,
 )
 from fivefold.features.invitations.state import Invitation
 
@@ -18,6 +21,10 @@ def decide(
     """Gives no events for what has already happened, so taking and withdrawing can be repeated."""
     if isinstance(command, Make):
         made = InvitationMade(now, hashed, player, command.terms, now + command.expires_in * 1000)
+        if isinstance(command, MakeUnrated):
+            made = UnratedInvitationMade(
+                **asdict(made), private=command.private, friendly=command.friendly
+            )
         return [] if invitation.history else [made]
     if not invitation.history:
         raise no_such("invitation")

@@ -11,8 +11,6 @@ class Terms(Struct, array_like=True, frozen=True, gc=False):
     practice: bool
     turn_seconds: int | None
     auto_claim: bool = False
-    private: bool = False
-    rated: bool = True
 
 
 class _Event(Struct, array_like=True, frozen=True, gc=False):
@@ -24,6 +22,13 @@ class InvitationMade(_Event, tag=1, frozen=True):
     maker: str
     terms: Terms
     expires_at: int
+
+
+class UnratedInvitationMade(InvitationMade, tag=5, frozen=True):
+    """It has a tag of its own, so that other invitations keep their bytes."""
+
+    private: bool
+    friendly: bool
 
 
 class InvitationTaken(_Event, tag=2, frozen=True):
@@ -40,4 +45,5 @@ class InvitationExpired(_Event, tag=4, frozen=True):
     pass
 
 
-Event = InvitationMade | InvitationTaken | InvitationWithdrawn | InvitationExpired
+Made = InvitationMade | UnratedInvitationMade
+Event = Made | InvitationTaken | InvitationWithdrawn | InvitationExpired

@@ -13,7 +13,7 @@ from fivefold.engine.partition import Partition
 from fivefold.engine.plain import Logged, Plain
 from fivefold.features.invitations.commands import Command, Expire
 from fivefold.features.invitations.decide import decide
-from fivefold.features.invitations.events import Event, InvitationMade
+from fivefold.features.invitations.events import Event, InvitationMade, Made
 from fivefold.features.invitations.state import Invitation, evolve, fold
 from fivefold.store.opening import Store
 
@@ -29,7 +29,7 @@ class LogEntry(Struct, array_like=True, frozen=True, gc=False):
     """Every event is logged, with the first of its invitation. This is a storage contract."""
 
     invitation: str
-    made: InvitationMade
+    made: Made
     ending: Event | None = None
 
     @property

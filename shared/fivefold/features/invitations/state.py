@@ -4,7 +4,12 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from fivefold.features.invitations.events import Event, InvitationMade, InvitationTaken
+from fivefold.features.invitations.events import (
+    Event,
+    InvitationMade,
+    InvitationTaken,
+    UnratedInvitationMade,
+)
 
 
 class Invitation(Struct, gc=False):
@@ -18,6 +23,14 @@ class Invitation(Struct, gc=False):
         first = self.history[0]
         assert isinstance(first, InvitationMade)
         return first
+
+    @property
+    def private(self) -> bool:
+        return isinstance(made := self.made, UnratedInvitationMade) and made.private
+
+    @property
+    def friendly(self) -> bool:
+        return isinstance(made := self.made, UnratedInvitationMade) and made.friendly
 
     @property
     def taken(self) -> InvitationTaken | None:

@@ -1,7 +1,5 @@
 """Making, finding, taking and withdrawing an invitation."""
 
-from msgspec.structs import astuple
-
 from fivefold import ids
 from fivefold.api.problems import Refusal, no_such
 from fivefold.engine.idempotency import SERVER, new_key
@@ -10,7 +8,7 @@ from fivefold.features.games import duels
 from fivefold.features.games import events as game_events
 from fivefold.features.games.commands import StartDuel
 from fivefold.features.invitations import history, limit
-from fivefold.features.invitations.commands import Command, Make, Take, Withdraw
+from fivefold.features.invitations.commands import Command, Make, MakeUnrated, Take, Withdraw
 from fivefold.features.invitations.decide import check_stands, check_taker, decide
 from fivefold.features.invitations.events import Terms
 from fivefold.features.invitations.state import Invitation, fold
@@ -23,14 +21,21 @@ DEFAULT_LIFE_SECONDS = 30 * 24 * 3600
 
 
 async def make(
-    store: Store, sender: Sender, maker: str, terms: Terms, expires_in: int | None, key: str
+    store: Store,
+    sender: Sender,
+    maker: str,
+    terms: Terms,
+    expires_in: int | None,
+    key: str,
+    *,
+    private: bool = False,
+    friendly: bool = False,
 ) -> Invitation:
     invitation_id = await history.id_for(store, maker, key)
     command = Make(terms, expires_in or DEFAULT_LIFE_SECONDS)
-    # Idempotency hashes are stored, so terms that came later are hashed only where they are used.
-    is_plain = terms.rated and not terms.private
-    hashed_as = (1, astuple(terms)[:4], command.expires_in) if is_plain else command
-    return await _ask(sender, invitation_id, maker, command, key, hashed_as)
+    if private or friendly:
+        command = MakeUnrated(terms, command.expires_in, private, friendly)
+    return await _ask(sender, invitation_id, maker, command, key)
 
 
 async def find(store: Store, typed: str) -> tuple[Invitation, Account]:
@@ -64,7 +69,9 @@ async def start_duel(sender: Sender, invitation: Invitation) -> bytes:
     command = StartDuel(
         terms.rules, (taken.taker,), terms.practice, terms.turn_seconds, terms.auto_claim
     )
-    chosen = game_events.Terms("invitation", private=terms.private, friendly=not terms.rated)
+    chosen = game_events.Terms(
+        "invitation", private=invitation.private, friendly=invitation.friendly
+    )
     return await duels.start(sender, taken.game, made.maker, command, chosen)
 
 
@@ -91,14 +98,7 @@ async def _check_pair(store: Store, maker: Account, taker: str, game: str) -> No
 
 
 async def _ask(
-    sender: Sender,
-    invitation_id: str,
-    player: str,
-    command: Command,
-    key: str,
-    hashed_as: object = None,
+    sender: Sender, invitation_id: str, player: str, command: Command, key: str
 ) -> Invitation:
-    reply = await sender.ask(
-        history.PARTITION, invitation_id, player, command, key, namespace=b"", hashed_as=hashed_as
-    )
+    reply = await sender.ask(history.PARTITION, invitation_id, player, command, key, namespace=b"")
     return fold(invitation_id, history.decode_history(reply))
