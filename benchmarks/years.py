@@ -77,7 +77,10 @@ def _play(
         site.settle()
         if step * _DAYS_PER_STEP % 365 == 0:
             site.advance(minutes=2)
-            yield _weigh(site.redis_url)
+            # The store's figure for its clients' buffers lags behind their size.
+            with site.without("gateway", "game", "ranking"):
+                weights = _weigh(site.redis_url)
+            yield weights
 
 
 def _weigh(url: str) -> tuple[int, Counter[str]]:
