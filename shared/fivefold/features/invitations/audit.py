@@ -27,8 +27,8 @@ async def check(
         if isinstance(ending, events.InvitationTaken):
             is_due = number <= await reaction.checkpoint_of(store, PARTITION, history.DUELS)
             players = (made.maker, ending.taker)
-            state = fold(name, [made])
-            terms = asdict(made.terms) | {"private": state.private, "friendly": state.friendly}
+            state, terms = fold(name, [made]), asdict(made.terms)
+            terms.update(private=state.private, friendly=state.friendly)
             if is_due and not await has_duel(store, ending.game, players, **terms):
                 yield f"the duel {ending.game} on its terms", "none"
 
