@@ -84,6 +84,7 @@ def test_a_private_invitation_is_open_until_it_is_taken(guest, visitor):
     assert game["private"]
     assert ana.read(path)["game"] == bo.read(path)["game"] == game["id"]
     assert refused(visitor.get(path)) == refused(late.post(f"{path}/accept")) == NOT_FOUND
+    assert refused(late.delete(path)) == NOT_FOUND
 
 
 @pytest.mark.parametrize("terms", [{"private": True}, {"rated": False}, {}])

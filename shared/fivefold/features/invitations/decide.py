@@ -36,6 +36,8 @@ def decide(
             raise Refusal("too_early", "The invitation has not expired yet.")
         return [] if invitation.ended else [InvitationExpired(now, hashed)]
     if player != invitation.made.maker:
+        if invitation.private and invitation.taken and invitation.taken.taker != player:
+            raise no_such("invitation")
         raise Refusal("not_a_player", "Only the player who made an invitation can withdraw it.")
     if invitation.taken:
         raise Refusal(
