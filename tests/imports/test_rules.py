@@ -11,7 +11,7 @@ from fivefold.features.players import old_passwords
 from fivefold.rules import RULES, from_toml
 from fivefold.rules._description import ROLLS
 from fivefold_ops.errors import CannotRun
-from fivefold_ops.importing import cells, results
+from fivefold_ops.importing import cells, players, results
 from fivefold_ops.importing.dates import Dates
 from fivefold_ops.importing.sheet import Sheet
 
@@ -140,11 +140,18 @@ def test_a_file_reads_the_same_however_it_was_saved(text, encoding, line):
         (b'player,rules,score,finished\n"Ann,yatzy\nBob,yatzy\n', "line 2: .* quotation marks"),
         (b"player,rules,points,finished\n", "no header row with `score`"),
         (b"player,rules,score,Score,finished\n", "two columns are `score`"),
+        (b"player,rules,score,finished\n\nScore,rules,Player,finished\n", "line 3: .* header"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(content, reason):
     with pytest.raises(CannotRun, match=reason):
         rows_of(content)
+
+
+def test_a_title_that_has_the_word_name_is_not_the_header():
+    content = b"Name:;Old Dice\nid;name\n7;Ann\nID;Name\n8;Bob"
+    rows = Sheet(io.BytesIO(content), "old.csv", "utf-8", players.COLUMNS)
+    assert [(row.cells["id"], row.cells["name"]) for row in rows] == [("7", "Ann"), ("8", "Bob")]
 
 
 def test_numbers_survive_a_spreadsheet():

@@ -57,8 +57,7 @@ class Sheet:
         blank = dict.fromkeys([*self._columns.needed, *self._columns.optional], "")
         try:
             for raw in reader:
-                # Files that were joined together repeat the header.
-                if (cells := _trimmed(raw)) and (cells != self._header or width == 1):
+                if (cells := _trimmed(raw)) and not self._repeats_header(cells, line):
                     flaw = _too_wide(len(cells), width)
                     cells += [""] * (width - len(cells))
                     found = blank | {name: cells[place] for name, place in self._places.items()}
@@ -69,6 +68,22 @@ class Sheet:
             raise CannotRun(
                 f"{self._name}, line {line}: this is no CSV ({error}). Check its quotation marks."
             ) from None
+
+    def _repeats_header(self, cells: list[str], line: int) -> bool:
+        """Files that were joined together do. Under another header, rows would be misread."""
+        if cells == self._header:
+            return len(cells) > 1
+        if not {*map(str.lower, cells)}.issuperset(self._columns.needed):
+            return False
+        named = list(map(self._columns.named, cells))
+        if len({*named} - {None}) == 1:
+            return False
+        if named != list(map(self._columns.named, self._header)):
+            raise CannotRun(
+                f"{self._name}, line {line}: this header differs from that on line {self._above}."
+                " Give the file only one."
+            )
+        return True
 
     def _read(self, file: IO[bytes], encoding: str) -> Iterator[str]:
         lines = 0
@@ -91,6 +106,8 @@ class Sheet:
             splits = {delimiter: _split(line, delimiter) for delimiter in _DELIMITERS}
             named = {one: {*map(self._columns.named, splits[one])} - {None} for one in splits}
             best = max(splits, key=lambda one: (len(named[one]), len(splits[one]), one in line))
+            if len(named[best]) == 1 and self._is_title(splits[best]):
+                continue
             missing = min(missing, [one for one in needed if one not in named[best]], key=len)
             if not missing:
                 return number, best, splits[best]
@@ -98,6 +115,10 @@ class Sheet:
             f"{self._name} has no header row with {', '.join(f'`{one}`' for one in missing)}. Add"
             " that. If it is there, save it as CSV in UTF-8, or name its encoding with --encoding."
         )
+
+    def _is_title(self, cells: list[str]) -> bool:
+        """Whether they are a label and its value, such as "Name:" and the old site's."""
+        return len(cells) > 1 and cells[0].endswith(":") and bool(self._columns.named(cells[0]))
 
 
 def _too_wide(cells: int, width: int) -> str:
