@@ -126,3 +126,25 @@ def test_a_second_run_finishes_the_first_and_undoes_no_rename_or_erasure(new_sit
     assert not account(site, "Bob")
     [fault] = bring(site, "players", ["id,name", "0,Zoe"], exits=1)["faults"]
     assert "imported before, with another `name`" in fault["reason"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("lines", "skipped"),
+    [
+        (["name", "Twin", "TWIN"], "TWIN"),
+        (["name,joined", "twin,never", "Twin,"], "twin"),
+        (["id,name", "1,Twin", "2,Twin"], "Twin"),
+    ],
+)
+def test_a_skipped_row_gives_no_results_to_the_row_that_has_its_name(
+    new_site, bring, lines, skipped
+):
+    site = new_site()
+    assert counts(bring(site, "players", lines, "--skip-bad")) == {"imported": 1, "bad": 1}
+    assert counts(bring(site, "players", lines, "--skip-bad")) == {"existing": 1, "bad": 1}
+    own = "1" if skipped == "Twin" else "Twin"
+    rows = [f"{player},yatzy,200,2021-03-25" for player in (own, skipped)]
+    [fault] = bring(site, "results", ["player,rules,score,finished", *rows], exits=1)["faults"]
+    assert fault["line"] == 3
+    assert "was left out" in fault["reason"]

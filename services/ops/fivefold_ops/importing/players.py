@@ -1,6 +1,6 @@
 """Imports players. Each account's id follows from the old site's, so a repeat finds it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -74,7 +74,11 @@ class _Import:
         self._learned: dict[bytes, str] = {}
         """Identities to store, besides those of the newcomers."""
         self._lines: dict[str, int] = {}
-        """The line that has each old id, and each entry that two accounts cannot share."""
+        """The line that has each player, and each entry that two accounts cannot share."""
+        self._holders: dict[bytes, Account] = {}
+        """The player whom each of the file's identities stands for."""
+        self._skipped: list[tuple[str, dict[Kind, bytes]]] = []
+        """The name and the identities of each bad row."""
 
     async def check(self, rows: list[Row]) -> None:
         keys = list(map(self._keys_of, rows))
@@ -82,6 +86,7 @@ class _Import:
         # An identity is stored before its account, so one that has none stands for nobody.
         found = await accounts.get_many(self._store, stored.values())
         known = {key: found[player] for key, player in stored.items() if player in found}
+        self._holders |= known
         checks = (self._check(row, own, known) for row, own in zip(rows, keys, strict=True))
         for row, own, (faults, account, entries) in zip(
             rows, keys, await all_of(checks), strict=True
@@ -90,12 +95,14 @@ class _Import:
             if account and not faults and not (faults := self._claim(row, account, entries)):
                 self.report.new += 1
                 self._newcomers.append(_Newcomer(row.line, account, own))
+                self._holders |= dict.fromkeys(own.values(), account)
                 self._note_password(row, account)
             if faults:
                 self.report.refuse(row.line, *faults)
-                self._learned |= {key: LEFT_OUT for key in own.values() if key not in known}
+                self._skipped.append((row.cells["name"], own))
 
     async def write(self) -> None:
+        self._learned = dict.fromkeys(self._left_out(), LEFT_OUT) | self._learned
         if self._learned:
             await self._remember(self._learned)
         if self._newcomers:
@@ -105,6 +112,16 @@ class _Import:
                 await check_room(self._store, self.report)
                 await self._create(some)
                 progress(self.report.imported, self.report.new)
+
+    def _left_out(self) -> Iterator[bytes]:
+        """Yields the identities of the skipped rows, whose results must go to nobody else."""
+        for name, keys in self._skipped:
+            yield from (key for key in keys.values() if key not in self._holders)
+            holders = {kind: self._holders.get(key) for kind, key in keys.items()}
+            if holder := holders.get("name"):
+                is_theirs = holders["id"] == holder if "id" in keys else name == holder.name
+                if not is_theirs:
+                    yield self._identities.key("twin", name)
 
     def _keys_of(self, row: Row) -> dict[Kind, bytes]:
         typed = row.cells | {"id": Reading(row).optional("id", cells.old_id) or ""}
@@ -155,6 +172,8 @@ class _Import:
                 f"`{kind}` {quoted(row.cells[kind])} was imported before, with another"
                 f" `{differing[0]}`. An import changes no player."
             ]
+        if (line := self._lines.setdefault(account.id, row.line)) != row.line:
+            return [f"`{kind}` {quoted(row.cells[kind])} belongs to the player on line {line}."]
         if kind != "id" and "id" in keys:
             self._learned[keys["id"]] = account.id
         self.report.erased += account.erased

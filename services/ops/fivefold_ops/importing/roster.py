@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from fivefold import ids
-from fivefold.features.imports.identities import LEFT_OUT, Identities
+from fivefold.features.imports.identities import LEFT_OUT, Identities, Kind
 from fivefold.features.players import accounts, spelling
 from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
@@ -14,6 +14,7 @@ from fivefold_ops.importing.report import OVERTAKEN
 
 PLAYERS_BY = ("id", "name")
 
+_NAMES: tuple[Kind, ...] = ("twin", "name", "namesake")
 _UNKNOWN = "is nobody's id or name; run `fivefold import players` first"
 _SKIPPED = (
     "was left out by `fivefold import players`; import them, or give the id that they have here"
@@ -67,7 +68,7 @@ class Roster:
         return account.id if account and not ids.is_bot(account.id) else None
 
     async def _by_name(self, typed: str) -> str | None:
-        keys = [self._identities.key("name", typed), self._identities.key("namesake", typed)]
+        keys = [self._identities.key(kind, typed) for kind in _NAMES]
         if found := await self._identities.read(keys):
             return next(iter(found.values()))
         if "@" in spelling.fold(typed):
@@ -75,5 +76,5 @@ class Roster:
         account = await accounts.by_login(self._store, typed)
         if not account or ids.is_bot(account.id):
             return None
-        self._namesakes[keys[1]] = account.id
+        self._namesakes[keys[-1]] = account.id
         return account.id

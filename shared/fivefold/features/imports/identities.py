@@ -20,8 +20,11 @@ PLAYERS = PARTITION.key("players")
 LEFT_OUT = "-"
 """Stands in for the player of a row that was skipped, whose results must go to no namesake."""
 
-Kind = Literal["id", "name", "email", "namesake"]
-"""A `namesake` is a player who joined here, and whom a file of results has named."""
+Kind = Literal["id", "name", "email", "namesake", "twin"]
+"""A `namesake` is a player who joined here, and whom a file of results has named.
+
+A `twin` is the exact spelling of a skipped row's name, where another row has got that name.
+"""
 
 _PAGE = 500
 
@@ -38,7 +41,7 @@ class Identities:
         return cls(store, stored or secrets.token_bytes(32))
 
     def key(self, kind: Kind, text: str) -> bytes:
-        spelled = text if kind == "id" else spelling.fold_login(text)
+        spelled = text if kind in ("id", "twin") else spelling.fold_login(text)
         return hmac.digest(self._secret, f"{kind} {spelled}".encode(), "sha256")[:12]
 
     async def read(self, keys: Iterable[bytes]) -> dict[bytes, str]:
