@@ -21,7 +21,7 @@ images:
     newName: registry.example/fivefold
     newTag: 1.0.0
 
-# Any setting of docs/operators/configuration.md. A change restarts the services, one pod at a time.
+# Any setting of the services. A change restarts the services, one pod at a time.
 configMapGenerator:
   - name: settings
     literals:

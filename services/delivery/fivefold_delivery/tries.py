@@ -3,5 +3,5 @@
 from fivefold.runtime import metrics
 
 TRIES = metrics.counter(
-    "fivefold_delivery_tries", "Tries to deliver a message.", "outcome", ("delivered", "failed")
+    "fivefold_delivery_tries", "Tries of a webhook or a mail.", "outcome", ("delivered", "failed")
 )

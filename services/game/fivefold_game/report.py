@@ -13,7 +13,10 @@ _COMMANDS = metrics.counter(
     "fivefold_game_commands", "Commands handled.", "outcome", ("ok", "internal")
 )
 _BATCHES = metrics.counter(
-    "fivefold_game_batches", "Batches decided.", "outcome", ("committed", "refused")
+    "fivefold_game_batches",
+    "Batches that were committed, or refused and decided again.",
+    "outcome",
+    ("committed", "refused"),
 )
 _COMMITTED = _BATCHES.labels("committed")
 _SECONDS = metrics.Histogram("fivefold_game_batch_seconds", "From reading a batch to its commit.")

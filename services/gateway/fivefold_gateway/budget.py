@@ -29,9 +29,24 @@ _RETRY_SECONDS = 5
 _QUIET_SECONDS = 60
 
 _CONNECTIONS, _WATCHES = _RESOURCES = ("connections", "watches")
-_MOST = Gauge("fivefold_gateway_budget", "Its limit.", ["resource"], registry=metrics.REGISTRY)
-_USED = Gauge("fivefold_gateway_budget_used", "Held now.", ["resource"], registry=metrics.REGISTRY)
-_SHED = metrics.counter("fivefold_gateway_shed", "Closed or refused.", "resource", _RESOURCES)
+_MOST = Gauge(
+    "fivefold_gateway_budget",
+    "The connections and watches that a gateway may hold.",
+    ["resource"],
+    registry=metrics.REGISTRY,
+)
+_USED = Gauge(
+    "fivefold_gateway_budget_used",
+    "The connections and watches that it holds.",
+    ["resource"],
+    registry=metrics.REGISTRY,
+)
+_SHED = metrics.counter(
+    "fivefold_gateway_shed",
+    "Connections and watches closed or refused for the budget.",
+    "resource",
+    _RESOURCES,
+)
 
 log = structlog.get_logger()
 

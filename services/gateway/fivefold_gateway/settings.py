@@ -1,4 +1,4 @@
-"""What an operator can set for a gateway. docs/operators/configuration.md explains each."""
+"""What an operator can set for a gateway. `fivefold gateway --help` explains each."""
 
 from collections.abc import Mapping
 from pathlib import Path

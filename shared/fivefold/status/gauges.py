@@ -10,31 +10,31 @@ from fivefold.status.report import Status
 from fivefold.store.opening import Store
 
 _PARTITION_GAUGES = {
-    "queue_depth": ("fivefold_queue_depth", "Commands waiting."),
+    "queue_depth": ("fivefold_queue_depth", "Commands that wait for a game worker."),
     "lag": ("fivefold_projection_lag", "Log entries not yet projected."),
-    "dead_letters": ("fivefold_dead_letters", "Dead letters kept."),
+    "dead_letters": ("fivefold_dead_letters", "Commands that could not be read or handled."),
 }
 _SERVER_GAUGES = {
     "used_memory": ("fivefold_store_memory_bytes", "The store's used_memory."),
     "max_memory": ("fivefold_store_memory_limit_bytes", "The store's maxmemory, or 0."),
     "replicas": ("fivefold_store_replicas", "Replicas connected to a primary."),
     "replicas_missing": ("fivefold_store_replicas_missing", "Replicas that play waits for."),
-    "rewrite_failed": ("fivefold_store_rewrite_failed", "1 if its last rewrite failed."),
+    "rewrite_failed": ("fivefold_store_rewrite_failed", "1 if its file could not be rewritten."),
 }
 
 
 def gauges(store: Store, status: Status) -> Iterator[Gauge]:
-    archive = status.archive
+    archive, overdue = status.archive, status.overdue_seconds
     durable = not any(server.weaknesses(store.durability) for server in status.servers)
     backup_age = math.inf if status.backup_age_seconds is None else status.backup_age_seconds
     for name, text, value in (
-        ("store_durable", "0 if it could lose a move.", durable),
-        ("schedule_overdue_seconds", "Its oldest delay.", status.overdue_seconds),
-        ("clock_step_seconds", "A step that is in doubt.", status.clock_step_seconds),
-        ("backup_age_seconds", "Of the last good one, or +Inf.", backup_age),
-        ("archived_games", "Games out of Redis.", archive.games),
-        ("archive_waiting", "Log entries in Redis.", archive.waiting),
-        ("archive_up", "0 if it is unreadable.", not archive.trouble),
+        ("store_durable", "0 if the store's settings could lose an acknowledged move.", durable),
+        ("schedule_overdue_seconds", "How late the oldest due expiry or clock is.", overdue),
+        ("clock_step_seconds", "A doubtful step of the store's clock.", status.clock_step_seconds),
+        ("backup_age_seconds", "The age of the last good backup, or +Inf.", backup_age),
+        ("archived_games", "Games that have moved to the archive.", archive.games),
+        ("archive_waiting", "Log entries that are still in Redis.", archive.waiting),
+        ("archive_up", "0 if this gateway cannot read the archive.", not archive.trouble),
     ):
         yield Gauge(f"fivefold_{name}", text, {"": value})
     workers = {
@@ -43,7 +43,7 @@ def gauges(store: Store, status: Status) -> Iterator[Gauge]:
         "archiver": len(archive.archivers),
         "delivery": len(status.delivery_workers),
     }
-    yield Gauge("fivefold_workers", "Live workers.", workers, "service")
+    yield Gauge("fivefold_workers", "Workers that hold a lease.", workers, "service")
     yield from _of_partitions(store, status)
     yield from _of_subscriptions(status)
     yield from (gauge for figures in status.figures for gauge in figures.gauges)
@@ -73,8 +73,8 @@ def _of_partitions(store: Store, status: Status) -> Iterator[Gauge]:
 
 def _of_subscriptions(status: Status) -> Iterator[Gauge]:
     lags = {one.name: one.lag for one in status.subscriptions}
-    yield Gauge("fivefold_subscription_lag", "Entries to take in.", lags, "name")
+    yield Gauge("fivefold_subscription_lag", "Log entries that it has not taken in.", lags, "name")
     stops = {archiver.NAME: False} | {job.name: job.stopped is not None for job in status.jobs}
     for one in status.subscriptions:
         stops[one.name] = bool(one.stopped or stops.get(one.name))
-    yield Gauge("fivefold_subscription_stopped", "1 if it cannot go on.", stops, "name")
+    yield Gauge("fivefold_subscription_stopped", "1 if this job cannot go on.", stops, "name")

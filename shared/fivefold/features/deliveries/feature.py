@@ -8,7 +8,7 @@ from fivefold.store.opening import Store
 
 _GAUGES = {
     "waiting": "Messages still to be sent.",
-    "failed": "Those that had all tries.",
+    "failed": "Messages that have had all their tries.",
     "failing_seconds": "For how long every try has failed.",
     "paused": "1 while deliveries wait since a restore.",
     "disabled": "1 if the webhook has answered 410.",

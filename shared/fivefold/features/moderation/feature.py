@@ -35,7 +35,7 @@ async def _actions(store: Store, player: str) -> AsyncIterator[object]:
 
 async def _figures(store: Store) -> Figures:
     count = await streams.end(store, record.LOG.stream, confirmed=False)
-    gauge = Gauge("fivefold_actions", "Entries in the record.", {"": count})
+    gauge = Gauge("fivefold_actions", "Entries in the operators' record.", {"": count})
     return Figures({"actions": count}, [gauge])
 
 

@@ -37,7 +37,12 @@ POOLS = Feature(
             aggregate=lambda store, _: Pools(store),
             commands=Pools.commands,
             cached=0,
-            open=Open("waiting player", "fivefold_waiting_players", "In all pools.", _count),
+            open=Open(
+                "waiting player",
+                "fivefold_waiting_players",
+                "Players who wait in any pool.",
+                _count,
+            ),
         ),
         reactions={history.MATCHES: _start_duel},
         restore=history.restore,

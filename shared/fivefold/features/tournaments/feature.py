@@ -58,7 +58,7 @@ TOURNAMENTS = Feature(
             open=Open(
                 "tournament game",
                 gauge="fivefold_tournament_games",
-                help="In play.",
+                help="Games that tournaments wait for.",
                 read=lambda store, _: store.connection.one(GAMES, "HLEN", GAMES),
             ),
         ),
