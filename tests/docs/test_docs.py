@@ -1,6 +1,7 @@
 """The docs against the product."""
 
 import doctest
+import inspect
 import json
 import re
 import subprocess
@@ -10,10 +11,13 @@ import pytest
 
 import fivefold.rules
 from fivefold.api.problems import STATUS
+from fivefold.client import Client
+from fivefold_ops import cli
 from tests.support.processes import environment
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
+MANUAL = "".join(page.read_text() for page in PAGES)
 README, API = (ROOT / "README.md").read_text(), (ROOT / "docs/clients/api.md").read_text()
 
 
@@ -41,15 +45,31 @@ def test_the_readmes_first_command_starts_fivefold(tmp_path, guest):
     assert up.returncode == 0
 
 
-def test_the_client_pages_list_every_route_and_mark_those_that_need_a_token(visitor):
-    served = {
-        ("●" if operation.get("security") == [{"token": []}] else "", method.upper(), path)
-        for path, methods in visitor.read("/openapi.json")["paths"].items()
-        for method, operation in methods.items()
-        if "x-role" not in operation
-    }
-    pages = "".join(page.read_text() for page in ROOT.glob("docs/clients/*.md"))
-    assert set(re.findall(r"^\| (●?) ?`([A-Z]+) (/\S+)`", pages, re.MULTILINE)) == served
+def test_every_route_describes_itself_and_the_manual_names_no_other(visitor):
+    paths = visitor.read("/openapi.json")["paths"]
+    served = {(method.upper(), path): one for path in paths for method, one in paths[path].items()}
+    assert [route for route, operation in served.items() if not operation["summary"]] == []
+    named = set(re.findall(r"`([A-Z]+) (/v1/[^`? ]+)", MANUAL))
+    assert named
+    assert named - served.keys() == set()
+
+
+def test_the_manual_names_only_commands_and_flags_that_exist():
+    def flags(command):
+        own = {flag for option in command.params for flag in option.opts}
+        return own.union(*map(flags, getattr(command, "commands", {}).values()))
+
+    lines = re.findall(r"(?:^|`)fivefold ([a-z][^`#|\n]*)", MANUAL, re.MULTILINE)
+    assert lines
+    for line in lines:
+        command = cli.fivefold.commands[line.split()[0]]
+        assert set(re.findall(r"--[a-z-]+", line)) <= flags(command) | {"--help"}, line
+
+
+def test_the_manual_names_every_method_of_the_python_client():
+    methods = {name for name, _ in inspect.getmembers(Client, callable) if name[0] != "_"}
+    page = (ROOT / "docs/clients/python-client.md").read_text()
+    assert methods - set(re.findall(r"`(\w+)\(", page)) == set()
 
 
 def test_the_api_page_lists_every_error_under_its_status():

@@ -90,7 +90,7 @@ def test_the_tables_of_stored_events_and_commands_are_complete():
 
 def test_every_metric_in_the_manual_is_served(visitor):
     page = (ROOT / "docs/operators/monitoring.md").read_text()
-    listed = set(re.findall(r"^\| `(fivefold_\w+)`", page, re.MULTILINE))
+    listed = set(re.findall(r"`(fivefold_\w+)`", page))
     assert listed
 
     def served():
