@@ -32,3 +32,21 @@ def test_a_font_comes_with_its_credit_and_licence(visitor, font):
     licence = visitor.get(f"/static/fonts/{font}-OFL.txt").text
     assert licence.startswith("Copyright")
     assert "SIL OPEN FONT LICENSE" in licence
+
+
+@pytest.mark.parametrize(
+    ("offer", "encoding"),
+    [
+        *((offer, "gzip") for offer in ("gzip", "br, GZIP;q=0.5", "*")),
+        *((offer, None) for offer in ("", "identity", "br", "gzip;q=0", "*, gzip; q=0.0")),
+    ],
+)
+def test_text_is_compressed_for_a_client_that_takes_gzip(visitor, offer, encoding):
+    plain, got = (
+        visitor.get("/static/js/app.js", headers={"Accept-Encoding": one})
+        for one in ("identity", offer)
+    )
+    assert (got.headers.get("content-encoding"), got.content) == (encoding, plain.content)
+    assert got.headers["vary"] == "Accept-Encoding"
+    assert (got.headers["etag"] != plain.headers["etag"]) == bool(encoding)
+    assert (got.num_bytes_downloaded < plain.num_bytes_downloaded) == bool(encoding)

@@ -1,16 +1,16 @@
 """Every file that a gateway gives out. Only these are served, so no path can lead elsewhere."""
 
-import hashlib
+import gzip
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from html import escape
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
 from fivefold.site.branding import Branding
+from fivefold_gateway.tagged import Tagged
 
 LOGO, _STYLE = "site/logo.svg", "site/style.css"
 
@@ -19,9 +19,15 @@ _WEB = Path(__file__).parent / "web"
 _BLANK = re.compile(r"\{\{(\w+)\}\}")
 
 
-class File(NamedTuple):
-    content: bytes
-    etag: str
+class File:
+    def __init__(self, content: bytes) -> None:
+        self.plain = Tagged.of(content)
+
+    @cached_property
+    def gzipped(self) -> Tagged | None:
+        """None unless it saves a tenth. It is made on first need, so that a start is not slowed."""
+        packed = gzip.compress(self.plain.content, 6, mtime=0)
+        return Tagged.of(packed) if len(packed) < 0.9 * len(self.plain.content) else None
 
 
 def web_files(branding: Branding) -> dict[str, File]:
@@ -40,10 +46,7 @@ def web_files(branding: Branding) -> dict[str, File]:
     contents |= {
         name: own for name, own in ((LOGO, branding.logo), (_STYLE, branding.style)) if own
     }
-    return {
-        name: File(content, f'"{hashlib.sha256(content).hexdigest()[:16]}"')
-        for name, content in contents.items()
-    }
+    return {name: File(content) for name, content in contents.items()}
 
 
 def _blanks(branding: Branding) -> dict[str, str]:
