@@ -20,8 +20,9 @@ from fivefold.features.games.commands import (
     Start,
 )
 from fivefold.features.games.decide import Context, decide
-from fivefold.features.games.publish import public_events
+from fivefold.features.games.publish import public_events, view
 from fivefold.features.games.state import Game, evolve, fold
+from fivefold.features.games.summaries import summary
 from fivefold.rules import RULES
 
 BOXES = sorted({box for rules in RULES.values() for box in rules.boxes})
@@ -87,3 +88,14 @@ def test_refusals_change_nothing_and_replay_equals_live_state(rules):
         *("finished", "declined", "not_a_player", "not_your_turn", "roll_first", "all_held"),
         *("no_throws_left", "box_filled", "box_not_allowed", "version_conflict", "too_early"),
     }
+
+
+@pytest.mark.parametrize("rules", RULES)
+def test_a_summary_is_the_view_of_the_whole_fold(rules):
+    for seed in range(12):
+        game = play_at_random(random.Random(f"{rules} {seed}"), rules, Counter())
+        stored = list(map(history.encode, game.history))
+        depends_on_throws = game.rated and not all(seat.card for seat in game.seats)
+        assert summary(game.id, stored) == (None if depends_on_throws else view(game))
+        assert summary(game.id, stored[:-1]) is None
+        assert summary(game.id, [b"", *stored]) is None

@@ -6294,7 +6294,10 @@ export interface operations {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -6303,11 +6306,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["GamePage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -6377,7 +6391,10 @@ export interface operations {
     list_rules: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -6386,11 +6403,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["RulesPage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -6415,7 +6443,10 @@ export interface operations {
     read_rules: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
@@ -6427,11 +6458,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Rules"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -6459,7 +6501,10 @@ export interface operations {
                 /** @description Gives the game as it stood at this version. */
                 at?: number | null;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The id of what the path names. */
                 id: string;
@@ -6471,11 +6516,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Game"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -6503,7 +6559,10 @@ export interface operations {
                 /** @description Only events after this version. */
                 after?: number;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The id of what the path names. */
                 id: string;
@@ -6515,11 +6574,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Events"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -6598,7 +6668,10 @@ export interface operations {
     list_bots: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -6607,11 +6680,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Bots"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -6636,7 +6720,10 @@ export interface operations {
     read_hint: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The id of what the path names. */
                 id: string;
@@ -6648,11 +6735,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Hint"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -6677,7 +6775,10 @@ export interface operations {
     read_analysis: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The id of what the path names. */
                 id: string;
@@ -6689,11 +6790,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Analysis"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -6718,7 +6830,10 @@ export interface operations {
     list_periods: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
@@ -6730,11 +6845,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Periods"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -6772,7 +6898,10 @@ export interface operations {
                 /** @description Only games that had finished by then count, by today's voids and bans, and `current` is that time's month. In ISO 8601, and UTC unless it has an offset. */
                 at?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
@@ -6786,11 +6915,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Board"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -6873,7 +7013,10 @@ export interface operations {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
@@ -6885,11 +7028,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["ClosedMonthPage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -6925,7 +7079,10 @@ export interface operations {
                 /** @description Only games that finished then or later. In ISO 8601, and UTC unless it has an offset. */
                 since?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -6934,11 +7091,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["FinishedGamePage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -7025,7 +7193,10 @@ export interface operations {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -7034,11 +7205,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["TournamentChangePage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -7114,7 +7296,10 @@ export interface operations {
     list_boards: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -7123,11 +7308,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["NamedBoardInfoPage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -7163,7 +7359,10 @@ export interface operations {
                 /** @description Up to 100 players' ids, separated by commas. The page has only their rows, each with its rank on the whole board, whatever the `limit`. */
                 players?: string[] | null;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The board's name, such as wins. */
                 name: string;
@@ -7177,11 +7376,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["NamedBoard"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -7259,7 +7469,10 @@ export interface operations {
     read_me: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -7268,11 +7481,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Me"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -7416,7 +7640,10 @@ export interface operations {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -7425,11 +7652,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["GamePage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -7459,7 +7697,10 @@ export interface operations {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -7468,11 +7709,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Inbox"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -7745,7 +7997,10 @@ export interface operations {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -7754,11 +8009,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["PlayerPage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -7946,7 +8212,10 @@ export interface operations {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -7955,11 +8224,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["ProfilePage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -8071,7 +8351,10 @@ export interface operations {
     read_profile: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The id of what the path names. */
                 id: string;
@@ -8083,11 +8366,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["FullProfile"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -8117,7 +8411,10 @@ export interface operations {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The id of what the path names. */
                 id: string;
@@ -8129,11 +8426,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["GamePage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -8165,7 +8473,10 @@ export interface operations {
                 /** @description By the opponent's id, or the most played first. */
                 order?: "id" | "games";
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The id of what the path names. */
                 id: string;
@@ -8177,11 +8488,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["RivalPage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -8251,7 +8573,10 @@ export interface operations {
     read_invitation: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The id of what the path names. */
                 id: string;
@@ -8263,11 +8588,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Invitation"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -8377,7 +8713,10 @@ export interface operations {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -8386,11 +8725,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["InvitationPage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -8533,7 +8883,10 @@ export interface operations {
     list_pools: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -8542,11 +8895,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["PoolPage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -8582,7 +8946,10 @@ export interface operations {
                 /** @description Up to 100 players' ids, separated by commas. The page has only their rows, each with its rank on the whole board, whatever the `limit`. */
                 players?: string[] | null;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description A rule set: `general`, `yahtzee`, `yahtzee_official`, `yatzy`, `yacht`, or another that `GET /v1/rules` lists. */
                 rules: string;
@@ -8594,11 +8961,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["RatingBoard"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -8679,7 +9057,10 @@ export interface operations {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The id of what the path names. */
                 id: string;
@@ -8693,11 +9074,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["RatingChangePage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -8731,7 +9123,10 @@ export interface operations {
                 /** @description The `next` of an earlier page. A board also takes `previous`, and a feed `latest`. */
                 cursor?: string;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -8740,11 +9135,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["TournamentSummaryPage"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -8978,7 +9384,10 @@ export interface operations {
     read_tournament: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The id of what the path names. */
                 id: string;
@@ -8990,11 +9399,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Tournament"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -9022,7 +9442,10 @@ export interface operations {
                 /** @description Only events after this version. */
                 after?: number;
             };
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path: {
                 /** @description The id of what the path names. */
                 id: string;
@@ -9034,11 +9457,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["TournamentEvents"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -10759,7 +11193,10 @@ export interface operations {
     healthz: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -10768,11 +11205,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Health"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -10797,7 +11245,10 @@ export interface operations {
     readyz: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -10806,11 +11257,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Health"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {
@@ -10835,7 +11297,10 @@ export interface operations {
     site: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description An earlier reply's `ETag`. If that reply still holds, you get 304 and no body. */
+                "If-None-Match"?: string;
+            };
             path?: never;
             cookie?: never;
         };
@@ -10844,11 +11309,22 @@ export interface operations {
             /** @description It succeeded. */
             200: {
                 headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Site"];
                 };
+            };
+            /** @description The reply that you have holds. */
+            304: {
+                headers: {
+                    /** @description It changes whenever the JSON does. */
+                    ETag?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A refusal. */
             "4XX": {

@@ -30,6 +30,8 @@ from fivefold_gateway.live.hub import Hub
 from fivefold_gateway.offload import JobQueue
 from fivefold_gateway.play import Play
 from fivefold_gateway.reads.changes import Changes
+from fivefold_gateway.reads.encoded_boards import EncodedBoards
+from fivefold_gateway.reads.game_lists import GameLists
 from fivefold_gateway.reads.tournaments import TournamentViews
 from fivefold_gateway.settings import GatewaySettings
 from fivefold_gateway.store_health import StoreHealth
@@ -59,6 +61,8 @@ class Gateway:
             self.issuer = Issuer(settings.oidc_issuer, settings.oidc_audience)
         self.budget = Budget(connections_allowed(), settings.max_watches)
         self.hub = Hub(store)
+        self.boards = EncodedBoards(store)
+        self.game_lists = GameLists(store)
         self.past_boards = PastBoards(store)
         self.past_board_turns = JobQueue(workers=2)
         self.champions = Champions(store)
@@ -95,6 +99,9 @@ class Gateway:
     def _resumed(self) -> None:
         self.sessions.recheck()
         self.hub.catch_up()
+        # A failover may have undone what was read.
+        self.boards.clear()
+        self.game_lists.clear()
         # A bot has more open games than a stream catches up on. Cut off, it lists them all again.
         for bot in BOTS:
             self.sessions.enforce(Account(bot.id, bot.name, 0, sessions=()))

@@ -12,11 +12,13 @@ from fivefold.api.bodies import MAX_BODY_BYTES
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http import openapi
 from fivefold_gateway.http.call import Call, admitted
+from fivefold_gateway.http.conditional import answering_not_modified
 from fivefold_gateway.http.fairness import sharing_fairly
 from fivefold_gateway.http.head import answering_head
 from fivefold_gateway.http.moves import moves_first
 from fivefold_gateway.http.problems import problem_response
 from fivefold_gateway.http.queries import refuse_unknown_parameters
+from fivefold_gateway.http.top_boards import top_boards_first
 from fivefold_gateway.routes import (
     admin,
     boards,
@@ -63,12 +65,25 @@ _ROUTES = (
 def build_app(gateway: Gateway) -> ASGIApp:
     cors = CORSConfig(
         allow_origins=list(gateway.settings.cors_origins),
-        allow_headers=["Authorization", "Content-Type", "Idempotency-Key", "Last-Event-ID"],
-        expose_headers=["Retry-After", "Location", "Date", "Fivefold-Command", "Fivefold-Next"],
+        allow_headers=[
+            "Authorization",
+            "Content-Type",
+            "Idempotency-Key",
+            "If-None-Match",
+            "Last-Event-ID",
+        ],
+        expose_headers=[
+            "Retry-After",
+            "Location",
+            "Date",
+            "ETag",
+            "Fivefold-Command",
+            "Fivefold-Next",
+        ],
     )
     app = Litestar(
         _ROUTES,
-        middleware=[sharing_fairly],
+        middleware=[sharing_fairly, answering_not_modified],
         guards=[] if gateway.access.is_open else [admitted],
         before_request=refuse_unknown_parameters,
         request_class=Call,
@@ -80,7 +95,7 @@ def build_app(gateway: Gateway) -> ASGIApp:
         openapi_config=openapi.CONFIG,
         logging_config=None,
     )
-    return moves_first(gateway, answering_head(app))
+    return moves_first(gateway, top_boards_first(gateway, answering_head(app)))
 
 
 def _not_found(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:

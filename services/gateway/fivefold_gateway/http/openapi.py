@@ -34,6 +34,15 @@ _REPLIES = {
     "202": "It is accepted, and will be carried out shortly.",
     "204": "It is done. The reply has no body.",
 }
+_ETAG = {
+    "ETag": {"description": "It changes whenever the JSON does.", "schema": {"type": "string"}}
+}
+_IF_NONE_MATCH = {
+    "name": "If-None-Match",
+    "in": "header",
+    "description": "An earlier reply's `ETag`. If that reply still holds, you get 304 and no body.",
+    "schema": {"type": "string"},
+}
 _MAY_BE_PRIVATE = ("/v1/games/", "/v1/invitations/")
 _REFERENCE = "#/components/schemas/{name}"
 _GENERIC_NAME = re.compile(r'Page_fivefold\.[\w.]+\.(\w+)_(?=")|Page\[(\w+)]')
@@ -109,6 +118,10 @@ def document(app: Litestar) -> dict[str, Any]:
             text = "Server-sent events. The `data` of each is JSON, as `x-data` describes."
             responses["200"] = {"description": text, "content": content}
             responses["204"] = {"description": "Nothing more will come."}
+        elif method == "get" and _has_etag(handler, responses["200"]):
+            operation["parameters"] = [*operation.get("parameters", ()), _IF_NONE_MATCH]
+            responses["200"]["headers"] = _ETAG
+            responses["304"] = {"description": "The reply that you have holds.", "headers": _ETAG}
         if body := operation.get("requestBody"):
             name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
             components["schemas"][name]["additionalProperties"] = False
@@ -122,6 +135,12 @@ def document(app: Litestar) -> dict[str, Any]:
     text = msgspec.json.encode(spec).decode()
     text = _GENERIC_NAME.sub(lambda found: f"{found[1] or found[2]}Page", text)
     return msgspec.json.decode(text, type=dict[str, Any])
+
+
+def _has_etag(handler: HTTPRouteHandler, reply: dict[str, Any]) -> bool:
+    """As `conditional.py` decides it for each reply."""
+    headers = {header.name for header in handler.resolve_response_headers()}
+    return "application/json" in reply.get("content", ()) and "Cache-Control" not in headers
 
 
 def _socket_schemas() -> dict[str, Any]:

@@ -25,6 +25,8 @@ from fivefold.features.ratings import history as ratings
 from fivefold.features.rule_sets import catalogue
 from fivefold.store.opening import Store
 
+USUAL_LIMIT = 20
+
 _MOST_PLAYERS = 100
 _BEFORE = "before:"
 _MONTH = re.compile(r"(19|[2-8][0-9])[0-9]{2}-(0[1-9]|1[0-2])")

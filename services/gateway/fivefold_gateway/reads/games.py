@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from fivefold import times
 from fivefold.api import views
 from fivefold.api.problems import Refusal, no_such
-from fivefold.features.games import history, keys, lists, origins, uptime
+from fivefold.batches import batched
+from fivefold.engine.streams import Entries
+from fivefold.features.games import history, keys, origins, uptime
 from fivefold.features.games.events import Event, GameFinished
-from fivefold.features.games.lists import GameFilter
 from fivefold.features.games.publish import view
 from fivefold.features.games.silence import silence_ends
 from fivefold.features.games.state import Game, fold
@@ -17,7 +18,7 @@ from fivefold.store.opening import Store
 from fivefold_gateway.play import game_named
 
 # Commands share the connection to the store, and would wait behind one long reply.
-_GAMES_PER_READ = 8
+GAMES_PER_READ = 8
 
 
 async def read_history(store: Store, text: str) -> tuple[str, list[Event]]:
@@ -46,16 +47,31 @@ async def as_it_stood(
 
 async def read_games(store: Store, games: Sequence[str]) -> list[views.Game]:
     found = []
-    for start in range(0, len(games), _GAMES_PER_READ):
-        some = games[start : start + _GAMES_PER_READ]
+    for some in batched(games, GAMES_PER_READ):
         entries = await history.read_entries(store, some)
-        for game in some:
-            if events := history.decode_events(game, entries[game]):
-                found.append(await _view(store, fold(game, events)))
-            await asyncio.sleep(0)  # Ends the step, so that commands get in between.
-    await _add_standings(store, [game for game in found if game.status == "finished"])
-    await _add_bans(store, found)
+        found += [shown for game in some if (shown := await folded(store, game, entries[game]))]
+    await add_marks(store, found)
     return found
+
+
+async def folded(store: Store, game: str, entries: Entries) -> views.Game | None:
+    """A game's view without its marks, or None if there is no such game."""
+    events = history.decode_events(game, entries)
+    await asyncio.sleep(0)  # Ends the step, so that commands get in between.
+    return await _view(store, fold(game, events)) if events else None
+
+
+async def add_marks(store: Store, games: list[views.Game]) -> None:
+    """Shows what voids and bans have made of the games by now."""
+    await _add_standings(store, [game for game in games if game.status == "finished"])
+    await _add_bans(store, games)
+
+
+async def add_origins(store: Store, duels: list[views.Game]) -> None:
+    known = await origins.read_many(store, [duel.id for duel in duels])
+    for duel in duels:
+        if terms := known.get(duel.id):
+            duel.origin, duel.tournament = terms.origin, terms.tournament
 
 
 async def _view(store: Store, game: Game) -> views.Game:
@@ -67,9 +83,8 @@ async def _view(store: Store, game: Game) -> views.Game:
         shown = view(game, known.outages)
         if shown.turn and not game.turn_seconds:
             shown.turn.claimable_at = times.to_text(silence_ends(game, known.upgraded_at))
-    is_old_duel = len(game.players) == 2 and not game.terms
-    if is_old_duel and (terms := await origins.read(store, game.id)):
-        shown.origin, shown.tournament = terms.origin, terms.tournament
+    if len(game.players) == 2 and not game.terms:
+        await add_origins(store, [shown])
     return shown
 
 
@@ -84,26 +99,3 @@ async def _add_bans(store: Store, games: list[views.Game]) -> None:
     rated = {game.id: game for game in games if game.rated}
     for cut in await unrating.among(store, list(rated)):
         rated[cut].rated, rated[cut].unrated = False, rated[cut].status == "finished"
-
-
-async def games_of(
-    store: Store, player: str, which: GameFilter, cursor: str, limit: int
-) -> views.Page[views.Game]:
-    return await _page(store, await lists.read_rows(store, player, which, cursor, limit + 1), limit)
-
-
-async def public_games_of(
-    store: Store, player: str, cursor: str, limit: int
-) -> views.Page[views.Game]:
-    return await _page(store, await lists.read_public(store, player, cursor, limit + 1), limit)
-
-
-async def in_play(store: Store, cursor: str, limit: int) -> views.Page[views.Game]:
-    page = await _page(store, await lists.read_playing(store, cursor, limit + 1), limit)
-    # The list follows a game's end a moment later.
-    return views.Page([game for game in page.items if game.status == "playing"], page.next)
-
-
-async def _page(store: Store, rows: list[str], limit: int) -> views.Page[views.Game]:
-    games = await read_games(store, [lists.game_of(row) for row in rows[:limit]])
-    return views.Page(games, rows[limit - 1] if len(rows) > limit else None)

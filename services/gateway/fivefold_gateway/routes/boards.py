@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from litestar import Router, get
+from litestar import Response, Router, get
 from litestar.params import PathParameter
 from litestar.response.base import ASGIResponse
 
@@ -18,6 +18,7 @@ from fivefold_gateway.http.call import (
     Players,
     maybe_signed_in,
 )
+from fivefold_gateway.http.conditional import reply_with
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import boards
 
@@ -47,16 +48,12 @@ async def read_named_board(
     around: Around = "",
     from_rank: FromRank = 1,
     players: Players = None,
-) -> views.NamedBoard:
+) -> Response[views.NamedBoard]:
     """A named board, the best score first."""
-    store, position = (
-        request.gateway.store,
-        boards.position_of(TallyRow, cursor, around, from_rank, players),
-    )
-    listing = await boards.listing_named(store, name)
-    return await boards.read_named(
-        store, listing, boards.period_on(listing, period), limit, position
-    )
+    position = boards.position_of(TallyRow, cursor, around, from_rank, players)
+    listing = await boards.listing_named(request.gateway.store, name)
+    period = boards.period_on(listing, period)
+    return reply_with(await request.gateway.boards.named(listing, period, limit, position))
 
 
 @get(

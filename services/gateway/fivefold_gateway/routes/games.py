@@ -51,7 +51,7 @@ async def games_in_play(
     request: Call, limit: Limit = 20, cursor: ListCursor = ""
 ) -> views.Page[views.Game]:
     """Duels and tables in play, to watch; the most recently offered first."""
-    return await games.in_play(request.gateway.store, cursor, limit)
+    return await request.gateway.game_lists.in_play(cursor, limit)
 
 
 @get("/games/{id:str}")

@@ -15,7 +15,6 @@ from fivefold_gateway.accounts import addresses, own_account, reminders
 from fivefold_gateway.http.call import PAGE_SIZE, Call, Cursor, Id, Limit, ListCursor, signed_in
 from fivefold_gateway.http.downloads import player_file
 from fivefold_gateway.http.sse import EventStream
-from fivefold_gateway.reads.games import games_of
 from fivefold_gateway.reads.players import profiles, read_inbox
 
 _BlocksLimit = Annotated[
@@ -43,7 +42,7 @@ async def read_me(request: Call) -> views.Me:
     )
 
 
-@get("/me/export")
+@get("/me/export", response_headers={"Cache-Control": "no-store"})
 async def export_me(request: Call) -> Response[dict[str, Any]]:
     """All that is held about you, as a JSON file: your account, games, inbox and invitations."""
     await request.gateway.limits.take("exports", request.network)
@@ -115,8 +114,7 @@ async def my_games(
     cursor: ListCursor = "",
 ) -> views.Page[views.Game]:
     """Your games, the most recently begun first."""
-    gateway = request.gateway
-    return await games_of(gateway.store, request.player, status, cursor, limit)
+    return await request.gateway.game_lists.own(request.player, status, cursor, limit)
 
 
 @get("/me/inbox")

@@ -24,7 +24,6 @@ from fivefold_gateway.http.call import (
     maybe_signed_in,
 )
 from fivefold_gateway.http.sse import EventStream
-from fivefold_gateway.reads.games import public_games_of
 from fivefold_gateway.reads.players import profiles
 from fivefold_gateway.routes.sign_in import register
 
@@ -85,7 +84,7 @@ async def recent_games(
     gateway, account = request.gateway, await account_named(request.gateway.store, id)
     if account.erased:
         return views.Page([])
-    return await public_games_of(gateway.store, account.id, cursor, limit)
+    return await gateway.game_lists.public(account.id, cursor, limit)
 
 
 @get("/players/{id:str}/rivals")

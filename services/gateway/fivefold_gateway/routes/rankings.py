@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from litestar import Router, get
+from litestar import Response, Router, get
 from litestar.params import PathParameter
 from litestar.response.base import ASGIResponse
 
@@ -23,6 +23,7 @@ from fivefold_gateway.http.call import (
     maybe_signed_in,
     text_parameter,
 )
+from fivefold_gateway.http.conditional import reply_with
 from fivefold_gateway.http.sse import EventStream
 from fivefold_gateway.reads import boards, results
 
@@ -61,23 +62,24 @@ async def read_board(
     request: Call,
     rules: RulesId,
     period: Period,
-    limit: Limit = 20,
+    limit: Limit = boards.USUAL_LIMIT,
     cursor: Cursor = "",
     around: Around = "",
     from_rank: FromRank = 1,
     players: Players = None,
     at: _At = "",
-) -> views.Board:
+) -> Response[views.Board]:
     """Each player's best full card. With `around` a player who has no row, it is the top."""
     position = boards.position_of(BoardRow, cursor, around, from_rank, players)
     gateway, store = request.gateway, request.gateway.store
     rules, period = await boards.rules_in_path(store, rules), boards.period_named(period)
     if (moment := bodies.time_in("at", at.strip())) is None:
-        return await boards.read_board(store, rules, period, limit, position)
+        return reply_with(await gateway.boards.best_cards(rules, period, limit, position))
     async with gateway.past_board_turns.turn():
-        return await boards.read_past(
+        board = await boards.read_past(
             store, gateway.past_boards, rules, period, at=moment, limit=limit, position=position
         )
+    return Response(board)
 
 
 @get(

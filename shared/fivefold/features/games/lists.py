@@ -24,6 +24,12 @@ LISTS = Projection(
 PLAYING = Projection("playing", {"playing": "zset"})
 
 
+class ArchivedRow(str):
+    """A row that came from the archive, so its game need not be looked for in Redis."""
+
+    __slots__ = ()
+
+
 def game_row(opened_at: int, game: str, private: bool = False) -> str:
     return f"{opened_at:013}:{game}{_PRIVATE if private else ''}"
 
@@ -90,7 +96,7 @@ async def _archived(
         *evicted.values,
         limit,
     )
-    return [game_row(*row) for row in found]
+    return [ArchivedRow(game_row(*row)) for row in found]
 
 
 async def read_playing(store: Store, before: str, limit: int) -> list[str]:
