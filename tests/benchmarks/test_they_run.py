@@ -22,6 +22,7 @@ GROWTH = ("--parts", "weight", "--played", "2")
     [
         ("speed", MOMENT, ["commands per second", "last move to dashboard, p99"]),
         ("workloads", MOMENT, ["http, ", "duels, ", "commands per second"]),
+        ("reads", (*MOMENT[:4], "--cold", "1"), ["board", "cold list, archived"]),
         ("startup", ("--seconds", "0.1", "--rounds", "1"), ["time to ready"]),
         ("subscribers", ("--subscribers", "20", "--seconds", "1"), ["gateway memory, MB"]),
         ("years", ("--years", "1", "--players", "4", "--every", "73"), ["Faults in an audit"]),
