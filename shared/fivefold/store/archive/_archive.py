@@ -25,6 +25,8 @@ T = TypeVar("T")
 _WRITE_SECONDS = 30
 _PROBE_SECONDS = 0.25
 _WATCH_SECONDS = 1
+_FIRST_WITH_SLEEP = 4
+"""A version of the schema."""
 
 log = structlog.get_logger()
 
@@ -190,7 +192,7 @@ class Archive:
         self, connection: Connection, own: Sequence[int], plain: Iterable[str]
     ) -> None:
         version = await _schema.version_of(connection)
-        if version and await connection.fetch("SELECT 1 FROM progress WHERE number > 0"):
+        if version and await _has_history(connection, version):
             found = await connection.fetch("SELECT store, epoch FROM identity")
             if not any(found == [(self._owner.store, epoch)] for epoch in own):
                 raise WrongArchive(
@@ -352,6 +354,14 @@ class Archive:
 
     def _down(self, error: OSError) -> ArchiveDown:
         return ArchiveDown(f"Cannot use the archive {self._where}: {str(error) or 'no answer'}")
+
+
+async def _has_history(connection: Connection, version: int) -> bool:
+    """Games may go to sleep, and boards be packed, long before any log entry is archived."""
+    sources = ["progress WHERE number > 0"]
+    if version >= _FIRST_WITH_SLEEP:
+        sources += ("sleeping", "packed_boards")
+    return any([await connection.fetch(f"SELECT 1 FROM {one} LIMIT 1") for one in sources])
 
 
 def _storable(value: object) -> object:
