@@ -1,12 +1,17 @@
 """Games sleep in the archive, and neither players nor operators notice."""
 
+import asyncio
+from concurrent.futures import Future
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 from fivefold import dice
 from fivefold.engine import schedule, sleeping
 from fivefold.features.games import keys, solos
+from fivefold.features.moderation import clean_up
+from fivefold_bot import player as bots
 from tests.archive.databases import InSQLite
 from tests.support.operators import Operator
 from tests.support.players import Player, ok, play_out, refused
@@ -119,6 +124,49 @@ def test_while_the_archive_is_down_only_sleeping_games_wait(own, pair, archive, 
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("action", ["ban", "erase"])
+def test_while_the_archive_is_down_a_cheat_leaves_the_games_that_are_awake(
+    own, pair, archive, action, monkeypatch
+):
+    monkeypatch.setattr(clean_up, "_PAGE", 1)
+    ann, bob = pair
+    waiting = [bob.challenge(ann) for _ in range(2)]
+    for _ in range(10):
+        bob.start()
+    own.advance(days=2)
+    duel = ann.do("accept", bob.challenge(ann, turn_seconds=600))
+
+    def status(game):
+        return ann.get(f"/v1/games/{game['id']}").json()["status"]
+
+    with Operator(own.url, own.store) as admin, own.holding("archiver", "sleep"), archive.down():
+        admin.do(action, "players", bob.id)
+        until(lambda: status(duel) == "finished")
+    until(lambda: set(map(status, waiting)) == {"declined"}, 60)
+
+
+@pytest.mark.slow
+def test_while_the_archive_is_down_a_bot_finds_the_games_that_are_awake(
+    new_site, archive, guest, monkeypatch
+):
+    async def connect_late(bot, run=bots.Player.run):
+        await asyncio.wrap_future(may_connect)
+        await run(bot)
+
+    may_connect = Future()
+    monkeypatch.setattr(bots.Player, "run", connect_late)
+    site = new_site("--bots", "on", "--delivery", "off", "--archive-url", archive.url)
+    ann, bot = guest(site.url), SimpleNamespace(id="bot-casual")
+    until(lambda: ann.get(f"/v1/players/{bot.id}").is_success)
+    ann.challenge(bot)
+    site.advance(days=2)
+    path = f"/v1/games/{ann.challenge(bot)['id']}"
+    with site.holding("archiver", "sleep"), archive.down():
+        may_connect.set_result(None)
+        until(lambda: ann.read(path)["status"] == "playing")
+
+
+@pytest.mark.slow
 def test_games_sleep_sooner_when_memory_is_short(own, pair):
     ann, _ = pair
     game = ann.start()
@@ -179,4 +227,33 @@ def test_a_backup_restores_sleeping_games_with_new_seeds(own, pair, new_site, tm
             assert bob.do("accept", challenge)["status"] == "playing"
         new.settle()
         assert new.json("audit")["games"] == 2
+        new.stop()
+
+
+@pytest.mark.slow
+def test_a_site_goes_on_from_what_redis_had_when_its_archive_was_lost(new_site, archive, tmp_path):
+    old = new_site("--delivery", "off", "--archive-url", archive.url, "--archive-after", 3600)
+    with closing(Player(old.url)) as ann, closing(Player(old.url)) as bob:
+        link = ok(ann.send_command("/v1/invitations", rules="general"))
+        lost = [ann.start(), ann.challenge(bob, expires_in=7 * 86400)]
+        lost.append(ok(bob.send_command(f"/v1/invitations/{link['id']}/accept")))
+        woken = bob.do("accept", ann.challenge(bob))
+        ann.do("forfeit", ann.start())
+        old.advance(days=2)
+        woken = (ann if woken["turn"]["player"] == ann.id else bob).do("roll", woken)
+    with old.holding("archiver", "sleep"), archive.down():
+        assert "3 sleeping games" in old.json("backup", tmp_path / "rest", exits=1)["lacks"]
+    with RedisServer(tmp_path / "new") as server:
+        store = ("--redis-url", server.url, "--archive-url", InSQLite(tmp_path).url)
+        fivefold_json("restore", tmp_path / "rest", *store, ahead=old.time.ahead())
+        new = new_site(*store, "--delivery", "off")
+        with Player(new.url, ann.session) as ann, Player(new.url, bob.session) as bob:
+            assert {ann.get(f"/v1/games/{one['id']}").status_code for one in lost} == {404}
+            [back] = ann.read("/v1/me/games", status="all")["items"]
+            assert (back["id"], back["turn"]["dice"]) == (woken["id"], woken["turn"]["dice"])
+            # The lost ones no longer count toward the limit of three.
+            assert [ann.try_to_challenge(bob).is_success for _ in range(3)] == [True, True, False]
+            play_out(back, ann, bob)
+        new.advance(days=10)
+        assert new.json("audit")["games"] == 3
         new.stop()

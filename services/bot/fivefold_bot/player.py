@@ -42,7 +42,9 @@ class Player:
                 elif isinstance(change, MeSnapshot):
                     # The site may have been restored, and have another set under an id.
                     self._rules.clear()
-                    # It holds only the newest games.
+                    # It holds only the newest games, but the whole list may need the archive.
+                    for game in change.games:
+                        self._notice(game)
                     self._missed_some.set()
 
     async def _catch_up(self) -> None:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from fivefold.api.problems import Refusal
+from fivefold.engine import sleeping
 from fivefold.engine.commit import Writes
 from fivefold.engine.job import Job, Progress
 from fivefold.engine.partition import Partition
@@ -39,18 +40,18 @@ def firing(store: Store, sender: Sender, partition: Partition, command: object, 
     wakes it, since a time is only ever set by a logged event, or moved to a later one.
     """
     unreachable: set[str] = set()
-    """Those that sleep in an archive which is down. They must not hold up the others."""
+    """Those that could not wake. They wait for the archive, and must not hold up the others."""
 
     async def send(aggregate_id: str, at: int) -> bool:
         """Sends the command. Returns False if it has to be sent again, now or at a new time."""
         try:
             await sender.ask(partition, aggregate_id, "", command, f"due {at}")
         except Refusal as refusal:
-            if refusal.detail.startswith(ArchiveDown.public):
+            if is_retryable(refusal):
+                if not await sleeping.is_asleep(store, partition, aggregate_id):
+                    raise
                 unreachable.add(aggregate_id)
                 return False
-            if is_retryable(refusal):
-                raise
             if refusal.code == "too_early":
                 return False
         # A refused command commits nothing, and must not be sent for ever.

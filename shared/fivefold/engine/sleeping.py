@@ -58,6 +58,11 @@ async def count(store: Store, partition: Partition) -> int:
     return int(await store.connection.one(key, "HGET", key, SLEEPING) or 0)
 
 
+async def is_asleep(store: Store, partition: Partition, aggregate_id: str) -> bool:
+    key = partition.marks(aggregate_id)
+    return bool(await store.connection.one(key, "HEXISTS", key, aggregate_id))
+
+
 async def find(store: Store, marks: Mapping[str, Mark]) -> dict[str, Copy | Damaged | ArchiveDown]:
     try:
         rows = await fetch(store, marks)

@@ -7,6 +7,7 @@ work after a crash, and does it once more when the player's last commands can no
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from itertools import compress
 
 from fivefold import ids
 from fivefold.api.problems import Refusal
@@ -15,12 +16,14 @@ from fivefold.engine import projections, queue
 from fivefold.engine.idempotency import new_key
 from fivefold.engine.job import Job, Progress
 from fivefold.engine.sender import Sender, is_retryable
+from fivefold.engine.sleeping import is_asleep
 from fivefold.engine.throttle import Throttle
 from fivefold.features.games import history, keys, lists
 from fivefold.features.games.commands import Remove
 from fivefold.features.games.state import fold
 from fivefold.features.moderation import moderation, record, unrating
 from fivefold.features.players import accounts, due, erasure
+from fivefold.features.players.account import Account
 from fivefold.features.players.keys import ACCOUNT_LOG
 from fivefold.features.tournaments.use_cases import withdraw_barred
 from fivefold.runtime.tasks import all_of
@@ -82,14 +85,30 @@ async def _end_games(store: Store, sender: Sender, player: str) -> int:
         return 0
     if account.erased:
         await erasure.finish(store.connection, player)
-    games, ended = sorted(await _open_games(store, player)), 0
-    for some in batched(games, _PAGE):
-        if not account.erased:
-            some = await _with_people(store, player, some)
-            # First, since a crash may come just after a removal.
-            await unrating.expect(store, player, some)
-        ended += sum(await all_of(_end(sender, player, game) for game in some))
+    games = await _open_games(store, player)
+    asleep = await _asleep(store, games)
+    ended = await _remove_from(store, sender, account, games - asleep)
     await withdraw_barred(store, sender, player)
+    # Last, so that no other game waits for an archive that is down.
+    return ended + await _remove_from(store, sender, account, asleep)
+
+
+async def _asleep(store: Store, games: set[str]) -> set[str]:
+    found: set[str] = set()
+    for some in batched(games, _PAGE):
+        marked = await all_of(is_asleep(store, keys.partition_of(game), game) for game in some)
+        found.update(compress(some, marked))
+    return found
+
+
+async def _remove_from(store: Store, sender: Sender, account: Account, games: set[str]) -> int:
+    ended = 0
+    for some in batched(sorted(games), _PAGE):
+        if not account.erased:
+            some = await _with_people(store, account.id, some)
+            # First, since a crash may come just after a removal.
+            await unrating.expect(store, account.id, some)
+        ended += sum(await all_of(_end(sender, account.id, game) for game in some))
     return ended
 
 
