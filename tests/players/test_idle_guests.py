@@ -2,7 +2,9 @@
 
 import pytest
 
+from fivefold.features.games import lists
 from fivefold.features.players import accounts, keys
+from fivefold.store.errors import StoreDown
 from tests.support.games import Dealer
 from tests.support.players import ok, play_out, refused
 
@@ -57,6 +59,18 @@ def test_a_first_game_keeps_its_guest_however_late_it_shows(redis_url, new_site,
         dealer.start(racing.id)
     site.advance(minutes=1)
     assert is_known(racing)
+
+
+def test_a_walk_that_fails_is_made_again_at_once(redis_url, new_site, guest, monkeypatch):
+    async def fail_once(*_):
+        monkeypatch.undo()
+        raise StoreDown("The connection was lost.")
+
+    site = new_site("--redis-url", redis_url, only=("game", "gateway"))
+    idle = guest(site.url)
+    monkeypatch.setattr(lists, "having_games", fail_once)
+    site.advance(days=91)
+    assert not is_known(idle)
 
 
 @pytest.mark.slow

@@ -39,11 +39,16 @@ def removing_idle_guests(store: Store) -> Job:
         done, waiting = await _finish(store, now)
         if pages is None and (began is None or not 0 <= now - began < _PASS_MS):
             pages, began = accounts.walk_stored(store), now
-        while pages is not None and waiting < _MOST_SET_ASIDE:
-            if (page := await anext(pages, None)) is None:
-                pages = None
-            elif found := await _set_aside(store, page, now):
-                return Progress(done + found, more=True)
+        try:
+            while pages is not None and waiting < _MOST_SET_ASIDE:
+                if (page := await anext(pages, None)) is None:
+                    pages = None
+                elif found := await _set_aside(store, page, now):
+                    return Progress(done + found, more=True)
+        except BaseException:
+            # A walk cannot go on after a failure, so the next step begins it again.
+            pages = began = None
+            raise
         return Progress(done)
 
     return Job("idle guests", step)
