@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import itertools
+import os
 import resource
 import shutil
 import stat
@@ -20,7 +21,7 @@ from fivefold.features.games.commands import Forfeit, Roll
 from fivefold.features.games.state import fold
 from fivefold.features.moderation import moderation, record, rule_sets
 from fivefold.features.moderation.actions import Act
-from fivefold.features.players import accounts
+from fivefold.features.players import accounts, removal
 from fivefold.features.rule_sets import catalogue
 from fivefold.rules import RULES, from_toml
 from fivefold.status.gauges import gauges
@@ -29,6 +30,7 @@ from fivefold.store.errors import StoreDown
 from fivefold_ops.backup import adding, choosing, file_format, loading, saving, sharing
 from fivefold_ops.backup.folder import Folder
 from fivefold_ops.errors import CannotRun
+from tests.archive.databases import InSQLite
 from tests.fixtures import stores
 from tests.ops.tampering import events_of
 from tests.support.games import Dealer
@@ -41,8 +43,13 @@ MIRA = Act("Mira", "command", "A test")
 
 
 @pytest.fixture
-def dealer(redis_url, tmp_path):
-    with Dealer(redis_url, partitions=2, archive_url=f"sqlite:{tmp_path / 'sql'}") as dealer:
+def archive(tmp_path):
+    return InSQLite(tmp_path)
+
+
+@pytest.fixture
+def dealer(redis_url, archive):
+    with Dealer(redis_url, partitions=2, archive_url=archive.url) as dealer:
         yield dealer
 
 
@@ -72,7 +79,7 @@ def flags(dealer):
     return "--redis-url", dealer.url, "--archive-url", dealer.store.archive.url
 
 
-def add(dealer, folder, keep=48):
+def add(dealer, folder, keep=None):
     async def adding_one():
         async with folder.held_for_writing():
             return await adding.add(dealer.store, folder, keep, lambda *_: None)
@@ -244,6 +251,65 @@ def test_a_bad_file_is_named_and_the_next_backup_does_without_it(dealer, folder,
         assert newest_games(harmed, times.from_text(first.at)) == games[:1]
         add(dealer, harmed)
         assert newest_games(harmed) == sorted(games)
+
+
+def test_every_shared_file_has_its_turn_to_be_read(dealer, folder, monkeypatch):
+    monkeypatch.setattr(sharing, "_READ_BYTES", 1)
+    ann, games = dealer.player(), []
+    for number in range(8):
+        games.append(quick_game(dealer, ann))
+        add(dealer, folder)
+        if number == 3:
+            # A disk that decays changes neither a file's size nor its time.
+            flip(path := folder.path / folder.manifest(folder.backups()[-1]).history[-1].file)
+            os.utime(path, ns=(0, 0))
+    assert newest_games(folder) == sorted(games)
+
+
+@pytest.mark.parametrize("table", ["streams", "sleeping"])
+def test_a_game_that_could_not_be_read_is_saved_once_it_can_be(dealer, folder, archive, table):
+    ann = dealer.player()
+    games = [quick_game(dealer, ann), dealer.start(ann)]
+    dealer.archive()
+    put_to_sleep(dealer, games[1])
+    [(whole,)] = archive.sql(f"SELECT events FROM {table}")
+    archive.sql(f"UPDATE {table} SET events = ?", b"decayed")
+    [warning] = add(dealer, folder).warnings
+    assert add(dealer, folder).warnings == [warning]
+    assert added_games(folder, "history") == added_games(folder, "asleep") == []
+    archive.sql(f"UPDATE {table} SET events = ?", whole)
+    assert add(dealer, folder).warnings == []
+    assert newest_games(folder) == sorted(games)
+
+
+def test_a_backup_with_no_keep_deletes_none_that_the_last_would_keep(dealer, folder, monkeypatch):
+    monkeypatch.setattr(adding, "DEFAULT_KEEP", 2)
+    counts = []
+    for keep in (3, 3, 3, None, None, 1, None, None):
+        add(dealer, folder, keep)
+        counts.append(len(folder.backups()))
+    assert counts == [1, 2, 3, 3, 3, 1, 2, 2]
+
+
+@pytest.mark.slow
+def test_a_restore_refuses_an_archive_that_has_only_sleeping_games(dealer, folder, tmp_path):
+    put_to_sleep(dealer, game := dealer.start(ann := dealer.player()))
+    add(dealer, folder)
+    with RedisServer(tmp_path / "trial") as server:
+        trial = ("--redis-url", server.url, "--archive-url", dealer.store.archive.url)
+        assert "holds history" in fivefold_json("restore", folder.path, *trial, exits=2)["error"]
+    assert dealer.send(game, ann, Roll()).dice
+
+
+def test_a_guest_who_is_set_aside_is_in_the_backup(dealer, folder):
+    guest = dealer.run(accounts.get(dealer.store, dealer.player()))
+    dealer.run(removal.set_aside(dealer.store, guest.id, accounts.encode(guest)))
+    # Its token was checked just before, so its account is about to be put back.
+    dealer.start(guest.id)
+    add(dealer, folder)
+    with loading.checked(str(folder.path)) as backup:
+        pages = [one for one in backup.read() if isinstance(one, file_format.Accounts)]
+    assert any(guest.id.encode() in page.accounts for page in pages)
 
 
 def test_an_interrupted_backup_leaves_the_folder_as_it_was(dealer, folder, monkeypatch):

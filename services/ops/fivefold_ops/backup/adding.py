@@ -10,23 +10,36 @@ from fivefold.store import identity, meta
 from fivefold.store.opening import Store
 from fivefold_ops.backup import moment, saving, sharing
 from fivefold_ops.backup.amounts import Saved, Tally
-from fivefold_ops.backup.folder import ASLEEP, HISTORY, REDIS, Folder, Manifest, NewBackup, Part
+from fivefold_ops.backup.folder import (
+    ASLEEP,
+    HISTORY,
+    REDIS,
+    Folder,
+    Manifest,
+    NewBackup,
+    Part,
+    Taken,
+)
 from fivefold_ops.backup.moment import Moment
 from fivefold_ops.backup.remains import Logs
 from fivefold_ops.backup.saving import Page
 from fivefold_ops.io.output import Advance
+from fivefold_ops.settings.backups import DEFAULT_KEEP
 
 FILE_BYTES = 16 * 2**20
 
 
-async def add(store: Store, folder: Folder, keep: int, progress: Advance) -> Saved:
+async def add(store: Store, folder: Folder, keep: int | None, progress: Advance) -> Saved:
     """The folder must be held for writing."""
     folder.check_is_for(store.id)
     folder.sweep()
+    newest = folder.newest()
+    # One that is taken by hand must not delete those that a schedule keeps.
+    keep = keep or max(DEFAULT_KEEP, newest[1].keep if newest else 0)
     try:
         now = await moment.read(store)
         now = now._replace(header=replace(now.header, in_folder=True))
-        saved = await _write(store, folder, now, progress)
+        saved = await _write(store, folder, now, newest, keep, progress)
     except BaseException:
         # What it has written may be what fills the disk.
         with suppress(OSError):
@@ -36,17 +49,23 @@ async def add(store: Store, folder: Folder, keep: int, progress: Advance) -> Sav
     return saved
 
 
-async def _write(store: Store, folder: Folder, now: Moment, progress: Advance) -> Saved:
+async def _write(
+    store: Store,
+    folder: Folder,
+    now: Moment,
+    newest: tuple[Taken, Manifest] | None,
+    keep: int,
+    progress: Advance,
+) -> Saved:
     new, logs, tally = NewBackup(folder, store.id, now.version), Logs(store), Tally()
     with new.writing(REDIS) as (redis, writer):
         async for chunk in saving.in_redis(store, now, tally):
             writer.write(chunk)
         at = store.clock.now()
-        history, before = await sharing.inherit(store, folder, now, new)
+        history, asleep, slept, last_read = await sharing.inherit(store, folder, now, newest)
         after = {log: number for log, (number, _) in sharing.positions(history).items()}
         pages = saving.pages(store, logs, now, after, progress)
         history = sharing.merged(folder, new, history) + await _write_parts(new, HISTORY, pages)
-        asleep, slept = sharing.inherit_asleep(now, before)
         pages = saving.asleep(store, now, slept)
         asleep = sharing.merged(folder, new, asleep) + await _write_parts(new, ASLEEP, pages)
         for part in (*history, *asleep):
@@ -62,6 +81,8 @@ async def _write(store: Store, folder: Folder, now: Moment, progress: Advance) -
         history=history,
         asleep=asleep,
         slept=[one.slept for one in now.snapshots],
+        keep=keep,
+        last_read=last_read,
     )
     new.finish(manifest, at)
     saved = Saved.of(str(folder.path), times.to_text(at), tally)

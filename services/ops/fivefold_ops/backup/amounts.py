@@ -16,6 +16,8 @@ class Tally(Struct, omit_defaults=True):
 
     counts: dict[str, int] = {}
     warnings: list[str] = []
+    lost: list[str] = []
+    """The games that could not be read."""
 
     def __getitem__(self, name: str) -> int:
         return self.counts.get(name, 0)
@@ -27,6 +29,7 @@ class Tally(Struct, omit_defaults=True):
         for name, count in other.counts.items():
             self[name] += count
         self.warnings += other.warnings
+        self.lost += other.lost
 
 
 class Amounts(Struct):

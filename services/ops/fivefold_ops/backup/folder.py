@@ -61,6 +61,10 @@ class Manifest(Struct):
     asleep: list[Part] = []
     slept: list[int] = []
     """For each partition, the last step whose sleeping games are in `asleep`."""
+    keep: int = 0
+    """How many backups the folder was to keep."""
+    last_read: str = ""
+    """The shared file that was the last to have its turn to be checked."""
 
     @property
     def parts(self) -> list[Part]:
@@ -135,6 +139,15 @@ class Folder:
             raise Unusable(f"{taken.path} cannot be read: {error.strerror}.") from None
         except (ValueError, RecursionError) as error:
             raise Unusable(f"{taken.path} is damaged: {error}.") from None
+
+    def newest(self) -> tuple[Taken, Manifest] | None:
+        """Returns the newest backup whose manifest can be read, and warns of any later one."""
+        for taken in reversed(self.backups()):
+            try:
+                return taken, self.manifest(taken)
+            except Unusable as damage:
+                output.warning(f"{damage} That backup cannot be restored.")
+        return None
 
     def fault(self, part: Part, *, reading: bool) -> str | None:
         """Says what is wrong with a file. Without `reading`, only its size is checked."""

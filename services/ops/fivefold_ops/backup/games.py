@@ -72,11 +72,20 @@ async def asleep(store: Store, moment: Snapshot, after: int) -> AsyncIterator[tu
         for game, whole in (await snapshot.read_asleep(store, moment, some)).items():
             if isinstance(whole, Exception):
                 tally.warnings.append(f"The sleeping game {game} cannot be read: {whole}")
+                tally.lost.append(game)
             else:
                 numbered = [(b"0-%d" % n, [b"e", event]) for n, event in enumerate(whole.events, 1)]
                 games.append(_saved(game, numbered, whole.seed, whole.no_op_keys))
         tally[COPIES] = len(games)
         yield Games(moment.partition, games), tally
+
+
+async def any_is_readable(store: Store, games: list[str]) -> bool:
+    for game in games:
+        entries = (await snapshot.read_open(store, [game]))[game].entries
+        if entries and not isinstance(entries, Exception):
+            return True
+    return False
 
 
 def count_asleep(moment: Snapshot) -> Tally:
@@ -153,6 +162,7 @@ def _saved(game: str, entries: list[Entry], seed: bytes, no_ops: dict[bytes, byt
 def _chunk(partition: int, games: list[SavedGame], tally: Tally) -> Games:
     lost = [one.game for one in games if not one.entries]
     tally.warnings += [f"Game {game} is in the log, but has no events." for game in lost]
+    tally.lost += lost
     tally[_found(partition)] += len(games)
     tally["games"] += len(games) - len(lost)
     tally["events"] += sum(len(one.entries) for one in games) // 2

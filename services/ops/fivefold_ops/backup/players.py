@@ -7,7 +7,7 @@ from msgspec import DecodeError
 
 from fivefold import ids
 from fivefold.engine import streams
-from fivefold.features.players import accounts, erasure, reindexing
+from fivefold.features.players import accounts, erasure, reindexing, removal
 from fivefold.features.players import keys as player_keys
 from fivefold.store import replies
 from fivefold.store.opening import Store
@@ -22,8 +22,14 @@ async def count(store: Store) -> int:
 async def read(store: Store) -> AsyncIterator[file_format.Accounts]:
     """Yields all accounts, and again those that changed meanwhile, so that no two share a name."""
     position = await streams.end(store, player_keys.ACCOUNT_LOG)
+    aside = await removal.read_set_aside(store)
     async for page in accounts.walk_stored(store):
         yield file_format.Accounts(page)
+    # An idle guest's account may yet be put back, or have been moved during the walk.
+    if aside := aside | await removal.read_set_aside(store):
+        guests = {player.encode(): one.account for player, one in aside.items()}
+        back = await accounts.read_stored(store, aside)
+        yield file_format.Accounts(guests | {player.encode(): back[player] for player in back})
     while changes := await streams.read(store, player_keys.ACCOUNT_LOG, position, 1000):
         position = streams.number_of(changes[-1][0])
         players = [accounts.decode_change(fields[1]).player.encode() for _, fields in changes]

@@ -52,6 +52,7 @@ _skip = option(
     "--keep",
     "How many of the folder's backups to keep.",
     envvar=variable("--backup-keep"),
+    show_default=f"{backups.DEFAULT_KEEP}, or more if the last backup kept more",
     **backups.KEEP,
 )
 @option("--every", "Keep running, and add one every so many seconds.", type=backups.SECONDS)
