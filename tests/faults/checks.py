@@ -86,7 +86,8 @@ def projection_findings(visitor, crowd, logs, boxes=None):
         for row in sorted(row for rows in cards.values() for row in rows):
             for period in ("all-time", row[1][:7]):
                 boards[period].setdefault(row[3], row)
-        for period in {"all-time", *boards}:
+        # A game whose events cannot be read has no month.
+        for period in {"all-time", *boards} - {""}:
             rows = visitor.read(f"/v1/rankings/{rules}/{period}", limit=100)["items"]
             shown = [(-r["score"], r["finished_at"], r["game"], r["player"]["id"]) for r in rows]
             counted = list(boards[period].values())

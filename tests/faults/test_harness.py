@@ -54,6 +54,13 @@ def test_one_fault_of_each_kind_as_games_sleep_and_wake_loses_nothing(tmp_path):
     assert report.steps_of_sleep > 0
 
 
+def test_without_the_sleep_fence_the_harness_fails(tmp_path):
+    report = harness.run(
+        tmp_path, 20, 1, without="sleep-fence", kinds=SLEEP_FAULTS, archive="sqlite"
+    )
+    assert any(finding.startswith("log: ") for finding in report.findings), report
+
+
 def test_interrupted_backups_harm_no_earlier_one(tmp_path):
     count = len(BACKUP_FAULTS)
     report = harness.run(tmp_path, count, 1, kinds=BACKUP_FAULTS, archive="sqlite", sleeps=True)
