@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -16,12 +17,14 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks import rig
 from benchmarks.rig import Server
+from fivefold.features.players.credentials import holder_of
 from tests.support.processes import fivefold_json
 from tests.support.waiting import until
 
-_PARTS = ("weight", "small")
+_PARTS = ("weight", "challenges", "small")
 _LANES = 100
 _MOST_WOKEN = 500
+_AT_ONCE = {"FIVEFOLD_ARCHIVE_AFTER": "0", "FIVEFOLD_SLEEP_AFTER": "2"}
 
 _Games = dict[str, list[str]]
 """By their player's token."""
@@ -36,25 +39,44 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         if "weight" in given.parts:
             _weigh_and_wake(Path(scratch, "weight"), given.games, given.players)
+        if "challenges" in given.parts:
+            _weigh_challenges(Path(scratch, "challenges"), given.games, given.players)
         if "small" in given.parts:
             _abandon_in_little_memory(Path(scratch, "small"), given.games // 2, given.players)
 
 
 def _weigh_and_wake(data: Path, count: int, players: int) -> None:
-    with rig.fivefold(data, {"FIVEFOLD_ARCHIVE_AFTER": "0", "FIVEFOLD_SLEEP_AFTER": "2"}) as server:
+    with rig.fivefold(data, _AT_ONCE) as server:
         tokens = _guests(server, players)
         before = server.stored_bytes()
         games = asyncio.run(_abandon(server, tokens, count))
-        until(lambda: server.metric("fivefold_sleeping_games") == count, 600)
-        for waiting in ("fivefold_subscription_lag", "fivefold_archive_waiting"):
-            until(lambda waiting=waiting: not server.metric(waiting), 600)
-        weight = (server.stored_bytes() - before) // count
+        weight = (_bytes_once_asleep(server, count) - before) // count
         woken, usual = asyncio.run(_wake(server, games))
     rig.show(
         f"{count:,} solo games of {players:,} players, each left after one throw",
         ["", "bytes of Redis each", "woken move, ms", "usual move, ms", "ratio"],
         [["asleep", weight, woken, usual, woken / usual]],
     )
+
+
+def _weigh_challenges(data: Path, count: int, players: int) -> None:
+    with rig.fivefold(data, _AT_ONCE) as server:
+        tokens = _guests(server, players)
+        before = server.stored_bytes()
+        asyncio.run(_challenge(server, tokens, count))
+        weight = (_bytes_once_asleep(server, count) - before) // count
+    rig.show(
+        f"{count:,} challenges among {players:,} players, each to the next opponent in turn",
+        ["", "bytes of Redis each"],
+        [["unanswered", weight]],
+    )
+
+
+def _bytes_once_asleep(server: Server, count: int) -> int:
+    until(lambda: server.metric("fivefold_sleeping_games") == count, 600)
+    for waiting in ("fivefold_subscription_lag", "fivefold_archive_waiting"):
+        until(lambda waiting=waiting: not server.metric(waiting), 600)
+    return server.stored_bytes()
 
 
 def _abandon_in_little_memory(data: Path, count: int, players: int) -> None:
@@ -92,6 +114,19 @@ async def _abandon(server: Server, tokens: list[str], count: int) -> _Games:
     return games
 
 
+async def _challenge(server: Server, tokens: list[str], count: int) -> None:
+    players = list(map(holder_of, tokens))
+
+    async def lane(first: int) -> None:
+        for number in range(first, min(count, len(tokens)), _LANES):
+            others = cycle(players[number + 1 :] + players[:number])
+            async with _signed_in(server, tokens[number]) as socket:
+                for _ in range(number, count, len(tokens)):
+                    await _ask(socket, "challenge", rules="general", opponents=[next(others)])
+
+    await asyncio.gather(*map(lane, range(_LANES)))
+
+
 async def _wake(server: Server, games: _Games) -> tuple[float, float]:
     """The median milliseconds of the throw that wakes a game, and of the throw after it."""
     times: tuple[list[float], list[float]] = ([], [])
@@ -114,7 +149,7 @@ async def _signed_in(server: Server, token: str) -> AsyncIterator[ClientConnecti
         yield socket
 
 
-async def _ask(socket: ClientConnection, kind: str, **fields: str) -> Any:
+async def _ask(socket: ClientConnection, kind: str, **fields: object) -> Any:
     await socket.send(json.dumps({"id": "1", "type": kind, **fields}))
     if not (reply := json.loads(await socket.recv()))["ok"]:
         raise RuntimeError(f"The server refused a {kind}: {reply}")

@@ -33,7 +33,11 @@ GROWTH = ("--parts", "weight", "--played", "2")
             [rf"{load}, 2 clients(?=.*none)" for load in ("games", "stream", "captchas")],
         ),
         ("past_boards", CROWD[:-2], ["the first", "a first read", "2 clients"]),
-        ("sleeping", ("--games", "20", "--players", "2"), [r"\| asleep", r"\| abandoned"]),
+        (
+            "sleeping",
+            ("--games", "20", "--players", "6"),
+            [r"\| asleep", r"\| unanswered", r"\| abandoned"],
+        ),
         ("pools", ("--players", "6"), [r"\| 6 "]),
         ("league", ("--games", "30"), ["perfect", "in order since game"]),
         ("tournament", ("--players", "6", "--rounds", "2", "--clients", "2"), [r"\| 2 "]),
