@@ -7,7 +7,6 @@ import json
 import tracemalloc
 import zlib
 from collections import Counter
-from contextlib import suppress
 from functools import partial
 from random import Random
 
@@ -15,45 +14,19 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from fivefold.features.games.commands import Forfeit
 from fivefold.features.players.keys import ACCOUNTS
-from fivefold_ops.backup import file_format, loading
+from fivefold_ops.backup import adding, file_format, loading
+from fivefold_ops.backup.folder import Folder
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.export.verifier import verify
 from tests.fixtures.stores import FOLDER, cast
+from tests.support.damage import with_another_value, with_other_bytes
+from tests.support.games import Dealer
 from tests.support.processes import fivefold, fivefold_json
 from tests.support.redis_server import RedisServer, connect
 
 KEPT = FOLDER / "format-2"
-ODD = [None, True, -1, 0, 1, 7, 300, 2**31, 2**63 - 1, 0.5]
-ODD += ["", "x", "\0/..", "я" * 300, [], [[]], {}]
-
-
-def with_other_bytes(content, chance):
-    at, size = chance.randrange(len(content)), chance.choice([1, 1, 2, 8, 200])
-    elsewhere = chance.randrange(len(content))
-    new = [b"", chance.randbytes(size), content[elsewhere:][:size], b"[" * 5000, b"\x91" * 5000]
-    return content[:at] + chance.choice(new) + content[at + chance.choice([0, size]) :]
-
-
-def with_another_value(value, chance):
-    """One part of it, at any depth, is replaced, dropped or doubled."""
-    if isinstance(value, bytes) and value:
-        if chance.random() < 0.7:
-            with suppress(msgspec.DecodeError, ValueError):
-                inner = msgspec.msgpack.decode(value)
-                return msgspec.msgpack.encode(with_another_value(inner, chance))
-        return with_other_bytes(value, chance)
-    if not isinstance(value, list | dict) or not value or chance.random() < 0.03:
-        return chance.choice([one for one in ODD if type(one) is type(value)] * 5 + ODD)
-    value = value.copy()
-    at = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
-    if (luck := chance.random()) < 0.05:
-        del value[at]
-    elif luck < 0.1 and isinstance(value, list):
-        value.insert(at, value[at])
-    else:
-        value[at] = with_another_value(value[at], chance)
-    return value
 
 
 def is_whole(content, events):
@@ -136,6 +109,34 @@ def test_a_backup_with_other_bytes_is_refused(long, tmp_path):
     for whole in (packed, plain):
         (tmp_path / "backup").write_bytes(whole)
         assert is_taken(str(tmp_path / "backup"))
+
+
+def test_a_folder_with_other_bytes_is_refused_or_reads_the_same(long, redis_url, tmp_path):
+    def chunks():
+        with loading.checked(str(folder.path)) as backup:
+            return list(backup.read())
+
+    folder = Folder(tmp_path / "backups")
+    folder.prepare()
+    with Dealer(redis_url, archive_url=f"sqlite:{tmp_path / 'sql'}") as dealer:
+        dealer.start("ann")
+        dealer.send(dealer.start("bob"), "bob", Forfeit())
+        dealer.run(adding.add(dealer.store, folder, 1, lambda *_: None))
+    whole, refused = chunks(), set()
+    for seed in range(10_000 if long else 100):
+        path = folder.path / Random(seed).choice(folder.files()).file
+        content = path.read_bytes()
+        path.write_bytes(with_other_bytes(content, Random(seed)))
+        try:
+            assert chunks() == whole, seed
+        except CannotRun as refusal:
+            refused.add(path.parent.name)
+            said = str(refusal)
+        else:
+            said = path.name
+        assert path.name in said, seed
+        path.write_bytes(content)
+    assert refused == {"taken", "redis", "history"}
 
 
 def test_a_forged_backup_is_refused_at_once_or_restored_to_its_end(forged, long, tmp_path):
