@@ -85,7 +85,7 @@ def test_a_board_is_encoded_once_and_a_failure_or_a_leaver_spoils_no_later_read(
         kept = EncodedBoards(site.opened)
 
         def crowd():
-            return [kept.best_cards("general", "current", 100, TOP) for _ in range(10)]
+            return [kept.best_cards("", "general", "current", 100, TOP) for _ in range(10)]
 
         failed = await asyncio.gather(*crowd(), return_exceptions=True)
         assert {type(one) for one in failed} == {TimeoutError}

@@ -36,7 +36,8 @@ def top_boards_first(gateway: Gateway, app: ASGIApp) -> ASGIApp:
             await boards.rules_in_path(gateway.store, rules),
             boards.period_named(period),
         )
-        body = await gateway.boards.best_cards(rules, period, _LIMITS[scope["query_string"]], TOP)
+        limit = _LIMITS[scope["query_string"]]
+        body = await gateway.boards.best_cards(_TEMPLATE, rules, period, limit, TOP)
         await _reply(send, 200, [*_OF_A_BOARD, (b"etag", body.etag.encode())], body.content)
 
     async def answer(scope: Any, receive: Receive, send: Send) -> None:

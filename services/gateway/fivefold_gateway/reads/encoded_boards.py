@@ -31,6 +31,8 @@ _key_of = msgspec.msgpack.Encoder().encode
 class _Source(NamedTuple):
     projection: Projection
     read: Callable[[], Awaitable[object]]
+    route: str
+    """A read waits in its route's queue, so that a backlog of reads holds new requests back."""
 
 
 class _Page(NamedTuple):
@@ -46,18 +48,20 @@ class EncodedBoards:
         self._tasks: set[asyncio.Task[None]] = set()
 
     def best_cards(
-        self, rules: str, period: str, limit: int, position: Position
+        self, route: str, rules: str, period: str, limit: int, position: Position
     ) -> Awaitable[Tagged]:
         page = (rules, boards.resolve(self._store, period), limit, position)
         read = partial(boards.read_board, self._store, *page)
-        return self._ask(_key_of(page), _Source(BOARDS, read))
+        return self._ask(_key_of(page), _Source(BOARDS, read, route))
 
     def named(
-        self, listing: Listing, period: str, limit: int, position: Position
+        self, route: str, listing: Listing, period: str, limit: int, position: Position
     ) -> Awaitable[Tagged]:
         page = (boards.resolve(self._store, period), limit, position)
         read = partial(boards.read_named, self._store, listing, *page)
-        return self._ask(_key_of((listing, page)), _Source(named.projection_of(listing.name), read))
+        return self._ask(
+            _key_of((listing, page)), _Source(named.projection_of(listing.name), read, route)
+        )
 
     def clear(self) -> None:
         self._pages.clear()
@@ -72,26 +76,28 @@ class EncodedBoards:
         return answer
 
     async def _answer(self, key: bytes, source: _Source) -> None:
-        while waiting := self._waiting[key]:
-            self._waiting[key] = []
-            try:
-                body = await self._current(key, source)
-            except Exception as error:
-                for answer in waiting:
-                    if not answer.done():
+        waiting: list[asyncio.Future[Tagged]] = []
+        try:
+            while waiting := self._waiting[key]:
+                self._waiting[key] = []
+                try:
+                    body = await self._current(key, source)
+                except Exception as error:
+                    for answer in _open(waiting):
                         answer.set_exception(error)
-            else:
-                for answer in waiting:
-                    if not answer.done():
+                else:
+                    for answer in _open(waiting):
                         answer.set_result(body)
-        del self._waiting[key]
+        finally:
+            for answer in waiting + self._waiting.pop(key):
+                answer.cancel()
 
     async def _current(self, key: bytes, source: _Source) -> Tagged:
         # The version comes first, so that a page is never older than the version kept with it.
         version = await self._version(source.projection)
         page = self._pages.get(key)
         if page is None or page.version != version:
-            page = _Page(version, await paced("boards", _encoded(source)))
+            page = _Page(version, await paced(source.route, _encoded(source)))
             self._pages.put(key, page)
         return page.body
 
@@ -111,6 +117,10 @@ class EncodedBoards:
             checkpoints,
             await store.connection.read(ACCOUNTS, [newest, ("HLEN", ACCOUNTS)]),
         )
+
+
+def _open(answers: list[asyncio.Future[Tagged]]) -> list[asyncio.Future[Tagged]]:
+    return [answer for answer in answers if not answer.done()]
 
 
 async def _encoded(source: _Source) -> Tagged:

@@ -53,7 +53,8 @@ async def read_named_board(
     position = boards.position_of(TallyRow, cursor, around, from_rank, players)
     listing = await boards.listing_named(request.gateway.store, name)
     period = boards.period_on(listing, period)
-    return reply_with(await request.gateway.boards.named(listing, period, limit, position))
+    route = request.scope["path_template"]
+    return reply_with(await request.gateway.boards.named(route, listing, period, limit, position))
 
 
 @get(

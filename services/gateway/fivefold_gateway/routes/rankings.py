@@ -74,7 +74,8 @@ async def read_board(
     gateway, store = request.gateway, request.gateway.store
     rules, period = await boards.rules_in_path(store, rules), boards.period_named(period)
     if (moment := bodies.time_in("at", at.strip())) is None:
-        return reply_with(await gateway.boards.best_cards(rules, period, limit, position))
+        route = request.scope["path_template"]
+        return reply_with(await gateway.boards.best_cards(route, rules, period, limit, position))
     async with gateway.past_board_turns.turn():
         board = await boards.read_past(
             store, gateway.past_boards, rules, period, at=moment, limit=limit, position=position
