@@ -24,7 +24,7 @@ from fivefold_gateway.accounts.sessions import Sessions
 from fivefold_gateway.budget import Budget, connections_allowed
 from fivefold_gateway.coach import Coach
 from fivefold_gateway.dispatch import Dispatcher
-from fivefold_gateway.heartbeat import heartbeats
+from fivefold_gateway.heartbeat import Heartbeats
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.live.hub import Hub
 from fivefold_gateway.offload import JobQueue
@@ -46,6 +46,7 @@ class Gateway:
         self.store_health = StoreHealth(store)
         self.limits = Limits(store, settings)
         self.dispatcher = Dispatcher(store, self.store_health, settings.max_in_flight)
+        self._heartbeats = Heartbeats(store, self.dispatcher)
         self.play = Play(store, self.dispatcher, self.limits, self.store_health)
         self.sessions = Sessions(store)
         self.access = Access(settings, self.sessions)
@@ -74,6 +75,7 @@ class Gateway:
         handlers = {
             self.dispatcher.channel: self.dispatcher.take_answers,
             game_keys.MOVES_CHANNEL: self.hub.moved,
+            game_keys.CLOCKS_CHANNEL: self._heartbeats.clock_set,
             BOARDS_CHANNEL: self.hub.board_changed,
             LISTS_CHANNEL: self.hub.lists_changed,
             tournaments.CHANNEL: self.hub.tournament_changed,
@@ -86,7 +88,7 @@ class Gateway:
 
     async def run(self) -> None:
         """Runs the gateway's background work."""
-        jobs = [*self.store_health.jobs(), *heartbeats(self.store, self.dispatcher)]
+        jobs = [*self.store_health.jobs(), *self._heartbeats.jobs()]
         jobs += [self.limits.job(), self.play.solo_moves.job()] if self.limits.on else []
         parts = (self._listener, self.dispatcher, self.sessions, self.absences, self.coach)
         async with alongside(*(part.run() for part in parts)):
@@ -99,6 +101,7 @@ class Gateway:
     def _resumed(self) -> None:
         self.sessions.recheck()
         self.hub.catch_up()
+        self._heartbeats.clock_set()
         # A failover may have undone what was read.
         self.boards.clear()
         self.game_lists.clear()

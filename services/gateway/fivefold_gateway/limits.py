@@ -1,5 +1,6 @@
 """Rate limits, counted in the store so that all gateways share them."""
 
+import asyncio
 import hashlib
 import ipaddress
 import math
@@ -11,6 +12,7 @@ from functools import lru_cache
 from fivefold import ids
 from fivefold.api.problems import Refusal
 from fivefold.engine.job import Job, Progress
+from fivefold.engine.throttle import Throttle
 from fivefold.store import keys
 from fivefold.store.connection import Script
 from fivefold.store.errors import StoreDown
@@ -34,6 +36,7 @@ class Limits:
         self.on = settings.rate_limits
         self._rates = {**DEFAULT_RATES, **settings.rates}
         self._windows: dict[str, _Window] = {}
+        self._counted = asyncio.Event()
 
     async def take(self, limit: str, who: str) -> None:
         if not self.on:
@@ -64,6 +67,7 @@ class Limits:
         if window.total + window.unreported >= rate.most:
             raise self._refusal("commands", window.ends - now)
         window.unreported += 1
+        self._counted.set()
 
     def job(self) -> Job:
         async def step() -> Progress:
@@ -72,7 +76,7 @@ class Limits:
             await self._report({who: one for who, one in self._windows.items() if one.unreported})
             return Progress()
 
-        return Job("command rates", step, sweep=_REPORT_SECONDS)
+        return Job("command rates", step, woken=self._counted, throttle=Throttle(_REPORT_SECONDS))
 
     async def _report(self, windows: dict[str, _Window]) -> None:
         amounts = {who: window.unreported for who, window in windows.items()}

@@ -12,7 +12,7 @@ from fivefold.api.problems import Refusal
 from fivefold.engine.queue import COMMAND_LIFE_MS
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
-from fivefold.store.server import NEARLY_FULL, SHORT, Server
+from fivefold.store.server import NEARLY_FULL, SHORT, Usage
 from fivefold_gateway.holdings import DAY_MS, Holdings
 from fivefold_gateway.limits import Limits, hashed
 from fivefold_gateway.store_health import StoreHealth
@@ -24,7 +24,7 @@ BRIEFLY_MS = 10 * 60 * 1000
 RETRY_SECONDS = 60
 
 
-def allowance(servers: Iterable[Server]) -> float:
+def allowance(servers: Iterable[Usage]) -> float:
     """How many things an address may hold, with the store as full as it is."""
     free = (
         one.max_memory * NEARLY_FULL - one.used_memory for one in servers if one.uses_over(SHORT)

@@ -5,10 +5,11 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from email.utils import formatdate
-from functools import partial
+from functools import lru_cache, partial
 
 import structlog
 import uvicorn
+from uvicorn.server import ServerState
 
 from fivefold.store.clock import Clock
 from fivefold.store.opening import Store
@@ -25,17 +26,36 @@ _DRAIN_SECONDS = 3
 log = structlog.get_logger()
 
 
+class _State(ServerState):
+    """Gives `Date` the domain's time, since clients count a turn's clock down by it."""
+
+    def __init__(self, clock: Clock) -> None:
+        super().__init__()
+        self._clock = clock
+
+    @property
+    def default_headers(self) -> list[tuple[bytes, bytes]]:
+        return _headers_at(self._clock.now() // 1000)
+
+    @default_headers.setter
+    def default_headers(self, _: list[tuple[bytes, bytes]]) -> None:
+        pass
+
+
+@lru_cache(1)
+def _headers_at(second: int) -> list[tuple[bytes, bytes]]:
+    return [(b"date", formatdate(second, usegmt=True).encode())]
+
+
 class _Server(uvicorn.Server):
     def __init__(self, config: uvicorn.Config, clock: Clock) -> None:
         super().__init__(config)
-        self._clock = clock
+        self.server_state = _State(clock)
+        self.stopping = asyncio.Event()
 
-    async def on_tick(self, counter: int) -> bool:
-        """Gives `Date` the domain's time, since clients count a turn's clock down by it."""
-        should_exit = await super().on_tick(counter)
-        date = formatdate(self._clock.now() / 1000, usegmt=True)
-        self.server_state.default_headers = [(b"date", date.encode())]
-        return should_exit
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second, to set `Date` and to see whether to stop."""
+        await self.stopping.wait()
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -76,7 +96,7 @@ async def serve(store: Store, settings: GatewaySettings, listener: socket.socket
         await gateway.dispatcher.drain(_DRAIN_SECONDS)
         for end in list(gateway.streams):
             end()
-        server.should_exit = True
+        server.stopping.set()
         await asyncio.wait([serving], timeout=_DRAIN_SECONDS + 1)
         background.cancel()
         await asyncio.wait([background])

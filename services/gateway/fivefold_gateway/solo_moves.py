@@ -3,6 +3,7 @@
 Games against others are never stopped, since their clocks would run on.
 """
 
+import asyncio
 import math
 from collections import defaultdict
 
@@ -13,6 +14,7 @@ from fivefold.engine.full_store import frees_room
 from fivefold.engine.job import Job, Progress
 from fivefold.engine.queue import Answer
 from fivefold.engine.sender import Done
+from fivefold.engine.throttle import Throttle
 from fivefold.runtime.tasks import all_of
 from fivefold.store.opening import Store
 from fivefold_gateway.holdings import Holdings
@@ -20,10 +22,9 @@ from fivefold_gateway.limits import Limits
 from fivefold_gateway.room import BYTES_TAKEN, RETRY_SECONDS
 from fivefold_gateway.store_health import StoreHealth
 
-COUNT_FROM = 0.5
 STOP_AT = 0.8
 SHARE = 0.05
-"""These three are shares of `maxmemory`."""
+"""These two are shares of `maxmemory`."""
 
 _REPORT_SECONDS = 0.25
 _SEATS_KEPT = 100_000
@@ -42,15 +43,19 @@ _DECODER = msgspec.json.Decoder(_Seats)
 
 class SoloMoves:
     def __init__(self, store: Store, limits: Limits, store_health: StoreHealth) -> None:
-        self.are_counted = False
-        """While it is false, a move needs no `admit` and costs nothing more."""
         self._played = Holdings(store, "played")
         self._limits = limits
         self._store_health = store_health
         self._unreported: defaultdict[str, set[str]] = defaultdict(set)
+        self._counted = asyncio.Event()
         self._barred: set[str] = set()
         self._is_solo: dict[tuple[str, str], bool | None] = {}
         """By player and game, at barred addresses. It is None until the first reply has told."""
+
+    @property
+    def are_counted(self) -> bool:
+        """While it is false, a move needs no `admit` and costs nothing more."""
+        return self._store_health.is_filling
 
     def admit(self, network: str, player: str, game: str, move: object, done: Done) -> Done:
         """Admits a move or raises `Refusal`. Returns a `done` that also counts a solo game."""
@@ -72,6 +77,7 @@ class SoloMoves:
                 is_solo = len(_DECODER.decode(answer.body).seats) == 1
                 if is_solo:
                     self._unreported[network].add(game)
+                    self._counted.set()
                 if is_first:
                     self._is_solo[seat] = is_solo
             done(answer)
@@ -85,13 +91,12 @@ class SoloMoves:
 
     def job(self) -> Job:
         async def step() -> Progress:
-            self.are_counted = any(one.uses_over(COUNT_FROM) for one in self._store_health.servers)
             if not self._barred or len(self._is_solo) > _SEATS_KEPT:
                 self._is_solo.clear()
             await self._report()
-            return Progress()
+            return Progress(again_in=_REPORT_SECONDS if self._barred else None)
 
-        return Job("solo moves", step, sweep=_REPORT_SECONDS)
+        return Job("solo moves", step, woken=self._counted, throttle=Throttle(_REPORT_SECONDS))
 
     async def _report(self) -> None:
         played, self._unreported = self._unreported, defaultdict(set)

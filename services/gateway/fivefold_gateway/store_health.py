@@ -6,18 +6,22 @@ from fivefold.api.problems import Refusal
 from fivefold.engine.job import Job, Progress
 from fivefold.store import leases
 from fivefold.store.opening import Store
-from fivefold.store.server import Server, servers
+from fivefold.store.server import Usage, usages
 
 # After an outage every lease has run out, and live workers need a moment to renew theirs.
 _EMPTY_LOOKS = 4
 _STALE_SECONDS = 3
+_LOOK_SECONDS = 1.0
 _MEMORY_SECONDS = 0.25
+_FILLING = 0.5
 
 
 class StoreHealth:
     def __init__(self, store: Store) -> None:
         self.has_workers = False
-        self.servers: list[Server] = list(store.servers)
+        self.servers: list[Usage] = list(store.servers)
+        self.is_filling = False
+        """A primary has used over half of its memory."""
         self._store = store
         self._empty_looks = 0
         self._all_worked_at = time.monotonic()
@@ -32,13 +36,16 @@ class StoreHealth:
             raise Refusal("unavailable", "The store, or a game or ranking service, is not working.")
 
     def jobs(self) -> list[Job]:
-        return [Job("memory", self._look_at_memory), Job("workers", self._look_at_workers)]
+        return [
+            Job("memory", self._look_at_memory, sweep=_LOOK_SECONDS),
+            Job("workers", self._look_at_workers, sweep=_LOOK_SECONDS),
+        ]
 
     async def _look_at_memory(self) -> Progress:
-        self.servers = await servers(self._store.connection)
+        self.servers = await usages(self._store.connection)
         # One client can fill a tenth of a small store in a second.
-        is_filling = any(server.uses_over(0.5) for server in self.servers)
-        return Progress(again_in=_MEMORY_SECONDS if is_filling else 1)
+        self.is_filling = any(server.uses_over(_FILLING) for server in self.servers)
+        return Progress(again_in=_MEMORY_SECONDS if self.is_filling else None)
 
     async def _look_at_workers(self) -> Progress:
         empty_looks, self._empty_looks = self._empty_looks, 0
@@ -48,4 +55,6 @@ class StoreHealth:
         self.has_workers = found or (self.has_workers and self._empty_looks < _EMPTY_LOOKS)
         if found and await leases.workers(self._store, "ranking"):
             self._all_worked_at = time.monotonic()
+        if found:
+            return Progress()
         return Progress(again_in=leases.HEARTBEAT_SECONDS if self.has_workers else 0.1)

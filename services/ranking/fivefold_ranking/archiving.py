@@ -1,6 +1,7 @@
 """Runs the archiver: what is old enough leaves Redis, and sooner if room is short."""
 
 import random
+import time
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ from fivefold.engine.archiver import Archivable
 from fivefold.engine.job import SWEEP_SECONDS, Job, Progress
 from fivefold.engine.partition import Partition
 from fivefold.engine.projections import Projection
-from fivefold.engine.subscription import Log
+from fivefold.engine.subscription import Log, decode_batch
 from fivefold.engine.throttle import Throttle
 from fivefold.features.declaration import History
 from fivefold.runtime.tasks import all_of
@@ -23,6 +24,8 @@ from fivefold_ranking.memory import Memory
 
 _LOOK_SECONDS = 1.0
 _LONGEST_PAUSE = 2.0
+_SWEEP_SECONDS = 60
+"""With nothing to move, it still finishes this often what a crash may have left."""
 
 
 def archiving(store: Store, after_seconds: int) -> list[Job]:
@@ -49,6 +52,7 @@ class _Archiving:
         self._is_short = False
         self._memory = Memory(store)
         self._has_begun = False
+        self._sweep_at: dict[Partition, float] = {}
 
     async def step(self, partition: Partition, history: History) -> Progress:
         if not self._has_begun:
@@ -57,7 +61,13 @@ class _Archiving:
             with suppress(ArchiveDown):
                 await self._store.archive.make_tables()
         self._is_short = bool(await self._memory.limit_if_short())
-        moved = await self._move(partition, history.entries, history.log_of(partition))
+        moved, kind, log = 0, history.entries, history.log_of(partition)
+        # A step that fails leaves no time here, so the next one does all of it again.
+        sweep_at = self._sweep_at.pop(partition, 0)
+        if self._is_short or time.monotonic() > sweep_at or await self._has_old(kind, log):
+            moved = await self._move(partition, kind, log)
+            sweep_at = time.monotonic() + _SWEEP_SECONDS
+        self._sweep_at[partition] = sweep_at
         if moved >= archiver.ENTRIES_PER_STEP:
             return Progress(moved, more=True)
         if self._is_short:
@@ -65,6 +75,19 @@ class _Archiving:
         # What is left waits for its age, or for a projection.
         is_soon = moved or (self._after_ms < 1000 * SWEEP_SECONDS and await self._waits(partition))
         return Progress(moved, again_in=_LONGEST_PAUSE if is_soon else None)
+
+    def _young(self) -> range:
+        # An entry from the future was written by a wrong clock, and must not hold up the rest.
+        now = self._store.clock.now()
+        return range(now - self._after_ms + 1, now + SMALL_STEP_MS)
+
+    async def _has_old(self, kind: Archivable[Any], log: Log) -> bool:
+        """Whether the log in Redis begins with anything but an entry that is too young to move."""
+        first = await self._store.connection.one(
+            log.stream, "XRANGE", log.stream, "-", "+", "COUNT", 1
+        )
+        decoded = decode_batch(log, 0, first, kind.decode).entries
+        return bool(first) and not (decoded and kind.time_of(decoded[0]) in self._young())
 
     async def _waits(self, partition: Partition) -> bool:
         return bool(await self._store.connection.one(partition.log, "XLEN", partition.log))
@@ -81,9 +104,7 @@ class _Archiving:
         for feature in features.declared():
             checkpoints += [(await read(store)).get(log, -1) for read in feature.readers.values()]
         keeping_up = [checkpoint for checkpoint in checkpoints if checkpoint >= archived]
-        until, now = min(keeping_up, default=None), store.clock.now()
-        # An entry from the future was written by a wrong clock, and must not hold up the rest.
-        young = range(now - self._after_ms + 1, now + SMALL_STEP_MS)
+        until, young = min(keeping_up, default=None), self._young()
         moved = await archiver.step(
             store, partition, kind, *((None, None) if self._is_short else (until, young))
         )

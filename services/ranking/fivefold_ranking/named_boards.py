@@ -43,7 +43,6 @@ def keeping_boards(store: Store, feed: Feed, boards: Mapping[str, Loaded]) -> li
             _Keeper(store, feed, loaded).step,
             follows=[log.stream for log in declared.logs_of(store, loaded.projection)],
             lease=named.lease_of(name, loaded.version),
-            sweep=_LOOK_SECONDS,
             throttle=Throttle(0, LONGEST_PAUSE),
         )
         for name, loaded in boards.items()
@@ -94,7 +93,7 @@ class _Keeper:
     async def step(self) -> Progress:
         stored = await named.read(self._store, self._name)
         if not (listing := await self._claim(stored)):
-            return Progress()
+            return Progress(again_in=_LOOK_SECONDS)
         # One that has failed is tried again by a new process, or after `rebuild`.
         if listing.stopped and self._has_tried:
             # Its rows are still shown, so bans and erasures have to reach them.

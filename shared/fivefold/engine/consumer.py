@@ -13,18 +13,21 @@ from fivefold.engine.streams import Entry
 from fivefold.engine.worker import Worker
 from fivefold.runtime.logs import LogOnce
 from fivefold.runtime.tasks import all_of
+from fivefold.runtime.ticks import until_tick
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
 _BATCHES_PER_READ = 32
-_BLOCK_MS = 500
-_RECHECK_SECONDS = 1.0
+_BLOCK_SECONDS = 0.5
+_SETTLED_BLOCK_SECONDS = 2.0
+_RECHECK_SECONDS = 10.0
 _RETRY_SECONDS = 0.1
 
 
 class Consumer:
     def __init__(self, store: Store, workers: Sequence[Worker[Any, Any]]) -> None:
         shared = _Reader(store, "queues")
+        self._stays_put = not store.connection.topology.moves
         self._fed: Sequence[Worker[Any, Any]] = ()
         self._readers = {
             worker: _Reader(store, worker.partition.name)
@@ -39,6 +42,7 @@ class Consumer:
         for reader in set(self._readers.values()):
             own = (worker for worker in workers if self._readers[worker] is reader)
             reader.wanted = {worker.partition.commands.encode(): worker for worker in own}
+            reader.is_settled = self._stays_put and len(workers) == len(self._readers)
 
     @asynccontextmanager
     async def feeding(self, worker: Worker[Any, Any]) -> AsyncIterator[None]:
@@ -60,10 +64,13 @@ class _Reader:
     def __init__(self, store: Store, name: str) -> None:
         self.wanted: dict[bytes, Worker[Any, Any]] = {}
         """Replaced, never changed, so that a read under way keeps its own."""
+        self.is_settled = False
+        """It has every queue, on a server that cannot move. So no read needs to end soon."""
         self._store = store
         self._name = name
         self._reading = self.wanted
         self._recheck_at = 0.0
+        self._breaks = store.connection.breaks
         self._failed = False
         self._log_once = LogOnce("cannot work; trying again")
 
@@ -93,7 +100,8 @@ class _Reader:
         workers = list(self._reading.values())
         try:
             await self._locate(workers)
-            request = ("XREAD", "COUNT", _BATCHES_PER_READ, "BLOCK", _BLOCK_MS, "STREAMS")
+            block = until_tick(_SETTLED_BLOCK_SECONDS if self.is_settled else _BLOCK_SECONDS)
+            request = ("XREAD", "COUNT", _BATCHES_PER_READ, "BLOCK", int(block * 1000), "STREAMS")
             cursors = [worker.cursor or b"0-0" for worker in workers]
             [found] = await self._store.connection.read(
                 workers[0].partition.commands,
@@ -109,11 +117,12 @@ class _Reader:
 
     async def _locate(self, workers: list[Worker[Any, Any]]) -> None:
         # Now and then even a known cursor is read again: a failover may have moved it.
-        recheck = time.monotonic() >= self._recheck_at
+        breaks = self._store.connection.breaks
+        recheck = breaks != self._breaks or time.monotonic() >= self._recheck_at
         if lost := [worker for worker in workers if recheck or worker.cursor is None]:
             await all_of(worker.locate() for worker in lost)
         if recheck:
-            self._recheck_at = time.monotonic() + _RECHECK_SECONDS
+            self._breaks, self._recheck_at = breaks, time.monotonic() + _RECHECK_SECONDS
 
     async def _handle(self, queue: bytes, entries: list[Entry]) -> None:
         worker = self._reading[queue]

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import structlog
@@ -13,6 +13,7 @@ from fivefold.api.problems import Refusal
 from fivefold.engine.commit import Conflict
 from fivefold.engine.throttle import Throttle
 from fivefold.runtime.tasks import all_of
+from fivefold.runtime.ticks import until_tick
 from fivefold.store.errors import StoreError
 
 SWEEP_SECONDS = 5.0
@@ -62,6 +63,8 @@ class Job:
     """For a job that only some of its service's workers can run."""
     sweep: float = SWEEP_SECONDS
     """It takes a step this often even if nothing wakes it."""
+    woken: asyncio.Event = field(default_factory=asyncio.Event)
+    """Whoever gives it work in this process may set this."""
     throttle: Throttle | None = None
     holding: Callable[[], AbstractAsyncContextManager[object]] = nullcontext
     """What it holds for as long as it runs in this process."""
@@ -92,7 +95,7 @@ class Running:
         self._failing_since = self._pause = 0.0
         self._has_ended = False
         self._waiting_since: float | None = None
-        self._woken = asyncio.Event()
+        self._woken = job.woken
         self._hurried = asyncio.Event()
         self._waiting: list[asyncio.Future[None]] = []
 
@@ -171,8 +174,9 @@ class Running:
     async def _rest(self, progress: Progress) -> None:
         """Sleeps until the next step is due. Nothing but `catch_up` cuts a pause short."""
         job, began = self.job, time.monotonic()
-        again_in = job.sweep if progress.again_in is None else progress.again_in
-        due_in = min(max(again_in, _SOONEST), job.sweep)
+        due_in = until_tick(job.sweep)
+        if progress.again_in is not None and progress.again_in < job.sweep:
+            due_in = max(progress.again_in, _SOONEST)
         pause = self._pause or (job.throttle.after(progress.done) if job.throttle else 0)
         await _wait_for(self._hurried, min(pause, due_in))
         if not self._hurried.is_set():

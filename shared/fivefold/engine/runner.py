@@ -1,6 +1,7 @@
 """Runs a worker's share of its service's jobs, under leases."""
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -13,9 +14,14 @@ from fivefold.engine.job import Job, Progress, Running
 from fivefold.engine.reports import Report
 from fivefold.runtime.tasks import all_of, stop
 from fivefold.runtime.text import encodable
+from fivefold.runtime.ticks import until_tick
 from fivefold.store import leases
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
+
+_ALONE_SECONDS = 1.0
+"""The heartbeat of a worker that has nobody to take over from."""
+_WAITED_FOR_SECONDS = 5
 
 log = structlog.get_logger()
 
@@ -41,9 +47,10 @@ class Runner:
         self._task_of: dict[Running, asyncio.Task[None]] = {}
         self._workers: dict[str, list[str]] = {}
         self._busy_steps: dict[Running, int] = {}
-        self._heartbeat = Running(Job("leases", self._beat, sweep=leases.HEARTBEAT_SECONDS))
+        self._heartbeat = Running(Job("leases", self._beat, sweep=_ALONE_SECONDS))
         self._answering = Running(Job("status --wait", self._answer, sweep=3600))
         self._asked = 0
+        self._waited_for_until = 0.0
         self._answered = Report()
 
     @asynccontextmanager
@@ -100,7 +107,10 @@ class Runner:
         await self._take_share([job for job in jobs if self._owner_of(job) == self.name])
         self._asked = await reports.send(store, self._service, self.name, self._report())
         if self._asked != self._answered.ticket:
+            self._waited_for_until = time.monotonic() + _WAITED_FOR_SECONDS
             self._answering.wake()
+        if time.monotonic() < self._waited_for_until or len(self._workers[self._service]) > 1:
+            return Progress(again_in=until_tick(leases.HEARTBEAT_SECONDS))
         return Progress()
 
     def _owner_of(self, job: Job) -> str | None:

@@ -27,6 +27,7 @@ Answered = list[tuple[QueuedCommand[Any], Answer, float]]
 """Commands with their answers, and the seconds that each took."""
 
 _GRACE_SECONDS = 0.5
+_LOOK_SECONDS = 0.25
 _SUBSCRIBE_SECONDS = 3
 _OVERLOADED = "The server has more commands than it can take. Send it again in a moment."
 _UNKNOWN = "No answer came in time. Send it again with the same idempotency key."
@@ -50,6 +51,7 @@ class Sender:
         self._wanted: dict[Partition, asyncio.Event] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._due: deque[tuple[float, list[int]]] = deque()
+        self._shipped = asyncio.Event()
 
     def send(
         self,
@@ -100,10 +102,12 @@ class Sender:
 
     async def run(self) -> None:
         try:
-            while True:
-                await asyncio.sleep(0.25)
+            while await self._shipped.wait():
+                await asyncio.sleep(max(self._due[0][0] - time.monotonic(), _LOOK_SECONDS))
                 while self._due and self._due[0][0] < time.monotonic():
                     self._fail(self._due.popleft()[1], "outcome_unknown", _UNKNOWN)
+                if not self._due:
+                    self._shipped.clear()
         finally:
             for task in self._tasks:
                 task.cancel()
@@ -153,6 +157,7 @@ class Sender:
             tickets = [queued.ticket for queued in commands]
             # By the time a sender is told that the outcome is unknown, it can no longer change.
             self._due.append((time.monotonic() + life / 1000 + _GRACE_SECONDS, tickets))
+            self._shipped.set()
             batch = CommandBatch(self.name, self.store.clock.store_now() + life, commands)
             if not self.listening.is_set() and all(frees_room(one.command) for one in commands):
                 batch.sender = mailbox.address(batch.deadline, self.name, tickets[0])

@@ -15,7 +15,7 @@ import structlog
 
 from fivefold.engine import streams
 from fivefold.engine.feed import ENTRIES_PER_BATCH, Feed
-from fivefold.engine.job import SWEEP_SECONDS, Job, Progress, Stopped
+from fivefold.engine.job import Job, Progress, Stopped
 from fivefold.engine.streams import Entry, number_of
 from fivefold.runtime.tasks import all_of
 from fivefold.runtime.text import encodable
@@ -24,6 +24,9 @@ from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 
 E = TypeVar("E")
+
+_SWEEP_SECONDS = 30.0
+"""Longer than other jobs', since the feed notices for itself when it has missed something."""
 
 logger = structlog.get_logger()
 
@@ -118,6 +121,7 @@ def following(
 ) -> Job:
     """The job that keeps a subscription up with its log. `details` are the job's other fields."""
     step = Follower(store, feed, log, subscription).step
+    details.setdefault("sweep", _SWEEP_SECONDS)
     return Job(subscription.name, step, part=log.name, follows=[log.stream], **details)
 
 
@@ -167,7 +171,7 @@ class Follower:
         store, feed, stream = self._store, self._feed, self._log.stream
         fed = None if checkpoint is None else feed.after(stream, checkpoint)
         # A failover or a rebuild may have moved the checkpoint of one that has been idle.
-        is_idle = not fed and time.monotonic() - self._worked_at > SWEEP_SECONDS - 1
+        is_idle = not fed and time.monotonic() - self._worked_at > _SWEEP_SECONDS - 1
         if checkpoint is None or self._doubts != feed.doubts or is_idle:
             self._doubts, self._is_behind = feed.doubts, True
             checkpoint = await self._subscription.locate()

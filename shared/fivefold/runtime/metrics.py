@@ -4,7 +4,7 @@ import asyncio
 import threading
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -14,9 +14,9 @@ from prometheus_client import (
     Counter,
     ProcessCollector,
     disable_created_metrics,
+    generate_latest,
     make_wsgi_app,
     start_http_server,
-    write_to_textfile,
 )
 from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
@@ -86,11 +86,24 @@ def serving(host: str, port: int, patience: float = _STUCK_SECONDS) -> Iterator[
         server.server_close()
 
 
-async def keep_file(path: Path) -> None:
-    """Under `fivefold up`, workers leave their metrics in files for the gateway to serve."""
+async def serve_on_socket(path: Path) -> None:
+    """Under `fivefold up`, workers hand their metrics to the gateway, which serves them."""
+
+    def answer(_: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        writer.write(generate_latest(REGISTRY))
+        writer.close()
+
     # The gateway's own have the same names, and one page cannot hold a series twice.
     REGISTRY.unregister(_PROCESS)
-    while True:
-        with suppress(OSError):
-            write_to_textfile(str(path), REGISTRY)
-        await asyncio.sleep(1)
+    with closing(await asyncio.start_unix_server(answer, path)):
+        await asyncio.Event().wait()
+
+
+async def read_socket(path: Path) -> bytes:
+    """Returns a worker's metrics, or nothing if it is dead or stuck."""
+    with suppress(OSError):
+        async with asyncio.timeout(_STUCK_SECONDS):
+            reader, writer = await asyncio.open_unix_connection(path)
+            with closing(writer):
+                return await reader.read()
+    return b""

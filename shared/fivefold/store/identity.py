@@ -10,7 +10,7 @@ from fivefold.store.errors import Damaged, StoreDown, StoreError
 from fivefold.store.meta import Meta, epoch_of
 from fivefold.store.opening import Store, newer_format
 
-_WATCH_SECONDS = 0.25
+_BARRED_SECONDS = 0.25
 _MISSED_MS = 1500
 _EMPTIED = (
     "The store has lost its data: its server was emptied or replaced."
@@ -29,10 +29,10 @@ async def check(store: Store) -> None:
 
 
 async def watch(store: Store) -> None:
-    """Checks until a backup has been restored in its place. The caller then opens it anew."""
-    opened_at = store.clock.store_now()
+    """Checks as calls come, until a backup has been restored. The caller then opens it anew."""
+    opened_at, checks = store.clock.store_now(), store.connection.checks
     while True:
-        with suppress(StoreError):
+        with checks.checking(), suppress(StoreError):
             found = await _look(store)
             if found and epoch_of(found.epochs) > max(opened_at, epoch_of(store.epochs)):
                 log.info("the store has been restored; opening it again")
@@ -42,7 +42,10 @@ async def watch(store: Store) -> None:
                 await store.connection.peek(
                     keys.MISSED, "SET", keys.MISSED, store.id, "PX", _MISSED_MS
                 )
-        await asyncio.sleep(_WATCH_SECONDS)
+        if store.connection.barred:
+            await asyncio.sleep(_BARRED_SECONDS)
+        else:
+            await checks.wanted.wait()
 
 
 async def _look(store: Store) -> Meta | None:

@@ -12,6 +12,7 @@ import structlog
 
 from fivefold.runtime.logs import LogOnce
 from fivefold.runtime.tasks import all_of, stop
+from fivefold.runtime.ticks import until_tick
 from fivefold.store import keys, meta
 from fivefold.store.connection import (
     Connection,
@@ -83,7 +84,7 @@ class Tracker:
     async def running(self) -> AsyncIterator[None]:
         async def keep_looking() -> None:
             while True:
-                await asyncio.sleep(_LOOK_SECONDS)
+                await asyncio.sleep(until_tick(_LOOK_SECONDS))
                 with suppress(StoreError):
                     await self.look()
 

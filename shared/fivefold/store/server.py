@@ -32,23 +32,11 @@ _OTHER_DURABILITIES = (
 )
 
 
-class Server(Struct):
-    """One primary. A setting that it will not tell is None."""
+class Usage(Struct):
+    """The memory of one primary."""
 
-    address: str
-    product: str
-    version: str
     used_memory: int
     max_memory: int
-    eviction: str | None
-    append_only: bool | None
-    append_fsync: str | None
-    replicas: int
-    is_replica: bool = False
-    rewrite_failed: bool = False
-    loads_truncated: bool = False
-    skips_fsync_on_rewrite: bool = False
-    replicas_missing: int = 0
 
     @property
     def nearly_full(self) -> bool:
@@ -60,6 +48,23 @@ class Server(Struct):
 
     def uses_over(self, share: float) -> bool:
         return 0 < self.max_memory * share < self.used_memory
+
+
+class Server(Usage):
+    """One primary. A setting that it will not tell is None."""
+
+    address: str
+    product: str
+    version: str
+    eviction: str | None
+    append_only: bool | None
+    append_fsync: str | None
+    replicas: int
+    is_replica: bool = False
+    rewrite_failed: bool = False
+    loads_truncated: bool = False
+    skips_fsync_on_rewrite: bool = False
+    replicas_missing: int = 0
 
     def weaknesses(self, durability: Durability) -> list[str]:
         """The ways in which this server could lose an acknowledged move, as far as it tells."""
@@ -119,6 +124,12 @@ async def servers(connection: Connection) -> list[Server]:
     infos = await connection.ask_primaries("INFO")
     configs = await connection.ask_primaries("CONFIG", "GET", *_SETTINGS)
     return [_server(connection, node, info, configs.get(node)) for node, info in infos.items()]
+
+
+async def usages(connection: Connection) -> list[Usage]:
+    """Costs a fraction of what `servers` does, for those who keep asking."""
+    infos = map(info_in, (await connection.ask_primaries("INFO", "memory")).values())
+    return [Usage(int(one.get("used_memory", 0)), int(one.get("maxmemory", 0))) for one in infos]
 
 
 async def replica_warnings(connection: Connection, durability: Durability) -> list[str]:

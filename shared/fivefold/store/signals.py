@@ -9,6 +9,7 @@ from typing import Any
 import structlog
 from redis.exceptions import ResponseError
 
+from fivefold.runtime.ticks import until_tick
 from fivefold.store import keys
 from fivefold.store.connection import Connection, Socket, pack, refusal_of
 from fivefold.store.errors import StoreDown, StoreError
@@ -70,7 +71,7 @@ class Listener:
             socket.on_reply, self._unanswered = partial(self._take, socket), 0
             self._refusal = None
             socket.send(pack(("SUBSCRIBE", *self._handlers)))
-            while not (await asyncio.wait([socket.lost], timeout=_PING_SECONDS))[0]:
+            while not (await asyncio.wait([socket.lost], timeout=until_tick(_PING_SECONDS)))[0]:
                 if node != topology.node_of(keys.META) or topology.run_id not in run_ids:
                     raise ConnectionError("another server is the primary now")
                 if self._unanswered >= _MISSED_PINGS:

@@ -11,7 +11,8 @@ from prometheus_client.registry import Collector
 
 from fivefold import __version__
 from fivefold.api import views
-from fivefold.runtime.metrics import REGISTRY
+from fivefold.runtime.metrics import REGISTRY, read_socket
+from fivefold.runtime.tasks import all_of
 from fivefold.status.gauges import gauges
 from fivefold.status.reading import read_status
 from fivefold.status.report import Status
@@ -62,7 +63,7 @@ async def metrics(request: Call) -> str:
             status = await read_status(gateway.store)
     texts = [generate_latest(REGISTRY), generate_latest(_Gauges(gateway, status))]
     if folder := gateway.settings.worker_metrics:
-        texts += [path.read_bytes() for path in sorted(folder.glob("*.prom"))]
+        texts += await all_of(map(read_socket, sorted(folder.glob("*"))))
     return b"".join(texts).decode()
 
 

@@ -8,6 +8,7 @@ import structlog
 
 from fivefold.features.players import scrubbing
 from fivefold.runtime.logs import LogOnce
+from fivefold.runtime.ticks import until_tick
 from fivefold.store import keys, rewriting
 from fivefold.store.connection import Connection
 from fivefold.store.errors import StoreError
@@ -15,7 +16,9 @@ from fivefold_ops.embedded import inspection, last_seen, manifest
 from fivefold_ops.embedded.folder import Folder
 
 _LOOK_SECONDS = 0.25
-_LOOKS_PER_NOTE = 4
+_FILES_SECONDS = 1.0
+_AMPLE_BYTES = 2 * 2**30
+"""More than is written between two looks at the files, so the disk needs no look of its own."""
 _LAST_LOOK_SECONDS = 120
 
 log = structlog.get_logger()
@@ -28,6 +31,7 @@ class Guard:
         self.disk_is_full = False
         self._folder = folder
         self._min_free_disk = min_free_disk
+        self._has_ample_room = False
         self._files_are_lost = False
         self._applied: dict[str, str] = {}
         self._inodes: dict[str, int] = {}
@@ -42,17 +46,22 @@ class Guard:
     async def run(self, connection: Connection) -> None:
         """The connection stays open, so it reaches the server even if the socket is deleted."""
         while True:
-            for look in range(_LOOKS_PER_NOTE):
-                with suppress(OSError):
-                    self._check_disk()
-                try:
-                    await self._apply(connection)
-                    if not look:
-                        await self._keep_files_whole(connection)
-                        await self._update_notes(connection)
-                except (StoreError, OSError) as error:
-                    self._log_once.warn(error)
+            await self._look(connection, at_files=True)
+            while not self._has_ample_room and until_tick(_FILES_SECONDS) > _LOOK_SECONDS:
                 await asyncio.sleep(_LOOK_SECONDS)
+                await self._look(connection, at_files=False)
+            await asyncio.sleep(until_tick(_FILES_SECONDS))
+
+    async def _look(self, connection: Connection, *, at_files: bool) -> None:
+        with suppress(OSError):
+            self._check_disk()
+        try:
+            await self._apply(connection)
+            if at_files:
+                await self._keep_files_whole(connection)
+                await self._update_notes(connection)
+        except (StoreError, OSError) as error:
+            self._log_once.warn(error)
 
     async def look_last(self, connection: Connection) -> None:
         """Leaves the files whole, and without erased accounts."""
@@ -118,6 +127,7 @@ class Guard:
 
     def _check_disk(self) -> None:
         free = shutil.disk_usage(self._folder.store).free
+        self._has_ample_room = free > self._min_free_disk + _AMPLE_BYTES
         if self.disk_is_full != (free < self._min_free_disk):
             self.disk_is_full = not self.disk_is_full
             if self.disk_is_full:

@@ -70,7 +70,7 @@ async def worker(
                 await asyncio.Event().wait()
 
     folder = given["worker_metrics"]
-    reporting = asyncio.create_task(metrics.keep_file(folder / f"{name}.prom")) if folder else None
+    reporting = asyncio.create_task(metrics.serve_on_socket(folder / name)) if folder else None
     try:
         await _keep_serving(given, serve_on)
     finally:

@@ -1,6 +1,7 @@
 """`fivefold up`: the store and every service, started in order and stopped in reverse."""
 
 import asyncio
+import os
 import tempfile
 import time
 from collections.abc import Callable
@@ -24,6 +25,7 @@ from fivefold_ops.settings.store_options import Options, redis_url, store_settin
 _DEATHS_BEFORE_READY = 3
 _BOT_STOP_SECONDS = 3
 _COMPLAINT_SECONDS = 20
+_LONGEST_PARENT = 70
 
 log = structlog.get_logger()
 
@@ -64,9 +66,7 @@ async def run_all(given: Options, check: Callable[[Store], None]) -> None:
             "redis_url": store_url,
             "log_format": "json" if output.wants_json() else given["log_format"],
             "listen_fd": listener.fileno(),
-            "worker_metrics": stack.enter_context(
-                tempfile.TemporaryDirectory(prefix="fivefold-", ignore_cleanup_errors=True)
-            ),
+            "worker_metrics": stack.enter_context(_folder_for_sockets()),
         }
         variables = {
             variable(name): parsers.as_text(value)
@@ -93,6 +93,12 @@ async def run_all(given: Options, check: Callable[[Store], None]) -> None:
             await stack.enter_async_context(bot.running(_BOT_STOP_SECONDS))
         output.result({"url": url}, f"Fivefold is ready at {url}")
         await asyncio.Event().wait()
+
+
+def _folder_for_sockets() -> tempfile.TemporaryDirectory[str]:
+    """A socket's whole path may have only about 100 bytes."""
+    parent = None if len(os.fsencode(tempfile.gettempdir())) < _LONGEST_PARENT else "/tmp"
+    return tempfile.TemporaryDirectory(prefix="fivefold-", dir=parent, ignore_cleanup_errors=True)
 
 
 async def _until_ready(

@@ -8,7 +8,7 @@ import msgspec
 
 from fivefold import dice, ids
 from fivefold.api.problems import Refusal
-from fivefold.engine import schedule, streams
+from fivefold.engine import streams
 from fivefold.engine.commit import Derived, Writes
 from fivefold.engine.queue import QueuedCommand
 from fivefold.features.games import history, keys, signals, solos, turns
@@ -186,7 +186,7 @@ class Games:
         self._update_seeds_and_counts(game, writes)
         turns.write(writes, self.partition, game)
         if game.auto_claim or game.expires_at:
-            schedule.set_due(writes, self.partition, game.id, game.due_at)
+            self._time.set_due(writes, game)
         if type(events[-1]) not in LIFECYCLE:
             return False
         solos.write(writes, game)

@@ -24,6 +24,8 @@ class Uptime(Struct, array_like=True, frozen=True):
     outages: tuple[Outage, ...] = ()
     upgraded_at: int = 0
     """When it was migrated to format 3. Silence before then could not lose a game."""
+    last_due: int = 0
+    """No clock is due later than this. So what the schedule has after it are only offers."""
 
     def is_down(self, now: int) -> bool:
         return self.seen > 0 and now - self.seen > SHORTEST_OUTAGE_MS

@@ -6,6 +6,8 @@ from fivefold import ids
 from fivefold.engine.partition import Partition
 
 MOVES_CHANNEL = "fivefold:moves"
+CLOCKS_CHANNEL = "fivefold:clocks"
+"""Names a partition in which a clock has been set."""
 ANY_GAME = "fivefold:{p*}:game:*"
 
 

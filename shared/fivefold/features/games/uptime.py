@@ -1,4 +1,4 @@
-"""How a partition's uptime is stored: a hash with the fields `seen`, `outages` and `upgraded`."""
+"""How a partition's uptime is stored: a hash of `seen`, `outages`, `upgraded` and `last_due`."""
 
 import msgspec
 
@@ -7,25 +7,35 @@ from fivefold.features.games.clocks import Outage, Uptime
 from fivefold.features.games.keys import GamePartition
 from fivefold.store.opening import Store
 
-SEEN, OUTAGES, UPGRADED = "seen", "outages", "upgraded"
+SEEN, OUTAGES, UPGRADED, LAST_DUE = "seen", "outages", "upgraded", "last_due"
 
 
 async def read(store: Store, partition: GamePartition) -> Uptime:
-    seen, outages, upgraded = await store.connection.one(
-        partition.uptime, "HMGET", partition.uptime, SEEN, OUTAGES, UPGRADED
+    seen, outages, upgraded, last_due = await store.connection.one(
+        partition.uptime, "HMGET", partition.uptime, SEEN, OUTAGES, UPGRADED, LAST_DUE
     )
     try:
         return Uptime(
             int(seen or 0),
             msgspec.msgpack.decode(outages or b"\x90", type=tuple[Outage, ...]),
             int(upgraded or 0),
+            int(last_due or 0),
         )
     except ValueError:
         # Damage here must not stop play. The next sign of life writes over it.
         return Uptime()
 
 
+async def may_have_clocks(store: Store, partition: GamePartition, uptime: Uptime) -> bool:
+    """Whether a clock may be running. Only then do gateways send heartbeats."""
+    if not uptime.last_due:
+        return False
+    key = partition.schedule
+    return bool(await store.connection.one(key, "ZCOUNT", key, "-inf", uptime.last_due))
+
+
 def write(writes: Writes, partition: GamePartition, uptime: Uptime, stored: Uptime) -> None:
     writes.fields[partition.uptime, SEEN] = b"%d" % uptime.seen
+    writes.fields[partition.uptime, LAST_DUE] = b"%d" % uptime.last_due
     if uptime.outages != stored.outages or not stored.seen:
         writes.fields[partition.uptime, OUTAGES] = msgspec.msgpack.encode(uptime.outages)

@@ -14,9 +14,11 @@ from typing import Any, NamedTuple
 from redis.exceptions import NoScriptError, ResponseError
 
 from fivefold.runtime.tasks import all_of, stop
+from fivefold.runtime.ticks import until_tick
 from fivefold.store import keys
 from fivefold.store.connection import _address
 from fivefold.store.connection._address import Node
+from fivefold.store.connection._checks import Checks
 from fivefold.store.connection._pipeline import Pipeline
 from fivefold.store.connection._socket import Request, Socket, connect, run_id_in
 from fivefold.store.connection._topology import Topology
@@ -73,6 +75,10 @@ class Connection:
         self._quorums: dict[Node, Quorum] = {}
         self.barred = ""
         """While this gives a reason, only `peek` reaches the store."""
+        self.checks = Checks()
+        """Those that set `barred`."""
+        self.breaks = 0
+        """Rises when a socket is lost or a primary changes. The data may then have stepped back."""
         self._patience = patience
         self.address = _address.parse(url)
         self.topology = Topology(self.address)
@@ -220,6 +226,9 @@ class Connection:
         """A socket for the caller alone, who closes it."""
         return await connect(self.address.connection(node))
 
+    def _note_break(self) -> None:
+        self.breaks += 1
+
     def _is_short(self, key: str) -> bool:
         return self.replicas > 0 and self.quorum_of(self.topology.node_of(key)).short
 
@@ -227,7 +236,9 @@ class Connection:
         replicas = self.quorum_of(node).replicas if confirmed else 0
         pipeline = self._pipelines.get((node, reader, replicas))
         if pipeline is None:
-            pipeline = Pipeline(self.address.connection(node), self._patience, replicas)
+            pipeline = Pipeline(
+                self.address.connection(node), self._patience, replicas, self._note_break
+            )
             self._pipelines[node, reader, replicas] = pipeline
         return pipeline
 
@@ -239,6 +250,8 @@ class Connection:
         reader: str = "",
         keep_errors: bool = False,
     ) -> list[Any]:
+        if time.monotonic() > self.checks.due_at:
+            await self.checks.ask()
         if self.barred:
             raise StoreDown(self.barred, explained=True)
         if confirmed:
@@ -276,11 +289,14 @@ class Connection:
 
     async def _follow(self) -> None:
         while True:
-            await asyncio.sleep(_REFRESH_SECONDS)
+            await asyncio.sleep(until_tick(_REFRESH_SECONDS))
             await self._refresh()
 
     async def _refresh(self) -> None:
+        before = self._run_id, self.topology.primaries
         await self.topology.refresh()
+        if before != (self.topology.run_id, self.topology.primaries):
+            self._note_break()
         if self._run_id != self.topology.run_id:
             self._run_id = self.topology.run_id
             self._retire(list(self._pipelines.values()))

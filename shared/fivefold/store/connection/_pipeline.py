@@ -6,7 +6,7 @@ Nothing is ever sent twice, which redis-py's clients would do after a lost conne
 
 import asyncio
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,7 +38,15 @@ class _Flight:
 class Pipeline:
     """With `replicas`, a caller gets replies only once that many hold all writes so far."""
 
-    def __init__(self, settings: RedisConnection, patience: float, replicas: int = 0) -> None:
+    def __init__(
+        self,
+        settings: RedisConnection,
+        patience: float,
+        replicas: int = 0,
+        on_lost: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._on_lost = on_lost
+        self._timer: asyncio.TimerHandle | None = None
         self._settings = settings
         self._socket: Socket | None = None
         self._loop = asyncio.get_running_loop()
@@ -79,9 +87,11 @@ class Pipeline:
                 socket.on_reply = self._take_reply
                 self._wanted.clear()
                 self._take_off()
-                await self._watch(socket)
+                await asyncio.wait([socket.lost])
             finally:
                 socket.close()
+                self._stop_timer()
+                self._on_lost()
                 while self._flying:
                     lost = StoreDown(f"Lost the store: {socket.lost.result()}", maybe_applied=True)
                     self._flying.popleft().fail(lost)
@@ -94,6 +104,7 @@ class Pipeline:
             flight.packed += wait
             self._flying.append(flight)
             self._boarding = _Flight()
+            self._timer = self._timer or self._loop.call_later(_TICK, self._tick)
         else:
             self._wanted.set()
 
@@ -102,6 +113,8 @@ class Pipeline:
         flight.replies.append(reply)
         if len(flight.replies) == len(flight.packed):
             self._land(self._flying.popleft())
+            if not self._flying:
+                self._stop_timer()
 
     def _land(self, flight: _Flight) -> None:
         if self._replicas:
@@ -115,11 +128,16 @@ class Pipeline:
                 future.set_result(flight.replies[start : start + count])
             start += count
 
-    async def _watch(self, socket: Socket) -> None:
-        """Returns when it is lost, or has left a request unanswered for too long."""
-        while not (await asyncio.wait([socket.lost], timeout=_TICK))[0]:
-            # Counting ticks, not seconds, keeps a pause of this process from being blamed on Redis.
-            for flight in self._flying:
-                flight.ticks += 1
-            if self._flying and self._flying[0].ticks * _TICK > self._patience:
-                socket.close(f"no answer in {self._patience:g} seconds")
+    def _tick(self) -> None:
+        """Closes a socket that has left a request unanswered for too long."""
+        # Counting ticks, not seconds, keeps a pause of this process from being blamed on Redis.
+        for flight in self._flying:
+            flight.ticks += 1
+        self._timer = self._loop.call_later(_TICK, self._tick)
+        if self._socket and self._flying[0].ticks * _TICK > self._patience:
+            self._socket.close(f"no answer in {self._patience:g} seconds")
+
+    def _stop_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
