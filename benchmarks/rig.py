@@ -20,6 +20,7 @@ from rich.console import Console
 from rich.table import Table
 
 from fivefold_ops.embedded.folder import Folder
+from tests.support.processes import service_of
 
 JS = Path(__file__).parent / "js"
 
@@ -35,11 +36,7 @@ class Server:
 
     def family(self) -> dict[str, psutil.Process]:
         """By name: for `fivefold up`, itself, its services and its store."""
-        found = {self.name: self.process}
-        for child in self.process.children():
-            words = child.cmdline()
-            found[words[-1] if "fivefold_ops" in words else "store"] = child
-        return found
+        return {self.name: self.process} | {service_of(one): one for one in self.process.children()}
 
     def cpu_seconds(self) -> float:
         # The store's children count too: they rewrite the append-only file.

@@ -5,12 +5,13 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from tempfile import NamedTemporaryFile
 
 import httpx
 import psutil
 
+from fivefold_ops.launcher.forks import NAME_PREFIX
 from tests.support import redis_server
 from tests.support.forking import Fork, can_fork_with
 from tests.support.waiting import until
@@ -69,6 +70,14 @@ def frozen(*processes):
             process.send_signal(signal.SIGCONT)
 
 
+def service_of(child):
+    """The name of a child of `fivefold up`, which is a fork or a program of its own."""
+    if (name := child.name()).startswith(NAME_PREFIX):
+        return name.removeprefix(NAME_PREFIX)
+    words = child.cmdline()
+    return words[-1] if "fivefold_ops" in words else "store"
+
+
 class Service:
     """`fivefold up`, `gateway`, `game` or `ranking`. Limits, the captcha and delivery start off."""
 
@@ -118,12 +127,9 @@ class Service:
         """What `fivefold up` runs, by name; its Redis is `store`."""
         found = {}
         for child in psutil.Process(self.process.pid).children():
-            try:
-                words = child.cmdline()
-            except psutil.Error:
-                continue
-            if words:
-                found[words[-1] if "fivefold_ops" in words else "store"] = child
+            with suppress(psutil.Error):
+                if child.cmdline():
+                    found[service_of(child)] = child
         return found
 
     def log_text(self):

@@ -1,5 +1,10 @@
 """Each command's options and output. Heavy imports wait until a command runs."""
 
-from fivefold_ops.cli.root import fivefold, main
+import gc
+
+# Imports make many objects and no garbage. Looking for some would slow each start.
+gc.set_threshold(100_000)
+
+from fivefold_ops.cli.root import fivefold, main  # noqa: E402
 
 __all__ = ["fivefold", "main"]

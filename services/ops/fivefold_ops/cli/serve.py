@@ -128,7 +128,7 @@ _from_up = option("--worker-metrics", "", type=options.PATH, hidden=True)
 @options.plugins
 def up(**given: Any) -> None:
     """Runs all services, on the embedded store unless --redis-url is given."""
-    from fivefold_ops.launcher.up import run_all
+    from fivefold_ops.launcher.up import run
 
     def check_backup_folder(store: Store) -> None:
         """A site that cannot be backed up must say so now, and not only in its log."""
@@ -139,7 +139,7 @@ def up(**given: Any) -> None:
             folder.check_is_for(store.id)
 
     _start_logging("up", given)
-    run_service(run_all(given, check_backup_folder))
+    run(given, check_backup_folder)
 
 
 @click.command()

@@ -6,10 +6,11 @@ import os
 import signal
 import sys
 import time
-from asyncio.subprocess import DEVNULL, Process
+from asyncio.subprocess import DEVNULL
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from typing import Protocol
 
 import structlog
 
@@ -20,6 +21,18 @@ _HEALTHY_SECONDS = 5
 _PR_SET_PDEATHSIG = 1
 
 log = structlog.get_logger()
+
+
+class Process(Protocol):
+    async def wait(self) -> int: ...
+    def terminate(self) -> None: ...
+    def kill(self) -> None: ...
+
+
+class Waiting(Process, Protocol):
+    """A process that exists already, and runs its service once it has its variables."""
+
+    def begin(self, variables: Mapping[str, str]) -> None: ...
 
 
 def when_orphaned(how: signal.Signals) -> Callable[[], object] | None:
@@ -75,12 +88,19 @@ class Child:
                 log.error("could not start it", name=self.name, reason=str(error))
 
 
-def service(name: str, variables: Mapping[str, str], fds: Sequence[int] = ()) -> Child:
+def service(
+    name: str, variables: Mapping[str, str], first: Waiting | None, fds: Sequence[int] = ()
+) -> Child:
     """Runs `fivefold NAME`. Settings go in variables, since anyone can read a command line."""
     lifeline, _held_open_until_exit = os.pipe()
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("FIVEFOLD_")}
 
     async def start() -> Process:
+        nonlocal first
+        if waiting := first:
+            first = None
+            waiting.begin({**inherited, **variables})
+            return waiting
         return await asyncio.create_subprocess_exec(
             sys.executable,
             "-P",

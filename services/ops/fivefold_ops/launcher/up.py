@@ -2,21 +2,24 @@
 
 import asyncio
 import os
+import socket
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack, suppress
 
 import httpx
 import structlog
 
 from fivefold.migrations.running import migrate
+from fivefold.runtime.process import run_service
 from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store, open_store
 from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import children, output
 from fivefold_ops.launcher import bots, services
+from fivefold_ops.launcher.forks import Fork, forked
 from fivefold_ops.settings import parsers
 from fivefold_ops.settings.boards import boards_of
 from fivefold_ops.settings.options import variable
@@ -30,10 +33,21 @@ _LONGEST_PARENT = 70
 log = structlog.get_logger()
 
 
-async def run_all(given: Options, check: Callable[[Store], None]) -> None:
+def run(given: Options, check: Callable[[Store], None]) -> None:
     """`check` may refuse the store, before any service starts."""
+    chosen = {"delivery": given["delivery"], "backup": given["backup_into"], "bot": given["bots"]}
+    workers = ["game", "ranking", *(name for name, is_on in chosen.items() if is_on)]
+    with services.listen(given) as listener, forked(workers, listener) as forks:
+        run_service(_run_all(given, check, listener, forks))
+
+
+async def _run_all(
+    given: Options,
+    check: Callable[[Store], None],
+    listener: socket.socket,
+    forks: Mapping[str, Fork],
+) -> None:
     async with AsyncExitStack() as stack:
-        listener = stack.enter_context(services.listen(given))
         url = services.url_of(listener)
         services.gateway_settings(given, url)
         if given["plugins"]:
@@ -74,7 +88,9 @@ async def run_all(given: Options, check: Callable[[Store], None]) -> None:
             if value is not None
         }
         started = [
-            await stack.enter_async_context(children.service(name, variables, fds).running())
+            await stack.enter_async_context(
+                children.service(name, variables, forks.get(name), fds).running()
+            )
             for name, fds in (("game", []), ("ranking", []), ("gateway", [listener.fileno()]))
         ]
         reads_only = memory_is_full or lacks_replicas
@@ -82,14 +98,18 @@ async def run_all(given: Options, check: Callable[[Store], None]) -> None:
         if given["delivery"]:
             site = {variable("public_url"): given["public_url"] or url}
             await stack.enter_async_context(
-                children.service("delivery", variables | site).running()
+                children.service("delivery", variables | site, forks.get("delivery")).running()
             )
         if given["backup_into"]:
             every = {variable("every"): str(given["backup_every"])}
-            await stack.enter_async_context(children.service("backup", variables | every).running())
+            await stack.enter_async_context(
+                children.service("backup", variables | every, forks.get("backup")).running()
+            )
         if given["bots"]:
             # Last, and not waited for. No proxy lies between it and its own gateway.
-            bot = children.service("bot", variables | {variable("url"): url, "no_proxy": "*"})
+            bot = children.service(
+                "bot", variables | {variable("url"): url, "no_proxy": "*"}, forks.get("bot")
+            )
             await stack.enter_async_context(bot.running(_BOT_STOP_SECONDS))
         output.result({"url": url}, f"Fivefold is ready at {url}")
         await asyncio.Event().wait()
