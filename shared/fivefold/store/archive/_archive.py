@@ -10,6 +10,7 @@ import structlog
 
 from fivefold.runtime.logs import LogOnce
 from fivefold.runtime.tasks import stop
+from fivefold.runtime.ticks import until_tick
 from fivefold.store import keys
 from fivefold.store.archive import _pairing, _schema
 from fivefold.store.archive._connection import Connection, Row, Step
@@ -235,7 +236,7 @@ class Archive:
     async def _watch(self) -> None:
         """Keeps checking, so that an idle process also closes lost files and logs their loss."""
         while True:
-            await asyncio.sleep(_WATCH_SECONDS)
+            await asyncio.sleep(until_tick(_WATCH_SECONDS))
             if not self._writer.turn.locked() and self._writer.is_stale():
                 self._writer.close()
             if not self._trouble and not self._reader.turn.locked() and self._reader.is_stale():
