@@ -1,6 +1,7 @@
 """The one path of a command, from HTTP and from a WebSocket alike."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import ExitStack
 
 from fivefold import ids
@@ -13,6 +14,7 @@ from fivefold.features.games import keys as game_keys
 from fivefold.features.games.commands import Move, Start, terms_of
 from fivefold.features.invitations import limit
 from fivefold.features.players import accounts
+from fivefold.features.players.account import Account
 from fivefold.features.rule_sets import catalogue
 from fivefold.rules import RULES
 from fivefold.store.opening import Store
@@ -60,11 +62,12 @@ class Play:
         key = key or new_key()
         game = ids.game_id(player, command.opponents, key, self._store.partitions)
         hashed = idempotency_hash(player, game, key, command)
-        sent, is_answered = await self.with_terms(player, command), asyncio.Event()
+        is_answered = asyncio.Event()
         async with limit.one_at_a_time(self._store, (player, *command.opponents), game):
+            sent, seated = await self.prepare(player, command)
             with ExitStack() as reservation:
                 try:
-                    await self.check_start(player, game, command, network, reservation)
+                    await self.check_start(player, game, command, seated, network, reservation)
                 except Refusal:
                     # A repeat gets its first reply, whatever has changed since.
                     if not await history.game_exists(self._store, game):
@@ -82,24 +85,31 @@ class Play:
                 await is_answered.wait()
         return hashed
 
-    async def with_terms(self, player: str, command: Start) -> Start:
-        """Adds the terms that the server sets. A solo game under a shipped set needs none."""
+    async def prepare(self, player: str, command: Start) -> tuple[Start, Mapping[str, Account]]:
+        """Returns the start with the terms that the server sets, and a challenge's accounts."""
         if not command.opponents and command.rules in RULES:
-            return command
-        return await duels.with_rated(self._store, player, command, terms_of(command))
+            return command, {}
+        players = (player, *command.opponents) if command.opponents else ()
+        seated, terms = await accounts.get_many(self._store, players), terms_of(command)
+        return await duels.with_rated(self._store, player, command, terms, seated), seated
 
     async def check_start(
-        self, player: str, game: str, command: Start, network: str, reservation: ExitStack
+        self,
+        player: str,
+        game: str,
+        command: Start,
+        seated: Mapping[str, Account],
+        network: str,
+        reservation: ExitStack,
     ) -> None:
         """Raises `Refusal` if the game may not start. Close `reservation` after the answer."""
         await catalogue.check_offered(self._store, command.rules)
         if command.opponents:
             await self._limits.take("challenges", player)
-            found = await accounts.get_many(self._store, command.opponents)
             for opponent in command.opponents:
-                if opponent not in found or found[opponent].hidden:
+                if opponent not in seated or seated[opponent].hidden:
                     raise no_such(f"player among `opponents` as {opponent}")
-                if player in found[opponent].blocked:
+                if player in seated[opponent].blocked:
                     raise Refusal("blocked", f"{opponent} takes no challenges from you.")
             if len(command.opponents) == 1:
                 await limit.check(self._store, (player, *command.opponents), game)

@@ -36,7 +36,6 @@ async def rematch(
     timed = challenge(plain, expires_in, before.auto_claim)
     is_friendly = bool(before.terms and before.terms.friendly)
     same = chosen(timed, private=before.private, rated=not is_friendly)
-    command = await gateway.play.with_terms(player, same)
     for number in range(MAX_REMATCHES):
         name = f"rematch {before.id} {number}"
         # A table's id depends on who asks, since it must be in the partition of their limit.
@@ -47,7 +46,7 @@ async def rematch(
                 game = found[0]
             else:
                 own = named.get(player, named[players[0]])
-                game = await _offer(gateway, player, network, own, command)
+                game = await _offer(gateway, player, network, own, same)
         waits = any(seat.player == player and not seat.accepted for seat in game.seats)
         if waits and game.status == "challenged":
             game = await _send(gateway, player, game.id, Accept())
@@ -66,9 +65,10 @@ async def _offer(
     gateway: Gateway, player: str, network: str, game: str, command: Start
 ) -> views.Game:
     async with limit.one_at_a_time(gateway.store, (player, *command.opponents), game):
+        sent, seated = await gateway.play.prepare(player, command)
         with ExitStack() as reservation:
-            await gateway.play.check_start(player, game, command, network, reservation)
-            return await _send(gateway, player, game, command)
+            await gateway.play.check_start(player, game, command, seated, network, reservation)
+            return await _send(gateway, player, game, sent)
 
 
 async def _send(gateway: Gateway, player: str, game: str, command: Start | Accept) -> views.Game:

@@ -1,6 +1,6 @@
 """The terms of a start, and the duels that the server starts for another feature."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Mapping
 
 import structlog
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from fivefold.features.games.events import ChallengeSent, PlayersPaired, Terms
 from fivefold.features.games.history import read_events
 from fivefold.features.games.rated import is_between_two_people
 from fivefold.features.players import accounts
+from fivefold.features.players.account import Account
 from fivefold.features.rule_sets import catalogue
 from fivefold.rules import RULES
 from fivefold.store.errors import Damaged
@@ -28,12 +29,17 @@ async def with_scoring(store: Store, rules: str, terms: Terms) -> Terms:
     return replace(terms, scoring=(await catalogue.in_field(store, rules)).packed)
 
 
-async def with_rated(store: Store, first: str, command: Start, terms: Terms) -> Open:
-    """Adds the terms to a start. Only a public duel between registered players is rated."""
+async def with_rated(
+    store: Store, first: str, command: Start, terms: Terms, seated: Mapping[str, Account] = {}
+) -> Open:
+    """Adds the terms to a start. Only a public duel between registered players is rated.
+
+    `seated` are the players' accounts, if the caller has read them.
+    """
     players, terms = (first, *command.opponents), await with_scoring(store, command.rules, terms)
     is_wanted = not (terms.friendly or terms.private)
     if is_rated := is_wanted and is_between_two_people(players, command.practice):
-        found = await accounts.get_many(store, players)
+        found = seated or await accounts.get_many(store, players)
         is_rated = sum(not (one.guest or one.erased) for one in found.values()) == len(players)
     return with_terms(command, replace(terms, rated=is_rated))
 
