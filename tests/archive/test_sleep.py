@@ -257,3 +257,17 @@ def test_a_site_goes_on_from_what_redis_had_when_its_archive_was_lost(new_site, 
         new.advance(days=10)
         assert new.json("audit")["games"] == 3
         new.stop()
+
+
+@pytest.mark.slow
+def test_a_private_game_is_as_private_asleep(own, pair, guest):
+    ann, bob = pair
+    duel, stranger = bob.do("accept", ann.challenge(bob, private=True)), guest(own.url)
+    own.advance(days=2)
+    path = f"/v1/games/{duel['id']}"
+    for part in ("", "/events", "/stream"):
+        assert refused(stranger.get(path + part)) == (404, "not_found")
+    assert stranger.read("/v1/games")["items"] == []
+    assert sleeps(own, duel)
+    assert refused(stranger.try_to("roll", duel)) == (404, "not_found")
+    assert bob.read("/v1/me/games", status="active")["items"] == [bob.read(path)]
