@@ -100,7 +100,7 @@ def test_the_order_decides_only_where_the_year_is_last():
         ("1969-12-31", None, "1970"),
         *((text, None, "no date") for text in ("March 2021", "25 March", "2021", "18:30", "soon")),
         *((text, None, "no date") for text in ("2021-02-30", "2021-03-25 25:00", "1 2 2021")),
-        ("25 March 2021 18:30 EST", None, "no date"),
+        *((text, None, "no date") for text in ("25 March 2021 18:30 EST", "202103251830")),
     ],
 )
 def test_a_date_is_never_guessed(text, order, reason):

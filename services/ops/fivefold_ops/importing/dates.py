@@ -12,7 +12,8 @@ ORDERS = ("dmy", "mdy")
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
-_UNIX = re.compile(r"(\d{9,10})|(\d{12,13})")
+# Not twelve digits, which may as well be a date with its hour and minute.
+_UNIX = re.compile(r"(\d{9,10})|(\d{13})")
 _SERIAL = re.compile(r"\d{5}([.,]\d+)?")
 _CLOCK = re.compile(
     r"(?:T|\b)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
