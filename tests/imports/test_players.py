@@ -6,8 +6,10 @@ import bcrypt
 import pytest
 from argon2 import PasswordHasher, profiles
 
+from fivefold import times
 from fivefold.features.players import accounts, keys
 from tests.support.players import Player, Visitor, ok, refused
+from tests.support.processes import fivefold_json
 
 # Normalising would change the ligature, and bcrypt reads only 72 bytes.
 OLD_PASSWORD = "ﬁve" * 20
@@ -148,3 +150,26 @@ def test_a_skipped_row_gives_no_results_to_the_row_that_has_its_name(
     [fault] = bring(site, "results", ["player,rules,score,finished", *rows], exits=1)["faults"]
     assert fault["line"] == 3
     assert "was left out" in fault["reason"]
+
+
+@pytest.mark.slow
+def test_going_back_to_before_the_import_forgets_no_erasure_or_ban(new_site, tmp_path):
+    site, folder, copy = new_site(), tmp_path / "backups", ("--data", tmp_path / "copy")
+    players, results = tmp_path / "players.csv", tmp_path / "results.csv"
+    players.write_text("id,name\n1,Ann\n2,Bob\n3,Cid")
+    results.write_text("player,rules,score,finished\n2,yatzy,9,2021-03-25\nBob,yacht,9,2021-03-25")
+    site.json("backup", "--into", folder)
+    before = times.to_text(site.opened.clock.now())
+    site.json("import", "players", players)
+    site.json("player", "erase", "Bob", "--reason", "Asked", "--yes")
+    site.json("player", "ban", "Cid", "--reason", "Cheat")
+    site.json("backup", "--into", folder)
+
+    fivefold_json("restore", folder, "--at", before, *copy)
+    assert counts(fivefold_json("import", "players", players, *copy)) == {
+        "imported": 2,
+        "erased": 1,
+    }
+    assert counts(fivefold_json("import", "results", results, *copy)) == {"erased": 2}
+    assert [one["type"] for one in fivefold_json("reapply", folder, *copy)["reapplied"]] == ["ban"]
+    assert fivefold_json("audit", *copy)["findings"] == []

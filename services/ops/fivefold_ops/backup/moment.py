@@ -1,5 +1,6 @@
 """The moment that a backup is of. Play goes on, so the order in which it is read matters."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from fivefold import declared
@@ -8,10 +9,12 @@ from fivefold.engine.partition import Partition
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games import snapshot
 from fivefold.features.games.snapshot import Snapshot
+from fivefold.features.imports import identities
 from fivefold.features.moderation import record
 from fivefold.migrations import anchors as old_anchors
 from fivefold.migrations import links as old_links
 from fivefold.store import meta, reads
+from fivefold.store.errors import StoreError
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in
 from fivefold_ops.backup import deliveries, operators
@@ -31,6 +34,10 @@ class Moment(NamedTuple):
 
 async def read(store: Store) -> Moment:
     await old_anchors.checked(store)
+    if store.format == meta.FORMAT:
+        # A store that takes no writes must still be backed up.
+        with suppress(StoreError):
+            await identities.fix_secret(store)
     now, ends = store.clock.now(), dict[str, int]()
     chunks: list[Chunk] = [*await deliveries.read_outboxes(store)]
     # Before the games, so that after a restore a reaction starts any game that the backup lacks.

@@ -7,12 +7,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fivefold import times
+from fivefold import ids, times
 from fivefold.api.operators import Action, Voids
 from fivefold.api.problems import Refusal
 from fivefold.features.deliveries import webhooks
 from fivefold.features.moderation import keys, moderation, record, roster, rule_sets, standings
 from fivefold.features.moderation.actions import Act
+from fivefold.features.players import accounts, names
+from fivefold.features.players.account import Account
 from fivefold.features.reports import use_cases as reports
 from fivefold.store.opening import Store
 from fivefold_game.service import sending_with_stand_in
@@ -69,9 +71,13 @@ class Later(NamedTuple):
     skip: frozenset[str] = frozenset()
 
     def erasures_and_bans(self) -> "Later":
-        """A ban that was lifted again is left out, but no ban that the backup has is lifted."""
+        """A ban that was lifted again is left out, but no ban that the backup has is lifted.
+
+        An import of players stays in, since it decides what becomes of an erasure.
+        """
         last = _latest(one for one in self.actions if id_of(one) not in self.skip).values()
-        due = {id_of(one) for one in last if one.type in ("erase", "ban")} | self.skip
+        kinds = ("erase", "ban", "import_players")
+        due = {id_of(one) for one in last if one.type in kinds} | self.skip
         once = {id_of(one): one for one in self.actions if id_of(one) in due}
         return Later(list(once.values()), self.skip)
 
@@ -135,6 +141,9 @@ async def reapply(store: Store, act: Act, later: Later, dry_run: bool) -> Reappl
     left_out = {id_of(one): one for one in later.actions if id_of(one) in skip - known}
     done = Reapplied(skipped=[Skipped(one, "--skip has left it out.") for one in left_out.values()])
     last = _latest(one for one in later.actions if id_of(one) not in left_out)
+    lost_imports = any(
+        one.type == "import_players" and id_of(one) not in known for one in later.actions
+    )
     # The last set on offer cannot be retired, so the offers must come first.
     for matter, action in sorted(last.items(), key=lambda item: item[1].type == "retire_rules"):
         if id_of(action) in known:
@@ -145,6 +154,8 @@ async def reapply(store: Store, act: Act, later: Later, dry_run: bool) -> Reappl
                 raise Refusal("not_found", f"A later {decided[matter].type} in this store stands.")
             if action.type in _BY_HAND:
                 raise Refusal("not_found", "The record holds no names or secrets. Do it by hand.")
+            if action.type == "erase" and lost_imports and not dry_run:
+                await _stand_in_for(store, action.target)
             if dry_run or await _do(
                 store, act._replace(reason=action.reason, decided_at=at), action
             ):
@@ -167,6 +178,12 @@ def _latest(found: Iterable[Action]) -> dict[tuple[str, str], Action]:
     # A ban that runs out decides nothing new, whenever a restored site notices it.
     chosen = (one for one in found if (one.type, one.via) != ("unban", "server"))
     return {(_MATTERS[one.type], one.target): one for one in chosen if one.type in _MATTERS}
+
+
+async def _stand_in_for(store: Store, player: str) -> None:
+    """Makes an account to erase, if there is none, so that no import brings its player back."""
+    if ids.is_player_id(player):
+        await accounts.create(store, Account(player, names.guest_name(player), 0, guest=True))
 
 
 async def _do(store: Store, act: Act, action: Action) -> bool:

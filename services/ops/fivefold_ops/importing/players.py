@@ -83,8 +83,16 @@ class _Import:
     async def check(self, rows: list[Row]) -> None:
         keys = list(map(self._keys_of, rows))
         stored = await self._identities.read(key for some in keys for key in some.values())
+        unknown = {
+            _player_id(own): own for own in keys if "name" in own and _main(own) not in stored
+        }
         # An identity is stored before its account, so one that has none stands for nobody.
-        found = await accounts.get_many(self._store, stored.values())
+        found = await accounts.get_many(self._store, [*stored.values(), *unknown])
+        # A restore that undoes an import loses its identities, but keeps the erased accounts.
+        for player in unknown.keys() & found.keys():
+            lost = {key: player for key in unknown[player].values() if key not in stored}
+            stored |= lost
+            self._learned |= lost
         known = {key: found[player] for key, player in stored.items() if player in found}
         self._holders |= known
         checks = (self._check(row, own, known) for row, own in zip(rows, keys, strict=True))
@@ -143,7 +151,7 @@ class _Import:
         with suppress(ValueError):
             password = old_passwords.stored_form(row.cells["password_hash"])
         account = Account(
-            id=ids.player_id(keys.get("id") or keys["name"]),
+            id=_player_id(keys),
             name=name,
             created_at=joined or self._store.clock.now(),
             email=email,
@@ -214,6 +222,14 @@ class _Import:
     async def _remember(self, players: dict[bytes, str]) -> None:
         if not await self._identities.write(players):
             raise CannotRun(OVERTAKEN)
+
+
+def _main(keys: dict[Kind, bytes]) -> bytes:
+    return keys.get("id") or keys["name"]
+
+
+def _player_id(keys: dict[Kind, bytes]) -> str:
+    return ids.player_id(_main(keys))
 
 
 def _as_typed(clean: Callable[[str], str]) -> Callable[[str], str]:

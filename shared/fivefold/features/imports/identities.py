@@ -12,6 +12,7 @@ from typing import Literal, Self
 from fivefold.batches import batched
 from fivefold.features.imports.history import PARTITION
 from fivefold.features.players import spelling
+from fivefold.store import meta
 from fivefold.store.connection import Request
 from fivefold.store.opening import Store
 
@@ -27,6 +28,16 @@ A `twin` is the exact spelling of a skipped row's name, where another row has go
 """
 
 _PAGE = 500
+_SECRET_BYTES = 32
+
+
+async def fix_secret(store: Store) -> None:
+    """Draws the secret unless there is one, so that a backup from before any import has it.
+
+    Importing again after a restore then gives each player the id that the record knows them by.
+    """
+    drawn = secrets.token_bytes(_SECRET_BYTES)
+    await meta.write_even_if_full(store.connection, "SETNX", SECRET, drawn)
 
 
 class Identities:
@@ -36,9 +47,9 @@ class Identities:
 
     @classmethod
     async def open(cls, store: Store) -> Self:
-        """Writes nothing. A store's first secret is stored with its first identity."""
+        """Writes nothing. If the store has no secret yet, `write` stores this one."""
         stored = await store.connection.one(SECRET, "GET", SECRET)
-        return cls(store, stored or secrets.token_bytes(32))
+        return cls(store, stored or secrets.token_bytes(_SECRET_BYTES))
 
     def key(self, kind: Kind, text: str) -> bytes:
         spelled = text if kind in ("id", "twin") else spelling.fold_login(text)
