@@ -9,6 +9,7 @@ from fivefold.features.games.events import (
     GameStarted,
     PlayerForfeited,
     PlayerRemoved,
+    Terms,
 )
 from fivefold.features.games.state import fold
 from fivefold.features.moderation import cheats
@@ -19,8 +20,8 @@ NOW = 10 * NEW_MS
 GAVE_UP = PlayerForfeited(NOW, b"", 1, None)
 
 
-def won(winner, loser, *leaving):
-    started = GameStarted(NOW, b"", "general", (winner, loser), False, None, b"")
+def won(winner, loser, *leaving, terms=None):
+    started = GameStarted(NOW, b"", "general", (winner, loser), False, None, b"", terms=terms)
     seats = (FinalSeat(0, False, "win"), FinalSeat(0, False, "loss"))
     return fold("g", [started, *leaving, GameFinished(NOW, b"", b"", b"", seats)])
 
@@ -46,6 +47,13 @@ def test_friends_who_win_in_turn_are_no_lead_but_those_who_always_lose_are():
     assert reasons(wins) == ["few_opponents"]
     assert reasons(wins + [won(friend, "ann") for friend in ("bob", "cid") * 7]) == []
     assert reasons([won("ann", "bot-casual")] * 20) == []
+
+
+def test_private_games_neither_make_a_lead_nor_hide_one():
+    private = Terms("challenge", private=True)
+    assert reasons([won("ann", "bob", terms=private)] * 10) == []
+    cover = [won("bob", "ann", terms=private)] * 10
+    assert reasons([won("ann", "bob")] * 10 + cover) == ["few_opponents"]
 
 
 def test_new_accounts_are_a_lead_only_if_they_nearly_always_lose():

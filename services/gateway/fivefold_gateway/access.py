@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Literal
 
 from fivefold.api.problems import Refusal, no_such
-from fivefold.features.games.events import Event, First
+from fivefold.features.games.events import Event, First, is_private
 from fivefold_gateway.accounts.sessions import Caller, Holder, Sessions
 from fivefold_gateway.settings import GatewaySettings
 
@@ -71,7 +71,7 @@ class Access:
 
     async def check_game(self, first: Event, token: str) -> bool:
         """Refuses a private game to others, as if there were none. Says whether it is private."""
-        if not (isinstance(first, First) and first.terms and first.terms.private):
+        if not (isinstance(first, First) and is_private(first)):
             return False
         await self.check_private("game", first.players, token)
         return True

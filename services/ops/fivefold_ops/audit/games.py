@@ -22,6 +22,7 @@ from fivefold.features.games.events import (
     First,
     GameStarted,
     PlayersPaired,
+    is_private,
 )
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_event
@@ -185,8 +186,9 @@ def _weigh(game: str, events: list[Event], tables: Path, outcome: Outcome) -> No
     from fivefold.solver.fair_play import FairPlay
 
     opening = events[0]
-    # Practice games have hints, so flawless play in them means nothing.
-    if isinstance(opening, First) and not opening.practice:
+    # Practice games have hints, so flawless play in them means nothing. Private games count on
+    # nothing, so poor play in them would be a free way to look honest.
+    if isinstance(opening, First) and not (opening.practice or is_private(opening)):
         outcome.fair_play = outcome.fair_play or FairPlay()
         outcome.fair_play.add(_solver(tables, rules_of(opening)), game, events)
 

@@ -35,7 +35,7 @@ class TradedWins:
 
     def add(self, game: Game, joined: Mapping[str, int]) -> None:
         """`joined` says when the players' accounts were made."""
-        if game.status != "finished" or game.practice or len(game.players) < 2:
+        if game.status != "finished" or game.practice or game.private or len(game.players) < 2:
             return
         conduct = conduct_in(game.history)
         if any(map(ids.is_bot, game.players)) or any(one.left == "removed" for one in conduct):

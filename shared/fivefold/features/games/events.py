@@ -170,3 +170,8 @@ def pack_entropy(text: str) -> bytes:
 
 def unpack_entropy(packed: bytes) -> str:
     return packed[1:].hex() if packed[:1] == b"\0" else packed.decode("ascii")
+
+
+def is_private(first: Event) -> bool:
+    """Whether the game that begins with this event is private."""
+    return isinstance(first, First) and first.terms is not None and first.terms.private

@@ -11,7 +11,7 @@ from fivefold.api.problems import Refusal, invalid, no_such
 from fivefold.engine import streams
 from fivefold.features.games import history
 from fivefold.features.games import keys as game_keys
-from fivefold.features.games.events import FinalSeat, First, GameFinished
+from fivefold.features.games.events import FinalSeat, First, GameFinished, is_private
 from fivefold.features.imports import history as imports
 from fivefold.features.moderation import actions, record
 from fivefold.features.moderation.actions import Act, Correction, Standing
@@ -137,7 +137,7 @@ async def uncorrected(store: Store, game: str) -> Correction:
         seats=last.seats,
         before=COUNTED,
         after=COUNTED,
-        private=bool(first.terms and first.terms.private),
+        private=is_private(first),
     )
 
 
