@@ -17,6 +17,7 @@ from fivefold.features.players.account import Account
 from fivefold.features.players.credentials import new_secret
 from fivefold.mail import smtp
 from fivefold.mail.postman import Postman
+from fivefold_gateway.accounts.mail import Mailer
 from fivefold_ops.settings import parsers
 from tests.support.players import PASSWORD, Visitor, ok
 from tests.support.redis_server import free_port
@@ -255,3 +256,16 @@ def test_a_gateway_mails_through_its_own_authority(run, redis_url, relay, certif
     assert any(f"https://{ZAR}/#/reset/" in mail.get_content() for *_, mail in inbox.mails)
     until(lambda: "550 5.1.1" in gateway.log_text())
     assert not any(secret in gateway.log_text() for secret in ("unknown@", "s3cr"))
+
+
+def test_a_link_goes_out_though_the_store_fails_just_after_it_was_stored(new_site, mailbox):
+    site = new_site()
+    account = Account("ann", "Ann", 0, email="ann@example.org", reset=(b"hash", 1))
+    mailer = Mailer(site.opened, Postman(mailbox.url, None, site.url))
+
+    async def mail():
+        site.opened.connection.barred = "The store is down."
+        mailer.send_link("reset", account, "CODE", "en")
+
+    site.run(mail())
+    assert mailbox.code(account.email, "reset") == "CODE"

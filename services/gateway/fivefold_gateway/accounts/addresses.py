@@ -90,8 +90,8 @@ async def _take_limits(gateway: Gateway, network: str, caller: Caller) -> None:
 async def _send_link(gateway: Gateway, caller: Caller, email: str, language: str) -> None:
     assert gateway.mailer
     code, edit = new_link(gateway, caller.account.id, email)
-    await own_account.change(gateway, caller, edit)
-    gateway.mailer.send_link("confirm", caller.account.id, code, language)
+    account = await own_account.change(gateway, caller, edit)
+    gateway.mailer.send_link("confirm", account, code, language)
 
 
 def _moved(old: Account, email: str, *, confirmed: bool) -> Account:

@@ -106,7 +106,7 @@ async def check_password(gateway: Gateway, caller: Caller, current: str) -> None
 
 async def change(
     gateway: Gateway, caller: Caller, edit: Callable[[Account], Account], action: bytes = b""
-) -> None:
+) -> Account:
     def while_signed_in(old: Account) -> Account:
         if not old.admits(caller.session):
             raise unauthenticated()
@@ -114,4 +114,6 @@ async def change(
 
     player = caller.account.id
     gateway.limits.take_command(player)
-    gateway.sessions.enforce(await accounts.change(gateway.store, player, while_signed_in, action))
+    account = await accounts.change(gateway.store, player, while_signed_in, action)
+    gateway.sessions.enforce(account)
+    return account

@@ -39,17 +39,21 @@ async def register(
         if gateway.settings.captcha:
             answer = captcha.answered(gateway.store, form.captcha_id, form.captcha_answer)
             await checks.enter_async_context(answer)
-        hashed, code = await passwords.hashed(form.password), ""
+        hashed = await passwords.hashed(form.password)
+        account: Account
+        code = ""
 
         def registered(guest: Account) -> Account:
-            nonlocal code
+            nonlocal account, code
             account = replace(guest, name=name, email=email, password=hashed, guest=False)
-            code, with_link = addresses.new_link(gateway, guest.id, email)
-            return with_link(account) if gateway.mailer else account
+            if gateway.mailer:
+                code, with_link = addresses.new_link(gateway, guest.id, email)
+                account = with_link(account)
+            return account
 
         session = await create_or_promote(gateway, network, caller, registered)
     if gateway.mailer:
-        gateway.mailer.send_link("confirm", session.player.id, code, form.language)
+        gateway.mailer.send_link("confirm", account, code, form.language)
     return session
 
 
@@ -94,8 +98,8 @@ async def ask_for_reset(gateway: Gateway, network: str, form: bodies.ResetReques
         def with_code(old: Account) -> Account:
             return old if old.hidden or old.email != account.email else replace(old, reset=reset)
 
-        await accounts.change(gateway.store, account.id, with_code)
-        gateway.mailer.send_link("reset", account.id, code, form.language)
+        changed = await accounts.change(gateway.store, account.id, with_code)
+        gateway.mailer.send_link("reset", changed, code, form.language)
 
 
 async def check_reset(gateway: Gateway, network: str, code: str) -> views.Player:
