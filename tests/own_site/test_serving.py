@@ -1,7 +1,10 @@
 """A running site with a folder of its own."""
 
+import re
+
 import pytest
 
+from tests.support.mailbox import text_of
 from tests.support.players import PASSWORD, ok, refused
 from tests.support.processes import fivefold
 from tests.support.site_folders import LOGO, NAME, WHOLE, write
@@ -50,11 +53,18 @@ def test_the_folder_reaches_the_api_the_pages_the_names_and_the_mail(
     letter = mailbox.take(ann.email, "reset")
     assert letter["Subject"] == f"Twoje hasło w {NAME}"
     assert letter["From"].addresses[0].display_name == NAME
-    assert letter.get_content().splitlines()[-4:] == [
+    assert text_of(letter).splitlines()[-4:] == [
         NAME,
         "Privacy policy: https://example.com/privacy",
         "Terms of use: https://example.com/terms",
         "Contact: help@example.com",
+    ]
+    html = text_of(letter, "html")
+    assert f'<img src="{site.url}/static/site/logo.svg" alt="Kości &amp; &lt;b&gt;' in html
+    assert "<b>" not in html
+    assert re.findall('href="(.*?)"', html) == [
+        re.search(r"http\S+", text_of(letter))[0],
+        *("https://example.com/privacy", "https://example.com/terms", "mailto:help@example.com"),
     ]
 
 

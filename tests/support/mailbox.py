@@ -9,6 +9,10 @@ from tests.support.redis_server import free_port
 from tests.support.waiting import until
 
 
+def text_of(letter, kind="plain"):
+    return letter.get_body([kind]).get_content()
+
+
 class Mailbox:
     def __init__(self):
         self.letters, self.reply = [], "250 OK"
@@ -26,14 +30,14 @@ class Mailbox:
         """Waits for a letter to the address with a link to this page of the site."""
 
         def find():
-            fitting = (one for one in self.letters if f"/#/{page}/" in one.get_content())
+            fitting = (one for one in self.letters if f"/#/{page}/" in text_of(one))
             return next((one for one in fitting if one["To"] == address), None)
 
         self.letters.remove(letter := until(find, what=f"a {page} link"))
         return letter
 
     def link(self, address, page):
-        return re.search(r"http\S+", self.take(address, page).get_content())[0]
+        return re.search(r"http\S+", text_of(self.take(address, page)))[0]
 
     def code(self, address, page):
         return self.link(address, page).rpartition("/")[2]

@@ -43,6 +43,8 @@ class Postman:
             mail["From"], mail["To"], mail["Subject"] = self._sender, recipient, letter.subject
             mail["Date"], mail["Message-ID"] = formatdate(), make_msgid(domain=self._domain)
             mail.set_content(letter.text)
+            if letter.html:
+                mail.add_alternative(letter.html, subtype="html")
             if letter.unsubscribe_url:
                 mail.set_raw("List-Unsubscribe", f"<{_in_ascii(letter.unsubscribe_url)}>")
                 mail["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
