@@ -93,11 +93,16 @@ def test_a_shipped_language_passes_the_owners_check(code):
 
 
 def test_every_shipped_set_box_and_board_has_a_label_to_translate():
-    sets = map(public_rules, RULES.values())
+    sets = list(map(public_rules, RULES.values()))
     names = [one.name for rules in sets for one in (rules, *rules.card)]
     names += [board.title["en"] for board in BOARDS]
     labels = {"label." + "_".join(re.findall(r"\w+", name.lower())): name for name in names}
     assert labels.items() <= shipped()["en"].texts.items()
+    # An owner's rewording is found by the shipped one.
+    bulgarian = {box.names["bg"] for rules in sets for box in rules.card}
+    assert bulgarian | {board.title["bg"] for board in BOARDS} <= {
+        shipped()["bg"].texts[key] for key in labels
+    }
 
 
 def test_the_check_lists_what_is_missing_and_fails_only_for_a_mistake(tmp_path):

@@ -39,6 +39,7 @@ WHOLE = {
     "languages/pl.json": POLISH,
     "languages/ar.json": {"home.title": "دورك."},
     "languages/en.json": {"footer.motto": "Roll with {site}."},
+    "languages/bg.json": {"label.full_house": "Пълна къща"},
     "notes.txt": "private",
     "languages/notes.txt": "private",
 }

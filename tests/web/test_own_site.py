@@ -58,6 +58,12 @@ def test_a_third_language_is_in_a_menu_with_its_plural_forms_and_english_for_the
         expect(tab.page.get_by_role("rowheader", name=box, exact=True)).to_be_visible()
 
 
+def test_an_owner_rewords_a_box_in_a_shipped_language(open_tab, url):
+    tab = open_tab("/#/rules/general", url=url, locale="bg")
+    for box in ("Пълна къща", "Шанс"):
+        expect(tab.page.get_by_role("rowheader", name=box, exact=True)).to_be_visible()
+
+
 def test_a_right_to_left_language_turns_the_page_round(open_tab, url):
     tab = open_tab(url=url, locale="ar-EG", **PHONE)
     tab.sees("دورك.")

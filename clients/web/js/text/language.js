@@ -86,7 +86,7 @@ const isolated = (text) => (document.dir === "rtl" ? `\u2068${text}\u2069` : tex
 
 /**
  * Gives the name of a rule set, a box or a board. Where it has none of its own in this language,
- * the language's file may have a label for its English one.
+ * the language's file may have a label for its English one. An owner may reword a shipped name.
  * @param {string} english @param {Record<string, string>} names
  */
 export function label(english, names) {
@@ -96,7 +96,7 @@ export function label(english, names) {
     ?.join("_")}`;
   const code = current.toLowerCase();
   const own = code === "en" ? undefined : (names[code] ?? names[code.replace(/-.*/, "")]);
-  return own ?? String(loaded.get(current)?.[key] ?? english);
+  return String(loaded.get(current)?.[own ? `reworded.${own}` : key] ?? own ?? english);
 }
 
 /** For keys made from the server's ids, which a newer server may add to.

@@ -44,7 +44,13 @@ def read(code: str, content: str) -> tuple[Language, list[str]]:
         except ValueError as error:
             mistakes.append(f"`{key}` {error}")
     if base := shipped().get(code):
-        return Language(code, base.name, {**base.texts, **texts}), mistakes
+        # The API gives the shipped names in this language, so the pages look them up by those.
+        reworded = {
+            f"reworded.{base.texts[key]}": text
+            for key, text in texts.items()
+            if key.startswith("label.") and text != base.texts[key]
+        }
+        return Language(code, base.name, {**base.texts, **texts, **reworded}), mistakes
     locale = Locale.parse(code, sep="-")
     name = locale.get_display_name() or code
     name, is_rtl = name[0].title() + name[1:], locale.text_direction == "rtl"
