@@ -1,7 +1,7 @@
 """A site with no guests, with no registration or for members, and a backend's links into it."""
 
 import re
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from playwright.sync_api import expect
@@ -233,3 +233,24 @@ def test_open_pages_learn_that_the_site_has_closed(tmp_path, open_tab):
     with Site(tmp_path, "--port", site.port, "--access", "members"):
         for tab in tabs:
             tab.sees("This site is for members")
+
+
+def test_an_operator_follows_a_tournament_without_leaving_the_console(open_tab, closed, backend):
+    terms = {"name": "Autumn cup", "rules": "general", "format": "swiss", "turn_seconds": 600}
+    sessions = [session_of(backend, name) for name in ("Uma", "Vic", "Wyn", "Xia")]
+    with ExitStack() as stack:
+        uma, *others = (stack.enter_context(Player(closed.url, one)) for one in sessions)
+        path = f"/v1/tournaments/{ok(uma.post('/v1/tournaments', json=terms))['id']}"
+        for player in (uma, *others):
+            ok(player.post(f"{path}/join"))
+        ok(uma.post(f"{path}/start"))
+    closed.settle()
+    with Operator(closed.url, closed.store, "auditor") as operator:
+        tab = open_tab("/console#/tournaments", url=closed.url)
+        tab.field("Operator's token").fill(operator.token)
+    tab.button("Sign in").click()
+    tab.link("Autumn cup").click()
+    expect(tab.page.locator(".round a")).to_have_count(2)
+    tab.page.locator(".standings").get_by_role("link", name="Vic").click()
+    expect(tab.page.locator("h1")).to_contain_text("Vic")
+    assert "/console#/player/" in tab.page.url

@@ -11,6 +11,7 @@ import { leadsPage, lettersPage, recordPage } from "./console/lists.js";
 import { playerPage } from "./console/player.js";
 import { reportsPage } from "./console/reports.js";
 import { say } from "./console/texts.js";
+import { tournamentPage } from "./console/tournament.js";
 import { tournamentsPage } from "./console/tournaments.js";
 import { here } from "./navigation.js";
 import { logo } from "./parts/brand.js";
@@ -33,6 +34,7 @@ const PAGES = new Map(
     leads: leadsPage,
     letters: lettersPage,
     deliveries: deliveriesPage,
+    tournament: tournamentPage,
     tournaments: tournamentsPage,
     record: recordPage,
   }),

@@ -61,7 +61,7 @@ export async function recordPage({ signal }) {
     if (ON_GAMES.includes(type)) return h("a", { href: `#/game/${id}` }, id);
     if (ON_RECEIVERS.includes(type)) return receiverLink(id);
     if (!type.includes("tournament")) return id;
-    return namedLink(`/#/tournament/${id}`, id, () => once.tournament(id));
+    return namedLink(`#/tournament/${id}`, id, () => once.tournament(id));
   }
 
   /** @param {string} id */

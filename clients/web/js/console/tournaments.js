@@ -26,7 +26,7 @@ export async function tournamentsPage(visit) {
       h(
         "span",
         { class: "what" },
-        h("a", { href: `/#/tournament/${id}` }, name),
+        h("a", { href: `#/tournament/${id}` }, name),
         h("small", {}, `${state} · ${termsLine(tournament)} · `, playerLink(organiser)),
       ),
       may("moderator") && [
