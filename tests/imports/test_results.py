@@ -194,6 +194,7 @@ def test_a_closed_month_gets_an_amendment_and_all_survives_a_restore(moved_in, b
     copy = ("--data", tmp_path / "copy")
     fivefold_json("restore", tmp_path / "backup", *copy)
     assert fivefold_json("audit", *copy)["imported"] == 7
+    assert site.json("export", "--output", tmp_path / "games.jsonl")["imported_left_out"] == 7
     (tmp_path / "late.csv").write_text("\n".join([*late, "2,yatzy,100,2021-05-01"]))
     report = fivefold_json("import", "results", tmp_path / "late.csv", *copy)
     assert (report["existing"], report["imported"]) == (3, 1)

@@ -234,6 +234,9 @@ def export(name: str, voids: str | None, private: bool, **given: Any) -> None:
         if done.private_left_out:
             left_out = counted(done.private_left_out, "private game")
             beside.append(f"Left out {left_out}; --private includes them.")
+        if done.imported_left_out:
+            left_out = counted(done.imported_left_out, "imported result")
+            beside.append(f"Left out {left_out}, with no events; `fivefold mirror` copies them.")
         amount = f"{counted(done.games, 'game')} with {counted(done.events, 'event')}"
         output.result(done, f"Wrote {amount} to {name}.", *beside)
 

@@ -11,6 +11,7 @@ from fivefold.features.games.events import Event, GameFinished
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.publish import public_events
 from fivefold.features.games.snapshot import Snapshot
+from fivefold.features.imports import history as imports
 from fivefold.features.moderation import standings
 from fivefold.features.moderation.actions import Standing
 from fivefold.features.moderation.counted import marks
@@ -35,6 +36,8 @@ class Exported(Struct):
     voids: int = 0
     """How many of the games do not count as they were played."""
     private_left_out: int = 0
+    imported_left_out: int = 0
+    """All the imported results in the store. They have no events to write."""
 
 
 async def export(
@@ -85,6 +88,7 @@ async def export(
             if len(games) == _GAMES_PER_READ:
                 await flush()
     await flush()
+    report.imported_left_out = await imports.end(store)
     return report
 
 
