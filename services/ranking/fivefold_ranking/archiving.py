@@ -83,10 +83,9 @@ class _Archiving:
 
     async def _has_old(self, kind: Archivable[Any], log: Log) -> bool:
         """Whether the log in Redis begins with anything but an entry that is too young to move."""
-        first = await self._store.connection.one(
-            log.stream, "XRANGE", log.stream, "-", "+", "COUNT", 1
-        )
-        decoded = decode_batch(log, 0, first, kind.decode).entries
+        archived = await streams.archived_end(self._store, log.stream)
+        first = await streams.read(self._store, log.stream, archived, 1)
+        decoded = decode_batch(log, archived, first, kind.decode).entries
         return bool(first) and not (decoded and kind.time_of(decoded[0]) in self._young())
 
     async def _waits(self, partition: Partition) -> bool:

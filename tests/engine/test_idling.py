@@ -1,0 +1,66 @@
+"""What lets an idle site sleep, and what wakes it."""
+
+import asyncio
+import math
+
+import pytest
+
+from fivefold import ids
+from fivefold.features.games import keys, uptime
+from fivefold.features.games.commands import Accept, Forfeit, Start, challenge
+from fivefold.runtime import metrics, ticks
+from fivefold.runtime.tasks import alongside
+from fivefold.store import identity
+from fivefold.store.errors import StoreDown
+from fivefold.store.keys import META
+from tests.support.games import Dealer
+from tests.support.redis_server import connect
+
+
+@pytest.mark.parametrize(("now", "left"), [(7.25, 2.75), (10.0, 5.0), (9.999, 5.001)])
+def test_a_timer_that_ends_early_is_not_set_for_the_same_tick(monkeypatch, now, left):
+    monkeypatch.setattr(ticks.time, "monotonic", lambda: now)
+    assert ticks.until_tick(5) == pytest.approx(left)
+
+
+def test_only_a_running_clock_needs_heartbeats(redis_url):
+    with Dealer(redis_url, partitions=1) as dealer:
+        ann, bob, home = dealer.player(), dealer.player(), keys.PARTITIONS[0]
+
+        def is_timed():
+            known = dealer.run(uptime.read(dealer.store, home))
+            return dealer.run(uptime.may_have_clocks(dealer.store, home, known))
+
+        def offer(key, **terms):
+            game = ids.game_id(ann, (bob,), key, 1)
+            dealer.send(game, ann, challenge(Start("general", (bob,), False, 60), **terms), key)
+            return game
+
+        offer("waiting", expires_in=3600, auto_claim=False)
+        duel = offer("strict", expires_in=None, auto_claim=True)
+        assert not is_timed()
+        dealer.send(duel, bob, Accept())
+        assert is_timed()
+        dealer.send(duel, bob, Forfeit())
+        assert not is_timed()
+
+
+def test_the_first_write_after_a_rest_does_not_reach_an_emptied_store(redis_url):
+    with Dealer(redis_url) as dealer:
+        store, checks = dealer.store, dealer.store.connection.checks
+
+        async def rest_and_write():
+            async with alongside(identity.watch(store)):
+                while checks.due_at == math.inf:
+                    await store.connection.one(META, "PING")
+                connect(redis_url).flushall()
+                checks.due_at -= 60
+                with pytest.raises(StoreDown, match="lost its data"):
+                    await store.connection.one("fivefold:x", "SET", "fivefold:x", 1)
+
+        dealer.run(rest_and_write())
+    assert not connect(redis_url).exists("fivefold:x")
+
+
+def test_a_dead_worker_has_no_metrics(tmp_path):
+    assert asyncio.run(metrics.read_socket(tmp_path / "game")) == b""
