@@ -133,6 +133,14 @@ def test_a_file_reads_the_same_however_it_was_saved(text, encoding, line):
     assert rows_of(text.encode(encoding), encoding) == [(line, expected, "")]
 
 
+@pytest.mark.parametrize("saved_in", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("given", ["utf-8", "cp1252"])
+def test_a_bom_names_the_encoding(saved_in, given):
+    text = "\ufeffplayer\trules\tscore\tfinished\r\nАна\tyatzy\t200\t2021-03-25"
+    [row] = rows_of(text.encode(saved_in), given)
+    assert row.cells["player"] == "Ана"
+
+
 @pytest.mark.parametrize(
     ("content", "reason"),
     [

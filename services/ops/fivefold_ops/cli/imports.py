@@ -34,7 +34,12 @@ _options = options.together(
     click.argument("file"),
     option("--dry-run", "Check the file, and write nothing.", is_flag=True),
     option("--skip-bad", "Import the sound rows, even if others have faults.", is_flag=True),
-    option("--encoding", "The file's.", type=options.Typed("name", _encoding), default="utf-8"),
+    option(
+        "--encoding",
+        "The file's, if it has no BOM.",
+        type=options.Typed("name", _encoding),
+        default="utf-8",
+    ),
     option(
         "--date-order",
         "Whether 03/04/2021 begins with the day or the month.",

@@ -1,18 +1,20 @@
 """Reads a CSV file as spreadsheets and databases save it."""
 
+import codecs
 import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
 from fivefold_ops.errors import CannotRun
 
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
 _NULLS = ("NULL", "\\N")
+_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
 class Columns(NamedTuple):
@@ -86,9 +88,11 @@ class Sheet:
         return True
 
     def _read(self, file: IO[bytes], encoding: str) -> Iterator[str]:
-        lines = 0
+        """A BOM says what the encoding is, whatever was given."""
+        lines, buffered = 0, io.BufferedReader(cast(io.RawIOBase, file))
+        encoding = next((_BOMS[bom] for bom in _BOMS if buffered.peek().startswith(bom)), encoding)
         try:
-            for line in io.TextIOWrapper(file, encoding, newline=""):
+            for line in io.TextIOWrapper(buffered, encoding, newline=""):
                 lines += 1
                 yield line.lstrip("\ufeff")
         except UnicodeError as error:
@@ -96,7 +100,7 @@ class Sheet:
                 lines += error.object[: error.start].count(b"\n")
             raise CannotRun(
                 f"{self._name}, line {lines + 1}: this is not {encoding} text. Save it as CSV in"
-                " UTF-8, or name its encoding with --encoding, such as cp1252, cp1251 or utf-16."
+                " UTF-8, or name its encoding with --encoding, such as cp1252 or cp1251."
             ) from None
 
     def _find_header(self, top: list[str]) -> tuple[int, str, list[str]]:
