@@ -44,6 +44,11 @@ def test_only_a_running_clock_needs_heartbeats(redis_url):
         dealer.send(duel, bob, Forfeit())
         assert not is_timed()
 
+        dealer.send(offer("upgraded", expires_in=None, auto_claim=True), bob, Accept())
+        # A store of format 2 lacks this field, and so does a restored one.
+        assert connect(redis_url).hdel(home.uptime, uptime.LAST_DUE)
+        assert is_timed()
+
 
 def test_the_first_write_after_a_rest_does_not_reach_an_emptied_store(redis_url):
     with Dealer(redis_url) as dealer:

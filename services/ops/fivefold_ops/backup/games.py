@@ -18,6 +18,7 @@ from fivefold.features.games.events import LIFECYCLE, Ending, Revealing
 from fivefold.features.games.history import LogEntry
 from fivefold.features.games.snapshot import Snapshot, StoredGame
 from fivefold.features.games.state import Game, fold
+from fivefold.features.games.uptime import LAST_DUE
 from fivefold.store.errors import StoreDown
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in
@@ -201,8 +202,10 @@ async def restore(
         restored.events += sum(len(game.entries) for game in chunk.games) // 2
         return await _put_games(store, chunk)
     if isinstance(chunk, file_format.Challenges):
+        # Games are read after this hash, so they may have clocks that it does not know of.
+        known = {name: one for name, one in chunk.uptime.items() if name != LAST_DUE.encode()}
         await target.put_fields(
-            store, {partition.challenges: chunk.counts, partition.uptime: chunk.uptime}
+            store, {partition.challenges: chunk.counts, partition.uptime: known}
         )
     else:
         await target.put_streams(store, {partition.log: chunk.entries})

@@ -14,16 +14,25 @@ async def read(store: Store, partition: GamePartition) -> Uptime:
     seen, outages, upgraded, last_due = await store.connection.one(
         partition.uptime, "HMGET", partition.uptime, SEEN, OUTAGES, UPGRADED, LAST_DUE
     )
+    if last_due is None or not last_due.isdigit():
+        last_due = await _last_in_schedule(store, partition)
     try:
         return Uptime(
             int(seen or 0),
             msgspec.msgpack.decode(outages or b"\x90", type=tuple[Outage, ...]),
             int(upgraded or 0),
-            int(last_due or 0),
+            int(last_due),
         )
     except ValueError:
         # Damage here must not stop play. The next sign of life writes over it.
-        return Uptime()
+        return Uptime(last_due=int(last_due))
+
+
+async def _last_in_schedule(store: Store, partition: GamePartition) -> int:
+    """Stands in for `last_due` after an upgrade or a restore, when any entry may be a clock."""
+    key = partition.schedule
+    last = await store.connection.one(key, "ZRANGE", key, -1, -1, "WITHSCORES")
+    return int(float(last[1])) if last else 0
 
 
 async def may_have_clocks(store: Store, partition: GamePartition, uptime: Uptime) -> bool:
