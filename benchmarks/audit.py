@@ -222,10 +222,12 @@ def _beside_release(settings: StoreSettings, games: int) -> None:
     subprocess.run(
         filling, cwd=release.source(2), env=environment(release.variables(2)), check=True
     )
-    theirs = median(audit(settings, release.variables(2)).seconds for _ in range(3))
+    theirs = [audit(settings, release.variables(2)) for _ in range(3)]
     asyncio.run(_migrate(settings))
-    ours = median(audit(settings).seconds for _ in range(3))
-    print(f"The release went first. Today's audit is {theirs / ours:.2f} times as fast.")
+    ours = [audit(settings) for _ in range(3)]
+    by_time = median(one.seconds for one in theirs) / median(one.seconds for one in ours)
+    by_cpu = median(one.cpu for one in theirs) / median(one.cpu for one in ours)
+    print(f"The release went first. Today's is {by_time:.2f} times as fast; {by_cpu:.2f} by CPU.")
 
 
 async def _migrate(settings: StoreSettings) -> None:

@@ -96,7 +96,7 @@ def _challenge(server: rig.Server, terms: dict[str, int]) -> None:
         ann, bob = (http.post("/v1/guests").json() for _ in range(2))
         body = {"rules": "general", "opponents": [bob["player"]["id"]], **terms}
         headers = {"Authorization": f"Bearer {ann['token']}"}
-        http.post("/v1/games", json=body, headers=headers).raise_for_status()
+        http.post("/v1/challenges", json=body, headers=headers).raise_for_status()
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 """Dice that follow from a game's seed and the player's entropy. See docs/clients/fair-dice.md."""
 
 import hashlib
-import hmac
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from itertools import count
 from operator import itemgetter
+
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
 
 SEED_BYTES = 32
 
@@ -25,12 +27,19 @@ def throw_dice(
     faces = b""
     block = 0
     while len(faces) < 5:
-        message = f"{game}:{throw}:{block}:{entropy}".encode("ascii")
-        faces += hmac.digest(seed, message, "sha256").translate(_FACES, _SKIPPED)
+        mac = _keyed(seed).copy()
+        mac.update(f"{game}:{throw}:{block}:{entropy}".encode("ascii"))
+        faces += mac.finalize().translate(_FACES, _SKIPPED)
         block += 1
     if not held:
         return tuple(faces[:5])
     return _places(tuple(held))((*dice, *faces[:5]))
+
+
+@lru_cache(1024)
+def _keyed(seed: bytes) -> HMAC:
+    """Setting the key takes twice as long as a throw."""
+    return HMAC(seed, SHA256())
 
 
 @lru_cache(64)

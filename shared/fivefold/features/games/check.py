@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import get_args
 
 import msgspec
 from msgspec import Struct
@@ -20,6 +21,7 @@ from fivefold.rules import RULES, RuleSet
 
 _ENTROPY = re.compile(r"[0-9a-fA-F]{0,64}")
 _NO_SENSE = (ValueError, msgspec.DecodeError, LookupError, OverflowError)
+_REVEALING = frozenset(get_args(events.Revealing))
 _TURN_ENDS = (events.BoxScored, events.Departure)
 _FIRST = "GameStarted, ChallengeSent or PlayersPaired"
 
@@ -129,7 +131,8 @@ class _Fault(Exception):
 def _seeds(history: Sequence[Event], live_seed: bytes) -> Iterator[bytes]:
     """The game's seeds in the order of use: those revealed, then the one in force."""
     for event in history:
-        if isinstance(event, events.Revealing):
+        # An `isinstance` that fails is slow, and nearly all would.
+        if type(event) in _REVEALING and isinstance(event, events.Revealing):
             yield event.seed
     yield live_seed
 
