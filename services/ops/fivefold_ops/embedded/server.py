@@ -39,6 +39,8 @@ SETTINGS = {
     "maxmemory-policy": "noeviction",
     # A stream's last node is allocated whole, and there is a stream for every game.
     "stream-node-max-bytes": "768",
+    # Ten rounds of housekeeping a second would be a fifth of an idle site's work.
+    "hz": "4",
     "loglevel": "warning",
 }
 

@@ -1,14 +1,17 @@
 """`fivefold up`: the store and every service, started in order and stopped in reverse."""
 
 import asyncio
+import json
 import os
 import socket
 import tempfile
 import time
 from collections.abc import Callable, Mapping
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, closing, suppress
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
+from urllib.parse import urlsplit
 
-import httpx
 import structlog
 
 from fivefold.migrations.running import migrate
@@ -124,17 +127,25 @@ def _folder_for_sockets() -> tempfile.TemporaryDirectory[str]:
 async def _until_ready(
     url: str, started: list[children.Child], reads_only: Callable[[], bool]
 ) -> None:
-    async with httpx.AsyncClient(base_url=url, trust_env=False, verify=False, timeout=3) as http:
-        complain_at = time.monotonic() + _COMPLAINT_SECONDS
-        while True:
-            for child in started:
-                if child.deaths >= _DEATHS_BEFORE_READY:
-                    raise CannotRun(f"The {child.name} service does not start. See its log above.")
-            with suppress(httpx.TransportError):
-                reply = await http.get("/healthz" if reads_only() else "/readyz")
-                if reply.is_success:
-                    return
-                if time.monotonic() > complain_at:
-                    complain_at += _COMPLAINT_SECONDS
-                    log.warning("not ready yet", reason=reply.json().get("detail"))
-            await asyncio.sleep(0.05)
+    complain_at = time.monotonic() + _COMPLAINT_SECONDS
+    while True:
+        for child in started:
+            if child.deaths >= _DEATHS_BEFORE_READY:
+                raise CannotRun(f"The {child.name} service does not start. See its log above.")
+        with suppress(OSError, HTTPException):
+            path = "/healthz" if reads_only() else "/readyz"
+            status, body = await asyncio.to_thread(_get, url, path)
+            if status == HTTPStatus.OK:
+                return
+            if time.monotonic() > complain_at:
+                complain_at += _COMPLAINT_SECONDS
+                log.warning("not ready yet", reason=json.loads(body).get("detail"))
+        await asyncio.sleep(0.02)
+
+
+def _get(url: str, path: str) -> tuple[int, bytes]:
+    """Asks without httpx, whose transport would take a tenth of a start to import."""
+    with closing(HTTPConnection(urlsplit(url).netloc, timeout=3)) as connection:
+        connection.request("GET", path)
+        reply = connection.getresponse()
+        return reply.status, reply.read()
