@@ -54,6 +54,8 @@ def test_an_old_store_gets_its_origins_and_30_more_days(redis_url, tmp_path, new
     paused = games["paused"]
     left = times.from_text(paused["turn"]["claimable_at"]) - site.opened.clock.now()
     assert round(left / 86_400_000, 2) == 30
+    with kept_player(site.url, cast, "ann") as ann:
+        assert ann.do("hold", paused, positions=paused["turn"]["held"])["turn"] == paused["turn"]
     with kept_player(site.url, cast, "guest") as waiting:
         site.advance(days=29)
         assert refused(waiting.try_to("claim", paused)) == (409, "too_early")

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 
-from fivefold import times
 from fivefold.api import views
 from fivefold.api.problems import Refusal, no_such
 from fivefold.batches import batched
@@ -11,7 +10,6 @@ from fivefold.engine.streams import Entries
 from fivefold.features.games import history, keys, origins, uptime
 from fivefold.features.games.events import Event, GameFinished
 from fivefold.features.games.publish import view
-from fivefold.features.games.silence import silence_ends
 from fivefold.features.games.state import Game, fold
 from fivefold.features.moderation import standings, unrating
 from fivefold.store.opening import Store
@@ -80,9 +78,7 @@ async def _view(store: Store, game: Game) -> views.Game:
         shown = view(game)
     else:
         known = await uptime.read(store, keys.partition_of(game.id))
-        shown = view(game, known.outages)
-        if shown.turn and not game.turn_seconds:
-            shown.turn.claimable_at = times.to_text(silence_ends(game, known.upgraded_at))
+        shown = view(game, known.outages, known.upgraded_at)
     if len(game.players) == 2 and not game.terms:
         await add_origins(store, [shown])
     return shown

@@ -169,10 +169,11 @@ class Games:
         return then
 
     def reply(self, game: SeededGame) -> bytes:
+        uptime = self._time.uptime
         if not game.auto_claim:
-            return _to_json(view(game))
+            return _to_json(view(game, (), uptime.upgraded_at))
         # Only those that were known then, so that a repeat gets the same reply.
-        known = [one for one in self._time.uptime.outages if one[1] <= game.history[-1].at]
+        known = [one for one in uptime.outages if one[1] <= game.history[-1].at]
         return _to_json(view(game, known))
 
     def write(

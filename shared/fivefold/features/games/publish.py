@@ -139,7 +139,7 @@ def digest(game: Game) -> bytes:
     return digest_of(public_events(game.id, game.history))
 
 
-def view(game: Game, outages: Sequence[Outage] = ()) -> views.Game:
+def view(game: Game, outages: Sequence[Outage] = (), upgraded_at: int = 0) -> views.Game:
     """The game as the API shows it. It shares the seats, so encode it before the next event."""
     turn = None
     if game.status == "playing":
@@ -155,7 +155,7 @@ def view(game: Game, outages: Sequence[Outage] = ()) -> views.Game:
         if game.auto_claim and (claims_at := game.claims_at(outages)):
             turn.claims_at = times.to_text(claims_at)
         elif not deadline and len(game.players) > 1:
-            turn.claimable_at = times.to_text(silence_ends(game, upgraded_at=0))
+            turn.claimable_at = times.to_text(silence_ends(game, upgraded_at))
     return views.Game(
         game.id,
         game.rules.id,
