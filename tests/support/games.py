@@ -46,6 +46,7 @@ class Dealer:
     def __init__(self, url, partitions=None, time_zone=None, archive_url=None):
         self.url = url
         self.now = None
+        self.sends_signals = False
         self.tokens = {}
         self._settings = StoreSettings(url, partitions, time_zone, archive_url=archive_url)
         self._runner = asyncio.Runner()
@@ -165,7 +166,9 @@ class Dealer:
             batch.take(CommandBatch("dealer", now + queue.COMMAND_LIFE_MS, queued))
             if (answer := batch.outcomes[-1][1]).code:
                 raise Refusal(answer.code, answer.body.decode())
-        writes = dataclasses.replace(batch.writes(), messages=[], deadline=0)
+        writes = dataclasses.replace(batch.writes(), deadline=0)
+        if not self.sends_signals:
+            writes.messages = []
         await commit_beside_workers(self.store, aggregate.partition, writes)
         return state
 

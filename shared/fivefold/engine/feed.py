@@ -4,6 +4,7 @@ It keeps each stream's newest entries, so Redis sends one only once, however man
 """
 
 import asyncio
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,9 @@ ENTRIES_PER_BATCH = 200
 _BLOCK_MS = 4000
 _LOOK_SECONDS = 1.0
 _ENTRIES_KEPT = 2000
+# Each write costs an fsync, during which the store commits no move. A pause makes fewer.
+_PAUSE_SECONDS = 0.02
+_LONGEST_PAUSE = 0.25
 
 
 class Feed:
@@ -34,6 +38,8 @@ class Feed:
         self._changed = asyncio.Event()
         self._positions: dict[str, bytes] = {}
         self._newest: dict[str, list[Entry]] = {}
+        self._pause_until = 0.0
+        self._pausing = 0
 
     def wake_with(
         self, wakers: Mapping[str, Sequence[Callable[[], None]]], pauses: Mapping[str, float] = {}
@@ -115,12 +121,23 @@ class Feed:
             newest += entries
             del newest[:-_ENTRIES_KEPT]
             self._wake(stream)
-            if len(entries) < ENTRIES_PER_BATCH and (pause := self._pauses.get(stream)):
-                await asyncio.sleep(pause)
+            if len(entries) < ENTRIES_PER_BATCH:
+                least = self._pauses.get(stream)
+                await (asyncio.sleep(least) if least else self._pause())
 
     def _wake(self, stream: str) -> None:
         for wake in self._wakers.get(stream, ()):
             wake()
+
+    async def _pause(self) -> None:
+        """Busy logs wake together and share an fsync. The more there are, the longer they pause."""
+        now = time.monotonic()
+        if now >= self._pause_until:
+            busy = self._pausing if now < self._pause_until + _LONGEST_PAUSE else 1
+            self._pause_until = now + min(busy**2 * _PAUSE_SECONDS, _LONGEST_PAUSE)
+            self._pausing = 0
+        self._pausing += 1
+        await asyncio.sleep(self._pause_until - now)
 
     async def _ends(self, wanted: list[str]) -> dict[str, bytes]:
         asked = (reads.read_atomically(self._store, [(reads.LAST_ID, one)]) for one in wanted)

@@ -4,6 +4,7 @@ A subscription takes new entries from its process's feed. One that is behind the
 itself. So any number share one feed, and none holds up another.
 """
 
+import asyncio
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -120,9 +121,7 @@ def following(
     store: Store, feed: Feed, log: Log, subscription: Subscription, **details: Any
 ) -> Job:
     """The job that keeps a subscription up with its log. `details` are the job's other fields."""
-    step = Follower(store, feed, log, subscription).step
-    details.setdefault("sweep", _SWEEP_SECONDS)
-    return Job(subscription.name, step, part=log.name, follows=[log.stream], **details)
+    return Follower(store, feed, log, subscription).job(**details)
 
 
 async def note_stop(store: Store, name: str, log: Log, checkpoint: int, reason: object) -> None:
@@ -151,6 +150,17 @@ class Follower:
         self._doubts = -1
         self._is_behind = True
         self._worked_at = 0.0
+        self._woken = asyncio.Event()
+
+    def job(self, **details: Any) -> Job:
+        name, log = self._subscription.name, self._log
+        details = {"sweep": _SWEEP_SECONDS, "woken": self._woken} | details
+        return Job(name, self.step, part=log.name, follows=[log.stream], **details)
+
+    def hurry(self) -> None:
+        """Has its job read the log now, for an entry that the feed may not have yet."""
+        self._is_behind = True
+        self._woken.set()
 
     async def step(self) -> Progress:
         """Takes in the next batch."""
@@ -177,8 +187,10 @@ class Follower:
             checkpoint = await self._subscription.locate()
         # What the feed has read, replicas may not have yet.
         if self._is_behind or fed is None or (fed and store.connection.replicas):
+            # Before the read, so that a `hurry` during it is not lost.
+            self._is_behind = False
             fed = await streams.read(store, stream, checkpoint, ENTRIES_PER_BATCH)
-            self._is_behind = len(fed) == ENTRIES_PER_BATCH
+            self._is_behind |= len(fed) == ENTRIES_PER_BATCH
         if fed or is_idle:
             self._worked_at = time.monotonic()
         return checkpoint, fed

@@ -26,7 +26,14 @@ from fivefold.features.games.commands import (
     begins_at_once,
 )
 from fivefold.features.games.decide import Context, counts_toward_limit, decide
-from fivefold.features.games.events import LIFECYCLE, DiceHeld, DiceRolled, Event, Lifecycle
+from fivefold.features.games.events import (
+    LIFECYCLE,
+    DiceHeld,
+    DiceRolled,
+    Event,
+    GameFinished,
+    Lifecycle,
+)
 from fivefold.features.games.publish import view
 from fivefold.features.games.state import Game, evolve
 from fivefold.features.games.timekeeper import Timekeeper
@@ -194,7 +201,9 @@ class Games:
         for version, event in enumerate(events, game.version - len(events) + 1):
             if isinstance(event, Lifecycle):
                 entry = history.log_entry(game.id, game.history, version, command)
-                writes.append(self.partition.log, history.encode(entry))
+                writes.append(self.partition.log, encoded := history.encode(entry))
+                if isinstance(event, GameFinished) and entry.is_ranked:
+                    writes.messages.append((keys.RESULTS_CHANNEL, encoded))
         return True
 
     def finish(self, writes: Writes) -> None:

@@ -8,6 +8,8 @@ from fivefold.engine.partition import Partition
 MOVES_CHANNEL = "fivefold:moves"
 CLOCKS_CHANNEL = "fivefold:clocks"
 """Names a partition in which a clock has been set."""
+RESULTS_CHANNEL = "fivefold:results"
+"""A signal on it is the log entry that ends a ranked game."""
 ANY_GAME = "fivefold:{p*}:game:*"
 
 
