@@ -39,8 +39,6 @@ SETTINGS = {
     "maxmemory-policy": "noeviction",
     # A stream's last node is allocated whole, and there is a stream for every game.
     "stream-node-max-bytes": "768",
-    # Ten rounds of housekeeping a second would be a fifth of an idle site's work.
-    "hz": "4",
     "loglevel": "warning",
 }
 
@@ -178,6 +176,8 @@ class EmbeddedStore:
         settings |= {
             "unixsocket": folder.socket_note.read_text(),
             "maxmemory": str(self._max_memory),
+            # Ten rounds of housekeeping a second would be a fifth of an idle site's work.
+            "hz": "4",
         }
         while True:
             with locked(folder.server_lock) as lock, folder.log.open("ab") as said:
