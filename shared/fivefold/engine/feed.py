@@ -4,6 +4,7 @@ It keeps each stream's newest entries, so Redis sends one only once, however man
 """
 
 import asyncio
+import itertools
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from fivefold.engine.streams import Entry, number_of
 from fivefold.runtime.logs import LogOnce
 from fivefold.runtime.tasks import all_of
+from fivefold.runtime.ticks import until_tick
 from fivefold.store import reads
 from fivefold.store.opening import Store
 
@@ -21,7 +23,10 @@ if TYPE_CHECKING:
 ENTRIES_PER_BATCH = 200
 
 _BLOCK_MS = 4000
+_SETTLED_BLOCK_MS = 30_000
+"""For a server that cannot move. Where one can, no read may hang on the old one for long."""
 _LOOK_SECONDS = 1.0
+_LOOKS_PER_CHECK = 5
 _ENTRIES_KEPT = 2000
 # Each write costs an fsync, during which the store commits no move. A pause makes fewer.
 _PAUSE_SECONDS = 0.02
@@ -77,7 +82,7 @@ class Feed:
                 await asyncio.sleep(_LOOK_SECONDS)
 
     async def _subscribe(self, wanted: list[str]) -> None:
-        """Returns when other streams are wanted, or a subscriber has lost its stream.
+        """Returns when other streams are wanted, or a subscriber may have lost its stream.
 
         A subscriber keeps its own position and connection, and waits five seconds after an error.
         So after a failover or an outage, a new broker is quicker and surer.
@@ -85,13 +90,20 @@ class Feed:
         # A process that follows nothing need not hold FastStream in memory.
         from fivefold.store import brokers
 
+        connection = self._store.connection
+        breaks = connection.breaks
         self._start_from(await self._ends(wanted))
-        broker = brokers.broker_for(self._store.connection)
+        block_ms = _BLOCK_MS if connection.topology.moves else _SETTLED_BLOCK_MS
+        broker = brokers.broker_for(connection, block_ms)
         for stream in wanted:
-            self._add_subscriber(broker, stream)
+            self._add_subscriber(broker, stream, block_ms)
         async with brokers.started(broker):
             behind: set[tuple[str, bytes]] = set()
-            while not await self._is_changed():
+            for look in itertools.count(1):
+                if await self._is_changed() or connection.breaks != breaks:
+                    return
+                if look % _LOOKS_PER_CHECK and not (behind or connection.topology.moves):
+                    continue
                 ends, positions = await self._ends(wanted), self._positions.items()
                 was_behind, behind = behind, {(log, at) for log, at in positions if at != ends[log]}
                 if was_behind & behind:
@@ -103,14 +115,14 @@ class Feed:
         for stream in self._wakers:
             self._wake(stream)
 
-    def _add_subscriber(self, broker: "RedisBroker", stream: str) -> None:
+    def _add_subscriber(self, broker: "RedisBroker", stream: str, block_ms: int) -> None:
         from faststream.redis import StreamSub
 
         batches = StreamSub(
             stream,
             batch=True,
             max_records=ENTRIES_PER_BATCH,
-            polling_interval=_BLOCK_MS,
+            polling_interval=block_ms,
             last_id=self._positions[stream].decode(),
         )
 
@@ -146,6 +158,6 @@ class Feed:
 
     async def _is_changed(self) -> bool:
         with suppress(TimeoutError):
-            async with asyncio.timeout(_LOOK_SECONDS):
+            async with asyncio.timeout(until_tick(_LOOK_SECONDS)):
                 await self._changed.wait()
         return self._changed.is_set()

@@ -12,7 +12,7 @@ from redis.asyncio.sentinel import SentinelManagedSSLConnection
 from fivefold.store.connection import Connection
 
 
-def broker_for(connection: Connection) -> RedisBroker:
+def broker_for(connection: Connection, block_ms: int) -> RedisBroker:
     """Makes a broker whose subscribers get batches as `{"entries": …}`, in the form of XRANGE."""
     address = connection.address
     url = address.url_of(connection.topology.primaries[0])
@@ -21,7 +21,7 @@ def broker_for(connection: Connection) -> RedisBroker:
         "logger": None,
         "apply_types": False,
         "graceful_timeout": 1,
-        "socket_timeout": 5,
+        "socket_timeout": block_ms / 1000 + 1,
         "parser": _parse,
         "decoder": _decode,
     }
