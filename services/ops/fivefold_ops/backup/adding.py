@@ -9,7 +9,7 @@ from fivefold import times
 from fivefold.store import identity, meta
 from fivefold.store.opening import Store
 from fivefold_ops.backup import moment, saving, sharing
-from fivefold_ops.backup.amounts import Saved, Tally
+from fivefold_ops.backup.amounts import Kept, Saved, Tally
 from fivefold_ops.backup.folder import (
     ASLEEP,
     HISTORY,
@@ -34,7 +34,7 @@ async def add(store: Store, folder: Folder, keep: int | None, progress: Advance)
     folder.check_is_for(store.id)
     folder.sweep()
     newest = folder.newest()
-    # One that is taken by hand must not delete those that a schedule keeps.
+    # A command that leaves the number out must not delete what another was told to keep.
     keep = keep or max(DEFAULT_KEEP, newest[1].keep if newest else 0)
     try:
         now = await moment.read(store)
@@ -45,7 +45,10 @@ async def add(store: Store, folder: Folder, keep: int | None, progress: Advance)
         with suppress(OSError):
             folder.sweep()
         raise
+    before = folder.backups()
     folder.keep_newest(keep)
+    left = folder.backups()
+    saved.kept = Kept(len(left), times.to_text(left[0].at), deleted=len(before) - len(left))
     return saved
 
 

@@ -53,6 +53,14 @@ class Amounts(Struct):
         return f"{parts} and {counted(self.accounts, 'account')}"
 
 
+class Kept(Struct):
+    """The backups in a folder, after one was added."""
+
+    backups: int
+    oldest: str
+    deleted: int
+
+
 class Saved(Amounts):
     warnings: list[str] = []
     """Damage that was met on the way. The rest is in the file."""
@@ -60,6 +68,7 @@ class Saved(Amounts):
     """What is missing, if the archive could not be read."""
     added_bytes: int | None = None
     """What a folder has been given."""
+    kept: Kept | None = None
 
     @classmethod
     def of(cls, file: str, at: str, tally: Tally, lacks: str = "") -> "Saved":

@@ -26,7 +26,7 @@ from fivefold_ops.settings.options import option, variable
 from fivefold_ops.settings.store_options import located, store_settings
 
 if TYPE_CHECKING:
-    from fivefold_ops.backup.amounts import Skipped
+    from fivefold_ops.backup.amounts import Kept, Skipped
 
 _PAUSED = (
     "Webhooks and reminders are paused, so that a trial reaches nobody. If this is the real site,"
@@ -52,7 +52,6 @@ _skip = option(
     "--keep",
     "How many of the folder's backups to keep.",
     envvar=variable("--backup-keep"),
-    show_default=f"{backups.DEFAULT_KEEP}, or more if the last backup kept more",
     **backups.KEEP,
 )
 @option("--every", "Keep running, and add one every so many seconds.", type=backups.SECONDS)
@@ -94,8 +93,15 @@ def backup(context: click.Context, /, file: str | None, **given: Any) -> int:
         output.result(
             done.as_json(),
             f"Saved {done.in_words()} in {done.file}{added}. It holds secrets; keep it private.",
+            *_tell_kept(done.kept),
         )
     return 1 if done.warnings or done.lacks else 0
+
+
+def _tell_kept(kept: "Kept | None") -> Iterator[str]:
+    if kept:
+        deleted = f" Deleted {counted(kept.deleted, 'older backup')}." if kept.deleted else ""
+        yield f"The folder has {counted(kept.backups, 'backup')}, back to {kept.oldest}.{deleted}"
 
 
 @click.command()
