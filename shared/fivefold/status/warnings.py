@@ -2,6 +2,7 @@
 
 from fivefold.engine import archiver
 from fivefold.status.report import Status
+from fivefold.store import keys, meta
 from fivefold.store.opening import Store
 from fivefold.store.server import Durability, replica_warnings
 
@@ -15,7 +16,13 @@ async def warnings_about(store: Store, status: Status) -> list[str]:
         *(warning for figures in status.figures for warning in figures.warnings),
         *await replica_warnings(store.connection, store.durability),
         *_failover_warnings(status, store.connection.fixed_replicas),
+        *await _backup_warnings(store),
     ]
+
+
+async def _backup_warnings(store: Store) -> list[str]:
+    why = await store.connection.one(keys.META, "HGET", keys.META, meta.BACKUP_FAILURE)
+    return [f"the last scheduled backup failed: {why.decode().removesuffix('.')}"] if why else []
 
 
 def _warnings(status: Status, durability: Durability) -> list[str]:

@@ -23,6 +23,8 @@ EMBEDDED_ARCHIVE = "embedded_archive"
 """The URL of an embedded store's own archive, for processes that name only its socket."""
 BACKED_UP_AT = "backed_up_at"
 """The time of the last backup that was finished, and had the archive's part too."""
+BACKUP_FAILURE = "backup_failure"
+"""Why a scheduled backup has failed since then."""
 
 _SMALL_WRITE = Script(__file__, "small_write")
 

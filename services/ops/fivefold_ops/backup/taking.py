@@ -75,6 +75,7 @@ async def on_schedule(folder: Folder, given: Options, seconds: int) -> None:
             saved = await into_folder(folder, given)
         except (CannotRun, StoreError, OSError) as error:
             log.error("the backup failed", reason=str(error))
+            await _note_failure(given, str(error))
             pause = min(seconds, _RETRY_SECONDS)
         else:
             log.info("backed up", at=saved.at, games=saved.games, added_bytes=saved.added_bytes)
@@ -96,4 +97,14 @@ async def _note_good(store: Store, saved: Saved) -> None:
         with suppress(StoreDown):
             await meta.write_even_if_full(
                 store.connection, "HSET", keys.META, meta.BACKED_UP_AT, at
+            )
+            await meta.write_even_if_full(store.connection, "HDEL", keys.META, meta.BACKUP_FAILURE)
+
+
+async def _note_failure(given: Options, reason: str) -> None:
+    """Leaves the reason for `status`, unless the store itself is the cause."""
+    with suppress(CannotRun, StoreError, OSError):
+        async with operator_store(given, check_archive=False) as store:
+            await meta.write_even_if_full(
+                store.connection, "HSET", keys.META, meta.BACKUP_FAILURE, reason
             )

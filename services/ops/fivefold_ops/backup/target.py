@@ -93,9 +93,8 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
         )
     ticket = secrets.token_hex(8)
     await connection.one(keys.META, "HSET", keys.META, RESTORING, ticket)
-    await connection.one(
-        keys.META, "HDEL", keys.META, ANCHORED, UPGRADING, meta.ARCHIVE, meta.BACKED_UP_AT
-    )
+    stale = ANCHORED, UPGRADING, meta.ARCHIVE, meta.BACKED_UP_AT, meta.BACKUP_FAILURE
+    await connection.one(keys.META, "HDEL", keys.META, *stale)
     await delete(store, [keys.ANCHORS])
     await note_embedded_archive(connection, settings)
     if unfinished:
