@@ -17,9 +17,9 @@ import pytest
 from fivefold import times
 from fivefold.features.games import keys as game_keys
 from fivefold.features.games import sleep, snapshot
-from fivefold.features.games.commands import Forfeit, Roll
+from fivefold.features.games.commands import Accept, Forfeit, Remove, Roll
 from fivefold.features.games.state import fold
-from fivefold.features.moderation import moderation, record, rule_sets
+from fivefold.features.moderation import moderation, record, rule_sets, unrating
 from fivefold.features.moderation.actions import Act
 from fivefold.features.players import accounts, removal
 from fivefold.features.rule_sets import catalogue
@@ -481,6 +481,53 @@ def test_up_backs_up_on_a_schedule_and_refuses_another_sites_folder(run, folder,
     until(lambda: len(folder.backups()) == 2, 60, "the oldest to go")
     other = ("--data", tmp_path / "emptied", "--port", 0)
     assert "another site" in fivefold("up", *schedule, *other).stderr
+
+
+@pytest.mark.slow
+def test_a_schedule_keeps_what_the_folder_kept_and_status_tells_of_its_failure(run, dealer, folder):
+    def failures():
+        warnings = dealer.run(read_status(dealer.store)).warnings
+        return [one for one in warnings if "scheduled backup failed" in one]
+
+    add(dealer, folder, keep=500)
+    run("up", "--bots", "off", "--backup-into", folder.path, "--backup-every", 1, *flags(dealer))
+    until(lambda: len(folder.backups()) > 1, 60, "a scheduled backup")
+    assert folder.newest()[1].keep == 500
+
+    with folder.held_for_reading():
+        (stranger := folder.path / "redis/00000001-00000000-00000000.gz").touch()
+    until(failures, 60, "a warning")
+    assert "another site" in failures()[0]
+    stranger.unlink()
+    until(lambda: not failures(), 60, "a good backup")
+
+
+@pytest.mark.slow
+def test_a_backup_says_how_far_back_the_folder_goes(dealer, folder):
+    *_, oldest = [add(dealer, folder).at for _ in range(3)]
+    said = fivefold("backup", "--into", folder.path, "--keep", 2, *flags(dealer)).stdout
+    assert f"The folder has 2 backups, back to {oldest}. Deleted 2 older backups." in said
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("end", "again"), [(Forfeit(), []), (Remove(), ["unrate"])])
+def test_reapply_unrates_only_a_duel_that_is_cut_short_here_too(dealer, folder, copy, end, again):
+    ann, bob = dealer.player("Ann"), dealer.player("Bob")
+    dealer.send(duel := dealer.start(ann, bob), bob, Accept())
+    at = add(dealer, folder).at
+    dealer.run(moderation.ban(dealer.store, MIRA, ann))
+    mistake = last_action(dealer).id
+    dealer.run(unrating.expect(dealer.store, ann, [duel]))
+    dealer.send(duel, ann, Remove())
+    dealer.run(unrating.settle(dealer.store))
+    assert last_action(dealer).type == "unrate"
+    add(dealer, folder)
+
+    _, restored = copy("--at", at, "--skip", mistake)
+    restored.send(duel, ann, end)
+    done = fivefold_json("reapply", folder.path, *flags(restored))
+    assert [one["type"] for one in done["reapplied"]] == again
+    assert restored.run(unrating.among(restored.store, [duel])) == ({duel} if again else set())
 
 
 @pytest.mark.slow

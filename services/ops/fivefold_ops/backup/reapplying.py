@@ -11,6 +11,8 @@ from fivefold import ids, times
 from fivefold.api.operators import Action, Voids
 from fivefold.api.problems import Refusal
 from fivefold.features.deliveries import webhooks
+from fivefold.features.games import history
+from fivefold.features.games.events import PlayerRemoved
 from fivefold.features.moderation import keys, moderation, record, roster, rule_sets, standings
 from fivefold.features.moderation.actions import Act
 from fivefold.features.players import accounts, names
@@ -148,6 +150,9 @@ async def reapply(store: Store, act: Act, later: Later, dry_run: bool) -> Reappl
     for matter, action in sorted(last.items(), key=lambda item: item[1].type == "retire_rules"):
         if id_of(action) in known:
             continue
+        # A ban unrates the games that it cuts short. Here it may have been skipped or lifted.
+        if action.type == "unrate" and not await _was_cut_short(store, action.target):
+            continue
         at = _decided_at(action)
         try:
             if matter in decided and _decided_at(decided[matter]) >= at:
@@ -178,6 +183,10 @@ def _latest(found: Iterable[Action]) -> dict[tuple[str, str], Action]:
     # A ban that runs out decides nothing new, whenever a restored site notices it.
     chosen = (one for one in found if (one.type, one.via) != ("unban", "server"))
     return {(_MATTERS[one.type], one.target): one for one in chosen if one.type in _MATTERS}
+
+
+async def _was_cut_short(store: Store, game: str) -> bool:
+    return any(isinstance(one, PlayerRemoved) for one in await history.read_events(store, game))
 
 
 async def _stand_in_for(store: Store, player: str) -> None:
