@@ -176,6 +176,7 @@ def restore(file: str, **given: Any) -> int:
 def reapply(file: str, dry_run: bool, **given: Any) -> None:
     """After a restore, does again the erasures, bans and voids that a newer record has.
 
+    It also removes again the operators and webhooks that the restore has brought back.
     Name a folder of backups, a newer backup, or what `fivefold actions --all --json` printed.
     """
     from fivefold_ops.backup import reapplying
