@@ -37,7 +37,7 @@ def test_an_old_password_works_at_the_first_sign_in_and_is_then_replaced(site, b
         "id,name,email,password_hash,joined",
         f"p1,Old Ann,old.ann@example.com,{BCRYPT.replace('$2b$', '$2y$')},2015-06-01",
         f'p2,Old Bob,NULL,"{ARGON2}",',
-        "p3,Old Cid,,5f4dcc3b5aa765d61d8327deb882cf99,",
+        "p3,Old Cid,,5f4dcc3b5aa765d61d8327deb882cf99,0000-00-00 00:00:00",
     ]
     report = bring(site, "players", lines)
     assert counts(report) == {"imported": 3}
@@ -54,6 +54,19 @@ def test_an_old_password_works_at_the_first_sign_in_and_is_then_replaced(site, b
         assert account(site, login).password.startswith("$argon2id$")
         assert account(site, login).password not in old_hash
         ok(sign_in(site, login, password))
+
+
+@pytest.mark.slow
+def test_a_column_under_another_heading_is_not_lost_unasked(site, bring):
+    lines = ["id,name,Mail,password_hash,joined", "h1,Old Hal,hal@example.com,,"]
+    error = bring(site, "players", lines, "--skip-bad", exits=2)["error"]
+    assert "unknown column 'Mail', and no `email`" in error
+    assert not account(site, "Old Hal")
+    assert bring(site, "players", lines, "--skip-columns")["ignored_columns"] == ["Mail"]
+    assert not account(site, "Old Hal").email
+
+    whole = ["id,name,email,password_hash,joined,Country", "h2,Old Ida,,,,PL"]
+    assert counts(bring(site, "players", whole)) == {"imported": 1}
 
 
 @pytest.mark.slow

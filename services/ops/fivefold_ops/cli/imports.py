@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
+from fivefold_ops.errors import CannotRun
 from fivefold_ops.importing import dates, roster
 from fivefold_ops.importing import players as importing_players
 from fivefold_ops.importing import results as importing_results
@@ -63,6 +64,7 @@ def import_() -> None:
 
 @import_.command()
 @option("--site", "The site's folder, whose reserved names are refused.", type=options.PATH)
+@option("--skip-columns", "Leave out the columns whose headings are unknown.", is_flag=True)
 @_options
 def players(**given: Any) -> int:
     """Imports a CSV file with `name`, and perhaps `id`, `email`, `password_hash` and `joined`."""
@@ -101,12 +103,25 @@ def _run(
 
     with files.reading(given["file"]) as file:
         sheet = Sheet(file, given["file"], given["encoding"], columns)
+        if not given.get("skip_columns"):
+            _check_headings(sheet, given["file"])
         report = runner.on_store(given, opened)
-    report.ignored_columns = [heading for heading in sheet.ignored if heading]
+    report.ignored_columns = sheet.ignored
     output.result(asdict(report) | {"dry_run": dry_run})
     if not output.wants_json():
         _show(report, noun, dry_run, skip_bad)
     return int(bool(report.bad and not skip_bad))
+
+
+def _check_headings(sheet: Sheet, name: str) -> None:
+    """Stops where `Mail` may be meant for `email`, since no later import could add it."""
+    if sheet.ignored and sheet.absent:
+        raise CannotRun(
+            f"{name} has the unknown {'columns' if sheet.ignored[1:] else 'column'}"
+            f" {', '.join(map(repr, sheet.ignored))}, and no"
+            f" {' or '.join(f'`{one}`' for one in sheet.absent)}, which cannot be added later."
+            " Correct the header, or give --skip-columns."
+        )
 
 
 def _show(report: Report, noun: str, dry_run: bool, skip_bad: bool) -> None:

@@ -13,7 +13,8 @@ from fivefold_ops.errors import CannotRun
 
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
-_NULLS = ("NULL", "\\N")
+# How databases write an empty cell. The last two are MySQL's empty dates.
+_NULLS = ("NULL", "\\N", "0000-00-00", "0000-00-00 00:00:00")
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
@@ -48,8 +49,9 @@ class Sheet:
         if twice := next((one for one in named if one and named.count(one) > 1), None):
             raise CannotRun(f"{name}, line {self._above}: two columns are `{twice}`. Keep one.")
         self._places = {column: place for place, column in enumerate(named) if column}
-        self.ignored = [one for one, known in zip(self._header, named, strict=True) if not known]
+        self.ignored = [one for one in self._header if one and not columns.named(one)]
         """The headings that mean nothing here."""
+        self.absent = [column for column in columns.optional if column not in named]
 
     def __iter__(self) -> Iterator[Row]:
         reader = csv.reader(
