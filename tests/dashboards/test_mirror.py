@@ -151,6 +151,14 @@ def test_it_sends_its_token_and_ends_if_it_is_refused(tmp_path):
     assert refused == {"error": "Not for Bearer sesame."}
 
 
+@pytest.mark.slow
+def test_a_site_for_members_makes_it_ask_for_a_token(new_site, tmp_path):
+    site = new_site("--access", "members", only=["gateway"])
+    words = ("mirror", site.url, "--into", InSQLite(tmp_path).url)
+    assert "is for members. Give --token" in fivefold_json(*words, exits=2)["error"]
+    assert "refuses that token" in fivefold_json(*words, "--token", "old", exits=2)["error"]
+
+
 def test_it_waits_out_a_restart_of_postgresql(new_site, postgres, tmp_path):
     site, database = new_site(only=["gateway"]), InPostgres(postgres)
     with Service(tmp_path, "mirror", site.url, "--into", database.url) as mirror:

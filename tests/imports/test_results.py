@@ -1,5 +1,6 @@
 """`fivefold import results`, and all that follows from an imported result."""
 
+import re
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -11,7 +12,7 @@ from fivefold.features.imports import history
 from fivefold.features.imports.history import Imported
 from tests.support.operators import Operator
 from tests.support.players import Visitor, play_out
-from tests.support.processes import COMMAND, environment, fivefold_json
+from tests.support.processes import COMMAND, environment, fivefold, fivefold_json
 from tests.support.waiting import until
 
 PLAYERS = ["id,name", "1,Ann", "2,Bob"]
@@ -162,6 +163,8 @@ def test_a_void_brings_up_the_next_card_and_everything_agrees(
         query = "SELECT total FROM ranked_cards JOIN games ON id = game WHERE imported ORDER BY 1"
         assert mirror.execute(query).fetchall() == [(5,), (200,), (200,), (250,)]
     assert site.json("audit")["imported"] == 5
+    assert re.search(r"losses +imported", fivefold("player", "show", ann, *site.store).stdout)
+    assert "is an imported result" in site.json("history", result, exits=2)["error"]
 
     assert not site.json("unvoid", result, "--reason", "Cleared")["voided"]
     assert len(site.json("player", "void-games", "Bob", "--reason", "Cheat")["games"]) == 1

@@ -60,7 +60,8 @@ def _tell(shown: Overview) -> Iterator[object]:
         yield f"Banned until {shown.ban.until or 'further notice'}. {shown.ban.reason}".strip()
     yield ""
     rows = ((rules, *astuple(numbers)) for rules, numbers in shown.stats.items())
-    yield output.table(("rules", "cards", "best", "average", "wins", "ties", "losses"), rows)
+    headings = ("rules", "cards", "best", "average", "wins", "ties", "losses", "imported")
+    yield output.table(headings, rows)
     yield ""
     yield f"Latest open games: {' '.join(shown.open_games) or 'none'}"
     yield f"Latest ended games: {' '.join(shown.ended_games) or 'none'}"

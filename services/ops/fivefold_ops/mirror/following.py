@@ -100,6 +100,11 @@ async def _changes(client: Client, cursor: str) -> Page[Change]:
     try:
         return await client.changes(cursor, limit=PAGE)
     except Refusal as refusal:
+        if refusal.code == "unauthenticated":
+            fault = "refuses that token" if client.token else "is for members"
+            raise CannotRun(
+                f"The site {fault}. Give --token, with a registered player's or an operator's."
+            ) from None
         if refusal.code != "not_found":
             raise
         raise CannotRun(

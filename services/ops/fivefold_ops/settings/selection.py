@@ -8,7 +8,7 @@ from fivefold import ids
 from fivefold.features.games import history, snapshot
 from fivefold.features.games.events import Ending
 from fivefold.features.games.history import LogEntry
-from fivefold.features.moderation import lookup
+from fivefold.features.moderation import game_search, lookup
 from fivefold.features.players.account import Account
 from fivefold.store.opening import Store
 from fivefold_ops.errors import CannotRun
@@ -59,6 +59,8 @@ async def find_game(store: Store, typed: str) -> str:
     game = match[1] if (match := _GAME_IN_ADDRESS.search(game)) else game
     if store.holds(game) and (await history.game_exists(store, game) or await _listed(store, game)):
         return game
+    if ids.is_imported(game) and await game_search.imported_summary(store, game):
+        raise CannotRun(f"{game} is an imported result, so it has no moves.")
     raise CannotRun(f"There is no game {typed.strip()!r}. Check the id.")
 
 
