@@ -124,7 +124,7 @@ def test_the_check_lists_what_is_missing_and_fails_only_for_a_mistake(tmp_path):
 
 def test_the_manuals_example_is_sound(tmp_path):
     page = (ROOT / "docs/operators/your-site.md").read_text()
-    settings, polish = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    settings, polish = re.findall(r"```(?:toml|json)\n(.*?)```", page, re.DOTALL)
     found, mistakes = read(write(tmp_path, {"site.toml": settings, PL: polish}))
     assert (list(found.languages), found.language_of("bg"), mistakes) == (["pl", "en"], "pl", [])
 
