@@ -28,7 +28,7 @@ class Ranking:
         [log] = history.logs(store)
         follower = Follower(store, PausedFeed(store), log, Projector(store, BOARDS, log))
         self.job, self._signals = follower.job(), asyncio.Queue()
-        self._hurrying = Hurrying({log.stream: follower}, store.time_zone)
+        self._hurrying = Hurrying(store, {log.stream: follower})
 
     async def start(self):
         handlers, listening = {RESULTS_CHANNEL: self._signals.put_nowait}, Listening()

@@ -8,17 +8,22 @@ from collections.abc import Mapping
 from fivefold.engine.subscription import Follower
 from fivefold.features.boards.best_cards import Wanted, cards_in
 from fivefold.features.games import history, keys
+from fivefold.store.opening import Store
+from fivefold.store.signals import Listener, Listening
 
 _CARDS_KEPT = 20_000
 
 
 class Hurrying:
-    def __init__(self, followers: Mapping[str, Follower], time_zone: str) -> None:
+    def __init__(self, store: Store, followers: Mapping[str, Follower]) -> None:
         """`followers` are the boards', by the stream that each follows."""
+        self._store = store
         self._followers = followers
-        self._time_zone = time_zone
         self._best: dict[Wanted, int] = {}
         """The best scores signalled so far. After a void one is too high, which costs a pause."""
+
+    async def run(self) -> None:
+        await Listener(self._store.connection, {keys.RESULTS_CHANNEL: self.take}, Listening()).run()
 
     def take(self, signal: bytes) -> None:
         entry = history.decode_log_entry(signal)
@@ -26,7 +31,7 @@ class Hurrying:
             self._best.clear()
         better = {
             wanted: row.score
-            for wanted, row in cards_in(entry, self._time_zone)
+            for wanted, row in cards_in(entry, self._store.time_zone)
             if row.score > self._best.get(wanted, -1)
         }
         self._best |= better

@@ -11,10 +11,8 @@ from fivefold.engine.runner import Runner
 from fivefold.engine.subscription import Follower, Log
 from fivefold.engine.throttle import Throttle
 from fivefold.features.changes import LONGEST_PAUSE
-from fivefold.features.games.keys import RESULTS_CHANNEL
 from fivefold.runtime.tasks import alongside
 from fivefold.store.opening import Store
-from fivefold.store.signals import Listener, Listening
 from fivefold_ranking.archiving import archiving
 from fivefold_ranking.hurrying import Hurrying
 from fivefold_ranking.named_boards import keeping_boards
@@ -39,9 +37,8 @@ async def running(
     async def listed() -> list[Job]:
         return jobs
 
-    handlers = {RESULTS_CHANNEL: Hurrying(watched, store.time_zone).take}
     async with (
-        alongside(Listener(store.connection, handlers, Listening()).run()),
+        alongside(Hurrying(store, watched).run()),
         Runner(store, "ranking", feed, listed).started() as runner,
     ):
         yield runner

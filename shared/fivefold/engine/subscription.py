@@ -154,7 +154,8 @@ class Follower:
 
     def job(self, **details: Any) -> Job:
         name, log = self._subscription.name, self._log
-        details = {"sweep": _SWEEP_SECONDS, "woken": self._woken} | details
+        details.setdefault("sweep", _SWEEP_SECONDS)
+        details["woken"] = self._woken
         return Job(name, self.step, part=log.name, follows=[log.stream], **details)
 
     def hurry(self) -> None:
