@@ -63,6 +63,8 @@ async def project(
     async for game in _read(store, list(filter(counts, entries))):
         for name, row in await rows_of(store, board, game, COUNTED):
             take(name, row)
+        # A second's games would keep a new best card from its board for tens of milliseconds.
+        await asyncio.sleep(0)
 
 
 def is_tallied(board: Board) -> bool:
@@ -98,7 +100,7 @@ async def read_games(store: Store, games: list[str]) -> AsyncIterator[Finished]:
         for game, entries in found.items():
             if finished := _finished(game, entries):
                 yield finished
-        await asyncio.sleep(0)
+            await asyncio.sleep(0)
 
 
 def _finished(game: str, entries: streams.Entries) -> Finished | None:
