@@ -54,6 +54,7 @@ class BoardTopic(Topic):
         self._period = name.partition("/")[2]
         self._frame_start = f'{{"watch":"{name}","board":'.encode()
         self._latest = Message(b"", b"")
+        self._players: list[str] = []
         watched.add(name, self)
         super().__init__()
 
@@ -70,7 +71,8 @@ class BoardTopic(Topic):
         return min(usual, ((ends or 0) - self._store.clock.now() + 5) / 1000)
 
     async def refresh(self) -> bool:
-        board = await boards.read_top(self._store, self._name, self._limit)
+        board = await boards.read_top(self._store, self._name, self._limit, self._players)
+        self._players = [row.player.id for row in board.items]
         if board.total and self._period[:1].isdigit():
             self._watched.dated.add(self)
         before, self._latest = self._latest, message(msgspec.json.encode(board), self._frame_start)

@@ -1,6 +1,8 @@
 """Boards, with their players' names joined in."""
 
+import asyncio
 import re
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from fivefold import times
@@ -89,10 +91,16 @@ async def read_past(
 
 
 async def _board(
-    store: Store, rules: str, period: str, page: BoardPage[BoardRow], position: Position
+    store: Store,
+    rules: str,
+    period: str,
+    page: BoardPage[BoardRow],
+    position: Position,
+    known: Mapping[str, views.Player] = {},
 ) -> views.Board:
     total, ranks, rows = page
-    players = await accounts.players(store, (row.player for row in rows))
+    others = (row.player for row in rows if row.player not in known)
+    players = {**known, **await accounts.players(store, others)}
     items = [row.view(rank, players[row.player]) for rank, row in zip(ranks, rows, strict=True)]
     ends_at = _ends_at(store, period)
     return views.Board(
@@ -168,16 +176,29 @@ async def board_named(store: Store, text: str) -> str:
 
 
 async def read_top(
-    store: Store, name: str, limit: int
+    store: Store, name: str, limit: int, expected: Collection[str]
 ) -> views.Board | views.RatingBoard | views.NamedBoard:
+    """`expected` are the players who are likely to be on it."""
     kind, part = name.split("/")
     if kind == ratings.RATINGS.name:
         return await read_ratings(store, part, limit)
     if await catalogue.find(store, kind):
-        return await read_board(store, kind, part, limit)
+        return await _read_expecting(store, kind, resolve(store, part), limit, expected)
     # One whose plugin has gone stays empty.
     listing = await named.read(store, kind) or Listing(kind, {}, "sum", [], "")
     return await read_named(store, listing, part, limit)
+
+
+async def _read_expecting(
+    store: Store, rules: str, period: str, limit: int, expected: Collection[str]
+) -> views.Board:
+    """Reads names in the same round trip as the rows, so that only a newcomer costs a second."""
+    names = asyncio.create_task(accounts.players(store, expected))
+    try:
+        page = await read_page(store, f"{rules}/{period}", limit)
+        return await _board(store, rules, period, page, TOP, await names)
+    finally:
+        names.cancel()
 
 
 def _ends_at(store: Store, period: str) -> str | None:
