@@ -84,6 +84,14 @@ def test_each_service_that_dies_is_started_again(run, guest):
         game = ann.play_turn(game)
     play_out(game, ann)
     assert until(lambda: ann.rank(ann.id, "general"))["game"] == game["id"]
+    names = {child.name() for child in up.children().values()}
+    assert names >= {"ff-gateway", "ff-game", "ff-ranking"}
+
+
+def test_ctrl_c_during_the_imports_prints_no_traceback(tmp_path):
+    (tmp_path / "rich_click.py").write_text("raise KeyboardInterrupt")
+    done = fivefold("up", "--help", env={"PYTHONPATH": str(tmp_path)})
+    assert (done.returncode, done.stderr) == (2, "Error: Interrupted.\n")
 
 
 def test_the_embedded_store_is_durable_private_and_has_one_owner(site):

@@ -11,7 +11,7 @@ from tempfile import NamedTemporaryFile
 import httpx
 import psutil
 
-from fivefold_ops.launcher.forks import NAME_PREFIX
+from fivefold_ops.io.children import NAME_PREFIX
 from tests.support import redis_server
 from tests.support.forking import Fork, can_fork_with
 from tests.support.waiting import until

@@ -10,6 +10,7 @@ import rich_click as click
 
 from fivefold import __version__
 from fivefold.api.problems import Refusal
+from fivefold.runtime.process import LIFELINE
 from fivefold.store.errors import StoreError
 from fivefold_ops.cli import (
     audit,
@@ -32,7 +33,7 @@ from fivefold_ops.cli import (
     webhooks,
 )
 from fivefold_ops.errors import CannotRun
-from fivefold_ops.io import output
+from fivefold_ops.io import children, output
 
 _COMMANDS = (
     *serve.COMMANDS,
@@ -58,8 +59,12 @@ _COMMANDS = (
 
 @click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="fivefold")
-def fivefold() -> None:
+@click.pass_context
+def fivefold(context: click.Context) -> None:
     """A server for General and Yahtzee. Every option is also a FIVEFOLD_* variable."""
+    # A service that `up` has started again goes by the name of the fork that it replaces.
+    if LIFELINE in os.environ and context.invoked_subcommand:
+        children.show_as(context.invoked_subcommand)
 
 
 def main() -> NoReturn:

@@ -10,11 +10,14 @@ from asyncio.subprocess import DEVNULL
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import Protocol
 
 import structlog
 
 from fivefold.runtime.process import LIFELINE
+
+NAME_PREFIX = "ff-"
 
 _STOP_SECONDS = 10
 _HEALTHY_SECONDS = 5
@@ -40,6 +43,12 @@ def when_orphaned(how: signal.Signals) -> Callable[[], object] | None:
     if sys.platform != "linux":
         return None
     return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, how)
+
+
+def show_as(service: str) -> None:
+    """Gives this process its service's name in `top` and `pgrep`."""
+    with suppress(OSError):
+        Path("/proc/self/comm").write_text(NAME_PREFIX + service)
 
 
 async def stop(process: Process, seconds: float = _STOP_SECONDS) -> None:

@@ -17,13 +17,9 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 
 from fivefold import features
 from fivefold_ops.io import children
-
-NAME_PREFIX = "ff-"
-"""Of the name that `top` shows, since a fork keeps the command line of `up`."""
 
 
 class Fork:
@@ -66,8 +62,7 @@ class Fork:
             die_with_parent()
         if os.getppid() != self._parent:
             return
-        with suppress(OSError):
-            Path("/proc/self/comm").write_text(NAME_PREFIX + name)
+        children.show_as(name)
         self._orders.close()
         if name == "gateway":
             importlib.import_module("fivefold_gateway.service")
