@@ -88,10 +88,29 @@ def test_each_service_that_dies_is_started_again(run, guest):
     assert names >= {"ff-gateway", "ff-game", "ff-ranking"}
 
 
-def test_ctrl_c_during_the_imports_prints_no_traceback(tmp_path):
-    (tmp_path / "rich_click.py").write_text("raise KeyboardInterrupt")
+@pytest.mark.slow
+def test_ctrl_c_during_the_imports_ends_a_command_with_no_traceback(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import signal, sys\n"
+        "def interrupt(event, args):\n"
+        "    if event == 'import' and args[0] == 'rich_click':\n"
+        "        signal.raise_signal(signal.SIGINT)\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "sys.addaudithook(interrupt)"
+    )
     done = fivefold("up", "--help", env={"PYTHONPATH": str(tmp_path)})
     assert (done.returncode, done.stderr) == (2, "Error: Interrupted.\n")
+
+
+@pytest.mark.slow
+def test_ctrl_c_during_a_fork_is_not_lost(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, signal\n"
+        "os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))"
+    )
+    flags = ("--data", tmp_path / "data", "--port", 0)
+    done = fivefold("up", *flags, env={"PYTHONPATH": str(tmp_path)}, timeout=60)
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, "")
 
 
 def test_the_embedded_store_is_durable_private_and_has_one_owner(site):

@@ -1,5 +1,6 @@
 """`fivefold up`, and the services one by one."""
 
+import signal
 from functools import partial
 from typing import Any
 
@@ -128,6 +129,8 @@ _from_up = option("--worker-metrics", "", type=options.PATH, hidden=True)
 @options.plugins
 def up(**given: Any) -> None:
     """Runs all services, on the embedded store unless --redis-url is given."""
+    # A KeyboardInterrupt can be lost in a fork. Until the loop runs, there is nothing to clean up.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     from fivefold_ops.launcher.up import run
 
     def check_backup_folder(store: Store) -> None:
