@@ -19,6 +19,7 @@ from fivefold.api.problems import Refusal
 from fivefold.engine import consumer, job
 from fivefold.features.moderation import roster
 from fivefold.features.moderation.actions import Act
+from fivefold.store import leases
 from fivefold.store.archive import Archive, _archive
 from fivefold.store.connection import Connection
 from fivefold.store.errors import StoreError
@@ -119,8 +120,20 @@ class FailingSite(Site):
                 if len(self.calls.struck) == struck and not self._restarts:
                     raise
             else:
-                if not self._restarts:
+                if not self._restarts and not await self._end_stale_leases():
                     return
+
+    async def _end_stale_leases(self):
+        """A dropped process's lease holds a share of the jobs until it runs out."""
+        stale = [
+            (lease, name)
+            for runner in self._runners.values()
+            for lease, names in runner._workers.items()
+            for name in set(names) - {runner.name}
+        ]
+        for lease, name in stale:
+            await leases.leave(self.opened, lease, name)
+        return bool(stale)
 
     def operate(self, *words, store=None):
         """Runs an operator's command in this process, and again for as long as a fault ends it."""

@@ -187,7 +187,8 @@ def months(rig):
     rows = rig.read(f"/v1/rankings/{RULES}/{month}?players={ana},{bo}")["items"]
     assert [row["player"]["id"] for row in rows] == [ana], rows
     actions = rig.read("/v1/admin/actions?limit=100")["items"]
-    assert [one["target"] for one in actions if one["type"] == "close_month"].count(month) == 1
+    closed = [one["target"] for one in actions if one["type"] == "close_month"]
+    assert closed.count(month) == 1, (month, closed)
     return rig.findings()
 
 
