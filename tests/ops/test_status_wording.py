@@ -9,7 +9,7 @@ from tests.support.processes import fivefold
 
 @pytest.mark.parametrize(("used", "said"), [(69, []), (71, ["over 70%"]), (91, ["nearly full"])])
 def test_memory_is_warned_of_as_soon_as_anybody_may_be_refused(used, said):
-    troubles = Server("here", "Redis", "7.2", used, 100, None, None, None, 0).troubles()
+    troubles = Server(used, 100, "here", "Redis", "7.2", None, None, None, 0).troubles()
     assert all(words in trouble for words, trouble in zip(said, troubles, strict=True))
 
 
