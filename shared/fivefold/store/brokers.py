@@ -7,7 +7,9 @@ from typing import Any
 
 from faststream.message import StreamMessage
 from faststream.redis import RedisBroker, RedisClusterBroker, RedisSentinelBroker
+from redis.asyncio.retry import Retry
 from redis.asyncio.sentinel import SentinelManagedSSLConnection
+from redis.backoff import NoBackoff
 
 from fivefold.store.connection import Connection
 
@@ -28,7 +30,8 @@ def broker_for(connection: Connection, block_ms: int) -> RedisBroker:
     if connection.topology.cluster:
         return RedisClusterBroker(url, startup_nodes=connection.topology.primaries, **options)
     if not address.primary_name:
-        return RedisBroker(url, **options)
+        # A read that loses its socket is safe to repeat, and FastStream would wait five seconds.
+        return RedisBroker(url, retry=Retry(NoBackoff(), 1), **options)
     tls = {name: value for name, value in address.options.items() if name.startswith("ssl_")}
     if address.uses_tls:
         options["connection_class"] = SentinelManagedSSLConnection
