@@ -6,7 +6,10 @@ import math
 import pytest
 
 from fivefold import ids
+from fivefold.engine import consumer
+from fivefold.engine.worker import Worker
 from fivefold.features.games import keys, uptime
+from fivefold.features.games.aggregate import Games
 from fivefold.features.games.commands import Accept, Forfeit, Start, challenge
 from fivefold.runtime import metrics, ticks
 from fivefold.runtime.tasks import alongside
@@ -14,7 +17,7 @@ from fivefold.store import identity
 from fivefold.store.errors import StoreDown
 from fivefold.store.keys import META
 from tests.support.games import Dealer
-from tests.support.redis_server import connect
+from tests.support.redis_server import RedisServer, connect
 
 
 @pytest.mark.parametrize(("now", "left"), [(7.25, 2.75), (10.0, 5.0), (9.999, 5.001)])
@@ -65,6 +68,32 @@ def test_the_first_write_after_a_rest_does_not_reach_an_emptied_store(redis_url)
 
         dealer.run(rest_and_write())
     assert not connect(redis_url).exists("fivefold:x")
+
+
+def test_a_read_that_lacks_a_queue_ends_soon(tmp_path, monkeypatch):
+    socket, blocks = tmp_path / "s", asyncio.Queue()
+    monkeypatch.setattr(consumer, "until_tick", lambda period: blocks.put_nowait(period) or 0.01)
+    with (
+        RedisServer(tmp_path / "redis", "--unixsocket", socket),
+        Dealer(f"unix://{socket}", partitions=2) as dealer,
+    ):
+        store = dealer.store
+
+        class TakingOver(Worker):
+            async def locate(self):
+                reading.feed(workers)
+                await super().locate()
+
+        workers = [TakingOver(store, Games(store, number), "me", 10) for number in range(2)]
+        reading = consumer.Consumer(store, workers)
+
+        async def first_blocks():
+            reading.feed(workers[:1])
+            async with alongside(reading.run()):
+                return [await blocks.get(), await blocks.get()]
+
+        of_one, of_both = dealer.run(first_blocks())
+    assert of_one < of_both
 
 
 def test_a_dead_worker_has_no_metrics(tmp_path):

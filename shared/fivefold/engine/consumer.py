@@ -26,11 +26,10 @@ _RETRY_SECONDS = 0.1
 
 class Consumer:
     def __init__(self, store: Store, workers: Sequence[Worker[Any, Any]]) -> None:
-        shared = _Reader(store, "queues")
-        self._stays_put = not store.connection.topology.moves
+        shared = _Reader(store, "queues", len(workers))
         self._fed: Sequence[Worker[Any, Any]] = ()
         self._readers = {
-            worker: _Reader(store, worker.partition.name)
+            worker: _Reader(store, worker.partition.name, 1)
             if store.connection.topology.cluster
             else shared
             for worker in workers
@@ -42,7 +41,6 @@ class Consumer:
         for reader in set(self._readers.values()):
             own = (worker for worker in workers if self._readers[worker] is reader)
             reader.wanted = {worker.partition.commands.encode(): worker for worker in own}
-            reader.is_settled = self._stays_put and len(workers) == len(self._readers)
 
     @asynccontextmanager
     async def feeding(self, worker: Worker[Any, Any]) -> AsyncIterator[None]:
@@ -61,13 +59,13 @@ class Consumer:
 class _Reader:
     """Queues that one XREAD can cover."""
 
-    def __init__(self, store: Store, name: str) -> None:
+    def __init__(self, store: Store, name: str, queues: int) -> None:
+        """`queues` is how many it may be given."""
         self.wanted: dict[bytes, Worker[Any, Any]] = {}
         """Replaced, never changed, so that a read under way keeps its own."""
-        self.is_settled = False
-        """It has every queue, on a server that cannot move. So no read needs to end soon."""
         self._store = store
         self._name = name
+        self._queues = queues
         self._reading = self.wanted
         self._recheck_at = 0.0
         self._breaks = store.connection.breaks
@@ -100,7 +98,9 @@ class _Reader:
         workers = list(self._reading.values())
         try:
             await self._locate(workers)
-            block = until_tick(_SETTLED_BLOCK_SECONDS if self.is_settled else _BLOCK_SECONDS)
+            # A read must end soon if a queue may be added, or the server may move.
+            is_settled = len(workers) == self._queues and not self._store.connection.topology.moves
+            block = until_tick(_SETTLED_BLOCK_SECONDS if is_settled else _BLOCK_SECONDS)
             request = ("XREAD", "COUNT", _BATCHES_PER_READ, "BLOCK", int(block * 1000), "STREAMS")
             cursors = [worker.cursor or b"0-0" for worker in workers]
             [found] = await self._store.connection.read(
