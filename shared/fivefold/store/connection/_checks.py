@@ -20,18 +20,19 @@ class Checks:
         """From this time on, a call has to `ask`."""
         self.wanted = asyncio.Event()
         self._ended = asyncio.Event()
-        self._hold = (0.0, 0.0)
+        self._wait_until = 0.0
 
     async def ask(self) -> None:
         """Asks for a check, and waits for it if the last one is too old."""
         now = time.monotonic()
         if not self.wanted.is_set():
             self.wanted.set()
-            self._hold = (self.due_at - _AHEAD_SECONDS + _GOOD_SECONDS, now + _GOOD_SECONDS)
-        # A server that hangs must not hold up the calls to a Cluster's others.
-        if self._hold[0] < now < self._hold[1]:
+            # A server that hangs must not hold up the calls to a Cluster's others.
+            self._wait_until = now + _GOOD_SECONDS
+        checked_at = self.due_at - _AHEAD_SECONDS
+        if now - checked_at > _GOOD_SECONDS and now < self._wait_until:
             with suppress(TimeoutError):
-                async with asyncio.timeout(self._hold[1] - now):
+                async with asyncio.timeout(self._wait_until - now):
                     await self._ended.wait()
 
     @contextmanager
