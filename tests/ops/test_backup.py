@@ -6,10 +6,20 @@ import stat
 import pytest
 
 from benchmarks.filling import fill
+from fivefold import ids
 from fivefold.api.problems import Refusal
 from fivefold.features.games import keys as game_keys
-from fivefold.features.games import snapshot, solos
-from fivefold.features.games.commands import Accept, Decline, Forfeit, Hold, Reseed, Roll
+from fivefold.features.games import snapshot, solos, uptime
+from fivefold.features.games.commands import (
+    Accept,
+    Decline,
+    Forfeit,
+    Hold,
+    Reseed,
+    Roll,
+    Start,
+    challenge,
+)
 from fivefold.features.players import accounts
 from fivefold.features.players import keys as player_keys
 from fivefold.store.opening import StoreSettings
@@ -216,3 +226,21 @@ def test_a_restore_counts_a_players_open_solo_games(redis_url, tmp_path):
         fivefold_json("restore", tmp_path / "backup", "--redis-url", server.url)
         with Dealer(server.url) as restored:
             assert restored.run(solos.count(restored.store, ann)) == 2
+
+
+@pytest.mark.slow
+def test_clocks_run_after_a_restore_into_a_site_that_is_up(redis_url, other_url, tmp_path, run):
+    with Dealer(redis_url, partitions=1) as dealer:
+        ann, bob = dealer.player(), dealer.player()
+        duel = ids.game_id(ann, (bob,), "strict", 1)
+        offer = challenge(Start("general", (bob,), False, 3600), None, auto_claim=True)
+        dealer.send(duel, ann, offer, "strict")
+        dealer.send(duel, bob, Accept())
+    fivefold_json("backup", tmp_path / "backup", "--redis-url", redis_url)
+    run("up", "--port", "0", "--redis-url", other_url, "--partitions", "1", "--bots", "off")
+
+    fivefold_json("restore", tmp_path / "backup", "--redis-url", other_url)
+    with Dealer(other_url) as restored:
+        store, home = restored.store, game_keys.PARTITIONS[0]
+        known = restored.run(uptime.read(store, home))
+        assert restored.run(uptime.may_have_clocks(store, home, known))
