@@ -19,6 +19,7 @@ from fivefold.api.problems import Refusal
 from fivefold.engine import consumer, job
 from fivefold.features.moderation import roster
 from fivefold.features.moderation.actions import Act
+from fivefold.migrations import running as migrating
 from fivefold.store import leases
 from fivefold.store.archive import Archive, _archive
 from fivefold.store.connection import Connection
@@ -62,6 +63,8 @@ def hurried():
         patch.setattr(Connection, "__init__", _watched(Connection.__init__, Line.watch_redis))
         patch.setattr(Archive, "__init__", _watched(Archive.__init__, Line.watch_archive))
         patch.setattr(consumer, "_RETRY_SECONDS", 0.002)
+        patch.setattr(migrating, "_RETRY_SECONDS", 0.002)
+        patch.setattr(migrating, "_LOCK_MS", 100)
         patch.setattr(_archive, "_PROBE_SECONDS", 0.002)
         patch.setattr(passwords, "_HASHER", PasswordHasher.from_parameters(profiles.CHEAPEST))
         yield
