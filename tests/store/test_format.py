@@ -22,7 +22,7 @@ from tests.fixtures import stores
 from tests.ops import snapshots
 from tests.support.games import Dealer
 from tests.support.operators import Operator
-from tests.support.players import Player, ok, play_out, refused
+from tests.support.players import PASSWORD, Player, ok, play_out, refused
 from tests.support.processes import fivefold_json
 from tests.support.redis_server import RedisServer, connect
 
@@ -253,6 +253,32 @@ def test_tournaments_searches_and_studios_go_on_in_a_kept_store(redis_url, tmp_p
         listed = {one["id"]: one["url"] for one in admin.read("/v1/admin/webhooks")["items"]}
         assert listed[cast["webhook"]] == "https://studio.example/hook"
     assert fivefold_json("audit", *store)["ok"]
+
+
+@pytest.mark.parametrize("source", ["store", "backups"])
+def test_what_format_3_added_goes_on(source, redis_url, tmp_path, new_site):
+    cast = stores.cast("format-3")
+    if source == "store":
+        stores.load("format-3", redis_url)
+        archive = ("--archive-url", stores.archive_of("format-3", tmp_path))
+    else:
+        archive = ("--archive-url", f"sqlite:{tmp_path / 'new.sqlite3'}")
+        folder = stores.FOLDER / "format-3" / source
+        fivefold_json("restore", folder, "--redis-url", redis_url, *archive)
+    site = new_site("--redis-url", redis_url, *archive, "--delivery", "off")
+    games = {name: f"/v1/games/{game}" for name, game in cast["games"].items()}
+    with kept_player(site.url, cast, "bob") as bob:
+        assert bob.do("roll", bob.read(games["asleep"]))["turn"]["throws"] == 2
+        assert refused(bob.get(games["private"])) == (404, "not_found")
+        house = bob.read(games["house"])
+        assert (house["rules"], house["seats"][1]["disqualified"]) == ("quick", True)
+        [row] = bob.read("/v1/rankings/general/2021-03")["items"]
+        assert (row["player"]["name"], row["score"]) == (cast["imported"], 210)
+        ok(bob.post("/v1/sessions", json={"login": cast["imported"], "password": PASSWORD}))
+    with Operator(site.url, site.store) as admin:
+        [report] = admin.read("/v1/admin/reports", status="open")["items"]
+        assert (report["id"], report["text"]) == (cast["report"], "Грубо име")
+    assert site.json("audit")["ok"]
 
 
 def test_a_store_of_a_newer_format_is_refused(redis_url):
