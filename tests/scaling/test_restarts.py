@@ -5,7 +5,10 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from redis.exceptions import RedisError
 
+from fivefold.store.errors import StoreDown
+from fivefold.store.opening import StoreSettings, open_store
 from fivefold_ops.embedded.folder import Folder
 from fivefold_ops.embedded.server import EmbeddedStore
 from fivefold_ops.errors import CannotRun
@@ -132,6 +135,31 @@ def test_a_store_that_hangs_or_is_loading_gives_503_and_services_recover(
             assert socket.ask("roll", game=game["id"])["game"]["version"] == 2
         play_out(ann.read(f"/v1/games/{game['id']}"), ann)
         assert until(lambda: ann.rank(ann.id, "general"))
+
+
+@pytest.mark.slow
+def test_a_service_that_starts_while_its_store_loads_takes_it_for_down(tmp_path):
+    async def serve():
+        async with open_store(StoreSettings(redis.url, wait_replicas=0), serving=True):
+            pass
+
+    with RedisServer(tmp_path / "redis") as redis:
+        with connect(redis.url).pipeline(transaction=False) as filler:
+            for number in range(30_000):
+                filler.set("filler", number)
+            filler.execute()
+        redis.kill()
+        redis.settings = ("--key-load-delay", "300")
+        redis.start(wait=False)
+        until(lambda: _loading(redis))
+        with pytest.raises(StoreDown):
+            asyncio.run(serve())
+        connect(redis.url).config_set("key-load-delay", 0)
+
+
+def _loading(redis):
+    with suppress(RedisError):
+        return connect(redis.url).info()["loading"]
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from fivefold.runtime.tasks import all_of
 from fivefold.store import replicas
 from fivefold.store.connection import Connection, Node, info_in, replicas_in
-from fivefold.store.errors import StoreError
+from fivefold.store.errors import StoreDown, StoreError
 from fivefold.store.replies import fields_in
 
 Durability = Literal["full", "replicas", "none"]
@@ -65,6 +65,7 @@ class Server(Usage):
     loads_truncated: bool = False
     skips_fsync_on_rewrite: bool = False
     replicas_missing: int = 0
+    is_loading: bool = False
 
     def weaknesses(self, durability: Durability) -> list[str]:
         """The ways in which this server could lose an acknowledged move, as far as it tells."""
@@ -152,6 +153,8 @@ async def replica_warnings(connection: Connection, durability: Durability) -> li
 
 
 def check_durability(found: list[Server], durability: Durability) -> None:
+    if any(one.is_loading for one in found):
+        raise StoreDown("The store is loading its data.")
     faults = [f"{one.address}: {fault}." for one in found for fault in one.weaknesses(durability)]
     if faults and durability != "none":
         raise StoreError(
@@ -166,6 +169,7 @@ def _server(connection: Connection, node: Node, text: object, config: object) ->
     words = [word.decode("latin-1") for word in config] if isinstance(config, list) else []
     settings = fields_in(words)
     quorum, confirming = connection.quorum_of(node), sum(one.confirms for one in replicas_in(info))
+    is_loading = info.get("loading") == "1"
     return Server(
         address=address,
         product="Valkey" if "valkey_version" in info else "Redis",
@@ -173,7 +177,10 @@ def _server(connection: Connection, node: Node, text: object, config: object) ->
         used_memory=int(info.get("used_memory", 0)),
         max_memory=int(info.get("maxmemory", 0)),
         eviction=info.get("maxmemory_policy"),
-        append_only={"1": True, "0": False}.get(info.get("aof_enabled", "")),
+        # While Redis reads its append-only file, it says that it has none.
+        append_only=None
+        if is_loading
+        else {"1": True, "0": False}.get(info.get("aof_enabled", "")),
         append_fsync=settings.get("appendfsync"),
         replicas=int(info.get("connected_slaves", 0)),
         is_replica=info.get("role", "master") != "master",
@@ -181,4 +188,5 @@ def _server(connection: Connection, node: Node, text: object, config: object) ->
         loads_truncated=settings.get("aof-load-truncated") == "yes",
         skips_fsync_on_rewrite=settings.get("no-appendfsync-on-rewrite") == "yes",
         replicas_missing=max(0, quorum.replicas - confirming) if quorum.short else 0,
+        is_loading=is_loading,
     )
