@@ -5,7 +5,6 @@ import asyncio
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import fmean, median, stdev
@@ -111,27 +110,25 @@ def _beside(
 ) -> None:
     """Two Fivefolds take many short turns, since a machine drifts by more than they differ.
 
-    Each round has new servers, since two starts of the same code also differ by a few percent.
+    Each turn has a new server, since two starts of the same code also differ by a few percent. It
+    has the machine to itself, since the two do not idle alike.
     """
     busy: tuple[list[Samples], ...] = ([], [])
     idle: tuple[list[Samples], ...] = ([], [])
     for number in range(rounds):
-        order = (number % 2, 1 - number % 2)
-        with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-            data = [share_tables(Path(folder, str(side))) for side in range(2)]
-            servers = {
-                side: stack.enter_context(rig.fivefold(data[side], sides[side])) for side in order
-            }
-            prepare(servers[0])
-            for side in order:
-                rig.load(servers[side], "play", clients=clients, seconds=_WARM_UP_SECONDS)
-            for side in order:
-                # What a site has put off must not fall into the other's turn.
+        for side in (number % 2, 1 - number % 2):
+            with (
+                tempfile.TemporaryDirectory() as folder,
+                rig.fivefold(share_tables(Path(folder, "data")), sides[side]) as server,
+            ):
+                if side == 0:
+                    prepare(server)
+                rig.load(server, "play", clients=clients, seconds=_WARM_UP_SECONDS)
                 time.sleep(_SETTLE_SECONDS)
-                idle[side].append(rig.load(servers[side], "play", clients=1, seconds=0.4))
-                crowd = {"clients": clients, "seconds": _TURN_SECONDS}
-                busy[side].append(rig.load(servers[side], "play", **crowd))
-            archived = servers[0].metric("fivefold_archived_games")
+                idle[side].append(rig.load(server, "play", clients=1, seconds=0.4))
+                busy[side].append(rig.load(server, "play", clients=clients, seconds=_TURN_SECONDS))
+                if side == 0:
+                    archived = server.metric("fivefold_archived_games")
     if archived:
         print(f"Games archived in the last round: {archived:,.0f}.")
     rig.compare(f"{clients} clients", *busy, name)
