@@ -55,8 +55,9 @@ def test_one_fault_of_each_kind_as_games_sleep_and_wake_loses_nothing(tmp_path):
 
 
 def test_without_the_sleep_fence_the_harness_fails(tmp_path):
+    # Not the faults of sleep, which wait for steps that a broken game may never come to.
     report = harness.run(
-        tmp_path, 20, 1, without="sleep-fence", kinds=SLEEP_FAULTS, archive="sqlite"
+        tmp_path, 20, 1, without="sleep-fence", kinds=[cut_clients], archive="sqlite", sleeps=True
     )
     assert any(finding.startswith("log: ") for finding in report.findings), report
 
