@@ -101,6 +101,7 @@ def test_the_order_decides_only_where_the_year_is_last():
         *((text, None, "no date") for text in ("March 2021", "25 March", "2021", "18:30", "soon")),
         *((text, None, "no date") for text in ("2021-02-30", "2021-03-25 25:00", "1 2 2021")),
         *((text, None, "no date") for text in ("25 March 2021 18:30 EST", "202103251830")),
+        (f"25 March 2021 {'9' * 30}M", None, "no date"),
     ],
 )
 def test_a_date_is_never_guessed(text, order, reason):

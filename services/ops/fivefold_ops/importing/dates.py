@@ -79,12 +79,14 @@ def _day(typed: str, order: str | None) -> date:
     text = typed.strip(" ,.").removesuffix("Г").strip()
     if numbers := _NUMBERS.fullmatch(text):
         return _numbered(numbers, order)
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, ArithmeticError):
         if re.fullmatch(r"\d{8}", text):
             return date.fromisoformat(text)
         # With two defaults, a part that the text lacks shows as a difference.
         defaults = (datetime(2000, 1, 1), datetime(2004, 3, 2))  # noqa: DTZ001
-        one, other = (parser.parse(text, default=one, dayfirst=True) for one in defaults)
+        one, other = (
+            parser.parse(text, default=one, dayfirst=True, ignoretz=True) for one in defaults
+        )
         if one == other and one.time() == time() and one.strftime("%b").upper() in text:
             return one.date()
     raise ValueError(_NO_DATE)

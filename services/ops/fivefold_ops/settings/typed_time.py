@@ -12,7 +12,7 @@ def read(text: str) -> int:
     try:
         return times.from_typed(text)
     except ValueError:
-        with suppress(ValueError, OverflowError):
+        with suppress(ValueError, ArithmeticError):
             [only] = _readings(text)
             return times.from_typed(only.isoformat())
         raise
