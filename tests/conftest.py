@@ -40,7 +40,7 @@ SLOW = (
     *(f"scaling/test_{one}.py" for one in ("groups", "replicas", "versions")),
 )
 # Each file goes to one process. With the long ones first, none is left to run alone at the end.
-FIRST = ("faults", "archive", "scaling", "benchmarks", "web", "ops", "deploy", "gateway")
+FIRST = ("faults", "sweep", "archive", "scaling", "benchmarks", "web", "ops", "deploy", "gateway")
 
 
 def pytest_addoption(parser):
