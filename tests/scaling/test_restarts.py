@@ -121,13 +121,7 @@ def test_a_store_that_hangs_or_is_loading_gives_503_and_services_recover(
                 all_is_refused()
             until(lambda: is_ready(url))
 
-            with connect(redis.url).pipeline(transaction=False) as filler:
-                for number in range(30_000):
-                    filler.set("filler", number)
-                filler.execute()
-            redis.kill()
-            redis.settings = ("--key-load-delay", "1000")
-            redis.start(wait=False)
+            _restart_loading_slowly(redis, delay_us=1000)
             until(lambda: "loading" in ann.get("/v1/me").text)
             all_is_refused()
             connect(redis.url).config_set("key-load-delay", 0)
@@ -144,17 +138,21 @@ def test_a_service_that_starts_while_its_store_loads_takes_it_for_down(tmp_path)
             pass
 
     with RedisServer(tmp_path / "redis") as redis:
-        with connect(redis.url).pipeline(transaction=False) as filler:
-            for number in range(30_000):
-                filler.set("filler", number)
-            filler.execute()
-        redis.kill()
-        redis.settings = ("--key-load-delay", "300")
-        redis.start(wait=False)
+        _restart_loading_slowly(redis, delay_us=300)
         until(lambda: _loading(redis))
         with pytest.raises(StoreDown):
             asyncio.run(serve())
         connect(redis.url).config_set("key-load-delay", 0)
+
+
+def _restart_loading_slowly(redis, delay_us):
+    with connect(redis.url).pipeline(transaction=False) as filler:
+        for number in range(30_000):
+            filler.set("filler", number)
+        filler.execute()
+    redis.kill()
+    redis.settings = ("--key-load-delay", str(delay_us))
+    redis.start(wait=False)
 
 
 def _loading(redis):
