@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from fivefold.features.moderation.actions import Act
 from fivefold.store.opening import Store
-from fivefold.store.server import SHORT, servers
+from fivefold.store.server import SHORT, usages
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.importing.dates import Dates
 from fivefold_ops.importing.sheet import Row, Sheet
@@ -86,7 +86,7 @@ def quoted(text: str) -> str:
 
 async def check_room(store: Store, report: Report) -> None:
     """Stops an import before it takes the memory that play needs."""
-    if any(one.uses_over(SHORT) for one in await servers(store.connection)):
+    if any(one.uses_over(SHORT) for one in await usages(store.connection)):
         raise CannotRun(
             f"The store is over {SHORT:.0%} full, so the import stopped after {report.imported:,}"
             " rows. Give it more memory (--max-memory, or maxmemory), and run this again."

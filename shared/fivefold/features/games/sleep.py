@@ -21,7 +21,7 @@ from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold.store.reads import read_atomically
 from fivefold.store.replies import fields_in, text
-from fivefold.store.server import ARCHIVE_AT_ONCE, servers
+from fivefold.store.server import ARCHIVE_AT_ONCE, usages
 
 DEFAULT_AFTER_SECONDS = 24 * 3600
 GAMES_PER_STEP = 200
@@ -113,7 +113,7 @@ async def put_restored_to_sleep(
 
 
 async def is_short(store: Store) -> bool:
-    return any(one.uses_over(ARCHIVE_AT_ONCE) for one in await servers(store.connection))
+    return any(one.uses_over(ARCHIVE_AT_ONCE) for one in await usages(store.connection))
 
 
 async def _read(store: Store, partition: GamePartition, games: Sequence[str]) -> list[_Awake]:
