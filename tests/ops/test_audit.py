@@ -172,8 +172,9 @@ def a_board_removed(dealer, club):
 
 def a_board_row_moved_up(dealer, club):
     key = club.live.key("board", "general/all-time")
-    dealer.ask("ZADD", key, -1, dealer.ask("ZRANGE", key, -1, -1)[0])
-    return club.duel, None, "board"
+    [last] = dealer.ask("ZRANGE", key, -1, -1)
+    dealer.ask("ZADD", key, -1, last)
+    return BoardRow.read(last).game, None, "board"
 
 
 def a_profile(dealer, club):
