@@ -62,10 +62,14 @@ def test_a_board_follows_every_change_that_another_process_makes(new_site, guest
             ok(cy.delete("/v1/me"))
             assert "Cyril" not in names()
         assert settled() == {"Anna"}
-        operator.do("void", "games", games[0]["id"])
-        assert settled() == set()
-        operator.do("unvoid", "games", games[0]["id"])
-        assert settled() == {"Anna"}
+        for verb, kind, target, shown in [
+            ("void", "games", games[0]["id"], set()),
+            ("unvoid", "games", games[0]["id"], {"Anna"}),
+            ("void-games", "players", ann.id, set()),
+            ("unvoid-games", "players", ann.id, {"Anna"}),
+        ]:
+            operator.do(verb, kind, target)
+            assert names() == shown
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ from fivefold.api.operators import GameStatus, GameSummary
 from fivefold.api.views import Page
 from fivefold.features.games import solos
 from fivefold.features.moderation import game_search, lookup, spreadsheets, standings
+from fivefold.features.moderation.showing import wait_for_boards
 from fivefold.features.rule_sets import catalogue
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
@@ -130,6 +131,7 @@ def _change(given: Options, kind: standings.Kind, typed: str) -> None:
         game = imported.id if imported else await selection.find_game(store, typed)
         player = None if who is None else (await selection.find_player(store, who)).id
         changed = await standings.change(store, acting.act_of(given), kind, game, player)
+        await wait_for_boards(store)
         shown = await game_search.imported_summary(store, game)
         return shown or (await game_search.summaries(store, [game]))[0], changed
 

@@ -11,6 +11,7 @@ from fivefold import player_data, times
 from fivefold.features.moderation import cheats, moderation, record
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.overview import Overview, Summary, read_overview
+from fivefold.features.moderation.showing import wait_for_boards
 from fivefold.store.opening import Store
 from fivefold_ops.cli import runner
 from fivefold_ops.cli.audit import force
@@ -117,7 +118,9 @@ def unvoid_games(who: str, **given: Any) -> None:
 
 def _change_games(given: Options, who: str, change: cheats.Change, done: str) -> None:
     async def run(store: Store, act: Act, player: str) -> list[str]:
-        return [game async for game in change(store, act, player, given["since"], given["until"])]
+        games = [game async for game in change(store, act, player, given["since"], given["until"])]
+        await wait_for_boards(store)
+        return games
 
     games = _on_player(given, who, run)
     output.result({"games": games}, *games, f"{done} {counted(len(games), 'game')}.")

@@ -16,6 +16,7 @@ from fivefold.features.imports.publish import view as imported_view
 from fivefold.features.moderation import game_search, record, spreadsheets, standings
 from fivefold.features.moderation.actions import Act
 from fivefold.features.moderation.lookup import find_player
+from fivefold.features.moderation.showing import wait_for_boards
 from fivefold.features.players import spelling
 from fivefold.features.rule_sets import catalogue
 from fivefold.store.errors import Damaged
@@ -126,6 +127,7 @@ async def _change(request: Call, kind: standings.Kind, typed: str, data: VoidBod
     result = await imports.read(store, typed.strip().lower())
     game = result.id if result else game_named(store, typed)
     await standings.change(store, act_of(request, data), kind, game, player)
+    await wait_for_boards(store)
     if result:
         standings.mark(shown := imported_view(result), *await standings.read(store, [game]))
         return shown

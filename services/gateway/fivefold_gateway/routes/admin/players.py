@@ -20,6 +20,7 @@ from fivefold.api.operators import (
 from fivefold.features.moderation import cheats, lookup, moderation, record
 from fivefold.features.moderation.clean_up import end_games_now
 from fivefold.features.moderation.overview import Overview, Summary, read_overview
+from fivefold.features.moderation.showing import wait_for_boards
 from fivefold.features.players.account import Account
 from fivefold_gateway.accounts.lookup import account_named
 from fivefold_gateway.http.call import Call, Id, Limit, NameQuery
@@ -125,6 +126,7 @@ async def _for_games(request: Call, typed: str, data: PeriodBody, change: cheats
             games.append(game)
             if len(games) == _VOIDS_PER_REQUEST:
                 return Voided(games, done=False)
+    await wait_for_boards(store)
     return Voided(games)
 
 
