@@ -1,8 +1,8 @@
 """Shares the event loop between commands and reads, so that no crowd of readers holds up a move.
 
 Commands never wait here. Reads run a step at a time, from one `await` to the next. Together they
-get at most three quarters of the loop, and a sixth while a command is under way. Kinds of read
-take turns, and within a kind the oldest goes first.
+get about a millisecond in each turn of the loop, and a sixth of the time while a command is under
+way. Kinds of read take turns, and within a kind the oldest goes first.
 """
 
 import asyncio
@@ -17,9 +17,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-# The seconds that reads may run for each second that they do not.
-_RATE = 3.0
-_RATE_WHILE_GIVING_WAY = 0.2
+_RATE = 0.2
+"""The seconds that reads earn for each second that they do not run."""
 _COMMAND_SECONDS = 0.01
 _MOST_CREDIT = 0.001
 """About the longest that reads run without a break."""
@@ -39,8 +38,7 @@ class Pacer:
 
     def give_way(self, seconds: float = _COMMAND_SECONDS) -> None:
         """Slows reads for about this long, because a player is waiting for something."""
-        self._earn()
-        self._giving_way_until = max(self._giving_way_until, self._counted_to + seconds)
+        self._giving_way_until = max(self._giving_way_until, time.perf_counter() + seconds)
 
     async def run(self, kind: str, work: Awaitable[T]) -> T:
         """Like `await work`, but each step waits its turn. Tasks that it starts are not paced."""
@@ -74,7 +72,7 @@ class Pacer:
 
     def _earn(self) -> float:
         now = time.perf_counter()
-        earned = (now - self._counted_to) * self._rate()
+        earned = (now - self._counted_to) * _RATE
         self._credit, self._counted_to = min(_MOST_CREDIT, self._credit + earned), now
         return self._credit
 
@@ -82,9 +80,6 @@ class Pacer:
         self._credit = max(-_MOST_DEBT, self._credit - cost)
         self._counted_to = time.perf_counter()
         self._usual_step[kind] += (cost - self._usual_step[kind]) / 16
-
-    def _rate(self) -> float:
-        return _RATE_WHILE_GIVING_WAY if self._counted_to < self._giving_way_until else _RATE
 
     def _enqueue(self, kind: str, ticket: int) -> asyncio.Future[None]:
         waiter: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -95,9 +90,11 @@ class Pacer:
 
     async def _release(self) -> None:
         while self._queues:
+            if time.perf_counter() > self._giving_way_until:
+                self._credit = _MOST_CREDIT
             credit = self._earn()
             # uvloop's timers count whole milliseconds.
-            pause = 0 if credit > 0 else max(0.001, -credit / self._rate())
+            pause = 0 if credit > 0 else max(0.001, -credit / _RATE)
             while credit > 0 and self._queues:
                 kind = next(iter(self._queues))
                 queue = self._queues.pop(kind)
