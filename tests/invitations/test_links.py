@@ -1,5 +1,6 @@
 """Invitations and expiry through the API, with real services."""
 
+import secrets
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -28,6 +29,16 @@ def path(link, verb=""):
 
 def listed(player):
     return [link["id"] for link in player.read("/v1/me/invitations")["items"]]
+
+
+@pytest.mark.parametrize("terms", [{}, {"private": True}, {"rated": False}, {"practice": True}])
+def test_a_link_is_rated_only_while_its_game_may_be(guest, terms):
+    ann, bob = guest().register(f"Ann {secrets.token_hex(4)}"), guest()
+    link = invite(ann, **terms)
+    assert (link["rated"], link["friendly"]) == (not terms, "rated" in terms)
+    assert not invite(bob, **terms)["rated"]
+    game = ok(bob.post(path(link, "/accept")))
+    assert (game["rated"], ann.read(path(link))["rated"]) == (False, False)
 
 
 def test_one_key_makes_one_link_whose_id_differs_for_each_player(guest):

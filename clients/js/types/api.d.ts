@@ -3323,7 +3323,9 @@ export interface components {
             auto_claim?: boolean;
             /** @description A private game is known only to its players and operators, and counts on nothing. The default is `false`. */
             private?: boolean;
-            /** @description False if its maker has asked for a game that moves no rating. The default is `true`. */
+            /** @description It was offered with `rated: false`, so it moves no rating. The default is `false`. */
+            friendly?: boolean;
+            /** @description Whether its game moves ratings, or still may. The default is `true`. */
             rated?: boolean;
         };
         /**

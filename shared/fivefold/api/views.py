@@ -402,9 +402,8 @@ class Invitation(Struct):
     expires_at: ExpiresAt
     auto_claim: fields.AutoClaim = False
     private: fields.Private = False
-    rated: Annotated[bool, doc("False if its maker has asked for a game that moves no rating.")] = (
-        True
-    )
+    friendly: fields.Friendly = False
+    rated: Annotated[bool, doc("Whether its game moves ratings, or still may.")] = True
 
 
 class Search(Struct):

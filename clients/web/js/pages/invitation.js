@@ -13,7 +13,7 @@ import { onMine } from "../state/mine.js";
 import { me } from "../state/session.js";
 import { duration, moment, t } from "../text/language.js";
 import { rulesName } from "../text/rules.js";
-import { linkTerms, playerName } from "../text/wording.js";
+import { playerName, termsOf } from "../text/wording.js";
 
 /** @typedef {import("../parts/dom.js").Child} Child */
 
@@ -26,7 +26,7 @@ export async function invitationPage({ id, signal, retitle }) {
   const invitation = await api(signal).invitation(id).catch(nullIfGone);
   if (invitation) await meetRules([invitation], signal);
   const page = h("section", { class: "felt invitation" });
-  const terms = invitation && `${rulesName(invitation.rules)} · ${linkTerms(invitation)}`;
+  const terms = invitation && `${rulesName(invitation.rules)} · ${termsOf(invitation)}`;
   /** @param {string} title @param {Child[]} children */
   function show(title, ...children) {
     const heading = h("h1", { tabindex: -1 }, title);

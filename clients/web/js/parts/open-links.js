@@ -6,7 +6,7 @@ import { withdrawInvitation } from "../api/start.js";
 import { onMine } from "../state/mine.js";
 import { moment, t } from "../text/language.js";
 import { rulesName } from "../text/rules.js";
-import { linkTerms } from "../text/wording.js";
+import { termsOf } from "../text/wording.js";
 import { fill, h } from "./dom.js";
 import { inTurn } from "./in-turn.js";
 import { actionButton, complain, notify, reportDelay } from "./notices.js";
@@ -54,7 +54,7 @@ export async function openLinks(signal) {
         "a",
         { class: "what", href: `#/join/${link.id}`, "data-key": link.id },
         h("strong", {}, rulesName(link.rules)),
-        h("small", {}, linkTerms(link)),
+        h("small", {}, termsOf(link)),
         h("small", {}, until),
       ),
       actionButton(t("invitation.withdraw"), withdraw, {

@@ -63,9 +63,6 @@ export const termsOf = (terms, counts = true) =>
     terms.auto_claim && t("terms.auto_claim"),
   );
 
-/** @param {Api.Invitation} link */
-export const linkTerms = (link) => termsOf({ ...link, friendly: link.rated === false });
-
 /** Empty unless it is a challenge that will expire. @param {Api.Game} game */
 export const openUntil = ({ status, expires_at }) =>
   status === "challenged" && expires_at ? t("offer.until", { time: moment(expires_at) }) : "";

@@ -8,13 +8,13 @@ from fivefold import times
 from fivefold.api import bodies, views
 from fivefold.api.problems import Refusal
 from fivefold.engine.idempotency import new_key
-from fivefold.features.games.history import game_exists
 from fivefold.features.invitations import history, use_cases
 from fivefold.features.invitations.events import Terms
 from fivefold.features.invitations.state import Invitation
 from fivefold.features.players.account import Account
 from fivefold.features.rule_sets import catalogue
 from fivefold_gateway.http.call import Call, Id, Key, Limit, ListCursor, signed_in
+from fivefold_gateway.reads.games import read_games
 from fivefold_gateway.room import BRIEFLY_MS
 from fivefold_gateway.routes.commands import encoded_game
 
@@ -54,9 +54,9 @@ async def invite(request: Call, data: bodies.InvitationBody, key: Key = None) ->
 async def read_invitation(request: Call, id: Id) -> views.Invitation:
     """Who offers what, and the game if someone has accepted. 404 once withdrawn or expired."""
     invitation, maker = await _find(request, id)
-    if invitation.taken and await game_exists(request.gateway.store, invitation.taken.game):
-        return _view(invitation, maker, invitation.taken.game)
-    return _view(invitation, maker)
+    taken = invitation.taken
+    begun = await read_games(request.gateway.store, [taken.game]) if taken else []
+    return _view(invitation, maker, begun[0] if begun else None)
 
 
 @post("/invitations/{id:str}/accept", status_code=200, guards=[signed_in])
@@ -97,20 +97,24 @@ async def _find(request: Call, typed: str) -> tuple[Invitation, Account]:
     return invitation, maker
 
 
-def _view(invitation: Invitation, maker: Account, game: str | None = None) -> views.Invitation:
+def _view(
+    invitation: Invitation, maker: Account, game: views.Game | None = None
+) -> views.Invitation:
     made, terms = invitation.made, invitation.made.terms
+    is_unrated = invitation.private or invitation.friendly or terms.practice or maker.guest
     return views.Invitation(
         id=invitation.id,
         player=maker.player,
         rules=terms.rules,
         practice=terms.practice,
         turn_seconds=terms.turn_seconds,
-        game=game,
+        game=game.id if game else None,
         created_at=times.to_text(made.at),
         expires_at=times.to_text(made.expires_at),
         auto_claim=terms.auto_claim,
         private=invitation.private,
-        rated=not invitation.friendly,
+        friendly=invitation.friendly,
+        rated=bool(game.rated) if game else not is_unrated,
     )
 
 
