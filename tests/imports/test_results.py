@@ -79,6 +79,7 @@ def test_results_are_on_the_boards_in_profiles_and_in_the_feed_but_not_in_redis(
     games = [one["game"] for one in visitor.read("/v1/changes")["items"] if one["type"] == "game"]
     assert [(one["imported"], one["seats"][0]["ranked"]) for one in games] == [(True, True)] * 4
     assert games[0]["id"] == top["game"]
+    assert visitor.read("/v1/results")["items"] == []
     assert in_redis(site) == 0
 
 
@@ -164,7 +165,10 @@ def test_a_void_brings_up_the_next_card_and_everything_agrees(
         assert mirror.execute(query).fetchall() == [(5,), (200,), (200,), (250,)]
     assert site.json("audit")["imported"] == 5
     assert re.search(r"losses +imported", fivefold("player", "show", ann, *site.store).stdout)
-    assert "is an imported result" in site.json("history", result, exits=2)["error"]
+    assert all(one["imported_at"] > one["finished_at"] for one in exported)
+    told = site.json("history", result)
+    assert (told["game"]["imported"], told["game"]["voided"], told["events"]) == (True, True, [])
+    assert "Ann scored 300 at 2021-03-25T18:30" in fivefold("history", result, *site.store).stdout
 
     assert not site.json("unvoid", result, "--reason", "Cleared")["voided"]
     assert len(site.json("player", "void-games", "Bob", "--reason", "Cheat")["games"]) == 1

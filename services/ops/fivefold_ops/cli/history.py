@@ -7,7 +7,7 @@ from typing import Any
 
 import rich_click as click
 
-from fivefold import times
+from fivefold import ids, times
 from fivefold.api.problems import Refusal
 from fivefold.api.views import Player
 from fivefold.features.games import origins
@@ -15,7 +15,9 @@ from fivefold.features.games.events import Event, Terms
 from fivefold.features.games.history import read_events
 from fivefold.features.games.publish import public_events, view
 from fivefold.features.games.state import fold
-from fivefold.features.moderation import standings
+from fivefold.features.imports import history as imports
+from fivefold.features.imports import publish as imported
+from fivefold.features.moderation import lookup, standings
 from fivefold.features.moderation.actions import Standing
 from fivefold.features.players import accounts
 from fivefold.features.tournaments import history as tournament_history
@@ -53,6 +55,9 @@ def history(game: str, at: Point | None, **given: Any) -> None:
         game = use_cases.id_in(game)
     if tournament_history.is_id(game):
         runner.on_store(given, lambda store: _tournament_history(store, game, at))
+        return
+    if ids.is_imported(result := lookup.cleaned(game)):
+        runner.on_store(given, lambda store: _imported_history(store, result, at))
         return
 
     async def read(store: Store) -> _Read:
@@ -96,6 +101,25 @@ async def _tournament_history(store: Store, typed: str, at: Point | None) -> Non
     found = await use_cases.find(store, typed)
     then = state.fold(found.id, found.history[: _version_at([e.at for e in found.history], at)])
     await tournaments.show_history(store, then, len(found.history))
+
+
+async def _imported_history(store: Store, result_id: str, at: Point | None) -> None:
+    if not (result := await imports.read(store, result_id)):
+        raise CannotRun(f"There is no game {result_id!r}. Check the id.")
+    if at:
+        raise CannotRun(f"{result_id} is an imported result, so it has no moves. Leave --at out.")
+    [standing] = await standings.read(store, [result.id])
+    standings.mark(game := imported.view(result), standing)
+    player = (await accounts.players(store, [result.player], unmasked=True))[result.player]
+    voided = ", voided" if standing.voids_all(seats=1) else ""
+    output.result(
+        {"game": game, "events": [], "players": [player]},
+        f"Game {result.id} ({result.rules}, imported{voided})",
+        f"{player.name} is player {player.id}",
+        "",
+        f"{player.name} scored {result.total} at {times.to_text(result.finished_at)}.",
+        f"The result was imported at {times.to_text(result.imported_at)}, and has no moves.",
+    )
 
 
 def _version_at(event_times: list[int], at: Point | None) -> int:

@@ -29,6 +29,7 @@ async def _results(store: Store, player: str) -> AsyncIterator[object]:
             "rules": one.rules,
             "total": one.total,
             "finished_at": times.to_text(one.finished_at),
+            "imported_at": times.to_text(one.imported_at),
             "voided": standing.voids_all(seats=1),
         }
 
