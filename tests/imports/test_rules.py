@@ -60,8 +60,10 @@ def test_the_totals_are_exactly_those_of_every_order_of_play(base):
     assert max(possible) - 1 not in possible
 
 
-def read(text, order=None, clock_zone=None):
-    return times.to_text(Dates(order, "Europe/Sofia", clock_zone, NOW).read(text))
+def read(text, order=None, clock_zone=None, others=()):
+    dates = Dates(order, "Europe/Sofia", clock_zone, NOW)
+    dates.learn_order([text, *others])
+    return times.to_text(dates.read(text))
 
 
 @pytest.mark.parametrize(
@@ -83,7 +85,10 @@ def test_a_bare_date_keeps_its_day_on_the_site_whatever_the_zone_of_the_times():
     assert read("2021-03-01 09:00", clock_zone="Asia/Tokyo") == "2021-03-01T00:00:00.000Z"
 
 
-def test_the_order_decides_only_where_the_year_is_last():
+def test_the_order_decides_unless_a_whole_year_comes_first():
+    assert read("21/03/25 12:00", "dmy").startswith("2025-03-21")
+    assert read("21/03/25 12:00", "ymd").startswith("2021-03-25")
+    assert read("21-Mar-25 12:00", "ymd").startswith("2021-03-25")
     assert read("03/04/2021 12:00", "dmy").startswith("2021-04-03")
     assert read("03/04/2021 12:00", "mdy").startswith("2021-03-04")
     assert read("2021-03-04 12:00", "dmy").startswith("2021-03-04")
@@ -91,10 +96,41 @@ def test_the_order_decides_only_where_the_year_is_last():
 
 
 @pytest.mark.parametrize(
+    ("text", "others", "day"),
+    [
+        ("28/03/25", [], "2025-03-28"),
+        ("21/03/28", [], "2021-03-28"),
+        ("21/03/25", ["soon", "28/03/25"], "2025-03-21"),
+        ("21/03/25", ["21/03/28 18:30"], "2021-03-25"),
+        ("03/04/2021", ["03/25/2021", "25/03/2999"], "2021-03-04"),
+        ("03/04/2021", ["2021/03/25", "25.03.2021", "25/03/2021"], "2021-04-03"),
+    ],
+)
+def test_the_rest_of_the_file_or_the_future_settles_the_order(text, others, day):
+    assert read(f"{text} 12:00", others=others).startswith(day)
+
+
+@pytest.mark.parametrize(
+    ("text", "others"),
+    [
+        ("03/04/2021", ["25/03/2021", "03/25/2021"]),
+        ("21-03-25", ["28.03.25"]),
+        ("21/03/25", ["2021/03/25"]),
+        ("21/03/28", ["28/03/25"]),
+    ],
+)
+def test_dates_that_disagree_or_are_written_otherwise_settle_nothing(text, others):
+    with pytest.raises(ValueError, match="--date-order"):
+        read(text, others=others)
+
+
+@pytest.mark.parametrize(
     ("text", "order", "reason"),
     [
         ("03/04/2021", None, "4 March 2021 or 3 April 2021; give --date-order"),
-        ("21-03-25", None, "--date-order"),
+        ("21/03/25", None, "25 March 2021 or 21 March 2025; give --date-order dmy or ymd"),
+        *((text, None, "--date-order") for text in ("21-03-25", "21.03.25")),
+        ("28/03/29", None, "in the future"),
         ("12/25/2021", "dmy", "no date with --date-order dmy"),
         ("2026-06-02", None, "in the future"),
         ("1969-12-31", None, "1970"),
@@ -110,7 +146,10 @@ def test_a_date_is_never_guessed(text, order, reason):
 
 
 def rows_of(content, encoding="utf-8"):
-    return list(Sheet(io.BytesIO(content), "old.csv", encoding, results.COLUMNS))
+    sheet = Sheet(io.BytesIO(content), "old.csv", encoding, results.COLUMNS)
+    rows = list(sheet)
+    assert list(sheet) == rows
+    return rows
 
 
 @pytest.mark.parametrize(

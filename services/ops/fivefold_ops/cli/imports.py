@@ -43,7 +43,7 @@ _options = options.together(
     ),
     option(
         "--date-order",
-        "Whether 03/04/2021 begins with the day or the month.",
+        "Whether 03/04/21 begins with the day, the month or the year.",
         type=options.word(*dates.ORDERS),
     ),
     option(
@@ -101,7 +101,7 @@ def _run(
         )
         return await work(store, Plan(sheet, reader, act, dry_run=dry_run, skip_bad=skip_bad))
 
-    with files.reading(given["file"]) as file:
+    with files.rereading(given["file"]) as file:
         sheet = Sheet(file, given["file"], given["encoding"], columns)
         if not given.get("skip_columns"):
             _check_headings(sheet, given["file"])

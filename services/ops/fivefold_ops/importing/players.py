@@ -56,6 +56,7 @@ class _Checked(NamedTuple):
 async def import_players(store: Store, plan: Plan, reserved: tuple[str, ...]) -> Report:
     work = _Import(store, plan, await Identities.open(store), reserved)
     with output.bar("Checking"):
+        plan.dates.learn_order(row.cells["joined"] for row in plan.sheet)
         for rows in batched(plan.sheet, _ROWS_PER_BATCH):
             await work.check(rows)
     if work.report.may_write(plan):

@@ -65,6 +65,7 @@ async def _check(
 ) -> None:
     listed = [one.rules for one in (await catalogue.read_all(store)).values()]
     rules_named = cache(partial(_rules_named, listed))
+    plan.dates.learn_order(row.cells["finished"] for row in plan.sheet)
     for rows in batched(plan.sheet, _ROWS_PER_CHECK):
         await roster.look_up(row.cells["player"] for row in rows)
         sound = []

@@ -6,8 +6,8 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, islice
-from typing import IO, NamedTuple, cast
+from itertools import islice
+from typing import IO, NamedTuple
 
 from fivefold_ops.errors import CannotRun
 
@@ -39,12 +39,16 @@ class Row(NamedTuple):
 
 
 class Sheet:
+    """Each iteration reads the rows from the top again."""
+
     def __init__(self, file: IO[bytes], name: str, encoding: str, columns: Columns) -> None:
         self._name, self._columns = name, columns
-        self._lines = self._read(file, encoding)
-        top = list(islice(self._lines, _LINES_ABOVE_HEADER))
+        start = file.read(3)
+        # A BOM says what the encoding is, whatever was given.
+        encoding = next((_BOMS[bom] for bom in _BOMS if start.startswith(bom)), encoding)
+        self._text = io.TextIOWrapper(file, encoding, newline="")
+        top = list(islice(self._lines(), _LINES_ABOVE_HEADER))
         self._above, self._delimiter, self._header = self._find_header(top)
-        self._lines = chain(top[self._above :], self._lines)
         named = list(map(columns.named, self._header))
         if twice := next((one for one in named if one and named.count(one) > 1), None):
             raise CannotRun(f"{name}, line {self._above}: two columns are `{twice}`. Keep one.")
@@ -54,9 +58,8 @@ class Sheet:
         self.absent = [column for column in columns.optional if column not in named]
 
     def __iter__(self) -> Iterator[Row]:
-        reader = csv.reader(
-            self._lines, delimiter=self._delimiter, skipinitialspace=True, strict=True
-        )
+        lines = islice(self._lines(), self._above, None)
+        reader = csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True, strict=True)
         line, width = self._above + 1, len(self._header)
         blank = dict.fromkeys([*self._columns.needed, *self._columns.optional], "")
         try:
@@ -89,12 +92,11 @@ class Sheet:
             )
         return True
 
-    def _read(self, file: IO[bytes], encoding: str) -> Iterator[str]:
-        """A BOM says what the encoding is, whatever was given."""
-        lines, buffered = 0, io.BufferedReader(cast(io.RawIOBase, file))
-        encoding = next((_BOMS[bom] for bom in _BOMS if buffered.peek().startswith(bom)), encoding)
+    def _lines(self) -> Iterator[str]:
+        lines, encoding = 0, self._text.encoding
+        self._text.seek(0)
         try:
-            for line in io.TextIOWrapper(buffered, encoding, newline=""):
+            for line in self._text:
                 lines += 1
                 yield line.lstrip("\ufeff")
         except UnicodeError as error:

@@ -2,7 +2,9 @@
 
 import os
 import secrets
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -28,6 +30,19 @@ def reading(name: str) -> Iterator[BinaryIO]:
         raise CannotRun(f"Cannot read {name}: {error.strerror}.") from None
     with file:
         yield file
+
+
+@contextmanager
+def rereading(name: str) -> Iterator[BinaryIO]:
+    """For a file that is read more than once. What a pipe gives is copied first."""
+    with reading(name) as file:
+        if file.seekable():
+            yield file
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(file, copy)
+            copy.seek(0)
+            yield copy
 
 
 @contextmanager
