@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.operators import Operator
 from tests.support.players import ok, refused
 
 INVALID, NOT_FOUND = (400, "invalid_request"), (404, "not_found")
@@ -143,3 +144,16 @@ def test_entropy_is_used_and_echoed_as_sent(guest):
     for entropy in sent:
         ann.do("roll", game, entropy=entropy)
     assert [event["entropy"] for event in ann.events(game["id"])[1:]] == sent
+
+
+def test_a_value_that_is_not_among_the_choices_gets_them_listed(site, guest):
+    ann = guest()
+    report = ann.post("/v1/reports", json={"player": ann.id, "kind": "x" * 500})
+    assert "the choices are cheating, name, other." in report.json()["detail"]
+    search = ann.put("/v1/me/search", json={"rules": "general", "turn_seconds": 5})
+    assert "`$.turn_seconds`; the choices are 30, 120, 86400." in search.json()["detail"]
+    with ann.socket() as socket:
+        assert "roll, hold" in socket.ask("throw")["error"]["detail"]
+    with Operator(site.url, site.store, "admin") as admin:
+        hook = {"url": site.url, "events": ["x"], "reason": "A test"}
+        assert "GameFinished" in admin.post("/v1/admin/webhooks", json=hook).json()["detail"]

@@ -79,3 +79,20 @@ def test_every_list_takes_a_limit_and_a_cursor_even_if_it_comes_whole(guest):
     for path in ("rules", "bots", "boards", "pools", "rankings/general"):
         assert ann.read(f"/v1/{path}", limit=100, cursor="")["items"] is not None
     assert len(ann.read(f"/v1/games/{ann.start()['id']}/events", limit=100)["items"]) == 1
+
+
+def test_every_parameter_with_choices_lists_them_when_it_gets_another_value(site, guest, visitor):
+    ann, tried = guest(), 0
+    with Operator(site.url, site.store, "admin") as admin:
+        for path, operations in visitor.read("/openapi.json")["paths"].items():
+            for one in operations.get("get", {}).get("parameters", ()):
+                shapes = [one["schema"], *one["schema"].get("oneOf", ())]
+                if choices := [
+                    value for shape in shapes for value in shape.get("enum", ()) if value
+                ]:
+                    caller = admin if "x-role" in operations["get"] else ann
+                    reply = caller.get(re.sub(r"\{\w+}", ann.id, path), params={one["name"]: "x"})
+                    listed = ", ".join(sorted(choices))
+                    assert f"the choices are {listed}." in reply.json()["detail"], path
+                    tried += 1
+    assert tried >= 6

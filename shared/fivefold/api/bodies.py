@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from fivefold import times
 from fivefold.api import fields, rule_fields
+from fivefold.api.choices import with_choices
 from fivefold.api.fields import doc
 from fivefold.api.problems import Refusal, invalid
 from fivefold.features.games import commands
@@ -266,7 +267,8 @@ def parse(raw: bytes, decoder: msgspec.json.Decoder[T]) -> T:
     try:
         return decoder.decode(raw.removeprefix(BOM))
     except msgspec.ValidationError as error:
-        raise Refusal("invalid_request", f"{str(error)[:200]}. Correct that field.") from None
+        fault = with_choices(error, decoder.type)
+        raise Refusal("invalid_request", f"{fault}. Correct that field.") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Refusal("invalid_request", f"Send JSON in UTF-8: {error}.") from None
 

@@ -6,6 +6,7 @@ from litestar import Request, Response
 from litestar.exceptions import HTTPException, ValidationException
 
 from fivefold.api.bodies import MAX_BODY_BYTES
+from fivefold.api.choices import with_choices
 from fivefold.api.problems import Problem, Refusal
 from fivefold_gateway.failures import as_refusal
 
@@ -17,7 +18,7 @@ _HEADERS = {"key": "Idempotency-Key", "last": "Last-Event-ID"}
 
 def problem_response(request: Request[Any, Any, Any], error: Exception) -> Response[Problem]:
     headers = {}
-    if isinstance(error, HTTPException) and (known := _framework_refusal(error)):
+    if isinstance(error, HTTPException) and (known := _framework_refusal(request, error)):
         headers.update(error.headers or {})
         error = known
     problem, own = described(error)
@@ -37,15 +38,17 @@ def described(error: Exception) -> tuple[Problem, dict[str, str]]:
     return problem, headers
 
 
-def _field(fault: dict[str, Any]) -> str:
+def _in_words(request: Request[Any, Any, Any], fault: dict[str, Any]) -> str:
     name = str(fault.get("key"))
-    return _HEADERS.get(name, name)
+    parameter = request.route_handler.parsed_fn_signature.parameters.get(name)
+    message = with_choices(fault.get("message"), parameter.annotation if parameter else Any)
+    return f"`{_HEADERS.get(name, name)}`: {message}"
 
 
-def _framework_refusal(error: HTTPException) -> Refusal | None:
+def _framework_refusal(request: Request[Any, Any, Any], error: HTTPException) -> Refusal | None:
     if isinstance(error, ValidationException) and isinstance(error.extra, list):
-        faults = "; ".join(f"`{_field(one)}`: {one.get('message')}" for one in error.extra)
-        return Refusal("invalid_request", f"{faults[:300]}. Correct that field.")
+        faults = "; ".join(_in_words(request, one) for one in error.extra)
+        return Refusal("invalid_request", f"{faults}. Correct that field.")
     if error.status_code == 400:
         return Refusal("invalid_request", error.detail[:300])
     if error.status_code == 404:

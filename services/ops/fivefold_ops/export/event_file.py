@@ -9,6 +9,7 @@ import msgspec
 
 from fivefold import ids
 from fivefold.api import events as api
+from fivefold.api.choices import with_choices
 from fivefold.rules import Description, RulesError, RuleSet, from_table
 from fivefold_ops.io.text_file import MAX_LINE, Unreadable, lines_of
 
@@ -106,7 +107,7 @@ def _event_of(fields: object) -> Found:
         event: api.Event = msgspec.convert(fields, api.Event)
         known = msgspec.json.decode(_encode(event))
     except (msgspec.ValidationError, UnicodeError) as error:
-        return Broken(f"something else ({str(error)[:200]})")
+        return Broken(f"something else ({with_choices(error, api.Event)})")
     if known != fields:
         # The digest covers every field, so one more is a change like any other.
         assert isinstance(fields, dict)

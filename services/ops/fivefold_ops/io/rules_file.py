@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import msgspec
 
+from fivefold.api.choices import with_choices
 from fivefold.api.rule_sets import Rules
 from fivefold.api.views import Page
 from fivefold.rules import RULES, RulesError, RuleSet, from_toml
@@ -47,4 +48,5 @@ def _served(name: str, text: str) -> list[RuleSet]:
         page = msgspec.convert(served if "items" in served else {"items": [served]}, Page[Rules])
         return [one.rule_set() for one in page.items]
     except (msgspec.DecodeError, RecursionError, RulesError) as error:
-        raise CannotRun(f"{name} is neither TOML nor what GET /v1/rules gives: {error}") from None
+        fault = with_choices(error, Page[Rules])
+        raise CannotRun(f"{name} is neither TOML nor what GET /v1/rules gives: {fault}") from None
