@@ -15,7 +15,7 @@ from fivefold.migrations import older_processes
 from fivefold.migrations.running import migrate
 from fivefold.store import keys, leases
 from fivefold.store.errors import StoreError
-from fivefold.store.meta import FORMAT
+from fivefold.store.meta import BACKED_UP_AT, FORMAT
 from fivefold.store.opening import StoreSettings, open_store
 from tests.fixtures import stores
 from tests.invitations.test_links import invite, listed, path
@@ -134,7 +134,9 @@ def test_a_releases_services_must_all_stop_and_then_new_ones_start_at_once(
 
 
 @pytest.mark.parametrize("number", release.RELEASES)
-def test_only_a_backup_works_on_an_older_store_and_it_changes_nothing(number, redis_url, tmp_path):
+def test_only_a_backup_works_on_an_older_store_and_it_only_notes_its_time(
+    number, redis_url, tmp_path
+):
     cast = stores.load(f"format-{number}", redis_url)
     archive = stores.archive_of(f"format-{number}", tmp_path)
     store, before = ("--redis-url", redis_url, "--archive-url", archive), contents(redis_url)
@@ -143,6 +145,8 @@ def test_only_a_backup_works_on_an_older_store_and_it_changes_nothing(number, re
         assert file.readline() == b"fivefold-backup %d\n" % number
     for command in (["status"], ["audit"], ["rebuild"], ["player", "erase", "ann", "--yes"]):
         assert f"has format {number}" in fivefold_json(*command, *store, exits=2)["error"]
+    with connect(redis_url) as client:
+        assert client.hdel(keys.META, BACKED_UP_AT)
     assert contents(redis_url) == before
 
 

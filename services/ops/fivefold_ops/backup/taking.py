@@ -85,20 +85,18 @@ async def on_schedule(folder: Folder, given: Options, seconds: int) -> None:
 
 
 async def _record(store: Store, given: Options) -> None:
-    # The backup of an older store is the way back, so that store is left as it is.
+    # The backup of an older store is the way back, so its record is left as it is.
     if store.format == meta.FORMAT:
         await acting.note_reading(store, given, "backup")
 
 
 async def _note_good(store: Store, saved: Saved) -> None:
-    if store.format == meta.FORMAT:
-        at = times.from_text(saved.at)
-        # A store that takes no writes can still be backed up.
-        with suppress(StoreDown):
-            await meta.write_even_if_full(
-                store.connection, "HSET", keys.META, meta.BACKED_UP_AT, at
-            )
-            await meta.write_even_if_full(store.connection, "HDEL", keys.META, meta.BACKUP_FAILURE)
+    """An older store gets the note too, for after its migration. Its own release ignores it."""
+    at = times.from_text(saved.at)
+    # A store that takes no writes can still be backed up.
+    with suppress(StoreDown):
+        await meta.write_even_if_full(store.connection, "HSET", keys.META, meta.BACKED_UP_AT, at)
+        await meta.write_even_if_full(store.connection, "HDEL", keys.META, meta.BACKUP_FAILURE)
 
 
 async def _note_failure(given: Options, reason: str) -> None:
