@@ -175,7 +175,7 @@ def test_a_record_is_read_as_it_was_written_or_refused(tmp_path):
     forms = [text.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32-be")]
     for content in (*forms, gzip.compress(forms[0])):
         file.write_bytes(content)
-        assert [one.reason for one in reapplying.read(str(file))] == ["Оскорбления"]
+        assert [one.reason for one in reapplying.read(str(file)).actions] == ["Оскорбления"]
     for content, cause in {
         text.encode("cp1251"): "0xCE, which is not UTF-8; save the file as UTF-8",
         gzip.compress(b" " * 20_000_000): "a hundred times its size",

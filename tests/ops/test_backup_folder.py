@@ -409,6 +409,13 @@ def test_a_restore_goes_back_but_keeps_erasures_and_bans(dealer, folder, copy):
     added = restored.run(catalogue.read(restored.store, "quick")).rules
     assert added.description == quick.description
 
+    # So does the folder, once that store has been backed up into it. A trial teaches it nothing.
+    assert mistake in fivefold("restore", folder.path, *back, "--dry-run").stdout
+    add(restored, folder)
+    done, second = copy(*back)
+    assert [one["action"]["id"] for one in done["skipped"]] == [mistake]
+    assert [state_of(second, one) for one in players[:3]] == ["erased", "active", "banned"]
+
     _, undone = copy(*back, "--reapply", "off")
     assert [state_of(undone, one) for one in players] == ["active"] * 4 + ["banned"]
     record_file = folder.path.with_name("record.json")
@@ -427,6 +434,7 @@ def test_an_older_store_is_backed_up_into_a_folder_before_and_after_its_migratio
     store = ("--redis-url", redis_url, "--archive-url", archive)
     old = fivefold_json("backup", "--into", folder.path, *store)
     with Dealer(redis_url, archive_url=archive) as migrated:
+        assert migrated.run(read_status(migrated.store)).backup_age_seconds is not None
         assert add(migrated, folder).games == old["games"]
     assert copy("--at", old["at"])[0]["games"] == old["games"]
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from fivefold import times
+from fivefold.features.moderation import keys
 from fivefold.store import identity, meta
 from fivefold.store.opening import Store
 from fivefold_ops.backup import moment, saving, sharing
@@ -75,6 +76,7 @@ async def _write(
             tally.add(part.tally)
         async for chunk in saving.left_out(store, logs, now, tally):
             writer.write(chunk)
+    skipped = await store.connection.read_hash(keys.SKIPPED)
     # A store that was emptied meanwhile has answered every read with nothing.
     await identity.check(store)
     manifest = Manifest(
@@ -86,6 +88,7 @@ async def _write(
         slept=[one.slept for one in now.snapshots],
         keep=keep,
         last_read=last_read,
+        skipped=sorted(map(bytes.decode, skipped)),
     )
     new.finish(manifest, at)
     saved = Saved.of(str(folder.path), times.to_text(at), tally)

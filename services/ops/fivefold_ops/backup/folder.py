@@ -65,6 +65,8 @@ class Manifest(Struct):
     """How many backups the folder was to keep."""
     last_read: str = ""
     """The shared file that was the last to have its turn to be checked."""
+    skipped: list[str] = []
+    """The ids of the actions that `--skip` has left out of this site."""
 
     @property
     def parts(self) -> list[Part]:

@@ -1,16 +1,13 @@
 """Restores a backup: checks the whole file, writes it, reseeds open games and rebuilds."""
 
 import shlex
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import IO, NamedTuple
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from fivefold import times
-from fivefold.api.operators import Action
 from fivefold.engine.subscription import UnknownEntry
 from fivefold.features.deliveries import pause
 from fivefold.features.moderation import archived
@@ -52,7 +49,7 @@ class Backup(NamedTuple):
     read: Callable[[], Iterator[Chunk]]
     read_accounts: Callable[[], Iterator[Chunk]]
     """Reads at least the chunks of accounts."""
-    read_later: Callable[[], list[Action]] | None = None
+    read_later: Callable[[], reapplying.Later] | None = None
     """For a folder, reads the actions that only later backups have."""
 
 
@@ -69,10 +66,7 @@ def checked(name: str, at: int | None = None) -> Iterator[Backup]:
 
 @contextmanager
 def _in_file(name: str) -> Iterator[Backup]:
-    with files.reading(name) as given, tempfile.TemporaryFile() as spool:
-        file: IO[bytes] = given
-        if not given.seekable():
-            shutil.copyfileobj(given, file := spool)
+    with files.rereading(name) as file:
         read = partial(file_format.read, file, name)
         header, count = _check(name, read())
         if header.in_folder:
@@ -93,7 +87,7 @@ def _in_folder(folder: Folder, at: int | None) -> Iterator[Backup]:
             chunks=count,
             read=read,
             read_accounts=partial(folder.read, manifest.redis.file),
-            read_later=partial(choosing.read_actions, folder, taken),
+            read_later=partial(reapplying.in_folder, folder, taken),
         )
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fivefold import ids, times
+from fivefold.api.choices import with_choices
 from fivefold.api.operators import Action, Voids
 from fivefold.api.problems import Refusal
 from fivefold.features.deliveries import webhooks
@@ -22,7 +23,7 @@ from fivefold.store.opening import Store
 from fivefold_game.service import sending_with_stand_in
 from fivefold_ops.backup import choosing, file_format, operators
 from fivefold_ops.backup.amounts import Skipped
-from fivefold_ops.backup.folder import Folder, is_folder
+from fivefold_ops.backup.folder import Folder, Taken, is_folder
 from fivefold_ops.backup.target import put_fields
 from fivefold_ops.errors import CannotRun
 from fivefold_ops.io import files
@@ -94,14 +95,14 @@ class _Page(Struct):
     next: str | int | None = None
 
 
-def read(name: str) -> list[Action]:
+def read(name: str) -> Later:
     """Reads a record, oldest first, from a folder, a backup or the JSON of `fivefold actions`."""
     if is_folder(name):
         with (folder := Folder(name)).held_for_reading():
-            return choosing.read_actions(folder)
+            return in_folder(folder)
     with files.reading(name) as file:
         if file.seekable() and file_format.is_backup(file):
-            return operators.actions_in(file_format.read(file, name))
+            return Later(operators.actions_in(file_format.read(file, name)))
         try:
             page = msgspec.json.decode(text_of(file), type=_Page, strict=False)
             for one in page.items:
@@ -113,21 +114,27 @@ def read(name: str) -> list[Action]:
         except (msgspec.DecodeError, ValueError, OverflowError, RecursionError) as error:
             raise CannotRun(
                 f"{name} is neither a backup nor what `fivefold actions --all --json` prints:"
-                f" {error}."
+                f" {with_choices(error, _Page)}."
             ) from None
     if page.next:
         raise CannotRun(f"{name} has only a part of the record. Save it again with --all.")
     found = sorted(page.items, key=lambda one: one.number)
     # A release's record has no ids.
-    return [replace(one, id=id_of(one)) for one in found]
+    return Later([replace(one, id=id_of(one)) for one in found])
 
 
-def skipping(actions: Sequence[Action], typed: Iterable[str], hint: str) -> Later:
+def in_folder(folder: Folder, after: Taken | None = None) -> Later:
+    """Reads the actions after a backup. What the site had skipped by its newest stays skipped."""
+    actions, newest = choosing.read_actions(folder, after), folder.newest()
+    return Later(actions, frozenset(newest[1].skipped if newest else ()))
+
+
+def skipping(later: Later, typed: Iterable[str], hint: str) -> Later:
     """Raises `CannotRun` for an unknown id, since a slip would do what was to be left out."""
     skip = frozenset(one.lower() for text in typed for one in parsers.words(text))
-    if unknown := skip - set(map(id_of, actions)):
+    if unknown := skip - set(map(id_of, later.actions)):
         raise CannotRun(f"No action to reapply has the id {min(unknown)!r}. {hint}")
-    return Later(actions, skip)
+    return Later(later.actions, later.skip | skip)
 
 
 async def reapply(store: Store, act: Act, later: Later, dry_run: bool) -> Reapplied:
