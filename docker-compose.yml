@@ -98,6 +98,7 @@ services:
       --maxmemory, "${STORE_MEMORY:-1gb}",
       --maxmemory-policy, noeviction,
       --stream-node-max-bytes, "768",
+      --zset-max-listpack-entries, "512",
       --protected-mode, "no",
       --requirepass, "${STORE_PASSWORD:-}",
     ]

@@ -38,6 +38,7 @@ spec:
             --maxmemory, 2gb,
             --maxmemory-policy, noeviction,
             --stream-node-max-bytes, "768",
+            --zset-max-listpack-entries, "512",
             --requirepass, $(REDISCLI_AUTH),
           ]
           env:

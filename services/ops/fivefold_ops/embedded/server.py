@@ -39,6 +39,8 @@ SETTINGS = {
     "maxmemory-policy": "noeviction",
     # A stream's last node is allocated whole, and there is a stream for every game.
     "stream-node-max-bytes": "768",
+    # In a longer set a row takes three times the room, and a sleeping game keeps one for each seat.
+    "zset-max-listpack-entries": "512",
     "loglevel": "warning",
 }
 
