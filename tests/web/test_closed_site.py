@@ -84,6 +84,7 @@ def test_with_guests_off_a_visitor_signs_in_and_goes_on(new_site, open_tab, memb
 def test_registering_goes_on_too_but_turning_away_does_not(new_site, open_tab):
     site = new_site("--guests", "off")
     tab = open_tab(url=site.url)
+    expect(tab.page.locator(".hero").get_by_role("link").last).to_have_text("Register")
     tab.button("Play General").click()
     tab.sees("You need an account")
     tab.link("Rules").click()

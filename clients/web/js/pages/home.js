@@ -106,7 +106,9 @@ function hero(sets, signal) {
         h("a", { class: "button", href: "#/tournaments" }, t("cups.title")),
       ),
       !registered &&
-        h("p", {}, site().guests && t("home.as_guest"), " ", registerLink({}, t("home.register"))),
+        (site().guests
+          ? h("p", {}, t("home.as_guest"), " ", registerLink({}, t("home.register")))
+          : h("p", {}, registerLink())),
     ),
     h("div", { class: "emblem", "aria-hidden": true }, diceRow([5, 3, 5, 1, 5], [0, 2, 4])),
   );
