@@ -41,10 +41,10 @@ def test_a_font_comes_with_its_credit_and_licence(visitor, font):
         *((offer, None) for offer in ("", "identity", "br", "gzip;q=0", "*, gzip; q=0.0")),
     ],
 )
-def test_text_is_compressed_for_a_client_that_takes_gzip(visitor, offer, encoding):
+@pytest.mark.parametrize("path", ["/static/js/app.js", "/openapi.json", "/asyncapi.json"])
+def test_text_is_compressed_for_a_client_that_takes_gzip(visitor, path, offer, encoding):
     plain, got = (
-        visitor.get("/static/js/app.js", headers={"Accept-Encoding": one})
-        for one in ("identity", offer)
+        visitor.get(path, headers={"Accept-Encoding": one}) for one in ("identity", offer)
     )
     assert (got.headers.get("content-encoding"), got.content) == (encoding, plain.content)
     assert got.headers["vary"] == "Accept-Encoding"

@@ -1,7 +1,6 @@
 """The web client's files."""
 
 import mimetypes
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
@@ -13,7 +12,7 @@ from litestar.response.base import ASGIResponse
 from fivefold.api.problems import Refusal
 from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http.call import Call
-from fivefold_gateway.tagged import is_known
+from fivefold_gateway.http.files import file_reply
 from fivefold_gateway.web_files import LOGO
 
 _PAGES = {
@@ -24,7 +23,6 @@ _PAGES = {
 }
 # Python's own table differs from one system to the next.
 _TYPES = {".js": "text/javascript", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
-_REFUSED = re.compile(r"0(\.0*)?")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:;"
     " media-src 'self'; font-src 'self'; connect-src 'self'; manifest-src 'self';"
@@ -73,27 +71,14 @@ def missing_page(gateway: Gateway) -> Response[bytes]:
 def _serve(request: Call, name: str) -> ASGIResponse:
     if name not in request.gateway.files:
         raise Refusal("not_found", "There is no such file.")
-    file = request.gateway.files[name]
-    body = (_takes_gzip(request) and file.gzipped) or file.plain
     # The wall can change nothing, so it is the one page that is safe in another's frame.
     framers = request.gateway.settings.cors_origins if name == "dashboard.html" else ()
-    headers = _headers(framers) | {"ETag": body.etag, "Vary": "Accept-Encoding"}
+    headers = _headers(framers)
     if name == LOGO:
         headers["Content-Security-Policy"] = _LOGO_POLICY
-    if is_known(body.etag, request.headers.get("if-none-match", "")):
-        return ASGIResponse(status_code=304, headers=headers)
-    if body is not file.plain:
-        headers["Content-Encoding"] = "gzip"
     kind = _TYPES.get(Path(name).suffix) or mimetypes.guess_type(name)[0]
-    return ASGIResponse(
-        body=body.content, media_type=kind or "application/octet-stream", headers=headers
-    )
-
-
-def _takes_gzip(request: Call) -> bool:
-    offers = request.headers.get("accept-encoding", "").lower().replace(" ", "").split(",")
-    weights = dict(offer.partition(";q=")[::2] for offer in offers)
-    return not _REFUSED.fullmatch(weights.get("gzip", weights.get("*", "0")))
+    file = request.gateway.files[name]
+    return file_reply(request, file, kind or "application/octet-stream", headers)
 
 
 def _headers(framers: Sequence[str] = ()) -> dict[str, str]:
