@@ -39,7 +39,7 @@ def member():
     with ExitStack() as stack:
 
         def register(site):
-            name = f"M{secrets.token_hex(4)}"
+            name = f"Member{secrets.token_hex(4)}"
             form = {"name": name, "email": f"{name}@example.com", "password": PASSWORD}
             with Visitor(site.url) as visitor:
                 session = ok(visitor.post("/v1/players", json=form))
