@@ -19,12 +19,14 @@ def inbox(player):
 def test_each_ending_is_told_as_it_happened(new_site, guest):
     site = new_site()
     ann, bob = guest(site.url), guest(site.url)
-    expiring = ann.challenge(bob, expires_in=20)["id"]
-    for player in (ann, bob):
-        ok(player.put("/v1/me/search", json=POOL))
-    site.settle()
-    paired = ann.read("/v1/me/search")["game"]
-    site.advance(seconds=31)
+    # A pause of the machine would count as an outage, and lengthen the turn.
+    with site.time.stopped():
+        expiring = ann.challenge(bob, expires_in=20)["id"]
+        for player in (ann, bob):
+            ok(player.put("/v1/me/search", json=POOL))
+        site.settle()
+        paired = ann.read("/v1/me/search")["game"]
+        site.advance(seconds=31)
     assert types(ann, paired) == ["PlayersPaired", "GameStarted", "TurnTimedOut", "GameFinished"]
     assert types(ann, expiring) == ["ChallengeSent", "ChallengeExpired"]
     assert sorted(inbox(ann)) == [("expired", None), ("finished", None), ("paired", None)]
