@@ -97,7 +97,9 @@ def test_live_rebuilt_and_counted_projections_agree(
                 dealer.run(standings.change(store, ACT, kind, *seat))
                 disqualified ^= {seat}
             elif kind in ("void", "unvoid", "unrate"):
-                among = sorted(voided) if kind == "unvoid" and voided else [g["id"] for g in games]
+                among = [game["id"] for game in games]
+                if kind == "unvoid" and voided:
+                    among = [game for game in among if game in voided]
                 dealer.run(standings.change(store, ACT, kind, game := chance.choice(among)))
                 {"void": voided.add, "unvoid": voided.discard, "unrate": unrated.add}[kind](game)
                 disqualified -= {(game, player) for player in players if kind == "unvoid"}

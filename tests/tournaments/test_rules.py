@@ -101,7 +101,7 @@ def test_a_swiss_plays_every_round_asked_for_without_a_repeat_or_a_second_bye(pl
     everyone = players - 1 + players % 2
     long = (players // 2, players // 2 + 1, everyone, 100) if players <= 33 else (12,)
     for asked in {None, *long}:
-        cup = Cup("swiss", players, asked).play(seed=asked)
+        cup = Cup("swiss", players, asked).play(seed=asked or 0)
         assert len(cup.state.rounds) == min(asked or (players - 1).bit_length(), everyone)
         assert cup.state.history[-1].ending == "complete"
         assert len({*map(frozenset, cup.games())}) == len(cup.games())

@@ -12,17 +12,19 @@ from tests.web.tab import WALL
 
 pytestmark = pytest.mark.slow
 
-ZONE = "Pacific/Auckland"
+ZONES = ("Pacific/Auckland", "Pacific/Honolulu")
 
 
 @pytest.fixture
 def club(new_site, redis_url):
     """Gives the site, and yesterday's date there. Cem rose and Dan came at midnight."""
-    midnight = datetime.now(ZoneInfo(ZONE)).replace(hour=0, minute=0, second=0, microsecond=0)
+    # The day must not end there during the test.
+    zone = next(zone for zone in ZONES if datetime.now(ZoneInfo(zone)).hour < 23)
+    midnight = datetime.now(ZoneInfo(zone)).replace(hour=0, minute=0, second=0, microsecond=0)
     before = midnight - timedelta(milliseconds=1)
 
     def deal():
-        with Dealer(redis_url, time_zone=ZONE) as dealer:
+        with Dealer(redis_url, time_zone=zone) as dealer:
             ann, bob, cem, dan = map(dealer.player, ("Ann", "Bob", "Cem", "Dan"))
             for player, total in ((ann, 22), (bob, 21), (cem, 20)):
                 dealer.play(player, totals=[total], at=before.isoformat())
