@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator, Mapping
+from concurrent.futures import Executor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -52,7 +53,7 @@ if TYPE_CHECKING:
 
 _GAMES_PER_JOB = 400
 _LOG_ENTRIES_PER_WORKER = 1500
-"""With fewer, starting a process costs more than it saves."""
+"""With fewer, another process costs more than it saves."""
 
 
 class Plan(NamedTuple):
@@ -62,6 +63,7 @@ class Plan(NamedTuple):
     tables: Path | None = None
     """The solver's folder, to weigh luck and accuracy too."""
     jobs: int | None = None
+    pool: Executor | None = None
     boards: Mapping[str, Loaded] = {}
     aggregate: tuple[str, str] | None = None
     """A feature's name and the id of the only aggregate to check. The selection has its games."""
@@ -159,14 +161,14 @@ class Audit:
                     self._faults.merge(await workers.do(check_feature, feature.name))
             self._faults.merge(await workers.do(check_archive))
 
-        with closing(Workers(self._store, self._settings, count)) as workers:
-            steps = [compare, self._check_boards] * self._whole + [replay] * (count + 1)
-            try:
-                async with asyncio.TaskGroup() as tasks:
-                    for step in steps:
-                        tasks.create_task(step(workers))
-            except ExceptionGroup as failures:
-                raise failures.exceptions[0] from None
+        workers = Workers(self._store, self._settings, plan.pool if count > 1 else None)
+        steps = [compare, self._check_boards] * self._whole + [replay] * (count + 1)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for step in steps:
+                    tasks.create_task(step(workers))
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
 
     async def _check_boards(self, _workers: Workers) -> None:
         """Checks them in this process, since a plugin's function cannot be sent to another."""

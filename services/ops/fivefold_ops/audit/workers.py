@@ -5,14 +5,17 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Awaitable, Callable
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import uvloop
 
+from fivefold import features
 from fivefold.runtime.process import collect_rarely
 from fivefold.store.opening import Store, StoreSettings, open_store
 from fivefold_ops.errors import CannotRun
@@ -25,15 +28,38 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Workers:
-    """With a count of 1, the work is done in this process."""
+@contextmanager
+def process_pool(count: int) -> Iterator[Executor | None]:
+    """Gives no pool for a count of 1. Enter it before there is a thread, a loop or a lock.
 
-    def __init__(self, store: Store, settings: StoreSettings, count: int) -> None:
+    On Linux the processes are forks, so they need not import the code again.
+    """
+    if count == 1:
+        yield None
+        return
+    # macOS's own libraries do not survive a fork.
+    method = "fork" if sys.platform == "linux" else "spawn"
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), _prepare)
+    try:
+        if method == "fork":
+            features.declared()
+            # A pool makes all its forks when it is given its first task.
+            pool.submit(os.getpid)
+        yield pool
+    finally:
+        # They only read, so they can be ended at once.
+        for process in multiprocessing.active_children():
+            process.terminate()
+        pool.shutdown(cancel_futures=True)
+
+
+class Workers:
+    """Without a pool, the work is done in this process."""
+
+    def __init__(self, store: Store, settings: StoreSettings, pool: Executor | None) -> None:
         self._store = store
         self._settings = settings
-        # A forked child would inherit the embedded store's locks.
-        spawn = multiprocessing.get_context("spawn")
-        self._pool = ProcessPoolExecutor(count, spawn, _prepare) if count > 1 else None
+        self._pool = pool
 
     async def do(self, work: Callable[..., Awaitable[T]], *args: object) -> T:
         """Runs `work(store, *args)`."""
@@ -43,13 +69,6 @@ class Workers:
             return await asyncio.wrap_future(self._pool.submit(_run, self._settings, work, args))
         except BrokenProcessPool:
             raise CannotRun("A worker process was killed. Run again with fewer --jobs.") from None
-
-    def close(self) -> None:
-        """Ends the processes at once; they only read."""
-        if self._pool:
-            for process in multiprocessing.active_children():
-                process.terminate()
-            self._pool.shutdown(cancel_futures=True)
 
 
 def _prepare() -> None:

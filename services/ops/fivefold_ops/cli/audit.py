@@ -31,6 +31,7 @@ from fivefold_ops.settings.store_options import OPERATOR_PATIENCE, Options, loca
 if TYPE_CHECKING:
     from fivefold_ops.audit.fingerprint import Fingerprint
     from fivefold_ops.audit.report import Pinned, Report
+    from fivefold_ops.audit.run import Plan
 
 _filters = options.together(
     option("--game", "Only this game; may be repeated.", multiple=True, metavar="ID"),
@@ -56,6 +57,8 @@ force = option("--force", "Replace the file if it exists.", is_flag=True)
 def audit(**given: Any) -> int:
     """Replays and checks the store, beside live traffic."""
     from fivefold_ops.audit import fingerprint
+    from fivefold_ops.audit.run import Plan
+    from fivefold_ops.audit.workers import cores, process_pool
 
     save, against = given["save"], given["against"]
     is_filtered = given["game"] or any(
@@ -68,7 +71,9 @@ def audit(**given: Any) -> int:
     saved = None if against is None else fingerprint.read(against)
     if save is not None:
         files.check_writable(save, force=given["force"])
-    report, taken = runner.run(_audit(given, saved))
+    with process_pool(given["jobs"] or (1 if given["game"] else cores())) as pool:
+        plan = Plan(save=save is not None, against=saved, jobs=given["jobs"], pool=pool)
+        report, taken = runner.run(_audit(given, plan))
     report.against = _pinned(against, saved) if saved else None
     if taken:
         with files.writing(save, force=given["force"]) as file:
@@ -78,10 +83,8 @@ def audit(**given: Any) -> int:
     return 0 if report.ok else 1
 
 
-async def _audit(
-    given: Options, against: "Fingerprint | None"
-) -> tuple["Report", "Fingerprint | None"]:
-    from fivefold_ops.audit.run import Audit, Plan
+async def _audit(given: Options, plan: "Plan") -> tuple["Report", "Fingerprint | None"]:
+    from fivefold_ops.audit.run import Audit
 
     async with (
         located(given) as settings,
@@ -94,14 +97,8 @@ async def _audit(
             aggregate = ("tournaments", found.id)
             chosen = replace(chosen, games=frozenset(found.results))
         tables = Folder(given["data"]).tables if given["fair_play"] else None
-        plan = Plan(
-            selection=chosen,
-            save=given["save"] is not None,
-            against=against,
-            tables=tables,
-            jobs=given["jobs"],
-            boards=boards_of(given),
-            aggregate=aggregate,
+        plan = plan._replace(
+            selection=chosen, tables=tables, boards=boards_of(given), aggregate=aggregate
         )
         work = Audit(store, settings, plan)
         with output.bar("Auditing") as progress:
