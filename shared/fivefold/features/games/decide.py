@@ -128,7 +128,8 @@ def _time_in_turn(game: Game, command: Move, context: Context) -> int:
         and game.players[game.turn] == context.player
         and command.expected_version in (None, len(history))
     ):
-        return max(history[-1].at, context.now)
+        last = history[-1].at
+        return context.now if context.now > last else last  # noqa: FURB136 (`max` is slow)
     _seat_of(game, context.player, command.expected_version)
     _check_playing(game)
     raise Refusal("not_your_turn", f"It is the turn of {game.players[game.turn]}. Wait.")
