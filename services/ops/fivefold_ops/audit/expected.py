@@ -6,8 +6,8 @@ from fivefold.engine.projections import Generation, Kind
 from fivefold.engine.subscription import Log
 from fivefold.features.boards.rows import Tally, TallyRow
 from fivefold.features.changes import Changes, Row, rival_row
-from fivefold.features.findings import scratch_database
 from fivefold.store.opening import Store
+from fivefold_ops.audit.items import Items
 
 PRESENT = "0"
 """The value of a set's member, and the score of every member of a sorted set."""
@@ -18,25 +18,16 @@ class Expected(Changes):
 
     def __init__(self, generation: Generation, time_zone: str) -> None:
         super().__init__(generation, time_zone)
-        self._database = scratch_database(
-            "CREATE TABLE items (key, field, value, PRIMARY KEY (key, field)) WITHOUT ROWID;"
-        )
+        self.items = Items()
+        self.get, self._set = self.items.get, self.items.set
         self._offered: set[str] = set()
         self.positions: dict[Log, int] = {}
 
     def close(self) -> None:
-        self._database.close()
+        self.items.close()
 
     def kind_of(self, key: str) -> Kind:
         return self.generation.projection.families[self.generation.family_of(key)]
-
-    def get(self, key: str, field: str) -> str | None:
-        query = "SELECT value FROM items WHERE key = ? AND field = ?"
-        row = self._database.execute(query, (key, field)).fetchone()
-        return row[0] if row else None
-
-    def fields_of(self, key: str) -> dict[str, str]:
-        return dict(self._database.execute("SELECT field, value FROM items WHERE key = ?", (key,)))
 
     async def read_fields(self, store: Store, wanted: list[tuple[str, str]]) -> list[str | None]:
         return [self.get(*one) for one in wanted]
@@ -49,16 +40,11 @@ class Expected(Changes):
     ) -> list[int]:
         return [self.positions[log] for log in logs]
 
-    def after(self, key: str, field: str, count: int) -> list[tuple[str, str]]:
-        """The next keys and fields, in order."""
-        query = "SELECT key, field FROM items WHERE (key, field) > (?, ?) ORDER BY 1, 2 LIMIT ?"
-        return self._database.execute(query, (key, field, count)).fetchall()
-
     def add(self, key: str, member: str) -> None:
         self._set(key, member, PRESENT)
 
     def remove(self, key: str, member: str) -> None:
-        self._database.execute("DELETE FROM items WHERE key = ? AND field = ?", (key, member))
+        self._set(key, member, None)
 
     def count(self, key: str, field: str, amount: int = 1) -> None:
         self._set(key, field, str(int(self.get(key, field) or 0) + amount))
@@ -68,10 +54,7 @@ class Expected(Changes):
             self._set(key, field, str(value))
 
     def put(self, key: str, field: str, value: int | str | None) -> None:
-        if value is None:
-            self.remove(key, field)
-        else:
-            self._set(key, field, str(value))
+        self._set(key, field, None if value is None else str(value))
 
     def add_up(self, board: str, row: Row) -> None:
         assert isinstance(row, TallyRow)
@@ -122,6 +105,3 @@ class Expected(Changes):
         change = self.add if games else self.remove
         change(rivals, rival)
         change(ranked, rival_row(rival, games))
-
-    def _set(self, key: str, field: str, value: str) -> None:
-        self._database.execute("REPLACE INTO items VALUES (?, ?, ?)", (key, field, value))

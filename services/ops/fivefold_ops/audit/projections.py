@@ -110,7 +110,7 @@ class _Comparison:
     async def check_missing(self) -> None:
         """Checks that all that is expected is stored."""
         last = ("", "")
-        while page := self._expected.after(*last, _ITEMS_PER_READ):
+        while page := self._expected.items.after(*last, _ITEMS_PER_READ):
             last = page[-1]
             wanted = defaultdict(list)
             for key, field in page:
@@ -154,7 +154,7 @@ class _Comparison:
         if not self._expected.get(generation.key("boards"), board):
             self._report(generation.key("packed"), board, None, PRESENT)
         for family, items in zip(("best", "tally"), content, strict=True):
-            expected = self._expected.fields_of(key := generation.key(family, board))
+            expected = self._expected.items.fields_of(key := generation.key(family, board))
             found = {packed.player_in(one): one for one in items}
             for player in expected.keys() | found.keys():
                 if expected.get(player) != found.get(player):
