@@ -1,10 +1,12 @@
 """Real Redis servers for tests."""
 
 import asyncio
+import fcntl
 import os
 import secrets
 import socket
 import subprocess
+import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -41,12 +43,22 @@ def use_containers():
 
 def free_port():
     """Below the ports of outgoing connections, which could take it while its server is down."""
+    claims = _port_claims()
     while True:
         port = 10_000 + secrets.randbelow(22_000)
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
-            if port not in _PORTS_GIVEN:
+        if port not in _PORTS_GIVEN:
+            with suppress(OSError):
+                fcntl.lockf(claims, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
+                socket.create_server(("127.0.0.1", port)).close()
                 _PORTS_GIVEN.add(port)
                 return port
+
+
+@cache
+def _port_claims():
+    """A process locks a byte for each of its ports, so that no other takes one that is idle."""
+    path = Path(tempfile.gettempdir(), f"fivefold-test-ports-{os.getuid()}")
+    return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600)
 
 
 def connect(url, **options):
