@@ -150,16 +150,19 @@ class FailingSite(Site):
         return msgspec.to_builtins(results[-1])
 
     def repeating(self, work):
-        """Until it exits with 0. Only a fault may make it fail."""
+        """Until it exits with 0. Only a fault may make it fail, and a late one the next try too."""
+        is_due = False
         while True:
-            struck = len(self.calls.struck)
+            before = len(self.calls.struck)
             try:
                 if not (code := work()):
                     return
                 raise CannotRun(f"It has exited with {code}.")
             except (CannotRun, StoreError, Refusal):
-                if len(self.calls.struck) == struck:
+                ways = [way for _, way in self.calls.struck[before:]]
+                if not (ways or is_due):
                     raise
+                is_due = "late" in ways
 
     async def as_operator(self, work):
         self._log.take_over("operator")

@@ -26,7 +26,7 @@ Progress = Callable[[int, int], None]
 """Called with how much is done, and how much there is."""
 
 _ENTRIES_PER_PACKING = 5000
-_REPLACED = "Another rebuild has taken over from this one. Let that one finish."
+_REPLACED = "Another rebuild has taken over from this one. If it has stopped, run this again."
 
 
 class Rebuilt(Struct):
