@@ -22,7 +22,7 @@ from fivefold_gateway.reads.recent import Recent
 
 _MOST_BYTES = 16 * 2**20
 """About 25,000 solo games."""
-_SUMMARIES_PER_STEP = 16
+_SUMMARIES_PER_STEP = 25
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(views.Game).decode

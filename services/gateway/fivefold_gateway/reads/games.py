@@ -16,7 +16,7 @@ from fivefold.store.opening import Store
 from fivefold_gateway.play import game_named
 
 # Commands share the connection to the store, and would wait behind one long reply.
-GAMES_PER_READ = 8
+GAMES_PER_READ = 16
 
 
 async def read_history(store: Store, text: str) -> tuple[str, list[Event]]:
