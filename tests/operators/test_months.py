@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from fivefold import ids
+from fivefold import ids, times
 from fivefold.engine.commit import Conflict
 from fivefold.features.boards.rows import BoardRow
 from fivefold.features.moderation import actions, record
@@ -79,6 +79,10 @@ def champions(site):
 def test_a_month_that_closed_too_early_is_reopened_and_closes_again(dealer, redis_url, new_site):
     ann, bob = dealer.player("Ann"), dealer.player("Bob")
     site = new_site("--redis-url", redis_url)
+    # A month's first seconds still belong to the one before, so this begins on a tenth.
+    now = site.time.now()
+    site.advance(days=9, milliseconds=times.month_end(times.month_of(now, "UTC"), "UTC") - now)
+    dealer.now = times.to_text(site.time.now())
     dealer.play(ann, totals=[20])
     site.advance(days=70)
     [early] = champions(site)
