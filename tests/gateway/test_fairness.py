@@ -3,6 +3,7 @@
 import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -64,6 +65,26 @@ def test_a_paced_read_returns_fails_and_is_cancelled_like_any_other():
     cancelled, late, fine = asyncio.run(reads())
     assert (type(cancelled), type(late), fine) == (asyncio.CancelledError, TimeoutError, "result")
     assert sorted(ended) == ["cancelled", "fine", "late"]
+
+
+def test_reads_that_time_out_in_the_queue_and_go_on_leave_nobody_waiting():
+    pacer = Pacer()
+
+    async def read(number):
+        for _ in range(3):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(0.001):
+                    work()
+                    await asyncio.sleep(0)
+            await asyncio.sleep(0)
+        return number
+
+    async def crowd():
+        pacer.give_way(0.1)
+        async with asyncio.timeout(30):
+            return await asyncio.gather(*(pacer.run("", read(number)) for number in range(10)))
+
+    assert asyncio.run(crowd()) == list(range(10))
 
 
 def test_a_backlog_of_slow_jobs_delays_and_refuses_only_its_own_client():

@@ -32,7 +32,7 @@ class Pacer:
         self._counted_to = time.perf_counter()
         self._giving_way_until = 0.0
         self._tickets = itertools.count()
-        self._queues: dict[str, list[tuple[int, asyncio.Future[None]]]] = {}
+        self._queues: dict[str, list[tuple[int, int, asyncio.Future[None]]]] = {}
         self._usual_step: defaultdict[str, float] = defaultdict(lambda: _MOST_CREDIT)
         self._releasing: asyncio.Task[None] | None = None
 
@@ -83,7 +83,8 @@ class Pacer:
 
     def _enqueue(self, kind: str, ticket: int) -> asyncio.Future[None]:
         waiter: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._queues.setdefault(kind, []), (ticket, waiter))
+        # A read that has timed out here may be queued twice, and futures cannot break that tie.
+        heapq.heappush(self._queues.setdefault(kind, []), (ticket, next(self._tickets), waiter))
         if self._releasing is None or self._releasing.done():
             self._releasing = asyncio.create_task(self._release())
         return waiter
@@ -98,7 +99,7 @@ class Pacer:
             while credit > 0 and self._queues:
                 kind = next(iter(self._queues))
                 queue = self._queues.pop(kind)
-                _, waiter = heapq.heappop(queue)
+                *_, waiter = heapq.heappop(queue)
                 if queue:
                     self._queues[kind] = queue
                 if not waiter.cancelled():
