@@ -6,23 +6,29 @@ from msgspec.structs import asdict
 
 from fivefold import times
 from fivefold.api import views
+from fivefold.batches import batched
 from fivefold.features.players import accounts, inbox
 from fivefold.features.players.account import Account
 from fivefold.features.players.profiles import read_stats
 from fivefold.features.ratings.history import read_views
-from fivefold.runtime.tasks import both
 from fivefold.store.opening import Store
+
+_PROFILES_PER_STEP = 10
 
 
 async def profiles(store: Store, found: Sequence[Account]) -> list[views.Profile]:
-    players = [account.id for account in found]
-    stats, ratings = await both(read_stats(store, players), read_views(store, players))
-    return [
-        views.Profile(**asdict(one.player), stats={})
-        if one.erased
-        else views.Profile(**asdict(one.player), stats=own, ratings=rated)
-        for one, own, rated in zip(found, stats, ratings, strict=True)
-    ]
+    """Reads a few at a time and starts no task, so that the gateway's pacing covers all of it."""
+    shown = []
+    for some in batched(found, _PROFILES_PER_STEP):
+        players = [account.id for account in some]
+        stats, ratings = await read_stats(store, players), await read_views(store, players)
+        shown += [
+            views.Profile(**asdict(one.player), stats={})
+            if one.erased
+            else views.Profile(**asdict(one.player), stats=own, ratings=rated)
+            for one, own, rated in zip(some, stats, ratings, strict=True)
+        ]
+    return shown
 
 
 async def read_inbox(
