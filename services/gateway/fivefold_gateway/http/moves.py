@@ -16,6 +16,7 @@ from fivefold_gateway.gateway import Gateway
 from fivefold_gateway.http import problems
 from fivefold_gateway.http.call import as_json, bearer_token, cut_short
 from fivefold_gateway.limits import network_of
+from fivefold_gateway.pacing import give_way
 
 _BODIES = {"roll": bodies.RollBody, "hold": bodies.HoldBody, "score": bodies.ScoreBody}
 _DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
@@ -54,6 +55,7 @@ async def _move(
     receive: Any,
     send: Any,
 ) -> None:
+    give_way()
     status, added = 200, []
     try:
         token = bearer_token(headers.get(b"authorization", b"").decode("latin-1"))
