@@ -426,6 +426,18 @@ def test_a_restore_goes_back_but_keeps_erasures_and_bans(dealer, folder, copy):
 
 
 @pytest.mark.slow
+def test_a_skip_that_came_too_late_does_not_undo_the_erasure_at_a_restore(dealer, folder, copy):
+    gone = dealer.player("Gone")
+    at = add(dealer, folder).at
+    dealer.run(moderation.erase(dealer.store, MIRA, gone))
+    add(dealer, folder)
+    fivefold_json("reapply", folder.path, "--skip", last_action(dealer).id, *flags(dealer))
+    assert state_of(dealer, gone) == "erased"
+    add(dealer, folder)
+    assert state_of(copy("--at", at)[1], gone) == "erased"
+
+
+@pytest.mark.slow
 def test_an_older_store_is_backed_up_into_a_folder_before_and_after_its_migration(
     redis_url, folder, copy, tmp_path
 ):

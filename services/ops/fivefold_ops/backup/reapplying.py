@@ -140,12 +140,13 @@ def skipping(later: Later, typed: Iterable[str], hint: str) -> Later:
 async def reapply(store: Store, act: Act, later: Later, dry_run: bool) -> Reapplied:
     """Reapplies the actions, but not where this store has decided the matter as late or later.
 
-    The store remembers those that are skipped, so that no later run does them.
+    The store remembers those that are skipped, so that no later run does them. One that it has
+    done already is not skipped, or a restore from its backups would undo that one.
     """
     own = [record.view(*one) async for one in record.walk(store, 0, await record.end(store))]
     known, decided = {one.id for one in own}, _latest(own)
     if not dry_run:
-        await put_fields(store, {keys.SKIPPED: dict.fromkeys(later.skip, b"1")})
+        await put_fields(store, {keys.SKIPPED: dict.fromkeys(later.skip - known, b"1")})
     skip = later.skip | {one.decode() for one in await store.connection.read_hash(keys.SKIPPED)}
     left_out = {id_of(one): one for one in later.actions if id_of(one) in skip - known}
     done = Reapplied(skipped=[Skipped(one, "--skip has left it out.") for one in left_out.values()])
