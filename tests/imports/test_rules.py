@@ -85,6 +85,11 @@ def test_a_bare_date_keeps_its_day_on_the_site_whatever_the_zone_of_the_times():
     assert read("2021-03-01 09:00", clock_zone="Asia/Tokyo") == "2021-03-01T00:00:00.000Z"
 
 
+def test_today_is_not_taken_for_the_future_where_the_zone_of_the_times_is_behind():
+    with pytest.raises(ValueError, match="6 January 2026 or 1 June 2026"):
+        read("01/06/2026", clock_zone="America/New_York")
+
+
 def test_the_order_decides_unless_a_whole_year_comes_first():
     assert read("21/03/25 12:00", "dmy").startswith("2025-03-21")
     assert read("21/03/25 12:00", "ymd").startswith("2021-03-25")

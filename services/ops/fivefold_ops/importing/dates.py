@@ -13,6 +13,7 @@ ORDERS = ("dmy", "mdy", "ymd")
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_FURTHEST_AHEAD = timezone(timedelta(hours=14))
 # Not twelve digits, which may as well be a date with its hour and minute.
 _UNIX = re.compile(r"(\d{9,10})|(\d{13})")
 _SERIAL = re.compile(r"\d{5}([.,]\d+)?")
@@ -33,7 +34,8 @@ class Dates:
         self._site_zone = ZoneInfo(site_zone)
         self._clock_zone = ZoneInfo(clock_zone or site_zone)
         self._now = now
-        self._today = datetime.fromtimestamp(now / 1000, self._clock_zone).date()
+        self._today = datetime.fromtimestamp(now / 1000, _FURTHEST_AHEAD).date()
+        """Only a later day is in the future in whatever zone it is meant."""
         self._fitting: dict[str, set[str]] = {}
         """For each separator, the orders in which all the file's dates with it have passed."""
 
