@@ -412,6 +412,9 @@ def test_a_restore_goes_back_but_keeps_erasures_and_bans(dealer, folder, copy):
     # So does the folder, once that store has been backed up into it. A trial teaches it nothing.
     assert mistake in fivefold("restore", folder.path, *back, "--dry-run").stdout
     add(restored, folder)
+    # An action that was done again is still listed with the time at which it was first done.
+    (erasure,) = [line for line in listed.splitlines() if f"erase {gone}" in line]
+    assert erasure in fivefold("restore", folder.path, *back, "--dry-run").stdout
     done, second = copy(*back)
     assert [one["action"]["id"] for one in done["skipped"]] == [mistake]
     assert [state_of(second, one) for one in players[:3]] == ["erased", "active", "banned"]

@@ -198,7 +198,7 @@ def _tell_reapplied(
     verb: str, done: Sequence[Action], skipped: Sequence["Skipped"]
 ) -> Iterator[str]:
     def line(action: Action) -> str:
-        return f"{action.id} {action.type} {target_of(action)}, of {action.at}"
+        return f"{action.id} {action.type} {target_of(action)}, of {action.decided_at or action.at}"
 
     yield f"{verb} {counted(len(done), 'action')}{':' if done else '.'}"
     yield from (f"  {line(action)}" for action in done)
