@@ -122,6 +122,8 @@ class Service:
 
     def kill(self):
         self.stop(signal.SIGKILL)
+        # The gateway of `up` dies a moment later, and a forked start can come before that.
+        until(lambda: not self.port or redis_server.is_free(self.port), what="its port to be free")
 
     def children(self):
         """What `fivefold up` runs, by name; its Redis is `store`."""

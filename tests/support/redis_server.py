@@ -49,9 +49,15 @@ def free_port():
         if port not in _PORTS_GIVEN:
             with suppress(OSError):
                 fcntl.lockf(claims, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
-                socket.create_server(("127.0.0.1", port)).close()
-                _PORTS_GIVEN.add(port)
-                return port
+                if is_free(port):
+                    _PORTS_GIVEN.add(port)
+                    return port
+
+
+def is_free(port):
+    with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+        return True
+    return False
 
 
 @cache
