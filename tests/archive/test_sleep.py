@@ -9,7 +9,7 @@ import pytest
 
 from fivefold import dice
 from fivefold.engine import schedule, sleeping
-from fivefold.features.games import keys, solos
+from fivefold.features.games import keys, sleep, solos
 from fivefold.features.moderation import clean_up
 from fivefold_bot import player as bots
 from tests.archive.databases import InSQLite
@@ -86,6 +86,21 @@ def test_a_game_sleeps_after_a_day_reads_the_same_and_wakes_on_a_command(own, pa
     own.advance(days=2)
     assert ann.do("forfeit", game)["seed"] == seed.hex()
     assert own.run(solos.count(own.opened, ann.id)) == 0
+
+
+def test_a_game_that_falls_asleep_while_games_are_counted_counts_once(own, pair, monkeypatch):
+    ann, _ = pair
+    game, one = ann.start()["id"], own.opened.connection.one
+
+    async def then_sleep(key, *words, **options):
+        reply = await one(key, *words, **options)
+        if key == HOME.solos:
+            await sleep.put_to_sleep(own.opened, HOME, [game])
+        return reply
+
+    monkeypatch.setattr(own.opened.connection, "one", then_sleep)
+    assert own.run(solos.count_all(own.opened)) == {ann.id: 1}
+    assert asleep(own) == 1
 
 
 def test_a_running_clock_keeps_a_game_awake_and_a_sleeping_challenge_expires(own, pair):

@@ -4,7 +4,9 @@ Those in Redis are listed as `player:game`. Of those that sleep, each player has
 """
 
 from collections import Counter
+from collections.abc import Sequence
 
+from fivefold.batches import batched
 from fivefold.engine.commit import Writes
 from fivefold.features.games import keys
 from fivefold.features.games.state import Game
@@ -13,9 +15,10 @@ from fivefold.store.connection import Request
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold.store.reads import read_atomically
-from fivefold.store.replies import fields_in, text
+from fivefold.store.replies import text
 
 _PAGE = 5000
+_PLAYERS_PER_READ = 500
 
 
 def write(writes: Writes, game: Game) -> None:
@@ -27,31 +30,44 @@ def write(writes: Writes, game: Game) -> None:
 
 async def count(store: Store, player: str) -> int:
     partitions = keys.PARTITIONS[: store.partitions]
-    return sum(await all_of(_count_in(store, partition, player) for partition in partitions))
-
-
-async def _count_in(store: Store, partition: keys.GamePartition, player: str) -> int:
-    requests: list[Request] = [
-        ("ZLEXCOUNT", partition.solos, f"[{player}:", f"({player};"),
-        ("HGET", partition.sleeping_solos(player), player),
-    ]
-    awake, asleep = replies = await read_atomically(store, requests)
-    if any(isinstance(reply, Exception) for reply in replies):
-        raise Damaged(f"A key of partition {partition.name} has the wrong type. Restore a backup.")
-    return int(awake) + int(asleep or 0)
+    found = await all_of(_count_in(store, partition, [player]) for partition in partitions)
+    return sum(counts[player] for counts in found)
 
 
 async def count_all(store: Store) -> Counter[str]:
     """Counts the open solo games of every player who has one."""
     counts: Counter[str] = Counter()
     for partition in keys.PARTITIONS[: store.partitions]:
-        after = b"-"
-        while page := await store.connection.one(
-            partition.solos, "ZRANGE", partition.solos, after, "+", "BYLEX", "LIMIT", 0, _PAGE
-        ):
-            counts.update(member.decode().partition(":")[0] for member in page)
-            after = b"(" + page[-1]
-        for key in partition.buckets("asleep-solos"):
-            asleep = fields_in(await store.connection.one(key, "HGETALL", key))
-            counts.update({text(player): int(games) for player, games in asleep.items()})
-    return counts
+        for players in batched(await _players_in(store, partition), _PLAYERS_PER_READ):
+            counts.update(await _count_in(store, partition, players))
+    return +counts
+
+
+async def _count_in(
+    store: Store, partition: keys.GamePartition, players: Sequence[str]
+) -> dict[str, int]:
+    """At one moment, so that a game which falls asleep or wakes meanwhile counts once."""
+    requests: list[Request] = []
+    for player in players:
+        requests.append(("ZLEXCOUNT", partition.solos, f"[{player}:", f"({player};"))
+        requests.append(("HGET", partition.sleeping_solos(player), player))
+    replies = await read_atomically(store, requests)
+    if any(isinstance(reply, Exception) for reply in replies):
+        raise Damaged(f"A key of partition {partition.name} has the wrong type. Restore a backup.")
+    return {
+        player: int(awake) + int(asleep or 0)
+        for player, (awake, asleep) in zip(players, batched(replies, 2), strict=True)
+    }
+
+
+async def _players_in(store: Store, partition: keys.GamePartition) -> set[str]:
+    players: set[str] = set()
+    after = b"-"
+    while page := await store.connection.one(
+        partition.solos, "ZRANGE", partition.solos, after, "+", "BYLEX", "LIMIT", 0, _PAGE
+    ):
+        players.update(text(member).partition(":")[0] for member in page)
+        after = b"(" + page[-1]
+    for key in partition.buckets("asleep-solos"):
+        players.update(map(text, await store.connection.one(key, "HKEYS", key)))
+    return players
