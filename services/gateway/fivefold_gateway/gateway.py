@@ -27,6 +27,7 @@ from fivefold_gateway.dispatch import Dispatcher
 from fivefold_gateway.heartbeat import Heartbeats
 from fivefold_gateway.limits import Limits
 from fivefold_gateway.live.hub import Hub
+from fivefold_gateway.live.hurrying import Hurrying
 from fivefold_gateway.offload import JobQueue
 from fivefold_gateway.play import Play
 from fivefold_gateway.reads.changes import Changes
@@ -62,6 +63,7 @@ class Gateway:
             self.issuer = Issuer(settings.oidc_issuer, settings.oidc_audience)
         self.budget = Budget(connections_allowed(), settings.max_watches)
         self.hub = Hub(store)
+        self._hurrying = Hurrying(store, self.hub.watched)
         self.boards = EncodedBoards(store)
         self.game_lists = GameLists(store)
         self.past_boards = PastBoards(store)
@@ -75,6 +77,7 @@ class Gateway:
         handlers = {
             self.dispatcher.channel: self.dispatcher.take_answers,
             game_keys.MOVES_CHANNEL: self.hub.moved,
+            game_keys.RESULTS_CHANNEL: self._hurrying.take_result,
             game_keys.CLOCKS_CHANNEL: self._heartbeats.clock_set,
             BOARDS_CHANNEL: self.hub.board_changed,
             LISTS_CHANNEL: self.hub.lists_changed,
@@ -91,7 +94,7 @@ class Gateway:
         jobs = [*self.store_health.jobs(), *self._heartbeats.jobs()]
         jobs += [self.limits.job(), self.play.solo_moves.job()] if self.limits.on else []
         parts = (self._listener, self.dispatcher, self.sessions, self.absences, self.coach)
-        async with alongside(*(part.run() for part in parts)):
+        async with alongside(self._hurrying.run(), *(part.run() for part in parts)):
             await run_here(jobs)
 
     def _account_changed(self, player: bytes) -> None:

@@ -10,11 +10,11 @@ from fivefold.engine.job import Job
 from fivefold.engine.runner import Runner
 from fivefold.engine.subscription import Follower, Log
 from fivefold.engine.throttle import Throttle
-from fivefold.features.changes import LONGEST_PAUSE
+from fivefold.features.changes import HURRY_CHANNEL, LONGEST_PAUSE
 from fivefold.runtime.tasks import alongside
 from fivefold.store.opening import Store
+from fivefold.store.signals import Listener, Listening
 from fivefold_ranking.archiving import archiving
-from fivefold_ranking.hurrying import Hurrying
 from fivefold_ranking.named_boards import keeping_boards
 from fivefold_ranking.packing import packing
 from fivefold_ranking.plugins import Loaded
@@ -37,8 +37,13 @@ async def running(
     async def listed() -> list[Job]:
         return jobs
 
+    def hurry(signal: bytes) -> None:
+        # A site in another database of the same server may have more partitions.
+        for log in watched.keys() & signal.decode().split():
+            watched[log].hurry()
+
     async with (
-        alongside(Hurrying(store, watched).run()),
+        alongside(Listener(store.connection, {HURRY_CHANNEL: hurry}, Listening()).run()),
         Runner(store, "ranking", feed, listed).started() as runner,
     ):
         yield runner

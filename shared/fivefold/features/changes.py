@@ -27,6 +27,8 @@ BOARDS_CHANNEL = "fivefold:boards"
 """A signal on it is the name of a board that has changed, `PAST`, or `projections.EVERYTHING`."""
 PAST = "past"
 """The signal that a player looks different, who may be on any packed board."""
+HURRY_CHANNEL = "fivefold:hurry"
+"""A signal on it names logs, with spaces between, that have a card which a dashboard waits for."""
 LISTS_CHANNEL = "fivefold:lists"
 """A signal on it is `signals.Seated`: games whose places in lists or inboxes have changed."""
 

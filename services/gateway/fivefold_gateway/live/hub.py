@@ -29,7 +29,7 @@ class Hub:
         self._games: dict[str, GameTopic] = {}
         self._tournaments: dict[str, TournamentTopic] = {}
         self._boards: dict[tuple[str, int], BoardTopic] = {}
-        self._watched = Watched(store)
+        self.watched = Watched(store)
         self._players: dict[str, MeTopic] = {}
         self._results: dict[Wanted, ResultsTopic] = {}
         self._changes: dict[None, ChangesTopic] = {}
@@ -62,7 +62,7 @@ class Hub:
         return _follow(
             self._boards,
             key,
-            lambda: BoardTopic(self._store, self._watched, name, limit),
+            lambda: BoardTopic(self._store, self.watched, name, limit),
             BoardTopic.follow,
         )
 
@@ -105,7 +105,7 @@ class Hub:
     def board_changed(self, signal: bytes) -> None:
         if signal == EVERYTHING:
             self.catch_up()
-        for topic in self._watched.showing(signal.decode()):
+        for topic in self.watched.showing(signal.decode()):
             topic.poke()
 
     def lists_changed(self, signal: bytes) -> None:
