@@ -88,19 +88,26 @@ def test_a_game_sleeps_after_a_day_reads_the_same_and_wakes_on_a_command(own, pa
     assert own.run(solos.count(own.opened, ann.id)) == 0
 
 
-def test_a_game_that_falls_asleep_while_games_are_counted_counts_once(own, pair, monkeypatch):
+@pytest.mark.parametrize("wakes", [False, True])
+def test_a_game_that_falls_asleep_or_wakes_while_games_are_counted_counts_once(
+    own, pair, monkeypatch, wakes
+):
     ann, _ = pair
-    game, one = ann.start()["id"], own.opened.connection.one
+    game, one = ann.start(), own.opened.connection.one
 
-    async def then_sleep(key, *words, **options):
+    async def then_move(key, *words, **options):
         reply = await one(key, *words, **options)
-        if key == HOME.solos:
-            await sleep.put_to_sleep(own.opened, HOME, [game])
+        if key == HOME.solos and wakes:
+            await asyncio.to_thread(ann.do, "roll", game)
+        elif key == HOME.solos:
+            await sleep.put_to_sleep(own.opened, HOME, [game["id"]])
         return reply
 
-    monkeypatch.setattr(own.opened.connection, "one", then_sleep)
+    if wakes:
+        own.run(sleep.put_to_sleep(own.opened, HOME, [game["id"]]))
+    monkeypatch.setattr(own.opened.connection, "one", then_move)
     assert own.run(solos.count_all(own.opened)) == {ann.id: 1}
-    assert asleep(own) == 1
+    assert sleeps(own, game) != wakes
 
 
 def test_a_running_clock_keeps_a_game_awake_and_a_sleeping_challenge_expires(own, pair):

@@ -22,7 +22,7 @@ from fivefold.store.archive import Row, Step
 from fivefold.store.connection import Request, Script
 from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
-from fivefold.store.reads import read_atomically
+from fivefold.store.reads import read_undamaged
 from fivefold.store.replies import fields_in, text
 
 NAME = "archiver"
@@ -71,9 +71,7 @@ async def read_backlog(store: Store, partition: Partition) -> tuple[Progress, in
         ("HMGET", partition.archived, *Progress._fields),
         ("XLEN", partition.log),
     ]
-    found, waiting = replies = await read_atomically(store, requests)
-    if any(isinstance(reply, Exception) for reply in replies):
-        raise Damaged(f"A key of partition {partition.name} has the wrong type. Restore a backup.")
+    found, waiting = await read_undamaged(store, requests, f"partition {partition.name}")
     return Progress(*(int(number or 0) for number in found)), waiting
 
 

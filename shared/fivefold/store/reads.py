@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
 from fivefold.store.connection import Request, Script
+from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold.store.replies import text
 
@@ -20,6 +21,14 @@ async def read_atomically(store: Store, requests: Sequence[Request]) -> list[Any
     names = [str(request[1]) for request in requests]
     args = [word for command, _, *rest in requests for word in (len(rest) + 1, command, *rest)]
     replies: list[Any] = await store.connection.run(_READ_ATOMICALLY, names, args)
+    return replies
+
+
+async def read_undamaged(store: Store, requests: Sequence[Request], whose: str) -> list[Any]:
+    """Does what `read_atomically` does, but raises `Damaged` for an error among the replies."""
+    replies = await read_atomically(store, requests)
+    if any(isinstance(reply, Exception) for reply in replies):
+        raise Damaged(f"A key of {whose} has the wrong type. Restore a backup.")
     return replies
 
 

@@ -30,6 +30,7 @@ from fivefold.features.tournaments import notices
 from fivefold.runtime.tasks import all_of
 from fivefold.store.archive import Row
 from fivefold.store.opening import Store
+from fivefold.store.reads import read_undamaged
 
 _PAGE = 100
 
@@ -70,7 +71,7 @@ async def _inbox(store: Store, player: str) -> AsyncIterator[object]:
 
 async def _count_open(store: Store, partition: keys.GamePartition) -> int:
     requests = [("HLEN", partition.seeds), ("HGET", partition.archived, sleeping.SLEEPING)]
-    awake, asleep = await store.connection.read(partition.seeds, requests)
+    awake, asleep = await read_undamaged(store, requests, f"partition {partition.name}")
     return int(awake) + int(asleep or 0)
 
 

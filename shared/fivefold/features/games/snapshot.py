@@ -22,7 +22,7 @@ from fivefold.features.games.history import LogEntry
 from fivefold.store.connection import Request
 from fivefold.store.errors import Damaged, StoreDown
 from fivefold.store.opening import Store
-from fivefold.store.reads import LAST_ID, read_atomically
+from fivefold.store.reads import LAST_ID, read_atomically, read_undamaged
 from fivefold.store.replies import fields_in, text
 
 
@@ -86,10 +86,8 @@ async def take_snapshot(store: Store, number: int) -> Snapshot:
         ("HMGET", partition.archived, sleeping.SLEPT, sleeping.SLEEPING),
         *(("HGETALL", key) for key in partition.buckets("asleep")),
     ]
-    replies = await read_atomically(store, requests)
+    replies = await read_undamaged(store, requests, f"partition {number}")
     end, counts, seeded, uptime, due, progress, *marks = replies
-    if any(isinstance(reply, Exception) for reply in replies):
-        raise Damaged(f"A key of partition {number} has the wrong type. Restore a backup.")
     if not end.startswith(b"0-"):
         raise Damaged(f"The log of partition {number} has been given the entry {text(end)}.")
     challenges = {text(scope): count for scope, count in fields_in(counts).items()}

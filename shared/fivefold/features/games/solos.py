@@ -12,9 +12,8 @@ from fivefold.features.games import keys
 from fivefold.features.games.state import Game
 from fivefold.runtime.tasks import all_of
 from fivefold.store.connection import Request
-from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
-from fivefold.store.reads import read_atomically
+from fivefold.store.reads import read_undamaged
 from fivefold.store.replies import text
 
 _PAGE = 5000
@@ -51,9 +50,7 @@ async def _count_in(
     for player in players:
         requests.append(("ZLEXCOUNT", partition.solos, f"[{player}:", f"({player};"))
         requests.append(("HGET", partition.sleeping_solos(player), player))
-    replies = await read_atomically(store, requests)
-    if any(isinstance(reply, Exception) for reply in replies):
-        raise Damaged(f"A key of partition {partition.name} has the wrong type. Restore a backup.")
+    replies = await read_undamaged(store, requests, f"partition {partition.name}")
     return {
         player: int(awake) + int(asleep or 0)
         for player, (awake, asleep) in zip(players, batched(replies, 2), strict=True)
@@ -61,13 +58,18 @@ async def _count_in(
 
 
 async def _players_in(store: Store, partition: keys.GamePartition) -> set[str]:
-    players: set[str] = set()
+    """The sleepers come before and after, since a game may wake or fall asleep in between."""
+    players = await _sleepers_in(store, partition)
     after = b"-"
     while page := await store.connection.one(
         partition.solos, "ZRANGE", partition.solos, after, "+", "BYLEX", "LIMIT", 0, _PAGE
     ):
         players.update(text(member).partition(":")[0] for member in page)
         after = b"(" + page[-1]
-    for key in partition.buckets("asleep-solos"):
-        players.update(map(text, await store.connection.one(key, "HKEYS", key)))
-    return players
+    return players | await _sleepers_in(store, partition)
+
+
+async def _sleepers_in(store: Store, partition: keys.GamePartition) -> set[str]:
+    requests = [("HKEYS", key) for key in partition.buckets("asleep-solos")]
+    found = await store.connection.read(partition.solos, requests)
+    return {text(player) for players in found for player in players}

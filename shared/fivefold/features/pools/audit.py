@@ -10,7 +10,6 @@ from fivefold.features.pools.history import PARTITION, SEARCHES
 from fivefold.features.pools.state import Searches, evolve
 from fivefold.store import reads, replies
 from fivefold.store.connection import Request
-from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 
 
@@ -19,9 +18,7 @@ async def check_pools(store: Store) -> Faults:
     pools = await history.read_pools(store)
     requests: list[Request] = [(reads.LAST_ID, PARTITION.log), ("HVALS", SEARCHES)]
     requests += [("ZRANGE", history.waiting_key(pool), 0, -1) for pool in pools]
-    last, stored, *waiting = answers = await reads.read_atomically(store, requests)
-    if any(isinstance(reply, Exception) for reply in answers):
-        raise Damaged("A key of the pools has the wrong type. Restore a backup.")
+    last, stored, *waiting = await reads.read_undamaged(store, requests, "the pools")
     faults, searches, end = Faults(), Searches(), streams.number_of(last)
     async for page in checked_pages(
         store, PARTITION.log, end, history.decode_event, "search", faults

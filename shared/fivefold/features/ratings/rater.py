@@ -26,7 +26,6 @@ from fivefold.features.ratings.history import PARTITION
 from fivefold.runtime.tasks import all_of, both
 from fivefold.store import reads
 from fivefold.store.archive import ArchiveDown
-from fivefold.store.errors import Damaged
 from fivefold.store.opening import Store
 from fivefold.store.replies import fields_in
 
@@ -60,9 +59,7 @@ async def read_position(store: Store) -> Position:
         (reads.LAST_ID, PARTITION.log),
         ("HGETALL", PARTITION.checkpoints),
     ]
-    fence, last, pairs = replies = await reads.read_atomically(store, requests)
-    if any(isinstance(reply, Exception) for reply in replies):
-        raise Damaged("A key of the rating stream has the wrong type. Restore a backup.")
+    fence, last, pairs = await reads.read_undamaged(store, requests, "the rating stream")
     stored = fields_in(pairs)
     checkpoints = {log.name: int(stored.get(log.name.encode(), 0)) for log in logs_of(store)}
     return Position(Fence(fence or b""), streams.number_of(last), checkpoints)
