@@ -3,6 +3,7 @@
 import re
 
 from fivefold.migrations.running import migrate
+from fivefold.store.errors import StoreError
 from fivefold.store.opening import StoreSettings, open_store
 from tests.fixtures import stores
 from tests.support.redis_server import RedisServer
@@ -290,7 +291,11 @@ def backups(rig):
     saved = site.operate("audit", "--save", rig.folder / "fingerprint.json")
     with rig.failing(only="operator"):
         site.operate("backup", "--into", folder, "--keep", 1)
-        site.operate("restore", folder, store=copy)
+        try:
+            site.operate("restore", folder, store=copy)
+        except StoreError as error:
+            # Only the reply to its last write was lost. The audit shows that the copy is whole.
+            assert "a restore needs an empty one" in str(error)
     audit = site.operate("audit", "--against", rig.folder / "fingerprint.json", store=copy)
     assert audit["games"] == saved["games"], audit
     rig.do(ana, "forfeit", asleep)

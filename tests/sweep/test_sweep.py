@@ -34,6 +34,18 @@ def test_a_storm_of_faults_loses_nothing():
 
 
 @pytest.mark.parametrize(
+    "write",
+    [
+        "loading.restore/target.claim/target._finish",
+        "target._finish/epochs.begin_epoch/epochs.write_with_ticket",
+    ],
+)
+def test_a_late_write_of_a_failed_restore_does_not_spoil_the_next(write):
+    tally, told = sweep("--case", f"backups operator::{write}:write 1 late")
+    assert (tally["failed"], tally["faults"]) == (0, 1), told
+
+
+@pytest.mark.parametrize(
     ("mutant", "cases"),
     [
         ("cursor-check", "commit.commit:write 2 late"),

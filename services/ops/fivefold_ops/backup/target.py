@@ -28,7 +28,7 @@ from fivefold.store.errors import StoreError
 from fivefold.store.meta import ANCHORED, FORMAT, RESTORING, UPGRADING
 from fivefold.store.opening import Store, StoreSettings, note_embedded_archive, open_connection
 from fivefold_ops.backup.file_format import Header
-from fivefold_ops.recovery.epochs import begin_epoch
+from fivefold_ops.recovery.epochs import begin_epoch, write_with_ticket
 from fivefold_ops.settings.store_options import OPERATOR_PATIENCE
 
 _REFILL = Script(__file__, "refill")
@@ -111,16 +111,14 @@ async def _begin(store: Store, settings: StoreSettings) -> str:
 async def _finish(store: Store, ticket: str, at: int) -> None:
     """`at` is when the backup was taken."""
     connection = store.connection
-    if await connection.one(keys.META, "HGET", keys.META, RESTORING) != ticket.encode():
-        raise StoreError("Another restore has taken over from this one.")
     logs = (partition.log for partition in declared.histories(store))
     for key in (player_keys.ACCOUNTS, *logs):
         await connection.one(key, "EXISTS", key, confirmed=True)
-    await begin_epoch(store, at)
+    await begin_epoch(store, at, ticket)
     if store.archive.is_on:
         await store.archive.end_restore(meta.last_restore(store.epochs))
     waiting = set(await leases.senders(store))
-    await connection.one(keys.META, "HDEL", keys.META, RESTORING, confirmed=True)
+    await write_with_ticket(store, ticket, "HDEL", RESTORING)
     await _until_services_are_back(store, waiting)
 
 

@@ -130,7 +130,8 @@ class Archive:
             await self._empty(connection, own, plain)
 
     async def end_restore(self, epoch: int) -> None:
-        await self.write([("UPDATE identity SET epoch = ?", [(epoch,)])])
+        # Epochs only rise, so this cannot undo a later restore if it arrives late.
+        await self.write([("UPDATE identity SET epoch = ? WHERE epoch < ?", [(epoch, epoch)])])
         self._owner = self._owner._replace(epoch=epoch)
 
     async def accept_ahead(self) -> None:
