@@ -93,8 +93,15 @@ class Gateway:
         """Runs the gateway's background work."""
         jobs = [*self.store_health.jobs(), *self._heartbeats.jobs()]
         jobs += [self.limits.job(), self.play.solo_moves.job()] if self.limits.on else []
-        parts = (self._listener, self.dispatcher, self.sessions, self.absences, self.coach)
-        async with alongside(self._hurrying.run(), *(part.run() for part in parts)):
+        parts = (
+            self._listener,
+            self.dispatcher,
+            self.sessions,
+            self.absences,
+            self.coach,
+            self._hurrying,
+        )
+        async with alongside(*(part.run() for part in parts)):
             await run_here(jobs)
 
     def _account_changed(self, player: bytes) -> None:

@@ -35,9 +35,8 @@ class Hurrying:
         entry = history.decode_log_entry(signal)
         for wanted, row in cards_in(entry, self._store.time_zone):
             _, rules, period = wanted
-            if row.score > self._best.get(wanted, -1) and self._watched.showing(
-                f"{rules}/{period}"
-            ):
+            is_best = row.score > self._best.get(wanted, -1)
+            if is_best and self._watched.showing(f"{rules}/{period}"):
                 self._best[wanted] = row.score
                 self._logs.add(keys.partition_of(entry.game).log)
                 self._is_wanted.set()
